@@ -1,0 +1,44 @@
+/* Parents, ordered children, paths, and transforms in world space. */
+#ifndef PF_HIERARCHY_H
+#define PF_HIERARCHY_H
+
+#include <prefab/components.h>
+
+PF_BEGIN_DECLARATIONS
+
+PF_API pf_object pf_parent(const pf_world *world, pf_object object);
+PF_API pf_object pf_first_child(const pf_world *world, pf_object object);
+PF_API pf_object pf_next_sibling(const pf_world *world, pf_object object);
+PF_API size_t pf_child_count(const pf_world *world, pf_object object);
+/* The object after `object` in a pre-order walk that starts at `root`; null after the last. */
+PF_API pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object);
+/* Fills up to `capacity` entries and returns how many objects have no parent. */
+PF_API size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity);
+
+/* Segments joined by "/": a child's name, ".", "..", or "$id" in the nearest instance. A leading
+ * "/" is the root of the nearest instance, or else of the tree. A backslash escapes / : . $ = \.
+ * A name that several siblings share is PF_ERROR_AMBIGUOUS. */
+PF_API pf_object pf_find(const pf_world *world, pf_object from, const char *path);
+
+typedef enum pf_attach_mode {
+    PF_KEEP_LOCAL, /* the Transform stays, so the object moves with its new parent */
+    PF_KEEP_WORLD  /* the Transform is rewritten, or added, so that the object stays in place */
+} pf_attach_mode;
+
+/* As the last child, or just before a sibling. Into its own subtree is PF_ERROR_CYCLE. */
+PF_API pf_status pf_attach(pf_world *world, pf_object object, pf_object parent,
+                           pf_attach_mode mode);
+PF_API pf_status pf_attach_before(pf_world *world, pf_object object, pf_object sibling,
+                                  pf_attach_mode mode);
+PF_API pf_status pf_detach(pf_world *world, pf_object object, pf_attach_mode mode);
+
+/* An object with no Transform counts as the identity. The position is exact; rotation and scale
+ * cannot express the shear of a rotated child under an uneven scale, but the matrix can. */
+PF_API pf_status pf_world_transform(const pf_world *world, pf_object object,
+                                    pf_transform *transform);
+/* Column-major, for column vectors. */
+PF_API pf_status pf_world_matrix(const pf_world *world, pf_object object, float matrix[16]);
+
+PF_END_DECLARATIONS
+
+#endif

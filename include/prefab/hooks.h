@@ -1,0 +1,44 @@
+/* Code that runs when a component is copied, comes, goes or changes.
+ *
+ * Only a create hook may change the world's structure. In the others, a call that would create,
+ * destroy, attach, rename, activate, add or remove fails with PF_ERROR_BUSY. */
+#ifndef PF_HOOKS_H
+#define PF_HOOKS_H
+
+#include <prefab/base.h>
+
+PF_BEGIN_DECLARATIONS
+
+typedef struct pf_event {
+    pf_world *world;
+    void *user; /* the world's */
+    pf_object object;
+    pf_type type;
+    void *component;
+} pf_event;
+
+typedef struct pf_clone_map pf_clone_map;
+
+typedef struct pf_hooks {
+    /* The event's component is the finished copy, and may be rewritten. A prefab's `original` is
+     * shared between threads. If the spawn fails, destroy hooks run where this one succeeded. */
+    pf_status (*clone)(const pf_event *event, const void *original, const pf_clone_map *map);
+    /* Parents first, with the whole instance in place. It may spawn and destroy. */
+    void (*create)(const pf_event *event);
+    /* Children first. */
+    void (*destroy)(const pf_event *event);
+    /* After the library changed values: pf_set, a field set by path, an instruction. */
+    void (*changed)(const pf_event *event);
+    /* When pf_active_in_world changes for the object. */
+    void (*active_changed)(const pf_event *event, bool active);
+} pf_hooks;
+
+/* Replaces the hooks of a component type in this world; null removes them. Not from a hook. */
+PF_API pf_status pf_world_set_hooks(pf_world *world, pf_type type, const pf_hooks *hooks);
+
+/* For a reference read from `original`: the target's copy if it is being copied, else itself. */
+PF_API pf_object pf_clone_map_ref(const pf_clone_map *map, pf_object reference);
+
+PF_END_DECLARATIONS
+
+#endif

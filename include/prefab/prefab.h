@@ -1,0 +1,21 @@
+/* The whole API of prefab: include this one header. */
+#ifndef PF_PREFAB_H
+#define PF_PREFAB_H
+
+#include <prefab/base.h>
+#include <prefab/blueprint.h>
+#include <prefab/components.h>
+#include <prefab/containers.h>
+#include <prefab/fields.h>
+#include <prefab/groups.h>
+#include <prefab/hierarchy.h>
+#include <prefab/hooks.h>
+#include <prefab/query.h>
+#include <prefab/spawn.h>
+#include <prefab/store.h>
+#include <prefab/text.h>
+#include <prefab/types.h>
+#include <prefab/values.h>
+#include <prefab/world.h>
+
+#endif

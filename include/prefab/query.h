@@ -1,0 +1,51 @@
+/* Visiting every object that has a set of components, in strided runs.
+ *
+ *     pf_query query;
+ *     pf_query_begin(&query, world, &(pf_query_desc){.types = {PF_TRANSFORM, PF_MOTION}});
+ *     while (pf_query_next(&query))
+ *         for (size_t row = 0; row < query.count; row++)
+ *             PF_ROW(&query, pf_transform, 0, row)->position.x += 1;
+ *     pf_query_end(&query);
+ *
+ * Spawning and destroying are safe inside. Until the outermost query ends, new objects are not
+ * visited and freed memory is not reused. The same calls always give the same order. */
+#ifndef PF_QUERY_H
+#define PF_QUERY_H
+
+#include <prefab/base.h>
+
+PF_BEGIN_DECLARATIONS
+
+#define PF_QUERY_MAX_TYPES 16
+
+typedef struct pf_query_desc {
+    pf_type types[PF_QUERY_MAX_TYPES]; /* up to the first 0; none matches every object */
+    bool include_inactive;
+} pf_query_desc;
+
+typedef struct pf_query {
+    size_t count;                      /* rows in this run */
+    void *data[PF_QUERY_MAX_TYPES];    /* the first row's components, in the order asked for */
+    size_t stride[PF_QUERY_MAX_TYPES]; /* bytes from one row to the next */
+
+    pf_world *private_world;
+    pf_query_desc private_desc;
+    uint32_t private_type_count, private_first, private_next;
+} pf_query;
+
+/* After a failure, pf_query_next gives false and pf_query_end does nothing. */
+PF_API pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *desc);
+PF_API bool pf_query_next(pf_query *query);
+/* Every query must be ended, also one that ran to its last row. */
+PF_API void pf_query_end(pf_query *query);
+
+PF_API pf_object pf_query_object(const pf_query *query, size_t row);
+/* False once the row's object has been destroyed since its run was yielded. */
+PF_API bool pf_query_alive(const pf_query *query, size_t row);
+
+#define PF_ROW(query, Struct, column, row)                                                        \
+    ((Struct *)(void *)((char *)(query)->data[column] + (row) * (query)->stride[column]))
+
+PF_END_DECLARATIONS
+
+#endif

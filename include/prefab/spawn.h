@@ -1,0 +1,55 @@
+/* Instantiating prefabs and cloning live objects.
+ *
+ * A spawn goes: allocate, copy, remap references, clone hooks, `prepare`, create hooks. If any
+ * step fails for any instance, the call makes none. */
+#ifndef PF_SPAWN_H
+#define PF_SPAWN_H
+
+#include <prefab/components.h>
+
+PF_BEGIN_DECLARATIONS
+
+/* All four give the same objects. */
+typedef enum pf_strategy {
+    PF_CLONE_COMPILED,    /* copies bytes, then fixes what needs it */
+    PF_CLONE_HANDWRITTEN, /* a clone function for each built-in component */
+    PF_CLONE_REFLECTED,   /* field by field, from descriptors */
+    PF_CLONE_SERIALIZED   /* a round trip through MessagePack: the reference */
+} pf_strategy;
+
+typedef struct pf_spawn_desc {
+    pf_strategy strategy;
+    pf_object parent; /* each copy becomes its last child */
+    bool shallow;     /* the root alone, with every reference as it is */
+    /* One per copy, to replace its root's Transform. A root that has none is given one. */
+    const pf_transform *transforms;
+    /* Sets spawn-time values on copy number `index`. It may fail, but not change structure. */
+    pf_status (*prepare)(pf_world *world, pf_object root, size_t index, void *user);
+    void *user;
+} pf_spawn_desc;
+
+PF_API pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc *desc);
+/* `roots` takes `count` handles, or is null. */
+PF_API pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count,
+                                     pf_object *roots, const pf_spawn_desc *desc);
+
+/* Copies `source` with its descendants. References among them lead into the copy, and others
+ * stay. The copy inherits no parent, group or instruction. */
+PF_API pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc *desc);
+/* `count` independent copies of one source. `copies` may be null. */
+PF_API pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
+                               const pf_spawn_desc *desc);
+/* One copy of each source, with the references between them remapped as well. No source may lie
+ * inside another. */
+PF_API pf_status pf_clone_together(pf_world *world, const pf_object *sources, size_t count,
+                                   pf_object *copies, const pf_spawn_desc *desc);
+
+/* The prefab that `object` is the root of an instance of, or null. */
+PF_API pf_prefab *pf_prefab_of(const pf_world *world, pf_object object);
+
+/* "compiled", "handwritten", "reflected" or "serialized"; null for any other number. */
+PF_API const char *pf_strategy_name(pf_strategy strategy);
+
+PF_END_DECLARATIONS
+
+#endif

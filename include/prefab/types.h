@@ -1,0 +1,93 @@
+/* Describing a program's own structs and enums to a store. Register them before loading. */
+#ifndef PF_TYPES_H
+#define PF_TYPES_H
+
+#include <prefab/values.h>
+
+PF_BEGIN_DECLARATIONS
+
+enum {
+    PF_KEEP = 1,     /* a copy keeps the field's references as they are; null in a prefab */
+    PF_TRANSIENT = 2 /* a copy resets the field to its default; never saved */
+};
+
+typedef struct pf_field_desc {
+    const char *name;
+    const char *type; /* as in a types file, such as "list<ref>"; null for opaque bytes */
+    size_t offset, size;
+    uint32_t flags;
+    const char *const *renamed_from; /* former names, ended by null */
+    const char *default_text;        /* the default of a string or prefab field */
+} pf_field_desc;
+
+typedef struct pf_struct_desc {
+    const char *name;
+    size_t size, alignment;
+    const pf_field_desc *fields;
+    size_t field_count;
+    const void *defaults; /* a struct with the plain fields' defaults; null for their types' own */
+    const char *const *renamed_from;
+} pf_struct_desc;
+
+typedef struct pf_enum_value_desc {
+    const char *name;
+    int32_t value;
+    const char *const *renamed_from;
+} pf_enum_value_desc;
+
+/* An enum field is an int32_t, and its default is the first value. */
+typedef struct pf_enum_desc {
+    const char *name;
+    const pf_enum_value_desc *values;
+    size_t value_count;
+    const char *const *renamed_from;
+} pf_enum_desc;
+
+/* Both copy the descriptor. Every byte of a struct, beyond padding, must belong to a field. */
+PF_API pf_type pf_store_register_struct(pf_store *store, const pf_struct_desc *desc);
+PF_API pf_type pf_store_register_enum(pf_store *store, const pf_enum_desc *desc);
+
+/* By name, former name or expression, such as "Pilot" or "list<i32>". */
+PF_API pf_type pf_store_find_type(const pf_store *store, const char *name);
+/* Lasts as long as the store. */
+PF_API const char *pf_store_type_name(const pf_store *store, pf_type type);
+
+PF_END_DECLARATIONS
+
+#define PF_FIELD_WITH(Struct, member, type, flags)                                                \
+    { #member, type, offsetof(Struct, member), sizeof(((Struct *)0)->member), flags, NULL, NULL }
+#define PF_FIELD(Struct, member, type) PF_FIELD_WITH(Struct, member, type, 0)
+/* Bytes that the library never reads. They are treated as transient. */
+#define PF_OPAQUE(Struct, member) PF_FIELD_WITH(Struct, member, NULL, PF_TRANSIENT)
+
+/* Registers a struct under its C name, and gives its type:
+ *
+ *     pf_type pilot = PF_REGISTER(store, Pilot,
+ *                                 PF_FIELD(Pilot, health, "i32"),
+ *                                 PF_FIELD_WITH(Pilot, target, "ref", PF_TRANSIENT)); */
+#define PF_REGISTER(store, Struct, ...) PF_REGISTER_AS(store, #Struct, Struct, NULL, __VA_ARGS__)
+
+/* The same, with a name and a pointer to a struct of defaults. */
+#ifdef __cplusplus
+#define PF_REGISTER_AS(store, name, Struct, defaults, ...)                                        \
+    ([&]() {                                                                                      \
+        const pf_field_desc pf_fields[] = {__VA_ARGS__};                                          \
+        const pf_struct_desc pf_desc = {name,                                                     \
+                                        sizeof(Struct),                                           \
+                                        alignof(Struct),                                          \
+                                        pf_fields,                                                \
+                                        sizeof pf_fields / sizeof *pf_fields,                     \
+                                        defaults,                                                 \
+                                        NULL};                                                    \
+        return pf_store_register_struct(store, &pf_desc);                                         \
+    }())
+#else
+#define PF_REGISTER_AS(store, name, Struct, defaults, ...)                                        \
+    pf_store_register_struct(                                                                     \
+        store,                                                                                    \
+        &(pf_struct_desc){name, sizeof(Struct), _Alignof(Struct), (pf_field_desc[]){__VA_ARGS__}, \
+                          sizeof((pf_field_desc[]){__VA_ARGS__}) / sizeof(pf_field_desc),         \
+                          defaults, NULL})
+#endif
+
+#endif

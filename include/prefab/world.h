@@ -1,0 +1,63 @@
+/* A world: live objects and their components. It belongs to one thread at a time. */
+#ifndef PF_WORLD_H
+#define PF_WORLD_H
+
+#include <prefab/base.h>
+
+PF_BEGIN_DECLARATIONS
+
+typedef struct pf_world_desc {
+    void *user;         /* given to every hook */
+    size_t max_objects; /* 100,000,000 */
+} pf_world_desc;
+
+PF_API pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc);
+/* Runs the destroy hooks of what is left. Not from a hook or callback. Null is ignored. */
+PF_API void pf_world_destroy(pf_world *world);
+PF_API pf_store *pf_world_store(const pf_world *world);
+PF_API size_t pf_world_count(const pf_world *world);
+
+/* Applies Motion to every active object, then runs the instructions that have come due. */
+PF_API pf_status pf_world_step(pf_world *world, float seconds);
+
+typedef struct pf_world_memory {
+    size_t slot_bytes;    /* room for instances, used or not, with its bookkeeping */
+    size_t used_bytes;    /* the part of that which live instances fill */
+    size_t pinned_bytes;  /* the part of that which destroyed objects left beside a survivor */
+    size_t overlay_bytes; /* edits: links, names and added components */
+} pf_world_memory;
+
+PF_API pf_world_memory pf_world_measure(const pf_world *world);
+/* Gives unused memory back to the allocator. Not inside a query or a hook. */
+PF_API pf_status pf_world_trim(pf_world *world);
+
+/* An active object with no components. `name` and `parent` may be null. */
+PF_API pf_object pf_create(pf_world *world, const char *name, pf_object parent);
+/* With its descendants. It never fails for lack of memory. */
+PF_API pf_status pf_destroy(pf_world *world, pf_object object);
+PF_API bool pf_alive(const pf_world *world, pf_object object);
+
+/* "" if it has none. Valid until the object is renamed or destroyed. */
+PF_API const char *pf_name(const pf_world *world, pf_object object);
+PF_API pf_status pf_rename(pf_world *world, pf_object object, const char *name);
+
+/* Queries and step pass over an inactive object and its descendants. */
+PF_API pf_status pf_set_active(pf_world *world, pf_object object, bool active);
+/* The object's own flag; and whether it and all its ancestors are active. */
+PF_API bool pf_active(const pf_world *world, pf_object object);
+PF_API bool pf_active_in_world(const pf_world *world, pf_object object);
+
+/* A component's address stays valid until that component is removed. */
+PF_API void *pf_get(pf_world *world, pf_object object, pf_type type);
+/* Adds the component with its defaults, or returns the one that the object has. */
+PF_API void *pf_add(pf_world *world, pf_object object, pf_type type);
+/* Assigns a deep copy of `value`, adding the component if need be. */
+PF_API pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *value);
+PF_API pf_status pf_remove(pf_world *world, pf_object object, pf_type type);
+/* Fills up to `capacity` entries, in rising order, and returns how many the object has. */
+PF_API size_t pf_components(const pf_world *world, pf_object object, pf_type *types,
+                            size_t capacity);
+
+PF_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,61 @@
+/* Hints and bit tricks that differ between compilers. */
+#ifndef PFI_COMPILER_H
+#define PFI_COMPILER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define PFI_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PFI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PFI_INLINE static inline __attribute__((always_inline))
+#define PFI_NOINLINE __attribute__((noinline))
+#define PFI_COLD __attribute__((cold))
+#define PFI_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define PFI_LIKELY(condition) (condition)
+#define PFI_UNLIKELY(condition) (condition)
+#define PFI_INLINE static inline
+#define PFI_NOINLINE
+#define PFI_COLD
+#define PFI_PRINTF(text, first)
+#endif
+
+#define PFI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+PFI_INLINE uint64_t pfi_bit(uint32_t position) {
+    return (uint64_t)1 << (position & 63);
+}
+
+/* The lowest `count` bits, for a count from 0 to 64. */
+PFI_INLINE uint64_t pfi_low_bits(uint32_t count) {
+    return count >= 64 ? UINT64_MAX : pfi_bit(count) - 1;
+}
+
+PFI_INLINE uint32_t pfi_bit_count(uint64_t bits) {
+    bits -= (bits >> 1) & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + ((bits >> 2) & 0x3333333333333333U);
+    return (uint32_t)((((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U) >> 56);
+}
+
+/* `bits` is not zero. */
+PFI_INLINE uint32_t pfi_lowest_bit(uint64_t bits) {
+#ifdef __GNUC__
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    return pfi_bit_count((bits - 1) & ~bits);
+#endif
+}
+
+/* How many bits in a row are set, from `first` upward. */
+PFI_INLINE uint32_t pfi_run_length(uint64_t bits, uint32_t first) {
+    uint64_t gaps = ~(bits >> first);
+    return gaps ? pfi_lowest_bit(gaps) : 64;
+}
+
+/* `alignment` is a power of two. */
+PFI_INLINE size_t pfi_align(size_t size, size_t alignment) {
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+#endif

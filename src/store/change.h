@@ -1,0 +1,33 @@
+/* Changing what a store holds, all or nothing.
+ *
+ * A store is a stack of layers, each a folder or a pack. Where layers share a prefab's or a
+ * type's name, the later wins. A change gives the whole content of one layer. */
+#ifndef PFI_CHANGE_H
+#define PFI_CHANGE_H
+
+#include "store/source.h"
+#include "types/schema.h"
+
+#include <prefab/store.h>
+
+typedef struct pfi_change pfi_change;
+
+/* The layer replaces the one of the same name in its place, or else goes on top. Other changes
+ * wait until this one ends; spawning goes on. */
+pfi_change *pfi_change_begin(pf_store *store, const char *layer);
+
+/* Sets the layer's type declarations, and gives the schema that the store would then have, which
+ * lasts until the next call or the change's end. Text is typed by calling this twice: without
+ * defaults, and again with them. Each fault goes to the log, and the first is the last error. */
+const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
+                                       size_t count);
+
+/* Retains the source. `aliases` are those that it lists, so that it need not be unpacked. */
+pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *source,
+                                const pfi_text *aliases, size_t alias_count);
+
+/* Both end the change. A commit that fails has changed nothing. */
+pf_status pfi_change_commit(pfi_change *change);
+void pfi_change_abandon(pfi_change *change);
+
+#endif

@@ -1,0 +1,50 @@
+/* A source is one stored document, as MessagePack: a prefab, or a set of type declarations.
+ *
+ * A prefab is a map. Every key of every map below is optional.
+ *   "aliases"  [name]
+ *   "nodes"    [entry]: a flat table, the root first, and every entry after its parent
+ * An entry is an object, or with "target" an override inside its parent's nested prefab:
+ *   "parent" index in the table     "name", "id", "prefab", "target", "before" strings
+ *   "active", "remove" booleans     "renamed_from", "remove_components" [name]
+ *   "components" {type name: struct}, as codec/value_codec.h has it, with only the keys that were
+ *   written, and with each reference as its path
+ *
+ * Type declarations are an array of maps:
+ *   "name"   "renamed_from" [name]   and one of
+ *   "fields" [{"name", "type", "default", "keep", "transient", "renamed_from"}]
+ *   "enum"   [{"name", "value", "renamed_from"}], where a value is by default its position */
+#ifndef PFI_SOURCE_H
+#define PFI_SOURCE_H
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdatomic.h>
+
+/* Where, in a text file, the string whose first byte is at `offset` was written. */
+typedef struct pfi_mark {
+    uint32_t offset;
+    int32_t line, column;
+} pfi_mark;
+
+/* It never changes. */
+typedef struct pfi_source {
+    atomic_size_t references;
+    const pf_allocator *allocator;
+    const char *file; /* for messages */
+    const char *bytes;
+    size_t size;
+    const pfi_mark *marks; /* in rising order; none in a pack */
+    size_t mark_count;
+} pfi_source;
+
+/* Copies all that it is given. */
+pfi_source *pfi_source_create(const pf_allocator *allocator, const char *file, const void *bytes,
+                              size_t size, const pfi_mark *marks, size_t mark_count);
+pfi_source *pfi_source_retain(pfi_source *source);
+void pfi_source_release(pfi_source *source);
+
+/* The place of the last mark at or before `text`, which points into the bytes; else the file. */
+pfi_place pfi_source_locate(const pfi_source *source, const char *text);
+
+#endif

@@ -1,0 +1,23 @@
+/* What the layers above need of a store and its prefabs. */
+#ifndef PFI_STORE_H
+#define PFI_STORE_H
+
+#include "types/schema.h"
+
+#include <prefab/store.h>
+
+struct pf_store {
+    pfi_registry registry;
+    pf_limits limits; /* with the defaults filled in */
+    struct pfi_catalog *catalog;
+};
+
+/* These fields never change. */
+struct pf_prefab {
+    pf_store *store;
+    uint32_t number; /* counts the store's prefabs from 0 */
+    pfi_text name;   /* with a NUL after it */
+    struct pfi_prefab_state *state;
+};
+
+#endif

@@ -1,0 +1,26 @@
+/* Following a field path, such as "position.x" or "resist.ice", into a value. */
+#ifndef PFI_FIELD_PATH_H
+#define PFI_FIELD_PATH_H
+
+#include "types/value.h"
+
+typedef struct pfi_located {
+    const pfi_type *type;
+    void *value;
+    uint32_t flags; /* of all the fields on the way */
+} pfi_located;
+
+/* Splits "Type.rest" and finds the component type. `rest` is empty for the whole component. */
+pf_status pfi_field_path_component(const pfi_schema *schema, pfi_text path, const pfi_type **type,
+                                   pfi_text *rest);
+
+/* Moves `at` along `path`; an empty path stays. */
+pf_status pfi_field_path_find(pfi_located *at, pfi_text path);
+
+/* Assigns at the end of `path`, whose last segment may be a new map key. All or nothing. */
+pf_status pfi_field_path_assign(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value);
+
+/* The type at the end of `path`, with no value at hand. Below an `any`, all is `any`. */
+pf_status pfi_field_path_type(const pfi_type *type, pfi_text path, const pfi_type **result);
+
+#endif

@@ -1,0 +1,62 @@
+/* Whole values, by descriptor: making, copying, comparing, visiting and releasing them.
+ *
+ * A list's private_type is its element's type, and a map's is the map type; either may be null
+ * while it is empty. A container that is not private_owned lies in memory that belongs to someone
+ * else, such as its instance's slot: it is never freed, and moves to the heap when it grows.
+ * All of a container's block is reached from its one pointer, so a byte copy needs only that
+ * pointer moved, and a map whose keys changed needs pfi_map_reindex. */
+#ifndef PFI_VALUE_H
+#define PFI_VALUE_H
+
+#include "types/heap.h"
+
+#include <prefab/containers.h>
+
+/* Writes the type's default into raw memory. On failure that memory owns nothing. */
+pf_status pfi_value_init(pfi_heap *heap, const pfi_type *type, void *value);
+/* Frees what the value owns, and leaves its strings and containers empty. All zero is fine. */
+void pfi_value_release(pfi_heap *heap, const pfi_type *type, void *value);
+
+/* How one copy is made. Only `heap` is required. */
+typedef struct pfi_copy {
+    pfi_heap *heap;
+    const pfi_heap *pinned; /* the copy may share this heap's strings */
+    /* Gives the copy's value for each reference that is not null; `keep` is true below a PF_KEEP
+     * field. A map entry whose key comes back null is dropped, with a warning to `log`. */
+    pf_object (*map)(void *context, pf_object reference, bool keep);
+    void *context;
+    const pf_log *log;
+    /* A transient field takes its value in the default of the struct that declares it. */
+    bool reset_transients;
+    /* Containers take their blocks from here, and advance it, while it lasts. It starts aligned
+     * to 8, and to 16 if any element needs that. */
+    uint8_t *spare;
+    size_t spare_size;
+} pfi_copy;
+
+/* Copies field by field into raw memory, which on failure owns nothing. Containers in the copy
+ * know their types even where the source's were all zero; one of another type is PF_ERROR_TYPE. */
+pf_status pfi_value_copy(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
+                         bool keep);
+/* Spare bytes that are enough for all the containers of a copy of this value: a multiple of 8. */
+size_t pfi_value_spare_size(const pfi_type *type, const void *value);
+
+/* Replaces a live value with what the program passed, which may be a view of that same value.
+ * Transient fields are copied too. On failure the old value stays. */
+pf_status pfi_value_assign(pfi_heap *heap, const pfi_type *type, void *to, pf_value value);
+
+/* Floats compare by their bits, containers in order, and transient fields not at all. */
+bool pfi_value_equal(const pfi_type *type, const void *a, const void *b);
+
+/* Calls `visit` for every string, reference and container in the value, transient or not; for a
+ * container, after its contents. `part` is a pf_string (PFI_KIND_STRING, also for a prefab's
+ * name), a pf_object (PFI_KIND_REF, also a component_ref's), a pf_list or a pf_map. */
+typedef pf_status (*pfi_visitor)(void *context, pfi_kind kind, void *part);
+pf_status pfi_value_visit(const pfi_type *type, void *value, pfi_visitor visit, void *context);
+
+/* Whether the map has a hash index that depends on references in its keys. */
+bool pfi_map_indexes_refs(const pf_map *map);
+/* Rebuilds that index in place. */
+void pfi_map_reindex(pf_map *map);
+
+#endif

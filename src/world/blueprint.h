@@ -1,0 +1,62 @@
+/* A blueprint is one compiled version of a prefab: a layout, and a prototype slot to copy. */
+#ifndef PFI_BLUEPRINT_H
+#define PFI_BLUEPRINT_H
+
+#include "types/heap.h"
+#include "world/layout.h"
+
+#include <prefab/blueprint.h>
+
+/* The root that a prototype's references count from. No live handle has generation 0. */
+#define PFI_PROTOTYPE_ROOT ((pf_object){PFI_LANES})
+
+/* "$name" means `node` inside the instance whose root is `scope`: node 0, or a nested root. */
+typedef struct pfi_id {
+    uint32_t scope, node;
+    pfi_text name;
+} pfi_id;
+
+struct pf_blueprint {
+    pfi_layout *layout;
+    /* The layout's columns, then the blocks of their containers: `stride` bytes. It is written
+     * `repeats` times over, so that a run of slots is one copy. */
+    uint8_t *prototype;
+    uint32_t stride, repeats;
+    /* What to fix in a copy: references to move to its root, pointers to move into its slot, and
+     * maps to index again. */
+    pfi_offsets refs, pointers, maps;
+
+    pf_prefab *prefab;
+    pfi_id *ids; /* sorted by scope, then by name */
+    size_t id_count;
+    void *notes; /* the store's */
+    void (*free_notes)(const pf_allocator *allocator, void *notes);
+
+    pfi_heap heap; /* pinning */
+    pfi_schema *schema;
+    void *block; /* holds the prototype */
+    atomic_size_t references;
+};
+
+typedef struct pfi_blueprint_desc {
+    const pfi_shape *shape; /* its allocator lasts as long as the store */
+    pfi_schema *schema;
+    const void *const *values; /* one for each of the shape's components, in its order */
+    /* The node that a reference in those values leads to, or PFI_NO_NODE to make it null. */
+    uint32_t (*node_of)(void *context, pf_object reference);
+    void *context;
+    const pfi_id *ids;
+    size_t id_count;
+    const pf_log *log;
+    pf_prefab *prefab;
+} pfi_blueprint_desc;
+
+/* Copies all that it is given, resetting transient fields and nulling references to keep.
+ * pf_blueprint_close releases it. */
+pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc);
+pf_blueprint *pfi_blueprint_retain(pf_blueprint *blueprint);
+
+/* PFI_NO_NODE if the scope has no such id. */
+uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_text name);
+
+#endif
