@@ -1,0 +1,56 @@
+/* The store that a subcommand reads, and the output that it writes. */
+#include "cli/io.h"
+
+#include "cli/options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+pf_store *cli_load_store(const char *path) {
+    pf_store *store = pf_store_create(&(pf_store_desc){.log = cli_log()});
+    if (store && pf_store_load(store, path ? path : CLI_DEFAULT_STORE) == PF_OK)
+        return store;
+    cli_fail_last_error();
+    pf_store_destroy(store);
+    return NULL;
+}
+
+static int fail_output(void) {
+    return cli_fail("cannot write to standard output%s%s", errno ? ": " : "",
+                    errno ? strerror(errno) : "");
+}
+
+static bool write_output(void *user, const void *bytes, size_t size) {
+    (void)user;
+    return fwrite(bytes, 1, size, stdout) == size;
+}
+
+pf_sink cli_output(void) {
+    return (pf_sink){write_output, NULL};
+}
+
+int cli_writer_status(pf_status status) {
+    if (status == PF_OK)
+        return CLI_SUCCESS;
+    return ferror(stdout) ? fail_output() : cli_fail_last_error();
+}
+
+int cli_finish_output(int status) {
+    errno = 0;
+    bool failed = fflush(stdout) != 0 || ferror(stdout);
+    return failed && status == CLI_SUCCESS ? fail_output() : status;
+}
+
+void cli_print_json_string(const char *text) {
+    putchar('"');
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            printf("\\%c", *at);
+        else if (*at < ' ')
+            printf("\\u%04x", *at);
+        else
+            putchar(*at);
+    }
+    putchar('"');
+}

@@ -1,0 +1,20 @@
+/* The store that a subcommand reads, and the output that it writes. */
+#ifndef CLI_IO_H
+#define CLI_IO_H
+
+#include "cli/diagnostics.h"
+
+/* Loads a store that logs to cli_log; a null path is the default. Null after printing why not. */
+pf_store *cli_load_store(const char *path);
+
+/* Standard output. A subcommand need not check its writes there, by this or by stdio. */
+pf_sink cli_output(void);
+/* The exit status for what a writer to that sink has just returned; a failure is printed. */
+int cli_writer_status(pf_status status);
+/* For main: flushes standard output, and turns a success into an error if any write failed. */
+int cli_finish_output(int status);
+
+/* Prints UTF-8 text to standard output as a quoted JSON string. */
+void cli_print_json_string(const char *text);
+
+#endif
