@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Borrowed bytes with no NUL after them. */
@@ -12,9 +13,11 @@ typedef struct pfi_text {
     size_t length;
 } pfi_text;
 
+/* At most `limit` bytes, without splitting a character. */
+pfi_text pfi_text_cut(pfi_text text, size_t limit);
+
 /* The two arguments of "%.*s", cut to what a message can hold. */
-#define PFI_SHOW(text)                                                                            \
-    (int)((text).length > 200 ? 200 : (text).length), (text).data ? (text).data : ""
+#define PFI_SHOW(text) (int)pfi_text_cut(text, 200).length, (text).data ? (text).data : ""
 
 static inline pfi_text pfi_text_of(const char *string) {
     return (pfi_text){string ? string : "", string ? strlen(string) : 0};
@@ -28,8 +31,15 @@ static inline bool pfi_text_is(pfi_text text, const char *string) {
     return pfi_text_equal(text, pfi_text_of(string));
 }
 
+/* Not zero if any of the eight bytes is a NUL or beyond ASCII. */
+static inline uint64_t pfi_unusual_bytes(uint64_t word) {
+    return (word | (word - 0x0101010101010101U)) & 0x8080808080808080U;
+}
+
 /* Well-formed UTF-8 with no NUL in it. */
 bool pfi_text_valid(pfi_text text);
+/* The length of the longest start of the text that is valid. */
+size_t pfi_text_valid_length(pfi_text text);
 
 /* Finds, of the candidates offered, the nearest to a name. Start one as {.wanted = name}. */
 typedef struct pfi_nearest {

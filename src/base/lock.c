@@ -1,0 +1,66 @@
+/* A mutex, from POSIX threads or from Windows. */
+#include "base/lock.h"
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+struct pfi_lock {
+    SRWLOCK native;
+};
+
+static bool start(pfi_lock *lock) {
+    InitializeSRWLock(&lock->native);
+    return true;
+}
+
+static void finish(pfi_lock *lock) {
+    (void)lock;
+}
+
+void pfi_lock_enter(pfi_lock *lock) {
+    AcquireSRWLockExclusive(&lock->native);
+}
+
+void pfi_lock_leave(pfi_lock *lock) {
+    ReleaseSRWLockExclusive(&lock->native);
+}
+#else
+#include <pthread.h>
+
+struct pfi_lock {
+    pthread_mutex_t native;
+};
+
+static bool start(pfi_lock *lock) {
+    return pthread_mutex_init(&lock->native, NULL) == 0;
+}
+
+static void finish(pfi_lock *lock) {
+    pthread_mutex_destroy(&lock->native);
+}
+
+void pfi_lock_enter(pfi_lock *lock) {
+    pthread_mutex_lock(&lock->native);
+}
+
+void pfi_lock_leave(pfi_lock *lock) {
+    pthread_mutex_unlock(&lock->native);
+}
+#endif
+
+pfi_lock *pfi_lock_create(const pf_allocator *allocator) {
+    pfi_lock *lock = pfi_allocate(allocator, sizeof *lock);
+    if (!lock || start(lock))
+        return lock;
+    pfi_release(allocator, lock);
+    (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: the system could not make a mutex");
+    return NULL;
+}
+
+void pfi_lock_destroy(const pf_allocator *allocator, pfi_lock *lock) {
+    if (!lock)
+        return;
+    finish(lock);
+    pfi_release(allocator, lock);
+}

@@ -1,0 +1,153 @@
+/* Blocks, growable arrays and arenas, from the host's allocator. */
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Pointers into a larger block could not be subtracted. */
+#define MAX_BLOCK_SIZE ((size_t)PTRDIFF_MAX)
+#define FIRST_ARRAY_CAPACITY 8
+#define ARENA_ALIGNMENT 16
+#define FIRST_ARENA_BLOCK 1024
+#define LARGEST_ARENA_BLOCK 65536
+
+static void *default_allocate(void *user, size_t size) {
+    (void)user;
+    return malloc(size);
+}
+
+static void default_release(void *user, void *block) {
+    (void)user;
+    free(block);
+}
+
+pf_allocator pfi_allocator_or_default(pf_allocator allocator) {
+    if (allocator.allocate || allocator.release)
+        return allocator;
+    return (pf_allocator){default_allocate, default_release, NULL};
+}
+
+static bool check_product(size_t count, size_t size) {
+    if (size == 0 || count <= MAX_BLOCK_SIZE / size)
+        return true;
+    (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: %zu items of %zu bytes are too many", count,
+                   size);
+    return false;
+}
+
+void *pfi_allocate(const pf_allocator *allocator, size_t size) {
+    void *block =
+        size <= MAX_BLOCK_SIZE ? allocator->allocate(allocator->user, size ? size : 1) : NULL;
+    if (PFI_UNLIKELY(!block))
+        (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: could not allocate %zu bytes", size);
+    return block;
+}
+
+void *pfi_allocate_zeroed(const pf_allocator *allocator, size_t count, size_t size) {
+    void *block = check_product(count, size) ? pfi_allocate(allocator, count * size) : NULL;
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+void pfi_release(const pf_allocator *allocator, void *block) {
+    if (block)
+        allocator->release(allocator->user, block);
+}
+
+static char *fill_text(char *copy, const char *text, size_t length) {
+    if (!copy)
+        return NULL;
+    if (length > 0)
+        memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+static size_t saturating_sum(size_t a, size_t b) {
+    return a > SIZE_MAX - b ? SIZE_MAX : a + b;
+}
+
+char *pfi_duplicate(const pf_allocator *allocator, const char *text, size_t length) {
+    return fill_text(pfi_allocate(allocator, saturating_sum(length, 1)), text, length);
+}
+
+pf_status pfi_array_grow(const pf_allocator *allocator, void *items, size_t *capacity,
+                         size_t count, size_t more, size_t item_size) {
+    size_t needed = saturating_sum(count, more);
+    if (needed <= *capacity)
+        return PF_OK;
+    size_t grown = *capacity ? saturating_sum(*capacity, *capacity) : FIRST_ARRAY_CAPACITY;
+    if (grown < needed)
+        grown = needed;
+    void *larger =
+        check_product(grown, item_size) ? pfi_allocate(allocator, grown * item_size) : NULL;
+    if (!larger)
+        return PF_ERROR_MEMORY;
+
+    /* The array's pointer has the type of its items, so it may not be read as a void *. */
+    void *old;
+    memcpy(&old, items, sizeof old);
+    if (count > 0)
+        memcpy(larger, old, count * item_size);
+    pfi_release(allocator, old);
+    memcpy(items, &larger, sizeof larger);
+    *capacity = grown;
+    return PF_OK;
+}
+
+typedef struct pfi_arena_block {
+    struct pfi_arena_block *next;
+} arena_block;
+
+/* Some platforms' malloc aligns only to 8. */
+static char *block_start(arena_block *block) {
+    char *after = (char *)(block + 1);
+    return after + (pfi_align((uintptr_t)after, ARENA_ALIGNMENT) - (uintptr_t)after);
+}
+
+static void *take_new_block(pfi_arena *arena, size_t size) {
+    size_t usual = arena->size < LARGEST_ARENA_BLOCK / 2 ? arena->size * 2 : LARGEST_ARENA_BLOCK;
+    if (usual < FIRST_ARENA_BLOCK)
+        usual = FIRST_ARENA_BLOCK;
+    size_t room = size > usual ? size : usual;
+    arena_block *block = pfi_allocate(arena->allocator, sizeof *block + ARENA_ALIGNMENT + room);
+    if (!block)
+        return NULL;
+    if (size > usual && arena->blocks) {
+        /* It is full at once, so the newest block stays the one to fill. */
+        block->next = arena->blocks->next;
+        arena->blocks->next = block;
+    } else {
+        block->next = arena->blocks;
+        arena->blocks = block;
+        arena->size = room;
+        arena->used = size;
+    }
+    return block_start(block);
+}
+
+void *pfi_arena_allocate(pfi_arena *arena, size_t count, size_t size) {
+    if (!check_product(count, size))
+        return NULL;
+    size_t total = pfi_align(count * size, ARENA_ALIGNMENT);
+    void *memory;
+    if (arena->blocks && total <= arena->size - arena->used) {
+        memory = block_start(arena->blocks) + arena->used;
+        arena->used += total;
+    } else {
+        memory = take_new_block(arena, total);
+    }
+    return memory ? memset(memory, 0, total) : NULL;
+}
+
+char *pfi_arena_duplicate(pfi_arena *arena, const char *text, size_t length) {
+    return fill_text(pfi_arena_allocate(arena, saturating_sum(length, 1), 1), text, length);
+}
+
+void pfi_arena_free(pfi_arena *arena) {
+    while (arena->blocks) {
+        arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        pfi_release(arena->allocator, block);
+    }
+    arena->used = arena->size = 0;
+}

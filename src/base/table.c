@@ -1,0 +1,110 @@
+/* Hashing bytes, and growing and shrinking a hash table. */
+#include "base/table.h"
+
+#include <string.h>
+
+#define FIRST_CAPACITY 8
+
+PFI_INLINE uint64_t load64(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+PFI_INLINE uint64_t load32(const uint8_t *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* The two halves of the 128-bit product, combined: every input bit reaches every output bit. */
+PFI_INLINE uint64_t fold(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+    uint64_t a_low = (uint32_t)a, b_low = (uint32_t)b, a_high = a >> 32, b_high = b >> 32;
+    return (a * b) ^ (a_high * b_high + ((a_high * b_low) >> 32) + ((a_low * b_high) >> 32));
+#endif
+}
+
+uint64_t pfi_hash_bytes(const void *bytes, size_t size) {
+    /* The fractions of the square roots of 3, 5 and 7. */
+    const uint64_t first_salt = 0xBB67AE8584CAA73BU, second_salt = 0x3C6EF372FE94F82BU,
+                   last_salt = 0xA54FF53A5F1D36F1U;
+    const uint8_t *at = bytes;
+    uint64_t state = second_salt, first = 0, second = 0;
+    size_t left = size;
+    for (; left > 16; left -= 16, at += 16)
+        state = fold(load64(at) ^ first_salt, load64(at + 8) ^ state);
+    /* Overlapping loads take the rest without a loop. */
+    if (left >= 8) {
+        first = load64(at);
+        second = load64(at + left - 8);
+    } else if (left >= 4) {
+        first = load32(at);
+        second = load32(at + left - 4);
+    } else if (left > 0) {
+        first = (uint64_t)at[0] << 16 | (uint64_t)at[left / 2] << 8 | at[left - 1];
+    }
+    return fold(fold(first ^ first_salt, second ^ state) ^ size, last_salt);
+}
+
+static void place(pfi_table *table, pfi_table_entry entry) {
+    size_t mask = table->capacity - 1, at = (size_t)entry.hash & mask;
+    while (table->entries[at].item)
+        at = (at + 1) & mask;
+    table->entries[at] = entry;
+    table->count++;
+}
+
+pf_status pfi_table_reserve(const pf_allocator *allocator, pfi_table *table, size_t more) {
+    if (more <= table->capacity / 2 - table->count)
+        return PF_OK;
+    if (more > SIZE_MAX / 4 - table->count)
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: %zu table entries are too many", more);
+    pfi_table larger = {.capacity = FIRST_CAPACITY};
+    while (larger.capacity / 2 < table->count + more)
+        larger.capacity *= 2;
+    larger.entries = pfi_allocate_zeroed(allocator, larger.capacity, sizeof *larger.entries);
+    if (!larger.entries)
+        return PF_ERROR_MEMORY;
+    for (size_t at = 0; at < table->capacity; at++)
+        if (table->entries[at].item)
+            place(&larger, table->entries[at]);
+    pfi_release(allocator, table->entries);
+    *table = larger;
+    return PF_OK;
+}
+
+pf_status pfi_table_insert(const pf_allocator *allocator, pfi_table *table, uint64_t hash,
+                           void *item) {
+    PFI_TRY(pfi_table_reserve(allocator, table, 1));
+    place(table, (pfi_table_entry){hash, item});
+    return PF_OK;
+}
+
+void pfi_table_remove(pfi_table *table, uint64_t hash, const void *item) {
+    if (table->count == 0)
+        return;
+    pfi_table_entry *entries = table->entries;
+    size_t mask = table->capacity - 1, gap = (size_t)hash & mask;
+    while (entries[gap].item && (entries[gap].item != item || entries[gap].hash != hash))
+        gap = (gap + 1) & mask;
+    if (!entries[gap].item)
+        return;
+    /* Each later entry whose probe passed over the gap moves into it, so no tombstone is left. */
+    for (size_t at = (gap + 1) & mask; entries[at].item; at = (at + 1) & mask) {
+        if (((at - (size_t)entries[at].hash) & mask) >= ((at - gap) & mask)) {
+            entries[gap] = entries[at];
+            gap = at;
+        }
+    }
+    entries[gap] = (pfi_table_entry){0};
+    table->count--;
+}
+
+void pfi_table_free(const pf_allocator *allocator, pfi_table *table) {
+    pfi_release(allocator, table->entries);
+    *table = (pfi_table){0};
+}
