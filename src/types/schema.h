@@ -52,4 +52,15 @@ pfi_schema *pfi_registry_current(pfi_registry *registry);
 pf_status pfi_registry_hold(pfi_registry *registry, const pfi_type *type);
 void pfi_registry_let_go(pfi_registry *registry, pf_type type);
 
+/* The writer's lock, which is not recursive. Changes and registrations take turns at it, while the
+ * calls above go on. Leaving abandons a draft that was not committed. */
+void pfi_registry_enter(pfi_registry *registry);
+void pfi_registry_leave(pfi_registry *registry);
+
+/* Makes the draft current, if there is one (store/declarations.h), and raises the epoch in any
+ * case. Call it as a change's last step that can fail, inside whatever lock guards the rest of
+ * what the new epoch stands for. A failure changes nothing and is not logged; it is
+ * PF_ERROR_BUSY if a held type would be dropped or laid out differently. */
+pf_status pfi_registry_commit(pfi_registry *registry);
+
 #endif
