@@ -14,6 +14,17 @@ typedef struct pfi_located {
 pf_status pfi_field_path_component(const pfi_schema *schema, pfi_text path, const pfi_type **type,
                                    pfi_text *rest);
 
+/* Cuts the next segment, still escaped, off a path that is not empty. An empty segment, at either
+ * end too, is PF_ERROR_FORMAT. */
+pf_status pfi_field_path_next(pfi_text *path, pfi_text *segment);
+
+/* Moves `at` by one segment, and writes nothing to the value. A field, element or key that is not
+ * there (or is absent or opaque) is PF_ERROR_NOT_FOUND, and a segment that cannot apply to the
+ * type is PF_ERROR_TYPE. */
+pf_status pfi_field_path_step(pfi_located *at, pfi_text segment);
+/* The same, but a new map key is added with a default value. */
+pf_status pfi_field_path_step_adding(pfi_heap *heap, pfi_located *at, pfi_text segment);
+
 /* Moves `at` along `path`; an empty path stays. */
 pf_status pfi_field_path_find(pfi_located *at, pfi_text path);
 

@@ -38,12 +38,28 @@ typedef struct pfi_copy {
  * know their types even where the source's were all zero; one of another type is PF_ERROR_TYPE. */
 pf_status pfi_value_copy(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
                          bool keep);
-/* Spare bytes that are enough for all the containers of a copy of this value: a multiple of 8. */
+/* Spare bytes that are enough for all the containers of a copy of this value: a multiple of 8.
+ * Transient fields count as they are, so measure a value whose transients have been reset. */
 size_t pfi_value_spare_size(const pfi_type *type, const void *value);
 
 /* Replaces a live value with what the program passed, which may be a view of that same value.
  * Transient fields are copied too. On failure the old value stays. */
 pf_status pfi_value_assign(pfi_heap *heap, const pfi_type *type, void *to, pf_value value);
+
+/* A value outside any component. It must not move, though the value may be moved out of it. */
+typedef struct pfi_temporary {
+    void *value;
+    const pfi_type *type;
+    _Alignas(PFI_MAX_ALIGNMENT) uint8_t room[192];
+} pfi_temporary;
+
+/* `depth` is the private_depth of the container that the value is meant for, or else 0.
+ * After a failure there is nothing to drop. */
+pf_status pfi_temporary_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value value,
+                             pfi_temporary *result);
+/* Either of these ends it: the first releases the value, the second moves it to raw memory. */
+void pfi_temporary_drop(pfi_heap *heap, pfi_temporary *temporary);
+void pfi_temporary_move(pfi_heap *heap, pfi_temporary *temporary, void *to);
 
 /* Floats compare by their bits, containers in order, and transient fields not at all. */
 bool pfi_value_equal(const pfi_type *type, const void *a, const void *b);
