@@ -9,7 +9,8 @@
 
 #define PFI_MAX_PACKED_DEPTH 256
 
-/* Owns what it has unpacked, whose strings point into the input. All zero is ready for use. */
+/* Owns what it has unpacked, whose strings point into the input. All zero is ready for use.
+ * Its memory is malloc's, since msgpack-c takes no allocator. */
 typedef struct pfi_reader {
     msgpack_zone zone;
     bool has_zone;

@@ -1,0 +1,40 @@
+/* A growing memory buffer behind a msgpack-c packer. */
+#include "codec/writer.h"
+
+#define SMALLEST_GROWTH 256
+
+void pfi_writer_init(pfi_writer *writer, const pf_allocator *allocator) {
+    *writer = (pfi_writer){.allocator = allocator};
+    msgpack_packer_init(&writer->packer, writer, pfi_writer_append);
+}
+
+void pfi_writer_clear(pfi_writer *writer) {
+    writer->bytes.count = 0;
+    writer->status = PF_OK;
+}
+
+void pfi_writer_free(pfi_writer *writer) {
+    PFI_ARRAY_FREE(writer->allocator, &writer->bytes);
+    writer->status = PF_OK;
+}
+
+bool pfi_writer_grow(pfi_writer *writer, size_t size) {
+    size_t more = size < SMALLEST_GROWTH ? SMALLEST_GROWTH : size;
+    if (writer->status == PF_OK)
+        writer->status = PFI_RESERVE(writer->allocator, &writer->bytes, more);
+    return writer->status == PF_OK;
+}
+
+void pfi_write_text(pfi_writer *writer, pfi_text text) {
+    if (PFI_UNLIKELY(text.length > UINT32_MAX) && writer->status == PF_OK)
+        writer->status =
+            PFI_FAIL(PF_ERROR_LIMIT, "a string of %zu bytes is too long to store", text.length);
+    msgpack_pack_str(PFI_PACKER(writer), text.length);
+    if (text.length > 0)
+        msgpack_pack_str_body(PFI_PACKER(writer), text.data, text.length);
+}
+
+void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size) {
+    if (size > 0)
+        pfi_writer_append(writer, bytes, size);
+}
