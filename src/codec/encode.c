@@ -1,0 +1,242 @@
+/* Packing a value as MessagePack, by its descriptor. */
+#include "codec/value_codec.h"
+
+#include "codec/single.h"
+#include "types/list.h"
+#include "types/map.h"
+#include "types/scalar.h"
+
+#define LONGEST_EXTENSION_HEADER 6
+
+static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, const void *value,
+                              bool keep);
+
+PFI_INLINE void encode_single(pfi_writer *writer, const void *value) {
+    uint32_t bits;
+    float number;
+    memcpy(&bits, value, sizeof bits);
+    memcpy(&number, value, sizeof number);
+    if (PFI_UNLIKELY(pfi_single_fragile(bits)))
+        msgpack_pack_double(&writer->packer, pfi_single_widen(bits));
+    else
+        msgpack_pack_float(PFI_PACKER(writer), number);
+}
+
+/* The kinds that most fields are take no call. */
+PFI_INLINE pf_status encode(const pfi_encoder *encoder, const pfi_type *type, const void *value,
+                            bool keep) {
+    pfi_writer *writer = encoder->writer;
+    if (type->kind == PFI_KIND_VECTOR) {
+        msgpack_pack_array(PFI_PACKER(writer), type->count);
+        for (uint32_t i = 0; i < type->count; i++)
+            encode_single(writer, (const float *)value + i);
+    } else if (type->id == PF_F32) {
+        encode_single(writer, value);
+    } else if (type->id == PF_I32) {
+        msgpack_pack_int32(PFI_PACKER(writer), *(const int32_t *)value);
+    } else {
+        return encode_other(encoder, type, value, keep);
+    }
+    return PF_OK;
+}
+
+static void encode_number(pfi_writer *writer, pf_value number) {
+    if (number.kind == PF_VALUE_INT)
+        msgpack_pack_int64(PFI_PACKER(writer), number.as.integer);
+    else if (number.kind == PF_VALUE_UINT)
+        msgpack_pack_uint64(PFI_PACKER(writer), number.as.natural);
+    else
+        msgpack_pack_double(PFI_PACKER(writer), number.as.number);
+}
+
+static void encode_bool(pfi_writer *writer, bool truth) {
+    if (truth)
+        msgpack_pack_true(PFI_PACKER(writer));
+    else
+        msgpack_pack_false(PFI_PACKER(writer));
+}
+
+static void encode_enum(pfi_writer *writer, const pfi_type *type, int32_t number) {
+    const pfi_enum_value *named = pfi_type_enum_numbered(type, number);
+    if (named)
+        pfi_write_text(writer, named->name.text);
+    else
+        msgpack_pack_int32(&writer->packer, number);
+}
+
+static void encode_pointer(const pfi_encoder *encoder, const void *value) {
+    void *pointer;
+    memcpy(&pointer, value, sizeof pointer);
+    if (encoder->in_process)
+        msgpack_pack_uint64(&encoder->writer->packer, (uintptr_t)pointer);
+    else
+        msgpack_pack_nil(&encoder->writer->packer);
+}
+
+static pf_status encode_ref(const pfi_encoder *encoder, pf_object reference, bool keep) {
+    if (reference.id != 0 && encoder->write_ref)
+        return encoder->write_ref(encoder->context, encoder->writer, reference, keep);
+    msgpack_pack_nil(&encoder->writer->packer);
+    return PF_OK;
+}
+
+static pf_status encode_component_ref(const pfi_encoder *encoder,
+                                      const pf_component_ref *reference, bool keep) {
+    msgpack_packer *packer = &encoder->writer->packer;
+    if (reference->object.id == 0 && (reference->type == 0 || !encoder->in_process))
+        return encode_ref(encoder, reference->object, keep);
+    msgpack_pack_array(packer, 2);
+    PFI_TRY(encode_ref(encoder, reference->object, keep));
+    /* Programs write this field directly, so it may hold any number. */
+    const pfi_type *type = pfi_schema_type(encoder->schema, reference->type);
+    if (type && type->kind == PFI_KIND_STRUCT)
+        pfi_write_text(encoder->writer, type->name.text);
+    else if (encoder->in_process)
+        msgpack_pack_uint32(packer, reference->type);
+    else
+        msgpack_pack_nil(packer);
+    return PF_OK;
+}
+
+/* The header needs the body's size, so it is written second and then moved to the front. */
+static pf_status encode_ref_extension(const pfi_encoder *encoder, pf_object reference, bool keep) {
+    pfi_writer *writer = encoder->writer;
+    size_t start = writer->bytes.count;
+    PFI_TRY(encode_ref(encoder, reference, keep));
+    size_t body_size = writer->bytes.count - start;
+    msgpack_pack_ext(&writer->packer, body_size, PFI_EXTENSION_REF);
+    PFI_TRY(writer->status);
+    size_t header_size = writer->bytes.count - start - body_size;
+    char header[LONGEST_EXTENSION_HEADER], *body = writer->bytes.items + start;
+    memcpy(header, body + body_size, header_size);
+    memmove(body + header_size, body, body_size);
+    memcpy(body, header, header_size);
+    return PF_OK;
+}
+
+static bool is_written(const pfi_encoder *encoder, const pfi_field *field) {
+    return !(field->flags & PF_TRANSIENT) &&
+           (encoder->in_process || field->type->kind != PFI_KIND_POINTER);
+}
+
+static pf_status encode_struct(const pfi_encoder *encoder, const pfi_type *type,
+                               const uint8_t *value, bool keep) {
+    const pfi_field *fields = type->fields;
+    uint32_t count = type->field_count;
+    if (!encoder->in_process || (type->holds & PFI_HOLDS_TRANSIENTS))
+        for (uint32_t i = 0; i < type->field_count; i++)
+            count -= !is_written(encoder, &fields[i]);
+    msgpack_pack_map(PFI_PACKER(encoder->writer), count);
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const pfi_field *field = &fields[i];
+        if (!is_written(encoder, field))
+            continue;
+        pfi_write_text(encoder->writer, field->name.text);
+        PFI_TRY(
+            encode(encoder, field->type, value + field->offset, keep || (field->flags & PF_KEEP)));
+    }
+    return PF_OK;
+}
+
+static pf_status encode_elements(const pfi_encoder *encoder, const pfi_type *element,
+                                 const uint8_t *items, size_t count, bool keep) {
+    msgpack_pack_array(PFI_PACKER(encoder->writer), count);
+    for (size_t i = 0; i < count; i++)
+        PFI_TRY(encode(encoder, element, element->size ? items + i * element->size : items, keep));
+    return PF_OK;
+}
+
+static pf_status encode_list(const pfi_encoder *encoder, const pfi_type *element,
+                             const pf_list *list, bool keep) {
+    PFI_TRY(pfi_list_check(list, element));
+    return encode_elements(encoder, element, list->private_items, list->private_count, keep);
+}
+
+static pf_status encode_map(const pfi_encoder *encoder, const pfi_type *type, const pf_map *map,
+                            bool keep) {
+    PFI_TRY(pfi_map_check(map, type));
+    bool stored = encoder->in_process || type->key->kind != PFI_KIND_POINTER;
+    msgpack_pack_map(PFI_PACKER(encoder->writer), stored ? pf_map_count(map) : 0);
+    for (pf_map_entry entry = {0}; stored && pf_map_next(map, &entry);) {
+        PFI_TRY(encode(encoder, type->key, entry.key, keep));
+        PFI_TRY(encode(encoder, type->element, entry.value, keep));
+    }
+    return PF_OK;
+}
+
+static pf_status encode_any(const pfi_encoder *encoder, const pfi_type *type, const pf_any *any,
+                            bool keep) {
+    switch (pf_any_kind_of(any)) {
+    case PF_ANY_NULL:
+        msgpack_pack_nil(&encoder->writer->packer);
+        break;
+    case PF_ANY_BOOL:
+        encode_bool(encoder->writer, any->private_as.boolean);
+        break;
+    case PF_ANY_INT:
+    case PF_ANY_UINT:
+    case PF_ANY_FLOAT:
+        encode_number(encoder->writer, pf_any_get(any));
+        break;
+    case PF_ANY_STRING:
+        pfi_write_text(encoder->writer, pfi_string_view(any->private_as.string));
+        break;
+    case PF_ANY_REF:
+        return encode_ref_extension(encoder, any->private_as.object, keep);
+    case PF_ANY_LIST:
+        return encode_list(encoder, type, &any->private_as.list, keep);
+    case PF_ANY_MAP:
+        return encode_map(encoder, type->element, &any->private_as.map, keep);
+    }
+    return PF_OK;
+}
+
+static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, const void *value,
+                              bool keep) {
+    pfi_writer *writer = encoder->writer;
+    switch (type->kind) {
+    case PFI_KIND_BOOL:
+        encode_bool(writer, *(const uint8_t *)value != 0);
+        break;
+    case PFI_KIND_INT:
+    case PFI_KIND_UINT:
+    case PFI_KIND_FLOAT:
+        encode_number(writer, pfi_number_read(type, value));
+        break;
+    case PFI_KIND_ENUM:
+        encode_enum(writer, type, *(const int32_t *)value);
+        break;
+    case PFI_KIND_POINTER:
+        encode_pointer(encoder, value);
+        break;
+    case PFI_KIND_OPAQUE:
+        msgpack_pack_nil(&writer->packer);
+        break;
+    case PFI_KIND_STRING:
+    case PFI_KIND_PREFAB:
+        pfi_write_text(writer, pfi_string_view(*(const pf_string *)value));
+        break;
+    case PFI_KIND_REF:
+        return encode_ref(encoder, *(const pf_object *)value, keep);
+    case PFI_KIND_COMPONENT_REF:
+        return encode_component_ref(encoder, value, keep);
+    case PFI_KIND_STRUCT:
+        return encode_struct(encoder, type, value, keep);
+    case PFI_KIND_VECTOR:
+    case PFI_KIND_ARRAY:
+        return encode_elements(encoder, type->element, value, type->count, keep);
+    case PFI_KIND_LIST:
+        return encode_list(encoder, type->element, value, keep);
+    case PFI_KIND_MAP:
+        return encode_map(encoder, type, value, keep);
+    case PFI_KIND_ANY:
+        return encode_any(encoder, type, value, keep);
+    }
+    return PF_OK;
+}
+
+pf_status pfi_encode(const pfi_encoder *encoder, const pfi_type *type, const void *value) {
+    PFI_TRY(type->kind == PFI_KIND_STRUCT ? encode_struct(encoder, type, value, false)
+                                          : encode(encoder, type, value, false));
+    return encoder->writer->status;
+}
