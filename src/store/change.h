@@ -22,11 +22,14 @@ pfi_change *pfi_change_begin(pf_store *store, const char *layer);
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count);
 
-/* Retains the source. `aliases` are those that it lists, so that it need not be unpacked. */
+/* Retains the source. `aliases` are those that it lists, so that it need not be unpacked.
+ * A name or alias that the layer has given to another prefab is PF_ERROR_EXISTS. Across layers,
+ * any name wins over an alias. A failure is not logged. */
 pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *source,
                                 const pfi_text *aliases, size_t alias_count);
 
-/* Both end the change. A commit that fails has changed nothing. */
+/* Both end the change. A commit that fails has changed nothing, and has logged only faults in type
+ * declarations. Abandoning null is ignored. */
 pf_status pfi_change_commit(pfi_change *change);
 void pfi_change_abandon(pfi_change *change);
 

@@ -4,7 +4,8 @@
  *   "aliases"  [name]
  *   "nodes"    [entry]: a flat table, the root first, and every entry after its parent
  * An entry is an object, or with "target" an override inside its parent's nested prefab:
- *   "parent" index in the table     "name", "id", "prefab", "target", "before" strings
+ *   "parent" index in the table, by default 0
+ *   "name", "id", "prefab", "target", "before" strings
  *   "active", "remove" booleans     "renamed_from", "remove_components" [name]
  *   "components" {type name: struct}, as codec/value_codec.h has it, with only the keys that were
  *   written, and with each reference as its path
@@ -42,7 +43,10 @@ typedef struct pfi_source {
 pfi_source *pfi_source_create(const pf_allocator *allocator, const char *file, const void *bytes,
                               size_t size, const pfi_mark *marks, size_t mark_count);
 pfi_source *pfi_source_retain(pfi_source *source);
+/* Null is ignored. */
 void pfi_source_release(pfi_source *source);
+/* The same bytes from the same file, wherever its lines now lie. */
+bool pfi_source_same(const pfi_source *a, const pfi_source *b);
 
 /* The place of the last mark at or before `text`, which points into the bytes; else the file. */
 pfi_place pfi_source_locate(const pfi_source *source, const char *text);

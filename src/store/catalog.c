@@ -1,0 +1,136 @@
+/* The catalog: a store's prefabs, and finding them by name. */
+#include "store/catalog.h"
+
+#define NAMES_PER_VISIT 256
+
+/* One block, with the name after it. */
+typedef struct prefab_block {
+    pf_prefab prefab;
+    pfi_prefab_state state;
+    uint64_t hash;
+} prefab_block;
+
+pf_status pfi_catalog_create(pf_store *store) {
+    const pf_allocator *allocator = &store->registry.allocator;
+    pfi_catalog *catalog = pfi_allocate_zeroed(allocator, 1, sizeof *catalog);
+    if (!catalog)
+        return PF_ERROR_MEMORY;
+    catalog->lock = pfi_lock_create(allocator);
+    if (!catalog->lock) {
+        pfi_release(allocator, catalog);
+        return pf_last_error()->status;
+    }
+    store->catalog = catalog;
+    return PF_OK;
+}
+
+void pfi_catalog_destroy(pf_store *store) {
+    const pf_allocator *allocator = &store->registry.allocator;
+    pfi_catalog *catalog = store->catalog;
+    pfi_catalog_truncate(store, 0);
+    for (size_t i = 0; i < catalog->layers.count; i++)
+        pfi_layer_destroy(catalog->layers.items[i]);
+    PFI_ARRAY_FREE(allocator, &catalog->layers);
+    PFI_ARRAY_FREE(allocator, &catalog->prefabs);
+    pfi_table_free(allocator, &catalog->prefabs_by_name);
+    pfi_directory_free(allocator, &catalog->directory);
+    pfi_lock_destroy(allocator, catalog->lock);
+    pfi_release(allocator, catalog);
+    store->catalog = NULL;
+}
+
+static bool prefab_named(const void *prefab, const void *name) {
+    return pfi_text_equal(((const pf_prefab *)prefab)->name, *(const pfi_text *)name);
+}
+
+pf_prefab *pfi_catalog_enrol(pf_store *store, const pfi_claim *claim) {
+    const pf_allocator *allocator = &store->registry.allocator;
+    pfi_catalog *catalog = store->catalog;
+    pf_prefab *known =
+        pfi_table_find(&catalog->prefabs_by_name, claim->hash, prefab_named, &claim->name);
+    if (known)
+        return known;
+    if (PFI_RESERVE(allocator, &catalog->prefabs, 1) != PF_OK)
+        return NULL;
+    prefab_block *block =
+        pfi_allocate_zeroed(allocator, 1, sizeof *block + claim->name.length + 1);
+    if (!block)
+        return NULL;
+    block->hash = claim->hash;
+    block->prefab = (pf_prefab){
+        .store = store,
+        .number = (uint32_t)catalog->prefabs.count,
+        .name = {memcpy(block + 1, claim->name.data, claim->name.length), claim->name.length},
+        .state = &block->state,
+    };
+    if (pfi_table_insert(allocator, &catalog->prefabs_by_name, claim->hash, block) != PF_OK) {
+        pfi_release(allocator, block);
+        return NULL;
+    }
+    catalog->prefabs.items[catalog->prefabs.count++] = &block->prefab;
+    return &block->prefab;
+}
+
+void pfi_catalog_truncate(pf_store *store, size_t count) {
+    pfi_catalog *catalog = store->catalog;
+    while (catalog->prefabs.count > count) {
+        prefab_block *block = (prefab_block *)catalog->prefabs.items[--catalog->prefabs.count];
+        pfi_table_remove(&catalog->prefabs_by_name, block->hash, block);
+        if (block->state.blueprint)
+            pf_blueprint_close(block->state.blueprint);
+        pfi_release(&store->registry.allocator, block);
+    }
+}
+
+pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name) {
+    pfi_lock_enter(store->catalog->lock);
+    pf_prefab *prefab = pfi_directory_find(&store->catalog->directory, name);
+    pfi_lock_leave(store->catalog->lock);
+    return prefab;
+}
+
+/* Copies the loaded prefabs from number `first` in name order on, and gives their total. */
+static size_t copy_prefabs(pfi_catalog *catalog, size_t first, pf_prefab **prefabs,
+                           size_t capacity) {
+    pfi_lock_enter(catalog->lock);
+    size_t total = catalog->directory.prefab_count;
+    for (size_t i = 0; i < capacity && first + i < total; i++)
+        prefabs[i] = catalog->directory.listings[first + i].prefab;
+    pfi_lock_leave(catalog->lock);
+    return total;
+}
+
+/* Comparing names is slow, so it happens between short visits to the lock. */
+void pfi_catalog_suggest(pf_store *store, pfi_nearest *nearest) {
+    pf_prefab *prefabs[NAMES_PER_VISIT];
+    size_t total = 1;
+    for (size_t first = 0; first < total; first += NAMES_PER_VISIT) {
+        total = copy_prefabs(store->catalog, first, prefabs, NAMES_PER_VISIT);
+        for (size_t i = 0; i < NAMES_PER_VISIT && first + i < total; i++)
+            pfi_nearest_offer(nearest, prefabs[i]->name);
+    }
+}
+
+pf_prefab *pf_store_find_prefab(pf_store *store, const char *name) {
+    if (!store || !name) {
+        (void)PFI_FAIL_NULL(store ? "name" : "store");
+        return NULL;
+    }
+    pfi_text wanted = pfi_text_of(name);
+    pf_prefab *prefab = pfi_catalog_find(store, wanted);
+    if (!prefab) {
+        pfi_nearest nearest = {.wanted = wanted};
+        pfi_catalog_suggest(store, &nearest);
+        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(wanted),
+                       pfi_nearest_hint(&nearest));
+    }
+    return prefab;
+}
+
+size_t pf_store_prefabs(pf_store *store, pf_prefab **prefabs, size_t capacity) {
+    if (!store || (!prefabs && capacity > 0)) {
+        (void)PFI_FAIL_NULL(store ? "prefabs" : "store");
+        return 0;
+    }
+    return copy_prefabs(store->catalog, 0, prefabs, capacity);
+}

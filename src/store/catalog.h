@@ -1,0 +1,44 @@
+/* The catalog: a store's layers, its prefabs by name, and the version that each one is at.
+ *
+ * Locks are taken in this order: the registry's writer lock, the catalog's, the registry's own.
+ * Nothing compiles or logs under the catalog's. */
+#ifndef PFI_CATALOG_H
+#define PFI_CATALOG_H
+
+#include "store/directory.h"
+#include "store/store.h"
+
+#include <prefab/blueprint.h>
+
+typedef struct pfi_prefab_state {
+    /* Null while it is not loaded. It is written under both locks, so either is enough to read. */
+    pfi_source *source;
+    /* Of that source, though perhaps of an older schema; or null. Under the catalog's lock. */
+    pf_blueprint *blueprint;
+} pfi_prefab_state;
+
+typedef struct pfi_catalog {
+    pfi_lock *lock;
+    pfi_directory directory; /* written under both locks */
+
+    /* The rest is under the writer lock. */
+    PFI_ARRAY(pfi_layer *) layers;  /* lowest first */
+    PFI_ARRAY(pf_prefab *) prefabs; /* all that were ever loaded, by number */
+    pfi_table prefabs_by_name;
+} pfi_catalog;
+
+/* These set and clear store->catalog. */
+pf_status pfi_catalog_create(pf_store *store);
+void pfi_catalog_destroy(pf_store *store);
+
+/* The loaded prefab with this name or alias, or null without an error. */
+pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name);
+/* Offers it the name of each loaded prefab. */
+void pfi_catalog_suggest(pf_store *store, pfi_nearest *nearest);
+
+/* For the writer: the prefab that has or once had this name, made now if there is none. */
+pf_prefab *pfi_catalog_enrol(pf_store *store, const pfi_claim *claim);
+/* Takes back the newest prefabs, which no reader has seen, until `count` are left. */
+void pfi_catalog_truncate(pf_store *store, size_t count);
+
+#endif

@@ -1,0 +1,46 @@
+/* A stored prefab's node table, unpacked and checked as if it were damaged. */
+#ifndef PFI_ENTRIES_H
+#define PFI_ENTRIES_H
+
+#include "codec/reader.h"
+#include "store/source.h"
+
+/* The keys that store/source.h describes. */
+typedef enum pfi_entry_key {
+    PFI_ENTRY_PARENT,
+    PFI_ENTRY_NAME,
+    PFI_ENTRY_ID,
+    PFI_ENTRY_PREFAB,
+    PFI_ENTRY_TARGET,
+    PFI_ENTRY_BEFORE,
+    PFI_ENTRY_ACTIVE,
+    PFI_ENTRY_REMOVE,
+    PFI_ENTRY_RENAMED_FROM,
+    PFI_ENTRY_REMOVE_COMPONENTS,
+    PFI_ENTRY_COMPONENTS,
+    PFI_ENTRY_KEY_COUNT
+} pfi_entry_key;
+
+typedef struct pfi_entry {
+    /* Null where the key is absent or nil, and else of the right kind. */
+    const msgpack_object *values[PFI_ENTRY_KEY_COUNT];
+    size_t parent;     /* an earlier entry; 0 for the root as well */
+    const char *start; /* a string of the entry, to locate it by; or null */
+} pfi_entry;
+
+/* Start one all zero. It borrows from the source. */
+typedef struct pfi_entries {
+    pfi_reader reader;
+    pfi_entry *items;
+    size_t count; /* at least 1: a prefab with no table is a bare root */
+} pfi_entries;
+
+/* Free the result after a failure too. */
+pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries);
+void pfi_entries_free(const pfi_source *source, pfi_entries *entries);
+
+const char *pfi_entry_key_name(pfi_entry_key key);
+/* Where the key's value was written, or else the entry. */
+pfi_place pfi_entry_place(const pfi_source *source, const pfi_entry *entry, pfi_entry_key key);
+
+#endif

@@ -1,0 +1,93 @@
+/* A layer is what one folder or pack gives a store. */
+#include "store/layer.h"
+
+pfi_layer *pfi_layer_create(const pf_allocator *allocator, const char *name) {
+    size_t size = strlen(name) + 1;
+    pfi_layer *layer = pfi_allocate(allocator, sizeof *layer + size);
+    if (!layer)
+        return NULL;
+    *layer = (pfi_layer){.arena = {.allocator = allocator}};
+    layer->name = memcpy(layer + 1, name, size);
+    return layer;
+}
+
+static void drop_types(pfi_layer *layer) {
+    while (layer->types.count > 0)
+        pfi_source_release(layer->types.items[--layer->types.count]);
+}
+
+void pfi_layer_destroy(pfi_layer *layer) {
+    if (!layer)
+        return;
+    const pf_allocator *allocator = layer->arena.allocator;
+    drop_types(layer);
+    for (size_t i = 0; i < layer->claims.count; i++)
+        if (!layer->claims.items[i]->alias_of)
+            pfi_source_release(layer->claims.items[i]->source);
+    PFI_ARRAY_FREE(allocator, &layer->types);
+    PFI_ARRAY_FREE(allocator, &layer->claims);
+    pfi_table_free(allocator, &layer->claims_by_name);
+    pfi_arena_free(&layer->arena);
+    pfi_release(allocator, layer);
+}
+
+pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size_t count) {
+    PFI_TRY(PFI_RESERVE(layer->arena.allocator, &layer->types, count));
+    drop_types(layer);
+    for (size_t i = 0; i < count; i++)
+        layer->types.items[layer->types.count++] = pfi_source_retain(sources[i]);
+    return PF_OK;
+}
+
+static bool claim_named(const void *claim, const void *name) {
+    return pfi_text_equal(((const pfi_claim *)claim)->name, *(const pfi_text *)name);
+}
+
+static const pfi_claim *owner_of(const pfi_claim *claim) {
+    return claim->alias_of ? claim->alias_of : claim;
+}
+
+static pf_status add_claim(pfi_layer *layer, pfi_text name, pfi_source *source,
+                           const pfi_claim *alias_of) {
+    const pf_allocator *allocator = layer->arena.allocator;
+    const char *kind = alias_of ? "alias" : "name";
+    if (name.length == 0 || !pfi_text_valid(name))
+        return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_source_locate(source, name.data),
+                           "a prefab's %s %s", kind,
+                           name.length == 0 ? "is empty" : "is not valid UTF-8");
+    uint64_t hash = pfi_hash_bytes(name.data, name.length);
+    const pfi_claim *rival = pfi_table_find(&layer->claims_by_name, hash, claim_named, &name);
+    if (rival && owner_of(rival) == alias_of)
+        return PF_OK;
+    if (rival)
+        return PFI_FAIL_AT(PF_ERROR_EXISTS, pfi_source_locate(source, name.data),
+                           "the %s '%.*s' is already %s of the prefab in %s", kind, PFI_SHOW(name),
+                           rival->alias_of ? "an alias" : "the name", rival->source->file);
+
+    PFI_TRY(PFI_RESERVE(allocator, &layer->claims, 1));
+    pfi_claim *claim = pfi_arena_allocate(&layer->arena, 1, sizeof *claim + name.length);
+    if (!claim)
+        return PF_ERROR_MEMORY;
+    *claim = (pfi_claim){.hash = hash, .alias_of = alias_of, .source = source};
+    claim->name = (pfi_text){memcpy(claim + 1, name.data, name.length), name.length};
+    PFI_TRY(pfi_table_insert(allocator, &layer->claims_by_name, hash, claim));
+    layer->claims.items[layer->claims.count++] = claim;
+    return PF_OK;
+}
+
+pf_status pfi_layer_add_prefab(pfi_layer *layer, pfi_text name, pfi_source *source,
+                               const pfi_text *aliases, size_t alias_count) {
+    size_t first = layer->claims.count;
+    pf_status status = add_claim(layer, name, source, NULL);
+    for (size_t i = 0; i < alias_count && status == PF_OK; i++)
+        status = add_claim(layer, aliases[i], source, layer->claims.items[first]);
+    if (status == PF_OK) {
+        pfi_source_retain(source);
+        return PF_OK;
+    }
+    while (layer->claims.count > first) {
+        pfi_claim *claim = layer->claims.items[--layer->claims.count];
+        pfi_table_remove(&layer->claims_by_name, claim->hash, claim);
+    }
+    return status;
+}

@@ -1,0 +1,33 @@
+/* A layer is what one folder or pack gives a store. Once committed, it never changes. */
+#ifndef PFI_LAYER_H
+#define PFI_LAYER_H
+
+#include "base/table.h"
+#include "store/source.h"
+
+/* A name that a layer gives out: a prefab's own, or an alias. */
+typedef struct pfi_claim {
+    pfi_text name;
+    uint64_t hash;
+    const struct pfi_claim *alias_of; /* null for a prefab's own name */
+    pfi_source *source;               /* retained by the prefab's own claim */
+} pfi_claim;
+
+typedef struct pfi_layer {
+    const char *name;
+    PFI_ARRAY(pfi_source *) types;
+    PFI_ARRAY(pfi_claim *) claims; /* as they were added */
+    pfi_table claims_by_name;
+    pfi_arena arena;
+} pfi_layer;
+
+pfi_layer *pfi_layer_create(const pf_allocator *allocator, const char *name);
+/* Null is ignored. */
+void pfi_layer_destroy(pfi_layer *layer);
+
+/* Both retain their sources, and change nothing if they fail. */
+pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size_t count);
+pf_status pfi_layer_add_prefab(pfi_layer *layer, pfi_text name, pfi_source *source,
+                               const pfi_text *aliases, size_t alias_count);
+
+#endif
