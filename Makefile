@@ -1,40 +1,122 @@
 # Builds the libraries, the command and the tests into $(BUILD).
+#
+#   make          the command, and the static and shared libraries; installs nothing
+#   make run      installs what is missing, spawns a prefab by name and compares the strategies
+#   make test     installs what is missing and runs every suite
+#   make lint     checks all code with clang-format and clang-tidy
+#   make format   formats all code
+#   make clean    removes $(BUILD)
+#
+# BUILD, CC, CFLAGS, CPPFLAGS and LDFLAGS may be set. WERROR=1 makes warnings errors, and V=1
+# prints whole commands.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
-
-MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
-PACKAGES = $(MSGPACK) libuv yaml-0.1
-COMPILE = $(CC) -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude -Isrc $(WARNINGS) -fPIC \
-	-fvisibility=hidden -MMD -MP $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS) $(CFLAGS)
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+PKG_CONFIG ?= pkg-config
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+export CC PKG_CONFIG CLANG_FORMAT CLANG_TIDY
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
-LIBRARY := $(call objects,$(foreach part,base types world codec clone store instance text io,src/$(part)/*.c))
+PARTS := base types world codec clone store instance text io
+LIBRARY := $(call objects,$(PARTS:%=src/%/*.c))
 COMMAND := $(call objects,src/cli/*.c bench/*.c)
 SUPPORT := $(call objects,tests/support/*.c)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
+CODE := $(wildcard include/prefab/*.h $(addsuffix /*.[ch],src/* bench tests/* docs/examples))
 
-all: $(BUILD)/prefab $(BUILD)/libprefab.a
+# pkg-config is asked at first use, when the packages are there, and only once.
+once = $(eval $(1) := $$(shell $(2)))$($(1))
+PACKAGES = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack) libuv yaml-0.1
+PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,$(PKG_CONFIG) --cflags $(PACKAGES))
+PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(PKG_CONFIG) --libs $(PACKAGES))
+CHECK_FLAGS = $(call once,CHECK_FLAGS,$(PKG_CONFIG) --cflags check)
+CHECK_LIBS = $(call once,CHECK_LIBS,$(PKG_CONFIG) --libs check)
+# Others' headers are not held to our warnings.
+foreign = $(patsubst -I%,-isystem %,$(1))
 
-$(BUILD)/%.o: %.c
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+LANGUAGE = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude -Isrc $(call foreign,$(PACKAGE_FLAGS))
+TEST_FLAGS = -Itests $(call foreign,$(CHECK_FLAGS))
+COMPILE = $(CC) $(LANGUAGE) -I. $(WARNINGS) $(if $(filter 1,$(WERROR)),-Werror) -fPIC \
+	-fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+LIBS = $(PACKAGE_LIBS) -lm -pthread
+
+asked = $(filter $(1),$(MAKECMDGOALS))
+# Starts a command: a short line stands for it, unless V=1 asks for all of it or -s for nothing.
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+say = $(if $(V)$(SILENT),,@echo '$(1) $(2)' && )
+quote = '$(subst ','\'',$(1))'
+
+.PHONY: all run test lint format clean packages
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so
+
+run: all
+	$(BUILD)/prefab spawn ships/fighter
+	$(BUILD)/prefab bench
+
+# After `run`, if both are asked for, so that the suites do not disturb its timing.
+test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
+	@PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
+		PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
+		JOBS=$(JOBS) sh .ci/suites $(SUITES)
+
+# Without carets, clang does not count aloud the warnings that it hid in system headers.
+lint: packages
+	@$(CLANG_FORMAT) --dry-run --Werror $(CODE)
+	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
+		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) -fno-caret-diagnostics
+
+format:
+	@$(CLANG_FORMAT) -i $(CODE)
+
+clean:
+	rm -rf $(BUILD)
+
+# All compiling waits for this, so it runs once and first, under -j too.
+packages:
+	@sh .ci/packages $(if $(call asked,run test),install,check) build \
+		$(if $(call asked,test lint %_test),check) $(if $(call asked,test),locale) \
+		$(call asked,lint)
+
+# These two change only with their text, so that new flags and removed files cause a rebuild.
+record = mkdir -p $(@D) && echo $(call quote,$(1)) | cmp -s - $@ || echo $(call quote,$(1)) >$@
+
+$(BUILD)/compile.flags: packages
+	@$(call record,$(COMPILE))
+
+$(BUILD)/link.flags: packages
+	@$(call record,$(LINK) $(LIBS) $(LIBRARY) $(COMMAND) $(SUPPORT))
+
+$(LIBRARY) $(COMMAND): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(call say,CC,$<)$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/tests/%.o: CPPFLAGS += -Itests
-$(BUILD)/src/cli/%.o: CPPFLAGS += -I.
+$(SUPPORT) $(SUITES:=.o): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
+	@mkdir -p $(@D)
+	$(call say,CC,$<)$(COMPILE) $(TEST_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libprefab.a: $(LIBRARY)
-	rm -f $@ && $(AR) rcs $@ $^
-
 $(BUILD)/support.a: $(SUPPORT)
-	rm -f $@ && $(AR) rcs $@ $^
+$(BUILD)/libprefab.a $(BUILD)/support.a: $(BUILD)/link.flags
+	$(call say,AR,$@)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(BUILD)/libprefab.so: $(LIBRARY) $(BUILD)/link.flags
+	$(call say,LD,$@)$(LINK) -shared $(LIBRARY) $(LIBS) -o $@
 
 $(BUILD)/prefab: $(COMMAND) $(BUILD)/libprefab.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
 
-$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/support.a $(BUILD)/libprefab.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(shell pkg-config --libs check) -o $@
+$(SUITES): %: %.o $(BUILD)/support.a $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(CHECK_LIBS) -o $@
 
-.SECONDARY:
+# A locale with a decimal comma, for the tests of number text. Without glibc they use the system's.
+$(BUILD)/locale: | packages
+	@rm -rf $@.new && mkdir -p $@.new
+	@[ ! -e /usr/share/i18n/locales/de_DE ] || localedef -i de_DE -f UTF-8 $@.new/de_DE.UTF-8
+	@mv $@.new $@
+
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
