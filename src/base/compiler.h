@@ -58,4 +58,8 @@ PFI_INLINE size_t pfi_align(size_t size, size_t alignment) {
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
+PFI_INLINE void *pfi_align_pointer(void *block, size_t alignment) {
+    return (char *)block + (pfi_align((uintptr_t)block, alignment) - (uintptr_t)block);
+}
+
 #endif

@@ -8,6 +8,7 @@
 
 static _Thread_local struct {
     pf_error error;
+    uint64_t count;
     char message[PFI_MESSAGE_SIZE], file[PFI_MESSAGE_SIZE];
 } last;
 
@@ -54,6 +55,11 @@ void pfi_error_set(pf_status status, pfi_place place, const char *format, ...) {
     set_place(place);
     copy_text(last.message, message);
     last.error.status = status;
+    last.count++;
+}
+
+uint64_t pfi_error_count(void) {
+    return last.count;
 }
 
 pf_status pf_fail(pf_status status, const char *message) {

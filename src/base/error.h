@@ -32,6 +32,8 @@ PFI_COLD PFI_PRINTF(3, 4) void pfi_error_set(pf_status status, pfi_place place, 
 #define PFI_FAIL(status, ...) PFI_FAIL_AT(status, (pfi_place){0}, __VA_ARGS__)
 #define PFI_FAIL_NULL(name) PFI_FAIL(PF_ERROR_ARGUMENT, "%s is null", name)
 
+/* How many errors this thread has had, to tell whether a callback set one. */
+uint64_t pfi_error_count(void);
 /* Gives the last error a place, unless it has one. */
 void pfi_error_place(pfi_place place);
 /* Puts "context: " before the last error's message. */

@@ -36,8 +36,8 @@ pf_status pfi_array_grow(const pf_allocator *allocator, void *items, size_t *cap
 /* Appends an item, and gives a status. */
 #define PFI_PUSH(allocator, array, ...)                                                           \
     (PFI_RESERVE(allocator, array, 1) != PF_OK                                                    \
-         ? PF_ERROR_MEMORY                                                                        \
-         : ((array)->items[(array)->count++] = (__VA_ARGS__), PF_OK))
+         ? (pf_status)PF_ERROR_MEMORY                                                             \
+         : ((array)->items[(array)->count++] = (__VA_ARGS__), (pf_status)PF_OK))
 #define PFI_ARRAY_FREE(allocator, array)                                                          \
     (pfi_release(allocator, (void *)(array)->items), (array)->items = NULL,                       \
      (array)->count = (array)->capacity = 0)

@@ -89,6 +89,11 @@ PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t no
     return NULL;
 }
 
+/* The pages that a chunk of this layout takes. */
+PFI_INLINE uint32_t pfi_layout_page_count(const pfi_layout *layout) {
+    return layout->shift ? layout->node_count : (layout->node_count + PFI_LANES - 1) / PFI_LANES;
+}
+
 PFI_INLINE uint32_t pfi_layout_first_child(const pfi_layout *layout, uint32_t node) {
     return layout->nodes[node].end > node + 1 ? node + 1 : PFI_NO_NODE;
 }

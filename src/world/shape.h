@@ -16,6 +16,10 @@ enum {
     PFI_SHAPE_HEAD
 };
 
+static inline size_t pfi_shape_name_words(size_t length) {
+    return length / sizeof(uint32_t) + 1;
+}
+
 /* Start one as {.allocator = allocator}. */
 typedef struct pfi_shape {
     const pf_allocator *allocator;

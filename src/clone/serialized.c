@@ -1,0 +1,131 @@
+/* The serialized strategy: pack the original, unpack it, and build the copy from that alone.
+ *
+ * A piece is an array of nodes, each [parent, name, active, {type name: fields}]. A reference into
+ * the copy is a negative number that gives its piece and node, and any other is its handle. */
+#include "clone/job.h"
+#include "codec/value_codec.h"
+#include "world/edit.h"
+#include "world/pool.h"
+
+enum {
+    NODE_PARENT,
+    NODE_NAME,
+    NODE_ACTIVE,
+    NODE_COMPONENTS,
+    NODE_SIZE
+};
+
+static pf_status write_ref(void *job, pfi_writer *writer, pf_object reference, bool keep) {
+    pfi_position position;
+    if (pfi_job_remaps(job, reference, keep, &position))
+        msgpack_pack_int64(&writer->packer,
+                           -1 - (int64_t)((uint64_t)position.piece << 32 | position.node));
+    else
+        msgpack_pack_uint64(&writer->packer, pfi_job_outside(job, reference).id);
+    return writer->status;
+}
+
+static pf_status read_ref(void *job, const msgpack_object *packed, bool keep, pf_object *result) {
+    (void)keep;
+    if (packed->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
+        uint64_t place = (uint64_t)(-1 - packed->via.i64);
+        *result = pfi_job_copy_at(
+            job, (pfi_position){.piece = (uint32_t)(place >> 32), .node = (uint32_t)place});
+    } else {
+        result->id = packed->via.u64;
+    }
+    return PF_OK;
+}
+
+static pf_status pack_piece(pfi_job *job, const pfi_piece *piece) {
+    const pfi_layout *layout = piece->pool->layout;
+    const pfi_schema *schema = job->world->schema;
+    pfi_encoder encoder = {.writer = &job->writer,
+                           .schema = schema,
+                           .write_ref = write_ref,
+                           .context = job,
+                           .in_process = true};
+    msgpack_packer *packer = &job->writer.packer;
+    msgpack_pack_array(packer, layout->node_count);
+    for (const pfi_node *node = layout->nodes; node < layout->nodes + layout->node_count; node++) {
+        msgpack_pack_array(packer, NODE_SIZE);
+        msgpack_pack_uint32(packer, node->parent + 1);
+        pfi_write_text(&job->writer, node->name);
+        (node->active ? msgpack_pack_true : msgpack_pack_false)(packer);
+        msgpack_pack_map(packer, node->end_cell - node->first_cell);
+        for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
+            const pfi_type *type = schema->types[layout->cells[i].id];
+            pfi_write_text(&job->writer, type->name.text);
+            PFI_TRY(pfi_encode(&encoder, type, pfi_piece_original(job, piece, i)));
+        }
+    }
+    return job->writer.status;
+}
+
+/* Finds the piece's pool from the structure that was unpacked. */
+static pf_status find_pool(pfi_job *job, pfi_piece *piece) {
+    pfi_shape_clear(&job->shape);
+    for (uint32_t at = 0; at < piece->unpacked.via.array.size; at++) {
+        const msgpack_object *node = piece->unpacked.via.array.ptr[at].via.array.ptr;
+        const msgpack_object_map *components = &node[NODE_COMPONENTS].via.map;
+        PFI_TRY(pfi_shape_add_node(&job->shape, (uint32_t)node[NODE_PARENT].via.u64 - 1,
+                                   pfi_packed_text(&node[NODE_NAME]),
+                                   node[NODE_ACTIVE].via.boolean));
+        for (uint32_t i = 0; i < components->size; i++) {
+            const pfi_type *type = pfi_schema_component_named(
+                job->world->schema, pfi_packed_text(&components->ptr[i].key));
+            PFI_TRY(type ? pfi_shape_add_type(&job->shape, type->id) : PF_ERROR_NOT_FOUND);
+        }
+    }
+    pfi_pool *pool = pfi_pool_of_shape(job->world, &job->shape, piece->pool->blueprint);
+    if (!pool)
+        return pf_last_error()->status;
+    piece->pool = pool;
+    return PF_OK;
+}
+
+static pf_status begin(pfi_job *job) {
+    job->writer.bytes.count = 0;
+    job->writer.status = PF_OK;
+    msgpack_pack_array(&job->writer.packer, job->pieces.count);
+    for (size_t i = 0; i < job->pieces.count; i++)
+        PFI_TRY(pack_piece(job, &job->pieces.items[i]));
+    msgpack_object pieces;
+    pfi_reader_clear(&job->reader);
+    PFI_TRY(pfi_read(&job->reader, job->writer.bytes.items, job->writer.bytes.count, &pieces));
+    for (size_t i = 0; i < job->pieces.count; i++) {
+        job->pieces.items[i].unpacked = pieces.via.array.ptr[i];
+        PFI_TRY(find_pool(job, &job->pieces.items[i]));
+    }
+    return PF_OK;
+}
+
+static pf_status fill(pfi_job *job, const pfi_piece *piece) {
+    pf_world *world = job->world;
+    const pfi_layout *layout = piece->pool->layout;
+    pfi_decoder decoder = {.heap = &world->heap,
+                           .read_ref = read_ref,
+                           .context = job,
+                           .log = &world->registry->log,
+                           .in_process = true};
+    pf_status status = PF_OK;
+    uint32_t made = 0;
+    for (uint32_t at = 0; status == PF_OK && at < layout->node_count; at++) {
+        const msgpack_object *node = piece->unpacked.via.array.ptr[at].via.array.ptr;
+        const msgpack_object_map *components = &node[NODE_COMPONENTS].via.map;
+        for (uint32_t i = 0; status == PF_OK && i < components->size; i++) {
+            const pfi_type *type = world->schema->types[layout->cells[made].id];
+            void *value = piece->to + layout->cells[made].offset;
+            status = pfi_value_init(&world->heap, type, value);
+            if (status == PF_OK) {
+                made++;
+                status = pfi_decode(&decoder, type, value, &components->ptr[i].val);
+            }
+        }
+    }
+    if (status != PF_OK)
+        pfi_release_cells(world, layout, piece->to, made);
+    return status;
+}
+
+const pfi_strategy pfi_serialized = {"serialized", begin, fill};

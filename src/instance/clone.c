@@ -1,0 +1,42 @@
+/* Cloning live objects. */
+#include "instance/host.h"
+#include "world/pool.h"
+
+static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t count,
+                               size_t rounds, pf_object *copies, const pf_spawn_desc *desc) {
+    static const pf_spawn_desc default_desc;
+    PFI_TRY(pfi_world_check_thawed(world));
+    if (desc)
+        PFI_TRY(pfi_spawn_check(world, desc));
+    else
+        desc = &default_desc;
+    if (count && !sources)
+        return PFI_FAIL_NULL("the array of sources");
+    if (count > INT32_MAX)
+        return PFI_FAIL(PF_ERROR_LIMIT, "a count of %zu sources is too large", count);
+    for (size_t i = 0; i < count; i++)
+        PFI_TRY(pfi_world_check(world, sources[i]));
+    if (count == 0 || rounds == 0)
+        return PF_OK;
+    pfi_spawner *spawner = &pfi_host_of(world)->spawner;
+    pfi_world_sync(world);
+    pfi_pools_tidy(world);
+    PFI_TRY(pfi_job_plan_objects(&spawner->job, sources, count, desc->shallow));
+    return pfi_spawn(spawner, rounds, copies, desc);
+}
+
+pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc *desc) {
+    pf_object copy = {0};
+    (void)clone_objects(world, &source, 1, 1, &copy, desc);
+    return copy;
+}
+
+pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
+                        const pf_spawn_desc *desc) {
+    return clone_objects(world, &source, 1, count, copies, desc);
+}
+
+pf_status pf_clone_together(pf_world *world, const pf_object *sources, size_t count,
+                            pf_object *copies, const pf_spawn_desc *desc) {
+    return clone_objects(world, sources, count, 1, copies, desc);
+}

@@ -1,0 +1,57 @@
+/* Creating, trimming and destroying worlds. */
+#include "instance/host.h"
+
+pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
+    if (!store) {
+        (void)PFI_FAIL_NULL("the store");
+        return NULL;
+    }
+    pfi_host *host = pfi_allocate_zeroed(&store->registry.allocator, 1, sizeof *host);
+    if (!host || pfi_world_init(&host->world, &store->registry, desc) != PF_OK) {
+        pfi_release(&store->registry.allocator, host);
+        return NULL;
+    }
+    host->store = store;
+    pfi_job_init(&host->spawner.job, &host->world);
+    return &host->world;
+}
+
+void pfi_host_forget(pfi_host *host) {
+    const pf_allocator *allocator = host->world.allocator;
+    for (size_t i = 0; i < host->prefabs.count; i++)
+        if (host->prefabs.items[i].pool)
+            host->prefabs.items[i].pool->pins--;
+    PFI_ARRAY_FREE(allocator, &host->prefabs);
+    for (size_t i = 0; i < host->names.capacity; i++)
+        pfi_release(allocator, host->names.entries[i].item);
+    pfi_table_free(allocator, &host->names);
+}
+
+static void free_working_memory(pfi_host *host) {
+    pfi_host_forget(host);
+    pfi_job_trim(&host->spawner.job);
+    PFI_ARRAY_FREE(host->world.allocator, &host->spawner.roots);
+}
+
+void pf_world_destroy(pf_world *world) {
+    if (!world || pfi_world_check_thawed(world) != PF_OK)
+        return;
+    if (world->births) {
+        (void)PFI_FAIL(PF_ERROR_BUSY, "a world cannot be destroyed from inside a hook");
+        return;
+    }
+    free_working_memory(pfi_host_of(world));
+    pfi_world_free(world);
+    pfi_release(world->allocator, world);
+}
+
+pf_status pf_world_trim(pf_world *world) {
+    PFI_TRY(pfi_world_check_idle(world));
+    free_working_memory(pfi_host_of(world));
+    pfi_world_trim(world);
+    return PF_OK;
+}
+
+pf_store *pf_world_store(const pf_world *world) {
+    return world ? ((const pfi_host *)world)->store : NULL;
+}

@@ -1,0 +1,37 @@
+/* A host is a world together with what it needs to spawn from a store. */
+#ifndef PFI_HOST_H
+#define PFI_HOST_H
+
+#include "clone/spawn.h"
+#include "store/store.h"
+
+/* The pool of a prefab's newest version, as of a registry epoch. It is pinned. */
+typedef struct pfi_known_prefab {
+    uint64_t epoch;
+    pfi_pool *pool;
+} pfi_known_prefab;
+
+/* These two caches let a world spawn without taking the store's lock. */
+typedef struct pfi_host {
+    pf_world world;
+    pf_store *store;
+    PFI_ARRAY(pfi_known_prefab) prefabs; /* by number */
+    pfi_table names;                     /* of pfi_known_name */
+    pfi_spawner spawner;
+} pfi_host;
+
+typedef struct pfi_known_name {
+    uint64_t epoch;
+    pf_prefab *prefab;
+    size_t length;
+    char text[];
+} pfi_known_name;
+
+PFI_INLINE pfi_host *pfi_host_of(pf_world *world) {
+    return (pfi_host *)world;
+}
+
+/* Empties both caches. */
+void pfi_host_forget(pfi_host *host);
+
+#endif

@@ -1,0 +1,17 @@
+/* Making and freeing chunks, each with a range of object indexes. */
+#ifndef PFI_CHUNK_H
+#define PFI_CHUNK_H
+
+#include "world/world.h"
+
+/* With every slot free, and in none of the pool's lists. */
+pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity);
+/* It has no live slot. Its range remembers the highest generation. */
+void pfi_chunk_destroy(pf_world *world, pfi_chunk *chunk);
+/* What the allocator is asked for. */
+size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity);
+
+/* Adds vacant pages at the end of the table. */
+pf_status pfi_pages_append(pf_world *world, size_t count);
+
+#endif

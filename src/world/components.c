@@ -1,0 +1,144 @@
+/* Adding, getting, assigning and removing components. */
+#include "types/value.h"
+#include "world/edit.h"
+#include "world/hooks.h"
+
+/* Null, with an error only if the call itself was wrong. */
+static PFI_NOINLINE void *explain_absence(pf_world *world, pf_object object, pf_type type) {
+    if (pfi_world_check(world, object) == PF_OK)
+        (void)pfi_schema_component(pfi_world_heap(world)->schema, type);
+    return NULL;
+}
+
+void *pf_get(pf_world *world, pf_object object, pf_type type) {
+    void *component = world && pfi_live_chunk(world, object)
+                          ? pfi_component(world, pfi_index(object), type)
+                          : NULL;
+    return component ? component : explain_absence(world, object, type);
+}
+
+void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type) {
+    if (pfi_world_check(world, object) != PF_OK)
+        return NULL;
+    void *component = pfi_component(world, pfi_index(object), type->id);
+    if (!component)
+        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "object '%.*s' has no %s",
+                       PFI_SHOW(pfi_object_name(world, pfi_index(object))), type->name.text.data);
+    return component;
+}
+
+static void *new_cell(pf_world *world, uint32_t index, pfi_column *column) {
+    if (!column->data)
+        column->data = pfi_allocate(world->allocator, pfi_column_size(column));
+    if (!column->data)
+        return NULL;
+    if (!pfi_column_packed(column))
+        *pfi_column_pointer(column, index) = pfi_allocate(world->allocator, column->size);
+    return pfi_column_cell(column, index);
+}
+
+void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value) {
+    pfi_column *column = pfi_overlay_make_column(world, index, type);
+    if (!column)
+        return NULL;
+    bool own = column->removed & pfi_bit(index);
+    void *cell = own ? pfi_own_cell(pfi_chunk_of(world, index), index, type->id)
+                     : new_cell(world, index, column);
+    if (!cell)
+        return NULL;
+    pf_status status =
+        value ? pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false)
+              : pfi_value_init(&world->heap, type, cell);
+    if (status != PF_OK) {
+        if (!own && !pfi_column_packed(column))
+            pfi_release(world->allocator, cell);
+        return NULL;
+    }
+    *(own ? &column->removed : &column->added) ^= pfi_bit(index);
+    pfi_mark_edited(world, index);
+    return cell;
+}
+
+void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, void *value) {
+    pfi_value_release(&world->heap, column->type, value);
+    bool added = column->added & pfi_bit(index);
+    if (added && !pfi_column_packed(column))
+        pfi_release(world->allocator, value);
+    *(added ? &column->added : &column->removed) ^= pfi_bit(index);
+    pfi_mark_edited(world, index);
+}
+
+static const pfi_type *component_type(pf_world *world, pf_type type) {
+    pfi_world_sync(world);
+    return pfi_schema_component(world->schema, type);
+}
+
+/* The object is alive and lacks the component. */
+static void *add(pf_world *world, uint32_t index, pf_type id, const void *value) {
+    if (pfi_world_check_thawed(world) != PF_OK)
+        return NULL;
+    /* Tries again only if another thread's load changed the type in the meantime. */
+    for (;;) {
+        const pfi_type *type = component_type(world, id);
+        void *component = type ? pfi_component_add(world, index, type, value) : NULL;
+        if (component || pf_last_error()->status != PF_ERROR_BUSY)
+            return component;
+    }
+}
+
+void *pf_add(pf_world *world, pf_object object, pf_type type) {
+    if (pfi_world_check(world, object) != PF_OK)
+        return NULL;
+    void *component = pfi_component(world, pfi_index(object), type);
+    if (component)
+        return component;
+    component = add(world, pfi_index(object), type, NULL);
+    if (!component || !(world->hook_kinds & PFI_HOOK_CREATE))
+        return component;
+    pfi_run_create_hook(world, pfi_index(object), type);
+    component = pf_get(world, object, type);
+    if (!component)
+        (void)PFI_FAIL(PF_ERROR_CALLBACK, "the component's create hook removed it");
+    return component;
+}
+
+pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *value) {
+    PFI_TRY(pfi_world_check(world, object));
+    if (!value)
+        return PFI_FAIL_NULL("the value");
+    void *component = pfi_component(world, pfi_index(object), type);
+    if (!component) {
+        if (!add(world, pfi_index(object), type, value))
+            return pf_last_error()->status;
+        pfi_run_create_hook(world, pfi_index(object), type);
+        return PF_OK;
+    }
+    const pfi_type *described = component_type(world, type);
+    PFI_TRY(pfi_value_assign(&world->heap, described, component, pf_data(type, value)));
+    pfi_world_changed(world, object, type);
+    return PF_OK;
+}
+
+pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
+    PFI_TRY(pfi_world_check_editable(world, object));
+    const pfi_type *described = component_type(world, type);
+    void *component = described ? pfi_world_require(world, object, described) : NULL;
+    pfi_column *column =
+        component ? pfi_overlay_make_column(world, pfi_index(object), described) : NULL;
+    if (!column)
+        return pf_last_error()->status;
+    pfi_run_destroy_hook(world, pfi_index(object), type, component);
+    pfi_component_drop(world, pfi_index(object), column, component);
+    return PF_OK;
+}
+
+size_t pf_components(const pf_world *world, pf_object object, pf_type *types, size_t capacity) {
+    if (pfi_world_check(world, object) != PF_OK)
+        return 0;
+    size_t count = 0;
+    for (pfi_components walk = pfi_components_of(world, pfi_index(object));
+         pfi_components_next(&walk); count++)
+        if (types && count < capacity)
+            types[count] = walk.type->id;
+    return count;
+}

@@ -1,0 +1,128 @@
+/* Walking and changing the hierarchy. */
+#include "world/edit.h"
+#include "world/hooks.h"
+#include "world/transform.h"
+
+#include <prefab/hierarchy.h>
+
+static pf_object handle_or_none(const pf_world *world, uint32_t index) {
+    return index ? pfi_handle(world, index) : (pf_object){0};
+}
+
+pf_object pf_parent(const pf_world *world, pf_object object) {
+    return handle_or_none(
+        world, pfi_world_check(world, object) == PF_OK ? pfi_parent(world, pfi_index(object)) : 0);
+}
+
+pf_object pf_first_child(const pf_world *world, pf_object object) {
+    return handle_or_none(world, pfi_world_check(world, object) == PF_OK
+                                     ? pfi_first_child(world, pfi_index(object))
+                                     : 0);
+}
+
+pf_object pf_next_sibling(const pf_world *world, pf_object object) {
+    return handle_or_none(world, pfi_world_check(world, object) == PF_OK
+                                     ? pfi_next_sibling(world, pfi_index(object))
+                                     : 0);
+}
+
+size_t pf_child_count(const pf_world *world, pf_object object) {
+    size_t count = 0;
+    for (uint32_t child = pfi_index(pf_first_child(world, object)); child;
+         child = pfi_next_sibling(world, child))
+        count++;
+    return count;
+}
+
+pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object) {
+    if (pfi_world_check(world, root) != PF_OK || pfi_world_check(world, object) != PF_OK)
+        return (pf_object){0};
+    return handle_or_none(world, pfi_next_in_tree(world, pfi_index(root), pfi_index(object)));
+}
+
+size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity) {
+    size_t count = 0;
+    for (uint32_t index = world ? pfi_next_root(world, 0) : 0; index;
+         index = pfi_next_root(world, index), count++)
+        if (roots && count < capacity)
+            roots[count] = pfi_handle(world, index);
+    return count;
+}
+
+uint32_t pfi_next_root(const pf_world *world, uint32_t index) {
+    for (index++; index >> PFI_LANE_BITS < world->page_count; index++) {
+        if (!pfi_chunk_of(world, index)->live)
+            index |= PFI_LANES - 1;
+        else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index))
+            return index;
+    }
+    return 0;
+}
+
+static bool is_inside(const pf_world *world, uint32_t index, uint32_t root) {
+    if (!pfi_first_child(world, root))
+        return index == root;
+    while (index && index != root)
+        index = pfi_parent(world, index);
+    return index == root;
+}
+
+/* Rewrites the Transform so that the object stays in place below `parent`. */
+static pf_status keep_in_place(pf_world *world, uint32_t index, uint32_t parent, bool *added) {
+    pf_transform local, identity = pf_transform_identity();
+    PFI_TRY(pfi_transform_below(world, index, parent, &local));
+    pf_transform *transform = pfi_component(world, index, PF_TRANSFORM);
+    if (transform) {
+        *transform = local;
+    } else if (!pfi_transform_equal(&local, &identity)) {
+        if (!pfi_component_add(world, index, world->schema->types[PF_TRANSFORM], &local))
+            return PF_ERROR_MEMORY;
+        *added = true;
+    }
+    return PF_OK;
+}
+
+static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32_t before,
+                      pf_attach_mode mode) {
+    uint32_t index = pfi_index(object);
+    if (mode != PF_KEEP_LOCAL && mode != PF_KEEP_WORLD)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "%d is no attach mode", (int)mode);
+    if (is_inside(world, parent, index))
+        return PFI_FAIL(PF_ERROR_CYCLE, "cannot attach '%.*s' into its own subtree",
+                        PFI_SHOW(pfi_object_name(world, index)));
+    if (before == index)
+        return PF_OK;
+    PFI_TRY(pfi_link_reserve(world, index, parent, before));
+    bool rewrite = mode == PF_KEEP_WORLD && parent != pfi_parent(world, index), added = false;
+    if (rewrite)
+        PFI_TRY(keep_in_place(world, index, parent, &added));
+    pfi_link(world, index, parent, before);
+    if (pfi_refresh_activity(world, index))
+        pfi_announce_activity(world, index);
+    if (added)
+        pfi_run_create_hook(world, index, PF_TRANSFORM);
+    else if (rewrite && pfi_component(world, index, PF_TRANSFORM))
+        pfi_world_changed(world, object, PF_TRANSFORM);
+    return PF_OK;
+}
+
+pf_status pf_attach(pf_world *world, pf_object object, pf_object parent, pf_attach_mode mode) {
+    PFI_TRY(pfi_world_check_editable(world, object));
+    PFI_TRY(pfi_world_check(world, parent));
+    return move(world, object, pfi_index(parent), 0, mode);
+}
+
+pf_status pf_attach_before(pf_world *world, pf_object object, pf_object sibling,
+                           pf_attach_mode mode) {
+    PFI_TRY(pfi_world_check_editable(world, object));
+    PFI_TRY(pfi_world_check(world, sibling));
+    uint32_t parent = pfi_parent(world, pfi_index(sibling));
+    if (!parent)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the sibling has no parent, and roots have no order");
+    return move(world, object, parent, pfi_index(sibling), mode);
+}
+
+pf_status pf_detach(pf_world *world, pf_object object, pf_attach_mode mode) {
+    PFI_TRY(pfi_world_check_editable(world, object));
+    return move(world, object, 0, 0, mode);
+}

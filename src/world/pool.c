@@ -1,0 +1,234 @@
+/* Finding the pool for a structure, and taking and giving up its slots. */
+#include "world/pool.h"
+
+#include "world/chunk.h"
+#include "world/hooks.h"
+
+#define FIRST_CHUNK_BYTES 2048U
+#define MOST_CHUNK_BYTES (256U << 10)
+#define PROBED_BYTES ((uint64_t)256 << 20)
+#define SPARE_POOLS 16U
+
+typedef struct pool_key {
+    const pfi_shape *shape; /* null to match by blueprint alone */
+    const pf_blueprint *blueprint;
+} pool_key;
+
+static bool pool_matches(const void *item, const void *wanted) {
+    const pfi_pool *pool = item;
+    const pool_key *key = wanted;
+    return pool->blueprint == key->blueprint &&
+           (!key->shape || pfi_layout_has_shape(pool->layout, key->shape));
+}
+
+static uint64_t pool_hash(uint64_t shape_hash, const pf_blueprint *blueprint) {
+    return shape_hash ^ pfi_hash_word((uintptr_t)blueprint);
+}
+
+static pfi_pool *create_pool(pf_world *world, pfi_layout *layout, pf_blueprint *blueprint) {
+    for (size_t i = 0; i < layout->types.count; i++)
+        if (pfi_world_hold(world, layout->types.items[i]) != PF_OK)
+            return NULL;
+    pfi_pool *pool = pfi_allocate(world->allocator, sizeof *pool);
+    if (!pool || pfi_table_insert(world->allocator, &world->pool_table,
+                                  pool_hash(layout->hash, blueprint), pool) != PF_OK) {
+        pfi_release(world->allocator, pool);
+        return NULL;
+    }
+    *pool = (pfi_pool){
+        .layout = pfi_layout_retain(layout),
+        .blueprint = blueprint ? pfi_blueprint_retain(blueprint) : NULL,
+        .stride = blueprint ? blueprint->stride : layout->size,
+        .hooks = pfi_hooks_of_layout(world, layout),
+        .next = world->pools,
+    };
+    world->pools = pool;
+    return pool;
+}
+
+pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint) {
+    pfi_pool *pool =
+        pfi_table_find(&world->pool_table, pool_hash(blueprint->layout->hash, blueprint),
+                       pool_matches, &(pool_key){NULL, blueprint});
+    return pool ? pool : create_pool(world, blueprint->layout, blueprint);
+}
+
+pfi_pool *pfi_pool_of_shape(pf_world *world, const pfi_shape *shape, pf_blueprint *blueprint) {
+    pfi_pool *pool =
+        pfi_table_find(&world->pool_table, pool_hash(pfi_shape_hash(shape), blueprint),
+                       pool_matches, &(pool_key){shape, blueprint});
+    if (pool)
+        return pool;
+    if (blueprint) {
+        if (pfi_layout_has_shape(blueprint->layout, shape))
+            return create_pool(world, blueprint->layout, blueprint);
+        (void)PFI_FAIL(PF_ERROR_FORMAT, "the hierarchy does not have its prefab's structure");
+        return NULL;
+    }
+    pfi_layout *layout = pfi_layout_create(shape, world->schema);
+    pool = layout ? create_pool(world, layout, NULL) : NULL;
+    pfi_layout_release(layout);
+    return pool;
+}
+
+static bool pool_empty(const pfi_pool *pool) {
+    for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
+        if (chunk->live)
+            return false;
+    return true;
+}
+
+static void free_empty_chunks(pf_world *world, pfi_pool *pool) {
+    for (pfi_chunk **link = &pool->open; *link;) {
+        if ((*link)->live)
+            link = &(*link)->next_open;
+        else
+            *link = (*link)->next_open;
+    }
+    for (pfi_chunk **link = &pool->chunks; *link;) {
+        pfi_chunk *chunk = *link;
+        if (chunk->live) {
+            link = &chunk->next;
+            continue;
+        }
+        *link = chunk->next;
+        pool->capacity -= chunk->capacity;
+        pool->free_slots -= pfi_bit_count(chunk->free);
+        pfi_chunk_destroy(world, chunk);
+    }
+}
+
+void pfi_pools_sweep(pf_world *world, bool chunks_too) {
+    for (pfi_pool **link = &world->pools; *link;) {
+        pfi_pool *pool = *link;
+        bool unused = !pool->pins && pool_empty(pool);
+        if (unused || chunks_too)
+            free_empty_chunks(world, pool);
+        if (!unused) {
+            link = &pool->next;
+            continue;
+        }
+        *link = pool->next;
+        if (pool == world->bare)
+            world->bare = NULL;
+        pfi_table_remove(&world->pool_table, pool_hash(pool->layout->hash, pool->blueprint), pool);
+        pfi_layout_release(pool->layout);
+        pf_blueprint_close(pool->blueprint);
+        pfi_release(world->allocator, pool);
+    }
+    world->sweep_at = world->pool_table.count + world->pool_table.count / 2;
+}
+
+void pfi_pools_tidy(pf_world *world) {
+    if (world->pool_table.count >= world->sweep_at + SPARE_POOLS && !world->queries)
+        pfi_pools_sweep(world, false);
+}
+
+pf_status pfi_fail_too_many(const pf_world *world, const pfi_pool *pool, size_t count) {
+    return PFI_FAIL(
+        PF_ERROR_LIMIT,
+        "a count of %zu, with %u objects each, would pass the world's limit of %zu objects", count,
+        pool->layout->node_count, world->max_objects);
+}
+
+/* A pool's first chunk is small, and each later one at least doubles it, up to the largest. */
+static uint32_t next_capacity(const pfi_pool *pool, size_t wanted) {
+    size_t stride = pool->stride ? pool->stride : 1;
+    size_t most = pool->layout->shift ? MOST_CHUNK_BYTES / stride : 1;
+    size_t capacity = FIRST_CHUNK_BYTES / stride;
+    capacity = capacity > wanted ? capacity : wanted;
+    capacity = capacity > pool->capacity ? capacity : pool->capacity;
+    capacity = capacity < most ? capacity : most;
+    return capacity > PFI_LANES ? PFI_LANES : capacity ? (uint32_t)capacity : 1;
+}
+
+/* A system that overcommits grants any number of small blocks, and kills the process when they
+ * are written. It does refuse one block that cannot fit, so a huge batch first asks for that. */
+static pf_status probe_memory(pf_world *world, const pfi_pool *pool, size_t count) {
+    uint64_t size = (uint64_t)count * pool->stride;
+    if (size < PROBED_BYTES)
+        return PF_OK;
+    void *block = size == (size_t)size ? pfi_allocate(world->allocator, (size_t)size) : NULL;
+    if (!block)
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: a count of %zu needs %llu MiB", count,
+                        (unsigned long long)(size >> 20));
+    pfi_release(world->allocator, block);
+    return PF_OK;
+}
+
+pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
+    PFI_TRY(probe_memory(world, pool, count));
+    pfi_chunk *added = NULL, **end = &added;
+    size_t slots = 0;
+    while (slots < count) {
+        *end = pfi_chunk_create(world, pool, next_capacity(pool, count));
+        if (!*end)
+            break;
+        slots += (*end)->capacity;
+        end = &(*end)->next_open;
+    }
+    if (slots < count) {
+        for (pfi_chunk *next; added; added = next) {
+            next = added->next_open;
+            pfi_chunk_destroy(world, added);
+        }
+        return pf_last_error()->status;
+    }
+    for (end = &pool->open; *end;)
+        end = &(*end)->next_open;
+    for (*end = added; added; added = added->next_open) {
+        added->next = pool->chunks;
+        pool->chunks = added;
+    }
+    pool->capacity += slots;
+    pool->free_slots += slots;
+    return PF_OK;
+}
+
+static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
+    uint64_t kept = chunk->shift ? ~pfi_bit(slot) : 0;
+    pfi_page *page = pfi_page_of(world, chunk->first);
+    for (const pfi_page *end = page + pfi_layout_page_count(chunk->layout); page < end; page++) {
+        page->dead &= kept;
+        page->flipped_active &= kept;
+        page->flipped_dormant &= kept;
+    }
+    chunk->dead_counts[slot] = 0;
+    chunk->edited &= ~pfi_bit(slot);
+}
+
+PFI_INLINE void recycle(pfi_chunk *chunk, uint32_t slot) {
+    /* A slot that has used up its generations is retired. */
+    if (PFI_UNLIKELY(++chunk->generations[slot] == UINT32_MAX))
+        return;
+    if (!chunk->free) {
+        chunk->next_open = chunk->pool->open;
+        chunk->pool->open = chunk;
+    }
+    chunk->free |= pfi_bit(slot);
+    chunk->pool->free_slots++;
+}
+
+void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
+    uint64_t bit = pfi_bit(slot);
+    chunk->live &= ~bit;
+    chunk->grouped &= ~bit;
+    chunk->unborn &= ~bit;
+    if (chunk->edited & bit)
+        clear_edits(world, chunk, slot);
+    if (PFI_LIKELY(!world->queries)) {
+        recycle(chunk, slot);
+        return;
+    }
+    pfi_chunk_unsettle(world, chunk);
+    chunk->dying |= bit;
+}
+
+void pfi_slots_settle(pf_world *world) {
+    for (pfi_chunk *chunk = world->unsettled; chunk; chunk = chunk->next_unsettled) {
+        for (; chunk->dying; chunk->dying &= chunk->dying - 1)
+            recycle(chunk, pfi_lowest_bit(chunk->dying));
+        chunk->fresh = 0;
+    }
+    world->unsettled = NULL;
+}

@@ -1,0 +1,147 @@
+/* A world's life, its view of the store's types, and the checks that every call starts with. */
+#include "world/chunk.h"
+#include "world/node.h"
+#include "world/pool.h"
+
+#define DEFAULT_MAX_OBJECTS 100000000U
+
+pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc) {
+    *world = (pf_world){
+        .registry = registry,
+        .allocator = &registry->allocator,
+        .heap = {.allocator = &registry->allocator},
+        .user = desc ? desc->user : NULL,
+        .max_objects = desc && desc->max_objects ? desc->max_objects : DEFAULT_MAX_OBJECTS,
+    };
+    /* Page 0 stays vacant, so that index 0 is no object. */
+    PFI_TRY(pfi_pages_append(world, 1));
+    pfi_world_sync(world);
+    return PF_OK;
+}
+
+void pfi_world_free(pf_world *world) {
+    for (uint32_t root = pfi_next_root(world, 0); root; root = pfi_next_root(world, root))
+        (void)pf_destroy(world, pfi_handle(world, root));
+    pfi_schedule_free(world);
+    for (pfi_pool *pool = world->pools; pool; pool = pool->next)
+        pool->pins = 0;
+    pfi_pools_sweep(world, true);
+    for (pf_type type = 0; type < world->held.count; type++)
+        if (world->held.items[type])
+            pfi_registry_let_go(world->registry, type);
+    pfi_heap_free(&world->heap);
+    pfi_schema_release(world->schema);
+    pfi_table_free(world->allocator, &world->pool_table);
+    pfi_table_free(world->allocator, &world->groups);
+    pfi_release(world->allocator, world->held.items);
+    pfi_release(world->allocator, world->hooks.items);
+    pfi_release(world->allocator, world->pages);
+}
+
+void pfi_world_take_schema(pf_world *world) {
+    world->epoch = atomic_load_explicit(&world->registry->epoch, memory_order_acquire);
+    pfi_schema *schema = pfi_registry_current(world->registry);
+    pfi_schema_release(world->schema);
+    world->heap.schema = world->schema = schema;
+}
+
+pf_status pfi_world_hold(pf_world *world, const pfi_type *type) {
+    while (world->held.count <= type->id)
+        PFI_TRY(PFI_PUSH(world->allocator, &world->held, 0));
+    if (!world->held.items[type->id])
+        PFI_TRY(pfi_registry_hold(world->registry, type));
+    world->held.items[type->id] = 1;
+    return PF_OK;
+}
+
+static void let_go_of_unused_types(pf_world *world) {
+    enum {
+        IN_USE = 2
+    };
+    uint8_t *held = world->held.items;
+    for (const pfi_pool *pool = world->pools; pool; pool = pool->next)
+        for (size_t i = 0; i < pool->layout->types.count; i++)
+            held[pool->layout->types.items[i]->id] = IN_USE;
+    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
+        for (size_t i = 0; page->overlay && i < page->overlay->columns.count; i++)
+            held[page->overlay->columns.items[i].id] = IN_USE;
+    for (pf_type type = 0; type < world->held.count; type++) {
+        if (held[type] && held[type] != IN_USE)
+            pfi_registry_let_go(world->registry, type);
+        held[type] = held[type] == IN_USE;
+    }
+}
+
+pf_status pfi_world_check_idle(const pf_world *world) {
+    PFI_TRY(pfi_world_check_thawed(world));
+    if (world->queries || world->births)
+        return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done inside a query or a hook");
+    return PF_OK;
+}
+
+void pfi_world_trim(pf_world *world) {
+    pfi_pools_sweep(world, true);
+    for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
+        pfi_overlay_trim(world, page);
+    let_go_of_unused_types(world);
+}
+
+static size_t pinned_bytes(const pf_world *world, const pfi_chunk *chunk, uint32_t slot) {
+    const pfi_layout *layout = chunk->layout;
+    size_t size = 0;
+    for (uint32_t node = 0; chunk->dead_counts[slot] && node < layout->node_count; node++) {
+        uint32_t index = pfi_fellow(chunk, slot, node);
+        if (pfi_page_of(world, index)->dead & pfi_bit(index))
+            for (uint32_t i = layout->nodes[node].first_cell; i < layout->nodes[node].end_cell;
+                 i++)
+                size += layout->cells[i].type->size;
+    }
+    return size;
+}
+
+pf_world_memory pf_world_measure(const pf_world *world) {
+    pf_world_memory memory = {0};
+    if (!world)
+        return memory;
+    memory.slot_bytes = world->page_capacity * sizeof(pfi_page);
+    for (const pfi_pool *pool = world->pools; pool; pool = pool->next) {
+        for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next) {
+            memory.slot_bytes += pfi_chunk_size(pool, chunk->capacity);
+            memory.used_bytes += (size_t)pfi_bit_count(chunk->live) * chunk->stride;
+            for (uint64_t slots = chunk->edited; slots; slots &= slots - 1)
+                memory.pinned_bytes += pinned_bytes(world, chunk, pfi_lowest_bit(slots));
+        }
+    }
+    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
+        memory.overlay_bytes += pfi_overlay_size(page->overlay);
+    return memory;
+}
+
+size_t pf_world_count(const pf_world *world) {
+    return world ? world->count : 0;
+}
+
+pf_status pfi_world_check(const pf_world *world, pf_object object) {
+    if (!world)
+        return PFI_FAIL_NULL("the world");
+    if (pfi_live_chunk(world, object))
+        return PF_OK;
+    if (!object.id)
+        return PFI_FAIL(PF_ERROR_STALE, "the object is null");
+    return PFI_FAIL(PF_ERROR_STALE,
+                    "stale handle %#llx: the object was destroyed, or is another world's",
+                    (unsigned long long)object.id);
+}
+
+pfi_heap *pfi_world_heap(pf_world *world) {
+    pfi_world_sync(world);
+    return &world->heap;
+}
+
+const pf_log *pfi_world_log(const pf_world *world) {
+    return &world->registry->log;
+}
+
+pfi_schedule *pfi_world_schedule(const pf_world *world) {
+    return (pfi_schedule *)&world->schedule;
+}
