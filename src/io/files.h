@@ -1,0 +1,18 @@
+/* Reading files and asking about paths, with synchronous libuv calls. */
+#ifndef PFI_FILES_H
+#define PFI_FILES_H
+
+#include "base/memory.h"
+#include "base/text.h"
+
+/* Sets the last error to "cannot `action` 'path': why" for libuv's `code`, and gives its status.
+ */
+pf_status pfi_fail_file(int code, const char *action, const char *path);
+
+/* The absolute path with no link in it; or null and an error. */
+char *pfi_real_path(pfi_arena *arena, const char *path);
+
+/* Reads a whole file of at most `limit` bytes into the arena. */
+pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content);
+
+#endif

@@ -1,0 +1,19 @@
+/* Reading a YAML scalar as the kind that receives it. Each of these writes one value. */
+#ifndef PFI_SCALARS_H
+#define PFI_SCALARS_H
+
+#include "text/transcript.h"
+
+void pfi_transcribe_bool(pfi_transcript *out, pfi_yaml *node);
+/* `size` is in bytes. */
+void pfi_transcribe_integer(pfi_transcript *out, pfi_yaml *node, bool is_signed, uint32_t size);
+void pfi_transcribe_float(pfi_transcript *out, pfi_yaml *node, uint32_t size);
+void pfi_transcribe_enum(pfi_transcript *out, pfi_yaml *node, const pfi_type *type);
+/* For an `any`: by YAML 1.2's core schema. */
+void pfi_transcribe_untyped(pfi_transcript *out, pfi_yaml *node);
+
+/* Whether the two scalars are the halves of "1,5", which YAML cuts at the comma inside { } or [ ].
+ */
+bool pfi_split_at_decimal_comma(const pfi_yaml *before, const pfi_yaml *after);
+
+#endif

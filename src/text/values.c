@@ -1,0 +1,387 @@
+/* Reading YAML values by their types. */
+#include "text/values.h"
+
+#include "base/path.h"
+#include "codec/value_codec.h"
+#include "text/scalars.h"
+#include "types/field_path.h"
+
+#include <stdio.h>
+
+#define DECIMAL_COMMA_ADVICE "a comma ends a value here, so write decimals with a point"
+
+static const char *const members[] = {"x", "y", "z", "w"};
+
+bool pfi_type_lacks_text(const pfi_type *type) {
+    switch (type->kind) {
+    case PFI_KIND_POINTER:
+    case PFI_KIND_OPAQUE:
+        return true;
+    case PFI_KIND_ARRAY:
+    case PFI_KIND_LIST:
+        return pfi_type_lacks_text(type->element);
+    case PFI_KIND_MAP:
+        return pfi_type_lacks_text(type->key) || pfi_type_lacks_text(type->element);
+    default:
+        return false;
+    }
+}
+
+/* Reports the pair if it is only the second half of the value before it, as in "{drag: 1,5}". */
+static bool report_split_number(pfi_transcript *out, const pfi_yaml *mapping, size_t pair) {
+    if (pair == 0 || !pfi_yaml_empty(pfi_yaml_value(mapping, pair)))
+        return false;
+    pfi_yaml *before = pfi_yaml_value(mapping, pair - 1), *key = pfi_yaml_key(mapping, pair);
+    if (!pfi_split_at_decimal_comma(before, key))
+        return false;
+    pfi_transcript_fault(out, before, PF_ERROR_TYPE,
+                         "'%.*s,%.*s' is not a number: " DECIMAL_COMMA_ADVICE,
+                         PFI_SHOW(before->text), PFI_SHOW(key->text));
+    return true;
+}
+
+static void write_string(pfi_transcript *out, pfi_yaml *node) {
+    if (pfi_transcript_require(out, node, PFI_YAML_SCALAR, "text"))
+        pfi_transcript_text(out, node->text, node);
+}
+
+static void write_prefab_name(pfi_transcript *out, pfi_yaml *node) {
+    if (pfi_transcript_require(out, node, PFI_YAML_SCALAR, "a prefab's name"))
+        pfi_transcript_text(out, pfi_yaml_null(node) ? pfi_text_of("") : node->text, node);
+}
+
+static bool is_null_reference(const pfi_yaml *node) {
+    return pfi_yaml_null(node) || (node->kind == PFI_YAML_SCALAR && node->text.length == 0);
+}
+
+static void write_ref(pfi_transcript *out, pfi_yaml *node) {
+    if (is_null_reference(node))
+        msgpack_pack_nil(&out->writer.packer);
+    else
+        pfi_transcript_name(out, node, "a path or null");
+}
+
+static void write_component_ref(pfi_transcript *out, pfi_yaml *node) {
+    pfi_text name = node->text, path;
+    if (is_null_reference(node)) {
+        msgpack_pack_nil(&out->writer.packer);
+        return;
+    }
+    if (!pfi_path_split(&name, ':', &path) || path.length == 0 || name.length == 0) {
+        pfi_transcript_expected(out, node, "path:Type, such as Left:Sprite or .:Sprite");
+        return;
+    }
+    const pfi_type *type = pfi_schema_component_named(out->schema, name);
+    if (!type) {
+        pfi_transcript_blame(out, node);
+        return;
+    }
+    msgpack_pack_array(&out->writer.packer, 2);
+    pfi_transcript_text(out, path, node);
+    pfi_transcript_text(out, type->name.text, node);
+}
+
+static void write_elements(pfi_transcript *out, const pfi_type *element, const pfi_yaml *node) {
+    msgpack_pack_array(&out->writer.packer, node->count);
+    for (size_t i = 0; i < node->count; i++)
+        pfi_transcribe_value(out, element, node->items[i]);
+}
+
+static void write_list(pfi_transcript *out, const pfi_type *element, pfi_yaml *node) {
+    if (pfi_transcript_require(out, node, PFI_YAML_SEQUENCE, "a list, such as [a, b]"))
+        write_elements(out, element, node);
+}
+
+/* A vector or an array, with all its elements. */
+static void write_fixed(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+    if (node->kind != PFI_YAML_SEQUENCE) {
+        char wanted[PFI_MESSAGE_SIZE / 4];
+        snprintf(wanted, sizeof wanted, "a list of %u values in [ ] for %.160s",
+                 (unsigned)type->count, type->name.text.data);
+        pfi_transcript_expected(out, node, wanted);
+        return;
+    }
+    if (node->count != type->count) {
+        bool split = false;
+        for (size_t i = 1; i < node->count && node->count > type->count; i++)
+            split |= pfi_split_at_decimal_comma(node->items[i - 1], node->items[i]);
+        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "%s takes %u values, but here are %u%s",
+                             type->name.text.data, (unsigned)type->count, (unsigned)node->count,
+                             split ? "; " DECIMAL_COMMA_ADVICE : "");
+    }
+    write_elements(out, type->element, node);
+}
+
+/* Which member of a vector the pair sets; the type's count after a fault. */
+static size_t member_of(pfi_transcript *out, const pfi_type *type, const pfi_yaml *node,
+                        size_t pair) {
+    if (report_split_number(out, node, pair))
+        return type->count;
+    return pfi_transcript_keyword(out, pfi_yaml_key(node, pair), members, type->count,
+                                  type->name.text.data);
+}
+
+/* With no value to merge into, the members that a mapping leaves out are the type's defaults. */
+static void write_vector(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+    if (node->kind != PFI_YAML_MAPPING) {
+        write_fixed(out, type, node);
+        return;
+    }
+    pfi_yaml *given[PFI_COUNT_OF(members) + 1] = {0};
+    for (size_t pair = 0; pair < node->count; pair++)
+        given[member_of(out, type, node, pair)] = pfi_yaml_value(node, pair);
+    msgpack_pack_array(&out->writer.packer, type->count);
+    for (size_t i = 0; i < type->count && i < PFI_COUNT_OF(members); i++) {
+        if (given[i])
+            pfi_transcribe_value(out, type->element, given[i]);
+        else
+            msgpack_pack_float(&out->writer.packer, type->id == PF_QUAT && i == 3 ? 1.0F : 0.0F);
+    }
+}
+
+void pfi_transcribe_assignment(pfi_transcript *out, pfi_text path, pfi_yaml *key,
+                               const pfi_type *type, pfi_yaml *value) {
+    if (type->kind != PFI_KIND_VECTOR || value->kind != PFI_YAML_MAPPING) {
+        pfi_transcript_key(out, path, key);
+        pfi_transcribe_value(out, type, value);
+        return;
+    }
+    /* "position: {x: 1}" is stored as "position.x: 1", which leaves the other members alone. */
+    char *longer = pfi_arena_allocate(&out->arena, path.length + 2, 1);
+    if (!longer) {
+        out->writer.status = PF_ERROR_MEMORY;
+        return;
+    }
+    memcpy(longer, path.data, path.length);
+    longer[path.length] = '.';
+    for (size_t pair = 0; pair < value->count; pair++) {
+        if (member_of(out, type, value, pair) == type->count)
+            continue;
+        pfi_yaml *member = pfi_yaml_key(value, pair);
+        longer[path.length + 1] = member->text.data[0];
+        pfi_transcript_key(out, (pfi_text){longer, path.length + 2}, member);
+        pfi_transcribe_value(out, type->element, pfi_yaml_value(value, pair));
+    }
+}
+
+static void write_any(pfi_transcript *out, pfi_yaml *node, unsigned depth);
+
+/* `depth` counts the containers of an `any` that this one lies in. */
+static void write_nested(pfi_transcript *out, const pfi_type *type, pfi_yaml *node,
+                         unsigned depth) {
+    if (type->kind == PFI_KIND_ANY)
+        write_any(out, node, depth);
+    else
+        pfi_transcribe_value(out, type, node);
+}
+
+static bool is_null_key(const pfi_type *type, const pfi_yaml *key) {
+    if (type->kind == PFI_KIND_REF || type->kind == PFI_KIND_COMPONENT_REF)
+        return is_null_reference(key);
+    const pfi_yaml *path = pfi_yaml_find(key, "$ref");
+    return type->kind == PFI_KIND_ANY && (path ? is_null_reference(path) : pfi_yaml_null(key));
+}
+
+static void write_entry(pfi_transcript *out, const pfi_type *type, pfi_yaml *const *pair,
+                        unsigned depth) {
+    size_t offset = out->writer.bytes.count, faults = out->faults->count;
+    if (is_null_key(type->key, pair[0]))
+        pfi_transcript_fault(out, pair[0], PF_ERROR_TYPE, "a map's key cannot be null");
+    else
+        write_nested(out, type->key, pair[0], depth);
+    if (out->faults->count == faults)
+        pfi_transcript_end_key(out, offset, pair[0]);
+    write_nested(out, type->element, pair[1], depth);
+}
+
+static void write_map(pfi_transcript *out, const pfi_type *type, pfi_yaml *node, unsigned depth) {
+    bool pairs = node->kind == PFI_YAML_SEQUENCE;
+    if (!pairs && !pfi_transcript_require(out, node, PFI_YAML_MAPPING,
+                                          "a mapping, or a list of [key, value]"))
+        return;
+    pfi_open_map map = pfi_transcript_open_map(out);
+    for (size_t i = 0; i < node->count; i++) {
+        if (!pairs) {
+            if (!report_split_number(out, node, i))
+                write_entry(out, type, &node->items[2 * i], depth);
+        } else if (node->items[i]->kind == PFI_YAML_SEQUENCE && node->items[i]->count == 2) {
+            write_entry(out, type, node->items[i]->items, depth);
+        } else {
+            pfi_transcript_expected(out, node->items[i], "a pair, as [key, value]");
+        }
+    }
+    pfi_transcript_close_map(out, map);
+}
+
+static size_t string_header_size(size_t length) {
+    return length < 32 ? 1 : length <= UINT8_MAX ? 2 : length <= UINT16_MAX ? 3 : 5;
+}
+
+static void write_any_ref(pfi_transcript *out, pfi_yaml *node, pfi_yaml *path) {
+    if (node->count > 1)
+        pfi_transcript_fault(out, node, PF_ERROR_FORMAT, "'$ref' can have no other key beside it");
+    size_t length = is_null_reference(path) ? 0 : path->text.length;
+    msgpack_pack_ext(&out->writer.packer, string_header_size(length) + length, PFI_EXTENSION_REF);
+    write_ref(out, path);
+}
+
+static void write_any(pfi_transcript *out, pfi_yaml *node, unsigned depth) {
+    pfi_yaml *path = pfi_yaml_find(node, "$ref");
+    if (node->kind == PFI_YAML_SCALAR) {
+        pfi_transcribe_untyped(out, node);
+    } else if (path) {
+        write_any_ref(out, node, path);
+    } else if (depth == PFI_MAX_ANY_DEPTH) {
+        pfi_transcript_fault(out, node, PF_ERROR_LIMIT,
+                             "an 'any' nests deeper than the limit of %d", PFI_MAX_ANY_DEPTH);
+    } else if (node->kind == PFI_YAML_MAPPING) {
+        write_map(out, out->schema->types[PF_ANY]->element, node, depth + 1);
+    } else {
+        msgpack_pack_array(&out->writer.packer, node->count);
+        for (size_t i = 0; i < node->count; i++)
+            write_any(out, node->items[i], depth + 1);
+    }
+}
+
+static pfi_field_edit edit_named(const pfi_type *type, pfi_text segment) {
+    bool any = type->kind == PFI_KIND_ANY;
+    bool list = any || type->kind == PFI_KIND_LIST, map = any || type->kind == PFI_KIND_MAP;
+    if (list && pfi_text_is(segment, "append"))
+        return PFI_FIELD_APPEND;
+    if (list && pfi_text_is(segment, "resize"))
+        return PFI_FIELD_RESIZE;
+    return map && pfi_text_is(segment, "remove") ? PFI_FIELD_REMOVE : PFI_FIELD_ASSIGN;
+}
+
+pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key *key) {
+    *key = (pfi_field_key){.path = text, .type = type};
+    pfi_text rest = text;
+    for (bool more = true; more;) {
+        pfi_text segment;
+        more = pfi_path_split(&rest, '.', &segment);
+        if (segment.length == 0)
+            return PFI_FAIL(PF_ERROR_FORMAT, "the field path '%.*s' has an empty segment",
+                            PFI_SHOW(text));
+        key->edit = more ? PFI_FIELD_ASSIGN : edit_named(key->type, segment);
+        if (key->edit != PFI_FIELD_ASSIGN) {
+            key->path.length -= segment.length + 1;
+            break;
+        }
+        key->in_map = key->type->kind == PFI_KIND_MAP;
+        if (key->type->kind != PFI_KIND_STRUCT) {
+            PFI_TRY(pfi_field_path_type(key->type, segment, &key->type));
+            continue;
+        }
+        const pfi_field *field = pfi_type_field(key->type, segment);
+        if (!field)
+            return pfi_fail_unknown_field(key->type, segment);
+        key->transient |= (field->flags & PF_TRANSIENT) != 0;
+        key->type = field->type;
+    }
+    return PF_OK;
+}
+
+void pfi_transcribe_edit(pfi_transcript *out, const pfi_field_key *key, pfi_yaml *node) {
+    const pfi_type *type = key->type;
+    bool any = type->kind == PFI_KIND_ANY;
+    if (key->edit == PFI_FIELD_ASSIGN)
+        pfi_transcribe_value(out, type, node);
+    else if (key->edit == PFI_FIELD_RESIZE)
+        pfi_transcribe_integer(out, node, false, sizeof(uint32_t));
+    else if (key->edit == PFI_FIELD_APPEND)
+        write_list(out, any ? type : type->element, node);
+    else
+        write_list(out, any ? type : type->key, node);
+}
+
+static void write_field(pfi_transcript *out, const pfi_type *type, pfi_yaml *name,
+                        pfi_yaml *value) {
+    pfi_field_key key;
+    out->owner = pfi_text_of("");
+    if (!pfi_transcript_require(out, name, PFI_YAML_SCALAR, "a field's name"))
+        return;
+    if (pfi_field_key_parse(type, name->text, &key) != PF_OK) {
+        pfi_transcript_blame(out, name);
+        return;
+    }
+    out->owner = type->name.text;
+    out->field = name->text;
+    /* Under its current name, a field that is also given by a former one shows as a duplicate. */
+    const pfi_field *field = pfi_type_field(type, name->text);
+    pfi_text stored = field ? field->name.text : name->text;
+    if (pfi_type_lacks_text(key.type)) {
+        pfi_transcript_warn(out, name, "a pointer cannot be set from text; the value is ignored");
+    } else if (key.transient) {
+        pfi_transcript_warn(out, name, "the field is transient, so the value is ignored");
+    } else if (key.edit == PFI_FIELD_ASSIGN && !key.in_map) {
+        pfi_transcribe_assignment(out, stored, name, key.type, value);
+    } else {
+        pfi_transcript_key(out, stored, name);
+        pfi_transcribe_edit(out, &key, value);
+    }
+}
+
+static void write_struct(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+    if (!pfi_transcript_require(out, node, PFI_YAML_MAPPING, "a mapping of fields"))
+        return;
+    pfi_text owner = out->owner, field = out->field;
+    pfi_open_map map = pfi_transcript_open_map(out);
+    for (size_t pair = 0; pair < node->count; pair++)
+        if (!report_split_number(out, node, pair))
+            write_field(out, type, pfi_yaml_key(node, pair), pfi_yaml_value(node, pair));
+    out->owner = owner;
+    out->field = field;
+    pfi_transcript_close_map(out, map);
+}
+
+void pfi_transcribe_value(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+    switch (type->kind) {
+    case PFI_KIND_BOOL:
+        pfi_transcribe_bool(out, node);
+        break;
+    case PFI_KIND_INT:
+    case PFI_KIND_UINT:
+        pfi_transcribe_integer(out, node, type->kind == PFI_KIND_INT, type->size);
+        break;
+    case PFI_KIND_FLOAT:
+        pfi_transcribe_float(out, node, type->size);
+        break;
+    case PFI_KIND_VECTOR:
+        write_vector(out, type, node);
+        break;
+    case PFI_KIND_ENUM:
+        pfi_transcribe_enum(out, node, type);
+        break;
+    case PFI_KIND_POINTER:
+    case PFI_KIND_OPAQUE:
+        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
+        break;
+    case PFI_KIND_STRING:
+        write_string(out, node);
+        break;
+    case PFI_KIND_PREFAB:
+        write_prefab_name(out, node);
+        break;
+    case PFI_KIND_REF:
+        write_ref(out, node);
+        break;
+    case PFI_KIND_COMPONENT_REF:
+        write_component_ref(out, node);
+        break;
+    case PFI_KIND_STRUCT:
+        write_struct(out, type, node);
+        break;
+    case PFI_KIND_ARRAY:
+        write_fixed(out, type, node);
+        break;
+    case PFI_KIND_LIST:
+        write_list(out, type->element, node);
+        break;
+    case PFI_KIND_MAP:
+        write_map(out, type, node, 0);
+        break;
+    case PFI_KIND_ANY:
+        write_any(out, node, 0);
+        break;
+    }
+}
