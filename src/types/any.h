@@ -7,6 +7,11 @@
 
 #include "types/value.h"
 
+/* The depth at which to build what replaces this live value. */
+PFI_INLINE uint8_t pfi_value_depth(const pfi_type *type, const void *value) {
+    return type->kind == PFI_KIND_ANY ? ((const pf_any *)value)->private_depth : 0;
+}
+
 void pfi_any_clear(pfi_heap *heap, pf_any *any);
 /* `scalar` is a default, a boolean, a number or a reference. A null reference makes it null, and
  * an unsigned number that an int64_t can hold becomes PF_ANY_INT. */
@@ -20,6 +25,8 @@ pf_status pfi_any_set_map(pfi_heap *heap, const pfi_type *type, pf_any *any);
 
 /* A new `any` from such a scalar. */
 pf_any pfi_any_of(pf_value scalar, uint8_t depth);
+/* What tells a null, boolean, number or reference from others of its kind. */
+uint64_t pfi_any_bits(const pf_any *any);
 /* Whether an `any` at this depth may be a container. */
 pf_status pfi_any_check_depth(uint8_t depth);
 

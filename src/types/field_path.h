@@ -31,6 +31,10 @@ pf_status pfi_field_path_find(pfi_located *at, pfi_text path);
 /* Assigns at the end of `path`, whose last segment may be a new map key. All or nothing. */
 pf_status pfi_field_path_assign(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value);
 
+/* Checks and builds what that call would assign, and changes nothing. */
+pf_status pfi_field_path_rehearse(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value,
+                                  pfi_temporary *result);
+
 /* The type at the end of `path`, with no value at hand. Below an `any`, all is `any`. */
 pf_status pfi_field_path_type(const pfi_type *type, pfi_text path, const pfi_type **result);
 

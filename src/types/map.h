@@ -5,6 +5,13 @@
 
 #include "types/key.h"
 
+/* As pfi_type_same, for the entries of two map types. */
+PFI_INLINE bool pfi_map_type_same(const pfi_type *a, const pfi_type *b) {
+    return a == b || (a->id == b->id && a->entry_size == b->entry_size &&
+                      a->value_offset == b->value_offset && pfi_type_same(a->key, b->key) &&
+                      pfi_type_same(a->element, b->element));
+}
+
 /* Gives the map its declared type, which the calls that add entries need.
  * PF_ERROR_TYPE if it has another. */
 pf_status pfi_map_bind(pf_map *map, const pfi_type *type);

@@ -12,6 +12,17 @@
 
 #include <prefab/containers.h>
 
+/* Whether two descriptors have one id and lay a value out alike. The id alone does not tell: a
+ * program's own container may outlive a load that changed the type of its elements. */
+bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b);
+
+PFI_INLINE bool pfi_type_same(const pfi_type *a, const pfi_type *b) {
+    return a == b || pfi_type_laid_out_alike(a, b);
+}
+
+/* The default in the heap's schema; null if that has none for this descriptor. */
+const void *pfi_value_default(const pfi_heap *heap, const pfi_type *type);
+
 /* Writes the type's default into raw memory. On failure that memory owns nothing. */
 pf_status pfi_value_init(pfi_heap *heap, const pfi_type *type, void *value);
 /* Frees what the value owns, and leaves its strings and containers empty. All zero is fine. */
@@ -38,6 +49,9 @@ typedef struct pfi_copy {
  * know their types even where the source's were all zero; one of another type is PF_ERROR_TYPE. */
 pf_status pfi_value_copy(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
                          bool keep);
+/* The same for an `any` that goes inside `depth` containers of its own kind. */
+pf_status pfi_any_copy(pfi_copy *copy, const pfi_type *type, pf_any *to, const pf_any *from,
+                       uint8_t depth);
 /* Spare bytes that are enough for all the containers of a copy of this value: a multiple of 8.
  * Transient fields count as they are, so measure a value whose transients have been reset. */
 size_t pfi_value_spare_size(const pfi_type *type, const void *value);
@@ -46,6 +60,11 @@ size_t pfi_value_spare_size(const pfi_type *type, const void *value);
  * Transient fields are copied too. On failure the old value stays. */
 pf_status pfi_value_assign(pfi_heap *heap, const pfi_type *type, void *to, pf_value value);
 
+/* Builds a value from an argument in raw memory, which on failure owns nothing. `depth` is the
+ * private_depth of the container that the value is meant for, or else 0. */
+pf_status pfi_value_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value argument,
+                         void *to);
+
 /* A value outside any component. It must not move, though the value may be moved out of it. */
 typedef struct pfi_temporary {
     void *value;
@@ -53,8 +72,7 @@ typedef struct pfi_temporary {
     _Alignas(PFI_MAX_ALIGNMENT) uint8_t room[192];
 } pfi_temporary;
 
-/* `depth` is the private_depth of the container that the value is meant for, or else 0.
- * After a failure there is nothing to drop. */
+/* As pfi_value_make. After a failure there is nothing to drop. */
 pf_status pfi_temporary_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value value,
                              pfi_temporary *result);
 /* Either of these ends it: the first releases the value, the second moves it to raw memory. */

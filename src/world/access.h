@@ -21,6 +21,7 @@ void pfi_world_changed(pf_world *world, pf_object object, pf_type type);
 /* A world's pending instructions; all zero is none. */
 typedef struct pfi_schedule {
     PFI_ARRAY(struct pfi_instruction *) queue; /* a binary heap, soonest first */
+    pfi_table agendas;                         /* each object's instructions */
     double now;
     uint64_t issued;
     size_t purge_at; /* the length at which those of dead objects are next dropped */

@@ -1,0 +1,72 @@
+/* A heap's strings: each text is kept once. */
+#include "types/heap.h"
+
+#include <prefab/containers.h>
+
+static const char *text_after(const pfi_string_header *header) {
+    return (const char *)(header + 1) + !header->owner->pinning;
+}
+
+static bool has_text(const void *item, const void *key) {
+    const pfi_string_header *header = item;
+    return pfi_text_equal((pfi_text){text_after(header), header->length}, *(const pfi_text *)key);
+}
+
+static pf_status intern(pfi_heap *heap, pfi_text text, uint64_t hash, pf_string *result) {
+    pfi_string_header *header = pfi_table_find(&heap->strings, hash, has_text, &text);
+    if (!header) {
+        size_t offset = sizeof *header + !heap->pinning;
+        header = pfi_allocate(heap->allocator, offset + text.length + 1);
+        if (!header)
+            return PF_ERROR_MEMORY;
+        *header = (pfi_string_header){.owner = heap, .hash = hash, .length = text.length};
+        char *copy = (char *)header + offset;
+        memcpy(copy, text.data, text.length);
+        copy[text.length] = '\0';
+        pf_status status = pfi_table_insert(heap->allocator, &heap->strings, hash, header);
+        if (status != PF_OK) {
+            pfi_release(heap->allocator, header);
+            return status;
+        }
+    }
+    if (!heap->pinning)
+        header->users++;
+    result->private_text = text_after(header);
+    return PF_OK;
+}
+
+pf_status pfi_string_make(pfi_heap *heap, pfi_text text, pf_string *result) {
+    if (text.length == 0) {
+        result->private_text = NULL;
+        return PF_OK;
+    }
+    return intern(heap, text, pfi_hash_bytes(text.data, text.length), result);
+}
+
+pf_status pfi_string_import(pfi_heap *heap, pf_string source, pf_string *result) {
+    if (!source.private_text) {
+        *result = source;
+        return PF_OK;
+    }
+    return intern(heap, pfi_string_view(source), pfi_string_header_of(source)->hash, result);
+}
+
+void pfi_string_free(pf_string string) {
+    pfi_string_header *header = pfi_string_header_of(string);
+    pfi_table_remove(&header->owner->strings, header->hash, header);
+    pfi_release(header->owner->allocator, header);
+}
+
+void pfi_heap_free(pfi_heap *heap) {
+    for (size_t at = 0; at < heap->strings.capacity; at++)
+        pfi_release(heap->allocator, heap->strings.entries[at].item);
+    pfi_table_free(heap->allocator, &heap->strings);
+}
+
+const char *pf_string_text(pf_string string) {
+    return pfi_string_view(string).data;
+}
+
+size_t pf_string_length(pf_string string) {
+    return pfi_string_view(string).length;
+}
