@@ -100,8 +100,7 @@ typedef struct pfi_arena_block {
 
 /* Some platforms' malloc aligns only to 8. */
 static char *block_start(arena_block *block) {
-    char *after = (char *)(block + 1);
-    return after + (pfi_align((uintptr_t)after, ARENA_ALIGNMENT) - (uintptr_t)after);
+    return pfi_align_pointer(block + 1, ARENA_ALIGNMENT);
 }
 
 static void *take_new_block(pfi_arena *arena, size_t size) {

@@ -1,0 +1,47 @@
+/* Packing into the writer's buffer. */
+#include "codec/writer.h"
+#include "support/allocator.h"
+#include "support/suite.h"
+
+START_TEST(all_ways_of_writing_share_one_buffer) {
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    pfi_writer writer;
+    pfi_writer_init(&writer, &allocator);
+    pfi_write_raw(&writer, NULL, 0);
+    msgpack_pack_array(&writer.packer, 4);
+    pfi_write_text(&writer, (pfi_text){"hi!", 2});
+    pfi_write_text(&writer, (pfi_text){0});
+    pfi_write_raw(&writer, "\xC3", 1);
+    msgpack_pack_int(PFI_PACKER(&writer), 200);
+    ASSERT_OK(writer.status);
+    ck_assert_uint_eq(writer.bytes.count, 8);
+    ck_assert_mem_eq(writer.bytes.items, "\x94\xA2hi\xA0\xC3\xCC\xC8", 8);
+    pfi_writer_free(&writer);
+}
+END_TEST
+
+START_TEST(after_a_failure_writes_are_dropped_until_it_is_cleared) {
+    static const char large[5000];
+    test_allocator counts = {.fail_at = 2};
+    pf_allocator allocator = test_allocator_use(&counts);
+    pfi_writer writer;
+    pfi_writer_init(&writer, &allocator);
+    msgpack_pack_nil(&writer.packer);
+    pfi_write_raw(&writer, large, sizeof large);
+    msgpack_pack_nil(&writer.packer);
+    ASSERT_FAILS(writer.status, PF_ERROR_MEMORY, "out of memory");
+    ck_assert_uint_eq(writer.bytes.count, 1);
+
+    pfi_writer_clear(&writer);
+    pfi_write_raw(&writer, large, sizeof large);
+    ASSERT_OK(writer.status);
+    ck_assert_uint_eq(writer.bytes.count, sizeof large);
+    pfi_writer_free(&writer);
+    ck_assert_uint_eq(counts.blocks, 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, all_ways_of_writing_share_one_buffer);
+    tcase_add_test(tests, after_a_failure_writes_are_dropped_until_it_is_cleared);
+}
