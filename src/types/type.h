@@ -5,6 +5,7 @@
 #ifndef PFI_TYPE_H
 #define PFI_TYPE_H
 
+#include "base/table.h"
 #include "base/text.h"
 
 #include <prefab/types.h>
@@ -87,10 +88,25 @@ struct pfi_type {
     const pfi_type *key;
     uint32_t count;                    /* of a vector or array */
     uint32_t entry_size, value_offset; /* a map's entry is its key, then its value */
+
+    pfi_table members; /* the pfi_name of each field or enum value; empty if they are few */
 };
 
-/* Each looks at current names first, then at former ones, and gives null without an error.
- * The field may be an absent one. */
+/* Whether `text` is the name or one of its former names. */
+bool pfi_name_covers(const pfi_name *name, pfi_text text);
+/* For tables whose items start with a pfi_name, and are entered under each of their names. */
+void *pfi_names_find(const pfi_table *table, pfi_text text);
+
+static inline uint64_t pfi_name_hash(pfi_text text) {
+    return pfi_hash_bytes(text.data, text.length);
+}
+
+/* The name for 0, and its former names from 1 to former_count. */
+static inline pfi_text pfi_name_at(const pfi_name *name, size_t index) {
+    return index ? name->former[index - 1] : name->text;
+}
+
+/* By current or former name; each gives null without an error. The field may be an absent one. */
 const pfi_field *pfi_type_field(const pfi_type *type, pfi_text name);
 const pfi_enum_value *pfi_type_enum_named(const pfi_type *type, pfi_text name);
 const pfi_enum_value *pfi_type_enum_numbered(const pfi_type *type, int32_t value);

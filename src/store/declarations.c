@@ -1,0 +1,280 @@
+/* Reading stored type declarations into definitions for the schema builder. */
+#include "store/declarations.h"
+
+#include "codec/value_codec.h"
+#include "types/registry.h"
+
+/* The definitions point into the sources and into what was unpacked of them. */
+typedef struct stored_types {
+    pfi_declared declared;
+    const pf_allocator *allocator;
+    pfi_arena arena;
+    pfi_reader reader;
+    PFI_ARRAY(pfi_source *) sources;
+    PFI_ARRAY(pfi_definition) definitions;
+} stored_types;
+
+typedef struct source_reading {
+    stored_types *types;
+    const pfi_source *source;
+    size_t layer;
+    pfi_faults *faults;
+} source_reading;
+
+static void release_types(pfi_declared *declared) {
+    stored_types *types = (stored_types *)declared;
+    for (size_t i = 0; i < types->sources.count; i++)
+        pfi_source_release(types->sources.items[i]);
+    PFI_ARRAY_FREE(types->allocator, &types->sources);
+    PFI_ARRAY_FREE(types->allocator, &types->definitions);
+    pfi_reader_free(&types->reader);
+    pfi_arena_free(&types->arena);
+    pfi_release(types->allocator, types);
+}
+
+static pf_status refuse_reference(void *source, const msgpack_object *packed, bool keep,
+                                  pf_object *result) {
+    (void)keep;
+    *result = (pf_object){0};
+    pfi_place place = {0};
+    if (packed->type == MSGPACK_OBJECT_STR)
+        place = pfi_source_locate(source, packed->via.str.ptr);
+    return PFI_FAIL_AT(PF_ERROR_TYPE, place, "a reference in a default can only be null");
+}
+
+static pfi_place locate(void *source, const char *text) {
+    return pfi_source_locate(source, text);
+}
+
+static pf_status read_default(const void *origin, const void *stored, pfi_heap *heap,
+                              const pf_log *log, const pfi_type *type, void *value) {
+    pfi_decoder decoder = {.heap = heap,
+                           .read_ref = refuse_reference,
+                           .locate = locate,
+                           .context = (void *)origin,
+                           .log = log};
+    return pfi_decode(&decoder, type, value, stored);
+}
+
+static const msgpack_object_kv *find_entry(const msgpack_object *map, const char *key) {
+    for (uint32_t i = 0; i < map->via.map.size; i++) {
+        const msgpack_object_kv *entry = &map->via.map.ptr[i];
+        if (entry->key.type == MSGPACK_OBJECT_STR &&
+            pfi_text_is(pfi_packed_text(&entry->key), key))
+            return entry;
+    }
+    return NULL;
+}
+
+/* Only strings have places, so any other value takes that of its key. */
+static pfi_place place_of(const source_reading *reading, const msgpack_object_kv *entry) {
+    const msgpack_object *text = entry->val.type == MSGPACK_OBJECT_STR ? &entry->val : &entry->key;
+    return pfi_source_locate(reading->source, text->via.str.ptr);
+}
+
+/* The result is null if the key is absent or nil. */
+static pf_status find_optional(const source_reading *reading, const msgpack_object *map,
+                               const char *key, msgpack_object_type kind,
+                               const msgpack_object **result) {
+    const msgpack_object_kv *entry = find_entry(map, key);
+    *result = NULL;
+    if (!entry || entry->val.type == MSGPACK_OBJECT_NIL)
+        return PF_OK;
+    if (entry->val.type != kind)
+        return PFI_FAIL_AT(PF_ERROR_FORMAT, place_of(reading, entry), "'%s' is %s, not %s", key,
+                           pfi_packed_kind_name(&entry->val),
+                           pfi_packed_kind_name(&(msgpack_object){.type = kind}));
+    *result = &entry->val;
+    return PF_OK;
+}
+
+static pf_status read_former_names(const source_reading *reading, const msgpack_object *map,
+                                   pfi_name *name) {
+    const msgpack_object *names;
+    PFI_TRY(find_optional(reading, map, "renamed_from", MSGPACK_OBJECT_ARRAY, &names));
+    if (!names)
+        return PF_OK;
+    const msgpack_object_array *array = &names->via.array;
+    pfi_text *former = pfi_arena_allocate(&reading->types->arena, array->size, sizeof *former);
+    if (!former)
+        return PF_ERROR_MEMORY;
+    for (uint32_t i = 0; i < array->size; i++) {
+        if (array->ptr[i].type != MSGPACK_OBJECT_STR)
+            return PFI_FAIL(PF_ERROR_FORMAT, "a former name is %s, not a string",
+                            pfi_packed_kind_name(&array->ptr[i]));
+        former[i] = pfi_packed_text(&array->ptr[i]);
+    }
+    name->former = former;
+    name->former_count = array->size;
+    return PF_OK;
+}
+
+/* `place` starts as that of what surrounds the map. */
+static pf_status read_name(const source_reading *reading, const msgpack_object *map,
+                           const char *what, pfi_name *name, pfi_place *place) {
+    if (map->type != MSGPACK_OBJECT_MAP)
+        return PFI_FAIL(PF_ERROR_FORMAT, "%s is %s, not a map", what, pfi_packed_kind_name(map));
+    const msgpack_object *text;
+    PFI_TRY(find_optional(reading, map, "name", MSGPACK_OBJECT_STR, &text));
+    if (!text)
+        return PFI_FAIL(PF_ERROR_FORMAT, "%s has no name", what);
+    name->text = pfi_packed_text(text);
+    *place = pfi_source_locate(reading->source, text->via.str.ptr);
+    return read_former_names(reading, map, name);
+}
+
+static pf_status read_flag(const source_reading *reading, const msgpack_object *map,
+                           const char *key, uint32_t flag, pfi_member *field) {
+    const msgpack_object *value;
+    PFI_TRY(find_optional(reading, map, key, MSGPACK_OBJECT_BOOLEAN, &value));
+    if (value && value->via.boolean)
+        field->flags |= flag;
+    return PF_OK;
+}
+
+static pf_status read_field(const source_reading *reading, const msgpack_object *map,
+                            pfi_member *field) {
+    PFI_TRY(read_name(reading, map, "a field", &field->name, &field->place));
+    const msgpack_object *type;
+    PFI_TRY(find_optional(reading, map, "type", MSGPACK_OBJECT_STR, &type));
+    field->type = pfi_text_of("");
+    field->type_place = field->place;
+    if (type && type->via.str.size > 0) {
+        field->type = pfi_packed_text(type);
+        field->type_place = pfi_source_locate(reading->source, field->type.data);
+    }
+    const msgpack_object_kv *entry = find_entry(map, "default");
+    if (entry) {
+        field->stored_default = &entry->val;
+        field->default_place = place_of(reading, entry);
+    }
+    PFI_TRY(read_flag(reading, map, "keep", PF_KEEP, field));
+    return read_flag(reading, map, "transient", PF_TRANSIENT, field);
+}
+
+static pf_status read_enum_value(const source_reading *reading, const msgpack_object *map,
+                                 uint32_t position, pfi_member *value) {
+    PFI_TRY(read_name(reading, map, "an enum value", &value->name, &value->place));
+    const msgpack_object *number = pfi_packed_find(map, "value");
+    if (!number || number->type == MSGPACK_OBJECT_NIL)
+        value->value = (int32_t)position;
+    else if (number->type == MSGPACK_OBJECT_POSITIVE_INTEGER && number->via.u64 <= INT32_MAX)
+        value->value = (int32_t)number->via.u64;
+    else if (number->type == MSGPACK_OBJECT_NEGATIVE_INTEGER && number->via.i64 >= INT32_MIN)
+        value->value = (int32_t)number->via.i64;
+    else
+        return PFI_FAIL(PF_ERROR_FORMAT, "the number of '%.*s' is not an integer of 32 bits",
+                        PFI_SHOW(value->name.text));
+    return PF_OK;
+}
+
+static pf_status note(const source_reading *reading, pfi_definition *definition, pfi_place place,
+                      pf_status status) {
+    if (status == PF_OK)
+        return PF_OK;
+    definition->broken = true;
+    if (definition->name.text.length > 0)
+        pfi_error_context("in '%.*s'", PFI_SHOW(definition->name.text));
+    pfi_error_place(place);
+    return pfi_faults_note(reading->faults, status);
+}
+
+static pf_status read_members(const source_reading *reading, const msgpack_object_array *array,
+                              pfi_definition *definition) {
+    pfi_member *members = pfi_arena_allocate(&reading->types->arena, array->size, sizeof *members);
+    if (!members)
+        return pfi_faults_note(reading->faults, PF_ERROR_MEMORY);
+    definition->members = members;
+    for (uint32_t i = 0; i < array->size; i++) {
+        pfi_member member = {.place = definition->place};
+        pf_status status = definition->is_enum
+                               ? read_enum_value(reading, &array->ptr[i], i, &member)
+                               : read_field(reading, &array->ptr[i], &member);
+        PFI_TRY(note(reading, definition, member.place, status));
+        if (status == PF_OK)
+            members[definition->member_count++] = member;
+    }
+    return PF_OK;
+}
+
+/* `members` is null for a struct with no fields. */
+static pf_status read_head(const source_reading *reading, const msgpack_object *map,
+                           pfi_definition *definition, const msgpack_object **members) {
+    PFI_TRY(read_name(reading, map, "a type", &definition->name, &definition->place));
+    const msgpack_object *fields, *values;
+    PFI_TRY(find_optional(reading, map, "fields", MSGPACK_OBJECT_ARRAY, &fields));
+    PFI_TRY(find_optional(reading, map, "enum", MSGPACK_OBJECT_ARRAY, &values));
+    if (fields && values)
+        return PFI_FAIL(PF_ERROR_FORMAT, "a type has 'fields' or 'enum', not both");
+    definition->is_enum = values != NULL;
+    *members = values ? values : fields;
+    return PF_OK;
+}
+
+/* From here on, faults are noted, and a function fails only if the reading cannot go on. */
+static pf_status read_type(const source_reading *reading, const msgpack_object *map) {
+    stored_types *types = reading->types;
+    pfi_definition definition = {.place = {.file = reading->source->file},
+                                 .layer = reading->layer,
+                                 .origin = reading->source};
+    const msgpack_object *members = NULL;
+    pf_status status = read_head(reading, map, &definition, &members);
+    PFI_TRY(note(reading, &definition, definition.place, status));
+    if (status != PF_OK && definition.name.text.length == 0)
+        return PF_OK;
+    if (members)
+        PFI_TRY(read_members(reading, &members->via.array, &definition));
+    PFI_TRY(pfi_definition_check(types->allocator, &definition, reading->faults));
+    return pfi_faults_note(reading->faults,
+                           PFI_PUSH(types->allocator, &types->definitions, definition));
+}
+
+static pf_status read_source(stored_types *types, pfi_source *source, size_t layer,
+                             pfi_faults *faults) {
+    PFI_TRY(pfi_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, source)));
+    pfi_source_retain(source);
+    msgpack_object root;
+    pf_status status = pfi_read(&types->reader, source->bytes, source->size, &root);
+    if (status == PF_OK && root.type != MSGPACK_OBJECT_ARRAY)
+        status = PFI_FAIL(PF_ERROR_FORMAT, "type declarations are %s, not an array",
+                          pfi_packed_kind_name(&root));
+    if (status != PF_OK) {
+        pfi_error_place((pfi_place){.file = source->file});
+        return pfi_faults_note(faults, status);
+    }
+    source_reading reading = {types, source, layer, faults};
+    for (uint32_t i = 0; i < root.via.array.size; i++)
+        PFI_TRY(read_type(&reading, &root.via.array.ptr[i]));
+    return PF_OK;
+}
+
+static stored_types *read_layers(const pf_allocator *allocator, const pfi_layer_types *layers,
+                                 size_t layer_count, pfi_faults *faults) {
+    stored_types *types = pfi_allocate_zeroed(allocator, 1, sizeof *types);
+    if (!types) {
+        (void)pfi_faults_note(faults, PF_ERROR_MEMORY);
+        return NULL;
+    }
+    types->allocator = types->arena.allocator = allocator;
+    for (size_t layer = 0; layer < layer_count; layer++) {
+        for (size_t i = 0; i < layers[layer].count; i++) {
+            if (read_source(types, layers[layer].sources[i], layer, faults) != PF_OK) {
+                release_types(&types->declared);
+                return NULL;
+            }
+        }
+    }
+    types->declared = (pfi_declared){types->definitions.items, types->definitions.count,
+                                     read_default, release_types};
+    return types;
+}
+
+pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
+                                   size_t layer_count) {
+    pfi_registry_abandon(registry);
+    pfi_faults faults = {.log = &registry->log};
+    stored_types *types = read_layers(&registry->allocator, layers, layer_count, &faults);
+    pfi_schema *draft = types ? pfi_registry_draft(registry, &types->declared, &faults) : NULL;
+    (void)pfi_faults_result(&faults);
+    return draft;
+}

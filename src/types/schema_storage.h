@@ -1,0 +1,52 @@
+/* The inside of a schema, for the code that builds and commits one. */
+#ifndef PFI_SCHEMA_STORAGE_H
+#define PFI_SCHEMA_STORAGE_H
+
+#include "types/descriptor.h"
+#include "types/heap.h"
+
+typedef struct pfi_default {
+    const pfi_type *type;
+    void *value;
+    struct pfi_default *next;
+} pfi_default;
+
+/* The defaults that one build made. A schema that only adds types to another shares the other's
+ * through `parent`, so that a registration does not make them all again. */
+typedef struct pfi_defaults {
+    atomic_size_t references;
+    struct pfi_defaults *parent;
+    pfi_heap heap;
+    pfi_arena arena;
+    pfi_default *first;
+} pfi_defaults;
+
+typedef struct pfi_schema_storage {
+    const pf_allocator *allocator;
+    size_t capacity; /* of the schema's two arrays */
+    pfi_table names; /* each type's pfi_name, under all its texts */
+    pfi_table compounds;
+    pfi_defaults *defaults;
+    pfi_descriptor *fresh; /* a draft owns its new descriptors until it is committed */
+} pfi_schema_storage;
+
+pfi_schema *pfi_schema_create_builtin(const pf_allocator *allocator);
+/* A draft with the types and defaults of `base`. Further ids below `count` have no type. */
+pfi_schema *pfi_schema_create_draft(const pfi_schema *base, uint32_t count);
+
+/* These change a draft. */
+pf_status pfi_schema_new_id(pfi_schema *schema, pf_type *id);
+pf_status pfi_schema_add(pfi_schema *schema, const pfi_type *type);
+
+/* By name, former name or canonical expression, and nothing else. */
+const pfi_type *pfi_schema_named(const pfi_schema *schema, pfi_text name);
+/* Offers the name of every type that has one of its own. */
+void pfi_schema_offer_names(const pfi_schema *schema, pfi_nearest *nearest);
+
+/* The type whose `name` this is; null for null. */
+static inline const pfi_type *pfi_type_of_name(const pfi_name *name) {
+    return name ? (const pfi_type *)(const void *)((const char *)name - offsetof(pfi_type, name))
+                : NULL;
+}
+
+#endif
