@@ -10,6 +10,7 @@
 #include <prefab/groups.h>
 #include <prefab/hierarchy.h>
 #include <prefab/hooks.h>
+#include <prefab/outline.h>
 #include <prefab/query.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>

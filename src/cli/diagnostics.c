@@ -2,7 +2,6 @@
 #include "cli/diagnostics.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
@@ -20,22 +19,21 @@ static bool use_colour(void) {
     return uv_guess_handle(fileno(stderr)) == UV_TTY;
 }
 
-/* Text from a file must not break the line or drive the terminal. */
-static void print_escaped(const char *text) {
+void cli_print_escaped(FILE *stream, const char *text) {
     while (*text) {
         size_t plain = 0;
         while ((unsigned char)text[plain] >= ' ' && text[plain] != '\x7f')
             plain++;
-        fwrite(text, 1, plain, stderr);
+        fwrite(text, 1, plain, stream);
         text += plain;
         if (*text)
-            fprintf(stderr, "\\x%02x", (unsigned char)*text++);
+            fprintf(stream, "\\x%02x", (unsigned char)*text++);
     }
 }
 
 static void print_problem(pf_severity severity, const pf_error *problem) {
     bool error = severity == PF_SEVERITY_ERROR;
-    print_escaped(problem->file && *problem->file ? problem->file : "prefab");
+    cli_print_escaped(stderr, problem->file && *problem->file ? problem->file : "prefab");
     if (problem->file && *problem->file && problem->line > 0) {
         fprintf(stderr, ":%d", problem->line);
         if (problem->column > 0)
@@ -45,7 +43,7 @@ static void print_problem(pf_severity severity, const pf_error *problem) {
         fputs(error ? ": \033[1;31merror:\033[0m " : ": \033[1;35mwarning:\033[0m ", stderr);
     else
         fputs(error ? ": error: " : ": warning: ", stderr);
-    print_escaped(problem->message);
+    cli_print_escaped(stderr, problem->message);
     fputc('\n', stderr);
 }
 

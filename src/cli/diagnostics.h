@@ -3,6 +3,7 @@
 #define CLI_DIAGNOSTICS_H
 
 #include <prefab/prefab.h>
+#include <stdio.h>
 
 #ifdef __GNUC__
 #define CLI_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -22,6 +23,9 @@ CLI_PRINTF(1, 2) int cli_fail(const char *format, ...);
 int cli_fail_last_error(void);
 /* Also points to the --help of `subcommand`, which may be null. Gives CLI_BAD_USAGE. */
 CLI_PRINTF(2, 3) int cli_fail_usage(const char *subcommand, const char *format, ...);
+
+/* With control characters as \xNN: text from a file must not break a line or drive a terminal. */
+void cli_print_escaped(FILE *stream, const char *text);
 
 /* For a store: prints each problem as "file:line:column: error: ...". */
 pf_log cli_log(void);

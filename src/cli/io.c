@@ -16,7 +16,10 @@ pf_store *cli_load_store(const char *path) {
     return NULL;
 }
 
+/* A reader that has stopped listening, such as `head`, needs no message. */
 static int fail_output(void) {
+    if (errno == EPIPE)
+        return CLI_BAD_INPUT;
     return cli_fail("cannot write to standard output%s%s", errno ? ": " : "",
                     errno ? strerror(errno) : "");
 }

@@ -1,0 +1,86 @@
+/* The command's entry point: it picks the subcommand. */
+#include "bench/bench.h"
+#include "cli/io.h"
+#include "cli/options.h"
+#include "cli/subcommands.h"
+
+#include <signal.h>
+#include <string.h>
+
+typedef struct subcommand {
+    const char *name, *operands, *summary;
+    int (*run)(int argc, char **argv);
+} subcommand;
+
+static const subcommand subcommands[] = {
+    {"list", "", "print the names of the store's prefabs", list_main},
+    {"show", "NAME", "print a prefab's objects and values", show_main},
+    {"spawn", "NAME", "instantiate a prefab and print the instances", spawn_main},
+    {"bench", "[NAME...]", "compare the speed of the clone strategies", bench_main},
+};
+
+static void print_help(FILE *stream) {
+    fputs("Usage: prefab SUBCOMMAND [OPTION...]\n\n"
+          "Stores game-object hierarchies and instantiates them by name.\n\n"
+          "Subcommands:\n",
+          stream);
+    for (size_t i = 0; i < CLI_COUNT_OF(subcommands); i++)
+        fprintf(stream, "  %-5s %-10s %s\n", subcommands[i].name, subcommands[i].operands,
+                subcommands[i].summary);
+    fputs("\nOptions:\n"
+          "  --store PATH     the folder of prefabs (default: " CLI_DEFAULT_STORE ")\n"
+          "  -h, --help       print this help, or a subcommand's\n"
+          "  --version        print the version\n\n"
+          "The exit status is 0 on success, 1 for bad input and 2 for bad usage.\n",
+          stream);
+}
+
+/* Where the subcommand's name is, after any options; argc if it is nowhere. */
+static int find_name(int argc, char **argv) {
+    int at = 1;
+    while (at < argc && argv[at][0] == '-')
+        at += strcmp(argv[at], "--store") == 0 && at + 1 < argc ? 2 : 1;
+    return at;
+}
+
+static bool has_option(int argc, char **argv, const char *option) {
+    for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++)
+        if (strcmp(argv[at], option) == 0)
+            return true;
+    return false;
+}
+
+static int run_without_subcommand(int argc, char **argv) {
+    if (has_option(argc, argv, "--help") || has_option(argc, argv, "-h")) {
+        print_help(stdout);
+        return CLI_SUCCESS;
+    }
+    if (argc > 1 && strncmp(argv[1], "--store", strlen("--store")) != 0)
+        return cli_fail_usage(NULL, "expected a subcommand, not '%s'", argv[1]);
+    print_help(stderr);
+    return CLI_BAD_USAGE;
+}
+
+static int run(int argc, char **argv) {
+    if (has_option(argc, argv, "--version")) {
+        printf("prefab %s\n", pf_version());
+        return CLI_SUCCESS;
+    }
+    int at = find_name(argc, argv);
+    if (at >= argc)
+        return run_without_subcommand(argc, argv);
+    char *name = argv[at];
+    for (; at > 1; at--)
+        argv[at] = argv[at - 1];
+    argv[1] = name;
+    for (size_t i = 0; i < CLI_COUNT_OF(subcommands); i++)
+        if (strcmp(name, subcommands[i].name) == 0)
+            return subcommands[i].run(argc - 1, argv + 1);
+    return cli_fail_usage(NULL, "unknown subcommand '%s'", name);
+}
+
+int main(int argc, char **argv) {
+    /* A closed pipe is then a failed write like any other, with an exit status. */
+    signal(SIGPIPE, SIG_IGN);
+    return cli_finish_output(run(argc, argv));
+}

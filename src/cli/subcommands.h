@@ -1,0 +1,9 @@
+/* The subcommands. Each takes its own name as argv[0], and gives the exit status. */
+#ifndef CLI_SUBCOMMANDS_H
+#define CLI_SUBCOMMANDS_H
+
+int list_main(int argc, char **argv);
+int show_main(int argc, char **argv);
+int spawn_main(int argc, char **argv);
+
+#endif
