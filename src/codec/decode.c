@@ -228,13 +228,18 @@ static pf_status check_surplus(pfi_decoding *decoding, const pfi_type *type,
                                const msgpack_object *packed, bool keep) {
     pfi_heap *heap = decoding->decoder->heap;
     const pfi_type *element = type->element;
-    pfi_temporary surplus;
+    pfi_temporary surplus, standard;
     PFI_TRY(pfi_temporary_make(heap, element, 0, pf_default(), &surplus));
     pf_status status = decode(decoding, element, surplus.value, packed, keep);
-    if (status == PF_OK &&
-        !pfi_value_equal(element, surplus.value, heap->schema->defaults[element->id]))
-        status = PFI_FAIL(PF_ERROR_TYPE, "%.*s holds only %u elements, so this one would be lost",
-                          PFI_SHOW(type->name.text), (unsigned)type->count);
+    if (status == PF_OK)
+        status = pfi_temporary_make(heap, element, 0, pf_default(), &standard);
+    if (status == PF_OK) {
+        if (!pfi_value_equal(element, surplus.value, standard.value))
+            status =
+                PFI_FAIL(PF_ERROR_TYPE, "%.*s holds only %u elements, so this one would be lost",
+                         PFI_SHOW(type->name.text), (unsigned)type->count);
+        pfi_temporary_drop(heap, &standard);
+    }
     pfi_temporary_drop(heap, &surplus);
     return status;
 }
@@ -316,8 +321,12 @@ static pf_status decode_entry(pfi_decoding *decoding, pf_map *map, const msgpack
                           PFI_SHOW(type->name.text));
         return PF_OK;
     }
-    if (pf_map_count(map) == count)
-        return PFI_FAIL(PF_ERROR_FORMAT, "duplicate key: an earlier entry has the same one");
+    if (pf_map_count(map) == count) {
+        /* In a copy, remapping may make two keys one. The later wins, as in pfi_value_copy. */
+        if (!decoding->decoder->in_process)
+            return PFI_FAIL(PF_ERROR_FORMAT, "duplicate key: an earlier entry has the same one");
+        PFI_TRY(reset(decoding, type->element, value));
+    }
     return decode(decoding, type->element, value, &entry->val, keep);
 }
 

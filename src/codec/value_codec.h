@@ -1,6 +1,7 @@
 /* Values to and from MessagePack, by descriptor.
  *
  *   bool, integers, f32, f64    themselves; any number that fits is read
+ *                               (an f32 that is NaN or subnormal is a double: codec/single.h)
  *   vector, array, list         an array
  *   enum                        its name, or its number if it has none
  *   string, prefab              a string
@@ -43,14 +44,17 @@ typedef struct pfi_decoder {
     pfi_place (*locate)(void *context, const char *text);
     void *context;
     /* Hears of what is passed over: an unknown or transient field, a field path whose element is
-     * gone, a map entry whose key is null. */
+     * gone, a map entry whose key is null, a stored pointer, a component_ref to a lost type. */
     const pf_log *log;
     bool in_process;
 } pfi_decoder;
 
 /* Reads over a live value: a struct merges by field, and anything else is replaced. In a struct,
  * whole values apply first, then resizes and removals, then paths, then appends. On failure the
- * value is valid but partly changed. */
+ * value is valid but partly changed.
+ *
+ * Nil leaves a struct alone, and empties a string, list or map. A vector or array keeps the
+ * elements that the data lacks, and takes surplus ones only if they are defaults. */
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed);
 
