@@ -1,0 +1,199 @@
+/* The bench subcommand: its options, and which workloads it measures at which sizes. */
+#include "bench/bench.h"
+
+#include "bench/measure.h"
+#include "bench/memory.h"
+#include "bench/subjects.h"
+#include "bench/workloads.h"
+#include "cli/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+#define DEFAULT_OBJECTS 5000
+#define MOST_OBJECTS 100000000
+#define SECONDS_EACH 0.04
+/* Above this many objects only batches are timed, and above the next only the fastest subjects. */
+#define MOST_FOR_ALL_CASES 100000
+#define MOST_FOR_ALL_SUBJECTS 100000
+/* The other sizes go up to this. */
+#define LARGEST_SCALING 500000
+#define MOST_SUBJECTS 16
+
+typedef struct bench {
+    size_t objects;
+    uint32_t cases;
+    bool scaling;
+    bench_results results;
+    /* For the progress bar: the share of the run that is done, and that the current plan has. */
+    double done, share;
+    int shown;
+} bench;
+
+static void show_progress(void *user, double done) {
+    enum {
+        WIDTH = 40
+    };
+    bench *self = user;
+    int percent = (int)((self->done + self->share * done) * 100);
+    if (percent == self->shown || !isatty(STDERR_FILENO))
+        return;
+    self->shown = percent;
+    char bar[WIDTH + 1] = {0};
+    for (int i = 0; i < WIDTH; i++)
+        bar[i] = i < percent * WIDTH / 100 ? '#' : '.';
+    fprintf(stderr, "\r[%s] %3d%%", bar, percent);
+}
+
+static bool measure(bench *self, bench_workload *workload, size_t objects, bool scaling,
+                    double share) {
+    const bench_subject *subjects[MOST_SUBJECTS] = {&bench_floor,
+                                                    &bench_strategies[PF_CLONE_COMPILED]};
+    size_t count = 2;
+    if (!scaling || objects <= MOST_FOR_ALL_SUBJECTS)
+        for (size_t i = 1; i < BENCH_STRATEGY_COUNT; i++)
+            subjects[count++] = &bench_strategies[i];
+    if (!scaling) {
+        subjects[count++] = &bench_bare_msgpack;
+        subjects[count++] = &bench_threads;
+    }
+    for (const bench_subject *const *peer = bench_peers; *peer && count + 1 < MOST_SUBJECTS;
+         peer++)
+        subjects[count++] = *peer;
+    bench_workload_resize(workload, objects);
+    bench_plan plan = {subjects,      scaling ? 1U << BENCH_BATCH : self->cases,
+                       scaling,       SECONDS_EACH,
+                       show_progress, self};
+    self->share = share;
+    bool measured = bench_measure(&self->results, workload, &plan);
+    self->done += share;
+    return measured;
+}
+
+/* The other sizes are a tenth of the main one, and then up by tens. */
+static bool measure_workload(bench *self, bench_workload *workload, double share) {
+    double end = self->done + share;
+    if (!measure(self, workload, self->objects, false, share * 0.7))
+        return false;
+    size_t sizes[] = {self->objects / 10, self->objects * 10, self->objects * 100};
+    for (size_t i = 0; self->scaling && i < CLI_COUNT_OF(sizes); i++) {
+        bool differs =
+            (sizes[i] < self->objects ? sizes[i] : sizes[i] / 2) >= workload->objects_each;
+        if (differs && sizes[i] <= LARGEST_SCALING &&
+            !measure(self, workload, sizes[i], true, share * 0.1))
+            return false;
+    }
+    self->done = end;
+    return bench_measure_footprint(&self->results, workload);
+}
+
+static bool measure_standard(bench *self) {
+    bool measured = true;
+    for (bench_shape shape = 0; measured && shape < BENCH_STANDARD_COUNT; shape++) {
+        bench_workload workload;
+        measured = bench_workload_standard(&workload, shape, self->objects) &&
+                   measure_workload(self, &workload, 1.0 / BENCH_STANDARD_COUNT);
+        bench_workload_close(&workload);
+    }
+    return measured;
+}
+
+static bool measure_named(bench *self, const char *path, char **names, size_t count) {
+    pf_store *store = bench_load_store(path, cli_log());
+    bench_workload workload;
+    bool measured = store != NULL;
+    /* A wrong name is better found before the first is timed. */
+    for (size_t i = 0; measured && i < count; i++)
+        measured = bench_workload_user(&workload, store, path, names[i]);
+    for (size_t i = 0; measured && i < count; i++)
+        measured = bench_workload_user(&workload, store, path, names[i]) &&
+                   measure_workload(self, &workload, 1.0 / (double)count);
+    pf_store_destroy(store);
+    return measured;
+}
+
+static void describe_machine(char *text, size_t size) {
+    uv_cpu_info_t *processors = NULL;
+    int count = 0;
+    uv_utsname_t system = {0};
+    bool known = uv_cpu_info(&processors, &count) == 0 && count > 0;
+    uv_os_uname(&system);
+#if defined(__clang__)
+    const char *compiler = "clang " __clang_version__;
+#elif defined(__GNUC__)
+    const char *compiler = "gcc " __VERSION__;
+#else
+    const char *compiler = "an unknown compiler";
+#endif
+    snprintf(text, size, "%.80s, %d threads, %.20s %.20s, %.40s",
+             known ? processors->model : "an unknown processor", count, system.sysname,
+             system.machine, compiler);
+    uv_free_cpu_info(processors, count);
+}
+
+/* The batch is always among them, since the floor is timed with it. */
+static int choose_cases(bench *self, const cli_words *names) {
+    self->cases =
+        names->count || self->objects > MOST_FOR_ALL_CASES ? 1U << BENCH_BATCH : UINT32_MAX;
+    self->scaling = names->count == 0;
+    for (size_t i = 0; i < names->count; i++) {
+        bench_case which = 0;
+        while (which < BENCH_CASE_COUNT && strcmp(bench_cases[which].name, names->items[i]) != 0)
+            which++;
+        if (which == BENCH_CASE_COUNT) {
+            int status = cli_fail_usage("bench", "'%s' is none of these cases", names->items[i]);
+            for (which = 0; which < BENCH_CASE_COUNT; which++)
+                fprintf(stderr, "  %-14s %s\n", bench_cases[which].name,
+                        bench_cases[which].meaning);
+            return status;
+        }
+        self->cases |= 1U << which;
+    }
+    return CLI_SUCCESS;
+}
+
+int bench_main(int argc, char **argv) {
+    bench self = {.objects = DEFAULT_OBJECTS, .shown = -1};
+    const char *store = CLI_DEFAULT_STORE;
+    bool json = false;
+    cli_words cases = {0};
+    const cli_option options[] = {
+        CLI_STORE_OPTION(&store),
+        {"--objects", "N", "objects in each workload (default: 5000)", .number = &self.objects,
+         .minimum = 1},
+        {"--case", "CASE", "time only the batch and this case; may be repeated", .words = &cases},
+        {"--json", NULL, "print JSON instead of tables", .flag = &json},
+    };
+    const cli_syntax syntax = {
+        "[NAME...]",
+        0,
+        SIZE_MAX,
+        "Compares the clone strategies on the standard workloads, or on prefabs of the store.",
+        options,
+        CLI_COUNT_OF(options)};
+    cli_arguments arguments;
+    bool parsed = cli_parse(argc, argv, &syntax, &arguments);
+    int status = parsed ? choose_cases(&self, &cases) : arguments.status;
+    cli_words_free(&cases);
+    if (!parsed || status != CLI_SUCCESS)
+        return status;
+    if (self.objects > MOST_OBJECTS)
+        return cli_fail("%zu objects are more than a world's limit of %d", self.objects,
+                        MOST_OBJECTS);
+
+    describe_machine(self.results.machine, sizeof self.results.machine);
+    bool measured = arguments.operand_count
+                        ? measure_named(&self, store, arguments.operands, arguments.operand_count)
+                        : measure_standard(&self);
+    if (self.shown >= 0)
+        fputs("\r\033[K", stderr);
+    if (!measured)
+        status = cli_fail_last_error();
+    else
+        (json ? bench_print_json : bench_print_table)(&self.results);
+    free(self.results.rows);
+    free(self.results.footprints);
+    return status;
+}

@@ -1,0 +1,50 @@
+/* The results as JSON. */
+#include "bench/results.h"
+#include "cli/io.h"
+
+static void print_ratio(const char *name, double ratio) {
+    if (ratio == 0)
+        printf(", \"%s\": null", name);
+    else
+        printf(", \"%s\": %.5g", name, ratio);
+}
+
+static void print_rows(const bench_results *results, const char *name, bool scaling) {
+    const char *separator = "";
+    printf(",\n \"%s\": [", name);
+    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->scaling != scaling)
+            continue;
+        printf("%s\n  {\"workload\": ", separator);
+        cli_print_json_string(row->workload);
+        printf(", \"case\": \"%s\", \"subject\": \"%s\", \"objects\": %zu, \"samples\": %zu",
+               bench_cases[row->which].name, row->subject, row->objects, row->samples);
+        printf(
+            ", \"median_ns\": %.0f, \"spread\": %.3f, \"p99_ns\": %.0f, \"ns_per_object\": %.5g",
+            row->median, row->spread, row->p99, row->median / (double)row->objects);
+        printf(", \"allocations\": %.6g, \"bytes_per_object\": %.5g", row->allocations,
+               row->bytes_per_object);
+        print_ratio("ratio_to_serialized", bench_ratio(results, row, "serialized"));
+        print_ratio("ratio_to_floor", bench_floor_ratio(results, row));
+        print_ratio("ratio_to_compiled", bench_ratio(results, row, "compiled"));
+        putchar('}');
+        separator = ",";
+    }
+    putchar(']');
+}
+
+void bench_print_json(const bench_results *results) {
+    printf("{\"version\": \"%s\", \"machine\": ", pf_version());
+    cli_print_json_string(results->machine);
+    print_rows(results, "results", false);
+    print_rows(results, "scaling", true);
+    printf(",\n \"memory\": [");
+    for (size_t i = 0; i < results->footprint_count; i++) {
+        const bench_footprint *footprint = &results->footprints[i];
+        printf("%s\n  {\"workload\": ", i ? "," : "");
+        cli_print_json_string(footprint->workload);
+        printf(", \"component_bytes_per_object\": %.1f, \"overhead_bytes_per_object\": %.1f}",
+               footprint->component_bytes, footprint->total_bytes - footprint->component_bytes);
+    }
+    printf("]}\n");
+}

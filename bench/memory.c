@@ -1,0 +1,57 @@
+/* Counting what the subjects allocate. */
+#include "bench/memory.h"
+
+#include <stdlib.h>
+
+static _Thread_local bench_memory counted;
+
+typedef union header {
+    size_t size;
+    max_align_t aligned;
+} header;
+
+bench_memory bench_memory_now(void) {
+    return counted;
+}
+
+void bench_count_allocation(size_t size) {
+    counted.allocations++;
+    counted.bytes += (long long)size;
+}
+
+void bench_count_release(size_t size) {
+    counted.bytes -= (long long)size;
+}
+
+static void *allocate(void *user, size_t size) {
+    (void)user;
+    header *block = size <= SIZE_MAX - sizeof *block ? malloc(sizeof *block + size) : NULL;
+    if (!block)
+        return NULL;
+    block->size = size;
+    bench_count_allocation(size);
+    return block + 1;
+}
+
+static void release(void *user, void *memory) {
+    (void)user;
+    header *block = (header *)memory - 1;
+    bench_count_release(block->size);
+    free(block);
+}
+
+pf_store *bench_load_store(const char *path, pf_log log) {
+    pf_store *store =
+        pf_store_create(&(pf_store_desc){.allocator = {allocate, release, NULL}, .log = log});
+    if (store && pf_store_load(store, path) == PF_OK)
+        return store;
+    pf_store_destroy(store);
+    return NULL;
+}
+
+void *bench_allocate(size_t count, size_t size) {
+    void *block = calloc(count ? count : 1, size ? size : 1);
+    if (!block)
+        pf_fail(PF_ERROR_MEMORY, "out of memory for the benchmark's own buffers");
+    return block;
+}

@@ -1,0 +1,48 @@
+/* What a run has measured, and its three forms of output. */
+#ifndef BENCH_RESULTS_H
+#define BENCH_RESULTS_H
+
+#include "bench/trial.h"
+
+#include <stdio.h>
+
+typedef struct bench_row {
+    const char *workload, *subject;
+    bench_case which;
+    bool scaling;   /* one of the batches at other sizes */
+    size_t size;    /* the workload's objects */
+    size_t objects; /* that one run handles */
+    size_t samples;
+    double median, p99;      /* nanoseconds for one run */
+    double spread;           /* the interquartile range over the median */
+    double allocations;      /* in one run, once warm */
+    double bytes_per_object; /* that the subject held at the end of its first run */
+} bench_row;
+
+/* What each further unedited instance takes, per object. */
+typedef struct bench_footprint {
+    const char *workload;
+    double component_bytes, total_bytes;
+} bench_footprint;
+
+typedef struct bench_results {
+    char machine[200];
+    bench_row *rows; /* those of one workload and size are together, and by case */
+    size_t row_count;
+    bench_footprint *footprints;
+    size_t footprint_count;
+} bench_results;
+
+/* The row of that subject and case, for the same workload and size; or null. */
+const bench_row *bench_find(const bench_results *results, const bench_row *beside,
+                            bench_case which, const char *subject);
+/* The row's time as a multiple of another subject's in the same case; 0 where there is none. */
+double bench_ratio(const bench_results *results, const bench_row *row, const char *subject);
+/* The same for the floor, for cases that make or destroy the workload's objects. */
+double bench_floor_ratio(const bench_results *results, const bench_row *row);
+bool bench_is_peer(const bench_row *row);
+
+void bench_print_table(const bench_results *results);
+void bench_print_json(const bench_results *results);
+
+#endif

@@ -1,0 +1,97 @@
+/* The results as tables that fit 100 columns. */
+#include "bench/results.h"
+#include "cli/diagnostics.h"
+
+#include <string.h>
+
+/* Three significant digits or more, and a dash for nothing. */
+static void print_number(double number, int width) {
+    if (number == 0)
+        printf(" %*s", width, "-");
+    else
+        printf(" %*.*f", width, number < 0.1 ? 4 : number < 10 ? 2 : number < 100 ? 1 : 0, number);
+}
+
+static bool starts_table(const bench_results *results, const bench_row *row) {
+    return row == results->rows || row[-1].workload != row->workload ||
+           row[-1].scaling != row->scaling;
+}
+
+static void print_heading(const bench_row *row) {
+    putchar('\n');
+    cli_print_escaped(stdout, row->workload);
+    if (row->scaling)
+        printf(", a batch at other sizes\n");
+    else
+        printf(", %zu objects\n", row->size);
+    printf("%-13s %-11s %9s %6s %9s %9s %7s %8s %9s %8s\n", row->scaling ? "objects" : "case",
+           "subject", "median us", "spread", "p99 us", "ns/object", "allocs", "B/object",
+           "x serial.", "x floor");
+}
+
+static void print_row(const bench_results *results, const bench_row *row) {
+    if (!starts_table(results, row) && row[-1].which == row->which && row[-1].size == row->size)
+        printf("%-13s", "");
+    else if (row->scaling)
+        printf("%-13zu", row->size);
+    else
+        printf("%-13s", bench_cases[row->which].name);
+    printf(" %-11s", row->subject);
+    print_number(row->median / 1000, 9);
+    printf(" %5.0f%%", row->spread * 100);
+    print_number(row->p99 / 1000, 9);
+    print_number(row->median / (double)row->objects, 9);
+    printf(" %7.0f", row->allocations);
+    print_number(row->bytes_per_object, 8);
+    print_number(bench_ratio(results, row, "serialized"), 9);
+    print_number(bench_floor_ratio(results, row), 8);
+    putchar('\n');
+}
+
+static void print_peer(const bench_results *results, const char *peer) {
+    printf("\n%s's time over compiled's: above 1, compiled is faster\n", peer);
+    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->scaling || strcmp(row->subject, peer) != 0)
+            continue;
+        printf("%-8s %-13s", row->workload, bench_cases[row->which].name);
+        print_number(bench_ratio(results, row, "compiled"), 8);
+        putchar('\n');
+    }
+}
+
+void bench_print_table(const bench_results *results) {
+    printf("%.99s\n", results->machine);
+    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (starts_table(results, row))
+            print_heading(row);
+        print_row(results, row);
+    }
+    printf("\nbytes per object in each further instance\n%10s %10s  %s\n", "components",
+           "overhead", "workload");
+    for (size_t i = 0; i < results->footprint_count; i++) {
+        const bench_footprint *footprint = &results->footprints[i];
+        printf("%10.1f %10.1f  ", footprint->component_bytes,
+               footprint->total_bytes - footprint->component_bytes);
+        cli_print_escaped(stdout, footprint->workload);
+        putchar('\n');
+    }
+    for (const bench_subject *const *peer = bench_peers; *peer; peer++)
+        print_peer(results, (*peer)->name);
+
+    printf("\na batch, as a multiple of the floor (one memcpy of its components' bytes)\n");
+    printf("%11s %11s %11s %11s  %s\n", "compiled", "handwritten", "reflected", "serialized",
+           "workload");
+    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (row->scaling || !starts_table(results, row))
+            continue;
+        for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++) {
+            const bench_row *batch =
+                bench_find(results, row, BENCH_BATCH, pf_strategy_name(strategy));
+            print_number(bench_floor_ratio(results, batch),
+                         strategy == PF_CLONE_COMPILED ? 10 : 11);
+        }
+        printf("  ");
+        cli_print_escaped(stdout, row->workload);
+        putchar('\n');
+    }
+}

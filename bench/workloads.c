@@ -1,0 +1,195 @@
+/* The four standard workloads, and workloads of the user's own prefabs. */
+#include "bench/workloads.h"
+
+#include "bench/memory.h"
+#include "cli/diagnostics.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LEVEL_OBJECTS 5000
+#define LEVEL_BRANCHING 8
+#define PATH_SIZE 4096
+
+/* The floor's bytes are fixed here, so that larger structs cannot lower the bar. */
+enum {
+    TRANSFORM_BYTES = 40,
+    MOTION_BYTES = 28,
+    SPRITE_BYTES = 32,
+    TURRET_BYTES = 16,
+    CUSTOM_BYTES = 168
+};
+
+static const char *const names[] = {"bullet", "ship", "level", "custom"};
+
+static size_t write_types(FILE *file, size_t objects) {
+    (void)objects;
+    fputs("Turret: {fields: {target: ref, range: {type: f32, default: 5},\n"
+          "                  cooldown: {type: f32, default: 1}}}\n"
+          "Custom: {fields: {number: i32, text: string, owner: ref, numbers: list<i32>,\n"
+          "                  squads: 'map<string, list<ref>>'}}\n",
+          file);
+    return 0;
+}
+
+static size_t write_transform(FILE *file, double x, double y, double z) {
+    fprintf(file, "Transform: {position: [%g, %g, %g]}", x, y, z);
+    return TRANSFORM_BYTES;
+}
+
+static size_t write_sprite(FILE *file, const char *texture, int layer) {
+    fprintf(file, ", Sprite: {texture: %s.png, layer: %d}", texture, layer);
+    return SPRITE_BYTES;
+}
+
+static size_t write_mover(FILE *file, const char *name, const char *texture) {
+    fprintf(file, "name: %s\ncomponents: {", name);
+    size_t bytes = write_transform(file, 0, 2, 3);
+    bytes += write_sprite(file, texture, 1);
+    fputs(", Motion: {velocity: [1, 0, 0], drag: 0.4}}\n", file);
+    return bytes + MOTION_BYTES;
+}
+
+/* Each gives the bytes of one instance's components. */
+static size_t write_bullet(FILE *file, size_t objects) {
+    (void)objects;
+    return write_mover(file, "Bullet", "bullet");
+}
+
+static size_t write_ship(FILE *file, size_t objects) {
+    static const char *const mounts[] = {"Left", "Middle", "Right"};
+    (void)objects;
+    size_t bytes = write_mover(file, "Ship", "ship");
+    fputs("children:\n", file);
+    for (int i = 0; i < 3; i++) {
+        fprintf(file, "- {name: %s, components: {", mounts[i]);
+        bytes += write_transform(file, i - 1, 0, 0);
+        bytes += write_sprite(file, "mount", 2) + TURRET_BYTES;
+        fputs(", Turret: {target: Barrel/Muzzle}}, children: [{name: Barrel, components: {", file);
+        bytes += write_transform(file, 0, 0.5, 0);
+        bytes += write_sprite(file, "barrel", 3);
+        fputs("}, children: [{name: Muzzle, components: {", file);
+        bytes += write_transform(file, 0, 1, 0);
+        fputs("}}]}]}\n", file);
+    }
+    return bytes;
+}
+
+static void write_level_path(FILE *file, size_t object) {
+    if (object == 0)
+        return;
+    write_level_path(file, (object - 1) / LEVEL_BRANCHING);
+    fprintf(file, "/n%zu", object);
+}
+
+static size_t write_level_object(FILE *file, size_t object, size_t objects) {
+    fprintf(file, "{name: n%zu, components: {", object);
+    size_t bytes = write_transform(file, (double)object, 2, 3);
+    bytes += write_sprite(file, "tile", 0);
+    if (object % 10 == 5 && object + 1 < objects) {
+        fputs(", Turret: {target: ", file);
+        write_level_path(file, object + 1);
+        fputs("}", file);
+        bytes += TURRET_BYTES;
+    }
+    fputs("}, children: [\n", file);
+    for (size_t i = 1; i <= LEVEL_BRANCHING && object * LEVEL_BRANCHING + i < objects; i++) {
+        bytes += write_level_object(file, object * LEVEL_BRANCHING + i, objects);
+        fputs(",\n", file);
+    }
+    fputs("]}", file);
+    return bytes;
+}
+
+static size_t write_level(FILE *file, size_t objects) {
+    return write_level_object(file, 0, objects < LEVEL_OBJECTS ? objects : LEVEL_OBJECTS);
+}
+
+static size_t write_custom(FILE *file, size_t objects) {
+    (void)objects;
+    fputs("name: Custom\ncomponents: {", file);
+    size_t bytes = write_transform(file, 0, 2, 3);
+    fputs(", Custom: {number: 7, text: shared text, owner: ., numbers: [1, 2, 3, 4, 5, 6, 7, 8],\n"
+          "  squads: {red: [., .], blue: [., .]}}}\n",
+          file);
+    return bytes + CUSTOM_BYTES;
+}
+
+static bool fail_on(const char *path) {
+    char message[PATH_SIZE + 100];
+    snprintf(message, sizeof message, "cannot write %s: %s", path, strerror(errno));
+    pf_fail(PF_ERROR_IO, message);
+    return false;
+}
+
+static void file_path(char path[PATH_SIZE], const bench_workload *workload, const char *kind) {
+    snprintf(path, PATH_SIZE, "%s/%s.%s.yaml", workload->path, workload->name, kind);
+}
+
+static bool write_file(bench_workload *workload, const char *kind, size_t (*write)(FILE *, size_t),
+                       size_t objects) {
+    char path[PATH_SIZE];
+    file_path(path, workload, kind);
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return fail_on(path);
+    workload->bytes_each += write(file, objects);
+    return fclose(file) == 0 || fail_on(path);
+}
+
+/* Spawns one instance to learn its size. */
+static bool size_up(bench_workload *workload) {
+    pf_world *world = pf_world_create(workload->store, NULL);
+    bool spawned = world && pf_instantiate(world, workload->name, NULL).id;
+    workload->objects_each = pf_world_count(world);
+    if (workload->shape == BENCH_USER)
+        workload->bytes_each = pf_world_measure(world).used_bytes;
+    pf_world_destroy(world);
+    return spawned;
+}
+
+bool bench_workload_standard(bench_workload *workload, bench_shape shape, size_t objects) {
+    static size_t (*const writers[])(FILE *, size_t) = {write_bullet, write_ship, write_level,
+                                                        write_custom};
+    *workload = (bench_workload){.name = names[shape], .shape = shape};
+    const char *parent = getenv("TMPDIR");
+    char folder[PATH_SIZE / 2];
+    snprintf(folder, sizeof folder, "%s/prefab-bench-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!mkdtemp(folder))
+        return fail_on(folder);
+    workload->path = strdup(folder);
+    if (!workload->path)
+        return fail_on(folder);
+    if (!write_file(workload, "types", write_types, objects) ||
+        !write_file(workload, "prefab", writers[shape], objects))
+        return false;
+    workload->store = bench_load_store(folder, cli_log());
+    return workload->store && size_up(workload);
+}
+
+bool bench_workload_user(bench_workload *workload, pf_store *store, const char *path,
+                         const char *name) {
+    *workload = (bench_workload){.name = name, .shape = BENCH_USER, .path = path, .store = store};
+    return size_up(workload);
+}
+
+void bench_workload_close(bench_workload *workload) {
+    if (workload->shape == BENCH_USER || !workload->path)
+        return;
+    pf_store_destroy(workload->store);
+    char path[PATH_SIZE];
+    file_path(path, workload, "types");
+    remove(path);
+    file_path(path, workload, "prefab");
+    remove(path);
+    rmdir(workload->path);
+    free((void *)workload->path);
+}
+
+void bench_workload_resize(bench_workload *workload, size_t objects) {
+    size_t each = workload->objects_each;
+    size_t instances = objects / each + (objects % each > each / 2);
+    workload->instances = instances ? instances : 1;
+}
