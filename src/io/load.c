@@ -102,9 +102,9 @@ static void load_layer(loader *load) {
 
 pf_status pf_store_load(pf_store *store, const char *path) {
     if (!store)
-        return PFI_FAIL_NULL("the store");
+        return PFI_FAIL_NULL("store");
     if (!path)
-        return PFI_FAIL_NULL("the path");
+        return PFI_FAIL_NULL("path");
     if (path[0] == '\0')
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
     const pf_allocator *allocator = &store->registry.allocator;

@@ -1,0 +1,414 @@
+/* Writing live hierarchies as JSON. */
+#include <prefab/text.h>
+
+#include "base/number.h"
+#include "text/values.h"
+#include "types/scalar.h"
+#include "world/access.h"
+
+#include <prefab/containers.h>
+#include <prefab/hierarchy.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BUFFER_SIZE 32768
+
+typedef struct json_writer {
+    pf_world *world;
+    const pf_allocator *allocator;
+    const pfi_schema *schema;
+    pf_sink sink;
+    bool refused; /* by the sink */
+    char *buffer;
+    size_t used;
+    PFI_ARRAY(pf_object) objects; /* in the order of the output */
+    pfi_table positions;          /* its items point into `objects` */
+    /* Room for the components of any one object. */
+    pf_type *ids;
+    const pfi_type **types;
+} json_writer;
+
+static void flush(json_writer *out) {
+    if (!out->refused && out->used > 0)
+        out->refused = !out->sink.write(out->sink.user, out->buffer, out->used);
+    out->used = 0;
+}
+
+static void put_bytes(json_writer *out, const char *bytes, size_t size) {
+    while (size > BUFFER_SIZE - out->used) {
+        size_t part = BUFFER_SIZE - out->used;
+        memcpy(out->buffer + out->used, bytes, part);
+        out->used = BUFFER_SIZE;
+        flush(out);
+        bytes += part;
+        size -= part;
+    }
+    memcpy(out->buffer + out->used, bytes, size);
+    out->used += size;
+}
+
+static void put(json_writer *out, const char *text) {
+    put_bytes(out, text, strlen(text));
+}
+
+static void put_escape(json_writer *out, char byte) {
+    static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    const char *found = memchr(special, byte, sizeof special - 1);
+    char text[8];
+    if (found)
+        snprintf(text, sizeof text, "\\%c", letters[found - special]);
+    else
+        snprintf(text, sizeof text, "\\u%04x", (uint8_t)byte);
+    put(out, text);
+}
+
+static void put_string(json_writer *out, pfi_text text) {
+    size_t start = 0;
+    put(out, "\"");
+    for (size_t at = 0; at < text.length; at++) {
+        char byte = text.data[at];
+        if ((uint8_t)byte >= ' ' && byte != '"' && byte != '\\')
+            continue;
+        put_bytes(out, text.data + start, at - start);
+        put_escape(out, byte);
+        start = at + 1;
+    }
+    put_bytes(out, text.data + start, text.length - start);
+    put(out, "\"");
+}
+
+static void put_natural(json_writer *out, uint64_t number) {
+    char digits[PFI_NUMBER_SIZE];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    put_bytes(out, digits + start, sizeof digits - start);
+}
+
+static void put_integer(json_writer *out, int64_t number) {
+    if (number < 0)
+        put(out, "-");
+    put_natural(out, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+}
+
+/* With `marked`, a whole number gets ".0". So does negative zero, whose sign is lost on a reader
+ * that takes "-0" for an integer. */
+static void put_float(json_writer *out, double number, bool narrow, bool marked) {
+    char text[PFI_NUMBER_SIZE];
+    size_t length =
+        narrow ? pfi_format_float((float)number, text) : pfi_format_double(number, text);
+    if (!isfinite(number)) {
+        put_string(out, (pfi_text){text, length});
+        return;
+    }
+    put_bytes(out, text, length);
+    if ((marked || (number == 0 && signbit(number))) && !strpbrk(text, ".e"))
+        put(out, ".0");
+}
+
+static void put_number(json_writer *out, const pfi_type *type, const void *value) {
+    pf_value number = pfi_number_read(type, value);
+    if (number.kind == PF_VALUE_INT)
+        put_integer(out, number.as.integer);
+    else if (number.kind == PF_VALUE_UINT)
+        put_natural(out, number.as.natural);
+    else
+        put_float(out, number.as.number, type->size == sizeof(float), false);
+}
+
+static void put_enum(json_writer *out, const pfi_type *type, int32_t number) {
+    const pfi_enum_value *value = pfi_type_enum_numbered(type, number);
+    if (value)
+        put_string(out, value->name.text);
+    else
+        put_integer(out, number);
+}
+
+static bool object_matches(const void *item, const void *object) {
+    return ((const pf_object *)item)->id == ((const pf_object *)object)->id;
+}
+
+static const pf_object *find_position(const json_writer *out, pf_object object) {
+    return pfi_table_find(&out->positions, pfi_hash_word(object.id), object_matches, &object);
+}
+
+/* `component` is null for a plain reference. */
+static void put_reference(json_writer *out, pf_object target, const pf_type *component) {
+    const pf_object *position = find_position(out, target);
+    if (!position && !pf_alive(out->world, target)) {
+        put(out, "null");
+        return;
+    }
+    put(out, "{\"ref\":");
+    if (position)
+        put_natural(out, (uint64_t)(position - out->objects.items));
+    else
+        put(out, "null");
+    if (component) {
+        const pfi_type *type = pfi_schema_type(out->schema, *component);
+        put(out, ",\"type\":");
+        if (type)
+            put_string(out, type->name.text);
+        else
+            put(out, "null");
+    }
+    put(out, "}");
+}
+
+static void put_value(json_writer *out, const pfi_type *type, const void *value);
+
+static void put_elements(json_writer *out, const pfi_type *element, const uint8_t *items,
+                         size_t count) {
+    put(out, "[");
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            put(out, ",");
+        put_value(out, element, items + i * element->size);
+    }
+    put(out, "]");
+}
+
+static void put_list(json_writer *out, const pfi_type *element, const pf_list *list) {
+    size_t count = pf_list_count(list);
+    /* A struct copy can leave a list of another type in a field; its own type is the safe one. */
+    if (count > 0 && list->private_type->id != element->id)
+        element = list->private_type;
+    put_elements(out, element, count > 0 ? pf_list_at(list, 0) : NULL, count);
+}
+
+/* A map of `any` keys with one called "ref" could be taken for a reference. */
+static bool prints_as_object(const pfi_type *key, const pf_map *map) {
+    if (key->kind != PFI_KIND_ANY)
+        return key->kind == PFI_KIND_STRING || key->kind == PFI_KIND_PREFAB;
+    for (pf_map_entry entry = {0}; pf_map_next(map, &entry);)
+        if (pf_any_kind_of(entry.key) != PF_ANY_STRING ||
+            pfi_text_is(pfi_text_of(pf_any_get(entry.key).as.text), "ref"))
+            return false;
+    return true;
+}
+
+static void put_map(json_writer *out, const pfi_type *type, const pf_map *map) {
+    if (pf_map_count(map) > 0 && map->private_type->id != type->id)
+        type = map->private_type;
+    bool as_object = prints_as_object(type->key, map);
+    const char *separator = "";
+    put(out, as_object ? "{" : "[");
+    for (pf_map_entry entry = {0}; pf_map_next(map, &entry); separator = ",") {
+        put(out, separator);
+        put(out, as_object ? "" : "[");
+        put_value(out, type->key, entry.key);
+        put(out, as_object ? ":" : ",");
+        put_value(out, type->element, entry.value);
+        put(out, as_object ? "" : "]");
+    }
+    put(out, as_object ? "}" : "]");
+}
+
+static void put_any(json_writer *out, const pfi_type *type, const pf_any *any) {
+    pf_value value = pf_any_get(any);
+    switch (pf_any_kind_of(any)) {
+    case PF_ANY_NULL:
+        put(out, "null");
+        break;
+    case PF_ANY_BOOL:
+        put(out, value.as.boolean ? "true" : "false");
+        break;
+    case PF_ANY_INT:
+        put_integer(out, value.as.integer);
+        break;
+    case PF_ANY_UINT:
+        put_natural(out, value.as.natural);
+        break;
+    case PF_ANY_FLOAT:
+        put_float(out, value.as.number, false, true);
+        break;
+    case PF_ANY_STRING:
+        put_string(out, pfi_text_of(value.as.text));
+        break;
+    case PF_ANY_REF:
+        put_reference(out, value.as.object, NULL);
+        break;
+    case PF_ANY_LIST:
+        put_list(out, type, pf_any_list(any));
+        break;
+    case PF_ANY_MAP:
+        put_map(out, type->element, pf_any_map(any));
+        break;
+    }
+}
+
+static void put_struct(json_writer *out, const pfi_type *type, const uint8_t *value) {
+    const char *separator = "";
+    put(out, "{");
+    for (size_t i = 0; i < type->field_count; i++) {
+        const pfi_field *field = &type->fields[i];
+        if (pfi_type_lacks_text(field->type))
+            continue;
+        put(out, separator);
+        put_string(out, field->name.text);
+        put(out, ":");
+        put_value(out, field->type, value + field->offset);
+        separator = ",";
+    }
+    put(out, "}");
+}
+
+static void put_value(json_writer *out, const pfi_type *type, const void *value) {
+    const pf_component_ref *component = value;
+    switch (type->kind) {
+    case PFI_KIND_BOOL:
+        put(out, *(const uint8_t *)value ? "true" : "false");
+        break;
+    case PFI_KIND_INT:
+    case PFI_KIND_UINT:
+    case PFI_KIND_FLOAT:
+        put_number(out, type, value);
+        break;
+    case PFI_KIND_VECTOR:
+    case PFI_KIND_ARRAY:
+        put_elements(out, type->element, value, type->count);
+        break;
+    case PFI_KIND_ENUM:
+        put_enum(out, type, *(const int32_t *)value);
+        break;
+    case PFI_KIND_POINTER:
+    case PFI_KIND_OPAQUE:
+        put(out, "null");
+        break;
+    case PFI_KIND_STRING:
+    case PFI_KIND_PREFAB:
+        put_string(out, pfi_string_view(*(const pf_string *)value));
+        break;
+    case PFI_KIND_REF:
+        put_reference(out, *(const pf_object *)value, NULL);
+        break;
+    case PFI_KIND_COMPONENT_REF:
+        put_reference(out, component->object, &component->type);
+        break;
+    case PFI_KIND_STRUCT:
+        put_struct(out, type, value);
+        break;
+    case PFI_KIND_LIST:
+        put_list(out, type->element, value);
+        break;
+    case PFI_KIND_MAP:
+        put_map(out, type, value);
+        break;
+    case PFI_KIND_ANY:
+        put_any(out, type, value);
+        break;
+    }
+}
+
+static int compare_names(const void *first, const void *second) {
+    const pfi_type *const *a = first, *const *b = second;
+    return strcmp((*a)->name.text.data, (*b)->name.text.data);
+}
+
+static void put_components(json_writer *out, pf_object object) {
+    size_t count = pf_components(out->world, object, out->ids, out->schema->count), known = 0;
+    for (size_t i = 0; i < count && i < out->schema->count; i++) {
+        out->types[known] = pfi_schema_type(out->schema, out->ids[i]);
+        known += out->types[known] != NULL;
+    }
+    qsort((void *)out->types, known, sizeof *out->types, compare_names);
+    for (size_t i = 0; i < known; i++) {
+        if (i > 0)
+            put(out, ",");
+        put_string(out, out->types[i]->name.text);
+        put(out, ":");
+        put_struct(out, out->types[i], pf_get(out->world, object, out->types[i]->id));
+    }
+}
+
+/* All of an object up to its children. */
+static void open_object(json_writer *out, pf_object object) {
+    put(out, "{\"name\":");
+    put_string(out, pfi_text_of(pf_name(out->world, object)));
+    put(out, pf_active(out->world, object) ? ",\"active\":true" : ",\"active\":false");
+    put(out, ",\"components\":{");
+    put_components(out, object);
+    put(out, "},\"children\":[");
+}
+
+/* Closes a childless object and the ancestors that end with it, and gives the next to open. */
+static pf_object close_objects(json_writer *out, pf_object root, pf_object object) {
+    for (; object.id != 0; object = pf_parent(out->world, object)) {
+        put(out, "]}");
+        if (object.id == root.id)
+            break;
+        pf_object sibling = pf_next_sibling(out->world, object);
+        if (sibling.id != 0) {
+            put(out, ",");
+            return sibling;
+        }
+    }
+    return (pf_object){0};
+}
+
+static void put_tree(json_writer *out, pf_object root) {
+    for (pf_object object = root; object.id != 0 && !out->refused;) {
+        open_object(out, object);
+        pf_object child = pf_first_child(out->world, object);
+        object = child.id != 0 ? child : close_objects(out, root, object);
+    }
+}
+
+/* An object that is written twice is referred to by its first position. */
+static pf_status number_objects(json_writer *out, const pf_object *roots, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        PFI_TRY(pfi_world_check(out->world, roots[i]));
+        for (pf_object object = roots[i]; object.id != 0;
+             object = pf_next_in_tree(out->world, roots[i], object))
+            PFI_TRY(PFI_PUSH(out->allocator, &out->objects, object));
+    }
+    PFI_TRY(pfi_table_reserve(out->allocator, &out->positions, out->objects.count));
+    for (size_t i = 0; i < out->objects.count; i++) {
+        pf_object *object = &out->objects.items[i];
+        if (!find_position(out, *object))
+            PFI_TRY(pfi_table_insert(out->allocator, &out->positions, pfi_hash_word(object->id),
+                                     object));
+    }
+    return PF_OK;
+}
+
+/* All that can fail but the sink comes before the first byte. */
+static pf_status write_trees(json_writer *out, pfi_arena *arena, const pf_object *roots,
+                             size_t count) {
+    PFI_TRY(number_objects(out, roots, count));
+    out->buffer = pfi_arena_allocate(arena, BUFFER_SIZE, 1);
+    out->ids = pfi_arena_allocate(arena, out->schema->count, sizeof *out->ids);
+    out->types = pfi_arena_allocate(arena, out->schema->count, sizeof *out->types);
+    if (!out->buffer || !out->ids || !out->types)
+        return PF_ERROR_MEMORY;
+    put(out, "[");
+    for (size_t i = 0; i < count && !out->refused; i++) {
+        put(out, i > 0 ? ",\n" : "\n");
+        put_tree(out, roots[i]);
+    }
+    put(out, count > 0 ? "\n]\n" : "]\n");
+    flush(out);
+    return out->refused ? PFI_FAIL(PF_ERROR_IO, "the sink refused to take the JSON") : PF_OK;
+}
+
+pf_status pf_write_json(pf_world *world, const pf_object *roots, size_t count, pf_sink sink) {
+    if (!world)
+        return PFI_FAIL_NULL("world");
+    if (!roots && count > 0)
+        return PFI_FAIL_NULL("roots");
+    if (!sink.write)
+        return PFI_FAIL_NULL("the sink's write function");
+    const pfi_heap *heap = pfi_world_heap(world);
+    json_writer out = {
+        .world = world, .allocator = heap->allocator, .schema = heap->schema, .sink = sink};
+    pfi_arena arena = {.allocator = out.allocator};
+    pf_status status = write_trees(&out, &arena, roots, count);
+    pfi_arena_free(&arena);
+    pfi_table_free(out.allocator, &out.positions);
+    PFI_ARRAY_FREE(out.allocator, &out.objects);
+    return status;
+}
