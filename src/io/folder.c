@@ -56,7 +56,7 @@ static bool cut_suffix(pfi_text *name, const char *suffix) {
 }
 
 static pf_status add_file(walker *walk, const char *path) {
-    pfi_listed_file file = {path, pfi_text_of(path + walk->prefix_length)};
+    pfi_listed_file file = {.path = path, .name = pfi_text_of(path + walk->prefix_length)};
     if (!cut_suffix(&file.name, ".yaml") && !cut_suffix(&file.name, ".yml"))
         return PF_OK;
     if (cut_suffix(&file.name, ".types"))
@@ -138,8 +138,10 @@ static void visit(walker *walk, subfolder at) {
         pfi_fail_file(code, "list", at.path);
         pfi_faults_report(walk->faults);
     }
-    while (code >= 0 && !walk->faults->out_of_memory && uv_fs_scandir_next(&request, &entry) == 0)
-        if (!is_ignored(entry.name) && add_entry(walk, at, &entry) != PF_OK)
+    /* Always to the end: libuv 1.44 can leak an entry of a listing that is left early. */
+    while (code >= 0 && uv_fs_scandir_next(&request, &entry) == 0)
+        if (!walk->faults->out_of_memory && !is_ignored(entry.name) &&
+            add_entry(walk, at, &entry) != PF_OK)
             pfi_faults_report(walk->faults);
     uv_fs_req_cleanup(&request);
 }
@@ -211,8 +213,9 @@ static void report_clash(pfi_faults *faults, pfi_listed_file file, pfi_listed_fi
 
 static pf_status report_clashes(walker *walk, pfi_table *names) {
     pfi_arena *arena = &walk->folder->arena;
-    for (size_t i = 0; i < walk->folder->prefabs.count; i++) {
-        pfi_listed_file file = walk->folder->prefabs.items[i];
+    pfi_file_list *prefabs = &walk->folder->prefabs;
+    for (size_t i = 0; i < prefabs->count; i++) {
+        pfi_listed_file file = prefabs->items[i];
         folded_name *name = pfi_arena_allocate(arena, 1, sizeof *name);
         char *text = name ? pfi_arena_duplicate(arena, file.name.data, file.name.length) : NULL;
         if (!text)
@@ -221,6 +224,7 @@ static pf_status report_clashes(walker *walk, pfi_table *names) {
         *name = (folded_name){text, file};
         uint64_t hash = pfi_hash_bytes(text, file.name.length);
         const folded_name *earlier = pfi_table_find(names, hash, folded_matches, text);
+        prefabs->items[i].clashes = earlier != NULL;
         if (earlier)
             report_clash(walk->faults, file, earlier->file);
         else

@@ -9,6 +9,7 @@
 typedef struct pfi_listed_file {
     const char *path; /* the caller's path, then the relative name */
     pfi_text name;    /* the relative name without its suffix: "ships/fighter" */
+    bool clashes;     /* with an earlier file's name, which has been reported */
 } pfi_listed_file;
 
 typedef PFI_ARRAY(pfi_listed_file) pfi_file_list;

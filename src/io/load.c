@@ -69,7 +69,7 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
     pfi_prefab_document document = {0};
     if (read_text(load, &arena, listed->path, &file))
         document = pfi_prefab_from_text(&load->options, file, &load->faults);
-    if (document.source && !load->options.built_ins_only &&
+    if (document.source && !listed->clashes && !load->options.built_ins_only &&
         pfi_change_add_prefab(load->change, listed->name, document.source, document.aliases,
                               document.alias_count) != PF_OK) {
         pfi_error_place((pfi_place){listed->path, 0, 0});

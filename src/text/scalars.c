@@ -283,3 +283,15 @@ bool pfi_split_at_decimal_comma(const pfi_yaml *before, const pfi_yaml *after) {
            take_digits(&whole).length > 0 && whole.length == 0 &&
            take_digits(&fraction).length > 0;
 }
+
+bool pfi_report_split_number(pfi_transcript *out, const pfi_yaml *mapping, size_t pair) {
+    if (pair == 0 || !pfi_yaml_empty(pfi_yaml_value(mapping, pair)))
+        return false;
+    pfi_yaml *before = pfi_yaml_value(mapping, pair - 1), *key = pfi_yaml_key(mapping, pair);
+    if (!pfi_split_at_decimal_comma(before, key))
+        return false;
+    pfi_transcript_fault(out, before, PF_ERROR_TYPE,
+                         "'%.*s,%.*s' is not a number: " PFI_DECIMAL_COMMA_ADVICE,
+                         PFI_SHOW(before->text), PFI_SHOW(key->text));
+    return true;
+}

@@ -65,6 +65,8 @@ static void write_field_details(pfi_transcript *out, const pfi_type *owner, pfi_
     size_t faults = out->faults->count;
     for (size_t pair = 0; pair < details->count; pair++) {
         pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
+        if (pfi_report_split_number(out, details, pair))
+            continue;
         size_t which = pfi_transcript_keyword(out, key, keys, COUNT, "a field");
         if (which != DEFAULT && which != COUNT)
             pfi_transcript_key(out, key->text, key);

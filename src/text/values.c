@@ -8,8 +8,6 @@
 
 #include <stdio.h>
 
-#define DECIMAL_COMMA_ADVICE "a comma ends a value here, so write decimals with a point"
-
 static const char *const members[] = {"x", "y", "z", "w"};
 
 bool pfi_type_lacks_text(const pfi_type *type) {
@@ -25,19 +23,6 @@ bool pfi_type_lacks_text(const pfi_type *type) {
     default:
         return false;
     }
-}
-
-/* Reports the pair if it is only the second half of the value before it, as in "{drag: 1,5}". */
-static bool report_split_number(pfi_transcript *out, const pfi_yaml *mapping, size_t pair) {
-    if (pair == 0 || !pfi_yaml_empty(pfi_yaml_value(mapping, pair)))
-        return false;
-    pfi_yaml *before = pfi_yaml_value(mapping, pair - 1), *key = pfi_yaml_key(mapping, pair);
-    if (!pfi_split_at_decimal_comma(before, key))
-        return false;
-    pfi_transcript_fault(out, before, PF_ERROR_TYPE,
-                         "'%.*s,%.*s' is not a number: " DECIMAL_COMMA_ADVICE,
-                         PFI_SHOW(before->text), PFI_SHOW(key->text));
-    return true;
 }
 
 static void write_string(pfi_transcript *out, pfi_yaml *node) {
@@ -107,7 +92,7 @@ static void write_fixed(pfi_transcript *out, const pfi_type *type, pfi_yaml *nod
             split |= pfi_split_at_decimal_comma(node->items[i - 1], node->items[i]);
         pfi_transcript_fault(out, node, PF_ERROR_TYPE, "%s takes %u values, but here are %u%s",
                              type->name.text.data, (unsigned)type->count, (unsigned)node->count,
-                             split ? "; " DECIMAL_COMMA_ADVICE : "");
+                             split ? "; " PFI_DECIMAL_COMMA_ADVICE : "");
     }
     write_elements(out, type->element, node);
 }
@@ -115,7 +100,7 @@ static void write_fixed(pfi_transcript *out, const pfi_type *type, pfi_yaml *nod
 /* Which member of a vector the pair sets; the type's count after a fault. */
 static size_t member_of(pfi_transcript *out, const pfi_type *type, const pfi_yaml *node,
                         size_t pair) {
-    if (report_split_number(out, node, pair))
+    if (pfi_report_split_number(out, node, pair))
         return type->count;
     return pfi_transcript_keyword(out, pfi_yaml_key(node, pair), members, type->count,
                                   type->name.text.data);
@@ -202,7 +187,7 @@ static void write_map(pfi_transcript *out, const pfi_type *type, pfi_yaml *node,
     pfi_open_map map = pfi_transcript_open_map(out);
     for (size_t i = 0; i < node->count; i++) {
         if (!pairs) {
-            if (!report_split_number(out, node, i))
+            if (!pfi_report_split_number(out, node, i))
                 write_entry(out, type, &node->items[2 * i], depth);
         } else if (node->items[i]->kind == PFI_YAML_SEQUENCE && node->items[i]->count == 2) {
             write_entry(out, type, node->items[i]->items, depth);
@@ -327,7 +312,7 @@ static void write_struct(pfi_transcript *out, const pfi_type *type, pfi_yaml *no
     pfi_text owner = out->owner, field = out->field;
     pfi_open_map map = pfi_transcript_open_map(out);
     for (size_t pair = 0; pair < node->count; pair++)
-        if (!report_split_number(out, node, pair))
+        if (!pfi_report_split_number(out, node, pair))
             write_field(out, type, pfi_yaml_key(node, pair), pfi_yaml_value(node, pair));
     out->owner = owner;
     out->field = field;
