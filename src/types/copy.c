@@ -205,8 +205,11 @@ static pf_status copy_entries(pfi_copy *copy, pf_map *map, const pf_map *from, s
 
 static pf_status copy_map(pfi_copy *copy, const pfi_type *type, pf_map *to, const pf_map *from,
                           setting around) {
-    if (PFI_UNLIKELY(from->private_type != type))
+    if (PFI_UNLIKELY(from->private_type != type)) {
         PFI_TRY(pfi_map_check(from, type));
+        /* The source may have enum keys that are newer than the declared descriptor. */
+        type = pfi_map_type_newest(copy->heap, type);
+    }
     *to = (pf_map){.private_type = type, .private_depth = around.depth};
     if (from->private_count == 0)
         return PF_OK;

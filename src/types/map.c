@@ -85,6 +85,11 @@ void pfi_map_commit(pf_map *map) {
     map->private_count++;
 }
 
+const pfi_type *pfi_map_type_newest(const pfi_heap *heap, const pfi_type *type) {
+    const pfi_type *newest = heap->schema ? pfi_schema_type(heap->schema, type->id) : NULL;
+    return newest && pfi_map_type_same(newest, type) ? newest : type;
+}
+
 pf_status pfi_map_check(const pf_map *map, const pfi_type *type) {
     const pfi_type *own = map->private_type;
     if (!own || pfi_map_type_same(own, type))

@@ -12,6 +12,9 @@ PFI_INLINE bool pfi_map_type_same(const pfi_type *a, const pfi_type *b) {
                       pfi_type_same(a->element, b->element));
 }
 
+/* The heap's schema's descriptor of a map type, if that is the same; else `type` itself. */
+const pfi_type *pfi_map_type_newest(const pfi_heap *heap, const pfi_type *type);
+
 /* Gives the map its declared type, which the calls that add entries need.
  * PF_ERROR_TYPE if it has another. */
 pf_status pfi_map_bind(pf_map *map, const pfi_type *type);

@@ -34,9 +34,7 @@ static pf_status open_map(pf_world *world, pf_map *map, pfi_heap **heap) {
     PFI_TRY(open_heap(world, map, "map", heap));
     if (!map->private_type)
         return PFI_FAIL(PF_ERROR_TYPE, "the map has no type; call pf_map_init first");
-    const pfi_type *newest = pfi_schema_type((*heap)->schema, map->private_type->id);
-    if (newest && pfi_map_type_same(newest, map->private_type))
-        map->private_type = newest;
+    map->private_type = pfi_map_type_newest(*heap, map->private_type);
     return PF_OK;
 }
 

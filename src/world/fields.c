@@ -69,18 +69,11 @@ pf_status pf_field_get(pf_world *world, pf_object object, const char *path, pf_t
     return pfi_field_blame(convert(pfi_world_heap(world)->schema, at, type, result), path);
 }
 
-pf_status pfi_field_assign(pf_world *world, pf_object object, const char *path, pf_value value,
-                           pf_type *component) {
+pf_status pf_field_set(pf_world *world, pf_object object, const char *path, pf_value value) {
     pfi_field_start start;
     PFI_TRY(pfi_field_start_find(world, object, path, &start));
-    *component = start.component.type->id;
-    return pfi_field_blame(pfi_field_path_assign(start.heap, start.component, start.rest, value),
-                           path);
-}
-
-pf_status pf_field_set(pf_world *world, pf_object object, const char *path, pf_value value) {
-    pf_type component = 0;
-    PFI_TRY(pfi_field_assign(world, object, path, value, &component));
-    pfi_world_changed(world, object, component);
+    PFI_TRY(pfi_field_blame(pfi_field_path_assign(start.heap, start.component, start.rest, value),
+                            path));
+    pfi_world_changed(world, object, start.component.type->id);
     return PF_OK;
 }

@@ -15,8 +15,5 @@ pf_status pfi_field_start_find(pf_world *world, pf_object object, const char *pa
                                pfi_field_start *start);
 /* Puts the path before the last error's message, unless `status` is PF_OK. Gives `status`. */
 pf_status pfi_field_blame(pf_status status, const char *path);
-/* pf_field_set without the hook, which is due for `component` afterwards. */
-pf_status pfi_field_assign(pf_world *world, pf_object object, const char *path, pf_value value,
-                           pf_type *component);
 
 #endif

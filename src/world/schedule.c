@@ -210,27 +210,37 @@ static void level_ties(pfi_schedule *schedule) {
         enqueue(schedule, schedule->queue.items[schedule->queue.count]);
 }
 
-/* `component` stays 0 if the instruction is dropped. Only a lack of memory is an error. */
-static pf_status apply(pf_world *world, instruction *due, pf_type *component) {
+static pf_status assign(pf_world *world, instruction *due, pf_type *component) {
+    pfi_field_start start;
+    PFI_TRY(pfi_field_start_find(world, due->owner->object, path_of(due), &start));
+    const pfi_type *newest = pfi_schema_type(start.heap->schema, due->type->id);
+    if (!newest || !pfi_type_same(newest, due->type))
+        return PFI_FAIL(PF_ERROR_TYPE, "a load has changed %s", due->type->name.text.data);
+    *component = start.component.type->id;
+    return pfi_field_path_assign(start.heap, start.component, start.rest,
+                                 pf_data(due->type->id, due->value));
+}
+
+/* Only a lack of memory is an error. The instruction is gone before the hook or the log is called,
+ * since they may schedule and unschedule. */
+static pf_status run(pf_world *world, pfi_schedule *schedule, instruction *due) {
     pf_object object = due->owner->object;
-    if (!pf_alive(world, object))
-        return PF_OK;
-    const pfi_type *newest = pfi_schema_type(pfi_world_heap(world)->schema, due->type->id);
-    if (!newest || !pfi_type_same(newest, due->type)) {
-        pfi_warn(pfi_world_log(world), PF_ERROR_TYPE, (pfi_place){0},
-                 "dropped an instruction to set %.200s: its type has changed", path_of(due));
-        return PF_OK;
-    }
+    pf_type component = 0;
     pfi_saved_error before;
     pfi_error_save(&before);
-    pf_status status = pfi_field_assign(world, object, path_of(due),
-                                        pf_data(due->type->id, due->value), component);
-    if (status == PF_OK || status == PF_ERROR_MEMORY)
+    pf_status status = pf_alive(world, object) ? assign(world, due, &component) : PF_OK;
+    if (status == PF_ERROR_MEMORY)
         return status;
-    *component = 0;
-    pfi_warn(pfi_world_log(world), status, (pfi_place){0},
-             "dropped an instruction to set %.200s: %s", path_of(due), pf_last_error()->message);
-    pfi_error_restore(&before);
+    if (status != PF_OK)
+        pfi_error_context("dropped an instruction to set %.200s", path_of(due));
+    dequeue(schedule, due);
+    discard(pfi_world_heap(world), schedule, due);
+    if (status != PF_OK) {
+        pfi_log_last_error(pfi_world_log(world), PF_SEVERITY_WARNING);
+        pfi_error_restore(&before);
+    } else if (component) {
+        pfi_world_changed(world, object, component);
+    }
     return PF_OK;
 }
 
@@ -240,15 +250,8 @@ pf_status pfi_schedule_advance(pf_world *world, float seconds) {
     level_ties(schedule);
     /* What a hook schedules sorts after all that is due, and waits for the next step. */
     uint64_t issued = schedule->issued;
-    for (instruction *due; (due = next_due(schedule)) && due->serial < issued;) {
-        pf_object object = due->owner->object;
-        pf_type component = 0;
-        PFI_TRY(apply(world, due, &component));
-        dequeue(schedule, due);
-        discard(pfi_world_heap(world), schedule, due);
-        if (component)
-            pfi_world_changed(world, object, component);
-    }
+    for (instruction *due; (due = next_due(schedule)) && due->serial < issued;)
+        PFI_TRY(run(world, schedule, due));
     return PF_OK;
 }
 
