@@ -14,7 +14,7 @@ START_TEST(random_edits_agree_with_an_array) {
     fixture f;
     fixture_open(&f, types);
     pf_list *list = field(&f, "Bag.numbers");
-    int32_t model[256];
+    int32_t model[256] = {0};
     uint32_t count = 0;
     uint64_t seed = 1;
     for (int32_t round = 1; round < 3000; round++) {
