@@ -32,12 +32,16 @@ static void release_types(pfi_declared *declared) {
     pfi_release(types->allocator, types);
 }
 
+static bool has_place(const msgpack_object *object) {
+    return object->type == MSGPACK_OBJECT_STR && object->via.str.size > 0;
+}
+
 static pf_status refuse_reference(void *source, const msgpack_object *packed, bool keep,
                                   pf_object *result) {
     (void)keep;
     *result = (pf_object){0};
     pfi_place place = {0};
-    if (packed->type == MSGPACK_OBJECT_STR)
+    if (has_place(packed))
         place = pfi_source_locate(source, packed->via.str.ptr);
     return PFI_FAIL_AT(PF_ERROR_TYPE, place, "a reference in a default can only be null");
 }
@@ -66,9 +70,9 @@ static const msgpack_object_kv *find_entry(const msgpack_object *map, const char
     return NULL;
 }
 
-/* Only strings have places, so any other value takes that of its key. */
+/* Only the bytes of a string have a place, so any other value takes that of its key. */
 static pfi_place place_of(const source_reading *reading, const msgpack_object_kv *entry) {
-    const msgpack_object *text = entry->val.type == MSGPACK_OBJECT_STR ? &entry->val : &entry->key;
+    const msgpack_object *text = has_place(&entry->val) ? &entry->val : &entry->key;
     return pfi_source_locate(reading->source, text->via.str.ptr);
 }
 
@@ -119,7 +123,7 @@ static pf_status read_name(const source_reading *reading, const msgpack_object *
     if (!text)
         return PFI_FAIL(PF_ERROR_FORMAT, "%s has no name", what);
     name->text = pfi_packed_text(text);
-    *place = pfi_source_locate(reading->source, text->via.str.ptr);
+    *place = place_of(reading, find_entry(map, "name"));
     return read_former_names(reading, map, name);
 }
 
@@ -139,7 +143,7 @@ static pf_status read_field(const source_reading *reading, const msgpack_object 
     PFI_TRY(find_optional(reading, map, "type", MSGPACK_OBJECT_STR, &type));
     field->type = pfi_text_of("");
     field->type_place = field->place;
-    if (type && type->via.str.size > 0) {
+    if (type && has_place(type)) {
         field->type = pfi_packed_text(type);
         field->type_place = pfi_source_locate(reading->source, field->type.data);
     }

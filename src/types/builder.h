@@ -11,10 +11,9 @@ typedef struct pfi_build {
     /* What the draft starts with: the built-in types to build everything anew, or the current
      * schema to add types whose names are all new. */
     const pfi_schema *base;
-    pfi_registration *const *registrations;
-    size_t registration_count;
-    const pfi_declared *declared; /* may be null */
-    pfi_text expression;          /* a container type to add, or empty; its syntax is checked */
+    const pfi_registration *registrations; /* with the older ones; may be null */
+    const pfi_declared *declared;          /* may be null */
+    pfi_text expression; /* a container type to add, or empty; its syntax is checked */
     pfi_faults *faults;
 } pfi_build;
 

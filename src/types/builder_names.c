@@ -137,20 +137,19 @@ pf_status pfi_builder_plan(pfi_builder *builder) {
     const pfi_definition *declared = build->declared ? build->declared->definitions : NULL;
     size_t end = declared ? build->declared->count : 0;
     size_t name_count = count_names(declared, end);
-    for (size_t i = 0; i < build->registration_count; i++)
-        name_count += count_names(&build->registrations[i]->definition, 1);
+    size_t most_plans = end;
+    for (const pfi_registration *at = build->registrations; at; at = at->older, most_plans++)
+        name_count += count_names(&at->definition, 1);
     PFI_TRY(pfi_table_in_arena(&builder->scratch, name_count, &builder->plan_names));
-    builder->plans =
-        pfi_arena_allocate(&builder->scratch, build->registration_count + end, sizeof(pfi_plan));
+    builder->plans = pfi_arena_allocate(&builder->scratch, most_plans, sizeof(pfi_plan));
     if (!builder->plans)
         return PF_ERROR_MEMORY;
 
-    for (size_t i = 0; i < build->registration_count; i++) {
-        const pfi_registration *registration = build->registrations[i];
+    for (const pfi_registration *at = build->registrations; at; at = at->older) {
         pfi_plan *plan = &builder->plans[builder->plan_count++];
-        plan->registered = &registration->definition;
-        plan->name = registration->definition.name;
-        plan->id = registration->id;
+        plan->registered = &at->definition;
+        plan->name = at->definition.name;
+        plan->id = at->id;
         index_plan(builder, plan);
     }
     while (end > 0) {
@@ -165,7 +164,8 @@ pf_status pfi_builder_plan(pfi_builder *builder) {
 
 static pf_status bind_declared(pfi_builder *builder, pfi_plan *plan, const pfi_table *names,
                                const pfi_member *member) {
-    const pfi_member *registered = find_by_any_name(names, &member->name);
+    const pfi_member *registered =
+        plan->registered ? find_by_any_name(names, &member->name) : NULL;
     if (!registered) {
         plan->bindings[plan->binding_count++] =
             (pfi_binding){.name = member->name, .declared = member};

@@ -71,6 +71,7 @@ typedef struct pfi_registration {
     pfi_definition definition;
     pfi_arena arena;
     pf_type id; /* 0 until it is committed */
+    struct pfi_registration *older;
 } pfi_registration;
 
 /* Null is ignored. */

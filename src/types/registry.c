@@ -11,7 +11,7 @@ typedef struct pfi_registry_state {
     pfi_history history;
 
     /* These are the writer's alone. */
-    PFI_ARRAY(pfi_registration *) registrations;
+    pfi_registration *registrations; /* the newest */
     pfi_declared *declared;
     pfi_schema *draft;
     pfi_declared *draft_declared; /* null if the draft keeps `declared` */
@@ -50,9 +50,11 @@ void pfi_registry_free(pfi_registry *registry) {
     pfi_schema_release(state->current);
     pfi_schema_release(state->builtin);
     pfi_history_free(allocator, &state->history);
-    for (size_t i = 0; i < state->registrations.count; i++)
-        pfi_registration_free(state->registrations.items[i]);
-    PFI_ARRAY_FREE(allocator, &state->registrations);
+    while (state->registrations) {
+        pfi_registration *newest = state->registrations;
+        state->registrations = newest->older;
+        pfi_registration_free(newest);
+    }
     release_declared(state->declared);
     if (state->lock)
         pfi_lock_destroy(allocator, state->lock);
@@ -144,8 +146,7 @@ static pfi_build build_anew(registry_state *state, const pfi_declared *declared,
                             pfi_faults *faults) {
     pfi_build build = build_on_current(state, faults);
     build.base = state->builtin;
-    build.registrations = state->registrations.items;
-    build.registration_count = state->registrations.count;
+    build.registrations = state->registrations;
     build.declared = declared;
     return build;
 }
@@ -209,10 +210,10 @@ static pf_status compare_defaults(const pf_allocator *allocator, const pfi_type 
 static pf_status register_again(pfi_registry *registry, const pfi_type *type, pfi_text name,
                                 const pfi_definition *again, pf_type *id) {
     registry_state *state = registry->state;
-    size_t index = 0;
-    while (state->registrations.items[index]->id != type->id)
-        index++;
-    const pfi_definition *first = &state->registrations.items[index]->definition;
+    const pfi_registration *registration = state->registrations;
+    while (registration->id != type->id)
+        registration = registration->older;
+    const pfi_definition *first = &registration->definition;
     bool equal = pfi_name_equal(&first->name, &again->name) && first->is_enum == again->is_enum &&
                  first->size == again->size && first->member_count == again->member_count &&
                  (first->alignment == again->alignment || type->alignment == again->alignment);
@@ -242,20 +243,19 @@ static pf_status add_registration(pfi_registry *registry, pfi_registration *regi
         declared = declared || type;
     }
 
-    PFI_TRY(PFI_PUSH(&registry->allocator, &state->registrations, registration));
     pfi_faults faults = {0};
     pfi_build build = build_on_current(state, &faults);
-    build.registrations = &registration;
-    build.registration_count = 1;
-    /* Other types may contain the one that it binds to. */
-    if (declared)
+    if (declared) {
+        /* Other types may contain the one that it binds to. */
         build = build_anew(state, state->declared, &faults);
-    pf_status status = build_and_commit(registry, &build, name->text, id);
-    if (status == PF_OK)
-        registration->id = *id;
-    else
-        state->registrations.count--;
-    return status;
+        registration->older = state->registrations;
+    }
+    build.registrations = registration;
+    PFI_TRY(build_and_commit(registry, &build, name->text, id));
+    registration->id = *id;
+    registration->older = state->registrations;
+    state->registrations = registration;
+    return PF_OK;
 }
 
 pf_status pfi_registry_register(pfi_registry *registry, pfi_registration *registration,
