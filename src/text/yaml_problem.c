@@ -94,6 +94,46 @@ static bool find_tab(cursor *at, int line) {
     }
 }
 
+static bool take(cursor *at, unsigned unit) {
+    if (peek(at) != unit)
+        return false;
+    advance(at);
+    return true;
+}
+
+static bool take_all(cursor *at, const char *ascii) {
+    cursor ahead = *at;
+    while (*ascii && take(&ahead, (uint8_t)*ascii))
+        ascii++;
+    if (*ascii == '\0')
+        *at = ahead;
+    return *ascii == '\0';
+}
+
+static bool at_no_break_space(cursor at) {
+    return (unit_size(&at) == 2 || take(&at, 0xC2)) && peek(&at) == 0xA0;
+}
+
+/* What pasting or merging leaves behind, and libyaml stumbles over only afterwards. Searches the
+ * lines from `first` to `last`, and leaves the cursor at what it names. */
+static const char *find_stray_text(cursor *at, int first, int last) {
+    for (; !at_end(at) && at->place.line <= last; advance(at)) {
+        cursor ahead = *at;
+        bool line_start = at->place.column == 1;
+        if (line_start && take_all(&ahead, "<<<<<<< "))
+            return "the file has an unresolved merge conflict";
+        if (at->place.line < first)
+            continue;
+        if (line_start && take_all(&ahead, "```"))
+            return "this is a Markdown code fence, not YAML; remove the line";
+        if ((line_start || take(&ahead, ':') || take(&ahead, '-')) && at_no_break_space(ahead)) {
+            *at = ahead;
+            return "this is a no-break space (U+00A0), where YAML needs a plain space";
+        }
+    }
+    return NULL;
+}
+
 static const char *advice(const char *problem) {
     if (strstr(problem, "mapping values are not allowed"))
         return "; check the indentation, and put quotes around text that has ': ' in it";
@@ -120,6 +160,10 @@ pf_status pfi_yaml_explain(const yaml_parser_t *parser, pfi_text_file file) {
         at.place.column == place.column)
         return PFI_FAIL_AT(PF_ERROR_FORMAT, at.place,
                            "this line is indented with a tab; YAML allows only spaces");
+    at = cursor_start(parser, file);
+    const char *stray = find_stray_text(&at, place.line - 1, place.line);
+    if (stray)
+        return PFI_FAIL_AT(PF_ERROR_FORMAT, at.place, "%s", stray);
     char context[160] = "";
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         snprintf(context, sizeof context, " %s that starts on line %zu", parser->context,

@@ -5,11 +5,11 @@
 
 static void open_with_pair(fixture *f) {
     fixture_open(f);
+    const char *prefab = "components: {Z: {to: Kid}, Motion: , A: }\n"
+                         "children: [{active: no, children: [{}]}, {name: Kid}]";
     ASSERT_OK(LOAD_FILES(f->store, "a.types.yaml",
                          "Z: {fields: {to: ref, p: pointer, all: list<pointer>}}\nA:\n",
-                         "p.prefab.yaml",
-                         "components: {Z: {to: Kid}, Motion: , A: }\n"
-                         "children: [{active: no, children: [{}]}, {name: Kid}]"));
+                         "p.prefab.yaml", prefab));
 }
 
 #define TREE(position)                                                                            \

@@ -181,10 +181,10 @@ END_TEST
 START_TEST(a_transient_or_pointer_value_is_one_warning) {
     fixture f;
     fixture_open(&f);
-    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml",
-                         "T: {fields: {t: {type: vec2, transient: yes, default: [1, 2]},\n"
-                         "             p: pointer, n: i32}}",
-                         "p.prefab.yaml", "components:\n  T:\n    t.x: 5\n    p: 1\n    n: 3\n"));
+    const char *types = "T: {fields: {t: {type: vec2, transient: yes, default: [1, 2]},\n"
+                        "             p: pointer, n: i32}}";
+    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", types, "p.prefab.yaml",
+                         "components:\n  T:\n    t.x: 5\n    p: 1\n    n: 3\n"));
     ASSERT_CONTAINS(json_of(&f, fixture_spawn(&f, "p")), "\"T\":{\"t\":[1,2],\"n\":3}");
     ASSERT_CONTAINS(f.log.text, ":3:5: T.t.x: the field is transient");
     ASSERT_CONTAINS(f.log.text, ":4:5: T.p: a pointer");
