@@ -39,10 +39,11 @@ static pf_status make_prototype(pf_blueprint *blueprint, size_t spare_size) {
            blueprint->stride <= REPEATED_BYTES / 2 / blueprint->repeats)
         blueprint->repeats *= 2;
     size_t size = (size_t)blueprint->stride * blueprint->repeats + PROTOTYPE_ALIGNMENT;
-    blueprint->block = pfi_allocate_zeroed(layout->allocator, 1, size);
-    if (!blueprint->block)
+    void *block = pfi_allocate_zeroed(layout->allocator, 1, size);
+    if (!block)
         return PF_ERROR_MEMORY;
-    blueprint->prototype = pfi_align_pointer(blueprint->block, PROTOTYPE_ALIGNMENT);
+    blueprint->block = block;
+    blueprint->prototype = pfi_align_pointer(block, PROTOTYPE_ALIGNMENT);
     return PF_OK;
 }
 
