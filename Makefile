@@ -3,6 +3,7 @@
 #   make          the command, and the static and shared libraries; installs nothing
 #   make run      installs what is missing, spawns a prefab by name and compares the strategies
 #   make test     installs what is missing and runs every suite
+#   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
 #   make lint     checks all code with clang-format and clang-tidy
 #   make format   formats all code
 #   make clean    removes $(BUILD)
@@ -24,6 +25,7 @@ COMMAND := $(call objects,src/cli/*.c bench/*.c)
 SUPPORT := $(call objects,tests/support/*.c)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 CODE := $(wildcard include/prefab/*.h $(addsuffix /*.[ch],src/* bench tests/* docs/examples))
+PEER_CODE := $(wildcard bench/peers/*pp)
 
 # pkg-config is asked at first use, when the packages are there, and only once.
 once = $(eval $(1) := $$(shell $(2)))$($(1))
@@ -49,7 +51,7 @@ SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 say = $(if $(V)$(SILENT),,@echo '$(1) $(2)' && )
 quote = '$(subst ','\'',$(1))'
 
-.PHONY: all run test lint format clean packages
+.PHONY: all run bench-peers test lint format clean packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so
@@ -57,6 +59,27 @@ all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so
 run: all
 	$(BUILD)/prefab spawn ships/fighter
 	$(BUILD)/prefab bench
+
+bench-peers: $(BUILD)/prefab-peers
+	$< bench $(BENCH_FLAGS)
+
+# EnTT comes from conda-forge, unless ENTT names a copy.
+ENTT ?= $(BUILD)/entt/include
+$(BUILD)/entt/include/entt/entt.hpp:
+	@command -v micromamba >/dev/null || \
+		{ echo 'Install micromamba, or give the folder that holds entt/ as ENTT=DIR.' >&2; exit 1; }
+	micromamba create -q -y -p $(abspath $(BUILD)/entt) -c conda-forge entt
+	@touch $@
+
+PEER_FLAGS = -std=c++17 -DNDEBUG -I. -Iinclude -isystem $(ENTT) -isystem $(ENTT)/include -isystem $(ENTT)/src
+ENTT_HEADER = $(firstword $(wildcard $(addsuffix /entt/entt.hpp,$(ENTT)/include $(ENTT)/src)) $(ENTT)/entt/entt.hpp)
+$(BUILD)/bench/entt.o: $(PEER_CODE) bench/trial.h $(ENTT_HEADER) $(BUILD)/compile.flags
+	@mkdir -p $(@D)
+	$(call say,CXX,bench/peers/entt.cpp)$(CXX) $(PEER_FLAGS) -O3 -Wall -Wextra \
+		$(if $(filter 1,$(WERROR)),-Werror) -c bench/peers/entt.cpp -o $@
+
+$(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(BUILD)/bench/entt.o $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 # After `run`, if both are asked for, so that the suites do not disturb its timing.
 test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
@@ -66,12 +89,12 @@ test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
 
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
 lint: packages
-	@$(CLANG_FORMAT) --dry-run --Werror $(CODE)
+	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
 		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) -fno-caret-diagnostics
 
 format:
-	@$(CLANG_FORMAT) -i $(CODE)
+	@$(CLANG_FORMAT) -i $(CODE) $(PEER_CODE)
 
 clean:
 	rm -rf $(BUILD)

@@ -7,6 +7,7 @@
 #include "bench/workloads.h"
 #include "cli/options.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -154,9 +155,25 @@ static int choose_cases(bench *self, const cli_words *names) {
     return CLI_SUCCESS;
 }
 
+/* Without results, only finds out whether it could. */
+static bool write_page(const bench_results *results, const char *path) {
+    bool existed = access(path, F_OK) == 0;
+    FILE *page = fopen(path, results ? "w" : "a");
+    if (page && results)
+        bench_write_html(results, page);
+    bool written = page && !ferror(page);
+    if (page && fclose(page) != 0)
+        written = false;
+    if (!written)
+        cli_fail("cannot write %s: %s", path, strerror(errno));
+    if (page && !results && !existed)
+        remove(path);
+    return written;
+}
+
 int bench_main(int argc, char **argv) {
     bench self = {.objects = DEFAULT_OBJECTS, .shown = -1};
-    const char *store = CLI_DEFAULT_STORE;
+    const char *store = CLI_DEFAULT_STORE, *html = NULL;
     bool json = false;
     cli_words cases = {0};
     const cli_option options[] = {
@@ -165,6 +182,7 @@ int bench_main(int argc, char **argv) {
          .minimum = 1},
         {"--case", "CASE", "time only the batch and this case; may be repeated", .words = &cases},
         {"--json", NULL, "print JSON instead of tables", .flag = &json},
+        {"--html", "FILE", "also write a page with charts", .text = &html},
     };
     const cli_syntax syntax = {
         "[NAME...]",
@@ -183,6 +201,10 @@ int bench_main(int argc, char **argv) {
         return cli_fail("%zu objects are more than a world's limit of %d", self.objects,
                         MOST_OBJECTS);
 
+    /* A wrong path is better found now, but an old page is lost only once there is a new one. */
+    if (html && !write_page(NULL, html))
+        return CLI_BAD_INPUT;
+
     describe_machine(self.results.machine, sizeof self.results.machine);
     bool measured = arguments.operand_count
                         ? measure_named(&self, store, arguments.operands, arguments.operand_count)
@@ -193,6 +215,8 @@ int bench_main(int argc, char **argv) {
         status = cli_fail_last_error();
     else
         (json ? bench_print_json : bench_print_table)(&self.results);
+    if (measured && html && !write_page(&self.results, html))
+        status = CLI_BAD_INPUT;
     free(self.results.rows);
     free(self.results.footprints);
     return status;

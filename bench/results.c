@@ -25,9 +25,6 @@ double bench_floor_ratio(const bench_results *results, const bench_row *row) {
     return comparable ? ratio(row, bench_find(results, row, BENCH_BATCH, "floor")) : 0;
 }
 
-bool bench_is_peer(const bench_row *row) {
-    for (const bench_subject *const *peer = bench_peers; *peer; peer++)
-        if (strcmp((*peer)->name, row->subject) == 0)
-            return true;
-    return false;
+int bench_decimals(double number) {
+    return number < 0.1 ? 4 : number < 10 ? 2 : number < 100 ? 1 : 0;
 }

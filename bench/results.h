@@ -40,9 +40,11 @@ const bench_row *bench_find(const bench_results *results, const bench_row *besid
 double bench_ratio(const bench_results *results, const bench_row *row, const char *subject);
 /* The same for the floor, for cases that make or destroy the workload's objects. */
 double bench_floor_ratio(const bench_results *results, const bench_row *row);
-bool bench_is_peer(const bench_row *row);
+/* How many decimals show three significant digits or so. */
+int bench_decimals(double number);
 
 void bench_print_table(const bench_results *results);
 void bench_print_json(const bench_results *results);
+void bench_write_html(const bench_results *results, FILE *page);
 
 #endif

@@ -4,12 +4,11 @@
 
 #include <string.h>
 
-/* Three significant digits or more, and a dash for nothing. */
 static void print_number(double number, int width) {
     if (number == 0)
         printf(" %*s", width, "-");
     else
-        printf(" %*.*f", width, number < 0.1 ? 4 : number < 10 ? 2 : number < 100 ? 1 : 0, number);
+        printf(" %*.*f", width, bench_decimals(number), number);
 }
 
 static bool starts_table(const bench_results *results, const bench_row *row) {
