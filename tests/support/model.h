@@ -1,0 +1,23 @@
+/* Runs seeded random operations on a world and on a naive model of it, and compares the two. */
+#ifndef TESTS_MODEL_H
+#define TESTS_MODEL_H
+
+#include <prefab/prefab.h>
+
+typedef struct model_options {
+    uint64_t seed;
+    size_t steps;
+    size_t compare_every; /* steps between comparisons of the whole world */
+    size_t population;    /* above this many objects, steps destroy */
+    pf_strategy strategy;
+    bool mix_strategies; /* each spawn takes the next strategy */
+    bool hooks;          /* one type has hooks, whose calls are checked too */
+    bool failures;       /* allocations fail now and then, and must change nothing */
+} model_options;
+
+/* Fails the running test at the first difference. Its memory does not grow with the steps.
+ * Returns a digest of the world's JSON and query order over the run, which without `failures`
+ * does not depend on the strategy. */
+uint64_t model_run(const model_options *options);
+
+#endif

@@ -1,0 +1,167 @@
+/* Transforms in world space, and attaching with the local or the world transform kept. */
+#include "support/scene.h"
+
+#include <math.h>
+
+#define HALF_ROOT_TWO 0.70710678F
+
+static const pf_quat no_turn = {0, 0, 0, 1};
+static const pf_quat quarter_about_z = {0, 0, HALF_ROOT_TWO, HALF_ROOT_TWO};
+static const pf_quat quarter_about_x = {HALF_ROOT_TWO, 0, 0, HALF_ROOT_TWO};
+
+static pf_object place(pf_object parent, pf_vec3 position, pf_quat rotation, pf_vec3 scale) {
+    pf_object object = scene_create(NULL, parent);
+    ASSERT_OK(
+        pf_set(scene.world, object, PF_TRANSFORM, &(pf_transform){position, rotation, scale}));
+    return object;
+}
+
+static pf_transform in_world(pf_object object) {
+    pf_transform transform;
+    ASSERT_OK(pf_world_transform(scene.world, object, &transform));
+    return transform;
+}
+
+static void assert_near(pf_vec3 actual, float x, float y, float z) {
+    ck_assert_float_eq_tol(actual.x, x, 1e-3F);
+    ck_assert_float_eq_tol(actual.y, y, 1e-3F);
+    ck_assert_float_eq_tol(actual.z, z, 1e-3F);
+}
+
+/* A quaternion and its negative are one rotation. */
+static void assert_rotation(pf_quat actual, pf_quat expected) {
+    float dot = actual.x * expected.x + actual.y * expected.y + actual.z * expected.z +
+                actual.w * expected.w;
+    ck_assert_float_eq_tol(fabsf(dot), 1, 1e-4F);
+}
+
+static void assert_matrix(pf_object object, const float expected[16]) {
+    float matrix[16];
+    ASSERT_OK(pf_world_matrix(scene.world, object, matrix));
+    for (size_t i = 0; i < 16; i++)
+        ck_assert_float_eq_tol(matrix[i], expected[i], 2e-3F);
+}
+
+START_TEST(a_child_is_scaled_then_turned_then_moved) {
+    pf_object parent = place(NO_OBJECT, (pf_vec3){10, 0, 0}, quarter_about_z, (pf_vec3){2, 2, 2});
+    pf_object child = place(parent, (pf_vec3){1, 0, 3}, quarter_about_x, (pf_vec3){1, 2, 3});
+    pf_transform transform = in_world(child);
+    assert_near(transform.position, 10, 2, 6);
+    assert_near(transform.scale, 2, 4, 6);
+    assert_rotation(transform.rotation, (pf_quat){0.5F, 0.5F, 0.5F, 0.5F});
+    assert_matrix(child, (float[]){0, 2, 0, 0, 0, 0, 4, 0, 6, 0, 0, 0, 10, 2, 6, 1});
+}
+END_TEST
+
+START_TEST(an_object_without_a_transform_counts_as_the_identity) {
+    assert_matrix(scene_create(NULL, NO_OBJECT),
+                  (float[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
+    pf_object barrel = scene_find(scene_spawn("ship"), "Left/Barrel");
+    assert_near(in_world(barrel).position, 0, 2, 3);
+    pf_object tip = place(barrel, (pf_vec3){0, 0, 1}, no_turn, (pf_vec3){1, 1, 1});
+    assert_near(in_world(tip).position, 0, 2, 4);
+}
+END_TEST
+
+START_TEST(shear_leaves_the_position_and_the_matrix_exact) {
+    pf_object top = place(NO_OBJECT, (pf_vec3){0, 0, 0}, no_turn, (pf_vec3){2, 1, 1});
+    pf_quat eighth = {0, 0, 0.38268343F, 0.92387953F};
+    pf_object middle = place(top, (pf_vec3){0, 0, 0}, eighth, (pf_vec3){1, 1, 1});
+    pf_object tip = place(middle, (pf_vec3){1, 0, 0}, no_turn, (pf_vec3){1, 1, 1});
+    float half = HALF_ROOT_TWO;
+    assert_near(in_world(tip).position, 2 * half, half, 0);
+    assert_matrix(tip, (float[]){2 * half, half, 0, 0, -2 * half, half, 0, 0, 0, 0, 1, 0, 2 * half,
+                                 half, 0, 1});
+}
+END_TEST
+
+START_TEST(keeping_the_local_transform_moves_the_object) {
+    pf_object parent = place(NO_OBJECT, (pf_vec3){10, 0, 0}, quarter_about_z, (pf_vec3){1, 1, 1});
+    pf_object ship = scene_spawn("ship"), bare = scene_create(NULL, NO_OBJECT);
+    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, bare, parent, PF_KEEP_LOCAL));
+    assert_near(transform_of(ship)->position, 1, 2, 3);
+    assert_near(in_world(ship).position, 8, 1, 3);
+    ck_assert_ptr_null(pf_get(scene.world, bare, PF_TRANSFORM));
+    ASSERT_OK(pf_detach(scene.world, ship, PF_KEEP_LOCAL));
+    assert_near(in_world(ship).position, 1, 2, 3);
+}
+END_TEST
+
+START_TEST(keeping_the_world_transform_rewrites_or_adds_the_local_one) {
+    pf_object parent = place(NO_OBJECT, (pf_vec3){10, 0, 0}, quarter_about_z, (pf_vec3){2, 2, 2});
+    pf_object ship = scene_spawn("ship"), barrel = scene_find(ship, "Left/Barrel");
+    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_KEEP_WORLD));
+    assert_near(transform_of(ship)->position, 1, 4.5F, 1.5F);
+    assert_near(transform_of(ship)->scale, 0.5F, 0.5F, 0.5F);
+    assert_rotation(in_world(ship).rotation, no_turn);
+    ASSERT_OK(pf_detach(scene.world, barrel, PF_KEEP_WORLD));
+    assert_near(transform_of(barrel)->position, 0, 2, 3);
+}
+END_TEST
+
+static float random_between(uint64_t *random, float low, float high) {
+    return low + (high - low) * (float)random_below(random, 1000) / 1000;
+}
+
+static pf_object place_at_random(uint64_t *random, pf_object parent) {
+    float values[7];
+    for (size_t i = 0; i < 7; i++)
+        values[i] = random_between(random, -1, 1);
+    float length = sqrtf(values[3] * values[3] + values[4] * values[4] + values[5] * values[5] +
+                         values[6] * values[6]);
+    float scale = random_between(random, 0.7F, 1.5F);
+    return place(
+        parent, (pf_vec3){values[0], values[1], values[2]},
+        (pf_quat){values[3] / length, values[4] / length, values[5] / length, values[6] / length},
+        (pf_vec3){scale, scale, scale});
+}
+
+START_TEST(keeping_the_world_transform_holds_between_any_parents) {
+    uint64_t random = 5;
+    for (int round = 0; round < 60; round++) {
+        pf_object object = NO_OBJECT, target = NO_OBJECT;
+        for (int depth = 0; depth < 3; depth++) {
+            object = place_at_random(&random, object);
+            target = place_at_random(&random, target);
+        }
+        float before[16];
+        ASSERT_OK(pf_world_matrix(scene.world, object, before));
+        ASSERT_OK(round % 3 == 0   ? pf_attach(scene.world, object, target, PF_KEEP_WORLD)
+                  : round % 3 == 1 ? pf_attach_before(scene.world, object, target, PF_KEEP_WORLD)
+                                   : pf_detach(scene.world, object, PF_KEEP_WORLD));
+        assert_matrix(object, before);
+    }
+}
+END_TEST
+
+START_TEST(the_position_is_kept_under_uneven_and_mirrored_scales) {
+    pf_object top = place(NO_OBJECT, (pf_vec3){1, 1, 1}, quarter_about_x, (pf_vec3){2, -1, 4});
+    pf_object parent = place(top, (pf_vec3){0, 5, 0}, (pf_quat){0, 0, 0.38268343F, 0.92387953F},
+                             (pf_vec3){1, 3, 1});
+    pf_object ship = scene_spawn("ship");
+    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_KEEP_WORLD));
+    assert_near(in_world(ship).position, 1, 2, 3);
+}
+END_TEST
+
+START_TEST(no_place_can_be_kept_under_a_scale_of_zero) {
+    pf_object flat = place(NO_OBJECT, (pf_vec3){0, 0, 0}, no_turn, (pf_vec3){1, 0, 1});
+    pf_object ship = scene_spawn("ship");
+    ASSERT_FAILS(pf_attach(scene.world, ship, flat, PF_KEEP_WORLD), PF_ERROR_ARGUMENT, "scale");
+    ASSERT_NONE(pf_parent(scene.world, ship));
+    assert_near(transform_of(ship)->position, 1, 2, 3);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    scene_use(tests);
+    tcase_add_test(tests, a_child_is_scaled_then_turned_then_moved);
+    tcase_add_test(tests, an_object_without_a_transform_counts_as_the_identity);
+    tcase_add_test(tests, shear_leaves_the_position_and_the_matrix_exact);
+    tcase_add_test(tests, keeping_the_local_transform_moves_the_object);
+    tcase_add_test(tests, keeping_the_world_transform_rewrites_or_adds_the_local_one);
+    tcase_add_test(tests, keeping_the_world_transform_holds_between_any_parents);
+    tcase_add_test(tests, the_position_is_kept_under_uneven_and_mirrored_scales);
+    tcase_add_test(tests, no_place_can_be_kept_under_a_scale_of_zero);
+}
