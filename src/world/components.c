@@ -33,7 +33,7 @@ static void *new_cell(pf_world *world, uint32_t index, pfi_column *column) {
     if (!column->data)
         return NULL;
     if (!pfi_column_packed(column))
-        *pfi_column_pointer(column, index) = pfi_allocate(world->allocator, column->size);
+        *pfi_column_pointer(column, index) = pfi_large_cell_allocate(world, column);
     return pfi_column_cell(column, index);
 }
 
@@ -51,7 +51,7 @@ void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, c
               : pfi_value_init(&world->heap, type, cell);
     if (status != PF_OK) {
         if (!own && !pfi_column_packed(column))
-            pfi_release(world->allocator, cell);
+            pfi_large_cell_release(world, column, cell);
         return NULL;
     }
     *(own ? &column->removed : &column->added) ^= pfi_bit(index);
@@ -63,7 +63,7 @@ void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, voi
     pfi_value_release(&world->heap, column->type, value);
     bool added = column->added & pfi_bit(index);
     if (added && !pfi_column_packed(column))
-        pfi_release(world->allocator, value);
+        pfi_large_cell_release(world, column, value);
     *(added ? &column->added : &column->removed) ^= pfi_bit(index);
     pfi_mark_edited(world, index);
 }

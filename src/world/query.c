@@ -34,8 +34,10 @@ pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *
 void pf_query_end(pf_query *query) {
     if (!query || !query->private_world)
         return;
-    if (--query->private_world->queries == 0)
+    if (--query->private_world->queries == 0) {
         pfi_slots_settle(query->private_world);
+        pfi_orphans_free(query->private_world);
+    }
     query->private_world = NULL;
     query->count = 0;
 }

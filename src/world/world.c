@@ -22,6 +22,7 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
 void pfi_world_free(pf_world *world) {
     for (uint32_t root = pfi_next_root(world, 0); root; root = pfi_next_root(world, root))
         (void)pf_destroy(world, pfi_handle(world, root));
+    pfi_orphans_free(world);
     pfi_schedule_free(world);
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
         pool->pins = 0;

@@ -78,9 +78,10 @@ struct pf_world {
     uint32_t free_ranges[PFI_RANGE_ORDERS]; /* by the logarithm of their page count */
     pfi_pool *pools;
     pfi_table pool_table;
-    size_t sweep_at;      /* the number of pools at which the empty ones are next freed */
-    pfi_pool *bare;       /* for objects made by hand */
-    pfi_chunk *unsettled; /* those with fresh or dying slots */
+    size_t sweep_at;            /* the number of pools at which the empty ones are next freed */
+    pfi_pool *bare;             /* for objects made by hand */
+    pfi_chunk *unsettled;       /* those with fresh or dying slots */
+    struct pfi_orphan *orphans; /* large added components that went during the open queries */
 
     void *user;
     PFI_ARRAY(pf_hooks) hooks; /* by type */

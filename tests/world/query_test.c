@@ -1,0 +1,264 @@
+/* Queries: what they visit, and what may be done inside them. */
+#include "support/scene.h"
+#include "support/trees.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static pf_query begin(pf_query_desc desc) {
+    pf_query query;
+    ASSERT_OK(pf_query_begin(&query, scene.world, &desc));
+    return query;
+}
+
+/* Counts the rows, each of which must point at its own object's components. */
+static size_t count_rows(pf_query_desc desc) {
+    pf_query query = begin(desc);
+    size_t count = 0;
+    while (pf_query_next(&query)) {
+        for (size_t row = 0; row < query.count; row++, count++)
+            for (size_t column = 0; column < PF_QUERY_MAX_TYPES && desc.types[column]; column++)
+                ck_assert_ptr_eq(PF_ROW(&query, void, column, row),
+                                 scene_get(pf_query_object(&query, row), desc.types[column]));
+    }
+    pf_query_end(&query);
+    return count;
+}
+
+#define COUNT_WITH(...) count_rows((pf_query_desc){.types = {__VA_ARGS__}})
+
+static void spawn_many(const char *name, size_t count, pf_object *roots) {
+    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab(name), count, roots, NULL));
+}
+
+START_TEST(a_query_visits_the_objects_that_have_all_its_types) {
+    ck_assert_uint_eq(COUNT_WITH(0), 0);
+    spawn_many("ship", 150, NULL);
+    spawn_many("row", 2, NULL);
+    spawn_many("bullet", 65, NULL);
+    scene_create(NULL, NO_OBJECT);
+    ck_assert_uint_eq(COUNT_WITH(scene.cargo), 150 * 4 + 2 * ROW_LENGTH);
+    ck_assert_uint_eq(COUNT_WITH(scene.cargo, PF_TRANSFORM), 300);
+    ck_assert_uint_eq(COUNT_WITH(PF_SPRITE, scene.links, scene.cargo), 150);
+    ck_assert_uint_eq(COUNT_WITH(PF_MOTION, PF_TRANSFORM), 65);
+    ck_assert_uint_eq(COUNT_WITH(PF_MOTION, scene.cargo), 0);
+    ck_assert_uint_eq(COUNT_WITH(0), pf_world_count(scene.world));
+}
+END_TEST
+
+START_TEST(a_null_descriptor_visits_every_active_object) {
+    scene_spawn("ship");
+    pf_query query;
+    size_t count = 0;
+    ASSERT_OK(pf_query_begin(&query, scene.world, NULL));
+    while (pf_query_next(&query))
+        count += query.count;
+    ck_assert(!pf_query_next(&query));
+    pf_query_end(&query);
+    ck_assert_uint_eq(count, 4);
+}
+END_TEST
+
+START_TEST(a_batch_comes_in_long_runs) {
+    spawn_many("bullet", 5000, NULL);
+    pf_query query = begin((pf_query_desc){.types = {PF_TRANSFORM, PF_MOTION}});
+    size_t runs = 0;
+    while (pf_query_next(&query))
+        runs++;
+    pf_query_end(&query);
+    ck_assert_uint_le(runs, 100);
+}
+END_TEST
+
+START_TEST(inactive_objects_are_visited_on_request) {
+    pf_object ship = scene_spawn("ship"), row = scene_spawn("row");
+    ASSERT_OK(pf_set_active(scene.world, scene_find(ship, "Left"), false));
+    ASSERT_OK(pf_set_active(scene.world, scene_find(row, "64"), false));
+    pf_query_desc desc = {.types = {scene.cargo}};
+    ck_assert_uint_eq(count_rows(desc), ROW_LENGTH + 1);
+    desc.include_inactive = true;
+    ck_assert_uint_eq(count_rows(desc), ROW_LENGTH + 4);
+}
+END_TEST
+
+START_TEST(added_and_removed_components_count) {
+    pf_object objects[ROW_LENGTH];
+    if (_i) {
+        objects[0] = pf_first_child(scene.world, scene_spawn("row"));
+        for (size_t i = 1; i < ROW_LENGTH; i++)
+            objects[i] = pf_next_sibling(scene.world, objects[i - 1]);
+    } else {
+        pf_object model = scene_create(NULL, NO_OBJECT);
+        scene_add(model, scene.cargo);
+        ASSERT_OK(pf_clone_many(scene.world, model, ROW_LENGTH, objects, NULL));
+        ASSERT_OK(pf_destroy(scene.world, model));
+    }
+    for (size_t i = 0; i < ROW_LENGTH; i++) {
+        if (i % 2 == 0)
+            scene_add(objects[i], PF_MOTION);
+        if (i % 4 < 2)
+            scene_add(objects[i], scene.bulk);
+        if (i % 5 == 0)
+            ASSERT_OK(pf_remove(scene.world, objects[i], scene.cargo));
+        if (i % 10 == 0)
+            scene_add(objects[i], scene.cargo);
+        if (i >= 150)
+            scene_add(objects[i], scene.tag);
+    }
+    ck_assert_uint_eq(COUNT_WITH(PF_MOTION), 100);
+    ck_assert_uint_eq(COUNT_WITH(scene.bulk), 100);
+    ck_assert_uint_eq(COUNT_WITH(scene.cargo), 180);
+    ck_assert_uint_eq(COUNT_WITH(scene.bulk, PF_MOTION, scene.cargo), 50);
+    ck_assert_uint_eq(scene_count(scene.tag), 50);
+}
+END_TEST
+
+START_TEST(objects_spawned_inside_are_not_visited) {
+    pf_object bullets[100];
+    spawn_many("bullet", 100, bullets);
+    for (size_t i = 0; i < 100; i += 2)
+        ASSERT_OK(pf_destroy(scene.world, bullets[i]));
+    pf_query query = begin((pf_query_desc){.types = {PF_MOTION}});
+    size_t visited = 0;
+    while (pf_query_next(&query)) {
+        for (size_t row = 0; row < query.count; row++, visited++) {
+            scene_spawn("bullet");
+            must(pf_clone(scene.world, pf_query_object(&query, row), NULL));
+            scene_add(scene_create(NULL, NO_OBJECT), PF_MOTION);
+        }
+    }
+    ck_assert_uint_eq(visited, 50);
+    ck_assert_uint_eq(COUNT_WITH(PF_MOTION), 50);
+    pf_query_end(&query);
+    ck_assert_uint_eq(COUNT_WITH(PF_MOTION), 200);
+}
+END_TEST
+
+START_TEST(a_destroyed_row_says_so_and_its_memory_is_left_alone) {
+    pf_object bullets[200];
+    spawn_many("bullet", 200, bullets);
+    for (size_t i = 0; i < 200; i++)
+        transform_of(bullets[i])->position.y = 7;
+    pf_query query = begin((pf_query_desc){.types = {PF_TRANSFORM}});
+    ck_assert(pf_query_next(&query));
+    ck_assert(pf_query_alive(&query, 0));
+    for (size_t i = 0; i < 200; i++)
+        ASSERT_OK(pf_destroy(scene.world, bullets[i]));
+    ck_assert_uint_eq(COUNT_WITH(0), 0);
+    spawn_many("bullet", 200, NULL);
+    for (size_t row = 0; row < query.count; row++) {
+        ck_assert(!pf_query_alive(&query, row));
+        ck_assert(PF_ROW(&query, pf_transform, 0, row)->position.y == 7);
+    }
+    ck_assert(!pf_query_next(&query));
+    pf_query_end(&query);
+}
+END_TEST
+
+START_TEST(an_added_component_that_goes_inside_keeps_its_memory) {
+    pf_type type = _i & 1 ? scene.bulk : scene.cargo;
+    pf_object object = scene_create(NULL, NO_OBJECT);
+    *(int32_t *)scene_add(object, type) = 7;
+    pf_query query = begin((pf_query_desc){.types = {type}});
+    ck_assert(pf_query_next(&query));
+    scene.counts.fail_all = true;
+    ASSERT_OK(_i & 2 ? pf_destroy(scene.world, object) : pf_remove(scene.world, object, type));
+    scene.counts.fail_all = false;
+    for (int i = 0; i < 100; i++)
+        *(int32_t *)scene_add(scene_create(NULL, NO_OBJECT), type) = 8;
+    ck_assert_int_eq(*PF_ROW(&query, int32_t, 0, 0), 7);
+    memset(query.data[0], 0xFF, _i & 1 ? sizeof(Bulk) : sizeof(Cargo));
+    ck_assert(!pf_query_next(&query));
+    size_t blocks = scene.counts.blocks;
+    pf_query_end(&query);
+    ck_assert_uint_eq(scene.counts.blocks, blocks - (_i & 1));
+}
+END_TEST
+
+START_TEST(a_world_that_ends_inside_a_query_leaks_nothing) {
+    scene_add(scene_spawn("ship"), scene.bulk);
+    pf_query query = begin((pf_query_desc){.types = {scene.bulk}});
+    ck_assert(pf_query_next(&query));
+}
+END_TEST
+
+START_TEST(destroying_each_row_visits_each_once) {
+    spawn_many("ship", 100, NULL);
+    pf_query query = begin((pf_query_desc){.types = {PF_COLLIDER}});
+    size_t visited = 0;
+    while (pf_query_next(&query))
+        for (size_t row = 0; row < query.count; row++, visited++)
+            ASSERT_OK(pf_destroy(scene.world, scene_find(pf_query_object(&query, row), "/")));
+    pf_query_end(&query);
+    ck_assert_uint_eq(visited, 100);
+    ck_assert_uint_eq(pf_world_count(scene.world), 0);
+}
+END_TEST
+
+START_TEST(queries_nest_and_may_end_in_any_order) {
+    spawn_many("ship", 10, NULL);
+    pf_query first = begin((pf_query_desc){.types = {scene.cargo}});
+    pf_query second = begin((pf_query_desc){.types = {PF_SPRITE}});
+    size_t pairs = 0, sprites = 0;
+    while (pf_query_next(&first))
+        pairs += first.count * COUNT_WITH(PF_COLLIDER);
+    scene_spawn("ship");
+    pf_query_end(&first);
+    pf_query_end(&first);
+    ASSERT_FAILS(pf_world_trim(scene.world), PF_ERROR_BUSY, "query");
+    while (pf_query_next(&second))
+        sprites += second.count;
+    pf_query_end(&second);
+    ck_assert_uint_eq(pairs, 400);
+    ck_assert_uint_eq(sprites, 20);
+    ASSERT_OK(pf_world_trim(scene.world));
+}
+END_TEST
+
+START_TEST(the_same_calls_give_the_same_order) {
+    char *first = NULL;
+    for (int run = 0; run < 2; run++) {
+        pf_world *world = scene_new_world(NULL);
+        pf_object ships[150];
+        spawn_many("ship", 150, ships);
+        for (size_t i = 0; i < 150; i += 3) {
+            ASSERT_OK(pf_destroy(world, ships[i]));
+            scene_add(scene_spawn(i % 2 ? "bullet" : "ship"), scene.tag);
+            must(pf_clone(world, scene_find(ships[i + 1], "Left"), NULL));
+        }
+        if (first)
+            ASSERT_TEXT(world_snapshot(world), first);
+        else
+            first = world_snapshot(world);
+    }
+    free(first);
+}
+END_TEST
+
+START_TEST(a_query_that_fails_to_begin_is_harmless) {
+    scene_spawn("ship");
+    pf_query query;
+    ASSERT_FAILS(pf_query_begin(&query, scene.world, &(pf_query_desc){.types = {9999}}),
+                 PF_ERROR_NOT_FOUND, "9999");
+    ck_assert(!pf_query_next(&query));
+    pf_query_end(&query);
+    ASSERT_OK(pf_world_trim(scene.world));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    scene_use(tests);
+    tcase_add_test(tests, a_query_visits_the_objects_that_have_all_its_types);
+    tcase_add_test(tests, a_null_descriptor_visits_every_active_object);
+    tcase_add_test(tests, a_batch_comes_in_long_runs);
+    tcase_add_test(tests, inactive_objects_are_visited_on_request);
+    tcase_add_loop_test(tests, added_and_removed_components_count, 0, 2);
+    tcase_add_test(tests, objects_spawned_inside_are_not_visited);
+    tcase_add_test(tests, a_destroyed_row_says_so_and_its_memory_is_left_alone);
+    tcase_add_loop_test(tests, an_added_component_that_goes_inside_keeps_its_memory, 0, 4);
+    tcase_add_test(tests, a_world_that_ends_inside_a_query_leaks_nothing);
+    tcase_add_test(tests, destroying_each_row_visits_each_once);
+    tcase_add_test(tests, queries_nest_and_may_end_in_any_order);
+    tcase_add_test(tests, the_same_calls_give_the_same_order);
+    tcase_add_test(tests, a_query_that_fails_to_begin_is_harmless);
+}
