@@ -53,5 +53,5 @@ pf_status pf_world_trim(pf_world *world) {
 }
 
 pf_store *pf_world_store(const pf_world *world) {
-    return world ? ((const pfi_host *)world)->store : NULL;
+    return pfi_world_check_given(world) == PF_OK ? ((const pfi_host *)world)->store : NULL;
 }

@@ -47,11 +47,16 @@ static pfi_member **membership(pfi_extra *extra, const pfi_group *group) {
     return link;
 }
 
-static pf_status check_call(const pf_world *world, const char *group, pf_object object) {
-    PFI_TRY(pfi_world_check(world, object));
+static pf_status check_group(const pf_world *world, const char *group) {
+    PFI_TRY(pfi_world_check_given(world));
     if (!group || !*group || !pfi_text_valid(pfi_text_of(group)))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a group's name must be UTF-8, and not null or empty");
     return PF_OK;
+}
+
+static pf_status check_call(const pf_world *world, const char *group, pf_object object) {
+    PFI_TRY(pfi_world_check(world, object));
+    return check_group(world, group);
 }
 
 pf_status pf_group_add(pf_world *world, const char *group, pf_object object) {
@@ -118,7 +123,7 @@ bool pf_group_has(const pf_world *world, const char *group, pf_object object) {
 
 size_t pf_group_members(const pf_world *world, const char *group, pf_object *members,
                         size_t capacity) {
-    const pfi_group *found = world ? find_group(world, group) : NULL;
+    const pfi_group *found = check_group(world, group) == PF_OK ? find_group(world, group) : NULL;
     if (!found)
         return 0;
     size_t count = 0;

@@ -41,8 +41,10 @@ pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object objec
 }
 
 size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity) {
+    if (pfi_world_check_given(world) != PF_OK)
+        return 0;
     size_t count = 0;
-    for (uint32_t index = world ? pfi_next_root(world, 0) : 0; index;
+    for (uint32_t index = pfi_next_root(world, 0); index;
          index = pfi_next_root(world, index), count++)
         if (roots && count < capacity)
             roots[count] = pfi_handle(world, index);

@@ -44,10 +44,15 @@ static pf_vec3 each_against_drag(pf_vec3 amount, float drag) {
                      against_drag(amount.z, drag)};
 }
 
+static pf_vec3 fail_without_motion(void) {
+    (void)PFI_FAIL_NULL("the motion");
+    return (pf_vec3){0};
+}
+
 pf_vec3 pf_terminal_velocity(const pf_motion *motion) {
-    return motion ? each_against_drag(motion->acceleration, motion->drag) : (pf_vec3){0};
+    return motion ? each_against_drag(motion->acceleration, motion->drag) : fail_without_motion();
 }
 
 pf_vec3 pf_stopping_distance(const pf_motion *motion) {
-    return motion ? each_against_drag(motion->velocity, motion->drag) : (pf_vec3){0};
+    return motion ? each_against_drag(motion->velocity, motion->drag) : fail_without_motion();
 }

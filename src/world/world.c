@@ -102,7 +102,7 @@ static size_t pinned_bytes(const pf_world *world, const pfi_chunk *chunk, uint32
 
 pf_world_memory pf_world_measure(const pf_world *world) {
     pf_world_memory memory = {0};
-    if (!world)
+    if (pfi_world_check_given(world) != PF_OK)
         return memory;
     memory.slot_bytes = world->page_capacity * sizeof(pfi_page);
     for (const pfi_pool *pool = world->pools; pool; pool = pool->next) {
@@ -119,7 +119,7 @@ pf_world_memory pf_world_measure(const pf_world *world) {
 }
 
 size_t pf_world_count(const pf_world *world) {
-    return world ? world->count : 0;
+    return pfi_world_check_given(world) == PF_OK ? world->count : 0;
 }
 
 pf_status pfi_world_check(const pf_world *world, pf_object object) {

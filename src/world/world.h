@@ -113,10 +113,13 @@ PFI_INLINE void pfi_world_sync(pf_world *world) {
  */
 pf_status pfi_world_hold(pf_world *world, const pfi_type *type);
 
+PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
+    return PFI_LIKELY(world) ? PF_OK : PFI_FAIL_NULL("the world");
+}
+
 /* Fails for a null world, and where the structure may not change. */
 PFI_INLINE pf_status pfi_world_check_thawed(const pf_world *world) {
-    if (PFI_UNLIKELY(!world))
-        return PFI_FAIL_NULL("the world");
+    PFI_TRY(pfi_world_check_given(world));
     if (PFI_UNLIKELY(world->frozen))
         return PFI_FAIL(PF_ERROR_BUSY,
                         "this hook or callback may not change the world's structure");

@@ -1,0 +1,293 @@
+/* Bad input to a world gets an error that names the cause, and changes nothing. */
+#include "support/scene.h"
+#include "support/trees.h"
+
+#include <stdlib.h>
+
+/* The error that `failed` must leave behind. */
+static pf_status expected_status;
+static const char *expected_words;
+
+static void expect(pf_status status, const char *words) {
+    expected_status = status;
+    expected_words = words;
+}
+
+#define REFUSED(failed)                                                                           \
+    do {                                                                                          \
+        pf_fail(PF_ERROR_IO, "no call has failed");                                               \
+        ck_assert(failed);                                                                        \
+        ASSERT_LAST_ERROR(expected_status, expected_words);                                       \
+    } while (0)
+
+static void try_reading(pf_world *world, pf_object object) {
+    pf_transform transform;
+    float matrix[16];
+    ck_assert(!pf_alive(world, object));
+    REFUSED(!pf_name(world, object) || !*pf_name(world, object));
+    REFUSED(!pf_active(world, object));
+    REFUSED(!pf_active_in_world(world, object));
+    REFUSED(!pf_get(world, object, PF_TRANSFORM));
+    REFUSED(!pf_components(world, object, NULL, 0));
+    REFUSED(!pf_parent(world, object).id);
+    REFUSED(!pf_first_child(world, object).id);
+    REFUSED(!pf_next_sibling(world, object).id);
+    REFUSED(!pf_child_count(world, object));
+    REFUSED(!pf_next_in_tree(world, object, object).id);
+    REFUSED(!pf_find(world, object, ".").id);
+    REFUSED(pf_world_transform(world, object, &transform));
+    REFUSED(pf_world_matrix(world, object, matrix));
+    REFUSED(!pf_groups_of(world, object, NULL, 0));
+    REFUSED(!pf_prefab_of(world, object));
+}
+
+static void try_changing(pf_world *world, pf_object object, pf_object good) {
+    pf_object copies[2];
+    REFUSED(pf_destroy(world, object));
+    REFUSED(pf_rename(world, object, "name"));
+    REFUSED(pf_set_active(world, object, false));
+    REFUSED(!pf_add(world, object, PF_MOTION));
+    REFUSED(pf_set(world, object, scene.cargo, &(Cargo){1}));
+    REFUSED(pf_remove(world, object, PF_TRANSFORM));
+    REFUSED(pf_attach(world, object, good, PF_KEEP_LOCAL));
+    REFUSED(pf_attach(world, good, object, PF_KEEP_WORLD));
+    REFUSED(pf_attach_before(world, object, good, PF_KEEP_LOCAL));
+    REFUSED(pf_attach_before(world, good, object, PF_KEEP_LOCAL));
+    REFUSED(pf_detach(world, object, PF_KEEP_LOCAL));
+    REFUSED(pf_group_add(world, "foes", object));
+    REFUSED(pf_group_remove(world, "foes", object));
+    REFUSED(!pf_clone(world, object, NULL).id);
+    REFUSED(pf_clone_many(world, object, 2, copies, NULL));
+    REFUSED(pf_clone_together(world, (pf_object[]){good, object}, 2, copies, NULL));
+}
+
+static void assert_unchanged(char *before) {
+    ASSERT_TEXT(world_snapshot(scene.world), before);
+    free(before);
+}
+
+START_TEST(stale_handles_are_refused) {
+    pf_world *world = scene.world;
+    pf_object ship = scene_spawn("ship"), good = scene_find(ship, "Right");
+    pf_object stale = _i ? scene_find(ship, "Left") : scene_spawn("ship");
+    ASSERT_OK(pf_destroy(world, stale));
+    if (_i == 2)
+        stale.id = UINT64_MAX;
+    scene_spawn("ship");
+    char *before = world_snapshot(world);
+    expect(PF_ERROR_STALE, "stale");
+    try_reading(world, stale);
+    try_changing(world, stale, good);
+    REFUSED(!pf_create(world, "child", stale).id);
+    REFUSED(!pf_instantiate(world, "ship", &(pf_spawn_desc){.parent = stale}).id);
+    REFUSED(!pf_clone(world, good, &(pf_spawn_desc){.parent = stale}).id);
+    REFUSED(!pf_next_in_tree(world, ship, stale).id);
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(the_null_object_is_refused) {
+    pf_object good = scene_find(scene_spawn("ship"), "Right");
+    char *before = world_snapshot(scene.world);
+    expect(PF_ERROR_STALE, "null");
+    try_reading(scene.world, NO_OBJECT);
+    try_changing(scene.world, NO_OBJECT, good);
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(a_null_world_is_refused) {
+    pf_object ship = scene_spawn("ship");
+    pf_query query;
+    expect(PF_ERROR_ARGUMENT, "world");
+    try_reading(NULL, ship);
+    try_changing(NULL, ship, ship);
+    REFUSED(!pf_create(NULL, "name", NO_OBJECT).id);
+    REFUSED(!pf_instantiate(NULL, "ship", NULL).id);
+    REFUSED(pf_instantiate_many(NULL, scene_prefab("ship"), 1, NULL, NULL));
+    REFUSED(pf_world_step(NULL, 1));
+    REFUSED(pf_world_trim(NULL));
+    REFUSED(pf_world_set_hooks(NULL, PF_MOTION, NULL));
+    REFUSED(pf_query_begin(&query, NULL, NULL));
+    ck_assert(!pf_query_next(&query));
+    pf_query_end(&query);
+    REFUSED(!pf_world_store(NULL));
+    REFUSED(!pf_world_count(NULL));
+    REFUSED(!pf_world_measure(NULL).slot_bytes);
+    REFUSED(!pf_world_roots(NULL, NULL, 0));
+    REFUSED(!pf_group_has(NULL, "foes", ship));
+    REFUSED(!pf_group_members(NULL, "foes", NULL, 0));
+    pf_world_destroy(NULL);
+}
+END_TEST
+
+START_TEST(other_null_arguments_are_refused) {
+    pf_world *world = scene.world;
+    pf_object ship = scene_spawn("ship"), copy;
+    ASSERT_OK(pf_group_add(world, "foes", ship));
+    char *before = world_snapshot(world);
+    expect(PF_ERROR_ARGUMENT, "null");
+    REFUSED(!pf_world_create(NULL, NULL));
+    REFUSED(!pf_instantiate(world, NULL, NULL).id);
+    REFUSED(pf_instantiate_many(world, NULL, 1, NULL, NULL));
+    REFUSED(pf_clone_together(world, NULL, 1, &copy, NULL));
+    REFUSED(pf_set(world, ship, PF_MOTION, NULL));
+    REFUSED(!pf_find(world, ship, NULL).id);
+    REFUSED(pf_world_transform(world, ship, NULL));
+    REFUSED(pf_world_matrix(world, ship, NULL));
+    REFUSED(pf_group_add(world, NULL, ship));
+    REFUSED(pf_group_remove(world, NULL, ship));
+    REFUSED(!pf_group_has(world, NULL, ship));
+    REFUSED(!pf_group_members(world, NULL, NULL, 0));
+    REFUSED(pf_query_begin(NULL, world, NULL));
+    REFUSED(pf_terminal_velocity(NULL).x == 0);
+    REFUSED(pf_stopping_distance(NULL).x == 0);
+    ck_assert(!pf_query_next(NULL) && !pf_query_alive(NULL, 0));
+    ASSERT_NONE(pf_query_object(NULL, 0));
+    pf_query_end(NULL);
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(a_null_array_is_never_written) {
+    pf_object ship = scene_spawn("ship");
+    ASSERT_OK(pf_group_add(scene.world, "foes", ship));
+    ck_assert_uint_le(pf_components(scene.world, ship, NULL, 8), 3);
+    ck_assert_uint_le(pf_world_roots(scene.world, NULL, 8), 1);
+    ck_assert_uint_le(pf_group_members(scene.world, "foes", NULL, 8), 1);
+    ck_assert_uint_le(pf_groups_of(scene.world, ship, NULL, 8), 1);
+}
+END_TEST
+
+START_TEST(a_row_outside_the_run_is_no_object) {
+    scene_spawn("bullet");
+    scene_spawn("ship");
+    pf_query query;
+    ASSERT_OK(pf_query_begin(&query, scene.world, NULL));
+    ASSERT_NONE(pf_query_object(&query, 0));
+    ck_assert(pf_query_next(&query));
+    ASSERT_NONE(pf_query_object(&query, query.count));
+    ck_assert(!pf_query_alive(&query, SIZE_MAX));
+    pf_query_end(&query);
+    ASSERT_NONE(pf_query_object(&query, 0));
+}
+END_TEST
+
+START_TEST(only_structs_are_components) {
+    const pf_type types[] = {0, 9999, PF_I32, pf_store_find_type(scene.store, "Mood")};
+    const char *names[] = {"0", "9999", "i32", "Mood"};
+    pf_world *world = scene.world;
+    pf_object ship = scene_spawn("ship");
+    char *before = world_snapshot(world);
+    expect(_i < 2 ? PF_ERROR_NOT_FOUND : PF_ERROR_TYPE, names[_i]);
+    REFUSED(!pf_get(world, ship, types[_i]));
+    REFUSED(!pf_add(world, ship, types[_i]));
+    REFUSED(pf_set(world, ship, types[_i], &(Cargo){1}));
+    REFUSED(pf_remove(world, ship, types[_i]));
+    REFUSED(pf_world_set_hooks(world, types[_i], &(pf_hooks){0}));
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(what_is_absent_is_named) {
+    pf_object ship = scene_spawn("ship");
+    ASSERT_FAILS(pf_remove(scene.world, ship, PF_MOTION), PF_ERROR_NOT_FOUND, "Motion");
+    ASSERT_FAILS(pf_group_remove(scene.world, "foes", ship), PF_ERROR_NOT_FOUND, "foes");
+    ASSERT_NONE(pf_instantiate(scene.world, "shipp", NULL));
+    ASSERT_LAST_ERROR(PF_ERROR_NOT_FOUND, "shipp");
+    ck_assert_uint_eq(pf_world_count(scene.world), 4);
+}
+END_TEST
+
+START_TEST(senseless_arguments_are_refused) {
+    pf_world *world = scene.world;
+    pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left"), copies[2];
+    pf_object loner = scene_create(NULL, NO_OBJECT);
+    char *before = world_snapshot(world);
+    expect(PF_ERROR_ARGUMENT, "strategy");
+    REFUSED(!pf_instantiate(world, "ship", &(pf_spawn_desc){.strategy = (pf_strategy)4}).id);
+    REFUSED(!pf_clone(world, ship, &(pf_spawn_desc){.strategy = (pf_strategy)-1}).id);
+    expect(PF_ERROR_ARGUMENT, "mode");
+    REFUSED(pf_attach(world, loner, ship, (pf_attach_mode)2));
+    expect(PF_ERROR_ARGUMENT, "UTF-8");
+    REFUSED(pf_rename(world, ship, "\xFF"));
+    REFUSED(!pf_create(world, "\xC3", ship).id);
+    expect(PF_ERROR_ARGUMENT, "");
+    REFUSED(pf_attach_before(world, left, loner, PF_KEEP_LOCAL));
+    REFUSED(pf_clone_together(world, (pf_object[]){ship, left}, 2, copies, NULL));
+    REFUSED(pf_clone_together(world, (pf_object[]){left, ship}, 2, copies, NULL));
+    REFUSED(pf_clone_together(world, (pf_object[]){left, left}, 2, copies, NULL));
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(a_prefab_of_another_store_is_refused) {
+    pf_store *store = pf_store_create(NULL);
+    pf_world *world = pf_world_create(store, NULL);
+    ASSERT_FAILS(pf_instantiate_many(world, scene_prefab("ship"), 1, NULL, NULL),
+                 PF_ERROR_ARGUMENT, "store");
+    pf_world_destroy(world);
+    pf_store_destroy(store);
+}
+END_TEST
+
+START_TEST(a_count_past_the_limit_is_refused) {
+    const size_t counts[] = {SIZE_MAX, SIZE_MAX / 4 + 1, SIZE_MAX / 4 + 2, UINT32_MAX, 25000000};
+    pf_object ship = scene_spawn("ship");
+    char *before = world_snapshot(scene.world);
+    expect(PF_ERROR_LIMIT, "count");
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        REFUSED(pf_instantiate_many(scene.world, scene_prefab("ship"), counts[i], NULL, SPAWN()));
+        REFUSED(pf_clone_many(scene.world, ship, counts[i], NULL, SPAWN()));
+    }
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(a_batch_that_runs_out_of_memory_gives_it_back) {
+    scene_spawn("ship");
+    char *before = world_snapshot(scene.world);
+    size_t bytes = scene.counts.bytes;
+    scene.counts.fail_at = scene.counts.calls + 300;
+    ASSERT_FAILS(pf_instantiate_many(scene.world, scene_prefab("ship"), 200000, NULL, SPAWN()),
+                 PF_ERROR_MEMORY, "memory");
+    ck_assert_uint_lt(scene.counts.bytes, bytes + 500000);
+    assert_unchanged(before);
+}
+END_TEST
+
+START_TEST(a_world_holds_no_more_than_its_limit) {
+    pf_world *world = scene_new_world(&(pf_world_desc){.max_objects = 9});
+    pf_object ships[2], copies[2];
+    expect(PF_ERROR_LIMIT, "9");
+    REFUSED(pf_instantiate_many(world, scene_prefab("ship"), 3, NULL, SPAWN()));
+    ASSERT_OK(pf_instantiate_many(world, scene_prefab("ship"), 2, ships, SPAWN()));
+    REFUSED(!pf_instantiate(world, "ship", SPAWN()).id);
+    REFUSED(!pf_clone(world, scene_find(ships[0], "Left"), SPAWN()).id);
+    REFUSED(pf_clone_together(world, ships, 2, copies, SPAWN(.shallow = true)));
+    pf_object last = must(pf_clone(world, ships[0], SPAWN(.shallow = true)));
+    REFUSED(!pf_create(world, NULL, NO_OBJECT).id);
+    REFUSED(!pf_instantiate(world, "bullet", SPAWN()).id);
+    scene_add(last, PF_MOTION);
+    ck_assert_uint_eq(pf_world_count(world), 9);
+    ASSERT_OK(pf_destroy(world, scene_find(ships[0], "Right")));
+    scene_create(NULL, NO_OBJECT);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    scene_use(tests);
+    tcase_add_loop_test(tests, stale_handles_are_refused, 0, 3);
+    tcase_add_test(tests, the_null_object_is_refused);
+    tcase_add_test(tests, a_null_world_is_refused);
+    tcase_add_test(tests, other_null_arguments_are_refused);
+    tcase_add_test(tests, a_null_array_is_never_written);
+    tcase_add_test(tests, a_row_outside_the_run_is_no_object);
+    tcase_add_loop_test(tests, only_structs_are_components, 0, 4);
+    tcase_add_test(tests, what_is_absent_is_named);
+    tcase_add_test(tests, senseless_arguments_are_refused);
+    tcase_add_test(tests, a_prefab_of_another_store_is_refused);
+    ADD_STRATEGY_TEST(tests, a_count_past_the_limit_is_refused);
+    ADD_STRATEGY_TEST(tests, a_batch_that_runs_out_of_memory_gives_it_back);
+    ADD_STRATEGY_TEST(tests, a_world_holds_no_more_than_its_limit);
+}
