@@ -145,13 +145,16 @@ static uint32_t next_capacity(const pfi_pool *pool, size_t wanted) {
 /* A system that overcommits grants any number of small blocks, and kills the process when they
  * are written. It does refuse one block that cannot fit, so a huge batch first asks for that. */
 static pf_status probe_memory(pf_world *world, const pfi_pool *pool, size_t count) {
-    uint64_t size = (uint64_t)count * pool->stride;
+    uint32_t capacity = next_capacity(pool, count);
+    uint64_t size =
+        (uint64_t)(count / capacity) *
+        (pfi_chunk_size(pool, capacity) + pfi_layout_page_count(pool->layout) * sizeof(pfi_page));
     if (size < PROBED_BYTES)
         return PF_OK;
     void *block = size == (size_t)size ? pfi_allocate(world->allocator, (size_t)size) : NULL;
     if (!block)
-        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: a count of %zu needs %llu MiB", count,
-                        (unsigned long long)(size >> 20));
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: a count of %zu needs %llu MiB",
+                        count + pool->free_slots, (unsigned long long)(size >> 20));
     pfi_release(world->allocator, block);
     return PF_OK;
 }

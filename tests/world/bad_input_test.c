@@ -244,6 +244,37 @@ START_TEST(a_count_past_the_limit_is_refused) {
 }
 END_TEST
 
+/* Like a system that overcommits: it grants small blocks without end, but no huge one. */
+static void *overcommit(void *calls, size_t size) {
+    ck_assert_uint_lt(++*(size_t *)calls, 10000);
+    return size > (size_t)1 << 30 ? NULL : malloc(size);
+}
+
+static void give_back(void *calls, void *block) {
+    (void)calls;
+    free(block);
+}
+
+START_TEST(a_count_too_large_for_memory_is_refused_at_once) {
+    size_t calls = 0;
+    pf_store *store =
+        pf_store_create(&(pf_store_desc){.allocator = {overcommit, give_back, &calls}});
+    ASSERT_OK(LOAD_FILES(store, "dot.prefab.yaml", "components: {Transform: {}}",
+                         "empty.prefab.yaml", "{}"));
+    pf_world *world = pf_world_create(store, &(pf_world_desc){.max_objects = SIZE_MAX});
+    expect(PF_ERROR_MEMORY, "2000000000");
+    for (int empty = 0; empty < 2; empty++) {
+        pf_prefab *prefab = pf_store_find_prefab(store, empty ? "empty" : "dot");
+        pf_object source = must(pf_instantiate(world, pf_prefab_name(prefab), NULL));
+        REFUSED(pf_instantiate_many(world, prefab, 2000000000, NULL, SPAWN()));
+        REFUSED(pf_clone_many(world, source, 2000000000, NULL, SPAWN()));
+    }
+    ck_assert_uint_eq(pf_world_count(world), 2);
+    pf_world_destroy(world);
+    pf_store_destroy(store);
+}
+END_TEST
+
 START_TEST(a_batch_that_runs_out_of_memory_gives_it_back) {
     scene_spawn("ship");
     char *before = world_snapshot(scene.world);
@@ -288,6 +319,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, senseless_arguments_are_refused);
     tcase_add_test(tests, a_prefab_of_another_store_is_refused);
     ADD_STRATEGY_TEST(tests, a_count_past_the_limit_is_refused);
+    ADD_STRATEGY_TEST(tests, a_count_too_large_for_memory_is_refused_at_once);
     ADD_STRATEGY_TEST(tests, a_batch_that_runs_out_of_memory_gives_it_back);
     ADD_STRATEGY_TEST(tests, a_world_holds_no_more_than_its_limit);
 }
