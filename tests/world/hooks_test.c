@@ -207,6 +207,16 @@ START_TEST(a_transform_that_the_library_adds_is_created_once) {
 }
 END_TEST
 
+START_TEST(keeping_the_world_transform_is_a_change) {
+    hear_transform((pf_hooks){.changed = changed});
+    pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
+    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
+    ASSERT_HEARD("");
+    ASSERT_OK(pf_attach(scene.world, left, ship, PF_KEEP_WORLD));
+    ASSERT_HEARD("~Left ");
+}
+END_TEST
+
 static int32_t doomed_weight;
 
 static void create_and_doom(const pf_event *event) {
@@ -362,6 +372,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_active_hook_hears_only_real_changes);
     tcase_add_test(tests, hooks_belong_to_one_world_and_can_be_replaced);
     ADD_STRATEGY_TEST(tests, a_transform_that_the_library_adds_is_created_once);
+    tcase_add_test(tests, keeping_the_world_transform_is_a_change);
     ADD_STRATEGY_TEST(tests, what_a_create_hook_destroys_is_not_created_afterwards);
     ADD_STRATEGY_TEST(tests, a_create_hook_may_rebuild_its_instance);
     tcase_add_test(tests, adding_gives_no_pointer_to_what_its_hook_destroyed);
