@@ -5,8 +5,12 @@
 #include <msgpack.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 #define PAGE_SIZE 4096
+#define PLACES 32
+#define TRIES_A_PLACE 20
+#define MOST_BYTES_TO_PLACE (2U << 20)
 
 typedef struct buffers {
     char *block, *from, *to;
@@ -18,25 +22,50 @@ static bool floor_supports(const bench_workload *workload, bench_case which) {
     return which == BENCH_BATCH;
 }
 
-/* Both start on a page, which is where memcpy is at its best. */
+static bool floor_run(bench_trial *trial) {
+    const buffers *state = trial->state;
+    memcpy(state->to, state->from, state->size);
+    return true;
+}
+
+static uint64_t best_time(bench_trial *trial) {
+    uint64_t best = UINT64_MAX;
+    for (int i = 0; i < TRIES_A_PLACE; i++) {
+        uint64_t start = uv_hrtime();
+        floor_run(trial);
+        uint64_t time = uv_hrtime() - start;
+        best = time < best ? time : best;
+    }
+    return best;
+}
+
+/* Both buffers start on a page, where memcpy is at its best. When they just fit a cache, its speed
+ * also varies threefold with the physical pages that they get; so that no ratio profits from a
+ * slow floor, it takes the fastest of several places. */
 static bool floor_open(bench_trial *trial) {
     buffers *state = trial->state = bench_allocate(1, sizeof *state);
     if (!state)
         return false;
     state->size = trial->workload->instances * trial->workload->bytes_each;
-    size_t pages = state->size / PAGE_SIZE + 1;
-    state->block = bench_allocate(2 * pages + 1, PAGE_SIZE);
+    size_t span = (state->size / PAGE_SIZE + 1) * PAGE_SIZE;
+    size_t places = span <= MOST_BYTES_TO_PLACE ? PLACES : 1;
+    state->block = bench_allocate((places + 1) * span + PAGE_SIZE, 1);
     if (!state->block)
         return false;
-    state->from = state->block + (PAGE_SIZE - (uintptr_t)state->block % PAGE_SIZE);
-    state->to = state->from + pages * PAGE_SIZE;
-    memset(state->from, 1, state->size);
-    return true;
-}
-
-static bool floor_run(bench_trial *trial) {
-    const buffers *state = trial->state;
-    memcpy(state->to, state->from, state->size);
+    char *first = state->block + (PAGE_SIZE - (uintptr_t)state->block % PAGE_SIZE);
+    memset(first, 1, (places + 1) * span);
+    buffers best = *state;
+    uint64_t least = UINT64_MAX;
+    for (size_t place = 0; place < places; place++) {
+        state->from = first + place * span;
+        state->to = state->from + span;
+        uint64_t time = places > 1 ? best_time(trial) : 0;
+        if (time < least) {
+            least = time;
+            best = *state;
+        }
+    }
+    *state = best;
     return true;
 }
 

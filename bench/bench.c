@@ -15,7 +15,7 @@
 
 #define DEFAULT_OBJECTS 5000
 #define MOST_OBJECTS 100000000
-#define SECONDS_EACH 0.04
+#define SECONDS_EACH 0.025
 /* Above this many objects only batches are timed, and above the next only the fastest subjects. */
 #define MOST_FOR_ALL_CASES 100000
 #define MOST_FOR_ALL_SUBJECTS 100000

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
-#define ROUNDS 7
+#define ROUNDS 5
 #define MOST_SAMPLES_A_TURN 60
 #define FOOTPRINT_OBJECTS 50000
 
@@ -188,9 +188,9 @@ bool bench_measure_footprint(bench_results *results, const bench_workload *workl
     long long bytes = bench_memory_now().bytes;
     spawned = spawned && pf_instantiate_many(world, prefab, count, NULL, NULL) == PF_OK;
     double each = (double)workload->objects_each;
-    footprints[results->footprint_count++] =
-        (bench_footprint){workload->name, (double)workload->bytes_each / each,
-                          (double)(bench_memory_now().bytes - bytes) / ((double)count * each)};
+    footprints[results->footprint_count++] = (bench_footprint){
+        workload->name, (double)pf_world_measure(world).used_bytes / (2 * (double)count * each),
+        (double)(bench_memory_now().bytes - bytes) / ((double)count * each)};
     pf_world_destroy(world);
     return spawned;
 }

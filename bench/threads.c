@@ -6,7 +6,7 @@
 #include <uv.h>
 
 /* Enough work for each thread that starting it does not count. */
-#define ROUNDS 400
+#define ROUNDS 2000
 #define MOST_INSTANCES 500
 
 typedef struct worker {

@@ -12,11 +12,13 @@ typedef pf_status (*pfi_cell_copier)(pfi_copy *copy, const pfi_cell *cell, void 
 PFI_INLINE pf_status pfi_fill_cells(pfi_job *job, const pfi_piece *piece,
                                     pfi_cell_copier copy_cell) {
     const pfi_layout *layout = piece->pool->layout;
-    pfi_copy copy = pfi_piece_copier(job, piece);
-    for (uint32_t i = 0; i < layout->cell_count; i++) {
-        const pfi_cell *cell = &layout->cells[i];
-        pf_status status =
-            copy_cell(&copy, cell, piece->to + cell->offset, pfi_piece_original(job, piece, i));
+    pfi_copy *copy = pfi_piece_copier(job, piece);
+    const uint8_t *whole = piece->from;
+    uint8_t *to = piece->to;
+    const pfi_cell *cells = layout->cells;
+    for (uint32_t i = 0, count = layout->cell_count; i < count; i++) {
+        const void *from = whole ? whole + cells[i].offset : pfi_piece_original(job, piece, i);
+        pf_status status = copy_cell(copy, &cells[i], to + cells[i].offset, from);
         if (PFI_UNLIKELY(status != PF_OK)) {
             pfi_release_cells(job->world, layout, piece->to, i);
             return status;

@@ -38,10 +38,10 @@ static pf_status take_ownership(pfi_job *job, const pfi_piece *piece) {
             break;
     }
     if (status == PF_OK && layout->parts.count) {
-        pfi_copy copy = pfi_piece_copier(job, piece);
+        pfi_copy *copy = pfi_piece_copier(job, piece);
         for (; parts < layout->parts.count; parts++) {
             const pfi_part *part = &layout->parts.items[parts];
-            status = copy_part(job, &copy, part, piece->to + part->offset);
+            status = copy_part(job, copy, part, piece->to + part->offset);
             if (status != PF_OK)
                 break;
         }

@@ -4,8 +4,17 @@
 #include "world/node.h"
 #include "world/pool.h"
 
+static pf_object map_reference(void *job, pf_object reference, bool keep) {
+    return pfi_job_map(job, reference, keep);
+}
+
 void pfi_job_init(pfi_job *job, pf_world *world) {
     *job = (pfi_job){.world = world, .shape = {.allocator = world->allocator}};
+    job->copier = (pfi_copy){.heap = &world->heap,
+                             .map = map_reference,
+                             .context = job,
+                             .log = &world->registry->log,
+                             .reset_transients = true};
     pfi_writer_init(&job->writer, world->allocator);
 }
 
@@ -171,24 +180,6 @@ pf_status pfi_job_bind(pfi_job *job) {
     return PF_OK;
 }
 
-static pf_object map_reference(void *job, pf_object reference, bool keep) {
-    return pfi_job_map(job, reference, keep);
-}
-
 pf_object pf_clone_map_ref(const pf_clone_map *map, pf_object reference) {
     return map ? pfi_job_map(map, reference, false) : reference;
-}
-
-pfi_copy pfi_piece_copier(pfi_job *job, const pfi_piece *piece) {
-    const pfi_pool *pool = piece->pool;
-    return (pfi_copy){
-        .heap = &job->world->heap,
-        .pinned = pool->blueprint ? &pool->blueprint->heap : NULL,
-        .map = map_reference,
-        .context = job,
-        .log = &job->world->registry->log,
-        .reset_transients = true,
-        .spare = piece->to + pool->layout->size,
-        .spare_size = pool->stride - pool->layout->size,
-    };
 }

@@ -40,6 +40,7 @@ typedef struct pf_clone_map {
     PFI_ARRAY(pfi_position) originals, table;
 
     pfi_offsets ancestors; /* of the object that is being gathered, as nodes */
+    pfi_copy copier;
     pfi_shape shape;
     pfi_writer writer;
     pfi_reader reader;
@@ -104,7 +105,13 @@ PFI_INLINE const void *pfi_piece_original(const pfi_job *job, const pfi_piece *p
 }
 
 /* How values are copied into this piece's slot. */
-pfi_copy pfi_piece_copier(pfi_job *job, const pfi_piece *piece);
+PFI_INLINE pfi_copy *pfi_piece_copier(pfi_job *job, const pfi_piece *piece) {
+    const pfi_pool *pool = piece->pool;
+    job->copier.pinned = pool->blueprint ? &pool->blueprint->heap : NULL;
+    job->copier.spare = piece->to + pool->layout->size;
+    job->copier.spare_size = pool->stride - pool->layout->size;
+    return &job->copier;
+}
 
 typedef struct pfi_strategy {
     const char *name;

@@ -85,8 +85,7 @@ static pf_status find_pool(pfi_job *job, pfi_piece *piece) {
 }
 
 static pf_status begin(pfi_job *job) {
-    job->writer.bytes.count = 0;
-    job->writer.status = PF_OK;
+    pfi_writer_clear(&job->writer);
     msgpack_pack_array(&job->writer.packer, job->pieces.count);
     for (size_t i = 0; i < job->pieces.count; i++)
         PFI_TRY(pack_piece(job, &job->pieces.items[i]));

@@ -113,11 +113,11 @@ static pf_status set_values(spawn *self, pf_object root, size_t position) {
     return status == PF_OK ? PF_OK : blame(status, errors, "the spawn-time callback", "");
 }
 
-static pf_status run_round(spawn *self, size_t round) {
+/* What follows the copy, up to the create hooks. */
+static pf_status finish_round(spawn *self, size_t round) {
     const pfi_job *job = &self->spawner->job;
     const pfi_piece *pieces = job->pieces.items;
     size_t count = job->pieces.count;
-    PFI_TRY(copy_pieces(self));
     for (size_t i = 0; self->desc->parent.id && i < count; i++)
         PFI_TRY(attach(self->world, pfi_index(pieces[i].copy), pfi_index(self->desc->parent)));
     for (size_t i = 0; self->calls_back && i < count; i++)
@@ -160,10 +160,9 @@ static PFI_NOINLINE void undo(spawn *self) {
 pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
                     const pf_spawn_desc *desc) {
     pf_world *world = spawner->job.world;
-    spawn self = {
-        spawner, world,
-        desc,    spawner->roots.count,
-        0,       desc->prepare || (world->hook_kinds & (PFI_HOOK_CLONE | PFI_HOOK_CREATE))};
+    spawn self = {spawner, world,
+                  desc,    spawner->roots.count,
+                  0,       desc->prepare || (world->hook_kinds & PFI_SPAWN_HOOKS)};
     /* Several pieces come in one round only, so this refuses a batch before it starts. */
     PFI_TRY(pfi_pool_reserve(world, spawner->job.pieces.items->pool, rounds));
     size_t count = rounds * spawner->job.pieces.count;
@@ -171,8 +170,12 @@ pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
 
     pf_status status = PF_OK;
     world->frozen++;
-    for (size_t round = 0; status == PF_OK && round < rounds; round++)
-        status = run_round(&self, round);
+    bool has_more_steps = self.calls_back || desc->parent.id || desc->transforms;
+    for (size_t round = 0; status == PF_OK && round < rounds; round++) {
+        status = copy_pieces(&self);
+        if (has_more_steps && status == PF_OK)
+            status = finish_round(&self, round);
+    }
     world->frozen--;
     if (status != PF_OK) {
         undo(&self);

@@ -12,6 +12,12 @@ typedef struct pfi_spawner {
     PFI_ARRAY(pf_object) roots;
 } pfi_spawner;
 
+/* Whether a descriptor, which may be null, asks for nothing but the defaults. */
+PFI_INLINE bool pfi_spawn_is_plain(const pf_spawn_desc *desc) {
+    return !desc || (desc->strategy == PF_CLONE_COMPILED && !desc->parent.id && !desc->shallow &&
+                     !desc->transforms && !desc->prepare);
+}
+
 /* Checks the strategy and the parent. */
 pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc);
 /* Copies the planned job `rounds` times. `roots` takes a handle for each piece of each round. */

@@ -1,7 +1,44 @@
-/* Stamping out batches: each run of free slots is one copy of the repeated prototype. */
+/* Stamping out copies. In a batch, a run of free slots is one copy of the repeated prototype. */
 #include "clone/stamp.h"
 
+#include "types/value.h"
 #include "world/edit.h"
+
+/* Scattered slots are copied singly, since runs of ever different lengths defeat prediction. */
+#define LEAST_MEAN_RUN 8U
+
+PFI_INLINE void copy_slot(uint8_t *to, const uint8_t *from, size_t size) {
+    if (pfi_slot_is_small(size))
+        pfi_copy_small_slot(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
+static PFI_NOINLINE void reindex_maps(const pf_blueprint *blueprint, uint8_t *to) {
+    for (size_t i = 0; i < blueprint->maps.count; i++)
+        pfi_map_reindex((pf_map *)(void *)(to + blueprint->maps.items[i]));
+}
+
+/* Turns the prototype's bytes at `to` into the instance with this root. */
+PFI_INLINE void fix(const pf_blueprint *restrict blueprint, uint8_t *restrict to, pf_object root) {
+    const uint8_t *from = blueprint->prototype;
+    for (size_t i = 0; i < blueprint->refs.count; i++) {
+        uint32_t offset = blueprint->refs.items[i];
+        const pf_object *reference = (const void *)(from + offset);
+        ((pf_object *)(void *)(to + offset))->id = reference->id - PFI_PROTOTYPE_ROOT.id + root.id;
+    }
+    for (size_t i = 0; i < blueprint->pointers.count; i++) {
+        uint32_t offset = blueprint->pointers.items[i];
+        void *const *block = (const void *)(from + offset);
+        *(void **)(void *)(to + offset) = to + ((const uint8_t *)*block - from);
+    }
+    if (PFI_UNLIKELY(blueprint->maps.count))
+        reindex_maps(blueprint, to);
+}
+
+void pfi_stamp(const pf_blueprint *blueprint, uint8_t *to, pf_object root) {
+    fix(blueprint, memcpy(to, blueprint->prototype, blueprint->stride), root);
+}
 
 static pf_status reserve_links(pf_world *world, const pfi_pool *pool, size_t count,
                                uint32_t parent) {
@@ -21,14 +58,45 @@ static uint64_t lowest_bits(uint64_t bits, size_t count) {
     return bits ^ rest;
 }
 
-static void copy_runs(const pf_blueprint *blueprint, const pfi_chunk *chunk, uint64_t slots) {
+static void copy_prototypes(const pf_blueprint *blueprint, uint8_t *data, uint64_t slots,
+                            uint32_t count) {
+    const uint8_t *prototype = blueprint->prototype;
+    size_t stride = blueprint->stride;
+    if (pfi_bit_count(slots & ~(slots << 1)) * LEAST_MEAN_RUN > count) {
+        for (; slots; slots &= slots - 1)
+            copy_slot(data + pfi_lowest_bit(slots) * stride, prototype, stride);
+    }
     while (slots) {
         uint32_t first = pfi_lowest_bit(slots), length = pfi_run_length(slots, first);
         length = length < blueprint->repeats ? length : blueprint->repeats;
-        memcpy(pfi_slot_data(chunk, first), blueprint->prototype,
-               (size_t)length * blueprint->stride);
+        memcpy(data + first * stride, prototype, length * stride);
         slots &= ~(pfi_low_bits(length) << first);
     }
+}
+
+static void write_roots(const pfi_chunk *restrict chunk, uint64_t slots,
+                        pf_object *restrict roots) {
+    /* A whole chunk is a loop that compilers vectorise. */
+    if (slots == UINT64_MAX) {
+        for (uint32_t slot = 0; slot < PFI_LANES; slot++)
+            roots[slot] = pfi_slot_root(chunk, slot);
+        return;
+    }
+    for (; slots; slots &= slots - 1)
+        *roots++ = pfi_slot_root(chunk, pfi_lowest_bit(slots));
+}
+
+static void fix_slots(const pf_blueprint *blueprint, const pfi_chunk *chunk, uint64_t slots) {
+    for (; slots; slots &= slots - 1) {
+        uint32_t slot = pfi_lowest_bit(slots);
+        fix(blueprint, pfi_slot_data(chunk, slot), pfi_slot_root(chunk, slot));
+    }
+}
+
+static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_transform *from) {
+    uint8_t *first = chunk->data + chunk->layout->root_transform;
+    for (size_t stride = chunk->stride; slots; slots &= slots - 1)
+        memcpy(first + pfi_lowest_bit(slots) * stride, from++, sizeof *from);
 }
 
 pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
@@ -38,24 +106,53 @@ pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_objec
     PFI_TRY(pfi_pool_reserve(world, pool, count));
     if (parent)
         PFI_TRY(reserve_links(world, pool, count, parent));
-    while (count) {
+    for (size_t done = 0; done < count;) {
         const pfi_chunk *chunk = pool->open;
         uint32_t taken = pfi_bit_count(chunk->free);
-        uint64_t slots = taken <= count ? chunk->free : lowest_bits(chunk->free, count);
-        taken = taken <= count ? taken : (uint32_t)count;
+        uint64_t slots = chunk->free;
+        if (taken > count - done) {
+            taken = (uint32_t)(count - done);
+            slots = lowest_bits(slots, taken);
+        }
         pfi_pool_take(world, pool, slots, taken);
-        count -= taken;
-        copy_runs(blueprint, chunk, slots);
-        for (uint64_t rest = roots ? slots : 0; rest; rest &= rest - 1)
-            *roots++ = pfi_slot_root(chunk, pfi_lowest_bit(rest));
-        for (uint64_t rest = needs_fixing ? slots : 0; rest; rest &= rest - 1)
-            pfi_stamp_fix(blueprint, pfi_slot_data(chunk, pfi_lowest_bit(rest)),
-                          pfi_slot_root(chunk, pfi_lowest_bit(rest)));
-        for (uint64_t rest = transforms ? slots : 0; rest; rest &= rest - 1)
-            memcpy(pfi_slot_data(chunk, pfi_lowest_bit(rest)) + pool->layout->root_transform,
-                   transforms++, sizeof *transforms);
+        copy_prototypes(blueprint, chunk->data, slots, taken);
+        if (roots)
+            write_roots(chunk, slots, roots + done);
+        if (needs_fixing)
+            fix_slots(blueprint, chunk, slots);
+        if (transforms)
+            write_transforms(chunk, slots, transforms + done);
         if (parent)
             pfi_link_roots(world, chunk, slots, parent);
+        done += taken;
+    }
+    return PF_OK;
+}
+
+pf_status pfi_stamp_clones(pf_world *world, pf_object source, size_t count, pf_object *copies) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(source));
+    const pfi_layout *layout = chunk->layout;
+    const uint8_t *from = pfi_slot_data(chunk, pfi_slot_of(chunk, pfi_index(source)));
+    const pfi_offsets refs = layout->refs, strings = layout->strings;
+    pfi_pool *pool = chunk->pool;
+    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    for (size_t i = 0; i < strings.count; i++) {
+        const pf_string *string = (const void *)(from + strings.items[i]);
+        if (pfi_string_counted(*string))
+            pfi_string_header_of(*string)->users += count;
+    }
+    for (size_t made = 0; made < count; made++) {
+        uint8_t *to;
+        pf_object root = pfi_pool_take_one(world, pool, &to);
+        if (copies)
+            copies[made] = root;
+        copy_slot(to, from, layout->size);
+        for (size_t i = 0; i < refs.count; i++) {
+            const pf_object *reference = (const void *)(from + refs.items[i]);
+            if (pfi_layout_node(layout, source, *reference) != PFI_NO_NODE)
+                ((pf_object *)(void *)(to + refs.items[i]))->id =
+                    reference->id - source.id + root.id;
+        }
     }
     return PF_OK;
 }

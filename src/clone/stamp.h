@@ -2,32 +2,34 @@
 #ifndef PFI_STAMP_H
 #define PFI_STAMP_H
 
-#include "types/value.h"
 #include "world/pool.h"
 
 #include <prefab/components.h>
 
-/* Turns the prototype's bytes at `to` into the instance with this root. */
-PFI_INLINE void pfi_stamp_fix(const pf_blueprint *blueprint, uint8_t *to, pf_object root) {
-    const uint8_t *from = blueprint->prototype;
-    for (size_t i = 0, count = blueprint->refs.count; i < count; i++) {
-        uint32_t offset = blueprint->refs.items[i];
-        ((pf_object *)(void *)(to + offset))->id =
-            ((const pf_object *)(const void *)(from + offset))->id - PFI_PROTOTYPE_ROOT.id +
-            root.id;
-    }
-    for (size_t i = 0, count = blueprint->pointers.count; i < count; i++) {
-        uint32_t offset = blueprint->pointers.items[i];
-        *(void **)(void *)(to + offset) =
-            to + ((const uint8_t *)*(void *const *)(const void *)(from + offset) - from);
-    }
-    for (size_t i = 0; i < blueprint->maps.count; i++)
-        pfi_map_reindex((pf_map *)(void *)(to + blueprint->maps.items[i]));
+#define PFI_LEAST_SMALL_SLOT 32U
+#define PFI_MOST_SMALL_SLOT 128U
+
+PFI_INLINE bool pfi_slot_is_small(size_t size) {
+    return size >= PFI_LEAST_SMALL_SLOT && size <= PFI_MOST_SMALL_SLOT;
 }
 
-PFI_INLINE void pfi_stamp(const pf_blueprint *blueprint, uint8_t *to, pf_object root) {
-    memcpy(to, blueprint->prototype, blueprint->stride);
-    pfi_stamp_fix(blueprint, to, root);
+/* For the slot of a lone object, this costs less than the call to memcpy. */
+PFI_INLINE void pfi_copy_small_slot(uint8_t *to, const uint8_t *from, size_t size) {
+    memcpy(to, from, 32);
+    if (size > 64)
+        memcpy(to + 32, from + 32, 32);
+    if (size > 96)
+        memcpy(to + 64, from + 64, 32);
+    memcpy(to + size - 32, from + size - 32, 32);
+}
+
+/* Writes one instance into a slot that has been taken. */
+void pfi_stamp(const pf_blueprint *blueprint, uint8_t *to, pf_object root);
+
+/* Whether a byte copy is all that pfi_stamp does, and a small one. */
+PFI_INLINE bool pfi_stamps_in_line(const pf_blueprint *blueprint) {
+    return !blueprint->refs.count && !blueprint->pointers.count &&
+           pfi_slot_is_small(blueprint->stride);
 }
 
 /* Makes `count` instances of the pool's blueprint, and runs no hook. `roots` and `transforms` may
@@ -35,5 +37,8 @@ PFI_INLINE void pfi_stamp(const pf_blueprint *blueprint, uint8_t *to, pf_object 
  */
 pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
                          const pf_transform *transforms, uint32_t parent);
+
+/* Makes `count` clones of an unedited instance whose layout has no parts, and runs no hook. */
+pf_status pfi_stamp_clones(pf_world *world, pf_object source, size_t count, pf_object *copies);
 
 #endif

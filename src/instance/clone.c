@@ -1,6 +1,7 @@
 /* Cloning live objects. */
+#include "clone/stamp.h"
 #include "instance/host.h"
-#include "world/pool.h"
+#include "world/hooks.h"
 
 static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t count,
                                size_t rounds, pf_object *copies, const pf_spawn_desc *desc) {
@@ -25,15 +26,24 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
     return pfi_spawn(spawner, rounds, copies, desc);
 }
 
-pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc *desc) {
-    pf_object copy = {0};
-    (void)clone_objects(world, &source, 1, 1, &copy, desc);
-    return copy;
+/* Whether a clone is a copy of the source's slot, with no step that could fail or call back. */
+PFI_INLINE bool can_stamp(const pf_world *world, pf_object source, const pf_spawn_desc *desc) {
+    const pfi_chunk *chunk = world && !world->frozen ? pfi_live_chunk(world, source) : NULL;
+    return chunk && pfi_is_plain_root(chunk, pfi_index(source)) && !chunk->layout->parts.count &&
+           !(chunk->pool->hooks & PFI_SPAWN_HOOKS) && pfi_spawn_is_plain(desc);
 }
 
 pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
                         const pf_spawn_desc *desc) {
+    if (can_stamp(world, source, desc))
+        return pfi_stamp_clones(world, source, count, copies);
     return clone_objects(world, &source, 1, count, copies, desc);
+}
+
+pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc *desc) {
+    pf_object copy = {0};
+    (void)pf_clone_many(world, source, 1, &copy, desc);
+    return copy;
 }
 
 pf_status pf_clone_together(pf_world *world, const pf_object *sources, size_t count,

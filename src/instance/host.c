@@ -25,6 +25,7 @@ void pfi_host_forget(pfi_host *host) {
     for (size_t i = 0; i < host->names.capacity; i++)
         pfi_release(allocator, host->names.entries[i].item);
     pfi_table_free(allocator, &host->names);
+    memset(host->recent_names, 0, sizeof host->recent_names);
 }
 
 static void free_working_memory(pfi_host *host) {

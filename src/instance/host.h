@@ -8,17 +8,10 @@
 /* The pool of a prefab's newest version, as of a registry epoch. It is pinned. */
 typedef struct pfi_known_prefab {
     uint64_t epoch;
+    const pf_prefab *prefab;
     pfi_pool *pool;
+    const uint8_t *small_prototype; /* if pfi_stamps_in_line */
 } pfi_known_prefab;
-
-/* These two caches let a world spawn without taking the store's lock. */
-typedef struct pfi_host {
-    pf_world world;
-    pf_store *store;
-    PFI_ARRAY(pfi_known_prefab) prefabs; /* by number */
-    pfi_table names;                     /* of pfi_known_name */
-    pfi_spawner spawner;
-} pfi_host;
 
 typedef struct pfi_known_name {
     uint64_t epoch;
@@ -27,11 +20,25 @@ typedef struct pfi_known_name {
     char text[];
 } pfi_known_name;
 
+#define PFI_RECENT_NAMES 64U
+
+/* Its caches let a world spawn without taking the store's lock. */
+typedef struct pfi_host {
+    pf_world world;
+    pf_store *store;
+    PFI_ARRAY(pfi_known_prefab) prefabs; /* by number */
+    pfi_table names;                     /* of pfi_known_name */
+    /* By the address that a name was last given at, which saves hashing a literal. Only a guess:
+     * the text is still compared. */
+    const pfi_known_name *recent_names[PFI_RECENT_NAMES];
+    pfi_spawner spawner;
+} pfi_host;
+
 PFI_INLINE pfi_host *pfi_host_of(pf_world *world) {
     return (pfi_host *)world;
 }
 
-/* Empties both caches. */
+/* Empties the caches. */
 void pfi_host_forget(pfi_host *host);
 
 #endif

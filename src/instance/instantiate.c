@@ -30,30 +30,43 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
             if (known->pool)
                 known->pool->pins--;
             pool->pins++;
-            *known = (pfi_known_prefab){epoch, pool};
+            *known = (pfi_known_prefab){
+                epoch, prefab, pool,
+                pfi_stamps_in_line(pool->blueprint) ? pool->blueprint->prototype : NULL};
         }
         if (pool || pf_last_error()->status != PF_ERROR_BUSY)
             return pool;
     }
 }
 
-PFI_INLINE pfi_pool *find_pool(pfi_host *host, pf_prefab *prefab) {
-    if (PFI_LIKELY(prefab->number < host->prefabs.count &&
-                   host->prefabs.items[prefab->number].epoch == current_epoch(host)))
-        return host->prefabs.items[prefab->number].pool;
-    return learn_pool(host, prefab);
+/* Null unless this world knows the prefab's newest version. */
+PFI_INLINE const pfi_known_prefab *known_prefab(const pfi_host *host, const pf_prefab *prefab) {
+    if (PFI_UNLIKELY(prefab->number >= host->prefabs.count))
+        return NULL;
+    const pfi_known_prefab *known = &host->prefabs.items[prefab->number];
+    return PFI_LIKELY(known->prefab == prefab && known->epoch == current_epoch(host)) ? known
+                                                                                      : NULL;
 }
 
-static PFI_NOINLINE pf_status instantiate_as_described(pfi_host *host, pfi_pool *pool,
-                                                       size_t count, pf_object *roots,
-                                                       const pf_spawn_desc *desc) {
-    pf_world *world = &host->world;
+static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, size_t count,
+                                          pf_object *roots, const pf_spawn_desc *desc) {
+    PFI_TRY(pfi_world_check_thawed(world));
+    pfi_host *host = pfi_host_of(world);
+    if (!prefab)
+        return PFI_FAIL_NULL("the prefab");
+    if (prefab->store != host->store)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "prefab '%s' is another store's", prefab->name.data);
+    desc = desc ? desc : &default_desc;
     PFI_TRY(pfi_spawn_check(world, desc));
+    const pfi_known_prefab *known = known_prefab(host, prefab);
+    pfi_pool *pool = known ? known->pool : learn_pool(host, prefab);
+    if (!pool)
+        return pf_last_error()->status;
     if (count == 0)
         return PF_OK;
     uint32_t parent = pfi_index(desc->parent);
     if (desc->strategy == PF_CLONE_COMPILED && !desc->shallow && !desc->prepare &&
-        !(pool->hooks & (PFI_HOOK_CLONE | PFI_HOOK_CREATE)) &&
+        !(pool->hooks & PFI_SPAWN_HOOKS) &&
         (!desc->transforms || pool->layout->root_transform != UINT32_MAX) &&
         (!parent || !pfi_is_dormant(world, parent)))
         return pfi_stamp_many(world, pool, count, roots, desc->transforms, parent);
@@ -61,30 +74,52 @@ static PFI_NOINLINE pf_status instantiate_as_described(pfi_host *host, pfi_pool 
     return pfi_spawn(&host->spawner, count, roots, desc);
 }
 
-PFI_INLINE pf_status instantiate(pfi_host *host, pf_prefab *prefab, size_t count, pf_object *roots,
-                                 const pf_spawn_desc *desc) {
-    pfi_pool *pool = find_pool(host, prefab);
-    if (PFI_UNLIKELY(!pool))
-        return pf_last_error()->status;
-    if (count != 1 || desc || (pool->hooks & (PFI_HOOK_CLONE | PFI_HOOK_CREATE)))
-        return instantiate_as_described(host, pool, count, roots, desc ? desc : &default_desc);
-    PFI_TRY(pfi_pool_reserve(&host->world, pool, 1));
+/* The commonest spawn of all is one instance, with nothing to check, allocate or call. Null if
+ * this is not such a spawn. */
+PFI_INLINE const pfi_known_prefab *ready_for_one(pf_world *world, const pf_prefab *prefab) {
+    const pfi_known_prefab *known = known_prefab(pfi_host_of(world), prefab);
+    if (PFI_UNLIKELY(!known || world->frozen))
+        return NULL;
+    const pfi_pool *pool = known->pool;
+    bool ready = pool->open && !(pool->hooks & PFI_SPAWN_HOOKS) &&
+                 world->count + pool->open->node_count <= world->max_objects;
+    return PFI_LIKELY(ready) ? known : NULL;
+}
+
+PFI_INLINE pf_object stamp_small(pf_world *world, const pfi_known_prefab *known) {
+    size_t stride = known->pool->open->stride;
     uint8_t *slot;
-    pf_object root = pfi_pool_take_one(&host->world, pool, &slot);
-    if (roots)
-        *roots = root;
-    pfi_stamp(pool->blueprint, slot, root);
+    pf_object root = pfi_pool_take_one(world, known->pool, &slot);
+    pfi_copy_small_slot(slot, known->small_prototype, stride);
+    return root;
+}
+
+/* Apart, so that the callers' other path makes no call and saves no registers. */
+static PFI_NOINLINE pf_status stamp_any(pf_world *world, pfi_pool *pool, pf_object *root) {
+    uint8_t *slot;
+    *root = pfi_pool_take_one(world, pool, &slot);
+    pfi_stamp(pool->blueprint, slot, *root);
     return PF_OK;
+}
+
+static PFI_NOINLINE pf_status instantiate_any(pf_world *world, pf_prefab *prefab, size_t count,
+                                              pf_object *roots, const pf_spawn_desc *desc) {
+    if (desc && count == 1 && roots && pfi_spawn_is_plain(desc))
+        return pf_instantiate_many(world, prefab, 1, roots, NULL);
+    return instantiate(world, prefab, count, roots, desc);
 }
 
 pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count, pf_object *roots,
                               const pf_spawn_desc *desc) {
-    PFI_TRY(pfi_world_check_thawed(world));
-    if (PFI_UNLIKELY(!prefab))
-        return PFI_FAIL_NULL("the prefab");
-    if (PFI_UNLIKELY(prefab->store != pfi_host_of(world)->store))
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "prefab '%s' is another store's", prefab->name.data);
-    return instantiate(pfi_host_of(world), prefab, count, roots, desc);
+    if (PFI_UNLIKELY(count != 1 || desc || !world || !prefab || !roots))
+        return instantiate_any(world, prefab, count, roots, desc);
+    const pfi_known_prefab *known = ready_for_one(world, prefab);
+    if (!known)
+        return instantiate(world, prefab, 1, roots, NULL);
+    if (!known->small_prototype || PFI_UNLIKELY(world->queries))
+        return stamp_any(world, known->pool, roots);
+    *roots = stamp_small(world, known);
+    return PF_OK;
 }
 
 static bool name_matches(const void *item, const void *name) {
@@ -92,9 +127,11 @@ static bool name_matches(const void *item, const void *name) {
     return pfi_text_equal((pfi_text){known->text, known->length}, *(const pfi_text *)name);
 }
 
-static PFI_NOINLINE pf_prefab *learn_name(pfi_host *host, pfi_text name, uint64_t hash,
-                                          pfi_known_name *known) {
-    uint64_t epoch = current_epoch(host);
+static const pfi_known_name *learn_name(pfi_host *host, pfi_text name) {
+    uint64_t hash = pfi_hash_bytes(name.data, name.length), epoch = current_epoch(host);
+    pfi_known_name *known = pfi_table_find(&host->names, hash, name_matches, &name);
+    if (known && known->epoch == epoch)
+        return known;
     pf_prefab *prefab = pf_store_find_prefab(host->store, name.data);
     if (!prefab)
         return NULL;
@@ -110,25 +147,39 @@ static PFI_NOINLINE pf_prefab *learn_name(pfi_host *host, pfi_text name, uint64_
     }
     known->epoch = epoch;
     known->prefab = prefab;
-    return prefab;
+    return known;
 }
 
-pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc *desc) {
+PFI_INLINE const pfi_known_name **recent_name(pf_world *world, const char *name) {
+    return &pfi_host_of(world)->recent_names[pfi_hash_word((uintptr_t)name) % PFI_RECENT_NAMES];
+}
+
+static PFI_NOINLINE pf_object instantiate_by_name(pf_world *world, const char *name,
+                                                  const pf_spawn_desc *desc) {
     pf_object root = {0};
     if (pfi_world_check_thawed(world) != PF_OK)
         return root;
-    if (PFI_UNLIKELY(!name)) {
+    if (!name) {
         (void)PFI_FAIL_NULL("the prefab's name");
         return root;
     }
-    pfi_host *host = pfi_host_of(world);
-    pfi_text text = {name, strlen(name)};
-    uint64_t hash = pfi_hash_bytes(text.data, text.length);
-    pfi_known_name *known = pfi_table_find(&host->names, hash, name_matches, &text);
-    pf_prefab *prefab = known && known->epoch == current_epoch(host)
-                            ? known->prefab
-                            : learn_name(host, text, hash, known);
-    if (prefab)
-        (void)instantiate(host, prefab, 1, &root, desc);
+    const pfi_known_name *known = learn_name(pfi_host_of(world), pfi_text_of(name));
+    *recent_name(world, name) = known;
+    if (known)
+        (void)pf_instantiate_many(world, known->prefab, 1, &root, desc);
+    return root;
+}
+
+pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc *desc) {
+    const pfi_known_name *recent = world && name ? *recent_name(world, name) : NULL;
+    if (PFI_UNLIKELY(!recent || recent->epoch != current_epoch(pfi_host_of(world)) ||
+                     strcmp(recent->text, name) != 0))
+        return instantiate_by_name(world, name, desc);
+    pf_object root = {0};
+    const pfi_known_prefab *known = desc ? NULL : ready_for_one(world, recent->prefab);
+    if (known && known->small_prototype)
+        return stamp_small(world, known);
+    (void)(known ? stamp_any(world, known->pool, &root)
+                 : instantiate_any(world, recent->prefab, 1, &root, desc));
     return root;
 }

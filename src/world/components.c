@@ -37,6 +37,12 @@ static void *new_cell(pf_world *world, uint32_t index, pfi_column *column) {
     return pfi_column_cell(column, index);
 }
 
+static pf_status fill_cell(pf_world *world, const pfi_type *type, void *cell, const void *value) {
+    if (value)
+        return pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false);
+    return pfi_value_init(&world->heap, type, cell);
+}
+
 void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value) {
     pfi_column *column = pfi_overlay_make_column(world, index, type);
     if (!column)
@@ -46,9 +52,7 @@ void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, c
                      : new_cell(world, index, column);
     if (!cell)
         return NULL;
-    pf_status status =
-        value ? pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false)
-              : pfi_value_init(&world->heap, type, cell);
+    pf_status status = fill_cell(world, type, cell, value);
     if (status != PF_OK) {
         if (!own && !pfi_column_packed(column))
             pfi_large_cell_release(world, column, cell);
@@ -87,8 +91,8 @@ static void *add(pf_world *world, uint32_t index, pf_type id, const void *value)
 }
 
 void *pf_add(pf_world *world, pf_object object, pf_type type) {
-    if (pfi_world_check(world, object) != PF_OK)
-        return NULL;
+    if (!world || !pfi_live_chunk(world, object))
+        return explain_absence(world, object, type);
     void *component = pfi_component(world, pfi_index(object), type);
     if (component)
         return component;

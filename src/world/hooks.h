@@ -8,7 +8,8 @@ enum {
     PFI_HOOK_CLONE = 1,
     PFI_HOOK_CREATE = 2,
     PFI_HOOK_DESTROY = 4,
-    PFI_HOOK_ACTIVE = 8
+    PFI_HOOK_ACTIVE = 8,
+    PFI_SPAWN_HOOKS = PFI_HOOK_CLONE | PFI_HOOK_CREATE
 };
 
 /* Never null. The result lasts until hooks are next set. */

@@ -38,7 +38,7 @@ PFI_INLINE void pfi_chunk_unsettle(pf_world *world, pfi_chunk *chunk) {
 PFI_INLINE void pfi_pool_take(pf_world *world, pfi_pool *pool, uint64_t slots, uint32_t count) {
     pfi_chunk *chunk = pool->open;
     chunk->live |= slots;
-    chunk->free &= ~slots;
+    chunk->free ^= slots;
     if (!chunk->free)
         pool->open = chunk->next_open;
     pool->free_slots -= count;
@@ -53,9 +53,10 @@ PFI_INLINE void pfi_pool_take(pf_world *world, pfi_pool *pool, uint64_t slots, u
 PFI_INLINE pf_object pfi_pool_take_one(pf_world *world, pfi_pool *pool, uint8_t **data) {
     const pfi_chunk *chunk = pool->open;
     uint32_t slot = pfi_lowest_bit(chunk->free);
-    pfi_pool_take(world, pool, pfi_bit(slot), 1);
+    pf_object root = pfi_slot_root(chunk, slot);
     *data = pfi_slot_data(chunk, slot);
-    return pfi_slot_root(chunk, slot);
+    pfi_pool_take(world, pool, chunk->free & (0 - chunk->free), 1);
+    return root;
 }
 
 /* For a slot whose objects are all gone, and own nothing. */
