@@ -242,7 +242,9 @@ START_TEST(opaque_bytes_are_not_copied) {
     for (int generation = 0; generation < 2; generation++) {
         *(Voice *)scene_get(source, type) = (Voice){5, {1, 2, 3}};
         source = must(pf_clone(scene.world, source, SPAWN()));
-        ck_assert_mem_eq(scene_get(source, type), &(Voice){.volume = 5}, sizeof(Voice));
+        const Voice *copy = scene_get(source, type);
+        ck_assert(copy->volume == 5 && !copy->channel[0] && !copy->channel[1] &&
+                  !copy->channel[2]);
     }
 }
 END_TEST

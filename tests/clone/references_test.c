@@ -69,6 +69,24 @@ START_TEST(inner_references_land_in_each_copy_and_outer_ones_stay) {
 }
 END_TEST
 
+START_TEST(references_are_remapped_where_there_is_no_container) {
+    ASSERT_OK(LOAD_FILES(scene.store, "aim.types.yaml", "Aim: {fields: {at: ref, also: ref}}",
+                         "duel.prefab.yaml",
+                         "children: [{name: A, components: {Aim: {at: ../B}}}, {name: B}]"));
+    pf_object duels[2], copies[70];
+    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("duel"), 2, duels, SPAWN()));
+    pf_object outside = scene_find(duels[1], "B");
+    *(pf_object *)scene_field(scene_find(duels[0], "A"), "Aim.also") = outside;
+    ASSERT_OK(pf_clone_many(scene.world, duels[0], 69, copies, SPAWN()));
+    copies[69] = must(pf_clone(scene.world, duels[0], _i == PF_CLONE_COMPILED ? NULL : SPAWN()));
+    for (size_t i = 0; i < 70; i++) {
+        pf_object first = scene_find(copies[i], "A");
+        ASSERT_SAME(*(pf_object *)scene_field(first, "Aim.at"), scene_find(copies[i], "B"));
+        ASSERT_SAME(*(pf_object *)scene_field(first, "Aim.also"), outside);
+    }
+}
+END_TEST
+
 START_TEST(a_part_keeps_its_references_to_the_rest) {
     pf_object ship = scene_spawn("ship");
     pf_object left = must(pf_clone(scene.world, scene_find(ship, "Left"), SPAWN()));
@@ -248,6 +266,7 @@ END_TEST
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, inner_references_land_in_each_copy_and_outer_ones_stay);
+    ADD_STRATEGY_TEST(tests, references_are_remapped_where_there_is_no_container);
     ADD_STRATEGY_TEST(tests, a_part_keeps_its_references_to_the_rest);
     ADD_STRATEGY_TEST(tests, references_to_members_that_left_or_died_are_kept);
     ADD_STRATEGY_TEST(tests, a_reference_to_the_last_occupant_of_a_slot_stays_dead);

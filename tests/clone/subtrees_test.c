@@ -116,6 +116,13 @@ START_TEST(a_shallow_clone_has_the_components_and_nothing_else) {
 }
 END_TEST
 
+START_TEST(a_count_of_zero_clones_nothing) {
+    ASSERT_OK(pf_clone_many(scene.world, scene_spawn("ship"), 0, NULL, SPAWN()));
+    ASSERT_OK(pf_clone_together(scene.world, NULL, 0, NULL, SPAWN()));
+    ck_assert_uint_eq(pf_world_count(scene.world), 4);
+}
+END_TEST
+
 START_TEST(a_copy_may_go_inside_its_source) {
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
     ASSERT_OK(pf_clone_many(scene.world, left, 2, NULL, SPAWN(.parent = left)));
@@ -225,6 +232,7 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, an_edited_child_is_cloned_with_all_its_edits);
     ADD_STRATEGY_TEST(tests, any_single_edit_shows_in_a_clone);
     ADD_STRATEGY_TEST(tests, a_shallow_clone_has_the_components_and_nothing_else);
+    ADD_STRATEGY_TEST(tests, a_count_of_zero_clones_nothing);
     ADD_STRATEGY_TEST(tests, a_copy_may_go_inside_its_source);
     ADD_STRATEGY_TEST(tests, a_whole_instance_keeps_its_prefab_and_a_part_has_none);
     ADD_STRATEGY_TEST(tests, prefabs_of_one_structure_are_told_apart);

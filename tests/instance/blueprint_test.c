@@ -30,7 +30,7 @@ START_TEST(values_and_references_can_be_followed) {
     const Links *links = pf_blueprint_get(ship, root, scene.links);
     ASSERT_SAME(links->target, must(barrel));
     ASSERT_SAME(pf_blueprint_find(ship, "$barrel"), barrel);
-    ASSERT_SAME(pf_blueprint_find(ship, "Right/.."), root);
+    ASSERT_SAME(pf_blueprint_find(ship, "/Right/.."), root);
     ASSERT_SAME(ref_at(&links->many, 0), root);
     ck_assert_int_eq(
         *(int32_t *)pf_map_get(&links->scores, pf_ref(pf_blueprint_find(ship, "Right"))), 2);

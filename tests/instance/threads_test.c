@@ -71,11 +71,11 @@ static void *work(void *argument) {
 
 START_TEST(threads_compile_and_spawn_the_same_prefab_at_once) {
     pf_store *store = pf_store_create(NULL);
-    ASSERT_OK(
-        LOAD_FILES(store, "crew.types.yaml", "Crew: {fields: {gun: ref, names: list<string>}}",
-                   "ship.prefab.yaml",
-                   "components: {Sprite: {texture: hull.png}, Crew: {gun: Gun, names: [al, bo]}}\n"
-                   "children: [{name: Gun, id: gun}]"));
+    const char *types = "Crew: {fields: {gun: ref, names: list<string>}}";
+    const char *ship =
+        "components: {Sprite: {texture: hull.png}, Crew: {gun: Gun, names: [al, bo]}}\n"
+        "children: [{name: Gun, id: gun}]";
+    ASSERT_OK(LOAD_FILES(store, "crew.types.yaml", types, "ship.prefab.yaml", ship));
     pthread_barrier_t start;
     ck_assert_int_eq(pthread_barrier_init(&start, NULL, THREAD_COUNT), 0);
     worker workers[THREAD_COUNT];

@@ -23,6 +23,8 @@ typedef struct Web {
 typedef struct Slab {
     float filling[40];
     float number;
+    pf_string text;
+    pf_object target;
 } Slab;
 
 static model_type describe(const model_world *model, pf_type id, size_t number) {
@@ -41,9 +43,15 @@ static void register_types(model_world *model) {
     types[MODEL_SPRITE].default_number = 1;
     types[MODEL_SPRITE].text = offsetof(pf_sprite, texture);
 
-    pf_type id =
-        PF_REGISTER_AS(store, "Lamp", model_lamp, NULL, PF_FIELD(model_lamp, number, "f32"),
-                       PF_FIELD_WITH(model_lamp, lit, "bool", PF_TRANSIENT));
+    pf_type id = PF_REGISTER(store, Slab, PF_FIELD(Slab, filling, "array<f32, 40>"),
+                             PF_FIELD(Slab, number, "f32"), PF_FIELD(Slab, text, "string"),
+                             PF_FIELD(Slab, target, "ref"));
+    types[MODEL_SLAB] = describe(model, id, offsetof(Slab, number));
+    types[MODEL_SLAB].text = offsetof(Slab, text);
+    types[MODEL_SLAB].target = offsetof(Slab, target);
+
+    id = PF_REGISTER_AS(store, "Lamp", model_lamp, NULL, PF_FIELD(model_lamp, number, "f32"),
+                        PF_FIELD_WITH(model_lamp, lit, "bool", PF_TRANSIENT));
     types[MODEL_LAMP] = describe(model, id, offsetof(model_lamp, number));
 
     id = PF_REGISTER(store, Tether, PF_FIELD(Tether, number, "f32"),
@@ -65,10 +73,6 @@ static void register_types(model_world *model) {
     types[MODEL_WEB].passing = offsetof(Web, passing);
     types[MODEL_WEB].list = offsetof(Web, list);
     types[MODEL_WEB].map = offsetof(Web, map);
-
-    id = PF_REGISTER(store, Slab, PF_FIELD(Slab, filling, "array<f32, 40>"),
-                     PF_FIELD(Slab, number, "f32"));
-    types[MODEL_SLAB] = describe(model, id, offsetof(Slab, number));
 
     id = pf_store_register_struct(store, &(pf_struct_desc){.name = "Mark", .alignment = 1});
     types[MODEL_MARK] = describe(model, id, MODEL_ABSENT);
@@ -98,7 +102,7 @@ static void invent_value(model_world *model, const model_type *type, model_value
 
 typedef struct prefab_plan {
     size_t objects;
-    size_t type_limit; /* a low one leaves out references and containers */
+    size_t type_limit; /* a low one leaves out containers and transient fields */
     bool flat;         /* nearly every object is a child of the root */
 } prefab_plan;
 
@@ -149,6 +153,8 @@ static void write_value(FILE *file, const model_type *type, const model_value *v
     if (type->target != MODEL_ABSENT) {
         fprintf(file, ", text: '%s', target: ", value->text);
         write_reference(file, value->target);
+    }
+    if (type->list != MODEL_ABSENT) {
         fputs(", list: [", file);
         for (size_t i = 0; i < value->list_count; i++) {
             write_reference(file, value->list[i]);
@@ -183,7 +189,7 @@ static void write_object(FILE *file, const model_world *model, const model_objec
 
 void model_load_content(model_world *model) {
     static const prefab_plan plans[MODEL_PREFABS] = {
-        {1, MODEL_LAMP, false},   {1, MODEL_TYPES, false},  {3, MODEL_TETHER, false},
+        {1, MODEL_LAMP, false},   {1, MODEL_TYPES, false},  {3, MODEL_LAMP, false},
         {7, MODEL_TYPES, false},  {64, MODEL_TYPES, false}, {65, MODEL_TYPES, false},
         {150, MODEL_TYPES, true}, {90, MODEL_LAMP, true}};
     register_types(model);

@@ -10,10 +10,10 @@ enum {
     MODEL_TRANSFORM,
     MODEL_MOTION,
     MODEL_SPRITE,
+    MODEL_SLAB,   /* large, with a reference and a string but no container */
     MODEL_LAMP,   /* the one with hooks */
     MODEL_TETHER, /* small, with a string and a list */
     MODEL_WEB,    /* large, with every sort of reference */
-    MODEL_SLAB,   /* large and plain */
     MODEL_MARK,   /* no fields */
     MODEL_TYPES
 };

@@ -20,6 +20,8 @@ START_TEST(children_keep_the_order_they_were_given) {
     ASSERT_OUTLINE(scene.world, ship, "ship(Nose Right Left(Barrel) Tail)");
     attach_before(right, left);
     ASSERT_OUTLINE(scene.world, ship, "ship(Nose Right Left(Barrel) Tail)");
+    attach_before(nose, nose);
+    ASSERT_OUTLINE(scene.world, ship, "ship(Nose Right Left(Barrel) Tail)");
     attach(nose, ship);
     ASSERT_OUTLINE(scene.world, ship, "ship(Right Left(Barrel) Tail Nose)");
     attach_before(tail, scene_find(left, "Barrel"));

@@ -351,10 +351,11 @@ END_TEST
 static void try_reconfiguring(const pf_event *event) {
     ASSERT_BUSY(pf_world_trim(event->world));
     ASSERT_BUSY(pf_world_set_hooks(event->world, event->type, NULL));
+    ASSERT_BUSY((pf_world_destroy(event->world), true));
     created(event);
 }
 
-START_TEST(a_create_hook_cannot_trim_or_set_hooks) {
+START_TEST(a_create_hook_cannot_trim_end_or_rehook_the_world) {
     listen_with((pf_hooks){.create = try_reconfiguring});
     scene_spawn("ship");
     ASSERT_HEARD("+ship +Left +Barrel +Right ");
@@ -377,5 +378,5 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, a_create_hook_may_rebuild_its_instance);
     tcase_add_test(tests, adding_gives_no_pointer_to_what_its_hook_destroyed);
     ADD_STRATEGY_TEST(tests, other_hooks_cannot_change_structure);
-    tcase_add_test(tests, a_create_hook_cannot_trim_or_set_hooks);
+    tcase_add_test(tests, a_create_hook_cannot_trim_end_or_rehook_the_world);
 }
