@@ -59,6 +59,7 @@ static bool measure(bench *self, bench_workload *workload, size_t objects, bool 
     if (!scaling) {
         subjects[count++] = &bench_bare_msgpack;
         subjects[count++] = &bench_threads;
+        subjects[count++] = &bench_unshared_threads;
     }
     for (const bench_subject *const *peer = bench_peers; *peer && count + 1 < MOST_SUBJECTS;
          peer++)

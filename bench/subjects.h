@@ -10,6 +10,8 @@
 extern const bench_subject bench_strategies[BENCH_STRATEGY_COUNT];
 /* The compiled strategy on one thread and on two. */
 extern const bench_subject bench_threads;
+/* Two threads that share nothing, which shows what the machine itself allows. */
+extern const bench_subject bench_unshared_threads;
 /* One memcpy of the workload's bytes between two warm buffers. */
 extern const bench_subject bench_floor;
 /* msgpack-c packing and unpacking a bullet's fields by name, and building nothing. */

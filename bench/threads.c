@@ -11,6 +11,7 @@
 
 typedef struct worker {
     uv_thread_t thread;
+    pf_store *own_store;
     pf_world *world;
     const char *name;
     size_t instances;
@@ -24,6 +25,11 @@ static size_t worker_count(const bench_trial *trial) {
 static bool supports(const bench_workload *workload, bench_case which) {
     (void)workload;
     return which == BENCH_ONE_THREAD || which == BENCH_TWO_THREADS;
+}
+
+static bool supports_two(const bench_workload *workload, bench_case which) {
+    (void)workload;
+    return which == BENCH_TWO_THREADS;
 }
 
 static void work(void *argument) {
@@ -45,9 +51,11 @@ static bool open_worlds(bench_trial *trial) {
     size_t instances = workload->instances < MOST_INSTANCES ? workload->instances : MOST_INSTANCES;
     trial->objects = worker_count(trial) * ROUNDS * instances * workload->objects_each;
     for (size_t i = 0; workers && i < worker_count(trial); i++) {
-        workers[i] = (worker){.world = pf_world_create(workload->store, NULL),
-                              .name = workload->name,
-                              .instances = instances};
+        workers[i] = (worker){.name = workload->name, .instances = instances};
+        pf_store *store = workload->store;
+        if (trial->subject == &bench_unshared_threads)
+            store = workers[i].own_store = bench_load_store(workload->path, (pf_log){0});
+        workers[i].world = store ? pf_world_create(store, NULL) : NULL;
         if (!workers[i].world)
             return false;
     }
@@ -68,8 +76,10 @@ static bool run(bench_trial *trial) {
 
 static void close_worlds(bench_trial *trial) {
     worker *workers = trial->state;
-    for (size_t i = 0; workers && i < worker_count(trial); i++)
+    for (size_t i = 0; workers && i < worker_count(trial); i++) {
         pf_world_destroy(workers[i].world);
+        pf_store_destroy(workers[i].own_store);
+    }
     free(workers);
 }
 
@@ -78,3 +88,9 @@ const bench_subject bench_threads = {.name = "compiled",
                                      .open = open_worlds,
                                      .run = run,
                                      .close = close_worlds};
+
+const bench_subject bench_unshared_threads = {.name = "two stores",
+                                              .supports = supports_two,
+                                              .open = open_worlds,
+                                              .run = run,
+                                              .close = close_worlds};
