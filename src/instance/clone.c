@@ -15,13 +15,19 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
         return PFI_FAIL_NULL("the array of sources");
     if (count > INT32_MAX)
         return PFI_FAIL(PF_ERROR_LIMIT, "a count of %zu sources is too large", count);
-    for (size_t i = 0; i < count; i++)
+    bool may_add_pools = desc->shallow;
+    for (size_t i = 0; i < count; i++) {
         PFI_TRY(pfi_world_check(world, sources[i]));
+        uint32_t index = pfi_index(sources[i]);
+        may_add_pools = may_add_pools || !pfi_is_plain_root(pfi_chunk_of(world, index), index);
+    }
     if (count == 0 || rounds == 0)
         return PF_OK;
     pfi_spawner *spawner = &pfi_host_of(world)->spawner;
     pfi_world_sync(world);
-    pfi_pools_tidy(world);
+    /* Stamping never tidies, and the strategies must hand out the same handles. */
+    if (may_add_pools)
+        pfi_pools_tidy(world);
     PFI_TRY(pfi_job_plan_objects(&spawner->job, sources, count, desc->shallow));
     return pfi_spawn(spawner, rounds, copies, desc);
 }

@@ -2,6 +2,8 @@
 #include "support/scene.h"
 #include "support/trees.h"
 
+#include <stdlib.h>
+
 static void attach(pf_object object, pf_object parent) {
     ASSERT_OK(pf_attach(scene.world, object, parent, PF_KEEP_LOCAL));
 }
@@ -227,6 +229,26 @@ START_TEST(hierarchies_of_any_size_are_cloned) {
 }
 END_TEST
 
+/* Each round leaves an unused layout behind, which the world frees now and then. */
+static char *snapshot_after_churn(pf_strategy strategy) {
+    pf_world *world = scene_new_world(NULL);
+    pf_spawn_desc desc = {.strategy = strategy};
+    pf_object crate = scene_create(NULL, NO_OBJECT), bullet = scene_spawn("bullet");
+    for (char name[] = "a"; name[0] <= 'z'; name[0]++) {
+        ASSERT_OK(pf_rename(world, crate, name));
+        ASSERT_OK(pf_destroy(world, must(pf_clone(world, crate, &desc))));
+        ASSERT_OK(pf_clone_many(world, bullet, 64, NULL, &desc));
+    }
+    return world_snapshot(world);
+}
+
+START_TEST(handles_and_query_order_do_not_depend_on_the_strategy) {
+    char *expected = snapshot_after_churn(PF_CLONE_SERIALIZED);
+    ASSERT_TEXT(snapshot_after_churn((pf_strategy)_i), expected);
+    free(expected);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, an_edited_child_is_cloned_with_all_its_edits);
@@ -239,4 +261,5 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, ids_follow_an_edited_instance_into_its_clones);
     ADD_STRATEGY_TEST(tests, instances_nested_at_run_time_keep_their_own_prefabs_and_ids);
     ADD_STRATEGY_TEST(tests, hierarchies_of_any_size_are_cloned);
+    ADD_STRATEGY_TEST(tests, handles_and_query_order_do_not_depend_on_the_strategy);
 }
