@@ -14,6 +14,14 @@ PF_API pf_status pf_write_json(pf_world *world, const pf_object *roots, size_t c
 PF_API pf_status pf_field_set_yaml(pf_world *world, pf_object object, const char *path,
                                    const char *yaml);
 
+/* Writes the text of a .prefab.yaml file: the prefab as it is stored, with its nesting and
+ * overrides unresolved. Comments are not stored. On failure the sink is given nothing. */
+PF_API pf_status pf_prefab_write_yaml(pf_prefab *prefab, pf_sink sink);
+
+/* Writes the text of a .types.yaml file with every type that the store's files and packs declare.
+ * A store with no declarations gives the sink nothing. */
+PF_API pf_status pf_store_write_types_yaml(pf_store *store, pf_sink sink);
+
 PF_END_DECLARATIONS
 
 #endif
