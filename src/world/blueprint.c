@@ -134,6 +134,22 @@ static pf_status copy_ids(pf_blueprint *blueprint, const pfi_id *ids, size_t cou
     return PF_OK;
 }
 
+static pf_status copy_former_names(pf_blueprint *blueprint, const pfi_former_name *names,
+                                   size_t count) {
+    if (count == 0)
+        return PF_OK;
+    blueprint->former_names = pfi_allocate_zeroed(blueprint->heap.allocator, count, sizeof *names);
+    if (!blueprint->former_names)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        pf_string name;
+        PFI_TRY(pfi_string_make(&blueprint->heap, names[i].name, &name));
+        blueprint->former_names[i] = (pfi_former_name){names[i].node, pfi_string_view(name)};
+    }
+    blueprint->former_name_count = count;
+    return PF_OK;
+}
+
 static pf_status build_blueprint(builder *build) {
     pf_blueprint *blueprint = build->blueprint;
     const pfi_layout *layout = blueprint->layout;
@@ -147,6 +163,8 @@ static pf_status build_blueprint(builder *build) {
     for (size_t i = 1; i < blueprint->repeats; i++)
         memcpy(blueprint->prototype + i * blueprint->stride, blueprint->prototype,
                blueprint->stride);
+    PFI_TRY(
+        copy_former_names(blueprint, build->desc->former_names, build->desc->former_name_count));
     return copy_ids(blueprint, build->desc->ids, build->desc->id_count);
 }
 
@@ -183,8 +201,13 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);
-    void *blocks[] = {blueprint->block,          blueprint->ids,        blueprint->refs.items,
-                      blueprint->pointers.items, blueprint->maps.items, blueprint};
+    void *blocks[] = {blueprint->block,
+                      blueprint->ids,
+                      blueprint->refs.items,
+                      blueprint->pointers.items,
+                      blueprint->maps.items,
+                      blueprint->former_names,
+                      blueprint};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(allocator, blocks[i]);
 }
@@ -195,4 +218,21 @@ uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_tex
                                                      sizeof key, compare_ids)
                                            : NULL;
     return id ? id->node : PFI_NO_NODE;
+}
+
+const pfi_former_name *pfi_blueprint_former_names(const pf_blueprint *blueprint, uint32_t node,
+                                                  size_t *count) {
+    size_t first = 0;
+    for (size_t high = blueprint->former_name_count; first < high;) {
+        size_t middle = first + (high - first) / 2;
+        if (blueprint->former_names[middle].node < node)
+            first = middle + 1;
+        else
+            high = middle;
+    }
+    size_t end = first;
+    while (end < blueprint->former_name_count && blueprint->former_names[end].node == node)
+        end++;
+    *count = end - first;
+    return end > first ? &blueprint->former_names[first] : NULL;
 }

@@ -16,6 +16,12 @@ typedef struct pfi_id {
     pfi_text name;
 } pfi_id;
 
+/* A name from a node's `renamed_from`, in this prefab or in one that it is made from. */
+typedef struct pfi_former_name {
+    uint32_t node;
+    pfi_text name;
+} pfi_former_name;
+
 struct pf_blueprint {
     pfi_layout *layout;
     /* The layout's columns, then the blocks of their containers: `stride` bytes. It is written
@@ -29,6 +35,8 @@ struct pf_blueprint {
     pf_prefab *prefab;
     pfi_id *ids; /* sorted by scope, then by name */
     size_t id_count;
+    pfi_former_name *former_names; /* by rising node */
+    size_t former_name_count;
     void *notes; /* the store's */
     void (*free_notes)(const pf_allocator *allocator, void *notes);
 
@@ -47,6 +55,8 @@ typedef struct pfi_blueprint_desc {
     void *context;
     const pfi_id *ids;
     size_t id_count;
+    const pfi_former_name *former_names; /* by rising node */
+    size_t former_name_count;
     const pf_log *log;
     pf_prefab *prefab;
 } pfi_blueprint_desc;
@@ -58,5 +68,8 @@ pf_blueprint *pfi_blueprint_retain(pf_blueprint *blueprint);
 
 /* PFI_NO_NODE if the scope has no such id. */
 uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_text name);
+/* A node's former names: the first of `*count`. */
+const pfi_former_name *pfi_blueprint_former_names(const pf_blueprint *blueprint, uint32_t node,
+                                                  size_t *count);
 
 #endif
