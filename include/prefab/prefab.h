@@ -7,10 +7,12 @@
 #include <prefab/components.h>
 #include <prefab/containers.h>
 #include <prefab/fields.h>
+#include <prefab/file.h>
 #include <prefab/groups.h>
 #include <prefab/hierarchy.h>
 #include <prefab/hooks.h>
 #include <prefab/outline.h>
+#include <prefab/pack.h>
 #include <prefab/query.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>

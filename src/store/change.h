@@ -15,6 +15,8 @@ typedef struct pfi_change pfi_change;
 /* The layer replaces the one of the same name in its place, or else goes on top. Other changes
  * wait until this one ends; spawning goes on. */
 pfi_change *pfi_change_begin(pf_store *store, const char *layer);
+/* The same, but the layer goes on top even if it replaces one. */
+pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer);
 
 /* Sets the layer's type declarations, and gives the schema that the store would then have, which
  * lasts until the next call or the change's end. Text is typed by calling this twice: without
@@ -32,5 +34,12 @@ pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *s
  * declarations. Abandoning null is ignored. */
 pf_status pfi_change_commit(pfi_change *change);
 void pfi_change_abandon(pfi_change *change);
+
+/* A whole change: adds or replaces one prefab, with the aliases that its source lists, in a layer
+ * in memory that stays above all loaded ones. It retains the source, and does not compile it. */
+pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source);
+
+/* PF_ERROR_ARGUMENT unless a file below a store's folder could give a prefab this name. */
+pf_status pfi_prefab_name_check(pfi_text name);
 
 #endif

@@ -1,0 +1,26 @@
+/* Writing a file all or nothing. Calling this links libuv. */
+#ifndef PF_FILE_H
+#define PF_FILE_H
+
+#include <prefab/base.h>
+
+PF_BEGIN_DECLARATIONS
+
+/* Writes a file's whole content to `sink`. Any status but PF_OK abandons the file. */
+typedef pf_status (*pf_file_content)(void *user, pf_sink sink);
+
+typedef struct pf_file_desc {
+    pf_allocator allocator; /* malloc and free */
+    bool make_folders;      /* those that the path leads through */
+} pf_file_desc;
+
+/* Creates or replaces a regular file, and has it on the disk before returning. Readers, and the
+ * disk after a crash, see the old content or the new. A link is followed, and a file that is
+ * replaced keeps its permissions. A failure leaves the old file, unless its message says that
+ * only the last step failed, the flush of the folder. */
+PF_API pf_status pf_write_file(const char *path, pf_file_content content, void *user,
+                               const pf_file_desc *desc);
+
+PF_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,130 @@
+/* The start and the checksum of a binary file, and reading its frame without allocating. */
+#include "codec/container.h"
+
+#include <inttypes.h>
+
+void pfi_container_write_start(pfi_writer *writer, const pfi_container_format *format) {
+    msgpack_pack_map(&writer->packer, format->key_count);
+    pfi_write_text(writer, pfi_text_of("magic"));
+    pfi_write_text(writer, pfi_text_of(format->magic));
+    pfi_write_text(writer, pfi_text_of("version"));
+    msgpack_pack_uint32(&writer->packer, format->version);
+}
+
+void pfi_container_write_checksum(pfi_writer *writer, const pfi_checksum_tables *tables) {
+    uint32_t sum = pfi_checksum(tables, writer->bytes.items, writer->bytes.count);
+    pfi_write_text(writer, pfi_text_of("checksum"));
+    msgpack_pack_uint32(&writer->packer, sum);
+}
+
+/* The first bytes of one kind of object: `short_count` that hold the number themselves, and a run
+ * after which it comes in `least_width` bytes, twice that, and so on up to 4. */
+typedef struct family {
+    uint8_t short_first, short_count, long_first, least_width;
+} family;
+
+static const family numbers = {0x00, 128, 0xCC, 1}, maps = {0x80, 16, 0xDE, 2},
+                    arrays = {0x90, 16, 0xDC, 2}, texts = {0xA0, 32, 0xD9, 1},
+                    binaries = {0, 0, 0xC4, 1};
+
+PFI_INLINE bool has_bytes(pfi_cursor *cursor, size_t count) {
+    if (PFI_UNLIKELY(!cursor->failed && count > cursor->size - cursor->at))
+        cursor->failed = cursor->cut = true;
+    return !cursor->failed;
+}
+
+PFI_INLINE uint32_t read_header(pfi_cursor *cursor, family kind) {
+    if (!has_bytes(cursor, 1))
+        return 0;
+    const uint8_t *bytes = (const uint8_t *)cursor->bytes + cursor->at;
+    uint32_t number = (uint32_t)bytes[0] - kind.short_first;
+    if (number < kind.short_count) {
+        cursor->at++;
+        return number;
+    }
+    uint32_t doublings = (uint32_t)bytes[0] - kind.long_first;
+    size_t width = doublings <= 2 ? (size_t)kind.least_width << doublings : SIZE_MAX;
+    cursor->failed = width > sizeof number;
+    if (cursor->failed || !has_bytes(cursor, 1 + width))
+        return 0;
+    number = 0;
+    for (size_t i = 1; i <= width; i++)
+        number = number << 8 | bytes[i];
+    cursor->at += 1 + width;
+    return number;
+}
+
+PFI_INLINE pfi_text read_body(pfi_cursor *cursor, size_t length) {
+    if (!has_bytes(cursor, length))
+        return (pfi_text){"", 0};
+    cursor->at += length;
+    return (pfi_text){cursor->bytes + cursor->at - length, length};
+}
+
+uint32_t pfi_cursor_number(pfi_cursor *cursor) {
+    return read_header(cursor, numbers);
+}
+
+uint32_t pfi_cursor_array(pfi_cursor *cursor) {
+    uint32_t count = read_header(cursor, arrays);
+    return has_bytes(cursor, count) ? count : 0;
+}
+
+pfi_text pfi_cursor_text(pfi_cursor *cursor) {
+    return read_body(cursor, read_header(cursor, texts));
+}
+
+pfi_text pfi_cursor_binary(pfi_cursor *cursor) {
+    return read_body(cursor, read_header(cursor, binaries));
+}
+
+void pfi_cursor_expect(pfi_cursor *cursor, const char *text) {
+    size_t start = cursor->at;
+    pfi_text wanted = pfi_text_of(text);
+    bool same = read_header(cursor, texts) == wanted.length &&
+                pfi_text_equal(read_body(cursor, wanted.length), wanted);
+    if (!same && !cursor->failed) {
+        cursor->failed = true;
+        cursor->at = start;
+    }
+}
+
+pf_status pfi_container_fail(const pfi_cursor *cursor, const pfi_container_format *format) {
+    if (cursor->cut)
+        return PFI_FAIL(PF_ERROR_FORMAT, "the %s is damaged: it ends too soon, after %zu bytes",
+                        format->noun, cursor->size);
+    return PFI_FAIL(PF_ERROR_FORMAT, "the %s is damaged at byte %zu", format->noun, cursor->at);
+}
+
+pf_status pfi_container_read_start(pfi_cursor *cursor, const pfi_container_format *format) {
+    uint32_t key_count = read_header(cursor, maps);
+    pfi_cursor_expect(cursor, "magic");
+    pfi_cursor_expect(cursor, format->magic);
+    if (cursor->failed && (!cursor->cut || cursor->size == 0))
+        return PFI_FAIL(PF_ERROR_FORMAT, "this is not a %s: %s", format->noun,
+                        cursor->cut ? "it is empty" : "it does not start with the magic string");
+    pfi_cursor_expect(cursor, "version");
+    uint32_t version = pfi_cursor_number(cursor);
+    if (version > format->version)
+        return PFI_FAIL(PF_ERROR_FORMAT,
+                        "the %s is in format version %" PRIu32 ", and this library reads up to "
+                        "version %" PRIu32 "; it needs a newer prefab",
+                        format->noun, version, format->version);
+    if (version == 0 || key_count != format->key_count)
+        return pfi_container_fail(cursor, format);
+    return PF_OK;
+}
+
+pf_status pfi_container_read_checksum(pfi_cursor *cursor, const pfi_container_format *format,
+                                      const pfi_checksum_tables *tables) {
+    size_t covered = cursor->at;
+    pfi_cursor_expect(cursor, "checksum");
+    uint32_t sum = pfi_cursor_number(cursor);
+    if (cursor->failed)
+        return pfi_container_fail(cursor, format);
+    if (sum != pfi_checksum(tables, cursor->bytes, covered))
+        return PFI_FAIL(PF_ERROR_FORMAT,
+                        "the %s is damaged: its first %zu bytes do not match their checksum",
+                        format->noun, covered);
+    return PF_OK;
+}
