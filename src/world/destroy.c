@@ -99,8 +99,9 @@ PFI_INLINE void each_below(pf_world *world, uint32_t root, bool whole_is_leaf,
 }
 
 void pfi_discard(pf_world *world, uint32_t root) {
-    pfi_unlink(world, root);
     each_below(world, root, true, discard_leaf);
+    /* Not sooner: once unlinked, it counts as at home, and its home may be inside this subtree. */
+    pfi_unlink(world, root);
     discard_leaf(world, root);
 }
 

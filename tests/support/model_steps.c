@@ -338,6 +338,17 @@ static void attach_before(model_world *model, model_object *object) {
         move(model, object, sibling->parent, sibling);
 }
 
+/* Moves a descendant out, and hangs its former ancestor below it. */
+static void invert(model_world *model, model_object *object) {
+    model_object *ancestor = object->parent;
+    while (ancestor && ancestor->parent && model_one_in(model, 2))
+        ancestor = ancestor->parent;
+    if (!ancestor)
+        return;
+    move(model, object, pick(model), NULL);
+    move(model, ancestor, object, NULL);
+}
+
 static void detach(model_world *model, model_object *object) {
     move(model, object, NULL, NULL);
 }
@@ -422,25 +433,14 @@ typedef struct operation {
 #define OPERATION(run, weight)                                                                    \
     { #run, run, weight }
 
-static const operation operations[] = {OPERATION(instantiate, 9),
-                                       OPERATION(destroy, 9),
-                                       OPERATION(clone_one, 9),
-                                       OPERATION(clone_together, 4),
-                                       OPERATION(create, 5),
-                                       OPERATION(add, 9),
-                                       OPERATION(remove_component, 6),
-                                       OPERATION(assign, 4),
-                                       OPERATION(write_fields, 12),
-                                       OPERATION(rename_object, 3),
-                                       OPERATION(activate, 6),
-                                       OPERATION(attach, 6),
-                                       OPERATION(attach_before, 5),
-                                       OPERATION(detach, 3),
-                                       OPERATION(join_or_leave, 4),
-                                       OPERATION(clear_siblings, 1),
-                                       OPERATION(trim, 1),
-                                       OPERATION(advance, 1),
-                                       OPERATION(query, 3)};
+static const operation operations[] = {
+    OPERATION(instantiate, 9),      OPERATION(destroy, 9),  OPERATION(clone_one, 9),
+    OPERATION(clone_together, 4),   OPERATION(create, 5),   OPERATION(add, 9),
+    OPERATION(remove_component, 6), OPERATION(assign, 4),   OPERATION(write_fields, 12),
+    OPERATION(rename_object, 3),    OPERATION(activate, 6), OPERATION(attach, 6),
+    OPERATION(attach_before, 5),    OPERATION(detach, 3),   OPERATION(join_or_leave, 4),
+    OPERATION(clear_siblings, 1),   OPERATION(trim, 1),     OPERATION(advance, 1),
+    OPERATION(invert, 2),           OPERATION(query, 3)};
 
 static const operation *pick_operation(model_world *model) {
     size_t total = 0;

@@ -49,11 +49,16 @@ END_TEST
 
 START_TEST(an_instance_can_be_turned_upside_down) {
     pf_object ship = scene_spawn("ship"), barrel = scene_find(ship, "Left/Barrel");
-    ASSERT_OK(pf_detach(scene.world, barrel, PF_KEEP_LOCAL));
+    pf_object holder = scene_create("holder", NO_OBJECT);
+    if (_i)
+        attach(barrel, holder);
+    else
+        ASSERT_OK(pf_detach(scene.world, barrel, PF_KEEP_LOCAL));
     attach(ship, barrel);
     ASSERT_OUTLINE(scene.world, barrel, "Barrel(ship(Left Right))");
     ASSERT_OK(pf_destroy(scene.world, barrel));
-    ck_assert_uint_eq(pf_world_count(scene.world), 0);
+    ASSERT_OUTLINE(scene.world, holder, "holder");
+    ck_assert_uint_eq(pf_world_count(scene.world), 1);
 }
 END_TEST
 
@@ -201,7 +206,7 @@ void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, children_keep_the_order_they_were_given);
     tcase_add_test(tests, detaching_makes_a_root);
-    tcase_add_test(tests, an_instance_can_be_turned_upside_down);
+    tcase_add_loop_test(tests, an_instance_can_be_turned_upside_down, 0, 2);
     tcase_add_test(tests, attaching_into_its_own_subtree_is_a_cycle);
     tcase_add_test(tests, a_walk_is_in_pre_order_and_stays_under_its_root);
     tcase_add_loop_test(tests, order_survives_losing_long_runs_of_siblings, 0, 16);
