@@ -7,7 +7,7 @@
 PF_BEGIN_DECLARATIONS
 
 typedef struct pf_limits {
-    size_t file_size;      /* bytes in one text file; 256 MiB */
+    size_t file_size;      /* bytes in one text file or pack file; 256 MiB */
     size_t prefab_objects; /* objects in one prefab; 1,000,000 */
 } pf_limits;
 
@@ -21,7 +21,8 @@ PF_API pf_store *pf_store_create(const pf_store_desc *desc);
 /* Destroy its worlds and close its blueprints first. Null is ignored. */
 PF_API void pf_store_destroy(pf_store *store);
 
-/* Loads a folder, all or nothing. Loading a path again replaces what came from it. */
+/* Loads a folder or a pack, all or nothing, over what was loaded before: where names are shared,
+ * the later prefab or type wins. Loading a path again replaces what came from it, in its place. */
 PF_API pf_status pf_store_load(pf_store *store, const char *path);
 
 /* By name or alias. The result stays valid across reloads. */

@@ -24,51 +24,102 @@ char *pfi_real_path(pfi_arena *arena, const char *path) {
     return real;
 }
 
-static pf_status read_open_file(pfi_arena *arena, uv_file file, const char *path, size_t limit,
-                                pfi_text *content) {
+bool pfi_is_file(const char *path) {
     uv_fs_t request;
-    pfi_place place = {path, 0, 0};
-    int code = uv_fs_fstat(NULL, &request, file, NULL);
+    bool is_file =
+        uv_fs_stat(NULL, &request, path, NULL) == 0 && !S_ISDIR(request.statbuf.st_mode);
+    uv_fs_req_cleanup(&request);
+    return is_file;
+}
+
+typedef struct open_file {
+    const char *path;
+    uv_file file;
+    size_t size;
+} open_file;
+
+static void close_file(open_file opened) {
+    uv_fs_t request;
+    uv_fs_close(NULL, &request, opened.file, NULL);
+    uv_fs_req_cleanup(&request);
+}
+
+static pf_status measure(open_file *opened, size_t limit) {
+    uv_fs_t request;
+    pfi_place place = {opened->path, 0, 0};
+    int code = uv_fs_fstat(NULL, &request, opened->file, NULL);
     uv_stat_t status = request.statbuf;
     uv_fs_req_cleanup(&request);
     if (code < 0)
-        return pfi_fail_file(code, "read", path);
+        return pfi_fail_file(code, "read", opened->path);
     if (!S_ISREG(status.st_mode))
-        return PFI_FAIL_AT(PF_ERROR_IO, place, "'%s' is not a regular file", path);
+        return PFI_FAIL_AT(PF_ERROR_IO, place, "'%s' is not a regular file", opened->path);
     if (status.st_size > limit || status.st_size >= SIZE_MAX)
         return PFI_FAIL_AT(PF_ERROR_LIMIT, place,
                            "the file's size, %" PRIu64 " bytes, is over the limit of %zu",
                            status.st_size, limit);
-
-    /* The byte to spare shows a file that is still being written. */
-    size_t room = (size_t)status.st_size + 1, length = 0;
-    char *bytes = pfi_arena_allocate(arena, room, 1);
-    if (!bytes)
-        return PF_ERROR_MEMORY;
-    do {
-        size_t wanted = room - length < LARGEST_READ ? room - length : LARGEST_READ;
-        uv_buf_t buffer = uv_buf_init(bytes + length, (unsigned)wanted);
-        code = uv_fs_read(NULL, &request, file, &buffer, 1, -1, NULL);
-        uv_fs_req_cleanup(&request);
-        if (code < 0)
-            return pfi_fail_file(code, "read", path);
-        length += (size_t)code;
-    } while (code > 0 && length < room);
-    if (length == room)
-        return PFI_FAIL_AT(PF_ERROR_IO, place, "the file grew while it was being read");
-    *content = (pfi_text){bytes, length};
+    opened->size = (size_t)status.st_size;
     return PF_OK;
 }
 
-pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content) {
+static pf_status open_regular(const char *path, size_t limit, open_file *opened) {
     uv_fs_t request;
     /* Without the second flag, opening a named pipe would wait for a writer. */
     uv_file file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY | UV_FS_O_NONBLOCK, 0, NULL);
     uv_fs_req_cleanup(&request);
+    *opened = (open_file){path, file, 0};
     if (file < 0)
         return pfi_fail_file(file, "open", path);
-    pf_status status = read_open_file(arena, file, path, limit, content);
-    uv_fs_close(NULL, &request, file, NULL);
-    uv_fs_req_cleanup(&request);
+    pf_status status = measure(opened, limit);
+    if (status != PF_OK)
+        close_file(*opened);
     return status;
+}
+
+/* It asks for one byte more, which shows a file that is still being written. */
+static pf_status read_all(open_file opened, char *bytes) {
+    size_t length = 0;
+    char spare;
+    int code;
+    do {
+        uv_fs_t request;
+        size_t wanted = opened.size - length < LARGEST_READ ? opened.size - length : LARGEST_READ;
+        uv_buf_t buffer =
+            wanted > 0 ? uv_buf_init(bytes + length, (unsigned)wanted) : uv_buf_init(&spare, 1);
+        code = uv_fs_read(NULL, &request, opened.file, &buffer, 1, -1, NULL);
+        uv_fs_req_cleanup(&request);
+        if (code < 0)
+            return pfi_fail_file(code, "read", opened.path);
+        length += (size_t)code;
+    } while (code > 0 && length <= opened.size);
+    if (length != opened.size)
+        return PFI_FAIL_AT(PF_ERROR_IO, (pfi_place){.file = opened.path},
+                           "the file %s while it was being read",
+                           length > opened.size ? "grew" : "shrank");
+    return PF_OK;
+}
+
+pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content) {
+    open_file opened;
+    PFI_TRY(open_regular(path, limit, &opened));
+    char *bytes = pfi_arena_allocate(arena, opened.size + 1, 1);
+    pf_status status = bytes ? read_all(opened, bytes) : PF_ERROR_MEMORY;
+    close_file(opened);
+    if (status == PF_OK)
+        *content = (pfi_text){bytes, opened.size};
+    return status;
+}
+
+pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, size_t limit) {
+    open_file opened;
+    if (open_regular(path, limit, &opened) != PF_OK)
+        return NULL;
+    char *bytes = NULL;
+    pfi_source *source = pfi_source_allocate(allocator, path, opened.size, &bytes);
+    if (source && read_all(opened, bytes) != PF_OK) {
+        pfi_source_release(source);
+        source = NULL;
+    }
+    close_file(opened);
+    return source;
 }

@@ -2,8 +2,7 @@
 #ifndef PFI_FILES_H
 #define PFI_FILES_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "store/source.h"
 
 /* Sets the last error to "cannot `action` 'path': why" for libuv's `code`, and gives its status.
  */
@@ -14,5 +13,10 @@ char *pfi_real_path(pfi_arena *arena, const char *path);
 
 /* Reads a whole file of at most `limit` bytes into the arena. */
 pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content);
+/* The same, into a new source that is named by the path; or null and an error. */
+pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, size_t limit);
+
+/* Whether the path, with its links followed, exists and is no folder. */
+bool pfi_is_file(const char *path);
 
 #endif

@@ -3,7 +3,7 @@
 
 #define NAMES_PER_VISIT 256
 
-/* One block, with the name after it. */
+/* A batch is an array of these, and then their names. */
 typedef struct prefab_block {
     pf_prefab prefab;
     pfi_prefab_state state;
@@ -32,6 +32,7 @@ void pfi_catalog_destroy(pf_store *store) {
         pfi_layer_destroy(catalog->layers.items[i]);
     PFI_ARRAY_FREE(allocator, &catalog->layers);
     PFI_ARRAY_FREE(allocator, &catalog->prefabs);
+    PFI_ARRAY_FREE(allocator, &catalog->batches);
     pfi_table_free(allocator, &catalog->prefabs_by_name);
     pfi_directory_free(allocator, &catalog->directory);
     pfi_lock_destroy(allocator, catalog->lock);
@@ -43,32 +44,55 @@ static bool prefab_named(const void *prefab, const void *name) {
     return pfi_text_equal(((const pf_prefab *)prefab)->name, *(const pfi_text *)name);
 }
 
-pf_prefab *pfi_catalog_enrol(pf_store *store, const pfi_claim *claim) {
+/* The catalog has room for them. */
+static void fill_batch(pf_store *store, const pfi_directory *directory, prefab_block *block,
+                       char *names) {
+    pfi_catalog *catalog = store->catalog;
+    for (size_t i = 0; i < directory->prefab_count; i++) {
+        pfi_listing *listing = &directory->listings[i];
+        if (listing->prefab)
+            continue;
+        pfi_text name = listing->claim->name;
+        block->hash = listing->claim->hash;
+        block->prefab = (pf_prefab){
+            .store = store,
+            .number = (uint32_t)catalog->prefabs.count,
+            .name = {memcpy(names, name.data, name.length), name.length},
+            .state = &block->state,
+        };
+        (void)pfi_table_insert(&store->registry.allocator, &catalog->prefabs_by_name, block->hash,
+                               block);
+        listing->prefab = catalog->prefabs.items[catalog->prefabs.count++] = &block->prefab;
+        names += name.length + 1;
+        block++;
+    }
+}
+
+pf_status pfi_catalog_enrol(pf_store *store, const pfi_directory *directory) {
     const pf_allocator *allocator = &store->registry.allocator;
     pfi_catalog *catalog = store->catalog;
-    pf_prefab *known =
-        pfi_table_find(&catalog->prefabs_by_name, claim->hash, prefab_named, &claim->name);
-    if (known)
-        return known;
-    if (PFI_RESERVE(allocator, &catalog->prefabs, 1) != PF_OK)
-        return NULL;
-    prefab_block *block =
-        pfi_allocate_zeroed(allocator, 1, sizeof *block + claim->name.length + 1);
-    if (!block)
-        return NULL;
-    block->hash = claim->hash;
-    block->prefab = (pf_prefab){
-        .store = store,
-        .number = (uint32_t)catalog->prefabs.count,
-        .name = {memcpy(block + 1, claim->name.data, claim->name.length), claim->name.length},
-        .state = &block->state,
-    };
-    if (pfi_table_insert(allocator, &catalog->prefabs_by_name, claim->hash, block) != PF_OK) {
-        pfi_release(allocator, block);
-        return NULL;
+    size_t count = 0, names_size = 0;
+    for (size_t i = 0; i < directory->prefab_count; i++) {
+        pfi_listing *listing = &directory->listings[i];
+        const pfi_claim *claim = listing->claim;
+        listing->prefab =
+            pfi_table_find(&catalog->prefabs_by_name, claim->hash, prefab_named, &claim->name);
+        if (!listing->prefab) {
+            count++;
+            names_size += claim->name.length + 1;
+        }
     }
-    catalog->prefabs.items[catalog->prefabs.count++] = &block->prefab;
-    return &block->prefab;
+    if (count == 0)
+        return PF_OK;
+    PFI_TRY(PFI_RESERVE(allocator, &catalog->prefabs, count));
+    PFI_TRY(PFI_RESERVE(allocator, &catalog->batches, 1));
+    PFI_TRY(pfi_table_reserve(allocator, &catalog->prefabs_by_name, count));
+    prefab_block *batch = pfi_allocate_zeroed(allocator, 1, count * sizeof *batch + names_size);
+    if (!batch)
+        return PF_ERROR_MEMORY;
+    catalog->batches.items[catalog->batches.count++] = batch;
+    fill_batch(store, directory, batch, (char *)(batch + count));
+    return PF_OK;
 }
 
 void pfi_catalog_truncate(pf_store *store, size_t count) {
@@ -78,7 +102,9 @@ void pfi_catalog_truncate(pf_store *store, size_t count) {
         pfi_table_remove(&catalog->prefabs_by_name, block->hash, block);
         if (block->state.blueprint)
             pf_blueprint_close(block->state.blueprint);
-        pfi_release(&store->registry.allocator, block);
+        if (block == catalog->batches.items[catalog->batches.count - 1])
+            pfi_release(&store->registry.allocator,
+                        catalog->batches.items[--catalog->batches.count]);
     }
 }
 

@@ -25,6 +25,7 @@ typedef struct pfi_catalog {
     PFI_ARRAY(pfi_layer *) layers;  /* lowest first */
     PFI_ARRAY(pf_prefab *) prefabs; /* all that were ever loaded, by number */
     pfi_table prefabs_by_name;
+    PFI_ARRAY(void *) batches; /* the memory of the prefabs, one block for each load of new ones */
 } pfi_catalog;
 
 /* These set and clear store->catalog. */
@@ -36,9 +37,11 @@ pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name);
 /* Offers it the name of each loaded prefab. */
 void pfi_catalog_suggest(pf_store *store, pfi_nearest *nearest);
 
-/* For the writer: the prefab that has or once had this name, made now if there is none. */
-pf_prefab *pfi_catalog_enrol(pf_store *store, const pfi_claim *claim);
-/* Takes back the newest prefabs, which no reader has seen, until `count` are left. */
+/* For the writer: gives each prefab's listing the prefab that has or once had its name, made now
+ * if there is none. A failure makes none. */
+pf_status pfi_catalog_enrol(pf_store *store, const pfi_directory *directory);
+/* Takes back the newest prefabs, which no reader has seen, until `count` are left: as many as
+ * there were before some call of pfi_catalog_enrol. */
 void pfi_catalog_truncate(pf_store *store, size_t count);
 
 #endif

@@ -1,17 +1,25 @@
 /* Changing what a store holds: all that can fail comes first, then one short step publishes it. */
 #include "store/change.h"
 
+#include "codec/reader.h"
 #include "store/catalog.h"
 #include "store/declarations.h"
 #include "world/blueprint.h"
 
 struct pfi_change {
     pf_store *store;
-    pfi_layer *layer;  /* the change's own: the new one, or after the commit the one it replaced */
+    pfi_layer *layer; /* the change's own: the new one, or after the commit the one it replaced */
+    pfi_layer *replaced;
     pfi_layer **stack; /* the layers as they will be */
-    size_t stack_count, position;
+    size_t stack_count;
     bool drafted; /* the registry's draft is of this stack */
 };
+
+typedef enum placement {
+    IN_PLACE,
+    ON_TOP,
+    TOPMOST
+} placement;
 
 /* What a commit does to one prefab. */
 typedef struct update {
@@ -28,7 +36,7 @@ static void end_change(pfi_change *change) {
     pfi_release(&registry->allocator, change);
 }
 
-static pf_status stack_layer(pfi_change *change, const char *name) {
+static pf_status stack_layer(pfi_change *change, const char *name, placement where) {
     const pf_allocator *allocator = &change->store->registry.allocator;
     pfi_catalog *catalog = change->store->catalog;
     size_t count = catalog->layers.count;
@@ -37,18 +45,26 @@ static pf_status stack_layer(pfi_change *change, const char *name) {
     change->stack = (pfi_layer **)pfi_allocate_zeroed(allocator, count + 1, sizeof(pfi_layer *));
     if (!change->layer || !change->stack)
         return PF_ERROR_MEMORY;
-    change->position = count;
+    change->layer->topmost = where == TOPMOST;
+    bool placed = false;
     for (size_t i = 0; i < count; i++) {
-        change->stack[i] = catalog->layers.items[i];
-        if (strcmp(change->stack[i]->name, name) == 0)
-            change->position = i;
+        pfi_layer *old = catalog->layers.items[i];
+        bool same = old->topmost == change->layer->topmost && strcmp(old->name, name) == 0;
+        if (!placed && (old->topmost || (same && where == IN_PLACE))) {
+            change->stack[change->stack_count++] = change->layer;
+            placed = true;
+        }
+        if (same)
+            change->replaced = old;
+        else
+            change->stack[change->stack_count++] = old;
     }
-    change->stack[change->position] = change->layer;
-    change->stack_count = change->position == count ? count + 1 : count;
+    if (!placed)
+        change->stack[change->stack_count++] = change->layer;
     return PF_OK;
 }
 
-pfi_change *pfi_change_begin(pf_store *store, const char *layer) {
+static pfi_change *begin(pf_store *store, const char *layer, placement where) {
     if (!store || !layer) {
         (void)PFI_FAIL_NULL(store ? "layer" : "store");
         return NULL;
@@ -58,20 +74,26 @@ pfi_change *pfi_change_begin(pf_store *store, const char *layer) {
         return NULL;
     change->store = store;
     pfi_registry_enter(&store->registry);
-    if (stack_layer(change, layer) == PF_OK)
+    if (stack_layer(change, layer, where) == PF_OK)
         return change;
     end_change(change);
     return NULL;
 }
 
+pfi_change *pfi_change_begin(pf_store *store, const char *layer) {
+    return begin(store, layer, IN_PLACE);
+}
+
+pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer) {
+    return begin(store, layer, ON_TOP);
+}
+
 static const pfi_schema *draft_schema(pfi_change *change) {
     pfi_registry *registry = &change->store->registry;
     pfi_layer_types *types =
-        pfi_allocate_zeroed(&registry->allocator, change->stack_count, sizeof *types);
+        pfi_layers_types(&registry->allocator, change->stack, change->stack_count);
     if (!types)
         return NULL;
-    for (size_t i = 0; i < change->stack_count; i++)
-        types[i] = (pfi_layer_types){change->stack[i]->types.items, change->stack[i]->types.count};
     const pfi_schema *schema = pfi_declarations_draft(registry, types, change->stack_count);
     pfi_release(&registry->allocator, types);
     change->drafted = schema != NULL;
@@ -86,6 +108,10 @@ const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *so
     return draft_schema(change);
 }
 
+pf_status pfi_change_reserve(pfi_change *change, size_t names) {
+    return pfi_layer_reserve(change->layer, names);
+}
+
 pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *source,
                                 const pfi_text *aliases, size_t alias_count) {
     return pfi_layer_add_prefab(change->layer, name, source, aliases, alias_count);
@@ -93,12 +119,8 @@ pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *s
 
 /* Gives each listing its prefab, and each prefab of the store, by number, its update. */
 static update *plan_updates(pf_store *store, const pfi_directory *directory) {
-    for (size_t i = 0; i < directory->prefab_count; i++) {
-        pfi_listing *listing = &directory->listings[i];
-        listing->prefab = pfi_catalog_enrol(store, listing->claim);
-        if (!listing->prefab)
-            return NULL;
-    }
+    if (pfi_catalog_enrol(store, directory) != PF_OK)
+        return NULL;
     update *updates = pfi_allocate_zeroed(&store->registry.allocator,
                                           store->catalog->prefabs.count, sizeof *updates);
     for (size_t i = 0; updates && i < directory->prefab_count; i++) {
@@ -140,11 +162,10 @@ static pf_status publish(pf_store *store, pfi_directory *directory, update *upda
 
 static void hand_over_layer(pfi_change *change) {
     pfi_catalog *catalog = change->store->catalog;
-    pfi_layer **place = &catalog->layers.items[change->position];
-    pfi_layer *replaced = change->position < catalog->layers.count ? *place : NULL;
-    *place = change->layer;
+    for (size_t i = 0; i < change->stack_count; i++)
+        catalog->layers.items[i] = change->stack[i];
     catalog->layers.count = change->stack_count;
-    change->layer = replaced;
+    change->layer = change->replaced;
 }
 
 static pf_status apply(pfi_change *change) {
@@ -180,4 +201,59 @@ pf_status pfi_change_commit(pfi_change *change) {
 void pfi_change_abandon(pfi_change *change) {
     if (change)
         end_change(change);
+}
+
+static pf_status read_aliases(pfi_arena *arena, const msgpack_object *list, pfi_text **aliases,
+                              size_t *count) {
+    if (!list || list->type == MSGPACK_OBJECT_NIL)
+        return PF_OK;
+    if (list->type != MSGPACK_OBJECT_ARRAY)
+        return PFI_FAIL(PF_ERROR_FORMAT, "'aliases' is %s, not an array",
+                        pfi_packed_kind_name(list));
+    *aliases = pfi_arena_allocate(arena, list->via.array.size, sizeof **aliases);
+    if (!*aliases)
+        return PF_ERROR_MEMORY;
+    for (; *count < list->via.array.size; ++*count) {
+        const msgpack_object *alias = &list->via.array.ptr[*count];
+        if (alias->type != MSGPACK_OBJECT_STR)
+            return PFI_FAIL(PF_ERROR_FORMAT, "an alias is %s, not a string",
+                            pfi_packed_kind_name(alias));
+        (*aliases)[*count] = pfi_packed_text(alias);
+    }
+    return PF_OK;
+}
+
+static pf_status add_with_listed_aliases(pfi_layer *layer, pfi_text name, pfi_source *source) {
+    pfi_reader reader = {0};
+    pfi_arena arena = {.allocator = layer->arena.allocator};
+    msgpack_object root;
+    pfi_text *aliases = NULL;
+    size_t count = 0;
+    pf_status status = pfi_read(&reader, source->bytes, source->size, &root);
+    if (status == PF_OK)
+        status = read_aliases(&arena, pfi_packed_find(&root, "aliases"), &aliases, &count);
+    if (status == PF_OK)
+        status = pfi_layer_add_prefab(layer, name, source, aliases, count);
+    pfi_arena_free(&arena);
+    pfi_reader_free(&reader);
+    return status;
+}
+
+pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source) {
+    if (!store || !source)
+        return PFI_FAIL_NULL(store ? "source" : "store");
+    PFI_TRY(pfi_prefab_name_check(name));
+    pfi_change *change = begin(store, "", TOPMOST);
+    if (!change)
+        return pf_last_error()->status;
+    /* This layer declares no types, so the schema stays. */
+    change->drafted = true;
+    pf_status status =
+        change->replaced ? pfi_layer_copy_prefabs(change->layer, change->replaced, name) : PF_OK;
+    if (status == PF_OK)
+        status = add_with_listed_aliases(change->layer, name, source);
+    if (status == PF_OK)
+        status = apply(change);
+    end_change(change);
+    return status;
 }

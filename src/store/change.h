@@ -24,6 +24,8 @@ pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer);
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count);
 
+/* Saves growing step by step, for a caller that knows how many names and aliases are to come. */
+pf_status pfi_change_reserve(pfi_change *change, size_t names);
 /* Retains the source. `aliases` are those that it lists, so that it need not be unpacked.
  * A name or alias that the layer has given to another prefab is PF_ERROR_EXISTS. Across layers,
  * any name wins over an alias. A failure is not logged. */

@@ -273,6 +273,29 @@ static stored_types *read_layers(const pf_allocator *allocator, const pfi_layer_
     return types;
 }
 
+pfi_layer_types *pfi_layers_types(const pf_allocator *allocator, pfi_layer *const *layers,
+                                  size_t count) {
+    pfi_layer_types *types = pfi_allocate_zeroed(allocator, count, sizeof *types);
+    for (size_t i = 0; types && i < count; i++)
+        types[i] = (pfi_layer_types){layers[i]->types.items, layers[i]->types.count};
+    return types;
+}
+
+pfi_declared *pfi_declarations_read(const pf_allocator *allocator, pfi_layer *const *layers,
+                                    size_t layer_count) {
+    pfi_layer_types *sources = pfi_layers_types(allocator, layers, layer_count);
+    if (!sources)
+        return NULL;
+    pfi_faults faults = {0};
+    stored_types *types = read_layers(allocator, sources, layer_count, &faults);
+    pfi_release(allocator, sources);
+    if (pfi_faults_result(&faults) == PF_OK && types)
+        return &types->declared;
+    if (types)
+        release_types(&types->declared);
+    return NULL;
+}
+
 pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
                                    size_t layer_count) {
     pfi_registry_abandon(registry);

@@ -1,8 +1,8 @@
-/* Building a draft schema from stored type declarations. */
+/* Stored type declarations: building a draft schema from them, and making them from a schema. */
 #ifndef PFI_DECLARATIONS_H
 #define PFI_DECLARATIONS_H
 
-#include "store/source.h"
+#include "store/layer.h"
 #include "types/schema.h"
 
 /* The type declarations of one layer. */
@@ -10,6 +10,10 @@ typedef struct pfi_layer_types {
     pfi_source *const *sources;
     size_t count;
 } pfi_layer_types;
+
+/* One for each layer, in a block for the caller to release. */
+pfi_layer_types *pfi_layers_types(const pf_allocator *allocator, pfi_layer *const *layers,
+                                  size_t count);
 
 /* Makes the registry's draft, in place of any earlier one, from the registered types and all the
  * layers, lowest first. A later layer's declaration of a name wins. The caller has entered the
@@ -20,5 +24,16 @@ typedef struct pfi_layer_types {
  * draft: each fault has gone to the log, and the first is the last error. */
 pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
                                    size_t layer_count);
+
+/* What the layers declare, for the caller to release; or null and an error. It logs nothing. */
+struct pfi_declared *pfi_declarations_read(const pf_allocator *allocator, pfi_layer *const *layers,
+                                           size_t layer_count);
+
+/* declarations_write.c */
+
+/* Declares, in one source, the types of a schema that was built from these layers, but for those
+ * whose highest declaration is in a layer below `first`. */
+pfi_source *pfi_declarations_write(const pf_allocator *allocator, const pfi_schema *schema,
+                                   pfi_layer *const *layers, size_t layer_count, size_t first);
 
 #endif

@@ -13,10 +13,16 @@ static const pfi_listing *find_listing(const pfi_directory *directory, uint64_t 
 }
 
 static int compare_listings(const void *left, const void *right) {
-    pfi_text a = ((const pfi_listing *)left)->claim->name;
-    pfi_text b = ((const pfi_listing *)right)->claim->name;
-    int order = memcmp(a.data, b.data, a.length < b.length ? a.length : b.length);
-    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+    return pfi_name_order(((const pfi_listing *)left)->claim->name,
+                          ((const pfi_listing *)right)->claim->name);
+}
+
+/* A folder or a pack gives its prefabs in order, so one layer alone needs no sorting. */
+static bool is_sorted(const pfi_directory *directory) {
+    for (size_t i = 1; i < directory->prefab_count; i++)
+        if (compare_listings(&directory->listings[i - 1], &directory->listings[i]) > 0)
+            return false;
+    return true;
 }
 
 /* Lists the names or else the aliases, highest layer first, but none that is listed already. */
@@ -62,7 +68,8 @@ static pf_status fill(const pf_allocator *allocator, pfi_layer *const *layers, s
     PFI_TRY(pfi_table_reserve(allocator, &directory->listings_by_name, room));
     PFI_TRY(list_claims(allocator, layers, layer_count, false, directory));
     directory->prefab_count = directory->listings_by_name.count;
-    PFI_TRY(sort_prefabs(allocator, room, directory));
+    if (!is_sorted(directory))
+        PFI_TRY(sort_prefabs(allocator, room, directory));
     return list_claims(allocator, layers, layer_count, true, directory);
 }
 
@@ -81,12 +88,15 @@ void pfi_directory_free(const pf_allocator *allocator, pfi_directory *directory)
     *directory = (pfi_directory){0};
 }
 
+const pfi_listing *pfi_directory_owner(const pfi_directory *directory, const pfi_listing *alias) {
+    const pfi_claim *owner = alias->claim->alias_of;
+    return find_listing(directory, owner->hash, owner->name);
+}
+
 pf_prefab *pfi_directory_find(const pfi_directory *directory, pfi_text name) {
     const pfi_listing *listing =
         find_listing(directory, pfi_hash_bytes(name.data, name.length), name);
-    if (listing && listing->claim->alias_of) {
-        const pfi_claim *owner = listing->claim->alias_of;
-        listing = find_listing(directory, owner->hash, owner->name);
-    }
+    if (listing && listing->claim->alias_of)
+        listing = pfi_directory_owner(directory, listing);
     return listing ? listing->prefab : NULL;
 }

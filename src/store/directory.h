@@ -23,6 +23,8 @@ pf_status pfi_directory_build(const pf_allocator *allocator, pfi_layer *const *l
                               size_t layer_count, pfi_directory *directory);
 void pfi_directory_free(const pf_allocator *allocator, pfi_directory *directory);
 
+/* The listing of the prefab that an alias's listing leads to. */
+const pfi_listing *pfi_directory_owner(const pfi_directory *directory, const pfi_listing *alias);
 /* The prefab with this name or alias, or null without an error. */
 pf_prefab *pfi_directory_find(const pfi_directory *directory, pfi_text name);
 

@@ -39,6 +39,11 @@ pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size
     return PF_OK;
 }
 
+pf_status pfi_layer_reserve(pfi_layer *layer, size_t names) {
+    PFI_TRY(PFI_RESERVE(layer->arena.allocator, &layer->claims, names));
+    return pfi_table_reserve(layer->arena.allocator, &layer->claims_by_name, names);
+}
+
 static bool claim_named(const void *claim, const void *name) {
     return pfi_text_equal(((const pfi_claim *)claim)->name, *(const pfi_text *)name);
 }
@@ -90,4 +95,20 @@ pf_status pfi_layer_add_prefab(pfi_layer *layer, pfi_text name, pfi_source *sour
         pfi_table_remove(&layer->claims_by_name, claim->hash, claim);
     }
     return status;
+}
+
+/* A prefab's aliases come straight after its own claim. */
+pf_status pfi_layer_copy_prefabs(pfi_layer *layer, const pfi_layer *from, pfi_text except) {
+    const pfi_claim *owner = NULL;
+    for (size_t i = 0; i < from->claims.count; i++) {
+        const pfi_claim *claim = from->claims.items[i];
+        if (pfi_text_equal(owner_of(claim)->name, except))
+            continue;
+        PFI_TRY(add_claim(layer, claim->name, claim->source, claim->alias_of ? owner : NULL));
+        if (!claim->alias_of) {
+            owner = layer->claims.items[layer->claims.count - 1];
+            pfi_source_retain(claim->source);
+        }
+    }
+    return PF_OK;
 }

@@ -15,6 +15,7 @@ typedef struct pfi_claim {
 
 typedef struct pfi_layer {
     const char *name;
+    bool topmost; /* it holds what was put, and stays above the loaded layers */
     PFI_ARRAY(pfi_source *) types;
     PFI_ARRAY(pfi_claim *) claims; /* as they were added */
     pfi_table claims_by_name;
@@ -25,9 +26,20 @@ pfi_layer *pfi_layer_create(const pf_allocator *allocator, const char *name);
 /* Null is ignored. */
 void pfi_layer_destroy(pfi_layer *layer);
 
+/* Saves growing step by step, for a caller that knows how many names are to come. */
+pf_status pfi_layer_reserve(pfi_layer *layer, size_t names);
+
 /* Both retain their sources, and change nothing if they fail. */
 pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size_t count);
 pf_status pfi_layer_add_prefab(pfi_layer *layer, pfi_text name, pfi_source *source,
                                const pfi_text *aliases, size_t alias_count);
+/* Adds each prefab of `from` with its aliases, but for the one named `except`. */
+pf_status pfi_layer_copy_prefabs(pfi_layer *layer, const pfi_layer *from, pfi_text except);
+
+/* As memcmp, where a name comes before the longer ones that start with it. */
+static inline int pfi_name_order(pfi_text a, pfi_text b) {
+    int order = memcmp(a.data, b.data, a.length < b.length ? a.length : b.length);
+    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+}
 
 #endif

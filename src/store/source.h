@@ -37,11 +37,21 @@ typedef struct pfi_source {
     size_t size;
     const pfi_mark *marks; /* in rising order; none in a pack */
     size_t mark_count;
+    struct pfi_source *whole; /* of a part, which counts its references there; else null */
+    struct pfi_source *parts; /* of a whole, freed with it */
 } pfi_source;
 
 /* Copies all that it is given. */
 pfi_source *pfi_source_create(const pf_allocator *allocator, const char *file, const void *bytes,
                               size_t size, const pfi_mark *marks, size_t mark_count);
+/* With no marks, and with `*bytes` for the caller to fill before sharing it. */
+pfi_source *pfi_source_allocate(const pf_allocator *allocator, const char *file, size_t size,
+                                char **bytes);
+/* Once, before sharing `whole`: gives it `count` parts in one block, for pfi_source_set_part. */
+pf_status pfi_source_divide(pfi_source *whole, size_t count);
+/* `bytes` lie in the whole. The part lasts as long as that does, and retaining it retains that. */
+pfi_source *pfi_source_set_part(pfi_source *whole, size_t index, pfi_text bytes);
+
 pfi_source *pfi_source_retain(pfi_source *source);
 /* Null is ignored. */
 void pfi_source_release(pfi_source *source);
