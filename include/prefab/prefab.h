@@ -4,6 +4,8 @@
 
 #include <prefab/base.h>
 #include <prefab/blueprint.h>
+#include <prefab/check.h>
+#include <prefab/capture.h>
 #include <prefab/components.h>
 #include <prefab/containers.h>
 #include <prefab/fields.h>
@@ -14,6 +16,7 @@
 #include <prefab/outline.h>
 #include <prefab/pack.h>
 #include <prefab/query.h>
+#include <prefab/reflect.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
 #include <prefab/text.h>

@@ -16,6 +16,7 @@ static const subcommand subcommands[] = {
     {"list", "", "print the names of the store's prefabs", list_main},
     {"show", "NAME", "print a prefab's objects and values", show_main},
     {"spawn", "NAME", "instantiate a prefab and print the instances", spawn_main},
+    {"header", "", "write C structs for the declared types", header_main},
     {"bench", "[NAME...]", "compare the speed of the clone strategies", bench_main},
 };
 
@@ -25,7 +26,7 @@ static void print_help(FILE *stream) {
           "Subcommands:\n",
           stream);
     for (size_t i = 0; i < CLI_COUNT_OF(subcommands); i++)
-        fprintf(stream, "  %-5s %-10s %s\n", subcommands[i].name, subcommands[i].operands,
+        fprintf(stream, "  %-6s %-9s %s\n", subcommands[i].name, subcommands[i].operands,
                 subcommands[i].summary);
     fputs("\nOptions:\n"
           "  --store PATH     the folder of prefabs (default: " CLI_DEFAULT_STORE ")\n"

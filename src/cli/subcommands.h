@@ -2,6 +2,9 @@
 #ifndef CLI_SUBCOMMANDS_H
 #define CLI_SUBCOMMANDS_H
 
+int check_main(int argc, char **argv);
+int graph_main(int argc, char **argv);
+int header_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int show_main(int argc, char **argv);
 int spawn_main(int argc, char **argv);
