@@ -8,15 +8,15 @@
 #   make format   formats all code
 #   make clean    removes $(BUILD)
 #
-# BUILD, CC, CFLAGS, CPPFLAGS and LDFLAGS may be set. WERROR=1 makes warnings errors, and V=1
-# prints whole commands.
+# BUILD, CC, CXX, CFLAGS, CPPFLAGS and LDFLAGS may be set. WERROR=1 makes warnings errors, and
+# V=1 prints whole commands.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-export CC PKG_CONFIG CLANG_FORMAT CLANG_TIDY
+export CC CXX PKG_CONFIG CLANG_FORMAT CLANG_TIDY
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 PARTS := base types world codec clone store instance text io
@@ -85,6 +85,8 @@ $(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(BUILD)/bench/entt
 test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
 	@PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
 		PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
+		PREFAB_LINK=$(call quote,$(LINK)) \
+		PREFAB_LIBS=$(call quote,$(BUILD)/libprefab.a $(LIBS)) \
 		JOBS=$(JOBS) sh .ci/suites $(SUITES)
 
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
@@ -102,7 +104,7 @@ clean:
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
 	@sh .ci/packages $(if $(call asked,run test),install,check) build \
-		$(if $(call asked,test lint %_test),check) $(if $(call asked,test),locale) \
+		$(if $(call asked,test lint %_test),check) $(if $(call asked,test),c++ locale) \
 		$(call asked,lint)
 
 # These two change only with their text, so that new flags and removed files cause a rebuild.
