@@ -48,7 +48,7 @@ static _Noreturn void become_command(command_setup setup, char **argv, int outpu
 command_result command_run(command_setup setup, const char *const *arguments) {
     char path[PATH_SIZE];
     find_command(path);
-    char *argv[MAX_ARGUMENTS + 2] = {path};
+    char *argv[MAX_ARGUMENTS + 2] = {setup.program ? (char *)setup.program : path};
     for (size_t i = 0; arguments[i]; i++) {
         ck_assert_uint_lt(i, MAX_ARGUMENTS);
         argv[i + 1] = (char *)arguments[i];

@@ -11,6 +11,7 @@ typedef struct command_result {
 typedef struct command_setup {
     const char *folder;      /* to run in */
     const char *output_path; /* takes standard output, and the result's is then "" */
+    const char *program;     /* to run in place of the command */
 } command_setup;
 
 /* `arguments` come after the command's name, and end with null. */
