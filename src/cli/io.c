@@ -1,8 +1,6 @@
 /* The store that a subcommand reads, and the output that it writes. */
 #include "cli/io.h"
 
-#include "cli/options.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +12,18 @@ pf_store *cli_load_store(const char *path) {
     cli_fail_last_error();
     pf_store_destroy(store);
     return NULL;
+}
+
+pf_store *cli_load_layers(cli_words paths) {
+    pf_store *store = cli_load_store(paths.count > 0 ? paths.items[0] : NULL);
+    for (size_t i = 1; store && i < paths.count; i++) {
+        if (pf_store_load(store, paths.items[i]) != PF_OK) {
+            cli_fail_last_error();
+            pf_store_destroy(store);
+            store = NULL;
+        }
+    }
+    return store;
 }
 
 /* A reader that has stopped listening, such as `head`, needs no message. */

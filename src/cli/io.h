@@ -2,10 +2,12 @@
 #ifndef CLI_IO_H
 #define CLI_IO_H
 
-#include "cli/diagnostics.h"
+#include "cli/options.h"
 
 /* Loads a store that logs to cli_log; a null path is the default. Null after printing why not. */
 pf_store *cli_load_store(const char *path);
+/* The same for several, lowest first; none is the default. */
+pf_store *cli_load_layers(cli_words paths);
 
 /* Standard output. A subcommand need not check its writes there, by this or by stdio. */
 pf_sink cli_output(void);

@@ -17,6 +17,8 @@ static const subcommand subcommands[] = {
     {"show", "NAME", "print a prefab's objects and values", show_main},
     {"spawn", "NAME", "instantiate a prefab and print the instances", spawn_main},
     {"header", "", "write C structs for the declared types", header_main},
+    {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},
+    {"pack", "-o FILE", "write the store as one file", pack_main},
     {"bench", "[NAME...]", "compare the speed of the clone strategies", bench_main},
 };
 
@@ -29,7 +31,7 @@ static void print_help(FILE *stream) {
         fprintf(stream, "  %-6s %-9s %s\n", subcommands[i].name, subcommands[i].operands,
                 subcommands[i].summary);
     fputs("\nOptions:\n"
-          "  --store PATH     the folder of prefabs (default: " CLI_DEFAULT_STORE ")\n"
+          "  --store PATH     a folder of prefabs, or a pack (default: " CLI_DEFAULT_STORE ")\n"
           "  -h, --help       print this help, or a subcommand's\n"
           "  --version        print the version\n\n"
           "The exit status is 0 on success, 1 for bad input and 2 for bad usage.\n",

@@ -49,6 +49,16 @@ void cli_words_free(cli_words *words);
 #define CLI_DEFAULT_STORE "prefabs"
 /* The --store option, which sets the string at `path`. */
 #define CLI_STORE_OPTION(path)                                                                    \
-    { "--store", "PATH", "the folder of prefabs (default: " CLI_DEFAULT_STORE ")", .text = (path) }
+    {                                                                                             \
+        "--store", "PATH", "a folder of prefabs, or a pack (default: " CLI_DEFAULT_STORE ")",     \
+            .text = (path)                                                                        \
+    }
+/* The same, but it may be repeated, and fills the cli_words at `paths`. */
+#define CLI_LAYERS_OPTION(paths)                                                                  \
+    {                                                                                             \
+        "--store", "PATH",                                                                        \
+            "a folder or a pack; repeat it for layers (default: " CLI_DEFAULT_STORE ")",          \
+            .words = (paths)                                                                      \
+    }
 
 #endif

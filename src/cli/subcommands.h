@@ -6,7 +6,9 @@ int check_main(int argc, char **argv);
 int graph_main(int argc, char **argv);
 int header_main(int argc, char **argv);
 int list_main(int argc, char **argv);
+int pack_main(int argc, char **argv);
 int show_main(int argc, char **argv);
 int spawn_main(int argc, char **argv);
+int unpack_main(int argc, char **argv);
 
 #endif
