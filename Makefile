@@ -104,7 +104,7 @@ clean:
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
 	@sh .ci/packages $(if $(call asked,run test),install,check) build \
-		$(if $(call asked,test lint %_test),check) $(if $(call asked,test),c++ locale) \
+		$(if $(call asked,test lint %_test),check) $(if $(call asked,test),c++ python locale) \
 		$(call asked,lint)
 
 # These two change only with their text, so that new flags and removed files cause a rebuild.
