@@ -2,6 +2,7 @@
 #include "text/scalars.h"
 
 #include "base/number.h"
+#include "codec/single.h"
 
 #include <inttypes.h>
 
@@ -194,6 +195,15 @@ void pfi_transcribe_integer(pfi_transcript *out, pfi_yaml *node, bool is_signed,
         write_integer(out, integer);
 }
 
+static void write_single(msgpack_packer *packer, float number) {
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    if (pfi_single_fragile(bits))
+        msgpack_pack_double(packer, pfi_single_widen(bits));
+    else
+        msgpack_pack_float(packer, number);
+}
+
 void pfi_transcribe_float(pfi_transcript *out, pfi_yaml *node, uint32_t size) {
     msgpack_packer *packer = &out->writer.packer;
     pfi_text text = trimmed(node->text);
@@ -203,7 +213,7 @@ void pfi_transcribe_float(pfi_transcript *out, pfi_yaml *node, uint32_t size) {
     pfi_integer integer;
     decimal number;
     if (narrow && pfi_parse_float(text, &single))
-        msgpack_pack_float(packer, single);
+        write_single(packer, single);
     else if (!narrow && pfi_parse_double(text, &wide))
         msgpack_pack_double(packer, wide);
     else if (parse_decimal(text, &number))
@@ -231,6 +241,11 @@ void pfi_transcribe_enum(pfi_transcript *out, pfi_yaml *node, const pfi_type *ty
         pfi_transcript_expected(out, node, "the name of an enum value");
         return;
     }
+    /* A program can set a number that has no name. The tag tells it from a slip of the hand. */
+    if (node->tagged_integer) {
+        pfi_transcribe_integer(out, node, true, sizeof(int32_t));
+        return;
+    }
     const pfi_enum_value *value = pfi_type_enum_named(type, node->text);
     if (!value)
         value = enum_numbered(type, node->text);
@@ -249,23 +264,31 @@ static bool is_infinity_or_nan(pfi_text text) {
     return is_one_of(text, ".inf", ".Inf", ".INF");
 }
 
+static bool is_core_bool(pfi_text text) {
+    return is_one_of(text, "true", "True", "TRUE") || is_one_of(text, "false", "False", "FALSE");
+}
+
+bool pfi_untyped_is_text(const pfi_yaml *node) {
+    pfi_text text = node->text;
+    decimal number;
+    return !node->plain ||
+           !(node->tagged_float || pfi_yaml_null(node) || is_core_bool(text) ||
+             parse_decimal(text, &number) || is_hex_or_octal(text) || is_infinity_or_nan(text));
+}
+
 void pfi_transcribe_untyped(pfi_transcript *out, pfi_yaml *node) {
     pfi_text text = node->text;
     decimal number;
     pfi_integer integer;
-    if (!node->plain) {
+    if (pfi_untyped_is_text(node))
         pfi_transcript_text(out, text, node);
-        return;
-    }
-    bool is_decimal = parse_decimal(text, &number);
-    if (pfi_yaml_null(node))
+    else if (pfi_yaml_null(node))
         msgpack_pack_nil(&out->writer.packer);
-    else if (is_one_of(text, "true", "True", "TRUE") || is_one_of(text, "false", "False", "FALSE"))
+    else if (is_core_bool(text))
         write_bool(out, is_word(text, "true"));
-    else if (node->tagged_float || (is_decimal && !number.bare) || is_infinity_or_nan(text))
+    else if (node->tagged_float || (parse_decimal(text, &number) && !number.bare) ||
+             is_infinity_or_nan(text))
         pfi_transcribe_float(out, node, sizeof(double));
-    else if (!is_decimal && !is_hex_or_octal(text))
-        pfi_transcript_text(out, text, node);
     else if (pfi_parse_integer(text, &integer))
         write_integer(out, integer);
     else

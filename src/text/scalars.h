@@ -11,6 +11,8 @@ void pfi_transcribe_float(pfi_transcript *out, pfi_yaml *node, uint32_t size);
 void pfi_transcribe_enum(pfi_transcript *out, pfi_yaml *node, const pfi_type *type);
 /* For an `any`: by YAML 1.2's core schema. */
 void pfi_transcribe_untyped(pfi_transcript *out, pfi_yaml *node);
+/* Whether that would write the scalar as a string. */
+bool pfi_untyped_is_text(const pfi_yaml *node);
 
 /* Whether the two scalars are the halves of "1,5", which YAML cuts inside { } or [ ]. */
 bool pfi_split_at_decimal_comma(const pfi_yaml *before, const pfi_yaml *after);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "codec/value_codec.h"
 #include "text/values.h"
+#include "types/key.h"
 #include "world/access.h"
 #include "world/fields.h"
 
@@ -32,9 +33,13 @@ static pf_status find_target(setter *set, const char *path) {
     if (pfi_type_lacks_text(set->key.type))
         return PFI_FAIL(PF_ERROR_TYPE, "%.200s: a pointer cannot be set from text", path);
     pfi_text rest = set->start.rest, first;
+    char plain[PFI_SEGMENT_SIZE];
     pfi_path_split(&rest, '.', &first);
-    set->field =
-        (pfi_field){.name = pfi_type_field(component, first)->name, .type = set->key.type};
+    pfi_segment_unescape(first, plain, &first);
+    const pfi_field *field = pfi_type_field(component, first);
+    if (!field)
+        return pfi_field_blame(pfi_fail_unknown_field(component, first), path);
+    set->field = (pfi_field){.name = field->name, .type = set->key.type};
     set->holder = (pfi_type){.kind = PFI_KIND_STRUCT,
                              .size = set->key.type->size,
                              .alignment = set->key.type->alignment,
@@ -46,7 +51,7 @@ static pf_status find_target(setter *set, const char *path) {
 
 static void write_holder(setter *set, pfi_yaml *value) {
     pfi_transcript *out = &set->out;
-    pfi_text name = set->field.name.text;
+    pfi_text name = pfi_field_segment(out, set->field.name.text);
     pfi_text edit = {set->key.path.data + set->key.path.length,
                      set->start.rest.length - set->key.path.length};
     char *text = pfi_arena_allocate(&out->arena, name.length + edit.length, 1);

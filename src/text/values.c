@@ -5,6 +5,7 @@
 #include "codec/value_codec.h"
 #include "text/scalars.h"
 #include "types/field_path.h"
+#include "types/key.h"
 
 #include <stdio.h>
 
@@ -52,7 +53,14 @@ static void write_component_ref(pfi_transcript *out, pfi_yaml *node) {
         msgpack_pack_nil(&out->writer.packer);
         return;
     }
-    if (!pfi_path_split(&name, ':', &path) || path.length == 0 || name.length == 0) {
+    /* As a pair, it is how a writer that did not know the field's type has left it. */
+    if (node->kind == PFI_YAML_SEQUENCE && node->count == 2) {
+        path = node->items[0]->text;
+        name = node->items[1]->text;
+    } else if (!pfi_path_split(&name, ':', &path)) {
+        name.length = 0;
+    }
+    if (path.length == 0 || name.length == 0) {
         pfi_transcript_expected(out, node, "path:Type, such as Left:Sprite or .:Sprite");
         return;
     }
@@ -160,10 +168,20 @@ static void write_nested(pfi_transcript *out, const pfi_type *type, pfi_yaml *no
         pfi_transcribe_value(out, type, node);
 }
 
+/* The path of an `any` that is a reference, or null. "!!str $ref" is a key like any other. */
+static pfi_yaml *any_ref_path(const pfi_yaml *node) {
+    for (size_t pair = 0; node->kind == PFI_YAML_MAPPING && pair < node->count; pair++) {
+        const pfi_yaml *key = pfi_yaml_key(node, pair);
+        if (pfi_text_is(key->text, "$ref") && !key->tagged_text)
+            return pfi_yaml_value(node, pair);
+    }
+    return NULL;
+}
+
 static bool is_null_key(const pfi_type *type, const pfi_yaml *key) {
     if (type->kind == PFI_KIND_REF || type->kind == PFI_KIND_COMPONENT_REF)
         return is_null_reference(key);
-    const pfi_yaml *path = pfi_yaml_find(key, "$ref");
+    const pfi_yaml *path = any_ref_path(key);
     return type->kind == PFI_KIND_ANY && (path ? is_null_reference(path) : pfi_yaml_null(key));
 }
 
@@ -211,7 +229,7 @@ static void write_any_ref(pfi_transcript *out, pfi_yaml *node, pfi_yaml *path) {
 }
 
 static void write_any(pfi_transcript *out, pfi_yaml *node, unsigned depth) {
-    pfi_yaml *path = pfi_yaml_find(node, "$ref");
+    pfi_yaml *path = any_ref_path(node);
     if (node->kind == PFI_YAML_SCALAR) {
         pfi_transcribe_untyped(out, node);
     } else if (path) {
@@ -238,8 +256,19 @@ static pfi_field_edit edit_named(const pfi_type *type, pfi_text segment) {
     return map && pfi_text_is(segment, "remove") ? PFI_FIELD_REMOVE : PFI_FIELD_ASSIGN;
 }
 
+static void enter_field(pfi_field_key *key, const pfi_field *field) {
+    key->transient |= (field->flags & PF_TRANSIENT) != 0;
+    key->type = field->type;
+}
+
 pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key *key) {
     *key = (pfi_field_key){.path = text, .type = type};
+    /* A field's own name may have a dot or a backslash in it. */
+    const pfi_field *whole = type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, text) : NULL;
+    if (whole) {
+        enter_field(key, whole);
+        return PF_OK;
+    }
     pfi_text rest = text;
     for (bool more = true; more;) {
         pfi_text segment;
@@ -257,11 +286,12 @@ pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key
             PFI_TRY(pfi_field_path_type(key->type, segment, &key->type));
             continue;
         }
+        char plain[PFI_SEGMENT_SIZE];
+        pfi_segment_unescape(segment, plain, &segment);
         const pfi_field *field = pfi_type_field(key->type, segment);
         if (!field)
             return pfi_fail_unknown_field(key->type, segment);
-        key->transient |= (field->flags & PF_TRANSIENT) != 0;
-        key->type = field->type;
+        enter_field(key, field);
     }
     return PF_OK;
 }
@@ -277,6 +307,14 @@ void pfi_transcribe_edit(pfi_transcript *out, const pfi_field_key *key, pfi_yaml
         write_list(out, any ? type : type->element, node);
     else
         write_list(out, any ? type : type->key, node);
+}
+
+pfi_text pfi_field_segment(pfi_transcript *out, pfi_text name) {
+    char *escaped = pfi_arena_allocate(&out->arena, name.length, 2);
+    if (escaped)
+        return (pfi_text){escaped, pfi_path_escape(name, escaped)};
+    out->writer.status = PF_ERROR_MEMORY;
+    return name;
 }
 
 static void write_field(pfi_transcript *out, const pfi_type *type, pfi_yaml *name,
@@ -299,6 +337,8 @@ static void write_field(pfi_transcript *out, const pfi_type *type, pfi_yaml *nam
     } else if (key.transient) {
         pfi_transcript_warn(out, name, "the field is transient, so the value is ignored");
     } else if (key.edit == PFI_FIELD_ASSIGN && !key.in_map) {
+        if (field && key.type->kind == PFI_KIND_VECTOR && value->kind == PFI_YAML_MAPPING)
+            stored = pfi_field_segment(out, stored);
         pfi_transcribe_assignment(out, stored, name, key.type, value);
     } else {
         pfi_transcript_key(out, stored, name);

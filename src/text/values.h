@@ -27,6 +27,8 @@ typedef struct pfi_field_key {
 } pfi_field_key;
 
 pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key *key);
+/* A field's name with the escapes that it needs in a path. */
+pfi_text pfi_field_segment(pfi_transcript *out, pfi_text name);
 /* Writes the value that the key's edit takes. */
 void pfi_transcribe_edit(pfi_transcript *out, const pfi_field_key *key, pfi_yaml *node);
 

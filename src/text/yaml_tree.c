@@ -2,6 +2,7 @@
 #include "text/yaml_tree.h"
 
 #include "base/table.h"
+#include "text/scalars.h"
 #include "text/yaml_problem.h"
 
 #define BYTES_PER_WEIGHT 16
@@ -91,10 +92,12 @@ static void apply_tag(builder *build, const yaml_char_t *written, pfi_yaml *node
     pfi_text name = pfi_text_of(standard ? tag + strlen(STANDARD_TAG) : tag);
     if (pfi_text_is(name, "!") || (standard && pfi_text_is(name, "str"))) {
         node->plain = false;
+        node->tagged_text = true;
     } else if (standard && (pfi_text_is(name, "int") || pfi_text_is(name, "float") ||
                             pfi_text_is(name, "bool") || pfi_text_is(name, "null"))) {
         node->plain = node->kind == PFI_YAML_SCALAR;
         node->tagged_float = pfi_text_is(name, "float");
+        node->tagged_integer = pfi_text_is(name, "int");
     } else if (!standard || !(pfi_text_is(name, "seq") || pfi_text_is(name, "map") ||
                               pfi_text_is(name, "merge"))) {
         PFI_REPORT(build->faults, PF_ERROR_FORMAT, place_of(build, node),
@@ -169,8 +172,10 @@ static pf_status open_node(builder *build, pfi_yaml_kind kind, pfi_place place,
     return PFI_PUSH(build->allocator, &build->open, (open_collection){node, build->pending.count});
 }
 
+/* In an `any`, 1 and "1" are two keys. Where a type makes them one, the transcript says so. */
 static bool key_matches(const void *item, const void *key) {
-    return pfi_text_equal(((const pfi_yaml *)item)->text, ((const pfi_yaml *)key)->text);
+    const pfi_yaml *a = item, *b = key;
+    return pfi_text_equal(a->text, b->text) && pfi_untyped_is_text(a) == pfi_untyped_is_text(b);
 }
 
 /* Gives the earlier key that is the same, if any. The table has room. Keys that are collections
@@ -202,19 +207,22 @@ static void add_pair(pfi_yaml *mapping, pfi_yaml *const *pair) {
     mapping->count++;
 }
 
-static void merge_into(builder *build, pfi_yaml *mapping, pfi_yaml *const *pair) {
+static pf_status merge_into(builder *build, pfi_yaml *mapping, pfi_yaml *const *pair) {
     pfi_yaml *const *sources;
     size_t count = merged_mappings(&pair[1], &sources);
     for (size_t i = 0; i < count; i++) {
         if (sources[i]->kind != PFI_YAML_MAPPING) {
             PFI_REPORT(build->faults, PF_ERROR_FORMAT, place_of(build, pair[0]),
                        "the merge key '<<' takes a mapping or a list of mappings");
-            return;
+            break;
         }
+        /* Not for all at once: the same keys may come from a million aliases. */
+        PFI_TRY(pfi_table_reserve(build->allocator, &build->keys, sources[i]->count));
         for (size_t at = 0; at < sources[i]->count; at++)
             if (!claim_key(build, pfi_yaml_key(sources[i], at)))
                 add_pair(mapping, &sources[i]->items[2 * at]);
     }
+    return PF_OK;
 }
 
 static void report_duplicate(builder *build, pfi_yaml *const *pair, const pfi_yaml *earlier) {
@@ -239,7 +247,7 @@ static pf_status fill_mapping(builder *build, pfi_yaml *mapping, pfi_yaml **item
     mapping->items = pfi_arena_allocate(build->arena, 2 * room, sizeof(pfi_yaml *));
     if (!mapping->items)
         return PF_ERROR_MEMORY;
-    PFI_TRY(pfi_table_reserve(build->allocator, &build->keys, room));
+    PFI_TRY(pfi_table_reserve(build->allocator, &build->keys, count / 2));
 
     for (size_t at = 0; at < count; at += 2) {
         const pfi_yaml *earlier = claim_key(build, items[at]);
@@ -250,7 +258,7 @@ static pf_status fill_mapping(builder *build, pfi_yaml *mapping, pfi_yaml **item
     }
     for (size_t at = 0; at < count; at += 2) {
         if (items[at] && is_merge_key(items[at])) {
-            merge_into(build, mapping, &items[at]);
+            PFI_TRY(merge_into(build, mapping, &items[at]));
             pfi_table_remove(&build->keys, hash_of(items[at]->text), items[at]);
         } else if (items[at]) {
             add_pair(mapping, &items[at]);

@@ -1,21 +1,13 @@
 /* Numbers to and from text. Some tests run twice: in the C locale, and with a decimal comma. */
 #include "base/compiler.h"
 #include "base/number.h"
+#include "support/locale.h"
 #include "support/suite.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static void use_locale(int comma) {
-    const char *folder = getenv("PREFAB_LOCALES");
-    ck_assert_int_eq(setenv("LOCPATH", folder ? folder : "build/locale", 1), 0);
-    ck_assert_msg(setlocale(LC_NUMERIC, comma ? "de_DE.UTF-8" : "C"),
-                  "no locale de_DE.UTF-8: `make test` builds it, and sets PREFAB_LOCALES");
-    ck_assert_str_eq(localeconv()->decimal_point, comma ? "," : ".");
-}
 
 static void assert_integer(const char *text, bool negative, uint64_t magnitude) {
     pfi_integer result;

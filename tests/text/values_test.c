@@ -1,6 +1,8 @@
 /* How the text of a value is read by each kind of field. */
 #include "text/fixture.h"
 
+#include "support/locale.h"
+
 typedef struct example {
     const char *type, *yaml, *expected;
 } example;
@@ -87,6 +89,8 @@ static const example readings[] = {
     {"any", ": {$ref: Kid/../Kid/../Kid/../Kid/../Kid/../Kid}", "{\"ref\":1}"},
     {"any", ": {ref: 1}", "[[\"ref\",1]]"},
     {"any", ": {a: 1, 2: b}", "[[\"a\",1],[2,\"b\"]]"},
+    {"any", ": {1: a, '1': b, !!str $ref: c}", "[[1,\"a\"],[\"1\",\"b\"],[\"$ref\",\"c\"]]"},
+    {"any", ": {\"$ref\": Kid}", "{\"ref\":1}"},
     {"any", ": {{$ref: Kid}: {}}", "[[{\"ref\":1},{}]]"},
     {"vec2", ".y: '3'", "[0,3]"},
     {"list<string>", ".append: [010]\n    v.1: No\n    v.resize: 2.0\n    v: [a]",
@@ -140,6 +144,7 @@ static const example refusals[] = {
     {"Pair", ": {aa: 1}", "did you mean 'a'?"},
     {"Pair", ": {a: 1, old: 2}", "duplicate key 'old'; it means the same as 'a' on line 4"},
     {"list<i32>", ": 1", "expected a list"},
+    {"map<string, i32>", ": {1: 1, '1': 2}", "duplicate key '1'"},
     {"map<i32, i32>", ": {1: 1, 01: 2}", "duplicate key '01'"},
     {"map<vec2, i32>", ": [[[1, 2], 1], [[1.0, 2], 2]]", "duplicate key; the first is on line 4"},
     {"map<i32, i32>", ": [[1, 2, 3]]", "expected a pair"},
@@ -193,7 +198,34 @@ START_TEST(a_transient_or_pointer_value_is_one_warning) {
 }
 END_TEST
 
+START_TEST(a_host_with_a_decimal_comma_reads_and_prints_the_same) {
+    use_locale(1);
+    fixture f;
+    ASSERT_OK(load_example(&f, (example){"list<f64>", ": [1.5, '2.5e-7', 1e3]", NULL}));
+    pf_object root = fixture_spawn(&f, "p");
+    ASSERT_OK(pf_field_set_yaml(f.world, root, "T.v.append", "[0.25]"));
+    ASSERT_CONTAINS(json_of(&f, root), "[1.5,2.5e-7,1000,0.25]");
+    ASSERT_FAILS(pf_field_set_yaml(f.world, root, "T.v.0", "1,5"), PF_ERROR_TYPE, "comma");
+    fixture_close(&f);
+}
+END_TEST
+
+START_TEST(a_fields_name_may_have_a_dot) {
+    fixture f;
+    fixture_open(&f);
+    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", "T: {fields: {a.b: vec2, c.d: vec2}}",
+                         "p.prefab.yaml", "components: {T: {a.b: {y: 1}, c\\.d.x: 2}}"));
+    pf_object root = fixture_spawn(&f, "p");
+    ASSERT_OK(pf_field_set_yaml(f.world, root, "T.a\\.b", "{x: 3}"));
+    ASSERT_FAILS(pf_field_set_yaml(f.world, root, "T.a.b", "[1, 1]"), PF_ERROR_NOT_FOUND, "'a'");
+    ASSERT_CONTAINS(json_of(&f, root), "{\"a.b\":[3,1],\"c.d\":[2,0]}");
+    fixture_close(&f);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_host_with_a_decimal_comma_reads_and_prints_the_same);
+    tcase_add_test(tests, a_fields_name_may_have_a_dot);
     tcase_add_loop_test(tests, a_value_is_read_by_its_fields_kind, 0,
                         sizeof readings / sizeof *readings);
     tcase_add_loop_test(tests, a_bad_value_is_one_error_that_says_why, 0,

@@ -1,0 +1,14 @@
+/* Running a test as a host that has set a locale. */
+#include "support/locale.h"
+
+#include <check.h>
+#include <locale.h>
+#include <stdlib.h>
+
+void use_locale(int comma) {
+    const char *folder = getenv("PREFAB_LOCALES");
+    ck_assert_int_eq(setenv("LOCPATH", folder ? folder : "build/locale", 1), 0);
+    ck_assert_msg(setlocale(LC_NUMERIC, comma ? "de_DE.UTF-8" : "C"),
+                  "no locale de_DE.UTF-8: `make test` builds it, and sets PREFAB_LOCALES");
+    ck_assert_str_eq(localeconv()->decimal_point, comma ? "," : ".");
+}
