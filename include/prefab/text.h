@@ -18,8 +18,8 @@ PF_API pf_status pf_field_set_yaml(pf_world *world, pf_object object, const char
  * overrides unresolved. Comments are not stored. On failure the sink is given nothing. */
 PF_API pf_status pf_prefab_write_yaml(pf_prefab *prefab, pf_sink sink);
 
-/* Writes the text of a .types.yaml file with every type that the store's files and packs declare.
- * A store with no declarations gives the sink nothing. */
+/* Writes the text of a .types.yaml file with every declared or registered type, sorted by name.
+ * A store with only the built-in types gives the sink nothing. */
 PF_API pf_status pf_store_write_types_yaml(pf_store *store, pf_sink sink);
 
 PF_END_DECLARATIONS

@@ -1,8 +1,8 @@
 /* Writing stored documents as the YAML that text/documents.h reads.
  *
- * What was read from text gives the same bytes when it is written and read again. Values are
- * written by their stored form, so those of unknown types and fields are written too. On failure
- * the sink is given nothing. */
+ * A prefab that was read from text gives the same bytes when it is written and read again. Values
+ * are written by their stored form, so those of unknown types and fields are written too. On
+ * failure the sink is given nothing. */
 #ifndef PFI_UNPARSE_H
 #define PFI_UNPARSE_H
 
@@ -11,9 +11,7 @@
 
 /* `schema` may be null. It only makes the text tidier, and tells a component_ref from a list. */
 pf_status pfi_prefab_to_text(const pfi_schema *schema, const pfi_source *source, pf_sink sink);
-
-/* Of declarations with one name, that of the last source is written. */
-pf_status pfi_types_to_text(const pfi_schema *schema, pfi_source *const *sources, size_t count,
-                            pf_sink sink);
+/* With no declarations, the sink is given nothing. */
+pf_status pfi_types_to_text(const pfi_schema *schema, const pfi_source *source, pf_sink sink);
 
 #endif

@@ -1,0 +1,208 @@
+/* prefab unpack: a store as a folder of YAML files. */
+#include "cli/io.h"
+#include "cli/options.h"
+#include "cli/subcommands.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define TYPES_NAME "store"
+
+typedef struct planned_file {
+    char *path;
+    char *text;
+    size_t size;
+} planned_file;
+
+typedef struct plan {
+    const char *folder;
+    bool force;
+    planned_file *files; /* only those that differ from what is there */
+    size_t count;
+} plan;
+
+static bool collect(void *user, const void *bytes, size_t size) {
+    planned_file *file = user;
+    char *larger = realloc(file->text, file->size + size + 1);
+    if (!larger)
+        return false;
+    memcpy(larger + file->size, bytes, size);
+    file->text = larger;
+    file->size += size;
+    return true;
+}
+
+static pf_status give_text(void *user, pf_sink sink) {
+    const planned_file *file = user;
+    return sink.write(sink.user, file->text, file->size) ? PF_OK : PF_ERROR_IO;
+}
+
+static bool has_same_text(const planned_file *file) {
+    FILE *stream = fopen(file->path, "rb");
+    if (!stream)
+        return false;
+    size_t at = 0;
+    while (at < file->size && getc(stream) == (unsigned char)file->text[at])
+        at++;
+    bool same = at == file->size && getc(stream) == EOF;
+    fclose(stream);
+    return same;
+}
+
+/* A link could lead out of the folder, so none below it is followed. */
+static int check_kind(const char *path, bool is_folder, bool *exists) {
+    struct stat status;
+    *exists = lstat(path, &status) == 0;
+    if (!*exists)
+        return errno == ENOENT ? CLI_SUCCESS
+                               : cli_fail("cannot write '%s': %s", path, strerror(errno));
+    if (S_ISLNK(status.st_mode))
+        return cli_fail("'%s' is a link, and unpack does not write through one", path);
+    if (is_folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
+        return cli_fail("'%s' is in the way: it is not a %s", path,
+                        is_folder ? "folder" : "regular file");
+    return CLI_SUCCESS;
+}
+
+static int check_destination(const plan *all, planned_file *file, bool *needed) {
+    bool exists = true;
+    int status = CLI_SUCCESS;
+    for (char *slash = strchr(file->path + strlen(all->folder) + 1, '/');
+         slash && exists && status == CLI_SUCCESS; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        status = check_kind(file->path, true, &exists);
+        *slash = '/';
+    }
+    if (exists && status == CLI_SUCCESS)
+        status = check_kind(file->path, false, &exists);
+    *needed = status == CLI_SUCCESS && !(exists && has_same_text(file));
+    if (*needed && exists && !all->force)
+        return cli_fail("'%s' exists and is different; --force replaces it", file->path);
+    return status;
+}
+
+static void free_file(planned_file *file) {
+    free(file->path);
+    free(file->text);
+}
+
+/* For the types if `prefab` is null. A store admits only names that are paths below a folder. */
+static int plan_file(plan *all, pf_store *store, pf_prefab *prefab) {
+    const char *name = prefab ? pf_prefab_name(prefab) : TYPES_NAME;
+    size_t size = strlen(all->folder) + strlen(name) + sizeof "/.prefab.yaml";
+    planned_file file = {.path = malloc(size)};
+    if (!file.path)
+        return cli_fail("out of memory");
+    snprintf(file.path, size, "%s/%s.%s.yaml", all->folder, name, prefab ? "prefab" : "types");
+
+    pf_sink sink = {collect, &file};
+    bool needed = false;
+    int status = CLI_SUCCESS;
+    if ((prefab ? pf_prefab_write_yaml(prefab, sink) : pf_store_write_types_yaml(store, sink)) !=
+        PF_OK)
+        status = cli_fail_last_error();
+    else if (file.size > 0)
+        status = check_destination(all, &file, &needed);
+    if (needed)
+        all->files[all->count++] = file;
+    else
+        free_file(&file);
+    return status;
+}
+
+/* It looks again, as a file system may take two of the names for one. */
+static int write_file(const plan *all, planned_file *file) {
+    bool needed;
+    int status = check_destination(all, file, &needed);
+    if (status == CLI_SUCCESS && needed &&
+        pf_write_file(file->path, give_text, file, &(pf_file_desc){.make_folders = true}) != PF_OK)
+        return cli_fail_last_error();
+    return status;
+}
+
+static int make_folder(const char *folder) {
+    char *path = strdup(folder);
+    if (!path)
+        return cli_fail("out of memory");
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    free(path);
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return cli_fail("cannot make the folder '%s': %s", folder, strerror(errno));
+    return CLI_SUCCESS;
+}
+
+/* A pack may hold values whose type is gone, and the folder may hold other files that clash. */
+static void warn_if_it_does_not_load(const char *folder) {
+    pf_store *store = pf_store_create(NULL);
+    if (store && pf_store_load(store, folder) != PF_OK) {
+        char message[2048];
+        pf_error problem = *pf_last_error();
+        snprintf(message, sizeof message, "the folder is written, but does not load as it is: %s",
+                 problem.message);
+        problem.message = message;
+        cli_log().write(NULL, PF_SEVERITY_WARNING, &problem);
+    }
+    pf_store_destroy(store);
+}
+
+/* Every file is checked before the first is written, and each refusal is reported. */
+static int unpack(plan *all, pf_store *store, pf_prefab *const *prefabs, size_t count) {
+    struct stat found;
+    if (stat(all->folder, &found) == 0 && !S_ISDIR(found.st_mode))
+        return cli_fail("'%s' is in the way: it is not a folder", all->folder);
+    int status = CLI_SUCCESS;
+    for (size_t i = 0; i <= count; i++)
+        if (plan_file(all, store, i < count ? prefabs[i] : NULL) != CLI_SUCCESS)
+            status = CLI_BAD_INPUT;
+    if (status == CLI_SUCCESS)
+        status = make_folder(all->folder);
+    for (size_t i = 0; i < all->count; i++) {
+        if (status == CLI_SUCCESS)
+            status = write_file(all, &all->files[i]);
+        free_file(&all->files[i]);
+    }
+    if (status == CLI_SUCCESS)
+        warn_if_it_does_not_load(all->folder);
+    return status;
+}
+
+int unpack_main(int argc, char **argv) {
+    const char *store_path = NULL;
+    plan all = {0};
+    const cli_option options[] = {
+        CLI_STORE_OPTION(&store_path),
+        {"-o", "DIR", "the folder to write into", .text = &all.folder},
+        {"--force", NULL, "replace files that exist and are different", .flag = &all.force},
+    };
+    const cli_syntax syntax = {
+        .summary = "Writes the store's prefabs and types as a folder of YAML files.",
+        .options = options,
+        .option_count = CLI_COUNT_OF(options),
+    };
+    cli_arguments arguments;
+    if (!cli_parse(argc, argv, &syntax, &arguments))
+        return arguments.status;
+    if (!all.folder || !*all.folder)
+        return cli_fail_usage(argv[0], "give the folder to write into, as -o DIR");
+    pf_store *store = cli_load_store(store_path);
+    if (!store)
+        return CLI_BAD_INPUT;
+
+    size_t count = pf_store_prefabs(store, NULL, 0);
+    pf_prefab **prefabs = (pf_prefab **)calloc(count + 1, sizeof(pf_prefab *));
+    all.files = calloc(count + 1, sizeof *all.files);
+    if (prefabs)
+        pf_store_prefabs(store, prefabs, count);
+    int status =
+        prefabs && all.files ? unpack(&all, store, prefabs, count) : cli_fail("out of memory");
+    free(all.files);
+    free((void *)prefabs);
+    pf_store_destroy(store);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* Building the nodes of a draft, and measuring them on the way. */
+#include "text/draft.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void *pfi_draft_allocate(pfi_draft *draft, size_t count, size_t size) {
+    if (draft->status != PF_OK)
+        return NULL;
+    void *room = pfi_arena_allocate(&draft->arena, count, size);
+    if (!room)
+        draft->status = PF_ERROR_MEMORY;
+    return room;
+}
+
+pfi_draft_node *pfi_draft_fail(pfi_draft *draft, pf_status status, const char *format, ...) {
+    char message[PFI_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (draft->status == PF_OK)
+        draft->status = PFI_FAIL(status, "%s", message);
+    return NULL;
+}
+
+static pfi_draft_node *new_scalar(pfi_draft *draft, pfi_text text, pfi_quoting quoting) {
+    pfi_draft_node *node = pfi_draft_allocate(draft, 1, sizeof *node);
+    if (node)
+        *node = (pfi_draft_node){.kind = PFI_YAML_SCALAR,
+                                 .quoting = quoting,
+                                 .text = text,
+                                 .width = pfi_quoted_width(text, quoting)};
+    return node;
+}
+
+pfi_draft_node *pfi_draft_text(pfi_draft *draft, pfi_text text) {
+    return new_scalar(draft, text, pfi_quoting_for(text));
+}
+
+pfi_draft_node *pfi_draft_word(pfi_draft *draft, const char *word) {
+    size_t length = strlen(word);
+    char *copy = pfi_draft_allocate(draft, length + 1, 1);
+    if (!copy)
+        return NULL;
+    memcpy(copy, word, length + 1);
+    return new_scalar(draft, (pfi_text){copy, length}, PFI_QUOTE_NEVER);
+}
+
+pfi_draft_node *pfi_draft_collection(pfi_draft *draft, pfi_yaml_kind kind) {
+    pfi_draft_node *node = pfi_draft_allocate(draft, 1, sizeof *node);
+    if (node)
+        *node = (pfi_draft_node){.kind = kind, .width = strlen("[]"), .depth = 1};
+    return node;
+}
+
+void pfi_draft_add(pfi_draft_node *collection, pfi_draft_node *item) {
+    if (!collection || !item)
+        return;
+    item->parent = collection;
+    if (collection->last) {
+        item->is_value = collection->kind == PFI_YAML_MAPPING && !collection->last->is_value;
+        collection->last->next = item;
+        collection->width += strlen(", ");
+    } else {
+        collection->first = item;
+    }
+    collection->last = item;
+    collection->width += item->width;
+    collection->block |= item->block;
+    if (item->depth >= collection->depth)
+        collection->depth = item->depth + 1;
+}
+
+void pfi_draft_add_pair(pfi_draft_node *mapping, pfi_draft_node *key, pfi_draft_node *value) {
+    if (!key || !value)
+        return;
+    pfi_draft_add(mapping, key);
+    pfi_draft_add(mapping, value);
+}
+
+void pfi_draft_free(pfi_draft *draft) {
+    pfi_reader_free(&draft->reader);
+    pfi_arena_free(&draft->arena);
+}

@@ -1,0 +1,50 @@
+/* A draft is a YAML document that is built from its leaves up, and then laid out in lines. */
+#ifndef PFI_DRAFT_H
+#define PFI_DRAFT_H
+
+#include "codec/reader.h"
+#include "text/quoting.h"
+#include "text/yaml_tree.h"
+
+typedef struct pfi_draft_node {
+    pfi_yaml_kind kind;
+    pfi_quoting quoting;
+    pfi_text text;
+    struct pfi_draft_node *parent, *first, *last,
+        *next;      /* a mapping's keys and values alternate */
+    size_t width;   /* in columns, were it on one line */
+    uint32_t depth; /* of collections, itself included */
+    bool is_value;  /* of a pair */
+    bool block;     /* a line for each item, however short; what holds it is then so too */
+    bool spaced;    /* and an empty line between them */
+    bool bare;      /* if it is empty, it needs no brackets */
+} pfi_draft_node;
+
+/* After a failure, which `status` keeps, new nodes are null. Null nodes are passed over. */
+typedef struct pfi_draft {
+    pfi_arena arena;
+    pfi_reader reader;
+    pf_status status;
+} pfi_draft;
+
+/* Zeroed room that lasts as long as the draft. */
+void *pfi_draft_allocate(pfi_draft *draft, size_t count, size_t size);
+/* Keeps the first failure, and gives null. */
+PFI_PRINTF(3, 4)
+pfi_draft_node *pfi_draft_fail(pfi_draft *draft, pf_status status, const char *format, ...);
+
+/* Text that is quoted if need be. It is borrowed. */
+pfi_draft_node *pfi_draft_text(pfi_draft *draft, pfi_text text);
+/* ASCII that is written as it is, such as a number. It is copied. */
+pfi_draft_node *pfi_draft_word(pfi_draft *draft, const char *word);
+pfi_draft_node *pfi_draft_collection(pfi_draft *draft, pfi_yaml_kind kind);
+
+/* What is added must be complete. */
+void pfi_draft_add(pfi_draft_node *collection, pfi_draft_node *item);
+void pfi_draft_add_pair(pfi_draft_node *mapping, pfi_draft_node *key, pfi_draft_node *value);
+
+/* Gives the sink the whole text of a mapping, in one piece. */
+pf_status pfi_draft_print(const pf_allocator *allocator, const pfi_draft_node *root, pf_sink sink);
+void pfi_draft_free(pfi_draft *draft);
+
+#endif
