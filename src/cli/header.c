@@ -4,7 +4,6 @@
 #include "cli/options.h"
 #include "cli/subcommands.h"
 
-#include <prefab/file.h>
 #include <stdlib.h>
 
 typedef struct header_file {
@@ -41,10 +40,23 @@ static int write_header(const pf_store *store, const char *prefix, const char *p
     return status;
 }
 
+static int run(cli_words layers, const char *prefix, const char *path) {
+    if (prefix && !header_prefix_valid(prefix))
+        return cli_fail_usage("header", "--prefix must start an unreserved C identifier, not '%s'",
+                              prefix);
+    pf_store *store = cli_load_layers(layers);
+    if (!store)
+        return CLI_BAD_INPUT;
+    int status = write_header(store, prefix, path);
+    pf_store_destroy(store);
+    return status;
+}
+
 int header_main(int argc, char **argv) {
-    const char *store_path = NULL, *path = NULL, *prefix = NULL;
+    cli_words layers = {0};
+    const char *path = NULL, *prefix = NULL;
     const cli_option options[] = {
-        CLI_STORE_OPTION(&store_path),
+        CLI_LAYERS_OPTION(&layers),
         {"-o", "FILE", "write to this file, not to standard output", .text = &path},
         {"--prefix", "TEXT", "start the name of each type and function with this",
          .text = &prefix},
@@ -55,15 +67,8 @@ int header_main(int argc, char **argv) {
         .option_count = CLI_COUNT_OF(options),
     };
     cli_arguments arguments;
-    if (!cli_parse(argc, argv, &syntax, &arguments))
-        return arguments.status;
-    if (prefix && !header_prefix_valid(prefix))
-        return cli_fail_usage(argv[0], "--prefix must start an unreserved C identifier, not '%s'",
-                              prefix);
-    pf_store *store = cli_load_store(store_path);
-    if (!store)
-        return CLI_BAD_INPUT;
-    int status = write_header(store, prefix, path);
-    pf_store_destroy(store);
-    return status;
+    if (cli_parse(argc, argv, &syntax, &arguments))
+        arguments.status = run(layers, prefix, path);
+    cli_words_free(&layers);
+    return arguments.status;
 }

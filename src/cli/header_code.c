@@ -38,6 +38,16 @@ static const char *const built_in_names[] = {
 
 static const char *const flag_names[] = {"0", "PF_KEEP", "PF_TRANSIENT", "PF_KEEP | PF_TRANSIENT"};
 
+/* <math.h> is the last resort: it declares many short names, such as a type may have. */
+static const char special_floats[] = "#ifdef __GNUC__\n"
+                                     "#define PF_INFINITY __builtin_inff()\n"
+                                     "#define PF_NAN __builtin_nanf(\"\")\n"
+                                     "#else\n"
+                                     "#include <math.h>\n"
+                                     "#define PF_INFINITY INFINITY\n"
+                                     "#define PF_NAN NAN\n"
+                                     "#endif\n\n";
+
 /* No typedef of the header's own is used, because in C++ a field of that name would hide it. */
 static void put_field(header_text *out, const header_plan *plan, const pf_type_info *type,
                       const char *name) {
@@ -251,8 +261,8 @@ static void define_function(header_text *out, const header_plan *plan) {
 static void put_header(header_text *out, const header_plan *plan, header_text needs) {
     fprintf(out->stream,
             "/* Written by `prefab header`. Edit the types files instead, and run it again. */\n"
-            "#ifndef %s\n#define %s\n\n%s#include <prefab/prefab.h>\n\n",
-            plan->guard, plan->guard, needs.needs_math ? "#include <math.h>\n" : "");
+            "#ifndef %s\n#define %s\n\n#include <prefab/prefab.h>\n\n%s",
+            plan->guard, plan->guard, needs.needs_math ? special_floats : "");
     for (size_t i = 0; i < plan->count; i++) {
         if (plan->types[i].info->kind == PF_KIND_ENUM)
             declare_enum(out->stream, &plan->types[i]);

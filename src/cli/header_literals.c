@@ -34,7 +34,7 @@ void header_put_remark(header_text *out, const char *text) {
 static void put_float(header_text *out, double number, bool single) {
     if (!isfinite(number)) {
         out->needs_math = true;
-        fputs(isnan(number) ? "NAN" : number < 0 ? "-INFINITY" : "INFINITY", out->stream);
+        fputs(isnan(number) ? "PF_NAN" : number < 0 ? "-PF_INFINITY" : "PF_INFINITY", out->stream);
         return;
     }
     char text[40];

@@ -7,7 +7,7 @@
 
 typedef struct header_text {
     FILE *stream;
-    bool needs_math;       /* it has an infinity or a NaN */
+    bool needs_math;       /* it has PF_INFINITY or PF_NAN */
     bool has_long_strings; /* longer than C obliges a compiler to accept */
 } header_text;
 
