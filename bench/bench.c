@@ -18,7 +18,7 @@
 #define SECONDS_EACH 0.025
 /* Above this many objects only batches are timed, and above the next only the fastest subjects. */
 #define MOST_FOR_ALL_CASES 100000
-#define MOST_FOR_ALL_SUBJECTS 100000
+#define MOST_FOR_ALL_SUBJECTS 500000
 /* The other sizes go up to this. */
 #define LARGEST_SCALING 500000
 #define MOST_SUBJECTS 16
@@ -53,10 +53,10 @@ static bool measure(bench *self, bench_workload *workload, size_t objects, bool 
     const bench_subject *subjects[MOST_SUBJECTS] = {&bench_floor,
                                                     &bench_strategies[PF_CLONE_COMPILED]};
     size_t count = 2;
-    if (!scaling || objects <= MOST_FOR_ALL_SUBJECTS)
+    if (objects <= (scaling ? MOST_FOR_ALL_CASES : MOST_FOR_ALL_SUBJECTS))
         for (size_t i = 1; i < BENCH_STRATEGY_COUNT; i++)
             subjects[count++] = &bench_strategies[i];
-    if (!scaling) {
+    if (!scaling && objects <= MOST_FOR_ALL_SUBJECTS) {
         subjects[count++] = &bench_bare_msgpack;
         subjects[count++] = &bench_threads;
         subjects[count++] = &bench_unshared_threads;

@@ -86,7 +86,7 @@ void bench_print_table(const bench_results *results) {
         for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++) {
             const bench_row *batch =
                 bench_find(results, row, BENCH_BATCH, pf_strategy_name(strategy));
-            print_number(bench_floor_ratio(results, batch),
+            print_number(batch ? bench_floor_ratio(results, batch) : 0,
                          strategy == PF_CLONE_COMPILED ? 10 : 11);
         }
         printf("  ");

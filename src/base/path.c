@@ -149,3 +149,10 @@ pf_status pfi_path_walk(const pfi_tree *tree, uint64_t from, pfi_text path, uint
     *found = from;
     return PF_OK;
 }
+
+pfi_text pfi_path_last_part(pfi_text name) {
+    size_t start = name.length;
+    while (start > 0 && name.data[start - 1] != '/')
+        start--;
+    return (pfi_text){name.data + start, name.length - start};
+}

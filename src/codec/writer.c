@@ -38,3 +38,24 @@ void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size) {
     if (size > 0)
         pfi_writer_append(writer, bytes, size);
 }
+
+pfi_growing_map pfi_write_map_begin(pfi_writer *writer) {
+    pfi_growing_map map = {writer->bytes.count, 0};
+    msgpack_pack_map(&writer->packer, 0);
+    return map;
+}
+
+/* The true header is written at the end, and then takes the place of the one-byte one. */
+void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map) {
+    size_t end = writer->bytes.count;
+    msgpack_pack_map(&writer->packer, map.count);
+    if (writer->status != PF_OK)
+        return;
+    char header[5], *start = writer->bytes.items + map.start;
+    size_t size = writer->bytes.count - end;
+    memcpy(header, writer->bytes.items + end, size);
+    if (size > 1)
+        memmove(start + size, start + 1, end - map.start - 1);
+    memcpy(start, header, size);
+    writer->bytes.count--;
+}

@@ -26,6 +26,15 @@ void pfi_write_text(pfi_writer *writer, pfi_text text);
 /* Bytes that are MessagePack already. */
 void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size);
 
+/* A map whose size is known only at its end. The caller counts the keys. */
+typedef struct pfi_growing_map {
+    size_t start;
+    uint32_t count;
+} pfi_growing_map;
+
+pfi_growing_map pfi_write_map_begin(pfi_writer *writer);
+void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map);
+
 /* Makes room for `size` more bytes, or sets the writer's status. */
 PFI_COLD bool pfi_writer_grow(pfi_writer *writer, size_t size);
 

@@ -1,4 +1,4 @@
-/* Defaults, and the walks that release, compare and visit a value. A walk goes by a container's
+/* Defaults, and the walks that release and visit a value. A walk goes by a container's
  * own type, which is the one that its block was laid out for. */
 #include "types/any.h"
 #include "types/block.h"
@@ -111,93 +111,6 @@ void pfi_value_release(pfi_heap *heap, const pfi_type *type, void *value) {
         break;
     default:
         break;
-    }
-}
-
-static bool strings_equal(const pf_string *a, const pf_string *b) {
-    return a->private_text == b->private_text ||
-           pfi_text_equal(pfi_string_view(*a), pfi_string_view(*b));
-}
-
-static bool elements_equal(const pfi_type *element, const uint8_t *a, const uint8_t *b,
-                           size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!pfi_value_equal(element, a + i * element->size, b + i * element->size))
-            return false;
-    return true;
-}
-
-static bool fields_equal(const pfi_type *type, const uint8_t *a, const uint8_t *b) {
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const pfi_field *field = &type->fields[i];
-        if (!(field->flags & PF_TRANSIENT) &&
-            !pfi_value_equal(field->type, a + field->offset, b + field->offset))
-            return false;
-    }
-    return true;
-}
-
-static bool lists_equal(const pf_list *a, const pf_list *b) {
-    if (a->private_count == 0 || a->private_count != b->private_count)
-        return a->private_count == b->private_count;
-    return pfi_type_same(a->private_type, b->private_type) &&
-           elements_equal(a->private_type, a->private_items, b->private_items, a->private_count);
-}
-
-static bool maps_equal(const pf_map *a, const pf_map *b) {
-    if (a->private_count == 0 || a->private_count != b->private_count)
-        return a->private_count == b->private_count;
-    if (!pfi_map_type_same(a->private_type, b->private_type))
-        return false;
-    pf_map_entry left = {0};
-    pf_map_entry right = {0};
-    while (pf_map_next(a, &left) && pf_map_next(b, &right))
-        if (!pfi_value_equal(a->private_type->key, left.key, right.key) ||
-            !pfi_value_equal(a->private_type->element, left.value, right.value))
-            return false;
-    return true;
-}
-
-static bool anys_equal(const pf_any *a, const pf_any *b) {
-    if (a->private_kind != b->private_kind)
-        return false;
-    switch (a->private_kind) {
-    case PF_ANY_STRING:
-        return strings_equal(&a->private_as.string, &b->private_as.string);
-    case PF_ANY_LIST:
-        return lists_equal(&a->private_as.list, &b->private_as.list);
-    case PF_ANY_MAP:
-        return maps_equal(&a->private_as.map, &b->private_as.map);
-    default:
-        return pfi_any_bits(a) == pfi_any_bits(b);
-    }
-}
-
-static bool component_refs_equal(const pf_component_ref *a, const pf_component_ref *b) {
-    return a->object.id == b->object.id && a->type == b->type;
-}
-
-bool pfi_value_equal(const pfi_type *type, const void *a, const void *b) {
-    switch (type->kind) {
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
-        return strings_equal(a, b);
-    case PFI_KIND_REF:
-        return ((const pf_object *)a)->id == ((const pf_object *)b)->id;
-    case PFI_KIND_COMPONENT_REF:
-        return component_refs_equal(a, b);
-    case PFI_KIND_STRUCT:
-        return type->size == 0 || fields_equal(type, a, b);
-    case PFI_KIND_ARRAY:
-        return type->size == 0 || elements_equal(type->element, a, b, type->count);
-    case PFI_KIND_LIST:
-        return lists_equal(a, b);
-    case PFI_KIND_MAP:
-        return maps_equal(a, b);
-    case PFI_KIND_ANY:
-        return anys_equal(a, b);
-    default:
-        return memcmp(a, b, type->size) == 0;
     }
 }
 

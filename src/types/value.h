@@ -82,6 +82,16 @@ void pfi_temporary_move(pfi_heap *heap, pfi_temporary *temporary, void *to);
 /* Floats compare by their bits, containers in order, and transient fields not at all. */
 bool pfi_value_equal(const pfi_type *type, const void *a, const void *b);
 
+/* Decides for each pair of references, either of which may be null. */
+typedef struct pfi_ref_rule {
+    bool (*same)(const void *context, pf_object a, pf_object b);
+    const void *context;
+} pfi_ref_rule;
+
+/* As pfi_value_equal, for two values whose references are of different worlds. */
+bool pfi_value_matches(const pfi_ref_rule *rule, const pfi_type *type, const void *a,
+                       const void *b);
+
 /* Calls `visit` for every string, reference and container in the value, transient or not; for a
  * container, after its contents. `part` is a pf_string (PFI_KIND_STRING, also for a prefab's
  * name), a pf_object (PFI_KIND_REF, also a component_ref's), a pf_list or a pf_map. */

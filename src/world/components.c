@@ -27,7 +27,9 @@ void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type)
     return component;
 }
 
-static void *new_cell(pf_world *world, uint32_t index, pfi_column *column) {
+void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column) {
+    if (column->removed & pfi_bit(index))
+        return pfi_own_cell(pfi_chunk_of(world, index), index, column->id);
     if (!column->data)
         column->data = pfi_allocate(world->allocator, pfi_column_size(column));
     if (!column->data)
@@ -37,34 +39,35 @@ static void *new_cell(pf_world *world, uint32_t index, pfi_column *column) {
     return pfi_column_cell(column, index);
 }
 
-static pf_status fill_cell(pf_world *world, const pfi_type *type, void *cell, const void *value) {
-    if (value)
-        return pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false);
-    return pfi_value_init(&world->heap, type, cell);
+void pfi_cell_abandon(pf_world *world, uint32_t index, const pfi_column *column, void *cell) {
+    if (!(column->removed & pfi_bit(index)) && !pfi_column_packed(column))
+        pfi_large_cell_release(world, column, cell);
+}
+
+void pfi_cell_install(pf_world *world, uint32_t index, pfi_column *column) {
+    *(column->removed & pfi_bit(index) ? &column->removed : &column->added) ^= pfi_bit(index);
+    pfi_mark_edited(world, index);
 }
 
 void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value) {
     pfi_column *column = pfi_overlay_make_column(world, index, type);
-    if (!column)
-        return NULL;
-    bool own = column->removed & pfi_bit(index);
-    void *cell = own ? pfi_own_cell(pfi_chunk_of(world, index), index, type->id)
-                     : new_cell(world, index, column);
+    void *cell = column ? pfi_cell_claim(world, index, column) : NULL;
     if (!cell)
         return NULL;
-    pf_status status = fill_cell(world, type, cell, value);
+    pf_status status =
+        value ? pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false)
+              : pfi_value_init(&world->heap, type, cell);
     if (status != PF_OK) {
-        if (!own && !pfi_column_packed(column))
-            pfi_large_cell_release(world, column, cell);
+        pfi_cell_abandon(world, index, column, cell);
         return NULL;
     }
-    *(own ? &column->removed : &column->added) ^= pfi_bit(index);
-    pfi_mark_edited(world, index);
+    pfi_cell_install(world, index, column);
     return cell;
 }
 
 void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, void *value) {
     pfi_value_release(&world->heap, column->type, value);
+    column->unborn &= ~pfi_bit(index);
     bool added = column->added & pfi_bit(index);
     if (added && !pfi_column_packed(column))
         pfi_large_cell_release(world, column, value);

@@ -40,6 +40,7 @@ static void clear_overlay(pf_world *world, pfi_overlay *overlay, uint32_t index)
             pfi_large_cell_release(world, column, *pfi_column_pointer(column, index));
         column->added &= ~bit;
         column->removed &= ~bit;
+        column->unborn &= ~bit;
     }
     if (overlay->extras) {
         pfi_extra *extra = &overlay->extras[index % PFI_LANES];

@@ -61,7 +61,7 @@ uint32_t pfi_next_root(const pf_world *world, uint32_t index) {
     return 0;
 }
 
-static bool is_inside(const pf_world *world, uint32_t index, uint32_t root) {
+bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root) {
     if (!pfi_first_child(world, root))
         return index == root;
     while (index && index != root)
@@ -89,7 +89,7 @@ static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32
     uint32_t index = pfi_index(object);
     if (mode != PF_KEEP_LOCAL && mode != PF_KEEP_WORLD)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "%d is no attach mode", (int)mode);
-    if (is_inside(world, parent, index))
+    if (pfi_is_inside(world, parent, index))
         return PFI_FAIL(PF_ERROR_CYCLE, "cannot attach '%.*s' into its own subtree",
                         PFI_SHOW(pfi_object_name(world, index)));
     if (before == index)

@@ -47,8 +47,11 @@ pf_status pf_world_set_hooks(pf_world *world, pf_type type, const pf_hooks *hook
     return PF_OK;
 }
 
-/* False while a spawn has yet to reach this component's turn to be created. */
+/* False while a spawn or a plan has yet to reach this component's turn to be created. */
 static bool is_born(const pf_world *world, uint32_t index, pf_type type) {
+    const pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
+    if (column && (column->unborn & pfi_bit(index)))
+        return false;
     const pfi_chunk *chunk = pfi_chunk_of(world, index);
     if (!(chunk->unborn & pfi_slot_bit(chunk, index)))
         return true;

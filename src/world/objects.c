@@ -11,15 +11,19 @@ static pf_status check_name(pfi_text name) {
     return pfi_text_valid(name) ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the name is not UTF-8");
 }
 
+void pfi_install_name(pf_world *world, uint32_t index, pf_string name) {
+    pfi_extra *extra = pfi_reserved_extra(world, index);
+    pfi_string_release(&extra->name);
+    extra->name = name;
+    pfi_overlay_of(world, index)->renamed |= pfi_bit(index);
+    pfi_mark_edited(world, index);
+}
+
 pf_status pfi_put_name(pf_world *world, uint32_t index, pfi_text name) {
     pf_string string;
     PFI_TRY(pfi_reserve_extra(world, index));
     PFI_TRY(pfi_string_make(&world->heap, name, &string));
-    pfi_extra *extra = pfi_reserved_extra(world, index);
-    pfi_string_release(&extra->name);
-    extra->name = string;
-    pfi_overlay_of(world, index)->renamed |= pfi_bit(index);
-    pfi_mark_edited(world, index);
+    pfi_install_name(world, index, string);
     return PF_OK;
 }
 

@@ -1,0 +1,63 @@
+/* What the files that turn a live subtree into a stored prefab share. */
+#ifndef PFI_CAPTURE_H
+#define PFI_CAPTURE_H
+
+#include "codec/writer.h"
+#include "instance/census.h"
+#include "instance/siblings.h"
+
+#include <prefab/store.h>
+
+/* How paths can name a blueprint's nodes. */
+typedef struct pfi_node_names {
+    const pf_blueprint *blueprint;
+    const pfi_sibling *siblings;
+    const pfi_id **ids; /* by node: the one of the outermost scope, or null */
+} pfi_node_names;
+
+typedef struct pfi_path_segment {
+    pfi_text text;
+    enum {
+        PFI_SEGMENT_LITERAL,
+        PFI_SEGMENT_NAME,
+        PFI_SEGMENT_ID
+    } kind;
+} pfi_path_segment;
+
+typedef struct pfi_capture {
+    pf_world *world;
+    pfi_text name;
+    pfi_census census;
+    pfi_writer writer;
+    const pf_log *log; /* null in the first of two passes, which finds out who needs an id */
+
+    /* By resident. */
+    pfi_sibling *siblings;
+    pfi_text *ids;
+    uint32_t *entries;
+    const pfi_resident **befores;
+
+    uint32_t entry_count, made_ids;
+    const pf_blueprint *root_blueprint; /* whose ids are taken; or null */
+    pfi_table node_names;
+    PFI_ARRAY(pfi_path_segment) segments; /* last first */
+    PFI_ARRAY(char) path;
+} pfi_capture;
+
+/* capture_paths.c: each writes one string, or fails with PF_ERROR_AMBIGUOUS. */
+
+/* Ranks the residents' names, and keeps the ids that the root's prefab gave them. */
+pf_status pfi_capture_name_residents(pfi_capture *capture);
+/* A reference. It may give the target, or an object above it, an id. */
+pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,
+                                 const pfi_resident *to);
+/* The key of an override. */
+pf_status pfi_capture_write_target(pfi_capture *capture, const pf_blueprint *blueprint,
+                                   uint32_t node);
+
+/* capture_entries.c */
+
+/* Writes the items of the node table, and counts them. */
+pf_status pfi_capture_write_entries(pfi_capture *capture);
+
+#endif
