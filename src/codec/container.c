@@ -66,8 +66,7 @@ uint32_t pfi_cursor_number(pfi_cursor *cursor) {
 }
 
 uint32_t pfi_cursor_array(pfi_cursor *cursor) {
-    uint32_t count = read_header(cursor, arrays);
-    return has_bytes(cursor, count) ? count : 0;
+    return read_header(cursor, arrays);
 }
 
 pfi_text pfi_cursor_text(pfi_cursor *cursor) {

@@ -25,7 +25,7 @@ typedef struct pfi_cursor {
 } pfi_cursor;
 
 uint32_t pfi_cursor_number(pfi_cursor *cursor);
-/* The count of elements, which is at most that of the bytes left. */
+/* The count that the array declares: stop reading its elements once the cursor has failed. */
 uint32_t pfi_cursor_array(pfi_cursor *cursor);
 /* The text is not validated. */
 pfi_text pfi_cursor_text(pfi_cursor *cursor);

@@ -42,7 +42,7 @@ static void read_entry(pfi_cursor *cursor, index_entry *entry) {
     entry->checksum = pfi_cursor_number(cursor);
     entry->alias_count = pfi_cursor_array(cursor);
     entry->aliases = *cursor;
-    for (uint32_t i = 0; i < entry->alias_count; i++)
+    for (uint32_t i = 0; i < entry->alias_count && !cursor->failed; i++)
         (void)pfi_cursor_text(cursor);
 }
 
