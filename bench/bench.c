@@ -4,6 +4,7 @@
 #include "bench/measure.h"
 #include "bench/memory.h"
 #include "bench/subjects.h"
+#include "bench/suites.h"
 #include "bench/workloads.h"
 #include "cli/options.h"
 
@@ -156,6 +157,36 @@ static int choose_cases(bench *self, const cli_words *names) {
     return CLI_SUCCESS;
 }
 
+static const struct {
+    const char *name;
+    bool (*run)(bench_results *results, double scale);
+} suites[] = {
+    {"spawn", NULL},
+    {"store", bench_suite_store},
+};
+#define SUITE_NAMES "spawn (default), store or all"
+
+static bool is_chosen(const char *chosen, size_t suite) {
+    return strcmp(chosen, "all") == 0 || strcmp(chosen, suites[suite].name) == 0;
+}
+
+static bool run_suites(bench *self, const char *chosen, const char *store,
+                       const cli_arguments *names) {
+    bool measured = true;
+    for (size_t i = 0; measured && i < CLI_COUNT_OF(suites); i++) {
+        self->results.suite = suites[i].name;
+        if (!is_chosen(chosen, i))
+            continue;
+        if (suites[i].run)
+            measured = suites[i].run(&self->results, (double)self->objects / DEFAULT_OBJECTS);
+        else if (names->operand_count)
+            measured = measure_named(self, store, names->operands, names->operand_count);
+        else
+            measured = measure_standard(self);
+    }
+    return measured;
+}
+
 /* Without results, only finds out whether it could. */
 static bool write_page(const bench_results *results, const char *path) {
     bool existed = access(path, F_OK) == 0;
@@ -174,13 +205,14 @@ static bool write_page(const bench_results *results, const char *path) {
 
 int bench_main(int argc, char **argv) {
     bench self = {.objects = DEFAULT_OBJECTS, .shown = -1};
-    const char *store = CLI_DEFAULT_STORE, *html = NULL;
+    const char *store = CLI_DEFAULT_STORE, *html = NULL, *suite = "spawn";
     bool json = false;
     cli_words cases = {0};
     const cli_option options[] = {
         CLI_STORE_OPTION(&store),
         {"--objects", "N", "objects in each workload (default: 5000)", .number = &self.objects,
          .minimum = 1},
+        {"--suite", "SUITE", SUITE_NAMES, .text = &suite},
         {"--case", "CASE", "time only the batch and this case; may be repeated", .words = &cases},
         {"--json", NULL, "print JSON instead of tables", .flag = &json},
         {"--html", "FILE", "also write a page with charts", .text = &html},
@@ -198,6 +230,11 @@ int bench_main(int argc, char **argv) {
     cli_words_free(&cases);
     if (!parsed || status != CLI_SUCCESS)
         return status;
+    size_t chosen = 0;
+    while (chosen < CLI_COUNT_OF(suites) && !is_chosen(suite, chosen))
+        chosen++;
+    if (chosen == CLI_COUNT_OF(suites))
+        return cli_fail_usage("bench", "--suite takes " SUITE_NAMES ", not '%s'", suite);
     if (self.objects > MOST_OBJECTS)
         return cli_fail("%zu objects are more than a world's limit of %d", self.objects,
                         MOST_OBJECTS);
@@ -207,9 +244,7 @@ int bench_main(int argc, char **argv) {
         return CLI_BAD_INPUT;
 
     describe_machine(self.results.machine, sizeof self.results.machine);
-    bool measured = arguments.operand_count
-                        ? measure_named(&self, store, arguments.operands, arguments.operand_count)
-                        : measure_standard(&self);
+    bool measured = run_suites(&self, suite, store, &arguments);
     if (self.shown >= 0)
         fputs("\r\033[K", stderr);
     if (!measured)

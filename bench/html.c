@@ -194,6 +194,18 @@ static void print_rows(FILE *page, const bench_results *results, const bench_row
     fputs("</table></details>\n", page);
 }
 
+static void print_figures(FILE *page, const bench_results *results) {
+    for (size_t i = 0; i < results->figure_count; i++) {
+        const bench_figure *figure = &results->figures[i];
+        if (i == 0 || figure[-1].suite != figure->suite)
+            fprintf(page, "%s<h2>%s</h2><table>\n", i ? "</table>" : "", figure->suite);
+        fprintf(page, "<tr><td>%s<td>%.*f %s\n", figure->name, bench_figure_decimals(figure),
+                figure->value, figure->unit);
+    }
+    if (results->figure_count)
+        fputs("</table>\n", page);
+}
+
 void bench_write_html(const bench_results *results, FILE *page) {
     fputs(
         "<!doctype html>\n<html lang='en'><meta charset='utf-8'>\n"
@@ -222,5 +234,6 @@ void bench_write_html(const bench_results *results, FILE *page) {
         fputs("</section>\n", page);
         print_rows(page, results, row);
     }
+    print_figures(page, results);
     fputs("</html>\n", page);
 }

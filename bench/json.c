@@ -46,5 +46,11 @@ void bench_print_json(const bench_results *results) {
         printf(", \"component_bytes_per_object\": %.1f, \"overhead_bytes_per_object\": %.1f}",
                footprint->component_bytes, footprint->total_bytes - footprint->component_bytes);
     }
+    printf("],\n \"figures\": [");
+    for (size_t i = 0; i < results->figure_count; i++) {
+        const bench_figure *figure = &results->figures[i];
+        printf("%s\n  {\"suite\": \"%s\", \"name\": \"%s\", \"value\": %.8g, \"unit\": \"%s\"}",
+               i ? "," : "", figure->suite, figure->name, figure->value, figure->unit);
+    }
     printf("]}\n");
 }

@@ -5,6 +5,7 @@
 #include "bench/measure.h"
 
 #include "bench/memory.h"
+#include "bench/suites.h"
 
 #include <stdlib.h>
 #include <uv.h>
@@ -79,20 +80,14 @@ static bool agrees_with_earlier(const timed_trial *trials, size_t position) {
     return true;
 }
 
-static int compare_samples(const void *a, const void *b) {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-/* By nearest rank, so it is always a time that was measured. */
+/* Of sorted samples. By nearest rank, so it is always a time that was measured. */
 static double percentile(const timed_trial *timed, size_t percent) {
     return timed->samples[(timed->sample_count * percent + 99) / 100 - 1];
 }
 
 static bench_row summarize(timed_trial *timed, bool scaling) {
     const bench_trial *trial = &timed->trial;
-    qsort(timed->samples, timed->sample_count, sizeof(double), compare_samples);
-    double median = percentile(timed, 50);
+    double median = bench_median(timed->samples, timed->sample_count);
     bool makes_objects = trial->which <= BENCH_CLONE_CALLS || trial->which == BENCH_EDITED ||
                          trial->which == BENCH_CLONE_EDITED || trial->which == BENCH_BY_HAND;
     return (bench_row){

@@ -28,3 +28,7 @@ double bench_floor_ratio(const bench_results *results, const bench_row *row) {
 int bench_decimals(double number) {
     return number < 0.1 ? 4 : number < 10 ? 2 : number < 100 ? 1 : 0;
 }
+
+int bench_figure_decimals(const bench_figure *figure) {
+    return figure->value == (double)(long long)figure->value ? 0 : bench_decimals(figure->value);
+}

@@ -25,12 +25,23 @@ typedef struct bench_footprint {
     double component_bytes, total_bytes;
 } bench_footprint;
 
+/* One number from a suite other than spawning. */
+typedef struct bench_figure {
+    const char *suite, *name, *unit;
+    double value;
+} bench_figure;
+
+#define BENCH_MOST_FIGURES 64
+
 typedef struct bench_results {
     char machine[200];
     bench_row *rows; /* those of one workload and size are together, and by case */
     size_t row_count;
     bench_footprint *footprints;
     size_t footprint_count;
+    const char *suite; /* that is running */
+    bench_figure figures[BENCH_MOST_FIGURES];
+    size_t figure_count;
 } bench_results;
 
 /* The row of that subject and case, for the same workload and size; or null. */
@@ -42,6 +53,7 @@ double bench_ratio(const bench_results *results, const bench_row *row, const cha
 double bench_floor_ratio(const bench_results *results, const bench_row *row);
 /* How many decimals show three significant digits or so. */
 int bench_decimals(double number);
+int bench_figure_decimals(const bench_figure *figure);
 
 void bench_print_table(const bench_results *results);
 void bench_print_json(const bench_results *results);

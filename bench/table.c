@@ -58,8 +58,7 @@ static void print_peer(const bench_results *results, const char *peer) {
     }
 }
 
-void bench_print_table(const bench_results *results) {
-    printf("%.99s\n", results->machine);
+static void print_spawning(const bench_results *results) {
     for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
         if (starts_table(results, row))
             print_heading(row);
@@ -92,5 +91,18 @@ void bench_print_table(const bench_results *results) {
         printf("  ");
         cli_print_escaped(stdout, row->workload);
         putchar('\n');
+    }
+}
+
+void bench_print_table(const bench_results *results) {
+    printf("%.99s\n", results->machine);
+    if (results->row_count)
+        print_spawning(results);
+    for (size_t i = 0; i < results->figure_count; i++) {
+        const bench_figure *figure = &results->figures[i];
+        if (i == 0 || figure[-1].suite != figure->suite)
+            printf("\n%s\n", figure->suite);
+        printf("  %-64s %12.*f %s\n", figure->name, bench_figure_decimals(figure), figure->value,
+               figure->unit);
     }
 }

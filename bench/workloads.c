@@ -2,17 +2,11 @@
 #include "bench/workloads.h"
 
 #include "bench/memory.h"
+#include "bench/scratch.h"
 #include "cli/diagnostics.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #define LEVEL_OBJECTS 5000
 #define LEVEL_BRANCHING 8
-#define PATH_SIZE 4096
-
 /* The floor's bytes are fixed here, so that larger structs cannot lower the bar. */
 enum {
     TRANSFORM_BYTES = 40,
@@ -117,26 +111,15 @@ static size_t write_custom(FILE *file, size_t objects) {
     return bytes + CUSTOM_BYTES;
 }
 
-static bool fail_on(const char *path) {
-    char message[PATH_SIZE + 100];
-    snprintf(message, sizeof message, "cannot write %s: %s", path, strerror(errno));
-    pf_fail(PF_ERROR_IO, message);
-    return false;
-}
-
-static void file_path(char path[PATH_SIZE], const bench_workload *workload, const char *kind) {
-    snprintf(path, PATH_SIZE, "%s/%s.%s.yaml", workload->path, workload->name, kind);
-}
-
 static bool write_file(bench_workload *workload, const char *kind, size_t (*write)(FILE *, size_t),
                        size_t objects) {
-    char path[PATH_SIZE];
-    file_path(path, workload, kind);
-    FILE *file = fopen(path, "w");
+    char name[40];
+    snprintf(name, sizeof name, "%s.%s.yaml", workload->name, kind);
+    FILE *file = bench_scratch_open(workload->path, name);
     if (!file)
-        return fail_on(path);
+        return false;
     workload->bytes_each += write(file, objects);
-    return fclose(file) == 0 || fail_on(path);
+    return bench_scratch_close(file);
 }
 
 /* Spawns one instance to learn its size. */
@@ -153,19 +136,12 @@ static bool size_up(bench_workload *workload) {
 bool bench_workload_standard(bench_workload *workload, bench_shape shape, size_t objects) {
     static size_t (*const writers[])(FILE *, size_t) = {write_bullet, write_ship, write_level,
                                                         write_custom};
-    *workload = (bench_workload){.name = names[shape], .shape = shape};
-    const char *parent = getenv("TMPDIR");
-    char folder[PATH_SIZE / 2];
-    snprintf(folder, sizeof folder, "%s/prefab-bench-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (!mkdtemp(folder))
-        return fail_on(folder);
-    workload->path = strdup(folder);
-    if (!workload->path)
-        return fail_on(folder);
-    if (!write_file(workload, "types", write_types, objects) ||
+    *workload =
+        (bench_workload){.name = names[shape], .shape = shape, .path = bench_scratch_create()};
+    if (!workload->path || !write_file(workload, "types", write_types, objects) ||
         !write_file(workload, "prefab", writers[shape], objects))
         return false;
-    workload->store = bench_load_store(folder, cli_log());
+    workload->store = bench_load_store(workload->path, cli_log());
     return workload->store && size_up(workload);
 }
 
@@ -179,13 +155,7 @@ void bench_workload_close(bench_workload *workload) {
     if (workload->shape == BENCH_USER || !workload->path)
         return;
     pf_store_destroy(workload->store);
-    char path[PATH_SIZE];
-    file_path(path, workload, "types");
-    remove(path);
-    file_path(path, workload, "prefab");
-    remove(path);
-    rmdir(workload->path);
-    free((void *)workload->path);
+    bench_scratch_destroy(workload->path);
 }
 
 void bench_workload_resize(bench_workload *workload, size_t objects) {

@@ -1,0 +1,98 @@
+/* Temporary folders for generated stores. */
+#include "bench/scratch.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <prefab/base.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void fail_on(const char *path) {
+    char message[BENCH_PATH_SIZE + 100];
+    snprintf(message, sizeof message, "cannot write %s: %s", path, strerror(errno));
+    pf_fail(PF_ERROR_IO, message);
+}
+
+void bench_scratch_path(char path[BENCH_PATH_SIZE], const char *folder, const char *name) {
+    snprintf(path, BENCH_PATH_SIZE, "%s/%s", folder, name);
+}
+
+char *bench_scratch_create(void) {
+    const char *parent = getenv("TMPDIR");
+    char path[BENCH_PATH_SIZE];
+    bench_scratch_path(path, parent && *parent ? parent : "/tmp", "prefab-bench-XXXXXX");
+    char *folder = strdup(path);
+    if (folder && mkdtemp(folder))
+        return folder;
+    fail_on(path);
+    free(folder);
+    return NULL;
+}
+
+void bench_scratch_destroy(const char *folder) {
+    DIR *listing = folder ? opendir(folder) : NULL;
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        closedir(listing);
+        rmdir(folder);
+    }
+    free((void *)folder);
+}
+
+FILE *bench_scratch_open(const char *folder, const char *name) {
+    char path[BENCH_PATH_SIZE];
+    bench_scratch_path(path, folder, name);
+    FILE *file = fopen(path, "w");
+    if (!file)
+        fail_on(path);
+    return file;
+}
+
+bool bench_scratch_close(FILE *file) {
+    bool written = !ferror(file);
+    if (fclose(file) == 0 && written)
+        return true;
+    fail_on("a temporary file");
+    return false;
+}
+
+bool bench_scratch_write_prefab(const char *folder, size_t number, int edition) {
+    char name[40];
+    snprintf(name, sizeof name, "p%zu.prefab.yaml", number);
+    FILE *file = bench_scratch_open(folder, name);
+    if (!file)
+        return false;
+    if (number % 4 == 3) {
+        fprintf(file,
+                "prefab: p%zu\noverrides:\n  $gun:\n    components:\n      Gun: {damage: %d}\n",
+                number - 1, edition);
+        return bench_scratch_close(file);
+    }
+    fprintf(
+        file,
+        "components:\n  Transform: {position: [%zu, 2, 3]}\n  Motion: {drag: 0.4}\n"
+        "  Sprite: {texture: hull%zu.png, layer: %d}\nchildren:\n"
+        "  - name: Engine\n    components:\n      Transform: {position: [0, -1, 0]}\n"
+        "      Sprite: {texture: flame.png}\n"
+        "  - name: Gun\n    id: gun\n    components:\n      Transform:\n"
+        "      Gun: {muzzle: Muzzle, damage: 3}\n    children:\n"
+        "      - name: Muzzle\n        components:\n          Transform: {position: [0, 1, 0]}\n",
+        number, number, edition);
+    return bench_scratch_close(file);
+}
+
+char *bench_scratch_store(size_t count) {
+    char *folder = bench_scratch_create();
+    FILE *types = folder ? bench_scratch_open(folder, "game.types.yaml") : NULL;
+    if (types)
+        fputs("Gun:\n  fields:\n    muzzle: ref\n    damage: i32\n", types);
+    bool written = types && bench_scratch_close(types);
+    for (size_t i = 0; written && i < count; i++)
+        written = bench_scratch_write_prefab(folder, i, 0);
+    if (written)
+        return folder;
+    bench_scratch_destroy(folder);
+    return NULL;
+}
