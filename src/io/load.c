@@ -93,7 +93,7 @@ static void load_layer(loader *load) {
         return;
     }
     pfi_schema *fallback = NULL;
-    if (!load_types(load) || (load->salvage && load->salvage->types_lost)) {
+    if ((load->salvage && load->salvage->types_lost) || !load_types(load)) {
         load->options.schema = fallback = pfi_registry_current(&load->store->registry);
         load->options.built_ins_only = true;
     }
