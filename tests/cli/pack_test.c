@@ -88,6 +88,8 @@ END_TEST
 
 START_TEST(python_finds_damage) {
     text_buffer pack = file_bytes(VERSION_1_PACK);
+    if (pack.length <= 100)
+        abort();
     pack.text[_i ? pack.length - 1 : 100] ^= 1;
     folder_write_bytes(&folder, "game.pfpack", pack.text, pack.length);
     assert_result(RUN("list", "--store", "game.pfpack"), 1, "damaged");

@@ -3,7 +3,7 @@
 #include "support/packs.h"
 #include "support/stored.h"
 
-#define LAYER(number) "components: {Sprite: {layer: " #number "}}\n"
+#define LAYER(number) ("components: {Sprite: {layer: " #number "}}\n")
 #define ASSERT_LAYER(f, name, number)                                                             \
     ck_assert_int_eq((int)spawned_number(f, name, "Sprite.layer"), number)
 
@@ -31,13 +31,14 @@ END_TEST
 
 START_TEST(the_same_sources_give_the_same_bytes) {
     const char *types = "B: {fields: {a: A}}\nA: {enum: [x, y]}\n";
-    text_buffer first = PACK_FILES("t.types.yaml", types, "b.prefab.yaml", LAYER(2),
-                                   "a.prefab.yaml", "aliases: [z, y]\n" LAYER(1));
+    text_buffer first =
+        PACK_FILES("t.types.yaml", types, "b.prefab.yaml", LAYER(2), "a.prefab.yaml",
+                   "aliases: [z, y]\ncomponents: {Sprite: {layer: 1}}");
     /* In another folder, in other layers, and with the types numbered the other way round. */
     pf_store *store = pf_store_create(NULL);
     ASSERT_OK(LOAD_FILES(store, "t.types.yaml", "B:\n", "b.prefab.yaml", LAYER(2)));
     ASSERT_OK(LOAD_FILES(store, "u.types.yaml", types, "a.prefab.yaml",
-                         "# a comment\naliases:\n- z\n- y\n" LAYER(1)));
+                         "# a comment\naliases:\n- z\n- y\ncomponents: {Sprite: {layer: 1}}"));
     assert_same_bytes(pack_of(store, NULL), first);
     pf_store_destroy(store);
 
@@ -61,9 +62,10 @@ END_TEST
 START_TEST(later_packs_win_and_the_same_bytes_do_not_pile_up) {
     fixture f;
     fixture_open(&f);
-    text_buffer packs[] = {
-        PACK_FILES("a.prefab.yaml", "aliases: [old]\n" LAYER(1), "b.prefab.yaml", LAYER(5)),
-        PACK_FILES("a.prefab.yaml", LAYER(2), "c.prefab.yaml", LAYER(6))};
+    text_buffer packs[] = {PACK_FILES("a.prefab.yaml",
+                                      "aliases: [old]\ncomponents: {Sprite: {layer: 1}}",
+                                      "b.prefab.yaml", LAYER(5)),
+                           PACK_FILES("a.prefab.yaml", LAYER(2), "c.prefab.yaml", LAYER(6))};
     size_t settled = 0;
     for (int round = 0; round < 40; round++) {
         ASSERT_OK(pf_store_load_pack(f.store, packs[round % 2].text, packs[round % 2].length));

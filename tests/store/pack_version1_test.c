@@ -24,10 +24,13 @@ static const void *field(pf_object object, const char *path) {
     return value;
 }
 
-/* Bit for bit. */
+static bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
+}
+
 #define ASSERT_FIELD(object, path, Type, ...)                                                     \
-    ck_assert_mem_eq(field(object, path), ((const Type[]){__VA_ARGS__}),                          \
-                     sizeof((const Type[]){__VA_ARGS__}))
+    ck_assert(same_bits(field(object, path), (const Type[]){__VA_ARGS__},                         \
+                        sizeof((const Type[]){__VA_ARGS__})))
 #define ASSERT_STRING(object, path, expected)                                                     \
     ck_assert_str_eq(pf_string_text(*(const pf_string *)field(object, path)), expected)
 
