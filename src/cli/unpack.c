@@ -174,11 +174,12 @@ static int unpack(plan *all, pf_store *store, pf_prefab *const *prefabs, size_t 
 
 int unpack_main(int argc, char **argv) {
     const char *store_path = NULL;
-    plan all = {0};
+    const char *folder = NULL;
+    bool force = false;
     const cli_option options[] = {
         CLI_STORE_OPTION(&store_path),
-        {"-o", "DIR", "the folder to write into", .text = &all.folder},
-        {"--force", NULL, "replace files that exist and are different", .flag = &all.force},
+        {"-o", "DIR", "the folder to write into", .text = &folder},
+        {"--force", NULL, "replace files that exist and are different", .flag = &force},
     };
     const cli_syntax syntax = {
         .summary = "Writes the store's prefabs and types as a folder of YAML files.",
@@ -188,7 +189,7 @@ int unpack_main(int argc, char **argv) {
     cli_arguments arguments;
     if (!cli_parse(argc, argv, &syntax, &arguments))
         return arguments.status;
-    if (!all.folder || !*all.folder)
+    if (!folder || !*folder)
         return cli_fail_usage(argv[0], "give the folder to write into, as -o DIR");
     pf_store *store = cli_load_store(store_path);
     if (!store)
@@ -196,7 +197,7 @@ int unpack_main(int argc, char **argv) {
 
     size_t count = pf_store_prefabs(store, NULL, 0);
     pf_prefab **prefabs = (pf_prefab **)calloc(count + 1, sizeof(pf_prefab *));
-    all.files = calloc(count + 1, sizeof *all.files);
+    plan all = {folder, force, calloc(count + 1, sizeof *all.files), 0};
     if (prefabs)
         pf_store_prefabs(store, prefabs, count);
     int status =

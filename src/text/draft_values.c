@@ -124,7 +124,7 @@ static pfi_draft_node *draft_struct(pfi_draft *draft, const pfi_type *type,
 
 static pfi_draft_node *draft_map(pfi_draft *draft, const pfi_type *type,
                                  const msgpack_object_map *map) {
-    bool typed = is_kind(type, PFI_KIND_MAP);
+    bool typed = type && type->kind == PFI_KIND_MAP;
     const pfi_type *any = is_kind(type, PFI_KIND_ANY) ? type : NULL;
     const pfi_type *key_type = typed ? type->key : any, *value_type = typed ? type->element : any;
     /* Many readers refuse a key that is a collection, and a typed map can do without. */
