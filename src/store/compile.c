@@ -1,31 +1,85 @@
-/* The steps of compiling a stored prefab, in their order. */
+/* The steps of compiling a stored prefab, in their order, and how they report. */
 #include "store/compile.h"
 
-static pf_status run_steps(pfi_compilation *compilation, pf_blueprint **blueprint) {
-    PFI_TRY(pfi_entries_read(compilation->source, &compilation->entries));
-    compilation->subjects = (pfi_sketch_node **)pfi_arena_allocate(
-        &compilation->sketch.arena, compilation->entries.count, sizeof(pfi_sketch_node *));
-    if (!compilation->subjects)
-        return PF_ERROR_MEMORY;
-    PFI_TRY(pfi_compile_structure(compilation));
-    PFI_TRY(pfi_compile_values(compilation));
-    return pfi_sketch_flatten(&compilation->sketch, compilation->prefab, compilation->schema,
-                              blueprint);
+#include "store/catalog.h"
+
+/* Each suggestion compares every prefab's name. */
+#define MAX_SUGGESTIONS 8
+
+/* One file may hold many prefabs, so without a line it does not say which. */
+pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place) {
+    if (status == PF_OK || status == PF_ERROR_MEMORY)
+        return status;
+    compilation->failed = true;
+    pfi_error_place(place);
+    if (pf_last_error()->line == 0)
+        pfi_error_context("prefab '%.*s'", PFI_SHOW(compilation->unit->prefab->name));
+    return pfi_faults_note(compilation->faults, status);
 }
 
-pf_blueprint *pfi_compile(pf_prefab *prefab, const pfi_source *source, pfi_schema *schema) {
-    const pf_store *store = prefab->store;
-    pfi_compilation compilation = {.prefab = prefab, .source = source, .schema = schema};
-    pfi_sketch_init(&compilation.sketch, &store->registry.allocator, schema,
-                    store->limits.prefab_objects);
-    pf_blueprint *blueprint = NULL;
-    if (run_steps(&compilation, &blueprint) != PF_OK) {
-        pfi_error_place(pfi_source_locate(source, NULL));
-        /* One file may hold many prefabs, so without a line it does not say which. */
-        if (pf_last_error()->line == 0)
-            pfi_error_context("prefab '%.*s'", PFI_SHOW(prefab->name));
+static void pass_warning_on(void *user, pf_severity severity, const pf_error *problem) {
+    const pfi_compilation *compilation = user;
+    const pf_log *log = compilation->faults->log;
+    pfi_place place = {problem->file, problem->line, problem->column};
+    (void)severity;
+    if (place.file[0] == '\0')
+        place = compilation->at_hand;
+    if (place.line > 0)
+        pfi_warn(log, problem->status, place, "%s", problem->message);
+    else
+        pfi_warn(log, problem->status, place, "prefab '%.*s': %s",
+                 PFI_SHOW(compilation->unit->prefab->name), problem->message);
+}
+
+pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text name) {
+    pfi_nearest nearest = {.wanted = name};
+    if (compilation->suggestions++ < MAX_SUGGESTIONS)
+        pfi_catalog_suggest(compilation->recipe->library->store, &nearest);
+    return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(name),
+                    pfi_nearest_hint(&nearest));
+}
+
+static pf_status run_steps(pfi_compilation *compilation, pfi_entries *unread,
+                           pf_blueprint **blueprint) {
+    if (compilation->entries == unread)
+        PFI_TRY(pfi_entries_read(compilation->source, unread));
+    PFI_TRY(pfi_compile_structure(compilation));
+    PFI_TRY(pfi_compile_order(compilation));
+    PFI_TRY(pfi_sketch_settle(&compilation->sketch));
+    if (compilation->recipe->checking && compilation->log.write)
+        PFI_TRY(pfi_compile_check_identity(compilation));
+    PFI_TRY(pfi_compile_values(compilation));
+    if (compilation->failed)
+        return PF_OK;
+    PFI_TRY(pfi_compile_flatten(compilation, blueprint));
+    return pfi_compile_notes(compilation, *blueprint);
+}
+
+pf_status pfi_compile(const pfi_recipe *recipe, const pfi_unit *unit, pfi_faults *faults,
+                      pf_blueprint **blueprint) {
+    const pfi_source *source = unit->edition.source;
+    pfi_entries unread = {0};
+    pfi_compilation compilation = {
+        .recipe = recipe,
+        .unit = unit,
+        .source = source,
+        .entries =
+            unit == recipe->root && recipe->root_entries.items ? &recipe->root_entries : &unread,
+        .faults = faults,
+        .at_hand = pfi_source_locate(source, NULL),
+    };
+    if (faults->log && faults->log->write)
+        compilation.log = (pf_log){pass_warning_on, &compilation};
+    pfi_sketch_init(&compilation.sketch, recipe->arena.allocator, recipe->library->schema);
+
+    pf_status status = run_steps(&compilation, &unread, blueprint);
+    if (status != PF_OK) {
+        pf_blueprint_close(*blueprint);
+        *blueprint = NULL;
+        status = pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
     }
+    pfi_table_free(recipe->arena.allocator, &compilation.replacing);
     pfi_sketch_free(&compilation.sketch);
-    pfi_entries_free(source, &compilation.entries);
-    return blueprint;
+    pfi_entries_free(source, &unread);
+    return status;
 }

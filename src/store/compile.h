@@ -1,28 +1,64 @@
-/* Compiling a stored prefab: read its entries, build the whole structure in a sketch, write the
+/* Compiling one stored prefab: read its entries, build the whole structure in a sketch, write the
  * values over that, and flatten it. Values come last because their paths may lead anywhere. */
 #ifndef PFI_COMPILE_H
 #define PFI_COMPILE_H
 
-#include "store/entries.h"
+#include "store/recipe.h"
 #include "store/sketch.h"
-#include "store/store.h"
+#include "types/definition.h"
 
-/* It takes the catalog's lock and calls the log. */
-pf_blueprint *pfi_compile(pf_prefab *prefab, const pfi_source *source, pfi_schema *schema);
+/* The units that it needs have had their turn. Its faults go to `faults`, and its warnings to
+ * their log. It fails only for lack of memory, and gives no blueprint if the unit has a fault or
+ * needs a unit that is not current. */
+pf_status pfi_compile(const pfi_recipe *recipe, const pfi_unit *unit, pfi_faults *faults,
+                      pf_blueprint **blueprint);
 
 /* What the steps share. */
 typedef struct pfi_compilation {
-    pf_prefab *prefab;
+    const pfi_recipe *recipe;
+    const pfi_unit *unit;
     const pfi_source *source;
-    pfi_schema *schema;
-    pfi_entries entries;
+    const pfi_entries *entries;
+    pfi_faults *faults;
+    bool failed;
+
+    pf_log log;        /* for warnings: it says which file or prefab they are about */
+    pfi_place at_hand; /* of a warning that comes with no place */
+    size_t suggestions;
+
     pfi_sketch sketch;
-    pfi_sketch_node **subjects; /* by entry: the node that it describes */
+    pfi_sketch_node **subjects; /* by entry: the node that it describes, which may be lost */
+    struct pfi_edit **edits;    /* by position: what this prefab changes, latest first; or null */
+    pfi_table replacing;        /* those edits that leave nothing of an earlier one */
 } pfi_compilation;
 
-/* Gives each entry its subject, with its name, id and activity. */
+/* Takes the last error as a fault, unless `status` is PF_OK or a lack of memory. `place` is for an
+ * error that has none. */
+pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place);
+/* The last error becomes "unknown prefab", with the nearest name. */
+pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text name);
+
+static inline pfi_place pfi_compile_place(const pfi_compilation *compilation,
+                                          const pfi_entry *entry, pfi_entry_key key) {
+    return pfi_entry_place(compilation->source, entry, key);
+}
+
+/* The steps, in their order. Each goes on after a fault, to find more. */
+
+/* Gives each entry its subject, and each node its parent, names, id and activity. */
 pf_status pfi_compile_structure(pfi_compilation *compilation);
+/* Moves each subject that has a `before`. */
+pf_status pfi_compile_order(pfi_compilation *compilation);
+/* Warns of siblings that only their order tells apart. The sketch is settled. */
+pf_status pfi_compile_check_identity(pfi_compilation *compilation);
 /* Merges each entry's components into its subject's. */
 pf_status pfi_compile_values(pfi_compilation *compilation);
+/* Makes the blueprint, in which a reference to a lost node is null. */
+pf_status pfi_compile_flatten(pfi_compilation *compilation, pf_blueprint **blueprint);
+pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint);
+
+/* Records a change to a settled node for the notes, if that node is inherited. */
+pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_sketch_node *node,
+                                pf_override_kind kind, const pfi_type *component, pfi_text field);
 
 #endif

@@ -153,6 +153,41 @@ static pf_status read_entry(const pfi_source *source, const msgpack_object *map,
     return PF_OK;
 }
 
+/* Null if the key may stand in that entry. */
+static const char *why_misplaced(const pfi_entries *entries, size_t position, pfi_entry_key key) {
+    const pfi_entry *entry = &entries->items[position];
+    bool overrides = entry->values[PFI_ENTRY_TARGET];
+    switch (key) {
+    case PFI_ENTRY_TARGET:
+        return position > 0 && entries->items[entry->parent].values[PFI_ENTRY_PREFAB]
+                   ? NULL
+                   : "needs a parent that has a 'prefab'";
+    case PFI_ENTRY_REMOVE:
+        return overrides ? NULL : "goes only in an override";
+    case PFI_ENTRY_ID:
+    case PFI_ENTRY_RENAMED_FROM:
+        return overrides ? "cannot go in an override" : NULL;
+    case PFI_ENTRY_BEFORE:
+        return position > 0 ? NULL : "cannot go on the root";
+    case PFI_ENTRY_REMOVE_COMPONENTS:
+        return pfi_entry_is_plain(entry) ? "needs a 'prefab' beside it" : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static pf_status check_keys(const pfi_source *source, const pfi_entries *entries,
+                            size_t position) {
+    const pfi_entry *entry = &entries->items[position];
+    for (pfi_entry_key key = PFI_ENTRY_PARENT; key < PFI_ENTRY_KEY_COUNT; key++) {
+        const char *why = entry->values[key] ? why_misplaced(entries, position, key) : NULL;
+        if (why)
+            return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_entry_place(source, entry, key), "'%s' %s",
+                               entry_rules[key].name, why);
+    }
+    return PF_OK;
+}
+
 pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries) {
     msgpack_object document;
     PFI_TRY(pfi_read(&entries->reader, source->bytes, source->size, &document));
@@ -168,8 +203,11 @@ pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries) {
     entries->items = pfi_allocate_zeroed(source->allocator, entries->count, sizeof(pfi_entry));
     if (!entries->items)
         return PF_ERROR_MEMORY;
-    for (size_t i = 0; i < written; i++)
+    entries->aliases = values[DOCUMENT_ALIASES];
+    for (size_t i = 0; i < written; i++) {
         PFI_TRY(read_entry(source, &nodes->via.array.ptr[i], i, &entries->items[i]));
+        PFI_TRY(check_keys(source, entries, i));
+    }
     return PF_OK;
 }
 

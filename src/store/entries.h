@@ -32,7 +32,8 @@ typedef struct pfi_entry {
 typedef struct pfi_entries {
     pfi_reader reader;
     pfi_entry *items;
-    size_t count; /* at least 1: a prefab with no table is a bare root */
+    size_t count;                  /* at least 1: a prefab with no table is a bare root */
+    const msgpack_object *aliases; /* or null */
 } pfi_entries;
 
 /* Free the result after a failure too. */
@@ -40,6 +41,12 @@ pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries);
 void pfi_entries_free(const pfi_source *source, pfi_entries *entries);
 
 const char *pfi_entry_key_name(pfi_entry_key key);
+
+/* Whether it brings an object that no other prefab has described. */
+static inline bool pfi_entry_is_plain(const pfi_entry *entry) {
+    return !entry->values[PFI_ENTRY_TARGET] && !entry->values[PFI_ENTRY_PREFAB];
+}
+
 /* Where the key's value was written, or else the entry. */
 pfi_place pfi_entry_place(const pfi_source *source, const pfi_entry *entry, pfi_entry_key key);
 

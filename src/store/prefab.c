@@ -1,7 +1,11 @@
-/* Opening a prefab: its compiled version is kept until its source or the schema changes. */
+/* Opening a prefab. Its blueprint is kept until its source, the schema or a prefab that it is made
+ * from changes, which the first open after each change to the store finds out. */
 #include "store/catalog.h"
-#include "store/compile.h"
-#include "world/blueprint.h"
+#include "store/notes.h"
+#include "store/recipe.h"
+
+/* How often commits may overtake a recipe, before they have to wait for it. */
+#define TRIES_WITHOUT_LOCK 3
 
 const char *pf_prefab_name(const pf_prefab *prefab) {
     if (!prefab) {
@@ -11,28 +15,91 @@ const char *pf_prefab_name(const pf_prefab *prefab) {
     return prefab->name.data;
 }
 
-/* Keeps a new blueprint for the next caller, unless the store has moved on meanwhile. If another
- * thread was first, its blueprint takes this one's place, so that all share one. */
-static pf_blueprint *share(pf_prefab *prefab, const pfi_source *source, pf_blueprint *blueprint) {
-    pf_store *store = prefab->store;
+static uint64_t epoch_of(pf_store *store) {
+    return atomic_load(&store->registry.epoch);
+}
+
+static pf_prefab *find_prefab(const pfi_library *library, pfi_text name) {
+    return pfi_catalog_find(library->store, name);
+}
+
+static pfi_edition read_prefab(const pfi_library *library, pf_prefab *prefab) {
+    const pfi_prefab_state *state = prefab->state;
+    pfi_edition edition = {0};
+    pfi_lock_enter(library->store->catalog->lock);
+    if (state->source)
+        edition.source = pfi_source_retain(state->source);
+    if (state->blueprint) {
+        edition.blueprint = pfi_blueprint_retain(state->blueprint);
+        edition.current = pfi_notes_of(state->blueprint)->checked == library->epoch;
+    }
+    pfi_lock_leave(library->store->catalog->lock);
+    return edition;
+}
+
+/* Keeps a blueprint for the next caller, unless the store has a newer one or another source. If
+ * another thread was first, its blueprint takes this one's place, so that all share one. */
+static void keep_blueprint(const pfi_library *library, pf_prefab *prefab, pfi_edition *edition) {
     pfi_prefab_state *state = prefab->state;
     pf_blueprint *unwanted = NULL;
-    pfi_lock_enter(store->catalog->lock);
-    pfi_schema *schema = pfi_registry_current(&store->registry);
-    if (state->source == source && blueprint->schema == schema) {
-        if (state->blueprint && state->blueprint->schema == schema) {
-            unwanted = blueprint;
-        } else {
-            unwanted = state->blueprint;
-            state->blueprint = blueprint;
-        }
-        blueprint = pfi_blueprint_retain(state->blueprint);
+    pfi_lock_enter(library->store->catalog->lock);
+    uint64_t checked = state->blueprint ? pfi_notes_of(state->blueprint)->checked : 0;
+    if (checked == library->epoch) {
+        unwanted = edition->blueprint;
+        edition->blueprint = pfi_blueprint_retain(state->blueprint);
+    } else if (checked < library->epoch && state->source == edition->source) {
+        unwanted = state->blueprint;
+        state->blueprint = pfi_blueprint_retain(edition->blueprint);
+        pfi_notes_of(state->blueprint)->checked = library->epoch;
     }
+    pfi_lock_leave(library->store->catalog->lock);
+    pf_blueprint_close(unwanted);
+}
+
+/* A commit raises the epoch and changes the prefabs under the catalog's lock. So whatever is read
+ * after this is of the library's epoch, unless the store's has moved on. */
+static pfi_library open_library(pf_store *store) {
+    pfi_library library = {store, NULL, 0, find_prefab, read_prefab, keep_blueprint};
+    pfi_lock_enter(store->catalog->lock);
+    library.epoch = epoch_of(store);
+    library.schema = pfi_registry_current(&store->registry);
     pfi_lock_leave(store->catalog->lock);
-    pfi_schema_release(schema);
-    if (unwanted)
-        pf_blueprint_close(unwanted);
-    return blueprint;
+    return library;
+}
+
+/* A recipe holds all that it needs, so once it is wholly of one version, so is the result. */
+static pf_status make_recipe(pfi_recipe *recipe, pfi_library *library, pf_prefab *prefab,
+                             bool checking) {
+    pf_store *store = prefab->store;
+    for (int tries = 0;; tries++) {
+        bool locks = tries == TRIES_WITHOUT_LOCK;
+        if (locks)
+            pfi_registry_enter(&store->registry);
+        *library = open_library(store);
+        pf_status status = pfi_recipe_make(recipe, library, prefab, checking);
+        if (locks)
+            pfi_registry_leave(&store->registry);
+        if (locks || status != PF_OK || epoch_of(store) == library->epoch)
+            return status;
+        pfi_recipe_free(recipe);
+        pfi_schema_release(library->schema);
+    }
+}
+
+static PFI_NOINLINE pf_status compile(pf_prefab *prefab, bool checking, pf_blueprint **blueprint) {
+    /* Looking for what is gone sets the last error, which a success must leave alone. */
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pfi_library library;
+    pfi_recipe recipe;
+    pf_status status = make_recipe(&recipe, &library, prefab, checking);
+    if (status == PF_OK)
+        status = pfi_recipe_run(&recipe, blueprint);
+    pfi_recipe_free(&recipe);
+    pfi_schema_release(library.schema);
+    if (status == PF_OK)
+        pfi_error_restore(&before);
+    return status;
 }
 
 pf_blueprint *pf_prefab_open(pf_prefab *prefab) {
@@ -41,29 +108,14 @@ pf_blueprint *pf_prefab_open(pf_prefab *prefab) {
         return NULL;
     }
     pf_store *store = prefab->store;
-    const pfi_prefab_state *state = prefab->state;
     pf_blueprint *blueprint = NULL;
-    pfi_source *source = NULL;
-
-    /* A commit changes source and schema under this lock, so the two are of one version. */
     pfi_lock_enter(store->catalog->lock);
-    pfi_schema *schema = pfi_registry_current(&store->registry);
-    if (state->blueprint && state->blueprint->schema == schema)
-        blueprint = pfi_blueprint_retain(state->blueprint);
-    else if (state->source)
-        source = pfi_source_retain(state->source);
+    pf_blueprint *kept = prefab->state->blueprint;
+    if (kept && pfi_notes_of(kept)->checked == epoch_of(store))
+        blueprint = pfi_blueprint_retain(kept);
     pfi_lock_leave(store->catalog->lock);
-
-    if (source) {
-        blueprint = pfi_compile(prefab, source, schema);
-        if (blueprint)
-            blueprint = share(prefab, source, blueprint);
-        pfi_source_release(source);
-    } else if (!blueprint) {
-        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
-                       PFI_SHOW(prefab->name));
-    }
-    pfi_schema_release(schema);
+    if (!blueprint)
+        (void)compile(prefab, false, &blueprint);
     return blueprint;
 }
 
@@ -73,4 +125,13 @@ pf_status pf_prefab_prepare(pf_prefab *prefab) {
         return pf_last_error()->status;
     pf_blueprint_close(blueprint);
     return PF_OK;
+}
+
+pf_status pf_prefab_check(pf_prefab *prefab) {
+    if (!prefab)
+        return PFI_FAIL_NULL("prefab");
+    pf_blueprint *blueprint = NULL;
+    pf_status status = compile(prefab, true, &blueprint);
+    pf_blueprint_close(blueprint);
+    return status;
 }

@@ -16,7 +16,8 @@ typedef struct pfi_id {
     pfi_text name;
 } pfi_id;
 
-/* A name from a node's `renamed_from`, in this prefab or in one that it is made from. */
+/* A name from a node's `renamed_from`, or one that an override replaced, in this prefab or in one
+ * that it is made from. */
 typedef struct pfi_former_name {
     uint32_t node;
     pfi_text name;
@@ -66,6 +67,9 @@ typedef struct pfi_blueprint_desc {
 pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc);
 pf_blueprint *pfi_blueprint_retain(pf_blueprint *blueprint);
 
+/* The node of an object that a caller passed; or PFI_NO_NODE and an error, also for a null
+ * blueprint. */
+uint32_t pfi_blueprint_checked_node(const pf_blueprint *blueprint, pf_object object);
 /* PFI_NO_NODE if the scope has no such id. */
 uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_text name);
 /* A node's former names: the first of `*count`. */

@@ -12,13 +12,17 @@ static uint32_t node_of(const pf_blueprint *blueprint, uint64_t object) {
     return pfi_layout_node(blueprint->layout, PFI_PROTOTYPE_ROOT, (pf_object){object});
 }
 
-static const pfi_node *checked_node(const pf_blueprint *blueprint, pf_object object) {
+uint32_t pfi_blueprint_checked_node(const pf_blueprint *blueprint, pf_object object) {
     uint32_t node = blueprint ? node_of(blueprint, object.id) : PFI_NO_NODE;
-    if (node != PFI_NO_NODE)
-        return &blueprint->layout->nodes[node];
-    (void)(blueprint ? PFI_FAIL(PF_ERROR_ARGUMENT, "the object is not one of this blueprint's")
-                     : PFI_FAIL_NULL("the blueprint"));
-    return NULL;
+    if (node == PFI_NO_NODE)
+        (void)(blueprint ? PFI_FAIL(PF_ERROR_ARGUMENT, "the object is not one of this blueprint's")
+                         : PFI_FAIL_NULL("the blueprint"));
+    return node;
+}
+
+static const pfi_node *checked_node(const pf_blueprint *blueprint, pf_object object) {
+    uint32_t node = pfi_blueprint_checked_node(blueprint, object);
+    return node == PFI_NO_NODE ? NULL : &blueprint->layout->nodes[node];
 }
 
 size_t pf_blueprint_count(const pf_blueprint *blueprint) {

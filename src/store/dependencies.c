@@ -1,0 +1,125 @@
+/* Listing the prefabs that a stored prefab names, without compiling it. */
+#include "base/path.h"
+#include "store/catalog.h"
+#include "store/contents.h"
+#include "store/entries.h"
+#include "types/field_path.h"
+
+typedef struct mention {
+    pf_dependency_kind kind;
+    pfi_text name; /* once it is listed, with a NUL after it */
+} mention;
+
+typedef struct listing {
+    pfi_schema *schema;
+    pfi_arena arena;
+    PFI_ARRAY(const mention *) mentions;
+    pfi_table by_name;
+} listing;
+
+static bool mentions_equal(const void *item, const void *wanted) {
+    const mention *left = item, *right = wanted;
+    return left->kind == right->kind && pfi_text_equal(left->name, right->name);
+}
+
+static pf_status add_mention(listing *list, pf_dependency_kind kind, const msgpack_object *name) {
+    mention wanted = {kind, pfi_packed_text(name)};
+    uint64_t hash = pfi_name_hash(wanted.name);
+    if (pfi_table_find(&list->by_name, hash, mentions_equal, &wanted))
+        return PF_OK;
+    mention *added = pfi_arena_allocate(&list->arena, 1, sizeof *added + wanted.name.length + 1);
+    if (!added)
+        return PF_ERROR_MEMORY;
+    *added = wanted;
+    added->name.data = memcpy(added + 1, wanted.name.data, wanted.name.length);
+    PFI_TRY(PFI_PUSH(list->arena.allocator, &list->mentions, added));
+    return pfi_table_insert(list->arena.allocator, &list->by_name, hash, added);
+}
+
+/* The type of the value under a key of a struct; null if that holds nothing to keep. */
+static const pfi_type *type_under(const pfi_type *owner, const msgpack_object *key) {
+    if (key->type != MSGPACK_OBJECT_STR)
+        return NULL;
+    const pfi_type *type = owner;
+    pfi_text rest = pfi_packed_text(key), segment;
+    for (bool more = true; more;) {
+        more = pfi_path_split(&rest, '.', &segment);
+        if (!more && type->kind == PFI_KIND_LIST && pfi_text_is(segment, "append"))
+            return type;
+        if (!more && type->kind == PFI_KIND_MAP && pfi_text_is(segment, "remove"))
+            return NULL;
+        if (segment.length == 0 || pfi_field_path_type(type, segment, &type) != PF_OK)
+            return NULL;
+    }
+    return type;
+}
+
+/* Whatever does not fit its type is passed over, as that is for a compile to report. */
+static pf_status scan_value(listing *list, const pfi_type *type, const msgpack_object *value) {
+    if (!type || !(type->holds & PFI_HOLDS_STRINGS) || type->kind == PFI_KIND_ANY)
+        return PF_OK;
+    if (value->type == MSGPACK_OBJECT_STR && type->kind == PFI_KIND_PREFAB &&
+        value->via.str.size > 0)
+        return add_mention(list, PF_DEPENDENCY_FIELD, value);
+    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++)
+        PFI_TRY(scan_value(list, type->element, &value->via.array.ptr[i]));
+    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
+        const msgpack_object_kv *pair = &value->via.map.ptr[i];
+        bool is_struct = type->kind == PFI_KIND_STRUCT;
+        PFI_TRY(scan_value(list, type->key, &pair->key));
+        PFI_TRY(scan_value(list, is_struct ? type_under(type, &pair->key) : type->element,
+                           &pair->val));
+    }
+    return PF_OK;
+}
+
+static pf_status scan_source(listing *list, const pfi_source *source, pfi_entries *entries) {
+    PFI_TRY(pfi_entries_read(source, entries));
+    for (size_t position = 0; position < entries->count; position++) {
+        const msgpack_object *name = entries->items[position].values[PFI_ENTRY_PREFAB];
+        const msgpack_object *listed = entries->items[position].values[PFI_ENTRY_COMPONENTS];
+        if (name)
+            PFI_TRY(add_mention(list, position ? PF_DEPENDENCY_NESTED : PF_DEPENDENCY_BASE, name));
+        for (uint32_t i = 0; listed && i < listed->via.map.size; i++) {
+            const msgpack_object_kv *pair = &listed->via.map.ptr[i];
+            PFI_TRY(scan_value(list, pfi_schema_find(list->schema, pfi_packed_text(&pair->key)),
+                               &pair->val));
+        }
+    }
+    return PF_OK;
+}
+
+pf_status pf_prefab_dependencies(pf_prefab *prefab,
+                                 void (*visit)(void *user, const pf_dependency *dependency),
+                                 void *user) {
+    if (!prefab || !visit)
+        return PFI_FAIL_NULL(prefab ? "visit" : "prefab");
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pfi_source *source = pfi_prefab_source(prefab);
+    if (!source)
+        return pf_last_error()->status;
+    pfi_registry *registry = &prefab->store->registry;
+    listing list = {.schema = pfi_registry_current(registry),
+                    .arena = {.allocator = &registry->allocator}};
+    pfi_entries entries = {0};
+    pf_status status = scan_source(&list, source, &entries);
+    if (status == PF_OK) {
+        pfi_error_restore(&before);
+    } else {
+        pfi_error_place(pfi_source_locate(source, NULL));
+        pfi_error_context("prefab '%.*s'", PFI_SHOW(prefab->name));
+    }
+    for (size_t i = 0; status == PF_OK && i < list.mentions.count; i++) {
+        const mention *named = list.mentions.items[i];
+        visit(user, &(pf_dependency){named->kind, named->name.data,
+                                     pfi_catalog_find(prefab->store, named->name)});
+    }
+    pfi_entries_free(source, &entries);
+    PFI_ARRAY_FREE(&registry->allocator, &list.mentions);
+    pfi_table_free(&registry->allocator, &list.by_name);
+    pfi_arena_free(&list.arena);
+    pfi_schema_release(list.schema);
+    pfi_source_release(source);
+    return status;
+}
