@@ -9,6 +9,7 @@ components:
       - {ship: world/asteroid, count: 12, at: $north}
       - {ship: ships/raider, count: 2, at: $east}
       - {ship: ships/raider, count: 5, at: $west}
+      - {ship: ships/ace, at: $north}
     patrols:
       $north: [$east, $west]
       $east: [$north]
@@ -32,6 +33,15 @@ children:
           Collider: {radius: 4}
           Hull: {health: 2000}
           Orbit: {around: .., radius: 25}
+        children:
+          - name: Battery
+            prefab: weapons/turret
+            components:
+              Gun: {range.max: 60}
+            overrides:
+              $muzzle:
+                components:
+                  Transform: {position.y: 2}
   - name: Beacons
     children:
       - {name: North, id: north, components: {Transform: {position: [0, 60, 0]}}}

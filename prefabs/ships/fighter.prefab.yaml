@@ -23,30 +23,16 @@ components:
 children:
   - name: Left
     id: left
+    prefab: weapons/turret
     components:
       Transform: {position: [-0.8, 0.1, 0]}
-      Sprite: &gun-sprite {texture: weapons/cannon.png, layer: 3}
-      Gun: &cannon {muzzle: Muzzle, range.max: 30}
-    children: &muzzle
-      - name: Muzzle
-        components:
-          Transform: {position: [0, 0.6, 0]}
   - name: Right
     id: right
+    prefab: weapons/turret
     components:
       Transform: {position: [0.8, 0.1, 0]}
-      Sprite: *gun-sprite
-      Gun: *cannon
-    children: *muzzle
-  - name: Engine
-    components:
-      Transform: {position: [0, -0.8, 0]}
-      Thruster: {flame: Flame:Sprite}
-    children:
-      - name: Flame
-        components:
-          Transform: {position: [0, -0.4, 0]}
-          Sprite: {texture: effects/flame.png, color: [1, 0.7, 0.3, 1], layer: 1}
+  - id: engine
+    prefab: ships/engine
   - name: Shield
     id: shield
     active: false  # until a power-up is collected

@@ -9,19 +9,16 @@ components:
     health: 60
     armor: [20, 4, 0, 4]
     resist: {kinetic: 0.3, ion: -0.5}
-  Pilot: {faction: pirates, morale: -10, main_gun: Launcher}
+  Pilot: {faction: pirates, morale: -10, main_gun: $launcher}
   Loot:
     credits: 250
     drops: {world/power_up: 0.1}
 children:
-  - name: Launcher
+  - id: launcher
+    prefab: weapons/launcher
     components:
       Transform: {position: [0, 1, 0]}
-      Sprite: {texture: weapons/launcher.png, layer: 3}
-      Gun:
-        shot: weapons/missile
-        muzzle: .
-        range: {min: 4, max: 45}
-        reload_seconds: 3
-        rounds: 8
-        automatic: false
+  - id: engine
+    prefab: ships/engine
+    components:
+      Thruster: {force: 8}
