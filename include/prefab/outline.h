@@ -20,6 +20,15 @@ PF_BEGIN_DECLARATIONS
 PF_API pf_status pf_write_outline(pf_world *world, const pf_object *roots, size_t count,
                                   pf_sink sink);
 
+/* The same for a prefab, with where its parts came from:
+ *
+ *     Ace (variant of ships/fighter)
+ *       Hull: {health: 150}
+ *         # health from prefabs/ships/ace.prefab.yaml
+ *       - Left (instance of weapons/turret)
+ *         # Collider removed by prefabs/ships/ace.prefab.yaml */
+PF_API pf_status pf_prefab_write_outline(pf_prefab *prefab, pf_sink sink);
+
 PF_END_DECLARATIONS
 
 #endif

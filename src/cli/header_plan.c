@@ -8,6 +8,7 @@
 
 static bool list_types(header_plan *plan, const pf_reflection *reflection) {
     size_t total = pf_reflection_count(reflection), last_id = 0;
+    plan->count = 0;
     plan->types = calloc(total, sizeof *plan->types);
     if (!plan->types)
         return false;

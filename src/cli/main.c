@@ -16,6 +16,8 @@ static const subcommand subcommands[] = {
     {"list", "", "print the names of the store's prefabs", list_main},
     {"show", "NAME", "print a prefab's objects and values", show_main},
     {"spawn", "NAME", "instantiate a prefab and print the instances", spawn_main},
+    {"check", "", "report every problem in the store", check_main},
+    {"graph", "", "print the prefabs' dependencies as Graphviz DOT", graph_main},
     {"header", "", "write C structs for the declared types", header_main},
     {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},
     {"pack", "-o FILE", "write the store as one file", pack_main},

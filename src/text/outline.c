@@ -1,12 +1,15 @@
 /* Writing objects as an indented outline. */
 #include "base/number.h"
+#include "store/store.h"
 #include "text/outline_index.h"
+#include "text/outline_origins.h"
 #include "types/scalar.h"
 #include "world/access.h"
 
 #include <inttypes.h>
 #include <prefab/containers.h>
 #include <prefab/outline.h>
+#include <prefab/spawn.h>
 #include <stdio.h>
 
 /* Indentation and paths stop growing here, or a deep chain's outline would be quadratic. */
@@ -18,7 +21,8 @@ typedef struct outline {
     pf_sink sink;
     pf_status status; /* after a failure, nothing more is written */
     pfi_outline_index index;
-    const pfi_outline_row *row; /* the object that is being written */
+    const pfi_outline_row *row;  /* the object that is being written */
+    pfi_outline_origins origins; /* with no blueprint, there are none */
     PFI_ARRAY(pf_type) types;
     size_t used;
     char buffer[4096];
@@ -292,6 +296,44 @@ static void put_indent(outline *out, size_t levels) {
         put(out, "  ");
 }
 
+static void put_subject(outline *out, const pf_override *override) {
+    const pfi_type *type = pfi_schema_type(out->heap->schema, override->component);
+    if (override->kind == PF_OVERRIDE_FIELD)
+        put_escaped(out, pfi_text_of(override->field), "");
+    else if (type)
+        put_name(out, &type->name);
+    else
+        put(out, override->kind == PF_OVERRIDE_NAME ? "name" : "active");
+}
+
+static const char *verb_of(const pf_override *override) {
+    return override->kind == PF_OVERRIDE_ADD_COMPONENT      ? " added by "
+           : override->kind == PF_OVERRIDE_REMOVE_COMPONENT ? " removed by "
+                                                            : " from ";
+}
+
+/* Changes of one sort by one prefab share a line. */
+static void put_overrides(outline *out, pf_type component, size_t levels) {
+    const pf_override *next = pfi_outline_origins_take(&out->origins, component);
+    while (next) {
+        const pf_override *first = next;
+        put_indent(out, levels);
+        for (; next && next->prefab == first->prefab && !strcmp(verb_of(next), verb_of(first));
+             next = pfi_outline_origins_take(&out->origins, component)) {
+            put(out, next == first ? "# " : ", ");
+            put_subject(out, next);
+        }
+        put(out, verb_of(first));
+        /* A pack holds many prefabs, so its name alone says too little. */
+        if (!strstr(first->file, ".prefab.")) {
+            put_escaped(out, first->prefab->name, "");
+            put(out, " in ");
+        }
+        put_escaped(out, pfi_text_of(first->file), "");
+        put_byte(out, '\n');
+    }
+}
+
 static pf_status put_components(outline *out, pf_object object, size_t levels) {
     size_t count = pf_components(out->world, object, NULL, 0);
     PFI_TRY(PFI_RESERVE(out->heap->allocator, &out->types, count));
@@ -306,6 +348,7 @@ static pf_status put_components(outline *out, pf_object object, size_t levels) {
         put(out, ": ");
         put_struct(out, type, value);
         put_byte(out, '\n');
+        put_overrides(out, type->id, levels + 1);
     }
     return out->status;
 }
@@ -313,12 +356,19 @@ static pf_status put_components(outline *out, pf_object object, size_t levels) {
 static pf_status put_object(outline *out, const pfi_outline_row *row) {
     size_t levels = row->depth < MAX_LEVELS ? row->depth : MAX_LEVELS;
     out->row = row;
+    PFI_TRY(pfi_outline_origins_advance(&out->origins));
     put_indent(out, levels);
     put(out, row->parent ? "- " : row->name.length == 0 ? "(unnamed)" : "");
     put_label(out, row, "\\");
     if (row->depth > levels)
         put_count(out, " (depth ", row->depth, ")");
+    if (out->origins.base) {
+        put(out, row->parent ? " (instance of " : " (variant of ");
+        put_escaped(out, out->origins.base->name, "");
+        put_byte(out, ')');
+    }
     put(out, pf_active(out->world, row->object) ? "\n" : " (inactive)\n");
+    put_overrides(out, 0, levels + 1);
     return put_components(out, row->object, levels + 1);
 }
 
@@ -330,6 +380,22 @@ static pf_status put_tree(outline *out, pf_object root) {
     return status;
 }
 
+/* With a blueprint, the one root is a fresh instance of it. */
+static pf_status write_trees(pf_world *world, const pf_object *roots, size_t count,
+                             const pf_blueprint *blueprint, pf_sink sink) {
+    outline out = {.world = world, .heap = pfi_world_heap(world), .sink = sink};
+    out.index.arena.allocator = out.origins.allocator = out.heap->allocator;
+    out.origins.blueprint = blueprint;
+    for (size_t i = 0; i < count && out.status == PF_OK; i++) {
+        put(&out, i > 0 ? "\n" : "");
+        out.status = put_tree(&out, roots[i]);
+    }
+    flush(&out);
+    pfi_outline_origins_free(&out.origins);
+    PFI_ARRAY_FREE(out.heap->allocator, &out.types);
+    return out.status;
+}
+
 pf_status pf_write_outline(pf_world *world, const pf_object *roots, size_t count, pf_sink sink) {
     if (!world)
         return PFI_FAIL_NULL("world");
@@ -339,14 +405,33 @@ pf_status pf_write_outline(pf_world *world, const pf_object *roots, size_t count
         return PFI_FAIL_NULL("the sink's write function");
     for (size_t i = 0; i < count; i++)
         PFI_TRY(pfi_world_check(world, roots[i]));
+    return write_trees(world, roots, count, NULL, sink);
+}
 
-    outline out = {.world = world, .heap = pfi_world_heap(world), .sink = sink};
-    out.index.arena.allocator = out.heap->allocator;
-    for (size_t i = 0; i < count && out.status == PF_OK; i++) {
-        put(&out, i > 0 ? "\n" : "");
-        out.status = put_tree(&out, roots[i]);
-    }
-    flush(&out);
-    PFI_ARRAY_FREE(out.heap->allocator, &out.types);
-    return out.status;
+/* Another thread's load may come between the spawn and the opening, and then nothing is done. */
+static pf_status try_prefab(pf_prefab *prefab, pf_sink sink, bool *done) {
+    const pfi_registry *registry = &prefab->store->registry;
+    uint_fast64_t epoch = atomic_load(&registry->epoch);
+    pf_blueprint *blueprint = pf_prefab_open(prefab);
+    pf_world *world = blueprint ? pf_world_create(prefab->store, NULL) : NULL;
+    pf_object root;
+    pf_status status =
+        world ? pf_instantiate_many(world, prefab, 1, &root, NULL) : pf_last_error()->status;
+    *done = status != PF_OK || atomic_load(&registry->epoch) == epoch;
+    if (world && status == PF_OK && *done)
+        status = write_trees(world, &root, 1, blueprint, sink);
+    pf_world_destroy(world);
+    if (blueprint)
+        pf_blueprint_close(blueprint);
+    return status;
+}
+
+pf_status pf_prefab_write_outline(pf_prefab *prefab, pf_sink sink) {
+    if (!prefab)
+        return PFI_FAIL_NULL("prefab");
+    if (!sink.write)
+        return PFI_FAIL_NULL("the sink's write function");
+    for (bool done = false; !done;)
+        PFI_TRY(try_prefab(prefab, sink, &done));
+    return PF_OK;
 }

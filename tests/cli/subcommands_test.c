@@ -149,7 +149,7 @@ START_TEST(a_warning_does_not_fail_the_command) {
 END_TEST
 
 START_TEST(a_failed_write_is_an_error) {
-    const command_setup full = {folder.path, "/dev/full"};
+    const command_setup full = {.folder = folder.path, .output_path = "/dev/full"};
     const char *words = "cannot write to standard output: ";
     assert_bad_input(RUN_COMMAND_WITH(full, "--version"), words);
     assert_bad_input(RUN_COMMAND_WITH(full, "list"), words);

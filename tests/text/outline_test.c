@@ -183,6 +183,25 @@ START_TEST(writing_survives_each_failed_allocation) {
 }
 END_TEST
 
+START_TEST(a_prefabs_outline_survives_each_failed_allocation) {
+    ASSERT_OK(LOAD_FILES(store, "a.types.yaml", types, "ship.prefab.yaml", "components: {Link: }",
+                         "ace.prefab.yaml", "{prefab: ship, components: {Link: {to: .}}}"));
+    pf_prefab *ace = pf_store_find_prefab(store, "ace");
+    pf_sink sink = {collect, NULL};
+    ASSERT_FAILS(pf_prefab_write_outline(NULL, sink), PF_ERROR_ARGUMENT, "prefab");
+    ASSERT_FAILS(pf_prefab_write_outline(ace, (pf_sink){0}), PF_ERROR_ARGUMENT, "sink");
+    pf_status status = PF_ERROR_MEMORY;
+    for (size_t failing = 1; status == PF_ERROR_MEMORY; failing++) {
+        counts.fail_at = counts.calls + failing;
+        written_size = 0;
+        status = pf_prefab_write_outline(ace, sink);
+    }
+    ASSERT_OK(status);
+    const char *start = "ace (variant of ship)\n  Link: {to: .}\n    # to from /";
+    ck_assert_msg(strstr(written, start) == written, "%s", written);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, create_world, destroy_world);
     tcase_add_test(tests, every_kind_of_value_is_readable);
@@ -192,4 +211,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_deep_chain_has_lines_of_bounded_length);
     tcase_add_test(tests, bad_arguments_and_a_refusing_sink_are_errors);
     tcase_add_test(tests, writing_survives_each_failed_allocation);
+    tcase_add_test(tests, a_prefabs_outline_survives_each_failed_allocation);
 }

@@ -1,0 +1,166 @@
+/* prefab graph: what each prefab depends on, as Graphviz DOT. */
+#include "cli/io.h"
+#include "cli/options.h"
+#include "cli/subcommands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Graphviz refuses a string that runs for 16 KiB without a break. */
+#define LONGEST_RUN 4000
+/* Unicode has a picture of each control character. */
+#define CONTROL_PICTURES 0x2400
+#define DELETE_PICTURE 0x2421
+
+typedef struct edge {
+    const char *from;
+    char *to; /* an alias is replaced by the prefab's name */
+    pf_dependency_kind kind;
+    bool missing;
+} edge;
+
+typedef struct graph {
+    pf_prefab **prefabs;
+    size_t prefab_count;
+    edge *edges;
+    size_t edge_count, capacity;
+    const char *current;
+    bool out_of_memory;
+} graph;
+
+static const char *const edge_attributes[] = {
+    [PF_DEPENDENCY_BASE] = "label=\"base\", style=bold, arrowhead=empty",
+    [PF_DEPENDENCY_NESTED] = "label=\"nested\"",
+    [PF_DEPENDENCY_FIELD] = "label=\"field\", style=dashed",
+};
+
+static bool make_room(graph *all) {
+    if (all->edge_count < all->capacity)
+        return true;
+    size_t capacity = all->capacity * 2 + 64;
+    edge *edges = realloc(all->edges, capacity * sizeof *edges);
+    if (!edges)
+        return false;
+    all->edges = edges;
+    all->capacity = capacity;
+    return true;
+}
+
+static void add_edge(void *user, const pf_dependency *dependency) {
+    graph *all = user;
+    const char *name = dependency->prefab ? pf_prefab_name(dependency->prefab) : dependency->name;
+    char *to = make_room(all) ? strdup(name) : NULL;
+    if (to)
+        all->edges[all->edge_count++] =
+            (edge){all->current, to, dependency->kind, !dependency->prefab};
+    else
+        all->out_of_memory = true;
+}
+
+static int collect(graph *all, pf_store *store) {
+    all->prefab_count = pf_store_prefabs(store, NULL, 0);
+    all->prefabs = (pf_prefab **)calloc(all->prefab_count + 1, sizeof(pf_prefab *));
+    if (!all->prefabs || !make_room(all))
+        return cli_fail("out of memory");
+    pf_store_prefabs(store, all->prefabs, all->prefab_count);
+    for (size_t i = 0; i < all->prefab_count; i++) {
+        all->current = pf_prefab_name(all->prefabs[i]);
+        if (pf_prefab_dependencies(all->prefabs[i], add_edge, all) != PF_OK)
+            return cli_fail_last_error();
+    }
+    return all->out_of_memory ? cli_fail("out of memory") : CLI_SUCCESS;
+}
+
+/* A node is labelled with its name, in which Graphviz expands backslashes and entities. It takes
+ * a name that starts with '%' for one of its own. */
+static void print_name(const char *name) {
+    putchar('"');
+    size_t run = 0;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (++run > LONGEST_RUN / sizeof "&#9249;" && (*at & 0xC0) != 0x80) {
+            fputs("\\\n", stdout);
+            run = 0;
+        }
+        if (*at < ' ' || *at == 0x7F)
+            printf("&#%d;", *at == 0x7F ? DELETE_PICTURE : CONTROL_PICTURES + *at);
+        else if (*at == '&' || (*at == '%' && at == (const unsigned char *)name))
+            printf("&#%d;", *at);
+        else if (*at == '"' || *at == '\\')
+            printf("\\%c", *at);
+        else
+            putchar(*at);
+    }
+    putchar('"');
+}
+
+static int by_target(const void *first, const void *second) {
+    const edge *a = first, *b = second;
+    return strcmp(a->to, b->to);
+}
+
+static int by_ends_and_kind(const void *first, const void *second) {
+    const edge *a = first, *b = second;
+    int order = strcmp(a->from, b->from);
+    if (order == 0)
+        order = by_target(a, b);
+    return order != 0 ? order : (int)a->kind - (int)b->kind;
+}
+
+static void print_node(const char *name, const char *attributes) {
+    fputs("  ", stdout);
+    print_name(name);
+    printf("%s;\n", attributes);
+}
+
+static void print_graph(graph *all) {
+    puts("digraph prefabs {\n  rankdir=LR;\n  node [shape=box];");
+    for (size_t i = 0; i < all->prefab_count; i++)
+        print_node(pf_prefab_name(all->prefabs[i]), "");
+    const edge *end = all->edges + all->edge_count;
+    qsort(all->edges, all->edge_count, sizeof *all->edges, by_target);
+    for (const edge *at = all->edges; at < end; at++)
+        if (at->missing && (at == all->edges || by_target(at - 1, at) != 0))
+            print_node(at->to, " [label=\"\\N\\n(missing)\", color=red, style=dashed]");
+    qsort(all->edges, all->edge_count, sizeof *all->edges, by_ends_and_kind);
+    for (const edge *at = all->edges; at < end; at++) {
+        if (at > all->edges && by_ends_and_kind(at - 1, at) == 0)
+            continue;
+        fputs("  ", stdout);
+        print_name(at->from);
+        fputs(" -> ", stdout);
+        print_name(at->to);
+        printf(" [%s];\n", edge_attributes[at->kind]);
+    }
+    puts("}");
+}
+
+static int write_graph(cli_words layers) {
+    pf_store *store = cli_load_layers(layers);
+    if (!store)
+        return CLI_BAD_INPUT;
+    graph all = {0};
+    int status = collect(&all, store);
+    if (status == CLI_SUCCESS && all.edges)
+        print_graph(&all);
+    for (size_t i = 0; all.edges && i < all.edge_count; i++)
+        free(all.edges[i].to);
+    free(all.edges);
+    free((void *)all.prefabs);
+    pf_store_destroy(store);
+    return status;
+}
+
+int graph_main(int argc, char **argv) {
+    cli_words layers = {0};
+    const cli_option options[] = {CLI_LAYERS_OPTION(&layers)};
+    const cli_syntax syntax = {
+        .summary = "Prints each prefab's base, nested prefabs and prefab fields as Graphviz DOT.",
+        .options = options,
+        .option_count = CLI_COUNT_OF(options),
+    };
+    cli_arguments arguments;
+    if (cli_parse(argc, argv, &syntax, &arguments))
+        arguments.status = write_graph(layers);
+    cli_words_free(&layers);
+    return arguments.status;
+}
