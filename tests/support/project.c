@@ -1,6 +1,7 @@
 /* A folder of prefab files that a test edits and loads again, with a store, a world and a log. */
 #include "support/project.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,15 +59,19 @@ void project_clear_log(void) {
     project.warnings = project.errors = 0;
 }
 
-void project_edit(const char *const *prefabs) {
-    for (; prefabs[0]; prefabs += 2) {
+void project_edit(const char *name, ...) {
+    va_list rest;
+    va_start(rest, name);
+    for (; name; name = va_arg(rest, const char *)) {
+        const char *text = va_arg(rest, const char *);
         char file[256];
-        snprintf(file, sizeof file, "%s.prefab.yaml", prefabs[0]);
-        if (prefabs[1][0])
-            folder_write(&project.folder, file, prefabs[1]);
+        snprintf(file, sizeof file, "%s.prefab.yaml", name);
+        if (text[0])
+            folder_write(&project.folder, file, text);
         else
             folder_delete(&project.folder, file);
     }
+    va_end(rest);
     ASSERT_OK(pf_store_load(project.store, project.folder.path));
     project_clear_log();
 }

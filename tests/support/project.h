@@ -26,8 +26,8 @@ void project_use(TCase *tests);
 
 /* Takes pairs of a prefab's name and its text, where an empty text deletes the file; then loads
  * the folder and clears the log. */
-void project_edit(const char *const *prefabs);
-#define EDIT(...) project_edit((const char *const[]){__VA_ARGS__, NULL})
+void project_edit(const char *name, ...);
+#define EDIT(...) project_edit(__VA_ARGS__, (const char *)NULL)
 void project_clear_log(void);
 
 /* These fail the test rather than return null. */
