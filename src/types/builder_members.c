@@ -13,7 +13,7 @@ static bool is_number(const pfi_type *type) {
 static bool compatible(const pfi_type *registered, const pfi_type *declared) {
     if (registered->id == declared->id || (is_number(registered) && is_number(declared)))
         return true;
-    if (registered->kind != declared->kind || registered->count != declared->count ||
+    if (registered->kind != declared->kind || registered->count < declared->count ||
         !registered->element)
         return false;
     return compatible(registered->element, declared->element) &&
