@@ -35,6 +35,12 @@ static bool open_and_instantiate(opening *form, size_t round) {
     return spawned;
 }
 
+/* Twice, so that what the allocator put off from the last store's end is not counted. */
+static bool sample(opening *form, size_t round) {
+    bool warm = open_and_instantiate(form, round);
+    return warm && open_and_instantiate(form, round);
+}
+
 static bool write_forms(opening forms[FORM_COUNT], char **folder, size_t count) {
     *folder = bench_scratch_store(count);
     pf_store *store = *folder ? bench_load_store(*folder, (pf_log){0}) : NULL;
@@ -73,7 +79,7 @@ bool bench_suite_store(bench_results *results, double scale) {
                     write_forms(forms[LARGE], &folders[LARGE], 10 * tenth);
     for (size_t round = 0; round < ROUNDS; round++)
         for (size_t i = 0; measured && i < SIZE_COUNT * FORM_COUNT; i++)
-            measured = open_and_instantiate(&forms[i / FORM_COUNT][i % FORM_COUNT], round);
+            measured = sample(&forms[i / FORM_COUNT][i % FORM_COUNT], round);
     for (size_t i = 0; measured && i < SIZE_COUNT * FORM_COUNT; i++) {
         opening *form = &forms[i / FORM_COUNT][i % FORM_COUNT];
         form->median = bench_median(form->samples, ROUNDS);

@@ -4,8 +4,8 @@
 
 #include <prefab/base.h>
 #include <prefab/blueprint.h>
-#include <prefab/check.h>
 #include <prefab/capture.h>
+#include <prefab/check.h>
 #include <prefab/components.h>
 #include <prefab/containers.h>
 #include <prefab/fields.h>
@@ -13,10 +13,12 @@
 #include <prefab/groups.h>
 #include <prefab/hierarchy.h>
 #include <prefab/hooks.h>
+#include <prefab/loader.h>
 #include <prefab/outline.h>
 #include <prefab/pack.h>
 #include <prefab/query.h>
 #include <prefab/reflect.h>
+#include <prefab/save.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
 #include <prefab/text.h>

@@ -20,6 +20,15 @@ PF_API size_t pf_world_count(const pf_world *world);
 /* Applies Motion to every active object, then runs the instructions that have come due. */
 PF_API pf_status pf_world_step(pf_world *world, float seconds);
 
+/* Brings live instances up to their prefabs' newest versions, all or nothing. What the program has
+ * changed stays, the rest follows the prefab, and hooks run. Handles and component pointers of
+ * survivors stay valid; the text of their strings may move. With nothing new it costs nothing.
+ * Not inside a query or a hook. */
+PF_API pf_status pf_world_merge(pf_world *world);
+
+/* Makes room, so that spawning `count` more instances with the defaults allocates nothing. */
+PF_API pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count);
+
 typedef struct pf_world_memory {
     size_t slot_bytes;    /* room for instances, used or not, with its bookkeeping */
     size_t used_bytes;    /* the part of that which live instances fill */
