@@ -27,7 +27,8 @@ typedef struct pf_hooks {
     void (*create)(const pf_event *event);
     /* Children first. */
     void (*destroy)(const pf_event *event);
-    /* After the library changed values: pf_set, a field set by path, an instruction, a revert. */
+    /* After the library changed values: pf_set, a field set by path, an instruction, a revert, a
+     * merge. */
     void (*changed)(const pf_event *event);
     /* When pf_active_in_world changes for the object. */
     void (*active_changed)(const pf_event *event, bool active);

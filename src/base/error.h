@@ -32,6 +32,12 @@ PFI_COLD PFI_PRINTF(3, 4) void pfi_error_set(pf_status status, pfi_place place, 
 #define PFI_FAIL(status, ...) PFI_FAIL_AT(status, (pfi_place){0}, __VA_ARGS__)
 #define PFI_FAIL_NULL(name) PFI_FAIL(PF_ERROR_ARGUMENT, "%s is null", name)
 
+/* The status of the call that has just failed; written so that analysers know it is not PF_OK. */
+static inline pf_status pfi_failure(void) {
+    pf_status status = pf_last_error()->status;
+    return status != PF_OK ? status : PF_ERROR_ARGUMENT;
+}
+
 /* How many errors this thread has had, to tell whether a callback set one. */
 uint64_t pfi_error_count(void);
 /* Gives the last error a place, unless it has one. */

@@ -1,6 +1,9 @@
 /* Creating, trimming and destroying worlds. */
 #include "instance/host.h"
 
+#include "store/catalog.h"
+#include "world/pool.h"
+
 pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
     if (!store) {
         (void)PFI_FAIL_NULL("the store");
@@ -16,7 +19,25 @@ pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
     return &host->world;
 }
 
-void pfi_host_forget(pfi_host *host) {
+static bool is_current(pf_prefab *prefab, const pf_blueprint *blueprint) {
+    pf_blueprint *current =
+        pfi_catalog_find(prefab->store, prefab->name) == prefab ? pf_prefab_open(prefab) : NULL;
+    pf_blueprint_close(current);
+    return current && current == blueprint;
+}
+
+void pfi_host_drop_outdated(pfi_host *host) {
+    for (size_t i = 0; i < host->prefabs.count; i++) {
+        pfi_known_prefab *known = &host->prefabs.items[i];
+        if (known->pool && !is_current(known->prefab, known->pool->blueprint)) {
+            known->pool->pins--;
+            *known = (pfi_known_prefab){0};
+        }
+    }
+    pfi_pools_sweep(&host->world, false);
+}
+
+static void forget(pfi_host *host) {
     const pf_allocator *allocator = host->world.allocator;
     for (size_t i = 0; i < host->prefabs.count; i++)
         if (host->prefabs.items[i].pool)
@@ -29,7 +50,7 @@ void pfi_host_forget(pfi_host *host) {
 }
 
 static void free_working_memory(pfi_host *host) {
-    pfi_host_forget(host);
+    forget(host);
     pfi_job_trim(&host->spawner.job);
     PFI_ARRAY_FREE(host->world.allocator, &host->spawner.roots);
 }

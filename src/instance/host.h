@@ -8,7 +8,7 @@
 /* The pool of a prefab's newest version, as of a registry epoch. It is pinned. */
 typedef struct pfi_known_prefab {
     uint64_t epoch;
-    const pf_prefab *prefab;
+    pf_prefab *prefab;
     pfi_pool *pool;
     const uint8_t *small_prototype; /* if pfi_stamps_in_line */
 } pfi_known_prefab;
@@ -32,13 +32,14 @@ typedef struct pfi_host {
      * the text is still compared. */
     const pfi_known_name *recent_names[PFI_RECENT_NAMES];
     pfi_spawner spawner;
+    uint64_t merged_epoch;
 } pfi_host;
 
 PFI_INLINE pfi_host *pfi_host_of(pf_world *world) {
     return (pfi_host *)world;
 }
 
-/* Empties the caches. */
-void pfi_host_forget(pfi_host *host);
+/* Frees the empty pools of all but the prefabs' current versions. Not during a query. */
+void pfi_host_drop_outdated(pfi_host *host);
 
 #endif

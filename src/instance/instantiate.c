@@ -48,20 +48,67 @@ PFI_INLINE const pfi_known_prefab *known_prefab(const pfi_host *host, const pf_p
                                                                                       : NULL;
 }
 
-static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, size_t count,
-                                          pf_object *roots, const pf_spawn_desc *desc) {
+static bool name_matches(const void *item, const void *name) {
+    const pfi_known_name *known = item;
+    return pfi_text_equal((pfi_text){known->text, known->length}, *(const pfi_text *)name);
+}
+
+static const pfi_known_name *learn_name(pfi_host *host, pfi_text name) {
+    uint64_t hash = pfi_hash_bytes(name.data, name.length), epoch = current_epoch(host);
+    pfi_known_name *known = pfi_table_find(&host->names, hash, name_matches, &name);
+    if (known && known->epoch == epoch)
+        return known;
+    pf_prefab *prefab = pf_store_find_prefab(host->store, name.data);
+    if (!prefab)
+        return NULL;
+    if (!known) {
+        known = pfi_allocate(host->world.allocator, sizeof *known + name.length + 1);
+        if (!known ||
+            pfi_table_insert(host->world.allocator, &host->names, hash, known) != PF_OK) {
+            pfi_release(host->world.allocator, known);
+            return NULL;
+        }
+        known->length = name.length;
+        memcpy(known->text, name.data, name.length + 1);
+    }
+    known->epoch = epoch;
+    known->prefab = prefab;
+    return known;
+}
+
+static pf_status find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool) {
     PFI_TRY(pfi_world_check_thawed(world));
     pfi_host *host = pfi_host_of(world);
     if (!prefab)
         return PFI_FAIL_NULL("the prefab");
     if (prefab->store != host->store)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "prefab '%s' is another store's", prefab->name.data);
+    const pfi_known_prefab *known = known_prefab(host, prefab);
+    *pool = known ? known->pool : learn_pool(host, prefab);
+    return *pool ? PF_OK : pfi_failure();
+}
+
+pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
+    pfi_pool *pool;
+    PFI_TRY(find_pool(world, prefab, &pool));
+    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    /* What spawning by name, or with hooks, needs besides the slots. */
+    pfi_host *host = pfi_host_of(world);
+    if (!learn_name(host, prefab->name))
+        return pf_last_error()->status;
+    if (!(pool->hooks & PFI_SPAWN_HOOKS))
+        return PF_OK;
+    PFI_TRY(PFI_RESERVE(world->allocator, &host->spawner.job.pieces, 1));
+    return PFI_RESERVE(world->allocator, &host->spawner.roots, count);
+}
+
+static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, size_t count,
+                                          pf_object *roots, const pf_spawn_desc *desc) {
+    pfi_pool *pool;
+    PFI_TRY(find_pool(world, prefab, &pool));
+    pfi_host *host = pfi_host_of(world);
     desc = desc ? desc : &default_desc;
     PFI_TRY(pfi_spawn_check(world, desc));
-    const pfi_known_prefab *known = known_prefab(host, prefab);
-    pfi_pool *pool = known ? known->pool : learn_pool(host, prefab);
-    if (!pool)
-        return pf_last_error()->status;
     if (count == 0)
         return PF_OK;
     uint32_t parent = pfi_index(desc->parent);
@@ -120,34 +167,6 @@ pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count, 
         return stamp_any(world, known->pool, roots);
     *roots = stamp_small(world, known);
     return PF_OK;
-}
-
-static bool name_matches(const void *item, const void *name) {
-    const pfi_known_name *known = item;
-    return pfi_text_equal((pfi_text){known->text, known->length}, *(const pfi_text *)name);
-}
-
-static const pfi_known_name *learn_name(pfi_host *host, pfi_text name) {
-    uint64_t hash = pfi_hash_bytes(name.data, name.length), epoch = current_epoch(host);
-    pfi_known_name *known = pfi_table_find(&host->names, hash, name_matches, &name);
-    if (known && known->epoch == epoch)
-        return known;
-    pf_prefab *prefab = pf_store_find_prefab(host->store, name.data);
-    if (!prefab)
-        return NULL;
-    if (!known) {
-        known = pfi_allocate(host->world.allocator, sizeof *known + name.length + 1);
-        if (!known ||
-            pfi_table_insert(host->world.allocator, &host->names, hash, known) != PF_OK) {
-            pfi_release(host->world.allocator, known);
-            return NULL;
-        }
-        known->length = name.length;
-        memcpy(known->text, name.data, name.length + 1);
-    }
-    known->epoch = epoch;
-    known->prefab = prefab;
-    return known;
 }
 
 PFI_INLINE const pfi_known_name **recent_name(pf_world *world, const char *name) {

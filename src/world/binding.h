@@ -18,7 +18,7 @@ typedef struct pfi_instance {
     const pfi_binding *binding; /* or null */
 } pfi_instance;
 
-/* With every object null. */
+/* With every object null. The world holds the blueprint's types. */
 pfi_binding *pfi_binding_create(pf_world *world, pf_blueprint *blueprint);
 /* Null is ignored. */
 void pfi_binding_free(pf_world *world, pfi_binding *binding);

@@ -17,7 +17,9 @@ typedef struct pool_key {
 static bool pool_matches(const void *item, const void *wanted) {
     const pfi_pool *pool = item;
     const pool_key *key = wanted;
+    /* One that was relinked may have no room for its new blueprint's containers. */
     return pool->blueprint == key->blueprint &&
+           (!key->blueprint || pool->stride == key->blueprint->stride) &&
            (!key->shape || pfi_layout_has_shape(pool->layout, key->shape));
 }
 
@@ -69,6 +71,15 @@ pfi_pool *pfi_pool_of_shape(pf_world *world, const pfi_shape *shape, pf_blueprin
     pool = layout ? create_pool(world, layout, NULL) : NULL;
     pfi_layout_release(layout);
     return pool;
+}
+
+void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint) {
+    pfi_table_remove(&world->pool_table, pool_hash(pool->layout->hash, pool->blueprint), pool);
+    pf_blueprint_close(pool->blueprint);
+    pool->blueprint = blueprint ? pfi_blueprint_retain(blueprint) : NULL;
+    /* It takes the room that it has just left, so this cannot fail. */
+    (void)pfi_table_insert(world->allocator, &world->pool_table,
+                           pool_hash(pool->layout->hash, blueprint), pool);
 }
 
 static bool pool_empty(const pfi_pool *pool) {

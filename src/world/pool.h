@@ -9,6 +9,10 @@
 pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint);
 pfi_pool *pfi_pool_of_shape(pf_world *world, const pfi_shape *shape, pf_blueprint *blueprint);
 
+/* For a pool that shares no string with its blueprint: gives it another of the same shape, or
+ * none. */
+void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint);
+
 /* Frees the empty pools, once there are enough pools for that to be worth a look. */
 void pfi_pools_tidy(pf_world *world);
 /* Frees the empty pools and, if asked, the empty chunks of the others. Not during a query. */

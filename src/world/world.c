@@ -1,4 +1,5 @@
 /* A world's life, its view of the store's types, and the checks that every call starts with. */
+#include "world/binding.h"
 #include "world/chunk.h"
 #include "world/node.h"
 #include "world/pool.h"
@@ -55,17 +56,27 @@ pf_status pfi_world_hold(pf_world *world, const pfi_type *type) {
     return PF_OK;
 }
 
+/* In `held`, while it is found out which types still are. */
+#define IN_USE 2
+
+static void mark_in_use(uint8_t *held, const pfi_layout *layout) {
+    for (size_t i = 0; i < layout->types.count; i++)
+        held[layout->types.items[i]->id] = IN_USE;
+}
+
 static void let_go_of_unused_types(pf_world *world) {
-    enum {
-        IN_USE = 2
-    };
     uint8_t *held = world->held.items;
     for (const pfi_pool *pool = world->pools; pool; pool = pool->next)
-        for (size_t i = 0; i < pool->layout->types.count; i++)
-            held[pool->layout->types.items[i]->id] = IN_USE;
-    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
-        for (size_t i = 0; page->overlay && i < page->overlay->columns.count; i++)
-            held[page->overlay->columns.items[i].id] = IN_USE;
+        mark_in_use(held, pool->layout);
+    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++) {
+        const pfi_overlay *overlay = page->overlay;
+        for (size_t i = 0; overlay && i < overlay->columns.count; i++)
+            held[overlay->columns.items[i].id] = IN_USE;
+        /* An instance is compared with its prototype, also in components that it has lost. */
+        for (size_t lane = 0; overlay && overlay->extras && lane < PFI_LANES; lane++)
+            if (overlay->extras[lane].binding)
+                mark_in_use(held, overlay->extras[lane].binding->blueprint->layout);
+    }
     for (pf_type type = 0; type < world->held.count; type++) {
         if (held[type] && held[type] != IN_USE)
             pfi_registry_let_go(world->registry, type);
