@@ -56,7 +56,8 @@ typedef uint32_t pf_type;
     X(PF_ERROR_FORMAT, 10, "malformed")                                                           \
     X(PF_ERROR_IO, 11, "io_failure")                                                              \
     X(PF_ERROR_BUSY, 12, "busy")                                                                  \
-    X(PF_ERROR_CALLBACK, 13, "callback_failed")
+    X(PF_ERROR_CALLBACK, 13, "callback_failed")                                                   \
+    X(PF_ERROR_CANCELLED, 14, "cancelled")
 
 #define PF_STATUS_ENTRY(name, number, text) name = (number),
 typedef enum pf_status {

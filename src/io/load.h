@@ -1,0 +1,45 @@
+/* Loading or reloading a folder or a pack: one synchronous call, which any thread may make. */
+#ifndef PFI_LOAD_H
+#define PFI_LOAD_H
+
+#include "base/memory.h"
+
+#include <prefab/store.h>
+
+/* The callbacks run on the loading thread, and must not load or unload. Either may be null. */
+typedef struct pfi_load_options {
+    /* Counts files read and prefabs compiled. `done` never falls; `total` may grow. A load that
+     * succeeds ends with the two equal. */
+    void (*progress)(void *user, size_t done, size_t total);
+    /* Asked before each folder, file and prefab. True ends the load with PF_ERROR_CANCELLED,
+     * which is not logged. */
+    bool (*cancelled)(void *user);
+    void *user;
+    /* Compiles every prefab before the commit, on a first load too. */
+    bool compile;
+    /* Unless there are none: the only files that came, changed or went since this folder was last
+     * loaded WITH SUCCESS, as paths below it ("ships/fighter.prefab.yaml"). Repeats and names of
+     * other files do no harm. A name that is or was a folder, or a types file, makes it read all.
+     * A pack is always read whole. */
+    const char *const *changed;
+    size_t changed_count;
+} pfi_load_options;
+
+typedef struct pfi_load_result {
+    /* Those whose source came, changed or went, each once. Empty after a failure. */
+    PFI_ARRAY(pf_prefab *) prefabs;
+    /* Each folder that was listed, as a path below the loaded one, which is itself "". They are
+     * given after a failure too. None for a pack, or where only the changed files were read. */
+    PFI_ARRAY(const char *) folders;
+    bool changed; /* the store is at a new epoch: types alone may have changed */
+    pfi_arena arena;
+} pfi_load_result;
+
+/* All or nothing, and every error goes to the store's log. `options` and `result` may be null.
+ * The result is overwritten, and is to be freed whatever the status. */
+pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *options,
+                   pfi_load_result *result);
+/* One that is all zero is ignored. */
+void pfi_load_result_free(pfi_load_result *result);
+
+#endif
