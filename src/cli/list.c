@@ -59,10 +59,10 @@ static int list(pf_store *store, bool json) {
 }
 
 int list_main(int argc, char **argv) {
-    const char *store_path = NULL;
+    cli_words layers = {0};
     bool json = false;
     const cli_option options[] = {
-        CLI_STORE_OPTION(&store_path),
+        CLI_LAYERS_OPTION(&layers),
         {"--json", NULL, "print an array of objects with \"name\" and \"objects\"", .flag = &json},
     };
     const cli_syntax syntax = {
@@ -71,11 +71,11 @@ int list_main(int argc, char **argv) {
         .option_count = CLI_COUNT_OF(options),
     };
     cli_arguments arguments;
-    if (!cli_parse(argc, argv, &syntax, &arguments))
-        return arguments.status;
-    pf_store *store = cli_load_store(store_path);
+    bool parsed = cli_parse(argc, argv, &syntax, &arguments);
+    pf_store *store = parsed ? cli_load_layers(layers) : NULL;
+    cli_words_free(&layers);
     if (!store)
-        return CLI_BAD_INPUT;
+        return parsed ? CLI_BAD_INPUT : arguments.status;
     int status = list(store, json);
     pf_store_destroy(store);
     return status;

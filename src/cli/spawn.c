@@ -12,11 +12,11 @@
 #define NO_STEPS SIZE_MAX
 
 typedef struct request {
-    const char *store_path, *name, *strategy_name;
+    const char *name, *strategy_name;
     pf_strategy strategy;
     size_t count, steps;
     float seconds;
-    cli_words assignments;
+    cli_words layers, assignments;
     bool json;
 } request;
 
@@ -79,7 +79,7 @@ static int run(request *asked) {
     int status = complete_request(asked);
     if (status != CLI_SUCCESS)
         return status;
-    pf_store *store = cli_load_store(asked->store_path);
+    pf_store *store = cli_load_layers(asked->layers);
     if (!store)
         return CLI_BAD_INPUT;
     pf_world *world = pf_world_create(store, NULL);
@@ -92,7 +92,7 @@ static int run(request *asked) {
 int spawn_main(int argc, char **argv) {
     request asked = {.count = 1, .steps = NO_STEPS, .seconds = NO_SECONDS};
     const cli_option options[] = {
-        CLI_STORE_OPTION(&asked.store_path),
+        CLI_LAYERS_OPTION(&asked.layers),
         {"--count", "N", "how many instances (default: 1)", .number = &asked.count},
         {"--strategy", "S", STRATEGIES " (default: compiled)", .text = &asked.strategy_name},
         {"--set", "PATH:Type.field=VALUE", "set a field in every instance; may be repeated",
@@ -116,5 +116,6 @@ int spawn_main(int argc, char **argv) {
     asked.name = parsed ? arguments.operands[0] : NULL;
     int status = parsed ? run(&asked) : arguments.status;
     cli_words_free(&asked.assignments);
+    cli_words_free(&asked.layers);
     return status;
 }

@@ -173,11 +173,11 @@ static int unpack(plan *all, pf_store *store, pf_prefab *const *prefabs, size_t 
 }
 
 int unpack_main(int argc, char **argv) {
-    const char *store_path = NULL;
+    cli_words layers = {0};
     const char *folder = NULL;
     bool force = false;
     const cli_option options[] = {
-        CLI_STORE_OPTION(&store_path),
+        CLI_LAYERS_OPTION(&layers),
         {"-o", "DIR", "the folder to write into", .text = &folder},
         {"--force", NULL, "replace files that exist and are different", .flag = &force},
     };
@@ -187,11 +187,13 @@ int unpack_main(int argc, char **argv) {
         .option_count = CLI_COUNT_OF(options),
     };
     cli_arguments arguments;
-    if (!cli_parse(argc, argv, &syntax, &arguments))
+    bool parsed = cli_parse(argc, argv, &syntax, &arguments);
+    pf_store *store = parsed && folder && *folder ? cli_load_layers(layers) : NULL;
+    cli_words_free(&layers);
+    if (!parsed)
         return arguments.status;
     if (!folder || !*folder)
         return cli_fail_usage(argv[0], "give the folder to write into, as -o DIR");
-    pf_store *store = cli_load_store(store_path);
     if (!store)
         return CLI_BAD_INPUT;
 

@@ -123,9 +123,13 @@ static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sket
     const pf_blueprint *origin = node->copy->blueprint;
     pfi_lineage inherited = pfi_notes_lineage(origin, node->number - node->copy->first);
     size_t first = notes->overrides.count;
+    /* A prefab that is swapped in takes the name that its place had. */
+    bool renamed =
+        !pfi_text_equal(node->name, origin->layout->nodes[node->number - node->copy->first].name);
     for (size_t i = 0; i < inherited.override_count; i++) {
         pf_override earlier = pfi_notes_of(origin)->overrides.items[inherited.first_override + i];
-        if (!is_superseded(compilation, node->position, &earlier))
+        if (!is_superseded(compilation, node->position, &earlier) &&
+            !(renamed && earlier.kind == PF_OVERRIDE_NAME))
             PFI_TRY(add_override(blueprint, earlier, pfi_text_of(earlier.field)));
     }
     const pfi_edit *edit =

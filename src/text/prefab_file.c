@@ -116,8 +116,8 @@ static void write_removed_components(prefab_file *file, pfi_yaml *node) {
     for (size_t i = 0; i < count; i++) {
         pfi_yaml *name = many ? node->items[i] : node;
         const pfi_type *type = component_named(file, name);
-        if (type)
-            pfi_transcript_text(&file->out, type->name.text, name);
+        /* Without its type the name stands as written, so that a check can read on. */
+        pfi_transcript_text(&file->out, type ? type->name.text : name->text, name);
     }
 }
 

@@ -93,6 +93,26 @@ START_TEST(show_says_where_each_part_came_from) {
 }
 END_TEST
 
+START_TEST(a_swapped_prefab_is_not_credited_with_the_name_that_its_place_had) {
+    folder_write(&folder, "prefabs/laser.prefab.yaml", "prefab: gun\nname: Laser\n");
+    folder_write(&folder, "prefabs/ace.prefab.yaml",
+                 "prefab: ship\noverrides: {Left: {prefab: laser}}\n");
+    command_result result = RUN("show", "ace");
+    ck_assert_ptr_nonnull(strstr(result.output, "- Left (instance of laser)"));
+    ck_assert_ptr_null(strstr(result.output, "name from prefabs/laser"));
+    command_free(&result);
+}
+END_TEST
+
+START_TEST(list_and_spawn_read_every_layer) {
+    folder_write(&folder, "mod/gun.prefab.yaml", "components: {Gun: {rounds: 77}}\n");
+    assert_ends(RUN("list", "--store", "prefabs", "--store", "mod"), 0, "ace\ngun\nship\n", "");
+    command_result result = RUN("spawn", "ship", "--json", "--store", "prefabs", "--store", "mod");
+    ck_assert_ptr_nonnull(strstr(result.output, "\"rounds\":77"));
+    command_free(&result);
+}
+END_TEST
+
 START_TEST(graph_tells_edges_apart_and_marks_what_is_missing) {
     folder_write(&folder, "prefabs/a \"b\\.prefab.yaml",
                  "prefab: \"%x\\n&é\"\n"
@@ -115,5 +135,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_example_game_passes_a_strict_check);
     tcase_add_test(tests, check_fails_on_errors_and_if_strict_on_warnings);
     tcase_add_test(tests, show_says_where_each_part_came_from);
+    tcase_add_test(tests, a_swapped_prefab_is_not_credited_with_the_name_that_its_place_had);
+    tcase_add_test(tests, list_and_spawn_read_every_layer);
     tcase_add_test(tests, graph_tells_edges_apart_and_marks_what_is_missing);
 }
