@@ -30,7 +30,7 @@ char *bench_scratch_create(void) {
     return NULL;
 }
 
-void bench_scratch_destroy(const char *folder) {
+void bench_scratch_destroy(char *folder) {
     DIR *listing = folder ? opendir(folder) : NULL;
     if (listing) {
         for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
@@ -38,7 +38,7 @@ void bench_scratch_destroy(const char *folder) {
         closedir(listing);
         rmdir(folder);
     }
-    free((void *)folder);
+    free(folder);
 }
 
 FILE *bench_scratch_open(const char *folder, const char *name) {

@@ -10,7 +10,7 @@
 /* The new folder's path, or null. */
 char *bench_scratch_create(void);
 /* Removes the folder with its files, and frees the path. Null is ignored. */
-void bench_scratch_destroy(const char *folder);
+void bench_scratch_destroy(char *folder);
 
 void bench_scratch_path(char path[BENCH_PATH_SIZE], const char *folder, const char *name);
 /* For writing. */

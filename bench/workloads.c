@@ -155,7 +155,7 @@ void bench_workload_close(bench_workload *workload) {
     if (workload->shape == BENCH_USER || !workload->path)
         return;
     pf_store_destroy(workload->store);
-    bench_scratch_destroy(workload->path);
+    bench_scratch_destroy((char *)workload->path);
 }
 
 void bench_workload_resize(bench_workload *workload, size_t objects) {

@@ -112,12 +112,16 @@ static void write_components(prefab_file *file, pfi_yaml *node) {
 static void write_removed_components(prefab_file *file, pfi_yaml *node) {
     bool many = node->kind == PFI_YAML_SEQUENCE || pfi_yaml_empty(node);
     size_t count = many ? node->count : 1;
-    msgpack_pack_array(&file->out.writer.packer, count);
-    for (size_t i = 0; i < count; i++) {
+    /* While declared types are faulty, those are left out here as they are in `components`. */
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        known += component_named(file, many ? node->items[i] : node) != NULL;
+    msgpack_pack_array(&file->out.writer.packer, known);
+    for (size_t i = 0; known && i < count; i++) {
         pfi_yaml *name = many ? node->items[i] : node;
         const pfi_type *type = component_named(file, name);
-        /* Without its type the name stands as written, so that a check can read on. */
-        pfi_transcript_text(&file->out, type ? type->name.text : name->text, name);
+        if (type)
+            pfi_transcript_text(&file->out, type->name.text, name);
     }
 }
 

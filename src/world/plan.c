@@ -91,9 +91,10 @@ pf_status pfi_plan_set(pfi_plan *plan, pf_object object, pf_type component, cons
     if (!value)
         return PF_ERROR_MEMORY;
     PFI_TRY(pfi_value_copy(copy, type, value, from, false));
-    const pfi_step *last = plan->steps.count ? &plan->steps.items[plan->steps.count - 1] : NULL;
-    bool same = last && last->kind == STEP_SET && last->object.id == object.id &&
-                last->component == component;
+    size_t count = plan->steps.count;
+    const pfi_step last = count ? plan->steps.items[count - 1] : (pfi_step){0};
+    bool same =
+        last.kind == STEP_SET && last.object.id == object.id && last.component == component;
     return record(plan,
                   (pfi_step){STEP_SET, component, object, type, value, {.field = field}, same});
 }

@@ -42,7 +42,7 @@ END_TEST
 START_TEST(a_hosts_message_is_no_format_and_may_be_null) {
     ASSERT_FAILS(pf_fail(PF_ERROR_CALLBACK, "100%s"), PF_ERROR_CALLBACK, "100%s");
     ASSERT_FAILS(pf_fail(PF_ERROR_STALE, NULL), PF_ERROR_STALE, "stale_handle");
-    ck_assert_str_eq(pf_status_name((pf_status)14), "unknown_status");
+    ck_assert_str_eq(pf_status_name((pf_status)999), "unknown_status");
     ck_assert_str_eq(pf_version(), PF_VERSION);
 }
 END_TEST

@@ -89,8 +89,9 @@ static const struct {
     /* Structure is still checked while the types are faulty. */
     {{"t.types.yaml", "Link: {fields: {to: rev}}\n", "a.prefab.yaml",
       "components: {Link: {to: .}}\nchildren: [{prefab: none}]\n", "b.prefab.yaml",
-      "prefab: c\nremove_components: [Link]\n", "c.prefab.yaml", "components: {Link: }\n"},
-     "s/a:2:21 s/t:1:21 "},
+      "prefab: c\nremove_components: [Link]\nchildren: [{prefab: none}]\n", "c.prefab.yaml",
+      "components: {Link: }\n"},
+     "s/a:2:21 s/b:3:21 s/t:1:21 "},
     /* And everything is, if only a default is. */
     {{"t.types.yaml", "Link: {fields: {to: ref, n: {type: i8, default: x}}}\n", "a.prefab.yaml",
       BAD_PATH},
