@@ -3,6 +3,8 @@
 #   make          the command, and the static and shared libraries; installs nothing
 #   make run      installs what is missing, spawns a prefab by name and compares the strategies
 #   make test     installs what is missing and runs every suite
+#   make install  installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
+#   make dist     archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
 #   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
 #   make lint     checks all code with clang-format and clang-tidy
 #   make format   formats all code
@@ -12,14 +14,20 @@
 # V=1 prints whole commands.
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+LIBDIR ?= lib
 PKG_CONFIG ?= pkg-config
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export CC CXX PKG_CONFIG CLANG_FORMAT CLANG_TIDY
 
+VERSION := $(shell sed -n 's/^.define PF_VERSION "\(.*\)"/\1/p' include/prefab/base.h)
+SONAME := libprefab.so.$(firstword $(subst ., ,$(VERSION)))
+
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
-PARTS := base types world codec clone store instance text io
+RUNTIME_PARTS := base types world codec clone store instance
+PARTS := $(RUNTIME_PARTS) text io
 LIBRARY := $(call objects,$(PARTS:%=src/%/*.c))
 COMMAND := $(call objects,src/cli/*.c bench/*.c)
 SUPPORT := $(call objects,tests/support/*.c)
@@ -44,6 +52,10 @@ COMPILE = $(CC) $(LANGUAGE) -I. $(WARNINGS) $(if $(filter 1,$(WERROR)),-Werror) 
 	-fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS = $(PACKAGE_LIBS) -lm -pthread
+# --exclude-libs keeps the symbols of a static dependency from being exported. Apple's linker has
+# neither option.
+ELF_FLAGS = -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL
+SHARED_FLAGS = -shared $(if $(filter Darwin,$(shell uname)),,$(ELF_FLAGS))
 
 asked = $(filter $(1),$(MAKECMDGOALS))
 # Starts a command: a short line stands for it, unless V=1 asks for all of it or -s for nothing.
@@ -51,10 +63,18 @@ SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 say = $(if $(V)$(SILENT),,@echo '$(1) $(2)' && )
 quote = '$(subst ','\'',$(1))'
 
-.PHONY: all run bench-peers test lint format clean packages
+.PHONY: all install uninstall dist run bench-peers test lint format clean packages
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so
+all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so $(BUILD)/libprefab-runtime.a
+
+install: all
+install uninstall:
+	@$(foreach name,BUILD VERSION PREFIX LIBDIR DESTDIR,$(name)=$(call quote,$($(name)))) \
+		sh .ci/packaging/install $@
+
+dist:
+	@sh .ci/packaging/dist $(BUILD)/prefab-$(VERSION).tar.gz
 
 run: all
 	$(BUILD)/prefab spawn ships/fighter
@@ -125,12 +145,18 @@ $(SUPPORT) $(SUITES:=.o): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	$(call say,CC,$<)$(COMPILE) $(TEST_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libprefab.a: $(LIBRARY)
+$(BUILD)/libprefab-runtime.a: $(call objects,$(RUNTIME_PARTS:%=src/%/*.c))
 $(BUILD)/support.a: $(SUPPORT)
-$(BUILD)/libprefab.a $(BUILD)/support.a: $(BUILD)/link.flags
+$(BUILD)/libprefab.a $(BUILD)/libprefab-runtime.a $(BUILD)/support.a: $(BUILD)/link.flags
 	$(call say,AR,$@)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(BUILD)/libprefab.so: $(LIBRARY) $(BUILD)/link.flags
-	$(call say,LD,$@)$(LINK) -shared $(LIBRARY) $(LIBS) -o $@
+$(BUILD)/libprefab.so.$(VERSION): $(LIBRARY) $(BUILD)/link.flags
+	$(call say,LD,$@)$(LINK) $(SHARED_FLAGS) $(LIBRARY) $(LIBS) -o $@
+
+$(BUILD)/$(SONAME): $(BUILD)/libprefab.so.$(VERSION)
+$(BUILD)/libprefab.so: $(BUILD)/$(SONAME)
+$(BUILD)/$(SONAME) $(BUILD)/libprefab.so:
+	$(call say,LN,$@)ln -sf $(<F) $@
 
 $(BUILD)/prefab: $(COMMAND) $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@

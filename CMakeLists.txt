@@ -1,0 +1,69 @@
+# Builds the libraries for CMake projects: prefab::prefab, and prefab::runtime, which needs only
+# msgpack-c. The command and the tests are built by the Makefile.
+cmake_minimum_required(VERSION 3.16...3.25)
+
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
+  message(FATAL_ERROR "Building here would replace the Makefile. Name a folder: cmake -B build/cmake")
+endif()
+
+file(STRINGS include/prefab/base.h VERSION REGEX "^#define PF_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" VERSION "${VERSION}")
+project(prefab VERSION ${VERSION} LANGUAGES C)
+
+set(packaging "${PROJECT_SOURCE_DIR}/.ci/packaging")
+include("${packaging}/prefab-dependencies.cmake")
+find_path(PREFAB_MSGPACK_INCLUDE_DIR msgpack.h)
+find_path(PREFAB_UV_INCLUDE_DIR uv.h)
+find_path(PREFAB_YAML_INCLUDE_DIR yaml.h)
+if(NOT PREFAB_MSGPACK_LIBRARY OR NOT PREFAB_MSGPACK_INCLUDE_DIR)
+  message(FATAL_ERROR "prefab needs msgpack-c. Install it with its headers, or set "
+    "PREFAB_MSGPACK_LIBRARY and PREFAB_MSGPACK_INCLUDE_DIR.")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*/*.c)
+list(FILTER sources EXCLUDE REGEX "^src/(cli|import)/")
+set(runtime_sources ${sources})
+list(FILTER runtime_sources INCLUDE REGEX "^src/(base|types|world|codec|clone|store|instance)/")
+
+add_library(prefab-runtime STATIC ${runtime_sources})
+add_library(prefab::runtime ALIAS prefab-runtime)
+target_link_libraries(prefab-runtime PRIVATE ${prefab_runtime_links})
+set(libraries prefab-runtime)
+
+if(PREFAB_UV_LIBRARY AND PREFAB_UV_INCLUDE_DIR AND PREFAB_YAML_LIBRARY AND PREFAB_YAML_INCLUDE_DIR)
+  add_library(prefab ${sources})
+  add_library(prefab::prefab ALIAS prefab)
+  target_link_libraries(prefab PRIVATE ${prefab_links})
+  target_include_directories(prefab SYSTEM PRIVATE ${PREFAB_UV_INCLUDE_DIR} ${PREFAB_YAML_INCLUDE_DIR})
+  set_target_properties(prefab PROPERTIES VERSION ${VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  target_link_options(prefab PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
+  list(APPEND libraries prefab)
+else()
+  message(STATUS "prefab: libuv or libyaml is missing, so there is only prefab::runtime")
+endif()
+
+foreach(library IN LISTS libraries)
+  target_include_directories(${library} PUBLIC include PRIVATE src)
+  target_include_directories(${library} SYSTEM PRIVATE ${PREFAB_MSGPACK_INCLUDE_DIR})
+  target_compile_definitions(${library} PRIVATE _POSIX_C_SOURCE=200809L)
+  target_compile_options(${library} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  set_target_properties(${library} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
+    C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+endforeach()
+
+# Inside another project, only the library that it links is built, and nothing is installed.
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set_target_properties(${libraries} PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
+include(GNUInstallDirs)
+set(LIBDIR "${CMAKE_INSTALL_FULL_LIBDIR}")
+set(INCLUDEDIR "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+foreach(name prefab-config.cmake prefab-config-version.cmake)
+  configure_file("${packaging}/${name}.in" ${name} @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${name}" DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/prefab)
+endforeach()
+install(FILES "${packaging}/prefab-dependencies.cmake" DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/prefab)
+install(DIRECTORY include/prefab TYPE INCLUDE)
+install(TARGETS ${libraries})
