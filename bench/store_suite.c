@@ -3,7 +3,11 @@
 #include "bench/scratch.h"
 #include "bench/suites.h"
 
-#define ROUNDS 7
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#define ROUNDS 9
 #define LARGE_COUNT 10000
 
 enum {
@@ -35,10 +39,13 @@ static bool open_and_instantiate(opening *form, size_t round) {
     return spawned;
 }
 
-/* Twice, so that what the allocator put off from the last store's end is not counted. */
+/* As at a game's start, every sample gets its memory fresh from the system. Otherwise a small
+ * store would reuse the last one's pages while a large one paid for new ones. */
 static bool sample(opening *form, size_t round) {
-    bool warm = open_and_instantiate(form, round);
-    return warm && open_and_instantiate(form, round);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    return open_and_instantiate(form, round);
 }
 
 static bool write_forms(opening forms[FORM_COUNT], char **folder, size_t count) {
