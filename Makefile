@@ -170,4 +170,6 @@ $(BUILD)/locale: | packages
 	@[ ! -e /usr/share/i18n/locales/de_DE ] || localedef -i de_DE -f UTF-8 $@.new/de_DE.UTF-8
 	@mv $@.new $@
 
+include docs/examples/examples.mk
+
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
