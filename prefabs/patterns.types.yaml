@@ -1,0 +1,9 @@
+# What turns a gun's fire into a pattern.
+Spread:
+  fields:
+    shots: {type: u16, default: 1}
+    degrees: {type: f32, default: 360}  # the arc that they share
+
+Spin:
+  fields:
+    degrees_per_second: f32

@@ -1,0 +1,17 @@
+name: Carrier
+components:
+  Transform:
+  Sprite: {texture: ships/carrier.png, color: [0.75, 0.5, 1, 1], layer: 2}
+  Collider:
+    shape: polygon
+    radius: 3
+    points: [[0, -3.6], [1.4, -1.6], [3.6, -1.2], [5.2, -2.8], [5, 1], [2, 2], [0, 3],
+             [-2, 2], [-5, 1], [-5.2, -2.8], [-3.6, -1.2], [-1.4, -1.6]]
+  Hull: {health: 2500}
+children:
+  - name: Core
+    prefab: weapons/spinner
+    components:
+      Sprite: {color: [1, 0.3, 0.6, 1]}
+      Collider: {radius: 1.1}
+      Gun: {reload_seconds: 0.04}
