@@ -22,8 +22,29 @@ PF_API pf_store *pf_store_create(const pf_store_desc *desc);
 PF_API void pf_store_destroy(pf_store *store);
 
 /* Loads a folder or a pack, all or nothing, over what was loaded before: where names are shared,
- * the later prefab or type wins. Loading a path again replaces what came from it, in its place. */
+ * the later prefab or type wins. Loading a path again replaces what came from it, in its place.
+ * Such a reload first compiles what changed and all that is made from it, and is refused if a
+ * changed prefab, or one that used to compile, does not. */
 PF_API pf_status pf_store_load(pf_store *store, const char *path);
+
+/* Take out what one load brought, so that what lay below shows again. Live instances go on
+ * working: the types stay declared if a world, or another type, needs them. A prefab that is made
+ * from an unloaded one cannot be spawned. The second needs the bytes that were loaded. */
+PF_API pf_status pf_store_unload(pf_store *store, const char *path);
+PF_API pf_status pf_store_unload_pack(pf_store *store, const void *bytes, size_t size);
+/* Takes out every version of one prefab, until a folder or pack that has it is loaded again. A
+ * pack's bytes are one block, which stays until the pack is unloaded. */
+PF_API pf_status pf_store_unload_prefab(pf_prefab *prefab);
+
+typedef struct pf_store_memory {
+    size_t prefabs;        /* that are loaded */
+    size_t compiled;       /* those of them that have been compiled */
+    size_t source_bytes;   /* serialized prefabs and types, those under a later load too */
+    size_t compiled_bytes; /* prototypes and layouts, without the text of their strings */
+} pf_store_memory;
+
+/* It does not wait for a load, nor count old versions that only a world still holds. */
+PF_API pf_store_memory pf_store_measure(pf_store *store);
 
 /* By name or alias. The result stays valid across reloads. */
 PF_API pf_prefab *pf_store_find_prefab(pf_store *store, const char *name);

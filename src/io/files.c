@@ -24,6 +24,32 @@ char *pfi_real_path(pfi_arena *arena, const char *path) {
     return real;
 }
 
+char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name) {
+    size_t length = strlen(folder), size = strlen(name) + 1;
+    char *path = pfi_arena_allocate(arena, length + 1 + size, 1);
+    if (!path)
+        return NULL;
+    memcpy(path, folder, length);
+    if (path[length - 1] != '/')
+        path[length++] = '/';
+    memcpy(path + length, name, size);
+    return path;
+}
+
+pfi_path_kind pfi_path_kind_of(const char *path) {
+    uv_fs_t request;
+    int code = uv_fs_stat(NULL, &request, path, NULL);
+    bool is_folder = code == 0 && S_ISDIR(request.statbuf.st_mode);
+    uv_fs_req_cleanup(&request);
+    if (code < 0) {
+        code = uv_fs_lstat(NULL, &request, path, NULL);
+        uv_fs_req_cleanup(&request);
+    }
+    if (code == UV_ENOENT || code == UV_ENOTDIR)
+        return PFI_PATH_ABSENT;
+    return is_folder ? PFI_PATH_FOLDER : PFI_PATH_OTHER;
+}
+
 bool pfi_is_file(const char *path) {
     uv_fs_t request;
     bool is_file =

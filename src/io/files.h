@@ -16,6 +16,17 @@ pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_te
 /* The same, into a new source that is named by the path; or null and an error. */
 pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, size_t limit);
 
+/* With one slash between them; or null and an error. */
+char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name);
+
+typedef enum pfi_path_kind {
+    PFI_PATH_ABSENT,
+    PFI_PATH_FOLDER,
+    PFI_PATH_OTHER /* a file, a broken link, or what cannot be asked about */
+} pfi_path_kind;
+
+pfi_path_kind pfi_path_kind_of(const char *path);
+
 /* Whether the path, with its links followed, exists and is no folder. */
 bool pfi_is_file(const char *path);
 

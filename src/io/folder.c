@@ -24,22 +24,11 @@ typedef struct walker {
     pfi_table visited; /* of real paths */
 } walker;
 
-static char *join(pfi_arena *arena, const char *folder, const char *name) {
-    size_t length = strlen(folder), size = strlen(name) + 1;
-    char *path = pfi_arena_allocate(arena, length + 1 + size, 1);
-    if (!path)
-        return NULL;
-    memcpy(path, folder, length);
-    if (path[length - 1] != '/')
-        path[length++] = '/';
-    memcpy(path + length, name, size);
-    return path;
-}
-
 /* Hidden, or an editor's backup or lock. Most of those have a suffix that is passed over anyway.
  */
-static bool is_ignored(const char *name) {
-    return name[0] == '.' || strncmp(name, "~$", 2) == 0 || name[strlen(name) - 1] == '~';
+bool pfi_folder_ignores(pfi_text name) {
+    return name.data[0] == '.' || name.data[name.length - 1] == '~' ||
+           (name.length > 1 && memcmp(name.data, "~$", 2) == 0);
 }
 
 /* In any case; `suffix` is in lower case. */
@@ -55,14 +44,27 @@ static bool cut_suffix(pfi_text *name, const char *suffix) {
     return true;
 }
 
+pfi_file_role pfi_folder_role(pfi_text *name) {
+    if (!cut_suffix(name, ".yaml") && !cut_suffix(name, ".yml"))
+        return PFI_ROLE_NONE;
+    if (cut_suffix(name, ".types"))
+        return PFI_ROLE_TYPES;
+    return cut_suffix(name, ".prefab") ? PFI_ROLE_PREFAB : PFI_ROLE_NONE;
+}
+
+/* A listed name is followed by its suffix. */
+bool pfi_folder_same_file(const pfi_listed_file *file, const char *path) {
+    size_t length = strlen(path), relative = strlen(file->name.data);
+    return length > relative && strcmp(path + length - relative - 1, file->name.data - 1) == 0;
+}
+
 static pf_status add_file(walker *walk, const char *path) {
     pfi_listed_file file = {.path = path, .name = pfi_text_of(path + walk->prefix_length)};
-    if (!cut_suffix(&file.name, ".yaml") && !cut_suffix(&file.name, ".yml"))
+    pfi_file_role role = pfi_folder_role(&file.name);
+    if (role == PFI_ROLE_NONE)
         return PF_OK;
-    if (cut_suffix(&file.name, ".types"))
+    if (role == PFI_ROLE_TYPES)
         return PFI_PUSH(walk->allocator, &walk->folder->types, file);
-    if (!cut_suffix(&file.name, ".prefab"))
-        return PF_OK;
     if (pfi_text_valid(file.name))
         return PFI_PUSH(walk->allocator, &walk->folder->prefabs, file);
     PFI_REPORT(walk->faults, PF_ERROR_FORMAT, ((pfi_place){path, 0, 0}),
@@ -92,7 +94,7 @@ static void warn_of_link(const walker *walk, const char *path, const char *why) 
 
 static pf_status add_entry(walker *walk, subfolder parent, const uv_dirent_t *entry) {
     pfi_arena *arena = &walk->folder->arena;
-    subfolder child = {.path = join(arena, parent.path, entry->name)};
+    subfolder child = {.path = pfi_join_path(arena, parent.path, entry->name)};
     if (!child.path)
         return PF_ERROR_MEMORY;
     bool is_folder = entry->type == UV_DIRENT_DIR;
@@ -102,7 +104,7 @@ static pf_status add_entry(walker *walk, subfolder parent, const uv_dirent_t *en
     if (!is_folder)
         return add_file(walk, child.path);
 
-    const char *unlinked = join(arena, parent.real_path, entry->name);
+    const char *unlinked = pfi_join_path(arena, parent.real_path, entry->name);
     if (!unlinked)
         return PF_ERROR_MEMORY;
     child.real_path = entry->type == UV_DIRENT_DIR ? unlinked : pfi_real_path(arena, child.path);
@@ -127,7 +129,9 @@ static void visit(walker *walk, subfolder at) {
         warn_of_link(walk, at.path, "is loaded under another name");
         return;
     }
-    if (pfi_table_insert(walk->allocator, &walk->visited, hash, (void *)at.real_path) != PF_OK) {
+    const char *relative = walk->visited.count > 0 ? at.path + walk->prefix_length : "";
+    if (pfi_table_insert(walk->allocator, &walk->visited, hash, (void *)at.real_path) != PF_OK ||
+        PFI_PUSH(walk->allocator, &walk->folder->visited, relative) != PF_OK) {
         pfi_faults_report(walk->faults);
         return;
     }
@@ -140,7 +144,7 @@ static void visit(walker *walk, subfolder at) {
     }
     /* Always to the end: libuv 1.44 can leak an entry of a listing that is left early. */
     while (code >= 0 && uv_fs_scandir_next(&request, &entry) == 0)
-        if (!walk->faults->out_of_memory && !is_ignored(entry.name) &&
+        if (!walk->faults->out_of_memory && !pfi_folder_ignores(pfi_text_of(entry.name)) &&
             add_entry(walk, at, &entry) != PF_OK)
             pfi_faults_report(walk->faults);
     uv_fs_req_cleanup(&request);
@@ -157,7 +161,7 @@ static int compare_files(const void *first, const void *second) {
     return strcmp(a->path, b->path);
 }
 
-static void sort_files(pfi_file_list *list) {
+void pfi_folder_sort(pfi_file_list *list) {
     if (list->count > 1)
         qsort(list->items, list->count, sizeof *list->items, compare_files);
 }
@@ -211,9 +215,8 @@ static void report_clash(pfi_faults *faults, pfi_listed_file file, pfi_listed_fi
                    PFI_SHOW(earlier.name), PFI_SHOW(file.name));
 }
 
-static pf_status report_clashes(walker *walk, pfi_table *names) {
-    pfi_arena *arena = &walk->folder->arena;
-    pfi_file_list *prefabs = &walk->folder->prefabs;
+static pf_status report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults,
+                                pfi_table *names) {
     for (size_t i = 0; i < prefabs->count; i++) {
         pfi_listed_file file = prefabs->items[i];
         folded_name *name = pfi_arena_allocate(arena, 1, sizeof *name);
@@ -226,14 +229,22 @@ static pf_status report_clashes(walker *walk, pfi_table *names) {
         const folded_name *earlier = pfi_table_find(names, hash, folded_matches, text);
         prefabs->items[i].clashes = earlier != NULL;
         if (earlier)
-            report_clash(walk->faults, file, earlier->file);
+            report_clash(faults, file, earlier->file);
         else
-            PFI_TRY(pfi_table_insert(walk->allocator, names, hash, name));
+            PFI_TRY(pfi_table_insert(arena->allocator, names, hash, name));
     }
     return PF_OK;
 }
 
-static pf_status open_root(pfi_folder *folder, const char *path) {
+pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults) {
+    pfi_table names = {0};
+    pf_status status = report_clashes(arena, prefabs, faults, &names);
+    pfi_table_free(arena->allocator, &names);
+    return status;
+}
+
+pf_status pfi_folder_open(pfi_folder *folder, const pf_allocator *allocator, const char *path) {
+    *folder = (pfi_folder){.arena = {.allocator = allocator}};
     bool is_folder;
     int code = ask_if_folder(path, &is_folder);
     if (code < 0)
@@ -242,23 +253,23 @@ static pf_status open_root(pfi_folder *folder, const char *path) {
         return PFI_FAIL_AT(PF_ERROR_IO, ((pfi_place){path, 0, 0}),
                            "'%s' is a file, not a folder; load the folder that holds it", path);
     folder->real_path = pfi_real_path(&folder->arena, path);
-    return folder->real_path ? PF_OK : PF_ERROR_IO;
+    return folder->real_path ? PF_OK : pfi_failure();
 }
 
-bool pfi_folder_list(pfi_folder *folder, const pf_allocator *allocator, const char *path,
-                     pfi_faults *faults) {
-    *folder = (pfi_folder){.arena = {.allocator = allocator}};
-    if (open_root(folder, path) != PF_OK || !folder->real_path) {
-        pfi_faults_report(faults);
-        return false;
-    }
+pf_status pfi_folder_list(pfi_folder *folder, const char *path, pfi_task *task,
+                          pfi_faults *faults) {
+    const pf_allocator *allocator = folder->arena.allocator;
     size_t length = strlen(path);
     walker walk = {.folder = folder,
                    .allocator = allocator,
                    .faults = faults,
                    .prefix_length = length + (path[length - 1] != '/')};
     visit(&walk, (subfolder){path, folder->real_path});
+    pf_status status = PF_OK;
     for (size_t real = 0, linked = 0; !faults->out_of_memory;) {
+        status = pfi_task_poll(task);
+        if (status != PF_OK)
+            break;
         if (real < walk.real.count)
             visit(&walk, walk.real.items[real++]);
         else if (linked < walk.linked.count)
@@ -266,20 +277,20 @@ bool pfi_folder_list(pfi_folder *folder, const pf_allocator *allocator, const ch
         else
             break;
     }
-    sort_files(&folder->types);
-    sort_files(&folder->prefabs);
-    pfi_table names = {0};
-    if (!faults->out_of_memory && report_clashes(&walk, &names) != PF_OK)
+    pfi_folder_sort(&folder->types);
+    pfi_folder_sort(&folder->prefabs);
+    if (status == PF_OK && !faults->out_of_memory &&
+        pfi_folder_report_clashes(&folder->arena, &folder->prefabs, faults) != PF_OK)
         pfi_faults_report(faults);
-    pfi_table_free(allocator, &names);
     pfi_table_free(allocator, &walk.visited);
     PFI_ARRAY_FREE(allocator, &walk.real);
     PFI_ARRAY_FREE(allocator, &walk.linked);
-    return !faults->out_of_memory;
+    return status;
 }
 
 void pfi_folder_free(pfi_folder *folder) {
     PFI_ARRAY_FREE(folder->arena.allocator, &folder->types);
     PFI_ARRAY_FREE(folder->arena.allocator, &folder->prefabs);
+    PFI_ARRAY_FREE(folder->arena.allocator, &folder->visited);
     pfi_arena_free(&folder->arena);
 }

@@ -4,12 +4,15 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "store/layer.h"
+#include "store/task.h"
 #include "text/faults.h"
 
 typedef struct pfi_listed_file {
     const char *path; /* the caller's path, then the relative name */
     pfi_text name;    /* the relative name without its suffix: "ships/fighter" */
     bool clashes;     /* with an earlier file's name, which has been reported */
+    bool gone;        /* only from pfi_folder_sift */
 } pfi_listed_file;
 
 typedef PFI_ARRAY(pfi_listed_file) pfi_file_list;
@@ -17,13 +20,38 @@ typedef PFI_ARRAY(pfi_listed_file) pfi_file_list;
 typedef struct pfi_folder {
     pfi_arena arena;
     const char *real_path;
-    pfi_file_list types, prefabs; /* each sorted by name */
+    pfi_file_list types, prefabs;    /* each sorted by name */
+    PFI_ARRAY(const char *) visited; /* the folders, relative to the root, which is "" */
 } pfi_folder;
 
-/* Reports what cannot be listed, and prefab names that clash, and goes on. False if the folder
- * itself could not be opened. Free it either way. */
-bool pfi_folder_list(pfi_folder *folder, const pf_allocator *allocator, const char *path,
-                     pfi_faults *faults);
+/* Free the folder after a failure too. */
+pf_status pfi_folder_open(pfi_folder *folder, const pf_allocator *allocator, const char *path);
+/* Reports what cannot be listed, and prefab names that clash, and goes on. It stops if the task is
+ * cancelled, which it does not report. */
+pf_status pfi_folder_list(pfi_folder *folder, const char *path, pfi_task *task,
+                          pfi_faults *faults);
 void pfi_folder_free(pfi_folder *folder);
+
+typedef enum pfi_file_role {
+    PFI_ROLE_NONE,
+    PFI_ROLE_TYPES,
+    PFI_ROLE_PREFAB
+} pfi_file_role;
+
+/* Whether a file or folder of this name, which is not empty, is passed over. */
+bool pfi_folder_ignores(pfi_text name);
+/* Cuts the suffix off the name. */
+pfi_file_role pfi_folder_role(pfi_text *name);
+/* Whether `path` is that of this file, however the folder was spelled. */
+bool pfi_folder_same_file(const pfi_listed_file *file, const char *path);
+void pfi_folder_sort(pfi_file_list *list);
+pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults);
+
+/* folder_changes.c */
+
+/* In place of a listing: gives the folder only the prefab files among `changed`. If reading those
+ * is not `enough` to bring the loaded layer up to date, it gives none. */
+pf_status pfi_folder_sift(pfi_folder *folder, const char *path, const pfi_layer *loaded,
+                          const char *const *changed, size_t count, bool *enough);
 
 #endif

@@ -1,27 +1,68 @@
 /* Loading a folder of text files, or a pack file, into a store, all or nothing. */
+#include "io/load.h"
+
 #include "io/files.h"
 #include "io/folder.h"
 #include "io/salvage.h"
 #include "store/change.h"
 #include "store/pack.h"
 #include "store/store.h"
+#include "store/unload.h"
 #include "text/documents.h"
 
 typedef struct loader {
     pf_store *store;
+    pfi_task task;
+    bool cancelled;
     pfi_change *change;
+    const pfi_layer *previous; /* null on a first load */
     pfi_folder folder;
     pfi_text_options options;
     pfi_faults faults;
     pfi_salvage *salvage; /* null unless the store is only being checked */
 } loader;
 
-static bool read_text(loader *load, pfi_arena *arena, const char *path, pfi_text_file *file) {
-    file->name = path;
-    if (pfi_read_file(arena, path, load->store->limits.file_size, &file->content) == PF_OK)
-        return true;
-    pfi_faults_report(&load->faults);
+static bool goes_on(loader *load) {
+    load->cancelled = load->cancelled || pfi_task_poll(&load->task) != PF_OK;
+    return !load->cancelled && !load->faults.out_of_memory;
+}
+
+static bool had_prefab(const pfi_layer *previous, const pfi_listed_file *listed) {
+    const pfi_claim *claim = pfi_layer_find_prefab(previous, listed->name);
+    return claim && !claim->from_empty_file;
+}
+
+/* No declarations at all are one byte. */
+static bool had_types(const pfi_layer *previous, const pfi_listed_file *listed) {
+    for (size_t i = 0; i < previous->types.count; i++)
+        if (previous->types.items[i]->size > 1 &&
+            pfi_folder_same_file(listed, previous->types.items[i]->file))
+            return true;
     return false;
+}
+
+/* Many editors empty a file before they write it, and an empty file is valid. */
+static pf_status refuse_if_emptied(const loader *load, const pfi_listed_file *listed,
+                                   pfi_file_role role) {
+    bool is_prefab = role == PFI_ROLE_PREFAB;
+    if (!load->previous || !(is_prefab ? had_prefab : had_types)(load->previous, listed))
+        return PF_OK;
+    return PFI_FAIL_AT(PF_ERROR_FORMAT, (pfi_place){.file = listed->path},
+                       "the file has become empty, and may be half-written; write `{}` for %s",
+                       is_prefab ? "an empty prefab" : "no types");
+}
+
+static bool read_text(loader *load, pfi_arena *arena, const pfi_listed_file *listed,
+                      pfi_file_role role, pfi_text_file *file) {
+    file->name = listed->path;
+    pf_status status =
+        pfi_read_file(arena, listed->path, load->store->limits.file_size, &file->content);
+    if (status == PF_OK && file->content.length == 0)
+        status = refuse_if_emptied(load, listed, role);
+    if (status != PF_OK)
+        pfi_faults_report(&load->faults);
+    pfi_task_advance(&load->task);
+    return status == PF_OK;
 }
 
 /* Gives the change the files' declarations, and takes the schema that results, or null. Files
@@ -57,8 +98,10 @@ static bool load_types(loader *load) {
         return false;
     }
     size_t count = 0;
-    for (size_t i = 0; i < list->count && !load->faults.out_of_memory; i++)
-        count += read_text(load, arena, list->items[i].path, &files[count]);
+    for (size_t i = 0; i < list->count && goes_on(load); i++)
+        count += read_text(load, arena, &list->items[i], PFI_ROLE_TYPES, &files[count]);
+    if (load->cancelled)
+        return false;
     declare_types(load, files, &count, sources);
     bool complete = count == list->count;
     if (load->options.schema && count > 0)
@@ -70,7 +113,7 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
     pfi_arena arena = {.allocator = load->options.allocator};
     pfi_text_file file = {0};
     pfi_prefab_document document = {0};
-    if (read_text(load, &arena, listed->path, &file))
+    if (read_text(load, &arena, listed, PFI_ROLE_PREFAB, &file))
         document = pfi_prefab_from_text(&load->options, file, &load->faults);
     bool good = document.source && !listed->clashes && !load->options.built_ins_only;
     if (good && pfi_change_add_prefab(load->change, listed->name, document.source,
@@ -79,6 +122,9 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
         pfi_error_place((pfi_place){listed->path, 0, 0});
         pfi_faults_report(&load->faults);
     }
+    if (good && file.content.length == 0)
+        pfi_layer_find_prefab(pfi_change_layer(load->change), listed->name)->from_empty_file =
+            true;
     if (!good && load->salvage)
         pfi_salvage_prefab(load->change, &load->options, listed, file.content, document.source,
                            &load->faults);
@@ -86,39 +132,113 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
     pfi_arena_free(&arena);
 }
 
-static void load_layer(loader *load) {
-    load->change = pfi_change_begin(load->store, load->folder.real_path);
-    if (!load->change) {
-        pfi_faults_report(&load->faults);
+static void read_all(loader *load, const char *path) {
+    load->cancelled = pfi_folder_list(&load->folder, path, &load->task, &load->faults) != PF_OK;
+    if (!goes_on(load))
         return;
-    }
+    load->task.total = load->folder.types.count + load->folder.prefabs.count;
     pfi_schema *fallback = NULL;
     if ((load->salvage && load->salvage->types_lost) || !load_types(load)) {
         load->options.schema = fallback = pfi_registry_current(&load->store->registry);
         load->options.built_ins_only = true;
     }
-    for (size_t i = 0; i < load->folder.prefabs.count && !load->faults.out_of_memory; i++)
+    for (size_t i = 0; i < load->folder.prefabs.count && goes_on(load); i++)
         load_prefab(load, &load->folder.prefabs.items[i]);
     pfi_schema_release(fallback);
-
-    if (load->faults.count > 0 && load->salvage)
-        pfi_salvage_commit(load->salvage, load->change, &load->options, &load->faults);
-    else if (load->faults.count > 0)
-        pfi_change_abandon(load->change);
-    else if (pfi_change_commit(load->change) != PF_OK)
-        pfi_faults_report(&load->faults);
 }
 
-static pf_status load_pack_file(pf_store *store, const char *path) {
-    const pf_allocator *allocator = &store->registry.allocator;
-    pfi_arena arena = {.allocator = allocator};
-    const char *layer = pfi_real_path(&arena, path);
-    pfi_source *pack = layer ? pfi_read_source(allocator, path, store->limits.file_size) : NULL;
-    if (!pack)
+/* Copies the previous layer's prefabs from `*position` on, up to the one that `next` replaces, or
+ * with no `next` to the end. Both are in order of name, as the new layer then is. */
+static void keep_prefabs(loader *load, size_t *position, const pfi_listed_file *next) {
+    const pfi_layer *previous = load->previous;
+    for (; *position < previous->claims.count && !load->faults.out_of_memory; ++*position) {
+        const pfi_claim *claim = previous->claims.items[*position];
+        if (claim->alias_of)
+            continue;
+        int order = next ? pfi_name_order(claim->name, next->name) : -1;
+        if (order > 0)
+            return;
+        if (order < 0 &&
+            pfi_layer_copy_prefab(pfi_change_layer(load->change), previous, *position) != PF_OK)
+            pfi_faults_report(&load->faults);
+    }
+}
+
+static void read_changed(loader *load) {
+    const pfi_file_list *files = &load->folder.prefabs;
+    load->options.schema = pfi_change_keep_types(load->change);
+    if (!load->options.schema ||
+        pfi_change_reserve(load->change, load->previous->claims.count + files->count) != PF_OK) {
+        pfi_faults_report(&load->faults);
+        return;
+    }
+    load->task.total = files->count;
+    size_t position = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        keep_prefabs(load, &position, &files->items[i]);
+        if (!goes_on(load))
+            return;
+        if (files->items[i].gone)
+            pfi_task_advance(&load->task);
+        else
+            load_prefab(load, &files->items[i]);
+    }
+    keep_prefabs(load, &position, NULL);
+}
+
+/* Text is read by the types of its fields, so with other types any file may mean something new. */
+static bool can_keep_files(const loader *load) {
+    pfi_schema *current = pfi_registry_current(&load->store->registry);
+    bool same = load->previous && load->previous->schema == current;
+    pfi_schema_release(current);
+    return same;
+}
+
+static void end_layer(loader *load) {
+    if (load->cancelled || (load->faults.count > 0 && !load->salvage)) {
+        pfi_change_abandon(load->change);
+    } else if (load->faults.count > 0) {
+        pfi_salvage_commit(load->salvage, load->change, &load->options, &load->faults);
+    } else if (pfi_change_finish(load->change, load->salvage ? NULL : &load->task) != PF_OK) {
+        (load->task.quiet ? pfi_faults_count : pfi_faults_report)(&load->faults);
+    }
+}
+
+static pf_status load_folder(loader *load, const char *path, const pfi_load_options *options) {
+    if (pfi_folder_open(&load->folder, load->options.allocator, path) == PF_OK)
+        load->change = pfi_change_begin(load->store, load->folder.real_path);
+    if (!load->change) {
+        pfi_faults_report(&load->faults);
+        return pfi_faults_finish(&load->faults);
+    }
+    load->previous = pfi_change_previous(load->change);
+    bool enough = false;
+    if (options->changed_count > 0 && can_keep_files(load) &&
+        pfi_folder_sift(&load->folder, path, load->previous, options->changed,
+                        options->changed_count, &enough) != PF_OK)
+        pfi_faults_report(&load->faults);
+    else if (enough)
+        read_changed(load);
+    else
+        read_all(load, path);
+    end_layer(load);
+    return load->cancelled ? PF_ERROR_CANCELLED : pfi_faults_finish(&load->faults);
+}
+
+static pf_status load_pack_file(loader *load, const char *path) {
+    pf_store *store = load->store;
+    PFI_TRY(pfi_task_poll(&load->task));
+    const char *layer = pfi_real_path(&load->folder.arena, path);
+    pfi_source *pack =
+        layer ? pfi_read_source(load->options.allocator, path, store->limits.file_size) : NULL;
+    if (!pack) {
         pfi_log_last_error(&store->registry.log, PF_SEVERITY_ERROR);
-    pf_status status = pack ? pfi_pack_load(store, pack, layer) : pf_last_error()->status;
+        return pfi_failure();
+    }
+    load->task.total = 1;
+    pfi_task_advance(&load->task);
+    pf_status status = pfi_pack_load(store, pack, layer, &load->task);
     pfi_source_release(pack);
-    pfi_arena_free(&arena);
     return status;
 }
 
@@ -127,28 +247,86 @@ static bool is_text_file(const char *path) {
     return suffix && (strcmp(suffix, ".yaml") == 0 || strcmp(suffix, ".yml") == 0);
 }
 
-pf_status pfi_store_load(pf_store *store, const char *path, pfi_salvage *salvage) {
+static pf_status check_arguments(const pf_store *store, const char *path) {
     if (!store)
         return PFI_FAIL_NULL("store");
     if (!path)
         return PFI_FAIL_NULL("path");
-    if (path[0] == '\0')
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
-    /* A text file is refused below, with the advice to load its folder. */
-    if (pfi_is_file(path) && !is_text_file(path))
-        return load_pack_file(store, path);
+    return path[0] != '\0' ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
+}
+
+/* It takes over memory, since nothing may fail after the commit. */
+static void fill_result(pfi_load_result *result, loader *load, pf_status status) {
+    pfi_folder *folder = &load->folder;
+    result->changed = load->task.changed;
+    result->prefabs.items = load->task.prefabs.items;
+    result->prefabs.count = status == PF_OK ? load->task.prefabs.count : 0;
+    result->folders.items = folder->visited.items;
+    result->folders.count = folder->visited.count;
+    result->arena = folder->arena;
+    folder->visited.items = NULL;
+    folder->arena = (pfi_arena){.allocator = result->arena.allocator};
+}
+
+static pf_status load_path(pf_store *store, const char *path, const pfi_load_options *options,
+                           pfi_salvage *salvage, pfi_load_result *result) {
+    pfi_load_result unwanted;
+    result = result ? result : &unwanted;
+    *result = (pfi_load_result){0};
+    PFI_TRY(check_arguments(store, path));
     const pf_allocator *allocator = &store->registry.allocator;
     loader load = {
         .store = store,
+        .task = {.progress = options->progress,
+                 .cancelled = options->cancelled,
+                 .user = options->user,
+                 .compile = options->compile,
+                 .path = path},
+        .folder = {.arena = {.allocator = allocator}},
         .salvage = salvage,
         .options = {.allocator = allocator, .max_objects = store->limits.prefab_objects},
         .faults = {.log = &store->registry.log}};
-    if (pfi_folder_list(&load.folder, allocator, path, &load.faults))
-        load_layer(&load);
+    /* A text file is refused as a folder, with the advice to load its own. */
+    pf_status status = pfi_is_file(path) && !is_text_file(path)
+                           ? load_pack_file(&load, path)
+                           : load_folder(&load, path, options);
+    fill_result(result, &load, status);
     pfi_folder_free(&load.folder);
-    return pfi_faults_finish(&load.faults);
+    if (result == &unwanted)
+        pfi_load_result_free(result);
+    return status;
+}
+
+pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *options,
+                   pfi_load_result *result) {
+    return load_path(store, path, options ? options : &(pfi_load_options){0}, NULL, result);
+}
+
+void pfi_load_result_free(pfi_load_result *result) {
+    PFI_ARRAY_FREE(result->arena.allocator, &result->prefabs);
+    PFI_ARRAY_FREE(result->arena.allocator, &result->folders);
+    pfi_arena_free(&result->arena);
+}
+
+pf_status pfi_store_load(pf_store *store, const char *path, pfi_salvage *salvage) {
+    return load_path(store, path, &(pfi_load_options){0}, salvage, NULL);
 }
 
 pf_status pf_store_load(pf_store *store, const char *path) {
-    return pfi_store_load(store, path, NULL);
+    return pfi_load(store, path, NULL, NULL);
+}
+
+/* What has been deleted has no real path, and is known by how it was spelled. */
+pf_status pf_store_unload(pf_store *store, const char *path) {
+    PFI_TRY(check_arguments(store, path));
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pfi_arena arena = {.allocator = &store->registry.allocator};
+    const char *real_path = pfi_real_path(&arena, path);
+    if (!real_path && pf_last_error()->status == PF_ERROR_MEMORY)
+        return PF_ERROR_MEMORY;
+    pfi_error_restore(&before);
+    pf_status status = pfi_store_unload(store, real_path ? real_path : path, path);
+    pfi_arena_free(&arena);
+    return status;
 }

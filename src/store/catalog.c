@@ -1,6 +1,8 @@
 /* The catalog: a store's prefabs, and finding them by name. */
 #include "store/catalog.h"
 
+#include "world/blueprint.h"
+
 #define NAMES_PER_VISIT 256
 
 /* A batch is an array of these, and then their names. */
@@ -95,11 +97,20 @@ pf_status pfi_catalog_enrol(pf_store *store, const pfi_directory *directory) {
     return PF_OK;
 }
 
+void pfi_prefab_forget_mentions(pf_prefab *prefab) {
+    pfi_prefab_state *state = prefab->state;
+    pfi_release(&prefab->store->registry.allocator, state->mentions);
+    state->mentions = NULL;
+    state->mention_count = 0;
+    state->mentions_known = false;
+}
+
 void pfi_catalog_truncate(pf_store *store, size_t count) {
     pfi_catalog *catalog = store->catalog;
     while (catalog->prefabs.count > count) {
         prefab_block *block = (prefab_block *)catalog->prefabs.items[--catalog->prefabs.count];
         pfi_table_remove(&catalog->prefabs_by_name, block->hash, block);
+        pfi_prefab_forget_mentions(&block->prefab);
         if (block->state.blueprint)
             pf_blueprint_close(block->state.blueprint);
         if (block == catalog->batches.items[catalog->batches.count - 1])
@@ -151,6 +162,32 @@ pf_prefab *pf_store_find_prefab(pf_store *store, const char *name) {
                        pfi_nearest_hint(&nearest));
     }
     return prefab;
+}
+
+static size_t bytes_of(const pf_blueprint *blueprint) {
+    const pfi_layout *layout = blueprint->layout;
+    return sizeof *blueprint + (size_t)blueprint->stride * blueprint->repeats + sizeof *layout +
+           layout->node_count * sizeof *layout->nodes +
+           layout->cell_count * sizeof *layout->cells + layout->word_count * sizeof *layout->words;
+}
+
+pf_store_memory pf_store_measure(pf_store *store) {
+    pf_store_memory memory = {0};
+    if (!store) {
+        (void)PFI_FAIL_NULL("store");
+        return memory;
+    }
+    pfi_catalog *catalog = store->catalog;
+    pfi_lock_enter(catalog->lock);
+    memory.prefabs = catalog->directory.prefab_count;
+    memory.source_bytes = catalog->source_bytes;
+    for (size_t i = 0; i < memory.prefabs; i++) {
+        const pf_blueprint *blueprint = catalog->directory.listings[i].prefab->state->blueprint;
+        memory.compiled += blueprint != NULL;
+        memory.compiled_bytes += blueprint ? bytes_of(blueprint) : 0;
+    }
+    pfi_lock_leave(catalog->lock);
+    return memory;
 }
 
 size_t pf_store_prefabs(pf_store *store, pf_prefab **prefabs, size_t capacity) {

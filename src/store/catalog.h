@@ -10,16 +10,28 @@
 
 #include <prefab/blueprint.h>
 
+/* Where in its bytes a source names a base or nested prefab. */
+typedef struct pfi_mention {
+    size_t offset, length;
+} pfi_mention;
+
 typedef struct pfi_prefab_state {
     /* Null while it is not loaded. It is written under both locks, so either is enough to read. */
     pfi_source *source;
     /* Of that source, though perhaps of an older schema; or null. Under the catalog's lock. */
     pf_blueprint *blueprint;
+
+    /* The rest is under the writer lock. */
+    uint64_t failed_at;    /* an epoch at which it is known not to compile */
+    pfi_mention *mentions; /* read at the first reload that needs them */
+    size_t mention_count;
+    bool mentions_known;
 } pfi_prefab_state;
 
 typedef struct pfi_catalog {
     pfi_lock *lock;
     pfi_directory directory; /* written under both locks */
+    size_t source_bytes;     /* likewise */
 
     /* The rest is under the writer lock. */
     PFI_ARRAY(pfi_layer *) layers;  /* lowest first */
@@ -43,5 +55,8 @@ pf_status pfi_catalog_enrol(pf_store *store, const pfi_directory *directory);
 /* Takes back the newest prefabs, which no reader has seen, until `count` are left: as many as
  * there were before some call of pfi_catalog_enrol. */
 void pfi_catalog_truncate(pf_store *store, size_t count);
+
+/* For the writer, once the prefab's source has changed. */
+void pfi_prefab_forget_mentions(pf_prefab *prefab);
 
 #endif

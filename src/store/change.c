@@ -2,17 +2,17 @@
 #include "store/change.h"
 
 #include "codec/reader.h"
-#include "store/catalog.h"
 #include "store/declarations.h"
-#include "world/blueprint.h"
+#include "store/pending.h"
 
 struct pfi_change {
     pf_store *store;
-    pfi_layer *layer; /* the change's own: the new one, or after the commit the one it replaced */
-    pfi_layer *replaced;
+    pfi_layer *layer; /* null once the store has it */
+    const pfi_layer *previous;
     pfi_layer **stack; /* the layers as they will be */
     size_t stack_count;
-    bool drafted; /* the registry's draft is of this stack */
+    pfi_schema *draft; /* the registry's, if that is of this stack */
+    bool keeps_types;  /* so it needs no draft */
 };
 
 typedef enum placement {
@@ -20,13 +20,6 @@ typedef enum placement {
     ON_TOP,
     TOPMOST
 } placement;
-
-/* What a commit does to one prefab. */
-typedef struct update {
-    pfi_source *source;
-    bool unchanged;
-    pf_blueprint *outdated;
-} update;
 
 static void end_change(pfi_change *change) {
     pfi_registry *registry = &change->store->registry;
@@ -40,7 +33,6 @@ static pf_status stack_layer(pfi_change *change, const char *name, placement whe
     const pf_allocator *allocator = &change->store->registry.allocator;
     pfi_catalog *catalog = change->store->catalog;
     size_t count = catalog->layers.count;
-    PFI_TRY(PFI_RESERVE(allocator, &catalog->layers, 1));
     change->layer = pfi_layer_create(allocator, name);
     change->stack = (pfi_layer **)pfi_allocate_zeroed(allocator, count + 1, sizeof(pfi_layer *));
     if (!change->layer || !change->stack)
@@ -50,13 +42,13 @@ static pf_status stack_layer(pfi_change *change, const char *name, placement whe
     for (size_t i = 0; i < count; i++) {
         pfi_layer *old = catalog->layers.items[i];
         bool same = old->topmost == change->layer->topmost && strcmp(old->name, name) == 0;
-        if (!placed && (old->topmost || (same && where == IN_PLACE))) {
+        if (same && where != ON_TOP && !old->unloaded)
+            change->previous = old;
+        if (!placed && (old->topmost || old == change->previous)) {
             change->stack[change->stack_count++] = change->layer;
             placed = true;
         }
-        if (same)
-            change->replaced = old;
-        else
+        if (!same)
             change->stack[change->stack_count++] = old;
     }
     if (!placed)
@@ -88,21 +80,35 @@ pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer) {
     return begin(store, layer, ON_TOP);
 }
 
+pfi_layer *pfi_change_layer(pfi_change *change) {
+    return change->layer;
+}
+
+const pfi_layer *pfi_change_previous(const pfi_change *change) {
+    return change->previous;
+}
+
+const pfi_schema *pfi_change_keep_types(pfi_change *change) {
+    const pfi_layer *previous = change->previous;
+    change->keeps_types =
+        pfi_layer_set_types(change->layer, previous->types.items, previous->types.count) == PF_OK;
+    return change->keeps_types ? previous->schema : NULL;
+}
+
 static const pfi_schema *draft_schema(pfi_change *change) {
     pfi_registry *registry = &change->store->registry;
     pfi_layer_types *types =
         pfi_layers_types(&registry->allocator, change->stack, change->stack_count);
     if (!types)
         return NULL;
-    const pfi_schema *schema = pfi_declarations_draft(registry, types, change->stack_count);
+    change->draft = pfi_declarations_draft(registry, types, change->stack_count);
     pfi_release(&registry->allocator, types);
-    change->drafted = schema != NULL;
-    return schema;
+    return change->draft;
 }
 
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count) {
-    change->drafted = false;
+    change->draft = NULL;
     if (pfi_layer_set_types(change->layer, sources, count) != PF_OK)
         return NULL;
     return draft_schema(change);
@@ -117,85 +123,64 @@ pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *s
     return pfi_layer_add_prefab(change->layer, name, source, aliases, alias_count);
 }
 
-/* Gives each listing its prefab, and each prefab of the store, by number, its update. */
-static update *plan_updates(pf_store *store, const pfi_directory *directory) {
-    if (pfi_catalog_enrol(store, directory) != PF_OK)
-        return NULL;
-    update *updates = pfi_allocate_zeroed(&store->registry.allocator,
-                                          store->catalog->prefabs.count, sizeof *updates);
-    for (size_t i = 0; updates && i < directory->prefab_count; i++) {
-        const pfi_listing *listing = &directory->listings[i];
-        const pfi_source *old = listing->prefab->state->source;
-        updates[listing->prefab->number] = (update){
-            .source = listing->claim->source,
-            .unchanged = old && pfi_source_same(old, listing->claim->source),
-        };
-    }
-    return updates;
+static bool declares_the_same(const pfi_layer *layer, const pfi_layer *previous) {
+    bool same = previous && previous->types.count == layer->types.count;
+    for (size_t i = 0; same && i < layer->types.count; i++)
+        same = pfi_source_same(previous->types.items[i], layer->types.items[i]);
+    return same;
 }
 
-/* Swaps `directory` for the catalog's. The registry raises the epoch under the catalog's lock, so
- * whoever sees the new epoch finds the new prefabs. */
-static pf_status publish(pf_store *store, pfi_directory *directory, update *updates) {
-    pfi_catalog *catalog = store->catalog;
-    pfi_lock_enter(catalog->lock);
-    pf_status status = pfi_registry_commit(&store->registry);
-    if (status == PF_OK) {
-        pfi_schema *schema = pfi_registry_current(&store->registry);
-        for (size_t i = 0; i < catalog->prefabs.count; i++) {
-            pfi_prefab_state *state = catalog->prefabs.items[i]->state;
-            state->source = updates[i].source;
-            if (state->blueprint &&
-                (!updates[i].unchanged || state->blueprint->schema != schema)) {
-                updates[i].outdated = state->blueprint;
-                state->blueprint = NULL;
-            }
-        }
-        pfi_schema_release(schema);
-        pfi_directory old = catalog->directory;
-        catalog->directory = *directory;
-        *directory = old;
+static pf_status prepare(pfi_change *change, pfi_pending *pending, pfi_task *task) {
+    const pfi_catalog *catalog = change->store->catalog;
+    PFI_TRY(pfi_layer_set_path(change->layer, task->path));
+    if (change->previous || task->compile) {
+        PFI_TRY(pfi_pending_trace(pending));
+        PFI_TRY(pfi_pending_compile(pending, task, change->previous != NULL));
     }
-    pfi_lock_leave(catalog->lock);
+    for (size_t i = 0; task->path && i < catalog->prefabs.count; i++)
+        if (pending->updates[i].changed)
+            PFI_TRY(PFI_PUSH(&change->store->registry.allocator, &task->prefabs,
+                             catalog->prefabs.items[i]));
+    return pfi_task_poll(task);
+}
+
+/* With no task, nothing is compiled. */
+static pf_status apply(pfi_change *change, pfi_task *task) {
+    if (!change->keeps_types && !change->draft && !draft_schema(change))
+        return pf_last_error()->status;
+    pfi_pending pending = {.store = change->store,
+                           .layers = change->stack,
+                           .layer_count = change->stack_count,
+                           .draft = change->draft,
+                           .same_types = declares_the_same(change->layer, change->previous)};
+    pf_status status = pfi_pending_plan(&pending);
+    if (status == PF_OK && task)
+        status = prepare(change, &pending, task);
+    if (status == PF_OK)
+        status = pfi_pending_publish(&pending);
+    if (status == PF_OK) {
+        change->layer->schema = pfi_schema_retain(pending.schema);
+        change->layer = NULL;
+    }
+    if (task)
+        task->changed = status == PF_OK && pending.epoch != pending.old_epoch;
+    pfi_pending_free(&pending);
     return status;
 }
 
-static void hand_over_layer(pfi_change *change) {
-    pfi_catalog *catalog = change->store->catalog;
-    for (size_t i = 0; i < change->stack_count; i++)
-        catalog->layers.items[i] = change->stack[i];
-    catalog->layers.count = change->stack_count;
-    change->layer = change->replaced;
-}
-
-static pf_status apply(pfi_change *change) {
-    pf_store *store = change->store;
-    const pf_allocator *allocator = &store->registry.allocator;
-    if (!change->drafted && !draft_schema(change))
-        return pf_last_error()->status;
-    pfi_directory directory;
-    PFI_TRY(pfi_directory_build(allocator, change->stack, change->stack_count, &directory));
-
-    size_t known = store->catalog->prefabs.count;
-    update *updates = plan_updates(store, &directory);
-    pf_status status = updates ? publish(store, &directory, updates) : PF_ERROR_MEMORY;
-    if (status == PF_OK) {
-        hand_over_layer(change);
-        for (size_t i = 0; i < known; i++)
-            if (updates[i].outdated)
-                pf_blueprint_close(updates[i].outdated);
-    } else {
-        pfi_catalog_truncate(store, known);
-    }
-    pfi_release(allocator, updates);
-    pfi_directory_free(allocator, &directory);
+pf_status pfi_change_finish(pfi_change *change, pfi_task *task) {
+    /* Compiling sets the last error, which a success must leave alone. */
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pf_status status = apply(change, task);
+    end_change(change);
+    if (status == PF_OK)
+        pfi_error_restore(&before);
     return status;
 }
 
 pf_status pfi_change_commit(pfi_change *change) {
-    pf_status status = apply(change);
-    end_change(change);
-    return status;
+    return pfi_change_finish(change, NULL);
 }
 
 void pfi_change_abandon(pfi_change *change) {
@@ -247,13 +232,13 @@ pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source) {
     if (!change)
         return pf_last_error()->status;
     /* This layer declares no types, so the schema stays. */
-    change->drafted = true;
+    change->keeps_types = true;
     pf_status status =
-        change->replaced ? pfi_layer_copy_prefabs(change->layer, change->replaced, name) : PF_OK;
+        change->previous ? pfi_layer_copy_prefabs(change->layer, change->previous, name) : PF_OK;
     if (status == PF_OK)
         status = add_with_listed_aliases(change->layer, name, source);
     if (status == PF_OK)
-        status = apply(change);
+        status = apply(change, NULL);
     end_change(change);
     return status;
 }

@@ -5,8 +5,8 @@
 #ifndef PFI_CHANGE_H
 #define PFI_CHANGE_H
 
-#include "store/source.h"
-#include "types/schema.h"
+#include "store/layer.h"
+#include "store/task.h"
 
 #include <prefab/store.h>
 
@@ -17,6 +17,12 @@ typedef struct pfi_change pfi_change;
 pfi_change *pfi_change_begin(pf_store *store, const char *layer);
 /* The same, but the layer goes on top even if it replaces one. */
 pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer);
+
+/* The layer that is being made; and the loaded one that it replaces in its place, or null. */
+pfi_layer *pfi_change_layer(pfi_change *change);
+const pfi_layer *pfi_change_previous(const pfi_change *change);
+/* Takes over the previous layer's type declarations, and gives the schema, which stays. */
+const pfi_schema *pfi_change_keep_types(pfi_change *change);
 
 /* Sets the layer's type declarations, and gives the schema that the store would then have, which
  * lasts until the next call or the change's end. Text is typed by calling this twice: without
@@ -36,6 +42,9 @@ pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *s
  * declarations. Abandoning null is ignored. */
 pf_status pfi_change_commit(pfi_change *change);
 void pfi_change_abandon(pfi_change *change);
+/* The commit of a load. If there is a previous layer, or the task asks for it, it first compiles
+ * as store/pending.h says. */
+pf_status pfi_change_finish(pfi_change *change, pfi_task *task);
 
 /* A whole change: adds or replaces one prefab, with the aliases that its source lists, in a layer
  * in memory that stays above all loaded ones. It retains the source, and does not compile it. */

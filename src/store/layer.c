@@ -27,6 +27,7 @@ void pfi_layer_destroy(pfi_layer *layer) {
     PFI_ARRAY_FREE(allocator, &layer->types);
     PFI_ARRAY_FREE(allocator, &layer->claims);
     pfi_table_free(allocator, &layer->claims_by_name);
+    pfi_schema_release(layer->schema);
     pfi_arena_free(&layer->arena);
     pfi_release(allocator, layer);
 }
@@ -39,6 +40,30 @@ pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size
     return PF_OK;
 }
 
+pf_status pfi_layer_set_path(pfi_layer *layer, const char *path) {
+    if (!path)
+        return PF_OK;
+    layer->path = pfi_arena_duplicate(&layer->arena, path, strlen(path));
+    return layer->path ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static size_t bytes_of(const pfi_source *source) {
+    return source->size + source->mark_count * sizeof *source->marks;
+}
+
+/* A pack's types keep the whole of it. */
+size_t pfi_layer_source_bytes(const pfi_layer *layer) {
+    if (layer->types.count > 0 && layer->types.items[0]->whole)
+        return layer->types.items[0]->whole->size;
+    size_t bytes = 0;
+    for (size_t i = 0; i < layer->types.count; i++)
+        bytes += bytes_of(layer->types.items[i]);
+    for (size_t i = 0; i < layer->claims.count; i++)
+        if (!layer->claims.items[i]->alias_of)
+            bytes += bytes_of(layer->claims.items[i]->source);
+    return bytes;
+}
+
 pf_status pfi_layer_reserve(pfi_layer *layer, size_t names) {
     PFI_TRY(PFI_RESERVE(layer->arena.allocator, &layer->claims, names));
     return pfi_table_reserve(layer->arena.allocator, &layer->claims_by_name, names);
@@ -46,6 +71,12 @@ pf_status pfi_layer_reserve(pfi_layer *layer, size_t names) {
 
 static bool claim_named(const void *claim, const void *name) {
     return pfi_text_equal(((const pfi_claim *)claim)->name, *(const pfi_text *)name);
+}
+
+pfi_claim *pfi_layer_find_prefab(const pfi_layer *layer, pfi_text name) {
+    pfi_claim *claim = pfi_table_find(&layer->claims_by_name,
+                                      pfi_hash_bytes(name.data, name.length), claim_named, &name);
+    return claim && !claim->alias_of ? claim : NULL;
 }
 
 static const pfi_claim *owner_of(const pfi_claim *claim) {
@@ -98,17 +129,23 @@ pf_status pfi_layer_add_prefab(pfi_layer *layer, pfi_text name, pfi_source *sour
 }
 
 /* A prefab's aliases come straight after its own claim. */
+pf_status pfi_layer_copy_prefab(pfi_layer *layer, const pfi_layer *from, size_t position) {
+    const pfi_claim *old = from->claims.items[position];
+    PFI_TRY(add_claim(layer, old->name, old->source, NULL));
+    pfi_claim *owner = layer->claims.items[layer->claims.count - 1];
+    owner->from_empty_file = old->from_empty_file;
+    pfi_source_retain(old->source);
+    while (++position < from->claims.count && from->claims.items[position]->alias_of)
+        PFI_TRY(add_claim(layer, from->claims.items[position]->name, old->source, owner));
+    return PF_OK;
+}
+
 pf_status pfi_layer_copy_prefabs(pfi_layer *layer, const pfi_layer *from, pfi_text except) {
-    const pfi_claim *owner = NULL;
+    PFI_TRY(pfi_layer_reserve(layer, from->claims.count));
     for (size_t i = 0; i < from->claims.count; i++) {
         const pfi_claim *claim = from->claims.items[i];
-        if (pfi_text_equal(owner_of(claim)->name, except))
-            continue;
-        PFI_TRY(add_claim(layer, claim->name, claim->source, claim->alias_of ? owner : NULL));
-        if (!claim->alias_of) {
-            owner = layer->claims.items[layer->claims.count - 1];
-            pfi_source_retain(claim->source);
-        }
+        if (!claim->alias_of && !pfi_text_equal(claim->name, except))
+            PFI_TRY(pfi_layer_copy_prefab(layer, from, i));
     }
     return PF_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "codec/container.h"
 #include "store/source.h"
+#include "store/task.h"
 
 #include <prefab/pack.h>
 
@@ -14,6 +15,6 @@
 
 /* Loads a pack as the layer of that name; or if that is null, on top and named by its content.
  * Nobody else has `pack` yet, and the caller releases it. Each fault goes to the log. */
-pf_status pfi_pack_load(pf_store *store, pfi_source *pack, const char *layer);
+pf_status pfi_pack_load(pf_store *store, pfi_source *pack, const char *layer, pfi_task *task);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "store/change.h"
 #include "store/store.h"
+#include "store/unload.h"
 #include "types/definition.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ typedef struct index_entry {
 
 typedef struct pack_reading {
     pf_store *store;
+    pfi_task *task;
     pfi_source *pack; /* its parts are the prefabs, and then the types */
     pfi_text types;
     pfi_cursor index; /* at its first entry */
@@ -110,10 +112,13 @@ static pf_status add_prefabs(pack_reading *reading, pfi_change *change) {
 }
 
 /* The head has every prefab's checksum, so it stands for the whole. */
+static void name_by_content(char layer[LAYER_NAME_SIZE], const void *bytes, size_t head_size) {
+    snprintf(layer, LAYER_NAME_SIZE, MEMORY_FILE "%016" PRIx64, pfi_hash_bytes(bytes, head_size));
+}
+
 static pfi_change *begin_by_content(const pack_reading *reading) {
     char layer[LAYER_NAME_SIZE];
-    snprintf(layer, sizeof layer, MEMORY_FILE "%016" PRIx64,
-             pfi_hash_bytes(reading->pack->bytes, reading->head_size));
+    name_by_content(layer, reading->pack->bytes, reading->head_size);
     return pfi_change_begin_on_top(reading->store, layer);
 }
 
@@ -127,14 +132,17 @@ static pf_status make_layer(pack_reading *reading, const char *layer) {
     pf_status status = pfi_change_set_types(change, &types, 1) ? PF_OK : pf_last_error()->status;
     if (status == PF_OK)
         (void)note(reading, add_prefabs(reading, change));
-    if (status == PF_OK && reading->faults.count == 0)
-        return note(reading, pfi_change_commit(change));
+    if (status == PF_OK && reading->faults.count == 0) {
+        status = pfi_change_finish(change, reading->task);
+        return reading->task->quiet ? status : note(reading, status);
+    }
     pfi_change_abandon(change);
     return status;
 }
 
-pf_status pfi_pack_load(pf_store *store, pfi_source *pack, const char *layer) {
-    pack_reading reading = {.store = store, .pack = pack, .faults = {.log = &store->registry.log}};
+pf_status pfi_pack_load(pf_store *store, pfi_source *pack, const char *layer, pfi_task *task) {
+    pack_reading reading = {
+        .store = store, .task = task, .pack = pack, .faults = {.log = &store->registry.log}};
     pfi_checksum_tables_fill(&reading.tables);
     pfi_cursor cursor = {.bytes = pack->bytes, .size = pack->size};
     pf_status status = read_head(&reading, &cursor);
@@ -154,7 +162,19 @@ pf_status pf_store_load_pack(pf_store *store, const void *bytes, size_t size) {
         pfi_log_last_error(&store->registry.log, PF_SEVERITY_ERROR);
         return pf_last_error()->status;
     }
-    pf_status status = pfi_pack_load(store, pack, NULL);
+    pf_status status = pfi_pack_load(store, pack, NULL, &(pfi_task){0});
     pfi_source_release(pack);
     return status;
+}
+
+pf_status pf_store_unload_pack(pf_store *store, const void *bytes, size_t size) {
+    if (!store || (!bytes && size > 0))
+        return PFI_FAIL_NULL(store ? "bytes" : "store");
+    pack_reading reading = {.store = store};
+    pfi_checksum_tables_fill(&reading.tables);
+    pfi_cursor cursor = {.bytes = bytes ? bytes : "", .size = size};
+    PFI_TRY(read_head(&reading, &cursor));
+    char layer[LAYER_NAME_SIZE];
+    name_by_content(layer, cursor.bytes, reading.head_size);
+    return pfi_store_unload(store, layer, NULL);
 }

@@ -1,0 +1,174 @@
+/* Unloading layers and prefabs. Each is a change that gives the store a smaller stack. */
+#include "store/unload.h"
+
+#include "store/declarations.h"
+#include "store/pending.h"
+#include "types/registry.h"
+
+/* What becomes of the types of unloaded layers. Each is tried in turn. */
+typedef enum dropping {
+    DROP_ALL,
+    DROP_OWN,
+    DROP_NONE
+} dropping;
+
+typedef struct restacking {
+    pf_store *store;
+    pfi_layer **layers; /* it owns those that are not in the store */
+    size_t count;
+} restacking;
+
+static pf_status begin(restacking *stack, pf_store *store) {
+    *stack = (restacking){.store = store};
+    stack->layers = (pfi_layer **)pfi_allocate_zeroed(
+        &store->registry.allocator, store->catalog->layers.count, sizeof(pfi_layer *));
+    return stack->layers ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static void end(restacking *stack) {
+    for (size_t i = 0; i < stack->count; i++)
+        if (!stack->layers[i]->in_store)
+            pfi_layer_destroy(stack->layers[i]);
+    pfi_release(&stack->store->registry.allocator, (void *)stack->layers);
+    pfi_registry_abandon(&stack->store->registry);
+}
+
+/* Stacks an empty layer that stands for `old`; or gives null. */
+static pfi_layer *stack_successor(restacking *stack, const pfi_layer *old) {
+    pfi_layer *layer = pfi_layer_create(old->arena.allocator, old->name);
+    if (!layer)
+        return NULL;
+    layer->topmost = old->topmost;
+    stack->layers[stack->count++] = layer;
+    return pfi_layer_set_path(layer, old->path) == PF_OK ? layer : NULL;
+}
+
+/* It logs nothing, as the caller has another way to try. */
+static pfi_schema *draft_schema(const restacking *stack) {
+    pfi_registry *registry = &stack->store->registry;
+    pfi_declared *declared =
+        pfi_declarations_read(&registry->allocator, stack->layers, stack->count);
+    pfi_faults faults = {0};
+    pfi_schema *draft = declared ? pfi_registry_draft(registry, declared, &faults) : NULL;
+    (void)pfi_faults_result(&faults);
+    return draft;
+}
+
+static pf_status commit(const restacking *stack, pfi_schema *draft) {
+    pfi_pending pending = {.store = stack->store,
+                           .layers = stack->layers,
+                           .layer_count = stack->count,
+                           .draft = draft};
+    pf_status status = pfi_pending_plan(&pending);
+    if (status == PF_OK)
+        status = pfi_pending_publish(&pending);
+    pfi_pending_free(&pending);
+    return status;
+}
+
+/* They are copied, so that they do not keep the whole of a pack. */
+static pf_status keep_types(restacking *stack, const pfi_layer *old) {
+    const pf_allocator *allocator = old->arena.allocator;
+    pfi_layer *layer = stack_successor(stack, old);
+    if (!layer)
+        return PF_ERROR_MEMORY;
+    layer->unloaded = true;
+    PFI_TRY(PFI_RESERVE(allocator, &layer->types, old->types.count));
+    for (size_t i = 0; i < old->types.count; i++) {
+        const pfi_source *from = old->types.items[i];
+        pfi_source *copy = pfi_source_create(allocator, from->file, from->bytes, from->size,
+                                             from->marks, from->mark_count);
+        if (!copy)
+            return pfi_failure();
+        layer->types.items[layer->types.count++] = copy;
+    }
+    return PF_OK;
+}
+
+static pf_status remove_layer(restacking *stack, const pfi_layer *unwanted, dropping types) {
+    const pfi_catalog *catalog = stack->store->catalog;
+    for (size_t i = 0; i < catalog->layers.count; i++) {
+        pfi_layer *layer = catalog->layers.items[i];
+        if (layer == unwanted && types == DROP_NONE)
+            PFI_TRY(keep_types(stack, layer));
+        else if (layer != unwanted && !(layer->unloaded && types == DROP_ALL))
+            stack->layers[stack->count++] = layer;
+    }
+    pfi_schema *draft = draft_schema(stack);
+    return draft ? commit(stack, draft) : pfi_failure();
+}
+
+static const pfi_layer *find_layer(const pfi_catalog *catalog, const char *name,
+                                   const char *path) {
+    const pfi_layer *found = NULL;
+    for (size_t i = 0; i < catalog->layers.count; i++) {
+        const pfi_layer *layer = catalog->layers.items[i];
+        if (layer->unloaded || layer->topmost)
+            continue;
+        if (strcmp(layer->name, name) == 0)
+            return layer;
+        if (path && layer->path && strcmp(layer->path, path) == 0)
+            found = layer;
+    }
+    return found;
+}
+
+static pf_status unload_layer(pf_store *store, const pfi_layer *layer) {
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    for (int types = DROP_ALL;; types++) {
+        restacking stack;
+        PFI_TRY(begin(&stack, store));
+        pf_status status = remove_layer(&stack, layer, (dropping)types);
+        end(&stack);
+        if (status == PF_OK)
+            pfi_error_restore(&before);
+        if (status == PF_OK || status == PF_ERROR_MEMORY || types == DROP_NONE)
+            return status;
+    }
+}
+
+pf_status pfi_store_unload(pf_store *store, const char *name, const char *path) {
+    pfi_registry_enter(&store->registry);
+    const pfi_layer *layer = find_layer(store->catalog, name, path);
+    pf_status status = layer ? unload_layer(store, layer) : PF_ERROR_NOT_FOUND;
+    pfi_registry_leave(&store->registry);
+    if (layer)
+        return status;
+    return path ? PFI_FAIL(status, "'%s' is not loaded", path)
+                : PFI_FAIL(status, "the pack is not loaded from memory");
+}
+
+/* From every layer, or a lower one's version would take its place. */
+static pf_status remove_prefab(restacking *stack, const pf_prefab *prefab) {
+    const pfi_catalog *catalog = stack->store->catalog;
+    if (!prefab->state->source)
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
+                        PFI_SHOW(prefab->name));
+    for (size_t i = 0; i < catalog->layers.count; i++) {
+        pfi_layer *old = catalog->layers.items[i];
+        if (!pfi_layer_find_prefab(old, prefab->name)) {
+            stack->layers[stack->count++] = old;
+            continue;
+        }
+        pfi_layer *layer = stack_successor(stack, old);
+        if (!layer)
+            return PF_ERROR_MEMORY;
+        PFI_TRY(pfi_layer_set_types(layer, old->types.items, old->types.count));
+        PFI_TRY(pfi_layer_copy_prefabs(layer, old, prefab->name));
+    }
+    return commit(stack, NULL);
+}
+
+pf_status pf_store_unload_prefab(pf_prefab *prefab) {
+    if (!prefab)
+        return PFI_FAIL_NULL("prefab");
+    pfi_registry_enter(&prefab->store->registry);
+    restacking stack;
+    pf_status status = begin(&stack, prefab->store);
+    if (status == PF_OK)
+        status = remove_prefab(&stack, prefab);
+    end(&stack);
+    pfi_registry_leave(&prefab->store->registry);
+    return status;
+}
