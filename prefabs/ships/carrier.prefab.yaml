@@ -5,8 +5,8 @@ components:
   Collider:
     shape: polygon
     radius: 3
-    points: [[0, -3.6], [1.4, -1.6], [3.6, -1.2], [5.2, -2.8], [5, 1], [2, 2], [0, 3],
-             [-2, 2], [-5, 1], [-5.2, -2.8], [-3.6, -1.2], [-1.4, -1.6]]
+    points: [[0, -3.6], [1.4, -1.6], [2.8, -1.5], [5.4, -2.4], [4.6, 1], [2, 2], [0, 3],
+             [-2, 2], [-4.6, 1], [-5.4, -2.4], [-2.8, -1.5], [-1.4, -1.6]]
   Hull: {health: 2500}
 children:
   - name: Core
@@ -14,4 +14,7 @@ children:
     components:
       Sprite: {color: [1, 0.3, 0.6, 1]}
       Collider: {radius: 1.1}
-      Gun: {reload_seconds: 0.04}
+  - name: Counter
+    prefab: weapons/spinner
+    components:
+      Spin: {degrees_per_second: -24}

@@ -2,6 +2,6 @@
 prefab: weapons/turret
 name: Spinner
 components:
-  Gun: {shot: weapons/plasma, muzzle: ., reload_seconds: 0.06}
-  Spread: {shots: 12}
-  Spin: {degrees_per_second: 35}
+  Gun: {shot: weapons/plasma, muzzle: ., reload_seconds: 0.11}
+  Spread: {shots: 18}
+  Spin: {degrees_per_second: 24}

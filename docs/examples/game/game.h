@@ -1,0 +1,74 @@
+/* The game's components and state, and what its files ask of each other. */
+#ifndef GAME_H
+#define GAME_H
+
+#include <SDL.h>
+#include <prefab/prefab.h>
+
+/* The view in pixels. The world's origin is at its centre, and y is up. */
+enum {
+    WIDTH = 960,
+    HEIGHT = 540,
+    PIXELS_PER_UNIT = 15
+};
+#define HALF_WIDTH (0.5f * WIDTH / PIXELS_PER_UNIT)
+#define HALF_HEIGHT (0.5f * HEIGHT / PIXELS_PER_UNIT)
+#define DEGREE (3.14159265f / 180)
+
+/* Each has the fields that this game uses, of those that the .types.yaml files declare. */
+typedef struct Gun {
+    pf_string shot;
+    pf_object muzzle;
+    float reload_seconds;
+    float heat; /* the seconds until it can fire */
+} Gun;
+
+typedef struct Spread {
+    uint16_t shots;
+    float degrees;
+} Spread;
+
+typedef struct Spin {
+    float degrees_per_second;
+} Spin;
+
+typedef struct Projectile {
+    int16_t damage;
+    float lifetime;
+    pf_object owner;
+} Projectile;
+
+typedef struct Hull {
+    int32_t health;
+} Hull;
+
+typedef struct game_state {
+    pf_store *store;
+    pf_world *world;
+    pf_type gun, spread, spin, projectile, hull;
+    pf_object level, player;
+    size_t bullets, foes;
+    char problem[512]; /* on the screen until the next good load */
+} game_state;
+
+typedef struct controls {
+    float x, y;
+    bool fire;
+} controls;
+
+/* main.c */
+void show_problem(game_state *game, const pf_error *error);
+
+/* rules.c */
+bool register_components(game_state *game);
+void start_level(game_state *game);
+void play(game_state *game, controls input, float seconds);
+
+/* draw.c */
+void draw(SDL_Renderer *renderer, const game_state *game);
+
+/* font.c. It draws in the renderer's colour, wraps at the view's edge, and takes a pixel's size.
+ */
+void draw_text(SDL_Renderer *renderer, int left, int top, int size, const char *text);
+
+#endif

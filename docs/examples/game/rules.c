@@ -1,0 +1,212 @@
+/* The rules: steering, spinning, firing and hitting. Every number that matters is in a prefab. */
+#include "game.h"
+
+#include <math.h>
+
+bool register_components(game_state *game) {
+    pf_store *store = game->store;
+    game->gun = PF_REGISTER(store, Gun, PF_FIELD(Gun, shot, "prefab"),
+                            PF_FIELD(Gun, muzzle, "ref"), PF_FIELD(Gun, reload_seconds, "f32"),
+                            PF_FIELD_WITH(Gun, heat, "f32", PF_TRANSIENT));
+    game->spread = PF_REGISTER(store, Spread, PF_FIELD(Spread, shots, "u16"),
+                               PF_FIELD(Spread, degrees, "f32"));
+    game->spin = PF_REGISTER(store, Spin, PF_FIELD(Spin, degrees_per_second, "f32"));
+    game->projectile = PF_REGISTER(store, Projectile, PF_FIELD(Projectile, damage, "i16"),
+                                   PF_FIELD(Projectile, lifetime, "f32"),
+                                   PF_FIELD_WITH(Projectile, owner, "ref", PF_KEEP));
+    game->hull = PF_REGISTER(store, Hull, PF_FIELD(Hull, health, "i32"));
+    return game->gun && game->spread && game->spin && game->projectile && game->hull;
+}
+
+void start_level(game_state *game) {
+    /* Everything, bullets too, is below the level. */
+    if (game->level.id)
+        pf_destroy(game->world, game->level);
+    game->level = pf_instantiate(game->world, "levels/siege", NULL);
+    if (game->level.id)
+        game->player = pf_find(game->world, game->level, "$player");
+    if (!game->level.id || !game->player.id)
+        show_problem(game, pf_last_error());
+}
+
+static float angle_of(pf_quat rotation) {
+    return 2 * atan2f(rotation.z, rotation.w);
+}
+
+static pf_quat rotation_by(float angle) {
+    return (pf_quat){.z = sinf(angle / 2), .w = cosf(angle / 2)};
+}
+
+static pf_vec3 turned(pf_vec3 vector, float angle) {
+    float sine = sinf(angle), cosine = cosf(angle);
+    return (pf_vec3){vector.x * cosine - vector.y * sine, vector.x * sine + vector.y * cosine, 0};
+}
+
+typedef struct volley {
+    const game_state *game;
+    pf_object owner;
+    pf_vec3 position;
+    float first_angle, angle_between;
+} volley;
+
+/* A prefab's Motion points up; this turns each copy to its own heading. */
+static pf_status aim(pf_world *world, pf_object shot, size_t index, void *user) {
+    const volley *shots = user;
+    pf_transform *transform = pf_get(world, shot, PF_TRANSFORM);
+    pf_motion *motion = pf_get(world, shot, PF_MOTION);
+    Projectile *projectile = pf_get(world, shot, shots->game->projectile);
+    if (!transform || !motion || !projectile)
+        return pf_fail(PF_ERROR_TYPE, "a shot needs a Transform, a Motion and a Projectile");
+    float angle = shots->first_angle + shots->angle_between * (float)index;
+    transform->position = shots->position;
+    transform->rotation = rotation_by(angle);
+    motion->velocity = turned(motion->velocity, angle);
+    motion->acceleration = turned(motion->acceleration, angle);
+    projectile->owner = shots->owner;
+    return PF_OK;
+}
+
+static void fire(game_state *game, const char *name, pf_object from, pf_object owner,
+                 Spread spread) {
+    pf_transform muzzle;
+    if (!spread.shots || pf_world_transform(game->world, from, &muzzle) != PF_OK)
+        return;
+    float between = spread.degrees * DEGREE / (float)spread.shots;
+    float first = angle_of(muzzle.rotation) - between * (float)(spread.shots - 1) / 2;
+    volley shots = {game, owner, muzzle.position, first, between};
+    pf_spawn_desc desc = {.parent = game->level, .prepare = aim, .user = &shots};
+    pf_prefab *prefab = pf_store_find_prefab(game->store, name);
+    if (!prefab || pf_instantiate_many(game->world, prefab, spread.shots, NULL, &desc) != PF_OK)
+        show_problem(game, pf_last_error());
+}
+
+static void steer(game_state *game, controls input) {
+    pf_transform *transform = pf_get(game->world, game->player, PF_TRANSFORM);
+    pf_motion *motion = pf_get(game->world, game->player, PF_MOTION);
+    if (!transform || !motion)
+        return;
+    motion->acceleration = (pf_vec3){input.x * 200, input.y * 200, 0};
+    transform->position.x = SDL_clamp(transform->position.x, -HALF_WIDTH, HALF_WIDTH);
+    transform->position.y = SDL_clamp(transform->position.y, -HALF_HEIGHT, HALF_HEIGHT);
+}
+
+static void spin(game_state *game, float seconds) {
+    pf_query query;
+    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {PF_TRANSFORM, game->spin}});
+    while (pf_query_next(&query))
+        for (size_t row = 0; row < query.count; row++) {
+            pf_quat *rotation = &PF_ROW(&query, pf_transform, 0, row)->rotation;
+            float speed = PF_ROW(&query, Spin, 1, row)->degrees_per_second * DEGREE;
+            *rotation = rotation_by(angle_of(*rotation) + speed * seconds);
+        }
+    pf_query_end(&query);
+}
+
+static pf_object ship_of(const game_state *game, pf_object part) {
+    while (part.id && !pf_get(game->world, part, game->hull))
+        part = pf_parent(game->world, part);
+    return part;
+}
+
+static void fire_guns(game_state *game, bool trigger, float seconds) {
+    pf_query query;
+    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {game->gun}});
+    while (pf_query_next(&query))
+        for (size_t row = 0; row < query.count; row++) {
+            Gun *gun = PF_ROW(&query, Gun, 0, row);
+            pf_object object = pf_query_object(&query, row), ship = ship_of(game, object);
+            gun->heat -= seconds;
+            if (gun->heat > 0 || (ship.id == game->player.id && !trigger))
+                continue;
+            gun->heat = gun->reload_seconds;
+            const Spread *spread = pf_get(game->world, object, game->spread);
+            fire(game, pf_string_text(gun->shot), gun->muzzle.id ? gun->muzzle : object, ship,
+                 spread ? *spread : (Spread){.shots = 1});
+        }
+    pf_query_end(&query);
+}
+
+typedef struct target {
+    pf_object ship;
+    Hull *hull;
+    pf_vec3 position;
+    float radius;
+} target;
+
+static size_t find_targets(game_state *game, target *targets, size_t capacity) {
+    size_t count = 0;
+    pf_query query;
+    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {game->hull, PF_COLLIDER}});
+    while (pf_query_next(&query))
+        for (size_t row = 0; row < query.count && count < capacity; row++) {
+            pf_object ship = pf_query_object(&query, row);
+            pf_transform place;
+            pf_world_transform(game->world, ship, &place);
+            float radius = PF_ROW(&query, pf_collider, 1, row)->radius * place.scale.x;
+            targets[count++] =
+                (target){ship, PF_ROW(&query, Hull, 0, row), place.position, radius};
+        }
+    pf_query_end(&query);
+    return count;
+}
+
+/* The player's shots hit the others, and theirs hit the player. */
+static bool strike(const game_state *game, const Projectile *shot, pf_vec3 at,
+                   const target *targets, size_t count) {
+    for (size_t i = 0; i < count && shot->damage; i++) {
+        const target *other = &targets[i];
+        if ((shot->owner.id == game->player.id) != (other->ship.id == game->player.id) &&
+            hypotf(at.x - other->position.x, at.y - other->position.y) < other->radius) {
+            if (other->hull->health > 0)
+                other->hull->health -= shot->damage;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void resolve_hits(game_state *game, float seconds) {
+    target targets[256];
+    size_t count = find_targets(game, targets, SDL_arraysize(targets));
+
+    game->bullets = 0;
+    pf_query query;
+    pf_query_begin(&query, game->world,
+                   &(pf_query_desc){.types = {PF_TRANSFORM, game->projectile}});
+    while (pf_query_next(&query))
+        for (size_t row = 0; row < query.count; row++) {
+            if (!pf_query_alive(&query, row))
+                continue;
+            pf_vec3 at = PF_ROW(&query, pf_transform, 0, row)->position;
+            Projectile *shot = PF_ROW(&query, Projectile, 1, row);
+            shot->lifetime -= seconds;
+            bool outside = fabsf(at.x) > HALF_WIDTH + 2 || fabsf(at.y) > HALF_HEIGHT + 2;
+            if (shot->lifetime <= 0 || outside || strike(game, shot, at, targets, count))
+                pf_destroy(game->world, pf_query_object(&query, row));
+            else
+                game->bullets++;
+        }
+    pf_query_end(&query);
+
+    game->foes = 0;
+    for (size_t i = 0; i < count; i++) {
+        pf_object ship = targets[i].ship;
+        if (!pf_alive(game->world, ship)) /* it went with the ship that carried it */
+            continue;
+        if (targets[i].hull->health > 0) {
+            game->foes += ship.id != game->player.id;
+        } else {
+            fire(game, "effects/spark", ship, ship, (Spread){.shots = 48, .degrees = 360});
+            pf_destroy(game->world, ship);
+        }
+    }
+}
+
+void play(game_state *game, controls input, float seconds) {
+    steer(game, input);
+    spin(game, seconds);
+    fire_guns(game, input.fire, seconds);
+    if (pf_world_step(game->world, seconds) != PF_OK)
+        show_problem(game, pf_last_error());
+    resolve_hits(game, seconds);
+}

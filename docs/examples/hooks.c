@@ -1,0 +1,47 @@
+/* Hooks that keep an engine resource in step with a component. */
+#include "example.h"
+
+typedef struct renderer {
+    int sprites;
+} renderer;
+
+static const char *texture_of(const pf_event *event) {
+    const pf_sprite *sprite = event->component;
+    return pf_string_text(sprite->texture);
+}
+
+static void acquire(const pf_event *event) {
+    renderer *screen = event->user;
+    printf("acquire %s (%d held)\n", texture_of(event), ++screen->sprites);
+}
+
+static void release(const pf_event *event) {
+    renderer *screen = event->user;
+    printf("release %s (%d held)\n", texture_of(event), --screen->sprites);
+}
+
+static void update(const pf_event *event) {
+    printf("update to %s\n", texture_of(event));
+}
+
+int main(void) {
+    renderer screen = {0};
+    pf_store *store = load_prefabs();
+    pf_world *world = pf_world_create(store, &(pf_world_desc){.user = &screen});
+    check(pf_world_set_hooks(
+        world, PF_SPRITE, &(pf_hooks){.create = acquire, .destroy = release, .changed = update}));
+
+    pf_object missile = spawn(world, "weapons/missile");
+    check(pf_field_set(world, missile, "Sprite.texture", pf_text("armed.png")));
+
+    pf_world_destroy(world); /* runs the destroy hooks, children first */
+    pf_store_destroy(store);
+}
+
+/* Output:
+ * acquire weapons/missile.png (1 held)
+ * acquire effects/flame.png (2 held)
+ * update to armed.png
+ * release effects/flame.png (1 held)
+ * release armed.png (0 held)
+ */
