@@ -16,10 +16,11 @@ typedef struct pf_loader pf_loader;
 typedef uint64_t pf_request;
 
 typedef enum pf_load_event_kind {
-    PF_LOAD_PROGRESS,
+    PF_LOAD_PROGRESS, /* of a first load */
     PF_LOAD_DONE,
-    PF_LOAD_FAILED,   /* the store is as it was; a watch goes on */
-    PF_LOAD_CANCELLED /* the store is as it was */
+    PF_LOAD_FAILED,    /* the store is as it was; a watch goes on */
+    PF_LOAD_CANCELLED, /* the store is as it was; the last event of a watch */
+    PF_LOAD_WARNING    /* a watch goes on, but is short of system watches or of memory */
 } pf_load_event_kind;
 
 /* What it points to lasts until the loader's next poll. */
@@ -29,7 +30,7 @@ typedef struct pf_load_event {
     const char *path;
     bool reload;               /* a watch saw a change; false for its first load */
     float progress;            /* from 0 to 1 */
-    pf_error error;            /* the first, if it failed */
+    pf_error error;            /* the first, if it failed; or the warning */
     pf_prefab *const *changed; /* when done: those whose files came, changed or went */
     size_t changed_count;
 } pf_load_event;
@@ -46,11 +47,14 @@ PF_API void pf_loader_destroy(pf_loader *loader);
 
 /* Starts to read, parse and compile a folder or a pack. Loads finish in the order asked for. */
 PF_API pf_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_desc *desc);
-/* Stops a load or a watch, without waiting. A load that was complete already still reports so. */
+/* Stops a load or a watch, without waiting. A load that was complete already still reports so.
+ * Once a poll has returned a request's last event, this fails with PF_ERROR_STALE. */
 PF_API pf_status pf_loader_cancel(pf_loader *loader, pf_request request);
 
 /* Call it once a frame. It sets `events` to all that happened since the last call, and returns how
- * many those are. It never blocks, and with nothing to tell it allocates nothing. */
+ * many those are. It never blocks, and with nothing to tell it allocates nothing. Of a watch's
+ * reloads since the last call, those that succeeded are one event, and so are those that failed.
+ */
 PF_API size_t pf_loader_poll(pf_loader *loader, const pf_load_event **events);
 
 PF_END_DECLARATIONS
