@@ -163,8 +163,9 @@ static const struct {
 } suites[] = {
     {"spawn", NULL},
     {"store", bench_suite_store},
+    {"reload", bench_suite_reload},
 };
-#define SUITE_NAMES "spawn (default), store or all"
+#define SUITE_NAMES "spawn (default), store, reload or all"
 
 static bool is_chosen(const char *chosen, size_t suite) {
     return strcmp(chosen, "all") == 0 || strcmp(chosen, suites[suite].name) == 0;
