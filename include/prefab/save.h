@@ -48,7 +48,7 @@ typedef struct pf_restored {
  * result before its store. */
 PF_API pf_restored *pf_world_restore(pf_world *world, const void *bytes, size_t size,
                                      const pf_restore_desc *desc);
-/* The same, from a file. Calling this links libuv. */
+/* The same, from a file within the store's file_size limit. Calling this links libuv. */
 PF_API pf_restored *pf_world_restore_file(pf_world *world, const char *path,
                                           const pf_restore_desc *desc);
 PF_API void pf_restored_free(pf_restored *restored);

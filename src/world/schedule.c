@@ -2,13 +2,15 @@
  *
  * A delay and the steps that add up to it are floats, each off by up to half of FLT_EPSILON. So
  * an instruction is due within a span, and runs as soon as the clock enters that. */
-#include "world/access.h"
+#include "world/schedule.h"
+
 #include "world/fields.h"
 
 #include <prefab/fields.h>
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define LEAST_PURGE 64U
 
@@ -121,9 +123,10 @@ static void purge(const pf_world *world, pfi_heap *heap, pfi_schedule *schedule)
     schedule->purge_at = schedule->queue.count * 2 + LEAST_PURGE;
 }
 
-/* Takes the value on success. */
-static pf_status add(pfi_heap *heap, pfi_schedule *schedule, pf_object object, double seconds,
-                     const char *path, pfi_temporary *value) {
+pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, const char *path,
+                           pfi_temporary *value) {
+    pfi_heap *heap = pfi_world_heap(world);
+    pfi_schedule *schedule = pfi_world_schedule(world);
     PFI_TRY(PFI_RESERVE(heap->allocator, &schedule->queue, 1));
     size_t path_size = strlen(path) + 1;
     instruction *pending =
@@ -133,8 +136,8 @@ static pf_status add(pfi_heap *heap, pfi_schedule *schedule, pf_object object, d
         pfi_release(heap->allocator, pending);
         return PF_ERROR_MEMORY;
     }
-    *pending = (instruction){.earliest = schedule->now + seconds * (1.0 - FLT_EPSILON),
-                             .latest = schedule->now + seconds * (1.0 + FLT_EPSILON),
+    *pending = (instruction){.earliest = schedule->now + delay.earliest,
+                             .latest = schedule->now + delay.latest,
                              .serial = schedule->issued++,
                              .owner = owner,
                              .next = owner->first,
@@ -146,7 +149,35 @@ static pf_status add(pfi_heap *heap, pfi_schedule *schedule, pf_object object, d
     owner->first = pending;
     owner->count++;
     enqueue(schedule, pending);
+    if (schedule->queue.count >= schedule->purge_at)
+        purge(world, heap, schedule);
     return PF_OK;
+}
+
+static int by_serial(const void *a, const void *b) {
+    const pfi_pending *left = a, *right = b;
+    return (left->serial > right->serial) - (left->serial < right->serial);
+}
+
+pfi_pending *pfi_schedule_list(const pf_world *world, pfi_arena *arena, size_t *count) {
+    const pfi_schedule *schedule = pfi_world_schedule(world);
+    *count = schedule->queue.count;
+    pfi_pending *list = pfi_arena_allocate(arena, *count, sizeof *list);
+    if (!list)
+        return NULL;
+    for (size_t i = 0; i < *count; i++) {
+        instruction *pending = schedule->queue.items[i];
+        list[i] = (pfi_pending){
+            .object = pending->owner->object,
+            .delay = {pending->earliest - schedule->now, pending->latest - schedule->now},
+            .serial = pending->serial,
+            .path = path_of(pending),
+            .type = pending->type,
+            .value = pending->value,
+        };
+    }
+    qsort(list, *count, sizeof *list, by_serial);
+    return list;
 }
 
 pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const char *path,
@@ -158,12 +189,10 @@ pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const ch
     pfi_temporary made;
     PFI_TRY(pfi_field_blame(
         pfi_field_path_rehearse(start.heap, start.component, start.rest, value, &made), path));
-    pfi_schedule *schedule = pfi_world_schedule(world);
-    pf_status status = add(start.heap, schedule, object, seconds, path, &made);
+    pfi_delay delay = {seconds * (1.0 - FLT_EPSILON), seconds * (1.0 + FLT_EPSILON)};
+    pf_status status = pfi_schedule_put(world, object, delay, path, &made);
     if (status != PF_OK)
         pfi_temporary_drop(start.heap, &made);
-    else if (schedule->queue.count >= schedule->purge_at)
-        purge(world, start.heap, schedule);
     return status;
 }
 
