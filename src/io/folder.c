@@ -27,7 +27,7 @@ typedef struct walker {
 /* Hidden, or an editor's backup or lock. Most of those have a suffix that is passed over anyway.
  */
 bool pfi_folder_ignores(pfi_text name) {
-    return name.data[0] == '.' || name.data[name.length - 1] == '~' ||
+    return name.length == 0 || name.data[0] == '.' || name.data[name.length - 1] == '~' ||
            (name.length > 1 && memcmp(name.data, "~$", 2) == 0);
 }
 

@@ -38,7 +38,7 @@ typedef enum pfi_file_role {
     PFI_ROLE_PREFAB
 } pfi_file_role;
 
-/* Whether a file or folder of this name, which is not empty, is passed over. */
+/* Whether a file or folder of this name is passed over. */
 bool pfi_folder_ignores(pfi_text name);
 /* Cuts the suffix off the name. */
 pfi_file_role pfi_folder_role(pfi_text *name);

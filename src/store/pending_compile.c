@@ -76,7 +76,8 @@ static pf_status fail_gap(judge *self, gap missing) {
     const pfi_directory *directory = &self->pending->directory;
     pfi_nearest nearest = {.wanted = missing.name};
     for (size_t i = 0; self->gaps < MAX_SUGGESTIONS && i < directory->prefab_count; i++)
-        pfi_nearest_offer(&nearest, directory->listings[i].prefab->name);
+        if (directory->listings[i].prefab != missing.unit->prefab)
+            pfi_nearest_offer(&nearest, directory->listings[i].prefab->name);
     self->gaps++;
     return PFI_FAIL_AT(
         PF_ERROR_NOT_FOUND, pfi_source_locate(missing.unit->edition.source, missing.name.data),

@@ -252,6 +252,33 @@ START_TEST(a_compiling_first_load_refuses_other_faults) {
 }
 END_TEST
 
+static void pack_folder(const char *path) {
+    pf_store *other = pf_store_create(NULL);
+    ASSERT_OK(pf_store_load(other, project.folder.path));
+    ASSERT_OK(pf_store_save_pack(other, path, NULL));
+    pf_store_destroy(other);
+}
+
+START_TEST(a_pack_file_is_reloaded_all_or_nothing) {
+    char path[600];
+    snprintf(path, sizeof path, "%s/all.pfpack", project.folder.path);
+    write_family();
+    pack_folder(path);
+    ASSERT_OK(pf_store_load(project.store, path));
+    uint64_t before = epoch();
+    ASSERT_OK(pf_store_load(project.store, path));
+    put("base.prefab.yaml", "{}");
+    pack_folder(path);
+    ASSERT_FAILS(pf_store_load(project.store, path), PF_ERROR_NOT_FOUND, "unknown prefab 'old'");
+    ASSERT_PROBLEMS(1, 0);
+    ck_assert_uint_eq(epoch(), before);
+    edit_base();
+    pack_folder(path);
+    ASSERT_OK(pf_store_load(project.store, path));
+    ck_assert_int_eq(health_of("ships/outer", "Inner"), 2);
+}
+END_TEST
+
 START_TEST(cancelling_at_any_point_changes_nothing) {
     load_family();
     edit_base();
@@ -333,6 +360,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, what_was_broken_before_does_not_hold_up_a_reload, 0, 2);
     tcase_add_test(tests, a_compiling_first_load_only_warns_of_a_missing_base);
     tcase_add_test(tests, a_compiling_first_load_refuses_other_faults);
+    tcase_add_test(tests, a_pack_file_is_reloaded_all_or_nothing);
     tcase_add_test(tests, cancelling_at_any_point_changes_nothing);
     tcase_add_loop_test(tests, any_allocation_of_a_reload_may_fail, 0, 3);
     tcase_add_test(tests, memory_stays_flat_over_ten_thousand_reloads);
