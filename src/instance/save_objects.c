@@ -151,8 +151,10 @@ pf_status pfi_save_survey(pfi_saver *self) {
         }
     }
     for (size_t i = count; i--;) {
+        if (!residents[i].parent)
+            continue;
         pfi_saved_object *parent = saved_as(self, residents[i].parent);
-        if (parent && (parent->arranged || self->objects[i].listed))
+        if (parent->arranged || self->objects[i].listed)
             parent->listed = self->objects[i].listed = true;
     }
     for (size_t i = 0; i < count; i++)

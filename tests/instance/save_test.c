@@ -284,6 +284,19 @@ START_TEST(create_hooks_run_parents_first_and_pair_with_destroy_hooks) {
 }
 END_TEST
 
+static pf_status fail_to_clone(const pf_event *event, const void *original,
+                               const pf_clone_map *map) {
+    (void)event, (void)original, (void)map;
+    return PF_ERROR_CALLBACK;
+}
+
+START_TEST(clone_hooks_do_not_run) {
+    pf_object ship = scene_spawn("ship");
+    ASSERT_OK(pf_world_set_hooks(scene.world, scene.cargo, &(pf_hooks){.clone = fail_to_clone}));
+    ASSERT_SAME_TREE(scene.world, round_trip(scene.world, ship), ship);
+}
+END_TEST
+
 START_TEST(a_full_world_can_be_restored_and_no_more) {
     pf_object ship = scene_spawn("ship");
     ASSERT_OK(pf_destroy(scene.world, scene_find(ship, "Left")));
@@ -343,6 +356,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, groups_keep_both_their_orders);
     tcase_add_test(tests, instructions_keep_their_time_and_order);
     tcase_add_loop_test(tests, create_hooks_run_parents_first_and_pair_with_destroy_hooks, 0, 2);
+    tcase_add_test(tests, clone_hooks_do_not_run);
     tcase_add_test(tests, a_full_world_can_be_restored_and_no_more);
     tcase_add_test(tests, bad_calls_are_errors);
 }
