@@ -62,7 +62,7 @@ static void run(game_state *game, pf_loader *loader, SDL_Renderer *renderer) {
     }
 }
 
-static bool run_in_window(game_state *game, pf_loader *loader) {
+static bool run_in_window(game_state *game, pf_loader *loader, const char *folder) {
     SDL_Window *window = NULL;
     SDL_Renderer *renderer = NULL;
     SDL_SetHint(SDL_HINT_RENDER_VSYNC, "1");
@@ -72,6 +72,10 @@ static bool run_in_window(game_state *game, pf_loader *loader) {
     if (opened) {
         SDL_SetWindowTitle(window, "prefab");
         SDL_RenderSetLogicalSize(renderer, WIDTH, HEIGHT);
+        /* Not before SDL_Init, which may fork: that can hang a sanitizer while a thread allocates.
+         */
+        if (!pf_loader_load(loader, folder, &(pf_load_desc){.watch = true}))
+            show_problem(game, pf_last_error());
         run(game, loader, renderer);
         SDL_DestroyRenderer(renderer);
         SDL_DestroyWindow(window);
@@ -87,11 +91,10 @@ int main(int count, char **arguments) {
     game_state game = {.store = pf_store_create(NULL)};
     game.world = pf_world_create(game.store, NULL);
     pf_loader *loader = pf_loader_create(game.store);
-    bool ready = game.world && loader && register_components(&game) &&
-                 pf_loader_load(loader, folder, &(pf_load_desc){.watch = true});
+    bool ready = game.world && loader && register_components(&game);
     if (!ready)
         fprintf(stderr, "error: %s\n", pf_last_error()->message);
-    bool played = ready && run_in_window(&game, loader);
+    bool played = ready && run_in_window(&game, loader, folder);
     pf_loader_destroy(loader);
     pf_world_destroy(game.world);
     pf_store_destroy(game.store);
