@@ -27,7 +27,7 @@ SONAME := libprefab.so.$(firstword $(subst ., ,$(VERSION)))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 RUNTIME_PARTS := base types world codec clone store instance
-PARTS := $(RUNTIME_PARTS) text io
+PARTS := $(RUNTIME_PARTS) text io service
 LIBRARY := $(call objects,$(PARTS:%=src/%/*.c))
 COMMAND := $(call objects,src/cli/*.c bench/*.c)
 SUPPORT := $(call objects,tests/support/*.c)

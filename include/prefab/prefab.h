@@ -19,6 +19,7 @@
 #include <prefab/query.h>
 #include <prefab/reflect.h>
 #include <prefab/save.h>
+#include <prefab/server.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
 #include <prefab/text.h>

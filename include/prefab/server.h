@@ -1,0 +1,55 @@
+/* Serving a store and its worlds over MessagePack-RPC. Calling these links libuv and libyaml.
+ *
+ * A server belongs to one thread, which is also the thread of the world that it is given. It
+ * answers requests only inside pf_server_poll. */
+#ifndef PF_SERVER_H
+#define PF_SERVER_H
+
+#include <prefab/loader.h>
+
+PF_BEGIN_DECLARATIONS
+
+typedef struct pf_server pf_server;
+
+typedef struct pf_server_limits {
+    size_t message_size; /* bytes in one request; 16 MiB */
+    size_t reply_size;   /* bytes in one reply; 64 MiB */
+    size_t queued_size;  /* unsent bytes for one client, above which it is not read; 4 MiB */
+    size_t connections;  /* 1024 */
+    size_t objects;      /* in a world, after a request has added to it; 1,000,000 */
+    size_t worlds;       /* 64 */
+} pf_server_limits;
+
+typedef struct pf_server_desc {
+    /* The world named "main", which must outlive the server. Null makes one. */
+    pf_world *world;
+    /* "HOST:PORT", where port 0 picks one; "127.0.0.1:7420" if this and `socket` are null. */
+    const char *listen;
+    const char *socket; /* the path of a Unix socket, private to the user */
+    /* What clients must present first. Any address but a loopback one needs it. */
+    const char *token;
+    /* The store's folder, loaded already, for the prefabs and saves that clients write. Without
+     * it, those methods are refused. */
+    const char *folder;
+    bool read_only;
+    pf_server_limits limits;
+} pf_server_desc;
+
+PF_API pf_server *pf_server_start(pf_store *store, const pf_server_desc *desc);
+/* Closes every connection, and destroys the worlds that it made. Null is ignored. */
+PF_API void pf_server_stop(pf_server *server);
+
+/* "HOST:PORT" with the real port, or the socket's path. */
+PF_API const char *pf_server_address(const pf_server *server);
+
+/* Serves what has arrived, a bounded amount for each client, after waiting up to `milliseconds`
+ * for something to arrive. A game calls it once a frame with 0, outside queries and hooks. */
+PF_API pf_status pf_server_poll(pf_server *server, uint32_t milliseconds);
+
+/* Tells subscribers of a load that is done or has failed, and merges it into the worlds that the
+ * server made. The game merges its own. */
+PF_API void pf_server_announce(pf_server *server, const pf_load_event *event);
+
+PF_END_DECLARATIONS
+
+#endif
