@@ -106,15 +106,26 @@ void pfi_discard(pf_world *world, uint32_t root) {
     discard_leaf(world, root);
 }
 
+static void forget_ending(pf_world *world, uint32_t index) {
+    pfi_page_of(world, index)->ended &= ~pfi_bit(index);
+}
+
+static void run_destroy_hooks(pf_world *world, uint32_t root) {
+    each_below(world, root, false, pfi_run_destroy_hooks);
+    pfi_run_destroy_hooks(world, root);
+    if (world->hook_kinds & PFI_HOOK_CHANGED) {
+        each_below(world, root, false, forget_ending);
+        forget_ending(world, root);
+    }
+}
+
 static PFI_NOINLINE pf_status destroy_in_general(pf_world *world, pf_object object) {
     PFI_TRY(pfi_world_check_editable(world, object));
     uint32_t root = pfi_index(object);
     const pfi_chunk *chunk = pfi_chunk_of(world, root);
     if ((pfi_is_plain_root(chunk, root) ? chunk->pool->hooks : world->hook_kinds) &
-        PFI_HOOK_DESTROY) {
-        each_below(world, root, false, pfi_run_destroy_hooks);
-        pfi_run_destroy_hooks(world, root);
-    }
+        PFI_HOOK_DESTROY)
+        run_destroy_hooks(world, root);
     pfi_discard(world, root);
     return PF_OK;
 }

@@ -18,7 +18,7 @@ const pf_hooks *pfi_hooks_of(const pf_world *world, pf_type type) {
 
 static uint32_t kinds_of(const pf_hooks *hooks) {
     return (hooks->clone ? PFI_HOOK_CLONE : 0U) | (hooks->create ? PFI_HOOK_CREATE : 0U) |
-           (hooks->destroy ? PFI_HOOK_DESTROY : 0U) |
+           (hooks->destroy ? PFI_HOOK_DESTROY : 0U) | (hooks->changed ? PFI_HOOK_CHANGED : 0U) |
            (hooks->active_changed ? PFI_HOOK_ACTIVE : 0U);
 }
 
@@ -127,11 +127,17 @@ static void run_frozen(pf_world *world, void (*hook)(const pf_event *), uint32_t
 void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component) {
     const pf_hooks *hooks = pfi_hooks_of(world, type);
     /* A clone hook may have acquired something before the component's create hook ran. */
-    if (hooks->destroy && (hooks->clone || !hooks->create || is_born(world, index, type)))
-        run_frozen(world, hooks->destroy, index, type, component);
+    if (!hooks->destroy || (!hooks->clone && hooks->create && !is_born(world, index, type)))
+        return;
+    world->ending_index = index;
+    world->ending_type = type;
+    run_frozen(world, hooks->destroy, index, type, component);
+    world->ending_index = 0;
 }
 
 void pfi_run_destroy_hooks(pf_world *world, uint32_t index) {
+    if (world->hook_kinds & PFI_HOOK_CHANGED)
+        pfi_page_of(world, index)->ended |= pfi_bit(index);
     for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
         pfi_run_destroy_hook(world, index, walk.type->id, walk.value);
 }
@@ -148,9 +154,15 @@ void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active) {
     world->frozen--;
 }
 
+/* A destroy hook may set values, also of components whose resources are already released. */
+static bool has_ended(const pf_world *world, uint32_t index, pf_type type) {
+    return (pfi_page_of(world, index)->ended & pfi_bit(index)) ||
+           (index == world->ending_index && type == world->ending_type);
+}
+
 void pfi_world_changed(pf_world *world, pf_object object, pf_type type) {
     const pf_hooks *hooks = pfi_hooks_of(world, type);
     uint32_t index = pfi_index(object);
-    if (hooks->changed && is_born(world, index, type))
+    if (hooks->changed && is_born(world, index, type) && !has_ended(world, index, type))
         run_frozen(world, hooks->changed, index, type, pfi_component(world, index, type));
 }

@@ -9,6 +9,7 @@ enum {
     PFI_HOOK_CREATE = 2,
     PFI_HOOK_DESTROY = 4,
     PFI_HOOK_ACTIVE = 8,
+    PFI_HOOK_CHANGED = 16,
     PFI_SPAWN_HOOKS = PFI_HOOK_CLONE | PFI_HOOK_CREATE
 };
 
@@ -26,7 +27,7 @@ void pfi_run_create_hooks(pf_world *world, pf_object root);
 /* For one component that has just been added. Its hook may remove it again. */
 void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type);
 void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component);
-/* For all the components of one object. */
+/* For all the components of one object, which it marks as ended. */
 void pfi_run_destroy_hooks(pf_world *world, uint32_t index);
 void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active);
 

@@ -54,6 +54,7 @@ typedef struct pfi_page {
     /* A bit for each lane. They are here, and not in the overlay, so that destroying and
      * deactivating need no memory. The last two say that the layout's flag is reversed. */
     uint64_t dead, flipped_active, flipped_dormant;
+    uint64_t ended; /* its destroy hooks have begun, and those of its subtree are not all done */
     /* In the first page of a free range: the generation to go on from, and the next such range. */
     uint32_t generation, next_free;
 } pfi_page;
@@ -87,6 +88,8 @@ struct pf_world {
     PFI_ARRAY(pf_hooks) hooks; /* by type */
     uint32_t hook_kinds;
     struct pfi_birth *births; /* create hooks in progress, innermost first */
+    uint32_t ending_index;    /* whose destroy hook is in progress; these never nest */
+    pf_type ending_type;
 
     pfi_table groups;
     pfi_schedule schedule;

@@ -362,6 +362,31 @@ START_TEST(a_create_hook_cannot_trim_end_or_rehook_the_world) {
 }
 END_TEST
 
+static pf_object meddled_with;
+
+static void meddle(const pf_event *event) {
+    destroyed(event);
+    ASSERT_OK(pf_set(event->world, event->object, event->type, event->component));
+    if (pf_alive(event->world, meddled_with))
+        ASSERT_OK(pf_set(event->world, meddled_with, event->type, event->component));
+}
+
+START_TEST(no_change_is_heard_once_the_destroy_hook_has_begun) {
+    pf_world *world = listen_with((pf_hooks){.destroy = meddle, .changed = changed});
+    pf_object ship = scene_spawn("ship");
+    meddled_with = scene_find(ship, "Right");
+    ASSERT_OK(pf_destroy(world, ship));
+    ASSERT_HEARD("-Barrel ~Right -Left ~Right -Right -ship ");
+
+    /* The same slot, whose new objects hear of changes again. */
+    ship = scene_spawn("ship");
+    meddled_with = scene_find(ship, "Right");
+    ASSERT_OK(pf_remove(world, ship, scene.cargo));
+    ASSERT_HEARD("-ship ~Right ");
+    meddled_with = NO_OBJECT;
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, create_hooks_run_parents_first);
@@ -370,6 +395,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_component_added_by_set_is_created_with_its_value);
     tcase_add_test(tests, the_changed_hook_hears_what_the_library_writes);
     ADD_STRATEGY_TEST(tests, spawn_time_values_are_not_changes);
+    tcase_add_test(tests, no_change_is_heard_once_the_destroy_hook_has_begun);
     tcase_add_test(tests, the_active_hook_hears_only_real_changes);
     tcase_add_test(tests, hooks_belong_to_one_world_and_can_be_replaced);
     ADD_STRATEGY_TEST(tests, a_transform_that_the_library_adds_is_created_once);
