@@ -84,6 +84,16 @@ static pf_status keep_in_place(pf_world *world, uint32_t index, uint32_t parent,
     return PF_OK;
 }
 
+/* A Transform that was just added hears nothing before its create hook. */
+static void announce_activity(pf_world *world, uint32_t index, bool added) {
+    pfi_column *column = added ? pfi_column_of(pfi_overlay_of(world, index), PF_TRANSFORM) : NULL;
+    if (column)
+        column->unborn |= pfi_bit(index);
+    pfi_announce_activity(world, index);
+    if (column)
+        column->unborn &= ~pfi_bit(index);
+}
+
 static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32_t before,
                       pf_attach_mode mode) {
     uint32_t index = pfi_index(object);
@@ -100,7 +110,7 @@ static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32
         PFI_TRY(keep_in_place(world, index, parent, &added));
     pfi_link(world, index, parent, before);
     if (pfi_refresh_activity(world, index))
-        pfi_announce_activity(world, index);
+        announce_activity(world, index, added);
     if (added)
         pfi_run_create_hook(world, index, PF_TRANSFORM);
     else if (rewrite && pfi_component(world, index, PF_TRANSFORM))

@@ -207,6 +207,20 @@ START_TEST(a_transform_that_the_library_adds_is_created_once) {
 }
 END_TEST
 
+START_TEST(a_transform_that_a_move_adds_hears_nothing_before_it_is_created) {
+    hear_transform((pf_hooks){.create = created, .active_changed = switched});
+    pf_object shelf = scene_create("shelf", NO_OBJECT), box = scene_create("box", NO_OBJECT);
+    scene_add(shelf, PF_TRANSFORM);
+    transform_of(shelf)->position.x = 1;
+    ASSERT_OK(pf_set_active(scene.world, shelf, false));
+    ASSERT_HEARD("+shelf vshelf ");
+    ASSERT_OK(pf_attach(scene.world, box, shelf, PF_KEEP_WORLD));
+    ASSERT_HEARD("+box ");
+    ASSERT_OK(pf_detach(scene.world, box, PF_KEEP_WORLD));
+    ASSERT_HEARD("^box ");
+}
+END_TEST
+
 START_TEST(keeping_the_world_transform_is_a_change) {
     hear_transform((pf_hooks){.changed = changed});
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
@@ -399,6 +413,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_active_hook_hears_only_real_changes);
     tcase_add_test(tests, hooks_belong_to_one_world_and_can_be_replaced);
     ADD_STRATEGY_TEST(tests, a_transform_that_the_library_adds_is_created_once);
+    tcase_add_test(tests, a_transform_that_a_move_adds_hears_nothing_before_it_is_created);
     tcase_add_test(tests, keeping_the_world_transform_is_a_change);
     ADD_STRATEGY_TEST(tests, what_a_create_hook_destroys_is_not_created_afterwards);
     ADD_STRATEGY_TEST(tests, a_create_hook_may_rebuild_its_instance);
