@@ -5,6 +5,7 @@
 
 /* Each suggestion compares every prefab's name. */
 #define MAX_SUGGESTIONS 8
+#define MAX_COMPARED_NAMES 500000
 
 /* One file may hold many prefabs, so without a line it does not say which. */
 pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place) {
@@ -31,10 +32,20 @@ static void pass_warning_on(void *user, pf_severity severity, const pf_error *pr
                  PFI_SHOW(compilation->unit->prefab->name), problem->message);
 }
 
+/* One rename can break every prefab, so between two loads there is a limit for all together. */
+static bool can_afford_suggestion(pf_store *store) {
+    uint64_t epoch = atomic_load(&store->registry.epoch);
+    if (atomic_exchange(&store->compared_epoch, epoch) != epoch)
+        atomic_store(&store->compared_names, 0);
+    return atomic_fetch_add(&store->compared_names, pf_store_prefabs(store, NULL, 0)) <
+           MAX_COMPARED_NAMES;
+}
+
 pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text name) {
     pfi_nearest nearest = {.wanted = name};
-    if (compilation->suggestions++ < MAX_SUGGESTIONS)
-        pfi_catalog_suggest(compilation->recipe->library->store, &nearest);
+    pf_store *store = compilation->recipe->library->store;
+    if (compilation->suggestions++ < MAX_SUGGESTIONS && can_afford_suggestion(store))
+        pfi_catalog_suggest(store, &nearest);
     return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(name),
                     pfi_nearest_hint(&nearest));
 }

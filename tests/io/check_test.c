@@ -181,6 +181,30 @@ START_TEST(a_failed_allocation_is_never_a_shorter_report) {
 }
 END_TEST
 
+static void count_hints(void *user, pf_severity severity, const pf_error *problem) {
+    (void)severity;
+    *(size_t *)user += strstr(problem->message, "did you mean") != NULL;
+}
+
+START_TEST(suggestions_end_before_every_name_is_compared_with_every_other) {
+    enum {
+        VARIANTS = 1000
+    };
+    for (int i = 0; i < VARIANTS; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "s/%d.prefab.yaml", i);
+        folder_write(&folder, name, "prefab: x\n");
+    }
+    size_t hints = 0;
+    pf_check_desc desc = {.store.log = {count_hints, &hints}};
+    ck_assert_int_eq(pf_store_check((const char *const[]){"s"}, 1, &desc, &counts),
+                     PF_ERROR_NOT_FOUND);
+    ck_assert_uint_eq(counts.errors, VARIANTS);
+    ck_assert_uint_gt(hints, 100);
+    ck_assert_uint_lt(hints, VARIANTS);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     const int count = sizeof stores / sizeof *stores;
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
@@ -188,6 +212,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_first_error_in_that_order_is_the_last_error);
     tcase_add_test(tests, a_layer_is_checked_over_a_faulty_one);
     tcase_add_test(tests, a_layer_that_cannot_be_opened_ends_the_check);
+    tcase_add_test(tests, suggestions_end_before_every_name_is_compared_with_every_other);
     tcase_add_test(tests, a_program_can_bring_its_own_types);
     tcase_add_loop_test(tests, a_failed_allocation_is_never_a_shorter_report, 0, count);
 }
