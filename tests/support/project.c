@@ -1,6 +1,8 @@
 /* A folder of prefab files that a test edits and loads again, with a store, a world and a log. */
 #include "support/project.h"
 
+#include "io/salvage.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -72,7 +74,8 @@ void project_edit(const char *name, ...) {
             folder_delete(&project.folder, file);
     }
     va_end(rest);
-    ASSERT_OK(pf_store_load(project.store, project.folder.path));
+    /* As a check loads it, so that faults and warnings wait for the first use. */
+    ASSERT_OK(pfi_store_load(project.store, project.folder.path, &(pfi_salvage){0}));
     project_clear_log();
 }
 
