@@ -57,7 +57,9 @@ typedef uint32_t pf_type;
     X(PF_ERROR_IO, 11, "io_failure")                                                              \
     X(PF_ERROR_BUSY, 12, "busy")                                                                  \
     X(PF_ERROR_CALLBACK, 13, "callback_failed")                                                   \
-    X(PF_ERROR_CANCELLED, 14, "cancelled")
+    X(PF_ERROR_CANCELLED, 14, "cancelled")                                                        \
+    X(PF_ERROR_DENIED, 15, "denied")                                                              \
+    X(PF_ERROR_METHOD, 16, "unknown_method")
 
 #define PF_STATUS_ENTRY(name, number, text) name = (number),
 typedef enum pf_status {
