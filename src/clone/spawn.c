@@ -46,8 +46,10 @@ static pf_status copy_pieces(spawn *self) {
         pfi_piece *piece = &pieces[taken++];
         pfi_chunk *chunk = piece->pool->open;
         piece->copy = pfi_pool_take_one(self->world, piece->pool, &piece->to);
-        if (self->calls_back)
+        if (self->calls_back) {
             chunk->unborn |= pfi_slot_bit(chunk, pfi_index(piece->copy));
+            chunk->cloned |= pfi_slot_bit(chunk, pfi_index(piece->copy));
+        }
         self->spawner->roots.items[self->spawner->roots.count++] = piece->copy;
     }
     while (status == PF_OK && filled < taken &&

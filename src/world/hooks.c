@@ -124,10 +124,19 @@ static void run_frozen(pf_world *world, void (*hook)(const pf_event *), uint32_t
     world->frozen--;
 }
 
+/* Of an unborn component: false if it was added, or restored from a save. */
+static bool was_cloned(const pf_world *world, uint32_t index, pf_type type,
+                       const void *component) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    return (chunk->cloned & chunk->unborn & pfi_slot_bit(chunk, index)) &&
+           pfi_own_cell(chunk, index, type) == component;
+}
+
 void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component) {
     const pf_hooks *hooks = pfi_hooks_of(world, type);
     /* A clone hook may have acquired something before the component's create hook ran. */
-    if (!hooks->destroy || (!hooks->clone && hooks->create && !is_born(world, index, type)))
+    if (!hooks->destroy || (hooks->create && !is_born(world, index, type) &&
+                            !(hooks->clone && was_cloned(world, index, type, component))))
         return;
     world->ending_index = index;
     world->ending_type = type;

@@ -228,6 +228,7 @@ void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     chunk->live &= ~bit;
     chunk->grouped &= ~bit;
     chunk->unborn &= ~bit;
+    chunk->cloned &= ~bit;
     if (chunk->edited & bit)
         clear_edits(world, chunk, slot);
     if (PFI_LIKELY(!world->queries)) {

@@ -26,6 +26,7 @@ typedef struct pfi_chunk {
 
     uint64_t grouped;      /* one of its objects has joined a group */
     uint64_t unborn;       /* its create hooks have not all run */
+    uint64_t cloned;       /* its layout's components have been through their clone hooks */
     uint64_t fresh, dying; /* taken, and given up, during the open queries */
     struct pfi_chunk *next, *next_unsettled;
     void *block;

@@ -262,6 +262,12 @@ static void note_create(const pf_event *event) {
         ASSERT_OK(pf_destroy(event->world, pf_first_child(event->world, event->object)));
 }
 
+static pf_status fail_to_clone(const pf_event *event, const void *original,
+                               const pf_clone_map *map) {
+    (void)event, (void)original, (void)map;
+    return PF_ERROR_CALLBACK;
+}
+
 static void note_destroy(const pf_event *event) {
     buffer_add(&events, "-");
     buffer_add(&events, pf_name(event->world, event->object));
@@ -274,8 +280,9 @@ START_TEST(create_hooks_run_parents_first_and_pair_with_destroy_hooks) {
     must(pf_instantiate(scene.world, "ship", &(pf_spawn_desc){.parent = ship}));
     cargo_of(crate)->weight = -_i;
     text_buffer save = save_tree(scene.world, ship);
-    ASSERT_OK(pf_world_set_hooks(scene_new_world(NULL), scene.cargo,
-                                 &(pf_hooks){.create = note_create, .destroy = note_destroy}));
+    ASSERT_OK(pf_world_set_hooks(
+        scene_new_world(NULL), scene.cargo,
+        &(pf_hooks){.clone = fail_to_clone, .create = note_create, .destroy = note_destroy}));
     events = (text_buffer){0};
     restore_tree(scene.world, save, NULL);
     ASSERT_OK(pf_world_set_hooks(scene.world, scene.cargo, NULL));
@@ -283,12 +290,6 @@ START_TEST(create_hooks_run_parents_first_and_pair_with_destroy_hooks) {
                                 : "+ship+Right+Crate+Left+Barrel+ship+Left+Barrel+Right");
 }
 END_TEST
-
-static pf_status fail_to_clone(const pf_event *event, const void *original,
-                               const pf_clone_map *map) {
-    (void)event, (void)original, (void)map;
-    return PF_ERROR_CALLBACK;
-}
 
 START_TEST(clone_hooks_do_not_run) {
     pf_object ship = scene_spawn("ship");
