@@ -40,6 +40,9 @@ once = $(eval $(1) := $$(shell $(2)))$($(1))
 PACKAGES = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack) libuv yaml-0.1
 PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,$(PKG_CONFIG) --cflags $(PACKAGES))
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(PKG_CONFIG) --libs $(PACKAGES))
+# Only the command reads JSON.
+JSON_FLAGS = $(call foreign,$(call once,JSON_CFLAGS,$(PKG_CONFIG) --cflags jansson))
+JSON_LIBS = $(call once,JSON_LIBS,$(PKG_CONFIG) --libs jansson)
 CHECK_FLAGS = $(call once,CHECK_FLAGS,$(PKG_CONFIG) --cflags check)
 CHECK_LIBS = $(call once,CHECK_LIBS,$(PKG_CONFIG) --libs check)
 # Others' headers are not held to our warnings.
@@ -99,7 +102,7 @@ $(BUILD)/bench/entt.o: $(PEER_CODE) bench/trial.h $(ENTT_HEADER) $(BUILD)/compil
 		$(if $(filter 1,$(WERROR)),-Werror) -c bench/peers/entt.cpp -o $@
 
 $(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(BUILD)/bench/entt.o $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(JSON_LIBS) -o $@
 
 # After `run`, if both are asked for, so that the suites do not disturb its timing.
 test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
@@ -113,7 +116,7 @@ test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
 lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
-		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) -fno-caret-diagnostics
+		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) -fno-caret-diagnostics
 
 format:
 	@$(CLANG_FORMAT) -i $(CODE) $(PEER_CODE)
@@ -138,7 +141,7 @@ $(BUILD)/link.flags: packages
 
 $(LIBRARY) $(COMMAND): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
-	$(call say,CC,$<)$(COMPILE) -MMD -MP -c $< -o $@
+	$(call say,CC,$<)$(COMPILE) $(if $(filter $@,$(COMMAND)),$(JSON_FLAGS)) -MMD -MP -c $< -o $@
 
 $(SUPPORT) $(SUITES:=.o): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
@@ -159,7 +162,7 @@ $(BUILD)/$(SONAME) $(BUILD)/libprefab.so:
 	$(call say,LN,$@)ln -sf $(<F) $@
 
 $(BUILD)/prefab: $(COMMAND) $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(JSON_LIBS) -o $@
 
 $(SUITES): %: %.o $(BUILD)/support.a $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(CHECK_LIBS) -o $@
