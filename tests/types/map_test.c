@@ -277,7 +277,7 @@ START_TEST(a_map_of_references_is_searchable_and_editable_in_every_copy) {
         snprintf(prefab + strlen(prefab), 32, "  - name: c%d\n", i);
     snprintf(prefab + strlen(prefab), 64, "components:\n  Bag:\n    objects:\n");
     for (int i = 0; i < count; i++)
-        snprintf(prefab + strlen(prefab), 32, "      c%d: %d\n", i, i);
+        snprintf(prefab + strlen(prefab), 40, "      c%d: %d\n", i, i);
     folder_write(&f.folder, "hub.prefab.yaml", prefab);
     ASSERT_OK(pf_store_load(f.store, f.folder.path));
 
