@@ -203,7 +203,7 @@ static bool folded_matches(const void *item, const void *text) {
 }
 
 static void report_clash(pfi_faults *faults, pfi_listed_file file, pfi_listed_file earlier) {
-    pfi_place place = {file.path, 0, 0};
+    pfi_place place = {file.path, 1, 1};
     if (pfi_text_equal(file.name, earlier.name))
         PFI_REPORT(faults, PF_ERROR_EXISTS, place,
                    "the prefab '%.*s' is also in '%s'; keep one of the two files",

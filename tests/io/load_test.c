@@ -78,6 +78,7 @@ START_TEST(names_that_clash_are_one_error) {
                  clashes[_i][2]);
     ck_assert_msg(f.errors == 1, "%s", f.log.text);
     fixture_close(&f);
+    ck_assert_int_eq(pf_last_error()->line, 1);
 }
 END_TEST
 
