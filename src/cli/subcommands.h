@@ -7,6 +7,7 @@ int graph_main(int argc, char **argv);
 int header_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int pack_main(int argc, char **argv);
+int serve_main(int argc, char **argv);
 int show_main(int argc, char **argv);
 int spawn_main(int argc, char **argv);
 int unpack_main(int argc, char **argv);

@@ -1,0 +1,15 @@
+/* The service's token, from a file or the environment: a command line is visible to others. */
+#ifndef CLI_TOKEN_H
+#define CLI_TOKEN_H
+
+#include <stdbool.h>
+
+typedef struct cli_token {
+    char text[2048];
+} cli_token;
+
+/* Sets `token` to the file's text without its line ending. If `file` is null, it is PREFAB_TOKEN,
+ * or null if that is empty. False after printing why not. */
+bool cli_find_token(const char *file, cli_token *storage, const char **token);
+
+#endif
