@@ -22,6 +22,7 @@ static const subcommand subcommands[] = {
     {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},
     {"pack", "-o FILE", "write the store as one file", pack_main},
     {"serve", "", "serve the store and its worlds over MessagePack-RPC", serve_main},
+    {"call", "METHOD", "call a method of a server, with JSON", call_main},
     {"bench", "[NAME...]", "compare the speed of the clone strategies", bench_main},
 };
 

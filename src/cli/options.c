@@ -101,10 +101,15 @@ static bool asks_for_help(int argc, char **argv) {
     return false;
 }
 
+/* A lone dash and a negative number are not. */
+static bool is_option(const char *word) {
+    return word[0] == '-' && word[1] && (word[1] < '0' || word[1] > '9');
+}
+
 static int parse_words(int argc, char **argv, const cli_syntax *syntax, size_t *operand_count) {
     bool options_ended = false;
     for (int at = 1; at < argc; at++) {
-        if (options_ended || argv[at][0] != '-' || !argv[at][1]) {
+        if (options_ended || !is_option(argv[at])) {
             if (*operand_count == syntax->max_operands)
                 return cli_fail_usage(argv[0], "unexpected argument '%s'", argv[at]);
             argv[++*operand_count] = argv[at];

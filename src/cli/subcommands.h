@@ -2,6 +2,7 @@
 #ifndef CLI_SUBCOMMANDS_H
 #define CLI_SUBCOMMANDS_H
 
+int call_main(int argc, char **argv);
 int check_main(int argc, char **argv);
 int graph_main(int argc, char **argv);
 int header_main(int argc, char **argv);

@@ -1,0 +1,184 @@
+/* JSON to and from MessagePack, with exact integers and shortest floats. */
+#include "cli/call_json.h"
+
+#include "base/number.h"
+#include "cli/diagnostics.h"
+#include "cli/packed.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* jansson refuses integers from 2^63, so it reads all numbers as reals, and each one's exact value
+ * comes from the text. Its objects keep their order, so the numbers come in the same order. */
+#define JSON_OPTIONS (JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES)
+
+/* `*text` is valid JSON from outside a string, with a number still to come. */
+static pfi_text take_number(const char **text) {
+    const char *at = *text;
+    for (bool quoted = false; quoted || !strchr("-0123456789", *at); at++) {
+        if (*at == '"')
+            quoted = !quoted;
+        else if (*at == '\\')
+            at++;
+    }
+    *text = at + strspn(at, "+-.0123456789Ee");
+    return (pfi_text){at, (size_t)(*text - at)};
+}
+
+static void pack_number(msgpack_packer *packer, pfi_text text, double nearest) {
+    pfi_integer integer;
+    if (!pfi_parse_integer(text, &integer))
+        msgpack_pack_double(packer, nearest);
+    else if (integer.negative && integer.magnitude > 0)
+        msgpack_pack_int64(packer, -(int64_t)(integer.magnitude - 1) - 1);
+    else
+        msgpack_pack_uint64(packer, integer.magnitude);
+}
+
+/* jansson has limited the depth. */
+static void pack_value(cli_client *client, json_t *value, const char **text) {
+    msgpack_packer *packer = &client->packer;
+    if (json_is_object(value)) {
+        msgpack_pack_map(packer, json_object_size(value));
+        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+            cli_client_pack_text(client, pfi_text_of(json_object_iter_key(at)));
+            pack_value(client, json_object_iter_value(at), text);
+        }
+    } else if (json_is_array(value)) {
+        msgpack_pack_array(packer, json_array_size(value));
+        for (size_t i = 0; i < json_array_size(value); i++)
+            pack_value(client, json_array_get(value, i), text);
+    } else if (json_is_string(value)) {
+        cli_client_pack_text(client, pfi_text_of(json_string_value(value)));
+    } else if (json_is_number(value)) {
+        pack_number(packer, take_number(text), json_number_value(value));
+    } else if (json_is_boolean(value)) {
+        (json_is_true(value) ? msgpack_pack_true : msgpack_pack_false)(packer);
+    } else {
+        msgpack_pack_nil(packer);
+    }
+}
+
+int cli_pack_argument(cli_client *client, const char *word) {
+    if (!pfi_text_valid(pfi_text_of(word)))
+        return cli_fail_usage("call", "an argument is not UTF-8");
+    json_error_t error;
+    json_t *value = json_loads(word, JSON_OPTIONS, &error);
+    if (value) {
+        pack_value(client, value, &word);
+        json_decref(value);
+    } else if (*word && strchr("{[\"", *word)) {
+        return cli_fail_usage("call", "'%.200s' is not JSON: %s", word, error.text);
+    } else {
+        cli_client_pack_text(client, pfi_text_of(word));
+    }
+    return CLI_SUCCESS;
+}
+
+static void print_string(pfi_text text) {
+    putchar('"');
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char next = (unsigned char)text.data[i];
+        if (next == '"' || next == '\\' || next == '\n')
+            printf("\\%c", next == '\n' ? 'n' : next);
+        else if (next < ' ')
+            printf("\\u%04x", next);
+        else
+            putchar(next);
+    }
+    putchar('"');
+}
+
+/* A whole double keeps its point, since in an `any` it differs from the integer. */
+static void print_real(double number, bool narrow, const char *quote) {
+    char text[PFI_NUMBER_SIZE];
+    if (narrow)
+        pfi_format_float((float)number, text);
+    else
+        pfi_format_double(number, text);
+    bool marked =
+        isfinite(number) && !strpbrk(text, ".e") && (!narrow || (number == 0 && signbit(number)));
+    quote = isfinite(number) ? quote : "\"";
+    printf("%s%s%s%s", quote, text, marked ? ".0" : "", quote);
+}
+
+/* A key is always quoted. */
+static void print_scalar(const msgpack_object *item, bool is_key) {
+    const char *quote = is_key ? "\"" : "";
+    switch (item->type) {
+    case MSGPACK_OBJECT_STR:
+    case MSGPACK_OBJECT_BIN:
+        print_string((pfi_text){item->via.str.ptr, item->via.str.size});
+        break;
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64:
+        print_real(item->via.f64, item->type == MSGPACK_OBJECT_FLOAT32, quote);
+        break;
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+        printf("%s%" PRIu64 "%s", quote, item->via.u64, quote);
+        break;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
+        printf("%s%" PRId64 "%s", quote, item->via.i64, quote);
+        break;
+    case MSGPACK_OBJECT_BOOLEAN:
+        printf("%s%s%s", quote, item->via.boolean ? "true" : "false", quote);
+        break;
+    default:
+        printf("%snull%s", quote, quote);
+    }
+}
+
+typedef struct open_container {
+    uint64_t members, printed;
+    bool is_map;
+} open_container;
+
+typedef struct nesting {
+    open_container *items;
+    size_t depth, capacity;
+} nesting;
+
+static int print_opening(nesting *open, const msgpack_object *item) {
+    if (open->depth == open->capacity) {
+        size_t capacity = 2 * open->capacity + 16;
+        open_container *items = realloc(open->items, capacity * sizeof *items);
+        if (!items)
+            return cli_fail("out of memory");
+        *open = (nesting){items, open->depth, capacity};
+    }
+    bool is_map = item->type == MSGPACK_OBJECT_MAP;
+    open->items[open->depth++] = (open_container){cli_packed_members(item), 0, is_map};
+    putchar(is_map ? '{' : '[');
+    return CLI_SUCCESS;
+}
+
+static int print_item(nesting *open, const msgpack_object *item) {
+    bool is_key = false;
+    if (open->depth > 0) {
+        open_container *parent = &open->items[open->depth - 1];
+        is_key = parent->is_map && parent->printed % 2 == 0;
+        if (parent->printed++ > 0)
+            fputs(parent->is_map && !is_key ? ": " : ", ", stdout);
+    }
+    if (item->type != MSGPACK_OBJECT_MAP && item->type != MSGPACK_OBJECT_ARRAY) {
+        print_scalar(item, is_key);
+        return CLI_SUCCESS;
+    }
+    return is_key ? cli_fail("the answer has a map key that JSON cannot hold")
+                  : print_opening(open, item);
+}
+
+int cli_print_packed(pfi_text bytes) {
+    nesting open = {0};
+    int status = CLI_SUCCESS;
+    for (msgpack_object item; status == CLI_SUCCESS && cli_packed_next(&bytes, &item);) {
+        status = print_item(&open, &item);
+        while (open.depth > 0 &&
+               open.items[open.depth - 1].printed == open.items[open.depth - 1].members)
+            putchar(open.items[--open.depth].is_map ? '}' : ']');
+    }
+    free(open.items);
+    return status;
+}
