@@ -6,7 +6,7 @@
 #   make install  installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
 #   make dist     archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
 #   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
-#   make lint     checks all code with clang-format and clang-tidy
+#   make lint     checks all code with clang-format, clang-tidy, flake8 and mypy
 #   make format   formats all code
 #   make clean    removes $(BUILD)
 #
@@ -17,10 +17,11 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 LIBDIR ?= lib
 PKG_CONFIG ?= pkg-config
+PYTHON ?= /usr/bin/python3
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-export CC CXX PKG_CONFIG CLANG_FORMAT CLANG_TIDY
+export CC CXX PKG_CONFIG PYTHON CLANG_FORMAT CLANG_TIDY
 
 VERSION := $(shell sed -n 's/^.define PF_VERSION "\(.*\)"/\1/p' include/prefab/base.h)
 SONAME := libprefab.so.$(firstword $(subst ., ,$(VERSION)))
@@ -29,9 +30,10 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 RUNTIME_PARTS := base types world codec clone store instance
 PARTS := $(RUNTIME_PARTS) text io service
 LIBRARY := $(call objects,$(PARTS:%=src/%/*.c))
-COMMAND := $(call objects,src/cli/*.c bench/*.c)
+COMMAND := $(call objects,src/import/*.c src/cli/*.c bench/*.c)
 SUPPORT := $(call objects,tests/support/*.c)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
+SCRIPT_SUITES := $(patsubst %.py,$(BUILD)/%,$(wildcard tests/*/*_test.py))
 CODE := $(wildcard include/prefab/*.h $(addsuffix /*.[ch],src/* bench tests/* docs/examples))
 PEER_CODE := $(wildcard bench/peers/*pp)
 
@@ -105,15 +107,18 @@ $(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(BUILD)/bench/entt
 	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(JSON_LIBS) -o $@
 
 # After `run`, if both are asked for, so that the suites do not disturb its timing.
-test: $(BUILD)/prefab $(SUITES) $(BUILD)/locale | $(call asked,run)
+test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,run)
 	@PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
 		PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
 		PREFAB_LINK=$(call quote,$(LINK)) \
 		PREFAB_LIBS=$(call quote,$(BUILD)/libprefab.a $(LIBS)) \
-		JOBS=$(JOBS) sh .ci/suites $(SUITES)
+		JOBS=$(JOBS) sh .ci/suites $(SCRIPT_SUITES) $(SUITES)
 
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
 lint: packages
+	@$(PYTHON) -m flake8 --max-line-length 100 $(wildcard docs/examples/*.py tests/*/*.py)
+	@$(PYTHON) -m mypy --strict --ignore-missing-imports --no-error-summary \
+		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py)
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
 		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) -fno-caret-diagnostics
@@ -166,6 +171,12 @@ $(BUILD)/prefab: $(COMMAND) $(BUILD)/libprefab.a
 
 $(SUITES): %: %.o $(BUILD)/support.a $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(CHECK_LIBS) -o $@
+
+# A launcher, so that a suite in Python runs as the others do.
+$(SCRIPT_SUITES): $(BUILD)/%: %.py
+	@mkdir -p $(@D)
+	@printf '%s\n' '#!/bin/sh' 'PYTHONPATH=tests exec "$${PYTHON:-$(PYTHON)}" -B $< "$$@"' >$@
+	@chmod +x $@
 
 # A locale with a decimal comma, for the tests of number text. Without glibc they use the system's.
 $(BUILD)/locale: | packages
