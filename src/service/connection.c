@@ -289,12 +289,14 @@ static void watch_for(pfi_connection *self, int events) {
 
 /* Gives whether requests may be left in the input. */
 static bool serve_requests(pfi_connection *self) {
-    uint64_t end = uv_hrtime() + TURN_TIME;
+    uint64_t end = uv_hrtime() + TURN_TIME, requests = self->hub->traffic.requests;
     bool drained = false;
     for (int steps = 0; self->phase == SERVING && !is_congested(self); steps++) {
         if (!step(self, &drained))
             return false;
-        if (steps == TURN_STEPS || (steps > 0 && uv_hrtime() >= end))
+        /* However late it is, a request that the first read has completed is answered. */
+        bool progressed = steps > 0 || self->hub->traffic.requests != requests;
+        if (steps == TURN_STEPS || (progressed && uv_hrtime() >= end))
             break;
     }
     return self->phase == SERVING;
