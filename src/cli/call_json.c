@@ -62,7 +62,7 @@ static void pack_value(cli_client *client, json_t *value, const char **text) {
 }
 
 int cli_pack_argument(cli_client *client, const char *word) {
-    if (!pfi_text_valid(pfi_text_of(word)))
+    if (!pfi_text_valid((pfi_text){word, strlen(word)}))
         return cli_fail_usage("call", "an argument is not UTF-8");
     json_error_t error;
     json_t *value = json_loads(word, JSON_OPTIONS, &error);

@@ -1,0 +1,136 @@
+"""Who may connect, what they may write, and how the server starts and ends."""
+import itertools
+import os
+import signal
+import stat
+
+from support.service import ServiceTest, main, request, run_command
+
+TOKEN = "a-token-for-these-tests"
+
+
+class Tokens(ServiceTest):
+    def assert_needs_the_token(self):
+        with self.refused("denied"):
+            self.connect()("instantiate", "weapons/bullet")
+        for wrong in ("", TOKEN[:-1], TOKEN + "s", TOKEN.upper()):
+            with self.refused("denied"):
+                self.connect()("auth", wrong)
+        call = self.connect()
+        call("auth", TOKEN)
+        self.assertEqual(call("query", ["Projectile"])["handles"], [])
+
+    def test_a_token_comes_from_the_environment(self):
+        self.serve(token=TOKEN)
+        self.assert_needs_the_token()
+
+    def test_a_token_comes_from_a_file(self):
+        (self.folder / "token").write_text(TOKEN + "\n")
+        self.serve("--token-file", self.folder / "token")
+        self.assert_needs_the_token()
+
+    def test_a_request_behind_a_wrong_token_is_not_run(self):
+        self.serve(token=TOKEN)
+        wire = self.wire()
+        wire.send(request(1, "auth", "wrong") + request(2, "instantiate", "weapons/bullet"))
+        self.assertEqual(wire.receive()[2][0], "denied")
+        self.assertIsNone(wire.receive())
+        call = self.connect()
+        call("auth", TOKEN)
+        self.assertEqual(call("query", ["Projectile"])["handles"], [])
+
+
+class Storage(ServiceTest):
+    def test_a_read_only_server_spawns_and_writes_nothing(self):
+        self.serve("--read-only")
+        call, before = self.connect(), self.files()
+        [bullet] = call("instantiate", "weapons/bullet")
+        for refused in (("put_prefab", "new", "name: New"), ("capture", bullet, "new"),
+                        ("save_world", "main", "new")):
+            with self.subTest(refused[0]), self.refused("denied", "read-only"):
+                call(*refused)
+        self.assertEqual(self.files(), before)
+
+    def test_no_name_leads_out_of_the_folder(self):
+        self.serve()
+        call, before = self.connect(), self.files()
+        [bullet] = call("instantiate", "weapons/bullet")
+        for name in ("../out", "ships/../../out", str(self.folder / "out"), "..\\out", "..", ""):
+            for refused in (("put_prefab", name, "name: Out"), ("capture", bullet, name),
+                            ("save_world", "main", name), ("load_world", "main", name)):
+                with self.subTest(refused), self.refused("invalid_argument"):
+                    call(*refused)
+        self.assertEqual(self.files(), before)
+
+    def test_no_link_leads_out_of_the_folder(self):
+        self.serve()
+        (self.folder / "outside").mkdir()
+        (self.store / "door").symlink_to(self.folder / "outside")
+        wire = self.wire()
+        wire.send(request(1, "put_prefab", "door/out", "name: Out"))
+        self.assertIn("link", wire.receive()[2][1])
+        self.assertEqual(list((self.folder / "outside").iterdir()), [])
+
+    def test_every_acknowledged_prefab_is_whole_after_a_kill(self):
+        """Each is written twice, so that kills land in replacing a file as well as making one."""
+        def text(number):
+            return "children:\n" + "".join(f"- name: v{number}c{i}\n" for i in range(50))
+
+        acknowledged = {}
+        for kill_after in (1, 4, 9):
+            self.serve()
+            wire, first = self.wire(), 100 * kill_after
+            numbers = range(first, first + 60)
+            wire.send(b"".join(request(n, "put_prefab", f"p/{n // 2}", text(n)) for n in numbers))
+            for count, (_, number, error, _) in enumerate(iter(wire.receive, None), 1):
+                self.assertIsNone(error)
+                acknowledged[number // 2] = number
+                if count == kill_after:
+                    self.assertEqual(self.server.stop(signal.SIGKILL), -signal.SIGKILL)
+            self.assertGreaterEqual(count, kill_after)
+
+        checked = run_command("check", "--store", self.store)
+        self.assertEqual(checked.returncode, 0, checked.stderr)
+        self.serve()
+        call = self.connect()
+        written = {int(path.name.split(".")[0]) for path in self.store.glob("p/[0-9]*.yaml")}
+        for name in written | set(acknowledged):
+            children = call("get", *call("instantiate", f"p/{name}"))["children"]
+            versions = range(acknowledged.get(name, 2 * name), 2 * name + 2)
+            self.assertIn([child["name"] for child in children],
+                          [[f"v{version}c{i}" for i in range(50)] for version in versions])
+
+
+class Lifetime(ServiceTest):
+    def test_port_zero_picks_a_port(self):
+        self.assertRegex(self.serve().greeting, r"^listening on 127\.0\.0\.1:[1-9][0-9]*\n$")
+
+    def test_a_socket_is_private_whatever_the_umask(self):
+        self.addCleanup(os.umask, os.umask(0))
+        self.serve("--socket", self.folder / "socket")
+        self.assertEqual(stat.S_IMODE((self.folder / "socket").stat().st_mode) & 0o077, 0)
+        self.assertEqual(len(self.connect()("instantiate", "weapons/bullet")), 1)
+
+    def test_a_signal_closes_connections_and_removes_the_socket(self):
+        for number, watch in itertools.product((signal.SIGINT, signal.SIGTERM), ([], ["--watch"])):
+            with self.subTest(number=number, watch=watch):
+                self.serve("--socket", self.folder / "socket", *watch)
+                wire = self.wire()
+                wire.send(request(1, "instantiate", "ships/fighter") + request(2, "ping")[:3])
+                self.assertIsNone(wire.receive()[2])
+                self.assertEqual(self.server.stop(number), 0)
+                self.assertIsNone(wire.receive())
+                self.assertFalse((self.folder / "socket").exists())
+
+    def test_a_socket_is_taken_from_a_dead_server_and_not_from_a_live_one(self):
+        path = self.folder / "socket"
+        self.serve("--socket", path)
+        self.assertEqual(run_command("serve", "--socket", path).returncode, 1)
+        self.assertIn("main", str(self.connect()("worlds")))
+        self.server.stop(signal.SIGKILL)
+        self.serve("--socket", path)
+        self.assertIn("main", str(self.connect()("worlds")))
+
+
+if __name__ == "__main__":
+    main()
