@@ -105,20 +105,10 @@ static pf_status capture_subtree(pfi_capture *capture, pf_object root, bool vari
     pfi_writer_clear(&capture->writer);
     capture->log = &world->registry->log;
     PFI_TRY(write_head(capture));
-    PFI_TRY(pfi_capture_write_entries(capture));
-
-    pfi_source *source =
-        pfi_source_create(world->allocator, capture->name.data, capture->writer.bytes.items,
-                          capture->writer.bytes.count, NULL, 0);
-    if (!source)
-        return PF_ERROR_MEMORY;
-    pf_status status = pfi_store_put(pfi_host_of(world)->store, capture->name, source);
-    pfi_source_release(source);
-    return status;
+    return pfi_capture_write_entries(capture);
 }
 
-pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
-                      const pf_capture_desc *desc) {
+pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name, bool variant) {
     if (pfi_world_check(world, root) != PF_OK ||
         (name ? pfi_prefab_name_check(pfi_text_of(name)) : PFI_FAIL_NULL("the prefab's name")) !=
             PF_OK)
@@ -127,7 +117,10 @@ pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
     pfi_capture capture = {.world = world, .name = pfi_text_of(name)};
     ancestry walk = {.capture = &capture};
     pfi_writer_init(&capture.writer, world->allocator);
-    pf_status status = capture_subtree(&capture, root, desc && desc->variant, &walk);
+    pfi_source *source = NULL;
+    if (capture_subtree(&capture, root, variant, &walk) == PF_OK)
+        source = pfi_source_create(world->allocator, name, capture.writer.bytes.items,
+                                   capture.writer.bytes.count, NULL, 0);
     pfi_release(world->allocator, walk.found.items);
     pfi_table_free(world->allocator, &walk.seen);
     pfi_release(world->allocator, capture.segments.items);
@@ -135,5 +128,16 @@ pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
     pfi_table_free(world->allocator, &capture.node_names);
     pfi_writer_free(&capture.writer);
     pfi_census_free(&capture.census);
-    return status == PF_OK ? pf_store_find_prefab(pfi_host_of(world)->store, name) : NULL;
+    return source;
+}
+
+pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
+                      const pf_capture_desc *desc) {
+    pfi_source *source = pfi_capture_source(world, root, name, desc && desc->variant);
+    if (!source)
+        return NULL;
+    pf_store *store = pfi_host_of(world)->store;
+    pf_status status = pfi_store_put(store, pfi_text_of(name), source);
+    pfi_source_release(source);
+    return status == PF_OK ? pf_store_find_prefab(store, name) : NULL;
 }

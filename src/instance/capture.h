@@ -5,6 +5,7 @@
 #include "codec/writer.h"
 #include "instance/census.h"
 #include "instance/siblings.h"
+#include "store/source.h"
 
 #include <prefab/store.h>
 
@@ -43,6 +44,9 @@ typedef struct pfi_capture {
     PFI_ARRAY(pfi_path_segment) segments; /* last first */
     PFI_ARRAY(char) path;
 } pfi_capture;
+
+/* What pf_capture would store, for the caller to release; or null and an error. */
+pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name, bool variant);
 
 /* capture_paths.c: each writes one string, or fails with PF_ERROR_AMBIGUOUS. */
 

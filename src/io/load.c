@@ -20,6 +20,8 @@ typedef struct loader {
     pfi_text_options options;
     pfi_faults faults;
     pfi_salvage *salvage; /* null unless the store is only being checked */
+    const pfi_offer *offer;
+    pfi_listed_file offered;
 } loader;
 
 static bool goes_on(loader *load) {
@@ -55,8 +57,11 @@ static pf_status refuse_if_emptied(const loader *load, const pfi_listed_file *li
 static bool read_text(loader *load, pfi_arena *arena, const pfi_listed_file *listed,
                       pfi_file_role role, pfi_text_file *file) {
     file->name = listed->path;
-    pf_status status =
-        pfi_read_file(arena, listed->path, load->store->limits.file_size, &file->content);
+    pf_status status = PF_OK;
+    if (load->offer && strcmp(listed->path, load->offered.path) == 0)
+        file->content = load->offer->content;
+    else
+        status = pfi_read_file(arena, listed->path, load->store->limits.file_size, &file->content);
     if (status == PF_OK && file->content.length == 0)
         status = refuse_if_emptied(load, listed, role);
     if (status != PF_OK)
@@ -132,8 +137,20 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
     pfi_arena_free(&arena);
 }
 
+static void list_offered(loader *load) {
+    pfi_file_list *files = &load->folder.prefabs;
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->items[i].path, load->offered.path) == 0)
+            return;
+    if (PFI_PUSH(load->options.allocator, files, load->offered) != PF_OK)
+        pfi_faults_report(&load->faults);
+    pfi_folder_sort(files);
+}
+
 static void read_all(loader *load, const char *path) {
     load->cancelled = pfi_folder_list(&load->folder, path, &load->task, &load->faults) != PF_OK;
+    if (load->offer)
+        list_offered(load);
     if (!goes_on(load))
         return;
     load->task.total = load->folder.types.count + load->folder.prefabs.count;
@@ -194,6 +211,40 @@ static bool can_keep_files(const loader *load) {
     return same;
 }
 
+static pf_status check_offer(loader *load, const char *path) {
+    const pfi_offer *offer = load->offer;
+    pfi_listed_file *file = &load->offered;
+    if (!load->previous)
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "the folder '%s' is not loaded", path);
+    if (offer->content.length > load->store->limits.file_size)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the file would be larger than the limit of %zu bytes",
+                        load->store->limits.file_size);
+    file->path = pfi_join_path(&load->folder.arena, path, offer->file);
+    if (!file->path)
+        return PF_ERROR_MEMORY;
+    file->name = pfi_text_of(file->path + strlen(file->path) - strlen(offer->file));
+    (void)pfi_folder_role(&file->name);
+    if (pfi_change_hider(load->change, file->name))
+        return PFI_FAIL(PF_ERROR_EXISTS,
+                        "the prefab '%.*s' comes from a layer above the folder, which would hide "
+                        "this one",
+                        PFI_SHOW(file->name));
+    return PF_OK;
+}
+
+static void read_offered(loader *load, const char *path) {
+    load->task.approve = load->offer->accept;
+    load->task.approver = load->offer->user;
+    if (check_offer(load, path) != PF_OK) {
+        pfi_faults_report(&load->faults);
+    } else if (can_keep_files(load)) {
+        list_offered(load);
+        read_changed(load);
+    } else {
+        read_all(load, path);
+    }
+}
+
 static void end_layer(loader *load) {
     if (load->cancelled || (load->faults.count > 0 && !load->salvage)) {
         pfi_change_abandon(load->change);
@@ -213,9 +264,11 @@ static pf_status load_folder(loader *load, const char *path, const pfi_load_opti
     }
     load->previous = pfi_change_previous(load->change);
     bool enough = false;
-    if (options->changed_count > 0 && can_keep_files(load) &&
-        pfi_folder_sift(&load->folder, path, load->previous, options->changed,
-                        options->changed_count, &enough) != PF_OK)
+    if (load->offer)
+        read_offered(load, path);
+    else if (options->changed_count > 0 && can_keep_files(load) &&
+             pfi_folder_sift(&load->folder, path, load->previous, options->changed,
+                             options->changed_count, &enough) != PF_OK)
         pfi_faults_report(&load->faults);
     else if (enough)
         read_changed(load);
@@ -284,6 +337,7 @@ static pf_status load_path(pf_store *store, const char *path, const pfi_load_opt
                  .path = path},
         .folder = {.arena = {.allocator = allocator}},
         .salvage = salvage,
+        .offer = options->offer,
         .options = {.allocator = allocator, .max_objects = store->limits.prefab_objects},
         .faults = {.log = &store->registry.log}};
     /* A text file is refused as a folder, with the advice to load its own. */

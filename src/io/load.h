@@ -3,8 +3,19 @@
 #define PFI_LOAD_H
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <prefab/store.h>
+
+/* A prefab file that is not yet in a loaded folder, or not yet with this content. */
+typedef struct pfi_offer {
+    const char *file; /* a path below the folder, whose name clashes with no other file's */
+    pfi_text content;
+    /* Writes it. It is called once the load is known to be good; after that, only the commit can
+     * fail. */
+    pf_status (*accept)(void *user);
+    void *user;
+} pfi_offer;
 
 /* The callbacks run on the loading thread, and must not load or unload. Either may be null. */
 typedef struct pfi_load_options {
@@ -23,6 +34,8 @@ typedef struct pfi_load_options {
      * A pack is always read whole. */
     const char *const *changed;
     size_t changed_count;
+    /* Optional, in place of `changed`: loads the folder as if this were its one changed file. */
+    const pfi_offer *offer;
 } pfi_load_options;
 
 typedef struct pfi_load_result {

@@ -141,7 +141,15 @@ static pf_status prepare(pfi_change *change, pfi_pending *pending, pfi_task *tas
         if (pending->updates[i].changed)
             PFI_TRY(PFI_PUSH(&change->store->registry.allocator, &task->prefabs,
                              catalog->prefabs.items[i]));
-    return pfi_task_poll(task);
+    PFI_TRY(pfi_task_poll(task));
+    return task->approve ? task->approve(task->approver) : PF_OK;
+}
+
+const pfi_layer *pfi_change_hider(const pfi_change *change, pfi_text name) {
+    for (size_t i = change->stack_count; change->stack[--i] != change->layer;)
+        if (pfi_layer_find_prefab(change->stack[i], name))
+            return change->stack[i];
+    return NULL;
 }
 
 /* With no task, nothing is compiled. */

@@ -21,6 +21,8 @@ pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer);
 /* The layer that is being made; and the loaded one that it replaces in its place, or null. */
 pfi_layer *pfi_change_layer(pfi_change *change);
 const pfi_layer *pfi_change_previous(const pfi_change *change);
+/* A layer above the one that is being made, whose prefab of this name wins; or null. */
+const pfi_layer *pfi_change_hider(const pfi_change *change, pfi_text name);
 /* Takes over the previous layer's type declarations, and gives the schema, which stays. */
 const pfi_schema *pfi_change_keep_types(pfi_change *change);
 

@@ -9,6 +9,9 @@ typedef struct pfi_task {
     void (*progress)(void *user, size_t done, size_t total);
     bool (*cancelled)(void *user);
     void *user;
+    /* Optional: the last word before the commit, once all has compiled. */
+    pf_status (*approve)(void *approver);
+    void *approver;
     bool compile;     /* every prefab, before the commit */
     const char *path; /* as the caller spelled it; or null */
     size_t done, total;

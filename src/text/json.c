@@ -2,6 +2,7 @@
 #include <prefab/text.h>
 
 #include "base/number.h"
+#include "text/tree_rules.h"
 #include "text/values.h"
 #include "types/scalar.h"
 #include "world/access.h"
@@ -11,23 +12,17 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define BUFFER_SIZE 32768
 
 typedef struct json_writer {
     pf_world *world;
     const pf_allocator *allocator;
-    const pfi_schema *schema;
     pf_sink sink;
     bool refused; /* by the sink */
     char *buffer;
     size_t used;
-    PFI_ARRAY(pf_object) objects; /* in the order of the output */
-    pfi_table positions;          /* its items point into `objects` */
-    /* Room for the components of any one object. */
-    pf_type *ids;
-    const pfi_type **types;
+    pfi_tree_index index;
 } json_writer;
 
 static void flush(json_writer *out) {
@@ -128,28 +123,20 @@ static void put_enum(json_writer *out, const pfi_type *type, int32_t number) {
         put_integer(out, number);
 }
 
-static bool object_matches(const void *item, const void *object) {
-    return ((const pf_object *)item)->id == ((const pf_object *)object)->id;
-}
-
-static const pf_object *find_position(const json_writer *out, pf_object object) {
-    return pfi_table_find(&out->positions, pfi_hash_word(object.id), object_matches, &object);
-}
-
 /* `component` is null for a plain reference. */
 static void put_reference(json_writer *out, pf_object target, const pf_type *component) {
-    const pf_object *position = find_position(out, target);
-    if (!position && !pf_alive(out->world, target)) {
+    size_t position = pfi_tree_position(&out->index, target);
+    if (position == PFI_OUTSIDE && !pf_alive(out->world, target)) {
         put(out, "null");
         return;
     }
     put(out, "{\"ref\":");
-    if (position)
-        put_natural(out, (uint64_t)(position - out->objects.items));
+    if (position != PFI_OUTSIDE)
+        put_natural(out, position);
     else
         put(out, "null");
     if (component) {
-        const pfi_type *type = pfi_schema_type(out->schema, *component);
+        const pfi_type *type = pfi_schema_type(out->index.schema, *component);
         put(out, ",\"type\":");
         if (type)
             put_string(out, type->name.text);
@@ -180,21 +167,10 @@ static void put_list(json_writer *out, const pfi_type *element, const pf_list *l
     put_elements(out, element, count > 0 ? pf_list_at(list, 0) : NULL, count);
 }
 
-/* A map of `any` keys with one called "ref" could be taken for a reference. */
-static bool prints_as_object(const pfi_type *key, const pf_map *map) {
-    if (key->kind != PFI_KIND_ANY)
-        return key->kind == PFI_KIND_STRING || key->kind == PFI_KIND_PREFAB;
-    for (pf_map_entry entry = {0}; pf_map_next(map, &entry);)
-        if (pf_any_kind_of(entry.key) != PF_ANY_STRING ||
-            pfi_text_is(pfi_text_of(pf_any_get(entry.key).as.text), "ref"))
-            return false;
-    return true;
-}
-
 static void put_map(json_writer *out, const pfi_type *type, const pf_map *map) {
     if (pf_map_count(map) > 0 && map->private_type->id != type->id)
         type = map->private_type;
-    bool as_object = prints_as_object(type->key, map);
+    bool as_object = pfi_tree_map_is_object(type->key, map);
     const char *separator = "";
     put(out, as_object ? "{" : "[");
     for (pf_map_entry entry = {0}; pf_map_next(map, &entry); separator = ",") {
@@ -304,24 +280,14 @@ static void put_value(json_writer *out, const pfi_type *type, const void *value)
     }
 }
 
-static int compare_names(const void *first, const void *second) {
-    const pfi_type *const *a = first, *const *b = second;
-    return strcmp((*a)->name.text.data, (*b)->name.text.data);
-}
-
 static void put_components(json_writer *out, pf_object object) {
-    size_t count = pf_components(out->world, object, out->ids, out->schema->count), known = 0;
-    for (size_t i = 0; i < count && i < out->schema->count; i++) {
-        out->types[known] = pfi_schema_type(out->schema, out->ids[i]);
-        known += out->types[known] != NULL;
-    }
-    qsort((void *)out->types, known, sizeof *out->types, compare_names);
-    for (size_t i = 0; i < known; i++) {
+    size_t count = pfi_tree_components(&out->index, object);
+    for (size_t i = 0; i < count; i++) {
         if (i > 0)
             put(out, ",");
-        put_string(out, out->types[i]->name.text);
+        put_string(out, out->index.types[i]->name.text);
         put(out, ":");
-        put_struct(out, out->types[i], pf_get(out->world, object, out->types[i]->id));
+        put_struct(out, out->index.types[i], pf_get(out->world, object, out->index.types[i]->id));
     }
 }
 
@@ -358,32 +324,12 @@ static void put_tree(json_writer *out, pf_object root) {
     }
 }
 
-/* An object that is written twice is referred to by its first position. */
-static pf_status number_objects(json_writer *out, const pf_object *roots, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        PFI_TRY(pfi_world_check(out->world, roots[i]));
-        for (pf_object object = roots[i]; object.id != 0;
-             object = pf_next_in_tree(out->world, roots[i], object))
-            PFI_TRY(PFI_PUSH(out->allocator, &out->objects, object));
-    }
-    PFI_TRY(pfi_table_reserve(out->allocator, &out->positions, out->objects.count));
-    for (size_t i = 0; i < out->objects.count; i++) {
-        pf_object *object = &out->objects.items[i];
-        if (!find_position(out, *object))
-            PFI_TRY(pfi_table_insert(out->allocator, &out->positions, pfi_hash_word(object->id),
-                                     object));
-    }
-    return PF_OK;
-}
-
 /* All that can fail but the sink comes before the first byte. */
 static pf_status write_trees(json_writer *out, pfi_arena *arena, const pf_object *roots,
                              size_t count) {
-    PFI_TRY(number_objects(out, roots, count));
+    PFI_TRY(pfi_tree_index_make(&out->index, out->world, roots, count));
     out->buffer = pfi_arena_allocate(arena, BUFFER_SIZE, 1);
-    out->ids = pfi_arena_allocate(arena, out->schema->count, sizeof *out->ids);
-    out->types = pfi_arena_allocate(arena, out->schema->count, sizeof *out->types);
-    if (!out->buffer || !out->ids || !out->types)
+    if (!out->buffer)
         return PF_ERROR_MEMORY;
     put(out, "[");
     for (size_t i = 0; i < count && !out->refused; i++) {
@@ -402,13 +348,11 @@ pf_status pf_write_json(pf_world *world, const pf_object *roots, size_t count, p
         return PFI_FAIL_NULL("roots");
     if (!sink.write)
         return PFI_FAIL_NULL("the sink's write function");
-    const pfi_heap *heap = pfi_world_heap(world);
     json_writer out = {
-        .world = world, .allocator = heap->allocator, .schema = heap->schema, .sink = sink};
+        .world = world, .allocator = pfi_world_heap(world)->allocator, .sink = sink};
     pfi_arena arena = {.allocator = out.allocator};
     pf_status status = write_trees(&out, &arena, roots, count);
     pfi_arena_free(&arena);
-    pfi_table_free(out.allocator, &out.positions);
-    PFI_ARRAY_FREE(out.allocator, &out.objects);
+    pfi_tree_index_free(&out.index);
     return status;
 }

@@ -1,0 +1,268 @@
+/* The methods that write prefabs into the store's folder, and never outside it. */
+#include "service/methods.h"
+
+#include "instance/capture.h"
+#include "io/atomic.h"
+#include "io/files.h"
+#include "io/folder.h"
+#include "io/load.h"
+#include "io/survey.h"
+#include "store/change.h"
+#include "store/store.h"
+#include "text/draft_values.h"
+#include "text/unparse.h"
+
+#include <stdio.h>
+#include <uv.h>
+
+#define SUFFIX ".prefab.yaml"
+/* With the suffix, it fits any file system's limit on one part of a path. */
+#define MAX_NAME 240
+
+typedef struct submission {
+    pfi_call *call;
+    const char *name, *path;
+    pfi_offer offer;
+    bool replaces, written; /* the second also if it may have been */
+    pfi_text old_content;
+} submission;
+
+pf_status pfi_folder_permit(const pfi_service *service, bool writing) {
+    if (writing && service->read_only)
+        return PFI_FAIL(PF_ERROR_DENIED, "the server is read-only");
+    if (!service->folder)
+        return PFI_FAIL(PF_ERROR_DENIED, "the server has no folder to keep files in");
+    return PF_OK;
+}
+
+pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path) {
+    char *joined = pfi_join_path(&call->arena, call->service->folder, below);
+    if (!joined)
+        return PF_ERROR_MEMORY;
+    char *start = joined + strlen(joined) - strlen(below);
+    for (char *end = start;; end++) {
+        end += strcspn(end, "/");
+        char kept = *end;
+        *end = '\0';
+        if (pfi_entry_kind_of(joined, false) == PFI_ENTRY_LINK)
+            return PFI_FAIL(PF_ERROR_DENIED, "'%s' is a link, which could lead outside the folder",
+                            start);
+        *end = kept;
+        if (!kept)
+            break;
+    }
+    *path = joined;
+    return PF_OK;
+}
+
+/* Fails if the last of the files has a name that only case tells from an earlier one's. */
+static pf_status check_case(pfi_arena *arena, pfi_file_list *files) {
+    pfi_faults unheard = {0};
+    PFI_TRY(pfi_folder_report_clashes(arena, files, &unheard));
+    const pfi_listed_file *last = &files->items[files->count - 1];
+    if (last->clashes)
+        return PFI_FAIL(PF_ERROR_EXISTS, "'%.*s' differs only in case from a name in the folder",
+                        PFI_SHOW(last->name));
+    return PF_OK;
+}
+
+/* Of the folders on the way to the prefab, the first that is new. */
+static pf_status check_new_folder(pfi_folder *folder, const char *name) {
+    pfi_file_list *list = &folder->prefabs;
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        pfi_listed_file wanted = {.path = name, .name = {name, (size_t)(slash - name)}};
+        bool exists = false;
+        list->count = 0;
+        for (size_t i = 0; i < folder->visited.count; i++) {
+            const char *path = folder->visited.items[i];
+            pfi_listed_file other = {.path = path, .name = pfi_text_of(path)};
+            exists |= pfi_text_equal(other.name, wanted.name);
+            if (other.name.length == wanted.name.length && pfi_text_valid(other.name))
+                PFI_TRY(PFI_PUSH(folder->arena.allocator, list, other));
+        }
+        if (!exists) {
+            PFI_TRY(PFI_PUSH(folder->arena.allocator, list, wanted));
+            return check_case(&folder->arena, list);
+        }
+    }
+    return PF_OK;
+}
+
+/* It goes by the disk, which may have files that are not loaded yet. A prefab that has a file
+ * keeps it, whatever its suffix. */
+static pf_status choose_file(submission *self, pfi_folder *folder) {
+    const pfi_service *service = self->call->service;
+    pfi_arena *arena = &self->call->arena;
+    pfi_text name = pfi_text_of(self->name);
+    pfi_faults faults = {0};
+    PFI_TRY(pfi_folder_open(folder, service->allocator, service->folder));
+    PFI_TRY(pfi_folder_list(folder, service->folder, &(pfi_task){0}, &faults));
+    PFI_TRY(pfi_faults_finish(&faults));
+    for (size_t i = 0; i < folder->prefabs.count; i++) {
+        pfi_text listed = folder->prefabs.items[i].name;
+        if (pfi_text_equal(listed, name)) {
+            self->replaces = true;
+            self->offer.file = pfi_arena_duplicate(arena, listed.data, strlen(listed.data));
+            return self->offer.file ? PF_OK : PF_ERROR_MEMORY;
+        }
+    }
+    char *file = pfi_arena_allocate(arena, name.length + sizeof SUFFIX, 1);
+    if (!file)
+        return PF_ERROR_MEMORY;
+    snprintf(file, name.length + sizeof SUFFIX, "%s" SUFFIX, self->name);
+    self->offer.file = file;
+    PFI_TRY(PFI_PUSH(service->allocator, &folder->prefabs,
+                     (pfi_listed_file){.path = file, .name = name}));
+    PFI_TRY(check_case(&folder->arena, &folder->prefabs));
+    return check_new_folder(folder, self->name);
+}
+
+static pf_status begin(submission *self, pfi_call *call, const msgpack_object *name) {
+    *self = (submission){.call = call};
+    PFI_TRY(pfi_folder_permit(call->service, true));
+    PFI_TRY(pfi_take_text(call, name, "the prefab's name", &self->name));
+    PFI_TRY(pfi_prefab_name_check(pfi_text_of(self->name)));
+    if (strlen(self->name) > MAX_NAME)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "a prefab's name has at most %d bytes", MAX_NAME);
+    pfi_folder folder;
+    pf_status status = choose_file(self, &folder);
+    pfi_folder_free(&folder);
+    PFI_TRY(status);
+    return pfi_folder_reach(call, self->offer.file, &self->path);
+}
+
+static pf_status write_file(void *user) {
+    submission *self = user;
+    const pfi_service *service = self->call->service;
+    if (self->replaces)
+        PFI_TRY(pfi_read_file(&self->call->arena, self->path, service->store->limits.file_size,
+                              &self->old_content));
+    uint64_t before = pfi_entry_stamp(self->path, true);
+    pf_status status =
+        pfi_write_bytes(self->path, self->offer.content,
+                        &(pf_file_desc){.allocator = *service->allocator, .make_folders = true});
+    self->written = status == PF_OK || pfi_entry_stamp(self->path, true) != before;
+    return status;
+}
+
+/* Takes back a file whose load failed at the last step. That was likely for lack of the store's
+ * memory, so this uses malloc's. */
+static pf_status take_back(const submission *self) {
+    pfi_saved_error error;
+    pfi_error_save(&error);
+    bool undone;
+    if (self->replaces) {
+        undone = pfi_write_bytes(self->path, self->old_content, NULL) == PF_OK;
+    } else {
+        uv_fs_t request;
+        undone = uv_fs_unlink(NULL, &request, self->path, NULL) == 0;
+        uv_fs_req_cleanup(&request);
+    }
+    pfi_error_restore(&error);
+    if (!undone)
+        pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
+    return error.status;
+}
+
+static pf_status submit(submission *self) {
+    pfi_service *service = self->call->service;
+    self->offer.accept = write_file;
+    self->offer.user = self;
+    pfi_load_result result;
+    pf_status status = pfi_load(service->store, service->folder,
+                                &(pfi_load_options){.offer = &self->offer}, &result);
+    if (status == PF_OK) {
+        pf_load_event event = {.kind = PF_LOAD_DONE,
+                               .changed = result.prefabs.items,
+                               .changed_count = result.prefabs.count};
+        pf_prefab *same =
+            result.prefabs.count ? NULL : pf_store_find_prefab(service->store, self->name);
+        if (same) {
+            event.changed = &same;
+            event.changed_count = 1;
+        }
+        pfi_service_announce(service, &event);
+    } else if (self->written) {
+        status = take_back(self);
+    }
+    pfi_load_result_free(&result);
+    return status;
+}
+
+/* The writers of YAML give all their text in one piece. */
+static bool take_content(void *user, const void *bytes, size_t size) {
+    submission *self = user;
+    self->offer.content = (pfi_text){pfi_arena_duplicate(&self->call->arena, bytes, size), size};
+    return self->offer.content.data != NULL;
+}
+
+static pf_status submit_printed(submission *self, pf_status printed) {
+    if (printed == PF_ERROR_IO)
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory for the prefab's text");
+    return printed == PF_OK ? submit(self) : printed;
+}
+
+/* Unlike in a stored value, a key "$ref" here means what it does in a file. */
+static pfi_draft_node *draft_content(pfi_draft *draft, const msgpack_object *packed, int depth) {
+    bool map = packed->type == MSGPACK_OBJECT_MAP;
+    if (depth > PFI_MAX_PACKED_DEPTH)
+        return pfi_draft_fail(draft, PF_ERROR_LIMIT, "the content nests deeper than %d",
+                              PFI_MAX_PACKED_DEPTH);
+    if (packed->type == MSGPACK_OBJECT_BIN || packed->type == MSGPACK_OBJECT_EXT)
+        return pfi_draft_fail(draft, PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
+                              pfi_packed_kind_name(packed));
+    if (packed->type == MSGPACK_OBJECT_STR && !pfi_text_valid(pfi_packed_text(packed)))
+        return pfi_draft_fail(draft, PF_ERROR_ARGUMENT,
+                              "a string has a NUL in it, or is not valid UTF-8");
+    if (!map && packed->type != MSGPACK_OBJECT_ARRAY)
+        return pfi_draft_value(draft, NULL, packed);
+    pfi_draft_node *node = pfi_draft_collection(draft, map ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
+    for (uint32_t i = 0; map && i < packed->via.map.size; i++) {
+        pfi_draft_node *key = draft_content(draft, &packed->via.map.ptr[i].key, depth + 1);
+        pfi_draft_add_pair(node, key,
+                           draft_content(draft, &packed->via.map.ptr[i].val, depth + 1));
+    }
+    for (uint32_t i = 0; !map && i < packed->via.array.size; i++)
+        pfi_draft_add(node, draft_content(draft, &packed->via.array.ptr[i], depth + 1));
+    if (node && depth == 0)
+        node->block = packed->via.map.size > 0;
+    return node;
+}
+
+pf_status pfi_method_put_prefab(pfi_call *call) {
+    const msgpack_object *content = call->arguments[1];
+    const pf_allocator *allocator = call->service->allocator;
+    submission self;
+    PFI_TRY(begin(&self, call, call->arguments[0]));
+    if (content->type == MSGPACK_OBJECT_STR) {
+        self.offer.content =
+            content->via.str.size ? pfi_packed_text(content) : pfi_text_of("{}\n");
+        return submit(&self);
+    }
+    if (content->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_kind("the content", "YAML text or a map", content);
+    pfi_draft draft = {.arena = {.allocator = allocator}};
+    const pfi_draft_node *root = draft_content(&draft, content, 0);
+    pf_status status = draft.status == PF_OK
+                           ? pfi_draft_print(allocator, root, (pf_sink){take_content, &self})
+                           : draft.status;
+    pfi_draft_free(&draft);
+    return submit_printed(&self, status);
+}
+
+pf_status pfi_method_capture(pfi_call *call) {
+    submission self;
+    pfi_target root = {0};
+    bool variant = false;
+    PFI_TRY(begin(&self, call, call->arguments[1]));
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
+    PFI_TRY(pfi_option_flag(call, "variant", &variant));
+    pfi_source *source = pfi_capture_source(root.home->world, root.object, self.name, variant);
+    if (!source)
+        return pfi_failure();
+    pfi_schema *schema = pfi_registry_current(&call->service->store->registry);
+    pf_status status = pfi_prefab_to_text(schema, source, (pf_sink){take_content, &self});
+    pfi_schema_release(schema);
+    pfi_source_release(source);
+    return submit_printed(&self, status);
+}

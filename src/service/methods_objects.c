@@ -1,0 +1,274 @@
+/* The methods that make, read, change and find objects. */
+#include "service/methods.h"
+
+#include "world/world.h"
+
+#include <prefab/hierarchy.h>
+#include <prefab/query.h>
+#include <prefab/spawn.h>
+#include <prefab/store.h>
+
+#define SHORT_NAME_SIZE 128
+#define DEFAULT_PAGE 1000
+/* Of a page's reply: all but its handles. */
+#define PAGE_FRAME_SIZE (PFI_PACKED_HANDLE_SIZE + 24)
+
+typedef struct spawn_order {
+    pfi_call *call;
+    pfi_target parent; /* its world is the spawn's */
+    pf_spawn_desc desc;
+    size_t count, budget;
+    pf_object *roots;
+    const msgpack_object *values;
+    pfi_saved_error refusal; /* of the values, before the spawn adds to its message */
+    bool refused;
+} spawn_order;
+
+static pf_status take_strategy(pfi_call *call, pf_strategy *strategy) {
+    const msgpack_object *packed = pfi_option(call, "strategy");
+    const char *name = NULL;
+    if (!packed)
+        return PF_OK;
+    PFI_TRY(pfi_take_text(call, packed, "strategy", &name));
+    pfi_nearest nearest = {.wanted = pfi_text_of(name)};
+    for (int number = 0; pf_strategy_name((pf_strategy)number); number++) {
+        *strategy = (pf_strategy)number;
+        if (strcmp(name, pf_strategy_name(*strategy)) == 0)
+            return PF_OK;
+        pfi_nearest_offer(&nearest, pfi_text_of(pf_strategy_name(*strategy)));
+    }
+    return PFI_FAIL(PF_ERROR_ARGUMENT, "unknown strategy '%.*s'%s", PFI_SHOW(nearest.wanted),
+                    pfi_nearest_hint(&nearest));
+}
+
+/* The options that instantiating and cloning share, and room for the result. */
+static pf_status take_order(pfi_call *call, spawn_order *order) {
+    size_t limit = call->service->limits.objects;
+    order->count = 1;
+    PFI_TRY(pfi_option_count(call, "count", &order->count));
+    PFI_TRY(take_strategy(call, &order->desc.strategy));
+    PFI_TRY(pfi_take_target(call, pfi_option(call, "parent"), "the parent", &order->parent));
+    order->desc.parent = order->parent.object;
+    if (!order->parent.home)
+        order->parent.home = call->service->worlds.items;
+    if (order->count > limit)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the count would pass the world's limit of %zu objects",
+                        limit);
+    PFI_TRY(pfi_reply_reserve(call, order->count, PFI_PACKED_HANDLE_SIZE));
+    order->roots = pfi_arena_allocate(&call->arena, order->count + 1, sizeof *order->roots);
+    return order->roots ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static pf_status set_values(pf_world *world, pf_object root, size_t index, void *user) {
+    (void)world;
+    (void)index;
+    spawn_order *order = user;
+    pf_status status = pfi_assign_all(order->call, (pfi_target){order->parent.home, root},
+                                      &order->values->via.map, &order->budget);
+    order->refused = status != PF_OK;
+    if (order->refused)
+        pfi_error_save(&order->refusal);
+    return status;
+}
+
+/* With no prefab, it clones `source`. */
+static pf_status carry_out(pfi_call *call, spawn_order *order, pf_prefab *prefab,
+                           pf_object source) {
+    pf_world *world = order->parent.home->world;
+    size_t own_limit = pfi_world_restrain(call->service, world);
+    pf_status status =
+        prefab ? pf_instantiate_many(world, prefab, order->count, order->roots, &order->desc)
+               : pf_clone_many(world, source, order->count, order->roots, &order->desc);
+    world->max_objects = own_limit;
+    if (status == PF_OK)
+        pfi_write_handles(call->result, order->parent.home, order->roots, order->count);
+    return order->refused ? pfi_error_restore(&order->refusal) : status;
+}
+
+static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
+    spawn_order order = {
+        .call = call, .budget = PFI_VALUE_BUDGET, .values = pfi_option(call, "values")};
+    const char *name = NULL;
+    PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &order.parent.home));
+    if (order.values && order.values->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_kind("values", "a map", order.values);
+    order.desc.prepare = order.values ? set_values : NULL;
+    order.desc.user = &order;
+    pf_prefab *prefab = pf_store_find_prefab(call->service->store, name);
+    if (!prefab)
+        return pfi_failure();
+    PFI_TRY(take_order(call, &order));
+    return carry_out(call, &order, prefab, (pf_object){0});
+}
+
+/* One instance with no options allocates nothing and takes no lock. */
+pf_status pfi_method_instantiate(pfi_call *call) {
+    const msgpack_object *packed = call->arguments[0];
+    char name[SHORT_NAME_SIZE];
+    if (call->options || packed->type != MSGPACK_OBJECT_STR || packed->via.str.size == 0 ||
+        packed->via.str.size >= sizeof name || !pfi_text_valid(pfi_packed_text(packed)))
+        return instantiate_in_general(call);
+    memcpy(name, packed->via.str.ptr, packed->via.str.size);
+    name[packed->via.str.size] = '\0';
+    PFI_TRY(pfi_reply_reserve(call, 1, PFI_PACKED_HANDLE_SIZE));
+    const pfi_served_world *home = call->service->worlds.items;
+    size_t own_limit = pfi_world_restrain(call->service, home->world);
+    pf_object root = pf_instantiate(home->world, name, NULL);
+    home->world->max_objects = own_limit;
+    if (!root.id)
+        return pfi_failure();
+    pfi_write_handles(call->result, home, &root, 1);
+    return PF_OK;
+}
+
+pf_status pfi_method_clone(pfi_call *call) {
+    pfi_target source = {0};
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &source));
+    spawn_order order = {.parent.home = source.home};
+    PFI_TRY(pfi_option_flag(call, "shallow", &order.desc.shallow));
+    PFI_TRY(take_order(call, &order));
+    return carry_out(call, &order, NULL, source.object);
+}
+
+pf_status pfi_method_get(pfi_call *call) {
+    pfi_target root = {0};
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
+    return pfi_write_tree(call, root.home->world, root.object, root.home);
+}
+
+pf_status pfi_method_set(pfi_call *call) {
+    pfi_target root = {0};
+    size_t budget = PFI_VALUE_BUDGET;
+    const msgpack_object *what = call->arguments[1];
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
+    if (what->type == MSGPACK_OBJECT_MAP)
+        return pfi_assign_all(call, root, &what->via.map, &budget);
+    if (what->type != MSGPACK_OBJECT_STR)
+        return pfi_fail_kind("what to set", "a key or a map", what);
+    msgpack_object_kv pair = {*what, *call->arguments[2]};
+    return pfi_assign_all(call, root, &(msgpack_object_map){1, &pair}, &budget);
+}
+
+pf_status pfi_method_attach(pfi_call *call) {
+    pfi_target moved = {0};
+    bool keep_world = false;
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &moved));
+    pfi_target parent = {.home = moved.home}, sibling = parent;
+    PFI_TRY(pfi_take_target(call, call->arguments[1], "the parent", &parent));
+    PFI_TRY(pfi_take_target(call, pfi_option(call, "before"), "the sibling", &sibling));
+    PFI_TRY(pfi_option_flag(call, "keep_world", &keep_world));
+    pf_world *world = moved.home->world;
+    pf_attach_mode mode = keep_world ? PF_KEEP_WORLD : PF_KEEP_LOCAL;
+    if (!sibling.object.id)
+        return parent.object.id ? pf_attach(world, moved.object, parent.object, mode)
+                                : pf_detach(world, moved.object, mode);
+    if (parent.object.id && pf_parent(world, sibling.object).id != parent.object.id)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the object in 'before' is not a child of the parent");
+    return pf_attach_before(world, moved.object, sibling.object, mode);
+}
+
+pf_status pfi_method_destroy(pfi_call *call) {
+    const msgpack_object *packed = call->arguments[0];
+    pfi_target single = {0}, *targets = &single;
+    size_t count = 1;
+    if (packed->type == MSGPACK_OBJECT_ARRAY) {
+        count = packed->via.array.size;
+        packed = packed->via.array.ptr;
+    }
+    if (count > 1)
+        targets = pfi_arena_allocate(&call->arena, count, sizeof *targets);
+    if (!targets)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        pf_status status = pfi_take_target(call, &packed[i], "the object", &targets[i]);
+        if (status != PF_OK && count > 1)
+            pfi_error_context("element %zu", i);
+        PFI_TRY(status);
+        PFI_TRY(pfi_world_check_thawed(targets[i].home->world));
+    }
+    /* One may have gone with an earlier one. */
+    for (size_t i = 0; i < count; i++)
+        if (pf_alive(targets[i].home->world, targets[i].object))
+            PFI_TRY(pf_destroy(targets[i].home->world, targets[i].object));
+    return PF_OK;
+}
+
+pf_status pfi_method_find(pfi_call *call) {
+    pfi_target from = {0};
+    const char *path = NULL;
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &from));
+    PFI_TRY(pfi_take_text(call, call->arguments[1], "the path", &path));
+    pf_object found = pf_find(from.home->world, from.object, path);
+    if (!found.id)
+        return pfi_failure();
+    pfi_write_ticket(call->result, PFI_HANDLE_LETTER, from.home, found.id);
+    return PF_OK;
+}
+
+static pf_status take_types(pfi_call *call, pf_world *world, pf_query_desc *desc) {
+    const msgpack_object *names = call->arguments[0];
+    if (!names)
+        return PF_OK;
+    if (names->type != MSGPACK_OBJECT_ARRAY)
+        return pfi_fail_kind("the types", "an array of names", names);
+    if (names->via.array.size > PF_QUERY_MAX_TYPES)
+        return PFI_FAIL(PF_ERROR_LIMIT, "a query takes at most %d types", PF_QUERY_MAX_TYPES);
+    pfi_world_sync(world);
+    for (uint32_t i = 0; i < names->via.array.size; i++) {
+        const char *name = NULL;
+        PFI_TRY(pfi_take_text(call, &names->via.array.ptr[i], "a type's name", &name));
+        const pfi_type *type = pfi_schema_component_named(world->schema, pfi_text_of(name));
+        if (!type)
+            return pfi_failure();
+        desc->types[i] = type->id;
+    }
+    return PF_OK;
+}
+
+/* A query goes in order of index, which an object keeps for life. So a cursor is the index of the
+ * first match that did not fit. */
+static pf_status write_page(pfi_call *call, const pfi_served_world *home, pf_query *query,
+                            size_t limit) {
+    PFI_ARRAY(pf_object) found = {0};
+    pf_status status = PF_OK;
+    while (status == PF_OK && found.count <= limit && pf_query_next(query))
+        for (size_t row = 0; status == PF_OK && row < query->count && found.count <= limit; row++)
+            status = PFI_PUSH(call->service->allocator, &found, pf_query_object(query, row));
+    bool more = found.count > limit;
+    msgpack_pack_map(&call->result->packer, 2);
+    pfi_write_word(call->result, "handles");
+    pfi_write_handles(call->result, home, found.items, found.count - more);
+    pfi_write_word(call->result, "cursor");
+    if (more)
+        pfi_write_ticket(call->result, PFI_CURSOR_LETTER, home, pfi_index(found.items[limit]));
+    else
+        msgpack_pack_nil(&call->result->packer);
+    PFI_ARRAY_FREE(call->service->allocator, &found);
+    return status;
+}
+
+pf_status pfi_method_query(pfi_call *call) {
+    const msgpack_object *cursor = pfi_option(call, "cursor");
+    pfi_served_world *home = NULL;
+    pf_query_desc desc = {0};
+    size_t limit = DEFAULT_PAGE;
+    uint64_t first = 0;
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &home));
+    if (cursor)
+        PFI_TRY(pfi_take_ticket(call, cursor, PFI_CURSOR_LETTER, "the cursor", &home, &first));
+    home = home ? home : call->service->worlds.items;
+    PFI_TRY(take_types(call, home->world, &desc));
+    PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
+    PFI_TRY(pfi_option_count(call, "limit", &limit));
+    if (limit == 0)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "limit must be at least 1");
+    PFI_TRY(pfi_reply_check(call, 1, PAGE_FRAME_SIZE + PFI_PACKED_HANDLE_SIZE));
+    size_t room = (call->service->limits.reply_size - PAGE_FRAME_SIZE) / PFI_PACKED_HANDLE_SIZE;
+    pf_query query;
+    PFI_TRY(pf_query_begin(&query, home->world, &desc));
+    query.private_next = (uint32_t)first;
+    pf_status status = write_page(call, home, &query, limit < room ? limit : room);
+    pf_query_end(&query);
+    return status;
+}

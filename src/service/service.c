@@ -1,0 +1,210 @@
+/* A service's life, and finding and running the method that a request names. */
+#include "service/methods.h"
+
+#include "store/store.h"
+
+#include <uv.h>
+
+#define MAX_OPTIONS 5
+#define MAX_HEADER_SIZE 5
+
+typedef struct method_entry {
+    pfi_text name;
+    pfi_method *run;
+    const char *usage;
+    uint32_t required, allowed; /* arguments, without the options */
+    const char *options[MAX_OPTIONS + 1];
+} method_entry;
+
+static pf_status ping(pfi_call *call) {
+    (void)call;
+    return PF_OK;
+}
+
+static pf_status subscribe(pfi_call *call) {
+    call->caller->subscribed = true;
+    return PF_OK;
+}
+
+static pf_status unsubscribe(pfi_call *call) {
+    call->caller->subscribed = false;
+    return PF_OK;
+}
+
+/* clang-format off */
+#define PLAIN(name) {#name, sizeof #name - 1}, name
+#define METHOD(name) {#name, sizeof #name - 1}, pfi_method_##name
+
+static const method_entry methods[] = {
+    {PLAIN(ping), "", 0, 0, {0}},
+    {METHOD(instantiate), "name, options", 1, 1, {"count", "strategy", "parent", "world", "values"}},
+    {METHOD(destroy), "handle or handles", 1, 1, {0}},
+    {METHOD(get), "handle", 1, 1, {0}},
+    {METHOD(set), "handle, key, value or handle, values", 2, 2, {0}},
+    {METHOD(clone), "handle, options", 1, 1, {"count", "strategy", "parent", "shallow"}},
+    {METHOD(attach), "handle, parent, options", 1, 2, {"keep_world", "before"}},
+    {METHOD(find), "handle, path", 2, 2, {0}},
+    {METHOD(query), "types, options", 0, 1, {"world", "limit", "cursor", "include_inactive"}},
+    {METHOD(step), "seconds, options", 1, 1, {"world", "count"}},
+    {METHOD(list), "", 0, 0, {0}},
+    {METHOD(types), "", 0, 0, {0}},
+    {METHOD(get_prefab), "name, options", 1, 1, {"yaml"}},
+    {METHOD(put_prefab), "name, content", 2, 2, {0}},
+    {METHOD(capture), "handle, name, options", 2, 2, {"variant"}},
+    {METHOD(worlds), "", 0, 0, {0}},
+    {METHOD(create_world), "name", 1, 1, {0}},
+    {METHOD(drop_world), "name", 1, 1, {0}},
+    {METHOD(save_world), "world, save", 0, 2, {0}},
+    {METHOD(load_world), "world, save, options", 0, 2, {"parent", "skip_missing"}},
+    {METHOD(stats), "", 0, 0, {0}},
+    {PLAIN(subscribe), "", 0, 0, {0}},
+    {PLAIN(unsubscribe), "", 0, 0, {0}},
+};
+/* clang-format on */
+
+static pf_status start(pfi_service *service, const pf_server_desc *desc) {
+    if (desc->world && pf_world_store(desc->world) != service->store)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the world is another store's");
+    if (desc->folder) {
+        service->folder = pfi_duplicate(service->allocator, desc->folder, strlen(desc->folder));
+        if (!service->folder)
+            return PF_ERROR_MEMORY;
+    }
+    /* Identities need only differ from those of other servers, so the clock will do at a pinch. */
+    if (uv_random(NULL, NULL, &service->next_identity, sizeof service->next_identity, 0, NULL) < 0)
+        service->next_identity = pfi_hash_word(uv_hrtime());
+    return pfi_worlds_add(service, "main", desc->world);
+}
+
+pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
+                                pfi_transport transport) {
+    if (!store || !desc) {
+        (void)PFI_FAIL_NULL(store ? "desc" : "store");
+        return NULL;
+    }
+    pfi_service *service = pfi_allocate(&store->registry.allocator, sizeof *service);
+    if (!service)
+        return NULL;
+    *service = (pfi_service){.store = store,
+                             .allocator = &store->registry.allocator,
+                             .limits = desc->limits,
+                             .read_only = desc->read_only,
+                             .transport = transport};
+    if (start(service, desc) == PF_OK)
+        return service;
+    pfi_service_destroy(service);
+    return NULL;
+}
+
+void pfi_service_destroy(pfi_service *service) {
+    if (!service)
+        return;
+    for (size_t i = 0; i < service->worlds.count; i++)
+        if (service->worlds.items[i].owned)
+            pf_world_destroy(service->worlds.items[i].world);
+    PFI_ARRAY_FREE(service->allocator, &service->worlds);
+    pfi_release(service->allocator, service->folder);
+    pfi_release(service->allocator, service);
+}
+
+pf_status pfi_reply_check(const pfi_call *call, size_t count, size_t item_size) {
+    size_t limit = call->service->limits.reply_size;
+    size_t used = call->result->bytes.count - call->start;
+    if (used <= limit &&
+        (count <= 1 ? count * item_size <= limit - used : count <= (limit - used) / item_size))
+        return call->result->status;
+    return PFI_FAIL(PF_ERROR_LIMIT, "the reply would be larger than the limit of %zu bytes",
+                    limit);
+}
+
+pf_status pfi_reply_reserve(pfi_call *call, size_t count, size_t item_size) {
+    PFI_TRY(pfi_reply_check(call, count, item_size));
+    size_t size = count * item_size + MAX_HEADER_SIZE;
+    PFI_TRY(pfi_reply_check(call, 1, size));
+    /* A writer grows when it would be exactly full. */
+    return PFI_RESERVE(call->result->allocator, &call->result->bytes, size + 1);
+}
+
+PFI_COLD static pf_status fail_method(pfi_text name) {
+    name.length = pfi_text_valid_length(name);
+    pfi_nearest nearest = {.wanted = name};
+    for (size_t i = 0; i < PFI_COUNT_OF(methods); i++)
+        pfi_nearest_offer(&nearest, methods[i].name);
+    return PFI_FAIL(PF_ERROR_METHOD, "unknown method '%.*s'%s", PFI_SHOW(name),
+                    pfi_nearest_hint(&nearest));
+}
+
+static pf_status check_option(pfi_call *call, const method_entry *method,
+                              const msgpack_object *key, unsigned *seen) {
+    const char *name = NULL;
+    PFI_TRY(pfi_take_text(call, key, "an option's name", &name));
+    for (unsigned i = 0; method->options[i]; i++) {
+        if (strcmp(name, method->options[i]) != 0)
+            continue;
+        if (*seen & 1U << i)
+            return PFI_FAIL(PF_ERROR_ARGUMENT, "the option '%s' is given twice", name);
+        *seen |= 1U << i;
+        return PF_OK;
+    }
+    pfi_nearest nearest = {.wanted = pfi_text_of(name)};
+    for (const char *const *known = method->options; *known; known++)
+        pfi_nearest_offer(&nearest, pfi_text_of(*known));
+    return PFI_FAIL(PF_ERROR_ARGUMENT, "unknown option '%.*s' of %s%s", PFI_SHOW(nearest.wanted),
+                    method->name.data, pfi_nearest_hint(&nearest));
+}
+
+static pf_status sort_arguments(pfi_call *call, const method_entry *method,
+                                const msgpack_object_array *params) {
+    const msgpack_object *given = params->ptr;
+    uint32_t count = params->size, required = method->required, allowed = method->allowed;
+    /* After a key comes a value, which may well be nil or a map. */
+    if (method->run == pfi_method_set && count > 1 && given[1].type == MSGPACK_OBJECT_STR)
+        required = allowed = 3;
+    while (count > required && given[count - 1].type == MSGPACK_OBJECT_NIL)
+        count--;
+    if (count > required && given[count - 1].type == MSGPACK_OBJECT_MAP)
+        call->options = &given[--count];
+    if (count == allowed + 1 && method->options[0] && !call->options)
+        return pfi_fail_kind("the options", "a map", &given[allowed]);
+    if (count < required || count > allowed)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "too %s arguments for %s(%s)",
+                        count < required ? "few" : "many", method->name.data, method->usage);
+    for (uint32_t i = 0; i < count; i++)
+        if (i < required || given[i].type != MSGPACK_OBJECT_NIL)
+            call->arguments[i] = &given[i];
+    unsigned seen = 0;
+    for (uint32_t i = 0; call->options && i < call->options->via.map.size; i++)
+        PFI_TRY(check_option(call, method, &call->options->via.map.ptr[i].key, &seen));
+    return PF_OK;
+}
+
+static pf_status run(pfi_call *call, const method_entry *method, const msgpack_object *params) {
+    pfi_writer *result = call->result;
+    if (params->type != MSGPACK_OBJECT_ARRAY)
+        return pfi_fail_kind("the parameters", "an array", params);
+    PFI_TRY(sort_arguments(call, method, &params->via.array));
+    /* So that nil can be written once a method has changed something. */
+    PFI_TRY(result->status);
+    PFI_TRY(PFI_RESERVE(result->allocator, &result->bytes, 2));
+    PFI_TRY(method->run(call));
+    if (result->bytes.count == call->start)
+        msgpack_pack_nil(PFI_PACKER(result));
+    return pfi_reply_check(call, 0, 0);
+}
+
+pf_status pfi_service_call(pfi_service *service, pfi_caller *caller, pfi_text method,
+                           const msgpack_object *params, pfi_writer *result) {
+    const method_entry *entry = methods;
+    while (!pfi_text_equal(entry->name, method))
+        if (++entry == methods + PFI_COUNT_OF(methods))
+            return fail_method(method);
+    pfi_call call = {.service = service,
+                     .caller = caller,
+                     .result = result,
+                     .start = result->bytes.count,
+                     .arena = {.allocator = service->allocator}};
+    pf_status status = run(&call, entry, params);
+    if (call.arena.blocks)
+        pfi_arena_free(&call.arena);
+    return status;
+}
