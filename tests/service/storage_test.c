@@ -1,0 +1,155 @@
+/* The methods that write into the store's folder, called with no transport. */
+#include "support/calls.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define REFUSED(method, params, status, words)                                                    \
+    ASSERT_FAILS(service_call(it, method, params), status, words)
+
+static const char *path_in(const test_service *it, const char *name) {
+    static char path[1024];
+    snprintf(path, sizeof path, "%s/%s", it->folder.path, name);
+    return path;
+}
+
+/* What a new process would find. */
+static void assert_folder_has(const test_service *it, size_t prefabs, size_t ace_objects) {
+    pf_store *store = pf_store_create(NULL);
+    ASSERT_OK(pf_store_load(store, it->folder.path));
+    ck_assert_uint_eq(pf_store_prefabs(store, NULL, 0), prefabs);
+    pf_blueprint *ace = pf_prefab_open(pf_store_find_prefab(store, "ace"));
+    ck_assert_uint_eq(pf_blueprint_count(ace), ace_objects);
+    pf_blueprint_close(ace);
+    pf_store_destroy(store);
+}
+
+START_TEST(a_put_is_stored_merged_and_announced) {
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'ace'", "[$0]");
+    service_expect(it, "put_prefab", "'ace','prefab: ship\nchildren: [{name: Fin}]'", "null");
+    ck_assert_str_eq(it->news, "[2,'reloaded',[{'prefabs':['ace']}]]");
+    service_expect(it, "find", "$0,'Fin'", "$1");
+    service_expect(
+        it, "put_prefab",
+        "'a/b',{'name':'010','components':{'Pilot':{'note':{'$ref':'.'}},'Sprite':{'layer':2.0}}}",
+        "null");
+    ASSERT_OK(service_call(it, "get_prefab", "'a/b'"));
+    ASSERT_HAS(it->result, "{'name':'010'");
+    ASSERT_HAS(it->result, "'note':{'ref':0}");
+    service_expect(it, "put_prefab", "'empty',{}", "null");
+    assert_folder_has(it, 5, 3);
+
+    it->news[0] = '\0';
+    pfi_service_announce(it->service, &(pf_load_event){.kind = PF_LOAD_DONE});
+    pfi_service_announce(it->service, &(pf_load_event){.kind = PF_LOAD_FAILED,
+                                                       .error = {PF_ERROR_TYPE, "m", "f", 1, 2}});
+    ck_assert_str_eq(it->news, "[2,'reload_failed',[{'code':'wrong_type','message':'m','file':'f',"
+                               "'line':1,'column':2}]]");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_put_follows_a_change_of_types) {
+    test_service *it = service_open();
+    ASSERT_OK(
+        LOAD_FILES(it->store, "more.types.yaml", "Tag: {fields: {}}", "top.prefab.yaml", "{}"));
+    service_expect(it, "put_prefab", "'new','components: {Tag: }'", "null");
+    service_expect(it, "instantiate", "'new'", "[$0]");
+    REFUSED("put_prefab", "'top','{}'", PF_ERROR_EXISTS, "layer above");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_refused_put_leaves_no_trace) {
+    test_service *it = service_open();
+    REFUSED("put_prefab", "'x/new','name: a\ncomponents: {Moton: }'", PF_ERROR_NOT_FOUND,
+            "Motion");
+    ck_assert_int_eq(pf_last_error()->line, 2);
+    ck_assert_int_eq(pf_last_error()->column, 14);
+    REFUSED("put_prefab", "'new','prefab: nothing'", PF_ERROR_NOT_FOUND, "nothing");
+    REFUSED("put_prefab", "'ship','prefab: ace'", PF_ERROR_CYCLE, "ace");
+    REFUSED("put_prefab", "'new','aliases: [ship]'", PF_ERROR_EXISTS, "ship");
+    service_expect(it, "put_prefab",
+                   "'user','prefab: ship\ncomponents: {Pilot: {eye: Gun:Sprite}}'", "null");
+    REFUSED("put_prefab", "'ship','children: [{name: Gun}, {name: Gun}]'", PF_ERROR_AMBIGUOUS,
+            "Gun");
+    ck_assert_str_eq(it->news, "");
+    ck_assert_int_ne(access(path_in(it, "x"), F_OK), 0);
+    assert_folder_has(it, 4, 2);
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_name_stays_in_the_folder_and_clashes_with_none) {
+    test_service *it = service_open();
+    test_folder other = folder_create();
+    REFUSED("put_prefab", "'a/../b','{}'", PF_ERROR_ARGUMENT, "dot");
+    REFUSED("put_prefab", "'/a','{}'", PF_ERROR_ARGUMENT, "slash");
+    REFUSED("put_prefab", "'.saves/a','{}'", PF_ERROR_ARGUMENT, "dot");
+    REFUSED("save_world", "'main','a/b'", PF_ERROR_ARGUMENT, "slash");
+    folder_write(&it->folder, "sub/unloaded.prefab.yaml", "{}");
+    REFUSED("put_prefab", "'sub/Unloaded','{}'", PF_ERROR_EXISTS, "case");
+    REFUSED("put_prefab", "'Sub/a','{}'", PF_ERROR_EXISTS, "case");
+    ck_assert_int_eq(symlink(other.path, path_in(it, "out")), 0);
+    ck_assert_int_eq(symlink(other.path, path_in(it, ".saves")), 0);
+    REFUSED("put_prefab", "'out/a','{}'", PF_ERROR_DENIED, "link");
+    REFUSED("save_world", "", PF_ERROR_DENIED, "link");
+    ck_assert_int_eq(rmdir(other.path), 0);
+    service_close(it);
+}
+END_TEST
+
+START_TEST(captures_and_saves_outlast_the_server) {
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'ship',{'values':{'Pilot.items':['x']}}", "[$0]");
+    service_expect(it, "capture", "$0,'mine',{'variant':true}", "null");
+    ASSERT_HAS(it->news, "['mine']");
+    ASSERT_OK(service_call(it, "get_prefab", "'mine',{'yaml':true}"));
+    ASSERT_HAS(it->result, "prefab: ship");
+    service_expect(it, "save_world", "'main','slot'", "null");
+    assert_folder_has(it, 4, 2);
+
+    service_restart(it, (pf_server_desc){.read_only = true});
+    service_expect(it, "load_world", "'main','slot'", "{'roots':[$1],'skipped':[]}");
+    ASSERT_OK(service_call(it, "get", "$1"));
+    ASSERT_HAS(it->result, "'items':['x']");
+    REFUSED("load_world", "'main'", PF_ERROR_NOT_FOUND, "unknown save 'main'");
+    REFUSED("put_prefab", "'a','{}'", PF_ERROR_DENIED, "read-only");
+    REFUSED("capture", "$1,'a'", PF_ERROR_DENIED, "read-only");
+    REFUSED("save_world", "'main'", PF_ERROR_DENIED, "read-only");
+    ASSERT_OK(pf_store_unload_prefab(pf_store_find_prefab(it->store, "ship")));
+    service_expect(it, "load_world", "null,'slot',{'skip_missing':true}",
+                   "{'roots':[],'skipped':[{'prefab':'ship','name':'ship'}]}");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_put_without_memory_leaves_the_folder_and_store) {
+    test_service *it = service_open();
+    const char *params = _i ? "'ace',{'name':'a'}" : "'new','{}'";
+    for (size_t attempt = 1;; attempt++) {
+        it->memory.fail_at = it->memory.calls + attempt;
+        pf_status status = service_call(it, "put_prefab", params);
+        it->memory.fail_at = 0;
+        if (status == PF_OK)
+            break;
+        ck_assert_int_eq(status, PF_ERROR_MEMORY);
+        assert_folder_has(it, 3, 2);
+        service_expect(it, "list", "",
+                       "[{'name':'ace','objects':2},{'name':'bullet','objects':1},{'name':'ship','"
+                       "objects':2}]");
+    }
+    assert_folder_has(it, _i ? 3 : 4, _i ? 1 : 2);
+    service_close(it);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_put_is_stored_merged_and_announced);
+    tcase_add_test(tests, a_put_follows_a_change_of_types);
+    tcase_add_test(tests, a_refused_put_leaves_no_trace);
+    tcase_add_test(tests, a_name_stays_in_the_folder_and_clashes_with_none);
+    tcase_add_test(tests, captures_and_saves_outlast_the_server);
+    tcase_add_loop_test(tests, a_put_without_memory_leaves_the_folder_and_store, 0, 2);
+}
