@@ -1,6 +1,7 @@
 """The clients that we ship: `prefab call`, the Python example, and the benchmark's."""
 import json
 import pathlib
+import re
 import socket
 import subprocess
 import sys
@@ -69,7 +70,9 @@ class AgainstTheServer(ServiceTest):
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertRegex(result.stdout, r"clients at once +5\b")
         self.assertRegex(result.stdout, r"their errors +0(\.0+)?\s")
-        self.assertRegex(result.stdout, r"growth of the server's memory +0(\.0+)?\s")
+        # A connection keeps two buffers of up to 8 KiB, as the timing of its reads has it.
+        growth = re.search(r"growth of the server's memory +(\S+) kB", result.stdout)
+        self.assertLess(float(growth[1]), 20, "kB, over 10,000 pairs")
 
 
 class AgainstAStandIn(ServiceTest):
