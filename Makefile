@@ -6,6 +6,8 @@
 #   make install  installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
 #   make dist     archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
 #   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
+#   make check-corpus CORPUS=DIR  imports each project in DIR/ENGINE/PROJECT and checks the result
+#   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
 #   make lint     checks all code with clang-format, clang-tidy, flake8 and mypy
 #   make format   formats all code
 #   make clean    removes $(BUILD)
@@ -68,7 +70,7 @@ SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 say = $(if $(V)$(SILENT),,@echo '$(1) $(2)' && )
 quote = '$(subst ','\'',$(1))'
 
-.PHONY: all install uninstall dist run bench-peers test lint format clean packages
+.PHONY: all install uninstall dist run bench-peers check-corpus bench-corpus test lint format clean packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so $(BUILD)/libprefab-runtime.a
@@ -87,6 +89,11 @@ run: all
 
 bench-peers: $(BUILD)/prefab-peers
 	$< bench $(BENCH_FLAGS)
+
+check-corpus bench-corpus: $(BUILD)/prefab
+	@[ -n $(call quote,$(CORPUS)) ] || { echo 'Give the folder as CORPUS=DIR.' >&2; exit 2; }
+	@$(PYTHON) -B tests/corpus/corpus.py $(if $(filter bench-corpus,$@),--bench $(BENCH_FLAGS)) \
+		$< $(call quote,$(CORPUS))
 
 # EnTT comes from conda-forge, unless ENTT names a copy.
 ENTT ?= $(BUILD)/entt/include
@@ -118,7 +125,7 @@ test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,
 lint: packages
 	@$(PYTHON) -m flake8 --max-line-length 100 $(wildcard docs/examples/*.py tests/*/*.py)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --no-error-summary \
-		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py)
+		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py) tests/corpus/corpus.py
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
 		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) -fno-caret-diagnostics
