@@ -1,0 +1,149 @@
+/* A Godot project: its folder, the files that its paths and uids name, and the importer's index.
+ */
+#include "import/godot_scene.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+typedef struct slot {
+    const void *scope;
+    pfi_text name;
+    void *item;
+} slot;
+
+static uint64_t hash_of(const slot *key) {
+    return pfi_hash_word(pfi_hash_bytes(key->name.data, key->name.length) + (uintptr_t)key->scope);
+}
+
+static bool slot_matches(const void *item, const void *wanted) {
+    const slot *own = item, *key = wanted;
+    return own->scope == key->scope && pfi_text_equal(own->name, key->name);
+}
+
+static slot *find_slot(const godot_importer *importer, const slot *key) {
+    return pfi_table_find(&importer->index, hash_of(key), slot_matches, key);
+}
+
+void *godot_lookup(const godot_importer *importer, const void *scope, pfi_text name) {
+    const slot *found = name.data ? find_slot(importer, &(slot){scope, name, NULL}) : NULL;
+    return found ? found->item : NULL;
+}
+
+void **godot_slot(godot_importer *importer, const void *scope, pfi_text name) {
+    slot *found = find_slot(importer, &(slot){scope, name, NULL});
+    if (!found) {
+        found = import_allocate(importer->job, 1, sizeof *found + name.length);
+        *found = (slot){scope, {memcpy(found + 1, name.data, name.length), name.length}, NULL};
+        (void)pfi_table_insert(import_allocator(), &importer->index, hash_of(found), found);
+    }
+    return &found->item;
+}
+
+/* Not through import_format_text, as a file's name need not be UTF-8. */
+static char *join(import *job, pfi_text folder, pfi_text name) {
+    char *path = import_allocate(job, folder.length + name.length + 2, 1);
+    memcpy(path, folder.data, folder.length);
+    path[folder.length] = '/';
+    memcpy(path + folder.length + 1, name.data, name.length);
+    return path;
+}
+
+static pfi_text folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (pfi_text){path, (size_t)(slash - path)} : pfi_text_of(".");
+}
+
+const char *godot_project_of(import *job, const char *path) {
+    struct stat below = {0}, status;
+    char *folder = join(job, folder_of(path), pfi_text_of("."));
+    /* The top folder is its own parent. */
+    while (stat(folder, &status) == 0 &&
+           (status.st_ino != below.st_ino || status.st_dev != below.st_dev)) {
+        below = status;
+        if (stat(join(job, pfi_text_of(folder), pfi_text_of("project.godot")), &status) == 0)
+            return folder;
+        folder = join(job, pfi_text_of(folder), pfi_text_of(".."));
+    }
+    return NULL;
+}
+
+static bool take_prefix(pfi_text *text, const char *prefix) {
+    size_t length = strlen(prefix);
+    if (text->length < length || memcmp(text->data, prefix, length) != 0)
+        return false;
+    *text = (pfi_text){text->data + length, text->length - length};
+    return true;
+}
+
+typedef struct uid_survey {
+    godot_importer *importer;
+    const void *scope;
+} uid_survey;
+
+/* Reads only the heading, and leaves a faulty file to be reported when it is imported. */
+static void note_uid(void *context, const char *path) {
+    const uid_survey *survey = context;
+    char heading[512] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return;
+    heading[fread(heading, 1, sizeof heading - 1, file)] = '\0';
+    fclose(file);
+    heading[strcspn(heading, "]")] = '\0';
+    const char *uid = strstr(heading, "uid://");
+    if (!uid)
+        return;
+    void **known =
+        godot_slot(survey->importer, survey->scope, (pfi_text){uid, strcspn(uid, "\"")});
+    if (!*known)
+        *known = memcpy(import_allocate(survey->importer->job, strlen(path) + 1, 1), path,
+                        strlen(path));
+}
+
+static const import_file *find_by_uid(godot_scene *scene, pfi_text uid) {
+    godot_importer *importer = scene->importer;
+    struct stat status;
+    if (stat(scene->project, &status) != 0)
+        return NULL;
+    /* A project is surveyed once, however its folder is spelled. */
+    uint64_t identity[] = {(uint64_t)status.st_dev, (uint64_t)status.st_ino};
+    void **project = godot_slot(importer, importer, (pfi_text){(char *)identity, sizeof identity});
+    if (!*project) {
+        *project = scene;
+        import_each_file(importer->job, scene->project, ".tscn", note_uid,
+                         &(uid_survey){importer, project});
+    }
+    const char *path = godot_lookup(importer, project, uid);
+    return path ? import_require(importer->job, path) : NULL;
+}
+
+static void locate(godot_scene *scene, godot_resource *resource, pfi_text uid) {
+    import *job = scene->importer->job;
+    pfi_text path = resource->path;
+    if (take_prefix(&path, "uid://"))
+        uid = resource->path;
+    else if (take_prefix(&path, "res://"))
+        resource->file = import_require(job, join(job, pfi_text_of(scene->project), path));
+    else
+        resource->file = import_require(job, join(job, folder_of(scene->file->path), path));
+    if (!resource->file && uid.data)
+        resource->file = find_by_uid(scene, uid);
+}
+
+void godot_locate(godot_scene *scene, godot_resource *resource) {
+    if (resource->located)
+        return;
+    resource->located = true;
+    const godot_property *heading = resource->section->heading;
+    pfi_text uid = godot_find_text(heading, "uid"), path = godot_find_text(heading, "path");
+    pfi_text type = godot_find_text(heading, "type");
+    resource->path = path.data ? path : uid;
+    if (!type.data || pfi_text_is(type, "PackedScene"))
+        locate(scene, resource, uid);
+}
+
+godot_resource godot_locate_path(godot_scene *scene, pfi_text path) {
+    godot_resource resource = {.path = path};
+    locate(scene, &resource, (pfi_text){0});
+    return resource;
+}
