@@ -109,6 +109,8 @@ static void place_node(scene_builder *scene, size_t index, size_t parent) {
     placement.entry = import_add_entry(document->job, scene->prefab, above);
     if (placement.name.length > 0)
         placement.entry->name = import_copy(document->job, placement.name);
+    else
+        placement.name = pfi_text_of("");
     document->nodes[index].prefab = scene->prefab;
     (void)PFI_PUSH(import_allocator(), &scene->placed, placement);
 }

@@ -29,7 +29,7 @@ static bool tally_matches(const void *item, const void *key) {
 
 static size_t *count_of(tallies *seen, size_t scope, pfi_text text) {
     tally key = {.text = text, .scope = scope};
-    uint64_t hash = pfi_hash_bytes(text.data ? text.data : "", text.length) ^ pfi_hash_word(scope);
+    uint64_t hash = pfi_hash_bytes(text.data, text.length) ^ pfi_hash_word(scope);
     tally *found = pfi_table_find(&seen->table, hash, tally_matches, &key);
     if (!found) {
         found = pfi_arena_allocate(&seen->arena, 1, sizeof *found);

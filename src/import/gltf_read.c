@@ -46,7 +46,7 @@ static bool unwrap_binary(import *job, pfi_place place, pfi_text *content) {
 }
 
 static void append(characters *output, pfi_text text) {
-    if (PFI_RESERVE(import_allocator(), output, text.length) != PF_OK)
+    if (PFI_RESERVE(import_allocator(), output, text.length) != PF_OK || !output->items)
         return;
     memcpy(output->items + output->count, text.data, text.length);
     output->count += text.length;
@@ -116,7 +116,7 @@ static json_t *parse(import *job, pfi_place place, pfi_text text) {
         return NULL;
     }
     json_error_t error;
-    json_t *json = json_loadb(text.data ? text.data : "", text.length, JSON_ALLOW_NUL, &error);
+    json_t *json = json_loadb(text.data, text.length, JSON_ALLOW_NUL, &error);
     if (!json && json_error_code(&error) == json_error_numeric_overflow) {
         characters respelled = respell_integers(text);
         json = json_loadb(respelled.items, respelled.count, JSON_ALLOW_NUL, &error);
@@ -133,7 +133,7 @@ static json_t *parse(import *job, pfi_place place, pfi_text text) {
 json_t *gltf_read(import *job, const import_file *file) {
     pfi_arena arena = {.allocator = import_allocator()};
     pfi_place place = {.file = file->path};
-    pfi_text content;
+    pfi_text content = pfi_text_of("");
     json_t *json = NULL;
     if (import_read(job, file->path, &arena, &content) &&
         (!starts_with(content, "glTF") || unwrap_binary(job, place, &content)))
