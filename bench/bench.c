@@ -7,6 +7,7 @@
 #include "bench/suites.h"
 #include "bench/workloads.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -31,22 +32,12 @@ typedef struct bench {
     bench_results results;
     /* For the progress bar: the share of the run that is done, and that the current plan has. */
     double done, share;
-    int shown;
+    cli_progress progress;
 } bench;
 
 static void show_progress(void *user, double done) {
-    enum {
-        WIDTH = 40
-    };
     bench *self = user;
-    int percent = (int)((self->done + self->share * done) * 100);
-    if (percent == self->shown || !isatty(STDERR_FILENO))
-        return;
-    self->shown = percent;
-    char bar[WIDTH + 1] = {0};
-    for (int i = 0; i < WIDTH; i++)
-        bar[i] = i < percent * WIDTH / 100 ? '#' : '.';
-    fprintf(stderr, "\r[%s] %3d%%", bar, percent);
+    cli_progress_show(&self->progress, self->done + self->share * done);
 }
 
 static bool measure(bench *self, bench_workload *workload, size_t objects, bool scaling,
@@ -206,7 +197,7 @@ static bool write_page(const bench_results *results, const char *path) {
 }
 
 int bench_main(int argc, char **argv) {
-    bench self = {.objects = DEFAULT_OBJECTS, .shown = -1};
+    bench self = {.objects = DEFAULT_OBJECTS};
     const char *store = CLI_DEFAULT_STORE, *html = NULL, *suite = "spawn";
     bool json = false;
     cli_words cases = {0};
@@ -247,8 +238,7 @@ int bench_main(int argc, char **argv) {
 
     describe_machine(self.results.machine, sizeof self.results.machine);
     bool measured = run_suites(&self, suite, store, &arguments);
-    if (self.shown >= 0)
-        fputs("\r\033[K", stderr);
+    cli_progress_clear(&self.progress);
     if (!measured)
         status = cli_fail_last_error();
     else

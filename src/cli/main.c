@@ -21,6 +21,7 @@ static const subcommand subcommands[] = {
     {"header", "", "write C structs for the declared types", header_main},
     {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},
     {"pack", "-o FILE", "write the store as one file", pack_main},
+    {"import", "SOURCE", "convert glTF, Godot or Unity files to prefabs", import_main},
     {"serve", "", "serve the store and its worlds over MessagePack-RPC", serve_main},
     {"call", "METHOD", "call a method of a server, with JSON", call_main},
     {"bench", "[NAME...]", "compare the speed of the clone strategies", bench_main},

@@ -6,6 +6,7 @@ int call_main(int argc, char **argv);
 int check_main(int argc, char **argv);
 int graph_main(int argc, char **argv);
 int header_main(int argc, char **argv);
+int import_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int pack_main(int argc, char **argv);
 int serve_main(int argc, char **argv);

@@ -2,11 +2,10 @@
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
+#include "import/destination.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define TYPES_NAME "store"
 
@@ -34,11 +33,6 @@ static bool collect(void *user, const void *bytes, size_t size) {
     return true;
 }
 
-static pf_status give_text(void *user, pf_sink sink) {
-    const planned_file *file = user;
-    return sink.write(sink.user, file->text, file->size) ? PF_OK : PF_ERROR_IO;
-}
-
 static bool has_same_text(const planned_file *file) {
     FILE *stream = fopen(file->path, "rb");
     if (!stream)
@@ -51,36 +45,15 @@ static bool has_same_text(const planned_file *file) {
     return same;
 }
 
-/* A link could lead out of the folder, so none below it is followed. */
-static int check_kind(const char *path, bool is_folder, bool *exists) {
-    struct stat status;
-    *exists = lstat(path, &status) == 0;
-    if (!*exists)
-        return errno == ENOENT ? CLI_SUCCESS
-                               : cli_fail("cannot write '%s': %s", path, strerror(errno));
-    if (S_ISLNK(status.st_mode))
-        return cli_fail("'%s' is a link, and unpack does not write through one", path);
-    if (is_folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
-        return cli_fail("'%s' is in the way: it is not a %s", path,
-                        is_folder ? "folder" : "regular file");
-    return CLI_SUCCESS;
-}
-
 static int check_destination(const plan *all, planned_file *file, bool *needed) {
-    bool exists = true;
-    int status = CLI_SUCCESS;
-    for (char *slash = strchr(file->path + strlen(all->folder) + 1, '/');
-         slash && exists && status == CLI_SUCCESS; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        status = check_kind(file->path, true, &exists);
-        *slash = '/';
-    }
-    if (exists && status == CLI_SUCCESS)
-        status = check_kind(file->path, false, &exists);
-    *needed = status == CLI_SUCCESS && !(exists && has_same_text(file));
+    bool exists;
+    *needed = false;
+    if (destination_check_file(all->folder, file->path, &exists) != PF_OK)
+        return cli_fail_last_error();
+    *needed = !(exists && has_same_text(file));
     if (*needed && exists && !all->force)
         return cli_fail("'%s' exists and is different; --force replaces it", file->path);
-    return status;
+    return CLI_SUCCESS;
 }
 
 static void free_file(planned_file *file) {
@@ -117,24 +90,9 @@ static int write_file(const plan *all, planned_file *file) {
     bool needed;
     int status = check_destination(all, file, &needed);
     if (status == CLI_SUCCESS && needed &&
-        pf_write_file(file->path, give_text, file, &(pf_file_desc){.make_folders = true}) != PF_OK)
+        destination_write(file->path, (pfi_text){file->text, file->size}) != PF_OK)
         return cli_fail_last_error();
     return status;
-}
-
-static int make_folder(const char *folder) {
-    char *path = strdup(folder);
-    if (!path)
-        return cli_fail("out of memory");
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    free(path);
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return cli_fail("cannot make the folder '%s': %s", folder, strerror(errno));
-    return CLI_SUCCESS;
 }
 
 /* A pack may hold values whose type is gone, and the folder may hold other files that clash. */
@@ -153,15 +111,14 @@ static void warn_if_it_does_not_load(const char *folder) {
 
 /* Every file is checked before the first is written, and each refusal is reported. */
 static int unpack(plan *all, pf_store *store, pf_prefab *const *prefabs, size_t count) {
-    struct stat found;
-    if (stat(all->folder, &found) == 0 && !S_ISDIR(found.st_mode))
-        return cli_fail("'%s' is in the way: it is not a folder", all->folder);
+    if (destination_check_folder(all->folder) != PF_OK)
+        return cli_fail_last_error();
     int status = CLI_SUCCESS;
     for (size_t i = 0; i <= count; i++)
         if (plan_file(all, store, i < count ? prefabs[i] : NULL) != CLI_SUCCESS)
             status = CLI_BAD_INPUT;
-    if (status == CLI_SUCCESS)
-        status = make_folder(all->folder);
+    if (status == CLI_SUCCESS && destination_make_folder(all->folder) != PF_OK)
+        status = cli_fail_last_error();
     for (size_t i = 0; i < all->count; i++) {
         if (status == CLI_SUCCESS)
             status = write_file(all, &all->files[i]);

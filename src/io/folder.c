@@ -181,7 +181,7 @@ static unsigned small_letter(unsigned code) {
 }
 
 /* `name` is valid UTF-8, and each of those letters is as long as its capital. */
-static void fold_case(char *name) {
+void pfi_folder_fold_case(char *name) {
     for (uint8_t *at = (uint8_t *)name; *at; at++) {
         if (*at < 0x80) {
             *at = (uint8_t)small_letter(*at);
@@ -223,7 +223,7 @@ static pf_status report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_fa
         char *text = name ? pfi_arena_duplicate(arena, file.name.data, file.name.length) : NULL;
         if (!text)
             return PF_ERROR_MEMORY;
-        fold_case(text);
+        pfi_folder_fold_case(text);
         *name = (folded_name){text, file};
         uint64_t hash = pfi_hash_bytes(text, file.name.length);
         const folded_name *earlier = pfi_table_find(names, hash, folded_matches, text);

@@ -44,6 +44,8 @@ bool pfi_folder_ignores(pfi_text name);
 pfi_file_role pfi_folder_role(pfi_text *name);
 /* Whether `path` is that of this file, however the folder was spelled. */
 bool pfi_folder_same_file(const pfi_listed_file *file, const char *path);
+/* Makes names that clash equal. The name is valid UTF-8, and keeps its length. */
+void pfi_folder_fold_case(char *name);
 void pfi_folder_sort(pfi_file_list *list);
 pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults);
 

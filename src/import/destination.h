@@ -1,0 +1,19 @@
+/* Writing files below a folder and never outside it. A failure sets the last error. */
+#ifndef IMPORT_DESTINATION_H
+#define IMPORT_DESTINATION_H
+
+#include "base/text.h"
+
+#include <prefab/base.h>
+
+/* Fails if something else than a folder is there. */
+pf_status destination_check_folder(const char *folder);
+/* With the folders that lead to it. */
+pf_status destination_make_folder(const char *folder);
+/* `path` is the folder, a slash and more, and is changed only during the call. It fails unless
+ * what exists of it is plain folders and a regular file. */
+pf_status destination_check_file(const char *folder, char *path, bool *exists);
+/* Creates or replaces a file that has been checked. */
+pf_status destination_write(const char *path, pfi_text content);
+
+#endif
