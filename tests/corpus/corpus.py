@@ -112,7 +112,7 @@ def check_repeat(project: Project) -> None:
         again = contents(project.work / 'again')
         changed = sorted(path for path in {*first, *again} if first.get(path) != again.get(path))
         if changed:
-            raise Failure(f'{len(changed)} files differ, such as {changed[0]}')
+            raise Failure(f'{len(changed)} of the files differ, first {changed[0]}')
 
 
 def check_store(project: Project) -> None:
@@ -163,6 +163,8 @@ def check_project(project: Project) -> tuple[list[Outcome], dict[str, Optional[S
     prefabs: dict[str, Optional[Shape]] = {}
     outcomes.append(attempt(f'{project.name}: list',
                             lambda: prefabs.update(dict.fromkeys(project.prefabs('store')))))
+    if outcomes[-1][1] is not None:
+        return outcomes, prefabs
     for file in project.files():
         # A file whose name is another's but for the extension may keep the extension.
         names = [name for name in (file, os.path.splitext(file)[0]) if name in prefabs]
