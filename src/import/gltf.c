@@ -189,7 +189,7 @@ static void leave_out_extension(const gltf_document *document, const char *name)
     if (!name || strcmp(name, GLTF_LIGHTS) == 0)
         return;
     pfi_text what = import_format_text(
-        document->job, "files' uses of the glTF extension %.*s: there is no component for it",
+        document->job, "uses of the glTF extension %.*s, one a file: there is no component for it",
         PFI_SHOW(pfi_text_of(name)));
     leave_out(document, what.data, 1);
 }
