@@ -15,7 +15,7 @@ typedef struct declared {
 
 typedef struct declaring {
     import *job;
-    const pfi_schema *others;
+    const pfi_schema *present;
     PFI_ARRAY(declared) all;
 } declaring;
 
@@ -35,6 +35,10 @@ static pfi_text safe_type_name(import *job, pfi_text wanted) {
     return name;
 }
 
+static bool is_former(const import *job, pfi_text name) {
+    return import_find(job, &job->sets.former_types, name) != NULL;
+}
+
 static bool default_of(const pfi_schema *schema, const pfi_type *type, const pfi_field *field) {
     return field->type->kind == PFI_KIND_BOOL &&
            ((const char *)schema->defaults[type->id])[field->offset];
@@ -47,7 +51,7 @@ static bool can_share(const declaring *work, const import_shape *shape, const pf
         const import_shape *given = shape->fields.items[i];
         const pfi_field *field = pfi_type_field(other, given->name);
         if (given->defaults_to_true && field->type->kind == PFI_KIND_BOOL &&
-            !default_of(work->others, other, field))
+            !default_of(work->present, other, field))
             return false;
     }
     return true;
@@ -66,7 +70,7 @@ static pfi_text claim(declaring *work, pfi_text wanted, import_shape *shape,
         if (import_find(job, &job->sets.type_names, name) ||
             (owner && owner != component && owner->shape))
             continue;
-        const pfi_type *other = pfi_schema_find(work->others, name);
+        const pfi_type *other = is_former(job, name) ? NULL : pfi_schema_find(work->present, name);
         if (!other)
             IMPORT_PUSH(job, &work->all, (declared){name, shape, NULL});
         if (!other || (component && can_share(work, shape, other)))
@@ -134,20 +138,22 @@ static void name_components(declaring *work) {
 }
 
 /* Of the former components, which are the structs that no other one holds. */
-static void keep_former(declaring *work, const pfi_schema *former) {
+static void keep_former(declaring *work) {
+    const pfi_schema *former = work->present;
     import *job = work->job;
     bool *held = import_allocate(job, former->count, sizeof *held);
     for (pf_type id = 0; id < former->count; id++) {
         const pfi_type *type = former->types[id];
-        for (uint32_t i = 0; type && i < type->field_count; i++)
-            held[type->fields[i].type->id] = true;
-        if (type && type->element)
-            held[type->element->id] = true;
+        if (!type || !is_former(job, type->name.text))
+            continue;
+        for (uint32_t i = 0; i < type->field_count; i++)
+            for (const pfi_type *inner = type->fields[i].type; inner && !held[inner->id];
+                 inner = inner->element)
+                held[inner->id] = true;
     }
     for (pf_type id = 0; id < former->count; id++) {
         const pfi_type *type = former->types[id];
-        if (!type || held[id] || type->kind != PFI_KIND_STRUCT ||
-            pfi_schema_find(work->others, type->name.text))
+        if (!type || held[id] || !is_former(job, type->name.text))
             continue;
         void **slot = import_slot(job, &job->sets.type_names, type->name.text);
         if (!*slot) {
@@ -188,12 +194,12 @@ static void pack_declaration(pfi_writer *writer, const declared *type) {
     }
 }
 
-void import_declare(import *job, const pfi_schema *others, const pfi_schema *former) {
-    declaring work = {job, others, {0}};
+void import_declare(import *job, const pfi_schema *present, bool widens) {
+    declaring work = {job, present, {0}};
     import_infer(job);
     name_components(&work);
-    if (former)
-        keep_former(&work, former);
+    if (widens)
+        keep_former(&work);
     if (work.all.count)
         qsort(work.all.items, work.all.count, sizeof(declared), compare_declared);
     /* Nested structs join the list on the way. */

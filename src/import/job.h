@@ -57,7 +57,7 @@ typedef struct import_stamp {
 
 /* Only the addresses of these matter: each owns a set of names in the import's index. */
 typedef struct import_sets {
-    char inputs, names, counters, prefabs, types, type_names, omissions, present;
+    char inputs, names, counters, prefabs, types, type_names, omissions, present, former_types;
 } import_sets;
 
 struct import {
@@ -75,6 +75,7 @@ struct import {
     const char *naming_root; /* absolute */
     pfi_text source_name;    /* a folder's ends with a slash */
     const char *current;     /* the file that is being converted */
+    void **states;           /* of each format */
     PFI_ARRAY(import_input *) inputs;
     PFI_ARRAY(import_prefab *) prefabs;
     PFI_ARRAY(import_type *) types;
@@ -133,9 +134,10 @@ bool import_is_origin(import *job, const import_input *input, pfi_text origin);
 
 /* declare.c */
 
-/* Infers and names the types, and packs into the job's writer those that `others` lacks. The
- * declarations in `former`, which may be null, stay valid. */
-void import_declare(import *job, const pfi_schema *others, const pfi_schema *former);
+/* Infers and names the types, and packs into the job's writer those that other files lack.
+ * `present` has all the output folder's types. Those in the set `former_types` are from the file
+ * that is being replaced, and with `widens` they go on taking all that they took. */
+void import_declare(import *job, const pfi_schema *present, bool widens);
 
 /* stored.c: both pack into the job's writer. */
 

@@ -1,6 +1,7 @@
 /* Writing an import's types and prefabs into a folder, beside what is there. */
 #include "import/job.h"
 
+#include "codec/reader.h"
 #include "import/destination.h"
 #include "io/files.h"
 #include "store/declarations.h"
@@ -39,8 +40,8 @@ static pfi_schema *schema_of(output *out, const source_list *sources) {
     return schema;
 }
 
-/* The folder's types files, with or without the import's own. Defaults take a second reading. */
-static pfi_schema *read_types(output *out, bool with_own, source_list *sources) {
+/* All the folder's types. Defaults take a second reading. */
+static pfi_schema *read_types(output *out, source_list *sources) {
     import *job = out->job;
     pfi_schema *schema = NULL;
     for (int reading = 0; reading < 2; reading++) {
@@ -49,8 +50,6 @@ static pfi_schema *read_types(output *out, bool with_own, source_list *sources) 
         sources->count = 0;
         for (size_t i = 0; i < job->present.types.count; i++) {
             pfi_text_file file = {.name = job->present.types.items[i].path};
-            if (!with_own && strcmp(file.name, out->types_path) == 0)
-                continue;
             if (pfi_read_file(&job->arena, file.name, INT32_MAX, &file.content) != PF_OK)
                 pfi_faults_count(&faults);
             else
@@ -205,27 +204,34 @@ static void write_prefab(import *job, const import_prefab *prefab, const pfi_sch
     }
 }
 
+static void note_former_types(import *job, const pfi_source *source) {
+    pfi_reader reader = {0};
+    msgpack_object types;
+    bool read = pfi_read(&reader, source->bytes, source->size, &types) == PF_OK;
+    for (uint32_t i = 0; read && i < types.via.array.size; i++)
+        *import_slot(job, &job->sets.former_types,
+                     pfi_packed_text(pfi_packed_find(&types.via.array.ptr[i], "name"))) = job;
+    pfi_reader_free(&reader);
+}
+
 static pfi_schema *settle_types(output *out) {
     import *job = out->job;
     source_list others = {0}, all = {0};
     choose_types_file(out);
-    pfi_schema *former =
-        out->had_types && has_other_prefabs(job) ? read_types(out, true, &all) : NULL;
-    pfi_schema *schema = read_types(out, false, &others);
-    if (!schema && (former || (out->had_types && (former = read_types(out, true, &all))))) {
-        /* Other files build on the import's own types, so only their names can be avoided. */
-        others.count = 0;
-        schema = schema_of(out, &others);
-    }
+    pfi_schema *schema = read_types(out, &all);
     if (!schema) {
         import_last_error(job, NULL);
         import_error(job, (pfi_place){0}, "nothing is written, as the types in '%s' do not load",
                      job->desc->output);
         return NULL;
     }
-    import_declare(job, schema, former);
+    for (size_t i = 0; i < all.count; i++)
+        if (strcmp(all.items[i]->file, out->types_path) == 0)
+            note_former_types(job, all.items[i]);
+        else
+            IMPORT_PUSH(job, &others, all.items[i]);
+    import_declare(job, schema, out->had_types && (others.count || has_other_prefabs(job)));
     pfi_schema_release(schema);
-    pfi_schema_release(former);
     pfi_source *own = keep(out, take_packed(job, out->types_path));
     IMPORT_PUSH(job, &others, own);
     schema = schema_of(out, &others);

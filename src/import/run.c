@@ -19,6 +19,14 @@ static import *start(const import_desc *desc, import_summary *summary) {
     return job;
 }
 
+/* Values may borrow from an importer's state, so this waits until they are written. */
+static void finish_formats(import *job) {
+    for (size_t i = 0; job->states && job->desc->formats[i]; i++)
+        if (job->states[i] && job->desc->formats[i]->finish)
+            job->desc->formats[i]->finish(job, job->states[i]);
+    job->states = NULL;
+}
+
 static void end(import *job) {
     pfi_folder_free(&job->present);
     pfi_writer_free(&job->writer);
@@ -34,7 +42,7 @@ static bool convert(import *job, const char *naming_root) {
     size_t format_count = 0;
     while (formats[format_count])
         format_count++;
-    void **states = (void **)import_allocate(job, format_count, sizeof(void *));
+    job->states = (void **)import_allocate(job, format_count, sizeof(void *));
     /* What a file requires joins the list on the way. */
     for (size_t i = 0; i < job->inputs.count; i++) {
         import_input *input = job->inputs.items[i];
@@ -42,7 +50,7 @@ static bool convert(import *job, const char *naming_root) {
         while (formats[format] != input->format)
             format++;
         job->current = input->file.path;
-        input->failed = !input->format->convert(job, &states[format], &input->file);
+        input->failed = !input->format->convert(job, &job->states[format], &input->file);
         job->summary->files += !input->failed;
         import_left_out(job, "files with errors", input->failed);
         if (!job->quiet)
@@ -50,9 +58,6 @@ static bool convert(import *job, const char *naming_root) {
                                 0.5 * (double)(i + 1) / (double)job->inputs.count);
     }
     job->current = NULL;
-    for (size_t i = 0; i < format_count; i++)
-        if (states[i] && formats[i]->finish)
-            formats[i]->finish(job, states[i]);
     return true;
 }
 
@@ -62,16 +67,17 @@ static import *convert_source(const import_desc *desc, import_summary *summary) 
     import *trial = start(desc, summary);
     bool quiet = trial->quiet = pfi_is_file(desc->source);
     bool converted = convert(trial, NULL);
-    trial->quiet = false;
     const char *common = quiet && converted ? import_common_folder(trial) : NULL;
     import *job = trial;
     if (quiet && (!common || summary->errors || summary->warnings ||
                   strcmp(common, trial->naming_root) != 0)) {
+        finish_formats(trial);
         job = start(desc, summary);
         common = common ? import_format_text(job, "%s", common).data : NULL;
         end(trial);
         converted = convert(job, common);
     }
+    job->quiet = false;
     if (converted)
         return job;
     end(job);
@@ -117,6 +123,7 @@ bool import_run(const import_desc *desc) {
     import_find_sound(job);
     if (has_sound_prefab(job))
         import_write(job);
+    finish_formats(job);
     if (summary.written + summary.unchanged > 0)
         check(job);
     summary.omissions = job->omissions.items;

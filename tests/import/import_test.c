@@ -1,0 +1,312 @@
+/* What all importers share: types, names and the output folder. Sources have ' for ". */
+#include "base/compiler.h"
+#include "support/command.h"
+#include "text/fixture.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RUN(...) RUN_COMMAND_WITH((command_setup){.folder = folder.path}, __VA_ARGS__)
+#define NODE(name) "[gd_scene format=3]\n[node name='Root' type='" name "']\n"
+#define CHILD(name) "[node name='" name "' type='Thing' parent='.']\n"
+#define HEIR(path)                                                                                \
+    "[gd_scene format=3]\n[ext_resource type='PackedScene' path='res://" path "' id='1']\n"       \
+    "[node name='Heir' instance=ExtResource('1')]\n"
+
+static test_folder folder;
+static command_result last;
+static char content[1 << 16];
+
+static void begin(void) {
+    folder = folder_create();
+    last = (command_result){0};
+    folder_write(&folder, "game/project.godot", "");
+}
+
+static void end(void) {
+    command_free(&last);
+    folder_destroy(&folder);
+}
+
+static const char *path_of(const char *name) {
+    static char path[1024];
+    snprintf(path, sizeof path, "%s/%s", folder.path, name);
+    return path;
+}
+
+static void put(const char *name, const char *text) {
+    char *copy = strdup(text);
+    for (char *at = strchr(copy, '\''); at; at = strchr(at, '\''))
+        *at = '"';
+    folder_write(&folder, name, copy);
+    free(copy);
+}
+
+static const char *text_of(const char *name) {
+    FILE *stream = fopen(path_of(name), "rb");
+    ck_assert_msg(stream, "no file '%s'", name);
+    content[fread(content, 1, sizeof content - 1, stream)] = '\0';
+    fclose(stream);
+    return content;
+}
+
+static void expect(int status, command_result result) {
+    command_free(&last);
+    last = result;
+    ck_assert_msg(last.status == status, "status %d: %.2500s", last.status, last.errors);
+}
+
+static void import(const char *source, int status) {
+    expect(status, RUN("import", source, "-o", "out"));
+}
+
+static void assert_prefabs(const char *names) {
+    expect(0, RUN("check", "--strict", "--store", "out"));
+    expect(0, RUN("list", "--store", "out"));
+    ck_assert_str_eq(last.output, names);
+}
+
+static const char *shown(const char *name) {
+    expect(0, RUN("show", name, "--store", "out"));
+    return last.output;
+}
+
+static const struct {
+    const char *first, *second, *type, *shown;
+} joins[] = {
+    {"true", "false", "bool", "false"},
+    {"1", "-2147483648", "i32", "-2147483648"},
+    {"1", "2147483648", "i64", "2147483648"},
+    {"1", "0.1", "f32", "0.1"},
+    {"0.5", "0.123456789012", "f64", "0.123456789012"},
+    {"0.5", "16777217", "f64", "16777217"},
+    {"0.5", "1e300", "f64", "1e+300"},
+    {"0.5", "9007199254740993", "any", "9007199254740993"},
+    {"null", "'no'", "string", "\"no\""},
+    {"1", "null", "any", "null"},
+    {"1", "'1'", "any", "\"1\""},
+    {"Vector2(1, 2)", "Vector2(3, 0.5)", "vec2", "[3, 0.5]"},
+    {"Vector2(1, 2)", "Vector3(3, 4, 5)", "any", "[3"},
+    {"[]", "[[1], [2.5]]", "list<list<f32>>", "[[1], [2.5]]"},
+    {"[1]", "['a']", "list<any>", "[\"a\"]"},
+    {"{}", "{'a.b': 1}", "map<string, i32>", "{"},
+    {"{1: 'a'}", "{2: 'b'}", "map<i32, string>", "{2: \"b\"}"},
+    {"{1: 1}", "{'1': 2}", "map<any, i32>", "{\"1\": 2}"},
+    {"NodePath('../B')", "NodePath('../A')", "ref", "../A"},
+    {"1", "NodePath('../A')", "any", "{$ref: ../A}"},
+};
+
+START_TEST(a_field_takes_every_value_that_it_is_given) {
+    char text[400];
+    snprintf(text, sizeof text, NODE("Node") CHILD("A") "v = %s\n" CHILD("B") "v = %s\n",
+             joins[_i].first, joins[_i].second);
+    put("game/a.tscn", text);
+    import("game", 0);
+    const char *field = strstr(text_of("out/game.types.yaml"), "    v: ");
+    ck_assert_ptr_nonnull(field);
+    field += strlen("    v: ");
+    ck_assert_msg(strncmp(field + (*field == '"'), joins[_i].type, strlen(joins[_i].type)) == 0,
+                  "the type is %s", field);
+    snprintf(text, sizeof text, "v: %s", joins[_i].shown);
+    ASSERT_CONTAINS(strstr(shown("a"), "- B"), text);
+}
+END_TEST
+
+START_TEST(a_value_of_any_depth_loads) {
+    char text[400], opening[100] = {0}, closing[100] = {0};
+    size_t depth = 26 + 10 * (size_t)_i;
+    snprintf(text, sizeof text,
+             "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],"
+             "'nodes':[{'extras':{'Deep':{'v':%s7%s}}}]}",
+             (char *)memset(opening, '[', depth), (char *)memset(closing, ']', depth));
+    put("a.gltf", text);
+    import("a.gltf", 0);
+    ck_assert_int_eq(strstr(last.output, "deep") != NULL, depth > 60);
+    ck_assert_int_eq(strstr(shown("a"), "[7]") == NULL, depth > 60);
+}
+END_TEST
+
+START_TEST(a_sparse_bool_defaults_to_what_is_never_written) {
+    put("game/a.tscn", NODE("Thing") "lit = false\nhot = true\n" CHILD("Plain"));
+    put("game/b.tscn", HEIR("a.tscn") "lit = true\n");
+    import("game", 0);
+    ASSERT_CONTAINS(shown("a"), "Thing: {hot: false, lit: true}");
+}
+END_TEST
+
+START_TEST(awkward_type_and_field_names_work) {
+    put("game/a.tscn", NODE("Sprite") "a.b = 1\nappend = 2\na = [3]\na.resize = 4\n"
+                                      "[node name='A' type='Sprite_' parent='.']\nx = 5\n"
+                                      "[node name='B' type='list' parent='.']\n"
+                                      "[node name='C' type='Pool<T, U>' parent='.']\n");
+    put("game/b.tscn", HEIR("a.tscn") "a.b = 6\n");
+    import("game", 0);
+    ASSERT_CONTAINS(last.errors, "the type 'Sprite' is named 'Sprite__2'");
+    ASSERT_CONTAINS(shown("b"), "Sprite__2: {a: [3], a.b: 6, a.resize: 4, append: 2}");
+    ASSERT_CONTAINS(last.output, "Sprite_: {x: 5}");
+    ASSERT_CONTAINS(last.output, "list_");
+    ASSERT_CONTAINS(last.output, "Pool_T_ U_");
+}
+END_TEST
+
+START_TEST(a_folder_gives_its_files_safe_and_distinct_names) {
+    static const char *const names[] = {
+        "game/Ä.tscn",        "game/ä.tscn",         "game/.dot.tscn",   "game/old~/b\\c.tscn",
+        "game/.cache/x.tscn", "game/Library/x.tscn", "game/Temp/x.tscn", "game/art/Temp/t.TSCN"};
+    for (size_t i = 0; i < PFI_COUNT_OF(names); i++)
+        put(names[i], NODE("Node"));
+    ck_assert_int_eq(symlink(".", path_of("game/loop")), 0);
+    import("game/", 0);
+    ASSERT_CONTAINS(last.errors, "clashes");
+    assert_prefabs("_dot\nart/Temp/t\nold_/b_c\nÄ\nä_2\n");
+}
+END_TEST
+
+START_TEST(the_output_is_not_part_of_the_source) {
+    put("game/a.tscn", NODE("Node"));
+    put("game/out/b.tscn", NODE("Node"));
+    expect(0, RUN("import", "game", "-o", "game/out"));
+    ASSERT_CONTAINS(last.output, "1 file: 1 prefab, 1 object");
+}
+END_TEST
+
+START_TEST(a_file_is_named_below_the_folder_of_all_that_it_nests) {
+    put("game/art/guns/laser.tscn", NODE("Node"));
+    put("game/art/ships/ace.tscn", HEIR("art/guns/laser.tscn"));
+    import("game/art/ships/ace.tscn", 0);
+    assert_prefabs("guns/laser\nships/ace\n");
+    import("game/art/guns/laser.tscn", 0);
+    assert_prefabs("guns/laser\nlaser\nships/ace\n");
+}
+END_TEST
+
+START_TEST(importing_again_touches_nothing) {
+    put("game/a.tscn", NODE("Thing") "lit = false\nv = {'a': [1.5]}\nn = 3000000000\nz = null\n");
+    import("game", 0);
+    put("out/mine.prefab.yaml", "prefab: a");
+    struct stat before, after;
+    ck_assert_int_eq(stat(path_of("out/a.prefab.yaml"), &before), 0);
+    import("game", 0);
+    ASSERT_CONTAINS(last.output, "0 files written, 2 unchanged");
+    import("game/a.tscn", 0);
+    ASSERT_CONTAINS(last.output, "0 files written, 1 unchanged");
+    ck_assert_int_eq(stat(path_of("out/a.prefab.yaml"), &after), 0);
+    ck_assert_uint_eq(before.st_ino, after.st_ino);
+}
+END_TEST
+
+START_TEST(a_file_that_is_edited_or_not_imported_is_kept) {
+    const char *name = _i % 2 ? "out/game.types.yaml" : "out/a.prefab.yaml";
+    char mine[1000] = "# mine\n";
+    put("game/a.tscn", NODE("Thing") "v = 1\n");
+    if (_i >= 2) {
+        import("game", 0);
+        snprintf(mine, sizeof mine, "%.900s# mine\n", text_of(name));
+    }
+    folder_write(&folder, name, mine);
+    put("game/b.tscn", NODE("Other") "w = 2\n");
+    import("game", 1);
+    ASSERT_CONTAINS(last.errors, _i >= 2 ? "has been edited" : "did not write");
+    ck_assert_str_eq(text_of(name), mine);
+    assert_prefabs("a\nb\n");
+}
+END_TEST
+
+START_TEST(nothing_is_written_through_a_link) {
+    put("game/sub/a.tscn", NODE("Node"));
+    put("outside/kept", "");
+    put(_i ? "out/sub/note" : "out/note", "");
+    ck_assert_int_eq(_i ? symlink("../../outside/a.prefab.yaml", path_of("out/sub/a.prefab.yaml"))
+                        : symlink("../outside", path_of("out/sub")),
+                     0);
+    import("game", 1);
+    ASSERT_CONTAINS(last.errors, "is a link");
+    ck_assert_int_ne(access(path_of("outside/a.prefab.yaml"), F_OK), 0);
+}
+END_TEST
+
+START_TEST(a_second_source_shares_the_types_that_fit) {
+    put("game/a.tscn", NODE("Wide") "v = 1.5\nw = 1\n" CHILD("A") "v = 1\n");
+    put("other/a.tscn", NODE("Wide") "v = 2\n" CHILD("A") "v = 'text'\n");
+    import("game", 0);
+    import("other", 0);
+    assert_prefabs("a\na_2\n");
+    ASSERT_CONTAINS(shown("a_2"), "Wide: {v: 2, w: 0}");
+    ASSERT_CONTAINS(last.output, "Thing_2: {v: \"text\"}");
+    import("other", 0);
+    ASSERT_CONTAINS(last.output, "0 files written");
+    put("game/a.tscn", NODE("Node"));
+    import("game", 0);
+    ASSERT_CONTAINS(shown("a_2"), "Wide: {v: 2, w: 0}");
+}
+END_TEST
+
+START_TEST(your_types_may_hold_imported_ones) {
+    put("game/a.tscn", NODE("Thing") "v = 1\n");
+    import("game", 0);
+    put("out/my.types.yaml", "Mine: {fields: {things: list<Thing>}}");
+    put("game/a.tscn", NODE("Node"));
+    import("game", 0);
+    assert_prefabs("a\n");
+}
+END_TEST
+
+START_TEST(one_file_of_a_project_does_not_damage_the_rest) {
+    put("game/game.tscn", NODE("Thing") "v = 1\n");
+    put("game/heir.tscn", HEIR("game.tscn") "w = 2\n");
+    put("game/sub/heir.tscn", NODE("Other"));
+    import("game", 0);
+    put("game/game.tscn", NODE("Thing") "v = 3\n");
+    import("game/game.tscn", 0);
+    import("game/sub/heir.tscn", 0);
+    put("game/game.tscn", NODE("Thing") "v = 'text'\n");
+    import("game/game.tscn", 1);
+    ASSERT_CONTAINS(last.errors, "import the whole project again");
+    ASSERT_CONTAINS(shown("heir"), "Thing: {v: 3, w: 2}");
+    import("game", 0);
+    ASSERT_CONTAINS(shown("heir"), "Thing: {v: \"text\", w: 2}");
+}
+END_TEST
+
+START_TEST(a_bad_file_does_not_stop_the_rest) {
+    put("game/a.gltf", "{");
+    put("game/b.tscn", NODE("Node"));
+    import("game", 1);
+    ASSERT_CONTAINS(last.errors, "game/a.gltf:");
+    ASSERT_CONTAINS(last.output, "1 files with errors");
+    assert_prefabs("b\n");
+}
+END_TEST
+
+START_TEST(a_source_with_nothing_to_import_is_an_error) {
+    import("game", 1);
+    ASSERT_CONTAINS(last.errors, "nothing to import");
+    import("game/project.godot", 1);
+    ASSERT_CONTAINS(last.errors, "does not end with one of");
+    import("absent", 1);
+    ASSERT_CONTAINS(last.errors, "absent");
+    ck_assert_int_ne(access(path_of("out"), F_OK), 0);
+    expect(1, RUN("import", "game", "-o", "game/project.godot"));
+    ASSERT_CONTAINS(last.errors, "is in the way");
+    expect(2, RUN("import", "game"));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, begin, end);
+    tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
+    tcase_add_loop_test(tests, a_value_of_any_depth_loads, 0, 5);
+    tcase_add_test(tests, a_sparse_bool_defaults_to_what_is_never_written);
+    tcase_add_test(tests, awkward_type_and_field_names_work);
+    tcase_add_test(tests, a_folder_gives_its_files_safe_and_distinct_names);
+    tcase_add_test(tests, the_output_is_not_part_of_the_source);
+    tcase_add_test(tests, a_file_is_named_below_the_folder_of_all_that_it_nests);
+    tcase_add_test(tests, importing_again_touches_nothing);
+    tcase_add_loop_test(tests, a_file_that_is_edited_or_not_imported_is_kept, 0, 4);
+    tcase_add_loop_test(tests, nothing_is_written_through_a_link, 0, 2);
+    tcase_add_test(tests, a_second_source_shares_the_types_that_fit);
+    tcase_add_test(tests, your_types_may_hold_imported_ones);
+    tcase_add_test(tests, one_file_of_a_project_does_not_damage_the_rest);
+    tcase_add_test(tests, a_bad_file_does_not_stop_the_rest);
+    tcase_add_test(tests, a_source_with_nothing_to_import_is_an_error);
+}
