@@ -118,7 +118,9 @@ struct unity_prefab {
     unity_list inherited; /* the objects inside instances that have been asked for */
     unity_list ids;       /* of origins, once `indexed` */
     size_t all_objects, all_documents, levels;
-    bool indexed, incomplete; /* the latter if it has a placeholder at any level */
+    size_t placeholders;        /* at any level */
+    unity_instance *incomplete; /* an instance that is one or has one */
+    bool indexed;
 };
 
 /* unity_project.c */
@@ -203,6 +205,8 @@ import_value *unity_modified_value(const unity_reader *reader, unity_field *fiel
 /* A script's `references`, as a dictionary of {type, data} by id; null if the node is not that. */
 import_value *unity_managed_references(const unity_reader *reader, unity_field *field,
                                        const pfi_yaml *node);
+/* An element of that; `data` may be null. */
+import_value *unity_managed_object(import *job, pfi_text type, import_value *data);
 /* The id in {rid: N} or {id: N}, in a document that has managed references; or null. */
 const pfi_yaml *unity_managed_id(const unity_document *document, const pfi_yaml *node);
 /* Null unless the node is a number. */

@@ -137,6 +137,13 @@ static void find_listed_roots(unity_project *project, unity_prefab *prefab) {
     }
 }
 
+static unity_object *placeholder_in(unity_project *project, unity_instance *instance) {
+    return instance->source ? unity_inherit(project, instance,
+                                            placeholder_in(project, instance->source->incomplete))
+                            : instance->root;
+}
+
+/* Unity writes one only for what exists, so if it is not found it lies in something absent. */
 static void add_stripped(unity_project *project, unity_prefab *prefab, unity_document *document) {
     unity_instance *instance = instance_of_stripped(project, prefab, document);
     document->used = true;
@@ -145,6 +152,11 @@ static void add_stripped(unity_project *project, unity_prefab *prefab, unity_doc
     unity_item *item = unity_resolve_in(project, instance, source_id_of(document));
     if (item)
         unity_store(project, &project->items, (unity_key){prefab, document->id, {0}}, item);
+    else if (instance->source->placeholders == 1)
+        add_item(project, prefab, document->id,
+                 (unity_item){.role = UNITY_ABSENT,
+                              .object = placeholder_in(project, instance),
+                              .type = pfi_text_of("MissingPrefab")});
     else /* what hangs from it is then kept on the instance's root */
         add_item(project, prefab, document->id,
                  (unity_item){.role = UNITY_ABSENT, .object = instance->root});
@@ -248,10 +260,12 @@ static bool within_limits(unity_project *project, unity_prefab *prefab) {
     for (const unity_document *document = prefab->documents; document; document = document->next)
         prefab->all_objects += is_class(document, "GameObject") && !document->stripped;
     for (size_t i = 0; i < prefab->instances.count; i++) {
-        const unity_instance *instance = prefab->instances.items[i];
+        unity_instance *instance = prefab->instances.items[i];
         const unity_prefab *source = instance->source;
         pfi_place place = unity_place(prefab, instance->document, NULL);
-        prefab->incomplete |= !source || source->incomplete;
+        prefab->placeholders += source ? source->placeholders : 1;
+        if (!source || source->placeholders > 0)
+            prefab->incomplete = instance;
         if (!source)
             continue;
         prefab->all_objects += source->all_objects;

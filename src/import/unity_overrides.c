@@ -27,6 +27,7 @@ typedef struct route {
     unity_field *field;
     const pfi_yaml *original; /* what the component's own document has there, if anything */
     bool resizes;
+    bool creates; /* a managed reference, whose type is the value */
 } route;
 
 import_entry *unity_entry_of(import *job, import_prefab *output, unity_object *object) {
@@ -72,14 +73,15 @@ static const pfi_yaml *member(unity_project *project, const pfi_yaml *mapping, p
     return unity_find(&project->members, (unity_key){mapping, 0, name});
 }
 
-/* Starts again at a managed reference: at its data, or if the path ends there, at its type. */
+/* Starts again at a managed reference: at its data, if the path goes on. */
 static void enter_managed(unity_project *project, route *way, pfi_text id) {
     way->steps[0] = (import_step){.name = pfi_text_of(MANAGED)};
     way->steps[1] = (import_step){.name = id};
-    way->steps[2] = (import_step){.name = pfi_text_of(way->rest.length ? "data" : "type")};
-    way->length = 3;
+    way->steps[2] = (import_step){.name = pfi_text_of("data")};
+    way->creates = way->rest.length == 0;
+    way->length = way->creates ? 2 : 3;
     way->field = unity_field_of(project, unity_field_of(project, NULL, way->target->family),
-                                pfi_text_of(way->rest.length ? MANAGED : "m_Name"));
+                                pfi_text_of(MANAGED));
     way->original = NULL;
 }
 
@@ -144,14 +146,8 @@ static bool follow(unity_project *project, route *way) {
 
 static void set(const changer *state, const route *way, pfi_text type, import_value *value) {
     import *job = state->reader.project->job;
-    import_step *steps = import_allocate(job, way->length, sizeof *steps);
-    for (size_t i = 0; i < way->length; i++) {
-        steps[i] = way->steps[i];
-        if (steps[i].name.data)
-            steps[i].name = import_copy(job, steps[i].name);
-    }
     import_set_path(job, import_component_of(job, entry_of(state, way->target), type),
-                    (import_setting){steps, way->length, value, way->resizes});
+                    (import_setting){way->steps, way->length, value, way->resizes});
 }
 
 static bool move_transform(const changer *state, route *way, pfi_text field,
@@ -193,6 +189,8 @@ static bool apply(const changer *state, const unity_item *target, const pfi_yaml
     } else if (target->role == UNITY_OBJECT && pfi_text_is(path, "m_IsActive")) {
         entry_of(state, target)->activity =
             unity_integer(value, 1) ? IMPORT_ACTIVE : IMPORT_INACTIVE;
+    } else if (way.creates) {
+        set(state, &way, type, unity_managed_object(job, unity_text(value), NULL));
     } else if (way.resizes) {
         int64_t length = unity_integer(value, -1);
         if (length < 0 || length > MAX_LIST_LENGTH)
@@ -246,7 +244,7 @@ static void modify(changer *state, const pfi_yaml *modification) {
                     "the override of '%.*s' fits no field, and is kept in PrefabModifications",
                     PFI_SHOW(path));
     /* A target that is not found may lie inside a placeholder. */
-    if (!source || (!applied && !removed && (target || source->incomplete)))
+    if (!source || (!applied && !removed && (target || source->placeholders)))
         keep(state, id, path, modification);
     else if (!applied)
         import_left_out(project->job, "stale overrides: their targets are gone", 1);
@@ -269,7 +267,7 @@ static void remove_listed(changer *state, const char *key, unity_role role) {
         }
         if (source)
             note_stale(state, list->items[i]);
-        if (!source || source->incomplete)
+        if (!source || source->placeholders)
             keep(state, id, pfi_text_of(key), NULL);
         else
             import_left_out(project->job, "stale overrides: their targets are gone", 1);
@@ -301,7 +299,7 @@ void unity_write_changes(unity_project *project, import_prefab *output, unity_in
             job, unity_place(instance->owner, instance->document, state.first_stale),
             "this override has no target in '%s' (%zu such in this instance): it is stale%s",
             instance->source->file->relative, state.stale,
-            instance->source->incomplete ? ", or lies in an absent prefab or model" : "");
+            instance->source->placeholders ? ", or lies in an absent prefab or model" : "");
     if (state.kept->count > 0)
         import_set(
             job,

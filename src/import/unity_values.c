@@ -171,7 +171,7 @@ static import_value *read_pointer(const unity_reader *reader, unity_field *field
     if (item->role == UNITY_ABSENT)
         import_left_out(job, "targets of references: the placeholder stands for them", 1);
     import_value *value = import_text(job, IMPORT_COMPONENT_REF, item->object->path);
-    value->component = item->type;
+    value->component = import_copy(job, item->type);
     return hold_as(job, field, SEEN_COMPONENT, value);
 }
 
@@ -258,6 +258,14 @@ import_value *unity_modified_value(const unity_reader *reader, unity_field *fiel
     return unity_value(reader, field, value);
 }
 
+import_value *unity_managed_object(import *job, pfi_text type, import_value *data) {
+    import_value *record = import_new(job, IMPORT_RECORD);
+    import_put_field(job, record, pfi_text_of("type"), import_text(job, IMPORT_TEXT, type));
+    import_put_field(job, record, pfi_text_of("data"),
+                     data ? data : import_new(job, IMPORT_RECORD));
+    return record;
+}
+
 /* Its type is written as a modification writes it: "Assembly Namespace.Class". */
 static void add_managed(const unity_reader *reader, unity_field *field, import_value *dictionary,
                         const pfi_yaml *id, const pfi_yaml *node) {
@@ -268,10 +276,8 @@ static void add_managed(const unity_reader *reader, unity_field *field, import_v
     if (name.length > 0)
         name = import_format_text(job, "%s %s%s%s", unity_text(unity_get(type, "asm")).data,
                                   space.data, space.length ? "." : "", name.data);
-    import_value *record = import_new(job, IMPORT_RECORD);
-    import_put_field(job, record, pfi_text_of("type"), import_text(job, IMPORT_TEXT, name));
-    if (data && !pfi_yaml_empty(data))
-        import_put_field(job, record, pfi_text_of("data"), unity_value(reader, field, data));
+    import_value *record = unity_managed_object(
+        job, name, data && !pfi_yaml_empty(data) ? unity_value(reader, field, data) : NULL);
     pfi_text key = import_format_text(job, "%" PRId64, unity_integer(id, -1));
     import_put(job, dictionary, import_text(job, IMPORT_TEXT, key), record);
 }
