@@ -47,7 +47,7 @@ static bool convert(import *job, const char *naming_root) {
     for (size_t i = 0; i < job->inputs.count; i++) {
         import_input *input = job->inputs.items[i];
         size_t format = 0;
-        while (formats[format] != input->format)
+        while (format + 1 < format_count && formats[format] != input->format)
             format++;
         job->current = input->file.path;
         input->failed = !input->format->convert(job, &job->states[format], &input->file);

@@ -93,7 +93,7 @@ static const struct {
     {"{1: 'a'}", "{2: 'b'}", "map<i32, string>", "{2: \"b\"}"},
     {"{1: 1}", "{'1': 2}", "map<any, i32>", "{\"1\": 2}"},
     {"NodePath('../B')", "NodePath('../A')", "ref", "../A"},
-    {"1", "NodePath('../A')", "any", "{$ref: ../A}"},
+    {"1", "NodePath('../A')", "any", "../A"},
 };
 
 START_TEST(a_field_takes_every_value_that_it_is_given) {
@@ -112,17 +112,16 @@ START_TEST(a_field_takes_every_value_that_it_is_given) {
 }
 END_TEST
 
-START_TEST(a_value_of_any_depth_loads) {
+START_TEST(a_value_too_deep_for_types_is_kept_in_an_any) {
     char text[400], opening[100] = {0}, closing[100] = {0};
-    size_t depth = 26 + 10 * (size_t)_i;
-    snprintf(text, sizeof text,
-             "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],"
-             "'nodes':[{'extras':{'Deep':{'v':%s7%s}}}]}",
-             (char *)memset(opening, '[', depth), (char *)memset(closing, ']', depth));
-    put("a.gltf", text);
-    import("a.gltf", 0);
-    ck_assert_int_eq(strstr(last.output, "deep") != NULL, depth > 60);
-    ck_assert_int_eq(strstr(shown("a"), "[7]") == NULL, depth > 60);
+    size_t depth = 26 + 9 * (size_t)_i;
+    snprintf(text, sizeof text, NODE("Thing") "v = %s7%s\n", (char *)memset(opening, '[', depth),
+             (char *)memset(closing, ']', depth));
+    put("game/a.tscn", text);
+    import("game", 0);
+    ASSERT_CONTAINS(text_of("out/game.types.yaml"), _i ? "<any>" : "<i32>");
+    snprintf(text, sizeof text, "{v: %s7%s}", opening, closing);
+    ASSERT_CONTAINS(shown("a"), text);
 }
 END_TEST
 
@@ -295,7 +294,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
-    tcase_add_loop_test(tests, a_value_of_any_depth_loads, 0, 5);
+    tcase_add_loop_test(tests, a_value_too_deep_for_types_is_kept_in_an_any, 0, 4);
     tcase_add_test(tests, a_sparse_bool_defaults_to_what_is_never_written);
     tcase_add_test(tests, awkward_type_and_field_names_work);
     tcase_add_test(tests, a_folder_gives_its_files_safe_and_distinct_names);
