@@ -24,6 +24,8 @@ static import_component *class_component(writer *out, godot_node *node) {
     pfi_text type = node->traits.class_name;
     if (!type.data)
         type = pfi_text_of("UnknownClass");
+    else if (pfi_text_is(type, "Transform"))
+        type = pfi_text_of("Transform_");
     import_type_is_sparse(out->job, type);
     return import_component_of(out->job, entry_of(out, node), type);
 }
@@ -170,7 +172,6 @@ static void finish(import *job, void *state) {
     for (size_t i = 0; i < importer->scenes.count; i++)
         pfi_arena_free(&importer->scenes.items[i]->syntax);
     PFI_ARRAY_FREE(import_allocator(), &importer->scenes);
-    pfi_table_free(import_allocator(), &importer->index);
 }
 
 static const char *const extensions[] = {".tscn", ".escn", ".scn", NULL};

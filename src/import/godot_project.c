@@ -1,43 +1,8 @@
-/* A Godot project: its folder, the files that its paths and uids name, and the importer's index.
- */
+/* A Godot project: its folder, and the files that its paths and uids name. */
 #include "import/godot_scene.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
-
-typedef struct slot {
-    const void *scope;
-    pfi_text name;
-    void *item;
-} slot;
-
-static uint64_t hash_of(const slot *key) {
-    return pfi_hash_word(pfi_hash_bytes(key->name.data, key->name.length) + (uintptr_t)key->scope);
-}
-
-static bool slot_matches(const void *item, const void *wanted) {
-    const slot *own = item, *key = wanted;
-    return own->scope == key->scope && pfi_text_equal(own->name, key->name);
-}
-
-static slot *find_slot(const godot_importer *importer, const slot *key) {
-    return pfi_table_find(&importer->index, hash_of(key), slot_matches, key);
-}
-
-void *godot_lookup(const godot_importer *importer, const void *scope, pfi_text name) {
-    const slot *found = name.data ? find_slot(importer, &(slot){scope, name, NULL}) : NULL;
-    return found ? found->item : NULL;
-}
-
-void **godot_slot(godot_importer *importer, const void *scope, pfi_text name) {
-    slot *found = find_slot(importer, &(slot){scope, name, NULL});
-    if (!found) {
-        found = import_allocate(importer->job, 1, sizeof *found + name.length);
-        *found = (slot){scope, {memcpy(found + 1, name.data, name.length), name.length}, NULL};
-        (void)pfi_table_insert(import_allocator(), &importer->index, hash_of(found), found);
-    }
-    return &found->item;
-}
 
 /* Not through import_format_text, as a file's name need not be UTF-8. */
 static char *join(import *job, pfi_text folder, pfi_text name) {
@@ -94,7 +59,7 @@ static void note_uid(void *context, const char *path) {
     if (!uid)
         return;
     void **known =
-        godot_slot(survey->importer, survey->scope, (pfi_text){uid, strcspn(uid, "\"")});
+        import_slot(survey->importer->job, survey->scope, (pfi_text){uid, strcspn(uid, "\"")});
     if (!*known)
         *known = memcpy(import_allocate(survey->importer->job, strlen(path) + 1, 1), path,
                         strlen(path));
@@ -107,13 +72,14 @@ static const import_file *find_by_uid(godot_scene *scene, pfi_text uid) {
         return NULL;
     /* A project is surveyed once, however its folder is spelled. */
     uint64_t identity[] = {(uint64_t)status.st_dev, (uint64_t)status.st_ino};
-    void **project = godot_slot(importer, importer, (pfi_text){(char *)identity, sizeof identity});
+    void **project =
+        import_slot(importer->job, importer, (pfi_text){(char *)identity, sizeof identity});
     if (!*project) {
         *project = scene;
         import_each_file(importer->job, scene->project, ".tscn", note_uid,
                          &(uid_survey){importer, project});
     }
-    const char *path = godot_lookup(importer, project, uid);
+    const char *path = import_find(importer->job, project, uid);
     return path ? import_require(importer->job, path) : NULL;
 }
 

@@ -24,8 +24,8 @@ godot_resource *godot_resource_of(godot_scene *scene, const godot_value *value) 
     bool external = godot_is_call(value, "ExtResource");
     if (!external && !godot_is_call(value, "SubResource"))
         return NULL;
-    return godot_lookup(scene->importer, external ? &scene->external : &scene->internal,
-                        resource_id(scene->importer->job, value->first));
+    return import_find(scene->importer->job, external ? &scene->external : &scene->internal,
+                       resource_id(scene->importer->job, value->first));
 }
 
 static bool read_resource(godot_scene *scene, const godot_section *section, bool external) {
@@ -38,8 +38,8 @@ static bool read_resource(godot_scene *scene, const godot_section *section, bool
     if (external && !godot_find_text(section->heading, "path").data &&
         !godot_find_text(section->heading, "uid").data)
         return import_error(job, section->place, "the external resource has no path");
-    *godot_slot(scene->importer, external ? &scene->external : &scene->internal, resource->id) =
-        resource;
+    *import_slot(scene->importer->job, external ? &scene->external : &scene->internal,
+                 resource->id) = resource;
     scene->sub_resources += !external;
     return true;
 }
@@ -160,7 +160,7 @@ static void describe(godot_node *node, const godot_section *section) {
     node->traits.lengths[GODOT_GROUPS] += groups ? groups->count : 0;
     const godot_value *unique = godot_find(section->properties, "unique_name_in_owner");
     if (unique && unique->integer && (!node->host || !node->host->parent))
-        *godot_slot(scene->importer, &scene->unique_names, node->name) = node;
+        *import_slot(scene->importer->job, &scene->unique_names, node->name) = node;
     pfi_text animation_root = godot_find_text(section->properties, "root_node");
     if (animation_root.data)
         node->traits.animation_root = import_copy(scene->importer->job, animation_root);
@@ -180,7 +180,7 @@ static void read_override(godot_scene *scene, const godot_section *section, pfi_
         /* A renamed node's children still give its former name as their parent. */
         node = godot_child_by_id(parent, godot_find(section->heading, "unique_id"));
         if (node)
-            *godot_slot(scene->importer, parent, name) = node;
+            *import_slot(scene->importer->job, parent, name) = node;
         else if (parent->traits.opaque)
             node = add_placeholder(parent, name, read_index(section, &(godot_value){0}));
     }
@@ -291,7 +291,7 @@ static bool read_scene(godot_scene *scene) {
 }
 
 godot_scene *godot_load(godot_importer *importer, const import_file *file) {
-    void **known = godot_slot(importer, &importer->scenes, file->name);
+    void **known = import_slot(importer->job, &importer->scenes, file->name);
     if (*known)
         return *known;
     godot_scene *scene = *known = import_allocate(importer->job, 1, sizeof *scene);

@@ -4,12 +4,12 @@
 #define IMPORT_GODOT_SCENE_H
 
 #include "import/godot_syntax.h"
+#include "import/job.h"
 
 typedef struct godot_scene godot_scene;
 
 typedef struct godot_importer {
     import *job;
-    pfi_table index;
     PFI_ARRAY(godot_scene *) scenes;
     size_t loading; /* how many scenes are being read, each for the one before */
 } godot_importer;
@@ -78,15 +78,12 @@ struct godot_scene {
     size_t size, objects, levels, sub_resources;
     int64_t format;
     godot_node *root, *last;
-    /* Only their addresses matter, as scopes in the index. */
+    /* Only their addresses matter, as owners for import_slot. */
     char ids, unique_names, external, internal;
 };
 
 /* godot_project.c */
 
-/* The importer's one index: the place of an item, at first null, for a name in any scope. */
-void **godot_slot(godot_importer *importer, const void *scope, pfi_text name);
-void *godot_lookup(const godot_importer *importer, const void *scope, pfi_text name);
 /* The nearest folder above the file that has a project.godot, or null. */
 const char *godot_project_of(import *job, const char *path);
 /* Finds the file of an external resource, and has it imported if it is a scene. */

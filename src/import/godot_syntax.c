@@ -35,7 +35,7 @@ static void advance(parser *in) {
 /* The next character that is neither blank nor in a comment. */
 static int next(parser *in) {
     for (bool comment = false; in->at < in->end; advance(in)) {
-        comment = peek(in) == ';' || (comment && peek(in) != '\n');
+        comment = peek(in) == ';' || (comment && peek(in) != '\n' && peek(in) != '\r');
         if (!comment && (peek(in) > ' ' || peek(in) == 0))
             break;
     }

@@ -3,6 +3,7 @@
 
 #include "import/matrix.h"
 
+#include <float.h>
 #include <math.h>
 
 #define DEGREE (3.14159265358979323846 / 180)
@@ -97,6 +98,14 @@ static void set_offset(import *job, import_entry *entry, const char *axis,
                     (import_setting){path, 2, import_float(job, value->number), false});
 }
 
+/* Godot can be built with doubles. The margin is for the length of a matrix's axis. */
+static bool too_large(const godot_value *value) {
+    for (const godot_value *item = value->first; item; item = item->next)
+        if (isfinite(item->number) && fabs(item->number) > FLT_MAX / 2)
+            return true;
+    return isfinite(value->number) && fabs(value->number) > FLT_MAX / 2;
+}
+
 bool godot_set_transform(const godot_node *node, import_entry *entry,
                          const godot_property *property) {
     import *job = node->scene->importer->job;
@@ -104,7 +113,7 @@ bool godot_set_transform(const godot_node *node, import_entry *entry,
     pfi_text name = property->name;
     bool old = node->scene->format == 2;
     /* A plain Node has no place, so such a property is its script's. */
-    if (pfi_text_is(node->traits.class_name, "Node"))
+    if (pfi_text_is(node->traits.class_name, "Node") || too_large(value))
         return false;
     if (pfi_text_is(name, "transform") || pfi_text_is(name, "basis"))
         return set_matrix(node, entry, value);

@@ -19,7 +19,7 @@ static godot_node *new_node(godot_scene *scene, godot_node *parent, pfi_text nam
         for (size_t i = 0; i <= name.length; i++)
             node->path_hash = (node->path_hash ^ (i < name.length ? (uint8_t)name.data[i] : '/')) *
                               0x100000001B3U;
-        *godot_slot(scene->importer, parent, name) = node;
+        *import_slot(scene->importer->job, parent, name) = node;
     }
     *(parent ? &scene->last->next : &scene->root) = node;
     return scene->last = node;
@@ -28,7 +28,7 @@ static godot_node *new_node(godot_scene *scene, godot_node *parent, pfi_text nam
 /* A variant shares its ids with its bases. */
 static bool id_is_taken(const godot_scene *scene, pfi_text id) {
     for (const godot_node *root = scene->root; root; root = root->source)
-        if (godot_lookup(scene->importer, &root->scene->ids, id))
+        if (import_find(scene->importer->job, &root->scene->ids, id))
             return true;
     return false;
 }
@@ -60,7 +60,7 @@ static void give_id(godot_node *node, const godot_value *unique_id) {
         node->id = id_of_path(job, node);
     while (id_is_taken(scene, node->id))
         node->id = import_format_text(job, "%s_", node->id.data);
-    *godot_slot(scene->importer, &scene->ids, node->id) = node;
+    *import_slot(scene->importer->job, &scene->ids, node->id) = node;
 }
 
 godot_node *godot_add_node(godot_scene *scene, godot_node *parent, pfi_text name,
@@ -82,7 +82,7 @@ godot_node *godot_add_node(godot_scene *scene, godot_node *parent, pfi_text name
 
 godot_node *godot_child(godot_node *parent, pfi_text name) {
     godot_scene *scene = parent->scene;
-    godot_node *child = godot_lookup(scene->importer, parent, name);
+    godot_node *child = import_find(scene->importer->job, parent, name);
     if (child || !parent->source)
         return child;
     godot_node *source = godot_child(parent->source, name);
@@ -101,7 +101,7 @@ godot_node *godot_child_by_id(godot_node *parent, const godot_value *unique_id) 
     godot_importer *importer = parent->scene->importer;
     pfi_text id = id_of_number(importer->job, unique_id);
     for (godot_node *source = parent->source; source && id.data; source = source->source) {
-        const godot_node *found = godot_lookup(importer, &source->scene->ids, id);
+        const godot_node *found = import_find(importer->job, &source->scene->ids, id);
         if (found && found->parent == source)
             return godot_child(parent, found->name);
     }
@@ -124,7 +124,7 @@ static godot_node *mirror_of(godot_node *top, const godot_node *node) {
 static godot_node *owned_by(godot_node *owner, pfi_text name) {
     godot_scene *scene = owner->scene;
     godot_node *found =
-        owner->parent ? NULL : godot_lookup(scene->importer, &scene->unique_names, name);
+        owner->parent ? NULL : import_find(scene->importer->job, &scene->unique_names, name);
     if (found || !owner->source)
         return found;
     found = owned_by(owner->source, name);

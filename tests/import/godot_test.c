@@ -121,6 +121,8 @@ static const char *const transforms[][3] = {
     {"3", "offset_left = 8.0\noffset_top = 9.0", "position: [8, 9, 0]"},
     {"2", "margin_top = 9.0\nrect_rotation = 60.0\nrect_scale = Vector2( 2, 2 )",
      "{position: [0, 9, 0], rotation: [0, 0, 0.5, 0.8660254], scale: [2, 2, 1]}"},
+    {"3", "position = Vector2(1e300, 0)", "Node2D: {position: [1e+300, 0]}"},
+    {"3", "[node name='T' type='Transform' parent='.'] ; odd\rmesh = 1", "Transform_: {mesh: 1}"},
     {"2", "translation = Vector3( 1, 2, 3 )", "position: [1, 2, 3]"},
 };
 
