@@ -6,8 +6,10 @@
 #include <inttypes.h>
 
 #define MANAGED "managedReferences"
+#define STALE "stale overrides: their targets are gone"
 /* A damaged size must not make a store allocate gigabytes. */
 #define MAX_LIST_LENGTH 1000000
+#define MAX_CREATED_LENGTH 1000
 
 typedef struct changer {
     unity_reader reader;
@@ -27,6 +29,7 @@ typedef struct route {
     unity_field *field;
     const pfi_yaml *original; /* what the component's own document has there, if anything */
     bool resizes;
+    bool beyond;  /* the length that a modification gives its list */
     bool creates; /* a managed reference, whose type is the value */
 } route;
 
@@ -73,6 +76,28 @@ static const pfi_yaml *member(unity_project *project, const pfi_yaml *mapping, p
     return unity_find(&project->members, (unity_key){mapping, 0, name});
 }
 
+/* The data of a managed reference in the component's own document, if it is there. */
+static const pfi_yaml *managed_data(unity_project *project, const unity_item *target,
+                                    pfi_text id) {
+    const pfi_yaml *all = member(project, target->document ? target->document->body : NULL,
+                                 pfi_text_of("references"));
+    const pfi_yaml *list = member(project, all, pfi_text_of("RefIds"));
+    if (!list) {
+        pfi_text key = import_format_text(project->job, "%08" PRIX64,
+                                          (uint64_t)unity_integer(&(pfi_yaml){.text = id}, -1));
+        return unity_get(member(project, all, key), "data");
+    }
+    unity_key indexed = {list, 1, {0}};
+    if (!unity_find(&project->members, indexed)) {
+        unity_store(project, &project->members, indexed, project);
+        for (size_t i = 0; i < unity_length(list); i++)
+            unity_store(project, &project->members,
+                        (unity_key){list, 0, unity_text(unity_get(list->items[i], "rid"))},
+                        list->items[i]);
+    }
+    return unity_get(unity_find(&project->members, (unity_key){list, 0, id}), "data");
+}
+
 /* Starts again at a managed reference: at its data, if the path goes on. */
 static void enter_managed(unity_project *project, route *way, pfi_text id) {
     way->steps[0] = (import_step){.name = pfi_text_of(MANAGED)};
@@ -82,16 +107,24 @@ static void enter_managed(unity_project *project, route *way, pfi_text id) {
     way->length = way->creates ? 2 : 3;
     way->field = unity_field_of(project, unity_field_of(project, NULL, way->target->family),
                                 pfi_text_of(MANAGED));
-    way->original = NULL;
+    const pfi_yaml *data = managed_data(project, way->target, id);
+    way->original = data && data->kind == PFI_YAML_MAPPING ? data : NULL;
+}
+
+/* What the outermost modification of this path sets, if any. */
+static const pfi_yaml *modified(const unity_project *project, const unity_item *item,
+                                pfi_text path) {
+    const pfi_yaml *value = NULL;
+    for (; item && item->instance && !value; item = item->inner)
+        value = unity_find(&project->modifications,
+                           (unity_key){item->instance, item->source_id, path});
+    return value;
 }
 
 /* Unity 2019 to 2021 lead a path through the field that holds a managed reference. */
 static pfi_text managed_id_here(const unity_project *project, const route *way) {
     pfi_text prefix = {way->whole.data, way->whole.length - way->rest.length - 1};
-    const pfi_yaml *id = NULL;
-    for (const unity_item *item = way->target; item && item->instance && !id; item = item->inner)
-        id = unity_find(&project->modifications,
-                        (unity_key){item->instance, item->source_id, prefix});
+    const pfi_yaml *id = modified(project, way->target, prefix);
     pfi_integer number;
     if (!id || !pfi_parse_integer(id->text, &number))
         id = way->original ? unity_managed_id(way->target->document, way->original) : NULL;
@@ -112,6 +145,10 @@ static bool enter_array(unity_project *project, route *way) {
     if (!digits.data || !pfi_parse_integer(digits, &index) || index.negative ||
         index.magnitude >= MAX_LIST_LENGTH)
         return false;
+    pfi_text size = import_format_text(project->job, "%.*ssize",
+                                       (int)(segment.data - way->whole.data), way->whole.data);
+    way->beyond |=
+        (int64_t)index.magnitude >= unity_integer(modified(project, way->target, size), INT64_MAX);
     way->steps[way->length++] = (import_step){.index = (size_t)index.magnitude};
     way->field = unity_field_of(project, way->field, (pfi_text){0});
     way->original = index.magnitude < unity_length(list) ? list->items[index.magnitude] : NULL;
@@ -144,8 +181,68 @@ static bool follow(unity_project *project, route *way) {
     return way->length > 0;
 }
 
+/* Where a container holds what the step names, which is added if need be; null if it cannot be. */
+static import_value *part_of(unity_project *project, import_value *container, import_step step) {
+    import *job = project->job;
+    import_kind kind = step.name.data ? IMPORT_RECORD : IMPORT_LIST;
+    if (container->kind == IMPORT_NULL)
+        container->kind = kind;
+    if (container->kind != kind)
+        return NULL;
+    if (kind == IMPORT_LIST)
+        return step.index < container->count ? container->items[step.index] : NULL;
+    unity_key key = {container, 0, step.name};
+    import_value *part = unity_find(&project->members, key);
+    if (!part) {
+        part = import_new(job, IMPORT_NULL);
+        import_put_field(job, container, step.name, part);
+        unity_store(project, &project->members, key, part);
+    }
+    return part;
+}
+
+static unity_key creation_key(const route *way) {
+    return (unity_key){way->target, 0, way->steps[1].name};
+}
+
+/* A store resizes lists before it adds a map's keys. So a managed reference that this instance
+ * creates is written as one value, with its modifications in it. */
+static bool fill_created(unity_project *project, const route *way, import_value *value) {
+    if (way->length <= 3 || !pfi_text_is(way->steps[0].name, MANAGED))
+        return false;
+    import_value *container = unity_find(&project->members, creation_key(way));
+    import_value *part = container;
+    for (size_t i = 3; part && i < way->length; i++)
+        part = part_of(project, container = part, way->steps[i]);
+    /* Unity may write one size twice: by the reference's id, and through the field that holds it.
+     */
+    if (part && way->resizes && part->kind == IMPORT_LIST && part->count == (size_t)value->integer)
+        return true;
+    if (!part || part->kind != IMPORT_NULL ||
+        (way->resizes && value->integer > MAX_CREATED_LENGTH))
+        return false;
+    import_step last = way->steps[way->length - 1];
+    if (way->resizes) {
+        part->kind = IMPORT_LIST;
+        while (part->count < (size_t)value->integer)
+            import_append(project->job, part, import_new(project->job, IMPORT_NULL));
+    } else if (last.name.data) {
+        /* The value itself goes in, since what its field holds later may still change it. */
+        size_t at = container->count;
+        while (container->items[--at] != part) {
+        }
+        container->items[at] = value;
+        unity_store(project, &project->members, (unity_key){container, 0, last.name}, value);
+    } else {
+        container->items[last.index] = value;
+    }
+    return true;
+}
+
 static void set(const changer *state, const route *way, pfi_text type, import_value *value) {
     import *job = state->reader.project->job;
+    if (fill_created(state->reader.project, way, value))
+        return;
     import_set_path(job, import_component_of(job, entry_of(state, way->target), type),
                     (import_setting){way->steps, way->length, value, way->resizes});
 }
@@ -162,8 +259,13 @@ static bool move_transform(const changer *state, route *way, pfi_text field,
     return true;
 }
 
+static void note_stale(changer *state, const pfi_yaml *node) {
+    if (state->stale++ == 0)
+        state->first_stale = node;
+}
+
 /* False if no override can say it. */
-static bool apply(const changer *state, const unity_item *target, const pfi_yaml *modification) {
+static bool apply(changer *state, const unity_item *target, const pfi_yaml *modification) {
     unity_project *project = state->reader.project;
     import *job = project->job;
     const pfi_yaml *value = unity_get(modification, "value");
@@ -174,6 +276,15 @@ static bool apply(const changer *state, const unity_item *target, const pfi_yaml
                  .field = unity_field_of(project, NULL, target->family),
                  .original = target->document ? target->document->body : NULL};
     if (target->role == UNITY_ABSENT || !follow(project, &way))
+        return false;
+    if (way.beyond) {
+        note_stale(state, modification);
+        import_left_out(job, STALE, 1);
+        return true;
+    }
+    /* Before 2021 a new managed reference has a type here, and no id to be known by. */
+    if (way.original && unity_managed_id(target->document, way.original) &&
+        !unity_number(job, value))
         return false;
     pfi_text property = way.steps[0].name, type = target->type;
     if (unity_passes_over(job, target, property))
@@ -190,7 +301,9 @@ static bool apply(const changer *state, const unity_item *target, const pfi_yaml
         entry_of(state, target)->activity =
             unity_integer(value, 1) ? IMPORT_ACTIVE : IMPORT_INACTIVE;
     } else if (way.creates) {
-        set(state, &way, type, unity_managed_object(job, unity_text(value), NULL));
+        import_value *data = import_new(job, IMPORT_RECORD);
+        unity_store(project, &project->members, creation_key(&way), data);
+        set(state, &way, type, unity_managed_object(job, unity_text(value), data));
     } else if (way.resizes) {
         int64_t length = unity_integer(value, -1);
         if (length < 0 || length > MAX_LIST_LENGTH)
@@ -223,11 +336,6 @@ static void keep(changer *state, uint64_t target, pfi_text path, const pfi_yaml 
     import_append(job, state->kept, record);
 }
 
-static void note_stale(changer *state, const pfi_yaml *node) {
-    if (state->stale++ == 0)
-        state->first_stale = node;
-}
-
 static void modify(changer *state, const pfi_yaml *modification) {
     unity_project *project = state->reader.project;
     const unity_prefab *source = state->instance->source;
@@ -247,7 +355,7 @@ static void modify(changer *state, const pfi_yaml *modification) {
     if (!source || (!applied && !removed && (target || source->placeholders)))
         keep(state, id, path, modification);
     else if (!applied)
-        import_left_out(project->job, "stale overrides: their targets are gone", 1);
+        import_left_out(project->job, STALE, 1);
 }
 
 static void remove_listed(changer *state, const char *key, unity_role role) {
@@ -270,7 +378,7 @@ static void remove_listed(changer *state, const char *key, unity_role role) {
         if (!source || source->placeholders)
             keep(state, id, pfi_text_of(key), NULL);
         else
-            import_left_out(project->job, "stale overrides: their targets are gone", 1);
+            import_left_out(project->job, STALE, 1);
     }
 }
 

@@ -223,14 +223,18 @@ START_TEST(managed_references_take_overrides_by_id_and_by_field) {
         INSTANCE(9, "a3", 0, CHANGE(3, "managedReferences[70].speed", "2", 0)
                              CHANGE(3, "effects.Array.data[0].delay", "3", 0)
                              CHANGE(3, "managedReferences[71]", "Game Fx.Glow", 0)
+                             CHANGE(3, "managedReferences[71].on.Array.size", "1", 0)
+                             CHANGE(3, "managedReferences[71].on.Array.data[0]", "5", 0)
+                             CHANGE(3, "managedReferences[71].on.Array.data[1]", "6", 0)
                              CHANGE(3, "managedReferences[71].speed", "4", 0)));
     /* clang-format on */
     import_with_status(0);
     const char *json = spawn("Fast");
     assert_names(json, "Fast ");
+    ASSERT_HAS(imported.errors, "(1 such in this instance): it is stale");
     ASSERT_HAS(json, "effects:[70]");
-    ASSERT_HAS(json, "\"70:{data:{delay:3,speed:2},type:GameFx.Fade}");
-    ASSERT_HAS(json, "\"71:{data:{delay:0,speed:4},type:GameFx.Glow}");
+    ASSERT_HAS(json, "\"70:{data:{delay:3,on:[],speed:2},type:GameFx.Fade}");
+    ASSERT_HAS(json, "\"71:{data:{delay:0,on:[5],speed:4},type:GameFx.Glow}");
 }
 END_TEST
 
