@@ -156,8 +156,12 @@ pfi_place unity_place(const unity_prefab *prefab, const unity_document *document
                       const pfi_yaml *node);
 const pfi_yaml *unity_get(const pfi_yaml *mapping, const char *key);
 pfi_text unity_text(const pfi_yaml *node);
+
 /* The number of a sequence's items; 0 for anything else. */
-size_t unity_length(const pfi_yaml *node);
+static inline size_t unity_length(const pfi_yaml *node) {
+    return node && node->kind == PFI_YAML_SEQUENCE ? node->count : 0;
+}
+
 int64_t unity_integer(const pfi_yaml *node, int64_t otherwise);
 unity_pointer unity_pointer_of(const pfi_yaml *node);
 

@@ -36,10 +36,6 @@ pfi_text unity_text(const pfi_yaml *node) {
     return node ? node->text : pfi_text_of("");
 }
 
-size_t unity_length(const pfi_yaml *node) {
-    return node && node->kind == PFI_YAML_SEQUENCE ? node->count : 0;
-}
-
 static bool parse_id(pfi_text text, uint64_t *id) {
     pfi_integer integer;
     if (!pfi_parse_integer(text, &integer))
