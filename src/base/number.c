@@ -63,21 +63,11 @@ bool pfi_parse_integer(pfi_text text, pfi_integer *result) {
     return true;
 }
 
-/* `word` is in lower case, and all letters. */
-static bool is_word(pfi_text text, const char *word) {
-    if (text.length != strlen(word))
-        return false;
-    for (size_t at = 0; at < text.length; at++)
-        if ((text.data[at] | 0x20) != word[at])
-            return false;
-    return true;
-}
-
 static bool parse_special(pfi_text text, double *result) {
     bool negative = take_sign(&text), dotted = take(&text, '.');
-    if (is_word(text, "inf") || (!dotted && is_word(text, "infinity")))
+    if (pfi_text_is_word(text, "inf") || (!dotted && pfi_text_is_word(text, "infinity")))
         *result = negative ? -INFINITY : INFINITY;
-    else if (is_word(text, "nan"))
+    else if (pfi_text_is_word(text, "nan"))
         *result = NAN;
     else
         return false;

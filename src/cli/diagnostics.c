@@ -1,6 +1,8 @@
 /* Messages on standard error, and the command's exit statuses. */
 #include "cli/diagnostics.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,15 +22,18 @@ static bool use_colour(void) {
 }
 
 void cli_print_escaped(FILE *stream, const char *text) {
-    while (*text) {
-        size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '\x7f')
-            plain++;
-        fwrite(text, 1, plain, stream);
-        text += plain;
-        if (*text)
-            fprintf(stream, "\\x%02x", (unsigned char)*text++);
+    pfi_text all = pfi_text_of(text);
+    size_t start = 0;
+    for (size_t at = 0; at < all.length; at++) {
+        size_t control = pfi_text_control(all, at);
+        if (!control)
+            continue;
+        fwrite(text + start, 1, at - start, stream);
+        at += control - 1;
+        fprintf(stream, "\\x%02x", (unsigned char)text[at]);
+        start = at + 1;
     }
+    fputs(text + start, stream);
 }
 
 static void print_problem(pf_severity severity, const pf_error *problem) {

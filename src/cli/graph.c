@@ -1,4 +1,5 @@
 /* prefab graph: what each prefab depends on, as Graphviz DOT. */
+#include "base/text.h"
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
@@ -81,7 +82,9 @@ static void print_name(const char *name) {
             fputs("\\\n", stdout);
             run = 0;
         }
-        if (*at < ' ' || *at == 0x7F)
+        if (pfi_text_control((pfi_text){(const char *)at, 2}, 0) == 2)
+            printf("&#%d;", *++at);
+        else if (*at < ' ' || *at == 0x7F)
             printf("&#%d;", *at == 0x7F ? DELETE_PICTURE : CONTROL_PICTURES + *at);
         else if (*at == '&' || (*at == '%' && at == (const unsigned char *)name))
             printf("&#%d;", *at);

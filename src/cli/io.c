@@ -1,6 +1,8 @@
 /* The store that a subcommand reads, and the output that it writes. */
 #include "cli/io.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -57,13 +59,16 @@ int cli_finish_output(int status) {
 
 void cli_print_json_string(const char *text) {
     putchar('"');
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            printf("\\%c", *at);
-        else if (*at < ' ')
-            printf("\\u%04x", *at);
+    pfi_text all = pfi_text_of(text);
+    for (size_t at = 0; at < all.length; at++) {
+        size_t control = pfi_text_control(all, at);
+        at += control == 2;
+        if (control)
+            printf("\\u%04x", (unsigned char)text[at]);
+        else if (text[at] == '"' || text[at] == '\\')
+            printf("\\%c", text[at]);
         else
-            putchar(*at);
+            putchar(text[at]);
     }
     putchar('"');
 }

@@ -63,11 +63,12 @@ static void put_string(json_writer *out, pfi_text text) {
     size_t start = 0;
     put(out, "\"");
     for (size_t at = 0; at < text.length; at++) {
-        char byte = text.data[at];
-        if ((uint8_t)byte >= ' ' && byte != '"' && byte != '\\')
+        size_t control = pfi_text_control(text, at);
+        if (!control && text.data[at] != '"' && text.data[at] != '\\')
             continue;
         put_bytes(out, text.data + start, at - start);
-        put_escape(out, byte);
+        at += control == 2;
+        put_escape(out, text.data[at]);
         start = at + 1;
     }
     put_bytes(out, text.data + start, text.length - start);

@@ -58,10 +58,9 @@ static void put_count(outline *out, const char *before, uint64_t count, const ch
 static void put_escaped(outline *out, pfi_text text, const char *special) {
     const unsigned char *bytes = (const unsigned char *)text.data;
     for (size_t at = 0; at < text.length; at++) {
-        /* U+0080 to U+009F drive some terminals too. */
-        bool upper_control = bytes[at] == 0xC2 && at + 1 < text.length && bytes[at + 1] < 0xA0;
-        at += upper_control;
-        if (upper_control || bytes[at] < ' ' || bytes[at] == 0x7F) {
+        size_t control = pfi_text_control(text, at);
+        at += control == 2;
+        if (control) {
             char escape[sizeof "\\xff"];
             snprintf(escape, sizeof escape, "\\x%02x", bytes[at]);
             put(out, escape);

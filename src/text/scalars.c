@@ -49,16 +49,6 @@ static pfi_text trimmed(pfi_text text) {
     return text;
 }
 
-/* `word` is all lower-case letters. */
-static bool is_word(pfi_text text, const char *word) {
-    if (text.length != strlen(word))
-        return false;
-    for (size_t at = 0; at < text.length; at++)
-        if ((text.data[at] | 0x20) != word[at])
-            return false;
-    return true;
-}
-
 static bool is_one_of(pfi_text text, const char *first, const char *second, const char *third) {
     return pfi_text_is(text, first) || pfi_text_is(text, second) || pfi_text_is(text, third);
 }
@@ -168,8 +158,10 @@ static void write_bool(pfi_transcript *out, bool truth) {
 
 void pfi_transcribe_bool(pfi_transcript *out, pfi_yaml *node) {
     pfi_text text = trimmed(node->text);
-    bool truth = is_word(text, "true") || is_word(text, "yes") || is_word(text, "on");
-    if (truth || is_word(text, "false") || is_word(text, "no") || is_word(text, "off"))
+    bool truth = pfi_text_is_word(text, "true") || pfi_text_is_word(text, "yes") ||
+                 pfi_text_is_word(text, "on");
+    if (truth || pfi_text_is_word(text, "false") || pfi_text_is_word(text, "no") ||
+        pfi_text_is_word(text, "off"))
         write_bool(out, truth);
     else
         pfi_transcript_expected(out, node, "true or false");
@@ -285,7 +277,7 @@ void pfi_transcribe_untyped(pfi_transcript *out, pfi_yaml *node) {
     else if (pfi_yaml_null(node))
         msgpack_pack_nil(&out->writer.packer);
     else if (is_core_bool(text))
-        write_bool(out, is_word(text, "true"));
+        write_bool(out, pfi_text_is_word(text, "true"));
     else if (node->tagged_float || (parse_decimal(text, &number) && !number.bare) ||
              is_infinity_or_nan(text))
         pfi_transcribe_float(out, node, sizeof(double));
