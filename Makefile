@@ -8,6 +8,8 @@
 #   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
 #   make check-corpus CORPUS=DIR  imports each project in DIR/ENGINE/PROJECT and checks the result
 #   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
+#   make soak     checks ten million random world operations against a naive model
+#   make coverage runs every suite and prints the share of the library's lines that ran
 #   make lint     checks all code with clang-format, clang-tidy, flake8 and mypy
 #   make format   formats all code
 #   make clean    removes $(BUILD)
@@ -121,6 +123,20 @@ test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,
 		PREFAB_LIBS=$(call quote,$(BUILD)/libprefab.a $(LIBS)) \
 		JOBS=$(JOBS) sh .ci/suites $(SCRIPT_SUITES) $(SUITES)
 
+.PHONY: soak coverage
+# The suite plays six sequences of SOAK_STEPS, and repeats two of them with each strategy.
+SOAK_STEPS ?= 1666667
+SOAK_SEED ?= 1
+soak: $(BUILD)/tests/world/model_test
+	PREFAB_MODEL_STEPS=$(SOAK_STEPS) PREFAB_MODEL_SEED=$(SOAK_SEED) \
+		CK_TIMEOUT_MULTIPLIER=1000 $<
+
+coverage:
+	@sh .ci/packages install coverage
+	@rm -f $(BUILD)/coverage/*/*.gcda $(BUILD)/coverage/*/*/*.gcda
+	@$(MAKE) -s CC=gcc BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' test
+	@sh .ci/coverage $(BUILD)/coverage $(PARTS)
+
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
 lint: packages
 	@$(PYTHON) -m flake8 --max-line-length 100 $(wildcard docs/examples/*.py tests/*/*.py)
@@ -139,7 +155,7 @@ clean:
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
 	@sh .ci/packages $(if $(call asked,run test),install,check) build \
-		$(if $(call asked,test lint %_test),check) $(if $(call asked,test),c++ python locale) \
+		$(if $(call asked,test soak lint %_test),check) $(if $(call asked,test),c++ python locale) \
 		$(call asked,lint)
 
 # These two change only with their text, so that new flags and removed files cause a rebuild.
