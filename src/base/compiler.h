@@ -11,7 +11,13 @@
 #define PFI_INLINE static inline __attribute__((always_inline))
 #define PFI_NOINLINE __attribute__((noinline))
 #define PFI_COLD __attribute__((cold))
+#ifdef __MINGW32__
+/* There `printf` means the old Microsoft dialect, without %zu. This names the one in use. */
+#include <stdio.h>
+#define PFI_PRINTF(text, first) __attribute__((format(__MINGW_PRINTF_FORMAT, text, first)))
+#else
 #define PFI_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#endif
 #else
 #define PFI_LIKELY(condition) (condition)
 #define PFI_UNLIKELY(condition) (condition)
