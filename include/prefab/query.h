@@ -16,11 +16,17 @@
 
 PF_BEGIN_DECLARATIONS
 
-#define PF_QUERY_MAX_TYPES 16
+#define PF_QUERY_MAX_TYPES 16  /* columns: `types` and `optional` together */
+#define PF_QUERY_MAX_FILTERS 8 /* in each of `without` and `optional` */
 
+/* Each list goes up to its first 0. */
 typedef struct pf_query_desc {
-    pf_type types[PF_QUERY_MAX_TYPES]; /* up to the first 0; none matches every object */
+    pf_type types[PF_QUERY_MAX_TYPES]; /* an object needs them all; none matches every object */
     bool include_inactive;
+    pf_type without[PF_QUERY_MAX_FILTERS]; /* an object with any of them is passed over */
+    /* Their columns follow those of `types`. All rows of a run have such a component, or none has
+     * and the column's `data` is null. */
+    pf_type optional[PF_QUERY_MAX_FILTERS];
 } pf_query_desc;
 
 typedef struct pf_query {
@@ -31,9 +37,12 @@ typedef struct pf_query {
     pf_world *private_world;
     pf_query_desc private_desc;
     uint32_t private_type_count, private_first, private_next;
+    uint8_t private_without_count, private_optional_count;
+    bool private_filtered;
 } pf_query;
 
-/* After a failure, pf_query_next gives false and pf_query_end does nothing. */
+/* It copies the descriptor. After a failure, pf_query_next gives false and pf_query_end does
+ * nothing. */
 PF_API pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *desc);
 PF_API bool pf_query_next(pf_query *query);
 /* Every query must be ended, also one that ran to its last row. */

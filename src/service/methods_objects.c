@@ -206,14 +206,15 @@ pf_status pfi_method_find(pfi_call *call) {
     return PF_OK;
 }
 
-static pf_status take_types(pfi_call *call, pf_world *world, pf_query_desc *desc) {
-    const msgpack_object *names = call->arguments[0];
+static pf_status take_types(pfi_call *call, pf_world *world, const msgpack_object *names,
+                            const char *what, pf_type *types, uint32_t capacity) {
     if (!names)
         return PF_OK;
     if (names->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_fail_kind("the types", "an array of names", names);
-    if (names->via.array.size > PF_QUERY_MAX_TYPES)
-        return PFI_FAIL(PF_ERROR_LIMIT, "a query takes at most %d types", PF_QUERY_MAX_TYPES);
+        return pfi_fail_kind(what, "an array of names", names);
+    if (names->via.array.size > capacity)
+        return PFI_FAIL(PF_ERROR_LIMIT, "%s: a query takes at most %u types", what,
+                        (unsigned)capacity);
     pfi_world_sync(world);
     for (uint32_t i = 0; i < names->via.array.size; i++) {
         const char *name = NULL;
@@ -221,7 +222,7 @@ static pf_status take_types(pfi_call *call, pf_world *world, pf_query_desc *desc
         const pfi_type *type = pfi_schema_component_named(world->schema, pfi_text_of(name));
         if (!type)
             return pfi_failure();
-        desc->types[i] = type->id;
+        types[i] = type->id;
     }
     return PF_OK;
 }
@@ -258,7 +259,10 @@ pf_status pfi_method_query(pfi_call *call) {
     if (cursor)
         PFI_TRY(pfi_take_ticket(call, cursor, PFI_CURSOR_LETTER, "the cursor", &home, &first));
     home = home ? home : call->service->worlds.items;
-    PFI_TRY(take_types(call, home->world, &desc));
+    PFI_TRY(take_types(call, home->world, call->arguments[0], "the types", desc.types,
+                       PF_QUERY_MAX_TYPES));
+    PFI_TRY(take_types(call, home->world, pfi_option(call, "without"), "the option 'without'",
+                       desc.without, PF_QUERY_MAX_FILTERS));
     PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
     PFI_TRY(pfi_option_count(call, "limit", &limit));
     if (limit == 0)

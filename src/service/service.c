@@ -44,7 +44,7 @@ static const method_entry methods[] = {
     {METHOD(clone), "handle, options", 1, 1, {"count", "strategy", "parent", "shallow"}},
     {METHOD(attach), "handle, parent, options", 1, 2, {"keep_world", "before"}},
     {METHOD(find), "handle, path", 2, 2, {0}},
-    {METHOD(query), "types, options", 0, 1, {"world", "limit", "cursor", "include_inactive"}},
+    {METHOD(query), "types, options", 0, 1, {"world", "limit", "cursor", "include_inactive", "without"}},
     {METHOD(step), "seconds, options", 1, 1, {"world", "count"}},
     {METHOD(list), "", 0, 0, {0}},
     {METHOD(types), "", 0, 0, {0}},

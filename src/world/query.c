@@ -12,6 +12,27 @@ typedef struct source {
     const pfi_column *column;
 } source;
 
+static pf_status count_types(const pf_world *world, const pf_type *types, uint32_t capacity,
+                             uint32_t *count) {
+    for (*count = 0; *count < capacity && types[*count]; ++*count)
+        if (!pfi_schema_component(world->schema, types[*count]))
+            return pfi_failure();
+    return PF_OK;
+}
+
+static pf_status take_filters(pf_query *query, const pf_world *world) {
+    uint32_t without, optional;
+    PFI_TRY(count_types(world, query->private_desc.without, PF_QUERY_MAX_FILTERS, &without));
+    PFI_TRY(count_types(world, query->private_desc.optional, PF_QUERY_MAX_FILTERS, &optional));
+    if (query->private_type_count + optional > PF_QUERY_MAX_TYPES)
+        return PFI_FAIL(PF_ERROR_LIMIT, "a query takes at most %d types, with the optional ones",
+                        PF_QUERY_MAX_TYPES);
+    query->private_without_count = (uint8_t)without;
+    query->private_optional_count = (uint8_t)optional;
+    query->private_filtered = true;
+    return PF_OK;
+}
+
 pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *desc) {
     if (!query)
         return PFI_FAIL_NULL("the query");
@@ -21,11 +42,10 @@ pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *
     if (!world)
         return PFI_FAIL_NULL("the world");
     pfi_world_sync(world);
-    const pf_type *types = query->private_desc.types;
-    for (uint32_t *count = &query->private_type_count;
-         *count < PF_QUERY_MAX_TYPES && types[*count]; ++*count)
-        if (!pfi_schema_component(world->schema, types[*count]))
-            return pf_last_error()->status;
+    desc = &query->private_desc;
+    PFI_TRY(count_types(world, desc->types, PF_QUERY_MAX_TYPES, &query->private_type_count));
+    if (desc->without[0] || desc->optional[0])
+        PFI_TRY(take_filters(query, world));
     query->private_world = world;
     world->queries++;
     return PF_OK;
@@ -43,7 +63,7 @@ void pf_query_end(pf_query *query) {
 }
 
 /* `position` counts the chunk's pages. */
-static uint64_t visible_lanes(const pfi_page *page, uint32_t position, bool include_inactive) {
+PFI_INLINE uint64_t visible_lanes(const pfi_page *page, uint32_t position, bool include_inactive) {
     const pfi_chunk *chunk = page->chunk;
     uint64_t lanes = chunk->live & ~chunk->fresh, dormant;
     if (!lanes)
@@ -58,7 +78,7 @@ static uint64_t visible_lanes(const pfi_page *page, uint32_t position, bool incl
            (include_inactive ? UINT64_MAX : ~(dormant ^ page->flipped_dormant));
 }
 
-static source find_source(const pfi_page *page, uint32_t position, pf_type type) {
+PFI_INLINE source find_source(const pfi_page *page, uint32_t position, pf_type type) {
     const pfi_layout *layout = page->chunk->layout;
     source found = {.column = pfi_column_of(page->overlay, type)};
     if (layout->shift) {
@@ -83,12 +103,58 @@ static source find_source(const pfi_page *page, uint32_t position, pf_type type)
     return found;
 }
 
+/* Points the column at the lane's component, and gives the lanes that its stride reaches. */
+PFI_INLINE uint64_t aim_column(pf_query *query, uint32_t column, const pfi_page *page,
+                               const source *from, uint32_t lane) {
+    if (from->column && (from->added & pfi_bit(lane))) {
+        query->data[column] = pfi_column_cell(from->column, lane);
+        query->stride[column] = from->column->size;
+        return pfi_column_packed(from->column) ? from->added : pfi_bit(lane);
+    }
+    size_t row =
+        page->chunk->shift ? lane : pfi_bit_count(from->layout_lanes & (pfi_bit(lane) - 1));
+    query->data[column] = page->chunk->data + from->offset + row * from->size;
+    query->stride[column] = from->size;
+    return from->own;
+}
+
+static uint64_t excluded_lanes(const pf_query *query, const pfi_page *page, uint32_t position) {
+    uint64_t lanes = 0;
+    for (uint32_t i = 0; i < query->private_without_count; i++) {
+        source from = find_source(page, position, query->private_desc.without[i]);
+        lanes |= from.own | from.added;
+    }
+    return lanes;
+}
+
+/* Gives the lanes that can share a run with this one: a run ends where a component comes or goes.
+ */
+static uint64_t aim_optional_columns(pf_query *query, const pfi_page *page, uint32_t position,
+                                     uint32_t lane) {
+    uint64_t lanes = UINT64_MAX;
+    for (uint32_t i = 0; i < query->private_optional_count; i++) {
+        uint32_t column = query->private_type_count + i;
+        source from = find_source(page, position, query->private_desc.optional[i]);
+        uint64_t present = from.own | from.added;
+        if (present & pfi_bit(lane)) {
+            lanes &= aim_column(query, column, page, &from, lane);
+        } else {
+            lanes &= ~present;
+            query->data[column] = NULL;
+            query->stride[column] = 0;
+        }
+    }
+    return lanes;
+}
+
 /* Looks at the page afresh for each run, so that edits made between runs count. */
-static bool find_run(pf_query *query, uint32_t index) {
+PFI_INLINE bool find_run(pf_query *query, uint32_t index, bool filtered) {
     const pfi_page *page = pfi_page_of(query->private_world, index);
     uint32_t position = (index - page->chunk->first) / PFI_LANES;
     uint64_t lanes = visible_lanes(page, position, query->private_desc.include_inactive) &
                      ~(pfi_bit(index) - 1);
+    if (filtered && lanes)
+        lanes &= ~excluded_lanes(query, page, position);
     source sources[PF_QUERY_MAX_TYPES];
     uint32_t type_count = query->private_type_count;
     for (uint32_t i = 0; i < type_count; i++) {
@@ -100,38 +166,32 @@ static bool find_run(pf_query *query, uint32_t index) {
     if (!lanes)
         return false;
     uint32_t lane = pfi_lowest_bit(lanes);
-    for (uint32_t i = 0; i < type_count; i++) {
-        const source *from = &sources[i];
-        if (from->column && (from->added & pfi_bit(lane))) {
-            lanes &= pfi_column_packed(from->column) ? from->added : pfi_bit(lane);
-            query->data[i] = pfi_column_cell(from->column, lane);
-            query->stride[i] = from->column->size;
-        } else {
-            size_t row = page->chunk->shift
-                             ? lane
-                             : pfi_bit_count(from->layout_lanes & (pfi_bit(lane) - 1));
-            lanes &= from->own;
-            query->data[i] = page->chunk->data + from->offset + row * from->size;
-            query->stride[i] = from->size;
-        }
-    }
+    for (uint32_t i = 0; i < type_count; i++)
+        lanes &= aim_column(query, i, page, &sources[i], lane);
+    if (filtered)
+        lanes &= aim_optional_columns(query, page, position, lane);
     query->count = pfi_run_length(lanes, lane);
     query->private_first = index / PFI_LANES * PFI_LANES + lane;
     query->private_next = query->private_first + (uint32_t)query->count;
     return true;
 }
 
-bool pf_query_next(pf_query *query) {
-    if (!query || !query->private_world)
-        return false;
+/* `filtered` is a constant at each call, so a plain query's loop has no code for filters. */
+PFI_INLINE bool next_run(pf_query *query, bool filtered) {
     uint32_t index = query->private_next;
     for (; index / PFI_LANES < query->private_world->page_count;
          index = (index / PFI_LANES + 1) * PFI_LANES)
-        if (find_run(query, index))
+        if (find_run(query, index, filtered))
             return true;
     query->private_next = index;
     query->count = 0;
     return false;
+}
+
+bool pf_query_next(pf_query *query) {
+    if (!query || !query->private_world)
+        return false;
+    return PFI_UNLIKELY(query->private_filtered) ? next_run(query, true) : next_run(query, false);
 }
 
 pf_object pf_query_object(const pf_query *query, size_t row) {

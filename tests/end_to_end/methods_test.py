@@ -114,6 +114,18 @@ class Methods(ServiceTest):
         self.assertIsNone(pages[-1]["cursor"])
         self.assertCountEqual([handle for page in pages for handle in page["handles"]], bullets)
 
+    def test_a_query_leaves_out_the_excluded_types(self):
+        bullet = self.spawn("weapons/bullet")
+        self.spawn("ships/fighter")
+        others = self.call("query", ["Motion"], {"without": ["Projectile"]})["handles"]
+        self.assertCountEqual(self.call("query", ["Motion"])["handles"], [bullet, *others])
+        with self.refused("not_found", "Projectil"):
+            self.call("query", [], {"without": ["Projectil"]})
+        with self.refused("invalid_argument", "without"):
+            self.call("query", [], {"without": "Projectile"})
+        with self.refused("limit_exceeded", "at most 8"):
+            self.call("query", [], {"without": ["Motion"] * 9})
+
     def test_step_moves_one_world(self):
         self.call("create_world", "other")
         still, moving = self.spawn("weapons/bullet"), self.spawn("weapons/bullet", world="other")

@@ -11,21 +11,36 @@ static pf_query begin(pf_query_desc desc) {
     return query;
 }
 
+static void check_filters(const pf_query *query, const pf_query_desc *desc, size_t row) {
+    pf_object object = pf_query_object(query, row);
+    size_t column = 0;
+    while (column < PF_QUERY_MAX_TYPES && desc->types[column])
+        column++;
+    for (size_t i = 0; i < PF_QUERY_MAX_FILTERS && desc->optional[i]; i++, column++)
+        ck_assert_ptr_eq(query->data[column] ? PF_ROW(query, void, column, row) : NULL,
+                         pf_get(scene.world, object, desc->optional[i]));
+    for (size_t i = 0; i < PF_QUERY_MAX_FILTERS && desc->without[i]; i++)
+        ck_assert_ptr_null(pf_get(scene.world, object, desc->without[i]));
+}
+
 /* Counts the rows, each of which must point at its own object's components. */
 static size_t count_rows(pf_query_desc desc) {
     pf_query query = begin(desc);
     size_t count = 0;
     while (pf_query_next(&query)) {
-        for (size_t row = 0; row < query.count; row++, count++)
+        for (size_t row = 0; row < query.count; row++, count++) {
             for (size_t column = 0; column < PF_QUERY_MAX_TYPES && desc.types[column]; column++)
                 ck_assert_ptr_eq(PF_ROW(&query, void, column, row),
                                  scene_get(pf_query_object(&query, row), desc.types[column]));
+            check_filters(&query, &desc, row);
+        }
     }
     pf_query_end(&query);
     return count;
 }
 
-#define COUNT_WITH(...) count_rows((pf_query_desc){.types = {__VA_ARGS__}})
+#define COUNT(...) count_rows((pf_query_desc){__VA_ARGS__})
+#define COUNT_WITH(...) COUNT(.types = {__VA_ARGS__})
 
 static void spawn_many(const char *name, size_t count, pf_object *roots) {
     ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab(name), count, roots, NULL));
@@ -110,6 +125,43 @@ START_TEST(added_and_removed_components_count) {
     ck_assert_uint_eq(COUNT_WITH(scene.cargo), 180);
     ck_assert_uint_eq(COUNT_WITH(scene.bulk, PF_MOTION, scene.cargo), 50);
     ck_assert_uint_eq(scene_count(scene.tag), 50);
+
+    ck_assert_uint_eq(COUNT(.types = {PF_MOTION}, .without = {scene.bulk}), 50);
+    ck_assert_uint_eq(COUNT(.types = {scene.bulk}, .without = {scene.cargo}), 10);
+    ck_assert_uint_eq(COUNT(.types = {scene.cargo}, .without = {PF_MOTION, scene.tag}), 60);
+    ck_assert_uint_eq(COUNT(.types = {scene.bulk}, .optional = {scene.cargo, PF_MOTION}), 100);
+    ck_assert_uint_eq(COUNT(.optional = {scene.cargo}), pf_world_count(scene.world));
+    ck_assert_uint_eq(
+        COUNT(.types = {PF_MOTION}, .without = {scene.tag}, .optional = {scene.bulk}), 75);
+}
+END_TEST
+
+START_TEST(a_query_can_exclude_types_and_ask_for_optional_ones) {
+    spawn_many("ship", 150, NULL);
+    spawn_many("bullet", 65, NULL);
+    ck_assert_uint_eq(COUNT(.types = {scene.cargo}, .without = {PF_TRANSFORM}), 300);
+    ck_assert_uint_eq(COUNT(.without = {scene.cargo}), 65);
+    ck_assert_uint_eq(COUNT(.types = {PF_MOTION}, .without = {PF_MOTION}), 0);
+    ck_assert_uint_eq(COUNT(.types = {PF_TRANSFORM}, .optional = {PF_MOTION, PF_SPRITE}), 365);
+}
+END_TEST
+
+START_TEST(bad_filters_are_refused) {
+    pf_query query;
+    pf_query_desc desc = {.without = {PF_MOTION, 9999}};
+    ASSERT_FAILS(pf_query_begin(&query, scene.world, &desc), PF_ERROR_NOT_FOUND, "9999");
+    desc = (pf_query_desc){.optional = {9999}};
+    ASSERT_FAILS(pf_query_begin(&query, scene.world, &desc), PF_ERROR_NOT_FOUND, "9999");
+    desc.optional[0] = PF_MOTION;
+    for (size_t i = 0; i < PF_QUERY_MAX_TYPES; i++)
+        desc.types[i] = PF_TRANSFORM;
+    ASSERT_FAILS(pf_query_begin(&query, scene.world, &desc), PF_ERROR_LIMIT, "at most 16");
+    ck_assert(!pf_query_next(&query));
+    ASSERT_OK(pf_world_trim(scene.world));
+
+    desc.types[PF_QUERY_MAX_TYPES - 1] = 0;
+    scene_spawn("bullet");
+    ck_assert_uint_eq(count_rows(desc), 1);
 }
 END_TEST
 
@@ -253,6 +305,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_batch_comes_in_long_runs);
     tcase_add_test(tests, inactive_objects_are_visited_on_request);
     tcase_add_loop_test(tests, added_and_removed_components_count, 0, 2);
+    tcase_add_test(tests, a_query_can_exclude_types_and_ask_for_optional_ones);
+    tcase_add_test(tests, bad_filters_are_refused);
     tcase_add_test(tests, objects_spawned_inside_are_not_visited);
     tcase_add_test(tests, a_destroyed_row_says_so_and_its_memory_is_left_alone);
     tcase_add_loop_test(tests, an_added_component_that_goes_inside_keeps_its_memory, 0, 4);
