@@ -15,7 +15,7 @@ int main(void) {
         size_t count = pf_loader_poll(loader, &events);
         for (size_t i = 0; i < count; i++) {
             const pf_load_event *event = &events[i];
-            if (event->kind == PF_LOAD_PROGRESS)
+            if (!event->finished)
                 continue; /* a loading screen would draw event->progress */
             printf("%s: %s\n", event->path,
                    event->kind == PF_LOAD_DONE ? "done" : pf_status_name(event->error.status));

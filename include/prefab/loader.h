@@ -27,10 +27,12 @@ typedef enum pf_load_event_kind {
 typedef struct pf_load_event {
     pf_load_event_kind kind;
     pf_request request;
-    const char *path;
-    bool reload;               /* a watch saw a change; false for its first load */
-    float progress;            /* from 0 to 1 */
-    pf_error error;            /* the first, if it failed; or the warning */
+    const char *path; /* as it was given */
+    bool finished;    /* its first load is done, failed or cancelled: once for each request */
+    bool last;        /* no event of this request follows; a watch ends only when cancelled */
+    bool reload;      /* a watch saw a change; false for its first load */
+    float progress;   /* from 0 to 1 */
+    pf_error error;   /* the first, if it failed; or the warning */
     pf_prefab *const *changed; /* when done: those whose files came, changed or went */
     size_t changed_count;
 } pf_load_event;

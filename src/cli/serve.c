@@ -57,12 +57,11 @@ static int watch_layer(pf_loader *loader, const char *path) {
     for (; !stopping; uv_sleep(2)) {
         const pf_load_event *events;
         for (size_t i = 0, count = pf_loader_poll(loader, &events); i < count; i++) {
-            if (events[i].request != request || events[i].reload)
+            if (events[i].request != request || !events[i].finished)
                 continue;
-            if (events[i].kind == PF_LOAD_DONE)
-                return CLI_SUCCESS;
             if (events[i].kind == PF_LOAD_FAILED)
                 return cli_fail("cannot watch '%s': %s", path, events[i].error.message);
+            return CLI_SUCCESS;
         }
     }
     return CLI_SUCCESS;

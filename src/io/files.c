@@ -14,6 +14,23 @@ pf_status pfi_fail_file(int code, const char *action, const char *path) {
                        uv_strerror_r(code, reason, sizeof reason));
 }
 
+static void drop_base(char *path, pfi_text base) {
+    if (strncmp(path, base.data, base.length) == 0)
+        memmove(path, path + base.length, strlen(path + base.length) + 1);
+}
+
+void pfi_error_drop_base(pfi_text base) {
+    if (base.length == 0)
+        return;
+    pfi_saved_error error;
+    pfi_error_save(&error);
+    drop_base(error.file, base);
+    char *quote = strstr(error.message, "'/");
+    if (quote)
+        drop_base(quote + 1, base);
+    pfi_error_restore(&error);
+}
+
 char *pfi_real_path(pfi_arena *arena, const char *path) {
     uv_fs_t request;
     int code = uv_fs_realpath(NULL, &request, path, NULL);

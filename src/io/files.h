@@ -8,6 +8,10 @@
  */
 pf_status pfi_fail_file(int code, const char *action, const char *path);
 
+/* Takes `base`, a folder with its last slash, off the path in the last error from this file's
+ * functions, so that it reads as the caller wrote it. An empty one changes nothing. */
+void pfi_error_drop_base(pfi_text base);
+
 /* The absolute path with no link in it; or null and an error. */
 char *pfi_real_path(pfi_arena *arena, const char *path);
 

@@ -59,7 +59,8 @@ bool pfi_folder_same_file(const pfi_listed_file *file, const char *path) {
 }
 
 static pf_status add_file(walker *walk, const char *path) {
-    pfi_listed_file file = {.path = path, .name = pfi_text_of(path + walk->prefix_length)};
+    pfi_listed_file file = {.path = path + walk->folder->base.length,
+                            .name = pfi_text_of(path + walk->prefix_length)};
     pfi_file_role role = pfi_folder_role(&file.name);
     if (role == PFI_ROLE_NONE)
         return PF_OK;
@@ -67,7 +68,7 @@ static pf_status add_file(walker *walk, const char *path) {
         return PFI_PUSH(walk->allocator, &walk->folder->types, file);
     if (pfi_text_valid(file.name))
         return PFI_PUSH(walk->allocator, &walk->folder->prefabs, file);
-    PFI_REPORT(walk->faults, PF_ERROR_FORMAT, ((pfi_place){path, 0, 0}),
+    PFI_REPORT(walk->faults, PF_ERROR_FORMAT, ((pfi_place){file.path, 0, 0}),
                "the file's name is not valid UTF-8, so it cannot name a prefab");
     return PF_OK;
 }
@@ -88,7 +89,8 @@ static bool lies_in(const char *path, const char *folder) {
 }
 
 static void warn_of_link(const walker *walk, const char *path, const char *why) {
-    pfi_warn(walk->faults->log, PF_ERROR_CYCLE, (pfi_place){path, 0, 0},
+    pfi_warn(walk->faults->log, PF_ERROR_CYCLE,
+             (pfi_place){path + walk->folder->base.length, 0, 0},
              "the link is not followed, as it leads to a folder that %s", why);
 }
 
@@ -123,6 +125,11 @@ static bool path_matches(const void *item, const void *path) {
     return strcmp(item, path) == 0;
 }
 
+static void report_failure(const walker *walk) {
+    pfi_error_drop_base(walk->folder->base);
+    pfi_faults_report(walk->faults);
+}
+
 static void visit(walker *walk, subfolder at) {
     uint64_t hash = pfi_hash_bytes(at.real_path, strlen(at.real_path));
     if (pfi_table_find(&walk->visited, hash, path_matches, at.real_path)) {
@@ -140,13 +147,13 @@ static void visit(walker *walk, subfolder at) {
     int code = uv_fs_scandir(NULL, &request, at.path, 0, NULL);
     if (code < 0) {
         pfi_fail_file(code, "list", at.path);
-        pfi_faults_report(walk->faults);
+        report_failure(walk);
     }
     /* Always to the end: libuv 1.44 can leak an entry of a listing that is left early. */
     while (code >= 0 && uv_fs_scandir_next(&request, &entry) == 0)
         if (!walk->faults->out_of_memory && !pfi_folder_ignores(pfi_text_of(entry.name)) &&
             add_entry(walk, at, &entry) != PF_OK)
-            pfi_faults_report(walk->faults);
+            report_failure(walk);
     uv_fs_req_cleanup(&request);
 }
 

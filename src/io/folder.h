@@ -9,7 +9,7 @@
 #include "text/faults.h"
 
 typedef struct pfi_listed_file {
-    const char *path; /* the caller's path, then the relative name */
+    const char *path; /* the caller's path after the folder's base, then the relative name */
     pfi_text name;    /* the relative name without its suffix: "ships/fighter" */
     bool clashes;     /* with an earlier file's name, which has been reported */
     bool gone;        /* only from pfi_folder_sift */
@@ -20,6 +20,7 @@ typedef PFI_ARRAY(pfi_listed_file) pfi_file_list;
 typedef struct pfi_folder {
     pfi_arena arena;
     const char *real_path;
+    pfi_text base; /* may be set once it is open; it lies just before each listed file's path */
     pfi_file_list types, prefabs;    /* each sorted by name */
     PFI_ARRAY(const char *) visited; /* the folders, relative to the root, which is "" */
 } pfi_folder;

@@ -63,6 +63,7 @@ static pf_status sift_name(sifter *sift, const char *root, const char *relative)
     file.name = pfi_text_of(file.path + strlen(file.path) - strlen(relative));
     pfi_file_role role = pfi_folder_role(&file.name);
     pfi_path_kind kind = pfi_path_kind_of(file.path);
+    file.path += sift->folder->base.length;
     sift->needs_listing = role == PFI_ROLE_TYPES || kind == PFI_PATH_FOLDER ||
                           (role == PFI_ROLE_PREFAB && !pfi_text_valid(file.name));
     if (sift->needs_listing)

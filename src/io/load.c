@@ -16,6 +16,7 @@ typedef struct loader {
     bool cancelled;
     pfi_change *change;
     const pfi_layer *previous; /* null on a first load */
+    pfi_text base; /* the start of the path, which errors and the names of files leave out */
     pfi_folder folder;
     pfi_text_options options;
     pfi_faults faults;
@@ -61,8 +62,11 @@ static bool read_text(loader *load, pfi_arena *arena, const pfi_listed_file *lis
     if (load->offer && strcmp(listed->path, load->offered.path) == 0)
         file->content = load->offer->content;
     else
-        status = pfi_read_file(arena, listed->path, load->store->limits.file_size, &file->content);
-    if (status == PF_OK && file->content.length == 0)
+        status = pfi_read_file(arena, listed->path - load->base.length,
+                               load->store->limits.file_size, &file->content);
+    if (status != PF_OK)
+        pfi_error_drop_base(load->base);
+    else if (file->content.length == 0)
         status = refuse_if_emptied(load, listed, role);
     if (status != PF_OK)
         pfi_faults_report(&load->faults);
@@ -258,7 +262,9 @@ static void end_layer(loader *load) {
 static pf_status load_folder(loader *load, const char *path, const pfi_load_options *options) {
     if (pfi_folder_open(&load->folder, load->options.allocator, path) == PF_OK)
         load->change = pfi_change_begin(load->store, load->folder.real_path);
+    load->folder.base = load->base;
     if (!load->change) {
+        pfi_error_drop_base(load->base);
         pfi_faults_report(&load->faults);
         return pfi_faults_finish(&load->faults);
     }
@@ -285,9 +291,11 @@ static pf_status load_pack_file(loader *load, const char *path) {
     pfi_source *pack =
         layer ? pfi_read_source(load->options.allocator, path, store->limits.file_size) : NULL;
     if (!pack) {
+        pfi_error_drop_base(load->base);
         pfi_log_last_error(&store->registry.log, PF_SEVERITY_ERROR);
         return pfi_failure();
     }
+    pack->file += load->base.length;
     load->task.total = 1;
     pfi_task_advance(&load->task);
     pf_status status = pfi_pack_load(store, pack, layer, &load->task);
@@ -334,7 +342,8 @@ static pf_status load_path(pf_store *store, const char *path, const pfi_load_opt
                  .cancelled = options->cancelled,
                  .user = options->user,
                  .compile = options->compile,
-                 .path = path},
+                 .path = path + options->base_length},
+        .base = {path, options->base_length},
         .folder = {.arena = {.allocator = allocator}},
         .salvage = salvage,
         .offer = options->offer,

@@ -34,6 +34,9 @@ typedef struct pfi_load_options {
      * A pack is always read whole. */
     const char *const *changed;
     size_t changed_count;
+    /* How many bytes at the start of the path are a working folder, with its slash, that the
+     * caller put there. Errors and the names of files leave them out. Not with `offer`. */
+    size_t base_length;
     /* Optional, in place of `changed`: loads the folder as if this were its one changed file. */
     const pfi_offer *offer;
 } pfi_load_options;

@@ -143,6 +143,7 @@ static pfi_request *make_request(pf_loader *loader, const char *path) {
         return NULL;
     char *given = memcpy(request + 1, path, path_size), *root = given + path_size;
     snprintf(root, root_size, "%s%s%s", folder, strlen(folder) > 1 ? "/" : "", path);
+    request->base_length = strlen(root) - strlen(path);
     for (size_t length = strlen(root); length > 1 && root[length - 1] == '/'; length--)
         root[length - 1] = '\0';
     request->loader = loader;

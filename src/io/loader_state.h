@@ -14,6 +14,7 @@ typedef struct pfi_request {
     pf_request id;
     pf_load_desc desc;
     const char *path, *root; /* as given, and absolute; both lie after the struct */
+    size_t base_length;      /* of what `root` has before `path` */
     atomic_bool cancelled;
 
     /* Under the lock. A poll swaps the boxes, so the worker never writes what the game reads. */
@@ -30,7 +31,7 @@ typedef struct pfi_request {
     struct pfi_request *next_watch;
     pfi_watcher watcher;
     char *layer; /* the real path that a watch last loaded, which is the store's name for it */
-    bool reload, failing;
+    bool reload, failing, finished;
     float progress;
 } pfi_request;
 

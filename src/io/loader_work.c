@@ -13,6 +13,9 @@ static void send_event(pfi_request *request, pfi_slot slot, pf_load_event event,
     event.request = request->id;
     event.path = request->path;
     event.reload = request->reload;
+    event.finished = slot == PFI_SLOT_FIRST || (last && !request->finished);
+    event.last = last;
+    request->finished |= event.finished;
     event.progress = event.kind == PF_LOAD_DONE ? 1 : request->progress;
     pfi_letter letter = {++loader->letters_sent, event};
 
@@ -39,6 +42,7 @@ static pf_load_event recall_event(pfi_request *request, pfi_slot slot) {
 }
 
 static void send_warning(pfi_request *request) {
+    pfi_error_drop_base((pfi_text){request->root, request->base_length});
     pfi_log_last_error(&request->loader->store->registry.log, PF_SEVERITY_WARNING);
     send_event(request, PFI_SLOT_WARNING, (pf_load_event){.kind = PF_LOAD_WARNING}, false);
 }
@@ -103,7 +107,8 @@ static pf_load_event run_load(pfi_request *request, bool *changed) {
                                 .user = request,
                                 .compile = !request->desc.lazy,
                                 .changed = (const char *const *)watcher->files,
-                                .changed_count = watcher->file_count};
+                                .changed_count = watcher->file_count,
+                                .base_length = request->base_length};
     pfi_load_result result = {0};
     pf_status status = request->desc.watch
                            ? load_watched(request, &options, &result)

@@ -213,6 +213,86 @@ START_TEST(the_hosts_signals_are_left_to_the_host) {
 }
 END_TEST
 
+START_TEST(each_request_finishes_once_and_ends_once) {
+    write_many(3, 1);
+    hold_worker_in(1);
+    start_load(at("game"), false);
+    start_load(at("missing"), false);
+    ASSERT_OK(pf_loader_cancel(rig.loader, start_load(at("game"), true)));
+    let_worker_go();
+    POLL_UNTIL(HEARD(DONE) + HEARD(FAILED) + HEARD(CANCELLED) == 3);
+    ck_assert_uint_eq(rig.heard.finished, 3);
+    ck_assert_uint_eq(rig.heard.ended, 3);
+
+    rig.heard = (heard){0};
+    pf_request request = start_load(at("game"), true);
+    POLL_UNTIL(HEARD(DONE) == 1);
+    ck_assert(rig.heard.last.finished);
+    if (_i) {
+        write_many(1, 2);
+        POLL_UNTIL(HEARD(DONE) == 2);
+    }
+    ck_assert_uint_eq(rig.heard.ended, 0);
+    ASSERT_OK(pf_loader_cancel(rig.loader, request));
+    POLL_UNTIL(HEARD(CANCELLED) == 1);
+    ck_assert_uint_eq(rig.heard.finished, 1);
+    ck_assert_uint_eq(rig.heard.ended, 1);
+}
+END_TEST
+
+/* The working folder is another by the time that the loader's thread looks. */
+static void start_relative(const char *path, bool watching) {
+    char before[PATH_SIZE];
+    ck_assert_ptr_nonnull(getcwd(before, sizeof before));
+    ck_assert_int_eq(chdir(rig.folder.path), 0);
+    hold_worker_in(1);
+    start_load(path, watching);
+    ck_assert_int_eq(chdir(before), 0);
+    let_worker_go();
+}
+
+START_TEST(errors_spell_a_relative_path_as_it_was_given) {
+    static const struct {
+        const char *path, *file;
+    } cases[] = {{"syntax/", "syntax/a.prefab.yaml"},
+                 {"./syntax", "./syntax/a.prefab.yaml"},
+                 {"clash", "clash/a.prefab.yml"},
+                 {"link", "link/a.prefab.yaml"},
+                 {"missing", "missing"},
+                 {"bad.pfpack", "bad.pfpack"}};
+    folder_write(&rig.folder, "syntax/a.prefab.yaml", "[");
+    folder_write(&rig.folder, "clash/a.prefab.yaml", "{}");
+    folder_write(&rig.folder, "clash/a.prefab.yml", "{}");
+    folder_write(&rig.folder, "link/b.prefab.yaml", "{}");
+    ck_assert_int_eq(symlink("nowhere", at("link/a.prefab.yaml")), 0);
+    folder_write(&rig.folder, "bad.pfpack", "no pack");
+    start_relative(cases[_i].path, false);
+    POLL_UNTIL(rig.heard.finished == 1);
+    ck_assert_str_eq(rig.heard.file, cases[_i].file);
+    ck_assert_ptr_null(strstr(rig.heard.message, rig.folder.path));
+}
+END_TEST
+
+START_TEST(a_first_load_keeps_a_prefab_that_does_not_compile) {
+    folder_write(&rig.folder, "game/a.prefab.yaml", "prefab: nothing");
+    start_relative("game", false);
+    POLL_UNTIL(HEARD(DONE) == 1);
+    ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(rig.store, "a")), PF_ERROR_NOT_FOUND,
+                 "nothing");
+    ck_assert_str_eq(pf_last_error()->file, "game/a.prefab.yaml");
+}
+END_TEST
+
+START_TEST(a_reload_spells_a_relative_path_as_it_was_given) {
+    write_many(2, 1);
+    start_relative("game", true);
+    POLL_UNTIL(HEARD(DONE) == 1);
+    folder_write(&rig.folder, "game/p1.prefab.yaml", "[");
+    POLL_UNTIL(HEARD(FAILED) > 0);
+    ck_assert_str_eq(rig.heard.file, "game/p1.prefab.yaml");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, rig_open, rig_close);
     tcase_add_test(tests, a_load_tells_of_its_progress_and_its_prefabs);
@@ -226,6 +306,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, reloads_that_nobody_polls_for_become_one_event);
     tcase_add_loop_test(tests, a_lack_of_memory_still_ends_with_an_event, 0, 2);
     tcase_add_test(tests, a_reload_that_lacked_memory_is_tried_again);
+    tcase_add_loop_test(tests, each_request_finishes_once_and_ends_once, 0, 2);
+    tcase_add_loop_test(tests, errors_spell_a_relative_path_as_it_was_given, 0, 6);
+    tcase_add_test(tests, a_first_load_keeps_a_prefab_that_does_not_compile);
+    tcase_add_test(tests, a_reload_spells_a_relative_path_as_it_was_given);
     tcase_add_test(tests, bad_calls_are_errors);
     tcase_add_test(tests, the_hosts_signals_are_left_to_the_host);
 }

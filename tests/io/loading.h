@@ -17,7 +17,7 @@
 
 /* What the polls have returned so far. */
 typedef struct heard {
-    size_t kinds[PF_LOAD_WARNING + 1], reloads;
+    size_t kinds[PF_LOAD_WARNING + 1], reloads, finished, ended;
     pf_load_event last; /* but for progress; its pointers are not kept */
     char message[PATH_SIZE], file[PATH_SIZE];
 } heard;
@@ -108,6 +108,8 @@ static inline void hear(void) {
     for (size_t i = 0; i < count; i++) {
         rig.heard.kinds[events[i].kind]++;
         rig.heard.reloads += events[i].reload;
+        rig.heard.finished += events[i].finished;
+        rig.heard.ended += events[i].last;
         if (events[i].kind != PF_LOAD_PROGRESS)
             rig.heard.last = events[i];
         if (events[i].error.status != PF_OK) {

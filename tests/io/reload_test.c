@@ -45,7 +45,8 @@ static bool is_cancelled(void *user) {
 
 /* With no files it is a full rescan. */
 static pf_status reload(const char *const *files) {
-    pfi_load_options options = {follow, is_cancelled, NULL, last.compile, files, 0, NULL};
+    pfi_load_options options = {
+        .progress = follow, .cancelled = is_cancelled, .compile = last.compile, .changed = files};
     while (files[options.changed_count])
         options.changed_count++;
     last.done = last.total = last.polls = 0;
