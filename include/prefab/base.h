@@ -3,7 +3,8 @@
  * A call that fails changes nothing. It returns a status other than PF_OK, or a null pointer,
  * object or type, and pf_last_error says why. A question with a plain "no" for an answer (an
  * absent component, no further sibling) returns null too, but leaves the last error alone.
- * In every descriptor zero means the default, and a null descriptor means all defaults. */
+ * In every descriptor zero means the default, and a null descriptor means all defaults.
+ * A call that takes a world, or a pointer into one, belongs on that world's thread. */
 #ifndef PF_BASE_H
 #define PF_BASE_H
 

@@ -51,6 +51,7 @@ PF_API pf_restored *pf_world_restore(pf_world *world, const void *bytes, size_t 
 /* The same, from a file within the store's file_size limit. Calling this links libuv. */
 PF_API pf_restored *pf_world_restore_file(pf_world *world, const char *path,
                                           const pf_restore_desc *desc);
+/* The objects stay. Null is ignored. */
 PF_API void pf_restored_free(pf_restored *restored);
 
 PF_END_DECLARATIONS

@@ -21,13 +21,15 @@ typedef struct pf_spawn_desc {
     pf_strategy strategy;
     pf_object parent; /* each copy becomes its last child */
     bool shallow;     /* the root alone, with every reference as it is */
-    /* One per copy, to replace its root's Transform. A root that has none is given one. */
+    /* One per copy, to replace its root's whole Transform, rotation and scale too: start from
+     * pf_transform_identity. A root that has none is given one. */
     const pf_transform *transforms;
     /* Sets spawn-time values on copy number `index`. It may fail, but not change structure. */
     pf_status (*prepare)(pf_world *world, pf_object root, size_t index, void *user);
     void *user;
 } pf_spawn_desc;
 
+/* By name or alias. */
 PF_API pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc *desc);
 /* `roots` takes `count` handles, or is null. */
 PF_API pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count,

@@ -18,13 +18,15 @@ typedef struct pf_store_desc {
 } pf_store_desc;
 
 PF_API pf_store *pf_store_create(const pf_store_desc *desc);
-/* Destroy its worlds and close its blueprints first. Null is ignored. */
+/* First end all that was made from it: servers, loaders, worlds, blueprints, reflections, and
+ * results that are to be freed. No other thread may be using it. Null is ignored. */
 PF_API void pf_store_destroy(pf_store *store);
 
 /* Loads a folder or a pack, all or nothing, over what was loaded before: where names are shared,
  * the later prefab or type wins. Loading a path again replaces what came from it, in its place.
  * Such a reload first compiles what changed and all that is made from it, and is refused if a
- * changed prefab, or one that used to compile, does not. */
+ * changed prefab, or one that used to compile, does not. Calling this or pf_store_unload links
+ * libuv and libyaml. */
 PF_API pf_status pf_store_load(pf_store *store, const char *path);
 
 /* Take out what one load brought, so that what lay below shows again. Live instances go on
@@ -51,6 +53,7 @@ PF_API pf_prefab *pf_store_find_prefab(pf_store *store, const char *name);
 /* Fills up to `capacity` entries, sorted by name, and returns how many prefabs are loaded. */
 PF_API size_t pf_store_prefabs(pf_store *store, pf_prefab **prefabs, size_t capacity);
 
+/* Lasts as long as the store. */
 PF_API const char *pf_prefab_name(const pf_prefab *prefab);
 /* Compiles the prefab now, so that its first spawn does not have to. */
 PF_API pf_status pf_prefab_prepare(pf_prefab *prefab);
