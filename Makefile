@@ -10,6 +10,7 @@
 #   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
+#   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one
 #   make lint     checks all code with clang-format, clang-tidy, flake8 and mypy
 #   make format   formats all code
 #   make clean    removes $(BUILD)
@@ -124,8 +125,8 @@ test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,
 		JOBS=$(JOBS) sh .ci/suites $(SCRIPT_SUITES) $(SUITES)
 
 .PHONY: soak coverage
-# The suite plays six sequences of SOAK_STEPS, and repeats two of them with each strategy.
-SOAK_STEPS ?= 1666667
+# The suite plays twelve runs of SOAK_STEPS: four sequences once, and two with each strategy.
+SOAK_STEPS ?= 833334
 SOAK_SEED ?= 1
 soak: $(BUILD)/tests/world/model_test
 	PREFAB_MODEL_STEPS=$(SOAK_STEPS) PREFAB_MODEL_SEED=$(SOAK_SEED) \
@@ -208,5 +209,6 @@ $(BUILD)/locale: | packages
 	@mv $@.new $@
 
 include docs/examples/examples.mk
+include tests/fuzz/fuzz.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
