@@ -1,0 +1,90 @@
+"""Seeds and runs fuzz targets: run.py FOLDER SECONDS NAME...
+
+Each target's corpus, log and findings are kept in FOLDER/NAME.
+"""
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import msgpack
+
+SEEDS = Path("tests/fuzz/seeds")
+FIXTURES = Path("tests/fixtures")
+# Each reader's dictionary is the short strings of its source, and the words of its seeds.
+READERS = {
+    "prefab": ["text/*.c", "types/builtins.c"],
+    "types": ["text/types_file.c", "text/scalars.c", "types/*.c"],
+    "pack": ["store/*.c", "codec/*.c", "types/builtins.c"],
+    "save": ["instance/*.c", "codec/*.c", "types/builtins.c"],
+    "rpc": ["service/methods*.c", "service/service.c", "service/wire*.c", "types/builtins.c"],
+    "path": ["text/scalars.c", "text/values.c", "codec/path_keys.c", "types/builtins.c"],
+    "gltf": ["import/gltf*.c"],
+    "godot": ["import/godot*.c"],
+    "unity": ["import/unity*.c"],
+}
+
+
+def flattened(path):
+    """An example file, for a folder that has no folders."""
+    return re.sub(rb"\b(effects|levels|ships|weapons|world)/", b"", path.read_bytes())
+
+
+def seeds(name):
+    for path in sorted(SEEDS.glob(name + "*")):
+        if name == "rpc":
+            for calls in json.loads(path.read_text()):
+                yield msgpack.packb([[0, 1, call[0], call[1:]] for call in calls])
+        else:
+            yield path.read_bytes()
+    if name in ("pack", "save"):
+        yield from (path.read_bytes() for path in FIXTURES.glob("*.pf" + name))
+    if name in ("prefab", "types"):
+        for folder in (FIXTURES, Path("prefabs")):
+            yield from (flattened(path) if folder != FIXTURES else path.read_bytes()
+                        for path in sorted(folder.rglob(f"*.{name}.yaml")))
+
+
+def dictionary(name, inputs):
+    words = set()
+    for pattern in READERS[name]:
+        for path in Path("src").glob(pattern):
+            words.update(re.findall(rb'(?<!include )"([!#$&-\[\]-~]{1,32})"', path.read_bytes()))
+    for data in inputs:
+        words.update(re.findall(rb"[A-Za-z_$][\w/]{2,31}", data))
+    words.update([b"4294967295", b"-9223372036854775808", b"1e39", b"1e308", b"\\u0000", b"../"])
+    return "".join('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n'
+                   for word in sorted(words))
+
+
+def run(folder, seconds, name):
+    home = folder / name
+    (home / "corpus").mkdir(parents=True, exist_ok=True)
+    inputs = list(seeds(name))
+    for number, data in enumerate(inputs):
+        (home / "corpus" / f"seed-{number}").write_bytes(data)
+    (home / "words").write_text(dictionary(name, inputs))
+    # In memory where that is possible, as the importers flush every file to the disk.
+    parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(dir=parent) as scratch, open(home / "log", "wb") as log:
+        status = subprocess.call(
+            [folder / f"{name}_fuzz", f"-max_total_time={seconds}", "-max_len=8192", "-timeout=20",
+             f"-dict={home}/words", f"-artifact_prefix={home}/", home / "corpus"],
+            stderr=log, env={"UBSAN_OPTIONS": "print_stacktrace=1", **os.environ,
+                             "TMPDIR": scratch})
+    text = (home / "log").read_text(errors="replace")
+    steps = [(int(runs), int(edges)) for runs, edges in re.findall(r"#(\d+)\s.* cov: (\d+)", text)]
+    if status != 0 or not steps:
+        print(f"{name}: FAILED; see {home}/log", flush=True)
+        return False
+    runs, edges = steps[-1]
+    late = edges - max((seen for at, seen in steps if at <= runs * 0.75), default=steps[0][1])
+    print(f"{name}: {runs} runs, {edges} edges, {late} of them new in the last quarter", flush=True)
+    return True
+
+
+if __name__ == "__main__":
+    sys.exit(not all([run(Path(sys.argv[1]), sys.argv[2], name) for name in sys.argv[3:]]))
