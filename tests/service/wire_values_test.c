@@ -1,0 +1,82 @@
+/* Each kind of value that a client can set, and how a wrong one is refused. */
+#include "support/calls.h"
+
+#include <stdio.h>
+
+static test_service *it;
+
+static void open_service(void) {
+    it = service_open();
+    folder_write(
+        &it->folder, "crate.types.yaml",
+        "Crate:\n  fields:\n    slots: 'array<i32, 3>'\n    counts: 'map<string, i32>'\n");
+    folder_write(&it->folder, "crate.prefab.yaml",
+                 "components: {Crate: {slots: [1, 2, 3]}, Collider: {}, Pilot: {items: [a]}}\n");
+    ASSERT_OK(pf_store_load(it->store, it->folder.path));
+    service_expect(it, "instantiate", "'crate'", "[$0]");
+}
+
+static void close_service(void) {
+    service_close(it);
+}
+
+static pf_status set(const char *assignment) {
+    char params[256];
+    snprintf(params, sizeof params, "$0,%s", assignment);
+    return service_call(it, "set", params);
+}
+
+static const struct {
+    const char *assignment, *shown;
+} accepted[] = {
+    {"'Collider.shape','box'", "'shape':'box'"},
+    {"'Collider.shape',2", "'shape':'polygon'"},
+    {"'Collider',{'size':{'y':4.5}}", "'size':[0,4.5]"},
+    {"'Crate.slots',[7,8,9]", "'slots':[7,8,9]"},
+    {"'Crate.slots',{'1':5}", "'slots':[1,5,3]"},
+    {"'Crate.counts',[['ore',2]]", "'counts':{'ore':2}"},
+    {"'Pilot.items',null", "'items':[]"},
+    {"'Pilot.items.append',[]", "'items':['a']"},
+};
+
+START_TEST(a_value_is_set_in_each_of_its_forms) {
+    ASSERT_OK(set(accepted[_i].assignment));
+    ASSERT_OK(service_call(it, "get", "$0"));
+    ASSERT_HAS(it->result, accepted[_i].shown);
+}
+END_TEST
+
+static const struct {
+    const char *assignment;
+    pf_status status;
+    const char *words;
+} refused[] = {
+    {"'Collider.shape',9", PF_ERROR_TYPE, "no value 9"},
+    {"'Collider',5", PF_ERROR_TYPE, "expected a map of fields"},
+    {"'Collider',{'':1}", PF_ERROR_ARGUMENT, "a key is empty"},
+    {"'Collider',{'radius':2,'size':[1]}", PF_ERROR_TYPE, "takes 2 values"},
+    {"'Crate.counts',3", PF_ERROR_TYPE, "expected a map"},
+    {"'Crate.counts',[['ore']]", PF_ERROR_TYPE, "expected a pair"},
+    {"'Crate.counts',[['ore',1],['ore',2]]", PF_ERROR_ARGUMENT, "duplicate key"},
+    {"'Crate.counts.remove',['ore']", PF_ERROR_NOT_FOUND, "not in the map"},
+    {"'Pilot.gun',true", PF_ERROR_TYPE, "expected a handle"},
+    {"'Pilot.eye','Gun'", PF_ERROR_TYPE, "TARGET:Type"},
+    {"'Pilot.eye','.:Colider'", PF_ERROR_NOT_FOUND, "Collider"},
+    {"'Pilot.items','b'", PF_ERROR_TYPE, "expected an array"},
+};
+
+START_TEST(a_wrong_value_names_its_fault_and_changes_nothing) {
+    char before[sizeof it->result];
+    ASSERT_OK(service_call(it, "get", "$0"));
+    memcpy(before, it->result, sizeof before);
+    ASSERT_FAILS(set(refused[_i].assignment), refused[_i].status, refused[_i].words);
+    service_expect(it, "get", "$0", before);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, open_service, close_service);
+    tcase_add_loop_test(tests, a_value_is_set_in_each_of_its_forms, 0, PFI_COUNT_OF(accepted));
+    tcase_add_loop_test(tests, a_wrong_value_names_its_fault_and_changes_nothing, 0,
+                        PFI_COUNT_OF(refused));
+}
