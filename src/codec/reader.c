@@ -86,6 +86,7 @@ static pf_status fail_at_byte(size_t at, const char *problem) {
 typedef struct extent {
     size_t depth;   /* of containers; 0 for a lone scalar */
     size_t members; /* of all containers; a map's entry is two */
+    bool has_empty_text;
 } extent;
 
 static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
@@ -103,6 +104,7 @@ static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
             if (next.kind == ITEM_TEXT &&
                 PFI_UNLIKELY(!valid_text(bytes + at, (size_t)next.count)))
                 return fail_at_byte(start, "a string is not UTF-8, or has a NUL in it");
+            found.has_empty_text |= next.kind == ITEM_TEXT && next.count == 0;
             at += (size_t)next.count;
         } else if (next.kind == ITEM_ARRAY || next.kind == ITEM_MAP) {
             uint64_t members = next.kind == ITEM_MAP ? next.count * 2 : next.count;
@@ -182,6 +184,24 @@ static bool unpack(input *from, size_t levels, msgpack_object *result) {
     return built;
 }
 
+/* msgpack-c leaves an empty string's pointer null until it has read a longer one. This replaces
+ * those, and gives true once no more can follow, which is never if `whole` is set. */
+static bool mend_empty_text(msgpack_object *object, bool whole) {
+    if (object->type == MSGPACK_OBJECT_STR) {
+        if (object->via.str.ptr)
+            return !whole && object->via.str.size > 0;
+        object->via.str.ptr = "";
+    }
+    for (uint32_t i = 0; object->type == MSGPACK_OBJECT_ARRAY && i < object->via.array.size; i++)
+        if (mend_empty_text(&object->via.array.ptr[i], whole))
+            return true;
+    for (uint32_t i = 0; object->type == MSGPACK_OBJECT_MAP && i < object->via.map.size; i++)
+        if (mend_empty_text(&object->via.map.ptr[i].key, whole) ||
+            mend_empty_text(&object->via.map.ptr[i].val, whole))
+            return true;
+    return false;
+}
+
 pf_status pfi_read(pfi_reader *reader, const void *bytes, size_t size, msgpack_object *result) {
     if (!bytes && size > 0)
         return PFI_FAIL_NULL("the MessagePack data");
@@ -193,6 +213,8 @@ pf_status pfi_read(pfi_reader *reader, const void *bytes, size_t size, msgpack_o
     if ((found.depth > 0 && !prepare_zone(reader, found.members)) ||
         !unpack(&from, levels, result))
         return PFI_FAIL(PF_ERROR_MEMORY, "out of memory while unpacking %zu bytes", size);
+    if (found.has_empty_text)
+        mend_empty_text(result, levels > 0);
     return PF_OK;
 }
 

@@ -24,9 +24,10 @@ static pf_object to_prototype(void *context, pf_object reference, bool keep) {
 
 static void release_values(pf_blueprint *blueprint, uint8_t *slot) {
     const pfi_layout *layout = blueprint->layout;
-    for (const pfi_part *part = layout->parts.items;
-         part < layout->parts.items + layout->parts.count; part++)
+    for (size_t i = 0; i < layout->parts.count; i++) {
+        const pfi_part *part = &layout->parts.items[i];
         pfi_value_release(&blueprint->heap, part->type, slot + part->offset);
+    }
 }
 
 static pf_status make_prototype(pf_blueprint *blueprint, size_t spare_size) {

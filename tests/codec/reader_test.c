@@ -170,7 +170,18 @@ START_TEST(results_last_until_the_reader_is_cleared) {
 }
 END_TEST
 
+START_TEST(an_empty_string_has_an_address) {
+    msgpack_object result;
+    ASSERT_OK(pfi_read(&reader, "\xA0", 1, &result));
+    ck_assert_ptr_nonnull(result.via.str.ptr);
+    ASSERT_OK(pfi_read(&reader, "\x81\xA0\x92\xA0\xA0", 5, &result));
+    ck_assert_ptr_nonnull(result.via.map.ptr->key.via.str.ptr);
+    ck_assert_ptr_nonnull(result.via.map.ptr->val.via.array.ptr[1].via.str.ptr);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_empty_string_has_an_address);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, input_cut_at_any_byte_is_an_error);
     tcase_add_test(tests, what_the_scan_lets_through_msgpack_c_can_unpack);

@@ -36,6 +36,8 @@ static void gather(values *all, msgpack_object *value) {
     if (all->count == MOST_VALUES)
         return;
     all->items[all->count++] = value;
+    if (value->type == MSGPACK_OBJECT_BIN && value->via.bin.size == 0)
+        value->via.bin.ptr = "";
     size_t count = width_of(value) ? width_of(value) * value->via.array.size : 0;
     for (size_t i = 0; i < count; i++)
         gather(all, &value->via.array.ptr[i]);
