@@ -91,8 +91,8 @@ const char *fuzz_write_files(const uint8_t *data, size_t size, const char *first
 }
 
 static void hear(void *user, pf_severity severity, const pf_error *problem) {
-    if (getenv("FUZZ_VERBOSE"))
-        fprintf(stderr, "%s:%d: %s\n", problem->file, problem->line, problem->message);
+    if (severity == PF_SEVERITY_ERROR && strstr(problem->file, "/output/"))
+        fprintf(stderr, "the import's result fails its check: %s\n", problem->message);
     *(size_t *)user += severity == PF_SEVERITY_ERROR;
 }
 

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 
 import msgpack
@@ -33,11 +34,20 @@ def flattened(path):
     return re.sub(rb"\b(effects|levels|ships|weapons|world)/", b"", path.read_bytes())
 
 
+def save_of(sections):
+    pairs = [("magic", "prefab save"), ("version", 1)]
+    pairs += [(key, msgpack.packb(items)) for key, items in sections.items()]
+    start = b"\x87" + b"".join(msgpack.packb(part) for pair in pairs for part in pair)
+    return start + msgpack.packb("checksum") + msgpack.packb(zlib.crc32(start))
+
+
 def seeds(name):
     for path in sorted(SEEDS.glob(name + "*")):
         if name == "rpc":
             for calls in json.loads(path.read_text()):
                 yield msgpack.packb([[0, 1, call[0], call[1:]] for call in calls])
+        elif name == "save":
+            yield from map(save_of, json.loads(path.read_text()))
         else:
             yield path.read_bytes()
     if name in ("pack", "save"):
