@@ -156,7 +156,7 @@ clean:
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
 	@sh .ci/packages $(if $(call asked,run test),install,check) build \
-		$(if $(call asked,test soak lint %_test),check) $(if $(call asked,test),c++ python locale) \
+		$(if $(call asked,test programs soak lint %_test),check) $(if $(call asked,test),c++ python locale) \
 		$(call asked,lint)
 
 # These two change only with their text, so that new flags and removed files cause a rebuild.
@@ -209,6 +209,11 @@ $(BUILD)/locale: | packages
 	@mv $@.new $@
 
 include docs/examples/examples.mk
+
+# Builds what `all`, `test` and `game` build from C, and runs none of it.
+.PHONY: programs
+programs: all $(SUITES) $(EXAMPLES) $(README_EXAMPLE)/main $(BUILD)/game
+
 include tests/fuzz/fuzz.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
