@@ -34,11 +34,24 @@ def flattened(path):
     return re.sub(rb"\b(effects|levels|ships|weapons|world)/", b"", path.read_bytes())
 
 
+def sealed(document):
+    """A pack or a save, with its checksum put right."""
+    data = bytes([0x80 + len(document)])
+    for key, value in document.items():
+        data += msgpack.packb(key) + msgpack.packb(zlib.crc32(data) if key == "checksum" else value)
+    return data
+
+
 def save_of(sections):
-    pairs = [("magic", "prefab save"), ("version", 1)]
-    pairs += [(key, msgpack.packb(items)) for key, items in sections.items()]
-    start = b"\x87" + b"".join(msgpack.packb(part) for pair in pairs for part in pair)
-    return start + msgpack.packb("checksum") + msgpack.packb(zlib.crc32(start))
+    packed = {key: msgpack.packb(items) for key, items in sections.items()}
+    return sealed({"magic": "prefab save", "version": 1, **packed, "checksum": 0})
+
+
+def small_packs():
+    """Each prefab of the fixture alone, as a small input runs many times faster."""
+    whole = msgpack.unpackb((FIXTURES / "version1.pfpack").read_bytes())
+    for entry, prefab in zip(whole["index"], whole["prefabs"]):
+        yield sealed({**whole, "index": [entry], "prefabs": [prefab]})
 
 
 def seeds(name):
@@ -50,6 +63,8 @@ def seeds(name):
             yield from map(save_of, json.loads(path.read_text()))
         else:
             yield path.read_bytes()
+    if name == "pack":
+        yield from small_packs()
     if name in ("pack", "save"):
         yield from (path.read_bytes() for path in FIXTURES.glob("*.pf" + name))
     if name in ("prefab", "types"):
