@@ -86,7 +86,36 @@ static void write_roots(const pfi_chunk *restrict chunk, uint64_t slots,
         *roots++ = pfi_slot_root(chunk, pfi_lowest_bit(slots));
 }
 
+/* As fix, for a chunk's first `count` slots: place by place, so that each value is read once. */
+static void fix_run(const pf_blueprint *restrict blueprint, const pfi_chunk *restrict chunk,
+                    uint32_t count) {
+    const uint8_t *from = blueprint->prototype;
+    size_t stride = chunk->stride;
+    uint64_t roots[PFI_LANES];
+    for (uint32_t slot = 0; slot < PFI_LANES; slot++)
+        roots[slot] = pfi_slot_root(chunk, slot).id;
+    for (size_t i = 0; i < blueprint->refs.count; i++) {
+        const pf_object *reference = (const void *)(from + blueprint->refs.items[i]);
+        uint64_t distance = reference->id - PFI_PROTOTYPE_ROOT.id;
+        uint8_t *to = chunk->data + blueprint->refs.items[i];
+        for (uint32_t slot = 0; slot < count; slot++)
+            ((pf_object *)(void *)(to + slot * stride))->id = roots[slot] + distance;
+    }
+    for (size_t i = 0; i < blueprint->pointers.count; i++) {
+        void *const *pointer = (const void *)(from + blueprint->pointers.items[i]);
+        uint8_t *block = chunk->data + ((const uint8_t *)*pointer - from);
+        uint8_t *to = chunk->data + blueprint->pointers.items[i];
+        for (uint32_t slot = 0; slot < count; slot++)
+            *(void **)(void *)(to + slot * stride) = block + slot * stride;
+    }
+}
+
 static void fix_slots(const pf_blueprint *blueprint, const pfi_chunk *chunk, uint64_t slots) {
+    uint32_t run = pfi_run_length(slots, 0);
+    if (run >= LEAST_MEAN_RUN && !blueprint->maps.count) {
+        fix_run(blueprint, chunk, run);
+        slots &= ~pfi_low_bits(run);
+    }
     for (; slots; slots &= slots - 1) {
         uint32_t slot = pfi_lowest_bit(slots);
         fix(blueprint, pfi_slot_data(chunk, slot), pfi_slot_root(chunk, slot));
