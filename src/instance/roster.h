@@ -31,11 +31,4 @@ pfi_ref_rule pfi_roster_rule(const pfi_roster *roster);
 /* Copies a prototype's values into the world, with references to the roster's objects. */
 pfi_copy pfi_roster_copier(const pfi_roster *roster, pf_world *world);
 
-/* The node's component in the prototype, or null. */
-PFI_INLINE const void *pfi_prototype_component(const pf_blueprint *blueprint, uint32_t node,
-                                               pf_type type) {
-    const pfi_cell *cell = pfi_layout_cell(blueprint->layout, node, type);
-    return cell ? blueprint->prototype + cell->offset : NULL;
-}
-
 #endif

@@ -70,6 +70,13 @@ pf_blueprint *pfi_blueprint_retain(pf_blueprint *blueprint);
 /* The node of an object that a caller passed; or PFI_NO_NODE and an error, also for a null
  * blueprint. */
 uint32_t pfi_blueprint_checked_node(const pf_blueprint *blueprint, pf_object object);
+/* The node's component in the prototype, or null. */
+PFI_INLINE const void *pfi_prototype_component(const pf_blueprint *blueprint, uint32_t node,
+                                               pf_type type) {
+    const pfi_cell *cell = pfi_layout_cell(blueprint->layout, node, type);
+    return cell ? blueprint->prototype + cell->offset : NULL;
+}
+
 /* PFI_NO_NODE if the scope has no such id. */
 uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_text name);
 /* A node's former names: the first of `*count`. */

@@ -54,8 +54,7 @@ bool pf_blueprint_active(const pf_blueprint *blueprint, pf_object object) {
 }
 
 static void *component(const pf_blueprint *blueprint, pf_object object, pf_type type) {
-    const pfi_cell *cell = pfi_layout_cell(blueprint->layout, node_of(blueprint, object.id), type);
-    return cell ? blueprint->prototype + cell->offset : NULL;
+    return (void *)pfi_prototype_component(blueprint, node_of(blueprint, object.id), type);
 }
 
 const void *pf_blueprint_get(const pf_blueprint *blueprint, pf_object object, pf_type type) {

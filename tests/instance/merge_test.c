@@ -1,5 +1,6 @@
 /* Merging reloaded prefabs into live instances. */
 #include "support/edits.h"
+#include "support/events.h"
 #include "support/trees.h"
 
 #include <stdio.h>
@@ -161,24 +162,9 @@ START_TEST(what_the_program_removed_renamed_or_moved_stays_so) {
 }
 END_TEST
 
-static char events[400];
-
-static void note(const char *what, const pf_event *event) {
-    snprintf(events + strlen(events), sizeof events - strlen(events), "%s:%s ", what,
-             pf_name(event->world, event->object));
-}
-
 static void on_create(const pf_event *event) {
-    note("create", event);
+    record_create(event);
     ASSERT_FAILS(pf_world_merge(event->world), PF_ERROR_BUSY, "hook");
-}
-
-static void on_destroy(const pf_event *event) {
-    note("destroy", event);
-}
-
-static void on_changed(const pf_event *event) {
-    note("changed", event);
 }
 
 START_TEST(hooks_hear_of_just_what_changed) {
@@ -186,10 +172,10 @@ START_TEST(hooks_hear_of_just_what_changed) {
           "components: {Sprite: }}]");
     ASSERT_OK(pf_world_set_hooks(
         scene.world, PF_SPRITE,
-        &(pf_hooks){.create = on_create, .destroy = on_destroy, .changed = on_changed}));
+        &(pf_hooks){.create = on_create, .destroy = record_destroy, .changed = record_changed}));
     reload("components: {Sprite: {layer: 1, texture: a}}\nchildren: [{name: Same, components: "
            "{Sprite: }}, {name: New, components: {Sprite: }}]");
-    ck_assert_str_eq(events, "destroy:Old changed:cart create:New ");
+    ck_assert_str_eq(recorded_events(), "destroy:Old changed:cart create:New ");
 }
 END_TEST
 

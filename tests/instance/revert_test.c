@@ -1,5 +1,6 @@
 /* Listing an instance's differences from its prefab, and reverting them. */
 #include "support/edits.h"
+#include "support/events.h"
 #include "support/trees.h"
 
 #include <stdio.h>
@@ -92,35 +93,17 @@ START_TEST(a_removed_child_returns_with_its_descendants_its_place_and_references
 }
 END_TEST
 
-static char events[400];
-
-static void note(const char *what, const pf_event *event) {
-    snprintf(events + strlen(events), sizeof events - strlen(events), "%s:%s ", what,
-             pf_name(event->world, event->object));
-}
-
-static void on_create(const pf_event *event) {
-    note("create", event);
-}
-
-static void on_destroy(const pf_event *event) {
-    note("destroy", event);
-}
-
-static void on_changed(const pf_event *event) {
-    note("changed", event);
-}
-
 START_TEST(reverting_runs_the_hooks) {
     pf_object ship = scene_spawn("ship");
     ASSERT_OK(pf_destroy(scene.world, scene_find(ship, "Left")));
     scene_add(scene_create("Flag", ship), scene.cargo);
     cargo_of(ship)->weight = 0;
-    ASSERT_OK(pf_world_set_hooks(
-        scene.world, scene.cargo,
-        &(pf_hooks){.create = on_create, .destroy = on_destroy, .changed = on_changed}));
+    ASSERT_OK(pf_world_set_hooks(scene.world, scene.cargo,
+                                 &(pf_hooks){.create = record_create,
+                                             .destroy = record_destroy,
+                                             .changed = record_changed}));
     ASSERT_OK(pf_revert(scene.world, ship, NULL));
-    ck_assert_str_eq(events, "destroy:Flag changed:ship create:Left create:Barrel ");
+    ck_assert_str_eq(recorded_events(), "destroy:Flag changed:ship create:Left create:Barrel ");
 }
 END_TEST
 
