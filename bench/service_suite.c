@@ -37,7 +37,7 @@ static void serve(void *context) {
     host *self = context;
     pf_store *store = bench_load_store(self->bullet->path, (pf_log){0});
     pf_server *server =
-        store ? pf_server_start(store, &(pf_server_desc){.listen = "127.0.0.1:0"}) : NULL;
+        store ? pf_server_create(store, &(pf_server_desc){.listen = "127.0.0.1:0"}) : NULL;
     if (server)
         snprintf(self->address, sizeof self->address, "%s", pf_server_address(server));
     else
@@ -47,7 +47,7 @@ static void serve(void *context) {
         self->bytes = bench_memory_now().bytes;
         self->polls++;
     }
-    pf_server_stop(server);
+    pf_server_destroy(server);
     pf_store_destroy(store);
 }
 

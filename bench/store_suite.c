@@ -55,7 +55,7 @@ static bool write_forms(opening forms[FORM_COUNT], char **folder, size_t count) 
         return false;
     bench_scratch_path(forms[YAML].path, *folder, ".");
     bench_scratch_path(forms[PACK].path, *folder, "all.pfpack");
-    bool saved = pf_store_save_pack(store, forms[PACK].path, NULL) == PF_OK;
+    bool saved = pf_store_write_pack_file(store, forms[PACK].path, NULL) == PF_OK;
     pf_store_destroy(store);
     return saved;
 }

@@ -45,7 +45,8 @@ State &state_of(bench_trial *trial) {
 
 // The prefab is read from the store, so that both libraries spawn the same hierarchy.
 void read_prefab(Scene &scene, const bench_workload &workload) {
-    pf_blueprint *blueprint = pf_prefab_open(pf_store_find_prefab(workload.store, workload.name));
+    pf_blueprint *blueprint =
+        pf_blueprint_open(pf_store_find_prefab(workload.store, workload.name));
     scene.node_count = pf_blueprint_count(blueprint);
     std::unordered_map<uint64_t, entity> numbers;
     for (uint32_t i = 0; i < scene.node_count; i++)

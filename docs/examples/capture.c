@@ -8,7 +8,7 @@ int main(void) {
     check(pf_field_set(world, ship, "Hull.health", pf_int(40)));
     check(pf_destroy(world, pf_find(world, ship, "Right")));
 
-    pf_differences *differences = pf_list_differences(world, ship);
+    pf_differences *differences = pf_differences_of(world, ship);
     require(differences);
     for (size_t i = 0; i < differences->count; i++) {
         const pf_difference *item = &differences->items[i];

@@ -1,9 +1,9 @@
-/* Children, paths, and positions in world space. */
+/* Children, paths, and global positions. */
 #include "example.h"
 
 static void print_place(const pf_world *world, const char *when, pf_object object) {
     pf_transform place;
-    check(pf_world_transform(world, object, &place));
+    check(pf_global_transform(world, object, &place));
     printf("%s: %.1f, %.1f\n", when, place.position.x, place.position.y);
 }
 
@@ -23,7 +23,7 @@ int main(void) {
     transform->position.x = 10;
     print_place(world, "it moves with the ship", muzzle);
 
-    check(pf_detach(world, pf_parent(world, muzzle), PF_KEEP_WORLD));
+    check(pf_detach(world, pf_parent(world, muzzle), PF_ATTACH_KEEP_GLOBAL));
     check(pf_destroy(world, ship));
     print_place(world, "its detached turret outlives the ship", muzzle);
 

@@ -5,22 +5,22 @@ typedef struct renderer {
     int sprites;
 } renderer;
 
-static const char *texture_of(const pf_event *event) {
+static const char *texture_of(const pf_hook_event *event) {
     const pf_sprite *sprite = event->component;
     return pf_string_text(sprite->texture);
 }
 
-static void acquire(const pf_event *event) {
+static void acquire(const pf_hook_event *event) {
     renderer *screen = event->user;
     printf("acquire %s (%d held)\n", texture_of(event), ++screen->sprites);
 }
 
-static void release(const pf_event *event) {
+static void release(const pf_hook_event *event) {
     renderer *screen = event->user;
     printf("release %s (%d held)\n", texture_of(event), --screen->sprites);
 }
 
-static void update(const pf_event *event) {
+static void update(const pf_hook_event *event) {
     printf("update to %s\n", texture_of(event));
 }
 

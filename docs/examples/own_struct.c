@@ -15,7 +15,7 @@ int main(void) {
     pf_type gun_type =
         PF_REGISTER(store, Gun, PF_FIELD(Gun, reload_seconds, "f32"), PF_FIELD(Gun, rounds, "u16"),
                     PF_FIELD(Gun, muzzle, "ref"), PF_FIELD(Gun, shot, "prefab"),
-                    PF_FIELD_WITH(Gun, heat, "f32", PF_TRANSIENT));
+                    PF_FIELD_WITH(Gun, heat, "f32", PF_FIELD_TRANSIENT));
     require(gun_type);
     check(pf_store_load(store, "prefabs"));
     pf_world *world = create_world(store);

@@ -14,7 +14,7 @@ typedef struct pf_blueprint pf_blueprint;
 
 /* The newest version, compiled if need be. Compiling logs each fault of the prefab and of those
  * that it is made from, and leaves the first as the last error. */
-PF_API pf_blueprint *pf_prefab_open(pf_prefab *prefab);
+PF_API pf_blueprint *pf_blueprint_open(pf_prefab *prefab);
 /* Null is ignored. Close it before its store is destroyed. */
 PF_API void pf_blueprint_close(pf_blueprint *blueprint);
 
@@ -37,8 +37,8 @@ PF_API pf_prefab *pf_blueprint_base(const pf_blueprint *blueprint, pf_object obj
 
 typedef enum pf_override_kind {
     PF_OVERRIDE_FIELD,
-    PF_OVERRIDE_ADD_COMPONENT, /* or reset it; each field written with it is an override too */
-    PF_OVERRIDE_REMOVE_COMPONENT,
+    PF_OVERRIDE_COMPONENT_ADDED, /* or reset it; each field written with it is an override too */
+    PF_OVERRIDE_COMPONENT_REMOVED,
     PF_OVERRIDE_NAME,
     PF_OVERRIDE_ACTIVE
 } pf_override_kind;

@@ -34,7 +34,7 @@ typedef struct pf_differences {
 
 /* `root` is an instance's root. Structs compare by field, and anything else whole; transient and
  * pointer fields never differ. Free the result before its store. */
-PF_API pf_differences *pf_list_differences(pf_world *world, pf_object root);
+PF_API pf_differences *pf_differences_of(pf_world *world, pf_object root);
 /* Null is ignored. */
 PF_API void pf_differences_free(pf_differences *differences);
 

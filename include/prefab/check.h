@@ -23,8 +23,8 @@ typedef struct pf_check_counts {
  *
  * It gives PF_OK if there were no errors, and otherwise the first. `counts` may be null, and is
  * filled in either way. */
-PF_API pf_status pf_store_check(const char *const *paths, size_t path_count,
-                                const pf_check_desc *desc, pf_check_counts *counts);
+PF_API pf_status pf_check(const char *const *paths, size_t path_count, const pf_check_desc *desc,
+                          pf_check_counts *counts);
 
 PF_END_DECLARATIONS
 

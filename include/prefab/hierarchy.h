@@ -1,4 +1,4 @@
-/* Parents, ordered children, paths, and transforms in world space. */
+/* Parents, ordered children, paths, and global transforms: those in the space above all roots. */
 #ifndef PF_HIERARCHY_H
 #define PF_HIERARCHY_H
 
@@ -21,8 +21,9 @@ PF_API size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t cap
 PF_API pf_object pf_find(const pf_world *world, pf_object from, const char *path);
 
 typedef enum pf_attach_mode {
-    PF_KEEP_LOCAL, /* the Transform stays, so the object moves with its new parent */
-    PF_KEEP_WORLD  /* the Transform is rewritten, or added, so that the object stays in place */
+    PF_ATTACH_KEEP_LOCAL, /* the Transform stays, so the object moves with its new parent */
+    PF_ATTACH_KEEP_GLOBAL /* the Transform is rewritten, or added, so that the object stays in
+                             place */
 } pf_attach_mode;
 
 /* As the last child, or just before a sibling. Into its own subtree is PF_ERROR_CYCLE. */
@@ -34,10 +35,10 @@ PF_API pf_status pf_detach(pf_world *world, pf_object object, pf_attach_mode mod
 
 /* An object with no Transform counts as the identity. The position is exact; rotation and scale
  * cannot express the shear of a rotated child under an uneven scale, but the matrix can. */
-PF_API pf_status pf_world_transform(const pf_world *world, pf_object object,
-                                    pf_transform *transform);
+PF_API pf_status pf_global_transform(const pf_world *world, pf_object object,
+                                     pf_transform *transform);
 /* Column-major, for column vectors. */
-PF_API pf_status pf_world_matrix(const pf_world *world, pf_object object, float matrix[16]);
+PF_API pf_status pf_global_matrix(const pf_world *world, pf_object object, float matrix[16]);
 
 PF_END_DECLARATIONS
 

@@ -9,29 +9,29 @@
 
 PF_BEGIN_DECLARATIONS
 
-typedef struct pf_event {
+typedef struct pf_hook_event {
     pf_world *world;
     void *user; /* the world's */
     pf_object object;
     pf_type type;
     void *component;
-} pf_event;
+} pf_hook_event;
 
 typedef struct pf_clone_map pf_clone_map;
 
 typedef struct pf_hooks {
     /* The event's component is the finished copy, and may be rewritten. A prefab's `original` is
      * shared between threads. If the spawn fails, destroy hooks run where this one succeeded. */
-    pf_status (*clone)(const pf_event *event, const void *original, const pf_clone_map *map);
+    pf_status (*clone)(const pf_hook_event *event, const void *original, const pf_clone_map *map);
     /* Parents first, with the whole instance in place. It may spawn and destroy. */
-    void (*create)(const pf_event *event);
+    void (*create)(const pf_hook_event *event);
     /* Children first. */
-    void (*destroy)(const pf_event *event);
+    void (*destroy)(const pf_hook_event *event);
     /* After the library changed values: pf_set, a field set by path, an instruction, a revert, a
      * merge. */
-    void (*changed)(const pf_event *event);
-    /* When pf_active_in_world changes for the object. */
-    void (*active_changed)(const pf_event *event, bool active);
+    void (*changed)(const pf_hook_event *event);
+    /* When pf_active_in_hierarchy changes for the object. */
+    void (*active_changed)(const pf_hook_event *event, bool active);
 } pf_hooks;
 
 /* Replaces the hooks of a component type in this world; null removes them. Not from a hook. */

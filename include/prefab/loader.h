@@ -13,7 +13,7 @@ PF_BEGIN_DECLARATIONS
 typedef struct pf_loader pf_loader;
 
 /* One load or watch of one loader; 0 is none. */
-typedef uint64_t pf_request;
+typedef uint64_t pf_load_request;
 
 typedef enum pf_load_event_kind {
     PF_LOAD_PROGRESS, /* of a first load */
@@ -26,7 +26,7 @@ typedef enum pf_load_event_kind {
 /* What it points to lasts until the loader's next poll. */
 typedef struct pf_load_event {
     pf_load_event_kind kind;
-    pf_request request;
+    pf_load_request request;
     const char *path; /* as it was given */
     bool finished;    /* its first load is done, failed or cancelled: once for each request */
     bool last;        /* no event of this request follows; a watch ends only when cancelled */
@@ -48,10 +48,11 @@ PF_API pf_loader *pf_loader_create(pf_store *store);
 PF_API void pf_loader_destroy(pf_loader *loader);
 
 /* Starts to read, parse and compile a folder or a pack. Loads finish in the order asked for. */
-PF_API pf_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_desc *desc);
+PF_API pf_load_request pf_loader_load(pf_loader *loader, const char *path,
+                                      const pf_load_desc *desc);
 /* Stops a load or a watch, without waiting. A load that was complete already still reports so.
  * Once a poll has returned a request's last event, this fails with PF_ERROR_STALE. */
-PF_API pf_status pf_loader_cancel(pf_loader *loader, pf_request request);
+PF_API pf_status pf_loader_cancel(pf_loader *loader, pf_load_request request);
 
 /* Call it once a frame. It sets `events` to all that happened since the last call, and returns how
  * many those are. It never blocks, and with nothing to tell it allocates nothing. Of a watch's

@@ -19,7 +19,8 @@ typedef struct pf_pack_desc {
  * pf_prefab_prepare first to find prefabs that could not be spawned. */
 PF_API pf_status pf_store_write_pack(pf_store *store, pf_sink sink, const pf_pack_desc *desc);
 /* The same, to a file, as pf_write_file does it. Calling this links libuv. */
-PF_API pf_status pf_store_save_pack(pf_store *store, const char *path, const pf_pack_desc *desc);
+PF_API pf_status pf_store_write_pack_file(pf_store *store, const char *path,
+                                          const pf_pack_desc *desc);
 
 PF_END_DECLARATIONS
 

@@ -39,7 +39,7 @@ typedef struct pf_field_info {
     const char *const *renamed_from;
     const pf_type_info *type;
     size_t offset;
-    uint32_t flags; /* PF_KEEP, PF_TRANSIENT */
+    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT */
 } pf_field_info;
 
 struct pf_type_info {
@@ -63,7 +63,7 @@ struct pf_type_info {
     size_t count;                /* the elements of a vector or array; else 0 */
 };
 
-PF_API pf_reflection *pf_store_reflect(const pf_store *store);
+PF_API pf_reflection *pf_reflection_open(const pf_store *store);
 /* Null is ignored. Close it before its store is destroyed. */
 PF_API void pf_reflection_close(pf_reflection *reflection);
 

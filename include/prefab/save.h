@@ -16,7 +16,7 @@ typedef struct pf_save_desc {
     /* Names a referenced object that is not being saved; the text is copied at once. Without it,
      * or if it gives null, the reference becomes null with a warning. It may only read the world.
      */
-    const char *(*key_of)(pf_world *world, pf_object outside, void *user);
+    const char *(*key_of)(void *user, pf_world *world, pf_object outside);
     void *user;
 } pf_save_desc;
 
@@ -27,7 +27,7 @@ PF_API pf_status pf_world_save_file(pf_world *world, const char *path, const pf_
 typedef struct pf_restore_desc {
     pf_object parent; /* each root becomes its last child */
     /* The reverse of key_of, under the same rules. */
-    pf_object (*object_of)(pf_world *world, const char *key, void *user);
+    pf_object (*object_of)(void *user, pf_world *world, const char *key);
     void *user;
     /* Leaves out the instances whose prefab is gone, with all below them, instead of failing. */
     bool skip_missing;

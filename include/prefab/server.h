@@ -35,9 +35,9 @@ typedef struct pf_server_desc {
     pf_server_limits limits;
 } pf_server_desc;
 
-PF_API pf_server *pf_server_start(pf_store *store, const pf_server_desc *desc);
+PF_API pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc);
 /* Closes every connection, and destroys the worlds that it made. Null is ignored. */
-PF_API void pf_server_stop(pf_server *server);
+PF_API void pf_server_destroy(pf_server *server);
 
 /* "HOST:PORT" with the real port, or the socket's path. Lasts as long as the server. */
 PF_API const char *pf_server_address(const pf_server *server);

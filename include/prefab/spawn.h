@@ -25,7 +25,7 @@ typedef struct pf_spawn_desc {
      * pf_transform_identity. A root that has none is given one. */
     const pf_transform *transforms;
     /* Sets spawn-time values on copy number `index`. It may fail, but not change structure. */
-    pf_status (*prepare)(pf_world *world, pf_object root, size_t index, void *user);
+    pf_status (*prepare)(void *user, pf_world *world, pf_object root, size_t index);
     void *user;
 } pf_spawn_desc;
 

@@ -6,15 +6,15 @@
 
 PF_BEGIN_DECLARATIONS
 
-typedef struct pf_limits {
+typedef struct pf_store_limits {
     size_t file_size;      /* bytes in one text file or pack file; 256 MiB */
     size_t prefab_objects; /* objects in one prefab; 1,000,000 */
-} pf_limits;
+} pf_store_limits;
 
 typedef struct pf_store_desc {
     pf_allocator allocator; /* for the store and its worlds; malloc and free */
     pf_log log;             /* silence */
-    pf_limits limits;
+    pf_store_limits limits;
 } pf_store_desc;
 
 PF_API pf_store *pf_store_create(const pf_store_desc *desc);
@@ -36,7 +36,7 @@ PF_API pf_status pf_store_unload(pf_store *store, const char *path);
 PF_API pf_status pf_store_unload_pack(pf_store *store, const void *bytes, size_t size);
 /* Takes out every version of one prefab, until a folder or pack that has it is loaded again. A
  * pack's bytes are one block, which stays until the pack is unloaded. */
-PF_API pf_status pf_store_unload_prefab(pf_prefab *prefab);
+PF_API pf_status pf_prefab_unload(pf_prefab *prefab);
 
 typedef struct pf_store_memory {
     size_t prefabs;        /* that are loaded */
@@ -46,7 +46,7 @@ typedef struct pf_store_memory {
 } pf_store_memory;
 
 /* It does not wait for a load, nor count old versions that only a world still holds. */
-PF_API pf_store_memory pf_store_measure(pf_store *store);
+PF_API pf_store_memory pf_store_measure(const pf_store *store);
 
 /* By name or alias. The result stays valid across reloads. */
 PF_API pf_prefab *pf_store_find_prefab(pf_store *store, const char *name);

@@ -7,8 +7,8 @@
 PF_BEGIN_DECLARATIONS
 
 enum {
-    PF_KEEP = 1,     /* a copy keeps the field's references as they are; null in a prefab */
-    PF_TRANSIENT = 2 /* a copy resets the field to its default; never saved */
+    PF_FIELD_KEEP = 1,     /* a copy keeps the field's references as they are; null in a prefab */
+    PF_FIELD_TRANSIENT = 2 /* a copy resets the field to its default; never saved */
 };
 
 typedef struct pf_field_desc {
@@ -58,13 +58,13 @@ PF_END_DECLARATIONS
     { #member, type, offsetof(Struct, member), sizeof(((Struct *)0)->member), flags, NULL, NULL }
 #define PF_FIELD(Struct, member, type) PF_FIELD_WITH(Struct, member, type, 0)
 /* Bytes that the library never reads. They are treated as transient. */
-#define PF_OPAQUE(Struct, member) PF_FIELD_WITH(Struct, member, NULL, PF_TRANSIENT)
+#define PF_OPAQUE(Struct, member) PF_FIELD_WITH(Struct, member, NULL, PF_FIELD_TRANSIENT)
 
 /* Registers a struct under its C name, and gives its type:
  *
  *     pf_type pilot = PF_REGISTER(store, Pilot,
  *                                 PF_FIELD(Pilot, health, "i32"),
- *                                 PF_FIELD_WITH(Pilot, target, "ref", PF_TRANSIENT)); */
+ *                                 PF_FIELD_WITH(Pilot, target, "ref", PF_FIELD_TRANSIENT)); */
 #define PF_REGISTER(store, Struct, ...) PF_REGISTER_AS(store, #Struct, Struct, NULL, __VA_ARGS__)
 
 /* The same, with a name and a pointer to a struct of defaults. */

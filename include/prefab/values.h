@@ -65,14 +65,14 @@ typedef struct pf_string {
 
 typedef struct pf_list {
     void *private_items;
-    const struct pfi_type *private_type;
+    const struct pf_private_type *private_type;
     uint32_t private_count;
     uint8_t private_order, private_depth, private_owned;
 } pf_list;
 
 typedef struct pf_map {
     void *private_entries;
-    const struct pfi_type *private_type;
+    const struct pf_private_type *private_type;
     uint32_t private_count;
     uint8_t private_order, private_depth, private_owned;
 } pf_map;

@@ -54,7 +54,7 @@ PF_API pf_status pf_rename(pf_world *world, pf_object object, const char *name);
 PF_API pf_status pf_set_active(pf_world *world, pf_object object, bool active);
 /* The object's own flag; and whether it and all its ancestors are active. */
 PF_API bool pf_active(const pf_world *world, pf_object object);
-PF_API bool pf_active_in_world(const pf_world *world, pf_object object);
+PF_API bool pf_active_in_hierarchy(const pf_world *world, pf_object object);
 
 /* A component's address stays valid until that component is removed. */
 PF_API void *pf_get(pf_world *world, pf_object object, pf_type type);
@@ -64,8 +64,8 @@ PF_API void *pf_add(pf_world *world, pf_object object, pf_type type);
 PF_API pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *value);
 PF_API pf_status pf_remove(pf_world *world, pf_object object, pf_type type);
 /* Fills up to `capacity` entries, in rising order, and returns how many the object has. */
-PF_API size_t pf_components(const pf_world *world, pf_object object, pf_type *types,
-                            size_t capacity);
+PF_API size_t pf_components_of(const pf_world *world, pf_object object, pf_type *types,
+                               size_t capacity);
 
 PF_END_DECLARATIONS
 

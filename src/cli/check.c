@@ -12,8 +12,8 @@ static int check(cli_words layers, bool strict) {
     if (layers.count == 0)
         layers = (cli_words){&fallback, 1};
     pf_check_counts counts;
-    pf_status status = pf_store_check(layers.items, layers.count,
-                                      &(pf_check_desc){.store.log = cli_log()}, &counts);
+    pf_status status =
+        pf_check(layers.items, layers.count, &(pf_check_desc){.store.log = cli_log()}, &counts);
     if (status != PF_OK && counts.errors == 0)
         return cli_fail_last_error();
     printf("%zu prefab%s: %zu error%s, %zu warning%s\n", counts.prefabs, plural(counts.prefabs),

@@ -26,7 +26,7 @@ static int deliver(header_file *file, const char *path) {
 }
 
 static int write_header(const pf_store *store, const char *prefix, const char *path) {
-    pf_reflection *reflection = pf_store_reflect(store);
+    pf_reflection *reflection = pf_reflection_open(store);
     if (!reflection)
         return cli_fail_last_error();
     header_plan plan;

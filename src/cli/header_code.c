@@ -36,7 +36,8 @@ static const char *const built_in_names[] = {
     [PF_ANY] = "pf_any",
 };
 
-static const char *const flag_names[] = {"0", "PF_KEEP", "PF_TRANSIENT", "PF_KEEP | PF_TRANSIENT"};
+static const char *const flag_names[] = {"0", "PF_FIELD_KEEP", "PF_FIELD_TRANSIENT",
+                                         "PF_FIELD_KEEP | PF_FIELD_TRANSIENT"};
 
 /* <math.h> is the last resort: it declares many short names, such as a type may have. */
 static const char special_floats[] = "#ifdef __GNUC__\n"

@@ -17,7 +17,7 @@ static int print_names(pf_prefab *const *prefabs, size_t count) {
 static int count_objects(pf_prefab *const *prefabs, size_t count, size_t *objects) {
     int status = CLI_SUCCESS;
     for (size_t i = 0; i < count; i++) {
-        pf_blueprint *blueprint = pf_prefab_open(prefabs[i]);
+        pf_blueprint *blueprint = pf_blueprint_open(prefabs[i]);
         if (blueprint) {
             objects[i] = pf_blueprint_count(blueprint);
             pf_blueprint_close(blueprint);

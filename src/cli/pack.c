@@ -31,7 +31,7 @@ static int pack(cli_words layers, const char *output, bool merge) {
         return CLI_BAD_INPUT;
     int status = compile_all(store, output);
     if (status == CLI_SUCCESS &&
-        pf_store_save_pack(store, output, &(pf_pack_desc){.patch = !merge}) != PF_OK)
+        pf_store_write_pack_file(store, output, &(pf_pack_desc){.patch = !merge}) != PF_OK)
         status = cli_fail_last_error();
     pf_store_destroy(store);
     return status;

@@ -50,7 +50,7 @@ static void prepare_process(size_t connections) {
 
 /* Gives the exit status once the layer is loaded and watched, or a signal has come. */
 static int watch_layer(pf_loader *loader, const char *path) {
-    pf_request request =
+    pf_load_request request =
         pf_loader_load(loader, path, &(pf_load_desc){.watch = true, .lazy = true});
     if (!request)
         return cli_fail_last_error();
@@ -68,7 +68,7 @@ static int watch_layer(pf_loader *loader, const char *path) {
 }
 
 static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *desc) {
-    pf_server *server = pf_server_start(store, desc);
+    pf_server *server = pf_server_create(store, desc);
     if (!server)
         return cli_fail("%s%s", pf_last_error()->message,
                         pf_last_error()->status == PF_ERROR_DENIED
@@ -85,7 +85,7 @@ static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *
             if (events[i].kind == PF_LOAD_DONE || events[i].kind == PF_LOAD_FAILED)
                 pf_server_announce(server, &events[i]);
     }
-    pf_server_stop(server);
+    pf_server_destroy(server);
     return status;
 }
 

@@ -86,7 +86,8 @@ static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
             const pf_hooks *hooks = pfi_hooks_of(self->world, cell->id);
             if (!hooks->clone)
                 continue;
-            pf_event event = pfi_event(self->world, index, cell->id, piece->to + cell->offset);
+            pf_hook_event event =
+                pfi_event(self->world, index, cell->id, piece->to + cell->offset);
             uint64_t errors = pfi_error_count();
             pf_status status = hooks->clone(&event, pfi_piece_original(job, piece, i), job);
             if (status != PF_OK)
@@ -111,7 +112,7 @@ static pf_status set_values(spawn *self, pf_object root, size_t position) {
     if (!desc->prepare)
         return PF_OK;
     uint64_t errors = pfi_error_count();
-    pf_status status = desc->prepare(world, root, position, desc->user);
+    pf_status status = desc->prepare(desc->user, world, root, position);
     return status == PF_OK ? PF_OK : blame(status, errors, "the spawn-time callback", "");
 }
 

@@ -17,11 +17,11 @@ bool pfi_decoding_takes(const pfi_decoding *decoding, const pfi_type *type,
                         const pfi_field *field) {
     if (pfi_field_absent(type, field))
         return false;
-    if (field->flags & PF_TRANSIENT)
+    if (field->flags & PF_FIELD_TRANSIENT)
         PFI_DECODING_WARN(decoding, PF_ERROR_TYPE,
                           "%.*s.%.*s is transient, so its stored value is ignored",
                           PFI_SHOW(type->name.text), PFI_SHOW(field->name.text));
-    return !(field->flags & PF_TRANSIENT);
+    return !(field->flags & PF_FIELD_TRANSIENT);
 }
 
 PFI_COLD static pf_status fail_mismatch(const pfi_type *type, const msgpack_object *packed) {
@@ -183,7 +183,8 @@ PFI_INLINE pf_status decode_field(pfi_decoding *decoding, const pfi_field *field
     if (PFI_UNLIKELY(type->holds & PFI_HOLDS_TRANSIENTS) && type->kind == PFI_KIND_STRUCT &&
         decoding->decoder->in_process)
         PFI_TRY(reset(decoding, type, value + field->offset));
-    return decode(decoding, type, value + field->offset, packed, keep || (field->flags & PF_KEEP));
+    return decode(decoding, type, value + field->offset, packed,
+                  keep || (field->flags & PF_FIELD_KEEP));
 }
 
 static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uint8_t *value,
@@ -201,7 +202,7 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
         decoding->near = name.data;
 
         /* What the encoder wrote comes in declared order, and needs no search. */
-        while (expected < type->field_count && (type->fields[expected].flags & PF_TRANSIENT))
+        while (expected < type->field_count && (type->fields[expected].flags & PF_FIELD_TRANSIENT))
             expected++;
         const pfi_field *field;
         if (expected < type->field_count &&

@@ -115,7 +115,7 @@ static pf_status encode_ref_extension(const pfi_encoder *encoder, pf_object refe
 }
 
 static bool is_written(const pfi_encoder *encoder, const pfi_field *field) {
-    return !(field->flags & PF_TRANSIENT) &&
+    return !(field->flags & PF_FIELD_TRANSIENT) &&
            (encoder->in_process || field->type->kind != PFI_KIND_POINTER);
 }
 
@@ -132,8 +132,8 @@ static pf_status encode_struct(const pfi_encoder *encoder, const pfi_type *type,
         if (!is_written(encoder, field))
             continue;
         pfi_write_text(encoder->writer, field->name.text);
-        PFI_TRY(
-            encode(encoder, field->type, value + field->offset, keep || (field->flags & PF_KEEP)));
+        PFI_TRY(encode(encoder, field->type, value + field->offset,
+                       keep || (field->flags & PF_FIELD_KEEP)));
     }
     return PF_OK;
 }

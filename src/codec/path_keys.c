@@ -131,7 +131,7 @@ static pf_status remove_keys(pfi_decoding *decoding, const path_key *key, pf_map
 
 static pf_status change_container(pfi_decoding *decoding, const path_key *key, pfi_located at,
                                   const msgpack_object *packed) {
-    bool on_map = key->action == ACTION_REMOVE, keep = at.flags & PF_KEEP;
+    bool on_map = key->action == ACTION_REMOVE, keep = at.flags & PF_FIELD_KEEP;
     if (key->action != ACTION_RESIZE && packed->type != MSGPACK_OBJECT_ARRAY)
         return PFI_FAIL(PF_ERROR_TYPE, "expected an array of %s, but found %s",
                         on_map ? "keys" : "elements", pfi_packed_kind_name(packed));
@@ -162,7 +162,7 @@ static pf_status apply(pfi_decoding *decoding, const path_key *key, pfi_located 
     if (!reached)
         return PF_OK;
     if (key->action == ACTION_ASSIGN)
-        return pfi_decode_value(decoding, at.type, at.value, packed, at.flags & PF_KEEP);
+        return pfi_decode_value(decoding, at.type, at.value, packed, at.flags & PF_FIELD_KEEP);
     return change_container(decoding, key, at, packed);
 }
 
@@ -171,7 +171,7 @@ pf_status pfi_decode_path_keys(pfi_decoding *decoding, const pfi_type *type, voi
     /* Looking for a target that is gone sets the last error, which a success must leave alone. */
     pfi_saved_error before;
     pfi_error_save(&before);
-    pfi_located start = {type, value, keep ? PF_KEEP : 0};
+    pfi_located start = {type, value, keep ? PF_FIELD_KEEP : 0};
     for (key_phase phase = PHASE_WHOLE; phase < PHASE_COUNT; phase++) {
         for (uint32_t i = 0; i < packed->via.map.size; i++) {
             const msgpack_object_kv *entry = &packed->via.map.ptr[i];

@@ -95,7 +95,7 @@ static void relay(void *user, pf_severity severity, const pf_error *problem) {
 static void check(import *job) {
     pf_check_counts counts;
     pf_check_desc desc = {.store.log = {relay, job}};
-    if (pf_store_check(&job->desc->output, 1, &desc, &counts) != PF_OK && counts.errors == 0)
+    if (pf_check(&job->desc->output, 1, &desc, &counts) != PF_OK && counts.errors == 0)
         import_last_error(job, NULL);
 }
 

@@ -107,7 +107,7 @@ static pf_differences *list_differences(const pfi_roster *roster) {
     return &list->result;
 }
 
-pf_differences *pf_list_differences(pf_world *world, pf_object root) {
+pf_differences *pf_differences_of(pf_world *world, pf_object root) {
     pfi_roster roster;
     pf_differences *result = NULL;
     if (pfi_roster_of(&roster, world, root) == PF_OK) {

@@ -21,7 +21,7 @@ pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
 
 static bool is_current(pf_prefab *prefab, const pf_blueprint *blueprint) {
     pf_blueprint *current =
-        pfi_catalog_find(prefab->store, prefab->name) == prefab ? pf_prefab_open(prefab) : NULL;
+        pfi_catalog_find(prefab->store, prefab->name) == prefab ? pf_blueprint_open(prefab) : NULL;
     pf_blueprint_close(current);
     return current && current == blueprint;
 }

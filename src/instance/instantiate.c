@@ -20,7 +20,7 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
     /* Tries again only if another thread's load changed one of its types in the meantime. */
     for (;;) {
         uint64_t epoch = current_epoch(host);
-        pf_blueprint *blueprint = pf_prefab_open(prefab);
+        pf_blueprint *blueprint = pf_blueprint_open(prefab);
         if (!blueprint)
             return NULL;
         pfi_pool *pool = pfi_pool_of_blueprint(world, blueprint);

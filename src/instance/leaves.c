@@ -4,7 +4,7 @@
 #include "base/path.h"
 
 static bool is_stored(const pfi_field *field) {
-    return !(field->flags & PF_TRANSIENT) && field->type->kind != PFI_KIND_POINTER;
+    return !(field->flags & PF_FIELD_TRANSIENT) && field->type->kind != PFI_KIND_POINTER;
 }
 
 static pf_status walk(pfi_leaf *leaf, const pfi_type *type, uint32_t offset, uint32_t depth,

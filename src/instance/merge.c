@@ -59,7 +59,7 @@ static pf_status find_upgrade(merger *self, pf_blueprint *old, const upgrade **f
                              pfi_hash_word((uintptr_t)old), step));
     step->old = pfi_blueprint_retain(old);
     pf_prefab *prefab = pfi_catalog_find(old->prefab->store, old->prefab->name);
-    step->new = prefab ? pf_prefab_open(prefab) : NULL;
+    step->new = prefab ? pf_blueprint_open(prefab) : NULL;
     if (!step->new)
         return prefab && pf_last_error()->status == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
     if (step->new == old) {

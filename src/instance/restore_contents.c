@@ -43,7 +43,7 @@ static pf_status read_reference(void *context, const msgpack_object *packed, boo
         name = pfi_packed_text(packed);
         PFI_TRY(terminate(self, packed, &name.data));
         *result =
-            desc->object_of ? desc->object_of(self->world, name.data, desc->user) : (pf_object){0};
+            desc->object_of ? desc->object_of(desc->user, self->world, name.data) : (pf_object){0};
     } else {
         PFI_TRY(find_object(self, packed, result, &name));
     }

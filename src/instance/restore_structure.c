@@ -13,7 +13,7 @@ typedef struct pfi_seat {
 } pfi_seat;
 
 static pf_status open_origin(pfi_restorer *self, pfi_origin *origin) {
-    pf_blueprint *blueprint = pf_prefab_open(origin->prefab);
+    pf_blueprint *blueprint = pf_blueprint_open(origin->prefab);
     if (!blueprint)
         return pfi_failure();
     origin->pool = pfi_pool_of_blueprint(self->world, blueprint);

@@ -52,7 +52,7 @@ static pf_status take_census(pfi_saver *self) {
 static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_object outside) {
     pf_world *world = self->world;
     const pf_save_desc *desc = self->desc;
-    const char *key = desc->key_of ? desc->key_of(world, outside, desc->user) : NULL;
+    const char *key = desc->key_of ? desc->key_of(desc->user, world, outside) : NULL;
     pfi_text name = pfi_object_name(world, pfi_index(outside));
     if (!key) {
         pfi_warn(pfi_world_log(world), PF_ERROR_NOT_FOUND, (pfi_place){0},

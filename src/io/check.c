@@ -135,8 +135,8 @@ static pf_status register_types(const pf_check_desc *desc, pf_store *store) {
     return status;
 }
 
-pf_status pf_store_check(const char *const *paths, size_t path_count, const pf_check_desc *desc,
-                         pf_check_counts *counts) {
+pf_status pf_check(const char *const *paths, size_t path_count, const pf_check_desc *desc,
+                   pf_check_counts *counts) {
     if (counts)
         *counts = (pf_check_counts){0};
     PFI_TRY(check_paths(paths, path_count));

@@ -160,7 +160,7 @@ static pf_status check_load(const pf_loader *loader, const char *path) {
     return path[0] ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
 }
 
-pf_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_desc *desc) {
+pf_load_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_desc *desc) {
     if (check_load(loader, path) != PF_OK || make_room(loader) != PF_OK)
         return 0;
     pfi_request *request = make_request(loader, path);
@@ -182,10 +182,10 @@ pf_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_des
 }
 
 static bool has_id(const void *item, const void *id) {
-    return ((const pfi_request *)item)->id == *(const pf_request *)id;
+    return ((const pfi_request *)item)->id == *(const pf_load_request *)id;
 }
 
-pf_status pf_loader_cancel(pf_loader *loader, pf_request request) {
+pf_status pf_loader_cancel(pf_loader *loader, pf_load_request request) {
     if (!loader)
         return PFI_FAIL_NULL("loader");
     if (request == 0 || request > loader->last_id)

@@ -11,7 +11,7 @@
 
 typedef struct pfi_request {
     pf_loader *loader;
-    pf_request id;
+    pf_load_request id;
     pf_load_desc desc;
     const char *path, *root; /* as given, and absolute; both lie after the struct */
     size_t base_length;      /* of what `root` has before `path` */
@@ -54,7 +54,7 @@ struct pf_loader {
 
     /* The game's. `tray` is for the next poll, and `lent` is the one that the last returned. */
     pfi_table requests;
-    pf_request last_id;
+    pf_load_request last_id;
     pfi_request *delivered;
     pfi_tray *tray, *lent;
 

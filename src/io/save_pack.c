@@ -14,7 +14,7 @@ static pf_status write_pack(void *user, pf_sink sink) {
     return pf_store_write_pack(request->store, sink, request->desc);
 }
 
-pf_status pf_store_save_pack(pf_store *store, const char *path, const pf_pack_desc *desc) {
+pf_status pf_store_write_pack_file(pf_store *store, const char *path, const pf_pack_desc *desc) {
     if (!store)
         return PFI_FAIL_NULL("store");
     return pf_write_file(path, write_pack, &(pack_request){store, desc},

@@ -59,7 +59,7 @@ static pf_status take_order(pfi_call *call, spawn_order *order) {
     return order->roots ? PF_OK : PF_ERROR_MEMORY;
 }
 
-static pf_status set_values(pf_world *world, pf_object root, size_t index, void *user) {
+static pf_status set_values(void *user, pf_world *world, pf_object root, size_t index) {
     (void)world;
     (void)index;
     spawn_order *order = user;
@@ -152,14 +152,14 @@ pf_status pfi_method_set(pfi_call *call) {
 
 pf_status pfi_method_attach(pfi_call *call) {
     pfi_target moved = {0};
-    bool keep_world = false;
+    bool keep_global = false;
     PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &moved));
     pfi_target parent = {.home = moved.home}, sibling = parent;
     PFI_TRY(pfi_take_target(call, call->arguments[1], "the parent", &parent));
     PFI_TRY(pfi_take_target(call, pfi_option(call, "before"), "the sibling", &sibling));
-    PFI_TRY(pfi_option_flag(call, "keep_world", &keep_world));
+    PFI_TRY(pfi_option_flag(call, "keep_global", &keep_global));
     pf_world *world = moved.home->world;
-    pf_attach_mode mode = keep_world ? PF_KEEP_WORLD : PF_KEEP_LOCAL;
+    pf_attach_mode mode = keep_global ? PF_ATTACH_KEEP_GLOBAL : PF_ATTACH_KEEP_LOCAL;
     if (!sibling.object.id)
         return parent.object.id ? pf_attach(world, moved.object, parent.object, mode)
                                 : pf_detach(world, moved.object, mode);

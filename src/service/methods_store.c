@@ -27,7 +27,7 @@ pf_status pfi_method_list(pfi_call *call) {
     msgpack_pack_array(&out->packer, count);
     for (size_t i = 0; i < count; i++) {
         PFI_TRY(pfi_reply_check(call, 0, 0));
-        pf_blueprint *blueprint = pf_prefab_open(prefabs[i]);
+        pf_blueprint *blueprint = pf_blueprint_open(prefabs[i]);
         if (!blueprint && pfi_failure() == PF_ERROR_MEMORY)
             return PF_ERROR_MEMORY;
         msgpack_pack_map(&out->packer, 2);
@@ -61,8 +61,8 @@ static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *de
         pfi_write_text(out, field->type->name.text);
         pfi_write_word(out, "default");
         pfi_write_plain_value(call, field->type, defaults + field->offset);
-        write_flag(out, "keep", field->flags & PF_KEEP);
-        write_flag(out, "transient", field->flags & PF_TRANSIENT);
+        write_flag(out, "keep", field->flags & PF_FIELD_KEEP);
+        write_flag(out, "transient", field->flags & PF_FIELD_TRANSIENT);
     }
 }
 

@@ -99,7 +99,7 @@ static pf_status open_server(pf_server *server, pf_store *store, const pf_server
     return status;
 }
 
-pf_server *pf_server_start(pf_store *store, const pf_server_desc *desc) {
+pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
     pf_server_desc filled = desc ? *desc : (pf_server_desc){0};
     filled.limits = fill_limits(filled.limits);
     if (!store || (filled.world && pf_world_store(filled.world) != store)) {
@@ -131,7 +131,7 @@ static pf_status check_available(const pf_server *server) {
     return PF_OK;
 }
 
-void pf_server_stop(pf_server *server) {
+void pf_server_destroy(pf_server *server) {
     if (!server || check_available(server) != PF_OK)
         return;
     pfi_hub *hub = &server->hub;

@@ -42,7 +42,7 @@ static const method_entry methods[] = {
     {METHOD(get), "handle", 1, 1, {0}},
     {METHOD(set), "handle, key, value or handle, values", 2, 2, {0}},
     {METHOD(clone), "handle, options", 1, 1, {"count", "strategy", "parent", "shallow"}},
-    {METHOD(attach), "handle, parent, options", 1, 2, {"keep_world", "before"}},
+    {METHOD(attach), "handle, parent, options", 1, 2, {"keep_global", "before"}},
     {METHOD(find), "handle, path", 2, 2, {0}},
     {METHOD(query), "types, options", 0, 1, {"world", "limit", "cursor", "include_inactive", "without"}},
     {METHOD(step), "seconds, options", 1, 1, {"world", "count"}},

@@ -171,7 +171,7 @@ static size_t bytes_of(const pf_blueprint *blueprint) {
            layout->cell_count * sizeof *layout->cells + layout->word_count * sizeof *layout->words;
 }
 
-pf_store_memory pf_store_measure(pf_store *store) {
+pf_store_memory pf_store_measure(const pf_store *store) {
     pf_store_memory memory = {0};
     if (!store) {
         (void)PFI_FAIL_NULL("store");

@@ -21,7 +21,7 @@ typedef struct pfi_edit {
 
 static spot spot_of(uint32_t position, pf_override_kind kind, pf_type component, pfi_text field) {
     return (spot){position,
-                  kind == PF_OVERRIDE_REMOVE_COMPONENT ? PF_OVERRIDE_ADD_COMPONENT : kind,
+                  kind == PF_OVERRIDE_COMPONENT_REMOVED ? PF_OVERRIDE_COMPONENT_ADDED : kind,
                   component, field};
 }
 
@@ -89,7 +89,7 @@ static bool is_superseded(const pfi_compilation *compilation, uint32_t position,
         if (replacing_edit(compilation, at))
             return true;
     }
-    return replacing_edit(compilation, spot_of(position, PF_OVERRIDE_ADD_COMPONENT,
+    return replacing_edit(compilation, spot_of(position, PF_OVERRIDE_COMPONENT_ADDED,
                                                earlier->component, pfi_text_of("")));
 }
 

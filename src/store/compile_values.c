@@ -139,7 +139,7 @@ static pf_status remove_component(reading *state, const msgpack_object *name) {
     PFI_TRY(find_type(state, name));
     if (pfi_sketch_component_of(state->holder, state->type->id)) {
         pfi_sketch_remove_component(&state->compilation->sketch, state->holder, state->type->id);
-        return note_edit(state, PF_OVERRIDE_REMOVE_COMPONENT, no_field);
+        return note_edit(state, PF_OVERRIDE_COMPONENT_REMOVED, no_field);
     }
     if (!state->holder->unknown && !lists_type(state))
         pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND, locate(state, name->via.str.ptr),
@@ -154,7 +154,7 @@ static pf_status read_component(reading *state, const msgpack_object_kv *pair) {
     if (!value) {
         PFI_TRY(pfi_sketch_add_component(sketch, state->holder, state->type, &value));
         PFI_TRY(pfi_value_init(&sketch->heap, state->type, value));
-        PFI_TRY(note_edit(state, PF_OVERRIDE_ADD_COMPONENT, no_field));
+        PFI_TRY(note_edit(state, PF_OVERRIDE_COMPONENT_ADDED, no_field));
     }
     if (pair->val.type == MSGPACK_OBJECT_NIL)
         return PF_OK;

@@ -152,8 +152,8 @@ static pf_status read_field(const source_reading *reading, const msgpack_object 
         field->stored_default = &entry->val;
         field->default_place = place_of(reading, entry);
     }
-    PFI_TRY(read_flag(reading, map, "keep", PF_KEEP, field));
-    return read_flag(reading, map, "transient", PF_TRANSIENT, field);
+    PFI_TRY(read_flag(reading, map, "keep", PF_FIELD_KEEP, field));
+    return read_flag(reading, map, "transient", PF_FIELD_TRANSIENT, field);
 }
 
 static pf_status read_enum_value(const source_reading *reading, const msgpack_object *map,

@@ -59,7 +59,7 @@ static const void *registered_default(const pfi_schema *schema, const pfi_type *
 static pf_status write_field(declarer *out, const pfi_type *owner, const pfi_field *field,
                              const msgpack_object *declared) {
     const void *registered = declared ? NULL : registered_default(out->schema, owner, field);
-    bool keep = field->flags & PF_KEEP, transient = field->flags & PF_TRANSIENT;
+    bool keep = field->flags & PF_FIELD_KEEP, transient = field->flags & PF_FIELD_TRANSIENT;
     open_named(out, &field->name, 1U + keep + transient + (declared || registered));
     write_key(out, "type");
     pfi_write_text(&out->writer, field->type->name.text);

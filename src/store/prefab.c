@@ -102,7 +102,7 @@ static PFI_NOINLINE pf_status compile(pf_prefab *prefab, bool checking, pf_bluep
     return status;
 }
 
-pf_blueprint *pf_prefab_open(pf_prefab *prefab) {
+pf_blueprint *pf_blueprint_open(pf_prefab *prefab) {
     if (!prefab) {
         (void)PFI_FAIL_NULL("prefab");
         return NULL;
@@ -120,7 +120,7 @@ pf_blueprint *pf_prefab_open(pf_prefab *prefab) {
 }
 
 pf_status pf_prefab_prepare(pf_prefab *prefab) {
-    pf_blueprint *blueprint = pf_prefab_open(prefab);
+    pf_blueprint *blueprint = pf_blueprint_open(prefab);
     if (!blueprint)
         return pf_last_error()->status;
     pf_blueprint_close(blueprint);

@@ -123,7 +123,7 @@ static pf_status describe_all(pf_reflection *reflection) {
     return PF_OK;
 }
 
-pf_reflection *pf_store_reflect(const pf_store *store) {
+pf_reflection *pf_reflection_open(const pf_store *store) {
     if (!store) {
         (void)PFI_FAIL_NULL("store");
         return NULL;

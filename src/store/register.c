@@ -33,7 +33,7 @@ static pf_status fail_unnamed(const char *what, size_t index, const char *type) 
 static pf_status copy_field(pfi_arena *arena, const pf_field_desc *desc, pfi_member *field) {
     field->offset = desc->offset;
     field->size = desc->size;
-    field->flags = desc->flags | (desc->type ? 0U : PF_TRANSIENT);
+    field->flags = desc->flags | (desc->type ? 0U : PF_FIELD_TRANSIENT);
     PFI_TRY(copy_name(arena, desc->name, desc->renamed_from, &field->name));
     PFI_TRY(copy_text(arena, desc->type, &field->type));
     return copy_text(arena, desc->default_text, &field->default_text);

@@ -8,7 +8,7 @@
 
 struct pf_store {
     pfi_registry registry;
-    pf_limits limits; /* with the defaults filled in */
+    pf_store_limits limits; /* with the defaults filled in */
     struct pfi_catalog *catalog;
     /* How many names compiling has compared to suggest one, since this epoch began. */
     _Atomic uint64_t compared_names, compared_epoch;

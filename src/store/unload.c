@@ -160,7 +160,7 @@ static pf_status remove_prefab(restacking *stack, const pf_prefab *prefab) {
     return commit(stack, NULL);
 }
 
-pf_status pf_store_unload_prefab(pf_prefab *prefab) {
+pf_status pf_prefab_unload(pf_prefab *prefab) {
     if (!prefab)
         return PFI_FAIL_NULL("prefab");
     pfi_registry_enter(&prefab->store->registry);

@@ -306,9 +306,9 @@ static void put_subject(outline *out, const pf_override *override) {
 }
 
 static const char *verb_of(const pf_override *override) {
-    return override->kind == PF_OVERRIDE_ADD_COMPONENT      ? " added by "
-           : override->kind == PF_OVERRIDE_REMOVE_COMPONENT ? " removed by "
-                                                            : " from ";
+    return override->kind == PF_OVERRIDE_COMPONENT_ADDED     ? " added by "
+           : override->kind == PF_OVERRIDE_COMPONENT_REMOVED ? " removed by "
+                                                             : " from ";
 }
 
 /* Changes of one sort by one prefab share a line. */
@@ -334,9 +334,9 @@ static void put_overrides(outline *out, pf_type component, size_t levels) {
 }
 
 static pf_status put_components(outline *out, pf_object object, size_t levels) {
-    size_t count = pf_components(out->world, object, NULL, 0);
+    size_t count = pf_components_of(out->world, object, NULL, 0);
     PFI_TRY(PFI_RESERVE(out->heap->allocator, &out->types, count));
-    pf_components(out->world, object, out->types.items, count);
+    pf_components_of(out->world, object, out->types.items, count);
     for (size_t i = 0; i < count; i++) {
         const void *value = pf_get(out->world, object, out->types.items[i]);
         const pfi_type *type = pfi_schema_component(out->heap->schema, out->types.items[i]);
@@ -411,7 +411,7 @@ pf_status pf_write_outline(pf_world *world, const pf_object *roots, size_t count
 static pf_status try_prefab(pf_prefab *prefab, pf_sink sink, bool *done) {
     const pfi_registry *registry = &prefab->store->registry;
     uint_fast64_t epoch = atomic_load(&registry->epoch);
-    pf_blueprint *blueprint = pf_prefab_open(prefab);
+    pf_blueprint *blueprint = pf_blueprint_open(prefab);
     pf_world *world = blueprint ? pf_world_create(prefab->store, NULL) : NULL;
     pf_object root;
     pf_status status =

@@ -5,7 +5,7 @@
 
 /* A component that was removed has no line of its own. */
 static pf_type heading_of(const pf_override *override) {
-    return override->kind == PF_OVERRIDE_REMOVE_COMPONENT ? 0 : override->component;
+    return override->kind == PF_OVERRIDE_COMPONENT_REMOVED ? 0 : override->component;
 }
 
 static int by_heading(const void *first, const void *second) {

@@ -58,7 +58,7 @@ void pfi_types_sort(const pfi_type **types, size_t count) {
 
 size_t pfi_tree_components(pfi_tree_index *index, pf_object object) {
     size_t capacity = index->schema->count, known = 0;
-    size_t count = pf_components(index->world, object, index->ids, capacity);
+    size_t count = pf_components_of(index->world, object, index->ids, capacity);
     for (size_t i = 0; i < count && i < capacity; i++) {
         index->types[known] = pfi_schema_type(index->schema, index->ids[i]);
         known += index->types[known] != NULL;

@@ -257,7 +257,7 @@ static pfi_field_edit edit_named(const pfi_type *type, pfi_text segment) {
 }
 
 static void enter_field(pfi_field_key *key, const pfi_field *field) {
-    key->transient |= (field->flags & PF_TRANSIENT) != 0;
+    key->transient |= (field->flags & PF_FIELD_TRANSIENT) != 0;
     key->type = field->type;
 }
 

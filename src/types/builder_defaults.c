@@ -5,7 +5,7 @@
 static void copy_plain(const pfi_type *type, uint8_t *to, const uint8_t *from) {
     if (type->kind == PFI_KIND_STRUCT) {
         for (const pfi_field *at = type->fields; at < type->fields + type->field_count; at++)
-            if (!(at->flags & PF_TRANSIENT))
+            if (!(at->flags & PF_FIELD_TRANSIENT))
                 copy_plain(at->type, to + at->offset, from + at->offset);
     } else if (type->kind == PFI_KIND_ARRAY) {
         for (size_t offset = 0; offset < type->size; offset += type->element->size)

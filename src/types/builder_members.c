@@ -52,7 +52,8 @@ static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_type *t
     type->alignment = 1;
     for (uint32_t i = 0; i < type->field_count; i++) {
         const pfi_type *part = fields[i].type;
-        type->holds |= part->holds | (fields[i].flags & PF_TRANSIENT ? PFI_HOLDS_TRANSIENTS : 0U);
+        type->holds |=
+            part->holds | (fields[i].flags & PF_FIELD_TRANSIENT ? PFI_HOLDS_TRANSIENTS : 0U);
         if (type->depth <= part->depth)
             type->depth = part->depth + 1;
         if (!plan->registered)

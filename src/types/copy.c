@@ -65,10 +65,10 @@ static pf_status copy_struct(pfi_copy *copy, const pfi_type *type, uint8_t *to,
     const pfi_field *end = type->fields + type->field_count;
     for (const pfi_field *field = type->fields; field != end; field++) {
         pf_status status =
-            (field->flags & PF_TRANSIENT) && copy->reset_transients
+            (field->flags & PF_FIELD_TRANSIENT) && copy->reset_transients
                 ? reset_field(copy, type, field, to + field->offset)
                 : copy_member(copy, field->type, to + field->offset, from + field->offset,
-                              (setting){.keep = keep || (field->flags & PF_KEEP)});
+                              (setting){.keep = keep || (field->flags & PF_FIELD_KEEP)});
         if (PFI_UNLIKELY(status != PF_OK)) {
             for (const pfi_field *done = type->fields; done != field; done++)
                 pfi_value_release(copy->heap, done->type, to + done->offset);

@@ -24,7 +24,7 @@ static bool fields_match(const pfi_ref_rule *rule, const pfi_type *type, const u
                          const uint8_t *b) {
     for (uint32_t i = 0; i < type->field_count; i++) {
         const pfi_field *field = &type->fields[i];
-        if (!(field->flags & PF_TRANSIENT) &&
+        if (!(field->flags & PF_FIELD_TRANSIENT) &&
             !pfi_value_matches(rule, field->type, a + field->offset, b + field->offset))
             return false;
     }

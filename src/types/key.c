@@ -28,7 +28,7 @@ static uint64_t hash_elements(const pfi_type *element, const uint8_t *items, siz
 static uint64_t hash_fields(const pfi_type *type, const uint8_t *value) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < type->field_count && type->size; i++)
-        if (!(type->fields[i].flags & PF_TRANSIENT))
+        if (!(type->fields[i].flags & PF_FIELD_TRANSIENT))
             hash = mix(hash, pfi_key_hash(type->fields[i].type, value + type->fields[i].offset));
     return hash;
 }

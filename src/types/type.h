@@ -52,13 +52,13 @@ typedef struct pfi_name {
     size_t former_count;
 } pfi_name;
 
-typedef struct pfi_type pfi_type;
+typedef struct pf_private_type pfi_type;
 
 typedef struct pfi_field {
     pfi_name name;
     const pfi_type *type;
     uint32_t offset;
-    uint32_t flags; /* PF_KEEP, PF_TRANSIENT */
+    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT */
 } pfi_field;
 
 typedef struct pfi_enum_value {
@@ -66,7 +66,7 @@ typedef struct pfi_enum_value {
     int32_t value;
 } pfi_enum_value;
 
-struct pfi_type {
+struct pf_private_type {
     pf_type id;
     pfi_kind kind;
     uint32_t size, alignment; /* a struct with no fields has size 0 */

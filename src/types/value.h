@@ -32,8 +32,9 @@ void pfi_value_release(pfi_heap *heap, const pfi_type *type, void *value);
 typedef struct pfi_copy {
     pfi_heap *heap;
     const pfi_heap *pinned; /* the copy may share this heap's strings */
-    /* Gives the copy's value for each reference that is not null; `keep` is true below a PF_KEEP
-     * field. A map entry whose key comes back null is dropped, with a warning to `log`. */
+    /* Gives the copy's value for each reference that is not null; `keep` is true below a
+     * PF_FIELD_KEEP field. A map entry whose key comes back null is dropped, with a warning to
+     * `log`. */
     pf_object (*map)(void *context, pf_object reference, bool keep);
     void *context;
     const pf_log *log;

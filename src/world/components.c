@@ -139,7 +139,7 @@ pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
     return PF_OK;
 }
 
-size_t pf_components(const pf_world *world, pf_object object, pf_type *types, size_t capacity) {
+size_t pf_components_of(const pf_world *world, pf_object object, pf_type *types, size_t capacity) {
     if (pfi_world_check(world, object) != PF_OK)
         return 0;
     size_t count = 0;

@@ -97,7 +97,7 @@ static void announce_activity(pf_world *world, uint32_t index, bool added) {
 static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32_t before,
                       pf_attach_mode mode) {
     uint32_t index = pfi_index(object);
-    if (mode != PF_KEEP_LOCAL && mode != PF_KEEP_WORLD)
+    if (mode != PF_ATTACH_KEEP_LOCAL && mode != PF_ATTACH_KEEP_GLOBAL)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "%d is no attach mode", (int)mode);
     if (pfi_is_inside(world, parent, index))
         return PFI_FAIL(PF_ERROR_CYCLE, "cannot attach '%.*s' into its own subtree",
@@ -105,7 +105,8 @@ static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32
     if (before == index)
         return PF_OK;
     PFI_TRY(pfi_link_reserve(world, index, parent, before));
-    bool rewrite = mode == PF_KEEP_WORLD && parent != pfi_parent(world, index), added = false;
+    bool rewrite = mode == PF_ATTACH_KEEP_GLOBAL && parent != pfi_parent(world, index),
+         added = false;
     if (rewrite)
         PFI_TRY(keep_in_place(world, index, parent, &added));
     pfi_link(world, index, parent, before);

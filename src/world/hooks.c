@@ -65,7 +65,7 @@ static bool is_born(const pf_world *world, uint32_t index, pf_type type) {
 
 static void create(pf_world *world, pfi_birth *birth, uint32_t index, pf_type type,
                    void *component) {
-    pf_event event = pfi_event(world, index, type, component);
+    pf_hook_event event = pfi_event(world, index, type, component);
     birth->outer = world->births;
     world->births = birth;
     pfi_hooks_of(world, type)->create(&event);
@@ -116,9 +116,9 @@ void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type) {
         create(world, &(pfi_birth){0}, index, type, pfi_component(world, index, type));
 }
 
-static void run_frozen(pf_world *world, void (*hook)(const pf_event *), uint32_t index,
+static void run_frozen(pf_world *world, void (*hook)(const pf_hook_event *), uint32_t index,
                        pf_type type, void *component) {
-    pf_event event = pfi_event(world, index, type, component);
+    pf_hook_event event = pfi_event(world, index, type, component);
     world->frozen++;
     hook(&event);
     world->frozen--;
@@ -156,7 +156,7 @@ void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active) {
     for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);) {
         const pf_hooks *hooks = pfi_hooks_of(world, walk.type->id);
         if (hooks->active_changed && is_born(world, index, walk.type->id)) {
-            pf_event event = pfi_event(world, index, walk.type->id, walk.value);
+            pf_hook_event event = pfi_event(world, index, walk.type->id, walk.value);
             hooks->active_changed(&event, active);
         }
     }

@@ -17,8 +17,9 @@ enum {
 const pf_hooks *pfi_hooks_of(const pf_world *world, pf_type type);
 uint32_t pfi_hooks_of_layout(const pf_world *world, const pfi_layout *layout);
 
-PFI_INLINE pf_event pfi_event(pf_world *world, uint32_t index, pf_type type, void *component) {
-    return (pf_event){world, world->user, pfi_handle(world, index), type, component};
+PFI_INLINE pf_hook_event pfi_event(pf_world *world, uint32_t index, pf_type type,
+                                   void *component) {
+    return (pf_hook_event){world, world->user, pfi_handle(world, index), type, component};
 }
 
 /* Runs the create hooks of a new instance whose slot is marked unborn, and clears that mark. An

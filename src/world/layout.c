@@ -102,10 +102,10 @@ static pf_status list_parts(pfi_layout *layout, const pfi_type *type, uint32_t o
         for (const pfi_field *field = type->fields; field < type->fields + type->field_count;
              field++) {
             pfi_part transient = {offset + field->offset, true, field->type, type, field->offset};
-            PFI_TRY(field->flags & PF_TRANSIENT
+            PFI_TRY(field->flags & PF_FIELD_TRANSIENT
                         ? PFI_PUSH(layout->allocator, &layout->parts, transient)
                         : list_parts(layout, field->type, offset + field->offset,
-                                     keep || (field->flags & PF_KEEP)));
+                                     keep || (field->flags & PF_FIELD_KEEP)));
         }
         return PF_OK;
     default:

@@ -117,6 +117,6 @@ bool pf_active(const pf_world *world, pf_object object) {
     return pfi_world_check(world, object) == PF_OK && pfi_is_active(world, pfi_index(object));
 }
 
-bool pf_active_in_world(const pf_world *world, pf_object object) {
+bool pf_active_in_hierarchy(const pf_world *world, pf_object object) {
     return pfi_world_check(world, object) == PF_OK && !pfi_is_dormant(world, pfi_index(object));
 }

@@ -1,4 +1,4 @@
-/* Transforms in world space. Sums run in double, so that long chains lose little. */
+/* Global transforms. Sums run in double, so that long chains lose little. */
 #include "world/transform.h"
 
 #include "world/node.h"
@@ -103,7 +103,7 @@ pf_status pfi_transform_below(const pf_world *world, uint32_t index, uint32_t pa
     for (int axis = 0; axis < 3; axis++) {
         if (whole == 0 || outer.scale[axis] == 0)
             return PFI_FAIL(PF_ERROR_ARGUMENT,
-                            "cannot keep the world transform below a parent whose scale is zero");
+                            "cannot keep the global transform below a parent whose scale is zero");
         offset[axis] = inner.columns[3][axis] - axes[3][axis];
         scale[axis] = inner.scale[axis] / outer.scale[axis];
     }
@@ -115,7 +115,7 @@ pf_status pfi_transform_below(const pf_world *world, uint32_t index, uint32_t pa
     return PF_OK;
 }
 
-pf_status pf_world_transform(const pf_world *world, pf_object object, pf_transform *transform) {
+pf_status pf_global_transform(const pf_world *world, pf_object object, pf_transform *transform) {
     PFI_TRY(pfi_world_check(world, object));
     if (!transform)
         return PFI_FAIL_NULL("the transform");
@@ -124,7 +124,7 @@ pf_status pf_world_transform(const pf_world *world, pf_object object, pf_transfo
     return PF_OK;
 }
 
-pf_status pf_world_matrix(const pf_world *world, pf_object object, float matrix[16]) {
+pf_status pf_global_matrix(const pf_world *world, pf_object object, float matrix[16]) {
     PFI_TRY(pfi_world_check(world, object));
     if (!matrix)
         return PFI_FAIL_NULL("the matrix");

@@ -1,4 +1,4 @@
-/* Transforms in world space. */
+/* Global transforms. */
 #ifndef PFI_TRANSFORM_H
 #define PFI_TRANSFORM_H
 

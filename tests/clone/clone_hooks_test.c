@@ -10,7 +10,7 @@ static void hook(pf_type type, pf_hooks hooks) {
     ASSERT_OK(pf_world_set_hooks(scene.world, type, &hooks));
 }
 
-static pf_status halve_weight(const pf_event *event, const void *original,
+static pf_status halve_weight(const pf_hook_event *event, const void *original,
                               const pf_clone_map *map) {
     (void)map;
     Cargo *copy = event->component;
@@ -37,7 +37,8 @@ START_TEST(the_hook_decides_what_the_copy_holds) {
 }
 END_TEST
 
-static pf_status retexture(const pf_event *event, const void *original, const pf_clone_map *map) {
+static pf_status retexture(const pf_hook_event *event, const void *original,
+                           const pf_clone_map *map) {
     (void)map;
     char text[64];
     snprintf(text, sizeof text, "copy of %s",
@@ -54,7 +55,7 @@ START_TEST(built_in_components_take_hooks_too) {
 }
 END_TEST
 
-static pf_status remap_by_hand(const pf_event *event, const void *original,
+static pf_status remap_by_hand(const pf_hook_event *event, const void *original,
                                const pf_clone_map *map) {
     const Links *source = original;
     Links *copy = event->component;
@@ -93,7 +94,7 @@ typedef struct Buffer {
 
 static struct { int cloned, created, destroyed, fail_at; } calls;
 
-static pf_status copy_buffer(const pf_event *event, const void *original,
+static pf_status copy_buffer(const pf_hook_event *event, const void *original,
                              const pf_clone_map *map) {
     (void)map;
     const Buffer *source = original;
@@ -106,19 +107,19 @@ static pf_status copy_buffer(const pf_event *event, const void *original,
     return PF_OK;
 }
 
-static void count_creation(const pf_event *event) {
+static void count_creation(const pf_hook_event *event) {
     (void)event;
     calls.created++;
 }
 
-static void free_buffer(const pf_event *event) {
+static void free_buffer(const pf_hook_event *event) {
     Buffer *buffer = event->component;
     ck_assert_ptr_nonnull(buffer->bytes);
     free(buffer->bytes);
     calls.destroyed++;
 }
 
-static void count_destruction(const pf_event *event) {
+static void count_destruction(const pf_hook_event *event) {
     (void)event;
     calls.destroyed++;
 }
@@ -177,7 +178,7 @@ START_TEST(a_failure_destroys_just_what_was_cloned) {
 }
 END_TEST
 
-static pf_status refuse_the_last(pf_world *world, pf_object root, size_t index, void *user) {
+static pf_status refuse_the_last(void *user, pf_world *world, pf_object root, size_t index) {
     (void)user;
     ASSERT_OK(pf_field_set(world, scene_find(root, "Shelf"), "Sprite.texture", pf_text("fresh")));
     return index == 2 ? pf_fail(PF_ERROR_CALLBACK, "no room") : PF_OK;
@@ -192,7 +193,7 @@ START_TEST(a_failing_spawn_callback_undoes_the_clone_hooks) {
 }
 END_TEST
 
-static pf_status fail_silently(const pf_event *event, const void *original,
+static pf_status fail_silently(const pf_hook_event *event, const void *original,
                                const pf_clone_map *map) {
     (void)event;
     (void)original;

@@ -8,7 +8,7 @@
 
 static size_t hook_calls;
 
-static void count_call(const pf_event *event) {
+static void count_call(const pf_hook_event *event) {
     (void)event;
     hook_calls++;
 }
@@ -36,11 +36,11 @@ static void assert_chain(pf_object root) {
     ASSERT_SAME(links_of(tip)->target, root);
     ASSERT_SAME(scene_find(tip, "/"), root);
     pf_transform transform;
-    ASSERT_OK(pf_world_transform(scene.world, tip, &transform));
+    ASSERT_OK(pf_global_transform(scene.world, tip, &transform));
     ck_assert_float_eq(transform.position.x, 999);
-    ck_assert_int_eq(pf_attach(scene.world, root, tip, PF_KEEP_LOCAL), PF_ERROR_CYCLE);
+    ck_assert_int_eq(pf_attach(scene.world, root, tip, PF_ATTACH_KEEP_LOCAL), PF_ERROR_CYCLE);
     ASSERT_OK(pf_set_active(scene.world, root, false));
-    ck_assert(!pf_active_in_world(scene.world, tip));
+    ck_assert(!pf_active_in_hierarchy(scene.world, tip));
     ASSERT_OK(pf_set_active(scene.world, root, true));
 }
 

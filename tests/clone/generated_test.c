@@ -226,7 +226,7 @@ START_TEST(all_strategies_give_the_same_trees) {
     pf_object root =
         must(pf_instantiate(world, "made", &(pf_spawn_desc){.strategy = PF_CLONE_SERIALIZED}));
     ck_assert_uint_eq(pf_world_count(world), sizes[_i].objects);
-    ck_assert_uint_eq(pf_components(world, root, NULL, 0), sizes[_i].types + 1);
+    ck_assert_uint_eq(pf_components_of(world, root, NULL, 0), sizes[_i].types + 1);
     char *expected = tree_json(world, root);
     for (int strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
         pf_object roots[3];
@@ -240,7 +240,7 @@ START_TEST(all_strategies_give_the_same_trees) {
     scene_add(root, scene.sampler);
     pf_object added = scene_create("added", root), first = pf_first_child(world, root);
     if (first.id != added.id)
-        ASSERT_OK(pf_attach(world, first, added, PF_KEEP_LOCAL));
+        ASSERT_OK(pf_attach(world, first, added, PF_ATTACH_KEEP_LOCAL));
     assert_clones_equal(root);
     assert_clones_equal(first);
 }

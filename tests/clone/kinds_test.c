@@ -162,8 +162,8 @@ START_TEST(a_reused_slot_holds_a_fresh_instance) {
     ASSERT_OK(pf_set_active(world, old_child, false));
     ASSERT_OK(pf_group_add(world, "foes", old));
     ASSERT_OK(pf_schedule(world, old, 0, "Sampler.medium", pf_int(5)));
-    ASSERT_OK(pf_attach(world, old, closet, PF_KEEP_LOCAL));
-    ASSERT_OK(pf_detach(world, old_child, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, old, closet, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(world, old_child, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_set_active(world, closet, false));
     ASSERT_OK(pf_destroy(world, old));
     ASSERT_OK(pf_destroy(world, old_child));

@@ -103,7 +103,7 @@ START_TEST(references_to_members_that_left_or_died_are_kept) {
     ASSERT_OK(pf_destroy(scene.world, barrel));
     pf_object copy = must(pf_clone(scene.world, ship, SPAWN()));
     ASSERT_SAME(links_of(copy)->target, barrel);
-    ASSERT_OK(pf_detach(scene.world, right, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, right, PF_ATTACH_KEEP_LOCAL));
     copy = must(pf_clone(scene.world, ship, SPAWN()));
     ASSERT_SAME(links_of(copy)->part.object, right);
     ck_assert_int_eq(*(int32_t *)pf_map_get(&links_of(copy)->scores, pf_ref(right)), 2);

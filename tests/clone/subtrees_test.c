@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static void attach(pf_object object, pf_object parent) {
-    ASSERT_OK(pf_attach(scene.world, object, parent, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, object, parent, PF_ATTACH_KEEP_LOCAL));
 }
 
 START_TEST(an_edited_child_is_cloned_with_all_its_edits) {
@@ -61,10 +61,10 @@ static void make_one_edit(int edit, pf_object root, pf_object child) {
         ASSERT_OK(pf_destroy(world, child));
         break;
     case 8:
-        ASSERT_OK(pf_detach(world, child, PF_KEEP_LOCAL));
+        ASSERT_OK(pf_detach(world, child, PF_ATTACH_KEEP_LOCAL));
         break;
     case 9:
-        ASSERT_OK(pf_attach_before(world, child, first, PF_KEEP_LOCAL));
+        ASSERT_OK(pf_attach_before(world, child, first, PF_ATTACH_KEEP_LOCAL));
         break;
     case 10:
         attach(child, first);

@@ -64,11 +64,12 @@ static void set_up(void) {
                           PF_FIELD(Numbers, u16, "u16"), PF_FIELD(Numbers, i8, "i8"),
                           PF_FIELD(Numbers, u8, "u8"), PF_FIELD(Numbers, rest, "array<u8, 6>"),
                           PF_FIELD(Numbers, pointer, "pointer")));
-    ck_assert(PF_REGISTER_AS(
-        store, "Links", Links, &(Links){.cache = 1}, PF_FIELD(Links, plain, "ref"),
-        PF_FIELD_WITH(Links, kept, "list<any>", PF_KEEP), PF_FIELD(Links, part, "component_ref"),
-        PF_FIELD(Links, texture, "pointer"), PF_FIELD(Links, spawns, "prefab"),
-        PF_FIELD_WITH(Links, cache, "i32", PF_TRANSIENT)));
+    ck_assert(
+        PF_REGISTER_AS(store, "Links", Links, &(Links){.cache = 1}, PF_FIELD(Links, plain, "ref"),
+                       PF_FIELD_WITH(Links, kept, "list<any>", PF_FIELD_KEEP),
+                       PF_FIELD(Links, part, "component_ref"), PF_FIELD(Links, texture, "pointer"),
+                       PF_FIELD(Links, spawns, "prefab"),
+                       PF_FIELD_WITH(Links, cache, "i32", PF_FIELD_TRANSIENT)));
     ck_assert(PF_REGISTER_AS(store, "Outer", Outer, &(Outer){.links.cache = 2},
                              PF_FIELD(Outer, links, "Links")));
     ck_assert(PF_REGISTER(store, Rich, PF_FIELD(Rich, text, "string"),

@@ -89,7 +89,7 @@ class Methods(ServiceTest):
     def test_attach_places_and_detaches(self):
         ship = self.spawn("ships/fighter", values={".:Transform.position": [5, 0, 0]})
         bullet, right = self.spawn("weapons/bullet"), self.call("find", ship, "Right")
-        self.call("attach", bullet, ship, {"keep_world": True, "before": right})
+        self.call("attach", bullet, ship, {"keep_global": True, "before": right})
         self.assertEqual(names(self.call("get", ship)["children"])[:3], ["Left", "Bullet", "Right"])
         self.assertEqual(self.component(bullet, "Transform")["position"], [-5, 0, 0])
         self.call("attach", bullet, None)

@@ -3,7 +3,7 @@
 
 static void add_every_type(pf_store *store) {
     pf_world *world = pf_world_create(store, NULL);
-    pf_reflection *types = pf_store_reflect(store);
+    pf_reflection *types = pf_reflection_open(store);
     pf_object object = pf_create(world, "all", (pf_object){0});
     for (size_t i = 0; types && i < pf_reflection_count(types); i++)
         (void)pf_add(world, object, pf_reflection_at(types, i)->id);

@@ -10,11 +10,11 @@ typedef struct stage {
     int unpaired_hooks;
 } stage;
 
-static void note_creation(const pf_event *event) {
+static void note_creation(const pf_hook_event *event) {
     ((stage *)event->user)->unpaired_hooks++;
 }
 
-static void note_destruction(const pf_event *event) {
+static void note_destruction(const pf_hook_event *event) {
     ((stage *)event->user)->unpaired_hooks--;
 }
 
@@ -90,11 +90,11 @@ static bool edit(int way, stage *set) {
     case 7:
         return !pf_set_active(world, set->left, false);
     case 8:
-        return !pf_attach(world, set->right, set->closet, PF_KEEP_WORLD);
+        return !pf_attach(world, set->right, set->closet, PF_ATTACH_KEEP_GLOBAL);
     case 9:
-        return !pf_attach_before(world, set->sampler, set->right, PF_KEEP_WORLD);
+        return !pf_attach_before(world, set->sampler, set->right, PF_ATTACH_KEEP_GLOBAL);
     case 10:
-        return !pf_detach(world, set->right, PF_KEEP_WORLD);
+        return !pf_detach(world, set->right, PF_ATTACH_KEEP_GLOBAL);
     case 11:
         return !pf_group_add(world, "foes", set->left);
     default:

@@ -2,7 +2,7 @@
 #include "support/scene.h"
 
 static pf_blueprint *open_blueprint(const char *name) {
-    pf_blueprint *blueprint = pf_prefab_open(scene_prefab(name));
+    pf_blueprint *blueprint = pf_blueprint_open(scene_prefab(name));
     ck_assert_msg(blueprint, "%s", pf_last_error()->message);
     return blueprint;
 }
@@ -105,7 +105,7 @@ START_TEST(bad_questions_get_errors) {
     ASSERT_NONE(pf_blueprint_find(ship, NULL));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "null");
     ck_assert_ptr_null(pf_blueprint_field(ship, root, NULL, NULL));
-    ck_assert_ptr_null(pf_prefab_open(NULL));
+    ck_assert_ptr_null(pf_blueprint_open(NULL));
     ck_assert_uint_eq(pf_blueprint_count(NULL), 0);
     ASSERT_NONE(pf_blueprint_object(NULL, 0));
     ASSERT_NONE(pf_blueprint_find(NULL, "."));

@@ -97,7 +97,7 @@ START_TEST(what_cannot_be_stored_is_refused) {
     ck_assert_int_eq(pf_last_error()->status, PF_ERROR_ARGUMENT);
 
     ck_assert_ptr_nonnull(pf_capture(scene.world, ship, "scout", &as_variant));
-    ASSERT_OK(pf_attach(scene.world, scene_spawn("scout"), hangar, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, scene_spawn("scout"), hangar, PF_ATTACH_KEEP_LOCAL));
     ck_assert_ptr_null(pf_capture(scene.world, hangar, "ship", NULL));
     ASSERT_LAST_ERROR(PF_ERROR_CYCLE, "made from itself");
 

@@ -151,7 +151,7 @@ START_TEST(what_the_program_removed_renamed_or_moved_stays_so) {
     ASSERT_OK(pf_remove(scene.world, cart, scene.tag));
     ASSERT_OK(pf_destroy(scene.world, scene_find(cart, "A")));
     ASSERT_OK(pf_rename(scene.world, scene_find(cart, "B"), "Mine"));
-    ASSERT_OK(pf_detach(scene.world, c, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, c, PF_ATTACH_KEEP_LOCAL));
     scene_create("Rider", cart);
     reload("components: {Tag: }\nchildren: [{name: A, children: [{}]}, {name: B2, id: b}, {name: "
            "New}, {name: C, components: {Cargo: {weight: 4}}}]");
@@ -162,7 +162,7 @@ START_TEST(what_the_program_removed_renamed_or_moved_stays_so) {
 }
 END_TEST
 
-static void on_create(const pf_event *event) {
+static void on_create(const pf_hook_event *event) {
     record_create(event);
     ASSERT_FAILS(pf_world_merge(event->world), PF_ERROR_BUSY, "hook");
 }
@@ -299,7 +299,7 @@ START_TEST(old_versions_are_freed_and_an_idle_merge_allocates_nothing) {
 }
 END_TEST
 
-static void do_nothing(const pf_event *event) {
+static void do_nothing(const pf_hook_event *event) {
     (void)event;
 }
 

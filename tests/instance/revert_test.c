@@ -8,7 +8,7 @@
 #include <string.h>
 
 static pf_differences *differences_of(pf_object root) {
-    pf_differences *list = pf_list_differences(scene.world, root);
+    pf_differences *list = pf_differences_of(scene.world, root);
     ck_assert_msg(list, "%s", pf_last_error()->message);
     return list;
 }
@@ -54,7 +54,7 @@ START_TEST(each_kind_of_difference_is_listed) {
               right = scene_find(ship, "Right");
     cargo_of(ship)->weight = 21;
     scene_add(ship, scene.tag);
-    ASSERT_OK(pf_attach_before(scene.world, right, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach_before(scene.world, right, left, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_rename(scene.world, left, "Port"));
     ASSERT_OK(pf_destroy(scene.world, scene_find(left, "Barrel")));
     ASSERT_OK(pf_set_active(scene.world, right, false));
@@ -63,7 +63,7 @@ START_TEST(each_kind_of_difference_is_listed) {
     ASSERT_TEXT(describe(ship),
                 "field:ship:Cargo.weight +component:ship:Tag order:ship: name:Left: "
                 "-object:Barrel: active:Right: -component:Right:Cargo +object:Flag:");
-    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, left, PF_ATTACH_KEEP_LOCAL));
     char *text = describe(ship);
     ck_assert_ptr_nonnull(strstr(text, "moved:Left:"));
     free(text);
@@ -109,13 +109,13 @@ END_TEST
 
 START_TEST(bad_requests_are_refused) {
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
-    ck_assert_ptr_null(pf_list_differences(scene.world, left));
+    ck_assert_ptr_null(pf_differences_of(scene.world, left));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "'Left' is not the root");
     ASSERT_FAILS(pf_revert(scene.world, NO_OBJECT, NULL), PF_ERROR_STALE, "null");
     ASSERT_FAILS(pf_revert(scene.world, ship, &(pf_difference){.kind = PF_DIFFERENCE_NAME}),
                  PF_ERROR_NOT_FOUND, "that difference");
-    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
-    ASSERT_OK(pf_attach(scene.world, ship, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, left, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, ship, left, PF_ATTACH_KEEP_LOCAL));
     ASSERT_FAILS(pf_revert(scene.world, ship, NULL), PF_ERROR_CYCLE, "below one of its own");
 }
 END_TEST

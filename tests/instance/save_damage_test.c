@@ -6,7 +6,7 @@
 
 static size_t hook_calls;
 
-static void count_call(const pf_event *event) {
+static void count_call(const pf_hook_event *event) {
     (void)event;
     hook_calls++;
 }
@@ -18,8 +18,8 @@ static pf_object make_level(void) {
     pf_object crate = scene_create("Crate", ship);
     pf_object inner = must(pf_instantiate(world, "ship", &(pf_spawn_desc){.parent = crate}));
     ((Links *)scene_add(crate, scene.links))->target = scene_find(inner, "Left");
-    ASSERT_OK(pf_attach(world, scene_find(left, "Barrel"), crate, PF_KEEP_LOCAL));
-    ASSERT_OK(pf_attach(world, left, ship, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, scene_find(left, "Barrel"), crate, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, left, ship, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_destroy(world, scene_find(inner, "Right")));
     ASSERT_OK(pf_remove(world, left, PF_TRANSFORM));
     ASSERT_OK(pf_set_active(world, left, false));

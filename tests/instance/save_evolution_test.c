@@ -17,7 +17,7 @@ static pf_object add_child(pf_object parent, const char *name) {
 
 static void attach(pf_object root, const char *path, const char *parent) {
     ASSERT_OK(pf_attach(project.world, project_find(root, path), project_find(root, parent),
-                        PF_KEEP_LOCAL));
+                        PF_ATTACH_KEEP_LOCAL));
 }
 
 static pf_object restore_after(pf_object root, const char *text) {
@@ -77,7 +77,8 @@ START_TEST(gained_children_take_the_places_that_a_merge_gives_them) {
     if (_i)
         attach(cart, "A", ".");
     else
-        ASSERT_OK(pf_attach_before(project.world, added, project_find(cart, "B"), PF_KEEP_LOCAL));
+        ASSERT_OK(
+            pf_attach_before(project.world, added, project_find(cart, "B"), PF_ATTACH_KEEP_LOCAL));
     pf_object copy = restore_after(cart, "children: [{name: N}, {name: C}, {name: O}, {name: A},\n"
                                          "  {name: B}, {name: P}]");
     ASSERT_OUTLINE(project.world, copy, expected[_i]);
@@ -112,7 +113,7 @@ START_TEST(restoring_after_a_fix_gives_what_merging_it_does) {
                 ASSERT_OK(pf_destroy(world, object));
             else
                 (void)(choice == 2 || other.id == cart.id ? pf_attach : pf_attach_before)(
-                    world, object, other, PF_KEEP_LOCAL);
+                    world, object, other, PF_ATTACH_KEEP_LOCAL);
         }
         saves[i] = save_tree(world, cart);
     }
@@ -245,7 +246,7 @@ START_TEST(a_version_1_save_still_has_its_values) {
     ck_assert_int_eq(INT_AT(level, "Mine", "Kit.health"), 1);
     ck_assert_int_eq(INT_AT(level, "Mine/A", "Kit.size.height"), -7);
     ck_assert(!pf_active(world, project_find(level, "Mine/Crate")));
-    ck_assert(!pf_active_in_world(world, project_find(level, "Mine/Crate/C")));
+    ck_assert(!pf_active_in_hierarchy(world, project_find(level, "Mine/Crate/C")));
     ck_assert_ptr_null(
         pf_get(world, project_find(level, "Mine/A"), pf_store_find_type(project.store, "Tag")));
     ASSERT_REFERS(level, "Mine/Crate", "Kit.to", "cart/B");

@@ -32,7 +32,7 @@ START_TEST(randomly_edited_trees_survive_three_rounds) {
         for (pf_object a = third, b = copy; b.id;
              a = pf_next_in_tree(world, third, a), b = pf_next_in_tree(world, copy, b)) {
             ck_assert_ptr_eq(pf_prefab_of(world, a), pf_prefab_of(world, b));
-            ck_assert(pf_active_in_world(world, a) == pf_active_in_world(world, b));
+            ck_assert(pf_active_in_hierarchy(world, a) == pf_active_in_hierarchy(world, b));
         }
     }
 }
@@ -131,8 +131,8 @@ END_TEST
 
 START_TEST(a_member_keeps_its_id_also_above_its_own_root) {
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
-    ASSERT_OK(pf_attach(scene.world, left, scene_create("Dock", NO_OBJECT), PF_KEEP_LOCAL));
-    ASSERT_OK(pf_attach(scene.world, ship, scene_find(left, "Barrel"), PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, left, scene_create("Dock", NO_OBJECT), PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, ship, scene_find(left, "Barrel"), PF_ATTACH_KEEP_LOCAL));
     pf_object dock = round_trip(scene.world, pf_parent(scene.world, left));
     ASSERT_OUTLINE(scene.world, dock, "Dock(Left(Barrel(ship(Right))))");
     ASSERT_SAME(scene_find(scene_find(dock, "Left/Barrel/ship"), "$left"),
@@ -150,13 +150,13 @@ START_TEST(a_part_of_an_instance_is_saved_in_full) {
 }
 END_TEST
 
-static const char *name_as_key(pf_world *world, pf_object outside, void *user) {
+static const char *name_as_key(void *user, pf_world *world, pf_object outside) {
     (void)user;
     ASSERT_NONE(pf_create(world, "Intruder", NO_OBJECT));
     return pf_name(world, outside);
 }
 
-static pf_object child_with_key(pf_world *world, const char *key, void *parent) {
+static pf_object child_with_key(void *parent, pf_world *world, const char *key) {
     return pf_find(world, *(pf_object *)parent, key);
 }
 
@@ -164,7 +164,7 @@ START_TEST(outside_references_go_through_keys_or_become_null) {
     pf_object level = scene_create("Level", NO_OBJECT), ship = scene_spawn("ship");
     pf_object player = links_of(ship)->kept = scene_create("Player", level);
     pf_object barrel = scene_find(ship, "Left/Barrel");
-    ASSERT_OK(pf_attach(scene.world, barrel, level, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, barrel, level, PF_ATTACH_KEEP_LOCAL));
     pf_save_desc keyed = {&ship, 1, name_as_key, NULL};
     pf_object copy = restore_tree(scene.world, save_of(scene.world, &keyed),
                                   &(pf_restore_desc){.object_of = child_with_key, .user = &level});
@@ -255,20 +255,20 @@ END_TEST
 
 static text_buffer events;
 
-static void note_create(const pf_event *event) {
+static void note_create(const pf_hook_event *event) {
     buffer_add(&events, "+");
     buffer_add(&events, pf_name(event->world, event->object));
     if (((Cargo *)event->component)->weight == -1)
         ASSERT_OK(pf_destroy(event->world, pf_first_child(event->world, event->object)));
 }
 
-static pf_status fail_to_clone(const pf_event *event, const void *original,
+static pf_status fail_to_clone(const pf_hook_event *event, const void *original,
                                const pf_clone_map *map) {
     (void)event, (void)original, (void)map;
     return PF_ERROR_CALLBACK;
 }
 
-static void note_destroy(const pf_event *event) {
+static void note_destroy(const pf_hook_event *event) {
     buffer_add(&events, "-");
     buffer_add(&events, pf_name(event->world, event->object));
 }
@@ -276,7 +276,7 @@ static void note_destroy(const pf_event *event) {
 START_TEST(create_hooks_run_parents_first_and_pair_with_destroy_hooks) {
     pf_object ship = scene_spawn("ship"), crate = scene_create("Crate", scene_find(ship, "Right"));
     scene_add(crate, scene.cargo);
-    ASSERT_OK(pf_attach(scene.world, scene_find(ship, "Left"), crate, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, scene_find(ship, "Left"), crate, PF_ATTACH_KEEP_LOCAL));
     must(pf_instantiate(scene.world, "ship", &(pf_spawn_desc){.parent = ship}));
     cargo_of(crate)->weight = -_i;
     text_buffer save = save_tree(scene.world, ship);

@@ -162,7 +162,7 @@ static size_t number_of(pf_object object) {
     return (size_t)transform_of(scene_find(object, "/"))->position.x;
 }
 
-static pf_status mark_cloned(const pf_event *event, const void *original,
+static pf_status mark_cloned(const pf_hook_event *event, const void *original,
                              const pf_clone_map *map) {
     (void)original;
     (void)map;
@@ -170,7 +170,7 @@ static pf_status mark_cloned(const pf_event *event, const void *original,
     return PF_OK;
 }
 
-static pf_status set_spawn_values(pf_world *world, pf_object root, size_t index, void *user) {
+static pf_status set_spawn_values(void *user, pf_world *world, pf_object root, size_t index) {
     ck_assert(world == scene.world && user == &fleet);
     ck_assert_uint_eq(number_of(root), index);
     ck_assert_int_eq(fleet.created[index], 0);
@@ -181,7 +181,7 @@ static pf_status set_spawn_values(pf_world *world, pf_object root, size_t index,
     return PF_OK;
 }
 
-static void arm_left_wing(const pf_event *event) {
+static void arm_left_wing(const pf_hook_event *event) {
     if (cargo_of(event->object)->weight != 1001)
         return;
     size_t index = number_of(event->object);
@@ -196,7 +196,7 @@ static void arm_left_wing(const pf_event *event) {
     fleet.created[index]++;
 }
 
-static void count_bullet(const pf_event *event) {
+static void count_bullet(const pf_hook_event *event) {
     (void)event;
     fleet.bullets++;
 }
@@ -224,7 +224,7 @@ START_TEST(create_hooks_see_whole_prepared_instances_and_may_spawn) {
 }
 END_TEST
 
-static void split(const pf_event *event) {
+static void split(const pf_hook_event *event) {
     int *budget = event->user;
     ((pf_motion *)event->component)->drag++;
     if (*budget == 0)
@@ -245,7 +245,7 @@ START_TEST(a_create_hook_may_spawn_batches_of_its_own_prefab) {
 }
 END_TEST
 
-static pf_status enlist_then_fail(pf_world *world, pf_object root, size_t index, void *seen) {
+static pf_status enlist_then_fail(void *seen, pf_world *world, pf_object root, size_t index) {
     ((pf_object *)seen)[index] = root;
     ASSERT_OK(pf_group_add(world, "foes", root));
     ASSERT_OK(pf_schedule(world, root, 1, "Cargo.weight", pf_int(1)));

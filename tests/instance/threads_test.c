@@ -16,7 +16,7 @@ typedef struct worker {
     size_t hook_calls, faults;
 } worker;
 
-static pf_status read_prototype(const pf_event *event, const void *original,
+static pf_status read_prototype(const pf_hook_event *event, const void *original,
                                 const pf_clone_map *map) {
     (void)map;
     worker *self = event->user;
@@ -45,7 +45,7 @@ static bool play_round(worker *self, pf_world *world) {
         good = is_whole(world, roots[i]) &&
                pf_field_set(world, roots[i], "Crew.names.1", pf_text("mine")) == PF_OK &&
                pf_destroy(world, roots[i]) == PF_OK;
-    pf_blueprint *blueprint = pf_prefab_open(prefab);
+    pf_blueprint *blueprint = pf_blueprint_open(prefab);
     good = good && pf_blueprint_count(blueprint) == 2;
     pf_blueprint_close(blueprint);
     return good;

@@ -41,7 +41,7 @@ static pf_check_desc describe(void) {
 
 static pf_status check_layers(size_t count) {
     pf_check_desc desc = describe();
-    return pf_store_check((const char *const[]){"s", "mod"}, count, &desc, &counts);
+    return pf_check((const char *const[]){"s", "mod"}, count, &desc, &counts);
 }
 
 static void write_files(const char *layer, const char *const *files) {
@@ -157,13 +157,13 @@ START_TEST(a_program_can_bring_its_own_types) {
     WRITE_FILES("s", "a.prefab.yaml", "components: {Link: {to: .}}\n");
     const char *path = "s";
     pf_check_desc desc = {.register_types = register_link};
-    ASSERT_FAILS(pf_store_check(&path, 1, NULL, NULL), PF_ERROR_NOT_FOUND, "'Link'");
-    ASSERT_OK(pf_store_check(&path, 1, &desc, NULL));
+    ASSERT_FAILS(pf_check(&path, 1, NULL, NULL), PF_ERROR_NOT_FOUND, "'Link'");
+    ASSERT_OK(pf_check(&path, 1, &desc, NULL));
     desc.user = &desc;
-    ASSERT_FAILS(pf_store_check(&path, 1, &desc, NULL), PF_ERROR_CALLBACK, "could not register");
-    ASSERT_FAILS(pf_store_check(NULL, 1, NULL, NULL), PF_ERROR_ARGUMENT, "paths is null");
+    ASSERT_FAILS(pf_check(&path, 1, &desc, NULL), PF_ERROR_CALLBACK, "could not register");
+    ASSERT_FAILS(pf_check(NULL, 1, NULL, NULL), PF_ERROR_ARGUMENT, "paths is null");
     path = NULL;
-    ASSERT_FAILS(pf_store_check(&path, 1, NULL, NULL), PF_ERROR_ARGUMENT, "path is null");
+    ASSERT_FAILS(pf_check(&path, 1, NULL, NULL), PF_ERROR_ARGUMENT, "path is null");
 }
 END_TEST
 
@@ -197,8 +197,7 @@ START_TEST(suggestions_end_before_every_name_is_compared_with_every_other) {
     }
     size_t hints = 0;
     pf_check_desc desc = {.store.log = {count_hints, &hints}};
-    ck_assert_int_eq(pf_store_check((const char *const[]){"s"}, 1, &desc, &counts),
-                     PF_ERROR_NOT_FOUND);
+    ck_assert_int_eq(pf_check((const char *const[]){"s"}, 1, &desc, &counts), PF_ERROR_NOT_FOUND);
     ck_assert_uint_eq(counts.errors, VARIANTS);
     ck_assert_uint_gt(hints, 100);
     ck_assert_uint_lt(hints, VARIANTS);

@@ -102,7 +102,7 @@ END_TEST
 
 START_TEST(one_run_reports_every_fault_and_leaves_the_first) {
     fixture f;
-    fixture_open_with(&f, (pf_limits){.file_size = 64, .prefab_objects = 2});
+    fixture_open_with(&f, (pf_store_limits){.file_size = 64, .prefab_objects = 2});
     test_folder folder = folder_create();
     char path[PATH_SIZE], large[66] = "";
     memset(large, '#', 65);

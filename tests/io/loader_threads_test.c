@@ -6,7 +6,7 @@
 START_TEST(a_load_tells_of_its_progress_and_its_prefabs) {
     write_many(200, 3);
     hold_worker_in(1);
-    pf_request request = start_load(at("game"), false);
+    pf_load_request request = start_load(at("game"), false);
     WAIT_UNTIL(rig.held);
     const pf_load_event *events;
     ck_assert_uint_eq(pf_loader_poll(rig.loader, &events), 0);
@@ -45,7 +45,7 @@ END_TEST
 
 START_TEST(loads_end_in_order_and_more_can_start_while_events_are_read) {
     write_many(2, 1);
-    pf_request next = start_load(at("game"), false), last = next;
+    pf_load_request next = start_load(at("game"), false), last = next;
     while (next <= 100) {
         const pf_load_event *events;
         size_t count;
@@ -66,7 +66,7 @@ END_TEST
 START_TEST(cancelling_stops_a_running_load_and_a_queued_one_without_waiting) {
     write_many(200, 1);
     hold_worker_in(300);
-    pf_request running = start_load(at("game"), _i), queued = start_load(at("game"), _i);
+    pf_load_request running = start_load(at("game"), _i), queued = start_load(at("game"), _i);
     WAIT_UNTIL(rig.held);
     ASSERT_OK(pf_loader_cancel(rig.loader, queued));
     ASSERT_OK(pf_loader_cancel(rig.loader, running));
@@ -80,7 +80,7 @@ END_TEST
 
 START_TEST(a_complete_load_is_not_undone_by_cancelling) {
     write_many(1, 1);
-    pf_request request = start_load(at("game"), false);
+    pf_load_request request = start_load(at("game"), false);
     WAIT_UNTIL(layer_of("p0") == 1);
     ASSERT_OK(pf_loader_cancel(rig.loader, request));
     POLL_UNTIL(HEARD(DONE) == 1);
@@ -225,7 +225,7 @@ START_TEST(each_request_finishes_once_and_ends_once) {
     ck_assert_uint_eq(rig.heard.ended, 3);
 
     rig.heard = (heard){0};
-    pf_request request = start_load(at("game"), true);
+    pf_load_request request = start_load(at("game"), true);
     POLL_UNTIL(HEARD(DONE) == 1);
     ck_assert(rig.heard.last.finished);
     if (_i) {

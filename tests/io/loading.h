@@ -148,7 +148,7 @@ static inline void write_many(int count, int layer) {
 /* -1 if there is no such prefab, and -2 if it has no Sprite. */
 static inline int layer_of(const char *name) {
     pf_prefab *prefab = pf_store_find_prefab(rig.store, name);
-    pf_blueprint *blueprint = prefab ? pf_prefab_open(prefab) : NULL;
+    pf_blueprint *blueprint = prefab ? pf_blueprint_open(prefab) : NULL;
     if (!blueprint)
         return -1;
     const pf_sprite *sprite =
@@ -158,17 +158,17 @@ static inline int layer_of(const char *name) {
     return layer;
 }
 
-static inline pf_request start_load(const char *path, bool watch) {
+static inline pf_load_request start_load(const char *path, bool watch) {
     pf_load_desc desc = {.watch = watch, .settle_milliseconds = 10};
-    pf_request request = pf_loader_load(rig.loader, path, &desc);
+    pf_load_request request = pf_loader_load(rig.loader, path, &desc);
     ck_assert_uint_ne(request, 0);
     return request;
 }
 
 /* Waits for the first load, and forgets what was heard. */
-static inline pf_request watch(const char *path) {
+static inline pf_load_request watch(const char *path) {
     rig.heard = (heard){0};
-    pf_request request = start_load(path, true);
+    pf_load_request request = start_load(path, true);
     POLL_UNTIL(HEARD(DONE) > 0);
     rig.heard = (heard){0};
     return request;

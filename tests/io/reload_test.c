@@ -256,7 +256,7 @@ END_TEST
 static void pack_folder(const char *path) {
     pf_store *other = pf_store_create(NULL);
     ASSERT_OK(pf_store_load(other, project.folder.path));
-    ASSERT_OK(pf_store_save_pack(other, path, NULL));
+    ASSERT_OK(pf_store_write_pack_file(other, path, NULL));
     pf_store_destroy(other);
 }
 

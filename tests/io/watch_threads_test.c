@@ -36,7 +36,7 @@ static void watch_one_prefab(void) {
 
 START_TEST(edits_saves_by_rename_and_deletes_reload_until_cancelled) {
     write_many(3, 1);
-    pf_request request = watch(at("game/"));
+    pf_load_request request = watch(at("game/"));
     for (int layer = 2; layer < 5; layer++) {
         save_by_rename("game/p1.prefab.yaml", layer);
         POLL_UNTIL(HEARD(DONE) == (size_t)layer - 1);
@@ -124,7 +124,7 @@ static void write_pack(const char *file, int layer) {
     write_layer("sources/a.prefab.yaml", layer);
     pf_store *store = pf_store_create(NULL);
     ASSERT_OK(pf_store_load(store, at("sources")));
-    ASSERT_OK(pf_store_save_pack(store, at(file), NULL));
+    ASSERT_OK(pf_store_write_pack_file(store, at(file), NULL));
     pf_store_destroy(store);
 }
 

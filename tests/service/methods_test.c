@@ -104,7 +104,7 @@ START_TEST(objects_are_cloned_attached_stepped_and_destroyed) {
     DONE("attach", "$2,$0,{'before':$1}");
     assert_tree_has("$0", "'children':[{'handle':$2");
     ASSERT_FAILS(CALL("attach", "$0,$1"), PF_ERROR_CYCLE, "subtree");
-    DONE("attach", "$1,null,{'keep_world':true}");
+    DONE("attach", "$1,null,{'keep_global':true}");
     assert_tree_has("$1", "'position':[4,0,0]");
     DONE("destroy", "[$0,$2,$0]");
     ASSERT_FAILS(CALL("destroy", "[$1,$2]"), PF_ERROR_STALE, "element 1");

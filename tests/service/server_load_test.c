@@ -181,7 +181,7 @@ START_TEST(any_allocation_may_fail) {
         game host;
         game_load(&host);
         host.memory.fail_at = host.memory.calls + at;
-        host.server = pf_server_start(
+        host.server = pf_server_create(
             host.store, &(pf_server_desc){.listen = "127.0.0.1:0", .world = host.world});
         if (host.server) {
             peer client = peer_connect(&host);

@@ -17,7 +17,7 @@ START_TEST(requests_change_the_games_world_only_in_its_poll) {
     ck_assert_uint_eq(pf_world_count(host.world), 0);
     expect_result(&client, UINT32_MAX);
     ck_assert_uint_eq(pf_world_count(host.world), 2);
-    pf_server_stop(host.server);
+    pf_server_destroy(host.server);
     host.server = NULL;
     ck_assert_uint_eq(pf_world_count(host.world), 2);
     expect_hang_up(&client);
@@ -114,7 +114,7 @@ START_TEST(only_a_client_without_the_token_times_out) {
 END_TEST
 
 static void expect_no_start(game *host, pf_server_desc desc, pf_status status, const char *words) {
-    ck_assert_ptr_null(pf_server_start(host->store, &desc));
+    ck_assert_ptr_null(pf_server_create(host->store, &desc));
     ASSERT_LAST_ERROR(status, words);
 }
 
@@ -144,7 +144,7 @@ START_TEST(bad_descriptions_are_refused) {
                     PF_ERROR_ARGUMENT, "not both");
     expect_no_start(&host, (pf_server_desc){.listen = "localhost:0", .world = other.world},
                     PF_ERROR_ARGUMENT, "another store");
-    ck_assert_ptr_null(pf_server_start(NULL, NULL));
+    ck_assert_ptr_null(pf_server_create(NULL, NULL));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "store is null");
     ASSERT_FAILS(pf_server_poll(NULL, 0), PF_ERROR_ARGUMENT, "server is null");
     game_end(&other);
@@ -155,7 +155,7 @@ END_TEST
 START_TEST(ipv6_is_served_where_the_machine_has_it) {
     game host;
     game_load(&host);
-    host.server = pf_server_start(host.store, &(pf_server_desc){.listen = "[::1]:0"});
+    host.server = pf_server_create(host.store, &(pf_server_desc){.listen = "[::1]:0"});
     if (host.server) {
         ck_assert_int_eq(strncmp(pf_server_address(host.server), "[::1]:", 6), 0);
         expect_service(&host);
@@ -186,7 +186,7 @@ START_TEST(a_socket_file_is_private_and_replaces_only_a_stale_one) {
     ck_assert(stat(path, &found) == 0 && (found.st_mode & 0777) == 0600);
     expect_no_start(&host, desc, PF_ERROR_EXISTS, "in use");
     expect_service(&host);
-    pf_server_stop(host.server);
+    pf_server_destroy(host.server);
     host.server = NULL;
     ck_assert_int_ne(stat(path, &found), 0);
 
@@ -203,7 +203,7 @@ END_TEST
 static pf_server *hooked_server;
 static int refusals;
 
-static void poll_from_hook(const pf_event *event) {
+static void poll_from_hook(const pf_hook_event *event) {
     (void)event;
     refusals += pf_server_poll(hooked_server, 0) == PF_ERROR_BUSY;
 }

@@ -18,7 +18,7 @@ static void assert_folder_has(const test_service *it, size_t prefabs, size_t ace
     pf_store *store = pf_store_create(NULL);
     ASSERT_OK(pf_store_load(store, it->folder.path));
     ck_assert_uint_eq(pf_store_prefabs(store, NULL, 0), prefabs);
-    pf_blueprint *ace = pf_prefab_open(pf_store_find_prefab(store, "ace"));
+    pf_blueprint *ace = pf_blueprint_open(pf_store_find_prefab(store, "ace"));
     ck_assert_uint_eq(pf_blueprint_count(ace), ace_objects);
     pf_blueprint_close(ace);
     pf_store_destroy(store);
@@ -118,7 +118,7 @@ START_TEST(captures_and_saves_outlast_the_server) {
     REFUSED("put_prefab", "'a','{}'", PF_ERROR_DENIED, "read-only");
     REFUSED("capture", "$1,'a'", PF_ERROR_DENIED, "read-only");
     REFUSED("save_world", "'main'", PF_ERROR_DENIED, "read-only");
-    ASSERT_OK(pf_store_unload_prefab(pf_store_find_prefab(it->store, "ship")));
+    ASSERT_OK(pf_prefab_unload(pf_store_find_prefab(it->store, "ship")));
     service_expect(it, "load_world", "null,'slot',{'skip_missing':true}",
                    "{'roots':[],'skipped':[{'prefab':'ship','name':'ship'}]}");
     service_close(it);

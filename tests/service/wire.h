@@ -49,7 +49,7 @@ static inline void game_start(game *self, pf_server_desc desc) {
     desc.world = self->world;
     if (!desc.socket && !desc.listen)
         desc.listen = "127.0.0.1:0";
-    self->server = pf_server_start(self->store, &desc);
+    self->server = pf_server_create(self->store, &desc);
     ck_assert_msg(self->server, "%s", pf_last_error()->message);
 }
 
@@ -59,7 +59,7 @@ static inline void game_frames(game *self, int count) {
 }
 
 static inline void game_end(game *self) {
-    pf_server_stop(self->server);
+    pf_server_destroy(self->server);
     pf_world_destroy(self->world);
     pf_store_destroy(self->store);
     ck_assert_uint_eq(self->memory.blocks, 0);

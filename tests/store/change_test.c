@@ -24,7 +24,7 @@ static void destroy_store(void) {
 }
 
 static pf_blueprint *open_named(const char *name) {
-    pf_blueprint *blueprint = pf_prefab_open(pf_store_find_prefab(store, name));
+    pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(store, name));
     ck_assert_msg(blueprint, "%s: %s", name, pf_last_error()->message);
     return blueprint;
 }
@@ -170,7 +170,7 @@ END_TEST
 START_TEST(a_prefab_pointer_outlives_its_unloading) {
     ASSERT_OK(COMMIT_LAYER(store, "base", NULL, "a", NAMED("first")));
     pf_prefab *prefab = pf_store_find_prefab(store, "a");
-    pf_blueprint *first = pf_prefab_open(prefab);
+    pf_blueprint *first = pf_blueprint_open(prefab);
     ASSERT_OK(COMMIT_LAYER(store, "base", NULL, "b", "{}"));
     ck_assert_ptr_null(pf_store_find_prefab(store, "a"));
     ck_assert_str_eq(pf_prefab_name(prefab), "a");

@@ -51,11 +51,11 @@ static void destroy_store(void) {
 
 static pf_blueprint *open_text(const char *text) {
     ASSERT_OK(COMMIT_LAYER(store, "test", NULL, "subject", text));
-    return pf_prefab_open(pf_store_find_prefab(store, "subject"));
+    return pf_blueprint_open(pf_store_find_prefab(store, "subject"));
 }
 
 static pf_blueprint *open_ship(void) {
-    pf_blueprint *blueprint = pf_prefab_open(pf_store_find_prefab(store, "ships/ship"));
+    pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(store, "ships/ship"));
     ck_assert_msg(blueprint, "%s", pf_last_error()->message);
     return blueprint;
 }

@@ -82,7 +82,7 @@ START_TEST(a_declared_struct_is_laid_out_as_c_would) {
     ck_assert_uint_eq(type->size, sizeof(outer));
     ck_assert_uint_eq(type->alignment, _Alignof(outer));
     ck_assert_uint_eq(type->holds, PFI_HOLDS_REFS | PFI_HOLDS_MEMORY | PFI_HOLDS_TRANSIENTS);
-    ck_assert_uint_eq(declared_field(store, "Outer", "link")->flags, PF_KEEP);
+    ck_assert_uint_eq(declared_field(store, "Outer", "link")->flags, PF_FIELD_KEEP);
     ck_assert_int_eq(
         pfi_type_enum_named(declared_type(store, "Mood"), pfi_text_of("cross"))->value, 1);
 }

@@ -57,7 +57,7 @@ static pf_prefab *commit_tree(pf_store *store, bool deep) {
 }
 
 static void *open_prefab(void *prefab) {
-    return pf_prefab_open(prefab);
+    return pf_blueprint_open(prefab);
 }
 
 static pf_blueprint *open_on_small_stack(pf_prefab *prefab) {

@@ -72,7 +72,7 @@ START_TEST(overrides_list_each_layer_but_for_what_a_later_one_replaced) {
     pf_override first;
     ck_assert_uint_eq(pf_blueprint_overrides(top, changed, NULL, 0), 3);
     ck_assert_uint_eq(pf_blueprint_overrides(top, changed, &first, 1), 3);
-    ck_assert_int_eq(first.kind, PF_OVERRIDE_ADD_COMPONENT);
+    ck_assert_int_eq(first.kind, PF_OVERRIDE_COMPONENT_ADDED);
     ck_assert_uint_eq(pf_blueprint_overrides(top, changed, NULL, 1), 0);
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "overrides is null");
     ck_assert_uint_eq(pf_blueprint_overrides(top, NO_OBJECT, NULL, 0), 0);

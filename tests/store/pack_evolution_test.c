@@ -133,8 +133,8 @@ static text_buffer pack_native(Native defaults) {
     ck_assert(PF_REGISTER_AS(
         store, "Native", Native, &defaults, PF_FIELD(Native, texture, "pointer"),
         PF_FIELD(Native, handles, "array<pointer, 2>"), PF_OPAQUE(Native, secret),
-        PF_FIELD_WITH(Native, owner, "ref", PF_KEEP), label,
-        PF_FIELD_WITH(Native, timer, "f32", PF_TRANSIENT), PF_FIELD(Native, weight, "f32")));
+        PF_FIELD_WITH(Native, owner, "ref", PF_FIELD_KEEP), label,
+        PF_FIELD_WITH(Native, timer, "f32", PF_FIELD_TRANSIENT), PF_FIELD(Native, weight, "f32")));
     ASSERT_OK(LOAD_FILES(store, "a.prefab.yaml", "components: {Native: {owner: .}}"));
     text_buffer pack = pack_of(store, NULL);
     pf_store_destroy(store);

@@ -124,7 +124,7 @@ START_TEST(a_pack_file_is_reloaded_in_its_place) {
 
     pf_store *maker = pf_store_create(NULL);
     ASSERT_OK(LOAD_FILES(maker, "a.prefab.yaml", LAYER(3), "b.prefab.yaml", LAYER(4)));
-    ASSERT_OK(pf_store_save_pack(maker, path, NULL));
+    ASSERT_OK(pf_store_write_pack_file(maker, path, NULL));
     pf_store_destroy(maker);
     ASSERT_OK(pf_store_load(f.store, path));
     ASSERT_LAYER(&f, "a", 2);
@@ -138,7 +138,7 @@ START_TEST(a_pack_file_is_reloaded_in_its_place) {
     ASSERT_LAYER(&f, "b", 4);
     fixture_close(&f);
 
-    fixture_open_with(&f, (pf_limits){.file_size = 10});
+    fixture_open_with(&f, (pf_store_limits){.file_size = 10});
     ASSERT_FAILS(pf_store_load(f.store, path), PF_ERROR_LIMIT, "over the limit of 10");
     fixture_close(&f);
     free(old.text);
@@ -192,8 +192,8 @@ START_TEST(bad_arguments_are_refused) {
     ASSERT_FAILS(pf_store_write_pack(NULL, sink, NULL), PF_ERROR_ARGUMENT, "store");
     ASSERT_FAILS(pf_store_write_pack(f.store, (pf_sink){0}, NULL), PF_ERROR_ARGUMENT, "sink");
     ASSERT_FAILS(pf_store_write_pack(f.store, sink, NULL), PF_ERROR_IO, "sink");
-    ASSERT_FAILS(pf_store_save_pack(NULL, "a", NULL), PF_ERROR_ARGUMENT, "store");
-    ASSERT_FAILS(pf_store_save_pack(f.store, NULL, NULL), PF_ERROR_ARGUMENT, "path");
+    ASSERT_FAILS(pf_store_write_pack_file(NULL, "a", NULL), PF_ERROR_ARGUMENT, "store");
+    ASSERT_FAILS(pf_store_write_pack_file(f.store, NULL, NULL), PF_ERROR_ARGUMENT, "path");
     ASSERT_OK(LOAD_FILES(f.store, "a\\b.prefab.yaml", ""));
     ASSERT_FAILS(pf_store_write_pack(f.store, sink, NULL), PF_ERROR_ARGUMENT, "backslash");
     fixture_close(&f);

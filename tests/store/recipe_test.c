@@ -345,7 +345,7 @@ static void *read_versions(void *argument) {
     race *state = argument;
     for (int committed = 0; committed < VERSIONS; sched_yield()) {
         committed = atomic_load(&state->committed);
-        pf_blueprint *both = pf_prefab_open(pf_store_find_prefab(state->store, "both"));
+        pf_blueprint *both = pf_blueprint_open(pf_store_find_prefab(state->store, "both"));
         if (layer_at(both, 0) < committed || layer_at(both, 0) != layer_at(both, 1))
             atomic_fetch_add(&state->mixed, 1);
         pf_blueprint_close(both);
@@ -399,10 +399,10 @@ START_TEST(a_commit_at_any_point_of_a_compile_mixes_no_versions) {
         ASSERT_OK(commit_version(state.store, ++state.version));
         pf_prefab *prefab = pf_store_find_prefab(state.store, "both");
         state.countdown = point;
-        pf_blueprint *during = pf_prefab_open(prefab);
+        pf_blueprint *during = pf_blueprint_open(prefab);
         ck_assert_int_ge(layer_at(during, 0), state.version - 1);
         ck_assert_int_eq(layer_at(during, 0), layer_at(during, 1));
-        pf_blueprint *after = pf_prefab_open(prefab);
+        pf_blueprint *after = pf_blueprint_open(prefab);
         ck_assert(layer_at(after, 0) == state.version && layer_at(after, 1) == state.version);
         pf_blueprint_close(during);
         pf_blueprint_close(after);

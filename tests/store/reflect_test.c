@@ -24,7 +24,7 @@ static void close_store(void) {
 
 static pf_reflection *load_and_reflect(void) {
     ASSERT_OK(LOAD_FILES(f.store, "game.types.yaml", types));
-    pf_reflection *reflection = pf_store_reflect(f.store);
+    pf_reflection *reflection = pf_reflection_open(f.store);
     ck_assert_ptr_nonnull(reflection);
     return reflection;
 }
@@ -52,7 +52,7 @@ START_TEST(a_declared_struct_is_described_in_full) {
     ck_assert_str_eq(pf_string_text(*(const pf_string *)(defaults + pilot->fields[3].offset)),
                      "hello");
 
-    ck_assert(seats->flags == PF_TRANSIENT && seats->type->kind == PF_KIND_MAP);
+    ck_assert(seats->flags == PF_FIELD_TRANSIENT && seats->type->kind == PF_KIND_MAP);
     ck_assert(seats->type->key->id == PF_STRING && seats->type->element->count == 3);
     ck_assert_ptr_eq(seats->type->element->element, named(reflection, "Seat"));
 
@@ -116,7 +116,7 @@ START_TEST(bad_arguments_and_any_failed_allocation_are_errors) {
     pf_reflection *reflection = load_and_reflect();
     ck_assert(!pf_reflection_at(reflection, pf_reflection_count(reflection)));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "is past");
-    ck_assert(!pf_reflection_type(reflection, 0) && !pf_store_reflect(NULL));
+    ck_assert(!pf_reflection_type(reflection, 0) && !pf_reflection_open(NULL));
     ck_assert(!pf_reflection_count(NULL) && !pf_reflection_at(NULL, 0));
     ck_assert(!pf_reflection_type(NULL, PF_I8));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "reflection is null");
@@ -125,7 +125,7 @@ START_TEST(bad_arguments_and_any_failed_allocation_are_errors) {
     reflection = NULL;
     for (size_t call = 1; !reflection; call++) {
         f.memory.fail_at = f.memory.calls + call;
-        reflection = pf_store_reflect(f.store);
+        reflection = pf_reflection_open(f.store);
         ck_assert_int_eq(pf_last_error()->status, PF_ERROR_MEMORY);
     }
     pf_reflection_close(reflection);

@@ -31,7 +31,7 @@ static pf_status commit_version(pf_store *store, int version) {
 
 /* The version that is open now, or -1 if it is not wholly one. */
 static int read_version(pf_store *store) {
-    pf_blueprint *blueprint = pf_prefab_open(pf_store_find_prefab(store, "boat"));
+    pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(store, "boat"));
     if (!blueprint)
         return -1;
     pf_object root = pf_blueprint_object(blueprint, 0);
@@ -99,7 +99,7 @@ START_TEST(a_compile_that_a_commit_overtakes_is_not_kept) {
     state.store = pf_store_create(&(pf_store_desc){.log = {commit_once, &state}});
     ASSERT_OK(commit_version(state.store, 2));
     ck_assert_int_eq(read_version(state.store), 2);
-    pf_blueprint *blueprint = pf_prefab_open(pf_store_find_prefab(state.store, "ship"));
+    pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(state.store, "ship"));
     ck_assert_uint_eq(pf_blueprint_count(blueprint), 2);
     pf_blueprint_close(blueprint);
     pf_store_destroy(state.store);

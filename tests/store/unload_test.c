@@ -101,10 +101,10 @@ START_TEST(a_prefab_is_gone_from_every_layer_until_one_is_loaded_again) {
     load_pack_on_top();
     pf_prefab *ship = project_prefab("ship");
     pf_object live = project_spawn("ship", 0);
-    ASSERT_OK(pf_store_unload_prefab(ship));
+    ASSERT_OK(pf_prefab_unload(ship));
     ASSERT_FAILS(pf_prefab_prepare(ship), PF_ERROR_NOT_FOUND, "no longer loaded");
     ASSERT_FAILS(pf_prefab_prepare(project_prefab("scout")), PF_ERROR_NOT_FOUND, "'ship'");
-    ASSERT_FAILS(pf_store_unload_prefab(ship), PF_ERROR_NOT_FOUND, "no longer loaded");
+    ASSERT_FAILS(pf_prefab_unload(ship), PF_ERROR_NOT_FOUND, "no longer loaded");
     ASSERT_OUTLINE(project.world, live, "ship(Mod)");
     ASSERT_OK(pf_store_load(project.store, project.folder.path));
     ASSERT_OUTLINE(project.world, project_spawn("scout", 0), "scout");
@@ -118,8 +118,8 @@ START_TEST(any_allocation_of_an_unload_may_fail) {
     pf_prefab *ship = project_prefab("ship");
     for (size_t call = 1;; call++) {
         project.counts.fail_at = project.counts.calls + call;
-        pf_status status = _i == 2 ? pf_store_unload_prefab(ship)
-                                   : pf_store_unload(project.store, project.folder.path);
+        pf_status status =
+            _i == 2 ? pf_prefab_unload(ship) : pf_store_unload(project.store, project.folder.path);
         project.counts.fail_at = 0;
         if (status == PF_OK)
             break;
@@ -135,7 +135,7 @@ START_TEST(bad_arguments_are_errors) {
     ASSERT_FAILS(pf_store_unload(project.store, NULL), PF_ERROR_ARGUMENT, "path");
     ASSERT_FAILS(pf_store_unload_pack(project.store, NULL, 1), PF_ERROR_ARGUMENT, "bytes");
     ASSERT_FAILS(pf_store_unload_pack(project.store, NULL, 0), PF_ERROR_FORMAT, "");
-    ASSERT_FAILS(pf_store_unload_prefab(NULL), PF_ERROR_ARGUMENT, "prefab");
+    ASSERT_FAILS(pf_prefab_unload(NULL), PF_ERROR_ARGUMENT, "prefab");
     ck_assert_uint_eq(pf_store_measure(NULL).prefabs, 0);
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "store");
 }

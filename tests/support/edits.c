@@ -16,7 +16,7 @@ static void move(uint64_t *random, pf_object root, pf_object object) {
     pf_object other = random_object(random, root);
     bool before = other.id != root.id && random_below(random, 3);
     pf_status status =
-        (before ? pf_attach_before : pf_attach)(scene.world, object, other, PF_KEEP_LOCAL);
+        (before ? pf_attach_before : pf_attach)(scene.world, object, other, PF_ATTACH_KEEP_LOCAL);
     ck_assert(status == PF_OK || status == PF_ERROR_CYCLE);
 }
 

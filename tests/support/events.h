@@ -4,9 +4,9 @@
 
 #include <prefab/prefab.h>
 
-void record_create(const pf_event *event);
-void record_destroy(const pf_event *event);
-void record_changed(const pf_event *event);
+void record_create(const pf_hook_event *event);
+void record_destroy(const pf_hook_event *event);
+void record_changed(const pf_hook_event *event);
 const char *recorded_events(void);
 
 #endif

@@ -13,25 +13,25 @@ void model_fail(const model_world *model, const char *condition, const char *fil
     abort();
 }
 
-static void relight(const pf_event *event) {
+static void relight(const pf_hook_event *event) {
     model_world *model = event->user;
     MODEL_REQUIRE(model, event->component == pf_get(event->world, event->object, event->type));
-    ((model_lamp *)event->component)->lit = pf_active_in_world(event->world, event->object);
+    ((model_lamp *)event->component)->lit = pf_active_in_hierarchy(event->world, event->object);
 }
 
-static void lamp_created(const pf_event *event) {
+static void lamp_created(const pf_hook_event *event) {
     ((model_world *)event->user)->hooked_lamps++;
     relight(event);
 }
 
-static void lamp_destroyed(const pf_event *event) {
+static void lamp_destroyed(const pf_hook_event *event) {
     model_world *model = event->user;
     MODEL_REQUIRE(model, model->hooked_lamps > 0);
     model->hooked_lamps--;
     relight(event);
 }
 
-static void lamp_switched(const pf_event *event, bool active) {
+static void lamp_switched(const pf_hook_event *event, bool active) {
     model_world *model = event->user;
     model_lamp *lamp = event->component;
     MODEL_REQUIRE(model, lamp->lit != active);

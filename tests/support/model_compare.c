@@ -48,7 +48,7 @@ static void compare_value(model_world *model, const model_type *type, const mode
 
 static void compare_components(model_world *model, const model_object *object) {
     pf_type listed[MODEL_TYPES];
-    size_t count = pf_components(model->world, object->handle, listed, MODEL_TYPES), seen = 0;
+    size_t count = pf_components_of(model->world, object->handle, listed, MODEL_TYPES), seen = 0;
     for (size_t type = 0; type < MODEL_TYPES; type++) {
         const model_value *value = &object->values[type];
         void *address = pf_get(model->world, object->handle, model->types[type].id);
@@ -95,7 +95,7 @@ static void compare_object(model_world *model, const model_object *object) {
     MODEL_REQUIRE(model, pf_alive(world, object->handle));
     MODEL_REQUIRE(model, strcmp(pf_name(world, object->handle), object->name) == 0);
     MODEL_REQUIRE(model, pf_active(world, object->handle) == object->active);
-    MODEL_REQUIRE(model, pf_active_in_world(world, object->handle) == model_active(object));
+    MODEL_REQUIRE(model, pf_active_in_hierarchy(world, object->handle) == model_active(object));
     MODEL_REQUIRE(model, pf_prefab_of(world, object->handle) == object->prefab);
     compare_links(model, object);
     compare_id(model, object);

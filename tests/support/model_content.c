@@ -51,7 +51,7 @@ static void register_types(model_world *model) {
     types[MODEL_SLAB].target = offsetof(Slab, target);
 
     id = PF_REGISTER_AS(store, "Lamp", model_lamp, NULL, PF_FIELD(model_lamp, number, "f32"),
-                        PF_FIELD_WITH(model_lamp, lit, "bool", PF_TRANSIENT));
+                        PF_FIELD_WITH(model_lamp, lit, "bool", PF_FIELD_TRANSIENT));
     types[MODEL_LAMP] = describe(model, id, offsetof(model_lamp, number));
 
     id = PF_REGISTER(store, Tether, PF_FIELD(Tether, number, "f32"),
@@ -63,8 +63,8 @@ static void register_types(model_world *model) {
     types[MODEL_TETHER].list = offsetof(Tether, list);
 
     id = PF_REGISTER(store, Web, PF_FIELD(Web, number, "f32"), PF_FIELD(Web, text, "string"),
-                     PF_FIELD(Web, target, "ref"), PF_FIELD_WITH(Web, kept, "ref", PF_KEEP),
-                     PF_FIELD_WITH(Web, passing, "ref", PF_TRANSIENT),
+                     PF_FIELD(Web, target, "ref"), PF_FIELD_WITH(Web, kept, "ref", PF_FIELD_KEEP),
+                     PF_FIELD_WITH(Web, passing, "ref", PF_FIELD_TRANSIENT),
                      PF_FIELD(Web, list, "list<ref>"), PF_FIELD(Web, map, "map<ref, i32>"));
     types[MODEL_WEB] = describe(model, id, offsetof(Web, number));
     types[MODEL_WEB].text = offsetof(Web, text);

@@ -64,7 +64,7 @@ typedef struct model_object {
 
 typedef struct model_lamp {
     float number;
-    bool lit; /* transient; the hooks keep it equal to pf_active_in_world */
+    bool lit; /* transient; the hooks keep it equal to pf_active_in_hierarchy */
 } model_lamp;
 
 typedef struct model_world {

@@ -314,7 +314,7 @@ static void move(model_world *model, model_object *object, model_object *parent,
     bool stay = transform->present && model_one_in(model, 3);
     float local = world_x(object, &stay);
     local -= world_x(parent, &stay);
-    pf_attach_mode mode = stay ? PF_KEEP_WORLD : PF_KEEP_LOCAL;
+    pf_attach_mode mode = stay ? PF_ATTACH_KEEP_GLOBAL : PF_ATTACH_KEEP_LOCAL;
     pf_status status = before
                            ? pf_attach_before(model->world, object->handle, before->handle, mode)
                        : parent ? pf_attach(model->world, object->handle, parent->handle, mode)

@@ -86,7 +86,7 @@ pf_prefab *project_prefab(const char *name) {
 }
 
 pf_blueprint *project_open(const char *name) {
-    pf_blueprint *blueprint = pf_prefab_open(project_prefab(name));
+    pf_blueprint *blueprint = pf_blueprint_open(project_prefab(name));
     ck_assert_msg(blueprint, "%s", pf_last_error()->message);
     return blueprint;
 }

@@ -106,8 +106,8 @@ static void register_types(pf_store *store) {
     scene.links = PF_REGISTER(
         store, Links, PF_FIELD(Links, target, "ref"), PF_FIELD(Links, part, "component_ref"),
         PF_FIELD(Links, many, "list<ref>"), PF_FIELD(Links, scores, "map<ref, i32>"),
-        PF_FIELD_WITH(Links, kept, "ref", PF_KEEP),
-        PF_FIELD_WITH(Links, kept_many, "list<ref>", PF_KEEP));
+        PF_FIELD_WITH(Links, kept, "ref", PF_FIELD_KEEP),
+        PF_FIELD_WITH(Links, kept_many, "list<ref>", PF_FIELD_KEEP));
     scene.bulk = PF_REGISTER(store, Bulk, PF_FIELD(Bulk, cells, "array<i32, 100>"));
     scene.tag = pf_store_register_struct(store, &(pf_struct_desc){.name = "Tag", .alignment = 1});
     ck_assert_msg(scene.cargo && scene.links && scene.bulk && scene.tag, "%s",

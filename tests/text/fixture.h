@@ -53,7 +53,7 @@ static inline void fixture_hear(void *user, pf_severity severity, const pf_error
     *(severity == PF_SEVERITY_ERROR ? &f->errors : &f->warnings) += 1;
 }
 
-static inline void fixture_open_with(fixture *f, pf_limits limits) {
+static inline void fixture_open_with(fixture *f, pf_store_limits limits) {
     *f = (fixture){0};
     buffer_add(&f->log, "");
     f->store = pf_store_create(&(pf_store_desc){
@@ -63,7 +63,7 @@ static inline void fixture_open_with(fixture *f, pf_limits limits) {
 }
 
 static inline void fixture_open(fixture *f) {
-    fixture_open_with(f, (pf_limits){0});
+    fixture_open_with(f, (pf_store_limits){0});
 }
 
 static inline void fixture_close(fixture *f) {

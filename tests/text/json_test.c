@@ -44,7 +44,7 @@ START_TEST(an_outside_target_has_no_position_and_a_dead_one_is_null) {
     fixture f;
     open_with_pair(&f);
     pf_object root = fixture_spawn(&f, "p"), kid = pf_find(f.world, root, "Kid");
-    ASSERT_OK(pf_detach(f.world, kid, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(f.world, kid, PF_ATTACH_KEEP_LOCAL));
     ASSERT_CONTAINS(json_of(&f, root), "\"to\":{\"ref\":null}");
     ASSERT_OK(pf_destroy(f.world, kid));
     ASSERT_CONTAINS(json_of(&f, root), "\"to\":null");

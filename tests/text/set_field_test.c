@@ -3,7 +3,7 @@
 
 static int changes;
 
-static void count_change(const pf_event *event) {
+static void count_change(const pf_hook_event *event) {
     (void)event;
     changes++;
 }

@@ -138,7 +138,7 @@ START_TEST(a_path_has_a_type_without_a_value_and_gathers_flags) {
 
     pfi_located at = {bag, field(&f, "Bag"), 0};
     ASSERT_OK(pfi_field_path_find(&at, pfi_text_of("guns.1.ammo")));
-    ck_assert_uint_eq(at.flags, PF_KEEP);
+    ck_assert_uint_eq(at.flags, PF_FIELD_KEEP);
     fixture_close(&f);
 }
 END_TEST

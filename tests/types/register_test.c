@@ -39,7 +39,7 @@ static pf_type register_pilot(const Pilot *defaults) {
     const char *const *former = FORMERLY("hp");
     health.renamed_from = former;
     return PF_REGISTER_AS(store, "Pilot", Pilot, defaults, PF_FIELD(Pilot, ace, "bool"), health,
-                          PF_FIELD_WITH(Pilot, target, "ref", PF_KEEP), call_sign,
+                          PF_FIELD_WITH(Pilot, target, "ref", PF_FIELD_KEEP), call_sign,
                           PF_FIELD(Pilot, kills, "list< i32 >"), PF_OPAQUE(Pilot, cache));
 }
 
@@ -57,8 +57,8 @@ START_TEST(a_struct_is_described_as_the_program_has_it) {
     ck_assert_uint_eq(pilot->alignment, _Alignof(Pilot));
     ck_assert_uint_eq(pilot->holds, PFI_HOLDS_REFS | PFI_HOLDS_MEMORY | PFI_HOLDS_TRANSIENTS);
     ck_assert_uint_eq(declared_field(store, "Pilot", "hp")->offset, offsetof(Pilot, health));
-    ck_assert_uint_eq(declared_field(store, "Pilot", "target")->flags, PF_KEEP);
-    ck_assert_uint_eq(declared_field(store, "Pilot", "cache")->flags, PF_TRANSIENT);
+    ck_assert_uint_eq(declared_field(store, "Pilot", "target")->flags, PF_FIELD_KEEP);
+    ck_assert_uint_eq(declared_field(store, "Pilot", "cache")->flags, PF_FIELD_TRANSIENT);
     ck_assert_int_eq(declared_field(store, "Pilot", "cache")->type->kind, PFI_KIND_OPAQUE);
     ASSERT_FAILS(pfi_fail_unknown_field(pilot, pfi_text_of("helth")), PF_ERROR_NOT_FOUND,
                  "did you mean 'health'");
@@ -89,7 +89,7 @@ START_TEST(a_nested_transient_field_has_its_own_structs_default) {
         Gun guns[2];
     } Ship;
     ck_assert(PF_REGISTER_AS(store, "Gun", Gun, (&(Gun){1, 2}), PF_FIELD(Gun, ammo, "i32"),
-                             PF_FIELD_WITH(Gun, heat, "i32", PF_TRANSIENT)));
+                             PF_FIELD_WITH(Gun, heat, "i32", PF_FIELD_TRANSIENT)));
     ck_assert(PF_REGISTER_AS(store, "Ship", Ship, (&(Ship){{{10, 20}, {30, 40}}}),
                              PF_FIELD(Ship, guns, "array<Gun, 2>")));
     const Ship *made = declared_default(store, "Ship", NULL);
@@ -250,8 +250,8 @@ START_TEST(a_declaration_binds_by_name_before_or_after_the_registration) {
     ck_assert(pfi_field_absent(type, declared_field(store, "Pilot", "rank")));
     ck_assert_str_eq(declared_field(store, "Pilot", "hp")->name.text.data, "health");
     ck_assert_str_eq(declared_field(store, "Pilot", "ace")->name.text.data, "hero");
-    ck_assert_uint_eq(declared_field(store, "Pilot", "health")->flags, PF_TRANSIENT);
-    ck_assert_uint_eq(declared_field(store, "Pilot", "target")->flags, PF_KEEP);
+    ck_assert_uint_eq(declared_field(store, "Pilot", "health")->flags, PF_FIELD_TRANSIENT);
+    ck_assert_uint_eq(declared_field(store, "Pilot", "target")->flags, PF_FIELD_KEEP);
 
     const Pilot *lead = declared_default(store, "Crew", "lead");
     ck_assert(lead->ace);

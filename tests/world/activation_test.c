@@ -11,15 +11,15 @@ START_TEST(an_inactive_object_hides_its_descendants_but_keeps_their_flags) {
     pf_object barrel = scene_find(left, "Barrel");
     scene_spawn("ship");
     set_active(left, false);
-    ck_assert(!pf_active(world, left) && !pf_active_in_world(world, left));
-    ck_assert(pf_active(world, barrel) && !pf_active_in_world(world, barrel));
-    ck_assert(pf_active_in_world(world, scene_find(ship, "Right")));
+    ck_assert(!pf_active(world, left) && !pf_active_in_hierarchy(world, left));
+    ck_assert(pf_active(world, barrel) && !pf_active_in_hierarchy(world, barrel));
+    ck_assert(pf_active_in_hierarchy(world, scene_find(ship, "Right")));
     ck_assert_uint_eq(scene_count(scene.cargo), 6);
     ck_assert_uint_eq(pf_world_count(world), 8);
     set_active(ship, false);
     ck_assert_uint_eq(scene_count(scene.cargo), 4);
     set_active(ship, true);
-    ck_assert(!pf_active_in_world(world, barrel));
+    ck_assert(!pf_active_in_hierarchy(world, barrel));
     set_active(left, true);
     ck_assert_uint_eq(scene_count(scene.cargo), 8);
 }
@@ -29,12 +29,12 @@ START_TEST(activity_follows_attaching_and_detaching) {
     pf_object closet = scene_create(NULL, NO_OBJECT), row = scene_spawn("row");
     pf_object child = scene_find(row, "150");
     set_active(closet, false);
-    ASSERT_OK(pf_attach(scene.world, row, closet, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, row, closet, PF_ATTACH_KEEP_LOCAL));
     ck_assert_uint_eq(scene_count(0), 0);
-    ck_assert(!pf_active_in_world(scene.world, scene_create(NULL, child)));
-    ASSERT_OK(pf_detach(scene.world, child, PF_KEEP_LOCAL));
+    ck_assert(!pf_active_in_hierarchy(scene.world, scene_create(NULL, child)));
+    ASSERT_OK(pf_detach(scene.world, child, PF_ATTACH_KEEP_LOCAL));
     ck_assert_uint_eq(scene_count(0), 2);
-    ASSERT_OK(pf_detach(scene.world, row, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, row, PF_ATTACH_KEEP_LOCAL));
     ck_assert_uint_eq(scene_count(scene.cargo), ROW_LENGTH);
 }
 END_TEST
@@ -68,13 +68,13 @@ START_TEST(a_clone_takes_its_own_flags_and_not_its_ancestors) {
     pf_object ship = scene_spawn("ship");
     set_active(ship, false);
     pf_object left = must(pf_clone(world, scene_find(ship, "Left"), SPAWN()));
-    ck_assert(pf_active_in_world(world, scene_find(left, "Barrel")));
+    ck_assert(pf_active_in_hierarchy(world, scene_find(left, "Barrel")));
     pf_object copy = must(pf_clone(world, ship, SPAWN()));
     ck_assert(!pf_active(world, copy) && pf_active(world, scene_find(copy, "Left")));
     ck_assert_uint_eq(scene_count(0), 2);
 
     set_active(ship, true);
-    ASSERT_OK(pf_attach(world, ship, copy, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, ship, copy, PF_ATTACH_KEEP_LOCAL));
     must(pf_clone(world, ship, SPAWN()));
     ck_assert_uint_eq(scene_count(0), 6);
 }

@@ -26,17 +26,17 @@ static void try_reading(pf_world *world, pf_object object) {
     ck_assert(!pf_alive(world, object));
     REFUSED(!pf_name(world, object) || !*pf_name(world, object));
     REFUSED(!pf_active(world, object));
-    REFUSED(!pf_active_in_world(world, object));
+    REFUSED(!pf_active_in_hierarchy(world, object));
     REFUSED(!pf_get(world, object, PF_TRANSFORM));
-    REFUSED(!pf_components(world, object, NULL, 0));
+    REFUSED(!pf_components_of(world, object, NULL, 0));
     REFUSED(!pf_parent(world, object).id);
     REFUSED(!pf_first_child(world, object).id);
     REFUSED(!pf_next_sibling(world, object).id);
     REFUSED(!pf_child_count(world, object));
     REFUSED(!pf_next_in_tree(world, object, object).id);
     REFUSED(!pf_find(world, object, ".").id);
-    REFUSED(pf_world_transform(world, object, &transform));
-    REFUSED(pf_world_matrix(world, object, matrix));
+    REFUSED(pf_global_transform(world, object, &transform));
+    REFUSED(pf_global_matrix(world, object, matrix));
     REFUSED(!pf_groups_of(world, object, NULL, 0));
     REFUSED(!pf_prefab_of(world, object));
 }
@@ -49,11 +49,11 @@ static void try_changing(pf_world *world, pf_object object, pf_object good) {
     REFUSED(!pf_add(world, object, PF_MOTION));
     REFUSED(pf_set(world, object, scene.cargo, &(Cargo){1}));
     REFUSED(pf_remove(world, object, PF_TRANSFORM));
-    REFUSED(pf_attach(world, object, good, PF_KEEP_LOCAL));
-    REFUSED(pf_attach(world, good, object, PF_KEEP_WORLD));
-    REFUSED(pf_attach_before(world, object, good, PF_KEEP_LOCAL));
-    REFUSED(pf_attach_before(world, good, object, PF_KEEP_LOCAL));
-    REFUSED(pf_detach(world, object, PF_KEEP_LOCAL));
+    REFUSED(pf_attach(world, object, good, PF_ATTACH_KEEP_LOCAL));
+    REFUSED(pf_attach(world, good, object, PF_ATTACH_KEEP_GLOBAL));
+    REFUSED(pf_attach_before(world, object, good, PF_ATTACH_KEEP_LOCAL));
+    REFUSED(pf_attach_before(world, good, object, PF_ATTACH_KEEP_LOCAL));
+    REFUSED(pf_detach(world, object, PF_ATTACH_KEEP_LOCAL));
     REFUSED(pf_group_add(world, "foes", object));
     REFUSED(pf_group_remove(world, "foes", object));
     REFUSED(!pf_clone(world, object, NULL).id);
@@ -133,8 +133,8 @@ START_TEST(other_null_arguments_are_refused) {
     REFUSED(pf_clone_together(world, NULL, 1, &copy, NULL));
     REFUSED(pf_set(world, ship, PF_MOTION, NULL));
     REFUSED(!pf_find(world, ship, NULL).id);
-    REFUSED(pf_world_transform(world, ship, NULL));
-    REFUSED(pf_world_matrix(world, ship, NULL));
+    REFUSED(pf_global_transform(world, ship, NULL));
+    REFUSED(pf_global_matrix(world, ship, NULL));
     REFUSED(pf_group_add(world, NULL, ship));
     REFUSED(pf_group_remove(world, NULL, ship));
     REFUSED(!pf_group_has(world, NULL, ship));
@@ -152,7 +152,7 @@ END_TEST
 START_TEST(a_null_array_is_never_written) {
     pf_object ship = scene_spawn("ship");
     ASSERT_OK(pf_group_add(scene.world, "foes", ship));
-    ck_assert_uint_le(pf_components(scene.world, ship, NULL, 8), 3);
+    ck_assert_uint_le(pf_components_of(scene.world, ship, NULL, 8), 3);
     ck_assert_uint_le(pf_world_roots(scene.world, NULL, 8), 1);
     ck_assert_uint_le(pf_group_members(scene.world, "foes", NULL, 8), 1);
     ck_assert_uint_le(pf_groups_of(scene.world, ship, NULL, 8), 1);
@@ -213,7 +213,7 @@ START_TEST(senseless_arguments_are_refused) {
     REFUSED(pf_rename(world, ship, "\xFF"));
     REFUSED(!pf_create(world, "\xC3", ship).id);
     expect(PF_ERROR_ARGUMENT, "");
-    REFUSED(pf_attach_before(world, left, loner, PF_KEEP_LOCAL));
+    REFUSED(pf_attach_before(world, left, loner, PF_ATTACH_KEEP_LOCAL));
     REFUSED(pf_clone_together(world, (pf_object[]){ship, left}, 2, copies, NULL));
     REFUSED(pf_clone_together(world, (pf_object[]){left, ship}, 2, copies, NULL));
     REFUSED(pf_clone_together(world, (pf_object[]){left, left}, 2, copies, NULL));

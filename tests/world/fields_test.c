@@ -47,7 +47,7 @@ START_TEST(getting_converts_only_numbers) {
 }
 END_TEST
 
-static void copy_health_to_layer(const pf_event *event) {
+static void copy_health_to_layer(const pf_hook_event *event) {
     pf_sprite *sprite = pf_get(event->world, event->object, PF_SPRITE);
     sprite->layer += *(int32_t *)pf_field(event->world, event->object, "Bag.health", NULL);
 }

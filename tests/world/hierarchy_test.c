@@ -3,11 +3,11 @@
 #include "support/trees.h"
 
 static void attach(pf_object object, pf_object parent) {
-    ASSERT_OK(pf_attach(scene.world, object, parent, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, object, parent, PF_ATTACH_KEEP_LOCAL));
 }
 
 static void attach_before(pf_object object, pf_object sibling) {
-    ASSERT_OK(pf_attach_before(scene.world, object, sibling, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach_before(scene.world, object, sibling, PF_ATTACH_KEEP_LOCAL));
 }
 
 START_TEST(children_keep_the_order_they_were_given) {
@@ -34,8 +34,8 @@ END_TEST
 
 START_TEST(detaching_makes_a_root) {
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left"), roots[3] = {0};
-    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
-    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, left, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, left, PF_ATTACH_KEEP_LOCAL));
     ASSERT_NONE(pf_parent(scene.world, left));
     ASSERT_NONE(pf_next_sibling(scene.world, left));
     ASSERT_OUTLINE(scene.world, ship, "ship(Right)");
@@ -53,7 +53,7 @@ START_TEST(an_instance_can_be_turned_upside_down) {
     if (_i)
         attach(barrel, holder);
     else
-        ASSERT_OK(pf_detach(scene.world, barrel, PF_KEEP_LOCAL));
+        ASSERT_OK(pf_detach(scene.world, barrel, PF_ATTACH_KEEP_LOCAL));
     attach(ship, barrel);
     ASSERT_OUTLINE(scene.world, barrel, "Barrel(ship(Left Right))");
     ASSERT_OK(pf_destroy(scene.world, barrel));
@@ -66,10 +66,10 @@ START_TEST(attaching_into_its_own_subtree_is_a_cycle) {
     pf_world *world = scene.world;
     pf_object ship = scene_spawn("ship"), barrel = scene_find(ship, "Left/Barrel");
     pf_object scope = scene_create("Scope", barrel);
-    ASSERT_FAILS(pf_attach(world, ship, ship, PF_KEEP_LOCAL), PF_ERROR_CYCLE, "");
-    ASSERT_FAILS(pf_attach(world, ship, barrel, PF_KEEP_WORLD), PF_ERROR_CYCLE, "");
-    ASSERT_FAILS(pf_attach(world, ship, scope, PF_KEEP_LOCAL), PF_ERROR_CYCLE, "");
-    ASSERT_FAILS(pf_attach_before(world, barrel, scope, PF_KEEP_LOCAL), PF_ERROR_CYCLE, "");
+    ASSERT_FAILS(pf_attach(world, ship, ship, PF_ATTACH_KEEP_LOCAL), PF_ERROR_CYCLE, "");
+    ASSERT_FAILS(pf_attach(world, ship, barrel, PF_ATTACH_KEEP_GLOBAL), PF_ERROR_CYCLE, "");
+    ASSERT_FAILS(pf_attach(world, ship, scope, PF_ATTACH_KEEP_LOCAL), PF_ERROR_CYCLE, "");
+    ASSERT_FAILS(pf_attach_before(world, barrel, scope, PF_ATTACH_KEEP_LOCAL), PF_ERROR_CYCLE, "");
     ASSERT_OUTLINE(world, ship, "ship(Left(Barrel(Scope)) Right)");
     ck_assert(transform_of(ship)->position.x == 1);
 }

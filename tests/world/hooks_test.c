@@ -8,7 +8,7 @@
 /* What the hooks heard, such as "+ship +Left ". */
 static char heard[1024];
 
-static void hear(const pf_event *event, char sign) {
+static void hear(const pf_hook_event *event, char sign) {
     ck_assert_ptr_eq(event->world, scene.world);
     ck_assert_ptr_eq(event->user, heard);
     ck_assert_ptr_eq(event->component, scene_get(event->object, event->type));
@@ -17,20 +17,20 @@ static void hear(const pf_event *event, char sign) {
              pf_name(event->world, event->object));
 }
 
-static void created(const pf_event *event) {
+static void created(const pf_hook_event *event) {
     hear(event, '+');
 }
 
-static void destroyed(const pf_event *event) {
+static void destroyed(const pf_hook_event *event) {
     hear(event, '-');
 }
 
-static void changed(const pf_event *event) {
+static void changed(const pf_hook_event *event) {
     hear(event, '~');
 }
 
-static void switched(const pf_event *event, bool active) {
-    ck_assert(pf_active_in_world(event->world, event->object) == active);
+static void switched(const pf_hook_event *event, bool active) {
+    ck_assert(pf_active_in_hierarchy(event->world, event->object) == active);
     hear(event, active ? '^' : 'v');
 }
 
@@ -66,8 +66,8 @@ START_TEST(create_hooks_run_parents_first) {
     ASSERT_HEARD("+ship +Left +Barrel +Right ");
     must(pf_clone(world, ship, SPAWN(.shallow = true)));
     ASSERT_HEARD("+ship ");
-    ASSERT_OK(
-        pf_attach(world, scene_find(ship, "Left"), scene_find(ship, "Right"), PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, scene_find(ship, "Left"), scene_find(ship, "Right"),
+                        PF_ATTACH_KEEP_LOCAL));
     must(pf_clone(world, ship, SPAWN()));
     ASSERT_HEARD("+ship +Right +Left +Barrel ");
 }
@@ -79,8 +79,8 @@ START_TEST(destroy_hooks_run_children_first) {
     bool edited = _i & 1;
     if (edited) {
         scene_add(extra, scene.cargo);
-        ASSERT_OK(pf_attach(world, extra, scene_find(ship, "Right"), PF_KEEP_LOCAL));
-        ASSERT_OK(pf_attach(world, scene_find(ship, "Left"), extra, PF_KEEP_LOCAL));
+        ASSERT_OK(pf_attach(world, extra, scene_find(ship, "Right"), PF_ATTACH_KEEP_LOCAL));
+        ASSERT_OK(pf_attach(world, scene_find(ship, "Left"), extra, PF_ATTACH_KEEP_LOCAL));
     }
     if (_i & 2)
         scene_new_world(NULL);
@@ -117,7 +117,7 @@ END_TEST
 
 static int32_t weight_at_creation;
 
-static void weigh(const pf_event *event) {
+static void weigh(const pf_hook_event *event) {
     weight_at_creation = ((Cargo *)event->component)->weight;
 }
 
@@ -143,7 +143,7 @@ START_TEST(the_changed_hook_hears_what_the_library_writes) {
 }
 END_TEST
 
-static pf_status load_cargo(pf_world *world, pf_object root, size_t index, void *user) {
+static pf_status load_cargo(void *user, pf_world *world, pf_object root, size_t index) {
     (void)index;
     (void)user;
     return pf_field_set(world, root, "Cargo.weight", pf_int(9));
@@ -168,9 +168,9 @@ START_TEST(the_active_hook_hears_only_real_changes) {
     ASSERT_OK(pf_set_active(world, left, true));
     must(pf_instantiate(world, "ship", &(pf_spawn_desc){.parent = ship}));
     ASSERT_HEARD("");
-    ASSERT_OK(pf_detach(world, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(world, left, PF_ATTACH_KEEP_LOCAL));
     ASSERT_HEARD("^Left ^Barrel ");
-    ASSERT_OK(pf_attach(world, left, ship, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, left, ship, PF_ATTACH_KEEP_LOCAL));
     ASSERT_HEARD("vLeft vBarrel ");
 }
 END_TEST
@@ -200,7 +200,7 @@ START_TEST(a_transform_that_the_library_adds_is_created_once) {
     pf_object row = must(pf_instantiate(scene.world, "row", SPAWN(.transforms = &transform)));
     ASSERT_HEARD("+row ");
     transform_of(row)->position.x = 1;
-    ASSERT_OK(pf_detach(scene.world, scene_find(row, "7"), PF_KEEP_WORLD));
+    ASSERT_OK(pf_detach(scene.world, scene_find(row, "7"), PF_ATTACH_KEEP_GLOBAL));
     ASSERT_HEARD("+7 ");
     ASSERT_OK(pf_destroy(scene.world, row));
     ASSERT_HEARD("-row ");
@@ -214,26 +214,26 @@ START_TEST(a_transform_that_a_move_adds_hears_nothing_before_it_is_created) {
     transform_of(shelf)->position.x = 1;
     ASSERT_OK(pf_set_active(scene.world, shelf, false));
     ASSERT_HEARD("+shelf vshelf ");
-    ASSERT_OK(pf_attach(scene.world, box, shelf, PF_KEEP_WORLD));
+    ASSERT_OK(pf_attach(scene.world, box, shelf, PF_ATTACH_KEEP_GLOBAL));
     ASSERT_HEARD("+box ");
-    ASSERT_OK(pf_detach(scene.world, box, PF_KEEP_WORLD));
+    ASSERT_OK(pf_detach(scene.world, box, PF_ATTACH_KEEP_GLOBAL));
     ASSERT_HEARD("^box ");
 }
 END_TEST
 
-START_TEST(keeping_the_world_transform_is_a_change) {
+START_TEST(keeping_the_global_transform_is_a_change) {
     hear_transform((pf_hooks){.changed = changed});
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
-    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, left, PF_ATTACH_KEEP_LOCAL));
     ASSERT_HEARD("");
-    ASSERT_OK(pf_attach(scene.world, left, ship, PF_KEEP_WORLD));
+    ASSERT_OK(pf_attach(scene.world, left, ship, PF_ATTACH_KEEP_GLOBAL));
     ASSERT_HEARD("~Left ");
 }
 END_TEST
 
 static int32_t doomed_weight;
 
-static void create_and_doom(const pf_event *event) {
+static void create_and_doom(const pf_hook_event *event) {
     created(event);
     if (((Cargo *)event->component)->weight == 1)
         ASSERT_OK(pf_destroy(event->world, doomed_weight == 3
@@ -257,7 +257,7 @@ START_TEST(what_a_create_hook_destroys_is_not_created_afterwards) {
 }
 END_TEST
 
-static void create_and_refit(const pf_event *event) {
+static void create_and_refit(const pf_hook_event *event) {
     created(event);
     if (((Cargo *)event->component)->weight != 20)
         return;
@@ -265,7 +265,8 @@ static void create_and_refit(const pf_event *event) {
     ASSERT_OK(pf_remove(event->world, right, scene.cargo));
     scene_add(right, scene.cargo);
     scene_add(scene_create("Extra", event->object), scene.cargo);
-    ASSERT_OK(pf_detach(event->world, scene_find(event->object, "Left/Barrel"), PF_KEEP_LOCAL));
+    ASSERT_OK(
+        pf_detach(event->world, scene_find(event->object, "Left/Barrel"), PF_ATTACH_KEEP_LOCAL));
 }
 
 START_TEST(a_create_hook_may_rebuild_its_instance) {
@@ -276,7 +277,7 @@ START_TEST(a_create_hook_may_rebuild_its_instance) {
 }
 END_TEST
 
-static void destroy_own_object(const pf_event *event) {
+static void destroy_own_object(const pf_hook_event *event) {
     ASSERT_OK(pf_destroy(event->world, event->object));
 }
 
@@ -298,7 +299,7 @@ static int refusals;
         ASSERT_LAST_ERROR(PF_ERROR_BUSY, "hook");                                                 \
     } while (0)
 
-static void try_changing_structure(const pf_event *event) {
+static void try_changing_structure(const pf_hook_event *event) {
     pf_world *world = event->world;
     pf_object child = pf_first_child(world, bystander);
     ASSERT_BUSY(!pf_create(world, NULL, NO_OBJECT).id);
@@ -307,9 +308,9 @@ static void try_changing_structure(const pf_event *event) {
     ASSERT_BUSY(!pf_clone(world, bystander, NULL).id);
     ASSERT_BUSY(pf_clone_together(world, &bystander, 1, &(pf_object){0}, NULL));
     ASSERT_BUSY(pf_destroy(world, child));
-    ASSERT_BUSY(pf_attach(world, child, event->object, PF_KEEP_LOCAL));
-    ASSERT_BUSY(pf_attach_before(world, event->object, child, PF_KEEP_LOCAL));
-    ASSERT_BUSY(pf_detach(world, child, PF_KEEP_LOCAL));
+    ASSERT_BUSY(pf_attach(world, child, event->object, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_BUSY(pf_attach_before(world, event->object, child, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_BUSY(pf_detach(world, child, PF_ATTACH_KEEP_LOCAL));
     ASSERT_BUSY(pf_rename(world, child, "other"));
     ASSERT_BUSY(pf_set_active(world, child, false));
     ASSERT_BUSY(!pf_add(world, child, PF_MOTION));
@@ -321,12 +322,12 @@ static void try_changing_structure(const pf_event *event) {
     refusals++;
 }
 
-static void try_when_switched(const pf_event *event, bool active) {
+static void try_when_switched(const pf_hook_event *event, bool active) {
     (void)active;
     try_changing_structure(event);
 }
 
-static pf_status try_when_cloned(const pf_event *event, const void *original,
+static pf_status try_when_cloned(const pf_hook_event *event, const void *original,
                                  const pf_clone_map *map) {
     (void)original;
     (void)map;
@@ -334,9 +335,9 @@ static pf_status try_when_cloned(const pf_event *event, const void *original,
     return PF_OK;
 }
 
-static pf_status try_when_prepared(pf_world *world, pf_object root, size_t index, void *user) {
+static pf_status try_when_prepared(void *user, pf_world *world, pf_object root, size_t index) {
     (void)index;
-    try_changing_structure(&(pf_event){.world = world, .user = user, .object = root});
+    try_changing_structure(&(pf_hook_event){.world = world, .user = user, .object = root});
     return PF_OK;
 }
 
@@ -362,7 +363,7 @@ START_TEST(other_hooks_cannot_change_structure) {
 }
 END_TEST
 
-static void try_reconfiguring(const pf_event *event) {
+static void try_reconfiguring(const pf_hook_event *event) {
     ASSERT_BUSY(pf_world_trim(event->world));
     ASSERT_BUSY(pf_world_set_hooks(event->world, event->type, NULL));
     ASSERT_BUSY((pf_world_destroy(event->world), true));
@@ -378,7 +379,7 @@ END_TEST
 
 static pf_object meddled_with;
 
-static void meddle(const pf_event *event) {
+static void meddle(const pf_hook_event *event) {
     destroyed(event);
     ASSERT_OK(pf_set(event->world, event->object, event->type, event->component));
     if (pf_alive(event->world, meddled_with))
@@ -414,7 +415,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, hooks_belong_to_one_world_and_can_be_replaced);
     ADD_STRATEGY_TEST(tests, a_transform_that_the_library_adds_is_created_once);
     tcase_add_test(tests, a_transform_that_a_move_adds_hears_nothing_before_it_is_created);
-    tcase_add_test(tests, keeping_the_world_transform_is_a_change);
+    tcase_add_test(tests, keeping_the_global_transform_is_a_change);
     ADD_STRATEGY_TEST(tests, what_a_create_hook_destroys_is_not_created_afterwards);
     ADD_STRATEGY_TEST(tests, a_create_hook_may_rebuild_its_instance);
     tcase_add_test(tests, adding_gives_no_pointer_to_what_its_hook_destroyed);

@@ -81,7 +81,7 @@ START_TEST(the_measure_follows_instances_survivors_and_edits) {
     ck_assert_uint_eq(pf_world_measure(world).used_bytes, 2 * one.used_bytes);
     ASSERT_OK(pf_destroy(world, other));
 
-    ASSERT_OK(pf_detach(world, right, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(world, right, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_destroy(world, ship));
     pf_world_memory pinned = pf_world_measure(world);
     ck_assert_uint_eq(pinned.used_bytes, one.used_bytes);

@@ -56,7 +56,7 @@ END_TEST
 
 START_TEST(only_active_objects_with_both_components_move) {
     pf_object parent = scene_spawn("bullet"), hidden = scene_spawn("bullet");
-    ASSERT_OK(pf_attach(scene.world, hidden, parent, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, hidden, parent, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_set_active(scene.world, parent, false));
     pf_object stopped = scene_spawn("bullet");
     ASSERT_OK(pf_remove(scene.world, stopped, PF_MOTION));
@@ -89,7 +89,7 @@ START_TEST(motion_is_in_the_space_of_the_parent) {
         must(pf_instantiate(scene.world, "bullet", &(pf_spawn_desc){.parent = parent}));
     run(1, 1);
     pf_transform transform;
-    ASSERT_OK(pf_world_transform(scene.world, bullet, &transform));
+    ASSERT_OK(pf_global_transform(scene.world, bullet, &transform));
     ck_assert(transform_of(bullet)->position.x == 1 && transform.position.x == 3);
 }
 END_TEST

@@ -7,7 +7,7 @@ START_TEST(a_new_object_is_active_and_bare) {
     pf_object object = scene_create(NULL, NO_OBJECT);
     ck_assert(pf_alive(world, object) && pf_active(world, object));
     ck_assert_str_eq(pf_name(world, object), "");
-    ck_assert_uint_eq(pf_components(world, object, NULL, 0), 0);
+    ck_assert_uint_eq(pf_components_of(world, object, NULL, 0), 0);
     ASSERT_NONE(pf_parent(world, object));
     ck_assert_ptr_null(pf_prefab_of(world, object));
     ck_assert_uint_eq(pf_world_count(world), 1);
@@ -43,7 +43,7 @@ START_TEST(destroying_takes_the_descendants_and_nothing_else) {
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
     pf_object barrel = scene_find(left, "Barrel"), scope = scene_create("Scope", barrel);
     pf_object guest = scene_spawn("ship");
-    ASSERT_OK(pf_attach(world, guest, scope, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, guest, scope, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_destroy(world, left));
     ck_assert(!pf_alive(world, left) && !pf_alive(world, barrel));
     ck_assert(!pf_alive(world, scope) && !pf_alive(world, guest));
@@ -55,7 +55,7 @@ END_TEST
 START_TEST(a_detached_child_outlives_its_instance) {
     pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
     Cargo *cargo = cargo_of(left);
-    ASSERT_OK(pf_detach(scene.world, left, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_detach(scene.world, left, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_destroy(scene.world, ship));
     for (int i = 0; i < 200; i++)
         cargo_of(scene_find(scene_spawn("ship"), "Left"))->weight = -1;
@@ -124,9 +124,9 @@ START_TEST(components_are_listed_in_rising_order) {
     scene_add(ship, PF_MOTION);
     ASSERT_OK(pf_remove(scene.world, ship, scene.cargo));
     pf_type types[5] = {0};
-    ck_assert_uint_eq(pf_components(scene.world, ship, types, 2), 4);
+    ck_assert_uint_eq(pf_components_of(scene.world, ship, types, 2), 4);
     ck_assert_mem_eq(types, ((pf_type[5]){PF_TRANSFORM, PF_MOTION}), sizeof types);
-    ck_assert_uint_eq(pf_components(scene.world, ship, types, 5), 4);
+    ck_assert_uint_eq(pf_components_of(scene.world, ship, types, 5), 4);
     ck_assert_mem_eq(types, ((pf_type[5]){PF_TRANSFORM, PF_MOTION, scene.links, scene.tag}),
                      sizeof types);
 }
@@ -169,7 +169,7 @@ START_TEST(a_component_never_moves) {
     }
     scene_add(left, PF_SPRITE);
     ASSERT_OK(pf_remove(world, left, scene.links));
-    ASSERT_OK(pf_attach(world, left, others[0], PF_KEEP_WORLD));
+    ASSERT_OK(pf_attach(world, left, others[0], PF_ATTACH_KEEP_GLOBAL));
     ASSERT_OK(pf_destroy(world, ship));
     ASSERT_OK(pf_world_trim(world));
 

@@ -10,7 +10,7 @@ static pf_status schedule(fixture *f, float seconds, int64_t n) {
     return pf_schedule(f->world, f->object, seconds, "Bag.n", pf_int(n));
 }
 
-static void record(const pf_event *event) {
+static void record(const pf_hook_event *event) {
     pf_list_append(event->world, pf_field(event->world, event->object, "Bag.history", NULL),
                    pf_data(PF_I32, pf_field(event->world, event->object, "Bag.n", NULL)));
 }
@@ -143,7 +143,7 @@ START_TEST(a_gone_field_warns_and_a_gone_object_does_not) {
 }
 END_TEST
 
-static void count_on(const pf_event *event) {
+static void count_on(const pf_hook_event *event) {
     const int32_t *n = pf_field(event->world, event->object, "Bag.n", NULL);
     pf_unschedule(event->world, event->object);
     pf_schedule(event->world, event->object, 0, "Bag.n", pf_int(*n + 1));

@@ -1,4 +1,4 @@
-/* Transforms in world space, and attaching with the local or the world transform kept. */
+/* Global transforms, and attaching with the local or the global transform kept. */
 #include "support/scene.h"
 
 #include <math.h>
@@ -16,9 +16,9 @@ static pf_object place(pf_object parent, pf_vec3 position, pf_quat rotation, pf_
     return object;
 }
 
-static pf_transform in_world(pf_object object) {
+static pf_transform global_of(pf_object object) {
     pf_transform transform;
-    ASSERT_OK(pf_world_transform(scene.world, object, &transform));
+    ASSERT_OK(pf_global_transform(scene.world, object, &transform));
     return transform;
 }
 
@@ -37,7 +37,7 @@ static void assert_rotation(pf_quat actual, pf_quat expected) {
 
 static void assert_matrix(pf_object object, const float expected[16]) {
     float matrix[16];
-    ASSERT_OK(pf_world_matrix(scene.world, object, matrix));
+    ASSERT_OK(pf_global_matrix(scene.world, object, matrix));
     for (size_t i = 0; i < 16; i++)
         ck_assert_float_eq_tol(matrix[i], expected[i], 2e-3F);
 }
@@ -45,7 +45,7 @@ static void assert_matrix(pf_object object, const float expected[16]) {
 START_TEST(a_child_is_scaled_then_turned_then_moved) {
     pf_object parent = place(NO_OBJECT, (pf_vec3){10, 0, 0}, quarter_about_z, (pf_vec3){2, 2, 2});
     pf_object child = place(parent, (pf_vec3){1, 0, 3}, quarter_about_x, (pf_vec3){1, 2, 3});
-    pf_transform transform = in_world(child);
+    pf_transform transform = global_of(child);
     assert_near(transform.position, 10, 2, 6);
     assert_near(transform.scale, 2, 4, 6);
     assert_rotation(transform.rotation, (pf_quat){0.5F, 0.5F, 0.5F, 0.5F});
@@ -57,9 +57,9 @@ START_TEST(an_object_without_a_transform_counts_as_the_identity) {
     assert_matrix(scene_create(NULL, NO_OBJECT),
                   (float[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
     pf_object barrel = scene_find(scene_spawn("ship"), "Left/Barrel");
-    assert_near(in_world(barrel).position, 0, 2, 3);
+    assert_near(global_of(barrel).position, 0, 2, 3);
     pf_object tip = place(barrel, (pf_vec3){0, 0, 1}, no_turn, (pf_vec3){1, 1, 1});
-    assert_near(in_world(tip).position, 0, 2, 4);
+    assert_near(global_of(tip).position, 0, 2, 4);
 }
 END_TEST
 
@@ -69,7 +69,7 @@ START_TEST(shear_leaves_the_position_and_the_matrix_exact) {
     pf_object middle = place(top, (pf_vec3){0, 0, 0}, eighth, (pf_vec3){1, 1, 1});
     pf_object tip = place(middle, (pf_vec3){1, 0, 0}, no_turn, (pf_vec3){1, 1, 1});
     float half = HALF_ROOT_TWO;
-    assert_near(in_world(tip).position, 2 * half, half, 0);
+    assert_near(global_of(tip).position, 2 * half, half, 0);
     assert_matrix(tip, (float[]){2 * half, half, 0, 0, -2 * half, half, 0, 0, 0, 0, 1, 0, 2 * half,
                                  half, 0, 1});
 }
@@ -78,24 +78,24 @@ END_TEST
 START_TEST(keeping_the_local_transform_moves_the_object) {
     pf_object parent = place(NO_OBJECT, (pf_vec3){10, 0, 0}, quarter_about_z, (pf_vec3){1, 1, 1});
     pf_object ship = scene_spawn("ship"), bare = scene_create(NULL, NO_OBJECT);
-    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_KEEP_LOCAL));
-    ASSERT_OK(pf_attach(scene.world, bare, parent, PF_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, bare, parent, PF_ATTACH_KEEP_LOCAL));
     assert_near(transform_of(ship)->position, 1, 2, 3);
-    assert_near(in_world(ship).position, 8, 1, 3);
+    assert_near(global_of(ship).position, 8, 1, 3);
     ck_assert_ptr_null(pf_get(scene.world, bare, PF_TRANSFORM));
-    ASSERT_OK(pf_detach(scene.world, ship, PF_KEEP_LOCAL));
-    assert_near(in_world(ship).position, 1, 2, 3);
+    ASSERT_OK(pf_detach(scene.world, ship, PF_ATTACH_KEEP_LOCAL));
+    assert_near(global_of(ship).position, 1, 2, 3);
 }
 END_TEST
 
-START_TEST(keeping_the_world_transform_rewrites_or_adds_the_local_one) {
+START_TEST(keeping_the_global_transform_rewrites_or_adds_the_local_one) {
     pf_object parent = place(NO_OBJECT, (pf_vec3){10, 0, 0}, quarter_about_z, (pf_vec3){2, 2, 2});
     pf_object ship = scene_spawn("ship"), barrel = scene_find(ship, "Left/Barrel");
-    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_KEEP_WORLD));
+    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_ATTACH_KEEP_GLOBAL));
     assert_near(transform_of(ship)->position, 1, 4.5F, 1.5F);
     assert_near(transform_of(ship)->scale, 0.5F, 0.5F, 0.5F);
-    assert_rotation(in_world(ship).rotation, no_turn);
-    ASSERT_OK(pf_detach(scene.world, barrel, PF_KEEP_WORLD));
+    assert_rotation(global_of(ship).rotation, no_turn);
+    ASSERT_OK(pf_detach(scene.world, barrel, PF_ATTACH_KEEP_GLOBAL));
     assert_near(transform_of(barrel)->position, 0, 2, 3);
 }
 END_TEST
@@ -117,7 +117,7 @@ static pf_object place_at_random(uint64_t *random, pf_object parent) {
         (pf_vec3){scale, scale, scale});
 }
 
-START_TEST(keeping_the_world_transform_holds_between_any_parents) {
+START_TEST(keeping_the_global_transform_holds_between_any_parents) {
     uint64_t random = 5;
     for (int round = 0; round < 60; round++) {
         pf_object object = NO_OBJECT, target = NO_OBJECT;
@@ -126,10 +126,11 @@ START_TEST(keeping_the_world_transform_holds_between_any_parents) {
             target = place_at_random(&random, target);
         }
         float before[16];
-        ASSERT_OK(pf_world_matrix(scene.world, object, before));
-        ASSERT_OK(round % 3 == 0   ? pf_attach(scene.world, object, target, PF_KEEP_WORLD)
-                  : round % 3 == 1 ? pf_attach_before(scene.world, object, target, PF_KEEP_WORLD)
-                                   : pf_detach(scene.world, object, PF_KEEP_WORLD));
+        ASSERT_OK(pf_global_matrix(scene.world, object, before));
+        ASSERT_OK(round % 3 == 0 ? pf_attach(scene.world, object, target, PF_ATTACH_KEEP_GLOBAL)
+                  : round % 3 == 1
+                      ? pf_attach_before(scene.world, object, target, PF_ATTACH_KEEP_GLOBAL)
+                      : pf_detach(scene.world, object, PF_ATTACH_KEEP_GLOBAL));
         assert_matrix(object, before);
     }
 }
@@ -140,15 +141,16 @@ START_TEST(the_position_is_kept_under_uneven_and_mirrored_scales) {
     pf_object parent = place(top, (pf_vec3){0, 5, 0}, (pf_quat){0, 0, 0.38268343F, 0.92387953F},
                              (pf_vec3){1, 3, 1});
     pf_object ship = scene_spawn("ship");
-    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_KEEP_WORLD));
-    assert_near(in_world(ship).position, 1, 2, 3);
+    ASSERT_OK(pf_attach(scene.world, ship, parent, PF_ATTACH_KEEP_GLOBAL));
+    assert_near(global_of(ship).position, 1, 2, 3);
 }
 END_TEST
 
 START_TEST(no_place_can_be_kept_under_a_scale_of_zero) {
     pf_object flat = place(NO_OBJECT, (pf_vec3){0, 0, 0}, no_turn, (pf_vec3){1, 0, 1});
     pf_object ship = scene_spawn("ship");
-    ASSERT_FAILS(pf_attach(scene.world, ship, flat, PF_KEEP_WORLD), PF_ERROR_ARGUMENT, "scale");
+    ASSERT_FAILS(pf_attach(scene.world, ship, flat, PF_ATTACH_KEEP_GLOBAL), PF_ERROR_ARGUMENT,
+                 "scale");
     ASSERT_NONE(pf_parent(scene.world, ship));
     assert_near(transform_of(ship)->position, 1, 2, 3);
 }
@@ -160,8 +162,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_object_without_a_transform_counts_as_the_identity);
     tcase_add_test(tests, shear_leaves_the_position_and_the_matrix_exact);
     tcase_add_test(tests, keeping_the_local_transform_moves_the_object);
-    tcase_add_test(tests, keeping_the_world_transform_rewrites_or_adds_the_local_one);
-    tcase_add_test(tests, keeping_the_world_transform_holds_between_any_parents);
+    tcase_add_test(tests, keeping_the_global_transform_rewrites_or_adds_the_local_one);
+    tcase_add_test(tests, keeping_the_global_transform_holds_between_any_parents);
     tcase_add_test(tests, the_position_is_kept_under_uneven_and_mirrored_scales);
     tcase_add_test(tests, no_place_can_be_kept_under_a_scale_of_zero);
 }

@@ -67,7 +67,7 @@ static void draw_object(SDL_Renderer *renderer, const game_state *game, pf_objec
     float matrix[16];
     pf_vec2 corners[MAX_CORNERS];
     int count = outline(pf_get(game->world, object, PF_COLLIDER), corners);
-    if (count < 3 || pf_world_matrix(game->world, object, matrix) != PF_OK)
+    if (count < 3 || pf_global_matrix(game->world, object, matrix) != PF_OK)
         return;
     if (pf_get(game->world, object, game->projectile)) {
         fill(renderer, matrix, corners, count, 2.2f, shade(color, 1, 0.18f));

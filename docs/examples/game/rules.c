@@ -7,13 +7,13 @@ bool register_components(game_state *game) {
     pf_store *store = game->store;
     game->gun = PF_REGISTER(store, Gun, PF_FIELD(Gun, shot, "prefab"),
                             PF_FIELD(Gun, muzzle, "ref"), PF_FIELD(Gun, reload_seconds, "f32"),
-                            PF_FIELD_WITH(Gun, heat, "f32", PF_TRANSIENT));
+                            PF_FIELD_WITH(Gun, heat, "f32", PF_FIELD_TRANSIENT));
     game->spread = PF_REGISTER(store, Spread, PF_FIELD(Spread, shots, "u16"),
                                PF_FIELD(Spread, degrees, "f32"));
     game->spin = PF_REGISTER(store, Spin, PF_FIELD(Spin, degrees_per_second, "f32"));
     game->projectile = PF_REGISTER(store, Projectile, PF_FIELD(Projectile, damage, "i16"),
                                    PF_FIELD(Projectile, lifetime, "f32"),
-                                   PF_FIELD_WITH(Projectile, owner, "ref", PF_KEEP));
+                                   PF_FIELD_WITH(Projectile, owner, "ref", PF_FIELD_KEEP));
     game->hull = PF_REGISTER(store, Hull, PF_FIELD(Hull, health, "i32"));
     return game->gun && game->spread && game->spin && game->projectile && game->hull;
 }
@@ -50,7 +50,7 @@ typedef struct volley {
 } volley;
 
 /* A prefab's Motion points up; this turns each copy to its own heading. */
-static pf_status aim(pf_world *world, pf_object shot, size_t index, void *user) {
+static pf_status aim(void *user, pf_world *world, pf_object shot, size_t index) {
     const volley *shots = user;
     pf_transform *transform = pf_get(world, shot, PF_TRANSFORM);
     pf_motion *motion = pf_get(world, shot, PF_MOTION);
@@ -69,7 +69,7 @@ static pf_status aim(pf_world *world, pf_object shot, size_t index, void *user) 
 static void fire(game_state *game, const char *name, pf_object from, pf_object owner,
                  Spread spread) {
     pf_transform muzzle;
-    if (!spread.shots || pf_world_transform(game->world, from, &muzzle) != PF_OK)
+    if (!spread.shots || pf_global_transform(game->world, from, &muzzle) != PF_OK)
         return;
     float between = spread.degrees * DEGREE / (float)spread.shots;
     float first = angle_of(muzzle.rotation) - between * (float)(spread.shots - 1) / 2;
@@ -141,7 +141,7 @@ static size_t find_targets(game_state *game, target *targets, size_t capacity) {
         for (size_t row = 0; row < query.count && count < capacity; row++) {
             pf_object ship = pf_query_object(&query, row);
             pf_transform place;
-            pf_world_transform(game->world, ship, &place);
+            pf_global_transform(game->world, ship, &place);
             float radius = PF_ROW(&query, pf_collider, 1, row)->radius * place.scale.x;
             targets[count++] =
                 (target){ship, PF_ROW(&query, Hull, 0, row), place.position, radius};

@@ -44,9 +44,9 @@ int main(void) {
     pf_store *store = pf_store_create(NULL);
     prefab_types types;
     EXPECT(prefab_register_types(store, &types) == PF_OK);
-    pf_reflection *reflection = pf_store_reflect(store);
+    pf_reflection *reflection = pf_reflection_open(store);
     const pf_field_info *both = &pf_reflection_type(reflection, types.Outer)->fields[10];
-    EXPECT(strcmp(both->name, "both") == 0 && both->flags == (PF_KEEP | PF_TRANSIENT));
+    EXPECT(strcmp(both->name, "both") == 0 && both->flags == (PF_FIELD_KEEP | PF_FIELD_TRANSIENT));
     const pf_enum_value_desc *angry = &pf_reflection_type(reflection, types.Mood)->values[1];
     EXPECT(strcmp(angry->renamed_from[0], "angry") == 0);
     pf_reflection_close(reflection);

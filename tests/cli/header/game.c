@@ -16,7 +16,7 @@ int main(void) {
     EXPECT(game_register_types(store, &types) == PF_OK);
     pf_type score =
         PF_REGISTER(store, Score, PF_FIELD(Score, points, "i32"),
-                    PF_FIELD_WITH(Score, holder, "ref", PF_KEEP), PF_OPAQUE(Score, cache));
+                    PF_FIELD_WITH(Score, holder, "ref", PF_FIELD_KEEP), PF_OPAQUE(Score, cache));
     EXPECT(score != 0 && score == pf_store_find_type(store, "Score"));
     EXPECT(pf_store_load(store, "prefabs") == PF_OK);
 
