@@ -5,6 +5,7 @@ Each target's corpus, log and findings are kept in FOLDER/NAME.
 import json
 import os
 import re
+import struct
 import subprocess
 import sys
 import tempfile
@@ -54,6 +55,13 @@ def small_packs():
         yield sealed({**whole, "index": [entry], "prefabs": [prefab]})
 
 
+def binary_gltf(text):
+    """A .glb of this JSON, with a binary chunk after it."""
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4sI", 4, b"BIN", 0)
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
 def seeds(name):
     for path in sorted(SEEDS.glob(name + "*")):
         if name == "rpc":
@@ -63,6 +71,8 @@ def seeds(name):
             yield from map(save_of, json.loads(path.read_text()))
         else:
             yield path.read_bytes()
+        if name == "gltf":
+            yield binary_gltf(path.read_bytes())
     if name == "pack":
         yield from small_packs()
     if name in ("pack", "save"):
