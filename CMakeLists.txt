@@ -35,7 +35,8 @@ if(PREFAB_UV_LIBRARY AND PREFAB_UV_INCLUDE_DIR AND PREFAB_YAML_LIBRARY AND PREFA
   add_library(prefab::prefab ALIAS prefab)
   target_link_libraries(prefab PRIVATE ${prefab_links})
   target_include_directories(prefab SYSTEM PRIVATE ${PREFAB_UV_INCLUDE_DIR} ${PREFAB_YAML_INCLUDE_DIR})
-  set_target_properties(prefab PROPERTIES VERSION ${VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  set_target_properties(prefab PROPERTIES VERSION ${VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_options(prefab PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
   list(APPEND libraries prefab)
 else()

@@ -29,7 +29,8 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export CC CXX PKG_CONFIG PYTHON CLANG_FORMAT CLANG_TIDY
 
 VERSION := $(shell sed -n 's/^.define PF_VERSION "\(.*\)"/\1/p' include/prefab/base.h)
-SONAME := libprefab.so.$(firstword $(subst ., ,$(VERSION)))
+# A minor release may add to a public struct, so the soname has the major and the minor number.
+SONAME := libprefab.so.$(basename $(VERSION))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 RUNTIME_PARTS := base types world codec clone store instance
