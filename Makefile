@@ -213,7 +213,7 @@ include docs/examples/examples.mk
 
 # Builds what `all`, `test` and `game` build from C, and runs none of it.
 .PHONY: programs
-programs: all $(SUITES) $(EXAMPLES) $(README_EXAMPLE)/main $(BUILD)/game
+programs: all $(SUITES) $(EXAMPLES) $(BUILD)/game
 
 include tests/fuzz/fuzz.mk
 

@@ -1,0 +1,2 @@
+prefab: ships/ace
+name: Baron

@@ -1,0 +1,44 @@
+/* Queries visit what they ask for, an instruction waits its time, and drag settles as stated. */
+#include "docs/scaffold.h"
+
+static int with_sprite, without_sprite;
+
+static void draw(const pf_transform *transform, const pf_sprite *sprite) {
+    EXPECT(transform->scale.x == 1);
+    ++*(sprite ? &with_sprite : &without_sprite);
+}
+
+static void query_plainly(pf_world *world) {
+#include "snippet-1.c"
+    EXPECT(with_sprite == 2 && without_sprite == 0);
+}
+
+static void query_with_filters(pf_world *world) {
+    with_sprite = 0;
+#include "snippet-2.c"
+    EXPECT(with_sprite == 1 && without_sprite == 1);
+}
+
+int main(void) {
+    pf_world *world = create_world(load_prefabs());
+    pf_object ship = spawn(world, "weapons/bullet"); /* with a Sprite and a Collider */
+    spawn(world, "weapons/turret");                  /* with a Sprite, and a child with neither */
+    query_plainly(world);
+    query_with_filters(world);
+
+#include "snippet-3.c"
+    check(pf_world_step(world, 2.25F));
+    EXPECT(number(world, ship, "Sprite.color.w") == 1);
+    check(pf_world_step(world, 0.25F));
+    EXPECT(number(world, ship, "Sprite.color.w") == 0);
+
+    check(pf_set(world, ship, PF_MOTION, &(pf_motion){.acceleration.x = 50, .drag = 1}));
+    for (int i = 0; i < 2000; i++)
+        check(pf_world_step(world, 0.01F));
+    printf("%.1f\n", number(world, ship, "Motion.velocity.x"));
+    finish(world);
+}
+
+/* Output:
+ * 49.5
+ */
