@@ -167,7 +167,7 @@ $(BUILD)/compile.flags: packages
 	@$(call record,$(COMPILE))
 
 $(BUILD)/link.flags: packages
-	@$(call record,$(LINK) $(LIBS) $(LIBRARY) $(COMMAND) $(SUPPORT))
+	@$(call record,$(LINK) $(SHARED_FLAGS) $(LIBS) $(LIBRARY) $(COMMAND) $(SUPPORT))
 
 $(LIBRARY) $(COMMAND): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
