@@ -42,6 +42,8 @@ SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SCRIPT_SUITES := $(patsubst %.py,$(BUILD)/%,$(wildcard tests/*/*_test.py))
 CODE := $(wildcard include/prefab/*.h $(addsuffix /*.[ch],src/* bench tests/* docs/examples))
 PEER_CODE := $(wildcard bench/peers/*pp)
+# Programs that a suite compiles, after it has written the files that they include.
+SUITE_CODE := $(wildcard tests/*/*/*.[ch])
 
 # pkg-config is asked at first use, when the packages are there, and only once.
 once = $(eval $(1) := $$(shell $(2)))$($(1))
@@ -117,13 +119,15 @@ $(BUILD)/bench/entt.o: $(PEER_CODE) bench/trial.h $(ENTT_HEADER) $(BUILD)/compil
 $(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(BUILD)/bench/entt.o $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(JSON_LIBS) -o $@
 
+RUN_SUITES = PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
+	PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
+	PREFAB_LINK=$(call quote,$(LINK)) \
+	PREFAB_LIBS=$(call quote,$(BUILD)/libprefab.a $(LIBS)) \
+	JOBS=$(JOBS) sh .ci/suites
+
 # After `run`, if both are asked for, so that the suites do not disturb its timing.
 test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,run)
-	@PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
-		PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
-		PREFAB_LINK=$(call quote,$(LINK)) \
-		PREFAB_LIBS=$(call quote,$(BUILD)/libprefab.a $(LIBS)) \
-		JOBS=$(JOBS) sh .ci/suites $(SCRIPT_SUITES) $(SUITES)
+	@$(RUN_SUITES) $(SCRIPT_SUITES) $(SUITES)
 
 .PHONY: soak coverage
 # The suite plays twelve runs of SOAK_STEPS: four sequences once, and two with each strategy.
@@ -140,16 +144,21 @@ coverage:
 	@sh .ci/coverage $(BUILD)/coverage $(PARTS)
 
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
-lint: packages
+TIDY_INCLUDED = $(CLANG_TIDY) --quiet --extra-arg=-fno-caret-diagnostics \
+	--config-file=$(call quote,$(abspath .clang-tidy)) --checks=-bugprone-suspicious-include
+TIDY_SUITES := $(BUILD)/tests/cli/header_test $(BUILD)/tests/docs/snippets_test
+lint: $(BUILD)/prefab $(TIDY_SUITES)
 	@$(PYTHON) -m flake8 --max-line-length 100 $(wildcard docs/examples/*.py tests/*/*.py)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --no-error-summary \
 		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py) tests/corpus/corpus.py
-	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE)
+	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE) $(SUITE_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
-		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) -fno-caret-diagnostics
+		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) $(SDL_FLAGS) \
+		-fno-caret-diagnostics
+	@PREFAB_TIDY=$(call quote,$(TIDY_INCLUDED)) CK_TIMEOUT_MULTIPLIER=10 $(RUN_SUITES) $(TIDY_SUITES)
 
 format:
-	@$(CLANG_FORMAT) -i $(CODE) $(PEER_CODE)
+	@$(CLANG_FORMAT) -i $(CODE) $(PEER_CODE) $(SUITE_CODE)
 
 clean:
 	rm -rf $(BUILD)
@@ -157,7 +166,7 @@ clean:
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
 	@sh .ci/packages $(if $(call asked,run test),install,check) build \
-		$(if $(call asked,test programs soak lint %_test),check) $(if $(call asked,test),c++ python locale) \
+		$(if $(call asked,test programs soak lint %_test),check) $(if $(call asked,test lint),c++ python locale) \
 		$(call asked,lint)
 
 # These two change only with their text, so that new flags and removed files cause a rebuild.

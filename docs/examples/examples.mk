@@ -13,7 +13,6 @@ EXAMPLE_COMPILE = $(filter-out -Isrc -I.,$(COMPILE))
 
 .PHONY: examples game game-packages
 test: examples
-lint: LANGUAGE += $(SDL_FLAGS)
 
 examples: $(EXAMPLES) | $(call asked,run)
 	@failed=0; \

@@ -24,21 +24,24 @@ static void destroy_folder(void) {
 }
 
 static void assert_quiet(command_result result) {
-    ck_assert_msg(result.status == 0 && !*result.errors, "%.3000s", result.errors);
+    ck_assert_msg(result.status == 0 && !*result.errors, "%.1500s%.1500s", result.output,
+                  result.errors);
     ck_assert_str_eq(result.output, "");
     command_free(&result);
 }
 
-/* The library's own link line brings in its sanitizers. */
+/* The library's own link line brings in its sanitizers. `make lint` sets PREFAB_TIDY. */
 static void build_and_run(const char *compiler, const char *program) {
     ck_assert_msg(getenv("PREFAB_LINK") && getenv("PREFAB_LIBS"),
                   "set PREFAB_LINK and PREFAB_LIBS, as `make test` does");
     char script[512];
     snprintf(script, sizeof script,
-             "%s -Wall -Wextra -pedantic -Werror -Iinclude -I\"$0\" -c tests/cli/header/%s.c "
+             "source=tests/cli/header/%s.c && "
+             "eval \"${PREFAB_TIDY:-:}\" '$source -- -std=c11 -Iinclude -I\"$0\"' && "
+             "%s -Wall -Wextra -pedantic -Werror -Iinclude -I\"$0\" -c $source "
              "-o \"$0/main.o\" && $PREFAB_LINK \"$0/main.o\" $PREFAB_LIBS -o \"$0/main\" && "
              "\"$0/main\"",
-             compiler, program);
+             program, compiler);
     assert_quiet(
         RUN_COMMAND_WITH((command_setup){.program = "/bin/sh"}, "-c", script, folder.path));
 }

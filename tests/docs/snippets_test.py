@@ -12,6 +12,7 @@ That folder looks like a built checkout, and starts with the files of tests/docs
   text     is a diagram or a formula. Any other language fails.
 
 A server listens on a port that the system picks, which then stands for the default one.
+`make lint` names clang-tidy in PREFAB_TIDY, and each scaffold then passes through that too.
 """
 import json
 import os
@@ -34,6 +35,7 @@ LINK = os.environ.get("PREFAB_LINK", "cc")
 LIBRARY, *LIBS = shlex.split(
     os.environ.get("PREFAB_LIBS", "build/libprefab.a -lmsgpackc -luv -lyaml -lm -pthread"))
 WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-unused-parameter -Werror"
+TIDY = os.environ.get("PREFAB_TIDY")
 DEFAULT_PORT = "7420"
 
 # The commands that are not run here, and why.
@@ -211,7 +213,10 @@ class Reader:
             f"tests/docs/{self.page.stem}/scaffold.c must include each C block of {self.page}")
         if source:
             folders = shlex.join(f"-I{CHECKOUT / name}" for name in ("tests", "docs"))
-            printed = self.succeed(f"cc -D_POSIX_C_SOURCE=200809L {folders} scaffold.c "
+            flags = f"-D_POSIX_C_SOURCE=200809L {folders}"
+            if TIDY:
+                self.succeed(f"{TIDY} scaffold.c -- -std=c11 -Iinclude {flags}", self.page)
+            printed = self.succeed(f"cc {flags} scaffold.c "
                                    "$(pkg-config --cflags --libs prefab) && ./a.out", self.page)
             expected = re.search(r"^/\* Output:\n((?: \* .*\n)*)", source, re.MULTILINE)
             self.test.assertEqual(printed, expected[1].replace(" * ", "") if expected else "")

@@ -42,7 +42,7 @@ static int check_spawned(pf_world *world, const prefab_types *types) {
 
 int main(void) {
     pf_store *store = pf_store_create(NULL);
-    prefab_types types;
+    static prefab_types types;
     EXPECT(prefab_register_types(store, &types) == PF_OK);
     pf_reflection *reflection = pf_reflection_open(store);
     const pf_field_info *both = &pf_reflection_type(reflection, types.Outer)->fields[10];

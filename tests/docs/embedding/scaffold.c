@@ -16,6 +16,7 @@ static bool start_level(pf_world *world) {
 }
 
 static void update(pf_world *world) {
+    (void)world;
     running = running && !started;
 }
 
