@@ -1,5 +1,6 @@
 /* The results as one page that needs no other file: charts in SVG, and every row in a table. */
 #include "bench/results.h"
+#include "text/escape.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,13 +38,15 @@ static double axis_place(axis range, double value) {
     return value > 0 ? (log10(value) - range.low) / (range.high - range.low) : 0;
 }
 
+static bool write_without_markup(void *page, const void *bytes, size_t size) {
+    const char *text = bytes;
+    for (size_t at = 0; at < size; at++)
+        fprintf(page, strchr("<>&\"'", text[at]) ? "&#%d;" : "%c", text[at]);
+    return true;
+}
+
 static void print_text(FILE *page, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            fprintf(page, "&#%d;", *text);
-        else
-            fputc((unsigned char)*text < ' ' ? '?' : *text, page);
-    }
+    pfi_escape_plain(pfi_text_of(text), "", (pf_sink){write_without_markup, page});
 }
 
 static void print_number(FILE *page, double number) {

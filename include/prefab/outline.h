@@ -15,8 +15,8 @@ PF_BEGIN_DECLARATIONS
  *
  * A reference is a path from the object that holds it, or with a leading "/" from that tree's
  * root. A child whose name is absent or shared has its position among its siblings after it, as
- * in "Gun[2]". Control characters are escaped. Beyond 32 levels, a line gives its depth in place
- * of more indentation, and a path starts with "...". */
+ * in "Gun[2]". Control characters, those of the text's direction too, are escaped. Beyond 32
+ * levels, a line gives its depth in place of more indentation, and a path starts with "...". */
 PF_API pf_status pf_write_outline(pf_world *world, const pf_object *roots, size_t count,
                                   pf_sink sink);
 

@@ -41,15 +41,6 @@ static inline bool pfi_text_is_word(pfi_text text, const char *word) {
     return true;
 }
 
-/* The length of the control character at `at`, which a terminal might obey; 0 for any other. The
- * last of its bytes is its code. */
-static inline size_t pfi_text_control(pfi_text text, size_t at) {
-    const unsigned char *bytes = (const unsigned char *)text.data + at;
-    if (bytes[0] == 0xC2)
-        return at + 1 < text.length && bytes[1] >= 0x80 && bytes[1] < 0xA0 ? 2 : 0;
-    return bytes[0] < ' ' || bytes[0] == 0x7F;
-}
-
 /* Not zero if any of the eight bytes is a NUL or beyond ASCII. */
 static inline uint64_t pfi_unusual_bytes(uint64_t word) {
     return (word | (word - 0x0101010101010101U)) & 0x8080808080808080U;

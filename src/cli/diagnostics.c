@@ -1,7 +1,7 @@
 /* Messages on standard error, and the command's exit statuses. */
 #include "cli/diagnostics.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -21,19 +21,16 @@ static bool use_colour(void) {
     return uv_guess_handle(fileno(stderr)) == UV_TTY;
 }
 
+static bool write_stream(void *stream, const void *bytes, size_t size) {
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
+pf_sink cli_sink(FILE *stream) {
+    return (pf_sink){write_stream, stream};
+}
+
 void cli_print_escaped(FILE *stream, const char *text) {
-    pfi_text all = pfi_text_of(text);
-    size_t start = 0;
-    for (size_t at = 0; at < all.length; at++) {
-        size_t control = pfi_text_control(all, at);
-        if (!control)
-            continue;
-        fwrite(text + start, 1, at - start, stream);
-        at += control - 1;
-        fprintf(stream, "\\x%02x", (unsigned char)text[at]);
-        start = at + 1;
-    }
-    fputs(text + start, stream);
+    pfi_escape_plain(pfi_text_of(text), "", cli_sink(stream));
 }
 
 static void print_problem(pf_severity severity, const pf_error *problem) {

@@ -24,7 +24,8 @@ int cli_fail_last_error(void);
 /* Also points to the --help of `subcommand`, which may be null. Gives CLI_BAD_USAGE. */
 CLI_PRINTF(2, 3) int cli_fail_usage(const char *subcommand, const char *format, ...);
 
-/* With control characters as \xNN: text from a file must not break a line or drive a terminal. */
+pf_sink cli_sink(FILE *stream);
+/* With controls as escapes: text from a file must not break a line or drive a terminal. */
 void cli_print_escaped(FILE *stream, const char *text);
 
 /* For a store: prints each problem as "file:line:column: error: ...". */

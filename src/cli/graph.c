@@ -1,15 +1,15 @@
 /* prefab graph: what each prefab depends on, as Graphviz DOT. */
-#include "base/text.h"
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
+#include "text/escape.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Graphviz refuses a string that runs for 16 KiB without a break. */
 #define LONGEST_RUN 4000
-/* Unicode has a picture of each control character. */
+/* Unicode has a picture of each control character of ASCII. */
 #define CONTROL_PICTURES 0x2400
 #define DELETE_PICTURE 0x2421
 
@@ -76,22 +76,21 @@ static int collect(graph *all, pf_store *store) {
  * a name that starts with '%' for one of its own. */
 static void print_name(const char *name) {
     putchar('"');
-    size_t run = 0;
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        if (++run > LONGEST_RUN / sizeof "&#9249;" && (*at & 0xC0) != 0x80) {
+    pfi_text text = pfi_text_of(name);
+    for (size_t at = 0, run = 0; at < text.length;) {
+        if (++run > LONGEST_RUN / sizeof "&#9249;") {
             fputs("\\\n", stdout);
             run = 0;
         }
-        if (pfi_text_control((pfi_text){(const char *)at, 2}, 0) == 2)
-            printf("&#%d;", *++at);
-        else if (*at < ' ' || *at == 0x7F)
-            printf("&#%d;", *at == 0x7F ? DELETE_PICTURE : CONTROL_PICTURES + *at);
-        else if (*at == '&' || (*at == '%' && at == (const unsigned char *)name))
-            printf("&#%d;", *at);
-        else if (*at == '"' || *at == '\\')
-            printf("\\%c", *at);
+        size_t start = at;
+        unsigned code = pfi_next_character(text, &at);
+        if (code < ' ' || code == 0x7F)
+            printf("&#%u;", code == 0x7F ? DELETE_PICTURE : CONTROL_PICTURES + code);
+        else if (pfi_is_control(code) || code == '&' || (code == '%' && start == 0))
+            printf("&#%u;", code);
         else
-            putchar(*at);
+            printf("%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)(at - start),
+                   name + start);
     }
     putchar('"');
 }

@@ -1,7 +1,7 @@
 /* The store that a subcommand reads, and the output that it writes. */
 #include "cli/io.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -36,13 +36,8 @@ static int fail_output(void) {
                     errno ? strerror(errno) : "");
 }
 
-static bool write_output(void *user, const void *bytes, size_t size) {
-    (void)user;
-    return fwrite(bytes, 1, size, stdout) == size;
-}
-
 pf_sink cli_output(void) {
-    return (pf_sink){write_output, NULL};
+    return cli_sink(stdout);
 }
 
 int cli_writer_status(pf_status status) {
@@ -58,17 +53,5 @@ int cli_finish_output(int status) {
 }
 
 void cli_print_json_string(const char *text) {
-    putchar('"');
-    pfi_text all = pfi_text_of(text);
-    for (size_t at = 0; at < all.length; at++) {
-        size_t control = pfi_text_control(all, at);
-        at += control == 2;
-        if (control)
-            printf("\\u%04x", (unsigned char)text[at]);
-        else if (text[at] == '"' || text[at] == '\\')
-            printf("\\%c", text[at]);
-        else
-            putchar(text[at]);
-    }
-    putchar('"');
+    pfi_escape_json(pfi_text_of(text), cli_output());
 }

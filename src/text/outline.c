@@ -1,16 +1,12 @@
 /* Writing objects as an indented outline. */
-#include "base/number.h"
 #include "store/store.h"
 #include "text/outline_index.h"
 #include "text/outline_origins.h"
-#include "types/scalar.h"
+#include "text/printer.h"
 #include "world/access.h"
 
-#include <inttypes.h>
-#include <prefab/containers.h>
 #include <prefab/outline.h>
 #include <prefab/spawn.h>
-#include <stdio.h>
 
 /* Indentation and paths stop growing here, or a deep chain's outline would be quadratic. */
 #define MAX_LEVELS 32
@@ -18,66 +14,25 @@
 typedef struct outline {
     pf_world *world;
     const pfi_heap *heap;
-    pf_sink sink;
-    pf_status status; /* after a failure, nothing more is written */
+    pfi_printer printer;
     pfi_outline_index index;
     const pfi_outline_row *row;  /* the object that is being written */
     pfi_outline_origins origins; /* with no blueprint, there are none */
     PFI_ARRAY(pf_type) types;
-    size_t used;
-    char buffer[4096];
 } outline;
 
-static void flush(outline *out) {
-    if (out->status == PF_OK && out->used > 0 &&
-        !out->sink.write(out->sink.user, out->buffer, out->used))
-        out->status = PFI_FAIL(PF_ERROR_IO, "the sink refused the outline");
-    out->used = 0;
-}
-
-static void put_byte(outline *out, char byte) {
-    if (out->used == sizeof out->buffer)
-        flush(out);
-    out->buffer[out->used++] = byte;
-}
-
 static void put(outline *out, const char *text) {
-    while (*text)
-        put_byte(out, *text++);
+    pfi_print(&out->printer, text);
 }
 
 static void put_count(outline *out, const char *before, uint64_t count, const char *after) {
-    char digits[PFI_NUMBER_SIZE];
-    snprintf(digits, sizeof digits, "%" PRIu64, count);
     put(out, before);
-    put(out, digits);
+    pfi_print_natural(&out->printer, count);
     put(out, after);
 }
 
-/* A backslash goes before each of `special`, and a control character becomes \xNN. */
-static void put_escaped(outline *out, pfi_text text, const char *special) {
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    for (size_t at = 0; at < text.length; at++) {
-        size_t control = pfi_text_control(text, at);
-        at += control == 2;
-        if (control) {
-            char escape[sizeof "\\xff"];
-            snprintf(escape, sizeof escape, "\\x%02x", bytes[at]);
-            put(out, escape);
-            continue;
-        }
-        if (strchr(special, text.data[at]))
-            put_byte(out, '\\');
-        put_byte(out, text.data[at]);
-    }
-}
-
-static void put_name(outline *out, const pfi_name *name) {
-    put_escaped(out, name->text, "\\");
-}
-
 static void put_label(outline *out, const pfi_outline_row *row, const char *special) {
-    put_escaped(out, row->name, special);
+    pfi_print_escaped(&out->printer, row->name, special);
     if (row->parent && (row->name_shared || row->name.length == 0))
         put_count(out, "[", row->position, "]");
 }
@@ -86,7 +41,7 @@ static void put_label(outline *out, const pfi_outline_row *row, const char *spec
 static void put_descent(outline *out, const pfi_outline_row *row, size_t count) {
     if (count > 1) {
         put_descent(out, row->parent, count - 1);
-        put_byte(out, '/');
+        put(out, "/");
     }
     if (count > 0)
         put_label(out, row, "/:.$=\\");
@@ -111,7 +66,7 @@ static void put_path(outline *out, const pfi_outline_row *target) {
         put(out, target->depth > MAX_LEVELS ? ".../" : "/");
         put_descent(out, target, target->depth > MAX_LEVELS ? MAX_LEVELS : target->depth);
     } else if (up + down == 0) {
-        put_byte(out, '.');
+        put(out, ".");
     } else {
         for (; up > 0; up--)
             put(out, up > 1 || down > 0 ? "../" : "..");
@@ -119,174 +74,24 @@ static void put_path(outline *out, const pfi_outline_row *target) {
     }
 }
 
-/* False if it has no live target. */
-static bool put_reference(outline *out, pf_object object) {
+static void put_reference(void *user, pf_object object, const pf_type *component) {
+    outline *out = user;
     if (!pf_alive(out->world, object)) {
         put(out, "null");
-        return false;
+        return;
     }
     const pfi_outline_row *target = pfi_outline_index_find(&out->index, object);
     if (target) {
         put_path(out, target);
     } else {
-        put(out, "<outside \"");
-        put_escaped(out, pfi_text_of(pf_name(out->world, object)), "\"\\");
-        put(out, "\">");
+        put(out, "<outside ");
+        pfi_print_string(&out->printer, pfi_text_of(pf_name(out->world, object)));
+        put(out, ">");
     }
-    return true;
-}
-
-static void put_component_reference(outline *out, const pf_component_ref *reference) {
-    const pfi_type *type = pfi_schema_type(out->heap->schema, reference->type);
-    if (put_reference(out, reference->object) && type) {
-        put_byte(out, ':');
-        put_name(out, &type->name);
-    }
-}
-
-static void put_string(outline *out, pf_string string) {
-    put_byte(out, '"');
-    put_escaped(out, pfi_string_view(string), "\"\\");
-    put_byte(out, '"');
-}
-
-static void put_number(outline *out, pf_value number, bool single) {
-    char text[PFI_NUMBER_SIZE];
-    if (number.kind == PF_VALUE_INT)
-        snprintf(text, sizeof text, "%" PRId64, number.as.integer);
-    else if (number.kind == PF_VALUE_UINT)
-        snprintf(text, sizeof text, "%" PRIu64, number.as.natural);
-    else if (single)
-        pfi_format_float((float)number.as.number, text);
-    else
-        pfi_format_double(number.as.number, text);
-    put(out, text);
-}
-
-static void put_enum(outline *out, const pfi_type *type, int32_t number) {
-    const pfi_enum_value *named = pfi_type_enum_numbered(type, number);
-    if (named)
-        put_name(out, &named->name);
-    else
-        put_number(out, pf_int(number), false);
-}
-
-static void put_value(outline *out, const pfi_type *type, const void *value);
-
-static void put_elements(outline *out, const pfi_type *element, const void *items, size_t count) {
-    put_byte(out, '[');
-    for (size_t i = 0; i < count; i++) {
-        put(out, i > 0 ? ", " : "");
-        put_value(out, element, (const uint8_t *)items + i * element->size);
-    }
-    put_byte(out, ']');
-}
-
-/* A container knows its own types, unless it is empty. */
-static void put_list(outline *out, const pf_list *list) {
-    put_elements(out, list->private_type, list->private_items, pf_list_count(list));
-}
-
-static void put_map(outline *out, const pf_map *map) {
-    put_byte(out, '{');
-    const char *separator = "";
-    for (pf_map_entry entry = {0}; pf_map_next(map, &entry); separator = ", ") {
-        put(out, separator);
-        put_value(out, map->private_type->key, entry.key);
-        put(out, ": ");
-        put_value(out, map->private_type->element, entry.value);
-    }
-    put_byte(out, '}');
-}
-
-static void put_struct(outline *out, const pfi_type *type, const void *value) {
-    put_byte(out, '{');
-    const char *separator = "";
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const pfi_field *field = &type->fields[i];
-        if (field->type->kind == PFI_KIND_OPAQUE)
-            continue;
-        put(out, separator);
-        put_name(out, &field->name);
-        put(out, ": ");
-        put_value(out, field->type, (const uint8_t *)value + field->offset);
-        separator = ", ";
-    }
-    put_byte(out, '}');
-}
-
-static void put_any(outline *out, const pf_any *any) {
-    switch (pf_any_kind_of(any)) {
-    case PF_ANY_NULL:
-        put(out, "null");
-        break;
-    case PF_ANY_BOOL:
-        put(out, any->private_as.boolean ? "true" : "false");
-        break;
-    case PF_ANY_INT:
-    case PF_ANY_UINT:
-    case PF_ANY_FLOAT:
-        put_number(out, pf_any_get(any), false);
-        break;
-    case PF_ANY_STRING:
-        put_string(out, any->private_as.string);
-        break;
-    case PF_ANY_REF:
-        put_reference(out, any->private_as.object);
-        break;
-    case PF_ANY_LIST:
-        put_list(out, pf_any_list(any));
-        break;
-    case PF_ANY_MAP:
-        put_map(out, pf_any_map(any));
-        break;
-    }
-}
-
-static void put_value(outline *out, const pfi_type *type, const void *value) {
-    switch (type->kind) {
-    case PFI_KIND_BOOL:
-        put(out, *(const uint8_t *)value ? "true" : "false");
-        break;
-    case PFI_KIND_INT:
-    case PFI_KIND_UINT:
-    case PFI_KIND_FLOAT:
-        put_number(out, pfi_number_read(type, value), type->size == sizeof(float));
-        break;
-    case PFI_KIND_VECTOR:
-    case PFI_KIND_ARRAY:
-        put_elements(out, type->element, value, type->count);
-        break;
-    case PFI_KIND_ENUM:
-        put_enum(out, type, *(const int32_t *)value);
-        break;
-    case PFI_KIND_POINTER:
-        put(out, *(void *const *)value ? "<pointer>" : "null");
-        break;
-    case PFI_KIND_OPAQUE:
-        break;
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
-        put_string(out, *(const pf_string *)value);
-        break;
-    case PFI_KIND_REF:
-        put_reference(out, *(const pf_object *)value);
-        break;
-    case PFI_KIND_COMPONENT_REF:
-        put_component_reference(out, value);
-        break;
-    case PFI_KIND_STRUCT:
-        put_struct(out, type, value);
-        break;
-    case PFI_KIND_LIST:
-        put_list(out, value);
-        break;
-    case PFI_KIND_MAP:
-        put_map(out, value);
-        break;
-    case PFI_KIND_ANY:
-        put_any(out, value);
-        break;
+    const pfi_type *type = component ? pfi_schema_type(out->heap->schema, *component) : NULL;
+    if (type) {
+        put(out, ":");
+        pfi_print_name(&out->printer, &type->name);
     }
 }
 
@@ -298,9 +103,9 @@ static void put_indent(outline *out, size_t levels) {
 static void put_subject(outline *out, const pf_override *override) {
     const pfi_type *type = pfi_schema_type(out->heap->schema, override->component);
     if (override->kind == PF_OVERRIDE_FIELD)
-        put_escaped(out, pfi_text_of(override->field), "");
+        pfi_print_escaped(&out->printer, pfi_text_of(override->field), "");
     else if (type)
-        put_name(out, &type->name);
+        pfi_print_name(&out->printer, &type->name);
     else
         put(out, override->kind == PF_OVERRIDE_NAME ? "name" : "active");
 }
@@ -325,11 +130,11 @@ static void put_overrides(outline *out, pf_type component, size_t levels) {
         put(out, verb_of(first));
         /* A pack holds many prefabs, so its name alone says too little. */
         if (!strstr(first->file, ".prefab.")) {
-            put_escaped(out, first->prefab->name, "");
+            pfi_print_escaped(&out->printer, first->prefab->name, "");
             put(out, " in ");
         }
-        put_escaped(out, pfi_text_of(first->file), "");
-        put_byte(out, '\n');
+        pfi_print_escaped(&out->printer, pfi_text_of(first->file), "");
+        put(out, "\n");
     }
 }
 
@@ -341,15 +146,13 @@ static pf_status put_components(outline *out, pf_object object, size_t levels) {
         const void *value = pf_get(out->world, object, out->types.items[i]);
         const pfi_type *type = pfi_schema_component(out->heap->schema, out->types.items[i]);
         if (!type)
-            return pf_last_error()->status;
+            return pfi_failure();
         put_indent(out, levels);
-        put_name(out, &type->name);
-        put(out, ": ");
-        put_struct(out, type, value);
-        put_byte(out, '\n');
+        pfi_print_member(&out->printer, &type->name, type, value);
+        put(out, "\n");
         put_overrides(out, type->id, levels + 1);
     }
-    return out->status;
+    return PF_OK;
 }
 
 static pf_status put_object(outline *out, const pfi_outline_row *row) {
@@ -363,8 +166,8 @@ static pf_status put_object(outline *out, const pfi_outline_row *row) {
         put_count(out, " (depth ", row->depth, ")");
     if (out->origins.base) {
         put(out, row->parent ? " (instance of " : " (variant of ");
-        put_escaped(out, out->origins.base->name, "");
-        put_byte(out, ')');
+        pfi_print_escaped(&out->printer, out->origins.base->name, "");
+        put(out, ")");
     }
     put(out, pf_active(out->world, row->object) ? "\n" : " (inactive)\n");
     put_overrides(out, 0, levels + 1);
@@ -373,7 +176,8 @@ static pf_status put_object(outline *out, const pfi_outline_row *row) {
 
 static pf_status put_tree(outline *out, pf_object root) {
     pf_status status = pfi_outline_index_build(&out->index, out->world, root);
-    for (const pfi_outline_row *row = out->index.root; row && status == PF_OK; row = row->next)
+    for (const pfi_outline_row *row = out->index.root;
+         row && status == PF_OK && !out->printer.refused; row = row->next)
         status = put_object(out, row);
     pfi_outline_index_clear(&out->index);
     return status;
@@ -382,28 +186,23 @@ static pf_status put_tree(outline *out, pf_object root) {
 /* With a blueprint, the one root is a fresh instance of it. */
 static pf_status write_trees(pf_world *world, const pf_object *roots, size_t count,
                              const pf_blueprint *blueprint, pf_sink sink) {
-    outline out = {.world = world, .heap = pfi_world_heap(world), .sink = sink};
+    outline out = {.world = world,
+                   .heap = pfi_world_heap(world),
+                   .printer = {.sink = sink, .print_reference = put_reference, .user = &out}};
     out.index.arena.allocator = out.origins.allocator = out.heap->allocator;
     out.origins.blueprint = blueprint;
-    for (size_t i = 0; i < count && out.status == PF_OK; i++) {
+    pf_status status = PF_OK;
+    for (size_t i = 0; i < count && status == PF_OK && !out.printer.refused; i++) {
         put(&out, i > 0 ? "\n" : "");
-        out.status = put_tree(&out, roots[i]);
+        status = put_tree(&out, roots[i]);
     }
-    flush(&out);
     pfi_outline_origins_free(&out.origins);
     PFI_ARRAY_FREE(out.heap->allocator, &out.types);
-    return out.status;
+    return status == PF_OK ? pfi_print_finish(&out.printer) : status;
 }
 
 pf_status pf_write_outline(pf_world *world, const pf_object *roots, size_t count, pf_sink sink) {
-    if (!world)
-        return PFI_FAIL_NULL("world");
-    if (!roots && count > 0)
-        return PFI_FAIL_NULL("roots");
-    if (!sink.write)
-        return PFI_FAIL_NULL("the sink's write function");
-    for (size_t i = 0; i < count; i++)
-        PFI_TRY(pfi_world_check(world, roots[i]));
+    PFI_TRY(pfi_print_check(world, roots, count, sink));
     return write_trees(world, roots, count, NULL, sink);
 }
 
@@ -414,14 +213,12 @@ static pf_status try_prefab(pf_prefab *prefab, pf_sink sink, bool *done) {
     pf_blueprint *blueprint = pf_blueprint_open(prefab);
     pf_world *world = blueprint ? pf_world_create(prefab->store, NULL) : NULL;
     pf_object root;
-    pf_status status =
-        world ? pf_instantiate_many(world, prefab, 1, &root, NULL) : pf_last_error()->status;
+    pf_status status = world ? pf_instantiate_many(world, prefab, 1, &root, NULL) : pfi_failure();
     *done = status != PF_OK || atomic_load(&registry->epoch) == epoch;
     if (world && status == PF_OK && *done)
         status = write_trees(world, &root, 1, blueprint, sink);
     pf_world_destroy(world);
-    if (blueprint)
-        pf_blueprint_close(blueprint);
+    pf_blueprint_close(blueprint);
     return status;
 }
 

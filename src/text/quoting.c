@@ -1,31 +1,21 @@
 /* Telling which text needs quotes in YAML, and quoting it. */
 #include "text/quoting.h"
 
+#include "text/escape.h"
+
 #include <stdio.h>
 
 #define ESCAPE_SIZE 8
 
-/* Moves `at` past the character. */
-static uint32_t next_character(pfi_text text, size_t *at) {
-    uint8_t first = (uint8_t)text.data[(*at)++];
-    unsigned following = first < 0x80 ? 0 : first < 0xE0 ? 1 : first < 0xF0 ? 2 : 3;
-    uint32_t code = following ? first & (0x3FU >> following) : first;
-    for (; following > 0; following--)
-        code = code << 6 | ((uint8_t)text.data[(*at)++] & 0x3FU);
-    return code;
-}
-
-/* What YAML forbids or takes for a line's end, and what would mislead the eye: a no-break or
- * zero-width space, and the marks that reverse the text around them. */
+/* Besides controls: what YAML forbids, and spaces that would mislead the eye. */
 static bool needs_escape(uint32_t code) {
-    return code < ' ' || (code >= 0x7F && code <= 0xA0) || code == 0x200B ||
-           (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ||
-           code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
+    return pfi_is_control(code) || code == 0xA0 || code == 0x200B || code == 0xFEFF ||
+           code == 0xFFFE || code == 0xFFFF;
 }
 
 static bool has_escapes(pfi_text text) {
     for (size_t at = 0; at < text.length;)
-        if (needs_escape(next_character(text, &at)))
+        if (needs_escape(pfi_next_character(text, &at)))
             return true;
     return false;
 }
@@ -109,7 +99,7 @@ size_t pfi_quoted_width(pfi_text text, pfi_quoting quoting) {
         return width + pfi_text_columns(text);
     for (size_t at = 0; at < text.length;) {
         char escaped[ESCAPE_SIZE];
-        size_t length = escape(next_character(text, &at), escaped);
+        size_t length = escape(pfi_next_character(text, &at), escaped);
         width += length ? length : 1;
     }
     return width;
@@ -121,7 +111,7 @@ void pfi_write_quoted(pfi_writer *writer, pfi_text text) {
     for (size_t at = 0; at < text.length;) {
         char escaped[ESCAPE_SIZE];
         size_t start = at;
-        uint32_t code = next_character(text, &at);
+        uint32_t code = pfi_next_character(text, &at);
         size_t length = single ? 0 : escape(code, escaped);
         pfi_write_raw(writer, length ? escaped : text.data + start, length ? length : at - start);
     }
@@ -133,7 +123,7 @@ bool pfi_text_suits_block(pfi_text text) {
         text.length--;
     uint32_t before = '\n';
     for (size_t at = 0; at < text.length;) {
-        uint32_t code = next_character(text, &at);
+        uint32_t code = pfi_next_character(text, &at);
         if (code == '\n' ? before == ' ' : needs_escape(code))
             return false;
         before = code;

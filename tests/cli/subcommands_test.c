@@ -64,7 +64,7 @@ START_TEST(list_sorts_names_and_counts_objects) {
     assert_prints(RUN("list", "--json", "--store", "empty"), "[]\n");
     folder_write(&folder, "odd/a\"\tb.prefab.yaml", "{}");
     assert_prints(RUN("list", "--store=odd"), "a\"\\x09b\n");
-    assert_prints_part(RUN("list", "--store=odd", "--json"), "\"a\\\"\\u0009b\"");
+    assert_prints_part(RUN("list", "--store=odd", "--json"), "\"a\\\"\\tb\"");
 }
 END_TEST
 
