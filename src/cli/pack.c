@@ -25,13 +25,24 @@ static int compile_all(pf_store *store, const char *output) {
                     broken == 1 ? "prefab does" : "prefabs do", output);
 }
 
+typedef struct packing {
+    pf_store *store;
+    pf_pack_desc desc;
+} packing;
+
+static pf_status write_pack(void *user, pf_sink sink) {
+    const packing *job = user;
+    return pf_store_write_pack(job->store, sink, &job->desc);
+}
+
+/* As with a compiler's -o, a folder that is missing is a mistake, and is not made. */
 static int pack(cli_words layers, const char *output, bool merge) {
     pf_store *store = cli_load_layers(layers);
     if (!store)
         return CLI_BAD_INPUT;
     int status = compile_all(store, output);
     if (status == CLI_SUCCESS &&
-        pf_store_write_pack_file(store, output, &(pf_pack_desc){.patch = !merge}) != PF_OK)
+        pf_write_file(output, write_pack, &(packing){store, {.patch = !merge}}, NULL) != PF_OK)
         status = cli_fail_last_error();
     pf_store_destroy(store);
     return status;

@@ -14,6 +14,11 @@
 #define NAME_ATTEMPTS 100
 #define PERMISSION_BITS 0777
 
+typedef struct made_folder {
+    const char *path;
+    struct made_folder *earlier;
+} made_folder;
+
 /* Below, an `int` result is libuv's code. */
 typedef struct file_writing {
     pfi_arena arena;
@@ -26,7 +31,8 @@ typedef struct file_writing {
     uv_file file;
     char *buffer;
     size_t buffered;
-    int code; /* of the first write that failed */
+    int code;          /* of the first write that failed */
+    made_folder *made; /* the latest first */
 } file_writing;
 
 static int ended(uv_fs_t *request, int code) {
@@ -52,23 +58,32 @@ static int flush_folder(char *path, size_t length) {
     return impossible ? 0 : code;
 }
 
-static pf_status make_folders(pfi_arena *arena, const char *path) {
-    char *folder = pfi_arena_duplicate(arena, path, strlen(path));
-    if (!folder)
-        return PF_ERROR_MEMORY;
-    size_t parent_length = folder[0] == '/';
-    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+static pf_status make_folders(file_writing *writing) {
+    const char *path = writing->path;
+    size_t parent_length = path[0] == '/';
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         uv_fs_t request;
-        *slash = '\0';
+        made_folder *made = pfi_arena_allocate(&writing->arena, 1, sizeof *made);
+        char *folder = pfi_arena_duplicate(&writing->arena, path, (size_t)(slash - path));
+        if (!made || !folder)
+            return PF_ERROR_MEMORY;
         int code = ended(&request, uv_fs_mkdir(NULL, &request, folder, PERMISSION_BITS, NULL));
-        if (code == 0)
+        if (code == 0) {
+            *made = (made_folder){folder, writing->made};
+            writing->made = made;
             code = flush_folder(folder, parent_length);
+        }
         if (code < 0 && code != UV_EEXIST)
             return pfi_fail_file(code, "make the folder", folder);
-        *slash = '/';
-        parent_length = (size_t)(slash - folder) + 1;
+        parent_length = (size_t)(slash - path) + 1;
     }
     return PF_OK;
+}
+
+/* One that has come to hold anything stays. */
+static void remove_folders(const made_folder *made) {
+    for (uv_fs_t request; made; made = made->earlier)
+        (void)ended(&request, uv_fs_rmdir(NULL, &request, made->path, NULL));
 }
 
 /* A rename would put a file in the place of a device, a pipe or a link, so those are seen to. */
@@ -79,7 +94,7 @@ static pf_status find_target(file_writing *writing) {
     if (code == 0 && S_ISLNK(request.statbuf.st_mode)) {
         writing->target = pfi_real_path(&writing->arena, path);
         if (!writing->target)
-            return pf_last_error()->status;
+            return pfi_failure();
         code = ended(&request, uv_fs_stat(NULL, &request, writing->target, NULL));
     }
     if (code < 0 && code != UV_ENOENT)
@@ -193,9 +208,11 @@ pf_status pf_write_file(const char *path, pf_file_content content, void *user,
         return PFI_FAIL(PF_ERROR_ARGUMENT, "an allocator needs both its functions, or neither");
     pf_allocator allocator = pfi_allocator_or_default(given.allocator);
     file_writing writing = {.arena = {.allocator = &allocator}, .path = path};
-    pf_status status = given.make_folders ? make_folders(&writing.arena, path) : PF_OK;
+    pf_status status = given.make_folders ? make_folders(&writing) : PF_OK;
     if (status == PF_OK)
         status = write_file(&writing, content, user);
+    if (status != PF_OK)
+        remove_folders(writing.made);
     pfi_arena_free(&writing.arena);
     return status;
 }

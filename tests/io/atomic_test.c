@@ -127,6 +127,21 @@ START_TEST(folders_are_made_only_when_asked_for) {
 }
 END_TEST
 
+START_TEST(a_failure_removes_the_folders_that_it_made_and_no_others) {
+    ck_assert_int_eq(mkdir(path_of("empty"), 0700), 0);
+    test_allocator memory = {0};
+    pf_file_desc desc = {test_allocator_use(&memory), .make_folders = true};
+    for (pf_status status = PF_ERROR_MEMORY; status != PF_OK;) {
+        assert_entries(2);
+        ck_assert_int_ne(access(path_of("empty/c"), F_OK), 0);
+        memory = (test_allocator){.fail_at = memory.fail_at + 1};
+        status = write_text("a/b/../../empty/c/file", "new", &desc);
+    }
+    ck_assert_uint_gt(memory.fail_at, 2);
+    assert_file("empty/c/file", "new");
+}
+END_TEST
+
 START_TEST(a_link_is_followed_and_only_regular_files_are_replaced) {
     struct stat status;
     ck_assert_int_eq(symlink("file", path_of("link")), 0);
@@ -150,5 +165,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_write_that_fails_leaves_the_old_file, 0, 2);
     tcase_add_test(tests, a_lack_of_memory_leaves_the_old_file);
     tcase_add_test(tests, folders_are_made_only_when_asked_for);
+    tcase_add_test(tests, a_failure_removes_the_folders_that_it_made_and_no_others);
     tcase_add_test(tests, a_link_is_followed_and_only_regular_files_are_replaced);
 }

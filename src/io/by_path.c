@@ -1,0 +1,60 @@
+/* Writing packs and saves to a path, and restoring a save from one. */
+#include "io/files.h"
+#include "store/store.h"
+#include "world/world.h"
+
+#include <prefab/file.h>
+#include <prefab/pack.h>
+#include <prefab/save.h>
+
+/* A store with a pf_pack_desc, or a world with a pf_save_desc. */
+typedef struct request {
+    void *subject;
+    const void *desc;
+} request;
+
+static pf_status write_pack(void *user, pf_sink sink) {
+    const request *asked = user;
+    return pf_store_write_pack(asked->subject, sink, asked->desc);
+}
+
+static pf_status write_save(void *user, pf_sink sink) {
+    const request *asked = user;
+    return pf_world_save(asked->subject, sink, asked->desc);
+}
+
+static pf_status write_file(const char *path, pf_file_content content, request asked,
+                            const pf_allocator *allocator) {
+    return pf_write_file(path, content, &asked,
+                         &(pf_file_desc){.allocator = *allocator, .make_folders = true});
+}
+
+pf_status pf_store_write_pack_file(pf_store *store, const char *path, const pf_pack_desc *desc) {
+    if (!store)
+        return PFI_FAIL_NULL("store");
+    return write_file(path, write_pack, (request){store, desc}, &store->registry.allocator);
+}
+
+pf_status pf_world_save_file(pf_world *world, const char *path, const pf_save_desc *desc) {
+    PFI_TRY(pfi_world_check_given(world));
+    return write_file(path, write_save, (request){world, desc}, world->allocator);
+}
+
+pf_restored *pf_world_restore_file(pf_world *world, const char *path,
+                                   const pf_restore_desc *desc) {
+    if (pfi_world_check_given(world) != PF_OK)
+        return NULL;
+    if (!path) {
+        (void)PFI_FAIL_NULL("path");
+        return NULL;
+    }
+    pfi_arena arena = {.allocator = world->allocator};
+    pfi_text content;
+    pf_restored *restored = NULL;
+    if (pfi_read_file(&arena, path, pf_world_store(world)->limits.file_size, &content) == PF_OK)
+        restored = pf_world_restore(world, content.data, content.length, desc);
+    if (!restored)
+        pfi_error_place((pfi_place){.file = path});
+    pfi_arena_free(&arena);
+    return restored;
+}
