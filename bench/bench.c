@@ -9,10 +9,8 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <uv.h>
 
 #define DEFAULT_OBJECTS 5000
@@ -180,20 +178,23 @@ static bool run_suites(bench *self, const char *chosen, const char *store,
     return measured;
 }
 
-/* Without results, only finds out whether it could. */
-static bool write_page(const bench_results *results, const char *path) {
-    bool existed = access(path, F_OK) == 0;
-    FILE *page = fopen(path, results ? "w" : "a");
-    if (page && results)
+static pf_status write_page(void *results, pf_sink sink) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *page = open_memstream(&text, &size);
+    if (page)
         bench_write_html(results, page);
-    bool written = page && !ferror(page);
-    if (page && fclose(page) != 0)
-        written = false;
-    if (!written)
-        cli_fail("cannot write %s: %s", path, strerror(errno));
-    if (page && !results && !existed)
-        remove(path);
-    return written;
+    bool made = page && !ferror(page);
+    made = page && fclose(page) == 0 && made;
+    bool taken = made && sink.write(sink.user, text, size);
+    free(text);
+    return taken ? PF_OK : made ? PF_ERROR_IO : pf_fail(PF_ERROR_MEMORY, "out of memory");
+}
+
+static pf_status abandon_page(void *user, pf_sink sink) {
+    (void)user;
+    (void)sink;
+    return PF_ERROR_CANCELLED;
 }
 
 int bench_main(int argc, char **argv) {
@@ -233,8 +234,8 @@ int bench_main(int argc, char **argv) {
                         MOST_OBJECTS);
 
     /* A wrong path is better found now, but an old page is lost only once there is a new one. */
-    if (html && !write_page(NULL, html))
-        return CLI_BAD_INPUT;
+    if (html && pf_write_file(html, abandon_page, NULL, NULL) != PF_ERROR_CANCELLED)
+        return cli_fail_last_error();
 
     describe_machine(self.results.machine, sizeof self.results.machine);
     bool measured = run_suites(&self, suite, store, &arguments);
@@ -243,8 +244,8 @@ int bench_main(int argc, char **argv) {
         status = cli_fail_last_error();
     else
         (json ? bench_print_json : bench_print_table)(&self.results);
-    if (measured && html && !write_page(&self.results, html))
-        status = CLI_BAD_INPUT;
+    if (measured && html && pf_write_file(html, write_page, &self.results, NULL) != PF_OK)
+        status = cli_fail_last_error();
     free(self.results.rows);
     free(self.results.footprints);
     return status;

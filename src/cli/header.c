@@ -3,26 +3,17 @@
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
+#include "io/atomic.h"
 
 #include <stdlib.h>
 
-typedef struct header_file {
-    char *text;
-    size_t size;
-} header_file;
-
-static pf_status give_text(void *user, pf_sink sink) {
-    const header_file *file = user;
-    return sink.write(sink.user, file->text, file->size) ? PF_OK : PF_ERROR_IO;
-}
-
-static int deliver(header_file *file, const char *path) {
-    if (!file->text)
+static int deliver(pfi_text text, const char *path) {
+    if (!text.data)
         return cli_fail("out of memory");
-    if (!path)
-        return cli_writer_status(give_text(file, cli_output()));
-    return pf_write_file(path, give_text, file, NULL) == PF_OK ? CLI_SUCCESS
-                                                               : cli_fail_last_error();
+    if (path)
+        return pfi_write_bytes(path, text, NULL) == PF_OK ? CLI_SUCCESS : cli_fail_last_error();
+    return cli_writer_status(
+        fwrite(text.data, 1, text.length, stdout) == text.length ? PF_OK : PF_ERROR_IO);
 }
 
 static int write_header(const pf_store *store, const char *prefix, const char *path) {
@@ -30,11 +21,10 @@ static int write_header(const pf_store *store, const char *prefix, const char *p
     if (!reflection)
         return cli_fail_last_error();
     header_plan plan;
-    header_file file = {0};
-    if (header_plan_make(&plan, reflection, prefix))
-        file.text = header_code(&plan, &file.size);
-    int status = deliver(&file, path);
-    free(file.text);
+    size_t size = 0;
+    char *text = header_plan_make(&plan, reflection, prefix) ? header_code(&plan, &size) : NULL;
+    int status = deliver((pfi_text){text, size}, path);
+    free(text);
     header_plan_free(&plan);
     pf_reflection_close(reflection);
     return status;

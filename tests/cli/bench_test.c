@@ -69,7 +69,7 @@ START_TEST(bad_input_is_refused_before_anything_is_timed) {
         {"--objects", "0", "--objects", 2},
         {"--objects", "99999999999", "limit", 1},
         {"--case", "churn", "churned", 2},
-        {"--html", "no/such/folder.html", "cannot write no/such/folder.html", 1},
+        {"--html", "no/such/folder.html", "cannot write 'no/such/folder.html'", 1},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         command_result result = RUN_COMMAND("bench", cases[i].first, cases[i].second);

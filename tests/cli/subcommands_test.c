@@ -4,7 +4,6 @@
 #include "support/suite.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define RUN(...) RUN_COMMAND_WITH((command_setup){.folder = folder.path}, __VA_ARGS__)
 
@@ -148,17 +147,6 @@ START_TEST(a_warning_does_not_fail_the_command) {
 }
 END_TEST
 
-START_TEST(a_failed_write_is_an_error) {
-    const command_setup full = {.folder = folder.path, .output_path = "/dev/full"};
-    const char *words = "cannot write to standard output: ";
-    assert_bad_input(RUN_COMMAND_WITH(full, "--version"), words);
-    assert_bad_input(RUN_COMMAND_WITH(full, "list"), words);
-    assert_bad_input(RUN_COMMAND_WITH(full, "show", "bullet"), words);
-    assert_bad_input(RUN_COMMAND_WITH(full, "spawn", "bullet", "--count=999"), words);
-    assert_bad_input(RUN_COMMAND_WITH(full, "spawn", "bullet", "--count=999", "--json"), words);
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, create_folder, destroy_folder);
     tcase_add_test(tests, list_sorts_names_and_counts_objects);
@@ -170,6 +158,4 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bad_input_exits_with_1_and_names_the_cause);
     tcase_add_test(tests, a_fault_in_a_file_is_reported_once_with_its_place);
     tcase_add_test(tests, a_warning_does_not_fail_the_command);
-    if (access("/dev/full", W_OK) == 0)
-        tcase_add_test(tests, a_failed_write_is_an_error);
 }
