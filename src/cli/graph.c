@@ -59,11 +59,11 @@ static void add_edge(void *user, const pf_dependency *dependency) {
 }
 
 static int collect(graph *all, pf_store *store) {
-    all->prefab_count = pf_store_prefabs(store, NULL, 0);
-    all->prefabs = (pf_prefab **)calloc(all->prefab_count + 1, sizeof(pf_prefab *));
-    if (!all->prefabs || !make_room(all))
+    all->prefabs = cli_prefabs(store, &all->prefab_count);
+    if (!all->prefabs)
+        return CLI_BAD_INPUT;
+    if (!make_room(all))
         return cli_fail("out of memory");
-    pf_store_prefabs(store, all->prefabs, all->prefab_count);
     for (size_t i = 0; i < all->prefab_count; i++) {
         all->current = pf_prefab_name(all->prefabs[i]);
         if (pf_prefab_dependencies(all->prefabs[i], add_edge, all) != PF_OK)

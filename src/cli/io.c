@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 pf_store *cli_load_store(const char *path) {
@@ -26,6 +27,16 @@ pf_store *cli_load_layers(cli_words paths) {
         }
     }
     return store;
+}
+
+pf_prefab **cli_prefabs(pf_store *store, size_t *count) {
+    *count = pf_store_prefabs(store, NULL, 0);
+    pf_prefab **prefabs = (pf_prefab **)calloc(*count + 1, sizeof(pf_prefab *));
+    if (prefabs)
+        pf_store_prefabs(store, prefabs, *count);
+    else
+        cli_fail("out of memory");
+    return prefabs;
 }
 
 /* A reader that has stopped listening, such as `head`, needs no message. */

@@ -8,6 +8,8 @@
 pf_store *cli_load_store(const char *path);
 /* The same for several, lowest first; none is the default. */
 pf_store *cli_load_layers(cli_words paths);
+/* The store's prefabs, sorted by name, for the caller to free. Null after printing why not. */
+pf_prefab **cli_prefabs(pf_store *store, size_t *count);
 
 /* Standard output. A subcommand need not check its writes there, by this or by stdio. */
 pf_sink cli_output(void);

@@ -48,11 +48,10 @@ static int print_json(pf_prefab *const *prefabs, size_t count) {
 }
 
 static int list(pf_store *store, bool json) {
-    size_t count = pf_store_prefabs(store, NULL, 0);
-    pf_prefab **prefabs = (pf_prefab **)calloc(count + 1, sizeof(pf_prefab *));
+    size_t count;
+    pf_prefab **prefabs = cli_prefabs(store, &count);
     if (!prefabs)
-        return cli_fail("out of memory");
-    pf_store_prefabs(store, prefabs, count);
+        return CLI_BAD_INPUT;
     int status = json ? print_json(prefabs, count) : print_names(prefabs, count);
     free((void *)prefabs);
     return status;

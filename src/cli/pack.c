@@ -7,11 +7,10 @@
 
 /* Those of every layer, since a patch can break what lies below it. */
 static int compile_all(pf_store *store, const char *output) {
-    size_t count = pf_store_prefabs(store, NULL, 0), broken = 0;
-    pf_prefab **prefabs = (pf_prefab **)calloc(count + 1, sizeof(pf_prefab *));
+    size_t count, broken = 0;
+    pf_prefab **prefabs = cli_prefabs(store, &count);
     if (!prefabs)
-        return cli_fail("out of memory");
-    pf_store_prefabs(store, prefabs, count);
+        return CLI_BAD_INPUT;
     for (size_t i = 0; i < count; i++) {
         if (pf_prefab_prepare(prefabs[i]) != PF_OK) {
             cli_fail_last_error();

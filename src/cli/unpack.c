@@ -129,14 +129,28 @@ static int unpack(plan *all, pf_store *store, pf_prefab *const *prefabs, size_t 
     return status;
 }
 
+static int run(cli_words layers, plan *all) {
+    pf_store *store = cli_load_layers(layers);
+    size_t count = 0;
+    pf_prefab **prefabs = store ? cli_prefabs(store, &count) : NULL;
+    int status = CLI_BAD_INPUT;
+    if (prefabs) {
+        all->files = calloc(count + 1, sizeof *all->files);
+        status = all->files ? unpack(all, store, prefabs, count) : cli_fail("out of memory");
+    }
+    free(all->files);
+    free((void *)prefabs);
+    pf_store_destroy(store);
+    return status;
+}
+
 int unpack_main(int argc, char **argv) {
     cli_words layers = {0};
-    const char *folder = NULL;
-    bool force = false;
+    plan all = {0};
     const cli_option options[] = {
         CLI_LAYERS_OPTION(&layers),
-        {"-o", "DIR", "the folder to write into", .text = &folder},
-        {"--force", NULL, "replace files that exist and are different", .flag = &force},
+        {"-o", "DIR", "the folder to write into", .text = &all.folder},
+        {"--force", NULL, "replace files that exist and are different", .flag = &all.force},
     };
     const cli_syntax syntax = {
         .summary = "Writes the store's prefabs and types as a folder of YAML files.",
@@ -144,25 +158,11 @@ int unpack_main(int argc, char **argv) {
         .option_count = CLI_COUNT_OF(options),
     };
     cli_arguments arguments;
-    bool parsed = cli_parse(argc, argv, &syntax, &arguments);
-    pf_store *store = parsed && folder && *folder ? cli_load_layers(layers) : NULL;
+    if (cli_parse(argc, argv, &syntax, &arguments))
+        arguments.status =
+            all.folder && *all.folder
+                ? run(layers, &all)
+                : cli_fail_usage(argv[0], "give the folder to write into, as -o DIR");
     cli_words_free(&layers);
-    if (!parsed)
-        return arguments.status;
-    if (!folder || !*folder)
-        return cli_fail_usage(argv[0], "give the folder to write into, as -o DIR");
-    if (!store)
-        return CLI_BAD_INPUT;
-
-    size_t count = pf_store_prefabs(store, NULL, 0);
-    pf_prefab **prefabs = (pf_prefab **)calloc(count + 1, sizeof(pf_prefab *));
-    plan all = {folder, force, calloc(count + 1, sizeof *all.files), 0};
-    if (prefabs)
-        pf_store_prefabs(store, prefabs, count);
-    int status =
-        prefabs && all.files ? unpack(&all, store, prefabs, count) : cli_fail("out of memory");
-    free(all.files);
-    free((void *)prefabs);
-    pf_store_destroy(store);
-    return status;
+    return arguments.status;
 }

@@ -147,7 +147,7 @@ pf_status pf_check(const char *const *paths, size_t path_count, const pf_check_d
     scratch.log = (pf_log){hear, &check};
     pf_store *store = pf_store_create(&scratch);
     if (!store)
-        return pf_last_error()->status;
+        return pfi_failure();
 
     pf_status status = register_types(&given, store);
     account_for(&check, status);

@@ -53,6 +53,15 @@ char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name) {
     return path;
 }
 
+bool pfi_path_lies_in(const char *path, const char *folder) {
+    size_t length = folder[1] ? strlen(folder) : 0;
+    return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
+}
+
+bool pfi_same_path(const void *item, const void *path) {
+    return strcmp(item, path) == 0;
+}
+
 pfi_path_kind pfi_path_kind_of(const char *path) {
     uv_fs_t request;
     int code = uv_fs_stat(NULL, &request, path, NULL);

@@ -23,6 +23,11 @@ pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, siz
 /* With one slash between them; or null and an error. */
 char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name);
 
+/* Whether a real path is that real folder, or below it. */
+bool pfi_path_lies_in(const char *path, const char *folder);
+/* For a table of paths. */
+bool pfi_same_path(const void *item, const void *path);
+
 typedef enum pfi_path_kind {
     PFI_PATH_ABSENT,
     PFI_PATH_FOLDER,

@@ -82,12 +82,6 @@ static int ask_if_folder(const char *path, bool *is_folder) {
     return code;
 }
 
-static bool lies_in(const char *path, const char *folder) {
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 &&
-           (path[length] == '\0' || path[length] == '/' || folder[length - 1] == '/');
-}
-
 static void warn_of_link(const walker *walk, const char *path, const char *why) {
     pfi_warn(walk->faults->log, PF_ERROR_CYCLE,
              (pfi_place){path + walk->folder->base.length, 0, 0},
@@ -111,18 +105,14 @@ static pf_status add_entry(walker *walk, subfolder parent, const uv_dirent_t *en
         return PF_ERROR_MEMORY;
     child.real_path = entry->type == UV_DIRENT_DIR ? unlinked : pfi_real_path(arena, child.path);
     if (!child.real_path)
-        return pf_last_error()->status;
+        return pfi_failure();
     if (strcmp(child.real_path, unlinked) == 0)
         return PFI_PUSH(walk->allocator, &walk->real, child);
-    if (!lies_in(parent.real_path, child.real_path) &&
-        !lies_in(walk->folder->real_path, child.real_path))
+    if (!pfi_path_lies_in(parent.real_path, child.real_path) &&
+        !pfi_path_lies_in(walk->folder->real_path, child.real_path))
         return PFI_PUSH(walk->allocator, &walk->linked, child);
     warn_of_link(walk, child.path, "contains it");
     return PF_OK;
-}
-
-static bool path_matches(const void *item, const void *path) {
-    return strcmp(item, path) == 0;
 }
 
 static void report_failure(const walker *walk) {
@@ -132,7 +122,7 @@ static void report_failure(const walker *walk) {
 
 static void visit(walker *walk, subfolder at) {
     uint64_t hash = pfi_hash_bytes(at.real_path, strlen(at.real_path));
-    if (pfi_table_find(&walk->visited, hash, path_matches, at.real_path)) {
+    if (pfi_table_find(&walk->visited, hash, pfi_same_path, at.real_path)) {
         warn_of_link(walk, at.path, "is loaded under another name");
         return;
     }

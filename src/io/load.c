@@ -317,16 +317,11 @@ static pf_status check_arguments(const pf_store *store, const char *path) {
 }
 
 /* It takes over memory, since nothing may fail after the commit. */
-static void fill_result(pfi_load_result *result, loader *load, pf_status status) {
-    pfi_folder *folder = &load->folder;
+static void fill_result(pfi_load_result *result, const loader *load, pf_status status) {
     result->changed = load->task.changed;
     result->prefabs.items = load->task.prefabs.items;
     result->prefabs.count = status == PF_OK ? load->task.prefabs.count : 0;
-    result->folders.items = folder->visited.items;
-    result->folders.count = folder->visited.count;
-    result->arena = folder->arena;
-    folder->visited.items = NULL;
-    folder->arena = (pfi_arena){.allocator = result->arena.allocator};
+    result->allocator = load->options.allocator;
 }
 
 static pf_status load_path(pf_store *store, const char *path, const pfi_load_options *options,
@@ -366,9 +361,7 @@ pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *op
 }
 
 void pfi_load_result_free(pfi_load_result *result) {
-    PFI_ARRAY_FREE(result->arena.allocator, &result->prefabs);
-    PFI_ARRAY_FREE(result->arena.allocator, &result->folders);
-    pfi_arena_free(&result->arena);
+    PFI_ARRAY_FREE(result->allocator, &result->prefabs);
 }
 
 pf_status pfi_store_load(pf_store *store, const char *path, pfi_salvage *salvage) {
@@ -386,7 +379,7 @@ pf_status pf_store_unload(pf_store *store, const char *path) {
     pfi_error_save(&before);
     pfi_arena arena = {.allocator = &store->registry.allocator};
     const char *real_path = pfi_real_path(&arena, path);
-    if (!real_path && pf_last_error()->status == PF_ERROR_MEMORY)
+    if (!real_path && pfi_failure() == PF_ERROR_MEMORY)
         return PF_ERROR_MEMORY;
     pfi_error_restore(&before);
     pf_status status = pfi_store_unload(store, real_path ? real_path : path, path);

@@ -44,11 +44,8 @@ typedef struct pfi_load_options {
 typedef struct pfi_load_result {
     /* Those whose source came, changed or went, each once. Empty after a failure. */
     PFI_ARRAY(pf_prefab *) prefabs;
-    /* Each folder that was listed, as a path below the loaded one, which is itself "". They are
-     * given after a failure too. None for a pack, or where only the changed files were read. */
-    PFI_ARRAY(const char *) folders;
     bool changed; /* the store is at a new epoch: types alone may have changed */
-    pfi_arena arena;
+    const pf_allocator *allocator;
 } pfi_load_result;
 
 /* All or nothing, and every error goes to the store's log. `options` and `result` may be null.

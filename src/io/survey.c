@@ -59,19 +59,10 @@ bool pfi_names_content(const char *name) {
     return pfi_folder_role(&text) != PFI_ROLE_NONE;
 }
 
-static bool is_within(const char *path, const char *folder) {
-    size_t length = folder[1] ? strlen(folder) : 0;
-    return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
-}
-
 static pf_status tell(const tour *walk, pfi_sight sight, const char *path) {
     size_t length = strlen(path);
     const char *below = path + (length < walk->prefix_length ? length : walk->prefix_length);
     return walk->survey->see ? walk->survey->see(walk->survey->user, sight, path, below) : PF_OK;
-}
-
-static bool same_path(const void *item, const void *path) {
-    return strcmp(item, path) == 0;
 }
 
 /* `parent` is null for the root. */
@@ -81,10 +72,10 @@ static pf_status add_folder(tour *walk, const stop *parent, const char *path, bo
     if (!real)
         return pfi_failure() == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
     uint64_t hash = pfi_hash_bytes(real, strlen(real));
-    if (pfi_table_find(&walk->visited, hash, same_path, real))
+    if (pfi_table_find(&walk->visited, hash, pfi_same_path, real))
         return PF_OK;
-    if (parent &&
-        (is_within(parent->real_path, real) || is_within(walk->stops.items[0].real_path, real)))
+    if (parent && (pfi_path_lies_in(parent->real_path, real) ||
+                   pfi_path_lies_in(walk->stops.items[0].real_path, real)))
         return PF_OK;
     PFI_TRY(pfi_table_insert(allocator, &walk->visited, hash, real));
     return PFI_PUSH(allocator, &walk->stops, (stop){path, real, linked});

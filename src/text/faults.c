@@ -2,7 +2,7 @@
 #include "text/faults.h"
 
 void pfi_faults_count(pfi_faults *faults) {
-    if (pf_last_error()->status == PF_ERROR_MEMORY)
+    if (pfi_failure() == PF_ERROR_MEMORY)
         faults->out_of_memory = true;
     if (faults->count++ == 0)
         pfi_error_save(&faults->first);

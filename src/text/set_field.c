@@ -79,7 +79,7 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
     if (!path)
         return PF_ERROR_MEMORY;
     *result = pf_find(set->world, set->object, path);
-    return result->id ? PF_OK : pf_last_error()->status;
+    return result->id ? PF_OK : pfi_failure();
 }
 
 /* A file outlives its targets, so it may miss one. A call that does has failed. */

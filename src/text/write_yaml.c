@@ -12,7 +12,7 @@ pf_status pf_prefab_write_yaml(pf_prefab *prefab, pf_sink sink) {
         return PFI_FAIL_NULL("the sink's write function");
     pfi_source *source = pfi_prefab_source(prefab);
     if (!source)
-        return pf_last_error()->status;
+        return pfi_failure();
     pfi_schema *schema = pfi_registry_current(&prefab->store->registry);
     pf_status status = pfi_prefab_to_text(schema, source, sink);
     if (status != PF_OK)

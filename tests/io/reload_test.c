@@ -12,7 +12,7 @@
 
 static struct {
     char changed[256];
-    size_t folders, done, total, polls, cancel_at;
+    size_t done, total, polls, cancel_at;
     bool compile, raised;
 } last;
 
@@ -57,9 +57,7 @@ static pf_status reload(const char *const *files) {
     for (size_t i = 0, used = 0; i < result.prefabs.count; i++)
         used += (size_t)snprintf(last.changed + used, sizeof last.changed - used, "%s ",
                                  pf_prefab_name(result.prefabs.items[i]));
-    last.folders = result.folders.count;
     last.raised = result.changed;
-    ck_assert(last.folders == 0 || result.folders.items[0][0] == '\0');
     ck_assert(status != PF_OK || last.done == last.total);
     pfi_load_result_free(&result);
     return status;
@@ -112,14 +110,12 @@ END_TEST
 
 START_TEST(only_the_named_files_are_read) {
     load_family();
-    ck_assert_uint_eq(last.folders, 2);
     put("base.prefab.yaml", "not: [valid");
     put("new.prefab.yml", HEALTH(3));
     folder_delete(&project.folder, "ships/outer.prefab.yaml");
     ASSERT_OK(RELOAD("new.prefab.yml", "ships/outer.prefab.yaml", "new.prefab.yml", "notes.txt",
                      ".git/index", "never.prefab.yaml"));
     ck_assert_str_eq(last.changed, "ships/outer new ");
-    ck_assert_uint_eq(last.folders, 0);
     ck_assert_int_eq(health_of("new", "."), 3);
     ck_assert_int_eq(health_of("old", "."), 1);
     ck_assert_ptr_null(pf_store_find_prefab(project.store, "ships/outer"));
