@@ -164,27 +164,48 @@ START_TEST(loading_a_folder_again_by_any_path_replaces_it_or_changes_nothing) {
 }
 END_TEST
 
-START_TEST(any_allocation_may_fail) {
+/* False once the load makes fewer calls than that. Each try has a new store, in which an earlier
+ * one has left no room that would spare it an allocation. */
+static bool load_fails_at(size_t call, const test_folder *folder, const char *before) {
     fixture f;
     fixture_open(&f);
-    test_folder folder = folder_create();
-    folder_write(&folder, "a.types.yaml", "T: {fields: {v: {type: any, default: {a: 1, b: 2}}}}");
-    folder_write(&folder, "x/p.prefab.yaml",
+    folder_write(folder, "a.types.yaml", "T: {fields: {v: {type: any, default: {a: 1}}}}");
+    folder_write(folder, "x/p.prefab.yaml", "components: {T: }");
+    folder_write(folder, "x/variant.prefab.yaml", "prefab: x/p");
+    if (*before)
+        ASSERT_OK(pf_store_load(f.store, folder->path));
+    folder_write(folder, "a.types.yaml", "T: {fields: {v: {type: any, default: {a: 1, b: 2}}}}");
+    folder_write(folder, "x/p.prefab.yaml",
                  "aliases: q\ncomponents: &c {T: , Motion: {velocity: {x: 1}}}\n"
                  "children: [{components: {<<: *c}}]");
-    make_link(&folder, "y", "x");
-    for (size_t n = 1;; n++) {
-        f.memory.fail_at = f.memory.calls + n;
-        pf_status status = pf_store_load(f.store, folder.path);
-        f.memory.fail_at = 0;
-        if (status == PF_OK)
-            break;
-        ck_assert_msg(status == PF_ERROR_MEMORY, "%s", pf_last_error()->message);
-        assert_prefabs(&f, "");
+    f.memory.fail_at = f.memory.calls + call;
+    pf_status status = pf_store_load(f.store, folder->path);
+    bool reached = f.memory.calls >= f.memory.fail_at;
+    f.memory.fail_at = 0;
+    ck_assert_msg(status == (reached ? PF_ERROR_MEMORY : PF_OK), "call %zu: %s", call,
+                  pf_status_name(status));
+    if (reached) {
+        assert_prefabs(&f, before);
+        if (*before)
+            ASSERT_CONTAINS(json_of(&f, fixture_spawn(&f, "x/variant")),
+                            "{\"T\":{\"v\":{\"a\":1}}}");
+        else
+            ck_assert_uint_eq(pf_store_find_type(f.store, "T"), 0);
+        ASSERT_OK(pf_store_load(f.store, folder->path));
     }
     ASSERT_CONTAINS(json_of(&f, fixture_spawn(&f, "q")), "\"T\":{\"v\":{\"a\":1,\"b\":2}}");
-    folder_destroy(&folder);
     fixture_close(&f);
+    return reached;
+}
+
+START_TEST(any_allocation_of_a_load_or_a_reload_may_fail) {
+    test_folder folder = folder_create();
+    make_link(&folder, "y", "x");
+    size_t call = 1;
+    while (load_fails_at(call, &folder, _i ? "x/p,x/variant" : ""))
+        call++;
+    ck_assert_uint_gt(call, 1);
+    folder_destroy(&folder);
 }
 END_TEST
 
@@ -213,6 +234,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_bad_types_file_does_not_make_its_users_look_bad, 0,
                         sizeof bad_types / sizeof *bad_types);
     tcase_add_test(tests, loading_a_folder_again_by_any_path_replaces_it_or_changes_nothing);
-    tcase_add_test(tests, any_allocation_may_fail);
+    tcase_add_loop_test(tests, any_allocation_of_a_load_or_a_reload_may_fail, 0, 2);
     tcase_add_test(tests, the_example_content_spawns_without_a_warning);
 }

@@ -302,8 +302,9 @@ START_TEST(any_allocation_of_a_reload_may_fail) {
         project.counts.fail_at = project.counts.calls + call;
         pf_status status =
             _i == 0 ? RELOAD("base.prefab.yaml", "new.prefab.yaml", "x.txt") : RELOAD(NULL);
+        bool reached = project.counts.calls >= project.counts.fail_at;
         project.counts.fail_at = 0;
-        if (status == PF_OK)
+        if (!reached)
             break;
         ASSERT_FAILS(status, PF_ERROR_MEMORY, "memory");
         ck_assert_uint_eq(epoch(), before);
