@@ -1,6 +1,8 @@
 /* Reading the arguments and options of a call. */
 #include "service/methods.h"
 
+#include "world/access.h"
+
 pf_status pfi_fail_kind(const char *what, const char *wanted, const msgpack_object *found) {
     return PFI_FAIL(PF_ERROR_ARGUMENT, "%s must be %s, not %s", what, wanted,
                     pfi_packed_kind_name(found));
@@ -39,6 +41,27 @@ pf_status pfi_take_count(const msgpack_object *packed, const char *what, size_t 
     return PF_OK;
 }
 
+pf_status pfi_take_flag(const msgpack_object *packed, const char *what, bool *result) {
+    if (packed->type != MSGPACK_OBJECT_BOOLEAN)
+        return pfi_fail_kind(what, "true or false", packed);
+    *result = packed->via.boolean;
+    return PF_OK;
+}
+
+pf_status pfi_take_component(pfi_call *call, pf_world *world, const msgpack_object *name,
+                             const pfi_type **result) {
+    const char *text = NULL;
+    PFI_TRY(pfi_take_text(call, name, "a type's name", &text));
+    *result = pfi_schema_component_named(pfi_world_heap(world)->schema, pfi_text_of(text));
+    return *result ? PF_OK : pfi_failure();
+}
+
+const msgpack_object *pfi_one_or_many(const msgpack_object *packed, size_t *count) {
+    bool many = packed->type == MSGPACK_OBJECT_ARRAY;
+    *count = many ? packed->via.array.size : 1;
+    return many ? packed->via.array.ptr : packed;
+}
+
 const msgpack_object *pfi_option(const pfi_call *call, const char *name) {
     const msgpack_object *value = call->options ? pfi_packed_find(call->options, name) : NULL;
     return value && value->type != MSGPACK_OBJECT_NIL ? value : NULL;
@@ -46,10 +69,7 @@ const msgpack_object *pfi_option(const pfi_call *call, const char *name) {
 
 pf_status pfi_option_flag(const pfi_call *call, const char *name, bool *result) {
     const msgpack_object *value = pfi_option(call, name);
-    if (value && value->type != MSGPACK_OBJECT_BOOLEAN)
-        return pfi_fail_kind(name, "true or false", value);
-    *result = value ? value->via.boolean : *result;
-    return PF_OK;
+    return value ? pfi_take_flag(value, name, result) : PF_OK;
 }
 
 pf_status pfi_option_count(const pfi_call *call, const char *name, size_t *result) {

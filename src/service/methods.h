@@ -63,6 +63,8 @@ static inline void pfi_write_word(pfi_writer *writer, const char *word) {
 pf_status pfi_reply_check(const pfi_call *call, size_t count, size_t item_size);
 /* The same for an array, and makes room, so that writing it after a change cannot fail. */
 pf_status pfi_reply_reserve(pfi_call *call, size_t count, size_t item_size);
+/* The same for an array of handles, and gives memory for their objects. */
+pf_status pfi_reply_handles(pfi_call *call, size_t count, pf_object **objects);
 
 /* arguments.c: `what` names the value in messages. An absent option leaves `result` alone. */
 
@@ -72,6 +74,12 @@ pf_status pfi_take_text(pfi_call *call, const msgpack_object *packed, const char
                         const char **result);
 pf_status pfi_take_number(const msgpack_object *packed, const char *what, double *result);
 pf_status pfi_take_count(const msgpack_object *packed, const char *what, size_t *result);
+pf_status pfi_take_flag(const msgpack_object *packed, const char *what, bool *result);
+/* The component type of that name. */
+pf_status pfi_take_component(pfi_call *call, pf_world *world, const msgpack_object *name,
+                             const pfi_type **result);
+/* An array's elements, or else the value itself. */
+const msgpack_object *pfi_one_or_many(const msgpack_object *packed, size_t *count);
 /* Null if it is absent or nil. */
 const msgpack_object *pfi_option(const pfi_call *call, const char *name);
 pf_status pfi_option_flag(const pfi_call *call, const char *name, bool *result);
@@ -98,6 +106,9 @@ pf_status pfi_take_target(const pfi_call *call, const msgpack_object *packed, co
 pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world);
 /* An absent name, which is null, leaves `*home` alone. */
 pf_status pfi_take_world(pfi_call *call, const msgpack_object *packed, pfi_served_world **home);
+/* Where new objects go: the option `parent`, if any, and its world. That is `place->home` if it is
+ * not null, or else the option `world`, the parent's, or "main". */
+pf_status pfi_take_place(pfi_call *call, pfi_target *place);
 /* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */
 size_t pfi_world_restrain(const pfi_service *service, pf_world *world);
 
@@ -131,6 +142,10 @@ typedef pf_status pfi_method(pfi_call *call);
 
 pfi_method pfi_method_instantiate, pfi_method_get, pfi_method_set, pfi_method_clone,
     pfi_method_attach, pfi_method_destroy, pfi_method_find, pfi_method_query;
+pfi_method pfi_method_create, pfi_method_add_component, pfi_method_remove_component,
+    pfi_method_rename, pfi_method_set_active;
+pfi_method pfi_method_join_group, pfi_method_leave_group, pfi_method_group_members,
+    pfi_method_groups_of;
 pfi_method pfi_method_step, pfi_method_worlds, pfi_method_create_world, pfi_method_drop_world,
     pfi_method_save_world, pfi_method_load_world;
 pfi_method pfi_method_list, pfi_method_types, pfi_method_get_prefab, pfi_method_stats;

@@ -47,16 +47,12 @@ static pf_status take_order(pfi_call *call, spawn_order *order) {
     order->count = 1;
     PFI_TRY(pfi_option_count(call, "count", &order->count));
     PFI_TRY(take_strategy(call, &order->desc.strategy));
-    PFI_TRY(pfi_take_target(call, pfi_option(call, "parent"), "the parent", &order->parent));
+    PFI_TRY(pfi_take_place(call, &order->parent));
     order->desc.parent = order->parent.object;
-    if (!order->parent.home)
-        order->parent.home = call->service->worlds.items;
     if (order->count > limit)
         return PFI_FAIL(PF_ERROR_LIMIT, "the count would pass the world's limit of %zu objects",
                         limit);
-    PFI_TRY(pfi_reply_reserve(call, order->count, PFI_PACKED_HANDLE_SIZE));
-    order->roots = pfi_arena_allocate(&call->arena, order->count + 1, sizeof *order->roots);
-    return order->roots ? PF_OK : PF_ERROR_MEMORY;
+    return pfi_reply_handles(call, order->count, &order->roots);
 }
 
 static pf_status set_values(void *user, pf_world *world, pf_object root, size_t index) {
@@ -90,7 +86,6 @@ static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
         .call = call, .budget = PFI_VALUE_BUDGET, .values = pfi_option(call, "values")};
     const char *name = NULL;
     PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &order.parent.home));
     if (order.values && order.values->type != MSGPACK_OBJECT_MAP)
         return pfi_fail_kind("values", "a map", order.values);
     order.desc.prepare = order.values ? set_values : NULL;
@@ -169,13 +164,9 @@ pf_status pfi_method_attach(pfi_call *call) {
 }
 
 pf_status pfi_method_destroy(pfi_call *call) {
-    const msgpack_object *packed = call->arguments[0];
+    size_t count;
+    const msgpack_object *packed = pfi_one_or_many(call->arguments[0], &count);
     pfi_target single = {0}, *targets = &single;
-    size_t count = 1;
-    if (packed->type == MSGPACK_OBJECT_ARRAY) {
-        count = packed->via.array.size;
-        packed = packed->via.array.ptr;
-    }
     if (count > 1)
         targets = pfi_arena_allocate(&call->arena, count, sizeof *targets);
     if (!targets)
@@ -185,7 +176,6 @@ pf_status pfi_method_destroy(pfi_call *call) {
         if (status != PF_OK && count > 1)
             pfi_error_context("element %zu", i);
         PFI_TRY(status);
-        PFI_TRY(pfi_world_check_thawed(targets[i].home->world));
     }
     /* One may have gone with an earlier one. */
     for (size_t i = 0; i < count; i++)
@@ -215,13 +205,9 @@ static pf_status take_types(pfi_call *call, pf_world *world, const msgpack_objec
     if (names->via.array.size > capacity)
         return PFI_FAIL(PF_ERROR_LIMIT, "%s: a query takes at most %u types", what,
                         (unsigned)capacity);
-    pfi_world_sync(world);
     for (uint32_t i = 0; i < names->via.array.size; i++) {
-        const char *name = NULL;
-        PFI_TRY(pfi_take_text(call, &names->via.array.ptr[i], "a type's name", &name));
-        const pfi_type *type = pfi_schema_component_named(world->schema, pfi_text_of(name));
-        if (!type)
-            return pfi_failure();
+        const pfi_type *type = NULL;
+        PFI_TRY(pfi_take_component(call, world, &names->via.array.ptr[i], &type));
         types[i] = type->id;
     }
     return PF_OK;

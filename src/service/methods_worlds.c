@@ -62,6 +62,14 @@ pf_status pfi_take_world(pfi_call *call, const msgpack_object *packed, pfi_serve
                     pfi_nearest_hint(&nearest));
 }
 
+pf_status pfi_take_place(pfi_call *call, pfi_target *place) {
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &place->home));
+    PFI_TRY(pfi_take_target(call, pfi_option(call, "parent"), "the parent", place));
+    if (!place->home)
+        place->home = call->service->worlds.items;
+    return PF_OK;
+}
+
 /* A world's name is its save's by default, so both must be fit to name a file. */
 static pf_status take_plain_name(pfi_call *call, const msgpack_object *packed, const char *what,
                                  const char **name) {
@@ -182,9 +190,9 @@ pf_status pfi_method_load_world(pfi_call *call) {
     const char *name = NULL, *path = NULL;
     PFI_TRY(pfi_folder_permit(call->service, false));
     PFI_TRY(pfi_take_world(call, call->arguments[0], &parent.home));
-    PFI_TRY(pfi_take_target(call, pfi_option(call, "parent"), "the parent", &parent));
+    PFI_TRY(pfi_take_place(call, &parent));
     PFI_TRY(pfi_option_flag(call, "skip_missing", &desc.skip_missing));
-    const pfi_served_world *home = parent.home ? parent.home : call->service->worlds.items;
+    const pfi_served_world *home = parent.home;
     PFI_TRY(take_save(call, home, &name, &path));
     if (pfi_path_kind_of(path) == PFI_PATH_ABSENT)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown save '%s'", name);

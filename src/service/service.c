@@ -43,6 +43,15 @@ static const method_entry methods[] = {
     {METHOD(set), "handle, key, value or handle, values", 2, 2, {0}},
     {METHOD(clone), "handle, options", 1, 1, {"count", "strategy", "parent", "shallow"}},
     {METHOD(attach), "handle, parent, options", 1, 2, {"keep_global", "before"}},
+    {METHOD(create), "name, options", 0, 1, {"parent", "world", "components"}},
+    {METHOD(add_component), "handle, type, fields or handle, components", 2, 2, {0}},
+    {METHOD(remove_component), "handle, type or types", 2, 2, {0}},
+    {METHOD(rename), "handle, name", 2, 2, {0}},
+    {METHOD(set_active), "handle, active", 2, 2, {0}},
+    {METHOD(join_group), "handle, group", 2, 2, {0}},
+    {METHOD(leave_group), "handle, group", 2, 2, {0}},
+    {METHOD(group_members), "group, options", 1, 1, {"world"}},
+    {METHOD(groups_of), "handle", 1, 1, {0}},
     {METHOD(find), "handle, path", 2, 2, {0}},
     {METHOD(query), "types, options", 0, 1, {"world", "limit", "cursor", "include_inactive", "without"}},
     {METHOD(step), "seconds, options", 1, 1, {"world", "count"}},
@@ -125,6 +134,12 @@ pf_status pfi_reply_reserve(pfi_call *call, size_t count, size_t item_size) {
     return PFI_RESERVE(call->result->allocator, &call->result->bytes, size + 1);
 }
 
+pf_status pfi_reply_handles(pfi_call *call, size_t count, pf_object **objects) {
+    PFI_TRY(pfi_reply_reserve(call, count, PFI_PACKED_HANDLE_SIZE));
+    *objects = pfi_arena_allocate(&call->arena, count, sizeof **objects);
+    return *objects ? PF_OK : PF_ERROR_MEMORY;
+}
+
 PFI_COLD static pf_status fail_method(pfi_text name) {
     name.length = pfi_text_valid_length(name);
     pfi_nearest nearest = {.wanted = name};
@@ -157,8 +172,9 @@ static pf_status sort_arguments(pfi_call *call, const method_entry *method,
                                 const msgpack_object_array *params) {
     const msgpack_object *given = params->ptr;
     uint32_t count = params->size, required = method->required, allowed = method->allowed;
-    /* After a key comes a value, which may well be nil or a map. */
-    if (method->run == pfi_method_set && count > 1 && given[1].type == MSGPACK_OBJECT_STR)
+    /* After a key or a type comes a value, which may well be nil or a map. */
+    if (count > 1 && given[1].type == MSGPACK_OBJECT_STR &&
+        (method->run == pfi_method_set || (method->run == pfi_method_add_component && count > 2)))
         required = allowed = 3;
     while (count > required && given[count - 1].type == MSGPACK_OBJECT_NIL)
         count--;

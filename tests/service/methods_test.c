@@ -113,6 +113,111 @@ START_TEST(objects_are_cloned_attached_stepped_and_destroyed) {
 }
 END_TEST
 
+START_TEST(objects_are_made_named_and_activated_by_hand) {
+    EXPECT("create", "", "$0");
+    EXPECT("get", "$0", "{'handle':$0,'name':'','active':true,'components':{},'children':[]}");
+    EXPECT("create", "'Bag',{'parent':$0,'components':{'Motion':null,'Pilot':{'gun':'..'}}}",
+           "$1");
+    EXPECT("find", "$0,'Bag'", "$1");
+    assert_tree_has("$1", "'Pilot':{'gun':{'handle':$0}");
+    DONE("rename", "$1,'Sack'");
+    EXPECT("find", "$0,'Sack'", "$1");
+    DONE("set_active", "$0,false");
+    EXPECT("query", "['Motion']", "{'handles':[],'cursor':null}");
+    ASSERT_FAILS(CALL("set_active", "$0,1"), PF_ERROR_ARGUMENT, "true or false");
+    DONE("set_active", "$0,true");
+    EXPECT("query", "['Motion']", "{'handles':[$1],'cursor':null}");
+    ASSERT_FAILS(CALL("create", "{'components':{'Motion':{'drag':'x'}}}"), PF_ERROR_TYPE,
+                 "Motion: drag");
+    DONE("create_world", "'b'");
+    EXPECT("create", "{'world':'b'}", "$2");
+    ASSERT_FAILS(CALL("create", "{'world':'b','parent':$0}"), PF_ERROR_ARGUMENT, "another world");
+    EXPECT("worlds", "", "[{'name':'main','objects':2},{'name':'b','objects':1}]");
+}
+END_TEST
+
+START_TEST(components_come_and_go_all_or_nothing) {
+    EXPECT("instantiate", "'bullet'", "[$0]");
+    ASSERT_FAILS(CALL("add_component", "$0,{'Sprite':null,'Motion':{'drag':1},'Pilt':null}"),
+                 PF_ERROR_NOT_FOUND, "'Pilot'");
+    ASSERT_FAILS(CALL("add_component", "$0,{'Sprite':null,'Sprite':null}"), PF_ERROR_ARGUMENT,
+                 "twice");
+    ASSERT_FAILS(CALL("add_component", "$0,'Sprite',3"), PF_ERROR_TYPE, "Sprite");
+    ASSERT_FAILS(CALL("remove_component", "$0,['Motion','Sprite']"), PF_ERROR_NOT_FOUND,
+                 "has no Sprite");
+    ASSERT_FAILS(CALL("remove_component", "$0,['Motion','Motion']"), PF_ERROR_ARGUMENT, "twice");
+    assert_tree_has("$0", "{'Motion':{'velocity':[0,0,0],'acceleration':[0,0,0],'drag':0.4}}");
+    DONE("add_component", "$0,'Motion'");
+    DONE("add_component", "$0,{'Sprite':{'layer':2},'Motion':{'velocity.x':1}}");
+    DONE("add_component", "$0,'Sprite',{'texture':'a'}");
+    assert_tree_has("$0", "{'Motion':{'velocity':[1,0,0],'acceleration':[0,0,0],'drag':0.4},"
+                          "'Sprite':{'texture':'a','color':[1,1,1,1],'layer':2}}");
+    DONE("remove_component", "$0,['Motion','Sprite']");
+    assert_tree_has("$0", "'components':{}");
+    DONE("add_component", "$0,'Motion',null");
+    assert_tree_has("$0", "'drag':0}");
+    DONE("remove_component", "$0,'Motion'");
+    assert_tree_has("$0", "'components':{}");
+}
+END_TEST
+
+static char heard[64];
+
+static void hear(const char *what, const pf_hook_event *event) {
+    size_t used = strlen(heard);
+    snprintf(heard + used, sizeof heard - used, "%s %g;", what,
+             (double)((const pf_motion *)event->component)->drag);
+}
+
+static void hear_create(const pf_hook_event *event) {
+    hear("create", event);
+}
+
+static void hear_changed(const pf_hook_event *event) {
+    hear("changed", event);
+}
+
+static void hear_destroy(const pf_hook_event *event) {
+    hear("destroy", event);
+}
+
+START_TEST(a_games_hooks_hear_only_of_finished_components) {
+    pf_world *game = pf_world_create(it->store, NULL);
+    pf_hooks hooks = {.create = hear_create, .changed = hear_changed, .destroy = hear_destroy};
+    ASSERT_OK(pf_world_set_hooks(game, PF_MOTION, &hooks));
+    service_restart(it, (pf_server_desc){.world = game});
+    heard[0] = '\0';
+    ASSERT_FAILS(CALL("create", "{'components':{'Motion':null,'Sprite':1}}"), PF_ERROR_TYPE, "");
+    EXPECT("create", "{'components':{'Motion':{'drag':1}}}", "$0");
+    DONE("add_component", "$0,'Motion'");
+    DONE("add_component", "$0,'Motion',{'drag':2}");
+    DONE("remove_component", "$0,'Motion'");
+    ck_assert_str_eq(heard, "create 1;changed 2;destroy 2;");
+    service_restart(it, (pf_server_desc){0});
+    pf_world_destroy(game);
+}
+END_TEST
+
+START_TEST(groups_keep_their_order_and_are_saved) {
+    EXPECT("instantiate", "'bullet',{'count':2}", "[$0,$1]");
+    EXPECT("group_members", "'a'", "[]");
+    EXPECT("groups_of", "$0", "[]");
+    DONE("join_group", "$1,'b'");
+    DONE("join_group", "$1,'a'");
+    DONE("join_group", "$0,'a'");
+    DONE("join_group", "$1,'a'");
+    EXPECT("group_members", "'a'", "[$1,$0]");
+    EXPECT("groups_of", "$1", "['b','a']");
+    DONE("leave_group", "$1,'a'");
+    ASSERT_FAILS(CALL("leave_group", "$1,'a'"), PF_ERROR_NOT_FOUND, "group 'a'");
+    ASSERT_FAILS(CALL("group_members", "''"), PF_ERROR_ARGUMENT, "empty");
+    DONE("save_world", "");
+    DONE("create_world", "'w'");
+    EXPECT("load_world", "'w','main'", "{'roots':[$2,$3],'skipped':[]}");
+    EXPECT("group_members", "'a',{'world':'w'}", "[$2]");
+}
+END_TEST
+
 START_TEST(a_handle_is_only_of_its_own_world) {
     DONE("create_world", "'b'");
     EXPECT("instantiate", "'ship'", "[$0]");
@@ -168,6 +273,7 @@ START_TEST(limits_refuse_and_change_nothing) {
     EXPECT("instantiate", "'ship',{'count':3}", "[$0,$1,$2]");
     ASSERT_FAILS(CALL("instantiate", "'bullet'"), PF_ERROR_LIMIT, "6 objects");
     ASSERT_FAILS(CALL("clone", "$0"), PF_ERROR_LIMIT, "6 objects");
+    ASSERT_FAILS(CALL("create", ""), PF_ERROR_LIMIT, "6 objects");
     ASSERT_FAILS(CALL("get", "$0"), PF_ERROR_LIMIT, "150 bytes");
     DONE("save_world", "");
     ASSERT_FAILS(CALL("load_world", ""), PF_ERROR_LIMIT, "6 objects");
@@ -198,18 +304,26 @@ START_TEST(a_deep_tree_needs_no_stack) {
 }
 END_TEST
 
+static const char *const calls[][2] = {
+    {"instantiate", "'ship',{'count':2,'parent':$0,'values':{'Pilot.items':['a']}}"},
+    {"set", "$0,{'Pilot.items':['a','b'],'Pilot.note':{'k':['v']},'Pilot.gun':'.'}"},
+    {"clone", "$0,{'parent':$0}"},
+    {"load_world", "{'parent':$0}"},
+    {"get", "$0"},
+    {"get_prefab", "'ace'"},
+    {"types", ""},
+    {"list", ""},
+    {"query", ""},
+    {"create", "'a',{'parent':$0,'components':{'Pilot':{'items':['a']}}}"},
+    {"add_component", "$0,{'Sprite':{'texture':'a'},'Pilot':{'items':['a']}}"},
+    {"remove_component", "$0,'Pilot'"},
+    {"rename", "$0,'a'"},
+    {"join_group", "$0,'a'"},
+    {"groups_of", "$0"},
+    {"group_members", "'a'"},
+    {"create_world", "'b'"}};
+
 START_TEST(a_lack_of_memory_changes_nothing) {
-    static const char *const calls[][2] = {
-        {"instantiate", "'ship',{'count':2,'parent':$0,'values':{'Pilot.items':['a']}}"},
-        {"set", "$0,{'Pilot.items':['a','b'],'Pilot.note':{'k':['v']},'Pilot.gun':'.'}"},
-        {"clone", "$0,{'parent':$0}"},
-        {"load_world", "{'parent':$0}"},
-        {"get", "$0"},
-        {"get_prefab", "'ace'"},
-        {"types", ""},
-        {"list", ""},
-        {"query", ""},
-        {"create_world", "'b'"}};
     static char before[sizeof it->result];
     EXPECT("instantiate", "'ship'", "[$0]");
     DONE("save_world", "");
@@ -234,9 +348,13 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, values_come_in_as_they_go_out);
     tcase_add_test(tests, a_bad_value_sets_and_spawns_nothing);
     tcase_add_test(tests, objects_are_cloned_attached_stepped_and_destroyed);
+    tcase_add_test(tests, objects_are_made_named_and_activated_by_hand);
+    tcase_add_test(tests, components_come_and_go_all_or_nothing);
+    tcase_add_test(tests, a_games_hooks_hear_only_of_finished_components);
+    tcase_add_test(tests, groups_keep_their_order_and_are_saved);
     tcase_add_test(tests, a_handle_is_only_of_its_own_world);
     tcase_add_test(tests, pages_give_each_survivor_once);
     tcase_add_test(tests, limits_refuse_and_change_nothing);
     tcase_add_test(tests, a_deep_tree_needs_no_stack);
-    tcase_add_loop_test(tests, a_lack_of_memory_changes_nothing, 0, 10);
+    tcase_add_loop_test(tests, a_lack_of_memory_changes_nothing, 0, PFI_COUNT_OF(calls));
 }
