@@ -106,6 +106,10 @@ pf_status pfi_take_target(const pfi_call *call, const msgpack_object *packed, co
 pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world);
 /* An absent name, which is null, leaves `*home` alone. */
 pf_status pfi_take_world(pfi_call *call, const msgpack_object *packed, pfi_served_world **home);
+/* A world's name is its save's by default, so both must be fit to name a file. */
+bool pfi_is_plain_name(const char *name);
+pf_status pfi_take_plain_name(pfi_call *call, const msgpack_object *packed, const char *what,
+                              const char **name);
 /* Where new objects go: the option `parent`, if any, and its world. That is `place->home` if it is
  * not null, or else the option `world`, the parent's, or "main". */
 pf_status pfi_take_place(pfi_call *call, pfi_target *place);
@@ -121,8 +125,9 @@ pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path)
 
 /* wire_trees.c */
 
-/* For a value whose references are all null, such as a default. */
-void pfi_write_plain_value(pfi_call *call, const pfi_type *type, const void *value);
+/* Outside any tree. With a null `home`, as for a default, its references are nil. */
+void pfi_write_value(pfi_call *call, const pfi_served_world *home, const pfi_type *type,
+                     const void *value);
 /* With a null `home`, the tree has no handles. */
 pf_status pfi_write_tree(pfi_call *call, pf_world *world, pf_object root,
                          const pfi_served_world *home);
@@ -140,14 +145,16 @@ pf_status pfi_assign_all(const pfi_call *call, pfi_target root, const msgpack_ob
 
 typedef pf_status pfi_method(pfi_call *call);
 
-pfi_method pfi_method_instantiate, pfi_method_get, pfi_method_set, pfi_method_clone,
-    pfi_method_attach, pfi_method_destroy, pfi_method_find, pfi_method_query;
+pfi_method pfi_method_instantiate, pfi_method_clone, pfi_method_set, pfi_method_attach,
+    pfi_method_destroy;
+pfi_method pfi_method_get, pfi_method_global_transform, pfi_method_prefab_of, pfi_method_roots,
+    pfi_method_find, pfi_method_query;
 pfi_method pfi_method_create, pfi_method_add_component, pfi_method_remove_component,
     pfi_method_rename, pfi_method_set_active;
 pfi_method pfi_method_join_group, pfi_method_leave_group, pfi_method_group_members,
     pfi_method_groups_of;
-pfi_method pfi_method_step, pfi_method_worlds, pfi_method_create_world, pfi_method_drop_world,
-    pfi_method_save_world, pfi_method_load_world;
+pfi_method pfi_method_step, pfi_method_worlds, pfi_method_create_world, pfi_method_drop_world;
+pfi_method pfi_method_saves, pfi_method_save_world, pfi_method_load_world;
 pfi_method pfi_method_list, pfi_method_types, pfi_method_get_prefab, pfi_method_stats;
 pfi_method pfi_method_put_prefab, pfi_method_capture;
 

@@ -85,7 +85,8 @@ pf_status pfi_method_add_component(pfi_call *call) {
         return add_components(call, target, &what->via.map);
     if (what->type != MSGPACK_OBJECT_STR)
         return pfi_fail_kind("what to add", "a type's name or a map", what);
-    msgpack_object_kv pair = {*what, fields ? *fields : (msgpack_object){MSGPACK_OBJECT_NIL}};
+    msgpack_object_kv pair = {*what,
+                              fields ? *fields : (msgpack_object){.type = MSGPACK_OBJECT_NIL}};
     return add_components(call, target, &(msgpack_object_map){1, &pair});
 }
 

@@ -1,17 +1,13 @@
-/* The methods that make, read, change and find objects. */
+/* The methods that spawn, set, attach and destroy objects. */
 #include "service/methods.h"
 
 #include "world/world.h"
 
 #include <prefab/hierarchy.h>
-#include <prefab/query.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
 
 #define SHORT_NAME_SIZE 128
-#define DEFAULT_PAGE 1000
-/* Of a page's reply: all but its handles. */
-#define PAGE_FRAME_SIZE (PFI_PACKED_HANDLE_SIZE + 24)
 
 typedef struct spawn_order {
     pfi_call *call;
@@ -44,7 +40,12 @@ static pf_status take_strategy(pfi_call *call, pf_strategy *strategy) {
 /* The options that instantiating and cloning share, and room for the result. */
 static pf_status take_order(pfi_call *call, spawn_order *order) {
     size_t limit = call->service->limits.objects;
+    order->call = call;
     order->count = 1;
+    order->budget = PFI_VALUE_BUDGET;
+    order->values = pfi_option(call, "values");
+    if (order->values && order->values->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_kind("values", "a map", order->values);
     PFI_TRY(pfi_option_count(call, "count", &order->count));
     PFI_TRY(take_strategy(call, &order->desc.strategy));
     PFI_TRY(pfi_take_place(call, &order->parent));
@@ -71,6 +72,8 @@ static pf_status set_values(void *user, pf_world *world, pf_object root, size_t 
 static pf_status carry_out(pfi_call *call, spawn_order *order, pf_prefab *prefab,
                            pf_object source) {
     pf_world *world = order->parent.home->world;
+    order->desc.prepare = order->values ? set_values : NULL;
+    order->desc.user = order;
     size_t own_limit = pfi_world_restrain(call->service, world);
     pf_status status =
         prefab ? pf_instantiate_many(world, prefab, order->count, order->roots, &order->desc)
@@ -82,14 +85,9 @@ static pf_status carry_out(pfi_call *call, spawn_order *order, pf_prefab *prefab
 }
 
 static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
-    spawn_order order = {
-        .call = call, .budget = PFI_VALUE_BUDGET, .values = pfi_option(call, "values")};
+    spawn_order order = {0};
     const char *name = NULL;
     PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
-    if (order.values && order.values->type != MSGPACK_OBJECT_MAP)
-        return pfi_fail_kind("values", "a map", order.values);
-    order.desc.prepare = order.values ? set_values : NULL;
-    order.desc.user = &order;
     pf_prefab *prefab = pf_store_find_prefab(call->service->store, name);
     if (!prefab)
         return pfi_failure();
@@ -124,12 +122,6 @@ pf_status pfi_method_clone(pfi_call *call) {
     PFI_TRY(pfi_option_flag(call, "shallow", &order.desc.shallow));
     PFI_TRY(take_order(call, &order));
     return carry_out(call, &order, NULL, source.object);
-}
-
-pf_status pfi_method_get(pfi_call *call) {
-    pfi_target root = {0};
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
-    return pfi_write_tree(call, root.home->world, root.object, root.home);
 }
 
 pf_status pfi_method_set(pfi_call *call) {
@@ -182,83 +174,4 @@ pf_status pfi_method_destroy(pfi_call *call) {
         if (pf_alive(targets[i].home->world, targets[i].object))
             PFI_TRY(pf_destroy(targets[i].home->world, targets[i].object));
     return PF_OK;
-}
-
-pf_status pfi_method_find(pfi_call *call) {
-    pfi_target from = {0};
-    const char *path = NULL;
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &from));
-    PFI_TRY(pfi_take_text(call, call->arguments[1], "the path", &path));
-    pf_object found = pf_find(from.home->world, from.object, path);
-    if (!found.id)
-        return pfi_failure();
-    pfi_write_ticket(call->result, PFI_HANDLE_LETTER, from.home, found.id);
-    return PF_OK;
-}
-
-static pf_status take_types(pfi_call *call, pf_world *world, const msgpack_object *names,
-                            const char *what, pf_type *types, uint32_t capacity) {
-    if (!names)
-        return PF_OK;
-    if (names->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_fail_kind(what, "an array of names", names);
-    if (names->via.array.size > capacity)
-        return PFI_FAIL(PF_ERROR_LIMIT, "%s: a query takes at most %u types", what,
-                        (unsigned)capacity);
-    for (uint32_t i = 0; i < names->via.array.size; i++) {
-        const pfi_type *type = NULL;
-        PFI_TRY(pfi_take_component(call, world, &names->via.array.ptr[i], &type));
-        types[i] = type->id;
-    }
-    return PF_OK;
-}
-
-/* A query goes in order of index, which an object keeps for life. So a cursor is the index of the
- * first match that did not fit. */
-static pf_status write_page(pfi_call *call, const pfi_served_world *home, pf_query *query,
-                            size_t limit) {
-    PFI_ARRAY(pf_object) found = {0};
-    pf_status status = PF_OK;
-    while (status == PF_OK && found.count <= limit && pf_query_next(query))
-        for (size_t row = 0; status == PF_OK && row < query->count && found.count <= limit; row++)
-            status = PFI_PUSH(call->service->allocator, &found, pf_query_object(query, row));
-    bool more = found.count > limit;
-    msgpack_pack_map(&call->result->packer, 2);
-    pfi_write_word(call->result, "handles");
-    pfi_write_handles(call->result, home, found.items, found.count - more);
-    pfi_write_word(call->result, "cursor");
-    if (more)
-        pfi_write_ticket(call->result, PFI_CURSOR_LETTER, home, pfi_index(found.items[limit]));
-    else
-        msgpack_pack_nil(&call->result->packer);
-    PFI_ARRAY_FREE(call->service->allocator, &found);
-    return status;
-}
-
-pf_status pfi_method_query(pfi_call *call) {
-    const msgpack_object *cursor = pfi_option(call, "cursor");
-    pfi_served_world *home = NULL;
-    pf_query_desc desc = {0};
-    size_t limit = DEFAULT_PAGE;
-    uint64_t first = 0;
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &home));
-    if (cursor)
-        PFI_TRY(pfi_take_ticket(call, cursor, PFI_CURSOR_LETTER, "the cursor", &home, &first));
-    home = home ? home : call->service->worlds.items;
-    PFI_TRY(take_types(call, home->world, call->arguments[0], "the types", desc.types,
-                       PF_QUERY_MAX_TYPES));
-    PFI_TRY(take_types(call, home->world, pfi_option(call, "without"), "the option 'without'",
-                       desc.without, PF_QUERY_MAX_FILTERS));
-    PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
-    PFI_TRY(pfi_option_count(call, "limit", &limit));
-    if (limit == 0)
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "limit must be at least 1");
-    PFI_TRY(pfi_reply_check(call, 1, PAGE_FRAME_SIZE + PFI_PACKED_HANDLE_SIZE));
-    size_t room = (call->service->limits.reply_size - PAGE_FRAME_SIZE) / PFI_PACKED_HANDLE_SIZE;
-    pf_query query;
-    PFI_TRY(pf_query_begin(&query, home->world, &desc));
-    query.private_next = (uint32_t)first;
-    pf_status status = write_page(call, home, &query, limit < room ? limit : room);
-    pf_query_end(&query);
-    return status;
 }

@@ -60,7 +60,7 @@ static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *de
         pfi_write_word(out, "type");
         pfi_write_text(out, field->type->name.text);
         pfi_write_word(out, "default");
-        pfi_write_plain_value(call, field->type, defaults + field->offset);
+        pfi_write_value(call, NULL, field->type, defaults + field->offset);
         write_flag(out, "keep", field->flags & PF_FIELD_KEEP);
         write_flag(out, "transient", field->flags & PF_FIELD_TRANSIENT);
     }

@@ -1,17 +1,12 @@
-/* A service's named worlds: making, dropping, stepping, saving and loading them. */
+/* A service's named worlds: making, dropping and stepping them. */
 #include "service/methods.h"
 
-#include "io/files.h"
 #include "store/change.h"
 #include "world/world.h"
-
-#include <prefab/file.h>
-#include <prefab/save.h>
 
 #include <float.h>
 #include <stdio.h>
 
-#define SAVE_PATH ".saves/%s.pfsave"
 /* Other clients wait for a call, so its work is bounded. */
 #define MAX_STEPS 10000
 #define MAX_OBJECT_STEPS 50000000
@@ -70,13 +65,16 @@ pf_status pfi_take_place(pfi_call *call, pfi_target *place) {
     return PF_OK;
 }
 
-/* A world's name is its save's by default, so both must be fit to name a file. */
-static pf_status take_plain_name(pfi_call *call, const msgpack_object *packed, const char *what,
-                                 const char **name) {
+bool pfi_is_plain_name(const char *name) {
+    pfi_text text = pfi_text_of(name);
+    return text.length <= PFI_MAX_PLAIN_NAME && !strchr(name, '/') && pfi_text_valid(text) &&
+           pfi_prefab_name_check(text) == PF_OK;
+}
+
+pf_status pfi_take_plain_name(pfi_call *call, const msgpack_object *packed, const char *what,
+                              const char **name) {
     PFI_TRY(pfi_take_text(call, packed, what, name));
-    pfi_text text = pfi_text_of(*name);
-    if (text.length > PFI_MAX_PLAIN_NAME || strchr(text.data, '/') ||
-        pfi_prefab_name_check(text) != PF_OK)
+    if (!pfi_is_plain_name(*name))
         return PFI_FAIL(PF_ERROR_ARGUMENT,
                         "%s must have 1 to %d bytes, with no slash, backslash or control "
                         "character, and not start with '.' or '~$'",
@@ -101,7 +99,7 @@ pf_status pfi_method_worlds(pfi_call *call) {
 pf_status pfi_method_create_world(pfi_call *call) {
     pfi_service *service = call->service;
     const char *name = NULL;
-    PFI_TRY(take_plain_name(call, call->arguments[0], "the world's name", &name));
+    PFI_TRY(pfi_take_plain_name(call, call->arguments[0], "the world's name", &name));
     if (find_world(service, name))
         return PFI_FAIL(PF_ERROR_EXISTS, "the world '%s' exists already", name);
     if (service->worlds.count >= service->limits.worlds)
@@ -139,73 +137,4 @@ pf_status pfi_method_step(pfi_call *call) {
     for (size_t i = 0; i < count; i++)
         PFI_TRY(pf_world_step(home->world, (float)seconds));
     return PF_OK;
-}
-
-static pf_status take_save(pfi_call *call, const pfi_served_world *home, const char **name,
-                           const char **path) {
-    *name = home->name;
-    if (call->arguments[1])
-        PFI_TRY(take_plain_name(call, call->arguments[1], "the save's name", name));
-    char below[sizeof SAVE_PATH + PFI_MAX_PLAIN_NAME];
-    snprintf(below, sizeof below, SAVE_PATH, *name);
-    return pfi_folder_reach(call, below, path);
-}
-
-static pf_status write_save(void *world, pf_sink sink) {
-    return pf_world_save(world, sink, NULL);
-}
-
-pf_status pfi_method_save_world(pfi_call *call) {
-    pfi_served_world *home = call->service->worlds.items;
-    const char *name = NULL, *path = NULL;
-    PFI_TRY(pfi_folder_permit(call->service, true));
-    PFI_TRY(pfi_take_world(call, call->arguments[0], &home));
-    PFI_TRY(take_save(call, home, &name, &path));
-    return pf_write_file(
-        path, write_save, home->world,
-        &(pf_file_desc){.allocator = *call->service->allocator, .make_folders = true});
-}
-
-static pf_status write_restored(pfi_call *call, const pfi_served_world *home,
-                                const pf_restored *restored) {
-    pfi_writer *out = call->result;
-    msgpack_pack_map(&out->packer, 2);
-    pfi_write_word(out, "roots");
-    pfi_write_handles(out, home, restored->roots, restored->root_count);
-    pfi_write_word(out, "skipped");
-    msgpack_pack_array(&out->packer, restored->skipped_count);
-    for (size_t i = 0; i < restored->skipped_count; i++) {
-        msgpack_pack_map(&out->packer, 2);
-        pfi_write_word(out, "prefab");
-        pfi_write_word(out, restored->skipped[i].prefab);
-        pfi_write_word(out, "name");
-        pfi_write_word(out, restored->skipped[i].name);
-    }
-    return pfi_reply_check(call, 0, 0);
-}
-
-pf_status pfi_method_load_world(pfi_call *call) {
-    pfi_target parent = {0};
-    pf_restore_desc desc = {0};
-    const char *name = NULL, *path = NULL;
-    PFI_TRY(pfi_folder_permit(call->service, false));
-    PFI_TRY(pfi_take_world(call, call->arguments[0], &parent.home));
-    PFI_TRY(pfi_take_place(call, &parent));
-    PFI_TRY(pfi_option_flag(call, "skip_missing", &desc.skip_missing));
-    const pfi_served_world *home = parent.home;
-    PFI_TRY(take_save(call, home, &name, &path));
-    if (pfi_path_kind_of(path) == PFI_PATH_ABSENT)
-        return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown save '%s'", name);
-    desc.parent = parent.object;
-    size_t own_limit = pfi_world_restrain(call->service, home->world);
-    pf_restored *restored = pf_world_restore_file(home->world, path, &desc);
-    home->world->max_objects = own_limit;
-    if (!restored)
-        return pfi_failure();
-    pf_status status = write_restored(call, home, restored);
-    for (size_t i = 0; status != PF_OK && i < restored->root_count; i++)
-        if (pf_alive(home->world, restored->roots[i]))
-            (void)pf_destroy(home->world, restored->roots[i]);
-    pf_restored_free(restored);
-    return status;
 }

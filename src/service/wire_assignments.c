@@ -1,11 +1,7 @@
 /* Setting many fields all or nothing: each is changed in a copy, and the copies then move in. */
 #include "service/wire_values.h"
 
-#include "base/path.h"
 #include "world/access.h"
-#include "world/fields.h"
-
-#include <prefab/hierarchy.h>
 
 /* A field with its copy; or, with no copy, a component whose changed hook is due. */
 typedef struct staged {
@@ -63,23 +59,11 @@ static pf_status stage_field(stage *self, pfi_located at, pfi_text path,
 
 static pf_status stage_key(stage *self, pfi_target root, pfi_text key,
                            const msgpack_object *packed) {
-    pf_world *world = root.home->world;
     PFI_TRY(pfi_wire_spend(&self->reader, 1, key.length));
-    char *text = pfi_arena_duplicate(&self->arena, key.data, key.length);
-    if (!text)
-        return PF_ERROR_MEMORY;
-    const char *field = text;
     pfi_text path;
-    if (pfi_path_split(&key, ':', &path)) {
-        text[path.length] = '\0';
-        field += path.length + 1;
-        root.object = pf_find(world, root.object, text);
-        if (!root.object.id)
-            return pfi_failure();
-    }
     pfi_field_start start;
     staged *entry;
-    PFI_TRY(pfi_field_start_find(world, root.object, field, &start));
+    PFI_TRY(pfi_wire_start(&self->arena, &root, key, &start));
     self->reader.holder = root;
     PFI_TRY(note(self, start.component, &entry));
     if (start.rest.length > 0)

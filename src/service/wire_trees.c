@@ -6,6 +6,7 @@
 #include "text/values.h"
 #include "types/list.h"
 #include "types/scalar.h"
+#include "world/access.h"
 
 #include <prefab/hierarchy.h>
 
@@ -186,12 +187,14 @@ static void write_value(const tree_writer *self, const pfi_type *type, const voi
     }
 }
 
-void pfi_write_plain_value(pfi_call *call, const pfi_type *type, const void *value) {
-    write_value(&(tree_writer){.call = call, .out = call->result}, type, value);
+void pfi_write_value(pfi_call *call, const pfi_served_world *home, const pfi_type *type,
+                     const void *value) {
+    tree_writer self = {.call = call, .out = call->result, .home = home};
+    self.index.schema = home ? pfi_world_heap(home->world)->schema : NULL;
+    write_value(&self, type, value);
 }
 
-/* Its children come last and are counted in advance, so a tree is just its objects in pre-order.
- */
+/* Its children come last and are counted in advance, so a tree is its objects in pre-order. */
 static void write_object(tree_writer *self, pf_object object) {
     pf_world *world = self->index.world;
     pfi_writer *out = self->out;

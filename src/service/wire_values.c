@@ -1,5 +1,4 @@
-/* Reading a client's values. Unlike stored ones, these may be transient, and none is passed over.
- */
+/* Reading a client's values, which may be transient, and of which none is passed over. */
 #include "service/wire_values.h"
 
 #include "base/number.h"
@@ -296,6 +295,23 @@ static pf_status remove_keys(const pfi_wire_reader *reader, pfi_located at,
     for (uint32_t i = 0; i < packed->via.array.size; i++)
         PFI_TRY(read_entry(reader, map, &packed->via.array.ptr[i], NULL));
     return PF_OK;
+}
+
+pf_status pfi_wire_start(pfi_arena *arena, pfi_target *target, pfi_text key,
+                         pfi_field_start *start) {
+    char *text = pfi_arena_duplicate(arena, key.data, key.length);
+    if (!text)
+        return PF_ERROR_MEMORY;
+    const char *field = text;
+    pfi_text path;
+    if (pfi_path_split(&key, ':', &path)) {
+        text[path.length] = '\0';
+        field += path.length + 1;
+        target->object = pf_find(target->home->world, target->object, text);
+        if (!target->object.id)
+            return pfi_failure();
+    }
+    return pfi_field_start_find(target->home->world, target->object, field, start);
 }
 
 pf_status pfi_wire_enter(pfi_located *at, pfi_text *path) {

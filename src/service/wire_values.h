@@ -3,7 +3,7 @@
 #define PFI_WIRE_VALUES_H
 
 #include "service/methods.h"
-#include "types/field_path.h"
+#include "world/fields.h"
 
 typedef struct pfi_wire_reader {
     const pfi_call *call;
@@ -17,6 +17,9 @@ typedef struct pfi_wire_reader {
 pf_status pfi_wire_spend(const pfi_wire_reader *reader, size_t count, size_t size);
 /* A key of a struct, which must be valid text. */
 pf_status pfi_wire_key(const msgpack_object *packed, pfi_text *key);
+/* Finds the component that a "PATH:Type.field" key names, and moves `target` to its object. */
+pf_status pfi_wire_start(pfi_arena *arena, pfi_target *target, pfi_text key,
+                         pfi_field_start *start);
 /* Moves `at` by the first segment of a path that is not empty. */
 pf_status pfi_wire_enter(pfi_located *at, pfi_text *path);
 /* Sets what is at `path` below `at`, or edits it if the path ends in append, resize or remove. On

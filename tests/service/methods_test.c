@@ -81,6 +81,43 @@ START_TEST(values_come_in_as_they_go_out) {
 }
 END_TEST
 
+START_TEST(a_key_gets_one_value) {
+    EXPECT("instantiate", "'ship',{'values':{'Pilot.eye':'.:Pilot','Pilot.ranks.2':'b'}}", "[$0]");
+    EXPECT("get", "$0,'Pilot.gun'", "{'handle':$1}");
+    EXPECT("get", "$1,'..:Pilot.ranks.2'", "'b'");
+    EXPECT("get", "$0,'Pilot'",
+           "{'gun':{'handle':$1},'eye':{'type':'Pilot','handle':$0},'items':[],"
+           "'ranks':[[2,'b']],'note':null,'heat':0.1}");
+    ASSERT_FAILS(CALL("get", "$0,'Pilot.items.0'"), PF_ERROR_NOT_FOUND, "Pilot.items.0");
+    ASSERT_FAILS(CALL("get", "$0,'Gun:Pilot'"), PF_ERROR_NOT_FOUND, "has no Pilot");
+    ASSERT_FAILS(CALL("get", "$0,1"), PF_ERROR_ARGUMENT, "a key");
+}
+END_TEST
+
+START_TEST(an_object_tells_its_place_and_its_prefab) {
+    EXPECT("roots", "", "[]");
+    EXPECT("create", "{'components':{'Transform':{'position':[1,0,0],'scale':[2,2,2]}}}", "$0");
+    EXPECT("instantiate", "'bullet',{'parent':$0}", "[$1]");
+    DONE("add_component", "$1,'Transform',{'position':[0,3,0]}");
+    EXPECT("global_transform", "$1", "{'position':[1,6,0],'rotation':[0,0,0,1],'scale':[2,2,2]}");
+    EXPECT("prefab_of", "$1", "'bullet'");
+    EXPECT("prefab_of", "$0", "null");
+    EXPECT("roots", "", "[$0]");
+    DONE("create_world", "'b'");
+    EXPECT("roots", "{'world':'b'}", "[]");
+}
+END_TEST
+
+START_TEST(a_clone_takes_values_that_leave_its_source_alone) {
+    EXPECT("instantiate", "'bullet'", "[$0]");
+    ASSERT_FAILS(CALL("clone", "$0,{'values':{'Motion.darg':1}}"), PF_ERROR_NOT_FOUND, "'drag'");
+    EXPECT("clone", "$0,{'values':{'Motion.drag':1}}", "[$1]");
+    EXPECT("get", "$1,'Motion.drag'", "1");
+    EXPECT("get", "$0,'Motion.drag'", "0.4");
+    EXPECT("roots", "", "[$0,$1]");
+}
+END_TEST
+
 START_TEST(a_bad_value_sets_and_spawns_nothing) {
     EXPECT("instantiate",
            "'bullet',{'values':{'Motion.velocity':[1,2,3],'.:Motion.velocity.y':5}}", "[$0]");
@@ -310,6 +347,9 @@ static const char *const calls[][2] = {
     {"clone", "$0,{'parent':$0}"},
     {"load_world", "{'parent':$0}"},
     {"get", "$0"},
+    {"get", "$0,'Pilot'"},
+    {"roots", ""},
+    {"saves", ""},
     {"get_prefab", "'ace'"},
     {"types", ""},
     {"list", ""},
@@ -346,6 +386,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bad_calls_name_their_fault);
     tcase_add_test(tests, the_store_is_described);
     tcase_add_test(tests, values_come_in_as_they_go_out);
+    tcase_add_test(tests, a_key_gets_one_value);
+    tcase_add_test(tests, an_object_tells_its_place_and_its_prefab);
+    tcase_add_test(tests, a_clone_takes_values_that_leave_its_source_alone);
     tcase_add_test(tests, a_bad_value_sets_and_spawns_nothing);
     tcase_add_test(tests, objects_are_cloned_attached_stepped_and_destroyed);
     tcase_add_test(tests, objects_are_made_named_and_activated_by_hand);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 #define REFUSED(method, params, status, words)                                                    \
     ASSERT_FAILS(service_call(it, method, params), status, words)
@@ -95,6 +96,7 @@ START_TEST(a_name_stays_in_the_folder_and_clashes_with_none) {
     ck_assert_int_eq(symlink(other.path, path_in(it, ".saves")), 0);
     REFUSED("put_prefab", "'out/a','{}'", PF_ERROR_DENIED, "link");
     REFUSED("save_world", "", PF_ERROR_DENIED, "link");
+    REFUSED("saves", "", PF_ERROR_DENIED, "link");
     ck_assert_int_eq(rmdir(other.path), 0);
     service_close(it);
 }
@@ -125,6 +127,22 @@ START_TEST(captures_and_saves_outlast_the_server) {
 }
 END_TEST
 
+START_TEST(only_saves_that_can_be_named_are_listed) {
+    test_service *it = service_open();
+    service_expect(it, "saves", "", "[]");
+    const char *files[] = {".saves/a-b.pfsave", ".saves/a.pfsave",    ".saves/.hidden.pfsave",
+                           ".saves/notes.txt",  ".saves/\xff.pfsave", ".saves/folder.pfsave/a"};
+    for (size_t i = 0; i < PFI_COUNT_OF(files); i++) {
+        folder_write(&it->folder, files[i], "abc");
+        ck_assert_int_eq(utime(path_in(it, files[i]), &(struct utimbuf){0, 7}), 0);
+    }
+    ck_assert_int_eq(symlink("a.pfsave", path_in(it, ".saves/link.pfsave")), 0);
+    service_expect(it, "saves", "",
+                   "[{'name':'a','bytes':3,'modified':7},{'name':'a-b','bytes':3,'modified':7}]");
+    service_close(it);
+}
+END_TEST
+
 START_TEST(a_put_without_memory_leaves_the_folder_and_store) {
     test_service *it = service_open();
     const char *params = _i ? "'ace',{'name':'a'}" : "'new','{}'";
@@ -151,5 +169,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_refused_put_leaves_no_trace);
     tcase_add_test(tests, a_name_stays_in_the_folder_and_clashes_with_none);
     tcase_add_test(tests, captures_and_saves_outlast_the_server);
+    tcase_add_test(tests, only_saves_that_can_be_named_are_listed);
     tcase_add_loop_test(tests, a_put_without_memory_leaves_the_folder_and_store, 0, 2);
 }
