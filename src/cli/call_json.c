@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cli/diagnostics.h"
 #include "cli/packed.h"
+#include "text/escape.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -78,17 +79,7 @@ int cli_pack_argument(cli_client *client, const char *word) {
 }
 
 static void print_string(pfi_text text) {
-    putchar('"');
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char next = (unsigned char)text.data[i];
-        if (next == '"' || next == '\\' || next == '\n')
-            printf("\\%c", next == '\n' ? 'n' : next);
-        else if (next < ' ')
-            printf("\\u%04x", next);
-        else
-            putchar(next);
-    }
-    putchar('"');
+    pfi_escape_json(text, cli_sink(stdout));
 }
 
 /* A whole double keeps its point, since in an `any` it differs from the integer. */

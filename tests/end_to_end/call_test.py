@@ -111,6 +111,10 @@ class AgainstAStandIn(ServiceTest):
                  [["x" * n, [0] * n, {str(i): i for i in range(n)}] for n in sizes]]
         self.assertTrue(repr(json.loads(self.printed(msgpack.packb(value)))) == repr(value))
 
+    def test_no_control_character_reaches_the_terminal(self):
+        self.assertEqual(self.printed(msgpack.packb("\0\x1b\x7f\x9b\xa0")),
+                         '"\\u0000\\u001b\\u007f\\u009b\xa0"\n')
+
     def test_floats_print_in_their_shortest_form(self):
         floats = [0.1, 3.0, -0.0, float("-inf"), float("nan")]
         self.assertEqual(self.printed(msgpack.packb(floats, use_single_float=True)),
