@@ -35,8 +35,10 @@ typedef struct pf_server_desc {
     pf_server_limits limits;
 } pf_server_desc;
 
+/* It copies the descriptor's strings. Relative paths start at the working folder of this call. */
 PF_API pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc);
-/* Closes every connection, and destroys the worlds that it made. Null is ignored. */
+/* Closes every connection, and destroys the worlds that it made. Call it before the store is
+ * destroyed, and not from a hook. Null is ignored. */
 PF_API void pf_server_destroy(pf_server *server);
 
 /* "HOST:PORT" with the real port, or the socket's path. Lasts as long as the server. */

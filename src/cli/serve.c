@@ -1,4 +1,5 @@
 /* prefab serve: the store and its worlds behind MessagePack-RPC, until a signal ends it. */
+#include "base/error.h"
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
@@ -70,10 +71,9 @@ static int watch_layer(pf_loader *loader, const char *path) {
 static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *desc) {
     pf_server *server = pf_server_create(store, desc);
     if (!server)
-        return cli_fail("%s%s", pf_last_error()->message,
-                        pf_last_error()->status == PF_ERROR_DENIED
-                            ? ": give --token-file, or set PREFAB_TOKEN"
-                            : "");
+        return cli_fail(
+            "%s%s", pf_last_error()->message,
+            pfi_failure() == PF_ERROR_DENIED ? ": give --token-file, or set PREFAB_TOKEN" : "");
     printf("listening on %s\n", pf_server_address(server));
     fflush(stdout);
     int status = CLI_SUCCESS;

@@ -2,6 +2,7 @@
 #include "service/methods.h"
 
 #include "io/files.h"
+#include "store/store.h"
 #include "world/world.h"
 
 #include <prefab/file.h>
@@ -88,8 +89,27 @@ static pf_status take_save(pfi_call *call, const pfi_served_world *home, const c
     return pfi_folder_reach(call, below, path);
 }
 
-static pf_status write_save(void *world, pf_sink sink) {
-    return pf_world_save(world, sink, NULL);
+typedef struct saving {
+    pf_world *world;
+    pf_sink file;
+    size_t size, limit;
+} saving;
+
+static bool write_within_limit(void *user, const void *bytes, size_t size) {
+    saving *self = user;
+    self->size += size;
+    return self->size <= self->limit && self->file.write(self->file.user, bytes, size);
+}
+
+/* A save too large to be loaded must not replace one that can be. */
+static pf_status write_save(void *user, pf_sink file) {
+    saving *self = user;
+    self->file = file;
+    pf_status status = pf_world_save(self->world, (pf_sink){write_within_limit, self}, NULL);
+    if (self->size > self->limit)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the save would be larger than the limit of %zu bytes",
+                        self->limit);
+    return status;
 }
 
 pf_status pfi_method_save_world(pfi_call *call) {
@@ -99,7 +119,8 @@ pf_status pfi_method_save_world(pfi_call *call) {
     PFI_TRY(pfi_take_world(call, call->arguments[0], &home));
     PFI_TRY(take_save(call, home, &name, &path));
     return pf_write_file(
-        path, write_save, home->world,
+        path, write_save,
+        &(saving){.world = home->world, .limit = call->service->store->limits.file_size},
         &(pf_file_desc){.allocator = *call->service->allocator, .make_folders = true});
 }
 

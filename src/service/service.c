@@ -1,6 +1,7 @@
 /* A service's life, and finding and running the method that a request names. */
 #include "service/methods.h"
 
+#include "io/files.h"
 #include "store/store.h"
 
 #include <uv.h>
@@ -75,14 +76,23 @@ static const method_entry methods[] = {
 };
 /* clang-format on */
 
-static pf_status start(pfi_service *service, const pf_server_desc *desc) {
-    if (desc->world && pf_world_store(desc->world) != service->store)
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "the world is another store's");
-    if (desc->folder) {
-        service->folder = pfi_duplicate(service->allocator, desc->folder, strlen(desc->folder));
-        if (!service->folder)
-            return PF_ERROR_MEMORY;
+/* The host may change its working folder. Links stay, as a reload follows them afresh. */
+static pf_status keep_folder(pfi_service *service, const char *folder) {
+    if (!*folder)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the folder's path is empty");
+    pfi_arena arena = {.allocator = service->allocator};
+    if (*folder != '/') {
+        const char *working = pfi_real_path(&arena, ".");
+        folder = working ? pfi_join_path(&arena, working, folder) : NULL;
     }
+    service->folder = folder ? pfi_duplicate(service->allocator, folder, strlen(folder)) : NULL;
+    pfi_arena_free(&arena);
+    return service->folder ? PF_OK : pfi_failure();
+}
+
+static pf_status start(pfi_service *service, const pf_server_desc *desc) {
+    if (desc->folder)
+        PFI_TRY(keep_folder(service, desc->folder));
     /* Identities need only differ from those of other servers, so the clock will do at a pinch. */
     if (uv_random(NULL, NULL, &service->next_identity, sizeof service->next_identity, 0, NULL) < 0)
         service->next_identity = pfi_hash_word(uv_hrtime());
@@ -91,10 +101,6 @@ static pf_status start(pfi_service *service, const pf_server_desc *desc) {
 
 pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
                                 pfi_transport transport) {
-    if (!store || !desc) {
-        (void)PFI_FAIL_NULL(store ? "desc" : "store");
-        return NULL;
-    }
     pfi_service *service = pfi_allocate(&store->registry.allocator, sizeof *service);
     if (!service)
         return NULL;

@@ -28,7 +28,7 @@ typedef struct pfi_caller {
     bool subscribed;
 } pfi_caller;
 
-/* `desc` has its limits filled in, and is copied. */
+/* `desc` has its limits filled in and a world of this store, if any, and is copied. */
 pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
                                 pfi_transport transport);
 void pfi_service_destroy(pfi_service *service);

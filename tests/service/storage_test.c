@@ -1,4 +1,5 @@
 /* The methods that write into the store's folder, called with no transport. */
+#include "store/store.h"
 #include "support/calls.h"
 
 #include <stdio.h>
@@ -143,6 +144,36 @@ START_TEST(only_saves_that_can_be_named_are_listed) {
 }
 END_TEST
 
+START_TEST(a_save_that_could_not_be_loaded_does_not_replace_one_that_can) {
+    test_service *it = service_open();
+    it->store->limits.file_size = 300;
+    service_expect(it, "instantiate", "'bullet'", "[$0]");
+    service_expect(it, "save_world", "", "null");
+    ASSERT_OK(service_call(it, "instantiate", "'bullet',{'count':100}"));
+    REFUSED("save_world", "", PF_ERROR_LIMIT, "300 bytes");
+    service_expect(it, "load_world", "", "{'roots':[$101],'skipped':[]}");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(the_folder_stays_when_the_game_changes_its_working_folder) {
+    test_service *it = service_open();
+    test_folder home = it->folder, other = folder_create();
+    char before[1024];
+    ck_assert(getcwd(before, sizeof before) && chdir(home.path) == 0);
+    it->folder = (test_folder){"."};
+    service_restart(it, (pf_server_desc){0});
+    it->folder = home;
+    ck_assert_int_eq(chdir(other.path), 0);
+    service_expect(it, "save_world", "", "null");
+    ck_assert_int_eq(access(path_in(it, ".saves/main.pfsave"), F_OK), 0);
+    service_expect(it, "put_prefab", "'ace','{}'", "null");
+    ck_assert(chdir(before) == 0 && rmdir(other.path) == 0);
+    assert_folder_has(it, 3, 1);
+    service_close(it);
+}
+END_TEST
+
 START_TEST(a_put_without_memory_leaves_the_folder_and_store) {
     test_service *it = service_open();
     const char *params = _i ? "'ace',{'name':'a'}" : "'new','{}'";
@@ -170,5 +201,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_name_stays_in_the_folder_and_clashes_with_none);
     tcase_add_test(tests, captures_and_saves_outlast_the_server);
     tcase_add_test(tests, only_saves_that_can_be_named_are_listed);
+    tcase_add_test(tests, a_save_that_could_not_be_loaded_does_not_replace_one_that_can);
+    tcase_add_test(tests, the_folder_stays_when_the_game_changes_its_working_folder);
     tcase_add_loop_test(tests, a_put_without_memory_leaves_the_folder_and_store, 0, 2);
 }
