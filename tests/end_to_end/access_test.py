@@ -1,10 +1,11 @@
 """Who may connect, what they may write, and how the server starts and ends."""
 import itertools
 import os
+import resource
 import signal
 import stat
 
-from support.service import ServiceTest, main, request, run_command
+from support.service import PATIENCE, ServiceTest, main, request, run_command
 
 TOKEN = "a-token-for-these-tests"
 
@@ -99,6 +100,58 @@ class Storage(ServiceTest):
             versions = range(acknowledged.get(name, 2 * name), 2 * name + 2)
             self.assertIn([child["name"] for child in children],
                           [[f"v{version}c{i}" for i in range(50)] for version in versions])
+
+
+class InterruptedWrites(ServiceTest):
+    """Past its limit on a file's size, a process gets an error, and SIGXFSZ."""
+
+    def start(self, **process):
+        """Gives requests that replace a file, and ones that make a file."""
+        self.serve(**process)
+        self.call = self.connect()
+        [ship] = self.call("instantiate", "ships/fighter")
+        self.call("save_world", "main", "slot")
+        self.call("set", ship, "Pilot.callsign", "Wren")
+        self.before = self.files()
+        self.limit(resource.RLIMIT_CORE, 0)
+        self.old_limit = self.limit(resource.RLIMIT_FSIZE, 10)
+        return [("save_world", "main", "slot"), ("save_world", "main", "new"),
+                *(write for name in ("weapons/bullet", "new") for write in (
+                    ("put_prefab", name, "name: Replacement"),
+                    ("capture", self.call("create", "Replacement"), name)))]
+
+    def limit(self, kind, value):
+        old, most = resource.prlimit(self.server.process.pid, kind)
+        resource.prlimit(self.server.process.pid, kind, (value, most))
+        return old
+
+    def test_a_full_disk_leaves_the_files_and_the_store(self):
+        # Python ignores SIGXFSZ, and so then does the server.
+        writes = self.start(restore_signals=False)
+        prefabs, bullet = self.call("list"), self.call("get_prefab", "weapons/bullet")
+        for write in writes:
+            with self.subTest(write), self.refused("io_failure", "too large"):
+                self.call(*write)
+        self.assertEqual(self.files(), self.before)
+        self.assertEqual(self.call("list"), prefabs)
+        self.assertEqual(self.call("get_prefab", "weapons/bullet"), bullet)
+        self.limit(resource.RLIMIT_FSIZE, self.old_limit)
+        for write in writes:
+            self.call(*write)
+        self.assertEqual(self.call("get_prefab", "weapons/bullet")["name"], "Replacement")
+
+    def test_a_kill_leaves_the_files_and_only_a_hidden_one_more(self):
+        """Each server starts on what the last one left."""
+        for number in range(6):
+            write = self.start()[number]
+            self.wire().send(request(1, *write))
+            self.assertEqual(self.server.process.wait(PATIENCE), -signal.SIGXFSZ, write)
+            after = self.files()
+            [partial] = after.keys() - self.before.keys()
+            self.assertEqual((partial.name[0], len(after.pop(partial))), (".", 10), write)
+            self.assertEqual(after, self.before, write)
+        checked = run_command("check", "--store", self.store)
+        self.assertEqual(checked.returncode, 0, checked.stderr)
 
 
 class Lifetime(ServiceTest):

@@ -66,10 +66,11 @@ class Wire:
 
 
 class Server:
-    def __init__(self, arguments, token):
+    def __init__(self, arguments, token, **process):
         self.errors = tempfile.TemporaryFile("w+")
         self.process = subprocess.Popen([COMMAND, "serve", *arguments], env=environment(token),
-                                        stdout=subprocess.PIPE, stderr=self.errors, text=True)
+                                        stdout=subprocess.PIPE, stderr=self.errors, text=True,
+                                        **process)
         # pynvim has no timeouts, so a wait that would never end is ended by the server's death.
         self.watchdog = threading.Timer(2 * PATIENCE, self.process.kill)
         self.watchdog.daemon = True
@@ -99,9 +100,10 @@ class ServiceTest(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
         self.store = shutil.copytree("prefabs", self.folder / "store")
 
-    def serve(self, *options, token=None):
+    def serve(self, *options, token=None, **process):
+        """`process` is for subprocess.Popen."""
         place = () if "--socket" in options else ("--listen", "127.0.0.1:0")
-        self.server = Server(["--store", self.store, *place, *options], token)
+        self.server = Server(["--store", self.store, *place, *options], token, **process)
         self.addCleanup(self.finish, self.server)
         self.assertRegex(self.server.greeting, "^listening on ")
         return self.server
