@@ -36,7 +36,7 @@ struct pfi_connection {
     pfi_connection *previous, *next, *next_ready;
     int socket, watched;
     phase phase;
-    bool ready, trusted, input_ended, output_ended;
+    bool ready, had_turn, trusted, input_ended, output_ended;
     uint64_t deadline; /* 0 for none */
     size_t backlog;    /* bytes of notifications since its queue was last within the limit */
     pfi_caller caller;
@@ -304,6 +304,7 @@ static bool serve_requests(pfi_connection *self) {
 
 static void take_turn(pfi_connection *self) {
     pfi_hub *hub = self->hub;
+    self->had_turn = true;
     bool unfinished = serve_requests(self);
     if (self->phase == LEAVING)
         for (int reads = 0; reads < 16 && receive(self, PFI_READ_SIZE) > 0; reads++)
@@ -355,6 +356,16 @@ void pfi_hub_turn_away(pfi_hub *hub, int socket) {
     hub->traffic.refused_connections++;
 }
 
+/* The oldest connection that has had the chance to present the token and has not; or else the
+ * newest. So those without the token cannot keep out one who has it. */
+static pfi_connection *choose_refused(const pfi_hub *hub) {
+    pfi_connection *chosen = hub->connections;
+    for (pfi_connection *self = chosen; self && hub->token.length > 0; self = self->next)
+        if (self->phase == SERVING && self->had_turn && !self->trusted)
+            chosen = self;
+    return chosen;
+}
+
 void pfi_hub_admit(pfi_hub *hub, int socket) {
     pfi_connection *self = pfi_allocate_zeroed(hub->allocator, 1, sizeof *self);
     if (!self || uv_poll_init_socket(&hub->loop, &self->watch, socket) != 0) {
@@ -372,13 +383,15 @@ void pfi_hub_admit(pfi_hub *hub, int socket) {
         self->next->previous = self;
     hub->connections = self;
     make_ready(self);
+    if (!self->trusted)
+        start_deadline(self);
     if (++hub->traffic.connections > hub->limits.connections) {
         hub->traffic.refused_connections++;
         (void)PFI_FAIL(PF_ERROR_LIMIT, "the server is at its limit of %zu connections",
                        hub->limits.connections);
-        refuse(self);
-    } else if (!self->trusted) {
-        start_deadline(self);
+        pfi_connection *refused = choose_refused(hub);
+        refuse(refused);
+        make_ready(refused);
     }
 }
 

@@ -34,7 +34,7 @@ typedef struct pfi_hub {
     char scratch[PFI_READ_SIZE];
 } pfi_hub;
 
-/* Takes an accepted socket, and refuses it if the hub is full or memory has run out. */
+/* Takes an accepted socket. In a full hub it is refused, or displaces one that lacks the token. */
 void pfi_hub_admit(pfi_hub *hub, int socket);
 /* Tells a socket the last error, as far as can be done at once, and closes it. */
 void pfi_hub_turn_away(pfi_hub *hub, int socket);

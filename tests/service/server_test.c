@@ -113,6 +113,34 @@ START_TEST(only_a_client_without_the_token_times_out) {
 }
 END_TEST
 
+START_TEST(clients_without_the_token_make_room_oldest_first) {
+    game host;
+    game_start(&host, (pf_server_desc){.token = "secret", .limits.connections = 3});
+    peer clients[5];
+    for (size_t i = 0; i < PFI_COUNT_OF(clients); i++) {
+        clients[i] = peer_connect(&host);
+        bool presents = i != 1 && i != 2;
+        peer_request(&clients[i], 1, 1, presents ? "auth" : "ping", SECRET);
+        if (presents)
+            expect_result(&clients[i], 1);
+        else
+            expect_error(&clients[i], 1, "denied", "auth");
+        if (i > 2) {
+            expect_error(&clients[i - 2], 0, "limit_exceeded", "3 connections");
+            ck_assert_ptr_null(peer_receive(&clients[i - 2]));
+        }
+    }
+    peer late = peer_connect(&host);
+    expect_error(&late, 0, "limit_exceeded", "3 connections");
+    expect_hang_up(&late);
+    peer_request(&clients[0], 2, 1, "ping", NO_PARAMS);
+    expect_result(&clients[0], 2);
+    for (size_t i = 0; i < PFI_COUNT_OF(clients); i++)
+        peer_close(&clients[i]);
+    game_end(&host);
+}
+END_TEST
+
 static void expect_no_start(game *host, pf_server_desc desc, pf_status status, const char *words) {
     ck_assert_ptr_null(pf_server_create(host->store, &desc));
     ASSERT_LAST_ERROR(status, words);
@@ -144,6 +172,8 @@ START_TEST(bad_descriptions_are_refused) {
                     PF_ERROR_ARGUMENT, "not both");
     expect_no_start(&host, (pf_server_desc){.listen = "localhost:0", .world = other.world},
                     PF_ERROR_ARGUMENT, "another store");
+    expect_no_start(&host, (pf_server_desc){.listen = "localhost:0", .folder = ""},
+                    PF_ERROR_ARGUMENT, "empty");
     ck_assert_ptr_null(pf_server_create(NULL, NULL));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "store is null");
     ASSERT_FAILS(pf_server_poll(NULL, 0), PF_ERROR_ARGUMENT, "server is null");
@@ -236,6 +266,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bad_requests_are_answered_and_foreign_bytes_are_not);
     tcase_add_test(tests, nothing_runs_before_the_token);
     tcase_add_test(tests, only_a_client_without_the_token_times_out);
+    tcase_add_test(tests, clients_without_the_token_make_room_oldest_first);
     tcase_add_test(tests, bad_descriptions_are_refused);
     tcase_add_test(tests, ipv6_is_served_where_the_machine_has_it);
     tcase_add_test(tests, a_socket_file_is_private_and_replaces_only_a_stale_one);
