@@ -40,6 +40,7 @@ static pf_status take_strategy(pfi_call *call, pf_strategy *strategy) {
 /* The options that instantiating and cloning share, and room for the result. */
 static pf_status take_order(pfi_call *call, spawn_order *order) {
     size_t limit = call->service->limits.objects;
+    PFI_TRY(pfi_take_place(call, &order->parent));
     order->call = call;
     order->count = 1;
     order->budget = PFI_VALUE_BUDGET;
@@ -48,7 +49,6 @@ static pf_status take_order(pfi_call *call, spawn_order *order) {
         return pfi_fail_kind("values", "a map", order->values);
     PFI_TRY(pfi_option_count(call, "count", &order->count));
     PFI_TRY(take_strategy(call, &order->desc.strategy));
-    PFI_TRY(pfi_take_place(call, &order->parent));
     order->desc.parent = order->parent.object;
     if (order->count > limit)
         return PFI_FAIL(PF_ERROR_LIMIT, "the count would pass the world's limit of %zu objects",
