@@ -1,6 +1,6 @@
 """Spawns a ship in a running `prefab serve`, moves it, and looks at it.
 
-Usage: client.py [HOST:PORT]   The token, if there is one, is PREFAB_TOKEN.
+Usage: client.py [HOST:PORT | SOCKET]   The token, if there is one, is PREFAB_TOKEN.
 """
 import os
 import socket
@@ -26,7 +26,12 @@ class Client:
 
     def __init__(self, address: str, token: str | None = None) -> None:
         host, _, port = address.rpartition(":")
-        self.socket = socket.create_connection((host.strip("[]"), int(port)), timeout=30)
+        if host and port.isdigit():
+            self.socket = socket.create_connection((host.strip("[]"), int(port)), timeout=30)
+        else:
+            self.socket = socket.socket(socket.AF_UNIX)
+            self.socket.settimeout(30)
+            self.socket.connect(address)
         self.unpacker = msgpack.Unpacker()
         self.notifications: deque[tuple[str, list[Any]]] = deque()
         self.last_id = 0
@@ -37,6 +42,8 @@ class Client:
         self.last_id += 1
         self.socket.sendall(msgpack.packb([REQUEST, self.last_id, method, arguments]))
         while (message := self.receive())[0] == NOTIFICATION:
+            if message[1] == "error":
+                raise PrefabError(*message[2])
             self.notifications.append((message[1], message[2]))
         _, _, error, result = message
         if error is not None:

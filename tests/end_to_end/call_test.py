@@ -60,10 +60,12 @@ class AgainstTheServer(ServiceTest):
 
     def test_the_python_example_prints_what_it_says(self):
         example, token = pathlib.Path("docs/examples/client.py"), "a-token-for-these-tests"
-        self.serve(token=token)
-        printed = subprocess.check_output([sys.executable, example, self.server.name], text=True,
-                                          env=environment(token), timeout=PATIENCE)
-        self.assertEqual(printed, example.read_text().split("# Output:\n")[1].replace("# ", ""))
+        expected = example.read_text().split("# Output:\n")[1].replace("# ", "")
+        for place in ((), ("--socket", self.folder / "socket")):
+            self.serve(*place, token=token)
+            printed = subprocess.check_output([sys.executable, example, self.server.name],
+                                              text=True, env=environment(token), timeout=PATIENCE)
+            self.assertEqual(printed, expected)
 
     def test_the_benchmark_serves_its_clients_in_flat_memory(self):
         result = run_command("bench", "--suite", "service", "--objects", "50")

@@ -183,6 +183,30 @@ class Methods(ServiceTest):
         self.assertEqual([comparable(call("get", root)) for root in loaded["roots"]],
                          [comparable(saved)])
 
+    def test_a_world_built_by_hand_is_replaced_by_its_save(self):
+        hero = self.call("create", "Hero", {"components": {"Transform": {"position": [5, 0, 0]}}})
+        hand = self.call("create", "Hand", {"parent": hero})
+        self.call("add_component", hand, "Transform", {"position": [0, 1, 0]})
+        held = self.spawn("weapons/bullet", parent=hand)
+        self.call("remove_component", held, "Motion")
+        self.call("rename", held, "Charm")
+        self.call("set_active", held, False)
+        self.call("join_group", hero, "party")
+        saved = self.call("get", hero)
+        self.call("save_world", "main", "slot")
+        self.assertEqual(names(self.call("saves")), ["slot"])
+
+        old = self.call("roots")
+        self.call("load_world", "main", "slot")
+        self.call("destroy", old)
+        [hero] = self.call("group_members", "party")
+        self.assertEqual(self.call("roots"), [hero])
+        self.assertEqual(comparable(self.call("get", hero)), comparable(saved))
+        self.assertEqual(self.call("get", hero, "Hand:Transform.position.y"), 1)
+        held = self.call("find", hero, "Hand/Charm")
+        self.assertEqual(self.call("prefab_of", held), "weapons/bullet")
+        self.assertEqual(self.call("global_transform", held)["position"], [5, 1, 0])
+
     def test_stats_count(self):
         before = self.call("stats")
         self.call("instantiate", "weapons/bullet", {"count": 7})
