@@ -74,29 +74,25 @@ static bool read_text(loader *load, pfi_arena *arena, const pfi_listed_file *lis
     return status == PF_OK;
 }
 
-/* Gives the change the files' declarations, and takes the schema that results, or null. Files
- * with faults are dropped from the list, so that the rest are still checked, and each only once.
- */
-static void declare_types(loader *load, pfi_text_file *files, size_t *count,
+/* Gives the change the files' declarations and takes the schema that results, unless a file is
+ * lost or faulty: the others would then be blamed for using its types. */
+static void declare_types(loader *load, const pfi_text_file *files, size_t count,
                           pfi_source **sources) {
     size_t good = 0;
-    for (size_t i = 0; i < *count && !load->faults.out_of_memory; i++) {
+    for (size_t i = 0; i < count && !load->faults.out_of_memory; i++) {
         sources[good] = pfi_types_from_text(&load->options, files[i], &load->faults);
-        if (sources[good])
-            files[good++] = files[i];
+        good += sources[good] != NULL;
     }
-    /* Where only a default was at fault, the schema without defaults serves to check prefabs. */
-    if (!load->faults.out_of_memory && (good == *count || !load->options.schema)) {
+    if (good == load->folder.types.count && !load->faults.out_of_memory) {
         load->options.schema = pfi_change_set_types(load->change, sources, good);
         if (!load->options.schema)
             pfi_faults_count(&load->faults);
     }
-    *count = good;
     for (size_t i = 0; i < good; i++)
         pfi_source_release(sources[i]);
 }
 
-/* False if some type may be missing from the schema, or if there is none. */
+/* False if there is no schema. */
 static bool load_types(loader *load) {
     const pfi_file_list *list = &load->folder.types;
     pfi_arena *arena = &load->folder.arena;
@@ -111,11 +107,12 @@ static bool load_types(loader *load) {
         count += read_text(load, arena, &list->items[i], PFI_ROLE_TYPES, &files[count]);
     if (load->cancelled)
         return false;
-    declare_types(load, files, &count, sources);
-    bool complete = count == list->count;
+    declare_types(load, files, count, sources);
+    /* Again, for the defaults. If only one of those is at fault, the first schema serves to check
+     * prefabs. */
     if (load->options.schema && count > 0)
-        declare_types(load, files, &count, sources);
-    return complete && load->options.schema;
+        declare_types(load, files, count, sources);
+    return load->options.schema != NULL;
 }
 
 static void load_prefab(loader *load, const pfi_listed_file *listed) {

@@ -135,7 +135,8 @@ static const char *const bad_types[] = {"T: [", "T: {fields: {a: nothing}}",
 START_TEST(a_bad_types_file_does_not_make_its_users_look_bad) {
     fixture f;
     fixture_open(&f);
-    ck_assert_int_ne(LOAD_FILES(f.store, "z.types.yaml", bad_types[_i], "p.prefab.yaml",
+    ck_assert_int_ne(LOAD_FILES(f.store, "z.types.yaml", bad_types[_i], "u.types.yaml",
+                                "U: {fields: {t: T}}", "p.prefab.yaml",
                                 "components: {T: {a: 1}, Motion: {drag: x}}"),
                      PF_OK);
     ASSERT_CONTAINS(pf_last_error()->file, "z.types.yaml");
