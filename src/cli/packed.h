@@ -7,7 +7,7 @@
 #include <msgpack.h>
 
 /* Takes one item from the front of `bytes`: a scalar, a string, or a container's size without its
- * members. False, with nothing taken, if the bytes end first. An extension comes as its bytes. */
+ * members. False, with nothing taken, if the bytes end first. */
 bool cli_packed_next(pfi_text *bytes, msgpack_object *item);
 /* How many items follow as the members of this one; a map's entry is two. */
 uint64_t cli_packed_members(const msgpack_object *item);

@@ -1,6 +1,8 @@
 /* The start and the checksum of a binary file, and reading its frame without allocating. */
 #include "codec/container.h"
 
+#include "codec/header.h"
+
 #include <inttypes.h>
 
 void pfi_container_write_start(pfi_writer *writer, const pfi_container_format *format) {
@@ -17,41 +19,22 @@ void pfi_container_write_checksum(pfi_writer *writer, const pfi_checksum_tables 
     msgpack_pack_uint32(&writer->packer, sum);
 }
 
-/* The first bytes of one kind of object: `short_count` that hold the number themselves, and a run
- * after which it comes in `least_width` bytes, twice that, and so on up to 4. */
-typedef struct family {
-    uint8_t short_first, short_count, long_first, least_width;
-} family;
-
-static const family numbers = {0x00, 128, 0xCC, 1}, maps = {0x80, 16, 0xDE, 2},
-                    arrays = {0x90, 16, 0xDC, 2}, texts = {0xA0, 32, 0xD9, 1},
-                    binaries = {0, 0, 0xC4, 1};
-
 PFI_INLINE bool has_bytes(pfi_cursor *cursor, size_t count) {
     if (PFI_UNLIKELY(!cursor->failed && count > cursor->size - cursor->at))
         cursor->failed = cursor->cut = true;
     return !cursor->failed;
 }
 
-PFI_INLINE uint32_t read_header(pfi_cursor *cursor, family kind) {
+PFI_INLINE uint32_t read_header(pfi_cursor *cursor, pfi_family family) {
     if (!has_bytes(cursor, 1))
         return 0;
-    const uint8_t *bytes = (const uint8_t *)cursor->bytes + cursor->at;
-    uint32_t number = (uint32_t)bytes[0] - kind.short_first;
-    if (number < kind.short_count) {
-        cursor->at++;
-        return number;
-    }
-    uint32_t doublings = (uint32_t)bytes[0] - kind.long_first;
-    size_t width = doublings <= 2 ? (size_t)kind.least_width << doublings : SIZE_MAX;
-    cursor->failed = width > sizeof number;
-    if (cursor->failed || !has_bytes(cursor, 1 + width))
+    pfi_header header = pfi_header_read(cursor->bytes + cursor->at, cursor->size - cursor->at);
+    cursor->cut = header.family == family && header.size == 0;
+    cursor->failed = cursor->cut || header.family != family || header.number > UINT32_MAX;
+    if (cursor->failed)
         return 0;
-    number = 0;
-    for (size_t i = 1; i <= width; i++)
-        number = number << 8 | bytes[i];
-    cursor->at += 1 + width;
-    return number;
+    cursor->at += header.size;
+    return (uint32_t)header.number;
 }
 
 PFI_INLINE pfi_text read_body(pfi_cursor *cursor, size_t length) {
@@ -62,25 +45,25 @@ PFI_INLINE pfi_text read_body(pfi_cursor *cursor, size_t length) {
 }
 
 uint32_t pfi_cursor_number(pfi_cursor *cursor) {
-    return read_header(cursor, numbers);
+    return read_header(cursor, PFI_FAMILY_UINT);
 }
 
 uint32_t pfi_cursor_array(pfi_cursor *cursor) {
-    return read_header(cursor, arrays);
+    return read_header(cursor, PFI_FAMILY_ARRAY);
 }
 
 pfi_text pfi_cursor_text(pfi_cursor *cursor) {
-    return read_body(cursor, read_header(cursor, texts));
+    return read_body(cursor, read_header(cursor, PFI_FAMILY_TEXT));
 }
 
 pfi_text pfi_cursor_binary(pfi_cursor *cursor) {
-    return read_body(cursor, read_header(cursor, binaries));
+    return read_body(cursor, read_header(cursor, PFI_FAMILY_BINARY));
 }
 
 void pfi_cursor_expect(pfi_cursor *cursor, const char *text) {
     size_t start = cursor->at;
     pfi_text wanted = pfi_text_of(text);
-    bool same = read_header(cursor, texts) == wanted.length &&
+    bool same = read_header(cursor, PFI_FAMILY_TEXT) == wanted.length &&
                 pfi_text_equal(read_body(cursor, wanted.length), wanted);
     if (!same && !cursor->failed) {
         cursor->failed = true;
@@ -96,7 +79,7 @@ pf_status pfi_container_fail(const pfi_cursor *cursor, const pfi_container_forma
 }
 
 pf_status pfi_container_read_start(pfi_cursor *cursor, const pfi_container_format *format) {
-    uint32_t key_count = read_header(cursor, maps);
+    uint32_t key_count = read_header(cursor, PFI_FAMILY_MAP);
     pfi_cursor_expect(cursor, "magic");
     pfi_cursor_expect(cursor, format->magic);
     if (cursor->failed && (!cursor->cut || cursor->size == 0))

@@ -1,65 +1,11 @@
 /* Scanning MessagePack for damage, then unpacking it with msgpack-c at any allowed depth. */
 #include "codec/reader.h"
 
+#include "codec/header.h"
+
 /* msgpack-c's stack is fixed when it is built, and holds this many containers. */
 #define LIBRARY_DEPTH 32
 #define LARGEST_KEPT_ZONE ((size_t)16 << 20)
-
-typedef enum item_kind {
-    ITEM_PLAIN,
-    ITEM_TEXT,
-    ITEM_ARRAY,
-    ITEM_MAP,
-    ITEM_INVALID,
-    ITEM_CUT
-} item_kind;
-
-/* What an object's first bytes declare: a count of bytes, elements or entries that follow. */
-typedef struct item {
-    item_kind kind;
-    uint64_t count;
-} item;
-
-/* The formats from 0xC0 to 0xDF: each has a count of `width` bytes, plus `fixed`. */
-static const struct {
-    uint8_t kind, width, fixed;
-} formats[32] = {
-    {ITEM_PLAIN, 0, 0}, {ITEM_INVALID, 0, 0},                     /* nil, never used */
-    {ITEM_PLAIN, 0, 0}, {ITEM_PLAIN, 0, 0},                       /* false, true */
-    {ITEM_PLAIN, 1, 0}, {ITEM_PLAIN, 2, 0},   {ITEM_PLAIN, 4, 0}, /* bin */
-    {ITEM_PLAIN, 1, 1}, {ITEM_PLAIN, 2, 1},   {ITEM_PLAIN, 4, 1}, /* ext */
-    {ITEM_PLAIN, 0, 4}, {ITEM_PLAIN, 0, 8},                       /* float */
-    {ITEM_PLAIN, 0, 1}, {ITEM_PLAIN, 0, 2},   {ITEM_PLAIN, 0, 4}, {ITEM_PLAIN, 0, 8}, /* uint */
-    {ITEM_PLAIN, 0, 1}, {ITEM_PLAIN, 0, 2},   {ITEM_PLAIN, 0, 4}, {ITEM_PLAIN, 0, 8}, /* int */
-    {ITEM_PLAIN, 0, 2}, {ITEM_PLAIN, 0, 3},   {ITEM_PLAIN, 0, 5}, /* fixext 1, 2, 4 */
-    {ITEM_PLAIN, 0, 9}, {ITEM_PLAIN, 0, 17},                      /* fixext 8, 16 */
-    {ITEM_TEXT, 1, 0},  {ITEM_TEXT, 2, 0},    {ITEM_TEXT, 4, 0},  /* str */
-    {ITEM_ARRAY, 2, 0}, {ITEM_ARRAY, 4, 0},                       /* array */
-    {ITEM_MAP, 2, 0},   {ITEM_MAP, 4, 0},                         /* map */
-};
-
-/* Moves `at` past the object's header. */
-PFI_INLINE item read_header(const uint8_t *bytes, size_t size, size_t *at) {
-    if (PFI_UNLIKELY(*at == size))
-        return (item){ITEM_CUT, 0};
-    uint8_t first = bytes[(*at)++];
-    /* The commonest object of all; a constant here spares the loop a wait for the table. */
-    if (first == 0xCA)
-        return (item){ITEM_PLAIN, sizeof(float)};
-    if (first < 0x80 || first >= 0xE0)
-        return (item){ITEM_PLAIN, 0};
-    if (first < 0xA0)
-        return (item){first < 0x90 ? ITEM_MAP : ITEM_ARRAY, first & 0x0FU};
-    if (first < 0xC0)
-        return (item){ITEM_TEXT, first & 0x1FU};
-    size_t width = formats[first - 0xC0].width;
-    if (PFI_UNLIKELY(width > size - *at))
-        return (item){ITEM_CUT, 0};
-    uint64_t count = 0;
-    for (; width > 0; width--)
-        count = count << 8 | bytes[(*at)++];
-    return (item){(item_kind)formats[first - 0xC0].kind, count + formats[first - 0xC0].fixed};
-}
 
 /* Most strings are short ASCII names, which two overlapping loads cover. */
 PFI_INLINE bool valid_text(const uint8_t *bytes, size_t length) {
@@ -96,18 +42,24 @@ static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
     extent found = {0};
     do {
         size_t start = at;
-        item next = read_header(bytes, size, &at);
+        if (PFI_UNLIKELY(at == size))
+            return fail_at_byte(start, cut);
+        pfi_header next = pfi_header_read(bytes + at, size - at);
+        if (PFI_UNLIKELY(next.size == 0))
+            return fail_at_byte(start, cut);
+        at += next.size;
         left--;
-        if (next.kind == ITEM_PLAIN || next.kind == ITEM_TEXT) {
-            if (PFI_UNLIKELY(next.count > size - at))
+        if (next.family < PFI_FAMILY_ARRAY) {
+            uint64_t body = pfi_header_body(next);
+            if (PFI_UNLIKELY(body > size - at))
                 return fail_at_byte(start, cut);
-            if (next.kind == ITEM_TEXT &&
-                PFI_UNLIKELY(!valid_text(bytes + at, (size_t)next.count)))
+            if (next.family == PFI_FAMILY_TEXT &&
+                PFI_UNLIKELY(!valid_text(bytes + at, (size_t)body)))
                 return fail_at_byte(start, "a string is not UTF-8, or has a NUL in it");
-            found.has_empty_text |= next.kind == ITEM_TEXT && next.count == 0;
-            at += (size_t)next.count;
-        } else if (next.kind == ITEM_ARRAY || next.kind == ITEM_MAP) {
-            uint64_t members = next.kind == ITEM_MAP ? next.count * 2 : next.count;
+            found.has_empty_text |= next.family == PFI_FAMILY_TEXT && body == 0;
+            at += (size_t)body;
+        } else if (next.family != PFI_FAMILY_UNUSED) {
+            uint64_t members = pfi_header_members(next);
             if (PFI_UNLIKELY(members > size - at))
                 return fail_at_byte(start,
                                     "the data ends too soon for a container's declared size");
@@ -120,7 +72,7 @@ static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
             if (depth > found.depth)
                 found.depth = depth;
         } else {
-            return fail_at_byte(start, next.kind == ITEM_CUT ? cut : "no format starts with 0xC1");
+            return fail_at_byte(start, "no format starts with 0xC1");
         }
         while (left == 0 && depth > 0)
             left = outer_left[--depth];
@@ -153,23 +105,23 @@ typedef struct input {
 /* Builds the outermost `levels` of containers itself, so that what is left fits msgpack-c's stack.
  * The bytes have been scanned, so only memory can run out. */
 static bool unpack(input *from, size_t levels, msgpack_object *result) {
-    size_t body = from->at;
-    item next = levels > 0 ? read_header((const uint8_t *)from->bytes, from->size, &body)
-                           : (item){ITEM_PLAIN, 0};
-    if (next.kind != ITEM_ARRAY && next.kind != ITEM_MAP) {
+    pfi_header next = levels > 0 ? pfi_header_read(from->bytes + from->at, from->size - from->at)
+                                 : (pfi_header){0};
+    if (pfi_header_members(next) == 0) {
         msgpack_unpack_return outcome =
             msgpack_unpack(from->bytes, from->size, &from->at, from->zone, result);
         return outcome == MSGPACK_UNPACK_SUCCESS || outcome == MSGPACK_UNPACK_EXTRA_BYTES;
     }
-    from->at = body;
-    uint32_t count = (uint32_t)next.count;
-    size_t each = next.kind == ITEM_MAP ? sizeof(msgpack_object_kv) : sizeof(msgpack_object);
+    from->at += next.size;
+    uint32_t count = (uint32_t)next.number;
+    size_t each =
+        next.family == PFI_FAMILY_MAP ? sizeof(msgpack_object_kv) : sizeof(msgpack_object);
     void *members =
         count < SIZE_MAX / 2 / each ? msgpack_zone_malloc(from->zone, count * each) : NULL;
     if (!members)
         return false;
     bool built = true;
-    if (next.kind == ITEM_ARRAY) {
+    if (next.family == PFI_FAMILY_ARRAY) {
         msgpack_object *elements = members;
         *result = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {count, elements}}};
         for (uint32_t i = 0; built && i < count; i++)

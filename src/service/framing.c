@@ -1,6 +1,8 @@
 /* Scanning a stream for whole messages without allocating, and packing envelopes. */
 #include "service/framing.h"
 
+#include "codec/header.h"
+
 #include <msgpack.h>
 #include <stdio.h>
 
@@ -17,48 +19,22 @@ enum {
     TYPE_NOTIFICATION
 };
 
-typedef enum family {
-    INTEGER,
-    BYTES,
-    ARRAY,
-    MAP,
-    OTHER,
-    UNUSED
-} family;
-
-/* An object starts with a byte, then a number of `width` bytes: its value or its length. */
-typedef struct head {
-    family family;
-    unsigned width;
-    uint64_t number; /* what the first byte adds to that */
-} head;
-
-static head read_first_byte(uint8_t first) {
-    if (first < 0x80 || first >= 0xE0)
-        return (head){INTEGER, 0, first};
-    if (first < 0xA0)
-        return (head){first < 0x90 ? MAP : ARRAY, 0, first & 0x0FU};
-    if (first < 0xC0)
-        return (head){BYTES, 0, first & 0x1FU};
-    if (first < 0xC4)
-        return (head){first == 0xC1 ? UNUSED : OTHER, 0, 0};
-    if (first < 0xC7) /* bin */
-        return (head){BYTES, 1U << (first - 0xC4), 0};
-    if (first < 0xCA) /* ext, whose type follows its length */
-        return (head){OTHER, 1U << (first - 0xC7), 1};
-    if (first < 0xCC) /* float */
-        return (head){OTHER, 0, 4U << (first - 0xCA)};
-    if (first < 0xD4)
-        return (head){INTEGER, 1U << (first & 3), 0};
-    if (first < 0xD9) /* fixext */
-        return (head){OTHER, 0, 1 + (1U << (first - 0xD4))};
-    if (first < 0xDC) /* str */
-        return (head){BYTES, 1U << (first - 0xD9), 0};
-    return (head){first < 0xDE ? ARRAY : MAP, 2U << (first & 1), 0};
+/* Some clients write every integer as a signed one, and every string as a binary. */
+static bool can_be_part(uint8_t part, pfi_family family) {
+    switch (part) {
+    case PART_ARRAY:
+        return family == PFI_FAMILY_ARRAY;
+    case PART_TYPE:
+    case PART_ID:
+        return family == PFI_FAMILY_UINT || family == PFI_FAMILY_INT;
+    case PART_METHOD:
+        return family == PFI_FAMILY_TEXT || family == PFI_FAMILY_BINARY;
+    default:
+        return family != PFI_FAMILY_UNUSED;
+    }
 }
 
-/* Notes a part of the envelope, whose head is from `at` to `end`. False if it has a wrong value.
- */
+/* Notes a part of the envelope, whose header is from `at` to `end`. False for a wrong value. */
 static bool take_part(pfi_frame *frame, uint64_t number, size_t at, size_t end) {
     switch (frame->part++) {
     case PART_ARRAY:
@@ -80,30 +56,19 @@ static bool take_part(pfi_frame *frame, uint64_t number, size_t at, size_t end) 
 }
 
 pfi_frame_state pfi_frame_scan(pfi_frame *frame, const char *bytes, size_t size, size_t limit) {
-    static const family expected[] = {ARRAY, INTEGER, INTEGER, BYTES};
     if (frame->size == 0)
         frame->pending = 1;
     while (frame->pending > 0 && frame->size < size) {
         size_t at = (size_t)frame->size;
-        head next = read_first_byte((uint8_t)bytes[at]);
-        bool in_envelope = frame->part < PART_PARAMS;
-        if (in_envelope ? next.family != expected[frame->part] : next.family == UNUSED)
+        pfi_header next = pfi_header_read(bytes + at, size - at);
+        if (!can_be_part(frame->part, next.family))
             return PFI_FRAME_FOREIGN;
-        size_t end = at + 1 + next.width;
-        if (end > size)
+        if (next.size == 0)
             return PFI_FRAME_PARTIAL;
-        uint64_t number = 0;
-        for (size_t i = at + 1; i < end; i++)
-            number = number << 8 | (uint8_t)bytes[i];
-        number += next.number;
-        if (in_envelope && !take_part(frame, number, at, end))
+        if (frame->part < PART_PARAMS && !take_part(frame, next.number, at, at + next.size))
             return PFI_FRAME_FOREIGN;
-        frame->size = end;
-        frame->pending--;
-        if (next.family == ARRAY || next.family == MAP)
-            frame->pending += next.family == MAP ? 2 * number : number;
-        else if (next.family != INTEGER)
-            frame->size += number;
+        frame->size += next.size + pfi_header_body(next);
+        frame->pending = frame->pending - 1 + pfi_header_members(next);
         /* Each pending object takes a byte at least. The id is awaited, to address the refusal. */
         if (frame->part > PART_ID && frame->size + frame->pending > limit)
             return PFI_FRAME_TOO_LARGE;
