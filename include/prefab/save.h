@@ -42,6 +42,9 @@ typedef struct pf_restored {
     size_t root_count;
     const pf_skipped *skipped;
     size_t skipped_count;
+    /* How many things were left out or changed, because the game has changed since the save. The
+     * log hears of each. Unless it is 0, saving over the same file loses them for good. */
+    size_t warning_count;
 } pf_restored;
 
 /* Adds a save's objects to the world, all or nothing, and then runs their create hooks. Free the

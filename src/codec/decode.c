@@ -34,6 +34,17 @@ PFI_COLD static pf_status fail_within(pf_status status, const char *part, size_t
     return status;
 }
 
+/* Whether the failure is that of a saved value that no longer fits, which is then only a warning.
+ */
+PFI_COLD static bool leaves_out(const pfi_decoding *decoding, pf_status status) {
+    if (!decoding->owner || (status != PF_ERROR_TYPE && status != PF_ERROR_NOT_FOUND))
+        return false;
+    PFI_DECODING_WARN(decoding, status, "%.*s.%.*s: a value is left out: %s",
+                      PFI_SHOW(decoding->owner->name.text), PFI_SHOW(decoding->field),
+                      pf_last_error()->message);
+    return true;
+}
+
 /* The forms that most fields come in take no call. */
 PFI_INLINE pf_status decode(pfi_decoding *decoding, const pfi_type *type, void *value,
                             const msgpack_object *packed, bool keep) {
@@ -127,8 +138,8 @@ static pf_status decode_string(const pfi_decoder *decoder, const pfi_type *type,
     return PF_OK;
 }
 
-static pf_status decode_ref(pfi_decoding *decoding, pf_object *reference,
-                            const msgpack_object *packed, bool keep) {
+static pf_status decode_target(pfi_decoding *decoding, pf_object *reference,
+                               const msgpack_object *packed, bool keep) {
     const pfi_decoder *decoder = decoding->decoder;
     pf_object target = {0};
     if (packed->type == MSGPACK_OBJECT_STR)
@@ -139,14 +150,42 @@ static pf_status decode_ref(pfi_decoding *decoding, pf_object *reference,
     return PF_OK;
 }
 
+static pf_status decode_ref_extension(pfi_decoding *decoding, const pfi_type *type,
+                                      pf_object *reference, const msgpack_object *packed,
+                                      bool keep) {
+    if (packed->type != MSGPACK_OBJECT_EXT)
+        return fail_mismatch(type, packed);
+    if (packed->via.ext.type != PFI_EXTENSION_REF)
+        return PFI_FAIL(PF_ERROR_TYPE, "expected %.*s, but found an extension of unknown type %d",
+                        PFI_SHOW(type->name.text), packed->via.ext.type);
+    pfi_reader reader = {0};
+    msgpack_object body;
+    pf_status status = pfi_read(&reader, packed->via.ext.ptr, packed->via.ext.size, &body);
+    if (status == PF_OK)
+        status = decode_target(decoding, reference, &body, keep);
+    pfi_reader_free(&reader);
+    return status;
+}
+
+static pf_status decode_ref(pfi_decoding *decoding, const pfi_type *type, pf_object *reference,
+                            const msgpack_object *packed, bool keep) {
+    return decoding->decoder->in_save && packed->type != MSGPACK_OBJECT_NIL
+               ? decode_ref_extension(decoding, type, reference, packed, keep)
+               : decode_target(decoding, reference, packed, keep);
+}
+
+static pf_status clear_component_ref(pf_component_ref *reference) {
+    reference->object.id = 0;
+    reference->type = 0;
+    return PF_OK;
+}
+
 static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *type,
                                       pf_component_ref *reference, const msgpack_object *packed,
                                       bool keep) {
     const pfi_decoder *decoder = decoding->decoder;
-    reference->object.id = 0;
-    reference->type = 0;
     if (packed->type == MSGPACK_OBJECT_NIL)
-        return PF_OK;
+        return clear_component_ref(reference);
     if (packed->type != MSGPACK_OBJECT_ARRAY || packed->via.array.size != 2)
         return fail_mismatch(type, packed);
     const msgpack_object *target = &packed->via.array.ptr[0], *name = &packed->via.array.ptr[1];
@@ -158,7 +197,7 @@ static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *ty
             PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
                               "there is no component type '%.*s', so a reference to one is null",
                               PFI_SHOW(pfi_packed_text(name)));
-            return PF_OK;
+            return clear_component_ref(reference);
         }
         id = component->id;
     } else if (decoder->in_process && name->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
@@ -167,7 +206,7 @@ static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *ty
         return PFI_FAIL(PF_ERROR_TYPE, "expected a component type's name, but found %s",
                         pfi_packed_kind_name(name));
     }
-    PFI_TRY(decode_ref(decoding, &reference->object, target, keep));
+    PFI_TRY(decode_ref(decoding, type, &reference->object, target, keep));
     reference->type = id;
     return PF_OK;
 }
@@ -187,17 +226,43 @@ PFI_INLINE pf_status decode_field(pfi_decoding *decoding, const pfi_field *field
                   keep || (field->flags & PF_FIELD_KEEP));
 }
 
+PFI_COLD static pf_status fail_field_name(const pfi_type *type, const msgpack_object *key) {
+    return PFI_FAIL(PF_ERROR_TYPE, "expected the name of a field of %.*s, but found %s",
+                    PFI_SHOW(type->name.text), pfi_packed_kind_name(key));
+}
+
+static PFI_NOINLINE pf_status decode_saved_fields(const pfi_decoder *decoder, const pfi_type *type,
+                                                  uint8_t *value, const msgpack_object_map *fields,
+                                                  bool keep) {
+    pfi_decoding decoding = {.decoder = decoder, .owner = type};
+    for (uint32_t i = 0; i < fields->size; i++) {
+        const msgpack_object_kv *entry = &fields->ptr[i];
+        if (entry->key.type != MSGPACK_OBJECT_STR)
+            return fail_field_name(type, &entry->key);
+        decoding.field = pfi_packed_text(&entry->key);
+        const pfi_field *field = pfi_type_field(type, decoding.field);
+        if (field && !pfi_decoding_takes(&decoding, type, field))
+            continue;
+        pf_status status = field ? decode_field(&decoding, field, value, &entry->val, keep)
+                                 : pfi_fail_unknown_field(type, decoding.field);
+        if (status != PF_OK && !leaves_out(&decoding, status))
+            return status;
+    }
+    return PF_OK;
+}
+
 static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uint8_t *value,
                                const msgpack_object *packed, bool keep) {
     if (packed->type != MSGPACK_OBJECT_MAP)
         return packed->type == MSGPACK_OBJECT_NIL ? PF_OK : fail_mismatch(type, packed);
+    if (decoding->decoder->in_save)
+        return decode_saved_fields(decoding->decoder, type, value, &packed->via.map, keep);
     uint32_t expected = 0;
     bool has_paths = false;
     for (uint32_t i = 0; i < packed->via.map.size; i++) {
         const msgpack_object_kv *entry = &packed->via.map.ptr[i];
         if (entry->key.type != MSGPACK_OBJECT_STR)
-            return PFI_FAIL(PF_ERROR_TYPE, "expected the name of a field of %.*s, but found %s",
-                            PFI_SHOW(type->name.text), pfi_packed_kind_name(&entry->key));
+            return fail_field_name(type, &entry->key);
         pfi_text name = pfi_packed_text(&entry->key);
         decoding->near = name.data;
 
@@ -262,7 +327,7 @@ static pf_status decode_array(pfi_decoding *decoding, const pfi_type *type, uint
             if (status == PF_OK)
                 status = decode(decoding, element, value + i * element->size, part, keep);
         }
-        if (status != PF_OK)
+        if (status != PF_OK && !leaves_out(decoding, status))
             return fail_within(status, "element", i);
     }
     return PF_OK;
@@ -273,13 +338,16 @@ pf_status pfi_decode_elements(pfi_decoding *decoding, pf_list *list, size_t firs
     const pfi_type *element = list->private_type;
     size_t count = packed->via.array.size;
     PFI_TRY(pfi_list_resize(decoding->decoder->heap, list, first + count));
+    size_t end = first;
     for (size_t i = 0; i < count; i++) {
-        pf_status status = decode(decoding, element, pfi_list_at(list, first + i),
-                                  &packed->via.array.ptr[i], keep);
-        if (PFI_UNLIKELY(status != PF_OK))
+        pf_status status =
+            decode(decoding, element, pfi_list_at(list, end), &packed->via.array.ptr[i], keep);
+        if (PFI_LIKELY(status == PF_OK))
+            end++;
+        else if (!leaves_out(decoding, status))
             return fail_within(status, "element", i);
     }
-    return PF_OK;
+    return end == first + count ? PF_OK : pfi_list_resize(decoding->decoder->heap, list, end);
 }
 
 static pf_status decode_list(pfi_decoding *decoding, const pfi_type *type, pf_list *list,
@@ -325,10 +393,14 @@ static pf_status decode_entry(pfi_decoding *decoding, pf_map *map, const msgpack
     if (pf_map_count(map) == count) {
         /* In a copy, remapping may make two keys one. The later wins, as in pfi_value_copy. */
         if (!decoding->decoder->in_process)
-            return PFI_FAIL(PF_ERROR_FORMAT, "duplicate key: an earlier entry has the same one");
+            return PFI_FAIL(decoding->decoder->in_save ? PF_ERROR_TYPE : PF_ERROR_FORMAT,
+                            "duplicate key: an earlier entry has the same one");
         PFI_TRY(reset(decoding, type->element, value));
     }
-    return decode(decoding, type->element, value, &entry->val, keep);
+    status = decode(decoding, type->element, value, &entry->val, keep);
+    if (PFI_UNLIKELY(status != PF_OK))
+        pfi_map_remove(heap, map, value);
+    return status;
 }
 
 static pf_status decode_entries(pfi_decoding *decoding, pf_map *map, const msgpack_object *packed,
@@ -336,7 +408,7 @@ static pf_status decode_entries(pfi_decoding *decoding, pf_map *map, const msgpa
     for (size_t i = 0; i < packed->via.map.size; i++) {
         const msgpack_object_kv *entry = &packed->via.map.ptr[i];
         pf_status status = decode_entry(decoding, map, entry, keep);
-        if (PFI_LIKELY(status == PF_OK))
+        if (PFI_LIKELY(status == PF_OK) || leaves_out(decoding, status))
             continue;
         if (entry->key.type != MSGPACK_OBJECT_STR)
             return fail_within(status, "entry", i);
@@ -356,23 +428,6 @@ static pf_status decode_map(pfi_decoding *decoding, const pfi_type *type, pf_map
                                               : decode_entries(decoding, map, packed, keep);
 }
 
-static pf_status decode_ref_extension(pfi_decoding *decoding, pf_any *any,
-                                      const msgpack_object_ext *extension, bool keep) {
-    if (extension->type != PFI_EXTENSION_REF)
-        return PFI_FAIL(PF_ERROR_TYPE, "expected any, but found an extension of unknown type %d",
-                        extension->type);
-    pfi_reader reader = {0};
-    msgpack_object body;
-    pf_object target = {0};
-    pf_status status = pfi_read(&reader, extension->ptr, extension->size, &body);
-    if (status == PF_OK)
-        status = decode_ref(decoding, &target, &body, keep);
-    pfi_reader_free(&reader);
-    if (status == PF_OK)
-        pfi_any_set_scalar(decoding->decoder->heap, any, pf_ref(target));
-    return status;
-}
-
 static pf_status decode_any(pfi_decoding *decoding, const pfi_type *type, pf_any *any,
                             const msgpack_object *packed, bool keep) {
     pfi_heap *heap = decoding->decoder->heap;
@@ -388,8 +443,12 @@ static pf_status decode_any(pfi_decoding *decoding, const pfi_type *type, pf_any
     case MSGPACK_OBJECT_MAP:
         PFI_TRY(pfi_any_set_map(heap, type, any));
         return decode_entries(decoding, &any->private_as.map, packed, keep);
-    case MSGPACK_OBJECT_EXT:
-        return decode_ref_extension(decoding, any, &packed->via.ext, keep);
+    case MSGPACK_OBJECT_EXT: {
+        pf_object target = {0};
+        PFI_TRY(decode_ref_extension(decoding, type, &target, packed, keep));
+        pfi_any_set_scalar(heap, any, pf_ref(target));
+        return PF_OK;
+    }
     case MSGPACK_OBJECT_BIN:
         return fail_mismatch(type, packed);
     default:
@@ -422,7 +481,7 @@ pf_status pfi_decode_value(pfi_decoding *decoding, const pfi_type *type, void *v
     case PFI_KIND_PREFAB:
         return decode_string(decoding->decoder, type, value, packed);
     case PFI_KIND_REF:
-        return decode_ref(decoding, value, packed, keep);
+        return decode_ref(decoding, type, value, packed, keep);
     case PFI_KIND_COMPONENT_REF:
         return decode_component_ref(decoding, type, value, packed, keep);
     case PFI_KIND_STRUCT:
@@ -442,7 +501,7 @@ pf_status pfi_decode_value(pfi_decoding *decoding, const pfi_type *type, void *v
 
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed) {
-    pfi_decoding decoding = {decoder, NULL};
+    pfi_decoding decoding = {.decoder = decoder};
     pf_status status = pfi_decode_value(&decoding, type, value, packed, false);
     if (PFI_UNLIKELY(status != PF_OK))
         pfi_error_place(pfi_decoding_place(&decoding));

@@ -8,6 +8,9 @@
 typedef struct pfi_decoding {
     const pfi_decoder *decoder;
     const char *near; /* the input's string that was read last, since only strings have places */
+    /* In a save: the innermost struct and field, once there is one. */
+    const pfi_type *owner;
+    pfi_text field;
 } pfi_decoding;
 
 pf_status pfi_decode_value(pfi_decoding *decoding, const pfi_type *type, void *value,

@@ -7,6 +7,7 @@
 #include "types/scalar.h"
 
 #define LONGEST_EXTENSION_HEADER 6
+#define PACKED_NIL 0xC0
 
 static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, const void *value,
                               bool keep);
@@ -73,11 +74,42 @@ static void encode_pointer(const pfi_encoder *encoder, const void *value) {
         msgpack_pack_nil(&encoder->writer->packer);
 }
 
-static pf_status encode_ref(const pfi_encoder *encoder, pf_object reference, bool keep) {
+static pf_status encode_target(const pfi_encoder *encoder, pf_object reference, bool keep) {
     if (reference.id != 0 && encoder->write_ref)
         return encoder->write_ref(encoder->context, encoder->writer, reference, keep);
     msgpack_pack_nil(&encoder->writer->packer);
     return PF_OK;
+}
+
+/* Makes the bytes from `start` on an extension's body. The header needs their size, so it is
+ * written second and then moved to the front. */
+static pf_status wrap_in_extension(pfi_writer *writer, size_t start) {
+    size_t body_size = writer->bytes.count - start;
+    msgpack_pack_ext(&writer->packer, body_size, PFI_EXTENSION_REF);
+    PFI_TRY(writer->status);
+    size_t header_size = writer->bytes.count - start - body_size;
+    char header[LONGEST_EXTENSION_HEADER], *body = writer->bytes.items + start;
+    memcpy(header, body + body_size, header_size);
+    memmove(body + header_size, body, body_size);
+    memcpy(body, header, header_size);
+    return PF_OK;
+}
+
+static pf_status encode_ref_extension(const pfi_encoder *encoder, pf_object reference, bool keep) {
+    size_t start = encoder->writer->bytes.count;
+    PFI_TRY(encode_target(encoder, reference, keep));
+    return wrap_in_extension(encoder->writer, start);
+}
+
+static pf_status encode_ref(const pfi_encoder *encoder, pf_object reference, bool keep) {
+    if (!encoder->in_save)
+        return encode_target(encoder, reference, keep);
+    pfi_writer *writer = encoder->writer;
+    size_t start = writer->bytes.count;
+    PFI_TRY(encode_target(encoder, reference, keep));
+    PFI_TRY(writer->status);
+    return (uint8_t)writer->bytes.items[start] == PACKED_NIL ? PF_OK
+                                                             : wrap_in_extension(writer, start);
 }
 
 static pf_status encode_component_ref(const pfi_encoder *encoder,
@@ -95,22 +127,6 @@ static pf_status encode_component_ref(const pfi_encoder *encoder,
         msgpack_pack_uint32(packer, reference->type);
     else
         msgpack_pack_nil(packer);
-    return PF_OK;
-}
-
-/* The header needs the body's size, so it is written second and then moved to the front. */
-static pf_status encode_ref_extension(const pfi_encoder *encoder, pf_object reference, bool keep) {
-    pfi_writer *writer = encoder->writer;
-    size_t start = writer->bytes.count;
-    PFI_TRY(encode_ref(encoder, reference, keep));
-    size_t body_size = writer->bytes.count - start;
-    msgpack_pack_ext(&writer->packer, body_size, PFI_EXTENSION_REF);
-    PFI_TRY(writer->status);
-    size_t header_size = writer->bytes.count - start - body_size;
-    char header[LONGEST_EXTENSION_HEADER], *body = writer->bytes.items + start;
-    memcpy(header, body + body_size, header_size);
-    memmove(body + header_size, body, body_size);
-    memcpy(body, header, header_size);
     return PF_OK;
 }
 

@@ -5,7 +5,8 @@
  *   vector, array, list         an array
  *   enum                        its name, or its number if it has none
  *   string, prefab              a string
- *   ref                         nil, or whatever the caller's callback makes of it
+ *   ref                         nil, or whatever the caller's callback makes of it; in a save,
+ *                               inside an extension, as in an `any`
  *   component_ref               nil, or [ref, type name]
  *   struct                      a map by field name, without transient fields; when read, a key
  *                               may be a field path, or end in .append, .resize or .remove
@@ -29,6 +30,8 @@ typedef struct pfi_encoder {
     pf_status (*write_ref)(void *context, pfi_writer *writer, pf_object reference, bool keep);
     void *context;
     bool in_process; /* keep pointers, and a null component_ref's type */
+    /* A save declares no types, so a reference must not look like a number or a string. */
+    bool in_save;
 } pfi_encoder;
 
 pf_status pfi_encode(const pfi_encoder *encoder, const pfi_type *type, const void *value);
@@ -47,6 +50,9 @@ typedef struct pfi_decoder {
      * gone, a map entry whose key is null, a stored pointer, a component_ref to a lost type. */
     const pf_log *log;
     bool in_process;
+    /* No key is a field path. Inside a struct, a value that does not fit is passed over too: a
+     * field or an array's element stays as it is, and a list's or a map's is dropped. */
+    bool in_save;
 } pfi_decoder;
 
 /* Reads over a live value: a struct merges by field, and anything else is replaced. In a struct,

@@ -29,7 +29,7 @@ static pf_status describe(const pfi_restorer *self, pfi_arena *arena, pf_restore
     pf_skipped *skipped = pfi_arena_allocate(arena, count, sizeof *skipped);
     if (!roots || !skipped)
         return PF_ERROR_MEMORY;
-    *restored = (pf_restored){roots, self->roots.count, skipped, count};
+    *restored = (pf_restored){roots, self->roots.count, skipped, count, self->warning_count};
     for (size_t i = 0; i < self->roots.count; i++)
         roots[i] = self->roots.items[i];
     for (const pfi_record *record = self->records; record < self->records_end; record++) {

@@ -52,10 +52,12 @@ typedef struct pfi_restorer {
     pfi_record *records, *records_end;
     PFI_ARRAY(pf_object) roots;
     PFI_ARRAY(pf_object) scheduled; /* those that have been given instructions */
+    size_t warning_count;
 } pfi_restorer;
 
-#define PFI_RESTORE_WARN(self, ...)                                                               \
-    pfi_warn(pfi_world_log((self)->world), PF_ERROR_NOT_FOUND, (pfi_place){0}, __VA_ARGS__)
+#define PFI_RESTORE_WARN(self, status, ...)                                                       \
+    ((self)->warning_count++,                                                                     \
+     pfi_warn(pfi_world_log((self)->world), status, (pfi_place){0}, __VA_ARGS__))
 #define PFI_FAIL_DAMAGED(what) PFI_FAIL(PF_ERROR_FORMAT, "the save is damaged: %s", what)
 
 /* restore_read.c */

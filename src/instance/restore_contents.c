@@ -16,6 +16,13 @@ typedef struct filler {
     const pfi_record **mentions; /* by type: the last record that had it */
 } filler;
 
+static void pass_warning_on(void *user, pf_severity severity, const pf_error *problem) {
+    const filler *self = user;
+    (void)severity;
+    PFI_RESTORE_WARN(self->restorer, problem->status, "the saved object '%.*s': %s",
+                     PFI_SHOW(self->holder), problem->message);
+}
+
 /* The object may be null, and the name is the saved one. */
 static pf_status find_object(const filler *self, const msgpack_object *packed, pf_object *object,
                              pfi_text *name) {
@@ -50,7 +57,8 @@ static pf_status read_reference(void *context, const msgpack_object *packed, boo
     if (pfi_live_chunk(self->world, *result))
         return PF_OK;
     *result = (pf_object){0};
-    PFI_RESTORE_WARN(self, "'%.*s' referred to '%.*s', which is %s, so that is now null",
+    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+                     "'%.*s' referred to '%.*s', which is %s, so that is now null",
                      PFI_SHOW(self->holder), PFI_SHOW(name),
                      outside ? "the key of no object" : "gone");
     return PF_OK;
@@ -64,7 +72,8 @@ static pf_status find_type(const filler *self, const pfi_record *record,
     *type = pfi_schema_find(self->world->schema, pfi_packed_text(name));
     if (!*type || (*type)->kind != PFI_KIND_STRUCT) {
         *type = NULL;
-        PFI_RESTORE_WARN(self, "there is no component type '%.*s', so that of '%.*s' is left out",
+        PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+                         "there is no component type '%.*s', so that of '%.*s' is left out",
                          PFI_SHOW(pfi_packed_text(name)), PFI_SHOW(self->holder));
         return PF_OK;
     }
@@ -75,8 +84,9 @@ static pf_status find_type(const filler *self, const pfi_record *record,
 }
 
 static void warn_of_lost_component(const filler *self, const pfi_type *type, const char *what) {
-    PFI_RESTORE_WARN(self, "'%.*s' no longer has %s, so its saved %s is ignored",
-                     PFI_SHOW(self->holder), type->name.text.data, what);
+    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+                     "'%.*s' no longer has %s, so its saved %s is ignored", PFI_SHOW(self->holder),
+                     type->name.text.data, what);
 }
 
 static pf_status decode(const filler *self, const pfi_type *type, void *value,
@@ -129,7 +139,8 @@ static pf_status remove_components(const filler *self, const pfi_record *record)
 
 static void warn_of_lost_node(const filler *self, const pfi_origin *origin, pfi_text name,
                               const char *what) {
-    PFI_RESTORE_WARN(self, "an instance of '%.*s' no longer has '%.*s', so %s is ignored",
+    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+                     "an instance of '%.*s' no longer has '%.*s', so %s is ignored",
                      PFI_SHOW(origin->name), PFI_SHOW(name), what);
 }
 
@@ -166,7 +177,8 @@ static pf_status join_group(filler *self, const msgpack_object *run) {
         pf_object member;
         PFI_TRY(find_object(self, &parts[i], &member, &self->holder));
         if (!member.id)
-            PFI_RESTORE_WARN(self, "'%.*s' is gone, so it does not join group '%.200s'",
+            PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+                             "'%.*s' is gone, so it does not join group '%.200s'",
                              PFI_SHOW(self->holder), group);
         else if (pf_group_has(self->world, group, member))
             return PFI_FAIL_DAMAGED("an object joins one group twice");
@@ -184,13 +196,17 @@ static bool is_time(const msgpack_object *packed) {
 static const pfi_type *type_at(const filler *self, const char *path) {
     const pfi_type *type;
     pfi_text rest;
-    pfi_saved_error before;
-    pfi_error_save(&before);
-    if (pfi_field_path_component(self->world->schema, pfi_text_of(path), &type, &rest) == PF_OK &&
-        pfi_field_path_type(type, rest, &type) == PF_OK)
-        return type;
-    pfi_error_restore(&before);
-    return NULL;
+    bool found =
+        pfi_field_path_component(self->world->schema, pfi_text_of(path), &type, &rest) == PF_OK &&
+        pfi_field_path_type(type, rest, &type) == PF_OK;
+    return found ? type : NULL;
+}
+
+static pf_status drop_instruction(const filler *self, pf_status status, const char *path,
+                                  const char *why) {
+    PFI_RESTORE_WARN(self->restorer, status, "dropped an instruction to set %.200s of '%.*s': %s",
+                     path, PFI_SHOW(self->holder), why);
+    return PF_OK;
 }
 
 static pf_status give_instruction(filler *self, const msgpack_object *packed) {
@@ -205,30 +221,34 @@ static pf_status give_instruction(filler *self, const msgpack_object *packed) {
     PFI_TRY(find_object(self, parts, &object, &self->holder));
     PFI_TRY(terminate(self, &parts[3], &path));
     const pfi_type *type = object.id ? type_at(self, path) : NULL;
-    if (!type) {
-        PFI_RESTORE_WARN(self, "dropped an instruction to set %.200s of '%.*s': the %s is gone",
-                         path, PFI_SHOW(self->holder), object.id ? "field" : "object");
-        return PF_OK;
-    }
+    if (!type)
+        return drop_instruction(self, PF_ERROR_NOT_FOUND, path,
+                                object.id ? "the field is gone" : "the object is gone");
     pfi_temporary value;
     PFI_TRY(PFI_PUSH(self->world->allocator, &self->restorer->scheduled, object));
     PFI_TRY(pfi_temporary_make(&self->world->heap, type, 0, pf_default(), &value));
-    pf_status status = decode(self, type, value.value, &parts[4]);
+    pf_status status = pfi_decode(&self->decoder, type, value.value, &parts[4]);
     if (status == PF_OK)
         status = pfi_schedule_put(self->world, object,
                                   (pfi_delay){parts[1].via.f64, parts[2].via.f64}, path, &value);
     if (status != PF_OK)
         pfi_temporary_drop(&self->world->heap, &value);
+    if (status == PF_ERROR_TYPE || status == PF_ERROR_NOT_FOUND)
+        return drop_instruction(self, status, path, pf_last_error()->message);
     return status;
 }
 
 pf_status pfi_restore_contents(pfi_restorer *self) {
     pf_world *world = self->world;
+    /* What is passed over sets the last error, which a success must leave alone. */
+    pfi_saved_error before;
+    pfi_error_save(&before);
     filler fill = {.restorer = self, .world = world};
     fill.decoder = (pfi_decoder){.heap = &world->heap,
                                  .read_ref = read_reference,
                                  .context = &fill,
-                                 .log = pfi_world_log(world)};
+                                 .log = &(pf_log){pass_warning_on, &fill},
+                                 .in_save = true};
     fill.mentions = (const pfi_record **)pfi_arena_allocate(&self->arena, world->schema->count,
                                                             sizeof(pfi_record *));
     if (!fill.mentions)
@@ -239,5 +259,6 @@ pf_status pfi_restore_contents(pfi_restorer *self) {
         PFI_TRY(join_group(&fill, &self->sections[PFI_SAVE_GROUPS].ptr[i]));
     for (uint32_t i = 0; i < self->sections[PFI_SAVE_INSTRUCTIONS].size; i++)
         PFI_TRY(give_instruction(&fill, &self->sections[PFI_SAVE_INSTRUCTIONS].ptr[i]));
+    pfi_error_restore(&before);
     return PF_OK;
 }

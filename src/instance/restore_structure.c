@@ -133,7 +133,7 @@ static pf_status admit(pfi_restorer *self, pfi_record *guest) {
         guest->tree = top;
         return append(self->world, pfi_index(guest->object), pfi_index(guest->host->object));
     }
-    PFI_RESTORE_WARN(self,
+    PFI_RESTORE_WARN(self, PF_ERROR_CYCLE,
                      "'%.*s' is restored as a root, since its parent '%.*s' is now inside it",
                      PFI_SHOW(pfi_record_name(guest)), PFI_SHOW(pfi_record_name(guest->host)));
     return PFI_PUSH(self->world->allocator, &self->roots, guest->object);

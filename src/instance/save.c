@@ -93,7 +93,8 @@ pf_status pfi_save_instructions(pfi_saver *self) {
     if (!list)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        if (pfi_census_find(&self->census, list[i].object))
+        if (pfi_census_find(&self->census, list[i].object) &&
+            list[i].type->kind != PFI_KIND_POINTER && list[i].type->kind != PFI_KIND_OPAQUE)
             list[saved++] = list[i];
     msgpack_pack_array(&writer->packer, saved);
     for (const pfi_pending *pending = list; pending < list + saved; pending++) {
@@ -143,7 +144,11 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
         return PFI_FAIL_NULL("roots");
     pfi_world_sync(world);
     pfi_saver self = {.world = world, .desc = desc, .census = {.world = world}};
-    self.encoder = (pfi_encoder){&self.section, world->schema, pfi_save_reference, &self, false};
+    self.encoder = (pfi_encoder){.writer = &self.section,
+                                 .schema = world->schema,
+                                 .write_ref = pfi_save_reference,
+                                 .context = &self,
+                                 .in_save = true};
     pfi_writer file;
     pfi_writer_init(&file, world->allocator);
     pfi_writer_init(&self.section, world->allocator);

@@ -88,11 +88,17 @@ static const void *original_of(const comparison *self, pf_type type) {
                : NULL;
 }
 
+/* A component keeps the descriptor that it was made with, whose names a load may have changed. */
+static const pfi_type *type_now(const comparison *self, pf_type type) {
+    return self->saver->world->schema->types[type];
+}
+
 static component_state state_of(const comparison *self, const pfi_components *walk) {
     const void *original = original_of(self, walk->type->id);
     if (!original)
         return ADDED;
-    return pfi_leaves_differ(&(pfi_ref_rule){same_target, self}, walk->type, walk->value, original)
+    return pfi_leaves_differ(&(pfi_ref_rule){same_target, self}, type_now(self, walk->type->id),
+                             walk->value, original)
                ? CHANGED
                : INHERITED;
 }
@@ -205,11 +211,12 @@ static pf_status write_components(const comparison *self, const char *key, compo
          pfi_components_next(&walk);) {
         if (state_of(self, &walk) != state)
             continue;
-        pfi_write_text(encoder->writer, walk.type->name.text);
+        const pfi_type *type = type_now(self, walk.type->id);
+        pfi_write_text(encoder->writer, type->name.text);
         PFI_TRY(state == ADDED
-                    ? pfi_encode(encoder, walk.type, walk.value)
-                    : pfi_encode_changes(encoder, &(pfi_ref_rule){same_target, self}, walk.type,
-                                         walk.value, original_of(self, walk.type->id)));
+                    ? pfi_encode(encoder, type, walk.value)
+                    : pfi_encode_changes(encoder, &(pfi_ref_rule){same_target, self}, type,
+                                         walk.value, original_of(self, type->id)));
     }
     return PF_OK;
 }
@@ -221,7 +228,7 @@ static void write_losses(const comparison *self, pfi_writer *writer) {
         msgpack_pack_array(&writer->packer, self->counts[REMOVED]);
         for (uint32_t i = self->node->first_cell; i < self->node->end_cell; i++)
             if (!pfi_component(self->saver->world, self->index, cells[i].id))
-                pfi_write_text(writer, cells[i].type->name.text);
+                pfi_write_text(writer, type_now(self, cells[i].id)->name.text);
     }
     if (self->gone) {
         pfi_write_text(writer, pfi_text_of("gone"));

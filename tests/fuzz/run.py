@@ -43,6 +43,10 @@ def sealed(document):
     return data
 
 
+def with_references(value):
+    return msgpack.ExtType(1, msgpack.packb(value["$ref"])) if "$ref" in value else value
+
+
 def save_of(sections):
     packed = {key: msgpack.packb(items) for key, items in sections.items()}
     return sealed({"magic": "prefab save", "version": 1, **packed, "checksum": 0})
@@ -68,7 +72,7 @@ def seeds(name):
             for calls in json.loads(path.read_text()):
                 yield msgpack.packb([[0, 1, call[0], call[1:]] for call in calls])
         elif name == "save":
-            yield from map(save_of, json.loads(path.read_text()))
+            yield from map(save_of, json.loads(path.read_text(), object_hook=with_references))
         else:
             yield path.read_bytes()
         if name == "gltf":

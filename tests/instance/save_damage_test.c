@@ -46,12 +46,22 @@ START_TEST(a_cut_or_flipped_save_is_refused) {
         char *cut = malloc(at + !at);
         assert_refused(memcpy(cut, save.text, at), at);
         free(cut);
-        save.text[at] ^= (char)(1 << at % 7);
-        assert_refused(save.text, save.length);
-        save.text[at] ^= (char)(1 << at % 7);
+        for (int bit = 0; bit < 8; bit++) {
+            save.text[at] ^= (char)(1 << bit);
+            assert_refused(save.text, save.length);
+            save.text[at] ^= (char)(1 << bit);
+        }
     }
     assert_refused(save.text, save.length + 1);
     free(save.text);
+}
+END_TEST
+
+START_TEST(a_newer_version_is_named) {
+    /* A later one may have any keys after these two. */
+    static const char save[] = "\x82\xA5magic\xABprefab save\xA7version\x02";
+    ck_assert_ptr_null(pf_world_restore(scene.world, save, sizeof save - 1, NULL));
+    ASSERT_LAST_ERROR(PF_ERROR_FORMAT, "format version 2, and this library reads up to version 1");
 }
 END_TEST
 
@@ -192,6 +202,7 @@ END_TEST
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_cut_or_flipped_save_is_refused);
+    tcase_add_test(tests, a_newer_version_is_named);
     tcase_add_test(tests, altered_bytes_with_a_right_checksum_restore_whole_or_not_at_all);
     tcase_add_loop_test(tests, a_table_that_makes_no_sense_is_refused, 0, 12);
     tcase_add_test(tests, each_allocation_of_a_save_may_fail);

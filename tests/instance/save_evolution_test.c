@@ -235,32 +235,136 @@ START_TEST(values_follow_renamed_types_and_outlive_changed_defaults) {
 }
 END_TEST
 
-START_TEST(a_version_1_save_still_has_its_values) {
-    pf_world *world = project.world;
-    EDIT("cart", CART_BODY);
-    pf_object player = add_child(NO_OBJECT, "Player");
-    pf_object level = restore_tree(world, file_bytes("tests/fixtures/version1.pfsave"),
-                                   &(pf_restore_desc){.parent = player});
-    ASSERT_OUTLINE(world, level, "Level(cart(A B C) Mine(Crate(C) A))");
-    ck_assert_ptr_eq(pf_prefab_of(world, project_find(level, "Mine")), project_prefab("cart"));
-    ck_assert_int_eq(INT_AT(level, "Mine", "Kit.health"), 1);
-    ck_assert_int_eq(INT_AT(level, "Mine/A", "Kit.size.height"), -7);
-    ck_assert(!pf_active(world, project_find(level, "Mine/Crate")));
-    ck_assert(!pf_active_in_hierarchy(world, project_find(level, "Mine/Crate/C")));
-    ck_assert_ptr_null(
-        pf_get(world, project_find(level, "Mine/A"), pf_store_find_type(project.store, "Tag")));
-    ASSERT_REFERS(level, "Mine/Crate", "Kit.to", "cart/B");
-    ck_assert_int_eq(INT_AT(level, "Mine/Crate", "Kit.resist.ice"), 40);
-    ASSERT_LOGGED("'Mine' referred to 'Player', which is the key of no object");
-    ASSERT_PROBLEMS(0, 1);
-    pf_object crew[2];
-    ck_assert_uint_eq(pf_group_members(world, "crew", crew, 2), 2);
-    ASSERT_SAME(crew[0], project_find(level, "Mine"));
-    ASSERT_SAME(crew[1], project_find(level, "cart/A"));
-    ASSERT_OK(pf_world_step(world, 1.25F));
-    ck_assert_int_eq(INT_AT(level, "cart/A", "Kit.health"), 100);
-    ASSERT_OK(pf_world_step(world, 0.25F));
-    ck_assert_int_eq(INT_AT(level, "cart/A", "Kit.health"), 12);
+/* Saves an object whose Box has the one field `it`, and restores it once that has another type. */
+static pf_restored *restore_retyped(const char *old_type, const char *value,
+                                    const char *new_type) {
+    static const char format[] = "Box: {fields: {it: '%s', after: i32}}\n"
+                                 "Old: {enum: [sword, wand, bow]}\n"
+                                 "New: {enum: [bow, sword]}\n"
+                                 "OldItem: {fields: {kind: Old, count: i32}}\n"
+                                 "NewItem: {fields: {kind: New, count: i32}}\n";
+    char text[400];
+    snprintf(text, sizeof text, format, old_type);
+    folder_write(&project.folder, "box.types.yaml", text);
+    snprintf(text, sizeof text, "components: {Box: {it: %s, after: 7}}\nchildren: [{name: A}]",
+             value);
+    EDIT("box", text);
+    pf_object box = project_spawn("box", 0);
+    EDIT("box", "");
+    text_buffer save = save_tree(project.world, box);
+    pf_world_destroy(project.world);
+    snprintf(text, sizeof text, format, new_type);
+    folder_write(&project.folder, "box.types.yaml", text);
+    project_edit(NULL);
+    project.world = pf_world_create(project.store, NULL);
+    (void)pf_fail(PF_ERROR_IO, "an earlier error");
+    pf_restored *restored = pf_world_restore(project.world, save.text, save.length, NULL);
+    ck_assert_msg(restored, "%s", pf_last_error()->message);
+    ASSERT_LAST_ERROR(PF_ERROR_IO, "an earlier error");
+    free(save.text);
+    return restored;
+}
+
+static const struct {
+    const char *old_type, *value, *new_type, *expected, *warning;
+} retypings[] = {
+    {"i32", "3", "f32", "3", NULL},
+    {"list<i32>", "[1, 2]", "array<u8, 3>", "[1,2,0]", NULL},
+    {"ref", "A", "any", "{\"ref\":1}", NULL},
+    {"any", "{$ref: A}", "ref", "{\"ref\":1}", NULL},
+    {"i32", "300", "u8", "0",
+     "the saved object 'box': Box.it: a value is left out: 300 does not fit"},
+    {"string", "text", "list<i32>", "[]", "expected list<i32>, but found a string"},
+    {"i32", "1", "ref", "null", "expected ref, but found an integer"},
+    {"string", "key", "ref", "null", "expected ref, but found a string"},
+    {"ref", "A", "i32", "0", "expected i32, but found an extension"},
+    {"list<i32>", "[1, 2]", "component_ref", "null", "Box.it"},
+    {"list<Old>", "[sword, wand, bow]", "list<New>", "[\"sword\",\"bow\"]", "no value 'wand'"},
+    {"list<OldItem>", "[{kind: wand, count: 2}]", "list<NewItem>",
+     "[{\"kind\":\"bow\",\"count\":2}]", "NewItem.kind"},
+    {"map<Old, i32>", "{wand: 1, bow: 2}", "map<New, i32>", "[[\"bow\",2]]", "no value 'wand'"},
+    {"map<string, i32>", "{a: 300, b: 2}", "map<string, u8>", "{\"b\":2}", "300 does not fit"},
+    {"map<f64, i32>", "{1: 1, 1.0000000001: 2}", "map<f32, i32>", "[[1,1]]", "duplicate key"},
+    {"map<string, i32>", "{count: 2, '': 3}", "NewItem", "{\"kind\":\"bow\",\"count\":2}",
+     "NewItem"},
+    {"vec3", "[1, 2, 3]", "vec2", "[1,2]", "holds only 2 elements"},
+};
+
+START_TEST(a_value_that_no_longer_fits_is_left_out_and_the_rest_is_kept) {
+    pf_restored *restored =
+        restore_retyped(retypings[_i].old_type, retypings[_i].value, retypings[_i].new_type);
+    char expected[200], *json = tree_json(project.world, restored->roots[0]);
+    snprintf(expected, sizeof expected, "\"it\":%s,\"after\":7", retypings[_i].expected);
+    ASSERT_CONTAINS(json, expected);
+    free(json);
+    ASSERT_PROBLEMS(0, retypings[_i].warning != NULL);
+    if (retypings[_i].warning)
+        ASSERT_LOGGED(retypings[_i].warning);
+    ck_assert_uint_eq(restored->warning_count, project.warnings);
+    pf_restored_free(restored);
+}
+END_TEST
+
+START_TEST(an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits) {
+    pf_object cart = spawn_cart();
+    INT_AT(cart, ".", "Kit.health") = 300;
+    ASSERT_OK(pf_schedule(project.world, cart, 1, "Kit.health", pf_int(400)));
+    ASSERT_OK(pf_schedule(project.world, cart, 2, "Kit.health", pf_int(4)));
+    text_buffer save = save_tree(project.world, cart);
+    pf_world_destroy(project.world);
+    folder_write(&project.folder, "game.types.yaml", "Tag:\nKit: {fields: {health: u8}}");
+    project_edit(NULL);
+    project.world = pf_world_create(project.store, NULL);
+    cart = restore_tree(project.world, save, NULL);
+    ck_assert_uint_eq(*(uint8_t *)project_field(cart, ".", "Kit.health"), 1);
+    ck_assert_uint_eq(pf_scheduled_count(project.world, cart), 1);
+    ASSERT_LOGGED("dropped an instruction to set Kit.health of 'cart': 400 does not fit");
+    ASSERT_PROBLEMS(0, 2);
+}
+END_TEST
+
+START_TEST(keys_that_lose_their_targets_do_not_make_a_save_unreadable) {
+    folder_write(&project.folder, "box.types.yaml",
+                 "Box: {fields: {it: 'map<array<ref, 1>, i32>'}}");
+    EDIT("box", "components: {Box: {it: [[[A], 1], [[B], 2]]}}\nchildren: [{name: A}, {name: B}]");
+    pf_object box = project_spawn("box", 0);
+    ASSERT_OK(pf_destroy(project.world, project_find(box, "A")));
+    ASSERT_OK(pf_destroy(project.world, project_find(box, "B")));
+    EDIT("box", "");
+    box = round_trip(project.world, box);
+    ck_assert_uint_eq(pf_map_count(project_field(box, ".", "Box.it")), 1);
+    ASSERT_LOGGED("duplicate key");
+}
+END_TEST
+
+START_TEST(a_save_after_a_reload_uses_the_names_of_the_new_types) {
+    folder_write(&project.folder, "box.types.yaml", "Box: {fields: {old: i32}}\nLid:");
+    EDIT("box", "components: {Box: , Lid: }");
+    pf_object box = project_spawn("box", 0), plain = add_child(box, "Plain");
+    ck_assert_ptr_nonnull(pf_add(project.world, plain, pf_store_find_type(project.store, "Box")));
+    ASSERT_OK(pf_remove(project.world, box, pf_store_find_type(project.store, "Lid")));
+    INT_AT(box, ".", "Box.old") = 5;
+    INT_AT(box, "Plain", "Box.old") = 6;
+    folder_write(&project.folder, "box.types.yaml",
+                 "Box: {fields: {new: {type: i32, renamed_from: old}}}\nCap: {renamed_from: Lid}");
+    EDIT("box", "components: {Box: , Cap: }");
+    text_buffer save = save_tree(project.world, box);
+    folder_write(&project.folder, "box.types.yaml", "Box: {fields: {new: i32}}\nCap:");
+    project_edit(NULL);
+    box = restore_tree(project.world, save, NULL);
+    ASSERT_PROBLEMS(0, 0);
+    ck_assert_int_eq(INT_AT(box, ".", "Box.new"), 5);
+    ck_assert_int_eq(INT_AT(box, "Plain", "Box.new"), 6);
+}
+END_TEST
+
+START_TEST(an_instruction_to_set_a_pointer_is_not_saved) {
+    folder_write(&project.folder, "box.types.yaml", "Box: {fields: {it: pointer}}");
+    EDIT("box", "components: {Box: }");
+    pf_object box = project_spawn("box", 0);
+    void *pointer = &project;
+    ASSERT_OK(pf_schedule(project.world, box, 1, "Box.it", pf_data(PF_POINTER, (void *)&pointer)));
+    ck_assert_uint_eq(pf_scheduled_count(project.world, round_trip(project.world, box)), 0);
 }
 END_TEST
 
@@ -276,5 +380,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_instance_of_an_unloaded_prefab_is_saved_in_full);
     tcase_add_test(tests, two_versions_of_one_prefab_share_a_save);
     tcase_add_test(tests, values_follow_renamed_types_and_outlive_changed_defaults);
-    tcase_add_test(tests, a_version_1_save_still_has_its_values);
+    tcase_add_loop_test(tests, a_value_that_no_longer_fits_is_left_out_and_the_rest_is_kept, 0,
+                        sizeof retypings / sizeof *retypings);
+    tcase_add_test(tests, an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits);
+    tcase_add_test(tests, keys_that_lose_their_targets_do_not_make_a_save_unreadable);
+    tcase_add_test(tests, a_save_after_a_reload_uses_the_names_of_the_new_types);
+    tcase_add_test(tests, an_instruction_to_set_a_pointer_is_not_saved);
 }

@@ -1,5 +1,6 @@
-/* A pack of format version 1 must load for ever. Never write the fixture again, and never change
- * what is expected here. The folder beside it has the files that it was made from. */
+/* A pack of format version 1 must load for ever. Never write the fixtures again, and never change
+ * what is expected here. The folders beside the two packs have the files that they were made from;
+ * the patch also had a registered struct and enum, and a captured prefab. */
 #include "support/packs.h"
 #include "support/trees.h"
 
@@ -107,10 +108,50 @@ START_TEST(a_variant_is_exact) {
 }
 END_TEST
 
+START_TEST(a_patch_has_every_other_construct) {
+    load_and_free(f.store, file_bytes(VERSION_1_PATCH));
+    ASSERT_OUTLINE(f.world, fixture_spawn(&f, "bare"), "bare");
+    pf_object root = fixture_spawn(&f, "shapes");
+    ASSERT_OUTLINE(f.world, root, "shapes(a/b _)");
+    ASSERT_CONTAINS(
+        json_of(&f, root),
+        "{\"pair\":[{\"low\":1,\"high\":10},{\"low\":0,\"high\":2}],"
+        "\"ranges\":[{\"low\":3,\"high\":4}],"
+        "\"grid\":[[],[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,128]],"
+        "\"by_number\":[[-1,true],[70000,false]],"
+        "\"by_range\":[[{\"low\":5,\"high\":10},\"a string of more than thirty-one bytes\"]],"
+        "\"parts\":[null,{\"ref\":0,\"type\":\"Shapes\"}],"
+        "\"targets\":[null,{\"ref\":0},{\"ref\":0},{\"ref\":1},{\"ref\":0}],"
+        "\"loose\":[[1,18446744073709551615],[\"\",-0.5],[\"none\",null],[\"empty\",{}]]}");
+    ck_assert_ptr_nonnull(
+        pf_add(f.world, pf_first_child(f.world, root), pf_store_find_type(f.store, "Shapes")));
+    ASSERT_CONTAINS(json_of(&f, root), "\"loose\":{\"a\":[1]}");
+
+    root = fixture_spawn(&f, "captured");
+    ASSERT_OUTLINE(f.world, root, "Rig(Twin Twin)");
+    ASSERT_CONTAINS(json_of(&f, root), "\"gun\":{\"ref\":2}");
+    ASSERT_CONTAINS(f.json.text, "{\"thrust\":[1,2],\"label\":\"stock\",\"gear\":\"high\"}");
+    ASSERT_CONTAINS(f.json.text, "\"gear\":42");
+
+    root = fixture_spawn(&f, "veteran");
+    ASSERT_OUTLINE(f.world, root, "veteran(Right Left(Barrel(Scope) Ammo))");
+    ck_assert(!pf_active(f.world, root));
+    ASSERT_FIELD(pf_find(f.world, root, "Left"), "Transform.position", float, 0, 0, 0);
+    ASSERT_CONTAINS(json_of(&f, root), "\"title\":\"\",\"mood\":\"calm\"");
+    ASSERT_CONTAINS(f.json.text, "\"gun\":null");
+    ASSERT_CONTAINS(f.json.text,
+                    "\"items\":[\"flare\",\"宇宙\",\"rope\"],\"resist\":{\"ice\":2,\"fire\":1}");
+    ASSERT_CONTAINS(f.log.text, "the override of 'Gone' has no target");
+    ck_assert_uint_eq(f.warnings, 1);
+    f.log.text[0] = '\0';
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_store, close_store);
     tcase_add_test(tests, numbers_are_exact);
     tcase_add_test(tests, names_and_aliases_are_found);
     tcase_add_test(tests, nesting_and_every_other_kind_are_exact);
     tcase_add_test(tests, a_variant_is_exact);
+    tcase_add_test(tests, a_patch_has_every_other_construct);
 }

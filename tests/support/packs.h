@@ -5,6 +5,7 @@
 #include "text/fixture.h"
 
 #define VERSION_1_PACK "tests/fixtures/version1.pfpack"
+#define VERSION_1_PATCH "tests/fixtures/version1_patch.pfpack"
 #define VERSION_1_SOURCES "tests/fixtures/version1"
 
 /* The caller frees the text of each buffer that these give. */
