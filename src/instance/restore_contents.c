@@ -12,8 +12,7 @@ typedef struct filler {
     pfi_restorer *restorer;
     pf_world *world;
     pfi_decoder decoder;
-    pfi_text holder;             /* the name of the object being filled */
-    const pfi_record **mentions; /* by type: the last record that had it */
+    pfi_text holder; /* the name of the object being filled */
 } filler;
 
 static void pass_warning_on(void *user, pf_severity severity, const pf_error *problem) {
@@ -65,21 +64,16 @@ static pf_status read_reference(void *context, const msgpack_object *packed, boo
 }
 
 /* The type is null, after a warning, if the store has lost it. */
-static pf_status find_type(const filler *self, const pfi_record *record,
-                           const msgpack_object *name, const pfi_type **type) {
+static pf_status find_type(const filler *self, const msgpack_object *name, const pfi_type **type) {
     if (name->type != MSGPACK_OBJECT_STR)
         return PFI_FAIL_DAMAGED("a component's name is no string");
     *type = pfi_schema_find(self->world->schema, pfi_packed_text(name));
-    if (!*type || (*type)->kind != PFI_KIND_STRUCT) {
-        *type = NULL;
-        PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
-                         "there is no component type '%.*s', so that of '%.*s' is left out",
-                         PFI_SHOW(pfi_packed_text(name)), PFI_SHOW(self->holder));
+    if (*type && (*type)->kind == PFI_KIND_STRUCT)
         return PF_OK;
-    }
-    if (self->mentions[(*type)->id] == record)
-        return PFI_FAIL_DAMAGED("an object has one component twice");
-    self->mentions[(*type)->id] = record;
+    *type = NULL;
+    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+                     "there is no component type '%.*s', so that of '%.*s' is left out",
+                     PFI_SHOW(pfi_packed_text(name)), PFI_SHOW(self->holder));
     return PF_OK;
 }
 
@@ -103,7 +97,7 @@ static pf_status fill_components(const filler *self, const pfi_record *record,
     for (uint32_t i = 0; components && i < components->via.map.size; i++) {
         const msgpack_object_kv *entry = &components->via.map.ptr[i];
         const pfi_type *type;
-        PFI_TRY(find_type(self, record, &entry->key, &type));
+        PFI_TRY(find_type(self, &entry->key, &type));
         if (!type)
             continue;
         void *value = pfi_component(self->world, index, type->id);
@@ -121,7 +115,7 @@ static pf_status remove_components(const filler *self, const pfi_record *record)
     uint32_t index = pfi_index(record->object);
     for (uint32_t i = 0; record->remove && i < record->remove->via.array.size; i++) {
         const pfi_type *type;
-        PFI_TRY(find_type(self, record, &record->remove->via.array.ptr[i], &type));
+        PFI_TRY(find_type(self, &record->remove->via.array.ptr[i], &type));
         if (!type)
             continue;
         void *value = pfi_component(self->world, index, type->id);
@@ -249,10 +243,6 @@ pf_status pfi_restore_contents(pfi_restorer *self) {
                                  .context = &fill,
                                  .log = &(pf_log){pass_warning_on, &fill},
                                  .in_save = true};
-    fill.mentions = (const pfi_record **)pfi_arena_allocate(&self->arena, world->schema->count,
-                                                            sizeof(pfi_record *));
-    if (!fill.mentions)
-        return PF_ERROR_MEMORY;
     for (const pfi_record *record = self->records; record < self->records_end; record++)
         PFI_TRY(fill_object(&fill, record));
     for (uint32_t i = 0; i < self->sections[PFI_SAVE_GROUPS].size; i++)

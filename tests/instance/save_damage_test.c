@@ -134,7 +134,7 @@ START_TEST(a_table_that_makes_no_sense_is_refused) {
         {BYTES("\x92\x93\xC0\x00\x81\xA4gone\x91\x01\x92\x00\x92\x00\x01"), "twice"},
         {BYTES("\x91\x93\xC0\x00\x81\xA4gone\x91\x00"), "not in the skeleton"},
         {BYTES("\x91\x93\xC0\xC0\x81\xA4gone\x90"), "detail"},
-        {BYTES("\x91\x93\xC0\xC0\x81\xA6remove\x92\xA3Tag\xA3Tag"), "component twice"},
+        {BYTES("\x91\x93\xC0\xC0\x81\xA6remove\x91\x01"), "name is no string"},
         {BYTES("\xDD\xFF\xFF\xFF\xFF"), "the save's objects"},
     };
     pfi_text sections[] = {BYTES("\x91\x93\xA4ship\x92\x92\xC0\xA0\x92\x00\xA4Left\x90"),

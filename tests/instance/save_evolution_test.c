@@ -358,6 +358,29 @@ START_TEST(a_save_after_a_reload_uses_the_names_of_the_new_types) {
 }
 END_TEST
 
+START_TEST(two_saved_components_may_have_become_one) {
+    folder_write(&project.folder, "box.types.yaml",
+                 "A: {fields: {a: i32}}\nB: {fields: {b: i32}}");
+    EDIT("box", "components: {A: }\nchildren: [{name: Lid, components: {A: }}]");
+    pf_object box = project_spawn("box", 0), lid = project_find(box, "Lid");
+    ASSERT_OK(pf_remove(project.world, lid, pf_store_find_type(project.store, "A")));
+    *(int32_t *)pf_add(project.world, lid, pf_store_find_type(project.store, "B")) = 3;
+    *(int32_t *)pf_add(project.world, box, pf_store_find_type(project.store, "B")) = 2;
+    INT_AT(box, ".", "A.a") = 1;
+    text_buffer save = save_tree(project.world, box);
+    pf_world_destroy(project.world);
+    folder_write(&project.folder, "box.types.yaml",
+                 "C: {renamed_from: [A, B], fields: {a: i32, b: i32}}");
+    project_edit(NULL);
+    project.world = pf_world_create(project.store, NULL);
+    box = restore_tree(project.world, save, NULL);
+    ck_assert_int_eq(INT_AT(box, ".", "C.a"), 1);
+    ck_assert_int_eq(INT_AT(box, ".", "C.b"), 2);
+    ck_assert_int_eq(INT_AT(box, "Lid", "C.b"), 3);
+    ASSERT_PROBLEMS(0, 0);
+}
+END_TEST
+
 START_TEST(an_instruction_to_set_a_pointer_is_not_saved) {
     folder_write(&project.folder, "box.types.yaml", "Box: {fields: {it: pointer}}");
     EDIT("box", "components: {Box: }");
@@ -385,5 +408,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits);
     tcase_add_test(tests, keys_that_lose_their_targets_do_not_make_a_save_unreadable);
     tcase_add_test(tests, a_save_after_a_reload_uses_the_names_of_the_new_types);
+    tcase_add_test(tests, two_saved_components_may_have_become_one);
     tcase_add_test(tests, an_instruction_to_set_a_pointer_is_not_saved);
 }
