@@ -21,6 +21,11 @@ typedef struct source_reading {
     pfi_faults *faults;
 } source_reading;
 
+static const char *const type_keys[] = {"name", "renamed_from", "fields", "enum", NULL};
+static const char *const field_keys[] = {"name", "renamed_from", "type", "default",
+                                         "keep", "transient",    NULL};
+static const char *const value_keys[] = {"name", "renamed_from", "value", NULL};
+
 static void release_types(pfi_declared *declared) {
     stored_types *types = (stored_types *)declared;
     for (size_t i = 0; i < types->sources.count; i++)
@@ -74,6 +79,22 @@ static const msgpack_object_kv *find_entry(const msgpack_object *map, const char
 static pfi_place place_of(const source_reading *reading, const msgpack_object_kv *entry) {
     const msgpack_object *text = has_place(&entry->val) ? &entry->val : &entry->key;
     return pfi_source_locate(reading->source, text->via.str.ptr);
+}
+
+/* A key of a later format must not be passed over. `known` ends with null. */
+static pf_status check_keys(const msgpack_object *map, const char *const *known) {
+    for (uint32_t i = 0; i < map->via.map.size; i++) {
+        const msgpack_object *key = &map->via.map.ptr[i].key;
+        if (key->type != MSGPACK_OBJECT_STR)
+            return PFI_FAIL(PF_ERROR_FORMAT, "a key is %s, not a string",
+                            pfi_packed_kind_name(key));
+        const char *const *name = known;
+        while (*name && !pfi_text_is(pfi_packed_text(key), *name))
+            name++;
+        if (!*name)
+            return PFI_FAIL(PF_ERROR_FORMAT, "unknown key '%.*s'", PFI_SHOW(pfi_packed_text(key)));
+    }
+    return PF_OK;
 }
 
 /* The result is null if the key is absent or nil. */
@@ -139,6 +160,7 @@ static pf_status read_flag(const source_reading *reading, const msgpack_object *
 static pf_status read_field(const source_reading *reading, const msgpack_object *map,
                             pfi_member *field) {
     PFI_TRY(read_name(reading, map, "a field", &field->name, &field->place));
+    PFI_TRY(check_keys(map, field_keys));
     const msgpack_object *type;
     PFI_TRY(find_optional(reading, map, "type", MSGPACK_OBJECT_STR, &type));
     field->type = pfi_text_of("");
@@ -159,6 +181,7 @@ static pf_status read_field(const source_reading *reading, const msgpack_object 
 static pf_status read_enum_value(const source_reading *reading, const msgpack_object *map,
                                  uint32_t position, pfi_member *value) {
     PFI_TRY(read_name(reading, map, "an enum value", &value->name, &value->place));
+    PFI_TRY(check_keys(map, value_keys));
     const msgpack_object *number = pfi_packed_find(map, "value");
     if (!number || number->type == MSGPACK_OBJECT_NIL)
         value->value = (int32_t)position;
@@ -205,6 +228,7 @@ static pf_status read_members(const source_reading *reading, const msgpack_objec
 static pf_status read_head(const source_reading *reading, const msgpack_object *map,
                            pfi_definition *definition, const msgpack_object **members) {
     PFI_TRY(read_name(reading, map, "a type", &definition->name, &definition->place));
+    PFI_TRY(check_keys(map, type_keys));
     const msgpack_object *fields, *values;
     PFI_TRY(find_optional(reading, map, "fields", MSGPACK_OBJECT_ARRAY, &fields));
     PFI_TRY(find_optional(reading, map, "enum", MSGPACK_OBJECT_ARRAY, &values));

@@ -199,6 +199,15 @@ START_TEST(every_fault_is_logged_and_the_first_is_the_last_error) {
 }
 END_TEST
 
+START_TEST(an_unknown_key_is_refused) {
+    ASSERT_FAILS(DECLARE(store, "[{name T union []}]"), PF_ERROR_FORMAT, "key 'union'");
+    ASSERT_FAILS(DECLARE(store, "[{name T fields [{name x type i32 unit m}]}]"), PF_ERROR_FORMAT,
+                 "key 'unit'");
+    ASSERT_FAILS(DECLARE(store, "[{name T enum [{name x bit 1}]}]"), PF_ERROR_FORMAT, "key 'bit'");
+    ASSERT_FAILS(DECLARE(store, "[{name T 1 2}]"), PF_ERROR_FORMAT, "a key is an integer");
+}
+END_TEST
+
 START_TEST(a_name_is_declared_once_in_all_of_a_layers_sources) {
     const char bytes[] = "\x91\x81\xa4name\xa1T";
     pfi_registry *registry = &store->registry;
@@ -267,6 +276,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_rename_holds_across_layers_in_either_order, 0, 2);
     tcase_add_loop_test(tests, a_fault_is_reported_once_with_its_place, 0, PFI_COUNT_OF(faults));
     tcase_add_test(tests, every_fault_is_logged_and_the_first_is_the_last_error);
+    tcase_add_test(tests, an_unknown_key_is_refused);
     tcase_add_test(tests, a_name_is_declared_once_in_all_of_a_layers_sources);
     tcase_add_test(tests, a_long_chain_of_types_is_one_error);
     tcase_add_test(tests, a_load_without_memory_changes_nothing);
