@@ -136,20 +136,21 @@ static bool unpack(input *from, size_t levels, msgpack_object *result) {
     return built;
 }
 
-/* msgpack-c leaves an empty string's pointer null until it has read a longer one. This replaces
- * those, and gives true once no more can follow, which is never if `whole` is set. */
-static bool mend_empty_text(msgpack_object *object, bool whole) {
+/* msgpack-c leaves an empty string's pointer null until it has read a longer one. This points
+ * those at `bytes`, since callers take offsets from there. It gives true once no more can follow,
+ * which is never if `whole` is set. */
+static bool mend_empty_text(msgpack_object *object, const char *bytes, bool whole) {
     if (object->type == MSGPACK_OBJECT_STR) {
         if (object->via.str.ptr)
             return !whole && object->via.str.size > 0;
-        object->via.str.ptr = "";
+        object->via.str.ptr = bytes;
     }
     for (uint32_t i = 0; object->type == MSGPACK_OBJECT_ARRAY && i < object->via.array.size; i++)
-        if (mend_empty_text(&object->via.array.ptr[i], whole))
+        if (mend_empty_text(&object->via.array.ptr[i], bytes, whole))
             return true;
     for (uint32_t i = 0; object->type == MSGPACK_OBJECT_MAP && i < object->via.map.size; i++)
-        if (mend_empty_text(&object->via.map.ptr[i].key, whole) ||
-            mend_empty_text(&object->via.map.ptr[i].val, whole))
+        if (mend_empty_text(&object->via.map.ptr[i].key, bytes, whole) ||
+            mend_empty_text(&object->via.map.ptr[i].val, bytes, whole))
             return true;
     return false;
 }
@@ -166,7 +167,7 @@ pf_status pfi_read(pfi_reader *reader, const void *bytes, size_t size, msgpack_o
         !unpack(&from, levels, result))
         return PFI_FAIL(PF_ERROR_MEMORY, "out of memory while unpacking %zu bytes", size);
     if (found.has_empty_text)
-        mend_empty_text(result, levels > 0);
+        mend_empty_text(result, bytes, levels > 0);
     return PF_OK;
 }
 

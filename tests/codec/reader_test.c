@@ -170,19 +170,21 @@ START_TEST(results_last_until_the_reader_is_cleared) {
 }
 END_TEST
 
-START_TEST(an_empty_string_has_an_address) {
+START_TEST(an_empty_string_lies_in_the_input) {
+    static const char bytes[] = "\x81\xA0\x92\xA0\xA0";
     msgpack_object result;
-    ASSERT_OK(pfi_read(&reader, "\xA0", 1, &result));
-    ck_assert_ptr_nonnull(result.via.str.ptr);
-    ASSERT_OK(pfi_read(&reader, "\x81\xA0\x92\xA0\xA0", 5, &result));
-    ck_assert_ptr_nonnull(result.via.map.ptr->key.via.str.ptr);
-    ck_assert_ptr_nonnull(result.via.map.ptr->val.via.array.ptr[1].via.str.ptr);
+    ASSERT_OK(pfi_read(&reader, bytes + 4, 1, &result));
+    ck_assert_uint_le((uintptr_t)result.via.str.ptr - (uintptr_t)bytes, 5);
+    ASSERT_OK(pfi_read(&reader, bytes, 5, &result));
+    const msgpack_object_kv *entry = result.via.map.ptr;
+    ck_assert_uint_le((uintptr_t)entry->key.via.str.ptr - (uintptr_t)bytes, 5);
+    ck_assert_uint_le((uintptr_t)entry->val.via.array.ptr[1].via.str.ptr - (uintptr_t)bytes, 5);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, an_empty_string_has_an_address);
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, an_empty_string_lies_in_the_input);
     tcase_add_test(tests, input_cut_at_any_byte_is_an_error);
     tcase_add_test(tests, what_the_scan_lets_through_msgpack_c_can_unpack);
     tcase_add_test(tests, a_huge_declared_size_allocates_nothing);
