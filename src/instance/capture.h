@@ -50,7 +50,7 @@ pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name
 
 /* capture_paths.c: each writes one string, or fails with PF_ERROR_AMBIGUOUS. */
 
-/* Ranks the residents' names, and keeps the ids that the root's prefab gave them. */
+/* Compares the residents' names, and keeps the ids that the root's prefab gave them. */
 pf_status pfi_capture_name_residents(pfi_capture *capture);
 /* A reference. It may give the target, or an object above it, an id. */
 pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,

@@ -54,8 +54,8 @@ pf_status pfi_capture_name_residents(pfi_capture *capture) {
                 capture->ids[pfi_census_position(census, resident)] = blueprint->ids[i].name;
         }
     }
-    return pfi_siblings_rank(capture->world->allocator, capture->siblings,
-                             census->residents.count);
+    return pfi_siblings_compare(capture->world->allocator, capture->siblings,
+                                census->residents.count);
 }
 
 static pf_status prepend(pfi_capture *capture, pfi_path_segment segment) {

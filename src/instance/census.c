@@ -40,8 +40,7 @@ pf_status pfi_census_add_household(pfi_census *census, pfi_resident *root, pfi_i
         return PF_ERROR_MEMORY;
     members->blueprint = instance.blueprint;
     *household = (pfi_household){
-        {.world = census->world, .instance = {instance.blueprint, root->object, members}},
-        census->household_count++};
+        {.world = census->world, .instance = {instance.blueprint, root->object, members}}};
     for (uint32_t node = 0; node < layout->node_count; node++) {
         pfi_resident *resident =
             node ? pfi_census_find(census, pfi_instance_object(&instance, node)) : root;

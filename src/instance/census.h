@@ -8,7 +8,6 @@
  * Any other of its prefab's counts as removed, and if it is alive, as added where it now is. */
 typedef struct pfi_household {
     pfi_roster members; /* its table is not filled */
-    uint32_t number;    /* counts the census's households from 0 */
 } pfi_household;
 
 typedef struct pfi_resident {
@@ -24,7 +23,6 @@ typedef struct pfi_census {
     pfi_arena arena;
     PFI_ARRAY(pfi_resident) residents;
     pfi_table by_handle;
-    uint32_t household_count;
 } pfi_census;
 
 /* The roots are alive, and none is inside another. Free the census after a failure too. */

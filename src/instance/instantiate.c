@@ -34,7 +34,7 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
                 epoch, prefab, pool,
                 pfi_stamps_in_line(pool->blueprint) ? pool->blueprint->prototype : NULL};
         }
-        if (pool || pf_last_error()->status != PF_ERROR_BUSY)
+        if (pool || pfi_failure() != PF_ERROR_BUSY)
             return pool;
     }
 }
@@ -95,7 +95,7 @@ pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
     /* What spawning by name, or with hooks, needs besides the slots. */
     pfi_host *host = pfi_host_of(world);
     if (!learn_name(host, prefab->name))
-        return pf_last_error()->status;
+        return pfi_failure();
     if (!(pool->hooks & PFI_SPAWN_HOOKS))
         return PF_OK;
     PFI_TRY(PFI_RESERVE(world->allocator, &host->spawner.job.pieces, 1));

@@ -35,9 +35,8 @@ static pf_status match_nodes(merger *self, upgrade *step) {
     if (!skeleton.nodes)
         return PF_ERROR_MEMORY;
     PFI_TRY(pfi_match_versions(&self->arena, &skeleton, step->new, &step->match));
-    bool same = old->word_count ==
-                new->word_count &&memcmp(old->words, new->words,
-                                         old->word_count * sizeof *old->words) == 0;
+    size_t size = old->word_count * sizeof *old->words;
+    bool same = new->word_count == old->word_count &&memcmp(old->words, new->words, size) == 0;
     for (uint32_t node = 0; same && node < new->node_count; node++)
         same = step->match.old_nodes[node] == node;
     if (same)
@@ -61,7 +60,7 @@ static pf_status find_upgrade(merger *self, pf_blueprint *old, const upgrade **f
     pf_prefab *prefab = pfi_catalog_find(old->prefab->store, old->prefab->name);
     step->new = prefab ? pf_blueprint_open(prefab) : NULL;
     if (!step->new)
-        return prefab && pf_last_error()->status == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
+        return prefab && pfi_failure() == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
     if (step->new == old) {
         pf_blueprint_close(step->new);
         step->new = NULL;

@@ -209,7 +209,7 @@ pf_restored *pf_world_restore(pf_world *world, const void *bytes, size_t size,
         PFI_ARRAY_FREE(world->allocator, &self.scheduled);
         pfi_reader_free(&self.reader);
         pfi_arena_free(&self.arena);
-        if (restored || pf_last_error()->status != PF_ERROR_BUSY)
+        if (restored || pfi_failure() != PF_ERROR_BUSY)
             return restored;
     }
 }

@@ -11,7 +11,7 @@ static bool same_difference(const pf_difference *a, const pf_difference *b) {
 static pf_status check_current(pf_world *world, pf_object root, const pf_difference *difference) {
     pf_differences *current = pf_differences_of(world, root);
     if (!current)
-        return pf_last_error()->status;
+        return pfi_failure();
     bool found = false;
     for (size_t i = 0; !found && i < current->count; i++)
         found = same_difference(&current->items[i], difference);

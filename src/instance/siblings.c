@@ -6,22 +6,21 @@ static bool are_namesakes(const void *a, const void *b) {
     return left->parent == right->parent && pfi_text_equal(left->name, right->name);
 }
 
-pf_status pfi_siblings_rank(const pf_allocator *allocator, pfi_sibling *siblings, size_t count) {
-    pfi_table latest = {0};
-    PFI_TRY(pfi_table_reserve(allocator, &latest, count));
+pf_status pfi_siblings_compare(const pf_allocator *allocator, pfi_sibling *siblings,
+                               size_t count) {
+    pfi_table firsts = {0};
+    PFI_TRY(pfi_table_reserve(allocator, &firsts, count));
     for (pfi_sibling *sibling = siblings; sibling < siblings + count; sibling++) {
         uint64_t hash = pfi_hash_bytes(sibling->name.data, sibling->name.length) ^
                         pfi_hash_word(sibling->parent);
-        pfi_sibling *namesake = pfi_table_find(&latest, hash, are_namesakes, sibling);
-        sibling->rank = namesake ? namesake->rank + 1 : 0;
+        pfi_sibling *namesake = pfi_table_find(&firsts, hash, are_namesakes, sibling);
         sibling->unique = !namesake && sibling->name.length;
-        if (namesake) {
+        if (namesake)
             namesake->unique = false;
-            pfi_table_remove(&latest, hash, namesake);
-        }
-        (void)pfi_table_insert(allocator, &latest, hash, sibling);
+        else
+            (void)pfi_table_insert(allocator, &firsts, hash, sibling);
     }
-    pfi_table_free(allocator, &latest);
+    pfi_table_free(allocator, &firsts);
     return PF_OK;
 }
 
@@ -30,7 +29,8 @@ pfi_sibling *pfi_siblings_of_layout(pfi_arena *arena, const pfi_layout *layout) 
     for (uint32_t node = 0; siblings && node < layout->node_count; node++)
         siblings[node] =
             (pfi_sibling){.parent = layout->nodes[node].parent, .name = layout->nodes[node].name};
-    return siblings && pfi_siblings_rank(arena->allocator, siblings, layout->node_count) == PF_OK
+    return siblings &&
+                   pfi_siblings_compare(arena->allocator, siblings, layout->node_count) == PF_OK
                ? siblings
                : NULL;
 }

@@ -20,7 +20,7 @@ pf_status pfi_catalog_create(pf_store *store) {
     catalog->lock = pfi_lock_create(allocator);
     if (!catalog->lock) {
         pfi_release(allocator, catalog);
-        return pf_last_error()->status;
+        return pfi_failure();
     }
     store->catalog = catalog;
     return PF_OK;

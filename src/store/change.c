@@ -155,7 +155,7 @@ const pfi_layer *pfi_change_hider(const pfi_change *change, pfi_text name) {
 /* With no task, nothing is compiled. */
 static pf_status apply(pfi_change *change, pfi_task *task) {
     if (!change->keeps_types && !change->draft && !draft_schema(change))
-        return pf_last_error()->status;
+        return pfi_failure();
     pfi_pending pending = {.store = change->store,
                            .layers = change->stack,
                            .layer_count = change->stack_count,
@@ -238,7 +238,7 @@ pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source) {
     PFI_TRY(pfi_prefab_name_check(name));
     pfi_change *change = begin(store, "", TOPMOST);
     if (!change)
-        return pf_last_error()->status;
+        return pfi_failure();
     /* This layer declares no types, so the schema stays. */
     change->keeps_types = true;
     pf_status status =

@@ -64,7 +64,7 @@ pf_status pfi_compile_flatten(pfi_compilation *compilation, pf_blueprint **bluep
             .log = &compilation->log,
             .prefab = compilation->unit->prefab,
         });
-        status = *blueprint ? PF_OK : pf_last_error()->status;
+        status = *blueprint ? PF_OK : pfi_failure();
     }
     pfi_shape_free(&flat.shape);
     PFI_ARRAY_FREE(allocator, &flat.values);

@@ -4,19 +4,14 @@
  * alone and unchanged. Only then are the trees swapped, joined and renamed. */
 #include "store/compile.h"
 
+#include "base/path.h"
+
 typedef struct building {
     pfi_compilation *compilation;
     pfi_sketch *sketch;
     pfi_sketch_node **subjects;
     pfi_sketch_node **targets; /* by entry: what an override found, or null */
 } building;
-
-static pfi_text last_part(pfi_text name) {
-    size_t start = name.length;
-    while (start > 0 && name.data[start - 1] != '/')
-        start--;
-    return (pfi_text){name.data + start, name.length - start};
-}
 
 static pf_status report(building *state, pf_status status, const pfi_entry *entry,
                         pfi_entry_key key) {
@@ -41,7 +36,8 @@ static pf_status make_tree(building *state, const pfi_entry *entry, size_t posit
     compilation->failed = true;
     PFI_TRY(pfi_sketch_add_node(state->sketch, root));
     (*root)->unknown = true;
-    (*root)->name = last_part(name); /* most likely, so that paths through it cause no faults */
+    (*root)->name =
+        pfi_path_last_part(name); /* most likely, so that paths through it cause no faults */
     return inner ? PF_OK
                  : report(state, pfi_compile_fail_unknown_prefab(compilation, name), entry,
                           PFI_ENTRY_PREFAB);
@@ -129,8 +125,8 @@ static pf_status add_former_names(building *state, pfi_sketch_node *node,
                                   const msgpack_object *names, bool of_prefab) {
     for (uint32_t i = names ? names->via.array.size : 0; i-- > 0;) {
         pfi_text name = pfi_packed_text(&names->via.array.ptr[i]);
-        PFI_TRY(pfi_sketch_add_former_name(state->sketch, node, of_prefab ? last_part(name) : name,
-                                           false));
+        PFI_TRY(pfi_sketch_add_former_name(state->sketch, node,
+                                           of_prefab ? pfi_path_last_part(name) : name, false));
     }
     return PF_OK;
 }
@@ -139,7 +135,7 @@ static pf_status add_former_names(building *state, pfi_sketch_node *node,
 static pf_status give_default_name(building *state, pfi_sketch_node *node, size_t position) {
     if (position > 0)
         return node->copy ? borrow_name(state, node) : PF_OK;
-    node->name = last_part(state->compilation->unit->prefab->name);
+    node->name = pfi_path_last_part(state->compilation->unit->prefab->name);
     return add_former_names(state, node, state->compilation->entries->aliases, true);
 }
 

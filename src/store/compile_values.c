@@ -124,7 +124,7 @@ static pf_status note_edit(reading *state, pf_override_kind kind, pfi_text field
 static pf_status find_type(reading *state, const msgpack_object *name) {
     state->type = pfi_schema_component_named(state->compilation->recipe->library->schema,
                                              pfi_packed_text(name));
-    return state->type ? PF_OK : pf_last_error()->status;
+    return state->type ? PF_OK : pfi_failure();
 }
 
 static bool lists_type(const reading *state) {

@@ -58,7 +58,7 @@ static pf_status copy_layers(pf_store *store, bool patch, pfi_contents *contents
     contents->schema = pfi_registry_current(&store->registry);
     contents->types = pfi_declarations_write(allocator, contents->schema, layers, count, first);
     if (!contents->types)
-        return pf_last_error()->status;
+        return pfi_failure();
     if (first == 0)
         return copy_prefabs(contents, &store->catalog->directory);
     pfi_directory directory;
@@ -104,7 +104,6 @@ pfi_source *pfi_prefab_source(pf_prefab *prefab) {
     pfi_source *source = prefab->state->source ? pfi_source_retain(prefab->state->source) : NULL;
     pfi_lock_leave(lock);
     if (!source)
-        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
-                       PFI_SHOW(prefab->name));
+        (void)pfi_fail_unloaded(prefab);
     return source;
 }

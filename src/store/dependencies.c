@@ -98,7 +98,7 @@ pf_status pf_prefab_dependencies(pf_prefab *prefab,
     pfi_error_save(&before);
     pfi_source *source = pfi_prefab_source(prefab);
     if (!source)
-        return pf_last_error()->status;
+        return pfi_failure();
     pfi_registry *registry = &prefab->store->registry;
     listing list = {.schema = pfi_registry_current(registry),
                     .arena = {.allocator = &registry->allocator}};

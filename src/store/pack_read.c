@@ -126,10 +126,10 @@ static pf_status make_layer(pack_reading *reading, const char *layer) {
     pfi_change *change =
         layer ? pfi_change_begin(reading->store, layer) : begin_by_content(reading);
     if (!change)
-        return note(reading, pf_last_error()->status);
+        return note(reading, pfi_failure());
     pfi_source *types = pfi_source_set_part(reading->pack, reading->count, reading->types);
     /* Faults in the types have been logged. */
-    pf_status status = pfi_change_set_types(change, &types, 1) ? PF_OK : pf_last_error()->status;
+    pf_status status = pfi_change_set_types(change, &types, 1) ? PF_OK : pfi_failure();
     if (status == PF_OK)
         (void)note(reading, add_prefabs(reading, change));
     if (status == PF_OK && reading->faults.count == 0) {
@@ -160,7 +160,7 @@ pf_status pf_store_load_pack(pf_store *store, const void *bytes, size_t size) {
         pfi_source_create(&store->registry.allocator, MEMORY_FILE, bytes, size, NULL, 0);
     if (!pack) {
         pfi_log_last_error(&store->registry.log, PF_SEVERITY_ERROR);
-        return pf_last_error()->status;
+        return pfi_failure();
     }
     pf_status status = pfi_pack_load(store, pack, NULL, &(pfi_task){0});
     pfi_source_release(pack);

@@ -122,7 +122,7 @@ pf_blueprint *pf_blueprint_open(pf_prefab *prefab) {
 pf_status pf_prefab_prepare(pf_prefab *prefab) {
     pf_blueprint *blueprint = pf_blueprint_open(prefab);
     if (!blueprint)
-        return pf_last_error()->status;
+        return pfi_failure();
     pf_blueprint_close(blueprint);
     return PF_OK;
 }

@@ -163,8 +163,7 @@ pf_status pfi_recipe_make(pfi_recipe *recipe, const pfi_library *library, pf_pre
     };
     PFI_TRY(enter_unit(recipe, prefab, &recipe->root));
     if (!recipe->root)
-        return PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
-                        PFI_SHOW(prefab->name));
+        return pfi_fail_unloaded(prefab);
     while (recipe->trail.count > 0) {
         pfi_unit *unit = recipe->trail.items[recipe->trail.count - 1];
         if (unit->needs_followed < unit->needs.count)

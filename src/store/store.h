@@ -22,4 +22,9 @@ struct pf_prefab {
     struct pfi_prefab_state *state;
 };
 
+static inline pf_status pfi_fail_unloaded(const pf_prefab *prefab) {
+    return PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
+                    PFI_SHOW(prefab->name));
+}
+
 #endif

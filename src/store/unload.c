@@ -143,8 +143,7 @@ pf_status pfi_store_unload(pf_store *store, const char *name, const char *path) 
 static pf_status remove_prefab(restacking *stack, const pf_prefab *prefab) {
     const pfi_catalog *catalog = stack->store->catalog;
     if (!prefab->state->source)
-        return PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
-                        PFI_SHOW(prefab->name));
+        return pfi_fail_unloaded(prefab);
     for (size_t i = 0; i < catalog->layers.count; i++) {
         pfi_layer *old = catalog->layers.items[i];
         if (!pfi_layer_find_prefab(old, prefab->name)) {

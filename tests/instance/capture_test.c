@@ -1,4 +1,5 @@
 /* Storing live subtrees as prefabs and variants. */
+#include "instance/shortage.h"
 #include "support/edits.h"
 #include "support/trees.h"
 
@@ -137,21 +138,19 @@ START_TEST(any_edited_instance_comes_back_from_the_store_and_from_its_file) {
 }
 END_TEST
 
+static pf_status capture_anew(pf_object root) {
+    ck_assert_ptr_null(pf_store_find_prefab(scene.store, "captured"));
+    return pf_capture(scene.world, root, "captured", &as_variant) ? PF_OK
+                                                                  : pf_last_error()->status;
+}
+
 START_TEST(a_capture_that_runs_out_of_memory_stores_nothing) {
     uint64_t random = 5;
     pf_object root = scene_spawn("ship");
     for (int i = 0; i < 20; i++)
         random_edit(&random, root);
     clear_scores(root);
-    for (size_t call = 1;; call++) {
-        scene.counts.fail_at = scene.counts.calls + call;
-        pf_prefab *prefab = pf_capture(scene.world, root, "captured", &as_variant);
-        scene.counts.fail_at = 0;
-        if (prefab)
-            break;
-        ck_assert_int_eq(pf_last_error()->status, PF_ERROR_MEMORY);
-        ck_assert_ptr_null(pf_store_find_prefab(scene.store, "captured"));
-    }
+    ck_assert_uint_gt(try_without_memory(capture_anew, root), 10);
     ASSERT_SAME_TREE(scene.world, scene_spawn("captured"), root);
 }
 END_TEST

@@ -1,4 +1,5 @@
 /* Merging reloaded prefabs into live instances. */
+#include "instance/shortage.h"
 #include "support/edits.h"
 #include "support/events.h"
 #include "support/trees.h"
@@ -255,26 +256,23 @@ START_TEST(an_untouched_instance_equals_a_new_one_after_any_reloads) {
 }
 END_TEST
 
+static pf_status merge_all(pf_object root) {
+    (void)root;
+    return pf_world_merge(scene.world);
+}
+
 START_TEST(a_merge_that_runs_out_of_memory_changes_nothing) {
+    size_t failures = 0;
     uint64_t random = 2;
     write_random_cart(&random);
     pf_object cart = scene_spawn("cart");
     for (int round = 0; round < 10; round++) {
         scene_spawn("cart");
         write_random_cart(&random);
-        char *before = world_snapshot(scene.world);
-        for (size_t call = 1;; call++) {
-            scene.counts.fail_at = scene.counts.calls + call;
-            pf_status status = pf_world_merge(scene.world);
-            scene.counts.fail_at = 0;
-            if (status == PF_OK)
-                break;
-            ck_assert_int_eq(status, PF_ERROR_MEMORY);
-            ASSERT_TEXT(world_snapshot(scene.world), before);
-        }
-        free(before);
+        failures += try_without_memory(merge_all, cart);
         ASSERT_SAME_TREE(scene.world, cart, scene_spawn("cart"));
     }
+    ck_assert_uint_gt(failures, 25);
 }
 END_TEST
 

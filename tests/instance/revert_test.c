@@ -1,4 +1,5 @@
 /* Listing an instance's differences from its prefab, and reverting them. */
+#include "instance/shortage.h"
 #include "support/edits.h"
 #include "support/events.h"
 #include "support/trees.h"
@@ -158,24 +159,20 @@ START_TEST(reverting_one_at_a_time_in_any_order_ends_at_a_fresh_instance) {
 }
 END_TEST
 
+static pf_status revert_all(pf_object root) {
+    return pf_revert(scene.world, root, NULL);
+}
+
 START_TEST(a_revert_that_runs_out_of_memory_changes_nothing) {
+    size_t failures = 0;
     uint64_t random = 3;
     for (int round = 0; round < 25; round++) {
         scene_new_world(NULL);
         pf_object root = edited(&random, "ship");
-        char *before = world_snapshot(scene.world);
-        for (size_t call = 1;; call++) {
-            scene.counts.fail_at = scene.counts.calls + call;
-            pf_status status = pf_revert(scene.world, root, NULL);
-            scene.counts.fail_at = 0;
-            if (status == PF_OK)
-                break;
-            ck_assert_int_eq(status, PF_ERROR_MEMORY);
-            ASSERT_TEXT(world_snapshot(scene.world), before);
-        }
-        free(before);
+        failures += try_without_memory(revert_all, root);
         ASSERT_SAME_TREE(scene.world, root, scene_spawn("ship"));
     }
+    ck_assert_uint_gt(failures, 25);
 }
 END_TEST
 
