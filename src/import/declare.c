@@ -29,8 +29,7 @@ static pfi_text safe_type_name(import *job, pfi_text wanted) {
             (char)(byte < ' ' || strchr("<>,", byte) || (byte == ' ' && at_end) ? '_' : byte);
     }
     pfi_text name = {safe, wanted.length};
-    if (name.length == 0 || pfi_builtin_name(name) || pfi_text_is(name, "list") ||
-        pfi_text_is(name, "map") || pfi_text_is(name, "array"))
+    if (name.length == 0 || pfi_builtin_name(name))
         safe[name.length++] = '_';
     return name;
 }

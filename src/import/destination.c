@@ -2,9 +2,9 @@
 #include "import/destination.h"
 
 #include "base/error.h"
+#include "io/atomic.h"
 
 #include <errno.h>
-#include <prefab/file.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -58,11 +58,6 @@ pf_status destination_check_file(const char *folder, char *path, bool *exists) {
     return *exists ? check_kind(path, false, exists) : PF_OK;
 }
 
-static pf_status give_text(void *user, pf_sink sink) {
-    const pfi_text *text = user;
-    return sink.write(sink.user, text->data, text->length) ? PF_OK : PF_ERROR_IO;
-}
-
 pf_status destination_write(const char *path, pfi_text content) {
-    return pf_write_file(path, give_text, &content, &(pf_file_desc){.make_folders = true});
+    return pfi_write_bytes(path, content, &(pf_file_desc){.make_folders = true});
 }

@@ -180,18 +180,13 @@ static void convert_loose_nodes(gltf_document *document) {
         finish_scene(&scene);
 }
 
-static void leave_out(const gltf_document *document, const char *what_and_why, size_t count) {
-    if (count > 0)
-        import_left_out(document->job, what_and_why, count);
-}
-
 static void leave_out_extension(const gltf_document *document, const char *name) {
     if (!name || strcmp(name, GLTF_LIGHTS) == 0)
         return;
     pfi_text what = import_format_text(
         document->job, "uses of the glTF extension %.*s, one a file: there is no component for it",
         PFI_SHOW(pfi_text_of(name)));
-    leave_out(document, what.data, 1);
+    import_left_out(document->job, what.data, 1);
 }
 
 static void note_extensions(json_t *names, const json_t *holder) {
@@ -227,18 +222,20 @@ static void count_left_out(const gltf_document *document) {
     };
     const json_t *top = document->top.json;
     for (size_t i = 0; i < PFI_COUNT_OF(lists); i++)
-        leave_out(document, lists[i].what_and_why,
-                  json_array_size(json_object_get(top, lists[i].key)));
+        import_left_out(document->job, lists[i].what_and_why,
+                        json_array_size(json_object_get(top, lists[i].key)));
     size_t unused = 0;
     for (size_t array = GLTF_MESHES; array <= GLTF_SKINS; array++)
         for (size_t i = 0; i < json_array_size(document->arrays[array].json); i++)
             unused += !document->used[array][i];
-    leave_out(document, "glTF meshes, cameras, lights and skins: no node uses them", unused);
+    import_left_out(document->job, "glTF meshes, cameras, lights and skins: no node uses them",
+                    unused);
     const json_t *asset = json_object_get(top, "asset");
-    leave_out(document, "glTF files' own extras and copyright notes: no object holds them",
-              (size_t)(json_object_get(top, "extras") != NULL) +
-                  (size_t)(json_object_get(asset, "extras") != NULL) +
-                  (size_t)(json_object_get(asset, "copyright") != NULL));
+    import_left_out(document->job,
+                    "glTF files' own extras and copyright notes: no object holds them",
+                    (size_t)(json_object_get(top, "extras") != NULL) +
+                        (size_t)(json_object_get(asset, "extras") != NULL) +
+                        (size_t)(json_object_get(asset, "copyright") != NULL));
     count_extensions(document);
 }
 

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #define STEM_LENGTH 48
-#define DIGEST_START 0xCBF29CE484222325U
 
 /* How often a text was seen within a scope. */
 typedef struct tally {
@@ -43,11 +42,8 @@ static bool claim(tallies *seen, pfi_text id) {
     return (*count_of(seen, ALL_IDS, id))++ == 0;
 }
 
-/* FNV-1a. Users' files hold these ids, so it must never change. */
 static uint64_t digest_of(uint64_t digest, pfi_text text) {
-    for (size_t i = 0; i < text.length; i++)
-        digest = (digest ^ (unsigned char)text.data[i]) * 0x100000001B3U;
-    return (digest ^ 0xFFU) * 0x100000001B3U;
+    return import_digest(digest, text, 0xFF);
 }
 
 /* The start of a name, with '_' for each run of what an id cannot hold. */
@@ -69,7 +65,7 @@ static pfi_text digest_id(import *job, tallies *seen, pfi_text name, uint64_t di
     pfi_text stem = stem_of(job, name);
     for (;; digest = digest_of(digest, stem)) {
         pfi_text id = import_format_text(job, "%.*s-%08" PRIx32, PFI_SHOW(stem),
-                                         (uint32_t)(digest ^ (digest >> 32)));
+                                         import_short_digest(digest));
         if (claim(seen, id))
             return id;
     }
@@ -94,7 +90,7 @@ void gltf_assign_ids(gltf_document *document, const gltf_placements *placed) {
         const gltf_placement *one = &placed->items[i];
         if (document->nodes[one->node].id.data)
             continue;
-        uint64_t digest = digest_of(DIGEST_START, one->name);
+        uint64_t digest = digest_of(IMPORT_DIGEST_START, one->name);
         if (one->name.length == 0 || *count_of(&seen, ALL_NAMES, one->name) > 1) {
             if (one->parent != GLTF_NONE)
                 digest = digest_of(digest, document->nodes[placed->items[one->parent].node].id);

@@ -10,16 +10,15 @@
 
 typedef PFI_ARRAY(char) characters;
 
-static bool starts_with(pfi_text text, const char *start) {
-    size_t length = strlen(start);
-    return text.length >= length && memcmp(text.data, start, length) == 0;
-}
-
 static size_t word_at(pfi_text bytes, size_t offset) {
     size_t word = 0;
     for (size_t i = 4; i-- > 0;)
         word = (word << 8) | (unsigned char)bytes.data[offset + i];
     return word;
+}
+
+static bool is_binary(pfi_text content) {
+    return import_skip(&content, "glTF");
 }
 
 static bool unwrap_binary(import *job, pfi_place place, pfi_text *content) {
@@ -39,6 +38,7 @@ static bool unwrap_binary(import *job, pfi_place place, pfi_text *content) {
     if (total < HEADER_SIZE || length > total - HEADER_SIZE)
         return import_error(job, place, "the JSON chunk, at byte 12, runs past the file's end");
     *content = (pfi_text){content->data + HEADER_SIZE, length};
+    import_skip(content, "\xEF\xBB\xBF");
     /* Padding should be spaces, but some exporters write zeros. */
     while (content->length > 0 && content->data[content->length - 1] == '\0')
         content->length--;
@@ -105,16 +105,6 @@ bool gltf_is_large_integer(const json_t *json, uint64_t *integer) {
 }
 
 static json_t *parse(import *job, pfi_place place, pfi_text text) {
-    if (starts_with(text, "\xEF\xBB\xBF"))
-        text = (pfi_text){text.data + 3, text.length - 3};
-    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) {
-        import_error(job, place, "the file is UTF-16, but glTF must be UTF-8");
-        return NULL;
-    }
-    if (starts_with(text, "version https://git-lfs")) {
-        import_error(job, place, "this is a Git LFS pointer; get the file with 'git lfs pull'");
-        return NULL;
-    }
     json_error_t error;
     json_t *json = json_loadb(text.data, text.length, JSON_ALLOW_NUL, &error);
     if (!json && json_error_code(&error) == json_error_numeric_overflow) {
@@ -136,7 +126,7 @@ json_t *gltf_read(import *job, const import_file *file) {
     pfi_text content = pfi_text_of("");
     json_t *json = NULL;
     if (import_read(job, file->path, &arena, &content) &&
-        (!starts_with(content, "glTF") || unwrap_binary(job, place, &content)))
+        (!is_binary(content) || unwrap_binary(job, place, &content)))
         json = parse(job, place, content);
     pfi_arena_free(&arena);
     return json;

@@ -167,8 +167,6 @@ static bool convert(import *job, void **state, const import_file *file) {
 static void finish(import *job, void *state) {
     (void)job;
     godot_importer *importer = state;
-    if (!importer)
-        return;
     for (size_t i = 0; i < importer->scenes.count; i++)
         pfi_arena_free(&importer->scenes.items[i]->syntax);
     PFI_ARRAY_FREE(import_allocator(), &importer->scenes);

@@ -4,13 +4,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* Not through import_format_text, as a file's name need not be UTF-8. */
-static char *join(import *job, pfi_text folder, pfi_text name) {
-    char *path = import_allocate(job, folder.length + name.length + 2, 1);
-    memcpy(path, folder.data, folder.length);
-    path[folder.length] = '/';
-    memcpy(path + folder.length + 1, name.data, name.length);
-    return path;
+static const char *join(import *job, pfi_text folder, pfi_text name) {
+    return import_format_text(job, "%.*s/%.*s", (int)folder.length, folder.data, (int)name.length,
+                              name.data)
+        .data;
 }
 
 static pfi_text folder_of(const char *path) {
@@ -20,7 +17,7 @@ static pfi_text folder_of(const char *path) {
 
 const char *godot_project_of(import *job, const char *path) {
     struct stat below = {0}, status;
-    char *folder = join(job, folder_of(path), pfi_text_of("."));
+    const char *folder = join(job, folder_of(path), pfi_text_of("."));
     /* The top folder is its own parent. */
     while (stat(folder, &status) == 0 &&
            (status.st_ino != below.st_ino || status.st_dev != below.st_dev)) {
@@ -30,14 +27,6 @@ const char *godot_project_of(import *job, const char *path) {
         folder = join(job, pfi_text_of(folder), pfi_text_of(".."));
     }
     return NULL;
-}
-
-static bool take_prefix(pfi_text *text, const char *prefix) {
-    size_t length = strlen(prefix);
-    if (text->length < length || memcmp(text->data, prefix, length) != 0)
-        return false;
-    *text = (pfi_text){text->data + length, text->length - length};
-    return true;
 }
 
 typedef struct uid_survey {
@@ -86,9 +75,9 @@ static const import_file *find_by_uid(godot_scene *scene, pfi_text uid) {
 static void locate(godot_scene *scene, godot_resource *resource, pfi_text uid) {
     import *job = scene->importer->job;
     pfi_text path = resource->path;
-    if (take_prefix(&path, "uid://"))
+    if (import_skip(&path, "uid://"))
         uid = resource->path;
-    else if (take_prefix(&path, "res://"))
+    else if (import_skip(&path, "res://"))
         resource->file = import_require(job, join(job, pfi_text_of(scene->project), path));
     else
         resource->file = import_require(job, join(job, folder_of(scene->file->path), path));

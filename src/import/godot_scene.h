@@ -4,7 +4,6 @@
 #define IMPORT_GODOT_SCENE_H
 
 #include "import/godot_syntax.h"
-#include "import/job.h"
 
 typedef struct godot_scene godot_scene;
 

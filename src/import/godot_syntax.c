@@ -334,21 +334,11 @@ static bool read_properties(parser *in, godot_property **link, bool heading) {
     return true;
 }
 
-static bool starts_with(const parser *in, const char *bytes) {
-    return (size_t)(in->end - in->at) >= strlen(bytes) &&
-           memcmp(in->at, bytes, strlen(bytes)) == 0;
-}
-
-static bool check_start(parser *in) {
-    pfi_place file = {.file = in->path};
-    if (starts_with(in, "RSRC") || starts_with(in, "RSCC"))
-        return import_error(in->job, file,
+static bool check_start(parser *in, pfi_text content) {
+    if (import_skip(&content, "RSRC") || import_skip(&content, "RSCC"))
+        return import_error(in->job, (pfi_place){.file = in->path},
                             "this is a binary Godot scene; to save it as text, open it in Godot, "
                             "choose Scene > Save Scene As, and give it the extension .tscn");
-    if (starts_with(in, "\xFF\xFE") || starts_with(in, "\xFE\xFF"))
-        return import_error(in->job, file, "the file is in UTF-16; save it as UTF-8");
-    if (starts_with(in, "\xEF\xBB\xBF"))
-        in->line_start = in->at += 3;
     next(in);
     parser ahead = *in;
     return (take(&ahead, '[') && pfi_text_is(read_word(&ahead), "gd_scene")) ||
@@ -358,7 +348,7 @@ static bool check_start(parser *in) {
 godot_section *godot_parse(import *job, pfi_arena *arena, const char *path, pfi_text content) {
     const char *start = content.data ? content.data : "";
     parser in = {job, arena, path, start, start + content.length, start, 1, 0};
-    if (!check_start(&in))
+    if (!check_start(&in, content))
         return NULL;
     godot_section *first = NULL;
     for (godot_section **link = &first; next(&in) != END; link = &(*link)->next) {

@@ -11,14 +11,10 @@ static godot_node *new_node(godot_scene *scene, godot_node *parent, pfi_text nam
     *node = (godot_node){.scene = scene, .parent = parent, .source = source, .name = name};
     if (source)
         node->traits = source->traits;
-    /* FNV-1a, which unlike the tables' hash is the same everywhere. */
-    node->path_hash = 0xCBF29CE484222325U;
+    node->path_hash = IMPORT_DIGEST_START;
     if (parent) {
         node->depth = parent->depth + 1;
-        node->path_hash = parent->path_hash;
-        for (size_t i = 0; i <= name.length; i++)
-            node->path_hash = (node->path_hash ^ (i < name.length ? (uint8_t)name.data[i] : '/')) *
-                              0x100000001B3U;
+        node->path_hash = import_digest(parent->path_hash, name, '/');
         *import_slot(scene->importer->job, parent, name) = node;
     }
     *(parent ? &scene->last->next : &scene->root) = node;
@@ -49,7 +45,7 @@ static pfi_text id_of_path(import *job, const godot_node *node) {
             name[length++] = letter;
     }
     return import_format_text(job, "%s-%08" PRIx32, name[0] ? name : "node",
-                              (uint32_t)(node->path_hash ^ node->path_hash >> 32));
+                              import_short_digest(node->path_hash));
 }
 
 static void give_id(godot_node *node, const godot_value *unique_id) {

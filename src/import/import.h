@@ -119,7 +119,8 @@ void import_type_is_sparse(import *job, pfi_text type);
 /* The file at this path, which is then imported too; null if there is none to import there. With
  * a folder as the source, that is only one inside it. */
 const import_file *import_require(import *job, const char *path);
-/* Reads a whole file into `arena`; false after reporting an error. */
+/* Reads a whole file into `arena`, less a UTF-8 byte order mark. False after reporting an error,
+ * which UTF-16 and a Git LFS pointer are too. */
 bool import_read(import *job, const char *path, pfi_arena *arena, pfi_text *content);
 /* Calls `visit` for each file below a folder whose name ends so, in order, passing over hidden
  * folders and Unity's Library and Temp. */
@@ -151,6 +152,16 @@ PFI_PRINTF(3, 4) void import_warn(import *job, pfi_place place, const char *form
 /* Counts something for the summary, such as "animations: there is no component for them". */
 void import_left_out(import *job, const char *what_and_why, size_t count);
 
+/* Text */
+
+/* Takes `start` off the text, if that is how it starts. */
+bool import_skip(pfi_text *text, const char *start);
+/* FNV-1a, continued over the text and then `end`. Users' files hold ids that are made from it, so
+ * it must never change. */
+#define IMPORT_DIGEST_START 0xCBF29CE484222325U
+uint64_t import_digest(uint64_t digest, pfi_text text, uint8_t end);
+uint32_t import_short_digest(uint64_t digest);
+
 /* Memory */
 
 /* Zeroed. */
@@ -159,6 +170,10 @@ pfi_text import_copy(import *job, pfi_text text);
 PFI_PRINTF(2, 3) pfi_text import_format_text(import *job, const char *format, ...);
 /* A name as one segment of a path. */
 pfi_text import_escape(import *job, pfi_text name);
+/* What the import's index holds under this owner and name, or null. */
+void *import_find(const import *job, const void *owner, pfi_text name);
+/* The same as a place to write to, which is added if need be. */
+void **import_slot(import *job, const void *owner, pfi_text name);
 /* For arrays, tables and arenas of the importer's own, which it frees. It never fails. */
 const pf_allocator *import_allocator(void);
 

@@ -157,11 +157,19 @@ const char *import_root(const import *job) {
 }
 
 bool import_read(import *job, const char *path, pfi_arena *arena, pfi_text *content) {
+    pfi_place place = {.file = path};
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return import_error(job, (pfi_place){.file = path}, "it is not a regular file");
-    return pfi_read_file(arena, path, LARGEST_FILE, content) == PF_OK ||
-           import_last_error(job, path);
+        return import_error(job, place, "it is not a regular file");
+    if (pfi_read_file(arena, path, LARGEST_FILE, content) != PF_OK)
+        return import_last_error(job, path);
+    if (import_skip(content, "\xFF\xFE") || import_skip(content, "\xFE\xFF"))
+        return import_error(job, place, "the file is in UTF-16; save it as UTF-8");
+    if (import_skip(content, "version https://git-lfs"))
+        return import_error(job, place,
+                            "this is a Git LFS pointer; fetch the file with 'git lfs pull'");
+    import_skip(content, "\xEF\xBB\xBF");
+    return true;
 }
 
 static import_input *add_input(import *job, const char *path, const char *location) {

@@ -1,4 +1,4 @@
-/* An import's memory, its index of names, and its reports. */
+/* An import's memory, its text, its index of names, and its reports. */
 #include "import/job.h"
 
 #include "base/path.h"
@@ -96,6 +96,24 @@ pfi_text import_format_text(import *job, const char *format, ...) {
 pfi_text import_escape(import *job, pfi_text name) {
     char *escaped = import_allocate(job, name.length + 1, 2);
     return (pfi_text){escaped, pfi_path_escape(name, escaped)};
+}
+
+bool import_skip(pfi_text *text, const char *start) {
+    size_t length = strlen(start);
+    if (text->length < length || memcmp(text->data, start, length) != 0)
+        return false;
+    *text = (pfi_text){text->data + length, text->length - length};
+    return true;
+}
+
+uint64_t import_digest(uint64_t digest, pfi_text text, uint8_t end) {
+    for (size_t i = 0; i <= text.length; i++)
+        digest = (digest ^ (i < text.length ? (uint8_t)text.data[i] : end)) * 0x100000001B3U;
+    return digest;
+}
+
+uint32_t import_short_digest(uint64_t digest) {
+    return (uint32_t)(digest ^ (digest >> 32));
 }
 
 int import_compare_text(pfi_text a, pfi_text b) {

@@ -86,10 +86,6 @@ struct import {
 /* job.c */
 
 void import_make_room(import *job, void *items, size_t count, size_t *capacity, size_t size);
-/* What the index holds under this owner and name, or null. */
-void *import_find(const import *job, const void *owner, pfi_text name);
-/* The same as a place to write to, which is added if need be. */
-void **import_slot(import *job, const void *owner, pfi_text name);
 /* Reports the last error, at `file` unless it has a place. Always gives false. */
 bool import_last_error(import *job, const char *file);
 int import_compare_text(pfi_text a, pfi_text b);

@@ -118,8 +118,7 @@ static bool convert(import *job, void **state, const import_file *file) {
 
 static void finish(import *job, void *state) {
     (void)job;
-    if (state)
-        unity_close(state);
+    unity_close(state);
 }
 
 const import_format import_unity = {

@@ -54,14 +54,6 @@ unity_pointer unity_pointer_of(const pfi_yaml *node) {
                            unity_text(unity_get(node, "guid"))};
 }
 
-static bool skip(pfi_text *text, const char *start) {
-    size_t length = strlen(start);
-    if (text->length < length || memcmp(text->data, start, length) != 0)
-        return false;
-    *text = (pfi_text){text->data + length, text->length - length};
-    return true;
-}
-
 /* Up to the first `end`, which is taken too. */
 static pfi_text take_until(pfi_text *text, char end) {
     const char *found = text->length ? memchr(text->data, end, text->length) : NULL;
@@ -76,10 +68,10 @@ static bool parse_header(pfi_text line, unity_document *document) {
     while (line.length > 0 && strchr(" \r", line.data[line.length - 1]))
         line.length--;
     uint64_t class_id;
-    if (!parse_id(take_until(&line, ' '), &class_id) || !skip(&line, "&") ||
+    if (!parse_id(take_until(&line, ' '), &class_id) || !import_skip(&line, "&") ||
         !parse_id(take_until(&line, ' '), &document->id))
         return false;
-    document->stripped = skip(&line, "stripped");
+    document->stripped = import_skip(&line, "stripped");
     return line.length == 0;
 }
 
@@ -87,7 +79,7 @@ static bool parse_header(pfi_text line, unity_document *document) {
 static long escaped_unit(pfi_text text) {
     char digits[] = "0x0000";
     pfi_integer unit;
-    if (text.length < ESCAPE_LENGTH || !skip(&text, "\\u"))
+    if (text.length < ESCAPE_LENGTH || !import_skip(&text, "\\u"))
         return -1;
     memcpy(digits + 2, text.data, 4);
     return pfi_parse_integer((pfi_text){digits, 6}, &unit) ? (long)unit.magnitude : -1;
@@ -167,9 +159,9 @@ static bool split(unity_project *project, unity_prefab *prefab, pfi_text rest) {
         const char *start = rest.data;
         pfi_text line = take_until(&rest, '\n');
         pfi_place place = {prefab->file->path, number, 1};
-        if (skip(&line, "<<<<<<< "))
+        if (import_skip(&line, "<<<<<<< "))
             return unity_fail(project, prefab, place, "the file has an unresolved merge conflict");
-        if (!skip(&line, HEADER))
+        if (!import_skip(&line, HEADER))
             continue;
         if (open && !parse_body(project, prefab, open, (pfi_text){body, (size_t)(start - body)}))
             return false;
@@ -196,13 +188,6 @@ static bool split(unity_project *project, unity_prefab *prefab, pfi_text rest) {
 
 static bool read_content(unity_project *project, unity_prefab *prefab, pfi_text content) {
     pfi_place place = {prefab->file->path, 0, 0};
-    skip(&content, "\xEF\xBB\xBF");
-    if (skip(&content, "version https://git-lfs"))
-        return unity_fail(project, prefab, place,
-                          "this is a Git LFS pointer; fetch the file with 'git lfs pull'");
-    if (skip(&content, "\xFF\xFE") || skip(&content, "\xFE\xFF"))
-        return unity_fail(project, prefab, place,
-                          "this is UTF-16; save it as UTF-8, as Unity does");
     if (content.length > 0 && memchr(content.data, 0, content.length < 64 ? content.length : 64))
         return unity_fail(project, prefab, place,
                           "this is a binary Unity file; to save it as text, set Edit > Project "

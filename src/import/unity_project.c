@@ -91,9 +91,7 @@ const char *unity_project_of(import *job, const char *path) {
 static pfi_text guid_in(pfi_text meta) {
     size_t key = strlen(GUID_KEY);
     for (size_t at = 0; at + key <= meta.length; at++) {
-        bool starts_line = at == 0 || meta.data[at - 1] == '\n' ||
-                           (at == 3 && memcmp(meta.data, "\xEF\xBB\xBF", 3) == 0);
-        if (!starts_line || memcmp(meta.data + at, GUID_KEY, key) != 0)
+        if ((at > 0 && meta.data[at - 1] != '\n') || memcmp(meta.data + at, GUID_KEY, key) != 0)
             continue;
         size_t start = at + key;
         while (start < meta.length && strchr(" \"'", meta.data[start]))

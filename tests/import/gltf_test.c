@@ -327,8 +327,6 @@ static const char *const refused[][2] = {
     {"[]", "is this a glTF file?"},
     {"{\n'a' 1}", "bad.gltf:2:5: error: invalid JSON"},
     {"glTF\1\1\1\1............", "this is binary glTF version"},
-    {"\xFF\xFE{", "UTF-16"},
-    {"version https://git-lfs", "Git LFS pointer"},
 };
 
 START_TEST(a_bad_file_is_refused_with_its_place_and_stops_no_other) {

@@ -291,6 +291,17 @@ START_TEST(a_source_with_nothing_to_import_is_an_error) {
 }
 END_TEST
 
+START_TEST(each_reader_says_what_is_not_its_text) {
+    static const char *const names[] = {"game/a.tscn", "game/a.gltf", "game/a.prefab"};
+    put(names[_i], "version https://git-lfs.github.com/spec/v1\n");
+    import("game", 1);
+    ASSERT_CONTAINS(last.errors, "git lfs pull");
+    put(names[_i], "\xFF\xFE[");
+    import("game", 1);
+    ASSERT_CONTAINS(last.errors, "UTF-16");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
@@ -308,4 +319,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_file_of_a_project_does_not_damage_the_rest);
     tcase_add_test(tests, a_bad_file_does_not_stop_the_rest);
     tcase_add_test(tests, a_source_with_nothing_to_import_is_an_error);
+    tcase_add_loop_test(tests, each_reader_says_what_is_not_its_text, 0, 3);
 }
