@@ -80,7 +80,9 @@ struct import {
     PFI_ARRAY(import_prefab *) prefabs;
     PFI_ARRAY(import_type *) types;
     PFI_ARRAY(import_omission *) omissions;
-    pfi_folder present; /* what the output folder held */
+    pfi_folder present;             /* what the output folder held */
+    PFI_ARRAY(const char *) staged; /* the files that are to be replaced */
+    bool abandoned;                 /* one of them could not be written */
 };
 
 /* job.c */
@@ -140,6 +142,13 @@ void import_declare(import *job, const pfi_schema *present, bool widens);
 /* A null type is `any`. */
 void import_pack_value(import *job, const import_value *value, const pfi_type *type, int depth);
 void import_pack_prefab(import *job, const import_prefab *prefab, const pfi_schema *schema);
+
+/* staging.c */
+
+/* Writes the next content of a checked file beside it; false after an error. */
+bool import_stage(import *job, const char *path, pfi_text content);
+/* Puts all that is staged in its place, or none of it if some could not be written. */
+void import_commit(import *job);
 
 /* output.c */
 

@@ -124,7 +124,7 @@ static bool is_unchanged(const import *job, import_stamp stamp) {
     return stamp.state == IMPORT_INTACT && pfi_text_equal(stamp.body, text_so_far(job));
 }
 
-/* Writes the text in the job's writer, over the file that `stamp` was read from. */
+/* Stages the text in the job's writer, to replace the file that `stamp` was read from. */
 static bool put_file(import *job, const char *path, import_stamp stamp, pfi_text origin) {
     bool exists;
     char *copy = pfi_arena_duplicate(&job->arena, path, strlen(path));
@@ -140,10 +140,9 @@ static bool put_file(import *job, const char *path, import_stamp stamp, pfi_text
     char *whole = pfi_allocate(import_allocator(), line.length + body.length);
     memcpy(whole, line.data, line.length);
     memcpy(whole + line.length, body.data, body.length);
-    pf_status status = destination_write(path, (pfi_text){whole, line.length + body.length});
+    bool staged = import_stage(job, path, (pfi_text){whole, line.length + body.length});
     pfi_release(import_allocator(), whole);
-    job->summary->written += status == PF_OK;
-    return status == PF_OK || import_last_error(job, NULL);
+    return staged;
 }
 
 static bool write_types(output *out, const pfi_schema *schema, const pfi_source *source) {
@@ -249,12 +248,13 @@ void import_write(import *job) {
         return;
     }
     pfi_schema *schema = settle_types(&out);
-    for (size_t i = 0; schema && i < job->prefabs.count; i++) {
+    for (size_t i = 0; schema && !job->abandoned && i < job->prefabs.count; i++) {
         if (job->prefabs.items[i]->sound)
             write_prefab(job, job->prefabs.items[i], schema);
         job->desc->progress(job->desc->log.user,
                             0.5 + 0.4 * (double)(i + 1) / (double)job->prefabs.count);
     }
+    import_commit(job);
     pfi_schema_release(schema);
     pfi_registry_free(&out.registry);
     for (size_t i = 0; i < out.sources.count; i++)

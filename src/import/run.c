@@ -124,7 +124,7 @@ bool import_run(const import_desc *desc) {
     if (has_sound_prefab(job))
         import_write(job);
     finish_formats(job);
-    if (summary.written + summary.unchanged > 0)
+    if (!job->abandoned && summary.written + summary.unchanged > 0)
         check(job);
     summary.omissions = job->omissions.items;
     summary.omission_count = job->omissions.count;

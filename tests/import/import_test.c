@@ -3,6 +3,8 @@
 #include "support/command.h"
 #include "text/fixture.h"
 
+#include <glob.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -302,6 +304,37 @@ START_TEST(each_reader_says_what_is_not_its_text) {
 }
 END_TEST
 
+START_TEST(a_full_disk_or_a_kill_changes_no_file) {
+    /* The signal for a file that passes the limit kills, or else the write fails. */
+    static const char script[] =
+        "ulimit -c 0; ulimit -f 256; trap \"$1\" XFSZ; "
+        "exec \"${PREFAB_COMMAND:-build/prefab}\" import \"$0/game\" -o \"$0/out\"";
+    static char large[300000];
+    snprintf(large, sizeof large, NODE("Other") "w = '%0290000d'\n", 7);
+    put("game/a.tscn", NODE("Thing") "v = 1\n");
+    put("game/b.tscn", NODE("Thing") "v = 2\n");
+    import("game", 0);
+    put("game/a.tscn", NODE("Other") "w = 'new'\n");
+    put("game/b.tscn", large);
+    ck_assert_int_eq(chmod(path_of("out/a.prefab.yaml"), 0640), 0);
+    expect(_i ? 128 + SIGXFSZ : 1, RUN_COMMAND_WITH((command_setup){.program = "/bin/sh"}, "-c",
+                                                    script, folder.path, _i ? "-" : ""));
+    assert_prefabs("a\nb\n");
+    ASSERT_CONTAINS(shown("a"), "Thing: {v: 1}");
+    ASSERT_CONTAINS(shown("b"), "Thing: {v: 2}");
+    glob_t left;
+    ck_assert_int_eq(glob(path_of("out/.[!.]*"), 0, NULL, &left), _i ? 0 : GLOB_NOMATCH);
+    globfree(&left);
+
+    import("game", 0);
+    ASSERT_CONTAINS(last.output, "3 files written");
+    ASSERT_CONTAINS(shown("a"), "Other: {w: \"new\"}");
+    struct stat status;
+    ck_assert_int_eq(stat(path_of("out/a.prefab.yaml"), &status), 0);
+    ck_assert_uint_eq(status.st_mode & 0777, 0640);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
@@ -320,4 +353,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_bad_file_does_not_stop_the_rest);
     tcase_add_test(tests, a_source_with_nothing_to_import_is_an_error);
     tcase_add_loop_test(tests, each_reader_says_what_is_not_its_text, 0, 3);
+    tcase_add_loop_test(tests, a_full_disk_or_a_kill_changes_no_file, 0, 2);
 }
