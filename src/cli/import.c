@@ -4,10 +4,11 @@
 #include "cli/subcommands.h"
 #include "import/run.h"
 
+/* A scene or a prefab keeps its name when the model that it is made of lies beside it. */
 static const import_format *const formats[] = {
     &import_godot,
-    &import_gltf,
     &import_unity,
+    &import_gltf,
     NULL,
 };
 

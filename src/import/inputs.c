@@ -184,8 +184,9 @@ static import_input *add_input(import *job, const char *path, const char *locati
     input->origin = import_origin(
         job,
         import_format_text(job, "%s%s", job->whole_folder ? job->source_name.data : "", named));
-    input->file.name =
-        import_claim_name(job, input, (pfi_text){named, (size_t)(strrchr(named, '.') - named)});
+    input->wanted_name = (pfi_text){named, (size_t)(strrchr(named, '.') - named)};
+    if (!job->whole_folder)
+        input->file.name = import_claim_name(job, input, input->wanted_name);
     const char *real = pfi_real_path(&job->arena, path);
     void **slot = import_slot(job, &job->sets.inputs, pfi_text_of(real ? real : location));
     if (!*slot || (real && strcmp(real, location) == 0))
@@ -224,12 +225,30 @@ static const char *known_extensions(import *job) {
     return all;
 }
 
+static void name_inputs_with(import *job, const char *extension, bool only_free) {
+    for (size_t i = 0; i < job->inputs.count; i++) {
+        import_input *input = job->inputs.items[i];
+        if (!input->file.name.data && ends_with(input->file.path, extension) &&
+            (!only_free || import_name_is_free(job, input, input->wanted_name)))
+            input->file.name = import_claim_name(job, input, input->wanted_name);
+    }
+}
+
+static void name_inputs(import *job, bool only_free) {
+    for (const import_format *const *format = job->desc->formats; *format; format++)
+        for (const char *const *extension = (*format)->extensions; *extension; extension++)
+            name_inputs_with(job, *extension, only_free);
+}
+
 static bool gather_folder(import *job, const char *real) {
     job->whole_folder = true;
     job->root = job->desc->source;
     job->real_root = job->naming_root = real;
     job->source_name = import_format_text(job, "%s/", last_part(real));
     walk_folder((walk){job, "", add_found, job, .reports = true}, job->root);
+    /* Names that need no change go first, so that no changed one takes them. */
+    name_inputs(job, true);
+    name_inputs(job, false);
     return job->inputs.count > 0 ||
            import_error(job, (pfi_place){0},
                         "'%s' has nothing to import: no file in it ends with one of %s", job->root,

@@ -19,7 +19,8 @@ typedef struct import_input {
     import_file file;
     const import_format *format;
     const char *location; /* absolute */
-    pfi_text origin;      /* what the first line of its output calls it */
+    pfi_text wanted_name;
+    pfi_text origin; /* what the first line of its output calls it */
     bool failed;
 } import_input;
 
@@ -57,7 +58,7 @@ typedef struct import_stamp {
 
 /* Only the addresses of these matter: each owns a set of names in the import's index. */
 typedef struct import_sets {
-    char inputs, names, counters, prefabs, types, type_names, omissions, present, former_types;
+    char inputs, names, prefabs, types, type_names, omissions, present, former_types;
 } import_sets;
 
 struct import {
@@ -116,6 +117,8 @@ const char *import_common_folder(import *job);
 void import_survey(import *job);
 /* With each part of it fit to be a file's or a folder's name in a store. */
 pfi_text import_safe_name(import *job, pfi_text wanted);
+/* Whether import_claim_name would give this very name. */
+bool import_name_is_free(import *job, const import_input *input, pfi_text wanted);
 /* A safe prefab name that nothing else has, here or in the output folder. */
 pfi_text import_claim_name(import *job, const import_input *input, pfi_text wanted);
 const char *import_output_path(import *job, pfi_text name, const char *kind);

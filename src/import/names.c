@@ -81,10 +81,16 @@ static bool is_taken(import *job, const import_input *input, pfi_text name) {
     return taken;
 }
 
+bool import_name_is_free(import *job, const import_input *input, pfi_text wanted) {
+    return pfi_text_valid(wanted) && pfi_text_equal(import_safe_name(job, wanted), wanted) &&
+           !is_taken(job, input, wanted);
+}
+
 pfi_text import_claim_name(import *job, const import_input *input, pfi_text wanted) {
     pfi_text safe = import_safe_name(job, wanted), name = safe;
     while (is_taken(job, input, name)) {
-        void **slot = import_slot(job, &job->sets.counters, fold(job, safe));
+        /* Each input counts for itself, since a number that one passes may be another's own. */
+        void **slot = import_slot(job, input, fold(job, safe));
         size_t *tried = *slot ? *slot : import_allocate(job, 1, sizeof *tried);
         *slot = tried;
         name = import_format_text(job, "%s_%zu", safe.data, ++*tried + 1);

@@ -19,7 +19,7 @@ typedef struct import_summary {
 
 typedef struct import_desc {
     const char *source, *output;
-    const import_format *const *formats; /* ended by null */
+    const import_format *const *formats; /* ended by null; the earlier wins a name */
     pf_log log;
     /* Both are given the log's user. `done` goes from 0 to 1. There is no summary if the source
      * has nothing to import. */

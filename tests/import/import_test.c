@@ -335,6 +335,21 @@ START_TEST(a_full_disk_or_a_kill_changes_no_file) {
 }
 END_TEST
 
+START_TEST(a_scene_keeps_its_name_beside_a_model_and_numbers_stay) {
+    put("game/a.glb", "{'asset':{'version':'2.0'},'nodes':[{'name':'Binary'}]}");
+    put("game/a.tscn", NODE("Scene"));
+    put("game/a_2.tscn", NODE("Second"));
+    import("game", 0);
+    ASSERT_CONTAINS(shown("a"), "Scene");
+    ASSERT_CONTAINS(shown("a_2"), "Second");
+    ASSERT_CONTAINS(shown("a_3"), "Binary");
+    put("game/a.gltf", "{'asset':{'version':'2.0'},'nodes':[{'name':'Text'}]}");
+    import("game", 0);
+    assert_prefabs("a\na_2\na_3\na_4\n");
+    ASSERT_CONTAINS(shown("a_4"), "Text");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
@@ -354,4 +369,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_source_with_nothing_to_import_is_an_error);
     tcase_add_loop_test(tests, each_reader_says_what_is_not_its_text, 0, 3);
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_changes_no_file, 0, 2);
+    tcase_add_test(tests, a_scene_keeps_its_name_beside_a_model_and_numbers_stay);
 }
