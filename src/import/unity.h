@@ -9,6 +9,8 @@
 #define UNITY_MAX_LEVELS 64
 /* Of values and property paths. */
 #define UNITY_MAX_DEPTH 60
+/* Of a property path, in bytes. Each of its starts is looked up. */
+#define UNITY_MAX_PATH 2048
 
 typedef struct unity_prefab unity_prefab;
 typedef struct unity_instance unity_instance;
@@ -24,6 +26,7 @@ typedef struct unity_project {
     pfi_table objects;       /* by instance and inner object */
     pfi_table components;    /* by object and type name */
     pfi_table modifications; /* their values, by instance, target and property path */
+    pfi_table passages;      /* the same for each start of a path, before a dot */
     pfi_table members;       /* by mapping and key */
     pfi_table fields;        /* by enclosing field and name */
 } unity_project;

@@ -86,17 +86,25 @@ static uint64_t guess_root(const unity_instance *instance, uint64_t usual,
     return usual;
 }
 
+static void index_modification(unity_project *project, const unity_instance *instance,
+                               const pfi_yaml *modification) {
+    unity_key key = {instance, unity_pointer_of(unity_get(modification, "target")).id,
+                     unity_text(unity_get(modification, "propertyPath"))};
+    if (key.name.length > UNITY_MAX_PATH)
+        return;
+    if (unity_get(modification, "value"))
+        unity_store(project, &project->modifications, key, pfi_yaml_find(modification, "value"));
+    while (key.name.length > 0)
+        if (key.name.data[--key.name.length] == '.')
+            unity_store(project, &project->passages, key, project);
+}
+
 static void add_instance(unity_project *project, unity_instance *instance) {
     unity_object *root = instance->root = new_object(project, instance->owner, instance->document);
     root->instance = instance;
     const pfi_yaml *list = unity_get(instance->changes, "m_Modifications");
-    for (size_t i = 0; i < unity_length(list); i++) {
-        unity_key key = {instance, unity_pointer_of(unity_get(list->items[i], "target")).id,
-                         unity_text(unity_get(list->items[i], "propertyPath"))};
-        if (unity_get(list->items[i], "value"))
-            unity_store(project, &project->modifications, key,
-                        pfi_yaml_find(list->items[i], "value"));
-    }
+    for (size_t i = 0; i < unity_length(list); i++)
+        index_modification(project, instance, list->items[i]);
     if (instance->source) {
         root->inner = instance->source->root;
         return;

@@ -28,6 +28,7 @@ typedef struct route {
     size_t length;
     unity_field *field;
     const pfi_yaml *original; /* what the component's own document has there, if anything */
+    const pfi_yaml *sibling;  /* for a list's element, the first that the document has */
     bool resizes;
     bool beyond;  /* the length that a modification gives its list */
     bool creates; /* a managed reference, whose type is the value */
@@ -121,10 +122,31 @@ static const pfi_yaml *modified(const unity_project *project, const unity_item *
     return value;
 }
 
+/* "Assembly Namespace.Class". */
+static bool may_name_class(const pfi_yaml *value) {
+    return value && strchr(value->text.data, ' ');
+}
+
+/* Before 2021 a modification makes a managed reference by setting a field to a class, and gives
+ * it no id. This one is the same for all that lead through the field, and above Unity's own. */
+static int64_t invented_id(pfi_text path) {
+    uint32_t digest = import_short_digest(import_digest(IMPORT_DIGEST_START, path, 0));
+    return (digest >> 2) | (1U << 30);
+}
+
+static pfi_text id_text(import *job, int64_t id) {
+    return import_format_text(job, "%" PRId64, id);
+}
+
 /* Unity 2019 to 2021 lead a path through the field that holds a managed reference. */
 static pfi_text managed_id_here(const unity_project *project, const route *way) {
+    bool just_entered = way->length == 3 && pfi_text_is(way->steps[0].name, MANAGED);
+    if (way->length == 0 || just_entered)
+        return (pfi_text){0};
     pfi_text prefix = {way->whole.data, way->whole.length - way->rest.length - 1};
     const pfi_yaml *id = modified(project, way->target, prefix);
+    if (may_name_class(id))
+        return id_text(project->job, invented_id(prefix));
     pfi_integer number;
     if (!id || !pfi_parse_integer(id->text, &number))
         id = way->original ? unity_managed_id(way->target->document, way->original) : NULL;
@@ -151,13 +173,16 @@ static bool enter_array(unity_project *project, route *way) {
         (int64_t)index.magnitude >= unity_integer(modified(project, way->target, size), INT64_MAX);
     way->steps[way->length++] = (import_step){.index = (size_t)index.magnitude};
     way->field = unity_field_of(project, way->field, (pfi_text){0});
+    way->sibling = way->rest.length == 0 && unity_length(list) > 0 ? list->items[0] : NULL;
     way->original = index.magnitude < unity_length(list) ? list->items[index.magnitude] : NULL;
     return true;
 }
 
 static bool follow(unity_project *project, route *way) {
+    if (way->whole.length > UNITY_MAX_PATH)
+        return false;
     while (way->rest.length > 0) {
-        pfi_text id = way->length > 0 ? managed_id_here(project, way) : (pfi_text){0};
+        pfi_text id = managed_id_here(project, way);
         if (id.data)
             enter_managed(project, way, id);
         pfi_text segment = take_segment(&way->rest);
@@ -259,6 +284,19 @@ static bool move_transform(const changer *state, route *way, pfi_text field,
     return true;
 }
 
+/* Whether it sets a field to a new managed reference, or to none, by its class. Text cannot have
+ * parts, so it is a class if another modification leads through it. */
+static bool sets_class(unity_project *project, const route *way, const pfi_yaml *value) {
+    const unity_item *target = way->target;
+    if (way->creates || way->resizes || !value ||
+        !(may_name_class(value) || pfi_yaml_empty(value)))
+        return false;
+    if (unity_managed_id(target->document, way->original ? way->original : way->sibling))
+        return true;
+    unity_key key = {target->instance, target->source_id, way->whole};
+    return may_name_class(value) && unity_find(&project->passages, key);
+}
+
 static void note_stale(changer *state, const pfi_yaml *node) {
     if (state->stale++ == 0)
         state->first_stale = node;
@@ -282,10 +320,6 @@ static bool apply(changer *state, const unity_item *target, const pfi_yaml *modi
         import_left_out(job, STALE, 1);
         return true;
     }
-    /* Before 2021 a new managed reference has a type here, and no id to be known by. */
-    if (way.original && unity_managed_id(target->document, way.original) &&
-        !unity_number(job, value))
-        return false;
     pfi_text property = way.steps[0].name, type = target->type;
     if (unity_passes_over(job, target, property))
         return true;
@@ -294,6 +328,13 @@ static bool apply(changer *state, const unity_item *target, const pfi_yaml *modi
             return move_transform(state, &way, unity_transform_field(property), value);
         if (pfi_text_is(type, "Transform"))
             return false;
+    }
+    if (sets_class(project, &way, value)) {
+        int64_t id = invented_id(path);
+        set(state, &way, type, import_int(job, id));
+        enter_managed(project, &way, id_text(job, id));
+    } else if (unity_managed_id(target->document, way.original) && !unity_number(job, value)) {
+        return false;
     }
     if (target->role == UNITY_OBJECT && pfi_text_is(path, "m_Name")) {
         entry_of(state, target)->name = import_copy(job, unity_text(value));

@@ -158,7 +158,7 @@ void unity_close(unity_project *project) {
     pfi_table *tables[] = {&project->assets,     &project->prefabs,       &project->documents,
                            &project->items,      &project->origins,       &project->objects,
                            &project->components, &project->modifications, &project->fields,
-                           &project->members};
+                           &project->members,    &project->passages};
     for (size_t i = 0; i < PFI_COUNT_OF(tables); i++)
         pfi_table_free(import_allocator(), tables[i]);
     pfi_arena_free(&project->arena);

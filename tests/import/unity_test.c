@@ -51,6 +51,15 @@ static const char ship[] = START
     INSTANCE(64, "a1", 2, CHANGE(1, "m_Name", "007", 0) CHANGE(6, "m_LocalPosition.y", "9", 0))
     STRIPPED("Transform", 66, 64, 2)
     STRIPPED("MonoBehaviour", 68, 64, 4);
+
+/* As Unity 2019 and 2020 write managed references. The second is null. */
+static const char first_version[] = LONE(
+    "  main:\n    id: 10\n  effects:\n  - id: 0\n  - id: 1\n"
+    "  references:\n    version: 1\n"
+    "    00000000:\n      type: {class: Fade, ns: Fx, asm: Game}\n      data:\n        speed: 1\n"
+    "    00000001:\n      type: {class: , ns: , asm: }\n"
+    "    0000000A:\n      type: {class: Chain, ns: , asm: Game}\n      data:\n        speed: 1\n"
+    "        next:\n          id: 0\n");
 /* clang-format on */
 
 static test_folder project;
@@ -280,6 +289,50 @@ START_TEST(a_file_cut_anywhere_leaves_a_sound_store) {
 }
 END_TEST
 
+START_TEST(first_version_managed_references_are_numbered_in_hexadecimal) {
+    add("Lone.prefab", "a3", first_version);
+    /* clang-format off */
+    add("Fast.prefab", "a4", START
+        INSTANCE(9, "a3", 0, CHANGE(3, "main.speed", "2", 0)
+                             CHANGE(3, "managedReferences[10].next.speed", "3", 0)));
+    /* clang-format on */
+    import_with_status(0);
+    ASSERT_LACKS(imported.errors, "warning");
+    const char *json = spawn("Fast");
+    ASSERT_HAS(json, "effects:[0,1],");
+    ASSERT_HAS(json, "main:10,");
+    ASSERT_HAS(json, "{\"0:{data:{next:0,speed:3},type:GameFx.Fade},");
+    ASSERT_HAS(json, "\"1:{data:{next:0,speed:0},type:},");
+    ASSERT_HAS(json, "\"10:{data:{next:0,speed:2},type:GameChain}}");
+}
+END_TEST
+
+START_TEST(a_first_version_override_makes_a_managed_reference_by_its_class) {
+    add("Lone.prefab", "a3", first_version);
+    /* clang-format off */
+    add("Fast.prefab", "a4", START
+        INSTANCE(9, "a3", 0, CHANGE(3, "main", "Game Glow", 0)
+                             CHANGE(3, "main.speed", "5", 0)
+                             CHANGE(3, "main.more", "Game Inner", 0)
+                             CHANGE(3, "main.more.speed", "6", 0)
+                             CHANGE(3, "effects.Array.size", "3", 0)
+                             CHANGE(3, "effects.Array.data[0]", "", 0)
+                             CHANGE(3, "effects.Array.data[2]", "Game Plain", 0)));
+    add("Faster.prefab", "a5", START INSTANCE(16, "a4", 0, CHANGE(10, "main.speed", "7", 0)));
+    /* clang-format on */
+    import_with_status(0);
+    ASSERT_LACKS(imported.errors, "warning");
+    const char *json = spawn("Faster");
+    ASSERT_HAS(json, "effects:[1084464146,1,1184130276],");
+    ASSERT_HAS(json, "main:1948910495,");
+    ASSERT_HAS(json, "\"10:{data:{more:0,next:0,speed:1},type:GameChain}");
+    ASSERT_HAS(json, "\"1948910495:{data:{more:1984176907,next:0,speed:7},type:GameGlow}");
+    ASSERT_HAS(json, "\"1984176907:{data:{more:0,next:0,speed:6},type:GameInner}");
+    ASSERT_HAS(json, "\"1084464146:{data:{more:0,next:0,speed:0},type:}");
+    ASSERT_HAS(json, "\"1184130276:{data:{more:0,next:0,speed:0},type:GamePlain}");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, objects_and_components_follow_their_lists);
@@ -292,4 +345,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_old_layout_is_read);
     tcase_add_test(tests, a_bad_file_says_why_and_spares_the_rest);
     tcase_add_test(tests, a_file_cut_anywhere_leaves_a_sound_store);
+    tcase_add_test(tests, first_version_managed_references_are_numbered_in_hexadecimal);
+    tcase_add_test(tests, a_first_version_override_makes_a_managed_reference_by_its_class);
 }
