@@ -1,6 +1,11 @@
 /* Imports glTF 2.0: checks the node hierarchy, and makes a prefab of each scene. */
 #include "import/gltf.h"
 
+/* A node is repeated in each of its scenes, and an asset at each of its nodes. These bound the
+ * memory for that: a sum, and more for each byte of JSON. */
+#define BASE_ALLOWANCE ((uint64_t)128 << 20)
+#define BYTE_ALLOWANCE 500U
+
 static size_t count_of(const gltf_document *document, gltf_array array) {
     return json_array_size(document->arrays[array].json);
 }
@@ -144,6 +149,9 @@ static void finish_scene(scene_builder *scene) {
         const gltf_placement *placement = &scene->placed.items[i];
         placement->entry->id = document->nodes[placement->node].id;
         gltf_add_node_components(document, placement);
+        if (import_allocated(document->job) > document->most_allocated)
+            gltf_fail(document, &document->arrays[GLTF_NODES],
+                      "they repeat too much of the file, through shared assets or many scenes");
     }
     PFI_ARRAY_FREE(import_allocator(), &scene->placed);
 }
@@ -255,7 +263,10 @@ static void convert_scenes(gltf_document *document) {
 
 static bool convert(import *job, void **state, const import_file *file) {
     (void)state;
-    gltf_document document = {.job = job, .file = file, .top = {.json = gltf_read(job, file)}};
+    size_t size;
+    gltf_document document = {.job = job, .file = file, .top.json = gltf_read(job, file, &size)};
+    document.most_allocated =
+        import_allocated(job) + BASE_ALLOWANCE + (BYTE_ALLOWANCE * (uint64_t)size);
     if (!document.top.json)
         return false;
     if (check_version(&document) && find_arrays(&document) && find_parents(&document) &&

@@ -43,6 +43,7 @@ typedef struct gltf_document {
     import *job;
     const import_file *file;
     bool failed;
+    uint64_t most_allocated; /* by the import, before this file counts as too large */
     gltf_value top, extensions, lights, arrays[GLTF_ARRAY_COUNT];
     bool *used[GLTF_ARRAY_COUNT];
     gltf_node *nodes;
@@ -60,8 +61,9 @@ typedef PFI_ARRAY(gltf_placement) gltf_placements;
 
 /* gltf_read.c */
 
-/* The JSON of a .gltf or a .glb, for the caller to release; null after an error. */
-json_t *gltf_read(import *job, const import_file *file);
+/* The JSON of a .gltf or a .glb, for the caller to release; null after an error. `size` is
+ * that of its text. */
+json_t *gltf_read(import *job, const import_file *file, size_t *size);
 /* Whether this stands for an integer from 2^63, which jansson cannot hold. */
 bool gltf_is_large_integer(const json_t *json, uint64_t *integer);
 

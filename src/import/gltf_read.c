@@ -120,7 +120,7 @@ static json_t *parse(import *job, pfi_place place, pfi_text text) {
     return json;
 }
 
-json_t *gltf_read(import *job, const import_file *file) {
+json_t *gltf_read(import *job, const import_file *file, size_t *size) {
     pfi_arena arena = {.allocator = import_allocator()};
     pfi_place place = {.file = file->path};
     pfi_text content = pfi_text_of("");
@@ -128,6 +128,7 @@ json_t *gltf_read(import *job, const import_file *file) {
     if (import_read(job, file->path, &arena, &content) &&
         (!is_binary(content) || unwrap_binary(job, place, &content)))
         json = parse(job, place, content);
+    *size = content.length;
     pfi_arena_free(&arena);
     return json;
 }

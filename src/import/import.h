@@ -166,6 +166,8 @@ uint32_t import_short_digest(uint64_t digest);
 
 /* Zeroed. */
 void *import_allocate(import *job, size_t count, size_t size);
+/* How many bytes that has given so far, with those of text and values. */
+size_t import_allocated(const import *job);
 pfi_text import_copy(import *job, pfi_text text);
 PFI_PRINTF(2, 3) pfi_text import_format_text(import *job, const char *format, ...);
 /* A name as one segment of a path. */

@@ -37,7 +37,12 @@ const pf_allocator *import_allocator(void) {
 }
 
 void *import_allocate(import *job, size_t count, size_t size) {
+    job->allocated += count * size;
     return or_exit(pfi_arena_allocate(&job->arena, count ? count : 1, size));
+}
+
+size_t import_allocated(const import *job) {
+    return job->allocated;
 }
 
 void import_make_room(import *job, void *items, size_t count, size_t *capacity, size_t size) {
@@ -52,6 +57,7 @@ void import_make_room(import *job, void *items, size_t count, size_t *capacity, 
 }
 
 static char *duplicate(import *job, pfi_text text) {
+    job->allocated += text.length;
     return or_exit(pfi_arena_duplicate(&job->arena, text.length ? text.data : "", text.length));
 }
 

@@ -66,6 +66,7 @@ struct import {
     import_summary *summary;
     bool quiet;
     pfi_arena arena;
+    size_t allocated;
     pfi_table index;
     import_sets sets;
     pfi_writer writer; /* for one use at a time */

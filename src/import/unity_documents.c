@@ -135,6 +135,9 @@ static bool parse_body(unity_project *project, unity_prefab *prefab, unity_docum
     if (!root)
         return unity_fail(project, prefab, fault_place(prefab, document), "%s",
                           pf_last_error()->message);
+    if (root->weight / 2 > text.length)
+        return unity_fail(project, prefab, place,
+                          "YAML aliases, which Unity does not write, expand this too far");
     if (lost > 0)
         import_warn(project->job, place, "%zu escapes of no character become U+FFFD", lost);
     if (pfi_faults_finish(&faults) != PF_OK) {

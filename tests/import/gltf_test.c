@@ -368,6 +368,20 @@ START_TEST(a_file_cut_at_any_byte_is_an_error) {
 }
 END_TEST
 
+START_TEST(a_shared_asset_does_not_expand_without_bound) {
+    text_buffer json = quoted("{'asset':{'version':'2.0'},'meshes':[{'name':'");
+    for (int i = 0; i < 10000; i++)
+        buffer_add(&json, "0123456789");
+    buffer_add(&json, "\"}],\"nodes\":[");
+    for (int i = 0; i < 2500; i++)
+        buffer_add(&json, "{\"mesh\":0},");
+    buffer_add(&json, "{}]}");
+    write_file("model.gltf", json);
+    import_source("model.gltf", 1);
+    ASSERT_CONTAINS(imported.errors, "nodes: they repeat too much");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, create_folder, destroy_folder);
     tcase_add_test(tests, a_scenes_nodes_keep_their_order_and_transforms);
@@ -386,4 +400,5 @@ void add_tests(TCase *tests) {
                         sizeof refused / sizeof *refused);
     tcase_add_test(tests, containers_and_encodings_give_the_same);
     tcase_add_loop_test(tests, a_file_cut_at_any_byte_is_an_error, 0, 2);
+    tcase_add_test(tests, a_shared_asset_does_not_expand_without_bound);
 }

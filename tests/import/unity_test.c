@@ -333,6 +333,15 @@ START_TEST(a_first_version_override_makes_a_managed_reference_by_its_class) {
 }
 END_TEST
 
+START_TEST(aliases_do_not_expand_without_bound) {
+    add("Lone.prefab", "a3",
+        LONE("  a: &a [1, 1, 1, 1, 1, 1, 1, 1]\n  b: &b [*a, *a, *a, *a, *a, *a, *a, *a]\n"
+             "  c: &c [*b, *b, *b, *b, *b, *b, *b, *b]\n  d: [*c, *c, *c, *c, *c, *c, *c, *c]\n"));
+    import_with_status(1);
+    ASSERT_HAS(imported.errors, "Lone.prefab:17:1: error: YAML aliases");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, objects_and_components_follow_their_lists);
@@ -347,4 +356,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_file_cut_anywhere_leaves_a_sound_store);
     tcase_add_test(tests, first_version_managed_references_are_numbered_in_hexadecimal);
     tcase_add_test(tests, a_first_version_override_makes_a_managed_reference_by_its_class);
+    tcase_add_test(tests, aliases_do_not_expand_without_bound);
 }
