@@ -1,6 +1,8 @@
 /* A Unity project: where it starts, its tables, and its assets by the GUIDs in .meta files. */
 #include "import/unity.h"
 
+#include "io/files.h"
+
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -107,7 +109,8 @@ static pfi_text guid_in(pfi_text meta) {
 typedef struct scan {
     unity_project *project;
     const char *folder;
-    bool inside; /* the import */
+    pfi_text prefix; /* the folder's own path in the project, with a slash; or empty */
+    bool inside;     /* the import */
 } scan;
 
 static void add_asset(const scan *state, const char *meta, pfi_text guid) {
@@ -124,7 +127,8 @@ static void add_asset(const scan *state, const char *meta, pfi_text guid) {
     if (strncmp(path, state->folder, strlen(state->folder)) == 0)
         relative += strlen(state->folder);
     unity_asset *asset = import_allocate(job, 1, sizeof *asset);
-    asset->relative = pfi_text_of(relative + strspn(relative, "/"));
+    asset->relative =
+        import_format_text(job, "%s%s", state->prefix.data, relative + strspn(relative, "/"));
     if (state->inside)
         asset->path =
             import_format_text(job, "%.*s", (int)(strlen(meta) - strlen(META)), meta).data;
@@ -143,14 +147,24 @@ static void read_meta(void *context, const char *path) {
     pfi_arena_free(&arena);
 }
 
+static pfi_text path_in_project(unity_project *project, const char *around, const char *folder) {
+    const char *top = pfi_real_path(&project->arena, around);
+    pfi_text rest = pfi_text_of(pfi_real_path(&project->arena, folder));
+    return top && import_skip(&rest, top) && import_skip(&rest, "/")
+               ? import_copy(project->job, import_format_text(project->job, "%s/", rest.data))
+               : pfi_text_of("");
+}
+
 unity_project *unity_open(import *job) {
     unity_project *project = import_allocate(job, 1, sizeof *project);
     *project = (unity_project){.job = job, .arena = {.allocator = import_allocator()}};
     const char *root = import_root(job), *around = unity_project_of(job, root);
-    import_each_file(job, root, META, read_meta, &(scan){project, root, true});
     /* A part of a project still takes the names of its scripts and assets from the whole. */
-    if (around && holds(job, pfi_text_of(around), "ProjectSettings"))
-        import_each_file(job, around, META, read_meta, &(scan){project, around, false});
+    bool part = around && holds(job, pfi_text_of(around), "ProjectSettings");
+    pfi_text none = pfi_text_of(""), prefix = part ? path_in_project(project, around, root) : none;
+    import_each_file(job, root, META, read_meta, &(scan){project, root, prefix, true});
+    if (part)
+        import_each_file(job, around, META, read_meta, &(scan){project, around, none, false});
     return project;
 }
 

@@ -342,6 +342,20 @@ START_TEST(aliases_do_not_expand_without_bound) {
 }
 END_TEST
 
+START_TEST(an_asset_has_one_path_whichever_part_of_the_project_is_imported) {
+    static const char *const sources[] = {"in", "in/Assets/Art/", "in/Assets/Art/Lone.prefab"};
+    folder_write(&project, "in/ProjectSettings/ProjectVersion.txt", "");
+    add("Assets/Far.mat", "b1", NULL);
+    add("Assets/Art/Near.mat", "b2", NULL);
+    add("Assets/Art/Lone.prefab", "a3",
+        LONE("  skins: [{fileID: 21, guid: b1}, {fileID: 21, guid: b2}]\n"));
+    imported = RUN("import", sources[_i], "-o", "out");
+    ck_assert_int_eq(imported.status, 0);
+    ASSERT_HAS(spawn(_i ? "Lone" : "Assets/Art/Lone"),
+               "skins:[Assets/Far.mat#21,Assets/Art/Near.mat#21]");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, objects_and_components_follow_their_lists);
@@ -357,4 +371,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, first_version_managed_references_are_numbered_in_hexadecimal);
     tcase_add_test(tests, a_first_version_override_makes_a_managed_reference_by_its_class);
     tcase_add_test(tests, aliases_do_not_expand_without_bound);
+    tcase_add_loop_test(tests, an_asset_has_one_path_whichever_part_of_the_project_is_imported, 0,
+                        3);
 }
