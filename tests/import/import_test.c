@@ -350,6 +350,17 @@ START_TEST(a_scene_keeps_its_name_beside_a_model_and_numbers_stay) {
 }
 END_TEST
 
+START_TEST(the_first_line_of_release_1_is_still_known) {
+    folder_write(&folder, "out/a.prefab.yaml",
+                 "# Imported from g%C3%A4me/a.tscn by prefab import, checksum 81961606\r\n"
+                 "name: Former\r\n");
+    put("gäme/a.tscn", NODE("Node"));
+    import("gäme", 0);
+    assert_prefabs("a\n");
+    ASSERT_CONTAINS(text_of("out/a.prefab.yaml"), "name: Root\nid: root\n");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
@@ -370,4 +381,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_reader_says_what_is_not_its_text, 0, 3);
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_changes_no_file, 0, 2);
     tcase_add_test(tests, a_scene_keeps_its_name_beside_a_model_and_numbers_stay);
+    tcase_add_test(tests, the_first_line_of_release_1_is_still_known);
 }

@@ -356,6 +356,14 @@ START_TEST(an_asset_has_one_path_whichever_part_of_the_project_is_imported) {
 }
 END_TEST
 
+START_TEST(your_variant_finds_objects_by_their_file_ids) {
+    import_with_status(0);
+    folder_write(&project, "out/Mine.prefab.yaml",
+                 "{prefab: Ship, overrides: {$64: {name: Cannon}, $64/$5: {name: Tip}}}");
+    assert_names(spawn("Mine"), "Mine Cannon Grip Tip ");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, objects_and_components_follow_their_lists);
@@ -373,4 +381,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, aliases_do_not_expand_without_bound);
     tcase_add_loop_test(tests, an_asset_has_one_path_whichever_part_of_the_project_is_imported, 0,
                         3);
+    tcase_add_test(tests, your_variant_finds_objects_by_their_file_ids);
 }
