@@ -90,34 +90,46 @@ const char *fuzz_write_files(const uint8_t *data, size_t size, const char *first
     return source;
 }
 
+typedef struct outcome {
+    size_t errors, written;
+} outcome;
+
 static void hear(void *user, pf_severity severity, const pf_error *problem) {
     if (severity == PF_SEVERITY_ERROR && strstr(problem->file, "/output/"))
         fprintf(stderr, "the import's result fails its check: %s\n", problem->message);
-    *(size_t *)user += severity == PF_SEVERITY_ERROR;
+    ((outcome *)user)->errors += severity == PF_SEVERITY_ERROR;
 }
 
 static void ignore_progress(void *user, double done) {
     (void)user, (void)done;
 }
 
-static void ignore_summary(void *user, const import_summary *summary) {
-    (void)user, (void)summary;
+static void take_summary(void *user, const import_summary *summary) {
+    ((outcome *)user)->written = summary->written;
+}
+
+static outcome import_into(const import_format *format, const char *folder, const char *output) {
+    outcome result = {0};
+    const import_format *const formats[] = {format, NULL};
+    bool imported = import_run(&(import_desc){.source = folder,
+                                              .output = output,
+                                              .formats = formats,
+                                              .log = {hear, &result},
+                                              .progress = ignore_progress,
+                                              .summarize = take_summary});
+    REQUIRE(imported == (result.errors == 0));
+    return result;
 }
 
 void fuzz_import(const import_format *format, const char *folder) {
     char output[PATH_SIZE];
     join(output, home, "output");
-    size_t errors = 0;
-    const import_format *const formats[] = {format, NULL};
-    bool imported = import_run(&(import_desc){.source = folder,
-                                              .output = output,
-                                              .formats = formats,
-                                              .log = {hear, &errors},
-                                              .progress = ignore_progress,
-                                              .summarize = ignore_summary});
-    REQUIRE(imported == (errors == 0));
+    if (import_into(format, folder, output).errors > 0)
+        return;
+    outcome again = import_into(format, folder, output);
+    REQUIRE(again.errors == 0 && again.written == 0);
     pf_store *store = fuzz_store();
-    if (imported && pf_store_load(store, output) == PF_OK)
+    if (pf_store_load(store, output) == PF_OK)
         fuzz_use_store(store);
     pf_store_destroy(store);
 }
