@@ -20,13 +20,15 @@ static char *describe(pf_object root) {
                                         "+object", "-object",    "moved",      "order"};
     pf_differences *list = differences_of(root);
     char *text = calloc(list->count + 1, 200), *end = text;
-    for (const pf_difference *item = list->items; item != list->items + list->count; item++)
+    for (size_t i = 0; i < list->count; i++) {
+        const pf_difference *item = &list->items[i];
         end += snprintf(end, 200, "%s%s:%s:%s", end == text ? "" : " ", kinds[item->kind],
                         item->original.id ? pf_blueprint_name(list->blueprint, item->original)
                                           : pf_name(scene.world, item->object),
                         *item->field || !item->component
                             ? item->field
                             : pf_store_type_name(scene.store, item->component));
+    }
     pf_differences_free(list);
     return text;
 }
