@@ -60,7 +60,8 @@ typedef uint32_t pf_type;
     X(PF_ERROR_CALLBACK, 13, "callback_failed")                                                   \
     X(PF_ERROR_CANCELLED, 14, "cancelled")                                                        \
     X(PF_ERROR_DENIED, 15, "denied")                                                              \
-    X(PF_ERROR_METHOD, 16, "unknown_method")
+    X(PF_ERROR_METHOD, 16, "unknown_method")                                                      \
+    X(PF_ERROR_VERSION, 17, "newer_version")
 
 #define PF_STATUS_ENTRY(name, number, text) name = (number),
 typedef enum pf_status {

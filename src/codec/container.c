@@ -88,7 +88,7 @@ pf_status pfi_container_read_start(pfi_cursor *cursor, const pfi_container_forma
     pfi_cursor_expect(cursor, "version");
     uint32_t version = pfi_cursor_number(cursor);
     if (version > format->version)
-        return PFI_FAIL(PF_ERROR_FORMAT,
+        return PFI_FAIL(PF_ERROR_VERSION,
                         "the %s is in format version %" PRIu32 ", and this library reads up to "
                         "version %" PRIu32 "; it needs a newer prefab",
                         format->noun, version, format->version);

@@ -36,7 +36,7 @@ static pf_object make_level(void) {
 static void assert_refused(const void *bytes, size_t size) {
     size_t count = pf_world_count(scene.world);
     ck_assert_ptr_null(pf_world_restore(scene.world, bytes, size, NULL));
-    ck_assert_int_eq(pf_last_error()->status, PF_ERROR_FORMAT);
+    ck_assert_int_eq(pf_last_error()->status, damage_status(bytes, size));
     ck_assert_uint_eq(pf_world_count(scene.world), count);
 }
 
@@ -61,7 +61,8 @@ START_TEST(a_newer_version_is_named) {
     /* A later one may have any keys after these two. */
     static const char save[] = "\x82\xA5magic\xABprefab save\xA7version\x02";
     ck_assert_ptr_null(pf_world_restore(scene.world, save, sizeof save - 1, NULL));
-    ASSERT_LAST_ERROR(PF_ERROR_FORMAT, "format version 2, and this library reads up to version 1");
+    ASSERT_LAST_ERROR(PF_ERROR_VERSION,
+                      "format version 2, and this library reads up to version 1");
 }
 END_TEST
 

@@ -44,7 +44,7 @@ static void owner_of_byte(size_t at, char owner[64]) {
 
 static void assert_refused(size_t size, size_t at, const char *words) {
     size_t errors = f.errors, blocks = f.memory.blocks;
-    if (pf_store_load_pack(f.store, pack.text, size) != PF_ERROR_FORMAT ||
+    if (pf_store_load_pack(f.store, pack.text, size) != damage_status(pack.text, size) ||
         !strstr(pf_last_error()->message, words) || f.errors == errors ||
         f.memory.blocks != blocks)
         ck_abort_msg("at byte %zu, wanted %s: %s", at, words, pf_last_error()->message);
@@ -97,7 +97,7 @@ START_TEST(a_newer_version_is_named) {
     find("version")[strlen("version")] = 2;
     /* It may have other keys. */
     pack.text[0]++;
-    ASSERT_FAILS(pf_store_load_pack(f.store, pack.text, pack.length), PF_ERROR_FORMAT,
+    ASSERT_FAILS(pf_store_load_pack(f.store, pack.text, pack.length), PF_ERROR_VERSION,
                  "format version 2, and this library reads up to version 1");
 }
 END_TEST

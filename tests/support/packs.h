@@ -8,6 +8,15 @@
 #define VERSION_1_PATCH "tests/fixtures/version1_patch.pfpack"
 #define VERSION_1_SOURCES "tests/fixtures/version1"
 
+/* What a damaged pack or save is refused with. Damage that raises its version cannot be known. */
+static inline pf_status damage_status(const char *bytes, size_t size) {
+    static const char key[] = "\xA7version";
+    for (size_t at = 0; at + strlen(key) < size; at++)
+        if (memcmp(bytes + at, key, strlen(key)) == 0)
+            return (int8_t)bytes[at + strlen(key)] > 1 ? PF_ERROR_VERSION : PF_ERROR_FORMAT;
+    return PF_ERROR_FORMAT;
+}
+
 /* The caller frees the text of each buffer that these give. */
 static inline text_buffer pack_of(pf_store *store, const pf_pack_desc *desc) {
     text_buffer pack = {0};
