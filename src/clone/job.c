@@ -61,8 +61,7 @@ static pf_status add_gathered_piece(pfi_job *job, pf_object root) {
     pfi_piece piece = {.pool = pfi_pool_of_shape(job->world, &job->shape, NULL),
                        .first_cell = job->cells.count - job->shape.cell_count,
                        .original = root};
-    return piece.pool ? PFI_PUSH(job->world->allocator, &job->pieces, piece)
-                      : pf_last_error()->status;
+    return piece.pool ? PFI_PUSH(job->world->allocator, &job->pieces, piece) : pfi_failure();
 }
 
 static pf_status index_originals(pfi_job *job) {

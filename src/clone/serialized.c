@@ -79,7 +79,7 @@ static pf_status find_pool(pfi_job *job, pfi_piece *piece) {
     }
     pfi_pool *pool = pfi_pool_of_shape(job->world, &job->shape, piece->pool->blueprint);
     if (!pool)
-        return pf_last_error()->status;
+        return pfi_failure();
     piece->pool = pool;
     return PF_OK;
 }

@@ -1,17 +1,14 @@
 /* Describing a struct or an enum, from its members as the program and a file have them. */
 #include "types/builder.h"
+#include "types/scalar.h"
 
 /* Up to this many, comparing each name is quicker than hashing one. */
 #define FEW_MEMBERS 8
 
-static bool is_number(const pfi_type *type) {
-    return type->kind == PFI_KIND_INT || type->kind == PFI_KIND_UINT ||
-           type->kind == PFI_KIND_FLOAT;
-}
-
 /* Whether what files hold for `declared` can be read as `registered`. */
 static bool compatible(const pfi_type *registered, const pfi_type *declared) {
-    if (registered->id == declared->id || (is_number(registered) && is_number(declared)))
+    if (registered->id == declared->id ||
+        (pfi_type_is_number(registered) && pfi_type_is_number(declared)))
         return true;
     if (registered->kind != declared->kind || registered->count < declared->count ||
         !registered->element)

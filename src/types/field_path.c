@@ -25,7 +25,7 @@ pf_status pfi_field_path_component(const pfi_schema *schema, pfi_text path, cons
     pfi_segment_unescape(name, plain, &name);
     *type = pfi_schema_component_named(schema, name);
     *rest = path;
-    return *type ? PF_OK : pf_last_error()->status;
+    return *type ? PF_OK : pfi_failure();
 }
 
 static pf_status parse_index(const pfi_type *type, pfi_text segment, size_t *index) {

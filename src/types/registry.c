@@ -56,10 +56,8 @@ void pfi_registry_free(pfi_registry *registry) {
         pfi_registration_free(newest);
     }
     release_declared(state->declared);
-    if (state->lock)
-        pfi_lock_destroy(allocator, state->lock);
-    if (state->writer)
-        pfi_lock_destroy(allocator, state->writer);
+    pfi_lock_destroy(allocator, state->lock);
+    pfi_lock_destroy(allocator, state->writer);
     pfi_release(allocator, state);
     registry->state = NULL;
 }

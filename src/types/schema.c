@@ -182,7 +182,7 @@ const pfi_type *pfi_schema_component(const pfi_schema *schema, pf_type id) {
     const pfi_type *type = pfi_schema_type(schema, id);
     if (PFI_LIKELY(type))
         return only_struct(type);
-    (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type with id %lu", (unsigned long)id);
+    (void)pfi_fail_unknown_type_id(id);
     return NULL;
 }
 

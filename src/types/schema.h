@@ -28,6 +28,10 @@ static inline const pfi_type *pfi_schema_type(const pfi_schema *schema, pf_type 
 /* By name, former name, or an expression in any spacing. */
 const pfi_type *pfi_schema_find(const pfi_schema *schema, pfi_text name);
 
+static inline pf_status pfi_fail_unknown_type_id(pf_type id) {
+    return PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type with id %lu", (unsigned long)id);
+}
+
 /* A struct type; or null and an error, which for a name gives the nearest component. */
 const pfi_type *pfi_schema_component(const pfi_schema *schema, pf_type id);
 const pfi_type *pfi_schema_component_named(const pfi_schema *schema, pfi_text name);

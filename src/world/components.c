@@ -116,7 +116,7 @@ pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *va
     void *component = pfi_component(world, pfi_index(object), type);
     if (!component) {
         if (!add(world, pfi_index(object), type, value))
-            return pf_last_error()->status;
+            return pfi_failure();
         pfi_run_create_hook(world, pfi_index(object), type);
         return PF_OK;
     }
@@ -133,7 +133,7 @@ pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
     pfi_column *column =
         component ? pfi_overlay_make_column(world, pfi_index(object), described) : NULL;
     if (!column)
-        return pf_last_error()->status;
+        return pfi_failure();
     pfi_run_destroy_hook(world, pfi_index(object), type, component);
     pfi_component_drop(world, pfi_index(object), column, component);
     return PF_OK;

@@ -15,7 +15,7 @@ static pf_status open_heap(pf_world *world, const void *target, const char *name
 static pf_status find_type(const pfi_heap *heap, pf_type id, const pfi_type **type) {
     *type = pfi_schema_type(heap->schema, id);
     if (!*type || (*type)->kind == PFI_KIND_OPAQUE)
-        return PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type number %u", (unsigned)id);
+        return pfi_fail_unknown_type_id(id);
     return PF_OK;
 }
 

@@ -16,7 +16,7 @@ pf_status pfi_field_start_find(pf_world *world, pf_object object, const char *pa
     PFI_TRY(pfi_field_path_component(start->heap->schema, pfi_text_of(path),
                                      &start->component.type, &start->rest));
     start->component.value = pfi_world_require(world, object, start->component.type);
-    return start->component.value ? PF_OK : pf_last_error()->status;
+    return start->component.value ? PF_OK : pfi_failure();
 }
 
 pf_status pfi_field_blame(pf_status status, const char *path) {
@@ -48,7 +48,7 @@ static pf_status convert(const pfi_schema *schema, pfi_located at, pf_type id, v
     }
     const pfi_type *wanted = pfi_schema_type(schema, id);
     if (!wanted)
-        return PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type number %u", (unsigned)id);
+        return pfi_fail_unknown_type_id(id);
     pf_value held = pf_default();
     if (pfi_type_is_number(at.type))
         held = pfi_number_read(at.type, at.value);

@@ -4,16 +4,16 @@
 #include <prefab/groups.h>
 
 typedef struct pfi_group {
-    struct pfi_member *first, *last;
+    struct pfi_membership *first, *last;
     size_t count;
     pf_string name;
 } pfi_group;
 
-typedef struct pfi_member {
+typedef struct pfi_membership {
     pfi_group *group;
     pf_object object;
-    struct pfi_member *previous, *next, *next_of_object;
-} pfi_member;
+    struct pfi_membership *previous, *next, *next_of_object;
+} pfi_membership;
 
 static bool group_is_named(const void *group, const void *name) {
     return pfi_text_equal(pfi_string_view(((const pfi_group *)group)->name),
@@ -40,8 +40,8 @@ static pfi_group *create_group(pf_world *world, const char *name) {
 }
 
 /* The link to the object's membership of the group, or else the end of its list. */
-static pfi_member **membership(pfi_extra *extra, const pfi_group *group) {
-    pfi_member **link = &extra->groups;
+static pfi_membership **membership(pfi_extra *extra, const pfi_group *group) {
+    pfi_membership **link = &extra->groups;
     while (*link && (*link)->group != group)
         link = &(*link)->next_of_object;
     return link;
@@ -64,17 +64,17 @@ pf_status pf_group_add(pf_world *world, const char *group, pf_object object) {
     uint32_t index = pfi_index(object);
     PFI_TRY(pfi_reserve_extra(world, index));
     pfi_group *joined = find_group(world, group);
-    pfi_member **link = membership(pfi_reserved_extra(world, index), joined);
+    pfi_membership **link = membership(pfi_reserved_extra(world, index), joined);
     if (*link)
         return PF_OK;
-    pfi_member *member = pfi_allocate(world->allocator, sizeof *member);
+    pfi_membership *member = pfi_allocate(world->allocator, sizeof *member);
     if (member && !joined)
         joined = create_group(world, group);
     if (!member || !joined) {
         pfi_release(world->allocator, member);
         return PF_ERROR_MEMORY;
     }
-    *member = (pfi_member){.group = joined, .object = object, .previous = joined->last};
+    *member = (pfi_membership){.group = joined, .object = object, .previous = joined->last};
     *(joined->last ? &joined->last->next : &joined->first) = member;
     *link = joined->last = member;
     joined->count++;
@@ -83,8 +83,8 @@ pf_status pf_group_add(pf_world *world, const char *group, pf_object object) {
     return PF_OK;
 }
 
-static void leave(pf_world *world, pfi_member **link) {
-    pfi_member *member = *link;
+static void leave(pf_world *world, pfi_membership **link) {
+    pfi_membership *member = *link;
     pfi_group *group = member->group;
     *link = member->next_of_object;
     *(member->previous ? &member->previous->next : &group->first) = member->next;
@@ -102,15 +102,16 @@ void pfi_groups_leave_all(pf_world *world, pfi_extra *extra) {
         leave(world, &extra->groups);
 }
 
-static pfi_member **find_membership(const pf_world *world, const char *group, pf_object object) {
+static pfi_membership **find_membership(const pf_world *world, const char *group,
+                                        pf_object object) {
     pfi_extra *extra = pfi_extra_of(world, pfi_index(object));
-    pfi_member **link = extra ? membership(extra, find_group(world, group)) : NULL;
+    pfi_membership **link = extra ? membership(extra, find_group(world, group)) : NULL;
     return link && *link ? link : NULL;
 }
 
 pf_status pf_group_remove(pf_world *world, const char *group, pf_object object) {
     PFI_TRY(check_call(world, group, object));
-    pfi_member **link = find_membership(world, group, object);
+    pfi_membership **link = find_membership(world, group, object);
     if (!link)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "the object is not in group '%s'", group);
     leave(world, link);
@@ -127,7 +128,7 @@ size_t pf_group_members(const pf_world *world, const char *group, pf_object *mem
     if (!found)
         return 0;
     size_t count = 0;
-    for (const pfi_member *member = found->first; members && member && count < capacity;
+    for (const pfi_membership *member = found->first; members && member && count < capacity;
          member = member->next)
         members[count++] = member->object;
     return found->count;
@@ -138,7 +139,7 @@ size_t pf_groups_of(const pf_world *world, pf_object object, const char **groups
     const pfi_extra *extra =
         pfi_world_check(world, object) == PF_OK ? pfi_extra_of(world, pfi_index(object)) : NULL;
     size_t count = 0;
-    for (const pfi_member *member = extra ? extra->groups : NULL; member;
+    for (const pfi_membership *member = extra ? extra->groups : NULL; member;
          member = member->next_of_object, count++)
         if (groups && count < capacity)
             groups[count] = member->group->name.private_text;

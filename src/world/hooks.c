@@ -35,7 +35,7 @@ pf_status pf_world_set_hooks(pf_world *world, pf_type type, const pf_hooks *hook
         return PFI_FAIL(PF_ERROR_BUSY, "hooks cannot be set from inside a hook");
     pfi_world_sync(world);
     if (!pfi_schema_component(world->schema, type))
-        return pf_last_error()->status;
+        return pfi_failure();
     while (world->hooks.count <= type)
         PFI_TRY(PFI_PUSH(world->allocator, &world->hooks, (pf_hooks){0}));
     world->hooks.items[type] = hooks ? *hooks : (pf_hooks){0};

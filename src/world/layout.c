@@ -45,7 +45,7 @@ static pf_status read_nodes(pfi_layout *layout, const pfi_schema *schema, column
         for (; cell < node->end_cell; cell++, words++) {
             const pfi_type *type = pfi_schema_component(schema, *words);
             if (!type)
-                return pf_last_error()->status;
+                return pfi_failure();
             layout->cells[cell] = (pfi_cell){.id = type->id, .type = type};
             if (columns[type->id].count++ == 0)
                 PFI_TRY(PFI_PUSH(layout->allocator, &layout->types, type));

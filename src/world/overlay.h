@@ -10,10 +10,10 @@ typedef struct pfi_links {
 } pfi_links;
 
 typedef struct pfi_extra {
-    uint32_t first,
-        last; /* its listed children, which follow those still in their layout's place */
+    /* Its listed children, which follow those still in their layout's place. */
+    uint32_t first, last;
     pf_string name;
-    struct pfi_member *groups;
+    struct pfi_membership *groups;
     struct pfi_binding *binding;
 } pfi_extra;
 

@@ -51,7 +51,7 @@ pf_status pfi_plan_create(pfi_plan *plan, pf_object *object) {
     PFI_TRY(make_room(plan));
     *object = pf_create(plan->world, NULL, (pf_object){0});
     return object->id ? record(plan, (pfi_step){.kind = STEP_CREATE, .object = *object})
-                      : pf_last_error()->status;
+                      : pfi_failure();
 }
 
 pf_status pfi_plan_destroy(pfi_plan *plan, pf_object object) {
@@ -110,7 +110,7 @@ pf_status pfi_plan_add(pfi_plan *plan, pf_object object, const pfi_type *type, p
     pfi_column *column = pfi_overlay_make_column(plan->world, pfi_index(object), type);
     void *cell = column ? pfi_cell_claim(plan->world, pfi_index(object), column) : NULL;
     if (!cell)
-        return pf_last_error()->status;
+        return pfi_failure();
     pf_status status = pfi_value_copy(copy, type, cell, from, false);
     if (status == PF_OK)
         return record(plan, (pfi_step){.kind = STEP_ADD,
@@ -124,7 +124,7 @@ pf_status pfi_plan_add(pfi_plan *plan, pf_object object, const pfi_type *type, p
 
 pf_status pfi_plan_remove(pfi_plan *plan, pf_object object, const pfi_type *type) {
     if (!pfi_overlay_make_column(plan->world, pfi_index(object), type))
-        return pf_last_error()->status;
+        return pfi_failure();
     return record(plan, (pfi_step){.kind = STEP_REMOVE, .component = type->id, .object = object});
 }
 

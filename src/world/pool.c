@@ -186,7 +186,7 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
             next = added->next_open;
             pfi_chunk_destroy(world, added);
         }
-        return pf_last_error()->status;
+        return pfi_failure();
     }
     for (end = &pool->open; *end;)
         end = &(*end)->next_open;

@@ -105,7 +105,7 @@ START_TEST(a_list_of_the_programs_own_needs_a_type) {
     pf_list own = {0};
     ASSERT_FAILS(status_of(pf_list_append(f.world, &own, pf_int(1))), PF_ERROR_TYPE,
                  "pf_list_init");
-    ASSERT_FAILS(pf_list_init(f.world, &own, 0), PF_ERROR_NOT_FOUND, "type number 0");
+    ASSERT_FAILS(pf_list_init(f.world, &own, 0), PF_ERROR_NOT_FOUND, "type with id 0");
     ASSERT_OK(pf_list_init(f.world, &own, PF_I32));
     ASSERT_FAILS(pf_list_init(f.world, &own, PF_F64), PF_ERROR_TYPE, "one of i32");
     ASSERT_OK(status_of(pf_list_append(f.world, &own, pf_int(5))));

@@ -1,27 +1,12 @@
 /* Registering a program's structs and enums, and binding declarations to them. */
-#include "support/allocator.h"
 #include "support/declare.h"
-#include "support/suite.h"
+#include "types/bare_store.h"
 #include "types/type.h"
 
 #include <stdio.h>
 
 #define FORMERLY(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define DEFAULT_OF(Type, name) (*(const Type *)declared_default(store, name, NULL))
-
-static test_allocator counts;
-static pf_store *store;
-
-static void set_up(void) {
-    counts = (test_allocator){0};
-    store = pf_store_create(&(pf_store_desc){.allocator = test_allocator_use(&counts)});
-    ck_assert_ptr_nonnull(store);
-}
-
-static void tear_down(void) {
-    pf_store_destroy(store);
-    ck_assert_uint_eq(counts.blocks, 0);
-}
 
 typedef struct Pilot {
     bool ace;

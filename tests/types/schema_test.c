@@ -1,24 +1,9 @@
 /* Built-in types, expressions, ids, drafts and holds. */
-#include "support/allocator.h"
 #include "support/declare.h"
-#include "support/suite.h"
+#include "types/bare_store.h"
 
 #include <pthread.h>
 #include <stdio.h>
-
-static test_allocator counts;
-static pf_store *store;
-
-static void set_up(void) {
-    counts = (test_allocator){0};
-    store = pf_store_create(&(pf_store_desc){.allocator = test_allocator_use(&counts)});
-    ck_assert_ptr_nonnull(store);
-}
-
-static void tear_down(void) {
-    pf_store_destroy(store);
-    ck_assert_uint_eq(counts.blocks, 0);
-}
 
 static pf_type id_of(const char *name) {
     const pfi_type *type = declared_type(store, name);

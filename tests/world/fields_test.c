@@ -75,7 +75,7 @@ START_TEST(bad_arguments_name_their_cause) {
     ASSERT_FAILS(pf_field_get(f.world, f.object, "Bag.health", PF_I32, NULL), PF_ERROR_ARGUMENT,
                  "result is null");
     ASSERT_FAILS(pf_field_get(f.world, f.object, "Bag.health", 0, &one), PF_ERROR_NOT_FOUND,
-                 "type number 0");
+                 "type with id 0");
     ASSERT_OK(pf_destroy(f.world, f.object));
     ck_assert_int_eq(set(&f, "Bag.health", one), PF_ERROR_STALE);
     ck_assert_ptr_null(pf_field(f.world, f.object, "Bag.health", NULL));
