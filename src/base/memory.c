@@ -27,6 +27,24 @@ pf_allocator pfi_allocator_or_default(pf_allocator allocator) {
     return (pf_allocator){default_allocate, default_release, NULL};
 }
 
+static void *budget_allocate(void *user, size_t size) {
+    pfi_budget *budget = user;
+    if (size > budget->left) {
+        budget->exceeded = true;
+        return NULL;
+    }
+    budget->left -= size;
+    return budget->source->allocate(budget->source->user, size);
+}
+
+static void budget_release(void *user, void *block) {
+    pfi_release(((const pfi_budget *)user)->source, block);
+}
+
+pf_allocator pfi_budget_allocator(pfi_budget *budget) {
+    return (pf_allocator){budget_allocate, budget_release, budget};
+}
+
 static bool check_product(size_t count, size_t size) {
     if (size == 0 || count <= MAX_BLOCK_SIZE / size)
         return true;

@@ -7,6 +7,16 @@
 /* The host's allocator, or malloc and free for one that is all zero. */
 pf_allocator pfi_allocator_or_default(pf_allocator allocator);
 
+/* Lets a limited number of bytes in all be asked of another allocator. Releases give none back. */
+typedef struct pfi_budget {
+    const pf_allocator *source;
+    size_t left;
+    bool exceeded;
+} pfi_budget;
+
+/* The budget must not move while the result is in use. */
+pf_allocator pfi_budget_allocator(pfi_budget *budget);
+
 /* A size of zero still gives a block. */
 void *pfi_allocate(const pf_allocator *allocator, size_t size);
 /* Zeroed, and checked for overflow. */

@@ -112,12 +112,23 @@ static pf_status make_default(pfi_builder *builder, pfi_built built) {
     return fill(builder, built, value);
 }
 
+static pf_status fail_too_large(pfi_built built) {
+    const pfi_definition *declared = built.plan ? built.plan->declared : NULL;
+    return PFI_FAIL_AT(PF_ERROR_LIMIT, declared ? declared->place : (pfi_place){0},
+                       "with '%.*s', the defaults of all types take over %u MiB",
+                       PFI_SHOW(built.type->name.text), PFI_MAX_DEFAULTS_MIB);
+}
+
 pf_status pfi_builder_make_defaults(pfi_builder *builder) {
-    pfi_heap *heap = &builder->draft->storage->defaults->heap;
+    pfi_defaults *defaults = builder->draft->storage->defaults;
+    pfi_heap *heap = &defaults->heap;
     pf_status status = PF_OK;
     heap->schema = builder->draft;
-    for (size_t i = 0; status == PF_OK && i < builder->built.count; i++)
+    for (size_t i = 0; status == PF_OK && i < builder->built.count; i++) {
         status = make_default(builder, builder->built.items[i]);
+        if (defaults->budget.exceeded)
+            status = fail_too_large(builder->built.items[i]);
+    }
     /* A later schema may keep these defaults after this one is gone. */
     heap->schema = NULL;
     return status;

@@ -47,10 +47,12 @@ static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_type *t
                          pfi_field *fields) {
     uint64_t size = 0;
     type->alignment = 1;
+    type->empty_structs = type->field_count == 0;
     for (uint32_t i = 0; i < type->field_count; i++) {
         const pfi_type *part = fields[i].type;
         type->holds |=
             part->holds | (fields[i].flags & PF_FIELD_TRANSIENT ? PFI_HOLDS_TRANSIENTS : 0U);
+        type->empty_structs += part->empty_structs;
         if (type->depth <= part->depth)
             type->depth = part->depth + 1;
         if (!plan->registered)

@@ -81,6 +81,9 @@ pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size) {
     if (type->depth > PFI_MAX_TYPE_DEPTH)
         return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' nests types more than %d deep",
                         PFI_SHOW(type->name.text), PFI_MAX_TYPE_DEPTH);
+    if (type->empty_structs > PFI_MAX_EMPTY_STRUCTS)
+        return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' holds more than %u empty structs",
+                        PFI_SHOW(type->name.text), PFI_MAX_EMPTY_STRUCTS);
     return PF_OK;
 }
 
@@ -129,6 +132,7 @@ static pf_status lay_out_compound(pfi_type *type) {
             type->holds |= PFI_HOLDS_CONTAINERS;
         } else {
             size *= element->size;
+            type->empty_structs = type->count * element->empty_structs;
             type->alignment = element->alignment;
         }
     }

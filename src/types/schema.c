@@ -106,8 +106,10 @@ static pf_status inherit(pfi_schema_storage *storage, const pfi_schema_storage *
     if (!defaults)
         return PF_ERROR_MEMORY;
     atomic_init(&defaults->references, 1);
-    defaults->heap = (pfi_heap){.allocator = allocator, .pinning = true};
-    defaults->arena.allocator = allocator;
+    defaults->budget = (pfi_budget){.source = allocator, .left = PFI_MAX_DEFAULTS_MIB << 20};
+    defaults->allocator = pfi_budget_allocator(&defaults->budget);
+    defaults->heap = (pfi_heap){.allocator = &defaults->allocator, .pinning = true};
+    defaults->arena.allocator = &defaults->allocator;
     defaults->parent = base->defaults;
     if (defaults->parent)
         atomic_fetch_add(&defaults->parent->references, 1);

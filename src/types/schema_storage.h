@@ -5,6 +5,10 @@
 #include "types/descriptor.h"
 #include "types/heap.h"
 
+/* Each element of a list in a default starts as a copy of another default, so that a few lines
+ * could otherwise ask for any amount. */
+#define PFI_MAX_DEFAULTS_MIB 256U
+
 typedef struct pfi_default {
     const pfi_type *type;
     void *value;
@@ -16,6 +20,8 @@ typedef struct pfi_default {
 typedef struct pfi_defaults {
     atomic_size_t references;
     struct pfi_defaults *parent;
+    pfi_budget budget;
+    pf_allocator allocator; /* the budget's, for the next two */
     pfi_heap heap;
     pfi_arena arena;
     pfi_default *first;

@@ -15,6 +15,8 @@
 #define PFI_MAX_ANY_DEPTH 64
 #define PFI_MAX_ALIGNMENT 16
 #define PFI_MAX_TYPE_SIZE (16U << 20)
+/* They take no memory, so the size does not bound the time that a walk spends on them. */
+#define PFI_MAX_EMPTY_STRUCTS 65536U
 
 typedef enum pfi_kind {
     PFI_KIND_BOOL,
@@ -72,8 +74,9 @@ struct pf_private_type {
     uint32_t size, alignment; /* a struct with no fields has size 0 */
     uint32_t holds;
     uint32_t depth;
-    pfi_name name;   /* of a container, as "map<string, list<ref>>" */
-    bool registered; /* its memory layout is a C program's */
+    uint64_t empty_structs; /* in one value, itself included, but not inside its containers */
+    pfi_name name;          /* of a container, as "map<string, list<ref>>" */
+    bool registered;        /* its memory layout is a C program's */
 
     const pfi_field *fields; /* as declared */
     uint32_t field_count;
