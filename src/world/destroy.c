@@ -111,6 +111,7 @@ static void forget_ending(pf_world *world, uint32_t index) {
 }
 
 static void run_destroy_hooks(pf_world *world, uint32_t root) {
+    pfi_world_sync(world);
     each_below(world, root, false, pfi_run_destroy_hooks);
     pfi_run_destroy_hooks(world, root);
     if (world->hook_kinds & PFI_HOOK_CHANGED) {

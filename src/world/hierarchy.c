@@ -110,6 +110,7 @@ static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32
     if (rewrite)
         PFI_TRY(keep_in_place(world, index, parent, &added));
     pfi_link(world, index, parent, before);
+    pfi_world_sync(world);
     if (pfi_refresh_activity(world, index))
         announce_activity(world, index, added);
     if (added)

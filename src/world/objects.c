@@ -107,6 +107,7 @@ void pfi_put_active(pf_world *world, uint32_t index, bool active) {
 
 pf_status pf_set_active(pf_world *world, pf_object object, bool active) {
     PFI_TRY(pfi_world_check_editable(world, object));
+    pfi_world_sync(world);
     pfi_put_active(world, pfi_index(object), active);
     if (pfi_refresh_activity(world, pfi_index(object)))
         pfi_announce_activity(world, pfi_index(object));

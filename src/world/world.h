@@ -105,7 +105,8 @@ void pfi_world_trim(pf_world *world);
 
 void pfi_world_take_schema(pf_world *world);
 
-/* Takes the store's current schema, unless a frozen callback is running. */
+/* Takes the store's current schema, unless a frozen callback is running. So a call that may run
+ * one does this first. */
 PFI_INLINE void pfi_world_sync(pf_world *world) {
     if (PFI_UNLIKELY(world->epoch !=
                      atomic_load_explicit(&world->registry->epoch, memory_order_relaxed)) &&

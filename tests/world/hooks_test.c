@@ -402,6 +402,31 @@ START_TEST(no_change_is_heard_once_the_destroy_hook_has_begun) {
 }
 END_TEST
 
+static void count_latecomers(const pf_hook_event *event) {
+    ck_assert_uint_eq(scene_count(pf_store_find_type(scene.store, "Latecomer")), 0);
+    hear(event, '?');
+}
+
+static void count_when_switched(const pf_hook_event *event, bool active) {
+    (void)active;
+    count_latecomers(event);
+}
+
+START_TEST(a_hook_knows_the_types_that_were_loaded_before_its_cause) {
+    pf_world *world = listen_with(
+        (pf_hooks){.destroy = count_latecomers, .active_changed = count_when_switched});
+    pf_object box = scene_create("box", NO_OBJECT);
+    scene_add(box, scene.cargo);
+    pf_object closet = scene_create("closet", NO_OBJECT);
+    ASSERT_OK(pf_set_active(world, closet, false));
+    ASSERT_OK(LOAD_FILES(scene.store, "late.types.yaml", "Latecomer: {fields: {}}"));
+    ASSERT_OK(_i == 0   ? pf_destroy(world, box)
+              : _i == 1 ? pf_set_active(world, box, false)
+                        : pf_attach(world, box, closet, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_HEARD("?box ");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, create_hooks_run_parents_first);
@@ -421,4 +446,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, adding_gives_no_pointer_to_what_its_hook_destroyed);
     ADD_STRATEGY_TEST(tests, other_hooks_cannot_change_structure);
     tcase_add_test(tests, a_create_hook_cannot_trim_end_or_rehook_the_world);
+    tcase_add_loop_test(tests, a_hook_knows_the_types_that_were_loaded_before_its_cause, 0, 3);
 }
