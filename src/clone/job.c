@@ -180,5 +180,8 @@ pf_status pfi_job_bind(pfi_job *job) {
 }
 
 pf_object pf_clone_map_ref(const pf_clone_map *map, pf_object reference) {
-    return map ? pfi_job_map(map, reference, false) : reference;
+    if (map)
+        return pfi_job_map(map, reference, false);
+    (void)PFI_FAIL_NULL("the clone map");
+    return (pf_object){0};
 }

@@ -58,7 +58,9 @@ static void *component(const pf_blueprint *blueprint, pf_object object, pf_type 
 }
 
 const void *pf_blueprint_get(const pf_blueprint *blueprint, pf_object object, pf_type type) {
-    return checked_node(blueprint, object) ? component(blueprint, object, type) : NULL;
+    return checked_node(blueprint, object) && pfi_schema_component(blueprint->schema, type)
+               ? component(blueprint, object, type)
+               : NULL;
 }
 
 static pf_status locate_field(const pf_blueprint *blueprint, pf_object object, const char *path,

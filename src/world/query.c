@@ -189,7 +189,11 @@ PFI_INLINE bool next_run(pf_query *query, bool filtered) {
 }
 
 bool pf_query_next(pf_query *query) {
-    if (!query || !query->private_world)
+    if (PFI_UNLIKELY(!query)) {
+        (void)PFI_FAIL_NULL("the query");
+        return false;
+    }
+    if (!query->private_world)
         return false;
     return PFI_UNLIKELY(query->private_filtered) ? next_run(query, true) : next_run(query, false);
 }
@@ -197,7 +201,8 @@ bool pf_query_next(pf_query *query) {
 pf_object pf_query_object(const pf_query *query, size_t row) {
     if (query && row < query->count)
         return pfi_handle(query->private_world, query->private_first + (uint32_t)row);
-    (void)PFI_FAIL(PF_ERROR_ARGUMENT, "the query's run has no row %zu", row);
+    (void)(query ? PFI_FAIL(PF_ERROR_ARGUMENT, "the query's run has no row %zu", row)
+                 : PFI_FAIL_NULL("the query"));
     return (pf_object){0};
 }
 

@@ -39,6 +39,9 @@ static void try_reading(pf_world *world, pf_object object) {
     REFUSED(pf_global_matrix(world, object, matrix));
     REFUSED(!pf_groups_of(world, object, NULL, 0));
     REFUSED(!pf_prefab_of(world, object));
+    REFUSED(!pf_field(world, object, "Transform.scale", NULL));
+    REFUSED(pf_field_get(world, object, "Transform", PF_TRANSFORM, &transform));
+    REFUSED(!pf_scheduled_count(world, object));
 }
 
 static void try_changing(pf_world *world, pf_object object, pf_object good) {
@@ -56,6 +59,9 @@ static void try_changing(pf_world *world, pf_object object, pf_object good) {
     REFUSED(pf_detach(world, object, PF_ATTACH_KEEP_LOCAL));
     REFUSED(pf_group_add(world, "foes", object));
     REFUSED(pf_group_remove(world, "foes", object));
+    REFUSED(pf_field_set(world, object, "Transform.scale.x", pf_int(2)));
+    REFUSED(pf_schedule(world, object, 1, "Transform.scale.x", pf_int(2)));
+    REFUSED(pf_unschedule(world, object));
     REFUSED(!pf_clone(world, object, NULL).id);
     REFUSED(pf_clone_many(world, object, 2, copies, NULL));
     REFUSED(pf_clone_together(world, (pf_object[]){good, object}, 2, copies, NULL));
@@ -142,8 +148,10 @@ START_TEST(other_null_arguments_are_refused) {
     REFUSED(pf_query_begin(NULL, world, NULL));
     REFUSED(pf_terminal_velocity(NULL).x == 0);
     REFUSED(pf_stopping_distance(NULL).x == 0);
-    ck_assert(!pf_query_next(NULL) && !pf_query_alive(NULL, 0));
-    ASSERT_NONE(pf_query_object(NULL, 0));
+    REFUSED(!pf_query_next(NULL));
+    REFUSED(!pf_query_alive(NULL, 0));
+    REFUSED(!pf_query_object(NULL, 0).id);
+    REFUSED(!pf_clone_map_ref(NULL, ship).id);
     pf_query_end(NULL);
     assert_unchanged(before);
 }
@@ -185,6 +193,9 @@ START_TEST(only_structs_are_components) {
     REFUSED(pf_set(world, ship, types[_i], &(Cargo){1}));
     REFUSED(pf_remove(world, ship, types[_i]));
     REFUSED(pf_world_set_hooks(world, types[_i], &(pf_hooks){0}));
+    pf_blueprint *blueprint = pf_blueprint_open(scene_prefab("ship"));
+    REFUSED(!pf_blueprint_get(blueprint, pf_blueprint_object(blueprint, 0), types[_i]));
+    pf_blueprint_close(blueprint);
     assert_unchanged(before);
 }
 END_TEST
