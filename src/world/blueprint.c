@@ -32,8 +32,8 @@ static void release_values(pf_blueprint *blueprint, uint8_t *slot) {
 
 static pf_status make_prototype(pf_blueprint *blueprint, size_t spare_size) {
     const pfi_layout *layout = blueprint->layout;
-    if (spare_size > INT32_MAX)
-        return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy's lists and maps take over 2 GiB");
+    if ((uint64_t)layout->size + spare_size > INT32_MAX)
+        return PFI_FAIL(PF_ERROR_LIMIT, "with its lists and maps, the hierarchy takes over 2 GiB");
     blueprint->stride = (uint32_t)pfi_align(layout->size + spare_size, layout->alignment);
     blueprint->repeats = 1;
     while (layout->shift && blueprint->repeats < PFI_LANES &&
