@@ -178,6 +178,30 @@ START_TEST(a_failure_destroys_just_what_was_cloned) {
 }
 END_TEST
 
+START_TEST(running_out_of_memory_destroys_just_what_was_cloned) {
+    static const pf_transform transforms[3];
+    pf_type type = use_buffers();
+    size_t undone = 0;
+    for (int way = 0; way < 3; way++) {
+        for (size_t nth = 1, reached = 1; reached; nth++) {
+            scene_new_world(NULL);
+            hook(type, (pf_hooks){.clone = copy_buffer, .destroy = free_buffer});
+            pf_object racks[3] = {scene_spawn("rack"), scene_spawn("rack"), scene_spawn("rack")};
+            memset(&calls, 0, sizeof calls);
+            scene.counts.fail_at = scene.counts.calls + nth;
+            pf_status status = spawn_three(way, racks, SPAWN(.transforms = transforms));
+            reached = scene.counts.calls >= scene.counts.fail_at;
+            scene.counts.fail_at = 0;
+            ck_assert_int_eq(status, reached ? PF_ERROR_MEMORY : PF_OK);
+            ck_assert_int_eq(calls.destroyed, reached ? calls.cloned : 0);
+            ck_assert_uint_eq(pf_world_count(scene.world), reached ? 6 : 12);
+            undone += (size_t)calls.destroyed;
+        }
+    }
+    ck_assert_uint_gt(undone, 0);
+}
+END_TEST
+
 static pf_status refuse_the_last(void *user, pf_world *world, pf_object root, size_t index) {
     (void)user;
     ASSERT_OK(pf_field_set(world, scene_find(root, "Shelf"), "Sprite.texture", pf_text("fresh")));
@@ -216,6 +240,7 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, the_map_leads_from_the_original_into_the_copy);
     ADD_STRATEGY_TEST(tests, a_hook_can_copy_opaque_bytes);
     ADD_STRATEGY_TEST(tests, a_failure_destroys_just_what_was_cloned);
+    ADD_STRATEGY_TEST(tests, running_out_of_memory_destroys_just_what_was_cloned);
     ADD_STRATEGY_TEST(tests, a_failing_spawn_callback_undoes_the_clone_hooks);
     ADD_STRATEGY_TEST(tests, a_hook_that_fails_without_a_message_is_named);
 }

@@ -249,6 +249,16 @@ START_TEST(handles_and_query_order_do_not_depend_on_the_strategy) {
 }
 END_TEST
 
+/* Its layout's lists are null pointers, to which clang's UBSan lets nothing be added. */
+START_TEST(a_prefab_with_no_components_is_spawned_cloned_and_freed) {
+    ASSERT_OK(LOAD_FILES(scene.store, "void.prefab.yaml", "children: [{name: Inner}]"));
+    pf_object first = must(pf_instantiate(scene.world, "void", SPAWN()));
+    ASSERT_OUTLINE(scene.world, must(pf_clone(scene.world, first, SPAWN())), "void(Inner)");
+    ASSERT_OK(pf_prefab_unload(scene_prefab("void")));
+    scene_new_world(NULL);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, an_edited_child_is_cloned_with_all_its_edits);
@@ -262,4 +272,5 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, instances_nested_at_run_time_keep_their_own_prefabs_and_ids);
     ADD_STRATEGY_TEST(tests, hierarchies_of_any_size_are_cloned);
     ADD_STRATEGY_TEST(tests, handles_and_query_order_do_not_depend_on_the_strategy);
+    ADD_STRATEGY_TEST(tests, a_prefab_with_no_components_is_spawned_cloned_and_freed);
 }
