@@ -1,9 +1,13 @@
 /* Version, handles, errors, and the callbacks that a host gives the library.
  *
- * A call that fails changes nothing. It returns a status other than PF_OK, or a null pointer,
- * object or type, and pf_last_error says why. A question with a plain "no" for an answer (an
- * absent component, no further sibling) returns null too, but leaves the last error alone.
+ * A call that fails changes nothing. It returns a status other than PF_OK, or else null, false or
+ * 0, and pf_last_error says why. A question with a plain "no" for an answer (an absent component,
+ * no further sibling) returns those too, but leaves the last error alone. Unless a function says
+ * otherwise, a null pointer is PF_ERROR_ARGUMENT, a null or destroyed object PF_ERROR_STALE, a
+ * type that the store lacks PF_ERROR_NOT_FOUND, and one of the wrong kind PF_ERROR_TYPE.
+ *
  * In every descriptor zero means the default, and a null descriptor means all defaults.
+ * An array with a `capacity` of 0 may be null, to ask for the count alone.
  * A call that takes a world, or a pointer into one, belongs on that world's thread. */
 #ifndef PF_BASE_H
 #define PF_BASE_H
@@ -34,7 +38,8 @@ typedef struct pf_store pf_store;   /* types and prefabs; any thread may use it 
 typedef struct pf_prefab pf_prefab; /* a name in a store; lasts as long as the store */
 typedef struct pf_world pf_world;   /* live objects; one thread at a time */
 
-/* A handle to an object of one world. Id 0 is no object, and a stale handle is always detected. */
+/* A handle to an object of one world. Id 0 is no object. A stale handle is always detected, but
+ * one from another world may name an object of this one. */
 typedef struct pf_object {
     uint64_t id;
 } pf_object;
@@ -82,7 +87,7 @@ typedef enum pf_severity {
 } pf_severity;
 
 /* Hears warnings, and every error that a load finds. It runs on the thread that found the
- * problem and must not call into the store. `problem` lasts for the call. */
+ * problem and must not call into the store or a world. `problem` lasts for the call. */
 typedef struct pf_log {
     void (*write)(void *user, pf_severity severity, const pf_error *problem);
     void *user;
@@ -102,7 +107,7 @@ typedef struct pf_sink {
     void *user;
 } pf_sink;
 
-/* This thread's last error: never null, and valid until its next failing call. */
+/* This thread's last error: never null. Its next failing call overwrites it, the texts too. */
 PF_API const pf_error *pf_last_error(void);
 /* Sets this thread's last error and returns `status`, for a hook or callback that fails. */
 PF_API pf_status pf_fail(pf_status status, const char *message);

@@ -2,7 +2,8 @@
  *
  * A list or map inside a component knows its types. One of the program's own starts all zero, is
  * given its types by pf_list_init or pf_map_init, and is cleared before its world ends.
- * A pointer to an element lasts until its container next grows or shrinks. */
+ * A pointer to an element lasts until its container next grows, shrinks or is assigned.
+ * None of these calls runs a changed hook. */
 #ifndef PF_CONTAINERS_H
 #define PF_CONTAINERS_H
 
@@ -10,7 +11,7 @@
 
 PF_BEGIN_DECLARATIONS
 
-/* Never null; valid until the string is changed or its component removed. */
+/* Never null; valid until the string is changed, its component removed or its world merged. */
 PF_API const char *pf_string_text(pf_string string);
 PF_API size_t pf_string_length(pf_string string);
 /* `text` is UTF-8; null or "" empties the string. */
@@ -20,6 +21,7 @@ PF_API pf_status pf_list_init(pf_world *world, pf_list *list, pf_type element);
 PF_API size_t pf_list_count(const pf_list *list);
 /* The elements as a C array. Null if there are none, or (an error) if they are not `element`. */
 PF_API void *pf_list_items(const pf_list *list, pf_type element);
+/* Here and below, an index past the end is PF_ERROR_NOT_FOUND. */
 PF_API void *pf_list_at(const pf_list *list, size_t index);
 /* These two return the new element, so that a struct or a container can be filled in place. */
 PF_API void *pf_list_append(pf_world *world, pf_list *list, pf_value value);
@@ -37,6 +39,7 @@ PF_API size_t pf_map_count(const pf_map *map);
 PF_API void *pf_map_get(const pf_map *map, pf_value key);
 /* Adds the key at the end or replaces its value, and returns the value. No key may be null. */
 PF_API void *pf_map_put(pf_world *world, pf_map *map, pf_value key, pf_value value);
+/* PF_ERROR_NOT_FOUND if the map lacks the key. */
 PF_API pf_status pf_map_remove(pf_world *world, pf_map *map, pf_value key);
 PF_API void pf_map_clear(pf_world *world, pf_map *map);
 
@@ -62,7 +65,8 @@ typedef enum pf_any_kind {
 } pf_any_kind;
 
 PF_API pf_any_kind pf_any_kind_of(const pf_any *any);
-/* A scalar as a value of its own kind, null as pf_default(), a container as PF_VALUE_DATA. */
+/* A scalar as a value of its own kind, null as pf_default(), a container as PF_VALUE_DATA. Text
+ * and data are borrowed from `any`. */
 PF_API pf_value pf_any_get(const pf_any *any);
 PF_API pf_status pf_any_set(pf_world *world, pf_any *any, pf_value value);
 /* The container, whose elements, keys and values are pf_any; null for any other kind. */

@@ -1,7 +1,9 @@
 /* Getting and setting fields by path, now or after a delay.
  *
  * A field path is a component's name and then, joined by dots, field names, list indexes, map
- * keys and x, y, z, w: "Transform.position.x", "Pilot.items.0", "Pilot.resist.ice". */
+ * keys and x, y, z, w: "Transform.position.x", "Pilot.items.0", "Pilot.resist.ice". It can name
+ * a key that is text, a boolean, a number or an enum value; for any other, such as a ref, take the
+ * map from pf_field and use pf_map_get or pf_map_put. */
 #ifndef PF_FIELDS_H
 #define PF_FIELDS_H
 
@@ -9,7 +11,8 @@
 
 PF_BEGIN_DECLARATIONS
 
-/* The field's address, and in `type` (which may be null) its type. */
+/* The field's address, and in `type` (which may be null) its type. The address lasts as long as
+ * the component; inside a list or map, as long as a pointer to an element does. */
 PF_API void *pf_field(pf_world *world, pf_object object, const char *path, pf_type *type);
 /* Copies the field to `result`, as a borrowed view. A number, be it in an `any`, converts to any
  * numeric `type` that can hold it; any other field must be of `type`. */

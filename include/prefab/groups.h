@@ -8,6 +8,7 @@ PF_BEGIN_DECLARATIONS
 
 /* Adding a member again changes nothing. */
 PF_API pf_status pf_group_add(pf_world *world, const char *group, pf_object object);
+/* PF_ERROR_NOT_FOUND if the object is no member. */
 PF_API pf_status pf_group_remove(pf_world *world, const char *group, pf_object object);
 PF_API bool pf_group_has(const pf_world *world, const char *group, pf_object object);
 

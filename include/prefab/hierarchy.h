@@ -10,7 +10,8 @@ PF_API pf_object pf_parent(const pf_world *world, pf_object object);
 PF_API pf_object pf_first_child(const pf_world *world, pf_object object);
 PF_API pf_object pf_next_sibling(const pf_world *world, pf_object object);
 PF_API size_t pf_child_count(const pf_world *world, pf_object object);
-/* The object after `object` in a pre-order walk that starts at `root`; null after the last. */
+/* The object after `object` in a pre-order walk that starts at `root`; null after the last.
+ * `object` is `root` or a descendant of it, which is not checked. */
 PF_API pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object);
 /* Fills up to `capacity` entries and returns how many objects have no parent. */
 PF_API size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity);
@@ -22,11 +23,11 @@ PF_API pf_object pf_find(const pf_world *world, pf_object from, const char *path
 
 typedef enum pf_attach_mode {
     PF_ATTACH_KEEP_LOCAL, /* the Transform stays, so the object moves with its new parent */
-    PF_ATTACH_KEEP_GLOBAL /* the Transform is rewritten, or added, so that the object stays in
-                             place */
+    PF_ATTACH_KEEP_GLOBAL /* the Transform is rewritten or added, so the object stays in place */
 } pf_attach_mode;
 
-/* As the last child, or just before a sibling. Into its own subtree is PF_ERROR_CYCLE. */
+/* As the last child, or just before a sibling. Into its own subtree is PF_ERROR_CYCLE. A
+ * sibling with no parent is PF_ERROR_ARGUMENT, and so is staying in place below a scale of 0. */
 PF_API pf_status pf_attach(pf_world *world, pf_object object, pf_object parent,
                            pf_attach_mode mode);
 PF_API pf_status pf_attach_before(pf_world *world, pf_object object, pf_object sibling,

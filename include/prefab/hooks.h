@@ -1,7 +1,10 @@
 /* Code that runs when a component is copied, comes, goes or changes.
  *
- * Only a create hook may change the world's structure. In the others, a call that would create,
- * destroy, attach, rename, activate, add or remove fails with PF_ERROR_BUSY. */
+ * A hook runs on its world's thread, inside the call that causes it; its event and its clone map
+ * last until it returns. Any hook may change values, groups and instructions, but only a create
+ * hook the world's structure. In the others, a call that would create, destroy, attach, rename,
+ * activate, add, remove or step fails with PF_ERROR_BUSY, and the world does not yet know a type
+ * that the store has gained since the hook's cause. */
 #ifndef PF_HOOKS_H
 #define PF_HOOKS_H
 
@@ -27,8 +30,9 @@ typedef struct pf_hooks {
     void (*create)(const pf_hook_event *event);
     /* Children first. */
     void (*destroy)(const pf_hook_event *event);
-    /* After the library changed values: pf_set, a field set by path, an instruction, a revert, a
-     * merge. */
+    /* After the library changed values: pf_set, a field set by path, an instruction,
+     * PF_ATTACH_KEEP_GLOBAL, a revert, a merge. A pf_set or pf_field_set inside it runs it again,
+     * so write to the event's component directly. */
     void (*changed)(const pf_hook_event *event);
     /* When pf_active_in_hierarchy changes for the object. */
     void (*active_changed)(const pf_hook_event *event, bool active);

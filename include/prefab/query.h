@@ -42,8 +42,9 @@ typedef struct pf_query {
 } pf_query;
 
 /* It copies the descriptor. After a failure, pf_query_next gives false and pf_query_end does
- * nothing. */
+ * nothing. An open query must not be copied. */
 PF_API pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *desc);
+/* Yields the next run. Its `data` may be read and written until the outermost query ends. */
 PF_API bool pf_query_next(pf_query *query);
 /* Every query must be ended, also one that ran to its last row. */
 PF_API void pf_query_end(pf_query *query);

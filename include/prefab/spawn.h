@@ -1,7 +1,8 @@
 /* Instantiating prefabs and cloning live objects.
  *
  * A spawn goes: allocate, copy, remap references, clone hooks, `prepare`, create hooks. If any
- * step fails for any instance, the call makes none. */
+ * step fails for any instance, the call makes none. A create hook cannot fail, but may destroy: a
+ * handle that a spawn gives is then stale already. */
 #ifndef PF_SPAWN_H
 #define PF_SPAWN_H
 
@@ -42,7 +43,7 @@ PF_API pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc
 PF_API pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
                                const pf_spawn_desc *desc);
 /* One copy of each source, with the references between them remapped as well. No source may lie
- * inside another. */
+ * inside another. `copies` may be null. */
 PF_API pf_status pf_clone_together(pf_world *world, const pf_object *sources, size_t count,
                                    pf_object *copies, const pf_spawn_desc *desc);
 

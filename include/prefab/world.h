@@ -12,12 +12,15 @@ typedef struct pf_world_desc {
 } pf_world_desc;
 
 PF_API pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc);
-/* Runs the destroy hooks of what is left. Not from a hook or callback. Null is ignored. */
+/* Runs the destroy hooks of what is left. From a hook or callback it does nothing but set
+ * PF_ERROR_BUSY. A query that is still open may not be used again, nor ended. Null is ignored. */
 PF_API void pf_world_destroy(pf_world *world);
 PF_API pf_store *pf_world_store(const pf_world *world);
 PF_API size_t pf_world_count(const pf_world *world);
 
-/* Applies Motion to every active object, then runs the instructions that have come due. */
+/* Applies Motion to every active object, then runs the instructions that have come due. Unlike
+ * other failures, PF_ERROR_MEMORY comes after the step was taken: the instruction that needed the
+ * memory, and those after it, wait for the next one. Of the hooks, only a create hook may step. */
 PF_API pf_status pf_world_step(pf_world *world, float seconds);
 
 /* Brings live instances up to their prefabs' newest versions, all or nothing. What the program has
@@ -44,10 +47,12 @@ PF_API pf_status pf_world_trim(pf_world *world);
 PF_API pf_object pf_create(pf_world *world, const char *name, pf_object parent);
 /* With its descendants. It never fails for lack of memory. */
 PF_API pf_status pf_destroy(pf_world *world, pf_object object);
+/* It never sets the last error. */
 PF_API bool pf_alive(const pf_world *world, pf_object object);
 
 /* "" if it has none. Valid until the object is renamed or destroyed. */
 PF_API const char *pf_name(const pf_world *world, pf_object object);
+/* `name` is UTF-8; null or "" takes the name away. */
 PF_API pf_status pf_rename(pf_world *world, pf_object object, const char *name);
 
 /* Queries and step pass over an inactive object and its descendants. */
@@ -58,10 +63,13 @@ PF_API bool pf_active_in_hierarchy(const pf_world *world, pf_object object);
 
 /* A component's address stays valid until that component is removed. */
 PF_API void *pf_get(pf_world *world, pf_object object, pf_type type);
-/* Adds the component with its defaults, or returns the one that the object has. */
+/* Adds the component with its defaults, or returns the one that the object has. If its create hook
+ * removes it again, that is PF_ERROR_CALLBACK. */
 PF_API void *pf_add(pf_world *world, pf_object object, pf_type type);
-/* Assigns a deep copy of `value`, adding the component if need be. */
+/* Assigns a deep copy of `value`, transient and opaque fields included, adding the component if
+ * need be. */
 PF_API pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *value);
+/* PF_ERROR_NOT_FOUND if the object has none. */
 PF_API pf_status pf_remove(pf_world *world, pf_object object, pf_type type);
 /* Fills up to `capacity` entries, in rising order, and returns how many the object has. */
 PF_API size_t pf_components_of(const pf_world *world, pf_object object, pf_type *types,
