@@ -7,6 +7,29 @@
 
 #define QUARTER_PI 0.7853981633974483
 
+/* clang-format off */
+#define ASSET_FIELDS \
+    {"name", PF_STRING, false}, {"file", PF_STRING, false}, {"index", PF_I32, false}, \
+    {"extras", PF_ANY, false}
+
+static const struct {
+    const char *type;
+    import_field fields[12];
+} assets[] = {
+    [GLTF_MESHES] = {"Mesh", {ASSET_FIELDS,
+        {"materials", PF_STRING, true}, {"weights", PF_F64, true}}},
+    [GLTF_CAMERAS] = {"Camera", {ASSET_FIELDS,
+        {"type", PF_STRING, false}, {"znear", PF_F64, false}, {"zfar", PF_F64, false},
+        {"yfov", PF_F64, false}, {"aspectRatio", PF_F64, false},
+        {"xmag", PF_F64, false}, {"ymag", PF_F64, false}}},
+    [GLTF_LIGHT_LIST] = {"Light", {ASSET_FIELDS,
+        {"type", PF_STRING, false}, {"color", PF_VEC3, false},
+        {"intensity", PF_F64, false}, {"range", PF_F64, false},
+        {"innerConeAngle", PF_F64, false}, {"outerConeAngle", PF_F64, false}}},
+    [GLTF_SKINS] = {"Skin", {ASSET_FIELDS, {"joints", PF_REF, true}, {"skeleton", PF_REF, false}}},
+};
+/* clang-format on */
+
 /* A component being filled from one of the document's objects. */
 typedef struct filling {
     gltf_document *document;
@@ -85,11 +108,13 @@ static void add_transform(gltf_document *document, import_entry *entry, const gl
 }
 
 /* Adds the component for the asset that `index` points to, with what every asset has. */
-static bool start_asset(gltf_document *document, import_entry *entry, const char *type,
-                        gltf_array array, gltf_value index, filling *asset) {
+static bool start_asset(gltf_document *document, import_entry *entry, gltf_array array,
+                        gltf_value index, filling *asset) {
     size_t number = gltf_index(document, index, array);
     if (number == GLTF_NONE)
         return false;
+    const char *type = assets[array].type;
+    import_type_has_fields(document->job, pfi_text_of(type), assets[array].fields);
     *asset = start(document, entry, type, gltf_element(&document->arrays[array], number));
     set_text(asset, "name", gltf_text(document, &asset->source, "name"));
     set_text(asset, "file", pfi_text_of(document->file->relative));
@@ -195,13 +220,13 @@ void gltf_add_node_components(gltf_document *document, const gltf_placement *pla
     import_entry *entry = placement->entry;
     filling asset;
     add_transform(document, entry, &node);
-    if (start_asset(document, entry, "Mesh", GLTF_MESHES, gltf_member(&node, "mesh"), &asset))
+    if (start_asset(document, entry, GLTF_MESHES, gltf_member(&node, "mesh"), &asset))
         fill_mesh(&asset, &node);
-    if (start_asset(document, entry, "Camera", GLTF_CAMERAS, gltf_member(&node, "camera"), &asset))
+    if (start_asset(document, entry, GLTF_CAMERAS, gltf_member(&node, "camera"), &asset))
         fill_camera(&asset);
-    if (start_asset(document, entry, "Light", GLTF_LIGHT_LIST, gltf_member(&lit, "light"), &asset))
+    if (start_asset(document, entry, GLTF_LIGHT_LIST, gltf_member(&lit, "light"), &asset))
         fill_light(&asset);
-    if (start_asset(document, entry, "Skin", GLTF_SKINS, gltf_member(&node, "skin"), &asset))
+    if (start_asset(document, entry, GLTF_SKINS, gltf_member(&node, "skin"), &asset))
         fill_skin(&asset, document->nodes[placement->node].prefab);
     gltf_add_extras(document, entry, &node);
 }

@@ -9,6 +9,8 @@
 #include "base/table.h"
 #include "base/text.h"
 
+#include <prefab/types.h>
+
 typedef struct import import;
 
 /* Values */
@@ -113,6 +115,16 @@ void import_set_path(import *job, import_component *component, import_setting se
 void import_remove_component(import *job, import_entry *entry, pfi_text type);
 /* Says that the source leaves out the fields of this type that are at their defaults. */
 void import_type_is_sparse(import *job, pfi_text type);
+
+typedef struct import_field {
+    const char *name;
+    pf_type type; /* a built-in one */
+    bool is_list; /* of that */
+} import_field;
+
+/* Gives a type these fields whatever values it has, so that every import declares it alike. They
+ * end with a null name, and must last. */
+void import_type_has_fields(import *job, pfi_text type, const import_field *fields);
 
 /* Files */
 

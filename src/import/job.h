@@ -41,6 +41,7 @@ struct import_prefab {
 typedef struct import_type {
     pfi_text given, name; /* by the importer, and in the store */
     struct import_shape *shape;
+    const import_field *fixed_fields;
     bool sparse;
     bool displaced; /* another file's type has its name */
 } import_type;

@@ -117,6 +117,10 @@ void import_type_is_sparse(import *job, pfi_text type) {
     import_type_named(job, type)->sparse = true;
 }
 
+void import_type_has_fields(import *job, pfi_text type, const import_field *fields) {
+    import_type_named(job, type)->fixed_fields = fields;
+}
+
 static void report_unsound(import *job, const import_prefab *prefab) {
     for (size_t i = 0; i < prefab->nodes.count; i++) {
         pfi_text name = prefab->nodes.items[i]->entry.prefab;

@@ -2,6 +2,7 @@
 #include "import/shape.h"
 
 #include "base/number.h"
+#include "types/builtins.h"
 
 #include <float.h>
 #include <math.h>
@@ -199,6 +200,17 @@ static void list_settings(import *job, const import_entry *entry, pending_list *
     }
 }
 
+static void admit_fields(import *job, import_shape *owner, const import_field *fields) {
+    for (; fields->name; fields++) {
+        import_shape *shape = field_of(job, owner, pfi_text_of(fields->name));
+        if (fields->is_list) {
+            shape->kinds |= BIT(IMPORT_LIST);
+            shape = part(job, &shape->element);
+        }
+        import_shape_admit(job, shape, pfi_builtin_type(fields->type));
+    }
+}
+
 void import_infer(import *job) {
     pending_list all = {0};
     for (size_t i = 0; i < job->prefabs.count; i++) {
@@ -214,6 +226,8 @@ void import_infer(import *job) {
 
     for (size_t i = 0; i < job->types.count; i++) {
         const import_type *type = job->types.items[i];
+        if (type->shape && type->fixed_fields)
+            admit_fields(job, type->shape, type->fixed_fields);
         for (size_t n = 0; type->sparse && type->shape && n < type->shape->fields.count; n++) {
             import_shape *field = type->shape->fields.items[n];
             field->defaults_to_true = field->plainly[false] && !field->plainly[true];

@@ -382,6 +382,27 @@ START_TEST(a_shared_asset_does_not_expand_without_bound) {
 }
 END_TEST
 
+START_TEST(files_that_are_imported_one_by_one_share_their_types) {
+    write_file("plain.gltf",
+               quoted(GLTF("'nodes':[{'mesh':0,'skin':0,'camera':0,'extensions':{'KHR_lights_"
+                           "punctual':{'light':0}}}],"
+                           "'meshes':[{}],'skins':[{}],'cameras':[{'type':'perspective'}],"
+                           "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'point'}]}}")));
+    import_source("plain.gltf", 0);
+    const char *json =
+        convert(GLTF("'nodes':[{'mesh':0,'skin':0,'camera':0,'extensions':{'KHR_lights_punctual':{"
+                     "'light':0}}}],"
+                     "'meshes':[{'weights':[0.123456789012],'extras':{'lod':2}}],'skins':[{'"
+                     "joints':[0],'extras':1}],"
+                     "'cameras':[{'type':'orthographic','orthographic':{'xmag':3}}],"
+                     "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot'}]}}"));
+    ck_assert_str_eq(imported.errors, "");
+    ASSERT_CONTAINS(imported.output, "0 types");
+    ASSERT_CONTAINS(json, "'Mesh':{'extras':{'lod':2},'file':'model.gltf','index':0,"
+                          "'materials':[],'name':'','weights':[0.123456789012]}");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, create_folder, destroy_folder);
     tcase_add_test(tests, a_scenes_nodes_keep_their_order_and_transforms);
@@ -401,4 +422,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, containers_and_encodings_give_the_same);
     tcase_add_loop_test(tests, a_file_cut_at_any_byte_is_an_error, 0, 2);
     tcase_add_test(tests, a_shared_asset_does_not_expand_without_bound);
+    tcase_add_test(tests, files_that_are_imported_one_by_one_share_their_types);
 }
