@@ -40,13 +40,14 @@ typedef enum pf_override_kind {
     PF_OVERRIDE_COMPONENT_ADDED, /* or reset it; each field written with it is an override too */
     PF_OVERRIDE_COMPONENT_REMOVED,
     PF_OVERRIDE_NAME,
-    PF_OVERRIDE_ACTIVE
+    PF_OVERRIDE_ACTIVE,
+    PF_OVERRIDE_OBJECT_ADDED /* this object, as a child of an inherited one */
 } pf_override_kind;
 
 /* A change that a variant or a nesting file made to an object that it inherited. */
 typedef struct pf_override {
     pf_override_kind kind;
-    pf_type component; /* 0 for a name or activity */
+    pf_type component; /* 0 for a change to the object itself */
     const char *field; /* as written, such as "color.w" or "items.append"; "" for other kinds */
     pf_prefab *prefab; /* the one that made the change */
     const char *file;  /* that prefab's */

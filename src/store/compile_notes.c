@@ -54,7 +54,7 @@ static bool key_replaces(const pfi_type *component, pfi_text key) {
 pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_sketch_node *node,
                                 pf_override_kind kind, const pfi_type *component, pfi_text field) {
     pfi_arena *arena = &compilation->sketch.arena;
-    if (!node->copy)
+    if (!node->copy && kind != PF_OVERRIDE_OBJECT_ADDED)
         return PF_OK;
     spot at = spot_of(node->position, kind, component ? component->id : 0, field);
     pfi_edit *edit = replacing_edit(compilation, at);
@@ -117,12 +117,23 @@ static pfi_edit *reversed(pfi_edit *edits) {
     return result;
 }
 
-static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sketch_node *node,
-                              pf_blueprint *blueprint) {
-    pfi_notes *notes = pfi_notes_of(blueprint);
+static pf_status note_additions(pfi_compilation *compilation) {
+    for (size_t i = 1; i < compilation->entries->count; i++) {
+        const pfi_sketch_node *node = compilation->subjects[i];
+        if (!compilation->entries->items[i].values[PFI_ENTRY_TARGET] && !node->lost_to &&
+            node->parent->copy)
+            PFI_TRY(pfi_compile_note_edit(compilation, node, PF_OVERRIDE_OBJECT_ADDED, NULL,
+                                          pfi_text_of("")));
+    }
+    return PF_OK;
+}
+
+static pf_status note_inherited(const pfi_compilation *compilation, const pfi_sketch_node *node,
+                                pf_blueprint *blueprint, pfi_lineage *lineage) {
     const pf_blueprint *origin = node->copy->blueprint;
     pfi_lineage inherited = pfi_notes_lineage(origin, node->number - node->copy->first);
-    size_t first = notes->overrides.count;
+    lineage->base = node->number == node->copy->first ? origin->prefab : inherited.base;
+    lineage->name_borrowed = node->name_borrowed;
     /* A prefab that is swapped in takes the name that its place had. */
     bool renamed =
         !pfi_text_equal(node->name, origin->layout->nodes[node->number - node->copy->first].name);
@@ -132,6 +143,16 @@ static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sket
             !(renamed && earlier.kind == PF_OVERRIDE_NAME))
             PFI_TRY(add_override(blueprint, earlier, pfi_text_of(earlier.field)));
     }
+    return PF_OK;
+}
+
+static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sketch_node *node,
+                              pf_blueprint *blueprint) {
+    pfi_notes *notes = pfi_notes_of(blueprint);
+    pfi_lineage *lineage = &notes->lineages[node->position];
+    lineage->first_override = notes->overrides.count;
+    if (node->copy)
+        PFI_TRY(note_inherited(compilation, node, blueprint, lineage));
     const pfi_edit *edit =
         compilation->edits ? reversed(compilation->edits[node->position]) : NULL;
     for (; edit; edit = edit->next) {
@@ -139,12 +160,7 @@ static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sket
                            compilation->source->file};
         PFI_TRY(add_override(blueprint, own, edit->changed.field));
     }
-    notes->lineages[node->position] = (pfi_lineage){
-        .base = node->number == node->copy->first ? origin->prefab : inherited.base,
-        .first_override = first,
-        .override_count = notes->overrides.count - first,
-        .name_borrowed = node->name_borrowed,
-    };
+    lineage->override_count = notes->overrides.count - lineage->first_override;
     return PF_OK;
 }
 
@@ -172,8 +188,8 @@ pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprin
     notes->lineages = pfi_allocate_zeroed(allocator, sketch->settled.count, sizeof(pfi_lineage));
     if (!notes->lineages)
         return PF_ERROR_MEMORY;
+    PFI_TRY(note_additions(compilation));
     for (size_t position = 0; position < sketch->settled.count; position++)
-        if (sketch->settled.items[position]->copy)
-            PFI_TRY(note_lineage(compilation, sketch->settled.items[position], blueprint));
+        PFI_TRY(note_lineage(compilation, sketch->settled.items[position], blueprint));
     return PF_OK;
 }

@@ -106,13 +106,14 @@ static void put_subject(outline *out, const pf_override *override) {
         pfi_print_escaped(&out->printer, pfi_text_of(override->field), "");
     else if (type)
         pfi_print_name(&out->printer, &type->name);
-    else
+    else if (override->kind != PF_OVERRIDE_OBJECT_ADDED)
         put(out, override->kind == PF_OVERRIDE_NAME ? "name" : "active");
 }
 
 static const char *verb_of(const pf_override *override) {
     return override->kind == PF_OVERRIDE_COMPONENT_ADDED     ? " added by "
            : override->kind == PF_OVERRIDE_COMPONENT_REMOVED ? " removed by "
+           : override->kind == PF_OVERRIDE_OBJECT_ADDED      ? "added by "
                                                              : " from ";
 }
 

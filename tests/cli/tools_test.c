@@ -93,6 +93,28 @@ START_TEST(show_says_where_each_part_came_from) {
 }
 END_TEST
 
+START_TEST(show_marks_the_children_that_were_added_to_an_inherited_object) {
+    folder_write(&folder, "prefabs/hull.prefab.yaml", "children: [{name: Mast}, {name: Gone}]\n");
+    folder_write(&folder, "prefabs/yacht.prefab.yaml",
+                 "prefab: hull\n"
+                 "children: [{name: Deck, children: [{name: Chair}]}]\n"
+                 "overrides:\n"
+                 "  Mast: {children: [{name: Flag}]}\n"
+                 "  Gone: {remove: true, children: [{name: Lost}]}\n");
+    folder_write(&folder, "prefabs/port.prefab.yaml", "children: [{prefab: yacht}]\n");
+    assert_ends(RUN("show", "port"), 0,
+                "port\n"
+                "  - yacht (instance of yacht)\n"
+                "    - Mast\n"
+                "      - Flag\n"
+                "        # added by prefabs/yacht.prefab.yaml\n"
+                "    - Deck\n"
+                "      # added by prefabs/yacht.prefab.yaml\n"
+                "      - Chair\n",
+                "");
+}
+END_TEST
+
 START_TEST(a_swapped_prefab_is_not_credited_with_the_name_that_its_place_had) {
     folder_write(&folder, "prefabs/laser.prefab.yaml", "prefab: gun\nname: Laser\n");
     folder_write(&folder, "prefabs/ace.prefab.yaml",
@@ -135,6 +157,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_example_game_passes_a_strict_check);
     tcase_add_test(tests, check_fails_on_errors_and_if_strict_on_warnings);
     tcase_add_test(tests, show_says_where_each_part_came_from);
+    tcase_add_test(tests, show_marks_the_children_that_were_added_to_an_inherited_object);
     tcase_add_test(tests, a_swapped_prefab_is_not_credited_with_the_name_that_its_place_had);
     tcase_add_test(tests, list_and_spawn_read_every_layer);
     tcase_add_test(tests, graph_tells_edges_apart_and_marks_what_is_missing);

@@ -9,7 +9,7 @@ static char text[1024];
 #define APPEND(...) snprintf(text + strlen(text), sizeof text - strlen(text), __VA_ARGS__)
 
 static const char *overrides_at(const pf_blueprint *blueprint, const char *path) {
-    static const char *const kinds[] = {"", "+", "-", "name", "active"};
+    static const char *const kinds[] = {"", "+", "-", "name", "active", "added"};
     pf_override overrides[16];
     size_t count =
         pf_blueprint_overrides(blueprint, must(pf_blueprint_find(blueprint, path)), overrides, 16);
@@ -65,7 +65,7 @@ START_TEST(overrides_list_each_layer_but_for_what_a_later_one_replaced) {
                      "mid:Sprite.layer top:active top:-Motion top:Kit.health top:Kit.items.append "
                      "top:Kit.size top:Kit.resist.fire top:Sprite.color ");
     ck_assert_str_eq(overrides_at(top, "mid/B"), "top:+Tag top:+Motion top:Motion.drag ");
-    ck_assert_str_eq(overrides_at(top, "mid/Own"), "");
+    ck_assert_str_eq(overrides_at(top, "mid/Own"), "mid:added ");
     ck_assert_str_eq(overrides_at(top, "."), "");
 
     pf_object changed = pf_blueprint_find(top, "mid/B");
