@@ -21,7 +21,8 @@ typedef struct pf_save_desc {
 } pf_save_desc;
 
 PF_API pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc);
-/* The same, to a file, as pf_write_file does it with make_folders. Calling this links libuv. */
+/* The same, to a file, as pf_write_file does it with make_folders. A save over the store's
+ * file_size limit is refused, as it could not be restored. Calling this links libuv. */
 PF_API pf_status pf_world_save_file(pf_world *world, const char *path, const pf_save_desc *desc);
 
 typedef struct pf_restore_desc {

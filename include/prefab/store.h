@@ -7,7 +7,7 @@
 PF_BEGIN_DECLARATIONS
 
 typedef struct pf_store_limits {
-    size_t file_size;      /* bytes in one text file or pack file; 256 MiB */
+    size_t file_size;      /* bytes in one text, pack or save file; 256 MiB */
     size_t prefab_objects; /* objects in one prefab; 1,000,000 */
 } pf_store_limits;
 

@@ -18,9 +18,27 @@ static pf_status write_pack(void *user, pf_sink sink) {
     return pf_store_write_pack(asked->subject, sink, asked->desc);
 }
 
-static pf_status write_save(void *user, pf_sink sink) {
+typedef struct bounded_sink {
+    pf_sink file;
+    size_t size, limit;
+} bounded_sink;
+
+static bool write_within_limit(void *user, const void *bytes, size_t size) {
+    bounded_sink *self = user;
+    self->size += size;
+    return self->size <= self->limit && self->file.write(self->file.user, bytes, size);
+}
+
+/* A save too large to be restored must not replace one that can be. */
+static pf_status write_save(void *user, pf_sink file) {
     const request *asked = user;
-    return pf_world_save(asked->subject, sink, asked->desc);
+    bounded_sink sink = {file, 0, pf_world_store(asked->subject)->limits.file_size};
+    pf_status status =
+        pf_world_save(asked->subject, (pf_sink){write_within_limit, &sink}, asked->desc);
+    if (sink.size > sink.limit)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the save would be larger than the limit of %zu bytes",
+                        sink.limit);
+    return status;
 }
 
 static pf_status write_file(const char *path, pf_file_content content, request asked,

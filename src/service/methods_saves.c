@@ -2,10 +2,8 @@
 #include "service/methods.h"
 
 #include "io/files.h"
-#include "store/store.h"
 #include "world/world.h"
 
-#include <prefab/file.h>
 #include <prefab/save.h>
 
 #include <stdio.h>
@@ -89,45 +87,19 @@ static pf_status take_save(pfi_call *call, const pfi_served_world *home, const c
     return pfi_folder_reach(call, below, path);
 }
 
-typedef struct saving {
-    pf_world *world;
-    pf_sink file;
-    size_t size, limit;
-} saving;
-
-static bool write_within_limit(void *user, const void *bytes, size_t size) {
-    saving *self = user;
-    self->size += size;
-    return self->size <= self->limit && self->file.write(self->file.user, bytes, size);
-}
-
-/* A save too large to be loaded must not replace one that can be. */
-static pf_status write_save(void *user, pf_sink file) {
-    saving *self = user;
-    self->file = file;
-    pf_status status = pf_world_save(self->world, (pf_sink){write_within_limit, self}, NULL);
-    if (self->size > self->limit)
-        return PFI_FAIL(PF_ERROR_LIMIT, "the save would be larger than the limit of %zu bytes",
-                        self->limit);
-    return status;
-}
-
 pf_status pfi_method_save_world(pfi_call *call) {
     pfi_served_world *home = call->service->worlds.items;
     const char *name = NULL, *path = NULL;
     PFI_TRY(pfi_folder_permit(call->service, true));
     PFI_TRY(pfi_take_world(call, call->arguments[0], &home));
     PFI_TRY(take_save(call, home, &name, &path));
-    return pf_write_file(
-        path, write_save,
-        &(saving){.world = home->world, .limit = call->service->store->limits.file_size},
-        &(pf_file_desc){.allocator = *call->service->allocator, .make_folders = true});
+    return pf_world_save_file(home->world, path, NULL);
 }
 
 static pf_status write_restored(pfi_call *call, const pfi_served_world *home,
                                 const pf_restored *restored) {
     pfi_writer *out = call->result;
-    msgpack_pack_map(&out->packer, 2);
+    msgpack_pack_map(&out->packer, 3);
     pfi_write_word(out, "roots");
     pfi_write_handles(out, home, restored->roots, restored->root_count);
     pfi_write_word(out, "skipped");
@@ -139,6 +111,8 @@ static pf_status write_restored(pfi_call *call, const pfi_served_world *home,
         pfi_write_word(out, "name");
         pfi_write_word(out, restored->skipped[i].name);
     }
+    pfi_write_word(out, "warnings");
+    msgpack_pack_uint64(&out->packer, restored->warning_count);
     return pfi_reply_check(call, 0, 0);
 }
 

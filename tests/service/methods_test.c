@@ -250,7 +250,7 @@ START_TEST(groups_keep_their_order_and_are_saved) {
     ASSERT_FAILS(CALL("group_members", "''"), PF_ERROR_ARGUMENT, "empty");
     DONE("save_world", "");
     DONE("create_world", "'w'");
-    EXPECT("load_world", "'w','main'", "{'roots':[$2,$3],'skipped':[]}");
+    EXPECT("load_world", "'w','main'", "{'roots':[$2,$3],'skipped':[],'warnings':0}");
     EXPECT("group_members", "'a',{'world':'w'}", "[$2]");
 }
 END_TEST

@@ -114,7 +114,7 @@ START_TEST(captures_and_saves_outlast_the_server) {
     assert_folder_has(it, 4, 2);
 
     service_restart(it, (pf_server_desc){.read_only = true});
-    service_expect(it, "load_world", "'main','slot'", "{'roots':[$1],'skipped':[]}");
+    service_expect(it, "load_world", "'main','slot'", "{'roots':[$1],'skipped':[],'warnings':0}");
     ASSERT_OK(service_call(it, "get", "$1"));
     ASSERT_HAS(it->result, "'items':['x']");
     REFUSED("load_world", "'main'", PF_ERROR_NOT_FOUND, "unknown save 'main'");
@@ -123,7 +123,20 @@ START_TEST(captures_and_saves_outlast_the_server) {
     REFUSED("save_world", "'main'", PF_ERROR_DENIED, "read-only");
     ASSERT_OK(pf_prefab_unload(pf_store_find_prefab(it->store, "ship")));
     service_expect(it, "load_world", "null,'slot',{'skip_missing':true}",
-                   "{'roots':[],'skipped':[{'prefab':'ship','name':'ship'}]}");
+                   "{'roots':[],'skipped':[{'prefab':'ship','name':'ship'}],'warnings':0}");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_load_counts_what_it_left_out) {
+    test_service *it = service_open();
+    service_expect(it, "put_prefab", "'crate','children: [{name: Lid}]'", "null");
+    service_expect(it, "instantiate", "'crate'", "[$0]");
+    service_expect(it, "find", "$0,'Lid'", "$1");
+    service_expect(it, "set_active", "$1,false", "null");
+    service_expect(it, "save_world", "", "null");
+    service_expect(it, "put_prefab", "'crate','{}'", "null");
+    service_expect(it, "load_world", "", "{'roots':[$2],'skipped':[],'warnings':1}");
     service_close(it);
 }
 END_TEST
@@ -151,7 +164,7 @@ START_TEST(a_save_that_could_not_be_loaded_does_not_replace_one_that_can) {
     service_expect(it, "save_world", "", "null");
     ASSERT_OK(service_call(it, "instantiate", "'bullet',{'count':100}"));
     REFUSED("save_world", "", PF_ERROR_LIMIT, "300 bytes");
-    service_expect(it, "load_world", "", "{'roots':[$101],'skipped':[]}");
+    service_expect(it, "load_world", "", "{'roots':[$101],'skipped':[],'warnings':0}");
     service_close(it);
 }
 END_TEST
@@ -200,6 +213,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_refused_put_leaves_no_trace);
     tcase_add_test(tests, a_name_stays_in_the_folder_and_clashes_with_none);
     tcase_add_test(tests, captures_and_saves_outlast_the_server);
+    tcase_add_test(tests, a_load_counts_what_it_left_out);
     tcase_add_test(tests, only_saves_that_can_be_named_are_listed);
     tcase_add_test(tests, a_save_that_could_not_be_loaded_does_not_replace_one_that_can);
     tcase_add_test(tests, the_folder_stays_when_the_game_changes_its_working_folder);
