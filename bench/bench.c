@@ -199,11 +199,12 @@ static pf_status abandon_page(void *user, pf_sink sink) {
 
 int bench_main(int argc, char **argv) {
     bench self = {.objects = DEFAULT_OBJECTS};
-    const char *store = CLI_DEFAULT_STORE, *html = NULL, *suite = "spawn";
+    const char *html = NULL, *suite = "spawn";
     bool json = false;
-    cli_words cases = {0};
+    cli_words stores = {0}, cases = {0};
     const cli_option options[] = {
-        CLI_STORE_OPTION(&store),
+        {"--store", "PATH", "a folder of prefabs, or a pack (default: " CLI_DEFAULT_STORE ")",
+         .words = &stores},
         {"--objects", "N", "objects in each workload (default: 5000)", .number = &self.objects,
          .minimum = 1},
         {"--suite", "SUITE", SUITE_NAMES, .text = &suite},
@@ -221,6 +222,10 @@ int bench_main(int argc, char **argv) {
     cli_arguments arguments;
     bool parsed = cli_parse(argc, argv, &syntax, &arguments);
     int status = parsed ? choose_cases(&self, &cases) : arguments.status;
+    if (parsed && status == CLI_SUCCESS && stores.count > 1)
+        status = cli_fail_usage(argv[0], "give one --store; `pack --merge` makes one of several");
+    const char *store = stores.count ? stores.items[0] : CLI_DEFAULT_STORE;
+    cli_words_free(&stores);
     cli_words_free(&cases);
     if (!parsed || status != CLI_SUCCESS)
         return status;

@@ -47,13 +47,7 @@ bool cli_parse(int argc, char **argv, const cli_syntax *syntax, cli_arguments *a
 void cli_words_free(cli_words *words);
 
 #define CLI_DEFAULT_STORE "prefabs"
-/* The --store option, which sets the string at `path`. */
-#define CLI_STORE_OPTION(path)                                                                    \
-    {                                                                                             \
-        "--store", "PATH", "a folder of prefabs, or a pack (default: " CLI_DEFAULT_STORE ")",     \
-            .text = (path)                                                                        \
-    }
-/* The same, but it may be repeated, and fills the cli_words at `paths`. */
+/* The --store option, which may be repeated, and fills the cli_words at `paths`. */
 #define CLI_LAYERS_OPTION(paths)                                                                  \
     {                                                                                             \
         "--store", "PATH",                                                                        \

@@ -75,8 +75,7 @@ static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *
             "%s%s", pf_last_error()->message,
             pfi_failure() == PF_ERROR_DENIED ? ": give --token-file, or set PREFAB_TOKEN" : "");
     printf("listening on %s\n", pf_server_address(server));
-    fflush(stdout);
-    int status = CLI_SUCCESS;
+    int status = cli_finish_output(CLI_SUCCESS);
     while (!stopping && status == CLI_SUCCESS) {
         if (pf_server_poll(server, POLL_MILLISECONDS) != PF_OK)
             status = cli_fail("%s", pf_last_error()->message);

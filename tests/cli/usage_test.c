@@ -42,6 +42,7 @@ static const struct {
     {{"list", "--json=yes"}, "--json takes no value"},
     {{"list", "--store"}, "--store needs a value"},
     {{"list", "--store", "--json"}, "--store needs a value"},
+    {{"bench", "--store=a", "--store=b"}, "give one --store"},
     {{"show"}, "show needs NAME"},
     {{"show", "a", "b"}, "unexpected argument 'b'"},
     {{"spawn", "--json"}, "spawn needs NAME"},
