@@ -18,9 +18,9 @@ PF_API void pf_world_destroy(pf_world *world);
 PF_API pf_store *pf_world_store(const pf_world *world);
 PF_API size_t pf_world_count(const pf_world *world);
 
-/* Applies Motion to every active object, then runs the instructions that have come due. Unlike
- * other failures, PF_ERROR_MEMORY comes after the step was taken: the instruction that needed the
- * memory, and those after it, wait for the next one. Of the hooks, only a create hook may step. */
+/* Applies Motion to every active object, then runs the instructions that have come due. It never
+ * fails for lack of memory: an instruction that gets none waits for the next step with a warning,
+ * and so do those after it. Of the hooks, only a create hook may step. */
 PF_API pf_status pf_world_step(pf_world *world, float seconds);
 
 /* Brings live instances up to their prefabs' newest versions, all or nothing. What the program has

@@ -28,9 +28,8 @@ typedef struct pfi_schedule {
 } pfi_schedule;
 
 pfi_schedule *pfi_world_schedule(const pf_world *world);
-/* Moves the clock, and runs what has come due. A failure for lack of memory leaves that
- * instruction and the later ones pending. */
-pf_status pfi_schedule_advance(pf_world *world, float seconds);
+/* Moves the clock, and runs what has come due. */
+void pfi_schedule_advance(pf_world *world, float seconds);
 void pfi_schedule_free(pf_world *world);
 
 #endif

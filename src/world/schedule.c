@@ -250,38 +250,40 @@ static pf_status assign(pf_world *world, instruction *due, pf_type *component) {
                                  pf_data(due->type->id, due->value));
 }
 
-/* Only a lack of memory is an error. The instruction is gone before the hook or the log is called,
- * since they may schedule and unschedule. */
-static pf_status run(pf_world *world, pfi_schedule *schedule, instruction *due) {
+/* False if it must wait for memory. Otherwise the instruction is gone before the hook or the log
+ * is called, since they may schedule and unschedule. */
+static bool run(pf_world *world, pfi_schedule *schedule, instruction *due) {
     pf_object object = due->owner->object;
     pf_type component = 0;
     pfi_saved_error before;
     pfi_error_save(&before);
     pf_status status = pf_alive(world, object) ? assign(world, due, &component) : PF_OK;
-    if (status == PF_ERROR_MEMORY)
-        return status;
+    bool waits = status == PF_ERROR_MEMORY;
     if (status != PF_OK)
-        pfi_error_context("dropped an instruction to set %.200s", path_of(due));
-    dequeue(schedule, due);
-    discard(pfi_world_heap(world), schedule, due);
+        pfi_error_context("%s an instruction to set %.200s", waits ? "postponed" : "dropped",
+                          path_of(due));
+    if (!waits) {
+        dequeue(schedule, due);
+        discard(pfi_world_heap(world), schedule, due);
+    }
     if (status != PF_OK) {
         pfi_log_last_error(pfi_world_log(world), PF_SEVERITY_WARNING);
         pfi_error_restore(&before);
     } else if (component) {
         pfi_world_changed(world, object, component);
     }
-    return PF_OK;
+    return !waits;
 }
 
-pf_status pfi_schedule_advance(pf_world *world, float seconds) {
+void pfi_schedule_advance(pf_world *world, float seconds) {
     pfi_schedule *schedule = pfi_world_schedule(world);
     schedule->now += seconds;
     level_ties(schedule);
     /* What a hook schedules sorts after all that is due, and waits for the next step. */
     uint64_t issued = schedule->issued;
     for (instruction *due; (due = next_due(schedule)) && due->serial < issued;)
-        PFI_TRY(run(world, schedule, due));
-    return PF_OK;
+        if (!run(world, schedule, due))
+            break;
 }
 
 void pfi_schedule_free(pf_world *world) {

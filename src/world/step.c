@@ -30,7 +30,8 @@ pf_status pf_world_step(pf_world *world, float seconds) {
         }
     }
     pf_query_end(&query);
-    return pfi_schedule_advance(world, seconds);
+    pfi_schedule_advance(world, seconds);
+    return PF_OK;
 }
 
 static float against_drag(float amount, float drag) {

@@ -188,8 +188,14 @@ START_TEST(a_lack_of_memory_loses_no_instruction) {
     ASSERT_SURVIVES_FAILURES(&f, pf_schedule(f.world, f.object, 1, "Bag.words.a", pf_text("b")),
                              ck_assert_uint_eq(pf_scheduled_count(f.world, f.object), 0));
     ASSERT_OK(schedule(&f, 1, 4));
-    ASSERT_SURVIVES_FAILURES(&f, pf_world_step(f.world, 1),
-                             ck_assert_uint_eq(pf_scheduled_count(f.world, f.object), 2));
+    for (size_t nth = 1; pf_scheduled_count(f.world, f.object) > 0; nth++) {
+        ck_assert_uint_eq(pf_scheduled_count(f.world, f.object), 2);
+        ck_assert_uint_eq(f.warnings, nth - 1);
+        f.memory.fail_at = f.memory.calls + nth;
+        ASSERT_OK(pf_world_step(f.world, 1));
+        f.memory.fail_at = 0;
+    }
+    ck_assert_ptr_nonnull(strstr(f.warning, "postponed an instruction to set Bag.words.a"));
     ck_assert_str_eq(text_at(&f, "Bag.words.a"), "b");
     ck_assert_int_eq(integer_at(&f, "Bag.n"), 4);
     fixture_close(&f);
