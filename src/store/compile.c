@@ -6,9 +6,18 @@
 /* Each suggestion compares every prefab's name. */
 #define MAX_SUGGESTIONS 8
 #define MAX_COMPARED_NAMES 500000
+/* A few bytes of a file, such as a resize, can ask for any amount. No instance holds more. */
+#define MAX_VALUES_GIB 2
 
 /* One file may hold many prefabs, so without a line it does not say which. */
 pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place) {
+    if (status == PF_ERROR_MEMORY && compilation->values.exceeded) {
+        compilation->values.exceeded = false;
+        status = PFI_FAIL(PF_ERROR_LIMIT,
+                          "the prefab's lists, maps and strings take more than the "
+                          "limit of %d GiB",
+                          MAX_VALUES_GIB);
+    }
     if (status == PF_OK || status == PF_ERROR_MEMORY)
         return status;
     compilation->failed = true;
@@ -78,10 +87,13 @@ pf_status pfi_compile(const pfi_recipe *recipe, const pfi_unit *unit, pfi_faults
             unit == recipe->root && recipe->root_entries.items ? &recipe->root_entries : &unread,
         .faults = faults,
         .at_hand = pfi_source_locate(source, NULL),
+        .values = {.source = recipe->arena.allocator, .left = (size_t)MAX_VALUES_GIB << 30},
     };
     if (faults->log && faults->log->write)
         compilation.log = (pf_log){pass_warning_on, &compilation};
     pfi_sketch_init(&compilation.sketch, recipe->arena.allocator, recipe->library->schema);
+    pf_allocator bounded = pfi_budget_allocator(&compilation.values);
+    compilation.sketch.heap.allocator = &bounded;
 
     pf_status status = run_steps(&compilation, &unread, blueprint);
     if (status != PF_OK) {

@@ -27,6 +27,7 @@ typedef struct pfi_compilation {
     size_t suggestions;
 
     pfi_sketch sketch;
+    pfi_budget values;          /* of the sketch's heap */
     pfi_sketch_node **subjects; /* by entry: the node that it describes, which may be lost */
     struct pfi_edit **edits;    /* by position: what this prefab changes, latest first; or null */
     pfi_table replacing;        /* those edits that leave nothing of an earlier one */

@@ -1,4 +1,4 @@
-/* The limits on a file's size and on what aliases add to it, and what a refusal costs. */
+/* The limits on a file's size and on what aliases and resizes add, and what a refusal costs. */
 #include "text/fixture.h"
 
 #include <unistd.h>
@@ -35,6 +35,19 @@ START_TEST(a_file_over_the_default_size_is_refused_unread) {
     ck_assert_str_eq(pf_last_error()->file, path);
     ck_assert_uint_lt(most_bytes, 1 << 20);
     folder_destroy(&folder);
+    fixture_close(&f);
+}
+END_TEST
+
+START_TEST(a_huge_resize_is_refused_before_it_takes_memory) {
+    fixture f;
+    open_watched(&f);
+    ASSERT_OK(LOAD_FILES(f.store, "a.prefab.yaml",
+                         "components:\n  Collider: {points.resize: 1000000000}\n"));
+    ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(f.store, "a")), PF_ERROR_LIMIT,
+                 "limit of 2 GiB");
+    ck_assert_int_eq(pf_last_error()->line, 2);
+    ck_assert_uint_lt(most_bytes, 1 << 20);
     fixture_close(&f);
 }
 END_TEST
@@ -98,6 +111,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_file_over_the_default_size_is_refused_unread, 0, 2);
+    tcase_add_test(tests, a_huge_resize_is_refused_before_it_takes_memory);
     tcase_add_loop_test(tests, a_billion_laughs_are_refused_before_they_take_memory, 0,
                         sizeof laughs / sizeof *laughs);
     tcase_add_loop_test(tests, one_level_of_large_aliases_is_refused_in_bounded_memory, 0, 2);
