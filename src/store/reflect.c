@@ -170,8 +170,7 @@ const pf_type_info *pf_reflection_type(const pf_reflection *reflection, pf_type 
     if (!reflection)
         (void)PFI_FAIL_NULL("reflection");
     else if (!pfi_schema_type(reflection->schema, type))
-        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type with id %lu",
-                       (unsigned long)type);
+        (void)pfi_fail_unknown_type_id(type);
     else
         return &reflection->by_id[type];
     return NULL;

@@ -171,6 +171,6 @@ const char *pf_store_type_name(const pf_store *store, pf_type type) {
     pfi_schema_release(schema);
     if (found)
         return found->name.text.data;
-    (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type with id %lu", (unsigned long)type);
+    (void)pfi_fail_unknown_type_id(type);
     return NULL;
 }
