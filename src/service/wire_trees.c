@@ -93,17 +93,17 @@ static bool has_room(const tree_writer *self) {
 
 static void write_value(const tree_writer *self, const pfi_type *type, const void *value);
 
-/* A container's own type is the safe one, since a struct copy can leave any in a field. */
-static void write_list(const tree_writer *self, const pf_list *list) {
+static void write_list(const tree_writer *self, const pfi_type *declared, const pf_list *list) {
+    const pfi_type *element = pfi_tree_element_type(declared, list);
     size_t count = pf_list_count(list);
     msgpack_pack_array(&self->out->packer, count);
     for (size_t i = 0; i < count; i++)
-        write_value(self, list->private_type, pfi_list_at(list, i));
+        write_value(self, element, pfi_list_at(list, i));
 }
 
 static void write_map(const tree_writer *self, const pfi_type *declared, const pf_map *map) {
     size_t count = pf_map_count(map);
-    const pfi_type *type = count > 0 ? map->private_type : declared;
+    const pfi_type *type = pfi_tree_map_type(declared, map);
     bool pairs = !pfi_tree_map_is_object(type->key, map);
     (pairs ? msgpack_pack_array : msgpack_pack_map)(&self->out->packer, count);
     for (pf_map_entry entry = {0}; pf_map_next(map, &entry);) {
@@ -171,14 +171,14 @@ static void write_value(const tree_writer *self, const pfi_type *type, const voi
         write_struct(self, type, value);
         break;
     case PFI_KIND_LIST:
-        write_list(self, value);
+        write_list(self, type->element, value);
         break;
     case PFI_KIND_MAP:
         write_map(self, type, value);
         break;
     case PFI_KIND_ANY:
         if (pf_any_list(value))
-            write_list(self, pf_any_list(value));
+            write_list(self, type, pf_any_list(value));
         else if (pf_any_map(value))
             write_map(self, type->element, pf_any_map(value));
         else

@@ -125,14 +125,13 @@ static void print_elements(pfi_printer *out, const pfi_type *element, const uint
     pfi_print(out, "]");
 }
 
-/* A struct copy can leave a container of another type in a field, so its own type is the safe one.
- * An empty one may have none. */
-static void print_list(pfi_printer *out, const pf_list *list) {
-    print_elements(out, list->private_type, list->private_items, pf_list_count(list));
+static void print_list(pfi_printer *out, const pfi_type *element, const pf_list *list) {
+    print_elements(out, pfi_tree_element_type(element, list), list->private_items,
+                   pf_list_count(list));
 }
 
 static void print_map(pfi_printer *out, const pfi_type *declared, const pf_map *map) {
-    const pfi_type *type = pf_map_count(map) > 0 ? map->private_type : declared;
+    const pfi_type *type = pfi_tree_map_type(declared, map);
     bool pairs = out->json && !pfi_tree_map_is_object(type->key, map);
     const char *separator = "";
     pfi_print(out, pairs ? "[" : "{");
@@ -168,7 +167,7 @@ static void print_any(pfi_printer *out, const pfi_type *type, const pf_any *any)
         out->print_reference(out->user, value.as.object, NULL);
         break;
     case PF_ANY_LIST:
-        print_list(out, pf_any_list(any));
+        print_list(out, type, pf_any_list(any));
         break;
     case PF_ANY_MAP:
         print_map(out, type->element, pf_any_map(any));
@@ -228,7 +227,7 @@ static void print_value(pfi_printer *out, const pfi_type *type, const void *valu
         print_struct(out, type, value);
         break;
     case PFI_KIND_LIST:
-        print_list(out, value);
+        print_list(out, type->element, value);
         break;
     case PFI_KIND_MAP:
         print_map(out, type, value);

@@ -1,6 +1,7 @@
 /* Numbering the objects of trees, ordering their components, and choosing the form of a map. */
 #include "text/tree_rules.h"
 
+#include "types/map.h"
 #include "world/access.h"
 
 #include <prefab/hierarchy.h>
@@ -68,6 +69,16 @@ size_t pfi_tree_components(pfi_tree_index *index, pf_object object) {
 }
 
 /* A map of `any` keys with one called "ref" could be taken for a reference. */
+const pfi_type *pfi_tree_element_type(const pfi_type *declared, const pf_list *list) {
+    bool fits = pf_list_count(list) == 0 || pfi_type_same(list->private_type, declared);
+    return fits ? declared : list->private_type;
+}
+
+const pfi_type *pfi_tree_map_type(const pfi_type *declared, const pf_map *map) {
+    bool fits = pf_map_count(map) == 0 || pfi_map_type_same(map->private_type, declared);
+    return fits ? declared : map->private_type;
+}
+
 bool pfi_tree_map_is_object(const pfi_type *key, const pf_map *map) {
     if (key->kind != PFI_KIND_ANY)
         return key->kind == PFI_KIND_STRING || key->kind == PFI_KIND_PREFAB;

@@ -29,6 +29,11 @@ size_t pfi_tree_position(const pfi_tree_index *index, pf_object object);
 size_t pfi_tree_components(pfi_tree_index *index, pf_object object);
 void pfi_types_sort(const pfi_type **types, size_t count);
 
+/* The type to write a container's contents by. After a reload, its own has the former names; but
+ * a struct copy can leave a container of any type in a field, and then only its own is safe. */
+const pfi_type *pfi_tree_element_type(const pfi_type *declared, const pf_list *list);
+const pfi_type *pfi_tree_map_type(const pfi_type *declared, const pf_map *map);
+
 /* Otherwise it is written as an array of [key, value]. */
 bool pfi_tree_map_is_object(const pfi_type *key, const pf_map *map);
 

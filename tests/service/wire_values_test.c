@@ -74,8 +74,25 @@ START_TEST(a_wrong_value_names_its_fault_and_changes_nothing) {
 }
 END_TEST
 
+static void load_types(const char *text) {
+    folder_write(&it->folder, "bag.types.yaml", text);
+    ASSERT_OK(pf_store_load(it->store, it->folder.path));
+}
+
+#define BAG "Bag: {fields: {all: list<Item>, named: 'map<string, Item>'}}\n"
+
+START_TEST(containers_are_given_with_the_newest_names) {
+    load_types(BAG "Item: {fields: {a: i32}}");
+    service_expect(it, "add_component", "$0,'Bag',{'all':[{'a':1}],'named':{'k':{'a':2}}}",
+                   "null");
+    load_types(BAG "Item: {fields: {z: {type: i32, renamed_from: a}}}");
+    service_expect(it, "get", "$0,'Bag'", "{'all':[{'z':1}],'named':{'k':{'z':2}}}");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_service, close_service);
+    tcase_add_test(tests, containers_are_given_with_the_newest_names);
     tcase_add_loop_test(tests, a_value_is_set_in_each_of_its_forms, 0, PFI_COUNT_OF(accepted));
     tcase_add_loop_test(tests, a_wrong_value_names_its_fault_and_changes_nothing, 0,
                         PFI_COUNT_OF(refused));

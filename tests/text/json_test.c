@@ -130,11 +130,28 @@ START_TEST(a_deep_chain_prints_on_a_small_stack) {
 }
 END_TEST
 
+#define BAG "Bag: {fields: {all: list<Item>, named: 'map<string, Item>'}}\n"
+
+START_TEST(containers_print_with_the_newest_names) {
+    fixture f;
+    fixture_open(&f);
+    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", BAG "Item: {fields: {a: i32}}", "p.prefab.yaml",
+                         "components: {Bag: {all: [{a: 1}], named: {k: {a: 2}}}}"));
+    pf_object root = fixture_spawn(&f, "p");
+    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml",
+                         BAG "Item: {fields: {z: {type: i32, renamed_from: a}}}"));
+    ASSERT_OK(pf_world_merge(f.world));
+    ASSERT_CONTAINS(json_of(&f, root), "{\"all\":[{\"z\":1}],\"named\":{\"k\":{\"z\":2}}}");
+    fixture_close(&f);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, trees_take_a_line_each_and_positions_run_through_them);
     tcase_add_test(tests, a_child_prints_without_its_siblings);
     tcase_add_test(tests, an_outside_target_has_no_position_and_a_dead_one_is_null);
     tcase_add_test(tests, an_enum_with_no_name_is_its_number);
+    tcase_add_test(tests, containers_print_with_the_newest_names);
     tcase_add_test(tests, a_failure_comes_before_any_output_unless_it_is_the_sinks);
     tcase_add_test(tests, a_deep_chain_prints_on_a_small_stack);
 }
