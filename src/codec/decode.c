@@ -237,8 +237,12 @@ static PFI_NOINLINE pf_status decode_saved_fields(const pfi_decoder *decoder, co
     pfi_decoding decoding = {.decoder = decoder, .owner = type};
     for (uint32_t i = 0; i < fields->size; i++) {
         const msgpack_object_kv *entry = &fields->ptr[i];
-        if (entry->key.type != MSGPACK_OBJECT_STR)
-            return fail_field_name(type, &entry->key);
+        /* Going on here too means that a struct fails only before any of it has changed. */
+        if (entry->key.type != MSGPACK_OBJECT_STR) {
+            decoding.field = pfi_text_of("?");
+            (void)leaves_out(&decoding, fail_field_name(type, &entry->key));
+            continue;
+        }
         decoding.field = pfi_packed_text(&entry->key);
         const pfi_field *field = pfi_type_field(type, decoding.field);
         if (field && !pfi_decoding_takes(&decoding, type, field))
@@ -322,7 +326,8 @@ static pf_status decode_array(pfi_decoding *decoding, const pfi_type *type, uint
         if (i >= type->count) {
             status = check_surplus(decoding, type, part, keep);
         } else {
-            if (element->kind == PFI_KIND_STRUCT)
+            bool fits = part->type == MSGPACK_OBJECT_MAP || part->type == MSGPACK_OBJECT_NIL;
+            if (element->kind == PFI_KIND_STRUCT && fits)
                 status = reset(decoding, element, value + i * element->size);
             if (status == PF_OK)
                 status = decode(decoding, element, value + i * element->size, part, keep);

@@ -155,6 +155,10 @@ static pf_status relate(pfi_restorer *self, uint32_t entry) {
         return PFI_FAIL(PF_ERROR_NOT_FOUND,
                         "the save has '%.*s', an instance of prefab '%.*s', which is not loaded",
                         PFI_SHOW(pfi_record_name(record)), PFI_SHOW(record->origin->name));
+    if (missing)
+        PFI_RESTORE_WARN(self, PF_ERROR_NOT_FOUND,
+                         "the saved object '%.*s' is left out: its prefab '%.*s' is not loaded",
+                         PFI_SHOW(pfi_record_name(record)), PFI_SHOW(record->origin->name));
     record->skipped = missing || (parent && parent->skipped);
     if (parent && record->in_place) {
         parent->reordered |= record->node < parent->last_child;

@@ -181,6 +181,8 @@ START_TEST(a_missing_prefab_is_an_error_unless_it_is_skipped) {
                                              &(pf_restore_desc){.skip_missing = true});
     free(save.text);
     ck_assert_uint_eq(restored->skipped_count, 1);
+    ck_assert_uint_eq(restored->warning_count, project.warnings);
+    ASSERT_LOGGED("'Light' is left out");
     ck_assert_str_eq(restored->skipped[0].prefab, "lamp");
     ck_assert_str_eq(restored->skipped[0].name, "Light");
     ASSERT_OUTLINE(project.world, restored->roots[0], "cart(A(Moth) C)");
@@ -287,6 +289,8 @@ static const struct {
     {"map<f64, i32>", "{1: 1, 1.0000000001: 2}", "map<f32, i32>", "[[1,1]]", "duplicate key"},
     {"map<string, i32>", "{count: 2, '': 3}", "NewItem", "{\"kind\":\"bow\",\"count\":2}",
      "NewItem"},
+    {"list<any>", "[{count: 5, 1: 2}, {}]", "list<NewItem>",
+     "[{\"kind\":\"bow\",\"count\":5},{\"kind\":\"bow\",\"count\":0}]", "the name of a field"},
     {"vec3", "[1, 2, 3]", "vec2", "[1,2]", "holds only 2 elements"},
 };
 
@@ -320,6 +324,22 @@ START_TEST(an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits)
     ck_assert_uint_eq(pf_scheduled_count(project.world, cart), 1);
     ASSERT_LOGGED("dropped an instruction to set Kit.health of 'cart': 400 does not fit");
     ASSERT_PROBLEMS(0, 2);
+}
+END_TEST
+
+START_TEST(an_arrays_element_that_no_longer_fits_has_its_prefabs_value) {
+    folder_write(&project.folder, "box.types.yaml", "Box: {fields: {it: 'array<i32, 1>'}}");
+    EDIT("box", "components: {Box: }");
+    pf_object box = project_spawn("box", 0);
+    INT_AT(box, ".", "Box.it.0") = 3;
+    text_buffer save = save_tree(project.world, box);
+    pf_world_destroy(project.world);
+    folder_write(&project.folder, "box.types.yaml",
+                 "Box: {fields: {it: 'array<Item, 1>'}}\nItem: {fields: {count: i32}}");
+    EDIT("box", "components: {Box: {it: [{count: 11}]}}");
+    project.world = pf_world_create(project.store, NULL);
+    ck_assert_int_eq(INT_AT(restore_tree(project.world, save, NULL), ".", "Box.it.0.count"), 11);
+    ASSERT_PROBLEMS(0, 1);
 }
 END_TEST
 
@@ -406,6 +426,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_value_that_no_longer_fits_is_left_out_and_the_rest_is_kept, 0,
                         sizeof retypings / sizeof *retypings);
     tcase_add_test(tests, an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits);
+    tcase_add_test(tests, an_arrays_element_that_no_longer_fits_has_its_prefabs_value);
     tcase_add_test(tests, keys_that_lose_their_targets_do_not_make_a_save_unreadable);
     tcase_add_test(tests, a_save_after_a_reload_uses_the_names_of_the_new_types);
     tcase_add_test(tests, two_saved_components_may_have_become_one);

@@ -123,7 +123,7 @@ START_TEST(captures_and_saves_outlast_the_server) {
     REFUSED("save_world", "'main'", PF_ERROR_DENIED, "read-only");
     ASSERT_OK(pf_prefab_unload(pf_store_find_prefab(it->store, "ship")));
     service_expect(it, "load_world", "null,'slot',{'skip_missing':true}",
-                   "{'roots':[],'skipped':[{'prefab':'ship','name':'ship'}],'warnings':0}");
+                   "{'roots':[],'skipped':[{'prefab':'ship','name':'ship'}],'warnings':1}");
     service_close(it);
 }
 END_TEST
