@@ -48,7 +48,7 @@ static pf_status plan_component(edit *self, const pfi_type *type, const msgpack_
     pfi_wire_reader reader = {self->call, self->target, copy.heap, &self->call->arena,
                               &self->budget};
     pfi_temporary made;
-    PFI_TRY(pfi_wire_spend(&reader, 1, type->size));
+    PFI_TRY(pfi_wire_spend_on_defaults(&reader, 1, type));
     PFI_TRY(pfi_temporary_make(copy.heap, type, 0, live ? pf_data(type->id, live) : pf_default(),
                                &made));
     pf_status status = has_fields ? pfi_wire_assign(&reader, (pfi_located){type, made.value, 0},

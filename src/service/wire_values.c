@@ -26,6 +26,13 @@ pf_status pfi_wire_spend(const pfi_wire_reader *reader, size_t count, size_t siz
     return PF_OK;
 }
 
+pf_status pfi_wire_spend_on_defaults(const pfi_wire_reader *reader, size_t count,
+                                     const pfi_type *type) {
+    const void *standard = pfi_value_default(reader->heap, type);
+    size_t held = standard ? pfi_value_spare_size(type, standard) : 0;
+    return pfi_wire_spend(reader, count, type->size + (size_t)type->empty_structs + held);
+}
+
 static pf_status fail_expected(const char *wanted, const msgpack_object *found) {
     return PFI_FAIL(PF_ERROR_TYPE, "expected %.200s, but found %s", wanted,
                     pfi_packed_kind_name(found));
@@ -122,7 +129,8 @@ static pf_status read_elements(const pfi_wire_reader *reader, const pfi_type *el
 
 static pf_status resize(const pfi_wire_reader *reader, pf_list *list, size_t count) {
     if (count > list->private_count)
-        PFI_TRY(pfi_wire_spend(reader, count - list->private_count, list->private_type->size));
+        PFI_TRY(
+            pfi_wire_spend_on_defaults(reader, count - list->private_count, list->private_type));
     return pfi_list_resize(reader->heap, list, count);
 }
 
@@ -144,7 +152,8 @@ static pf_status read_entry(const pfi_wire_reader *reader, pf_map *map,
     size_t count = pf_map_count(map);
     pfi_temporary key;
     void *value = NULL;
-    PFI_TRY(pfi_wire_spend(reader, 1, type->entry_size));
+    PFI_TRY(pfi_wire_spend_on_defaults(reader, 1, type->key));
+    PFI_TRY(pfi_wire_spend_on_defaults(reader, 1, type->element));
     PFI_TRY(pfi_temporary_make(reader->heap, type->key, map->private_depth, pf_default(), &key));
     pf_status status = read_value(reader, type->key, key.value, packed_key);
     if (status == PF_OK && packed)
@@ -340,6 +349,8 @@ pf_status pfi_wire_assign(const pfi_wire_reader *reader, pfi_located at, pfi_tex
         if (map && pfi_text_is(path, "remove"))
             return remove_keys(reader, at, packed);
         if (map && !pfi_path_split(&rest, '.', &first)) {
+            if (!any)
+                PFI_TRY(pfi_wire_spend_on_defaults(reader, 1, at.type->element));
             PFI_TRY(pfi_field_path_step_adding(reader->heap, &at, path));
             break;
         }

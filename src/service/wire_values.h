@@ -15,6 +15,9 @@ typedef struct pfi_wire_reader {
 
 /* Takes the cost of `count` values of a size from the budget. */
 pf_status pfi_wire_spend(const pfi_wire_reader *reader, size_t count, size_t size);
+/* The same for `count` defaults of a type, with all that they hold. */
+pf_status pfi_wire_spend_on_defaults(const pfi_wire_reader *reader, size_t count,
+                                     const pfi_type *type);
 /* A key of a struct, which must be valid text. */
 pf_status pfi_wire_key(const msgpack_object *packed, pfi_text *key);
 /* Finds the component that a "PATH:Type.field" key names, and moves `target` to its object. */

@@ -46,8 +46,10 @@ static pf_status find_room(pfi_heap *heap, const pf_list *list, size_t count, pf
     uint8_t order = pfi_order_for(count);
     roomy->private_order = order < LEAST_ORDER ? LEAST_ORDER : order;
     roomy->private_owned = true;
-    return pfi_block_allocate(heap, roomy->private_order,
-                              (uint64_t)list->private_type->size << roomy->private_order,
+    /* Empty structs take a byte each all the same, so that a limit on memory is one on the time
+     * that a walk over them takes. */
+    uint64_t each = list->private_type->size + list->private_type->empty_structs;
+    return pfi_block_allocate(heap, roomy->private_order, each << roomy->private_order,
                               &roomy->private_items);
 }
 

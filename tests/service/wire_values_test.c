@@ -90,9 +90,25 @@ START_TEST(containers_are_given_with_the_newest_names) {
 }
 END_TEST
 
+static const char *const costly_items[] = {
+    "Item: {fields: {c: {type: Collider, default: {points.resize: 131072}}}}",
+    "Item: {fields: {e: 'array<Empty, 60000>'}}\nEmpty:",
+};
+
+START_TEST(what_a_default_holds_counts_against_a_request) {
+    char types[200];
+    snprintf(types, sizeof types, BAG "%s", costly_items[_i]);
+    load_types(types);
+    service_expect(it, "add_component", "$0,'Bag',{'all.resize':2}", "null");
+    ASSERT_FAILS(set("'Bag.all.resize',5000"), PF_ERROR_LIMIT, "256 MiB");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_service, close_service);
     tcase_add_test(tests, containers_are_given_with_the_newest_names);
+    tcase_add_loop_test(tests, what_a_default_holds_counts_against_a_request, 0,
+                        PFI_COUNT_OF(costly_items));
     tcase_add_loop_test(tests, a_value_is_set_in_each_of_its_forms, 0, PFI_COUNT_OF(accepted));
     tcase_add_loop_test(tests, a_wrong_value_names_its_fault_and_changes_nothing, 0,
                         PFI_COUNT_OF(refused));

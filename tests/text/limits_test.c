@@ -39,11 +39,14 @@ START_TEST(a_file_over_the_default_size_is_refused_unread) {
 }
 END_TEST
 
+static const char *const huge_resizes[] = {"components:\n  Collider: {points.resize: 1000000000}",
+                                           "components:\n  Void: {all.resize: 100000}"};
+
 START_TEST(a_huge_resize_is_refused_before_it_takes_memory) {
     fixture f;
     open_watched(&f);
-    ASSERT_OK(LOAD_FILES(f.store, "a.prefab.yaml",
-                         "components:\n  Collider: {points.resize: 1000000000}\n"));
+    ASSERT_OK(LOAD_FILES(f.store, "a.prefab.yaml", huge_resizes[_i], "a.types.yaml",
+                         "Empty:\nVoid: {fields: {all: 'list<array<Empty, 60000>>'}}"));
     ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(f.store, "a")), PF_ERROR_LIMIT,
                  "limit of 2 GiB");
     ck_assert_int_eq(pf_last_error()->line, 2);
@@ -111,7 +114,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_file_over_the_default_size_is_refused_unread, 0, 2);
-    tcase_add_test(tests, a_huge_resize_is_refused_before_it_takes_memory);
+    tcase_add_loop_test(tests, a_huge_resize_is_refused_before_it_takes_memory, 0, 2);
     tcase_add_loop_test(tests, a_billion_laughs_are_refused_before_they_take_memory, 0,
                         sizeof laughs / sizeof *laughs);
     tcase_add_loop_test(tests, one_level_of_large_aliases_is_refused_in_bounded_memory, 0, 2);
