@@ -22,6 +22,7 @@ bool import_stage(import *job, const char *path, pfi_text content) {
     if (destination_check_file(job->desc->output, staged, &exists) != PF_OK ||
         destination_write(staged, content) != PF_OK) {
         job->abandoned = true;
+        pfi_error_context("cannot replace '%s'", path);
         return import_last_error(job, NULL);
     }
     /* Not every file system has permissions. */
@@ -33,8 +34,12 @@ bool import_stage(import *job, const char *path, pfi_text content) {
 }
 
 void import_commit(import *job) {
-    if (job->abandoned)
+    if (job->abandoned) {
         import_error(job, (pfi_place){0}, "no file in '%s' is changed", job->desc->output);
+        import_summary *summary = job->summary;
+        summary->files = summary->prefabs = summary->objects = 0;
+        summary->components = summary->types = 0;
+    }
     for (size_t i = 0; i < job->staged.count; i++) {
         const char *path = job->staged.items[i], *staged = staged_path(job, path);
         if (!job->abandoned && rename(staged, path) == 0) {

@@ -319,6 +319,10 @@ START_TEST(a_full_disk_or_a_kill_changes_no_file) {
     ck_assert_int_eq(chmod(path_of("out/a.prefab.yaml"), 0640), 0);
     expect(_i ? 128 + SIGXFSZ : 1, RUN_COMMAND_WITH((command_setup){.program = "/bin/sh"}, "-c",
                                                     script, folder.path, _i ? "-" : ""));
+    if (!_i) {
+        ASSERT_CONTAINS(last.errors, "out/b.prefab.yaml'");
+        ASSERT_CONTAINS(last.output, "imported 0 files: 0 prefabs");
+    }
     assert_prefabs("a\nb\n");
     ASSERT_CONTAINS(shown("a"), "Thing: {v: 1}");
     ASSERT_CONTAINS(shown("b"), "Thing: {v: 2}");
