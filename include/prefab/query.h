@@ -19,7 +19,8 @@ PF_BEGIN_DECLARATIONS
 #define PF_QUERY_MAX_TYPES 16  /* columns: `types` and `optional` together */
 #define PF_QUERY_MAX_FILTERS 8 /* in each of `without` and `optional` */
 
-/* Each list goes up to its first 0. */
+/* Each list ends at its first 0, and a type after that is an error. So check what
+ * pf_store_find_type gives: with its 0 as the only type, the query matches every object. */
 typedef struct pf_query_desc {
     pf_type types[PF_QUERY_MAX_TYPES]; /* an object needs them all; none matches every object */
     bool include_inactive;
@@ -44,13 +45,14 @@ typedef struct pf_query {
 /* It copies the descriptor. After a failure, pf_query_next gives false and pf_query_end does
  * nothing. An open query must not be copied. */
 PF_API pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *desc);
-/* Yields the next run. Its `data` may be read and written until the outermost query ends. */
+/* Yields the next run. A row's data may be read and written for as long as it is alive. */
 PF_API bool pf_query_next(pf_query *query);
 /* Every query must be ended, also one that ran to its last row. */
 PF_API void pf_query_end(pf_query *query);
 
 PF_API pf_object pf_query_object(const pf_query *query, size_t row);
-/* False once the row's object has been destroyed since its run was yielded. */
+/* False if the row's object was destroyed, or lost a component of the row, since its run was
+ * yielded. */
 PF_API bool pf_query_alive(const pf_query *query, size_t row);
 
 #define PF_ROW(query, Struct, column, row)                                                        \

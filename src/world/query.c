@@ -1,4 +1,5 @@
 /* Queries: each page gives a mask of the lanes that match, and each run of set bits is a run. */
+#include "world/node.h"
 #include "world/overlay.h"
 #include "world/pool.h"
 
@@ -17,6 +18,11 @@ static pf_status count_types(const pf_world *world, const pf_type *types, uint32
     for (*count = 0; *count < capacity && types[*count]; ++*count)
         if (!pfi_schema_component(world->schema, types[*count]))
             return pfi_failure();
+    for (uint32_t i = *count; i < capacity; i++)
+        if (types[i])
+            return PFI_FAIL(PF_ERROR_NOT_FOUND,
+                            "a list of the query's types has a 0 before its end: "
+                            "did a search for a type fail?");
     return PF_OK;
 }
 
@@ -29,7 +35,7 @@ static pf_status take_filters(pf_query *query, const pf_world *world) {
                         PF_QUERY_MAX_TYPES);
     query->private_without_count = (uint8_t)without;
     query->private_optional_count = (uint8_t)optional;
-    query->private_filtered = true;
+    query->private_filtered = without || optional;
     return PF_OK;
 }
 
@@ -44,8 +50,7 @@ pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *
     pfi_world_sync(world);
     desc = &query->private_desc;
     PFI_TRY(count_types(world, desc->types, PF_QUERY_MAX_TYPES, &query->private_type_count));
-    if (desc->without[0] || desc->optional[0])
-        PFI_TRY(take_filters(query, world));
+    PFI_TRY(take_filters(query, world));
     query->private_world = world;
     world->queries++;
     return PF_OK;
@@ -206,7 +211,23 @@ pf_object pf_query_object(const pf_query *query, size_t row) {
     return (pf_object){0};
 }
 
+/* A component that was removed and added again may lie elsewhere. */
+static bool keeps_components(const pf_query *query, size_t row) {
+    uint32_t required = query->private_type_count;
+    for (uint32_t i = 0; i < required + query->private_optional_count; i++) {
+        pf_type type = i < required ? query->private_desc.types[i]
+                                    : query->private_desc.optional[i - required];
+        if (query->data[i] &&
+            pfi_component(query->private_world, query->private_first + (uint32_t)row, type) !=
+                PF_ROW(query, void, i, row))
+            return false;
+    }
+    return true;
+}
+
 bool pf_query_alive(const pf_query *query, size_t row) {
     pf_object object = pf_query_object(query, row);
-    return object.id && pfi_live_chunk(query->private_world, object);
+    return object.id && pfi_live_chunk(query->private_world, object) &&
+           (!pfi_page_of(query->private_world, pfi_index(object))->overlay ||
+            keeps_components(query, row));
 }

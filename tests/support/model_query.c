@@ -73,6 +73,20 @@ static model_object *visit(model_world *model, const model_query *query, const p
     return row->object;
 }
 
+/* The model has no address for a mark, so it asks the world. */
+static bool keeps_row(model_world *model, const model_query *query, const pf_query *run,
+                      size_t row, const model_object *object) {
+    for (size_t i = 0; !object->dead && i < query->type_count; i++) {
+        size_t type = query->types[i];
+        const void *address = type == MODEL_MARK
+                                  ? pf_get(model->world, object->handle, model->types[type].id)
+                                  : object->values[type].address;
+        if (!object->values[type].present || address != PF_ROW(run, void, i, row))
+            return false;
+    }
+    return !object->dead;
+}
+
 static void visit_run(model_world *model, const model_query *query, const pf_query *run,
                       size_t *edits) {
     model_list objects = {0};
@@ -85,7 +99,8 @@ static void visit_run(model_world *model, const model_query *query, const pf_que
         model_step(model, object->dead || model_one_in(model, 2) ? NULL : object);
     }
     for (size_t row = 0; row < objects.count; row++) {
-        MODEL_REQUIRE(model, pf_query_alive(run, row) == !objects.items[row]->dead);
+        MODEL_REQUIRE(model, pf_query_alive(run, row) ==
+                                 keeps_row(model, query, run, row, objects.items[row]));
         if (!objects.items[row]->dead)
             MODEL_REQUIRE(model, pf_query_object(run, row).id == objects.items[row]->handle.id);
     }

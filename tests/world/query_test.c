@@ -298,6 +298,38 @@ START_TEST(a_query_that_fails_to_begin_is_harmless) {
 }
 END_TEST
 
+START_TEST(a_type_that_was_not_found_does_not_shorten_a_list) {
+    const pf_query_desc descs[] = {{.types = {PF_TRANSFORM, 0, PF_MOTION}},
+                                   {.without = {0, PF_MOTION}},
+                                   {.optional = {0, PF_MOTION}}};
+    pf_query query;
+    ASSERT_FAILS(pf_query_begin(&query, scene.world, &descs[_i]), PF_ERROR_NOT_FOUND, "has a 0");
+}
+END_TEST
+
+START_TEST(a_row_that_lost_a_component_is_not_alive) {
+    pf_object objects[4];
+    const pf_type types[] = {PF_MOTION, PF_COLLIDER, PF_SPRITE};
+    for (size_t i = 0; i < 4; i++) {
+        objects[i] =
+            i ? must(pf_clone(scene.world, objects[0], NULL)) : scene_create("", NO_OBJECT);
+        for (size_t n = 0; n < 3; n++)
+            scene_add(objects[i], types[n]);
+    }
+    ASSERT_OK(pf_destroy(scene.world, objects[0]));
+    pf_query query = begin((pf_query_desc){.types = {PF_MOTION}, .optional = {PF_COLLIDER}});
+    size_t rows = 0;
+    while (pf_query_next(&query))
+        for (size_t row = 0; row < query.count; row++, rows++) {
+            ck_assert(pf_query_alive(&query, row));
+            ASSERT_OK(pf_remove(scene.world, pf_query_object(&query, row), types[rows]));
+            ck_assert_int_eq(pf_query_alive(&query, row), types[rows] == PF_SPRITE);
+        }
+    pf_query_end(&query);
+    ck_assert_uint_eq(rows, 3);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_query_visits_the_objects_that_have_all_its_types);
@@ -314,5 +346,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, destroying_each_row_visits_each_once);
     tcase_add_test(tests, queries_nest_and_may_end_in_any_order);
     tcase_add_test(tests, the_same_calls_give_the_same_order);
+    tcase_add_loop_test(tests, a_type_that_was_not_found_does_not_shorten_a_list, 0, 3);
+    tcase_add_test(tests, a_row_that_lost_a_component_is_not_alive);
     tcase_add_test(tests, a_query_that_fails_to_begin_is_harmless);
 }
