@@ -92,7 +92,7 @@ typedef struct pf_any {
 } pf_any;
 
 typedef enum pf_value_kind {
-    PF_VALUE_DEFAULT, /* the default of the type that receives it; null in an `any` */
+    PF_VALUE_DEFAULT, /* that of the field, or else of the type; null in an `any` */
     PF_VALUE_BOOL,
     PF_VALUE_INT,
     PF_VALUE_UINT,

@@ -173,10 +173,11 @@ typedef struct target {
     pf_map *map;
     const pfi_type *map_type;
     pfi_key key;
+    pfi_located holder; /* the component or container's element in whose bytes `at` lies */
 } target;
 
 static pf_status find_target(pfi_located at, pfi_text path, target *found) {
-    found->at = at;
+    found->at = found->holder = at;
     found->map = NULL;
     while (path.length) {
         pfi_text segment;
@@ -185,16 +186,30 @@ static pf_status find_target(pfi_located at, pfi_text path, target *found) {
             found->map = map_at(&found->at, &found->map_type);
         if (found->map)
             return read_key(found->map, found->map_type, segment, &found->key);
+        pfi_kind kind = found->at.type->kind;
         PFI_TRY(pfi_field_path_step(&found->at, segment));
+        if (kind == PFI_KIND_LIST || kind == PFI_KIND_MAP || kind == PFI_KIND_ANY)
+            found->holder = found->at;
     }
     return PF_OK;
+}
+
+/* A field's default is the one that it has in its holder: a scale's is not a vec3's. */
+static pf_value resolve_default(const pfi_heap *heap, const target *to, pf_value value) {
+    const uint8_t *standard = value.kind == PF_VALUE_DEFAULT && to->at.type != to->holder.type
+                                  ? pfi_value_default(heap, to->holder.type)
+                                  : NULL;
+    if (!standard)
+        return value;
+    return pf_data(to->at.type->id,
+                   standard + ((uint8_t *)to->at.value - (uint8_t *)to->holder.value));
 }
 
 pf_status pfi_field_path_assign(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value) {
     target to;
     PFI_TRY(find_target(at, path, &to));
     if (!to.map)
-        return pfi_value_assign(heap, to.at.type, to.at.value, value);
+        return pfi_value_assign(heap, to.at.type, to.at.value, resolve_default(heap, &to, value));
     PFI_TRY(pfi_map_bind(to.map, to.map_type));
     return pfi_map_put(heap, to.map, &to.key, value, NULL);
 }
@@ -205,7 +220,7 @@ pf_status pfi_field_path_rehearse(pfi_heap *heap, pfi_located at, pfi_text path,
     PFI_TRY(find_target(at, path, &to));
     if (!to.map)
         return pfi_temporary_make(heap, to.at.type, pfi_value_depth(to.at.type, to.at.value),
-                                  value, result);
+                                  resolve_default(heap, &to, value), result);
     if (!to.key.native && !pfi_text_valid(to.key.text))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the key is not valid UTF-8");
     return pfi_temporary_make(heap, to.map_type->element, to.map->private_depth, value, result);

@@ -23,6 +23,34 @@ START_TEST(a_path_gives_the_fields_own_address_and_type) {
 }
 END_TEST
 
+static const char types_with_defaults[] = "Item: {fields: {count: {type: i32, default: 5}}}\n"
+                                          "Bag: {fields: {best: {type: Item, default: {count: "
+                                          "9}}, all: {type: list<Item>, default: [{}]},"
+                                          "  tag: {type: string, default: new}}}";
+
+START_TEST(a_default_is_the_fields_own) {
+    fixture f;
+    fixture_open(&f, types_with_defaults);
+    pf_transform *transform = pf_add(f.world, f.object, PF_TRANSFORM);
+    *transform = (pf_transform){0};
+    ASSERT_OK(set(&f, "Transform.scale", pf_default()));
+    ASSERT_OK(pf_schedule(f.world, f.object, 1, "Transform.rotation.w", pf_default()));
+    ASSERT_OK(pf_world_step(f.world, 1));
+    ck_assert(transform->scale.y == 1 && transform->rotation.w == 1);
+
+    ASSERT_OK(set(&f, "Bag.best.count", pf_int(0)));
+    ASSERT_OK(set(&f, "Bag.all.0.count", pf_int(0)));
+    ASSERT_OK(set(&f, "Bag.tag", pf_text("old")));
+    const char *paths[] = {"Bag.best.count", "Bag.all.0.count", "Bag.tag"};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        ASSERT_OK(set(&f, paths[i], pf_default()));
+    ck_assert_int_eq(integer_at(&f, "Bag.best.count"), 9);
+    ck_assert_int_eq(integer_at(&f, "Bag.all.0.count"), 5);
+    ck_assert_str_eq(text_at(&f, "Bag.tag"), "new");
+    fixture_close(&f);
+}
+END_TEST
+
 START_TEST(getting_converts_only_numbers) {
     fixture f;
     fixture_open(&f, types);
@@ -117,6 +145,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_path_gives_the_fields_own_address_and_type);
+    tcase_add_test(tests, a_default_is_the_fields_own);
     tcase_add_test(tests, getting_converts_only_numbers);
     tcase_add_test(tests, the_changed_hook_runs_once_after_each_success);
     tcase_add_test(tests, bad_arguments_name_their_cause);
