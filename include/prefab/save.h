@@ -10,7 +10,10 @@
 PF_BEGIN_DECLARATIONS
 
 typedef struct pf_save_desc {
-    /* The subtrees to save, of which none may lie inside another. Null is the whole world. */
+    /* Saves only the subtrees at `roots`, of which none may lie inside another. Without it, the
+     * whole world is saved and `roots` is an error: so an empty selection is never taken for it.
+     */
+    bool partial;
     const pf_object *roots;
     size_t root_count;
     /* Names a referenced object that is not being saved; the text is copied at once. Without it,

@@ -10,6 +10,8 @@ static bool same_object(const void *a, const void *b) {
 }
 
 static pf_status check_roots(const pf_world *world, const pf_save_desc *desc, pfi_table *seen) {
+    if (desc->root_count == 0)
+        return PF_OK;
     for (const pf_object *root = desc->roots; root < desc->roots + desc->root_count; root++) {
         PFI_TRY(pfi_world_check(world, *root));
         PFI_TRY(pfi_table_insert(world->allocator, seen, pfi_hash_word(root->id), (void *)root));
@@ -32,7 +34,7 @@ static pf_status check_roots(const pf_world *world, const pf_save_desc *desc, pf
 static pf_status take_census(pfi_saver *self) {
     const pf_world *world = self->world;
     const pf_save_desc *desc = self->desc;
-    if (desc->roots) {
+    if (desc->partial) {
         pfi_table seen = {0};
         pf_status status = check_roots(world, desc, &seen);
         pfi_table_free(world->allocator, &seen);
@@ -142,6 +144,8 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
         return PFI_FAIL_NULL("the sink's function");
     if (!desc->roots && desc->root_count)
         return PFI_FAIL_NULL("roots");
+    if (desc->roots && !desc->partial)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "to save only `roots`, set `partial` too");
     pfi_world_sync(world);
     pfi_saver self = {.world = world, .desc = desc, .census = {.world = world}};
     self.encoder = (pfi_encoder){.writer = &self.section,

@@ -165,7 +165,7 @@ START_TEST(outside_references_go_through_keys_or_become_null) {
     pf_object player = links_of(ship)->kept = scene_create("Player", level);
     pf_object barrel = scene_find(ship, "Left/Barrel");
     ASSERT_OK(pf_attach(scene.world, barrel, level, PF_ATTACH_KEEP_LOCAL));
-    pf_save_desc keyed = {&ship, 1, name_as_key, NULL};
+    pf_save_desc keyed = {.partial = true, .roots = &ship, .root_count = 1, .key_of = name_as_key};
     pf_object copy = restore_tree(scene.world, save_of(scene.world, &keyed),
                                   &(pf_restore_desc){.object_of = child_with_key, .user = &level});
     ASSERT_OUTLINE(scene.world, copy, "ship(Left Right)");
@@ -184,7 +184,8 @@ START_TEST(roots_go_under_a_parent_in_order_and_may_refer_to_each_other) {
     pf_object level = scene_create("Level", NO_OBJECT);
     pf_object roots[] = {scene_spawn("ship"), scene_spawn("bullet"), scene_create("Last", level)};
     links_of(roots[0])->kept = roots[2];
-    text_buffer save = save_of(scene.world, &(pf_save_desc){.roots = roots, .root_count = 3});
+    text_buffer save =
+        save_of(scene.world, &(pf_save_desc){.partial = true, .roots = roots, .root_count = 3});
     ASSERT_OK(pf_set_active(scene.world, level, false));
     pf_restored *restored =
         pf_world_restore(scene.world, save.text, save.length, &(pf_restore_desc){.parent = level});
@@ -327,9 +328,11 @@ START_TEST(bad_calls_are_errors) {
                  "roots");
     for (int i = 0; i < 2; i++)
         ASSERT_FAILS(
-            pf_world_save(world, sink, &(pf_save_desc){.roots = &roots[i], .root_count = 2}),
+            pf_world_save(world, sink,
+                          &(pf_save_desc){.partial = true, .roots = &roots[i], .root_count = 2}),
             PF_ERROR_ARGUMENT, "twice, or lies inside another");
-    ASSERT_FAILS(pf_world_save(world, sink, &(pf_save_desc){.roots = &dead, .root_count = 1}),
+    ASSERT_FAILS(pf_world_save(world, sink,
+                               &(pf_save_desc){.partial = true, .roots = &dead, .root_count = 1}),
                  PF_ERROR_STALE, "");
     ck_assert_ptr_null(pf_world_restore(NULL, "", 0, NULL));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "world");
@@ -341,8 +344,22 @@ START_TEST(bad_calls_are_errors) {
 }
 END_TEST
 
+START_TEST(an_empty_selection_is_not_the_whole_world) {
+    pf_object ship = scene_spawn("ship");
+    text_buffer save = save_of(scene.world, &(pf_save_desc){.partial = true});
+    pf_restored *restored = pf_world_restore(scene.world, save.text, save.length, NULL);
+    ck_assert_uint_eq(restored->root_count, 0);
+    pf_restored_free(restored);
+    ASSERT_FAILS(pf_world_save(scene.world, (pf_sink){buffer_write, &save},
+                               &(pf_save_desc){.roots = &ship, .root_count = 1}),
+                 PF_ERROR_ARGUMENT, "set `partial`");
+    free(save.text);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
+    tcase_add_test(tests, an_empty_selection_is_not_the_whole_world);
     tcase_add_loop_test(tests, randomly_edited_trees_survive_three_rounds, 0, 3);
     tcase_add_test(tests, an_unedited_instance_takes_three_bytes);
     tcase_add_test(tests, an_empty_world_is_a_save_too);

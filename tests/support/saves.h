@@ -12,7 +12,7 @@ static inline text_buffer save_of(pf_world *world, const pf_save_desc *desc) {
 }
 
 static inline text_buffer save_tree(pf_world *world, pf_object root) {
-    return save_of(world, &(pf_save_desc){.roots = &root, .root_count = 1});
+    return save_of(world, &(pf_save_desc){.partial = true, .roots = &root, .root_count = 1});
 }
 
 /* Restores a save that has one root, and frees it. */
