@@ -390,9 +390,12 @@ static pf_status decode_entry(pfi_decoding *decoding, pf_map *map, const msgpack
     pfi_temporary_drop(heap, &key);
     PFI_TRY(status);
     if (null) {
-        PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
-                          "an entry of a %.*s is dropped, because its key is null",
-                          PFI_SHOW(type->name.text));
+        /* One that was saved as null had been destroyed, and says nothing of the game's changes.
+         */
+        if (!decoding->decoder->in_save || entry->key.type != MSGPACK_OBJECT_NIL)
+            PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
+                              "an entry of a %.*s is dropped, because its key is null",
+                              PFI_SHOW(type->name.text));
         return PF_OK;
     }
     if (pf_map_count(map) == count) {

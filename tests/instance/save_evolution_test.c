@@ -343,6 +343,19 @@ START_TEST(an_arrays_element_that_no_longer_fits_has_its_prefabs_value) {
 }
 END_TEST
 
+START_TEST(a_destroyed_key_is_no_sign_of_a_changed_game) {
+    EDIT("box", "components: {Kit: {scores: [[A, 1], [B, 2]]}}\nchildren: [{name: A}, {name: B}]");
+    pf_object box = project_spawn("box", 0);
+    pf_map *scores = project_field(box, ".", "Kit.scores");
+    ck_assert_ptr_nonnull(
+        pf_map_put(project.world, scores, pf_ref(project_find(box, "B")), pf_int(3)));
+    ASSERT_OK(pf_destroy(project.world, project_find(box, "A")));
+    box = round_trip(project.world, box);
+    ck_assert_uint_eq(pf_map_count(project_field(box, ".", "Kit.scores")), 1);
+    ASSERT_PROBLEMS(0, 0);
+}
+END_TEST
+
 START_TEST(keys_that_lose_their_targets_do_not_make_a_save_unreadable) {
     folder_write(&project.folder, "box.types.yaml",
                  "Box: {fields: {it: 'map<array<ref, 1>, i32>'}}");
@@ -427,6 +440,7 @@ void add_tests(TCase *tests) {
                         sizeof retypings / sizeof *retypings);
     tcase_add_test(tests, an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits);
     tcase_add_test(tests, an_arrays_element_that_no_longer_fits_has_its_prefabs_value);
+    tcase_add_test(tests, a_destroyed_key_is_no_sign_of_a_changed_game);
     tcase_add_test(tests, keys_that_lose_their_targets_do_not_make_a_save_unreadable);
     tcase_add_test(tests, a_save_after_a_reload_uses_the_names_of_the_new_types);
     tcase_add_test(tests, two_saved_components_may_have_become_one);
