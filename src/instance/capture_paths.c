@@ -1,4 +1,4 @@
-/* The paths in a captured prefab: short ones by name where that is clear, and else by id. */
+/* The paths in a captured prefab: by inherited ids, else short ones by name, else by new ids. */
 #include "base/path.h"
 #include "instance/capture.h"
 #include "world/node.h"
@@ -175,10 +175,35 @@ static pf_status make_absolute(pfi_capture *capture, const pfi_resident *to) {
     return prepend_literal(capture, capture->segments.count ? "" : "/");
 }
 
+/* Whether the path to an inherited object can have an id in it, and has no name that is shared. */
+static pf_status find_id_on_way(pfi_capture *capture, const pfi_resident *to, bool *found) {
+    *found = false;
+    while (pfi_is_inherited(to)) {
+        const pfi_roster *members = &to->household->members;
+        const pfi_node_names *names = node_names(capture, members->instance.blueprint);
+        if (!names)
+            return PF_ERROR_MEMORY;
+        const pfi_id *id = names->ids[to->node];
+        if (!id && !sibling_of(capture, to)->unique) {
+            *found = false;
+            break;
+        }
+        *found |= id != NULL;
+        to = id ? pfi_census_find(&capture->census, pfi_roster_object(members, id->scope))
+                : to->parent;
+    }
+    return PF_OK;
+}
+
 pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,
                                  const pfi_resident *to) {
+    /* An id outlasts a rename in the prefab that the object is from. */
+    bool by_id = false;
+    if (from != to)
+        PFI_TRY(find_id_on_way(capture, to, &by_id));
     capture->segments.count = 0;
-    PFI_TRY(try_relative(capture, from, to));
+    if (!by_id)
+        PFI_TRY(try_relative(capture, from, to));
     if (!capture->segments.count)
         PFI_TRY(make_absolute(capture, to));
     return write_segments(capture);

@@ -48,6 +48,15 @@ START_TEST(a_variant_holds_only_the_differences) {
 }
 END_TEST
 
+START_TEST(a_reference_uses_the_id_that_its_target_inherits) {
+    pf_object ship = scene_spawn("ship"), holder = scene_create("Holder", ship);
+    ((Links *)scene_add(holder, scene.links))->target = scene_find(ship, "Left/Barrel");
+    char *text = capture(ship, &as_variant);
+    ck_assert_msg(strstr(text, "target: $barrel"), "%s", text);
+    free(text);
+}
+END_TEST
+
 START_TEST(every_field_kind_survives) {
     pf_object sampler = scene_spawn("sampler");
     free(capture(sampler, NULL));
@@ -159,6 +168,7 @@ void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_subtree_is_written_with_its_defaults_left_out);
     tcase_add_test(tests, a_variant_holds_only_the_differences);
+    tcase_add_test(tests, a_reference_uses_the_id_that_its_target_inherits);
     tcase_add_test(tests, every_field_kind_survives);
     tcase_add_test(tests, a_reference_to_the_outside_becomes_null_with_one_warning);
     tcase_add_test(tests, targets_that_names_cannot_tell_apart_get_ids);
