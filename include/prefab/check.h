@@ -19,7 +19,8 @@ typedef struct pf_check_counts {
 
 /* Loads what it can of these folders and packs, lowest layer first, into a scratch store, and
  * does pf_prefab_check on each prefab. The log then hears each problem once, in order of file,
- * line and column. Nothing is said of a prefab only for being made from a faulty one.
+ * line and column. Nothing is said of a prefab only for being made from a faulty one. A declared
+ * field that its registered struct lacks is a warning.
  *
  * It gives PF_OK if there were no errors, and otherwise the first. `counts` may be null, and is
  * filled in either way. */

@@ -1,5 +1,6 @@
 /* Checking a store: load what can be loaded, compile it all, and tell the problems in order. */
 #include "io/salvage.h"
+#include "store/store.h"
 
 #include <prefab/blueprint.h>
 #include <prefab/check.h>
@@ -53,6 +54,21 @@ static bool load_layers(checker *check, pf_store *store, const char *const *path
             return false;
     }
     return true;
+}
+
+/* A load passes over their values, which may be meant, or may be half of a rename. */
+static void check_absent_fields(checker *check, pf_store *store) {
+    pfi_schema *schema = pfi_registry_current(&store->registry);
+    for (pf_type id = 1; id < schema->count; id++) {
+        const pfi_type *type = pfi_schema_type(schema, id);
+        for (uint32_t i = 0; type && i < type->absent_count; i++)
+            pfi_warn(
+                &(pf_log){hear, check}, PF_ERROR_NOT_FOUND, (pfi_place){0},
+                "the program's %.*s has no field '%.*s', so the files' values of it are not used",
+                PFI_SHOW(type->name.text),
+                PFI_SHOW(type->fields[type->field_count + i].name.text));
+    }
+    pfi_schema_release(schema);
 }
 
 static void check_prefabs(checker *check, pf_store *store) {
@@ -151,8 +167,10 @@ pf_status pf_check(const char *const *paths, size_t path_count, const pf_check_d
 
     pf_status status = register_types(&given, store);
     account_for(&check, status);
-    if (status == PF_OK && load_layers(&check, store, paths, path_count))
+    if (status == PF_OK && load_layers(&check, store, paths, path_count)) {
+        check_absent_fields(&check, store);
         check_prefabs(&check, store);
+    }
     pf_store_destroy(store);
 
     status = tell(&check, &given.store.log);

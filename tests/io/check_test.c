@@ -167,6 +167,16 @@ START_TEST(a_program_can_bring_its_own_types) {
 }
 END_TEST
 
+START_TEST(a_declared_field_that_the_programs_struct_lacks_is_a_warning) {
+    WRITE_FILES("s", "a.types.yaml", "Link: {fields: {to: ref, weight: i32}}\n");
+    const char *path = "s";
+    ASSERT_OK(pf_check(&path, 1, NULL, &counts));
+    ck_assert_uint_eq(counts.warnings, 0);
+    ASSERT_OK(pf_check(&path, 1, &(pf_check_desc){.register_types = register_link}, &counts));
+    ck_assert_uint_eq(counts.warnings, 1);
+}
+END_TEST
+
 START_TEST(a_failed_allocation_is_never_a_shorter_report) {
     write_files("s", stores[_i].files);
     for (size_t call = 1;; call++) {
@@ -213,5 +223,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_layer_that_cannot_be_opened_ends_the_check);
     tcase_add_test(tests, suggestions_end_before_every_name_is_compared_with_every_other);
     tcase_add_test(tests, a_program_can_bring_its_own_types);
+    tcase_add_test(tests, a_declared_field_that_the_programs_struct_lacks_is_a_warning);
     tcase_add_loop_test(tests, a_failed_allocation_is_never_a_shorter_report, 0, count);
 }
