@@ -16,7 +16,7 @@ typedef struct pf_pack_desc {
 } pf_pack_desc;
 
 /* Writes the store's prefabs and types, registered ones too. It compiles nothing: call
- * pf_prefab_prepare first to find prefabs that could not be spawned. */
+ * pf_prefab_compile first to find prefabs that could not be spawned. */
 PF_API pf_status pf_store_write_pack(pf_store *store, pf_sink sink, const pf_pack_desc *desc);
 /* The same, to a file, as pf_write_file does it with make_folders. Calling this links libuv. */
 PF_API pf_status pf_store_write_pack_file(pf_store *store, const char *path,

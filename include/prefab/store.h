@@ -56,7 +56,7 @@ PF_API size_t pf_store_prefabs(pf_store *store, pf_prefab **prefabs, size_t capa
 /* Lasts as long as the store. */
 PF_API const char *pf_prefab_name(const pf_prefab *prefab);
 /* Compiles the prefab now, so that its first spawn does not have to. */
-PF_API pf_status pf_prefab_prepare(pf_prefab *prefab);
+PF_API pf_status pf_prefab_compile(pf_prefab *prefab);
 
 PF_END_DECLARATIONS
 

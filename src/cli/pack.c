@@ -12,7 +12,7 @@ static int compile_all(pf_store *store, const char *output) {
     if (!prefabs)
         return CLI_BAD_INPUT;
     for (size_t i = 0; i < count; i++) {
-        if (pf_prefab_prepare(prefabs[i]) != PF_OK) {
+        if (pf_prefab_compile(prefabs[i]) != PF_OK) {
             cli_fail_last_error();
             broken++;
         }

@@ -119,7 +119,7 @@ pf_blueprint *pf_blueprint_open(pf_prefab *prefab) {
     return blueprint;
 }
 
-pf_status pf_prefab_prepare(pf_prefab *prefab) {
+pf_status pf_prefab_compile(pf_prefab *prefab) {
     pf_blueprint *blueprint = pf_blueprint_open(prefab);
     if (!blueprint)
         return pfi_failure();

@@ -126,7 +126,7 @@ void fuzz_use_store(pf_store *store) {
         if (!is_wanted(prefabs[i], everything))
             continue;
         (void)pf_prefab_write_yaml(prefabs[i], fuzz_sink(&out));
-        if (pf_prefab_check(prefabs[i]) != PF_OK || pf_prefab_prepare(prefabs[i]) != PF_OK)
+        if (pf_prefab_check(prefabs[i]) != PF_OK || pf_prefab_compile(prefabs[i]) != PF_OK)
             continue;
         (void)pf_prefab_write_outline(prefabs[i], fuzz_sink(&out));
         compare_strategies(world, prefabs[i]);

@@ -277,7 +277,7 @@ START_TEST(a_first_load_keeps_a_prefab_that_does_not_compile) {
     folder_write(&rig.folder, "game/a.prefab.yaml", "prefab: nothing");
     start_relative("game", false);
     POLL_UNTIL(HEARD(DONE) == 1);
-    ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(rig.store, "a")), PF_ERROR_NOT_FOUND,
+    ASSERT_FAILS(pf_prefab_compile(pf_store_find_prefab(rig.store, "a")), PF_ERROR_NOT_FOUND,
                  "nothing");
     ck_assert_str_eq(pf_last_error()->file, "game/a.prefab.yaml");
 }

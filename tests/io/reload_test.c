@@ -100,7 +100,7 @@ START_TEST(a_changed_base_reaches_what_is_made_from_it_already_compiled) {
     ck_assert_str_eq(last.changed, "base ");
     ck_assert_uint_eq(pf_store_measure(project.store).compiled, 3);
     size_t calls = project.counts.calls;
-    ASSERT_OK(pf_prefab_prepare(project_prefab("ships/outer")));
+    ASSERT_OK(pf_prefab_compile(project_prefab("ships/outer")));
     ck_assert_uint_eq(project.counts.calls, calls);
     ck_assert_int_eq(health_of("base", "."), 2);
     ck_assert_int_eq(health_of("variant", "."), 2);
@@ -222,7 +222,7 @@ START_TEST(what_was_broken_before_does_not_hold_up_a_reload) {
     edit_base();
     ASSERT_OK(RELOAD("base.prefab.yaml"));
     ck_assert_int_eq(health_of("variant", "."), 2);
-    ck_assert_int_eq(pf_prefab_prepare(project_prefab("broken")), PF_ERROR_NOT_FOUND);
+    ck_assert_int_eq(pf_prefab_compile(project_prefab("broken")), PF_ERROR_NOT_FOUND);
 }
 END_TEST
 

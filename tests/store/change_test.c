@@ -63,7 +63,7 @@ START_TEST(bad_arguments_are_named) {
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "name is null");
     ck_assert_uint_eq(pf_store_prefabs(store, NULL, 1), 0);
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "prefabs is null");
-    ASSERT_FAILS(pf_prefab_prepare(NULL), PF_ERROR_ARGUMENT, "prefab is null");
+    ASSERT_FAILS(pf_prefab_compile(NULL), PF_ERROR_ARGUMENT, "prefab is null");
     ck_assert_ptr_null(pf_prefab_name(NULL));
     pf_store_desc half = {.allocator = {.allocate = test_allocator_use(&counts).allocate}};
     ck_assert_ptr_null(pf_store_create(&half));
@@ -174,7 +174,7 @@ START_TEST(a_prefab_pointer_outlives_its_unloading) {
     ASSERT_OK(COMMIT_LAYER(store, "base", NULL, "b", "{}"));
     ck_assert_ptr_null(pf_store_find_prefab(store, "a"));
     ck_assert_str_eq(pf_prefab_name(prefab), "a");
-    ASSERT_FAILS(pf_prefab_prepare(prefab), PF_ERROR_NOT_FOUND, "'a' is no longer loaded");
+    ASSERT_FAILS(pf_prefab_compile(prefab), PF_ERROR_NOT_FOUND, "'a' is no longer loaded");
     ck_assert_str_eq(pf_blueprint_name(first, pf_blueprint_object(first, 0)), "first");
     pf_blueprint_close(first);
 
@@ -211,7 +211,7 @@ START_TEST(a_registration_outdates_what_is_compiled) {
     } Health;
     ASSERT_OK(COMMIT_LAYER(store, "base", HEALTH("1"), "a",
                            "{nodes: [{components: {Health: {points: 7}}}]}"));
-    ASSERT_OK(pf_prefab_prepare(pf_store_find_prefab(store, "a")));
+    ASSERT_OK(pf_prefab_compile(pf_store_find_prefab(store, "a")));
     pf_type type = PF_REGISTER(store, Health, PF_FIELD(Health, shield, "i64"),
                                PF_FIELD(Health, points, "i32"));
     ck_assert_msg(type, "%s", pf_last_error()->message);

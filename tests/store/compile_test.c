@@ -143,7 +143,7 @@ START_TEST(a_prefab_field_that_names_nothing_is_one_warning) {
                                         " {components: {Link: {shot: subject}}}]}");
     ck_assert_str_eq(pf_string_text(*(const pf_string *)field(blueprint, 0, "Link.shot")),
                      "ships/shop");
-    ASSERT_OK(pf_prefab_prepare(pf_store_find_prefab(store, "subject")));
+    ASSERT_OK(pf_prefab_compile(pf_store_find_prefab(store, "subject")));
     ck_assert_uint_eq(warning_count, 1);
     ck_assert_str_eq(warning,
                      "subject:2:3: unknown prefab 'ships/shop'; did you mean 'ships/ship'?");
@@ -214,11 +214,11 @@ START_TEST(cut_or_altered_bytes_compile_or_name_their_file) {
     ck_assert_uint_le(whole->size, sizeof bytes);
     uint64_t seed = 1;
     for (size_t at = 0; at < whole->size; at++) {
-        ck_assert_int_eq(pf_prefab_prepare(commit_bytes(store, "cut", whole->bytes, at)),
+        ck_assert_int_eq(pf_prefab_compile(commit_bytes(store, "cut", whole->bytes, at)),
                          PF_ERROR_FORMAT);
         memcpy(bytes, whole->bytes, whole->size);
         bytes[at] = (char)random_below(&seed, 256);
-        if (pf_prefab_prepare(commit_bytes(store, "altered", bytes, whole->size)) != PF_OK)
+        if (pf_prefab_compile(commit_bytes(store, "altered", bytes, whole->size)) != PF_OK)
             ck_assert_str_eq(pf_last_error()->file, "altered");
     }
     pfi_source_release(whole);
@@ -230,7 +230,7 @@ START_TEST(compiling_survives_each_failed_allocation) {
     size_t blocks = counts.blocks;
     for (size_t failing = 1;; failing++) {
         counts.fail_at = counts.calls + failing;
-        pf_status status = pf_prefab_prepare(prefab);
+        pf_status status = pf_prefab_compile(prefab);
         bool reached = counts.calls >= counts.fail_at;
         ck_assert_int_eq(status, reached ? PF_ERROR_MEMORY : PF_OK);
         if (!reached)

@@ -149,7 +149,7 @@ START_TEST(right_checksums_do_not_excuse_wrong_content) {
     ASSERT_OK(load_made_up("\x90", "b", "a", "\x81"));
     pf_prefab *first;
     ck_assert_uint_eq(pf_store_prefabs(f.store, &first, 1), 3);
-    ASSERT_FAILS(pf_prefab_prepare(first), PF_ERROR_FORMAT, "'a'");
+    ASSERT_FAILS(pf_prefab_compile(first), PF_ERROR_FORMAT, "'a'");
 }
 END_TEST
 

@@ -113,7 +113,7 @@ START_TEST(a_value_that_no_longer_fits_is_an_error_that_names_it) {
     } Driver;
     ck_assert(PF_REGISTER(f.store, Driver, PF_FIELD(Driver, hp, "i8")));
     load_and_free(f.store, old_pack());
-    ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(f.store, "a")), PF_ERROR_TYPE,
+    ASSERT_FAILS(pf_prefab_compile(pf_store_find_prefab(f.store, "a")), PF_ERROR_TYPE,
                  "Driver.hp");
 }
 END_TEST

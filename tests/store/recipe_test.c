@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static pf_status prepare(const char *name) {
-    return pf_prefab_prepare(project_prefab(name));
+    return pf_prefab_compile(project_prefab(name));
 }
 
 /* How many fail. */
@@ -101,13 +101,13 @@ START_TEST(the_object_limit_is_exact_whatever_is_compiled_already) {
                            "{nodes: [{prefab: seven}]}", "eight",
                            "{nodes: [{prefab: seven},\n{name: Extra}]}"));
     for (int round = 0; round < 2; round++) {
-        ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(store, "eight")), PF_ERROR_LIMIT,
+        ASSERT_FAILS(pf_prefab_compile(pf_store_find_prefab(store, "eight")), PF_ERROR_LIMIT,
                      "is 7");
         ck_assert_int_eq(pf_last_error()->line, 2);
-        ASSERT_OK(pf_prefab_prepare(pf_store_find_prefab(store, "same")));
+        ASSERT_OK(pf_prefab_compile(pf_store_find_prefab(store, "same")));
     }
     ASSERT_OK(COMMIT_LAYER(store, "mod", NULL, "three", "{nodes: [{}, {}, {}, {}]}"));
-    ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(store, "same")), PF_ERROR_LIMIT, "is 7");
+    ASSERT_FAILS(pf_prefab_compile(pf_store_find_prefab(store, "same")), PF_ERROR_LIMIT, "is 7");
     pf_store_destroy(store);
 }
 END_TEST

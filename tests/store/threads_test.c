@@ -47,7 +47,7 @@ static void *read_versions(void *argument) {
     for (int committed = 0; committed < VERSIONS; sched_yield()) {
         committed = atomic_load(&state->committed);
         pf_prefab *extra = pf_store_find_prefab(state->store, "extra");
-        pf_status status = extra ? pf_prefab_prepare(extra) : PF_OK;
+        pf_status status = extra ? pf_prefab_compile(extra) : PF_OK;
         if (read_version(state->store) < committed ||
             pf_store_prefabs(state->store, NULL, 0) != 2 ||
             (status != PF_OK && status != PF_ERROR_NOT_FOUND))

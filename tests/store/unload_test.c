@@ -48,7 +48,7 @@ START_TEST(live_instances_outlast_the_layer_that_declared_their_types) {
     ASSERT_FAILS(pf_store_unload(project.store, project.folder.path), PF_ERROR_NOT_FOUND,
                  "is not loaded");
     ASSERT_OK(pf_store_load(project.store, project.folder.path));
-    ASSERT_OK(pf_prefab_prepare(prefab));
+    ASSERT_OK(pf_prefab_compile(prefab));
 }
 END_TEST
 
@@ -56,7 +56,7 @@ START_TEST(unloading_frees_memory_and_types_that_nothing_holds) {
     size_t unloaded = 0;
     for (int round = 0; round < 3; round++) {
         load_ship();
-        ASSERT_OK(pf_prefab_prepare(project_prefab("scout")));
+        ASSERT_OK(pf_prefab_compile(project_prefab("scout")));
         pf_store_memory memory = pf_store_measure(project.store);
         ck_assert(memory.prefabs == 2 && memory.compiled == 2);
         ck_assert(memory.source_bytes > 0 && memory.compiled_bytes > 0);
@@ -102,8 +102,8 @@ START_TEST(a_prefab_is_gone_from_every_layer_until_one_is_loaded_again) {
     pf_prefab *ship = project_prefab("ship");
     pf_object live = project_spawn("ship", 0);
     ASSERT_OK(pf_prefab_unload(ship));
-    ASSERT_FAILS(pf_prefab_prepare(ship), PF_ERROR_NOT_FOUND, "no longer loaded");
-    ASSERT_FAILS(pf_prefab_prepare(project_prefab("scout")), PF_ERROR_NOT_FOUND, "'ship'");
+    ASSERT_FAILS(pf_prefab_compile(ship), PF_ERROR_NOT_FOUND, "no longer loaded");
+    ASSERT_FAILS(pf_prefab_compile(project_prefab("scout")), PF_ERROR_NOT_FOUND, "'ship'");
     ASSERT_FAILS(pf_prefab_unload(ship), PF_ERROR_NOT_FOUND, "no longer loaded");
     ASSERT_OUTLINE(project.world, live, "ship(Mod)");
     ASSERT_OK(pf_store_load(project.store, project.folder.path));
@@ -124,7 +124,7 @@ START_TEST(any_allocation_of_an_unload_may_fail) {
         if (status == PF_OK)
             break;
         ASSERT_FAILS(status, PF_ERROR_MEMORY, "memory");
-        ASSERT_OK(pf_prefab_prepare(project_prefab("scout")));
+        ASSERT_OK(pf_prefab_compile(project_prefab("scout")));
     }
     ck_assert_ptr_null(pf_store_find_prefab(project.store, "ship"));
 }

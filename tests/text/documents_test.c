@@ -91,7 +91,7 @@ START_TEST(an_error_at_compile_time_has_its_line_and_column) {
     fixture_open(&f);
     ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", "T: {fields: {v: 'map<string, ref>'}}",
                          "p.prefab.yaml", yaml.text));
-    ASSERT_FAILS(pf_prefab_prepare(pf_store_find_prefab(f.store, "p")), PF_ERROR_NOT_FOUND,
+    ASSERT_FAILS(pf_prefab_compile(pf_store_find_prefab(f.store, "p")), PF_ERROR_NOT_FOUND,
                  "Nobody");
     ck_assert_int_eq(pf_last_error()->line, 11);
     ck_assert_int_eq(pf_last_error()->column, 12);
