@@ -2,9 +2,10 @@
  *
  * A call that fails changes nothing. It returns a status other than PF_OK, or else null, false or
  * 0, and pf_last_error says why. A question with a plain "no" for an answer (an absent component,
- * no further sibling) returns those too, but leaves the last error alone. Unless a function says
- * otherwise, a null pointer is PF_ERROR_ARGUMENT, a null or destroyed object PF_ERROR_STALE, a
- * type that the store lacks PF_ERROR_NOT_FOUND, and one of the wrong kind PF_ERROR_TYPE.
+ * no further sibling) returns those too, but leaves the last error alone; a name, path or index
+ * that leads nowhere is a failure. Unless a function says otherwise, a null pointer is
+ * PF_ERROR_ARGUMENT, a null or destroyed object PF_ERROR_STALE, a type that the store lacks
+ * PF_ERROR_NOT_FOUND, and one of the wrong kind PF_ERROR_TYPE.
  *
  * In every descriptor zero means the default, and a null descriptor means all defaults.
  * An array with a `capacity` of 0 may be null, to ask for the count alone.

@@ -1,4 +1,5 @@
-/* Objects as an indented outline, for people to read. Programs should use pf_write_json. */
+/* Objects as an indented outline, for people to read. Programs should use pf_write_json.
+ * These are not in the runtime library. */
 #ifndef PF_OUTLINE_H
 #define PF_OUTLINE_H
 
