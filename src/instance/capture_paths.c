@@ -175,34 +175,41 @@ static pf_status make_absolute(pfi_capture *capture, const pfi_resident *to) {
     return prepend_literal(capture, capture->segments.count ? "" : "/");
 }
 
-/* Whether the path to an inherited object can have an id in it, and has no name that is shared. */
-static pf_status find_id_on_way(pfi_capture *capture, const pfi_resident *to, bool *found) {
-    *found = false;
-    while (pfi_is_inherited(to)) {
-        const pfi_roster *members = &to->household->members;
-        const pfi_node_names *names = node_names(capture, members->instance.blueprint);
+/* Whether the object, or one not far above it, inherits an id. */
+static pf_status find_id_nearby(pfi_capture *capture, const pfi_resident *to, bool *found) {
+    for (size_t i = 0; i < MOST_RELATIVE_SEGMENTS && !*found && pfi_is_inherited(to); i++) {
+        const pfi_node_names *names =
+            node_names(capture, to->household->members.instance.blueprint);
         if (!names)
             return PF_ERROR_MEMORY;
-        const pfi_id *id = names->ids[to->node];
-        if (!id && !sibling_of(capture, to)->unique) {
-            *found = false;
-            break;
-        }
-        *found |= id != NULL;
-        to = id ? pfi_census_find(&capture->census, pfi_roster_object(members, id->scope))
-                : to->parent;
+        *found = names->ids[to->node] != NULL;
+        to = to->parent;
     }
+    return PF_OK;
+}
+
+/* An id outlasts a rename in the prefab that it is from. Leaves no segments if no path has one. */
+static pf_status try_inherited_id(pfi_capture *capture, const pfi_resident *to) {
+    bool found = false;
+    PFI_TRY(find_id_nearby(capture, to, &found));
+    if (!found)
+        return PF_OK;
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pf_status status = make_absolute(capture, to);
+    if (status != PF_ERROR_AMBIGUOUS)
+        return status;
+    capture->segments.count = 0;
+    pfi_error_restore(&before);
     return PF_OK;
 }
 
 pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,
                                  const pfi_resident *to) {
-    /* An id outlasts a rename in the prefab that the object is from. */
-    bool by_id = false;
-    if (from != to)
-        PFI_TRY(find_id_on_way(capture, to, &by_id));
     capture->segments.count = 0;
-    if (!by_id)
+    if (from != to)
+        PFI_TRY(try_inherited_id(capture, to));
+    if (!capture->segments.count)
         PFI_TRY(try_relative(capture, from, to));
     if (!capture->segments.count)
         PFI_TRY(make_absolute(capture, to));
