@@ -272,7 +272,10 @@ void pfi_transcribe_untyped(pfi_transcript *out, pfi_yaml *node) {
     pfi_text text = node->text;
     decimal number;
     pfi_integer integer;
-    if (pfi_untyped_is_text(node))
+    if (pfi_untyped_is_text(node) && node->tagged_not_text)
+        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "'%.*s' is not what its tag says",
+                             PFI_SHOW(text));
+    else if (pfi_untyped_is_text(node))
         pfi_transcript_text(out, text, node);
     else if (pfi_yaml_null(node))
         msgpack_pack_nil(&out->writer.packer);

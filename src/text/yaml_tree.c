@@ -96,6 +96,7 @@ static void apply_tag(builder *build, const yaml_char_t *written, pfi_yaml *node
     } else if (standard && (pfi_text_is(name, "int") || pfi_text_is(name, "float") ||
                             pfi_text_is(name, "bool") || pfi_text_is(name, "null"))) {
         node->plain = node->kind == PFI_YAML_SCALAR;
+        node->tagged_not_text = true;
         node->tagged_float = pfi_text_is(name, "float");
         node->tagged_integer = pfi_text_is(name, "int");
     } else if (!standard || !(pfi_text_is(name, "seq") || pfi_text_is(name, "map") ||

@@ -151,6 +151,8 @@ static const example refusals[] = {
     {"map<ref, i32>", ": {~: 1}", "key cannot be null"},
     {"any", ": {{$ref: ~}: 1}", "key cannot be null"},
     {"any", ": 18446744073709551616", "out of range for i64 and u64"},
+    {"any", ": !!int abc", "not what its tag says"},
+    {"any", ": !!bool maybe", "not what its tag says"},
     {"any", ": {$ref: Kid, a: 1}", "no other key"},
     {"vec2", ".z: 1", "4:5: "},
     {"vec2", ".: 1", "empty segment"},
