@@ -130,8 +130,8 @@ test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,
 	@$(RUN_SUITES) $(SCRIPT_SUITES) $(SUITES)
 
 .PHONY: soak coverage
-# The suite plays twelve runs of SOAK_STEPS: four sequences once, and two with each strategy.
-SOAK_STEPS ?= 833334
+# The suite plays six sequences of SOAK_STEPS: four once, and two with each strategy.
+SOAK_STEPS ?= 1666667
 SOAK_SEED ?= 1
 soak: $(BUILD)/tests/world/model_test
 	PREFAB_MODEL_STEPS=$(SOAK_STEPS) PREFAB_MODEL_SEED=$(SOAK_SEED) \
