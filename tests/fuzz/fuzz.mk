@@ -14,7 +14,7 @@ fuzz:
 	@sh .ci/packages install build python fuzz
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_FLAGS)' \
 		$(FUZZ:%=$(BUILD)/fuzz/%_fuzz)
-	@$(PYTHON) -B tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+	@$(PYTHON) -B tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(JOBS) $(FUZZ)
 
 # The harness's own branches are not coverage.
 $(FUZZ_OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/compile.flags

@@ -1,4 +1,4 @@
-"""Seeds and runs fuzz targets: run.py FOLDER SECONDS NAME...
+"""Seeds and runs fuzz targets: run.py FOLDER SECONDS JOBS NAME...
 
 Each target's corpus, log and findings are kept in FOLDER/NAME.
 """
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgpack
@@ -126,4 +127,6 @@ def run(folder, seconds, name):
 
 
 if __name__ == "__main__":
-    sys.exit(not all([run(Path(sys.argv[1]), sys.argv[2], name) for name in sys.argv[3:]]))
+    with ThreadPoolExecutor(int(sys.argv[3])) as pool:
+        passed = pool.map(lambda name: run(Path(sys.argv[1]), sys.argv[2], name), sys.argv[4:])
+    sys.exit(not all(passed))
