@@ -135,11 +135,12 @@ END_TEST
 START_TEST(containers_print_with_the_newest_names) {
     fixture f;
     fixture_open(&f);
-    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", BAG "Item: {fields: {a: i32}}", "p.prefab.yaml",
+    const char *before = BAG "Item: {fields: {a: i32}}";
+    const char *after = BAG "Item: {fields: {z: {type: i32, renamed_from: a}}}";
+    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", before, "p.prefab.yaml",
                          "components: {Bag: {all: [{a: 1}], named: {k: {a: 2}}}}"));
     pf_object root = fixture_spawn(&f, "p");
-    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml",
-                         BAG "Item: {fields: {z: {type: i32, renamed_from: a}}}"));
+    ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml", after));
     ASSERT_OK(pf_world_merge(f.world));
     ASSERT_CONTAINS(json_of(&f, root), "{\"all\":[{\"z\":1}],\"named\":{\"k\":{\"z\":2}}}");
     fixture_close(&f);
