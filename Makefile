@@ -11,6 +11,7 @@
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
 #   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one
+#   make interface  records new functions, flags and methods, which must then stay
 #   make lint     checks all code with clang-format, clang-tidy, flake8 and mypy
 #   make format   formats all code
 #   make clean    removes $(BUILD)
@@ -129,7 +130,10 @@ RUN_SUITES = PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
 test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,run)
 	@$(RUN_SUITES) $(SCRIPT_SUITES) $(SUITES)
 
-.PHONY: soak coverage
+.PHONY: interface soak coverage
+interface: $(BUILD)/tests/install/interface_test $(BUILD)/prefab
+	@PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) $< --record
+
 # The suite plays six sequences of SOAK_STEPS: four once, and two with each strategy.
 SOAK_STEPS ?= 1666667
 SOAK_SEED ?= 1

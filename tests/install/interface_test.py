@@ -1,7 +1,7 @@
 """What a release offered to programs is still there, unchanged.
 
 interface.txt has a line for each function, type, member, enumerator, macro, subcommand, flag,
-method and option. Lines are only ever added: run this suite with --record to add the new ones.
+method and option. Lines are only ever added: `make interface` adds the new ones.
 """
 import re
 import sys
@@ -64,7 +64,7 @@ class Interface(unittest.TestCase):
         self.assertEqual(sorted(recorded() - interface()), [])
 
     def test_everything_is_recorded(self):
-        self.assertEqual(sorted(interface() - recorded()), [], "run this suite with --record")
+        self.assertEqual(sorted(interface() - recorded()), [], "run `make interface`")
 
     def test_a_change_to_a_header_shows_and_an_addition_does_not(self):
         header = ("typedef struct pf_a { int b; union { int c; char d; } e; } pf_a;\n"
