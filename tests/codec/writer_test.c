@@ -41,7 +41,29 @@ START_TEST(after_a_failure_writes_are_dropped_until_it_is_cleared) {
 }
 END_TEST
 
+START_TEST(a_growing_map_gets_the_header_of_its_size) {
+    static const uint32_t counts[] = {15, 16, 65536};
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    pfi_writer grown, known;
+    pfi_writer_init(&grown, &allocator);
+    pfi_writer_init(&known, &allocator);
+    pfi_growing_map map = pfi_write_map_begin(&grown);
+    msgpack_pack_map(&known.packer, counts[_i]);
+    for (uint32_t i = 0; i < 2 * counts[_i]; i++) {
+        msgpack_pack_uint32(&grown.packer, i);
+        msgpack_pack_uint32(&known.packer, i);
+    }
+    map.count = counts[_i];
+    pfi_write_map_end(&grown, map);
+    ck_assert_uint_eq(grown.bytes.count, known.bytes.count);
+    ck_assert_int_eq(memcmp(grown.bytes.items, known.bytes.items, known.bytes.count), 0);
+    pfi_writer_free(&grown);
+    pfi_writer_free(&known);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, all_ways_of_writing_share_one_buffer);
     tcase_add_test(tests, after_a_failure_writes_are_dropped_until_it_is_cleared);
+    tcase_add_loop_test(tests, a_growing_map_gets_the_header_of_its_size, 0, 3);
 }

@@ -164,6 +164,29 @@ START_TEST(a_capture_that_runs_out_of_memory_stores_nothing) {
 }
 END_TEST
 
+START_TEST(a_prefab_that_is_captured_over_keeps_its_aliases) {
+    ASSERT_OK(LOAD_FILES(scene.store, "captured.prefab.yaml", "aliases: [former]"));
+    free(capture(scene_create("New", NO_OBJECT), NULL));
+    ck_assert_str_eq(pf_name(scene.world, scene_spawn("former")), "New");
+}
+END_TEST
+
+START_TEST(an_object_without_an_id_is_named_if_its_name_is_its_own) {
+    ASSERT_OK(LOAD_FILES(scene.store, "dock.prefab.yaml",
+                         "children: [{name: Lamp}, {name: Bay, prefab: ship}, {name: Bay}]"));
+    pf_object dock = scene_spawn("dock"), lamp = scene_find(dock, "Lamp");
+    scene_add(lamp, scene.tag);
+    char *text = capture(dock, &as_variant);
+    ck_assert_msg(strstr(text, "overrides:\n  Lamp:"), "%s", text);
+    free(text);
+
+    pf_object bay = pf_next_sibling(scene.world, lamp), holder = scene_create("Holder", dock);
+    ((Links *)scene_add(holder, scene.links))->target = scene_find(bay, "Right");
+    ck_assert_ptr_null(pf_capture(scene.world, dock, "other", &as_variant));
+    ASSERT_LAST_ERROR(PF_ERROR_AMBIGUOUS, "'Bay'");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_subtree_is_written_with_its_defaults_left_out);
@@ -176,4 +199,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_cannot_be_stored_is_refused);
     tcase_add_test(tests, any_edited_instance_comes_back_from_the_store_and_from_its_file);
     tcase_add_test(tests, a_capture_that_runs_out_of_memory_stores_nothing);
+    tcase_add_test(tests, a_prefab_that_is_captured_over_keeps_its_aliases);
+    tcase_add_test(tests, an_object_without_an_id_is_named_if_its_name_is_its_own);
 }

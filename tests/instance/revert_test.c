@@ -178,6 +178,24 @@ START_TEST(a_revert_that_runs_out_of_memory_changes_nothing) {
 }
 END_TEST
 
+START_TEST(a_move_back_that_would_make_a_cycle_is_refused) {
+    pf_object ship = scene_spawn("ship"), left = scene_find(ship, "Left");
+    pf_object barrel = scene_find(left, "Barrel");
+    ASSERT_OK(pf_attach(scene.world, barrel, ship, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, left, barrel, PF_ATTACH_KEEP_LOCAL));
+    pf_differences *list = differences_of(ship);
+    size_t at = 0;
+    while (list->items[at].kind != PF_DIFFERENCE_OBJECT_MOVED ||
+           list->items[at].object.id != barrel.id)
+        ck_assert_uint_lt(++at, list->count);
+    ASSERT_FAILS(pf_revert(scene.world, ship, &list->items[at]), PF_ERROR_CYCLE,
+                 "revert that first");
+    pf_differences_free(list);
+    ASSERT_OK(pf_revert(scene.world, ship, NULL));
+    ASSERT_SAME_TREE(scene.world, ship, scene_spawn("ship"));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, a_new_instance_and_its_clone_have_no_differences);
@@ -190,4 +208,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, reverting_all_of_any_edits_gives_a_fresh_instance);
     tcase_add_test(tests, reverting_one_at_a_time_in_any_order_ends_at_a_fresh_instance);
     tcase_add_test(tests, a_revert_that_runs_out_of_memory_changes_nothing);
+    tcase_add_test(tests, a_move_back_that_would_make_a_cycle_is_refused);
 }

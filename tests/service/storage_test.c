@@ -207,6 +207,28 @@ START_TEST(a_put_without_memory_leaves_the_folder_and_store) {
 }
 END_TEST
 
+START_TEST(a_put_that_runs_out_of_memory_leaves_the_folder_as_it_was) {
+    const char *params = _i ? "'ace','{}'" : "'new','{}'";
+    for (size_t attempt = 1;; attempt++) {
+        test_service *it = service_open();
+        it->memory.fail_at = it->memory.calls + attempt;
+        pf_status status = service_call(it, "put_prefab", params);
+        bool reached = it->memory.calls >= it->memory.fail_at;
+        it->memory.fail_at = 0;
+        if (status == PF_OK) {
+            assert_folder_has(it, _i ? 3 : 4, _i ? 1 : 2);
+        } else {
+            ck_assert_int_eq(status, PF_ERROR_MEMORY);
+            ck_assert_uint_eq(pf_store_prefabs(it->store, NULL, 0), 3);
+            assert_folder_has(it, 3, 2);
+        }
+        service_close(it);
+        if (!reached)
+            break;
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_put_is_stored_merged_and_announced);
     tcase_add_test(tests, a_put_follows_a_change_of_types);
@@ -218,4 +240,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_save_that_could_not_be_loaded_does_not_replace_one_that_can);
     tcase_add_test(tests, the_folder_stays_when_the_game_changes_its_working_folder);
     tcase_add_loop_test(tests, a_put_without_memory_leaves_the_folder_and_store, 0, 2);
+    tcase_add_loop_test(tests, a_put_that_runs_out_of_memory_leaves_the_folder_as_it_was, 0, 2);
 }

@@ -316,6 +316,32 @@ START_TEST(a_clone_finds_an_enum_key_that_a_load_added) {
 }
 END_TEST
 
+static const char *const container_keys[][2] = {{"array<i32, 2>", "[%d, 1]"},
+                                                {"map<string, i32>", "{a: %d}"},
+                                                {"any", "[%d]"},
+                                                {"any", "{a: %d}"}};
+
+START_TEST(an_indexed_map_finds_keys_that_are_containers) {
+    char text[600], key[32];
+    snprintf(text, sizeof text, "Bag: {fields: {all: 'map<%s, i32>', one: '%s'}}",
+             container_keys[_i][0], container_keys[_i][0]);
+    fixture f;
+    fixture_open(&f, text);
+    pf_type type = 0;
+    const void *one = pf_field(f.world, f.object, "Bag.one", &type);
+    pf_map *all = field(&f, "Bag.all");
+    for (int round = 0; round < 2; round++)
+        for (int i = 0; i < 20; i++) {
+            snprintf(key, sizeof key, container_keys[_i][1], i);
+            ASSERT_OK(pf_field_set_yaml(f.world, f.object, "Bag.one", key));
+            ck_assert_int_eq(lookup(all, pf_data(type, one)), round ? i : -1);
+            put(&f, all, pf_data(type, one), i);
+        }
+    ck_assert_uint_eq(pf_map_count(all), 20);
+    fixture_close(&f);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_clone_finds_an_enum_key_that_a_load_added, 0, 4);
     tcase_add_test(tests, random_edits_keep_insertion_order);
@@ -326,4 +352,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, null_and_mismatched_keys_are_refused);
     tcase_add_test(tests, arguments_may_lie_in_the_map_and_allocations_may_fail);
     tcase_add_loop_test(tests, a_map_of_references_is_searchable_and_editable_in_every_copy, 0, 8);
+    tcase_add_loop_test(tests, an_indexed_map_finds_keys_that_are_containers, 0, 4);
 }
