@@ -99,7 +99,6 @@ typedef struct import_file {
 
 /* The file's own prefab, or with a suffix a further one, named "name/suffix" and made unique. */
 import_prefab *import_add_prefab(import *job, const import_file *file, pfi_text suffix);
-pfi_text import_prefab_name(const import_prefab *prefab);
 /* The first is the root, whose parent is null. Siblings keep the order in which they are added. */
 import_entry *import_add_entry(import *job, import_prefab *prefab, import_entry *parent);
 /* The one override of `instance` with this target, which is added if need be. */
@@ -182,8 +181,6 @@ void *import_allocate(import *job, size_t count, size_t size);
 size_t import_allocated(const import *job);
 pfi_text import_copy(import *job, pfi_text text);
 PFI_PRINTF(2, 3) pfi_text import_format_text(import *job, const char *format, ...);
-/* A name as one segment of a path. */
-pfi_text import_escape(import *job, pfi_text name);
 /* What the import's index holds under this owner and name, or null. */
 void *import_find(const import *job, const void *owner, pfi_text name);
 /* The same as a place to write to, which is added if need be. */

@@ -1,8 +1,6 @@
 /* An import's memory, its text, its index of names, and its reports. */
 #include "import/job.h"
 
-#include "base/path.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,11 +95,6 @@ pfi_text import_format_text(import *job, const char *format, ...) {
     pfi_text text = format_text(job, format, arguments);
     va_end(arguments);
     return text;
-}
-
-pfi_text import_escape(import *job, pfi_text name) {
-    char *escaped = import_allocate(job, name.length + 1, 2);
-    return (pfi_text){escaped, pfi_path_escape(name, escaped)};
 }
 
 bool import_skip(pfi_text *text, const char *start) {

@@ -16,10 +16,6 @@ import_prefab *import_add_prefab(import *job, const import_file *file, pfi_text 
     return prefab;
 }
 
-pfi_text import_prefab_name(const import_prefab *prefab) {
-    return prefab->name;
-}
-
 import_entry *import_add_entry(import *job, import_prefab *prefab, import_entry *parent) {
     import_node *node = import_allocate(job, 1, sizeof *node);
     node->entry.parent = parent;

@@ -111,10 +111,6 @@ pf_status pfi_list_insert(pfi_heap *heap, pf_list *list, size_t index, pf_value 
     return PF_OK;
 }
 
-pf_status pfi_list_append(pfi_heap *heap, pf_list *list, pf_value value, void **element) {
-    return pfi_list_insert(heap, list, list->private_count, value, element);
-}
-
 void pfi_list_remove(pfi_heap *heap, pf_list *list, size_t index) {
     release_elements(heap, list, index, index + 1);
     list->private_count--;

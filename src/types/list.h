@@ -23,7 +23,6 @@ pf_status pfi_list_resize(pfi_heap *heap, pf_list *list, size_t count);
 /* `index` is at most the count. `element`, which may be null, takes the new one's address. */
 pf_status pfi_list_insert(pfi_heap *heap, pf_list *list, size_t index, pf_value value,
                           void **element);
-pf_status pfi_list_append(pfi_heap *heap, pf_list *list, pf_value value, void **element);
 /* `index` is below the count. */
 void pfi_list_remove(pfi_heap *heap, pf_list *list, size_t index);
 /* Frees the elements and the block. The list keeps its type. */
