@@ -342,6 +342,18 @@ START_TEST(aliases_do_not_expand_without_bound) {
 }
 END_TEST
 
+START_TEST(a_property_path_over_the_limit_is_kept_as_data) {
+    char path[2050] = "", text[4096], expected[4096];
+    memset(path, 'a', 2048 + (size_t)_i);
+    snprintf(text, sizeof text, "%s" INSTANCE(9, "a1", 0, CHANGE(4, "%s", "5", 0)), START, path);
+    add("Long.prefab", "a3", text);
+    import_with_status(0);
+    snprintf(expected, sizeof expected, _i ? "{propertyPath:%s,target:4,value:\"5}" : "{%s:5,",
+             path);
+    ASSERT_HAS(spawn("Long"), expected);
+}
+END_TEST
+
 START_TEST(an_asset_has_one_path_whichever_part_of_the_project_is_imported) {
     static const char *const sources[] = {"in", "in/Assets/Art/", "in/Assets/Art/Lone.prefab"};
     folder_write(&project, "in/ProjectSettings/ProjectVersion.txt", "");
@@ -379,6 +391,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, first_version_managed_references_are_numbered_in_hexadecimal);
     tcase_add_test(tests, a_first_version_override_makes_a_managed_reference_by_its_class);
     tcase_add_test(tests, aliases_do_not_expand_without_bound);
+    tcase_add_loop_test(tests, a_property_path_over_the_limit_is_kept_as_data, 0, 2);
     tcase_add_loop_test(tests, an_asset_has_one_path_whichever_part_of_the_project_is_imported, 0,
                         3);
     tcase_add_test(tests, your_variant_finds_objects_by_their_file_ids);
