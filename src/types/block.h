@@ -20,14 +20,22 @@ PFI_INLINE uint8_t pfi_order_for(size_t count) {
     return order;
 }
 
-/* `size` is that of a block of this order. Empty structs take a byte each all the same, so that a
- * limit on memory is one on the time that a walk over them takes. */
+/* `size` is that of a block of this order. */
 PFI_INLINE pf_status pfi_block_allocate(const pfi_heap *heap, uint8_t order, uint64_t size,
                                         void **block) {
     if (order > PFI_MAX_ORDER || size > SIZE_MAX / 2)
         return PFI_FAIL(PF_ERROR_LIMIT, "too many elements for one list or map");
-    *block = pfi_allocate(heap->allocator, size ? (size_t)size : (size_t)1 << order);
+    *block = pfi_allocate(heap->allocator, (size_t)size);
     return *block ? PF_OK : PF_ERROR_MEMORY;
+}
+
+/* Gives the list a new block of its own. Empty structs take a byte each all the same, so that a
+ * limit on memory is one on the time that a walk over them takes. */
+PFI_INLINE pf_status pfi_list_allocate(const pfi_heap *heap, pf_list *list, uint8_t order) {
+    uint64_t each = list->private_type->size + list->private_type->empty_structs;
+    list->private_order = order;
+    list->private_owned = true;
+    return pfi_block_allocate(heap, order, each << order, &list->private_items);
 }
 
 typedef struct pfi_map_index {

@@ -132,13 +132,8 @@ static pf_status copy_list(pfi_copy *copy, const pfi_type *element, pf_list *to,
     pf_list list = {.private_type = element, .private_depth = around.depth};
     if (count) {
         list.private_items = take_spare(copy, count * element->size, element->alignment);
-        if (!list.private_items) {
-            list.private_order = pfi_order_for(count);
-            list.private_owned = true;
-            PFI_TRY(pfi_block_allocate(copy->heap, list.private_order,
-                                       (uint64_t)element->size << list.private_order,
-                                       &list.private_items));
-        }
+        if (!list.private_items)
+            PFI_TRY(pfi_list_allocate(copy->heap, &list, pfi_order_for(count)));
         pf_status status =
             copy_elements(copy, element, list.private_items, from->private_items, count, around);
         if (PFI_UNLIKELY(status != PF_OK)) {

@@ -44,13 +44,7 @@ static pf_status find_room(pfi_heap *heap, const pf_list *list, size_t count, pf
     if (list->private_owned && count <= (size_t)1 << list->private_order)
         return PF_OK;
     uint8_t order = pfi_order_for(count);
-    roomy->private_order = order < LEAST_ORDER ? LEAST_ORDER : order;
-    roomy->private_owned = true;
-    /* Empty structs take a byte each all the same, so that a limit on memory is one on the time
-     * that a walk over them takes. */
-    uint64_t each = list->private_type->size + list->private_type->empty_structs;
-    return pfi_block_allocate(heap, roomy->private_order, each << roomy->private_order,
-                              &roomy->private_items);
+    return pfi_list_allocate(heap, roomy, order < LEAST_ORDER ? LEAST_ORDER : order);
 }
 
 static void move_in(const pfi_heap *heap, pf_list *list, const pf_list *roomy) {
