@@ -16,7 +16,7 @@ size_t pfi_path_unescape(pfi_text escaped, char *plain);
 /* `escaped` has room for twice plain.length bytes. Returns the length, and writes no NUL. */
 size_t pfi_path_escape(pfi_text plain, char *escaped);
 
-/* What follows the last slash of a prefab's name. */
+/* What follows the last slash of a prefab's name or a file's path. */
 pfi_text pfi_path_last_part(pfi_text name);
 
 /* A tree whose objects are numbers, with 0 for none. */

@@ -1,6 +1,7 @@
 /* A Unity project: where it starts, its tables, and its assets by the GUIDs in .meta files. */
 #include "import/unity.h"
 
+#include "base/path.h"
 #include "io/files.h"
 
 #include <strings.h>
@@ -63,13 +64,6 @@ static pfi_text parent_of(pfi_text path) {
     return path;
 }
 
-static pfi_text last_part(pfi_text path) {
-    size_t start = path.length;
-    while (start > 0 && path.data[start - 1] != '/')
-        start--;
-    return (pfi_text){path.data + start, path.length - start};
-}
-
 /* The folder around Assets or Packages; or around a package, which may use those beside it. */
 const char *unity_project_of(import *job, const char *path) {
     char current[4096];
@@ -78,7 +72,7 @@ const char *unity_project_of(import *job, const char *path) {
                          : pfi_text_of(path);
     pfi_text found = {0};
     for (pfi_text folder = whole; folder.length > 0; folder = parent_of(folder)) {
-        pfi_text name = last_part(folder), parent = parent_of(folder);
+        pfi_text name = pfi_path_last_part(folder), parent = parent_of(folder);
         if (pfi_text_is(name, ".."))
             break;
         if (!pfi_text_is(name, "Assets") && !pfi_text_is(name, "Packages") &&
@@ -196,7 +190,7 @@ pfi_text unity_asset_name(const unity_project *project, pfi_text guid) {
 }
 
 pfi_text unity_asset_stem(const unity_project *project, pfi_text guid) {
-    pfi_text name = last_part(unity_asset_name(project, guid));
+    pfi_text name = pfi_path_last_part(unity_asset_name(project, guid));
     for (size_t end = name.length; end-- > 1;)
         if (name.data[end] == '.')
             return (pfi_text){name.data, end};
