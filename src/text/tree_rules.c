@@ -24,12 +24,10 @@ pf_status pfi_tree_index_make(pfi_tree_index *index, pf_world *world, const pf_o
     const pf_allocator *allocator = heap->allocator;
     *index = (pfi_tree_index){
         .world = world, .schema = heap->schema, .arena = {.allocator = allocator}};
-    for (size_t i = 0; i < count; i++) {
-        PFI_TRY(pfi_world_check(world, roots[i]));
+    for (size_t i = 0; i < count; i++)
         for (pf_object object = roots[i]; object.id != 0;
              object = pf_next_in_tree(world, roots[i], object))
             PFI_TRY(PFI_PUSH(allocator, &index->objects, object));
-    }
     PFI_TRY(pfi_table_reserve(allocator, &index->positions, index->objects.count));
     for (size_t i = 0; i < index->objects.count; i++) {
         pf_object *object = &index->objects.items[i];
@@ -68,7 +66,6 @@ size_t pfi_tree_components(pfi_tree_index *index, pf_object object) {
     return known;
 }
 
-/* A map of `any` keys with one called "ref" could be taken for a reference. */
 const pfi_type *pfi_tree_element_type(const pfi_type *declared, const pf_list *list) {
     bool fits = pf_list_count(list) == 0 || pfi_type_same(list->private_type, declared);
     return fits ? declared : list->private_type;
@@ -79,6 +76,7 @@ const pfi_type *pfi_tree_map_type(const pfi_type *declared, const pf_map *map) {
     return fits ? declared : map->private_type;
 }
 
+/* A map of `any` keys with one called "ref" could be taken for a reference. */
 bool pfi_tree_map_is_object(const pfi_type *key, const pf_map *map) {
     if (key->kind != PFI_KIND_ANY)
         return key->kind == PFI_KIND_STRING || key->kind == PFI_KIND_PREFAB;

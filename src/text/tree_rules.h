@@ -18,7 +18,7 @@ typedef struct pfi_tree_index {
     const pfi_type **types;
 } pfi_tree_index;
 
-/* Free it after a failure too. */
+/* The roots are alive. Free it after a failure too. */
 pf_status pfi_tree_index_make(pfi_tree_index *index, pf_world *world, const pf_object *roots,
                               size_t count);
 void pfi_tree_index_free(pfi_tree_index *index);
