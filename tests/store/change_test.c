@@ -1,27 +1,12 @@
 /* Layers, names, aliases, and which compiled versions a change keeps. */
-#include "support/allocator.h"
 #include "support/stored.h"
-#include "support/suite.h"
+#include "types/bare_store.h"
 
 #include <stdio.h>
 
 #define NAMED(name) ("{nodes: [{name: " name "}]}")
 #define HEALTH(points) "[{name: Health, fields: [{name: points, type: i32, default: " points "}]}]"
 #define HEALTHY "{nodes: [{components: {Health: {}}}]}"
-
-static test_allocator counts;
-static pf_store *store;
-
-static void create_store(void) {
-    counts = (test_allocator){0};
-    store = pf_store_create(&(pf_store_desc){.allocator = test_allocator_use(&counts)});
-    ck_assert_ptr_nonnull(store);
-}
-
-static void destroy_store(void) {
-    pf_store_destroy(store);
-    ck_assert_uint_eq(counts.blocks, 0);
-}
 
 static pf_blueprint *open_named(const char *name) {
     pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(store, name));
@@ -282,15 +267,15 @@ START_TEST(a_change_survives_each_failed_allocation) {
         pf_blueprint_close(before);
         if (!reached)
             break;
-        destroy_store();
-        create_store();
+        tear_down();
+        set_up();
     }
     ck_assert_int_eq(points_of("old"), 2);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, create_store, destroy_store);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, bad_arguments_are_named);
     tcase_add_test(tests, prefabs_are_listed_by_name_without_aliases);
     tcase_add_test(tests, an_unknown_name_gives_the_nearest_of_many);
