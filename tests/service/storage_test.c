@@ -187,44 +187,47 @@ START_TEST(the_folder_stays_when_the_game_changes_its_working_folder) {
 }
 END_TEST
 
-START_TEST(a_put_without_memory_leaves_the_folder_and_store) {
-    test_service *it = service_open();
-    const char *params = _i ? "'ace',{'name':'a'}" : "'new','{}'";
-    for (size_t attempt = 1;; attempt++) {
-        it->memory.fail_at = it->memory.calls + attempt;
-        pf_status status = service_call(it, "put_prefab", params);
-        it->memory.fail_at = 0;
-        if (status == PF_OK)
-            break;
-        ck_assert_int_eq(status, PF_ERROR_MEMORY);
-        assert_folder_has(it, 3, 2);
-        service_expect(it, "list", "",
-                       "[{'name':'ace','objects':2},{'name':'bullet','objects':1},{'name':'ship','"
-                       "objects':2}]");
+static const struct {
+    const char *params;
+    bool replaces;
+} short_puts[] = {{"'new','{}'", false}, {"'ace',{'name':'a'}", true}, {"'ace','{}'", true}};
+
+/* Fails one allocation of a put, and checks that all or nothing was stored. `reached` says whether
+ * the put made that many. */
+static pf_status put_failing_at(test_service *it, int row, size_t allocation, bool *reached) {
+    it->memory.fail_at = it->memory.calls + allocation;
+    pf_status status = service_call(it, "put_prefab", short_puts[row].params);
+    *reached = it->memory.calls >= it->memory.fail_at;
+    it->memory.fail_at = 0;
+    if (status == PF_OK) {
+        assert_folder_has(it, short_puts[row].replaces ? 3 : 4, short_puts[row].replaces ? 1 : 2);
+        return status;
     }
-    assert_folder_has(it, _i ? 3 : 4, _i ? 1 : 2);
+    ck_assert_int_eq(status, PF_ERROR_MEMORY);
+    ck_assert_uint_eq(pf_store_prefabs(it->store, NULL, 0), 3);
+    assert_folder_has(it, 3, 2);
+    service_expect(it, "list", "",
+                   "[{'name':'ace','objects':2},{'name':'bullet','objects':1},{'name':'ship','"
+                   "objects':2}]");
+    return status;
+}
+
+START_TEST(a_put_without_memory_can_be_tried_again) {
+    test_service *it = service_open();
+    bool reached = true;
+    for (size_t allocation = 1; put_failing_at(it, _i, allocation, &reached) != PF_OK;
+         allocation++)
+        ck_assert(reached);
     service_close(it);
 }
 END_TEST
 
-START_TEST(a_put_that_runs_out_of_memory_leaves_the_folder_as_it_was) {
-    const char *params = _i ? "'ace','{}'" : "'new','{}'";
-    for (size_t attempt = 1;; attempt++) {
+START_TEST(a_first_put_without_memory_leaves_the_folder_and_store) {
+    bool reached = true;
+    for (size_t allocation = 1; reached; allocation++) {
         test_service *it = service_open();
-        it->memory.fail_at = it->memory.calls + attempt;
-        pf_status status = service_call(it, "put_prefab", params);
-        bool reached = it->memory.calls >= it->memory.fail_at;
-        it->memory.fail_at = 0;
-        if (status == PF_OK) {
-            assert_folder_has(it, _i ? 3 : 4, _i ? 1 : 2);
-        } else {
-            ck_assert_int_eq(status, PF_ERROR_MEMORY);
-            ck_assert_uint_eq(pf_store_prefabs(it->store, NULL, 0), 3);
-            assert_folder_has(it, 3, 2);
-        }
+        (void)put_failing_at(it, _i, allocation, &reached);
         service_close(it);
-        if (!reached)
-            break;
     }
 }
 END_TEST
@@ -239,6 +242,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_saves_that_can_be_named_are_listed);
     tcase_add_test(tests, a_save_that_could_not_be_loaded_does_not_replace_one_that_can);
     tcase_add_test(tests, the_folder_stays_when_the_game_changes_its_working_folder);
-    tcase_add_loop_test(tests, a_put_without_memory_leaves_the_folder_and_store, 0, 2);
-    tcase_add_loop_test(tests, a_put_that_runs_out_of_memory_leaves_the_folder_as_it_was, 0, 2);
+    tcase_add_loop_test(tests, a_put_without_memory_can_be_tried_again, 0, 3);
+    tcase_add_loop_test(tests, a_first_put_without_memory_leaves_the_folder_and_store, 0, 3);
 }
