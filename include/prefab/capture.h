@@ -45,6 +45,8 @@ PF_API pf_status pf_revert(pf_world *world, pf_object root, const pf_difference 
 typedef struct pf_capture_desc {
     /* Stores only how the object, an instance's root, differs from its prefab. */
     bool variant;
+    /* Lets it take the place of a prefab that a folder or a pack provides. No file changes. */
+    bool replace;
 } pf_capture_desc;
 
 /* Stores the subtree as the prefab `name`, above all that was loaded; pf_prefab_write_yaml gives

@@ -9,6 +9,7 @@ PF_BEGIN_DECLARATIONS
 typedef struct pf_store_limits {
     size_t file_size;      /* bytes in one text, pack or save file; 256 MiB */
     size_t prefab_objects; /* objects in one prefab; 1,000,000 */
+    size_t prefab_bytes; /* memory to compile one prefab with all that it is made from; 512 MiB */
 } pf_store_limits;
 
 typedef struct pf_store_desc {

@@ -14,7 +14,7 @@ pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
         pfi_release(&store->registry.allocator, host);
         return NULL;
     }
-    host->store = store;
+    host->store = pfi_store_retain(store);
     pfi_job_init(&host->spawner.job, &host->world);
     return &host->world;
 }
@@ -62,9 +62,11 @@ void pf_world_destroy(pf_world *world) {
         (void)PFI_FAIL(PF_ERROR_BUSY, "a world cannot be destroyed from inside a hook");
         return;
     }
+    pf_store *store = pfi_host_of(world)->store;
     free_working_memory(pfi_host_of(world));
     pfi_world_free(world);
     pfi_release(world->allocator, world);
+    pfi_store_release(store);
 }
 
 pf_status pf_world_trim(pf_world *world) {

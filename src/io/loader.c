@@ -62,8 +62,10 @@ pf_loader *pf_loader_create(pf_store *store) {
     loader->store = store;
     loader->allocator = loader->loop.allocator = allocator;
     loader->lock = pfi_lock_create(allocator);
-    if (loader->lock && start(loader) == PF_OK)
+    if (loader->lock && start(loader) == PF_OK) {
+        pfi_store_retain(store);
         return loader;
+    }
     if (loader->lock)
         pfi_lock_destroy(allocator, loader->lock);
     pfi_release(allocator, loader);
@@ -95,6 +97,7 @@ static void take_back(pf_loader *loader) {
 void pf_loader_destroy(pf_loader *loader) {
     if (!loader)
         return;
+    pf_store *store = loader->store;
     const pf_allocator *allocator = loader->allocator;
     atomic_store(&loader->stopping, true);
     uv_async_send(&loader->wake);
@@ -108,6 +111,7 @@ void pf_loader_destroy(pf_loader *loader) {
     pfi_release(allocator, loader->tray);
     pfi_lock_destroy(allocator, loader->lock);
     pfi_release(allocator, loader);
+    pfi_store_release(store);
 }
 
 /* All that a request's events need is taken when it is made, so that a poll cannot fail. */

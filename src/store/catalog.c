@@ -42,6 +42,17 @@ void pfi_catalog_destroy(pf_store *store) {
     store->catalog = NULL;
 }
 
+void pfi_catalog_drop_blueprints(pf_store *store) {
+    pfi_catalog *catalog = store->catalog;
+    pfi_lock_enter(catalog->lock);
+    for (size_t i = 0; i < catalog->prefabs.count; i++) {
+        pfi_prefab_state *state = catalog->prefabs.items[i]->state;
+        pf_blueprint_close(state->blueprint);
+        state->blueprint = NULL;
+    }
+    pfi_lock_leave(catalog->lock);
+}
+
 static bool prefab_named(const void *prefab, const void *name) {
     return pfi_text_equal(((const pf_prefab *)prefab)->name, *(const pfi_text *)name);
 }

@@ -43,6 +43,8 @@ typedef struct pfi_catalog {
 /* These set and clear store->catalog. */
 pf_status pfi_catalog_create(pf_store *store);
 void pfi_catalog_destroy(pf_store *store);
+/* Once the store has no users. */
+void pfi_catalog_drop_blueprints(pf_store *store);
 
 /* The loaded prefab with this name or alias, or null without an error. */
 pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name);

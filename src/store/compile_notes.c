@@ -174,6 +174,7 @@ pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprin
     notes->own_objects = unit->own_objects;
     notes->objects = unit->objects;
     notes->depth = unit->depth;
+    notes->captured = compilation->source->captured;
     if (unit->needs.count == 0)
         return PF_OK;
 
@@ -183,6 +184,7 @@ pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprin
                                need->name.length, need->uses, need->unit->prefab,
                                pfi_notes_of(need->unit->edition.blueprint)->version};
         PFI_TRY(PFI_PUSH(allocator, &notes->ingredients, used));
+        notes->captured |= pfi_prefab_is_captured(need->unit->edition.blueprint);
     }
     const pfi_sketch *sketch = &compilation->sketch;
     notes->lineages = pfi_allocate_zeroed(allocator, sketch->settled.count, sizeof(pfi_lineage));

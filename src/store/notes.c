@@ -1,6 +1,8 @@
 /* A blueprint's notes, and reading where its objects and values come from. */
 #include "store/notes.h"
 
+#include "store/store.h"
+
 static void free_notes(const pf_allocator *allocator, void *block) {
     pfi_notes *notes = block;
     PFI_ARRAY_FREE(allocator, &notes->ingredients);
@@ -19,6 +21,10 @@ pfi_notes *pfi_notes_attach(pf_blueprint *blueprint) {
 pfi_lineage pfi_notes_lineage(const pf_blueprint *blueprint, uint32_t node) {
     const pfi_notes *notes = pfi_notes_of(blueprint);
     return notes->lineages ? notes->lineages[node] : (pfi_lineage){0};
+}
+
+bool pfi_prefab_is_captured(const pf_blueprint *blueprint) {
+    return blueprint->notes && pfi_notes_of(blueprint)->captured;
 }
 
 pf_prefab *pf_blueprint_base(const pf_blueprint *blueprint, pf_object object) {

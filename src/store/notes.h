@@ -27,6 +27,7 @@ typedef struct pfi_notes {
     size_t own_objects; /* that no other prefab describes */
     uint64_t objects;   /* after expansion and before removals */
     uint32_t depth;     /* of nesting; 0 with no ingredients */
+    bool captured;      /* its source is, or that of anything that it is made from */
 
     PFI_ARRAY(pfi_ingredient) ingredients;
     pfi_lineage *lineages;            /* by node; null with no ingredients */

@@ -47,7 +47,8 @@ static void keep_blueprint(const pfi_library *library, pf_prefab *prefab, pfi_ed
     if (checked == library->epoch) {
         unwanted = edition->blueprint;
         edition->blueprint = pfi_blueprint_retain(state->blueprint);
-    } else if (checked < library->epoch && state->source == edition->source) {
+    } else if (checked < library->epoch && state->source == edition->source &&
+               atomic_load(&library->store->users) > 0) {
         unwanted = state->blueprint;
         state->blueprint = pfi_blueprint_retain(edition->blueprint);
         pfi_notes_of(state->blueprint)->checked = library->epoch;

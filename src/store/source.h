@@ -37,6 +37,7 @@ typedef struct pfi_source {
     size_t size;
     const pfi_mark *marks; /* in rising order; none in a pack */
     size_t mark_count;
+    bool captured;            /* no file or pack has it */
     struct pfi_source *whole; /* of a part, which counts its references there; else null */
     struct pfi_source *parts; /* of a whole, freed with it */
 } pfi_source;

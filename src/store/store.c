@@ -3,6 +3,30 @@
 
 #define DEFAULT_FILE_SIZE ((size_t)256 << 20)
 #define DEFAULT_PREFAB_OBJECTS 1000000
+#define DEFAULT_PREFAB_BYTES ((size_t)512 << 20)
+
+static void let_go(pf_store *store) {
+    if (atomic_fetch_sub_explicit(&store->holds, 1, memory_order_acq_rel) != 1)
+        return;
+    pf_allocator allocator = store->registry.allocator;
+    pfi_catalog_destroy(store);
+    pfi_registry_free(&store->registry);
+    pfi_release(&allocator, store);
+}
+
+static void *allocate_and_hold(void *user, size_t size) {
+    pf_store *store = user;
+    void *block = store->registry.allocator.allocate(store->registry.allocator.user, size);
+    if (block)
+        atomic_fetch_add_explicit(&store->holds, 1, memory_order_relaxed);
+    return block;
+}
+
+static void release_and_let_go(void *user, void *block) {
+    pf_store *store = user;
+    pfi_release(&store->registry.allocator, block);
+    let_go(store);
+}
 
 pf_store *pf_store_create(const pf_store_desc *desc) {
     pf_store_desc given = desc ? *desc : (pf_store_desc){0};
@@ -19,6 +43,11 @@ pf_store *pf_store_create(const pf_store_desc *desc) {
         store->limits.file_size = DEFAULT_FILE_SIZE;
     if (store->limits.prefab_objects == 0)
         store->limits.prefab_objects = DEFAULT_PREFAB_OBJECTS;
+    if (store->limits.prefab_bytes == 0)
+        store->limits.prefab_bytes = DEFAULT_PREFAB_BYTES;
+    store->blueprint_allocator = (pf_allocator){allocate_and_hold, release_and_let_go, store};
+    atomic_init(&store->users, 1);
+    atomic_init(&store->holds, 1);
 
     if (pfi_registry_init(&store->registry, allocator, given.log) == PF_OK) {
         if (pfi_catalog_create(store) == PF_OK)
@@ -29,11 +58,19 @@ pf_store *pf_store_create(const pf_store_desc *desc) {
     return NULL;
 }
 
-void pf_store_destroy(pf_store *store) {
-    if (!store)
+pf_store *pfi_store_retain(pf_store *store) {
+    if (store)
+        atomic_fetch_add(&store->users, 1);
+    return store;
+}
+
+void pfi_store_release(pf_store *store) {
+    if (!store || atomic_fetch_sub(&store->users, 1) != 1)
         return;
-    pf_allocator allocator = store->registry.allocator;
-    pfi_catalog_destroy(store);
-    pfi_registry_free(&store->registry);
-    pfi_release(&allocator, store);
+    pfi_catalog_drop_blueprints(store);
+    let_go(store);
+}
+
+void pf_store_destroy(pf_store *store) {
+    pfi_store_release(store);
 }

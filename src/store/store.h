@@ -4,6 +4,7 @@
 
 #include "types/schema.h"
 
+#include <prefab/blueprint.h>
 #include <prefab/store.h>
 
 struct pf_store {
@@ -12,7 +13,19 @@ struct pf_store {
     struct pfi_catalog *catalog;
     /* How many names compiling has compared to suggest one, since this epoch began. */
     _Atomic uint64_t compared_names, compared_epoch;
+
+    /* Its creator, and each pfi_store_retain. With the last of them it stops keeping blueprints,
+     * which would otherwise keep it in turn. */
+    atomic_size_t users;
+    /* Each block of this allocator holds the store, as its users together do once. */
+    pf_allocator blueprint_allocator;
+    atomic_size_t holds;
 };
+
+/* Keeps the store whole past pf_store_destroy, until as many releases. A blueprint does so by
+ * itself. A release may free the store's allocator, so it comes last. Null is ignored. */
+pf_store *pfi_store_retain(pf_store *store);
+void pfi_store_release(pf_store *store);
 
 /* These fields never change. */
 struct pf_prefab {
@@ -21,6 +34,9 @@ struct pf_prefab {
     pfi_text name;   /* with a NUL after it */
     struct pfi_prefab_state *state;
 };
+
+/* Whether this version of a prefab, or one that it is made from, exists in memory only. */
+bool pfi_prefab_is_captured(const pf_blueprint *blueprint);
 
 static inline pf_status pfi_fail_unloaded(const pf_prefab *prefab) {
     return PFI_FAIL(PF_ERROR_NOT_FOUND, "prefab '%.*s' is no longer loaded",
