@@ -39,7 +39,7 @@ typedef struct pf_field_info {
     const char *const *renamed_from;
     const pf_type_info *type;
     size_t offset;
-    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT */
+    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT, PF_FIELD_STATE */
 } pf_field_info;
 
 struct pf_type_info {

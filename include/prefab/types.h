@@ -7,8 +7,9 @@
 PF_BEGIN_DECLARATIONS
 
 enum {
-    PF_FIELD_KEEP = 1,     /* a copy keeps the field's references as they are; null in a prefab */
-    PF_FIELD_TRANSIENT = 2 /* a copy resets the field to its default; never saved */
+    PF_FIELD_KEEP = 1,      /* a copy keeps the field's references as they are; null in a prefab */
+    PF_FIELD_TRANSIENT = 2, /* a copy resets the field to its default; never saved */
+    PF_FIELD_STATE = 4 /* always saved, and kept by a merge, even where it equals the prefab's */
 };
 
 typedef struct pf_field_desc {

@@ -36,8 +36,12 @@ static const char *const built_in_names[] = {
     [PF_ANY] = "pf_any",
 };
 
-static const char *const flag_names[] = {"0", "PF_FIELD_KEEP", "PF_FIELD_TRANSIENT",
-                                         "PF_FIELD_KEEP | PF_FIELD_TRANSIENT"};
+static const char *const flag_names[] = {"0",
+                                         "PF_FIELD_KEEP",
+                                         "PF_FIELD_TRANSIENT",
+                                         "PF_FIELD_KEEP | PF_FIELD_TRANSIENT",
+                                         "PF_FIELD_STATE",
+                                         "PF_FIELD_KEEP | PF_FIELD_STATE"};
 
 /* <math.h> is the last resort: it declares many short names, such as a type may have. */
 static const char special_floats[] = "#ifdef __GNUC__\n"

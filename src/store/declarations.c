@@ -22,8 +22,8 @@ typedef struct source_reading {
 } source_reading;
 
 static const char *const type_keys[] = {"name", "renamed_from", "fields", "enum", NULL};
-static const char *const field_keys[] = {"name", "renamed_from", "type", "default",
-                                         "keep", "transient",    NULL};
+static const char *const field_keys[] = {"name", "renamed_from", "type",  "default",
+                                         "keep", "transient",    "state", NULL};
 static const char *const value_keys[] = {"name", "renamed_from", "value", NULL};
 
 static void release_types(pfi_declared *declared) {
@@ -175,6 +175,7 @@ static pf_status read_field(const source_reading *reading, const msgpack_object 
         field->default_place = place_of(reading, entry);
     }
     PFI_TRY(read_flag(reading, map, "keep", PF_FIELD_KEEP, field));
+    PFI_TRY(read_flag(reading, map, "state", PF_FIELD_STATE, field));
     return read_flag(reading, map, "transient", PF_FIELD_TRANSIENT, field);
 }
 

@@ -60,11 +60,13 @@ static pf_status write_field(declarer *out, const pfi_type *owner, const pfi_fie
                              const msgpack_object *declared) {
     const void *registered = declared ? NULL : registered_default(out->schema, owner, field);
     bool keep = field->flags & PF_FIELD_KEEP, transient = field->flags & PF_FIELD_TRANSIENT;
-    open_named(out, &field->name, 1U + keep + transient + (declared || registered));
+    bool state = field->flags & PF_FIELD_STATE;
+    open_named(out, &field->name, 1U + keep + transient + state + (declared || registered));
     write_key(out, "type");
     pfi_write_text(&out->writer, field->type->name.text);
     write_flag(out, "keep", keep);
     write_flag(out, "transient", transient);
+    write_flag(out, "state", state);
     if (declared || registered)
         write_key(out, "default");
     if (declared)

@@ -57,11 +57,12 @@ static void write_field_details(pfi_transcript *out, const pfi_type *owner, pfi_
         DEFAULT,
         KEEP,
         TRANSIENT,
+        STATE,
         RENAMED_FROM,
         COUNT
     };
-    static const char *const keys[COUNT] = {"type", "default", "keep", "transient",
-                                            "renamed_from"};
+    static const char *const keys[COUNT] = {"type",      "default", "keep",
+                                            "transient", "state",   "renamed_from"};
     size_t faults = out->faults->count;
     for (size_t pair = 0; pair < details->count; pair++) {
         pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);

@@ -33,6 +33,16 @@ static pf_status check_registered_field(const pfi_binding *binding) {
     return PF_OK;
 }
 
+/* The flags may be partly the program's and partly a file's. */
+static pf_status check_flags(const pfi_field *field) {
+    bool transient = field->flags & PF_FIELD_TRANSIENT;
+    if ((field->flags & PF_FIELD_STATE) && (transient || field->type->kind == PFI_KIND_POINTER))
+        return PFI_FAIL(PF_ERROR_TYPE,
+                        "it is state, which is always saved, and %s, which never is",
+                        transient ? "transient" : "a pointer");
+    return PF_OK;
+}
+
 /* Puts a field after `end`, as C would, and gives the new end. */
 static uint64_t place_field(pfi_type *type, pfi_field *field, uint64_t end) {
     uint32_t alignment = field->type->alignment;
@@ -83,13 +93,17 @@ static pf_status describe_struct(pfi_builder *builder, pfi_plan *plan,
             type->field_count++;
         else
             type->absent_count++;
-        if (!binding->registered)
-            continue;
-        fields[i].flags |= binding->registered->flags;
-        fields[i].offset = (uint32_t)binding->registered->offset;
-        pf_status status = check_registered_field(binding);
+        pf_status status = PF_OK;
+        if (binding->registered) {
+            fields[i].flags |= binding->registered->flags;
+            fields[i].offset = (uint32_t)binding->registered->offset;
+            status = check_registered_field(binding);
+        }
+        if (status == PF_OK)
+            status = check_flags(&fields[i]);
         if (status != PF_OK)
-            pfi_error_in_field(&plan->name, &binding->name, (pfi_place){0});
+            pfi_error_in_field(&plan->name, &binding->name,
+                               binding->declared ? binding->declared->place : (pfi_place){0});
         PFI_TRY(pfi_builder_note(builder, plan, status));
     }
     if (plan->broken)

@@ -80,9 +80,10 @@ static pf_status check_type_name(const pfi_name *name, pfi_place place) {
 }
 
 static pf_status check_field(const pfi_member *field) {
-    if (field->flags & ~(uint32_t)(PF_FIELD_KEEP | PF_FIELD_TRANSIENT))
-        return PFI_FAIL(PF_ERROR_ARGUMENT,
-                        "it has flags other than PF_FIELD_KEEP and PF_FIELD_TRANSIENT");
+    if (field->flags & ~(uint32_t)(PF_FIELD_KEEP | PF_FIELD_TRANSIENT | PF_FIELD_STATE))
+        return PFI_FAIL(
+            PF_ERROR_ARGUMENT,
+            "it has flags other than PF_FIELD_KEEP, PF_FIELD_TRANSIENT and PF_FIELD_STATE");
     if (!pfi_text_valid(field->default_text))
         return PFI_FAIL(PF_ERROR_FORMAT, "its default text is not valid UTF-8");
     if (!field->type.data)

@@ -60,7 +60,7 @@ typedef struct pfi_field {
     pfi_name name;
     const pfi_type *type;
     uint32_t offset;
-    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT */
+    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT, PF_FIELD_STATE */
 } pfi_field;
 
 typedef struct pfi_enum_value {

@@ -1,5 +1,5 @@
 /* Asking a store about its types. */
-#include "text/fixture.h"
+#include "support/packs.h"
 
 static const char types[] =
     "Pilot:\n"
@@ -60,6 +60,32 @@ START_TEST(a_declared_struct_is_described_in_full) {
     ck_assert(mood->kind == PF_KIND_ENUM && mood->value_count == 2 && mood->values[1].value == -4);
     ck_assert_str_eq(mood->values[1].renamed_from[0], "cross");
     pf_reflection_close(reflection);
+}
+END_TEST
+
+START_TEST(a_field_is_state_in_a_file_and_in_its_pack) {
+    const char *file = "Purse: {fields: {gold: {type: i32, state: true}, size: i32}}";
+    if (_i == 0)
+        ASSERT_OK(LOAD_FILES(f.store, "game.types.yaml", file));
+    else
+        load_and_free(f.store, PACK_FILES("game.types.yaml", file));
+    pf_reflection *reflection = pf_reflection_open(f.store);
+    ck_assert_uint_eq(named(reflection, "Purse")->fields[0].flags, PF_FIELD_STATE);
+    ck_assert_uint_eq(named(reflection, "Purse")->fields[1].flags, 0);
+    pf_reflection_close(reflection);
+}
+END_TEST
+
+START_TEST(what_is_never_saved_cannot_be_state) {
+    typedef struct Purse {
+        int32_t gold;
+    } Purse;
+    ck_assert(PF_REGISTER(f.store, Purse, PF_FIELD_WITH(Purse, gold, "i32", PF_FIELD_STATE)));
+    static const char *const files[] = {
+        "Purse: {fields: {gold: {type: i32, transient: true}}}",
+        "Bag: {fields: {gold: {type: i32, state: true, transient: true}}}",
+        "Bag: {fields: {gold: {type: pointer, state: true}}}"};
+    ASSERT_FAILS(LOAD_FILES(f.store, "game.types.yaml", files[_i]), PF_ERROR_TYPE, "it is state");
 }
 END_TEST
 
@@ -135,6 +161,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_store, close_store);
     tcase_add_test(tests, a_declared_struct_is_described_in_full);
+    tcase_add_loop_test(tests, a_field_is_state_in_a_file_and_in_its_pack, 0, 2);
+    tcase_add_loop_test(tests, what_is_never_saved_cannot_be_state, 0, 3);
     tcase_add_test(tests, a_registered_struct_has_the_programs_layout);
     tcase_add_test(tests, every_type_comes_after_its_parts);
     tcase_add_test(tests, a_later_load_leaves_a_reflection_as_it_was);

@@ -145,6 +145,7 @@ static const struct {
     {"S", 4, 4, 1, {AT(NULL, "i32", 0, 4)}, PF_ERROR_ARGUMENT, "field 0 of 'S' is null"},
     {"S", 4, 4, 1, {AT("\xff", "i32", 0, 4)}, PF_ERROR_FORMAT, "UTF-8"},
     {"S", 4, 4, 1, {{"a", "i32", 0, 4, 8, NULL, NULL}}, PF_ERROR_ARGUMENT, "flags"},
+    {"S", 4, 4, 1, {{"a", NULL, 0, 4, PF_FIELD_STATE, NULL, NULL}}, PF_ERROR_TYPE, "is state"},
     {"S", 4, 4, 1, {{"a", "i32", 0, 4, 0, NULL, "1"}}, PF_ERROR_TYPE, "default_text"},
     {NULL, 0, 0, 0, {{0}}, PF_ERROR_ARGUMENT, "name is null"},
     {"", 0, 0, 0, {{0}}, PF_ERROR_FORMAT, "empty"},

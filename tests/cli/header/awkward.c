@@ -47,6 +47,7 @@ int main(void) {
     pf_reflection *reflection = pf_reflection_open(store);
     const pf_field_info *both = &pf_reflection_type(reflection, types.Outer)->fields[10];
     EXPECT(strcmp(both->name, "both") == 0 && both->flags == (PF_FIELD_KEEP | PF_FIELD_TRANSIENT));
+    EXPECT(both[1].flags == PF_FIELD_STATE);
     const pf_enum_value_desc *angry = &pf_reflection_type(reflection, types.Mood)->values[1];
     EXPECT(strcmp(angry->renamed_from[0], "angry") == 0);
     pf_reflection_close(reflection);

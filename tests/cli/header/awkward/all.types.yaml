@@ -13,7 +13,7 @@ Outer:
     shape: {type: ColliderShape, default: box}
     names: {type: list<string>, default: [a, b]}
     both: {type: ref, keep: true, transient: true}
-    part: component_ref
+    part: {type: component_ref, state: true}
     handles: array<pointer, 2>
     extra: any
     odd: list<a*/b??/>
