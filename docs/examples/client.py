@@ -63,7 +63,7 @@ class Client:
 
 
 def main() -> None:
-    address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:7420"
+    address = sys.argv[1] if len(sys.argv) > 1 else os.path.expanduser("~/.prefab/server.sock")
     client = Client(address, os.environ.get("PREFAB_TOKEN"))
     [ship] = client.call("instantiate", "ships/fighter", {
         "values": {".:Motion.velocity": [4, 0, 0], ".:Motion.drag": 0},

@@ -23,16 +23,19 @@ typedef struct pf_server_limits {
 typedef struct pf_server_desc {
     /* The world named "main", which must outlive the server. Null makes one. */
     pf_world *world;
-    /* "HOST:PORT", where port 0 picks one; "127.0.0.1:7420" if this and `socket` are null. */
+    /* "HOST:PORT", where port 0 picks one, to listen on TCP instead of a Unix socket. */
     const char *listen;
-    const char *socket; /* the path of a Unix socket, private to the user */
-    /* What clients must present first. Any address but a loopback one needs it. */
+    /* The path of a Unix socket, which only its owner can open; ~/.prefab/server.sock. */
+    const char *socket;
+    /* What clients present first. Without it, a loopback address gets a random one, stored for the
+     * user alone in ~/.prefab/HOST-PORT.token, and any other address is refused. */
     const char *token;
     /* The store's folder, loaded already, for the prefabs and saves that clients write. Without
      * it, those methods are refused. */
     const char *folder;
     bool read_only;
     pf_server_limits limits;
+    bool no_token; /* opens a loopback address to every user of the machine */
 } pf_server_desc;
 
 /* It copies the descriptor's strings. Relative paths start at the working folder of this call. */
@@ -43,6 +46,8 @@ PF_API void pf_server_destroy(pf_server *server);
 
 /* "HOST:PORT" with the real port, or the socket's path. Lasts as long as the server. */
 PF_API const char *pf_server_address(const pf_server *server);
+/* The given or generated token; "" if there is none. Lasts as long as the server. */
+PF_API const char *pf_server_token(const pf_server *server);
 
 /* Serves what has arrived, a bounded amount for each client, after waiting up to `milliseconds`
  * for something to arrive. A game calls it once a frame with 0, outside queries and hooks. */

@@ -4,11 +4,10 @@
 #include "cli/subcommands.h"
 #include "cli/token.h"
 
-#define DEFAULT_ADDRESS "127.0.0.1:7420"
 #define DEFAULT_SECONDS 30
 
 typedef struct target {
-    const char *address, *socket, *token;
+    const char *address, *socket;
 } target;
 
 static int pack_request(cli_client *client, char **words, size_t count) {
@@ -29,12 +28,10 @@ static bool receive_reply(cli_client *client, cli_message *reply) {
     return cli_message_succeeded(reply);
 }
 
-/* A server runs nothing that follows a refused token, so the two requests go together. */
 static bool exchange(cli_client *client, target server, cli_message *reply) {
-    bool connected = server.socket ? cli_client_connect_socket(client, server.socket)
-                                   : cli_client_connect(client, server.address);
-    return connected && cli_client_send(client) &&
-           (!server.token || receive_reply(client, reply)) && receive_reply(client, reply);
+    bool connected = server.address ? cli_client_connect(client, server.address)
+                                    : cli_client_connect_socket(client, server.socket);
+    return connected && cli_client_send(client) && receive_reply(client, reply);
 }
 
 /* Until the connection or the output ends. */
@@ -55,10 +52,6 @@ static int print_notifications(cli_client *client) {
 }
 
 static int call(cli_client *client, target server, char **words, size_t count) {
-    if (server.token) {
-        cli_client_request(client, "auth", 1);
-        cli_client_pack_text(client, pfi_text_of(server.token));
-    }
     int status = pack_request(client, words, count);
     if (status != CLI_SUCCESS)
         return status;
@@ -76,10 +69,10 @@ int call_main(int argc, char **argv) {
     const char *token_file = NULL;
     float seconds = DEFAULT_SECONDS;
     const cli_option options[] = {
-        {"--connect", "HOST:PORT", "the server (default: " DEFAULT_ADDRESS ")",
-         .text = &server.address},
+        {"--connect", "HOST:PORT", "a server on TCP", .text = &server.address},
         {"--listen", "HOST:PORT", "the same as --connect", .text = &server.address},
-        {"--socket", "PATH", "the server's Unix socket instead", .text = &server.socket},
+        {"--socket", "PATH", "a Unix socket (default: ~/.prefab/server.sock)",
+         .text = &server.socket},
         {"--token-file", "FILE", "holds the server's token (default: $PREFAB_TOKEN)",
          .text = &token_file},
         {"--timeout", "SECONDS", "to wait for the server; 0 is for ever (default: 30)",
@@ -97,14 +90,11 @@ int call_main(int argc, char **argv) {
         return arguments.status;
     if (server.address && server.socket)
         return cli_fail_usage("call", "give --connect or --socket, not both");
-    if (!server.address)
-        server.address = DEFAULT_ADDRESS;
-    cli_token token;
-    if (!cli_find_token(token_file, &token, &server.token))
-        return CLI_BAD_INPUT;
-
     cli_client client;
     cli_client_init(&client, seconds);
+    cli_token token;
+    if (!cli_find_token(token_file, &token, &client.token))
+        return CLI_BAD_INPUT;
     int status = call(&client, server, arguments.operands, arguments.operand_count);
     cli_client_close(&client);
     return status;

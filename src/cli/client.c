@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "cli/packed.h"
+#include "cli/token.h"
+#include "service/home.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,6 +91,21 @@ static int connect_to(cli_client *client, const struct sockaddr *address, sockle
     return problem;
 }
 
+/* It goes ahead of the requests that are queued. */
+static bool present(cli_client *client, const char *token) {
+    if (!token)
+        return true;
+    msgpack_sbuffer queued = client->output;
+    client->output = (msgpack_sbuffer){0};
+    cli_client_request(client, "auth", 1);
+    cli_client_pack_text(client, pfi_text_of(token));
+    bool sent = cli_client_send(client);
+    msgpack_sbuffer_destroy(&client->output);
+    client->output = queued;
+    cli_message reply;
+    return sent && cli_client_receive(client, &reply) && cli_message_succeeded(&reply);
+}
+
 static bool is_port(const char *text) {
     return *text && !text[strspn(text, "0123456789")] && strtoul(text, NULL, 10) <= UINT16_MAX;
 }
@@ -107,20 +124,35 @@ bool cli_client_connect(cli_client *client, const char *address) {
         getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (problem)
         return FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", host, gai_strerror(problem));
-    for (const struct addrinfo *next = found; next && client->socket < 0; next = next->ai_next)
+    /* A stored token goes only to the very address that it was made for. */
+    char reached[PFI_ADDRESS_SIZE] = "";
+    for (const struct addrinfo *next = found; next && client->socket < 0; next = next->ai_next) {
         problem = connect_to(client, next->ai_addr, next->ai_addrlen);
+        pfi_address_format(next->ai_addr, reached);
+    }
     freeaddrinfo(found);
-    return !problem || FAIL(PF_ERROR_IO, "cannot connect to %s: %s", address, strerror(problem));
+    if (problem)
+        return FAIL(PF_ERROR_IO, "cannot connect to %s: %s", address, strerror(problem));
+    cli_token stored;
+    return present(client, client->token ? client->token : cli_stored_token(reached, &stored));
 }
 
 bool cli_client_connect_socket(cli_client *client, const char *path) {
+    pfi_home_path standard;
+    if (!path && pfi_home_file(PFI_DEFAULT_SOCKET, false, &standard) != PF_OK) {
+        pfi_error_context("cannot connect to the default server");
+        return false;
+    }
+    path = path ? path : standard.text;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (!*path || strlen(path) >= sizeof address.sun_path)
         return FAIL(PF_ERROR_ARGUMENT, "a socket's path has 1 to %zu bytes, unlike '%s'",
                     sizeof address.sun_path - 1, path);
     memcpy(address.sun_path, path, strlen(path));
     int problem = connect_to(client, (const struct sockaddr *)&address, sizeof address);
-    return !problem || FAIL(PF_ERROR_IO, "cannot connect to %s: %s", path, strerror(problem));
+    if (problem)
+        return FAIL(PF_ERROR_IO, "cannot connect to %s: %s", path, strerror(problem));
+    return present(client, client->token);
 }
 
 void cli_client_pack_text(cli_client *client, pfi_text text) {

@@ -9,6 +9,7 @@
 typedef struct cli_client {
     int socket;
     double seconds;        /* that one connect, send or receive may take; 0 is for ever */
+    const char *token;     /* to present on connecting; if null, the server's stored one */
     msgpack_packer packer; /* for a request's arguments */
     msgpack_sbuffer output;
     bool out_of_memory;
@@ -30,6 +31,7 @@ void cli_client_init(cli_client *client, double seconds);
 void cli_client_close(cli_client *client);
 /* To "HOST:PORT" or "[HOST]:PORT". */
 bool cli_client_connect(cli_client *client, const char *address);
+/* Null is the default socket. */
 bool cli_client_connect_socket(cli_client *client, const char *path);
 
 /* Queues a request, whose arguments the caller packs next, and gives its id. */

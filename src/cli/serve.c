@@ -120,13 +120,16 @@ int serve_main(int argc, char **argv) {
     pf_server_limits *limits = &desc.limits;
     const cli_option options[] = {
         CLI_LAYERS_OPTION(&layers),
-        {"--listen", "HOST:PORT", "where to listen; port 0 picks one (default: 127.0.0.1:7420)",
+        {"--listen", "HOST:PORT", "listen on TCP, with a token; port 0 picks one",
          .text = &desc.listen},
-        {"--socket", "PATH", "listen on a Unix socket instead", .text = &desc.socket},
+        {"--socket", "PATH", "a Unix socket (default: ~/.prefab/server.sock)",
+         .text = &desc.socket},
         {"--watch", NULL, "reload the store when its files change", .flag = &watch},
         {"--read-only", NULL, "refuse to write to the store", .flag = &desc.read_only},
         {"--token-file", "FILE", "holds the token that clients need (default: $PREFAB_TOKEN)",
          .text = &token_file},
+        {"--no-token", NULL, "open a loopback address to every user of the machine",
+         .flag = &desc.no_token},
         {"--max-message-size", "BYTES", "of one request (default: 16 MiB)",
          .number = &limits->message_size, .minimum = 1},
         {"--max-reply-size", "BYTES", "of one reply (default: 64 MiB)",

@@ -2,6 +2,7 @@
 #include "cli/token.h"
 
 #include "cli/diagnostics.h"
+#include "service/home.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,6 +24,13 @@ static const char *read_token(const char *file, cli_token *storage) {
     if (size == 0)
         return "it is empty";
     return strlen(storage->text) < size ? "it has a NUL in it" : NULL;
+}
+
+const char *cli_stored_token(const char *address, cli_token *storage) {
+    pfi_home_path path;
+    if (pfi_home_token_file(address, false, &path) != PF_OK || read_token(path.text, storage))
+        return NULL;
+    return storage->text;
 }
 
 bool cli_find_token(const char *file, cli_token *storage, const char **token) {

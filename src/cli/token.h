@@ -12,4 +12,7 @@ typedef struct cli_token {
  * or null if that is empty. False after printing why not. */
 bool cli_find_token(const char *file, cli_token *storage, const char **token);
 
+/* What the user's own server at that numeric "HOST:PORT" has generated, or null. */
+const char *cli_stored_token(const char *address, cli_token *storage);
+
 #endif

@@ -13,7 +13,6 @@
 #include <unistd.h>
 #include <uv.h>
 
-#define DEFAULT_ADDRESS "127.0.0.1:7420"
 #define PRIVATE_MODE (S_IRUSR | S_IWUSR)
 
 typedef union endpoint {
@@ -72,14 +71,29 @@ static bool is_loopback(const endpoint *address) {
     return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == 127);
 }
 
-static pf_status open_tcp(pfi_listener *listener, const char *text, bool has_token) {
+/* Takes a file that has just been made, to remove it in the end. */
+static pf_status own_file(pfi_listener *listener, const char *path) {
+    struct stat made;
+    if (lstat(path, &made) != 0)
+        return fail_listening(path);
+    listener->device = made.st_dev;
+    listener->inode = made.st_ino;
+    /* The host may change its working folder. */
+    listener->file = pfi_real_path(&listener->arena, path);
+    if (!listener->file)
+        unlink(path);
+    return listener->file ? PF_OK : pfi_failure();
+}
+
+static pf_status open_tcp(pfi_listener *listener, const pf_server_desc *desc, pfi_token *token) {
+    const char *text = desc->listen;
     endpoint address;
     if (!parse_address(text, &address))
         return PFI_FAIL(PF_ERROR_ARGUMENT,
                         "'%s' is not HOST:PORT, with an IPv4 address, an IPv6 address in brackets "
                         "or localhost, and a port up to 65535",
                         text);
-    if (!has_token && !is_loopback(&address))
+    if (!desc->token && !is_loopback(&address))
         return PFI_FAIL(PF_ERROR_DENIED, "'%s' is not a loopback address, so it needs a token",
                         text);
     bool six = address.any.sa_family == AF_INET6;
@@ -92,14 +106,14 @@ static pf_status open_tcp(pfi_listener *listener, const char *text, bool has_tok
         listen(listener->socket, SOMAXCONN) != 0 ||
         getsockname(listener->socket, &address.any, &size) != 0)
         return fail_listening(text);
-    char host[INET6_ADDRSTRLEN] = "";
-    if (six)
-        uv_ip6_name(&address.six, host, sizeof host);
-    else
-        uv_ip4_name(&address.four, host, sizeof host);
-    snprintf(listener->address, sizeof listener->address, six ? "[%s]:%d" : "%s:%d", host,
-             (int)ntohs(six ? address.six.sin6_port : address.four.sin_port));
-    return PF_OK;
+    listener->tcp = true;
+    pfi_address_format(&address.any, listener->address);
+    if (desc->token || desc->no_token)
+        return PF_OK;
+    pfi_home_path path;
+    PFI_TRY(pfi_home_token_file(listener->address, true, &path));
+    PFI_TRY(pfi_token_generate(token, path.text));
+    return own_file(listener, path.text);
 }
 
 /* Removes the socket file that a dead server has left. */
@@ -125,10 +139,11 @@ static pf_status open_unix(pfi_listener *listener, const char *path) {
     endpoint address = {.local.sun_family = AF_UNIX};
     size_t length = strlen(path);
     if (length == 0 || length >= sizeof address.local.sun_path)
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "the socket's path is %s: it may have 1 to %zu bytes",
-                        length ? "too long" : "empty", sizeof address.local.sun_path - 1);
+        return PFI_FAIL(PF_ERROR_ARGUMENT,
+                        "the socket's path is %s: it may have 1 to %zu bytes, unlike '%s'",
+                        length ? "too long" : "empty", sizeof address.local.sun_path - 1, path);
     memcpy(address.local.sun_path, path, length + 1);
-    snprintf(listener->address, sizeof listener->address, "%s", path);
+    memcpy(listener->address, path, length + 1);
     PFI_TRY(clear_path(&address));
     listener->socket = prepare(socket(AF_UNIX, SOCK_STREAM, 0));
     if (listener->socket < 0)
@@ -137,32 +152,29 @@ static pf_status open_unix(pfi_listener *listener, const char *path) {
     fchmod(listener->socket, PRIVATE_MODE);
     if (bind(listener->socket, &address.any, sizeof address.local) != 0)
         return fail_listening(path);
-    struct stat made;
-    pf_status status = PF_OK;
-    if (chmod(path, PRIVATE_MODE) != 0 || lstat(path, &made) != 0 ||
-        listen(listener->socket, SOMAXCONN) != 0) {
-        status = fail_listening(path);
-    } else {
-        listener->device = made.st_dev;
-        listener->inode = made.st_ino;
-        /* The host may change its working folder. */
-        listener->file = pfi_real_path(&listener->arena, path);
-        status = listener->file ? PF_OK : pfi_failure();
-    }
-    if (status != PF_OK)
-        unlink(path);
-    return status;
+    PFI_TRY(own_file(listener, path));
+    if (chmod(path, PRIVATE_MODE) != 0 || listen(listener->socket, SOMAXCONN) != 0)
+        return fail_listening(path);
+    return PF_OK;
+}
+
+static pf_status open_default(pfi_listener *listener) {
+    pfi_home_path path;
+    PFI_TRY(pfi_home_file(PFI_DEFAULT_SOCKET, true, &path));
+    return open_unix(listener, path.text);
 }
 
 pf_status pfi_listener_open(pfi_listener *listener, const pf_allocator *allocator,
-                            const pf_server_desc *desc) {
+                            const pf_server_desc *desc, pfi_token *token) {
     *listener = (pfi_listener){.socket = -1, .arena.allocator = allocator};
     if (desc->listen && desc->socket)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a server has an address or a socket's path, not both");
-    pf_status status = desc->socket
-                           ? open_unix(listener, desc->socket)
-                           : open_tcp(listener, desc->listen ? desc->listen : DEFAULT_ADDRESS,
-                                      desc->token != NULL);
+    if (desc->token && desc->no_token)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "a token is given to a server that is to have none");
+    PFI_TRY(pfi_token_set(token, desc->token));
+    pf_status status = desc->listen   ? open_tcp(listener, desc, token)
+                       : desc->socket ? open_unix(listener, desc->socket)
+                                      : open_default(listener);
     if (status != PF_OK)
         pfi_listener_close(listener);
     return status;
@@ -180,7 +192,7 @@ void pfi_listener_close(pfi_listener *listener) {
 
 int pfi_listener_accept(const pfi_listener *listener) {
     int socket = prepare(accept(listener->socket, NULL, NULL));
-    if (socket >= 0 && !listener->file) {
+    if (socket >= 0 && listener->tcp) {
         switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
         switch_on(socket, SOL_SOCKET, SO_KEEPALIVE);
     }

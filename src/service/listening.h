@@ -2,24 +2,27 @@
 #ifndef PFI_LISTENING_H
 #define PFI_LISTENING_H
 
-#include "base/memory.h"
+#include "service/access.h"
+#include "service/home.h"
 
 #include <prefab/server.h>
 #include <sys/types.h>
 
 typedef struct pfi_listener {
     int socket;
-    char address[128];
-    /* A Unix socket's file, which is removed only if it is still this one. */
+    char address[PFI_ADDRESS_SIZE];
+    bool tcp;
+    /* The Unix socket's or the generated token's file, which is removed only if it is still this
+     * one. */
     pfi_arena arena;
     const char *file;
     dev_t device;
     ino_t inode;
 } pfi_listener;
 
-/* After a failure there is nothing to close. */
+/* Sets the token that clients need, if any. After a failure there is nothing to close. */
 pf_status pfi_listener_open(pfi_listener *listener, const pf_allocator *allocator,
-                            const pf_server_desc *desc);
+                            const pf_server_desc *desc, pfi_token *token);
 void pfi_listener_close(pfi_listener *listener);
 /* As accept. */
 int pfi_listener_accept(const pfi_listener *listener);

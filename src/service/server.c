@@ -83,12 +83,11 @@ static pf_status open_loop(pf_server *server) {
 
 static pf_status open_server(pf_server *server, pf_store *store, const pf_server_desc *desc) {
     pfi_hub *hub = &server->hub;
-    PFI_TRY(pfi_token_set(&hub->token, desc->token));
     hub->service =
         pfi_service_create(store, desc, (pfi_transport){&hub->traffic, pfi_hub_broadcast, hub});
     if (!hub->service)
         return pfi_failure();
-    pf_status status = pfi_listener_open(&server->listener, hub->allocator, desc);
+    pf_status status = pfi_listener_open(&server->listener, hub->allocator, desc, &hub->token);
     if (status == PF_OK) {
         status = open_loop(server);
         if (status != PF_OK)
@@ -153,6 +152,13 @@ void pf_server_destroy(pf_server *server) {
 const char *pf_server_address(const pf_server *server) {
     if (server)
         return server->listener.address;
+    (void)PFI_FAIL_NULL("the server");
+    return NULL;
+}
+
+const char *pf_server_token(const pf_server *server) {
+    if (server)
+        return server->hub.token.bytes;
     (void)PFI_FAIL_NULL("the server");
     return NULL;
 }

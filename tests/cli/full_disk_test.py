@@ -22,7 +22,7 @@ WRITERS = {
 PRINTERS = [("--version",), ("--help",), ("pack", "--help"), ("list",), ("list", "--json"),
             ("show", "ship"), ("spawn", "ship", "--count=999"),
             ("spawn", "ship", "--count=999", "--json"), ("check",), ("graph",), ("header",),
-            ("serve", "--listen", "127.0.0.1:0"), BENCH, (*BENCH, "--json")]
+            ("serve", "--listen", "127.0.0.1:0", "--no-token"), BENCH, (*BENCH, "--json")]
 
 
 class FullDisk(unittest.TestCase):

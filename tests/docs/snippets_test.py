@@ -11,7 +11,7 @@ That folder looks like a built checkout, and starts with the files of tests/docs
   python   must succeed.
   text     is a diagram or a formula. Any other language fails.
 
-A server listens on a port that the system picks, which then stands for the default one.
+The folder is also HOME, so a page's servers and clients find only each other.
 `make lint` names clang-tidy in PREFAB_TIDY, and each scaffold then passes through that too.
 """
 import json
@@ -36,7 +36,6 @@ LIBRARY, *LIBS = shlex.split(
     os.environ.get("PREFAB_LIBS", "build/libprefab.a -lmsgpackc -luv -lyaml -lm -pthread"))
 WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-unused-parameter -Werror"
 TIDY = os.environ.get("PREFAB_TIDY")
-DEFAULT_PORT = "7420"
 
 # The commands that are not run here, and why.
 EXCUSED = {
@@ -85,8 +84,7 @@ class Reader:
         self.test, self.page = test, page
         self.folder = Path(tempfile.mkdtemp(prefix="prefab-"))
         test.addCleanup(shutil.rmtree, self.folder)
-        self.variables = {**environment(), "PKG_CONFIG_PATH": "build"}
-        self.port = None
+        self.variables = {**environment(), "PKG_CONFIG_PATH": "build", "HOME": str(self.folder)}
         self.snippets = []
         self.unused = set()
 
@@ -135,21 +133,6 @@ class Reader:
         self.test.assertEqual(result.returncode, 0, f"{place}:\n{script}\n{result.stdout}")
         return result.stdout
 
-    def server_port(self, place):
-        self.test.assertTrue(self.port, f"{place}: the page has started no server")
-        return self.port
-
-    def redirect(self, command, place):
-        """Keeps servers and clients away from the default port."""
-        if DEFAULT_PORT in command:
-            command = command.replace(DEFAULT_PORT, self.server_port(place))
-        if re.search("--(socket|listen|connect) ", command):
-            return command
-        if "prefab call " in command:
-            address = f"127.0.0.1:{self.server_port(place)}"
-            return command.replace("prefab call ", f"prefab call --connect {address} ")
-        return command.replace("prefab serve", "prefab serve --listen 127.0.0.1:0")
-
     def start(self, command, place):
         """Takes a command that runs until it is interrupted, and waits for its first line."""
         process = subprocess.Popen([COMMAND, *shlex.split(command, comments=True)[1:]], text=True,
@@ -157,22 +140,19 @@ class Reader:
         self.test.addCleanup(lambda: self.test.assertIn(stop(process), (0, -signal.SIGTERM), place))
         line = process.stdout.readline()
         self.test.assertTrue(line, f"{place}: {command}")
-        if found := re.match(r"listening on .*:(\d+)$", line):
-            self.port = found[1]
 
     def run_sh(self, block, place):
         script = ""
         for line in block.text.replace("\\\n", "").splitlines():
             if any(re.match(pattern, line) for pattern in EXCUSED):
                 continue
-            command = self.redirect(line, place)
             if re.match(r"\S*prefab (serve|call subscribe)\b", line):
                 self.succeed(script, place)
                 script = ""
-                self.start(command.replace(" &", ""), place)
+                self.start(line.replace(" &", ""), place)
             else:
                 # `sh -e` alone would pass over a failure before "&&".
-                script += f"{{ {command}\n}} || exit\n"
+                script += f"{{ {line}\n}} || exit\n"
         self.succeed(script, place)
 
     def run_console(self, block, place):
@@ -180,7 +160,7 @@ class Reader:
         self.test.assertEqual(before, "", place)
         for example in examples:
             command, _, expected = example.partition("\n")
-            printed = self.shell(self.redirect(command, place)).stdout
+            printed = self.shell(command).stdout
             self.test.assertEqual(printed, expected, f"{place}: {command}")
 
     def run_yaml(self, block, place):
@@ -190,10 +170,7 @@ class Reader:
         self.unused.add(name[2])
 
     def run_python(self, block, place):
-        text = block.text
-        if DEFAULT_PORT in text:
-            text = text.replace(DEFAULT_PORT, self.server_port(place))
-        result = self.execute(sys.executable, "-B", "-c", text)
+        result = self.execute(sys.executable, "-B", "-c", block.text)
         self.test.assertEqual(result.returncode, 0, f"{place}:\n{result.stdout}")
 
     def run_c(self, block, place):

@@ -41,6 +41,48 @@ class Tokens(ServiceTest):
         self.assertEqual(call("query", ["Projectile"])["handles"], [])
 
 
+class Defaults(ServiceTest):
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(os.umask, os.umask(0))
+        self.private = self.folder / ".prefab"
+
+    def assert_only_private(self, name):
+        self.assertEqual(os.listdir(self.private), [name])
+        for path in (self.private, self.private / name):
+            self.assertEqual(path.stat().st_mode & 0o077, 0, path)
+
+    def test_the_default_is_a_private_socket_that_call_finds(self):
+        self.assertIn("cannot connect", run_command("call", "worlds").stderr)
+        self.assertEqual(self.serve(place=()).address, str(self.private / "server.sock"))
+        self.assert_only_private("server.sock")
+        self.assertIn("main", run_command("call", "worlds").stdout)
+
+    def test_loopback_gets_a_private_token_that_call_finds(self):
+        tokens, port = set(), 0
+        for ending in (signal.SIGKILL, signal.SIGTERM):
+            _, port = self.serve(place=("--listen", f"127.0.0.1:{port}")).address
+            name = f"127.0.0.1-{port}.token"
+            self.assert_only_private(name)
+            with self.refused("denied", "token"):
+                self.connect()("put_prefab", "new", "name: New")
+            tokens.add((self.private / name).read_text())
+            self.assertTrue(self.connect()("auth", (self.private / name).read_text()))
+            for host in ("127.0.0.1", "localhost"):
+                called = run_command("call", "worlds", "--connect", f"{host}:{port}")
+                self.assertIn("main", called.stdout, called.stderr)
+            self.server.stop(ending)
+        self.assertEqual([len(token) for token in tokens], [64, 64])
+        self.assertEqual(os.listdir(self.private), [])
+
+    def test_a_folder_that_others_can_write_to_is_not_used(self):
+        self.private.mkdir(0o777)
+        for words in (("serve",), ("serve", "--listen", "127.0.0.1:0"), ("call", "ping")):
+            with self.subTest(words):
+                self.assertIn("must be private", run_command(*words).stderr)
+        self.assertEqual(os.listdir(self.private), [])
+
+
 class Storage(ServiceTest):
     def test_a_read_only_server_spawns_and_writes_nothing(self):
         self.serve("--read-only")

@@ -182,7 +182,8 @@ START_TEST(any_allocation_may_fail) {
         game_load(&host);
         host.memory.fail_at = host.memory.calls + at;
         host.server = pf_server_create(
-            host.store, &(pf_server_desc){.listen = "127.0.0.1:0", .world = host.world});
+            host.store,
+            &(pf_server_desc){.listen = "127.0.0.1:0", .world = host.world, .no_token = true});
         if (host.server) {
             peer client = peer_connect(&host);
             peer_request(&client, 1, 1, "instantiate", BULLET);

@@ -163,6 +163,11 @@ START_TEST(bad_descriptions_are_refused) {
     for (size_t i = 0; i < PFI_COUNT_OF(bad); i++)
         expect_no_start(&host, (pf_server_desc){.listen = bad[i]}, PF_ERROR_ARGUMENT, "HOST:PORT");
     expect_no_start(&host, (pf_server_desc){.listen = "0.0.0.0:0"}, PF_ERROR_DENIED, "token");
+    expect_no_start(&host, (pf_server_desc){.listen = "0.0.0.0:0", .no_token = true},
+                    PF_ERROR_DENIED, "token");
+    expect_no_start(&host,
+                    (pf_server_desc){.listen = "localhost:0", .token = "a", .no_token = true},
+                    PF_ERROR_ARGUMENT, "none");
     expect_no_start(&host, (pf_server_desc){.listen = "[::]:0"}, PF_ERROR_DENIED, "token");
     expect_no_start(&host, (pf_server_desc){.listen = pf_server_address(host.server)}, PF_ERROR_IO,
                     "in use");
@@ -182,10 +187,35 @@ START_TEST(bad_descriptions_are_refused) {
 }
 END_TEST
 
+START_TEST(a_game_is_closed_to_other_users_by_default) {
+    test_folder home = folder_create();
+    ck_assert_int_eq(setenv("HOME", home.path, 1), 0);
+    game host;
+    game_load(&host);
+    host.server = pf_server_create(host.store, NULL);
+    ck_assert_ptr_nonnull(strstr(pf_server_address(host.server), home.path));
+    ck_assert_str_eq(pf_server_token(host.server), "");
+    expect_service(&host);
+    pf_server_destroy(host.server);
+
+    host.server = pf_server_create(host.store, &(pf_server_desc){.listen = "127.0.0.1:0"});
+    peer client = peer_connect(&host);
+    peer_request(&client, 1, 1, "list", NO_PARAMS);
+    expect_error(&client, 1, "denied", "token");
+    peer_request(&client, 2, 1, "auth", PACKED("\x91\xd9\x40"));
+    peer_send(&client, pfi_text_of(pf_server_token(host.server)));
+    expect_result(&client, 2);
+    peer_close(&client);
+    game_end(&host);
+    folder_destroy(&home);
+}
+END_TEST
+
 START_TEST(ipv6_is_served_where_the_machine_has_it) {
     game host;
     game_load(&host);
-    host.server = pf_server_create(host.store, &(pf_server_desc){.listen = "[::1]:0"});
+    host.server =
+        pf_server_create(host.store, &(pf_server_desc){.listen = "[::1]:0", .no_token = true});
     if (host.server) {
         ck_assert_int_eq(strncmp(pf_server_address(host.server), "[::1]:", 6), 0);
         expect_service(&host);
@@ -268,6 +298,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_a_client_without_the_token_times_out);
     tcase_add_test(tests, clients_without_the_token_make_room_oldest_first);
     tcase_add_test(tests, bad_descriptions_are_refused);
+    tcase_add_test(tests, a_game_is_closed_to_other_users_by_default);
     tcase_add_test(tests, ipv6_is_served_where_the_machine_has_it);
     tcase_add_test(tests, a_socket_file_is_private_and_replaces_only_a_stale_one);
     tcase_add_test(tests, polling_inside_a_hook_or_query_is_busy);

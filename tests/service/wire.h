@@ -49,6 +49,7 @@ static inline void game_start(game *self, pf_server_desc desc) {
     desc.world = self->world;
     if (!desc.socket && !desc.listen)
         desc.listen = "127.0.0.1:0";
+    desc.no_token = !desc.token;
     self->server = pf_server_create(self->store, &desc);
     ck_assert_msg(self->server, "%s", pf_last_error()->message);
 }

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 import unittest
+import unittest.mock
 
 import msgpack
 from pynvim import msgpack_rpc
@@ -99,10 +100,15 @@ class ServiceTest(unittest.TestCase):
         self.folder = pathlib.Path(tempfile.mkdtemp(prefix="prefab-"))
         self.addCleanup(shutil.rmtree, self.folder)
         self.store = shutil.copytree("prefabs", self.folder / "store")
+        home = unittest.mock.patch.dict(os.environ, HOME=str(self.folder))
+        home.start()
+        self.addCleanup(home.stop)
 
-    def serve(self, *options, token=None, **process):
-        """`process` is for subprocess.Popen."""
-        place = () if "--socket" in options else ("--listen", "127.0.0.1:0")
+    def serve(self, *options, token=None, place=None, **process):
+        """`place` is the options that say where to listen. `process` is for subprocess.Popen."""
+        if place is None:
+            access = () if token or "--token-file" in options else ("--no-token",)
+            place = () if "--socket" in options else ("--listen", "127.0.0.1:0", *access)
         self.server = Server(["--store", self.store, *place, *options], token, **process)
         self.addCleanup(self.finish, self.server)
         self.assertRegex(self.server.greeting, "^listening on ")

@@ -1,12 +1,13 @@
 /* A game's loop goes on beside its server. */
 #include "docs/scaffold.h"
 
-static pf_server *create_on_a_free_port(pf_store *store, const pf_server_desc *desc) {
+/* The page's `prefab serve` has the default socket. */
+static pf_server *create_beside_it(pf_store *store, const pf_server_desc *desc) {
     pf_server_desc moved = *desc;
-    moved.listen = "127.0.0.1:0";
+    moved.socket = "game.sock";
     return pf_server_create(store, &moved);
 }
-#define pf_server_create create_on_a_free_port
+#define pf_server_create create_beside_it
 
 int main(void) {
     pf_store *store = load_prefabs();

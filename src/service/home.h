@@ -1,0 +1,25 @@
+/* ~/.prefab, where a user's clients find that user's servers, and no other user does. */
+#ifndef PFI_SERVICE_HOME_H
+#define PFI_SERVICE_HOME_H
+
+#include "base/error.h"
+
+#define PFI_DEFAULT_SOCKET "server.sock"
+#define PFI_ADDRESS_SIZE 128
+
+struct sockaddr;
+
+typedef struct pfi_home_path {
+    char text[1024];
+} pfi_home_path;
+
+/* The path of a file in the folder, which it may `make`. It fails if the folder is another user's,
+ * or others can write to it. */
+pf_status pfi_home_file(const char *name, bool make, pfi_home_path *path);
+/* The same for the file with the token of the server at a TCP address. */
+pf_status pfi_home_token_file(const char *address, bool make, pfi_home_path *path);
+
+/* "HOST:PORT", with the host in numbers. */
+void pfi_address_format(const struct sockaddr *address, char text[PFI_ADDRESS_SIZE]);
+
+#endif
