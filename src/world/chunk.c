@@ -22,7 +22,8 @@ pf_status pfi_pages_append(pf_world *world, size_t count) {
         PFI_TRY(pfi_array_grow(world->allocator, &world->pages, &world->page_capacity,
                                world->page_count, count, sizeof *world->pages));
     for (size_t i = 0; i < count; i++)
-        world->pages[world->page_count++] = (pfi_page){.chunk = &world->vacant, .generation = 1};
+        world->pages[world->page_count++] =
+            (pfi_page){.chunk = &world->vacant, .generation = world->mark};
     return PF_OK;
 }
 

@@ -6,8 +6,17 @@
 
 #define DEFAULT_MAX_OBJECTS 100000000U
 
+/* Steps of the golden ratio spread any run of worlds evenly over the lower half of the
+ * generations, which leaves each slot the upper half at least. */
+static uint32_t next_mark(void) {
+    static atomic_uint_least32_t worlds;
+    uint32_t number = atomic_fetch_add_explicit(&worlds, 1, memory_order_relaxed);
+    return 1 + (number * 0x4F1BBCDDU & INT32_MAX);
+}
+
 pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc) {
     *world = (pf_world){
+        .mark = next_mark(),
         .registry = registry,
         .allocator = &registry->allocator,
         .heap = {.allocator = &registry->allocator},
@@ -140,6 +149,9 @@ pf_status pfi_world_check(const pf_world *world, pf_object object) {
         return PF_OK;
     if (!object.id)
         return PFI_FAIL(PF_ERROR_STALE, "the object is null");
+    if (object.id >> 32 == 0)
+        return PFI_FAIL(PF_ERROR_STALE, "handle %#llx is no world's: is it a blueprint's?",
+                        (unsigned long long)object.id);
     return PFI_FAIL(PF_ERROR_STALE,
                     "stale handle %#llx: the object was destroyed, or is another world's",
                     (unsigned long long)object.id);

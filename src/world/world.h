@@ -76,6 +76,8 @@ struct pf_world {
     pfi_heap heap;
     PFI_ARRAY(uint8_t) held; /* by type: its memory layout is fixed for this world */
 
+    /* Its slots' first generation. Worlds start far apart, so none takes another's handles. */
+    uint32_t mark;
     size_t page_capacity;
     uint32_t free_ranges[PFI_RANGE_ORDERS]; /* by the logarithm of their page count */
     pfi_pool *pools;

@@ -1,5 +1,6 @@
 /* Random queries, with other steps inside them, held to what the model says they must visit. */
 #include "support/model_state.h"
+#include "support/trees.h"
 
 #include <stdlib.h>
 
@@ -60,7 +61,8 @@ static pf_query_desc invent_query(model_world *model, model_query *query) {
 static model_object *visit(model_world *model, const model_query *query, const pf_query *run,
                            size_t index) {
     model_row key = {.id = pf_query_object(run, index).id};
-    model_digest(model, &key.id, sizeof key.id);
+    uint64_t unmarked = unmarked_id(model->world, (pf_object){key.id});
+    model_digest(model, &unmarked, sizeof unmarked);
     model_row *row = bsearch(&key, query->rows, query->row_count, sizeof key, by_id);
     MODEL_REQUIRE(model, row != NULL);
     MODEL_REQUIRE(model, !row->visited);

@@ -2,6 +2,7 @@
 #include "support/trees.h"
 
 #include "support/suite.h"
+#include "world/world.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,6 +48,10 @@ char *tree_outline(const pf_world *world, pf_object root) {
     return text;
 }
 
+uint64_t unmarked_id(const pf_world *world, pf_object object) {
+    return object.id - ((uint64_t)world->mark << 32);
+}
+
 char *world_snapshot(pf_world *world) {
     char *text = NULL;
     size_t size = 0, count = pf_world_roots(world, NULL, 0);
@@ -61,7 +66,7 @@ char *world_snapshot(pf_world *world) {
     while (pf_query_next(&query)) {
         for (size_t row = 0; row < query.count; row++) {
             pf_object object = pf_query_object(&query, row);
-            fprintf(file, "%" PRIx64 " in %zu groups\n", object.id,
+            fprintf(file, "%" PRIx64 " in %zu groups\n", unmarked_id(world, object),
                     pf_groups_of(world, object, NULL, 0));
         }
     }

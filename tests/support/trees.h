@@ -9,6 +9,8 @@ char *tree_json(pf_world *world, pf_object root);
 /* Names in the form "ship(Left(Barrel) Right)", with "_" for an absent one. */
 char *tree_outline(const pf_world *world, pf_object root);
 char *world_snapshot(pf_world *world);
+/* A handle's number without its world's mark: the same calls give the same one in any world. */
+uint64_t unmarked_id(const pf_world *world, pf_object object);
 
 /* Frees `actual`, and shows where it first differs. */
 #define ASSERT_TEXT(actual, expected) assert_text(actual, expected, __FILE__, __LINE__)

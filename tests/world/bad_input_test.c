@@ -317,6 +317,63 @@ START_TEST(a_world_holds_no_more_than_its_limit) {
 }
 END_TEST
 
+/* Both worlds make the same calls, so only their marks tell their handles apart. */
+START_TEST(handles_of_other_worlds_and_blueprints_are_refused) {
+    pf_store *store = _i == 2 ? pf_store_create(NULL) : scene.store;
+    pf_world *other = pf_world_create(store, NULL), *world = scene.world;
+    pf_blueprint *blueprint = pf_blueprint_open(scene_prefab("ship"));
+    pf_object foreign =
+        _i == 3 ? pf_blueprint_object(blueprint, 0) : must(pf_create(other, NULL, NO_OBJECT));
+    pf_blueprint_close(blueprint);
+    if (_i == 1) {
+        pf_world_destroy(other);
+        other = NULL;
+        world = scene_new_world(NULL);
+    }
+    pf_object twin = scene_create(NULL, NO_OBJECT), ship = scene_spawn("ship");
+    ck_assert_uint_eq((uint32_t)twin.id, (uint32_t)foreign.id);
+    pf_object good = scene_find(ship, "Right");
+    char *before = world_snapshot(world);
+    expect(PF_ERROR_STALE, _i == 3 ? "blueprint's" : "another world's");
+    try_reading(world, foreign);
+    try_changing(world, foreign, good);
+    REFUSED(!pf_create(world, "child", foreign).id);
+    REFUSED(!pf_instantiate(world, "ship", &(pf_spawn_desc){.parent = foreign}).id);
+    REFUSED(!pf_differences_of(world, foreign));
+    REFUSED(pf_revert(world, foreign, NULL));
+    REFUSED(!pf_capture(world, foreign, "captured", NULL));
+    assert_unchanged(before);
+
+    scene_add(twin, scene.links);
+    links_of(twin)->target = foreign;
+    for (int strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
+        pf_spawn_desc desc = {.strategy = (pf_strategy)strategy};
+        ck_assert(!pf_alive(world, links_of(must(pf_clone(world, twin, &desc)))->target));
+    }
+    pf_world_destroy(other);
+    if (store != scene.store)
+        pf_store_destroy(store);
+}
+END_TEST
+
+START_TEST(reusing_a_slot_does_not_reach_the_handles_of_later_worlds) {
+    pf_object foreign[100];
+    for (size_t i = 0; i < 100; i++) {
+        pf_world *other = pf_world_create(scene.store, NULL);
+        foreign[i] = must(pf_create(other, NULL, NO_OBJECT));
+        pf_world_destroy(other);
+    }
+    size_t mistaken = 0;
+    for (int round = 0; round < 10000; round++) {
+        pf_object own = scene_create(NULL, NO_OBJECT);
+        for (size_t i = 0; i < 100; i++)
+            mistaken += pf_alive(scene.world, foreign[i]);
+        mistaken += pf_destroy(scene.world, own) != PF_OK;
+    }
+    ck_assert_uint_eq(mistaken, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_loop_test(tests, stale_handles_are_refused, 0, 3);
@@ -333,4 +390,6 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, a_count_too_large_for_memory_is_refused_at_once);
     ADD_STRATEGY_TEST(tests, a_batch_that_runs_out_of_memory_gives_it_back);
     ADD_STRATEGY_TEST(tests, a_world_holds_no_more_than_its_limit);
+    tcase_add_loop_test(tests, handles_of_other_worlds_and_blueprints_are_refused, 0, 4);
+    tcase_add_test(tests, reusing_a_slot_does_not_reach_the_handles_of_later_worlds);
 }

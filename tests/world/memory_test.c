@@ -159,7 +159,8 @@ START_TEST(made_up_handles_are_not_alive) {
     count += collect(scene_spawn("ship"), objects + count);
     objects[count++] = scene_spawn("bullet");
     size_t alive = 0;
-    for (uint64_t generation = 0; generation < 4; generation++)
+    uint64_t first = objects[0].id >> 32;
+    for (uint64_t generation = first - 1; generation < first + 3; generation++)
         for (uint64_t index = 0; index < 20000; index++)
             alive += pf_alive(scene.world, (pf_object){generation << 32 | index});
     ck_assert_uint_eq(alive, count);
