@@ -29,21 +29,47 @@ static uint64_t tree_root(const void *world, uint64_t object) {
     return index;
 }
 
+static bool is_node_of(const pf_world *world, uint32_t root, pf_object object,
+                       pfi_instance *instance) {
+    return pfi_instance_at(world, root, instance) &&
+           pfi_instance_node(instance, object) != PFI_NO_NODE;
+}
+
+/* The instance that an object was made as a part of, wherever it is attached now. Its root lies
+ * in the object's slot, unless a merge or a revert made the object. */
+static bool find_owner(const pf_world *world, uint32_t index, pfi_instance *instance) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    pf_object object = pfi_handle(world, index);
+    for (uint32_t node = pfi_node_of(chunk, index); node != PFI_NO_NODE;
+         node = chunk->layout->nodes[node].parent)
+        if (is_node_of(world, pfi_fellow(chunk, index, node), object, instance))
+            return true;
+    return false;
+}
+
 /* A leading id is looked for in each nested prefab around the object, from the inside out. */
 static uint64_t tree_by_id(const void *world, uint64_t object, pfi_text id, bool leading) {
-    pfi_instance instance;
     uint32_t root = (uint32_t)tree_root(world, object);
-    if (!pfi_instance_at(world, root, &instance))
-        return 0;
+    pfi_instance nearest, owner;
+    bool has_nearest = pfi_instance_at(world, root, &nearest), has_owner = false, moved = true;
     for (uint32_t index = (uint32_t)object;; index = pfi_parent(world, index)) {
-        uint32_t scope = pfi_instance_node(&instance, pfi_handle(world, index));
-        uint32_t node = pfi_blueprint_id(instance.blueprint, scope, id);
+        pf_object at = pfi_handle(world, index);
+        const pfi_instance *instance = &nearest;
+        uint32_t scope = has_nearest ? pfi_instance_node(instance, at) : PFI_NO_NODE;
+        if (scope == PFI_NO_NODE) {
+            has_owner = moved ? find_owner(world, index, &owner) : has_owner;
+            instance = &owner;
+            scope = has_owner ? pfi_instance_node(instance, at) : PFI_NO_NODE;
+        }
+        uint32_t node =
+            scope == PFI_NO_NODE ? PFI_NO_NODE : pfi_blueprint_id(instance->blueprint, scope, id);
         if (node != PFI_NO_NODE) {
-            pf_object found = pfi_instance_object(&instance, node);
+            pf_object found = pfi_instance_object(instance, node);
             return pfi_live_chunk(world, found) ? pfi_index(found) : 0;
         }
         if (index == root || !leading)
             return 0;
+        moved = instance == &nearest || pfi_is_moved(world, index);
     }
 }
 

@@ -202,6 +202,32 @@ START_TEST(a_path_that_leads_nowhere_or_two_ways_says_so) {
 }
 END_TEST
 
+START_TEST(a_nested_prefab_keeps_its_ids_wherever_it_is_attached) {
+    pf_world *world = scene.world;
+    ASSERT_OK(LOAD_FILES(scene.store, "goblin.prefab.yaml",
+                         "children: [{name: Club, id: weapon}, {name: Hand}]", "camp.prefab.yaml",
+                         "children: [{name: Rider, prefab: goblin}]"));
+    pf_object camp = scene_spawn("camp"), mount = scene_spawn("goblin");
+    if (_i == 1) {
+        ASSERT_OK(pf_rename(world, camp, "edited"));
+        camp = must(pf_clone(world, camp, NULL));
+    }
+    pf_object rider = scene_find(camp, "Rider"), own = scene_find(rider, "Club");
+    ASSERT_OK(pf_attach(world, rider, mount, PF_ATTACH_KEEP_LOCAL));
+    if (_i == 2)
+        ASSERT_OK(pf_destroy(world, camp));
+    pf_object hand = scene_find(rider, "Hand");
+    ASSERT_SAME(scene_find(rider, "$weapon"), own);
+    ASSERT_SAME(scene_find(hand, "$weapon"), own);
+    ASSERT_SAME(scene_find(scene_create("Ring", hand), "$weapon"), own);
+    ASSERT_SAME(scene_find(mount, "Rider/$weapon"), own);
+    ASSERT_SAME(scene_find(mount, "$weapon"), scene_find(mount, "Club"));
+
+    ASSERT_OK(pf_destroy(world, own));
+    ASSERT_NONE(pf_find(world, rider, "$weapon"));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, children_keep_the_order_they_were_given);
@@ -215,4 +241,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_id_survives_renames_and_moves_but_not_destruction);
     tcase_add_test(tests, a_backslash_escapes_special_characters);
     tcase_add_test(tests, a_path_that_leads_nowhere_or_two_ways_says_so);
+    tcase_add_loop_test(tests, a_nested_prefab_keeps_its_ids_wherever_it_is_attached, 0, 3);
 }
