@@ -6,7 +6,9 @@
 
 PF_BEGIN_DECLARATIONS
 
-/* Relative to the parent. */
+/* Relative to the parent. In one that is passed to a call, a rotation of all zeros is left out,
+ * and so is a scale of all zeros beside it: a spawn keeps the original's, and a setter takes the
+ * defaults. For a scale of 0, give a rotation too, as pf_transform_identity does. */
 typedef struct pf_transform {
     pf_vec3 position;
     pf_quat rotation;

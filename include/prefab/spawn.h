@@ -22,8 +22,8 @@ typedef struct pf_spawn_desc {
     pf_strategy strategy;
     pf_object parent; /* each copy becomes its last child */
     bool shallow;     /* the root alone, with every reference as it is */
-    /* One per copy, to replace its root's whole Transform, rotation and scale too: start from
-     * pf_transform_identity. A root that has none is given one. */
+    /* One per copy, for its root's Transform; a root that has none is given one. With only a
+     * position, the copy keeps the original's rotation and scale. */
     const pf_transform *transforms;
     /* Sets spawn-time values on copy number `index`. It may fail, but not change structure. */
     pf_status (*prepare)(void *user, pf_world *world, pf_object root, size_t index);

@@ -4,6 +4,7 @@
 #include "world/edit.h"
 #include "world/hooks.h"
 #include "world/pool.h"
+#include "world/transform.h"
 
 static const pfi_strategy *const strategies[] = {
     [PF_CLONE_COMPILED] = &pfi_compiled,
@@ -103,11 +104,12 @@ static pf_status set_values(spawn *self, pf_object root, size_t position) {
     pf_world *world = self->world;
     if (desc->transforms) {
         pf_transform *transform = pfi_component(world, pfi_index(root), PF_TRANSFORM);
-        if (transform)
-            *transform = desc->transforms[position];
-        else if (!pfi_component_add(world, pfi_index(root), world->schema->types[PF_TRANSFORM],
-                                    &desc->transforms[position]))
+        if (!transform)
+            transform = pfi_component_add(world, pfi_index(root),
+                                          world->schema->types[PF_TRANSFORM], NULL);
+        if (!transform)
             return PF_ERROR_MEMORY;
+        pfi_transform_put(transform, &desc->transforms[position]);
     }
     if (!desc->prepare)
         return PF_OK;

@@ -3,6 +3,7 @@
 
 #include "types/value.h"
 #include "world/edit.h"
+#include "world/transform.h"
 
 /* Scattered slots are copied singly, since runs of ever different lengths defeat prediction. */
 #define LEAST_MEAN_RUN 8U
@@ -125,7 +126,8 @@ static void fix_slots(const pf_blueprint *blueprint, const pfi_chunk *chunk, uin
 static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_transform *from) {
     uint8_t *first = chunk->data + chunk->layout->root_transform;
     for (size_t stride = chunk->stride; slots; slots &= slots - 1)
-        memcpy(first + pfi_lowest_bit(slots) * stride, from++, sizeof *from);
+        pfi_transform_put((pf_transform *)(void *)(first + pfi_lowest_bit(slots) * stride),
+                          from++);
 }
 
 pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,

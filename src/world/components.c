@@ -2,6 +2,7 @@
 #include "types/value.h"
 #include "world/edit.h"
 #include "world/hooks.h"
+#include "world/transform.h"
 
 /* Null, with an error only if the call itself was wrong. */
 static PFI_NOINLINE void *explain_absence(pf_world *world, pf_object object, pf_type type) {
@@ -113,6 +114,8 @@ pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *va
     PFI_TRY(pfi_world_check(world, object));
     if (!value)
         return PFI_FAIL_NULL("the value");
+    pf_transform room;
+    value = pfi_complete_argument(pf_data(type, value), &room).as.data;
     void *component = pfi_component(world, pfi_index(object), type);
     if (!component) {
         if (!add(world, pfi_index(object), type, value))

@@ -2,7 +2,7 @@
 #include "types/any.h"
 #include "types/list.h"
 #include "types/map.h"
-#include "world/access.h"
+#include "world/transform.h"
 
 static pf_status open_heap(pf_world *world, const void *target, const char *name,
                            pfi_heap **heap) {
@@ -63,6 +63,8 @@ void *pf_list_insert(pf_world *world, pf_list *list, size_t index, pf_value valu
         return NULL;
     if (index != list->private_count && pfi_list_check_index(index, list->private_count) != PF_OK)
         return NULL;
+    pf_transform room;
+    value = pfi_complete_argument(value, &room);
     return pfi_list_insert(heap, list, index, value, &element) == PF_OK ? element : NULL;
 }
 
@@ -70,6 +72,8 @@ pf_status pf_list_set(pf_world *world, pf_list *list, size_t index, pf_value val
     pfi_heap *heap = NULL;
     PFI_TRY(open_list(world, list, &heap));
     PFI_TRY(pfi_list_check_index(index, list->private_count));
+    pf_transform room;
+    value = pfi_complete_argument(value, &room);
     return pfi_value_assign(heap, list->private_type, pfi_list_at(list, index), value);
 }
 
@@ -110,6 +114,8 @@ void *pf_map_put(pf_world *world, pf_map *map, pf_value key, pf_value value) {
     if (open_map(world, map, &heap) != PF_OK ||
         pfi_key_from_argument(&wanted, heap->schema, map->private_type->key, key) != PF_OK)
         return NULL;
+    pf_transform room;
+    value = pfi_complete_argument(value, &room);
     return pfi_map_put(heap, map, &wanted, value, &place) == PF_OK ? place : NULL;
 }
 

@@ -2,7 +2,7 @@
 #include "world/fields.h"
 
 #include "types/scalar.h"
-#include "world/access.h"
+#include "world/transform.h"
 
 #include <prefab/fields.h>
 
@@ -72,6 +72,8 @@ pf_status pf_field_get(pf_world *world, pf_object object, const char *path, pf_t
 pf_status pf_field_set(pf_world *world, pf_object object, const char *path, pf_value value) {
     pfi_field_start start;
     PFI_TRY(pfi_field_start_find(world, object, path, &start));
+    pf_transform room;
+    value = pfi_complete_argument(value, &room);
     PFI_TRY(pfi_field_blame(pfi_field_path_assign(start.heap, start.component, start.rest, value),
                             path));
     pfi_world_changed(world, object, start.component.type->id);

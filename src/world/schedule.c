@@ -5,6 +5,7 @@
 #include "world/schedule.h"
 
 #include "world/fields.h"
+#include "world/transform.h"
 
 #include <prefab/fields.h>
 
@@ -186,6 +187,8 @@ pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const ch
     PFI_TRY(pfi_field_start_find(world, object, path, &start));
     if (!isfinite(seconds) || seconds < 0)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a delay must be finite and not negative");
+    pf_transform room;
+    value = pfi_complete_argument(value, &room);
     pfi_temporary made;
     PFI_TRY(pfi_field_blame(
         pfi_field_path_rehearse(start.heap, start.component, start.rest, value, &made), path));

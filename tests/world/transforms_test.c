@@ -156,6 +156,53 @@ START_TEST(no_place_can_be_kept_under_a_scale_of_zero) {
 }
 END_TEST
 
+START_TEST(a_spawn_with_only_a_position_keeps_rotation_and_scale) {
+    pf_transform places[] = {{.position = {5, 0, 0}},
+                             {.position = {6, 0, 0}, .scale = {2, 2, 2}},
+                             {.rotation = no_turn}};
+    pf_object roots[3];
+    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("sampler"), 3, roots,
+                                  SPAWN(.transforms = places)));
+    assert_near(transform_of(roots[0])->position, 5, 0, 0);
+    assert_near(transform_of(roots[0])->scale, 4, 5, 6);
+    assert_near(transform_of(roots[1])->scale, 2, 2, 2);
+    ck_assert(transform_of(roots[0])->rotation.y == 1 && transform_of(roots[1])->rotation.y == 1);
+    assert_near(transform_of(roots[2])->scale, 0, 0, 0);
+
+    pf_object copy = must(pf_clone(scene.world, roots[1], SPAWN(.transforms = places)));
+    assert_near(transform_of(copy)->scale, 2, 2, 2);
+    pf_object row = must(pf_instantiate(scene.world, "row", SPAWN(.transforms = places)));
+    assert_near(transform_of(row)->scale, 1, 1, 1);
+    assert_near(global_of(scene_find(row, "3")).position, 5, 0, 0);
+}
+END_TEST
+
+START_TEST(a_setter_completes_a_transform_with_only_a_position) {
+    pf_world *world = scene.world;
+    const pf_transform given = {.position = {5, 0, 0}};
+    pf_value value = pf_data(PF_TRANSFORM, &given);
+    pf_object object = _i ? scene_spawn("sampler") : scene_create(NULL, NO_OBJECT);
+    if (_i < 2)
+        ASSERT_OK(pf_set(world, object, PF_TRANSFORM, &given));
+    else if (_i == 2)
+        ASSERT_OK(pf_field_set(world, object, "Transform", value));
+    else if (_i == 3)
+        ASSERT_OK(pf_schedule(world, object, 0, "Transform", value));
+    ASSERT_OK(pf_world_step(world, 0));
+    pf_list list = {0};
+    ASSERT_OK(pf_list_init(world, &list, PF_TRANSFORM));
+    const pf_transform *result =
+        _i == 4 ? pf_list_append(world, &list, value) : transform_of(object);
+    assert_near(result->position, 5, 0, 0);
+    assert_near(result->scale, 1, 1, 1);
+    ck_assert(result->rotation.w == 1 && result->rotation.y == 0);
+    pf_list_clear(world, &list);
+
+    ASSERT_OK(pf_set(world, object, PF_TRANSFORM, &(pf_transform){.rotation = no_turn}));
+    assert_near(transform_of(object)->scale, 0, 0, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_child_is_scaled_then_turned_then_moved);
@@ -166,4 +213,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, keeping_the_global_transform_holds_between_any_parents);
     tcase_add_test(tests, the_position_is_kept_under_uneven_and_mirrored_scales);
     tcase_add_test(tests, no_place_can_be_kept_under_a_scale_of_zero);
+    ADD_STRATEGY_TEST(tests, a_spawn_with_only_a_position_keeps_rotation_and_scale);
+    tcase_add_loop_test(tests, a_setter_completes_a_transform_with_only_a_position, 0, 5);
 }
