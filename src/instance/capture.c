@@ -138,7 +138,7 @@ pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
         return NULL;
     pf_store *store = pfi_host_of(world)->store;
     source->captured = true;
-    pf_status status = pfi_store_put(store, pfi_text_of(name), source);
+    pf_status status = pfi_store_put(store, pfi_text_of(name), source, NULL);
     pfi_source_release(source);
     return status == PF_OK ? pf_store_find_prefab(store, name) : NULL;
 }

@@ -54,7 +54,9 @@ pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pf
 
 /* In place of a listing: gives the folder only the prefab files among `changed`. If reading those
  * is not `enough` to bring the loaded layer up to date, it gives none. */
-pf_status pfi_folder_sift(pfi_folder *folder, const char *path, const pfi_layer *loaded,
+pf_status pfi_folder_sift(pfi_folder *folder, const char *path, pfi_layer *loaded,
                           const char *const *changed, size_t count, bool *enough);
+/* Before the folder's prefab files are added to the loaded layer. */
+pf_status pfi_folder_note_spellings(pfi_folder *folder, pfi_layer *loaded);
 
 #endif

@@ -4,9 +4,8 @@
 
 typedef struct sifter {
     pfi_folder *folder;
-    const pfi_layer *loaded;
-    pfi_table folder_names; /* the hash of each segment of each loaded file's folder */
-    bool adds, needs_listing;
+    pfi_layer *loaded;
+    bool needs_listing;
 } sifter;
 
 static bool any_matches(const void *item, const void *key) {
@@ -15,27 +14,69 @@ static bool any_matches(const void *item, const void *key) {
     return true;
 }
 
-static pf_status note_folders(sifter *sift, const char *file) {
-    for (const char *slash; (slash = strchr(file, '/')) != NULL; file = slash + 1) {
-        uint64_t hash = pfi_hash_bytes(file, (size_t)(slash - file));
-        if (!pfi_table_find(&sift->folder_names, hash, any_matches, NULL))
-            PFI_TRY(
-                pfi_table_insert(sift->folder->arena.allocator, &sift->folder_names, hash, sift));
+/* A layer's spellings are hashes: of each folder on the way to one of its files, and of each of
+ * its prefabs' names with the case folded. A wrong match only costs a listing, which makes a new
+ * layer, so none is ever taken out. */
+static bool is_spelled(const pfi_layer *loaded, uint64_t hash) {
+    return pfi_table_find(&loaded->spellings, hash, any_matches, NULL) != NULL;
+}
+
+static pf_status note_spelling(pfi_layer *loaded, uint64_t hash) {
+    return is_spelled(loaded, hash)
+               ? PF_OK
+               : pfi_table_insert(loaded->arena.allocator, &loaded->spellings, hash, loaded);
+}
+
+static pf_status note_folders(pfi_layer *loaded, const char *file) {
+    for (const char *slash; (slash = strchr(file, '/')) != NULL; file = slash + 1)
+        PFI_TRY(note_spelling(loaded, pfi_hash_bytes(file, (size_t)(slash - file))));
+    return PF_OK;
+}
+
+static pf_status hash_folded(pfi_arena *arena, pfi_text name, uint64_t *hash) {
+    char *folded = pfi_arena_duplicate(arena, name.data, name.length);
+    if (!folded)
+        return PF_ERROR_MEMORY;
+    pfi_folder_fold_case(folded);
+    *hash = ~pfi_hash_bytes(folded, name.length);
+    return PF_OK;
+}
+
+static pf_status note_file(pfi_arena *arena, pfi_layer *loaded, const char *path, pfi_text name) {
+    uint64_t hash = 0;
+    PFI_TRY(hash_folded(arena, name, &hash));
+    PFI_TRY(note_spelling(loaded, hash));
+    return note_folders(loaded, path);
+}
+
+/* Only a file that comes or goes needs them. */
+static pf_status learn_spellings(pfi_arena *arena, pfi_layer *loaded) {
+    if (loaded->spellings.count > 0)
+        return PF_OK;
+    pf_status status = PF_OK;
+    for (size_t i = 0; status == PF_OK && i < loaded->types.count; i++)
+        status = note_folders(loaded, loaded->types.items[i]->file);
+    for (size_t i = 0; status == PF_OK && i < loaded->prefabs.count; i++) {
+        const pfi_claim *own = loaded->prefabs.items[i];
+        status = note_file(arena, loaded, own->source->file, own->name);
+    }
+    if (status != PF_OK)
+        pfi_table_free(arena->allocator, &loaded->spellings);
+    return status;
+}
+
+pf_status pfi_folder_note_spellings(pfi_folder *folder, pfi_layer *loaded) {
+    for (size_t i = 0; loaded->spellings.count > 0 && i < folder->prefabs.count; i++) {
+        const pfi_listed_file *file = &folder->prefabs.items[i];
+        PFI_TRY(note_file(&folder->arena, loaded, file->path, file->name));
     }
     return PF_OK;
 }
 
-/* A wrong yes only costs a listing. */
 static pf_status ask_if_was_folder(sifter *sift, const char *last_segment) {
-    const pfi_layer *loaded = sift->loaded;
-    if (sift->folder_names.count == 0) {
-        for (size_t i = 0; i < loaded->types.count; i++)
-            PFI_TRY(note_folders(sift, loaded->types.items[i]->file));
-        for (size_t i = 0; i < loaded->claims.count; i++)
-            PFI_TRY(note_folders(sift, loaded->claims.items[i]->source->file));
-    }
-    uint64_t hash = pfi_hash_bytes(last_segment, strlen(last_segment));
-    sift->needs_listing = pfi_table_find(&sift->folder_names, hash, any_matches, NULL) != NULL;
+    PFI_TRY(learn_spellings(&sift->folder->arena, sift->loaded));
+    sift->needs_listing =
+        is_spelled(sift->loaded, pfi_hash_bytes(last_segment, strlen(last_segment)));
     return PF_OK;
 }
 
@@ -76,7 +117,6 @@ static pf_status sift_name(sifter *sift, const char *root, const char *relative)
         return ask_if_was_folder(sift, last_segment);
     /* With two files for one name, only a listing can tell which are left. */
     sift->needs_listing = old && !known;
-    sift->adds |= !known;
     file.gone = kind == PFI_PATH_ABSENT;
     return PFI_PUSH(sift->folder->arena.allocator, &sift->folder->prefabs, file);
 }
@@ -90,38 +130,31 @@ static void drop_repeats(pfi_file_list *files) {
 }
 
 /* It only asks: a listing then tells whether the clash is real, and reports it. */
-static pf_status look_for_clashes(sifter *sift, pfi_file_list *all) {
+static pf_status look_for_clashes(sifter *sift) {
     pfi_folder *folder = sift->folder;
-    const pfi_layer *loaded = sift->loaded;
-    for (size_t i = 0; i < loaded->claims.count; i++) {
-        const pfi_claim *claim = loaded->claims.items[i];
-        if (!claim->alias_of)
-            PFI_TRY(PFI_PUSH(folder->arena.allocator, all,
-                             (pfi_listed_file){.path = claim->source->file, .name = claim->name}));
+    for (size_t i = 0; i < folder->prefabs.count && !sift->needs_listing; i++) {
+        const pfi_listed_file *file = &folder->prefabs.items[i];
+        uint64_t hash = 0;
+        if (pfi_layer_find_prefab(sift->loaded, file->name))
+            continue;
+        PFI_TRY(learn_spellings(&folder->arena, sift->loaded));
+        PFI_TRY(hash_folded(&folder->arena, file->name, &hash));
+        sift->needs_listing = is_spelled(sift->loaded, hash);
+        PFI_TRY(note_spelling(sift->loaded, hash));
     }
-    for (size_t i = 0; i < folder->prefabs.count; i++)
-        if (!pfi_layer_find_prefab(loaded, folder->prefabs.items[i].name))
-            PFI_TRY(PFI_PUSH(folder->arena.allocator, all, folder->prefabs.items[i]));
-    pfi_faults unheard = {0};
-    PFI_TRY(pfi_folder_report_clashes(&folder->arena, all, &unheard));
-    sift->needs_listing = unheard.count > 0;
     return PF_OK;
 }
 
-pf_status pfi_folder_sift(pfi_folder *folder, const char *path, const pfi_layer *loaded,
+pf_status pfi_folder_sift(pfi_folder *folder, const char *path, pfi_layer *loaded,
                           const char *const *changed, size_t count, bool *enough) {
-    const pf_allocator *allocator = folder->arena.allocator;
     sifter sift = {.folder = folder, .loaded = loaded};
     pf_status status = PF_OK;
     for (size_t i = 0; i < count && status == PF_OK && !sift.needs_listing; i++)
         status = sift_name(&sift, path, changed[i]);
     pfi_folder_sort(&folder->prefabs);
     drop_repeats(&folder->prefabs);
-    pfi_file_list all = {0};
-    if (status == PF_OK && sift.adds && !sift.needs_listing)
-        status = look_for_clashes(&sift, &all);
-    PFI_ARRAY_FREE(allocator, &all);
-    pfi_table_free(allocator, &sift.folder_names);
+    if (status == PF_OK)
+        status = look_for_clashes(&sift);
     *enough = status == PF_OK && !sift.needs_listing;
     if (!*enough)
         folder->prefabs.count = 0;

@@ -15,8 +15,8 @@ typedef struct loader {
     pfi_task task;
     bool cancelled;
     pfi_change *change;
-    const pfi_layer *previous; /* null on a first load */
-    pfi_text base; /* the start of the path, which errors and the names of files leave out */
+    pfi_layer *previous; /* null on a first load */
+    pfi_text base;       /* the start of the path, which errors and the names of files leave out */
     pfi_folder folder;
     pfi_text_options options;
     pfi_faults faults;
@@ -165,43 +165,22 @@ static void read_all(loader *load, const char *path) {
     pfi_schema_release(fallback);
 }
 
-/* Copies the previous layer's prefabs from `*position` on, up to the one that `next` replaces, or
- * with no `next` to the end. Both are in order of name, as the new layer then is. */
-static void keep_prefabs(loader *load, size_t *position, const pfi_listed_file *next) {
-    const pfi_layer *previous = load->previous;
-    for (; *position < previous->claims.count && !load->faults.out_of_memory; ++*position) {
-        const pfi_claim *claim = previous->claims.items[*position];
-        if (claim->alias_of)
-            continue;
-        int order = next ? pfi_name_order(claim->name, next->name) : -1;
-        if (order > 0)
-            return;
-        if (order < 0 &&
-            pfi_layer_copy_prefab(pfi_change_layer(load->change), previous, *position) != PF_OK)
-            pfi_faults_report(&load->faults);
-    }
-}
-
 static void read_changed(loader *load) {
     const pfi_file_list *files = &load->folder.prefabs;
-    load->options.schema = pfi_change_keep_types(load->change);
-    if (!load->options.schema ||
-        pfi_change_reserve(load->change, load->previous->claims.count + files->count) != PF_OK) {
+    load->options.schema = pfi_change_amend(load->change);
+    if (pfi_folder_note_spellings(&load->folder, load->previous) != PF_OK) {
         pfi_faults_report(&load->faults);
         return;
     }
     load->task.total = files->count;
-    size_t position = 0;
-    for (size_t i = 0; i < files->count; i++) {
-        keep_prefabs(load, &position, &files->items[i]);
-        if (!goes_on(load))
-            return;
+    for (size_t i = 0; i < files->count; i++)
+        pfi_change_remove_prefab(load->change, files->items[i].name);
+    for (size_t i = 0; i < files->count && goes_on(load); i++) {
         if (files->items[i].gone)
             pfi_task_advance(&load->task);
         else
             load_prefab(load, &files->items[i]);
     }
-    keep_prefabs(load, &position, NULL);
 }
 
 /* Text is read by the types of its fields, so with other types any file may mean something new. */

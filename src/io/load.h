@@ -26,7 +26,7 @@ typedef struct pfi_load_options {
      * which is not logged. */
     bool (*cancelled)(void *user);
     void *user;
-    /* Compiles every prefab before the commit, on a first load too. */
+    /* Compiles every prefab that it brings before the commit, on a first load too. */
     bool compile;
     /* Unless there are none: the only files that came, changed or went since this folder was last
      * loaded WITH SUCCESS, as paths below it ("ships/fighter.prefab.yaml"). Repeats and names of

@@ -5,10 +5,12 @@
 #include "store/declarations.h"
 #include "store/pending.h"
 
+#include <stdlib.h>
+
 struct pfi_change {
     pf_store *store;
     pfi_layer *layer; /* null once the store has it */
-    const pfi_layer *previous;
+    pfi_layer *previous;
     pfi_layer **stack; /* the layers as they will be */
     size_t stack_count;
     pfi_schema *draft; /* the registry's, if that is of this stack */
@@ -23,6 +25,8 @@ typedef enum placement {
 
 static void end_change(pfi_change *change) {
     pfi_registry *registry = &change->store->registry;
+    if (change->layer && change->layer->amended)
+        pfi_layer_keep_dismissed(change->layer->amended);
     pfi_registry_leave(registry);
     pfi_layer_destroy(change->layer);
     pfi_release(&registry->allocator, (void *)change->stack);
@@ -84,15 +88,21 @@ pfi_layer *pfi_change_layer(pfi_change *change) {
     return change->layer;
 }
 
-const pfi_layer *pfi_change_previous(const pfi_change *change) {
+pfi_layer *pfi_change_previous(const pfi_change *change) {
     return change->previous;
 }
 
-const pfi_schema *pfi_change_keep_types(pfi_change *change) {
-    const pfi_layer *previous = change->previous;
-    change->keeps_types =
-        pfi_layer_set_types(change->layer, previous->types.items, previous->types.count) == PF_OK;
-    return change->keeps_types ? previous->schema : NULL;
+const pfi_schema *pfi_change_amend(pfi_change *change) {
+    for (size_t i = 0; i < change->stack_count; i++)
+        if (change->stack[i] == change->layer)
+            change->stack[i] = change->previous;
+    change->layer->amended = change->previous;
+    change->keeps_types = true;
+    return change->previous->schema;
+}
+
+void pfi_change_remove_prefab(pfi_change *change, pfi_text name) {
+    pfi_claim_dismiss(pfi_layer_find_prefab(change->previous, name));
 }
 
 static const pfi_schema *draft_schema(pfi_change *change) {
@@ -130,17 +140,26 @@ static bool declares_the_same(const pfi_layer *layer, const pfi_layer *previous)
     return same;
 }
 
+static int compare_numbers(const void *left, const void *right) {
+    uint32_t a = (*(pf_prefab *const *)left)->number, b = (*(pf_prefab *const *)right)->number;
+    return (a > b) - (a < b);
+}
+
+/* Nothing that compiles is made from a name that meant nothing, so putting one needs no trace. */
 static pf_status prepare(pfi_change *change, pfi_pending *pending, pfi_task *task) {
-    const pfi_catalog *catalog = change->store->catalog;
-    PFI_TRY(pfi_layer_set_path(change->layer, task->path));
+    pfi_layer *layer = change->layer->amended ? change->layer->amended : change->layer;
+    PFI_TRY(pfi_layer_set_path(layer, task->path));
     if (change->previous || task->compile) {
-        PFI_TRY(pfi_pending_trace(pending));
-        PFI_TRY(pfi_pending_compile(pending, task, change->previous != NULL));
+        if (!layer->topmost || pending->displaces)
+            PFI_TRY(pfi_pending_trace(pending));
+        PFI_TRY(pfi_pending_compile(pending, task, change->previous || layer->topmost));
     }
-    for (size_t i = 0; task->path && i < catalog->prefabs.count; i++)
-        if (pending->updates[i].changed)
-            PFI_TRY(PFI_PUSH(&change->store->registry.allocator, &task->prefabs,
-                             catalog->prefabs.items[i]));
+    for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched)
+        if (task->path && at->state->update.changed)
+            PFI_TRY(PFI_PUSH(&change->store->registry.allocator, &task->prefabs, at));
+    if (task->prefabs.count > 1)
+        qsort((void *)task->prefabs.items, task->prefabs.count, sizeof(pf_prefab *),
+              compare_numbers);
     PFI_TRY(pfi_task_poll(task));
     return task->approve ? task->approve(task->approver) : PF_OK;
 }
@@ -159,14 +178,16 @@ static pf_status apply(pfi_change *change, pfi_task *task) {
     pfi_pending pending = {.store = change->store,
                            .layers = change->stack,
                            .layer_count = change->stack_count,
+                           .arriving = change->layer,
                            .draft = change->draft,
-                           .same_types = declares_the_same(change->layer, change->previous)};
+                           .same_types = change->layer->amended ||
+                                         declares_the_same(change->layer, change->previous)};
     pf_status status = pfi_pending_plan(&pending);
     if (status == PF_OK && task)
         status = prepare(change, &pending, task);
     if (status == PF_OK)
         status = pfi_pending_publish(&pending);
-    if (status == PF_OK) {
+    if (status == PF_OK && !change->layer->amended) {
         change->layer->schema = pfi_schema_retain(pending.schema);
         change->layer = NULL;
     }
@@ -232,7 +253,7 @@ static pf_status add_with_listed_aliases(pfi_layer *layer, pfi_text name, pfi_so
     return status;
 }
 
-pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source) {
+pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source, pfi_task *task) {
     if (!store || !source)
         return PFI_FAIL_NULL(store ? "source" : "store");
     PFI_TRY(pfi_prefab_name_check(name));
@@ -241,12 +262,13 @@ pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source) {
         return pfi_failure();
     /* This layer declares no types, so the schema stays. */
     change->keeps_types = true;
-    pf_status status =
-        change->previous ? pfi_layer_copy_prefabs(change->layer, change->previous, name) : PF_OK;
+    if (change->previous) {
+        (void)pfi_change_amend(change);
+        pfi_change_remove_prefab(change, name);
+    }
+    pf_status status = add_with_listed_aliases(change->layer, name, source);
     if (status == PF_OK)
-        status = add_with_listed_aliases(change->layer, name, source);
-    if (status == PF_OK)
-        status = apply(change, NULL);
+        return pfi_change_finish(change, task);
     end_change(change);
     return status;
 }

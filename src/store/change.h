@@ -1,7 +1,7 @@
 /* Changing what a store holds, all or nothing.
  *
  * A store is a stack of layers, each a folder or a pack. Where layers share a prefab's or a
- * type's name, the later wins. A change gives the whole content of one layer. */
+ * type's name, the later wins. A change gives the whole content of one layer, or amends one. */
 #ifndef PFI_CHANGE_H
 #define PFI_CHANGE_H
 
@@ -20,11 +20,15 @@ pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer);
 
 /* The layer that is being made; and the loaded one that it replaces in its place, or null. */
 pfi_layer *pfi_change_layer(pfi_change *change);
-const pfi_layer *pfi_change_previous(const pfi_change *change);
-/* A layer above the one that is being made, whose prefab of this name wins; or null. */
+pfi_layer *pfi_change_previous(const pfi_change *change);
+/* A layer above the one that is being made, whose prefab of this name wins; or null. Not once
+ * the change amends. */
 const pfi_layer *pfi_change_hider(const pfi_change *change, pfi_text name);
-/* Takes over the previous layer's type declarations, and gives the schema, which stays. */
-const pfi_schema *pfi_change_keep_types(pfi_change *change);
+/* Before any prefab is added: the previous layer stays, with its types and with each prefab that
+ * is not removed, and gains those that are added. It gives the schema, which stays. */
+const pfi_schema *pfi_change_amend(pfi_change *change);
+/* From the layer that is amended, if that has it. */
+void pfi_change_remove_prefab(pfi_change *change, pfi_text name);
 
 /* Sets the layer's type declarations, and gives the schema that the store would then have, which
  * lasts until the next call or the change's end. Text is typed by calling this twice: without
@@ -49,8 +53,9 @@ void pfi_change_abandon(pfi_change *change);
 pf_status pfi_change_finish(pfi_change *change, pfi_task *task);
 
 /* A whole change: adds or replaces one prefab, with the aliases that its source lists, in a layer
- * in memory that stays above all loaded ones. It retains the source, and does not compile it. */
-pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source);
+ * in memory above all loaded ones, until a load brings a new version of it. It retains the source.
+ * With a task that compiles, it is judged as a reload is; with none, nothing is compiled. */
+pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source, pfi_task *task);
 
 /* PF_ERROR_ARGUMENT unless a file below a store's folder could give a prefab this name. */
 pf_status pfi_prefab_name_check(pfi_text name);

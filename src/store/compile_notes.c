@@ -68,6 +68,7 @@ pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_sketch_n
     edit = compilation->edits ? pfi_arena_allocate(arena, 1, sizeof *edit) : NULL;
     if (!edit)
         return PF_ERROR_MEMORY;
+    PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT + strlen(compilation->source->file)));
     *edit = (pfi_edit){at, kind, compilation->edits[node->position]};
     compilation->edits[node->position] = edit;
     if (kind == PF_OVERRIDE_FIELD && !key_replaces(component, field))
@@ -151,6 +152,11 @@ static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sket
     pfi_notes *notes = pfi_notes_of(blueprint);
     pfi_lineage *lineage = &notes->lineages[node->position];
     lineage->first_override = notes->overrides.count;
+    const pfi_sketch_node *top =
+        node->copy ? compilation->sketch.nodes.items[node->copy->first] : node;
+    lineage->entry = top->entry;
+    lineage->origin = node->number - top->number;
+    lineage->inherited = node->copy != NULL;
     if (node->copy)
         PFI_TRY(note_inherited(compilation, node, blueprint, lineage));
     const pfi_edit *edit =

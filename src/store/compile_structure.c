@@ -43,6 +43,13 @@ static pf_status make_tree(building *state, const pfi_entry *entry, size_t posit
                           PFI_ENTRY_PREFAB);
 }
 
+static pf_status note_entry(building *state, const pfi_entry *entry, size_t position) {
+    (void)entry;
+    if (state->subjects[position])
+        state->subjects[position]->entry = (uint32_t)position;
+    return PF_OK;
+}
+
 static pf_status check_target(const pfi_entry *entry, const pfi_sketch_search *search) {
     static const pfi_entry_key keys[] = {PFI_ENTRY_PREFAB, PFI_ENTRY_BEFORE, PFI_ENTRY_REMOVE};
     for (size_t i = 0; search->found == search->root && i < PFI_COUNT_OF(keys); i++)
@@ -191,6 +198,7 @@ pf_status pfi_compile_structure(pfi_compilation *compilation) {
     building state = {compilation, &compilation->sketch, compilation->subjects,
                       compilation->subjects + count};
     PFI_TRY(for_each_entry(&state, make_tree));
+    PFI_TRY(for_each_entry(&state, note_entry));
     PFI_TRY(for_each_entry(&state, find_target));
     PFI_TRY(for_each_entry(&state, swap));
     PFI_TRY(for_each_entry(&state, join));

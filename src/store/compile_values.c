@@ -152,6 +152,7 @@ static pf_status read_component(reading *state, const msgpack_object_kv *pair) {
     PFI_TRY(find_type(state, &pair->key));
     void *value = pfi_sketch_component_of(state->holder, state->type->id);
     if (!value) {
+        PFI_TRY(pfi_compile_charge(state->compilation, PFI_COMPONENT_WEIGHT(state->type)));
         PFI_TRY(pfi_sketch_add_component(sketch, state->holder, state->type, &value));
         PFI_TRY(pfi_value_init(&sketch->heap, state->type, value));
         PFI_TRY(note_edit(state, PF_OVERRIDE_COMPONENT_ADDED, no_field));
@@ -194,7 +195,6 @@ static pf_status read_entry(reading *state) {
 }
 
 pf_status pfi_compile_values(pfi_compilation *compilation) {
-    PFI_TRY(pfi_sketch_copy_values(&compilation->sketch));
     reading state = {.compilation = compilation};
     state.decoder = (pfi_decoder){
         .heap = &compilation->sketch.heap,

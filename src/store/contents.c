@@ -4,49 +4,72 @@
 #include "store/catalog.h"
 #include "store/declarations.h"
 
-static pf_status copy_text(pfi_arena *arena, pfi_text text, pfi_text *copy) {
-    *copy = (pfi_text){pfi_arena_duplicate(arena, text.data, text.length), text.length};
-    return copy->data ? PF_OK : PF_ERROR_MEMORY;
+#include <stdlib.h>
+
+static int compare_prefabs(const void *left, const void *right) {
+    return pfi_name_order(((const pfi_stored_prefab *)left)->name,
+                          ((const pfi_stored_prefab *)right)->name);
 }
 
-static pfi_stored_prefab *owner_of(pfi_contents *contents, const pfi_directory *directory,
-                                   size_t alias) {
-    const pfi_listing *owner = pfi_directory_owner(directory, &directory->listings[alias]);
-    return &contents->prefabs[owner - directory->listings];
+/* The layers from one rank up. */
+typedef struct selection {
+    pfi_layer *const *layers;
+    size_t count;
+} selection;
+
+static bool wins(selection from, const pfi_claim *claim) {
+    return pfi_claim_winner(claim->prefab->state->claims, from.layers[0]->rank) == claim;
 }
 
-static pf_status copy_aliases(pfi_contents *contents, const pfi_directory *directory) {
-    size_t first = directory->prefab_count, end = directory->listings_by_name.count;
-    pfi_text *aliases = pfi_arena_allocate(&contents->arena, end - first, sizeof *aliases);
-    if (!aliases)
-        return PF_ERROR_MEMORY;
-    for (size_t i = first; i < end; i++)
-        owner_of(contents, directory, i)->alias_count++;
-    for (size_t i = 0; i < contents->count; i++) {
-        contents->prefabs[i].aliases = aliases;
-        aliases += contents->prefabs[i].alias_count;
-        contents->prefabs[i].alias_count = 0;
+/* Counts each prefab's aliases, and writes them too where it has room. Higher ones come first. */
+static void gather_aliases(pfi_contents *contents, selection from) {
+    for (size_t at = from.count; at-- > 0;) {
+        for (size_t i = 0; i < from.layers[at]->prefabs.count; i++) {
+            const pfi_claim *own = from.layers[at]->prefabs.items[i];
+            pfi_stored_prefab *owner =
+                own->next_alias
+                    ? bsearch(&(pfi_stored_prefab){.name = own->name}, contents->prefabs,
+                              contents->count, sizeof *owner, compare_prefabs)
+                    : NULL;
+            for (const pfi_claim *alias = own->next_alias; owner && alias;
+                 alias = alias->next_alias) {
+                if (!wins(from, alias))
+                    continue;
+                if (owner->aliases)
+                    owner->aliases[owner->alias_count] = alias->prefab->name;
+                owner->alias_count++;
+            }
+        }
     }
-    for (size_t i = first; i < end; i++) {
-        pfi_stored_prefab *owner = owner_of(contents, directory, i);
-        PFI_TRY(copy_text(&contents->arena, directory->listings[i].claim->name,
-                          &owner->aliases[owner->alias_count++]));
-    }
-    return PF_OK;
 }
 
-static pf_status copy_prefabs(pfi_contents *contents, const pfi_directory *directory) {
-    contents->prefabs =
-        pfi_arena_allocate(&contents->arena, directory->prefab_count, sizeof *contents->prefabs);
+static pf_status copy_prefabs(pfi_contents *contents, selection from) {
+    size_t room = 0;
+    for (size_t at = 0; at < from.count; at++)
+        room += from.layers[at]->prefabs.count;
+    contents->prefabs = pfi_arena_allocate(&contents->arena, room, sizeof *contents->prefabs);
     if (!contents->prefabs)
         return PF_ERROR_MEMORY;
-    for (; contents->count < directory->prefab_count; contents->count++) {
-        const pfi_claim *claim = directory->listings[contents->count].claim;
-        pfi_stored_prefab *prefab = &contents->prefabs[contents->count];
-        PFI_TRY(copy_text(&contents->arena, claim->name, &prefab->name));
-        prefab->source = pfi_source_retain(claim->source);
+    for (size_t at = 0; at < from.count; at++) {
+        for (size_t i = 0; i < from.layers[at]->prefabs.count; i++) {
+            const pfi_claim *own = from.layers[at]->prefabs.items[i];
+            if (wins(from, own))
+                contents->prefabs[contents->count++] = (pfi_stored_prefab){
+                    .name = own->prefab->name, .source = pfi_source_retain(own->source)};
+        }
     }
-    return copy_aliases(contents, directory);
+    qsort(contents->prefabs, contents->count, sizeof *contents->prefabs, compare_prefabs);
+    gather_aliases(contents, from);
+    for (size_t i = 0; i < contents->count; i++) {
+        pfi_stored_prefab *prefab = &contents->prefabs[i];
+        prefab->aliases =
+            pfi_arena_allocate(&contents->arena, prefab->alias_count, sizeof(pfi_text));
+        prefab->alias_count = 0;
+        if (!prefab->aliases)
+            return PF_ERROR_MEMORY;
+    }
+    gather_aliases(contents, from);
+    return PF_OK;
 }
 
 static pf_status copy_layers(pf_store *store, bool patch, pfi_contents *contents) {
@@ -59,13 +82,7 @@ static pf_status copy_layers(pf_store *store, bool patch, pfi_contents *contents
     contents->types = pfi_declarations_write(allocator, contents->schema, layers, count, first);
     if (!contents->types)
         return pfi_failure();
-    if (first == 0)
-        return copy_prefabs(contents, &store->catalog->directory);
-    pfi_directory directory;
-    PFI_TRY(pfi_directory_build(allocator, layers + first, count - first, &directory));
-    pf_status status = copy_prefabs(contents, &directory);
-    pfi_directory_free(allocator, &directory);
-    return status;
+    return copy_prefabs(contents, (selection){count ? layers + first : NULL, count - first});
 }
 
 static pf_status take(pf_store *store, bool patch, pfi_contents *contents) {

@@ -16,18 +16,19 @@ typedef struct pfi_ingredient {
 typedef struct pfi_lineage {
     pf_prefab *base;
     size_t first_override, override_count;
+    /* The entry that brought it, and if that is another prefab, its node there. */
+    uint32_t entry, origin;
+    bool inherited;
     bool name_borrowed; /* from the root of `base` */
 } pfi_lineage;
 
 typedef struct pfi_notes {
-    uint64_t version; /* the epoch that it was compiled for */
-    /* The latest epoch at which it was found up to date. It is the library's to read and write,
-     * and all that ever changes. */
-    uint64_t checked;
-    size_t own_objects; /* that no other prefab describes */
-    uint64_t objects;   /* after expansion and before removals */
-    uint32_t depth;     /* of nesting; 0 with no ingredients */
-    bool captured;      /* its source is, or that of anything that it is made from */
+    uint64_t version;                  /* the epoch that it was compiled for */
+    size_t own_objects;                /* that no other prefab describes */
+    uint64_t objects;                  /* after expansion and before removals */
+    uint64_t own_weight, weight, work; /* as in pfi_unit */
+    uint32_t depth;                    /* of nesting; 0 with no ingredients */
+    bool captured; /* its source is, or that of anything that it is made from */
 
     PFI_ARRAY(pfi_ingredient) ingredients;
     pfi_lineage *lineages;            /* by node; null with no ingredients */

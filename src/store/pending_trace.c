@@ -2,20 +2,6 @@
 #include "store/entries.h"
 #include "store/pending.h"
 
-/* One prefab that is made from another. Lists of these are linked by position, from 1. */
-typedef struct user {
-    uint32_t prefab;
-    size_t next;
-} user;
-
-typedef struct tracer {
-    pfi_pending *pending;
-    PFI_ARRAY(user) users;
-    size_t *first_user; /* by prefab */
-    uint32_t *queue;
-    size_t queued;
-} tracer;
-
 /* Most sources name no other prefab, and this shows it without unpacking them. */
 static bool may_mention(const pfi_source *source) {
     pfi_text key = pfi_text_of(pfi_entry_key_name(PFI_ENTRY_PREFAB));
@@ -28,89 +14,160 @@ static bool may_mention(const pfi_source *source) {
     return false;
 }
 
-static pf_status note_mentions(pfi_prefab_state *state, const pfi_entries *entries) {
+static bool any_mention(const void *mention, const void *key) {
+    (void)mention;
+    (void)key;
+    return true;
+}
+
+/* Names are known by their hash alone: a wrong match only costs a second look at a prefab. */
+static pfi_mention *first_mention(const pfi_catalog *catalog, uint64_t hash) {
+    return pfi_table_find(&catalog->mentions, hash, any_mention, NULL);
+}
+
+/* The table has room. */
+static void add_mention(pf_prefab *user, uint64_t hash) {
+    pfi_catalog *catalog = user->store->catalog;
+    pfi_mention *first = first_mention(catalog, hash);
+    pfi_mention *mention = &user->state->mentions[user->state->mention_count++];
+    *mention = (pfi_mention){hash, user, first, first ? first->next : NULL};
+    if (mention->next)
+        mention->next->previous = mention;
+    if (first)
+        first->next = mention;
+    else
+        (void)pfi_table_insert(&user->store->registry.allocator, &catalog->mentions, hash,
+                               mention);
+}
+
+static void remove_mention(pf_store *store, const pfi_mention *mention) {
+    pfi_table *firsts = &store->catalog->mentions;
+    if (mention->next)
+        mention->next->previous = mention->previous;
+    if (mention->previous) {
+        mention->previous->next = mention->next;
+        return;
+    }
+    pfi_table_remove(firsts, mention->hash, mention);
+    if (mention->next)
+        (void)pfi_table_insert(&store->registry.allocator, firsts, mention->hash, mention->next);
+}
+
+void pfi_prefab_forget_mentions(pf_prefab *prefab) {
+    pfi_prefab_state *state = prefab->state;
+    while (state->mention_count > 0)
+        remove_mention(prefab->store, &state->mentions[--state->mention_count]);
+    pfi_release(&prefab->store->registry.allocator, state->mentions);
+    state->mentions = NULL;
+    if (!state->unread) {
+        state->unread = true;
+        state->next_unread = prefab->store->catalog->unread;
+        prefab->store->catalog->unread = prefab;
+    }
+}
+
+static pf_status note_mentions(pf_prefab *prefab, const pfi_entries *entries) {
+    const pf_allocator *allocator = &prefab->store->registry.allocator;
     size_t count = 0;
     for (size_t i = 0; i < entries->count; i++)
         count += entries->items[i].values[PFI_ENTRY_PREFAB] != NULL;
-    state->mentions = pfi_allocate_zeroed(state->source->allocator, count, sizeof(pfi_mention));
-    if (!state->mentions)
+    PFI_TRY(pfi_table_reserve(allocator, &prefab->store->catalog->mentions, count));
+    prefab->state->mentions = pfi_allocate_zeroed(allocator, count, sizeof(pfi_mention));
+    if (!prefab->state->mentions)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < entries->count; i++) {
         const msgpack_object *name = entries->items[i].values[PFI_ENTRY_PREFAB];
         if (name)
-            state->mentions[state->mention_count++] = (pfi_mention){
-                (size_t)(name->via.str.ptr - state->source->bytes), name->via.str.size};
+            add_mention(prefab, pfi_hash_bytes(name->via.str.ptr, name->via.str.size));
     }
     return PF_OK;
 }
 
 /* A damaged source mentions nothing: no change to another could mend it. */
-static pf_status learn_mentions(pfi_prefab_state *state) {
-    if (!state->mentions_known && may_mention(state->source)) {
-        pfi_entries entries = {0};
-        pf_status status = pfi_entries_read(state->source, &entries);
-        if (status == PF_OK)
-            status = note_mentions(state, &entries);
-        pfi_entries_free(state->source, &entries);
-        if (status == PF_ERROR_MEMORY)
-            return status;
+static pf_status read_mentions(pf_prefab *prefab) {
+    const pfi_source *source = prefab->state->source;
+    if (!source || !may_mention(source))
+        return PF_OK;
+    pfi_entries entries = {0};
+    pf_status status = pfi_entries_read(source, &entries);
+    if (status == PF_OK)
+        status = note_mentions(prefab, &entries);
+    pfi_entries_free(source, &entries);
+    return status == PF_ERROR_MEMORY ? status : PF_OK;
+}
+
+/* A load leaves this to the first change that needs it, so that a game which only loads pays
+ * nothing. One that is about to change is affected whatever it mentions. */
+static pf_status read_unread(pfi_catalog *catalog) {
+    for (pf_prefab **link = &catalog->unread; *link;) {
+        pfi_prefab_state *state = (*link)->state;
+        if (state->update.changed) {
+            link = &state->next_unread;
+            continue;
+        }
+        PFI_TRY(read_mentions(*link));
+        state->unread = false;
+        *link = state->next_unread;
     }
-    state->mentions_known = true;
     return PF_OK;
 }
 
-static void affect(tracer *trace, uint32_t prefab) {
-    pfi_update *update = &trace->pending->updates[prefab];
-    if (!update->affected)
-        trace->queue[trace->queued++] = prefab;
-    update->affected = true;
+typedef struct tracer {
+    pfi_pending *pending;
+    PFI_ARRAY(const pf_prefab *) queue; /* names whose users are affected */
+} tracer;
+
+static pf_status enqueue(tracer *trace, const pf_prefab *name) {
+    return PFI_PUSH(&name->store->registry.allocator, &trace->queue, name);
 }
 
-static pf_status link_prefab(tracer *trace, const pf_prefab *prefab) {
-    const pf_store *store = prefab->store;
-    pfi_prefab_state *state = prefab->state;
-    PFI_TRY(learn_mentions(state));
-    for (size_t i = 0; i < state->mention_count; i++) {
-        pfi_text name = {state->source->bytes + state->mentions[i].offset,
-                         state->mentions[i].length};
-        const pf_prefab *inner = pfi_directory_find(&trace->pending->directory, name);
-        if (inner != pfi_directory_find(&store->catalog->directory, name)) {
-            affect(trace, prefab->number);
-        } else if (inner) {
-            PFI_TRY(PFI_PUSH(&store->registry.allocator, &trace->users,
-                             (user){prefab->number, trace->first_user[inner->number]}));
-            trace->first_user[inner->number] = trace->users.count;
-        }
+/* An alias may lead to it from any layer that has it. */
+static pf_status enqueue_with_aliases(tracer *trace, const pf_prefab *prefab) {
+    for (const pfi_claim *own = prefab->state->claims; own; own = own->next_rival)
+        for (const pfi_claim *alias = own->next_alias; own->owner == own && alias;
+             alias = alias->next_alias)
+            if (alias->prefab->state->meaning == prefab)
+                PFI_TRY(enqueue(trace, alias->prefab));
+    return enqueue(trace, prefab);
+}
+
+static pf_status affect_users(tracer *trace, const pf_prefab *name) {
+    const pfi_mention *mention =
+        first_mention(name->store->catalog, pfi_hash_bytes(name->name.data, name->name.length));
+    for (; mention; mention = mention->next) {
+        pfi_update *update = pfi_pending_touch(trace->pending, mention->user);
+        if (!update->affected)
+            PFI_TRY(enqueue_with_aliases(trace, mention->user));
+        update->affected = true;
     }
     return PF_OK;
 }
 
 static pf_status spread(tracer *trace) {
-    const pfi_pending *pending = trace->pending;
-    const pfi_catalog *catalog = pending->store->catalog;
-    for (uint32_t i = 0; i < catalog->prefabs.count; i++) {
-        if (pending->updates[i].changed || pending->new_schema)
-            affect(trace, i);
-        else if (pending->updates[i].source && pending->epoch != pending->old_epoch)
-            PFI_TRY(link_prefab(trace, catalog->prefabs.items[i]));
+    pfi_pending *pending = trace->pending;
+    pfi_catalog *catalog = pending->store->catalog;
+    if (pending->new_schema) {
+        for (size_t i = 0; i < catalog->prefabs.count; i++)
+            pfi_pending_touch(pending, catalog->prefabs.items[i])->affected = true;
+        return PF_OK;
     }
-    for (size_t i = 0; trace->users.count > 0 && i < trace->queued; i++)
-        for (size_t at = trace->first_user[trace->queue[i]]; at;
-             at = trace->users.items[at - 1].next)
-            affect(trace, trace->users.items[at - 1].prefab);
+    for (const pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched) {
+        if (at->state->update.changed)
+            PFI_TRY(enqueue_with_aliases(trace, at));
+        else if (at->state->update.meaning != at->state->meaning)
+            PFI_TRY(enqueue(trace, at));
+    }
+    if (trace->queue.count > 0)
+        PFI_TRY(read_unread(catalog));
+    while (trace->queue.count > 0)
+        PFI_TRY(affect_users(trace, trace->queue.items[--trace->queue.count]));
     return PF_OK;
 }
 
 pf_status pfi_pending_trace(pfi_pending *pending) {
-    const pf_allocator *allocator = &pending->store->registry.allocator;
-    size_t count = pending->store->catalog->prefabs.count;
-    tracer trace = {.pending = pending,
-                    .first_user = pfi_allocate_zeroed(allocator, count, sizeof(size_t)),
-                    .queue = pfi_allocate_zeroed(allocator, count, sizeof(uint32_t))};
-    pf_status status = trace.first_user && trace.queue ? spread(&trace) : PF_ERROR_MEMORY;
+    tracer trace = {.pending = pending};
+    pf_status status = spread(&trace);
     pending->traced = status == PF_OK;
-    PFI_ARRAY_FREE(allocator, &trace.users);
-    pfi_release(allocator, trace.first_user);
-    pfi_release(allocator, trace.queue);
+    PFI_ARRAY_FREE(&pending->store->registry.allocator, &trace.queue);
     return status;
 }

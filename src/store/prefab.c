@@ -31,30 +31,30 @@ static pfi_edition read_prefab(const pfi_library *library, pf_prefab *prefab) {
         edition.source = pfi_source_retain(state->source);
     if (state->blueprint) {
         edition.blueprint = pfi_blueprint_retain(state->blueprint);
-        edition.current = pfi_notes_of(state->blueprint)->checked == library->epoch;
+        edition.current =
+            pfi_catalog_holds(library->store->catalog, state->checked, library->epoch);
     }
     pfi_lock_leave(library->store->catalog->lock);
     return edition;
 }
 
-/* Keeps a blueprint for the next caller, unless the store has a newer one or another source. If
- * another thread was first, its blueprint takes this one's place, so that all share one. */
+/* Keeps a blueprint for the next caller, unless the store has changed meanwhile. If another thread
+ * was first, its blueprint takes this one's place, so that all share one. */
 static void keep_blueprint(const pfi_library *library, pf_prefab *prefab, pfi_edition *edition) {
+    pf_store *store = library->store;
     pfi_prefab_state *state = prefab->state;
     pf_blueprint *unwanted = NULL;
-    pfi_lock_enter(library->store->catalog->lock);
-    uint64_t checked = state->blueprint ? pfi_notes_of(state->blueprint)->checked : 0;
-    if (checked == library->epoch) {
+    pfi_lock_enter(store->catalog->lock);
+    if (pfi_catalog_holds(store->catalog, state->checked, library->epoch)) {
         unwanted = edition->blueprint;
         edition->blueprint = pfi_blueprint_retain(state->blueprint);
-    } else if (checked < library->epoch && state->source == edition->source &&
-               atomic_load(&library->store->users) > 0) {
-        unwanted = state->blueprint;
-        state->blueprint = pfi_blueprint_retain(edition->blueprint);
-        pfi_notes_of(state->blueprint)->checked = library->epoch;
+    } else if (epoch_of(store) == library->epoch && state->source == edition->source) {
+        unwanted = pfi_catalog_set_blueprint(prefab, pfi_blueprint_retain(edition->blueprint),
+                                             library->epoch);
     }
-    pfi_lock_leave(library->store->catalog->lock);
+    pfi_lock_leave(store->catalog->lock);
     pf_blueprint_close(unwanted);
+    pfi_catalog_shed_blueprints(store);
 }
 
 /* A commit raises the epoch and changes the prefabs under the catalog's lock. So whatever is read
@@ -111,9 +111,8 @@ pf_blueprint *pf_blueprint_open(pf_prefab *prefab) {
     pf_store *store = prefab->store;
     pf_blueprint *blueprint = NULL;
     pfi_lock_enter(store->catalog->lock);
-    pf_blueprint *kept = prefab->state->blueprint;
-    if (kept && pfi_notes_of(kept)->checked == epoch_of(store))
-        blueprint = pfi_blueprint_retain(kept);
+    if (pfi_catalog_holds(store->catalog, prefab->state->checked, epoch_of(store)))
+        blueprint = pfi_blueprint_retain(prefab->state->blueprint);
     pfi_lock_leave(store->catalog->lock);
     if (!blueprint)
         (void)compile(prefab, false, &blueprint);

@@ -28,6 +28,13 @@ typedef struct pfi_unit {
     uint64_t objects; /* as in pfi_notes; it stops rising once it is over the limit */
     uint32_t depth;
 
+    /* A weight is about the bytes that compiling needs, and so stands for its time too. Its own is
+     * that of what its source adds, `weight` has each copy of another prefab as well, and `work`
+     * also the compiling of those. They are known once it has had its turn. */
+    uint64_t own_weight, weight, work;
+    /* How often its work, and how often its weight, count in the work of the root. */
+    uint64_t compiles, copies;
+
     size_t needs_followed;
     size_t level; /* from 1 while it is on the recipe's trail; else 0 */
 } pfi_unit;
@@ -36,6 +43,7 @@ typedef struct pfi_recipe {
     const pfi_library *library;
     bool checking; /* as pf_prefab_check */
     uint64_t object_limit;
+    uint64_t spent; /* the weight of all that running it has compiled, or tried to */
     pfi_arena arena;
     pfi_unit *root;
     pfi_entries root_entries; /* if they have been read, and are sound */

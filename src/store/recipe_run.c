@@ -84,31 +84,96 @@ static bool still_right(const pfi_recipe *recipe, const pfi_unit *unit) {
     return true;
 }
 
+/* Each stops rising where it is past any limit. */
+#define BEYOND_LIMITS ((uint64_t)1 << 56)
+
+static uint64_t add_times(uint64_t sum, uint64_t count, uint64_t each) {
+    return each > 0 && count > (BEYOND_LIMITS - sum) / each ? BEYOND_LIMITS : sum + count * each;
+}
+
+/* From the root inwards, so that the first heavy unit shows what all would come to. */
+static void count_copies(const pfi_recipe *recipe) {
+    recipe->root->compiles = 1;
+    for (size_t at = recipe->order.count; at-- > 0;) {
+        pfi_unit *unit = recipe->order.items[at];
+        unit->copies = add_times(unit->copies, 1, unit->compiles);
+        for (size_t i = 0; i < unit->needs.count; i++) {
+            const pfi_need *need = unit->needs.items[i];
+            if (!need->unit)
+                continue;
+            need->unit->compiles = add_times(need->unit->compiles, 1, unit->compiles);
+            need->unit->copies = add_times(need->unit->copies, need->uses, unit->copies);
+        }
+    }
+}
+
+static void inherit_weight(pfi_unit *unit) {
+    uint64_t inner_work = 0;
+    for (size_t i = 0; i < unit->needs.count; i++) {
+        const pfi_need *need = unit->needs.items[i];
+        if (!need->unit || !need->unit->edition.current)
+            continue;
+        unit->weight = add_times(unit->weight, need->uses, need->unit->weight);
+        inner_work = add_times(inner_work, 1, need->unit->work);
+    }
+    unit->work = add_times(inner_work, 1, unit->weight);
+}
+
 /* Afterwards the unit's edition is current, unless it has a fault or needs one that has. */
 static pf_status run_unit(pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faults) {
     pfi_edition *edition = &unit->edition;
-    if (edition->current)
-        return PF_OK;
-    if (!still_right(recipe, unit)) {
+    bool was_current = edition->current;
+    if (was_current || still_right(recipe, unit)) {
+        const pfi_notes *notes = pfi_notes_of(edition->blueprint);
+        unit->own_weight = notes->own_weight;
+        unit->weight = notes->weight;
+        unit->work = notes->work;
+    } else {
         pf_blueprint_close(edition->blueprint);
         edition->blueprint = NULL;
         PFI_TRY(report_cycles(recipe, unit, faults));
         faults->log = log_of(recipe, unit);
+        inherit_weight(unit);
+        if (unit->work > pfi_weight_limit(unit->prefab->store))
+            return pfi_faults_note(
+                faults,
+                pfi_fail_too_heavy(unit->prefab, pfi_source_locate(edition->source, NULL)));
         PFI_TRY(pfi_compile(recipe, unit, faults, &edition->blueprint));
+        recipe->spent += unit->weight;
     }
     edition->current = edition->blueprint != NULL;
-    if (edition->current && (unit != recipe->root || !recipe->checking))
+    if (edition->current && !was_current && (unit != recipe->root || !recipe->checking))
         recipe->library->keep(recipe->library, unit->prefab, edition);
+    return PF_OK;
+}
+
+/* Each unit adds its share to the root's work, which is refused as soon as that is too much. */
+static pf_status run_units(pfi_recipe *recipe, pfi_faults *faults) {
+    const pfi_unit *root = recipe->root;
+    uint64_t work = 0;
+    count_copies(recipe);
+    for (size_t i = 0; i < recipe->order.count; i++) {
+        pfi_unit *unit = recipe->order.items[i];
+        PFI_TRY(run_unit(recipe, unit, faults));
+        /* One that was current has not been followed to its needs, so it stands for them. */
+        work = add_times(work, unit->copies, unit->needs.count ? unit->own_weight : unit->weight);
+        if (unit->needs.count == 0)
+            work = add_times(work, unit->compiles, unit->work - unit->weight);
+        if (unit == root || work <= pfi_weight_limit(root->prefab->store))
+            continue;
+        if (faults->count > 0)
+            return PF_OK;
+        faults->log = log_of(recipe, root);
+        return pfi_faults_note(
+            faults,
+            pfi_fail_too_heavy(root->prefab, pfi_source_locate(root->edition.source, NULL)));
+    }
     return PF_OK;
 }
 
 pf_status pfi_recipe_run(pfi_recipe *recipe, pf_blueprint **blueprint) {
     pfi_faults faults = {0};
-    if (exceeds_limits(recipe, recipe->root))
-        PFI_TRY(refuse_excess(recipe, &faults));
-    else
-        for (size_t i = 0; i < recipe->order.count; i++)
-            PFI_TRY(run_unit(recipe, recipe->order.items[i], &faults));
+    PFI_TRY((exceeds_limits(recipe, recipe->root) ? refuse_excess : run_units)(recipe, &faults));
     PFI_TRY(pfi_faults_result(&faults));
     *blueprint = pfi_blueprint_retain(recipe->root->edition.blueprint);
     return PF_OK;

@@ -36,6 +36,7 @@ typedef struct pfi_sketch_node {
     uint32_t component_count, component_capacity;
     uint32_t number;   /* in order of creation, so that no edit changes it */
     uint32_t position; /* in the result, once it is settled */
+    uint32_t entry;    /* that made it, if it is the root of what one made */
     bool active;
     bool name_borrowed; /* from the root of its prefab, so it changes with a swap */
     bool unknown;       /* it stands for what did not compile, so nothing about it is a fault */

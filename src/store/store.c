@@ -67,7 +67,7 @@ pf_store *pfi_store_retain(pf_store *store) {
 void pfi_store_release(pf_store *store) {
     if (!store || atomic_fetch_sub(&store->users, 1) != 1)
         return;
-    pfi_catalog_drop_blueprints(store);
+    pfi_catalog_shed_blueprints(store);
     let_go(store);
 }
 

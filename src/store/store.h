@@ -11,8 +11,6 @@ struct pf_store {
     pfi_registry registry;
     pf_store_limits limits; /* with the defaults filled in */
     struct pfi_catalog *catalog;
-    /* How many names compiling has compared to suggest one, since this epoch began. */
-    _Atomic uint64_t compared_names, compared_epoch;
 
     /* Its creator, and each pfi_store_retain. With the last of them it stops keeping blueprints,
      * which would otherwise keep it in turn. */
@@ -26,6 +24,12 @@ struct pf_store {
  * itself. A release may free the store's allocator, so it comes last. Null is ignored. */
 pf_store *pfi_store_retain(pf_store *store);
 void pfi_store_release(pf_store *store);
+
+/* Its prefab_bytes, low enough for sums and small multiples of it not to overflow. */
+static inline uint64_t pfi_weight_limit(const pf_store *store) {
+    const uint64_t most = (uint64_t)1 << 48;
+    return store->limits.prefab_bytes < most ? store->limits.prefab_bytes : most;
+}
 
 /* These fields never change. */
 struct pf_prefab {

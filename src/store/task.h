@@ -12,7 +12,7 @@ typedef struct pfi_task {
     /* Optional: the last word before the commit, once all has compiled. */
     pf_status (*approve)(void *approver);
     void *approver;
-    bool compile;     /* every prefab, before the commit */
+    bool compile;     /* every prefab that it brings, before the commit */
     const char *path; /* as the caller spelled it; or null */
     size_t done, total;
 

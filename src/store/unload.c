@@ -1,4 +1,4 @@
-/* Unloading layers and prefabs. Each is a change that gives the store a smaller stack. */
+/* Unloading layers and prefabs. Each is a change in which nothing arrives. */
 #include "store/unload.h"
 
 #include "store/declarations.h"
@@ -33,16 +33,6 @@ static void end(restacking *stack) {
     pfi_registry_abandon(&stack->store->registry);
 }
 
-/* Stacks an empty layer that stands for `old`; or gives null. */
-static pfi_layer *stack_successor(restacking *stack, const pfi_layer *old) {
-    pfi_layer *layer = pfi_layer_create(old->arena.allocator, old->name);
-    if (!layer)
-        return NULL;
-    layer->topmost = old->topmost;
-    stack->layers[stack->count++] = layer;
-    return pfi_layer_set_path(layer, old->path) == PF_OK ? layer : NULL;
-}
-
 /* It logs nothing, as the caller has another way to try. */
 static pfi_schema *draft_schema(const restacking *stack) {
     pfi_registry *registry = &stack->store->registry;
@@ -69,9 +59,10 @@ static pf_status commit(const restacking *stack, pfi_schema *draft) {
 /* They are copied, so that they do not keep the whole of a pack. */
 static pf_status keep_types(restacking *stack, const pfi_layer *old) {
     const pf_allocator *allocator = old->arena.allocator;
-    pfi_layer *layer = stack_successor(stack, old);
+    pfi_layer *layer = pfi_layer_create(allocator, old->name);
     if (!layer)
         return PF_ERROR_MEMORY;
+    stack->layers[stack->count++] = layer;
     layer->unloaded = true;
     PFI_TRY(PFI_RESERVE(allocator, &layer->types, old->types.count));
     for (size_t i = 0; i < old->types.count; i++) {
@@ -139,35 +130,28 @@ pf_status pfi_store_unload(pf_store *store, const char *name, const char *path) 
                 : PFI_FAIL(status, "the pack is not loaded from memory");
 }
 
-/* From every layer, or a lower one's version would take its place. */
-static pf_status remove_prefab(restacking *stack, const pf_prefab *prefab) {
-    const pfi_catalog *catalog = stack->store->catalog;
+/* From every layer, or a lower one's version would take its place. Their folders then have a file
+ * that they lack, so the next load reads all. */
+static pf_status remove_prefab(const pf_prefab *prefab) {
+    const pfi_catalog *catalog = prefab->store->catalog;
     if (!prefab->state->source)
         return pfi_fail_unloaded(prefab);
-    for (size_t i = 0; i < catalog->layers.count; i++) {
-        pfi_layer *old = catalog->layers.items[i];
-        if (!pfi_layer_find_prefab(old, prefab->name)) {
-            stack->layers[stack->count++] = old;
+    for (pfi_claim *claim = prefab->state->claims; claim; claim = claim->next_rival) {
+        if (claim->owner != claim)
             continue;
-        }
-        pfi_layer *layer = stack_successor(stack, old);
-        if (!layer)
-            return PF_ERROR_MEMORY;
-        PFI_TRY(pfi_layer_set_types(layer, old->types.items, old->types.count));
-        PFI_TRY(pfi_layer_copy_prefabs(layer, old, prefab->name));
+        pfi_claim_dismiss(claim);
+        pfi_schema_release(claim->layer->schema);
+        claim->layer->schema = NULL;
     }
-    return commit(stack, NULL);
+    return commit(&(restacking){prefab->store, catalog->layers.items, catalog->layers.count},
+                  NULL);
 }
 
 pf_status pf_prefab_unload(pf_prefab *prefab) {
     if (!prefab)
         return PFI_FAIL_NULL("prefab");
     pfi_registry_enter(&prefab->store->registry);
-    restacking stack;
-    pf_status status = begin(&stack, prefab->store);
-    if (status == PF_OK)
-        status = remove_prefab(&stack, prefab);
-    end(&stack);
+    pf_status status = remove_prefab(prefab);
     pfi_registry_leave(&prefab->store->registry);
     return status;
 }

@@ -167,7 +167,7 @@ START_TEST(a_reload_that_changes_nothing_keeps_the_epoch) {
     ASSERT_OK(_i ? RELOAD("solo.prefab.yaml") : RELOAD(NULL));
     ck_assert(epoch() == before && !last.raised);
     ck_assert_str_eq(last.changed, "");
-    ck_assert_uint_eq(pf_store_measure(project.store).compiled, 4);
+    ck_assert_uint_eq(pf_store_measure(project.store).compiled, _i ? 1 : 4);
     ck_assert_int_eq(health_of("solo", "."), 7);
 }
 END_TEST

@@ -40,7 +40,8 @@ static void hear(void *user, pf_severity severity, const pf_error *problem) {
 static void create_store(void) {
     counts = (test_allocator){0};
     warning_count = 0;
-    store = pf_store_create(&(pf_store_desc){test_allocator_use(&counts), {hear, NULL}, {0, 7}});
+    store = pf_store_create(
+        &(pf_store_desc){test_allocator_use(&counts), {hear, NULL}, {.prefab_objects = 7}});
     ASSERT_OK(COMMIT_LAYER(store, "base", types, "ships/ship", ship));
 }
 

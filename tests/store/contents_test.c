@@ -18,7 +18,7 @@ static void close_store(void) {
 static pf_status put(const char *name, const char *text) {
     pfi_source *source = stored_source(f.store, "put", text);
     pf_status status =
-        source ? pfi_store_put(f.store, pfi_text_of(name), source) : PF_ERROR_MEMORY;
+        source ? pfi_store_put(f.store, pfi_text_of(name), source, NULL) : PF_ERROR_MEMORY;
     pfi_source_release(source);
     return status;
 }
@@ -71,12 +71,12 @@ START_TEST(a_snapshot_and_a_source_outlast_their_layer) {
 }
 END_TEST
 
-START_TEST(what_is_put_stays_above_every_load) {
+START_TEST(what_is_put_stays_until_a_load_brings_a_new_version) {
     ASSERT_OK(COMMIT_LAYER(f.store, "low", "[{name: Kept}]", "a", "{" LAYER(1) "}"));
     ASSERT_OK(put("a", "{aliases: [first], " LAYER(2) "}"));
     ASSERT_OK(put("b", "{aliases: [second], " LAYER(3) "}"));
-    ASSERT_OK(COMMIT_LAYER(f.store, "", NULL, "a", "{" LAYER(4) "}"));
-    load_and_free(f.store, PACK_FILES("a.prefab.yaml", ""));
+    ASSERT_OK(COMMIT_LAYER(f.store, "low", "[{name: Kept}]", "a", "{" LAYER(1) "}"));
+    ASSERT_OK(COMMIT_LAYER(f.store, "", NULL, NULL));
     ck_assert_int_eq((int)spawned_number(&f, "first", "Sprite.layer"), 2);
     ASSERT_OK(put("a", "{" LAYER(5) "}"));
     ck_assert_int_eq((int)spawned_number(&f, "a", "Sprite.layer"), 5);
@@ -84,6 +84,10 @@ START_TEST(what_is_put_stays_above_every_load) {
     ASSERT_FAILS(put("c", "{aliases: [1]}"), PF_ERROR_FORMAT, "an alias");
     assert_holds(false, "a b=second");
     ck_assert(pf_store_find_type(f.store, "Kept"));
+    ASSERT_OK(COMMIT_LAYER(f.store, "low", NULL, "a", "{" LAYER(4) "}"));
+    ck_assert_int_eq((int)spawned_number(&f, "a", "Sprite.layer"), 4);
+    load_and_free(f.store, PACK_FILES("b.prefab.yaml", ""));
+    assert_holds(false, "a b");
 }
 END_TEST
 
@@ -116,7 +120,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_store, close_store);
     tcase_add_test(tests, a_snapshot_is_sorted_and_has_the_aliases_that_work);
     tcase_add_test(tests, a_snapshot_and_a_source_outlast_their_layer);
-    tcase_add_test(tests, what_is_put_stays_above_every_load);
+    tcase_add_test(tests, what_is_put_stays_until_a_load_brings_a_new_version);
     tcase_add_test(tests, only_a_name_that_a_file_could_have_is_put);
     tcase_add_test(tests, a_put_survives_the_failure_of_any_allocation);
 }
