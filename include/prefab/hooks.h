@@ -4,7 +4,10 @@
  * last until it returns. Any hook may change values, groups and instructions, but only a create
  * hook the world's structure. In the others, a call that would create, destroy, attach, rename,
  * activate, add, remove or step fails with PF_ERROR_BUSY, and the world does not yet know a type
- * that the store has gained since the hook's cause. */
+ * that the store has gained since the hook's cause.
+ *
+ * Hooks may cause hooks, to a depth of 256. There the log gets a warning, and in each hook that
+ * begins before the outermost returns, a call that could cause another is PF_ERROR_LIMIT. */
 #ifndef PF_HOOKS_H
 #define PF_HOOKS_H
 
@@ -31,15 +34,19 @@ typedef struct pf_hooks {
     /* Children first. */
     void (*destroy)(const pf_hook_event *event);
     /* After the library changed values: pf_set, a field set by path, an instruction,
-     * PF_ATTACH_KEEP_GLOBAL, a revert, a merge. A pf_set or pf_field_set inside it runs it again,
-     * so write to the event's component directly. */
+     * PF_ATTACH_KEEP_GLOBAL, a revert, a merge. It does not hear what it sets on the event's own
+     * component. */
     void (*changed)(const pf_hook_event *event);
     /* When pf_active_in_hierarchy changes for the object. */
     void (*active_changed)(const pf_hook_event *event, bool active);
 } pf_hooks;
 
-/* Replaces the hooks of a component type in this world; null removes them. Not from a hook. */
+/* Adds a set of hooks to those of a component type in this world. Sets run in the order of their
+ * coming, and their destroy hooks in reverse. A set that is given again, whole or with more hooks,
+ * stays one set. Null removes all the type's sets. From a hook, both calls are PF_ERROR_BUSY. */
 PF_API pf_status pf_world_set_hooks(pf_world *world, pf_type type, const pf_hooks *hooks);
+/* Removes the set with these functions, and leaves the others. PF_ERROR_NOT_FOUND without one. */
+PF_API pf_status pf_world_remove_hooks(pf_world *world, pf_type type, const pf_hooks *hooks);
 
 /* For a reference read from `original`: the target's copy if it is being copied, else itself. */
 PF_API pf_object pf_clone_map_ref(const pf_clone_map *map, pf_object reference);

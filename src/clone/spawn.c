@@ -17,8 +17,8 @@ typedef struct spawn {
     pfi_spawner *spawner;
     pf_world *world;
     const pf_spawn_desc *desc;
-    size_t base;   /* where its roots start in the spawner's */
-    size_t cloned; /* how many clone hooks have succeeded */
+    size_t base;  /* where its roots start in the spawner's */
+    size_t turns; /* how many listeners, component by component, are past their clone hook */
     bool calls_back;
 } spawn;
 
@@ -84,16 +84,18 @@ static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
         uint32_t index = pfi_index(pfi_layout_object(layout, piece->copy, node));
         for (uint32_t i = layout->nodes[node].first_cell; i < layout->nodes[node].end_cell; i++) {
             const pfi_cell *cell = &layout->cells[i];
-            const pf_hooks *hooks = pfi_hooks_of(self->world, cell->id);
-            if (!hooks->clone)
-                continue;
-            pf_hook_event event =
-                pfi_event(self->world, index, cell->id, piece->to + cell->offset);
-            uint64_t errors = pfi_error_count();
-            pf_status status = hooks->clone(&event, pfi_piece_original(job, piece, i), job);
-            if (status != PF_OK)
-                return blame(status, errors, "the clone hook of ", cell->type->name.text.data);
-            self->cloned++;
+            const pfi_listeners *listeners = pfi_hooks_of(self->world, cell->id);
+            for (size_t turn = 0; turn < listeners->sets.count; turn++, self->turns++) {
+                const pf_hooks *hooks = &listeners->sets.items[turn];
+                if (!hooks->clone)
+                    continue;
+                pf_hook_event event =
+                    pfi_event(self->world, index, cell->id, piece->to + cell->offset);
+                uint64_t errors = pfi_error_count();
+                pf_status status = hooks->clone(&event, pfi_piece_original(job, piece, i), job);
+                if (status != PF_OK)
+                    return blame(status, errors, "the clone hook of ", cell->type->name.text.data);
+            }
         }
     }
     return PF_OK;
@@ -133,29 +135,36 @@ static pf_status finish_round(spawn *self, size_t round) {
     return PF_OK;
 }
 
-/* Runs destroy hooks, children first, where one of the next `*cloned` clone hooks succeeded. */
-static void unclone(pf_world *world, pf_object root, size_t *cloned) {
+/* Runs destroy hooks, children first, where a clone hook was among the next `*turns`. */
+static void unclone(pf_world *world, pf_object root, size_t *turns) {
     const pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(root));
     const pfi_layout *layout = chunk->layout;
     uint8_t *slot = pfi_slot_data(chunk, pfi_slot_of(chunk, pfi_index(root)));
     uint32_t end = 0;
-    for (; *cloned && end < layout->cell_count; end++)
-        *cloned -= pfi_hooks_of(world, layout->cells[end].id)->clone != NULL;
-    for (uint32_t node = layout->node_count - 1; end--;) {
-        const pfi_cell *cell = &layout->cells[end];
-        while (layout->nodes[node].first_cell > end)
+    size_t last = 0; /* the turns at the last of those components */
+    for (; *turns && (chunk->pool->hooks & PFI_HOOK_CLONE) && end < layout->cell_count; end++) {
+        size_t count = pfi_hooks_of(world, layout->cells[end].id)->sets.count;
+        last = count < *turns ? count : *turns;
+        *turns -= last;
+    }
+    for (uint32_t node = layout->node_count - 1, i = end; i--;) {
+        const pfi_cell *cell = &layout->cells[i];
+        const pfi_listeners *listeners = pfi_hooks_of(world, cell->id);
+        while (layout->nodes[node].first_cell > i)
             node--;
-        if (pfi_hooks_of(world, cell->id)->clone)
-            pfi_run_destroy_hook(world, pfi_index(pfi_layout_object(layout, root, node)), cell->id,
-                                 slot + cell->offset);
+        for (size_t turn = i + 1 == end ? last : listeners->sets.count; turn--;)
+            if (listeners->sets.items[turn].clone)
+                pfi_tell_destroyed(world, &listeners->sets.items[turn],
+                                   pfi_index(pfi_layout_object(layout, root, node)), cell->id,
+                                   slot + cell->offset);
     }
 }
 
 static PFI_NOINLINE void undo(spawn *self) {
     pfi_saved_error error;
     pfi_error_save(&error);
-    for (size_t i = self->base; self->cloned && i < self->spawner->roots.count; i++)
-        unclone(self->world, self->spawner->roots.items[i], &self->cloned);
+    for (size_t i = self->base; self->turns && i < self->spawner->roots.count; i++)
+        unclone(self->world, self->spawner->roots.items[i], &self->turns);
     while (self->spawner->roots.count > self->base)
         pfi_discard(self->world,
                     pfi_index(self->spawner->roots.items[--self->spawner->roots.count]));

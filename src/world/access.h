@@ -15,7 +15,7 @@ const pf_log *pfi_world_log(const pf_world *world);
 pf_status pfi_world_check(const pf_world *world, pf_object object);
 /* The object's component; or null and an error that names what is missing. */
 void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type);
-/* Runs the component's changed hook, unless its create hook has yet to run. */
+/* Runs the component's changed hooks, unless its create hooks have yet to run. */
 void pfi_world_changed(pf_world *world, pf_object object, pf_type type);
 
 /* A world's pending instructions; all zero is none. */

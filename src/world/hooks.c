@@ -1,4 +1,4 @@
-/* Setting and running hooks. */
+/* Running hooks. */
 #include "world/hooks.h"
 
 #include "world/node.h"
@@ -8,43 +8,38 @@ typedef struct pfi_birth {
     pf_object root;
     uint32_t node;
     pf_type type;
+    /* The component whose hooks are running, until it is removed; and how many listeners have
+     * had their turn. */
+    pf_object object;
+    size_t heard;
     struct pfi_birth *outer;
 } pfi_birth;
 
-const pf_hooks *pfi_hooks_of(const pf_world *world, pf_type type) {
-    static const pf_hooks none;
-    return type < world->hooks.count ? &world->hooks.items[type] : &none;
-}
+typedef struct pfi_change {
+    uint32_t index;
+    pf_type type;
+    size_t listener;
+    struct pfi_change *outer;
+} pfi_change;
 
-static uint32_t kinds_of(const pf_hooks *hooks) {
-    return (hooks->clone ? PFI_HOOK_CLONE : 0U) | (hooks->create ? PFI_HOOK_CREATE : 0U) |
-           (hooks->destroy ? PFI_HOOK_DESTROY : 0U) | (hooks->changed ? PFI_HOOK_CHANGED : 0U) |
-           (hooks->active_changed ? PFI_HOOK_ACTIVE : 0U);
-}
-
-uint32_t pfi_hooks_of_layout(const pf_world *world, const pfi_layout *layout) {
-    uint32_t kinds = 0;
-    for (size_t i = 0; i < layout->types.count; i++)
-        kinds |= kinds_of(pfi_hooks_of(world, layout->types.items[i]->id));
-    return kinds;
-}
-
-pf_status pf_world_set_hooks(pf_world *world, pf_type type, const pf_hooks *hooks) {
-    PFI_TRY(pfi_world_check_thawed(world));
-    if (world->births)
-        return PFI_FAIL(PF_ERROR_BUSY, "hooks cannot be set from inside a hook");
-    pfi_world_sync(world);
-    if (!pfi_schema_component(world->schema, type))
-        return pfi_failure();
-    while (world->hooks.count <= type)
-        PFI_TRY(PFI_PUSH(world->allocator, &world->hooks, (pf_hooks){0}));
-    world->hooks.items[type] = hooks ? *hooks : (pf_hooks){0};
-    world->hook_kinds = 0;
-    for (size_t i = 0; i < world->hooks.count; i++)
-        world->hook_kinds |= kinds_of(&world->hooks.items[i]);
-    for (pfi_pool *pool = world->pools; pool; pool = pool->next)
-        pool->hooks = pfi_hooks_of_layout(world, pool->layout);
-    return PF_OK;
+/* For the hooks that can cause their own kind. From the limit on, and until the outermost returns,
+ * each runs sealed: so hooks that branch end as soon as a single chain does. */
+static void run_nested(pf_world *world, void (*hook)(const pf_hook_event *), uint32_t index,
+                       pf_type type) {
+    pf_hook_event event = pfi_event(world, index, type, pfi_component(world, index, type));
+    if (PFI_UNLIKELY(++world->hook_depth == PFI_MAX_HOOK_DEPTH) && !world->runaway) {
+        world->runaway = true;
+        pfi_warn(pfi_world_log(world), PF_ERROR_LIMIT, (pfi_place){0},
+                 "hooks have caused each other to a depth of %d, the last being one of %s",
+                 PFI_MAX_HOOK_DEPTH, world->schema->types[type]->name.text.data);
+    }
+    bool sealed = world->sealed = world->runaway;
+    world->frozen += sealed;
+    hook(&event);
+    world->frozen -= sealed;
+    world->sealed = false;
+    if (--world->hook_depth == 0)
+        world->runaway = false;
 }
 
 /* False while a spawn or a plan has yet to reach this component's turn to be created. */
@@ -63,12 +58,30 @@ static bool is_born(const pf_world *world, uint32_t index, pf_type type) {
     return false;
 }
 
-static void create(pf_world *world, pfi_birth *birth, uint32_t index, pf_type type,
-                   void *component) {
-    pf_hook_event event = pfi_event(world, index, type, component);
-    birth->outer = world->births;
+static pfi_birth *birth_of(const pf_world *world, uint32_t index, pf_type type) {
+    pfi_birth *birth = world->births;
+    while (birth && (birth->type != type || birth->object.id != pfi_handle(world, index).id))
+        birth = birth->outer;
+    return birth;
+}
+
+/* How many of the type's listeners know of the component. */
+static size_t audience(const pf_world *world, uint32_t index, pf_type type) {
+    if (!is_born(world, index, type))
+        return 0;
+    const pfi_birth *birth = birth_of(world, index, type);
+    return birth ? birth->heard : pfi_hooks_of(world, type)->sets.count;
+}
+
+static void create(pf_world *world, pfi_birth *birth, pf_object object, pf_type type) {
+    const pfi_listeners *listeners = pfi_hooks_of(world, type);
+    *birth = (pfi_birth){birth->root, birth->node, type, object, 0, world->births};
     world->births = birth;
-    pfi_hooks_of(world, type)->create(&event);
+    while (birth->heard < listeners->sets.count && pfi_live_chunk(world, birth->object)) {
+        const pf_hooks *hooks = &listeners->sets.items[birth->heard++];
+        if (hooks->create)
+            run_nested(world, hooks->create, pfi_index(object), type);
+    }
     world->births = birth->outer;
 }
 
@@ -79,8 +92,7 @@ static bool create_next(pf_world *world, pfi_birth *birth, pf_object object) {
     for (pfi_components walk = pfi_components_of(world, pfi_index(object));
          pfi_components_next(&walk);) {
         if (walk.type->id > birth->type && pfi_hooks_of(world, walk.type->id)->create) {
-            birth->type = walk.type->id;
-            create(world, birth, pfi_index(object), walk.type->id, walk.value);
+            create(world, birth, object, walk.type->id);
             return true;
         }
     }
@@ -113,15 +125,7 @@ void pfi_run_create_hooks(pf_world *world, pf_object root) {
 
 void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type) {
     if (pfi_hooks_of(world, type)->create && is_born(world, index, type))
-        create(world, &(pfi_birth){0}, index, type, pfi_component(world, index, type));
-}
-
-static void run_frozen(pf_world *world, void (*hook)(const pf_hook_event *), uint32_t index,
-                       pf_type type, void *component) {
-    pf_hook_event event = pfi_event(world, index, type, component);
-    world->frozen++;
-    hook(&event);
-    world->frozen--;
+        create(world, &(pfi_birth){0}, pfi_handle(world, index), type);
 }
 
 /* Of an unborn component: false if it was added, or restored from a save. */
@@ -132,16 +136,34 @@ static bool was_cloned(const pf_world *world, uint32_t index, pf_type type,
            pfi_own_cell(chunk, index, type) == component;
 }
 
-void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component) {
-    const pf_hooks *hooks = pfi_hooks_of(world, type);
-    /* A clone hook may have acquired something before the component's create hook ran. */
-    if (!hooks->destroy || (hooks->create && !is_born(world, index, type) &&
-                            !(hooks->clone && was_cloned(world, index, type, component))))
+void pfi_tell_destroyed(pf_world *world, const pf_hooks *hooks, uint32_t index, pf_type type,
+                        void *component) {
+    if (!hooks->destroy)
         return;
+    pf_hook_event event = pfi_event(world, index, type, component);
     world->ending_index = index;
     world->ending_type = type;
-    run_frozen(world, hooks->destroy, index, type, component);
+    world->frozen++;
+    hooks->destroy(&event);
+    world->frozen--;
     world->ending_index = 0;
+}
+
+void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component) {
+    const pfi_listeners *listeners = pfi_hooks_of(world, type);
+    if (!listeners->kinds)
+        return;
+    size_t heard = audience(world, index, type);
+    for (size_t i = listeners->sets.count; i--;) {
+        const pf_hooks *hooks = &listeners->sets.items[i];
+        /* A clone hook may have acquired something before the component's create hook ran. */
+        if (i < heard || !hooks->create ||
+            (hooks->clone && was_cloned(world, index, type, component)))
+            pfi_tell_destroyed(world, hooks, index, type, component);
+    }
+    pfi_birth *birth = birth_of(world, index, type);
+    if (birth)
+        birth->object = (pf_object){0};
 }
 
 void pfi_run_destroy_hooks(pf_world *world, uint32_t index) {
@@ -154,10 +176,13 @@ void pfi_run_destroy_hooks(pf_world *world, uint32_t index) {
 void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active) {
     world->frozen++;
     for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);) {
-        const pf_hooks *hooks = pfi_hooks_of(world, walk.type->id);
-        if (hooks->active_changed && is_born(world, index, walk.type->id)) {
+        const pfi_listeners *listeners = pfi_hooks_of(world, walk.type->id);
+        size_t heard =
+            listeners->kinds & PFI_HOOK_ACTIVE ? audience(world, index, walk.type->id) : 0;
+        for (size_t i = 0; i < heard; i++) {
             pf_hook_event event = pfi_event(world, index, walk.type->id, walk.value);
-            hooks->active_changed(&event, active);
+            if (listeners->sets.items[i].active_changed)
+                listeners->sets.items[i].active_changed(&event, active);
         }
     }
     world->frozen--;
@@ -169,9 +194,28 @@ static bool has_ended(const pf_world *world, uint32_t index, pf_type type) {
            (index == world->ending_index && type == world->ending_type);
 }
 
+/* Whether the change comes from this listener's own changed hook for this component, directly or
+ * by way of the component's other listeners. */
+static bool is_own(const pfi_change *change) {
+    for (const pfi_change *cause = change->outer;
+         cause && cause->index == change->index && cause->type == change->type;
+         cause = cause->outer)
+        if (cause->listener == change->listener)
+            return true;
+    return false;
+}
+
 void pfi_world_changed(pf_world *world, pf_object object, pf_type type) {
-    const pf_hooks *hooks = pfi_hooks_of(world, type);
+    const pfi_listeners *listeners = pfi_hooks_of(world, type);
     uint32_t index = pfi_index(object);
-    if (hooks->changed && is_born(world, index, type) && !has_ended(world, index, type))
-        run_frozen(world, hooks->changed, index, type, pfi_component(world, index, type));
+    if (!(listeners->kinds & PFI_HOOK_CHANGED) || world->sealed || has_ended(world, index, type))
+        return;
+    pfi_change change = {index, type, 0, world->changes};
+    world->changes = &change;
+    world->frozen++;
+    for (size_t heard = audience(world, index, type); change.listener < heard; change.listener++)
+        if (listeners->sets.items[change.listener].changed && !is_own(&change))
+            run_nested(world, listeners->sets.items[change.listener].changed, index, type);
+    world->frozen--;
+    world->changes = change.outer;
 }

@@ -1,6 +1,7 @@
 /* A world's life, its view of the store's types, and the checks that every call starts with. */
 #include "world/binding.h"
 #include "world/chunk.h"
+#include "world/hooks.h"
 #include "world/node.h"
 #include "world/pool.h"
 
@@ -45,7 +46,7 @@ void pfi_world_free(pf_world *world) {
     pfi_table_free(world->allocator, &world->pool_table);
     pfi_table_free(world->allocator, &world->groups);
     pfi_release(world->allocator, world->held.items);
-    pfi_release(world->allocator, world->hooks.items);
+    pfi_hooks_free(world);
     pfi_release(world->allocator, world->pages);
 }
 

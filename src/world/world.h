@@ -61,6 +61,7 @@ typedef struct pfi_page {
 } pfi_page;
 
 #define PFI_RANGE_ORDERS 27
+#define PFI_MAX_HOOK_DEPTH 256
 
 struct pf_world {
     pfi_page *pages;
@@ -88,10 +89,14 @@ struct pf_world {
     struct pfi_orphan *orphans; /* large added components that went during the open queries */
 
     void *user;
-    PFI_ARRAY(pf_hooks) hooks; /* by type */
+    PFI_ARRAY(struct pfi_listeners) hooks; /* by type */
     uint32_t hook_kinds;
-    struct pfi_birth *births; /* create hooks in progress, innermost first */
-    uint32_t ending_index;    /* whose destroy hook is in progress; these never nest */
+    struct pfi_birth *births;   /* create hooks in progress, innermost first */
+    struct pfi_change *changes; /* changed hooks in progress, innermost first */
+    uint32_t hook_depth;        /* how many there are of both */
+    bool runaway;               /* they have reached their limit since the outermost began */
+    bool sealed;                /* so the one in progress may cause no other; it is frozen too */
+    uint32_t ending_index;      /* whose destroy hook is in progress; these never nest */
     pf_type ending_type;
 
     pfi_table groups;
@@ -124,13 +129,21 @@ PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
     return PFI_LIKELY(world) ? PF_OK : PFI_FAIL_NULL("the world");
 }
 
+/* For a call that sets a value and then runs changed hooks. */
+PFI_INLINE pf_status pfi_world_check_unsealed(const pf_world *world) {
+    if (PFI_UNLIKELY(world->sealed))
+        return PFI_FAIL(PF_ERROR_LIMIT, "hooks have caused each other to a depth of %d",
+                        PFI_MAX_HOOK_DEPTH);
+    return PF_OK;
+}
+
 /* Fails for a null world, and where the structure may not change. */
 PFI_INLINE pf_status pfi_world_check_thawed(const pf_world *world) {
     PFI_TRY(pfi_world_check_given(world));
-    if (PFI_UNLIKELY(world->frozen))
-        return PFI_FAIL(PF_ERROR_BUSY,
-                        "this hook or callback may not change the world's structure");
-    return PF_OK;
+    if (PFI_LIKELY(!world->frozen))
+        return PF_OK;
+    PFI_TRY(pfi_world_check_unsealed(world));
+    return PFI_FAIL(PF_ERROR_BUSY, "this hook or callback may not change the world's structure");
 }
 
 /* That, and pfi_world_check. */

@@ -175,7 +175,7 @@ START_TEST(the_active_hook_hears_only_real_changes) {
 }
 END_TEST
 
-START_TEST(hooks_belong_to_one_world_and_can_be_replaced) {
+START_TEST(hooks_belong_to_one_world_and_can_be_removed) {
     pf_world *world = listen_with((pf_hooks){0});
     pf_object early = scene_find(scene_spawn("ship"), "Right");
     ASSERT_OK(pf_world_set_hooks(world, scene.cargo, &(pf_hooks){.destroy = destroyed}));
@@ -427,6 +427,154 @@ START_TEST(a_hook_knows_the_types_that_were_loaded_before_its_cause) {
 }
 END_TEST
 
+static void also_created(const pf_hook_event *event) {
+    hear(event, '>');
+}
+
+static void also_destroyed(const pf_hook_event *event) {
+    hear(event, '<');
+}
+
+static const pf_hooks second_set = {.create = also_created, .destroy = also_destroyed};
+
+START_TEST(every_set_of_hooks_runs_until_it_is_removed) {
+    pf_hooks first = {.create = created};
+    pf_world *world = listen_with(first);
+    ASSERT_OK(pf_world_set_hooks(world, scene.cargo, &second_set));
+    first.destroy = destroyed;
+    ASSERT_OK(pf_world_set_hooks(world, scene.cargo, &first));
+    ASSERT_OK(pf_world_set_hooks(world, scene.cargo, &second_set));
+    pf_object box = scene_create("box", NO_OBJECT);
+    scene_add(box, scene.cargo);
+    ASSERT_OK(pf_destroy(world, must(pf_clone(world, box, SPAWN()))));
+    ASSERT_HEARD("+box >box +box >box <box -box ");
+
+    ASSERT_OK(pf_world_remove_hooks(world, scene.cargo, &first));
+    ASSERT_FAILS(pf_world_remove_hooks(world, scene.cargo, &first), PF_ERROR_NOT_FOUND, "hooks");
+    ASSERT_OK(pf_destroy(world, box));
+    ASSERT_HEARD("<box ");
+}
+END_TEST
+
+static int rebuilds;
+
+static void create_and_undo(const pf_hook_event *event) {
+    created(event);
+    if (rebuilds < 0) {
+        ASSERT_OK(pf_destroy(event->world, event->object));
+    } else if (rebuilds) {
+        rebuilds--;
+        ASSERT_OK(pf_remove(event->world, event->object, event->type));
+        scene_add(event->object, event->type);
+    }
+}
+
+START_TEST(each_set_hears_of_an_end_only_after_its_beginning) {
+    pf_world *world = listen_with((pf_hooks){.create = create_and_undo, .destroy = destroyed});
+    ASSERT_OK(pf_world_set_hooks(world, scene.cargo, &second_set));
+    rebuilds = 0;
+    pf_object box = scene_create("box", NO_OBJECT);
+    if (_i & 1)
+        scene_add(box, scene.cargo);
+    heard[0] = '\0';
+    rebuilds = _i & 2 ? 1 : -1;
+    if (_i & 1)
+        must(pf_clone(world, box, NULL));
+    else
+        ASSERT_OK(pf_set(world, box, scene.cargo, &(Cargo){1}));
+    ASSERT_HEARD(_i & 2 ? "+box -box +box >box " : "+box -box ");
+}
+END_TEST
+
+static pf_status clone_all(const pf_hook_event *event, const void *original,
+                           const pf_clone_map *map) {
+    (void)event;
+    (void)original;
+    (void)map;
+    return PF_OK;
+}
+
+static pf_status clone_light(const pf_hook_event *event, const void *original,
+                             const pf_clone_map *map) {
+    (void)event;
+    (void)map;
+    return ((const Cargo *)original)->weight == 1 ? PF_ERROR_CALLBACK : PF_OK;
+}
+
+START_TEST(a_failed_spawn_undoes_the_clone_hooks_that_succeeded_in_each_set) {
+    pf_world *world = listen_with((pf_hooks){.clone = clone_all, .destroy = destroyed});
+    ASSERT_OK(pf_world_set_hooks(world, scene.cargo,
+                                 &(pf_hooks){.clone = clone_light, .destroy = also_destroyed}));
+    ASSERT_NONE(pf_instantiate(world, "ship", SPAWN()));
+    ASSERT_HEARD("-Left <ship -ship ");
+}
+END_TEST
+
+static void clamp(const pf_hook_event *event) {
+    changed(event);
+    ASSERT_OK(pf_field_set(event->world, event->object, "Cargo.weight", pf_int(10)));
+    ASSERT_OK(pf_set(event->world, event->object, event->type, &(Cargo){9}));
+}
+
+START_TEST(a_changed_hook_may_set_its_own_component) {
+    pf_world *world = listen_with((pf_hooks){.changed = weigh});
+    ASSERT_OK(pf_world_set_hooks(world, scene.cargo, &(pf_hooks){.changed = clamp}));
+    pf_object ship = scene_spawn("ship");
+    ASSERT_OK(pf_set(world, ship, scene.cargo, &(Cargo){500}));
+    ASSERT_HEARD("~ship ");
+    ck_assert_int_eq(cargo_of(ship)->weight, 9);
+    ck_assert_int_eq(weight_at_creation, 9);
+}
+END_TEST
+
+static int runaway_kind, runs, limits;
+static pf_object pair[2];
+
+static bool cause_another(const pf_hook_event *event) {
+    pf_world *world = event->world;
+    pf_object other = pair[event->object.id == pair[0].id];
+    switch (runaway_kind) {
+    case 0:
+        return pf_instantiate(world, "bullet", NULL).id;
+    case 1:
+        return pf_clone(world, event->object, NULL).id;
+    case 2:
+        other = pf_create(world, NULL, NO_OBJECT);
+        return other.id && pf_add(world, other, PF_MOTION);
+    case 3:
+        return pf_set(world, other, PF_MOTION, event->component) == PF_OK;
+    default:
+        return pf_field_set(world, other, "Motion.drag", pf_int(runs)) == PF_OK;
+    }
+}
+
+/* Twice, so that a limit on depth alone would leave 2^256 calls. */
+static void run_away(const pf_hook_event *event) {
+    runs++;
+    for (int i = 0; i < 2; i++)
+        limits += !cause_another(event) && pf_last_error()->status == PF_ERROR_LIMIT;
+}
+
+START_TEST(hooks_that_cause_each_other_without_end_get_an_error) {
+    pf_world *world = scene.world;
+    runaway_kind = _i;
+    ASSERT_OK(pf_instantiate_many(world, scene_prefab("bullet"), 2, pair, NULL));
+    pf_hooks hooks = _i < 3 ? (pf_hooks){.create = run_away} : (pf_hooks){.changed = run_away};
+    ASSERT_OK(pf_world_set_hooks(world, PF_MOTION, &hooks));
+    for (size_t round = 1; round <= 2; round++) {
+        runs = limits = 0;
+        if (_i < 3)
+            scene_spawn("bullet");
+        else
+            ASSERT_OK(pf_set(world, pair[0], PF_MOTION, &(pf_motion){.drag = 1}));
+        ck_assert_int_eq(runs, 256 + 255);
+        ck_assert_int_eq(limits, 512);
+        ck_assert_uint_eq(scene.warnings, round);
+    }
+    ASSERT_OK(pf_world_trim(world));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     ADD_STRATEGY_TEST(tests, create_hooks_run_parents_first);
@@ -437,7 +585,7 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, spawn_time_values_are_not_changes);
     tcase_add_test(tests, no_change_is_heard_once_the_destroy_hook_has_begun);
     tcase_add_test(tests, the_active_hook_hears_only_real_changes);
-    tcase_add_test(tests, hooks_belong_to_one_world_and_can_be_replaced);
+    tcase_add_test(tests, hooks_belong_to_one_world_and_can_be_removed);
     ADD_STRATEGY_TEST(tests, a_transform_that_the_library_adds_is_created_once);
     tcase_add_test(tests, a_transform_that_a_move_adds_hears_nothing_before_it_is_created);
     tcase_add_test(tests, keeping_the_global_transform_is_a_change);
@@ -447,4 +595,9 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, other_hooks_cannot_change_structure);
     tcase_add_test(tests, a_create_hook_cannot_trim_end_or_rehook_the_world);
     tcase_add_loop_test(tests, a_hook_knows_the_types_that_were_loaded_before_its_cause, 0, 3);
+    ADD_STRATEGY_TEST(tests, every_set_of_hooks_runs_until_it_is_removed);
+    tcase_add_loop_test(tests, each_set_hears_of_an_end_only_after_its_beginning, 0, 4);
+    ADD_STRATEGY_TEST(tests, a_failed_spawn_undoes_the_clone_hooks_that_succeeded_in_each_set);
+    tcase_add_test(tests, a_changed_hook_may_set_its_own_component);
+    tcase_add_loop_test(tests, hooks_that_cause_each_other_without_end_get_an_error, 0, 5);
 }
