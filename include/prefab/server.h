@@ -18,6 +18,7 @@ typedef struct pf_server_limits {
     size_t connections;  /* 1024 */
     size_t objects;      /* in a world, after a request has added to it; 1,000,000 */
     size_t worlds;       /* 64 */
+    size_t disk;         /* bytes that clients add to the folder; 1 GiB */
 } pf_server_limits;
 
 typedef struct pf_server_desc {

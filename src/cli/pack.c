@@ -1,6 +1,8 @@
 /* prefab pack: a store as one file. */
+#include "store/pack.h"
 #include "cli/io.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "cli/subcommands.h"
 
 #include <stdlib.h>
@@ -35,13 +37,22 @@ static pf_status write_pack(void *user, pf_sink sink) {
 }
 
 /* As with a compiler's -o, a folder that is missing is a mistake, and is not made. */
-static int pack(cli_words layers, const char *output, bool merge) {
+static pf_status write_file(const char *path, void *job) {
+    return pf_write_file(path, write_pack, job, NULL);
+}
+
+static bool is_pack(pfi_text content) {
+    pfi_cursor cursor = {.bytes = content.data, .size = content.length};
+    return pfi_container_read_start(&cursor, &PFI_PACK_FORMAT) == PF_OK;
+}
+
+static int pack(cli_words layers, const cli_output_file *output, bool merge) {
     pf_store *store = cli_load_layers(layers);
     if (!store)
         return CLI_BAD_INPUT;
-    int status = compile_all(store, output);
+    int status = compile_all(store, output->path);
     if (status == CLI_SUCCESS &&
-        pf_write_file(output, write_pack, &(packing){store, {.patch = !merge}}, NULL) != PF_OK)
+        cli_output_file_write(output, write_file, &(packing){store, {.patch = !merge}}) != PF_OK)
         status = cli_fail_last_error();
     pf_store_destroy(store);
     return status;
@@ -49,12 +60,13 @@ static int pack(cli_words layers, const char *output, bool merge) {
 
 int pack_main(int argc, char **argv) {
     cli_words layers = {0};
-    const char *output = NULL;
+    cli_output_file output = {.is_own = is_pack};
     bool merge = false;
     const cli_option options[] = {
         CLI_LAYERS_OPTION(&layers),
-        {"-o", "FILE", "the pack to write", .text = &output},
+        {"-o", "FILE", "the pack to write", .text = &output.path},
         {"--merge", NULL, "pack every --store, not just the last", .flag = &merge},
+        CLI_REPLACE_OPTION(&output.replace),
     };
     const cli_syntax syntax = {
         .summary = "Writes a store as one file, if all its prefabs compile. With several --store\n"
@@ -64,8 +76,9 @@ int pack_main(int argc, char **argv) {
     };
     cli_arguments arguments;
     if (cli_parse(argc, argv, &syntax, &arguments))
-        arguments.status = output && *output ? pack(layers, output, merge)
-                                             : cli_fail_usage(argv[0], "pack needs -o FILE");
+        arguments.status = output.path && *output.path
+                               ? pack(layers, &output, merge)
+                               : cli_fail_usage(argv[0], "pack needs -o FILE");
     cli_words_free(&layers);
     return arguments.status;
 }

@@ -142,6 +142,8 @@ int serve_main(int argc, char **argv) {
          .minimum = 1},
         {"--max-worlds", "N", "at one time (default: 64)", .number = &limits->worlds,
          .minimum = 1},
+        {"--max-disk", "BYTES", "that clients add to the folder (default: 1 GiB)",
+         .number = &limits->disk, .minimum = 1},
     };
     const cli_syntax syntax = {
         .summary = "Serves the store and its worlds over MessagePack-RPC, until interrupted.",

@@ -1,6 +1,7 @@
 /* prefab unpack: a store as a folder of YAML files. */
 #include "cli/io.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "cli/subcommands.h"
 #include "import/destination.h"
 
@@ -17,7 +18,7 @@ typedef struct planned_file {
 
 typedef struct plan {
     const char *folder;
-    bool force;
+    bool replace;
     planned_file *files; /* only those that differ from what is there */
     size_t count;
 } plan;
@@ -51,8 +52,9 @@ static int check_destination(const plan *all, planned_file *file, bool *needed) 
     if (destination_check_file(all->folder, file->path, &exists) != PF_OK)
         return cli_fail_last_error();
     *needed = !(exists && has_same_text(file));
-    if (*needed && exists && !all->force)
-        return cli_fail("'%s' exists and is different; --force replaces it", file->path);
+    if (*needed && exists && !all->replace)
+        return cli_fail("'%s' exists and is different; --replace replaces it and keeps a backup",
+                        file->path);
     return CLI_SUCCESS;
 }
 
@@ -85,12 +87,18 @@ static int plan_file(plan *all, pf_store *store, pf_prefab *prefab) {
     return status;
 }
 
+static pf_status write_text(const char *path, void *user) {
+    const planned_file *file = user;
+    return destination_write(path, (pfi_text){file->text, file->size});
+}
+
 /* It looks again, as a file system may take two of the names for one. */
 static int write_file(const plan *all, planned_file *file) {
     bool needed;
     int status = check_destination(all, file, &needed);
     if (status == CLI_SUCCESS && needed &&
-        destination_write(file->path, (pfi_text){file->text, file->size}) != PF_OK)
+        cli_output_file_write(&(cli_output_file){file->path, all->replace, NULL}, write_text,
+                              file) != PF_OK)
         return cli_fail_last_error();
     return status;
 }
@@ -150,7 +158,8 @@ int unpack_main(int argc, char **argv) {
     const cli_option options[] = {
         CLI_LAYERS_OPTION(&layers),
         {"-o", "DIR", "the folder to write into", .text = &all.folder},
-        {"--force", NULL, "replace files that exist and are different", .flag = &all.force},
+        CLI_REPLACE_OPTION(&all.replace),
+        {"--force", NULL, "the same as --replace", .flag = &all.replace},
     };
     const cli_syntax syntax = {
         .summary = "Writes the store's prefabs and types as a folder of YAML files.",

@@ -33,7 +33,20 @@ bool import_stage(import *job, const char *path, pfi_text content) {
     return true;
 }
 
+/* A long import leaves time to edit a file after it was staged. */
+static void check_unedited(import *job, const char *path) {
+    pfi_arena arena = {.allocator = import_allocator()};
+    import_stamp stamp = import_read_stamp(job, &arena, path);
+    if (stamp.state != IMPORT_ABSENT && stamp.state != IMPORT_INTACT) {
+        job->abandoned = true;
+        import_error(job, (pfi_place){.file = path}, "it was edited during the import");
+    }
+    pfi_arena_free(&arena);
+}
+
 void import_commit(import *job) {
+    for (size_t i = 0; !job->abandoned && i < job->staged.count; i++)
+        check_unedited(job, job->staged.items[i]);
     if (job->abandoned) {
         import_error(job, (pfi_place){0}, "no file in '%s' is changed", job->desc->output);
         import_summary *summary = job->summary;

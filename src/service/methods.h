@@ -28,7 +28,10 @@ struct pfi_service {
     pf_store *store;
     const pf_allocator *allocator;
     pf_server_limits limits;
-    char *folder; /* or null */
+    char *folder;          /* or null */
+    size_t base_length;    /* of the working folder that was put before it */
+    uint64_t folder_stamp; /* of its files, when the store last had them all */
+    size_t disk_used;
     bool read_only;
     pfi_transport transport;
     PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
@@ -46,6 +49,9 @@ typedef struct pfi_call {
     size_t start;    /* where the result begins in the writer */
     pfi_arena arena; /* lasts for the call */
 } pfi_call;
+
+/* One that writes no result answers nil. */
+typedef pf_status pfi_method(pfi_call *call);
 
 /* A live object. */
 typedef struct pfi_target {
@@ -116,12 +122,23 @@ pf_status pfi_take_place(pfi_call *call, pfi_target *place);
 /* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */
 size_t pfi_world_restrain(const pfi_service *service, pf_world *world);
 
-/* methods_files.c */
+/* folder.c */
 
 /* Whether the service has a folder, and may write to it if it is `writing`. */
 pf_status pfi_folder_permit(const pfi_service *service, bool writing);
 /* Joins the folder and a path below it, of which no part may be a link. */
 pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path);
+/* Runs a method that writes, if it may, while no other server does. */
+pf_status pfi_folder_write(pfi_call *call, pfi_method *write);
+/* What a file counts towards the limit on the disk; 0 if there is none. */
+size_t pfi_folder_cost(const char *path);
+/* Loads what others have written since the store read the folder. */
+pf_status pfi_folder_catch_up(pfi_call *call);
+
+/* former_names.c */
+
+/* Adds to a prefab's text the former names in the text that it replaces. */
+pf_status pfi_carry_former_names(pfi_arena *arena, pfi_text old, pfi_text *content);
 
 /* wire_trees.c */
 
@@ -141,9 +158,7 @@ pf_status pfi_write_tree(pfi_call *call, pf_world *world, pf_object root,
 pf_status pfi_assign_all(const pfi_call *call, pfi_target root, const msgpack_object_map *values,
                          size_t *budget);
 
-/* The methods. One that writes no result answers nil. */
-
-typedef pf_status pfi_method(pfi_call *call);
+/* The methods. */
 
 pfi_method pfi_method_instantiate, pfi_method_clone, pfi_method_set, pfi_method_attach,
     pfi_method_destroy;

@@ -3,6 +3,7 @@
 
 #include "instance/capture.h"
 #include "io/atomic.h"
+#include "io/backup.h"
 #include "io/files.h"
 #include "io/folder.h"
 #include "io/load.h"
@@ -13,7 +14,6 @@
 #include "text/unparse.h"
 
 #include <stdio.h>
-#include <uv.h>
 
 #define SUFFIX ".prefab.yaml"
 /* With the suffix, it fits any file system's limit on one part of a path. */
@@ -21,39 +21,12 @@
 
 typedef struct submission {
     pfi_call *call;
-    const char *name, *path;
+    const char *name;
     pfi_offer offer;
-    bool replaces, written; /* the second also if it may have been */
-    pfi_text old_content;
+    pfi_replacement file;
+    uint64_t stamp; /* of the file, when it was read */
+    bool replace, unchanged;
 } submission;
-
-pf_status pfi_folder_permit(const pfi_service *service, bool writing) {
-    if (writing && service->read_only)
-        return PFI_FAIL(PF_ERROR_DENIED, "the server is read-only");
-    if (!service->folder)
-        return PFI_FAIL(PF_ERROR_DENIED, "the server has no folder to keep files in");
-    return PF_OK;
-}
-
-pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path) {
-    char *joined = pfi_join_path(&call->arena, call->service->folder, below);
-    if (!joined)
-        return PF_ERROR_MEMORY;
-    char *start = joined + strlen(joined) - strlen(below);
-    for (char *end = start;; end++) {
-        end += strcspn(end, "/");
-        char kept = *end;
-        *end = '\0';
-        if (pfi_entry_kind_of(joined, false) == PFI_ENTRY_LINK)
-            return PFI_FAIL(PF_ERROR_DENIED, "'%s' is a link, which could lead outside the folder",
-                            start);
-        *end = kept;
-        if (!kept)
-            break;
-    }
-    *path = joined;
-    return PF_OK;
-}
 
 /* Fails if the last of the files has a name that only case tells from an earlier one's. */
 static pf_status check_case(pfi_arena *arena, pfi_file_list *files) {
@@ -101,7 +74,7 @@ static pf_status choose_file(submission *self, pfi_folder *folder) {
     for (size_t i = 0; i < folder->prefabs.count; i++) {
         pfi_text listed = folder->prefabs.items[i].name;
         if (pfi_text_equal(listed, name)) {
-            self->replaces = true;
+            self->file.keep = true;
             self->offer.file = pfi_arena_duplicate(arena, listed.data, strlen(listed.data));
             return self->offer.file ? PF_OK : PF_ERROR_MEMORY;
         }
@@ -118,8 +91,8 @@ static pf_status choose_file(submission *self, pfi_folder *folder) {
 }
 
 static pf_status begin(submission *self, pfi_call *call, const msgpack_object *name) {
-    *self = (submission){.call = call};
-    PFI_TRY(pfi_folder_permit(call->service, true));
+    *self = (submission){.call = call, .file.arena = &call->arena};
+    PFI_TRY(pfi_option_flag(call, "replace", &self->replace));
     PFI_TRY(pfi_take_text(call, name, "the prefab's name", &self->name));
     PFI_TRY(pfi_prefab_name_check(pfi_text_of(self->name)));
     if (strlen(self->name) > MAX_NAME)
@@ -128,50 +101,65 @@ static pf_status begin(submission *self, pfi_call *call, const msgpack_object *n
     pf_status status = choose_file(self, &folder);
     pfi_folder_free(&folder);
     PFI_TRY(status);
-    return pfi_folder_reach(call, self->offer.file, &self->path);
+    PFI_TRY(pfi_folder_reach(call, self->offer.file, &self->file.path));
+    self->stamp = pfi_entry_stamp(self->file.path, true);
+    return PF_OK;
+}
+
+static pf_status meet_old_file(submission *self) {
+    pfi_call *call = self->call;
+    pfi_text old;
+    PFI_TRY(pfi_read_file(&call->arena, self->file.path, call->service->store->limits.file_size,
+                          &old));
+    if (self->replace)
+        PFI_TRY(pfi_carry_former_names(&call->arena, old, &self->offer.content));
+    self->unchanged = pfi_text_equal(old, self->offer.content);
+    if (!self->replace && !self->unchanged)
+        return PFI_FAIL(
+            PF_ERROR_EXISTS,
+            "the file '%s' exists: the option 'replace' replaces it and keeps a backup",
+            self->offer.file);
+    return PF_OK;
+}
+
+/* A file that keeps the folder from loading can itself be replaced, or nothing could mend it. */
+static pf_status catch_up(submission *self) {
+    pf_status status = pfi_folder_catch_up(self->call);
+    const char *own = self->file.path + self->call->service->base_length;
+    bool mends = status != PF_ERROR_MEMORY && strcmp(pf_last_error()->file, own) == 0;
+    return mends ? PF_OK : status;
+}
+
+static pf_status write_content(const char *path, void *user) {
+    const submission *self = user;
+    pf_file_desc desc = {.allocator = *self->call->service->allocator, .make_folders = true};
+    return pfi_write_bytes(path, self->offer.content, &desc);
 }
 
 static pf_status write_file(void *user) {
     submission *self = user;
-    const pfi_service *service = self->call->service;
-    if (self->replaces)
-        PFI_TRY(pfi_read_file(&self->call->arena, self->path, service->store->limits.file_size,
-                              &self->old_content));
-    uint64_t before = pfi_entry_stamp(self->path, true);
-    pf_status status =
-        pfi_write_bytes(self->path, self->offer.content,
-                        &(pf_file_desc){.allocator = *service->allocator, .make_folders = true});
-    self->written = status == PF_OK || pfi_entry_stamp(self->path, true) != before;
-    return status;
-}
-
-/* Takes back a file whose load failed at the last step. That was likely for lack of the store's
- * memory, so this uses malloc's. */
-static pf_status take_back(const submission *self) {
-    pfi_saved_error error;
-    pfi_error_save(&error);
-    bool undone;
-    if (self->replaces) {
-        undone = pfi_write_bytes(self->path, self->old_content, NULL) == PF_OK;
-    } else {
-        uv_fs_t request;
-        undone = uv_fs_unlink(NULL, &request, self->path, NULL) == 0;
-        uv_fs_req_cleanup(&request);
-    }
-    pfi_error_restore(&error);
-    if (!undone)
-        pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
-    return error.status;
+    if (pfi_entry_stamp(self->file.path, true) != self->stamp)
+        return PFI_FAIL(PF_ERROR_BUSY, "someone has just changed the file '%s'", self->offer.file);
+    if (self->unchanged)
+        return PF_OK;
+    return pfi_replace_file(&self->file, write_content, self);
 }
 
 static pf_status submit(submission *self) {
     pfi_service *service = self->call->service;
+    if (self->file.keep)
+        PFI_TRY(meet_old_file(self));
+    PFI_TRY(catch_up(self));
     self->offer.accept = write_file;
     self->offer.user = self;
     pfi_load_result result;
     pf_status status = pfi_load(service->store, service->folder,
                                 &(pfi_load_options){.offer = &self->offer}, &result);
     if (status == PF_OK) {
+        /* A folder's stamp is the sum of its files', so what others write meanwhile still shows.
+         */
+        service->folder_stamp += pfi_entry_stamp(self->file.path, true) - self->stamp;
+        service->disk_used += self->unchanged ? 0 : pfi_folder_cost(self->file.path);
         pf_load_event event = {.kind = PF_LOAD_DONE,
                                .changed = result.prefabs.items,
                                .changed_count = result.prefabs.count};
@@ -182,8 +170,8 @@ static pf_status submit(submission *self) {
             event.changed_count = 1;
         }
         pfi_service_announce(service, &event);
-    } else if (self->written) {
-        status = take_back(self);
+    } else if (self->file.written && !pfi_replacement_undo(&self->file)) {
+        pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
     }
     pfi_load_result_free(&result);
     return status;
@@ -229,7 +217,7 @@ static pfi_draft_node *draft_content(pfi_draft *draft, const msgpack_object *pac
     return node;
 }
 
-pf_status pfi_method_put_prefab(pfi_call *call) {
+static pf_status put_prefab(pfi_call *call) {
     const msgpack_object *content = call->arguments[1];
     const pf_allocator *allocator = call->service->allocator;
     submission self;
@@ -250,7 +238,7 @@ pf_status pfi_method_put_prefab(pfi_call *call) {
     return submit_printed(&self, status);
 }
 
-pf_status pfi_method_capture(pfi_call *call) {
+static pf_status capture(pfi_call *call) {
     submission self;
     pfi_target root = {0};
     bool variant = false;
@@ -265,4 +253,12 @@ pf_status pfi_method_capture(pfi_call *call) {
     pfi_schema_release(schema);
     pfi_source_release(source);
     return submit_printed(&self, status);
+}
+
+pf_status pfi_method_put_prefab(pfi_call *call) {
+    return pfi_folder_write(call, put_prefab);
+}
+
+pf_status pfi_method_capture(pfi_call *call) {
+    return pfi_folder_write(call, capture);
 }

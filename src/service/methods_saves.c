@@ -1,6 +1,7 @@
 /* The methods that list, write and load saves in the store's folder. */
 #include "service/methods.h"
 
+#include "io/backup.h"
 #include "io/files.h"
 #include "world/world.h"
 
@@ -87,13 +88,40 @@ static pf_status take_save(pfi_call *call, const pfi_served_world *home, const c
     return pfi_folder_reach(call, below, path);
 }
 
-pf_status pfi_method_save_world(pfi_call *call) {
-    pfi_served_world *home = call->service->worlds.items;
+static pf_status write_save(const char *path, void *world) {
+    return pf_world_save_file(world, path, NULL);
+}
+
+/* A save is no person's text, and a game may write one every minute, so only the last one that was
+ * replaced is kept. */
+static pf_status save_world(pfi_call *call) {
+    pfi_service *service = call->service;
+    pfi_served_world *home = service->worlds.items;
     const char *name = NULL, *path = NULL;
-    PFI_TRY(pfi_folder_permit(call->service, true));
+    bool replace = false;
     PFI_TRY(pfi_take_world(call, call->arguments[0], &home));
     PFI_TRY(take_save(call, home, &name, &path));
-    return pf_world_save_file(home->world, path, NULL);
+    PFI_TRY(pfi_option_flag(call, "replace", &replace));
+    bool exists = pfi_path_kind_of(path) != PFI_PATH_ABSENT;
+    if (exists && !replace)
+        return PFI_FAIL(PF_ERROR_EXISTS,
+                        "the save '%s' exists: give another name, or the option 'replace'", name);
+    size_t length = strlen(path);
+    char *previous = pfi_arena_allocate(&call->arena, length + sizeof "~", 1);
+    if (!previous)
+        return PF_ERROR_MEMORY;
+    snprintf(previous, length + sizeof "~", "%s~", path);
+    size_t dropped = exists ? pfi_folder_cost(previous) : 0;
+    pfi_replacement file = {.arena = &call->arena, .path = path, .keep = exists};
+    PFI_TRY(pfi_replace_file(&file, write_save, home->world));
+    service->disk_used += pfi_folder_cost(path);
+    if (file.backup && rename(file.backup, previous) == 0)
+        service->disk_used -= dropped < service->disk_used ? dropped : service->disk_used;
+    return PF_OK;
+}
+
+pf_status pfi_method_save_world(pfi_call *call) {
+    return pfi_folder_write(call, save_world);
 }
 
 static pf_status write_restored(pfi_call *call, const pfi_served_world *home,

@@ -26,19 +26,6 @@ struct pf_server {
     bool has_callers, busy;
 };
 
-static size_t or_default(size_t value, size_t fallback) {
-    return value ? value : fallback;
-}
-
-static pf_server_limits fill_limits(pf_server_limits given) {
-    return (pf_server_limits){.message_size = or_default(given.message_size, (size_t)16 << 20),
-                              .reply_size = or_default(given.reply_size, (size_t)64 << 20),
-                              .queued_size = or_default(given.queued_size, (size_t)4 << 20),
-                              .connections = or_default(given.connections, 1024),
-                              .objects = or_default(given.objects, 1000000),
-                              .worlds = or_default(given.worlds, 64)};
-}
-
 static int take_descriptor(const pf_server *server) {
     return fcntl(server->listener.socket, F_DUPFD_CLOEXEC, 0);
 }
@@ -100,7 +87,7 @@ static pf_status open_server(pf_server *server, pf_store *store, const pf_server
 
 pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
     pf_server_desc filled = desc ? *desc : (pf_server_desc){0};
-    filled.limits = fill_limits(filled.limits);
+    filled.limits = pfi_service_limits(filled.limits);
     if (!store || (filled.world && pf_world_store(filled.world) != store)) {
         (void)PFI_FAIL(PF_ERROR_ARGUMENT,
                        store ? "the world belongs to another store" : "the store is null");

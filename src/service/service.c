@@ -62,13 +62,13 @@ static const method_entry methods[] = {
     {METHOD(list), "", 0, 0, {0}},
     {METHOD(types), "", 0, 0, {0}},
     {METHOD(get_prefab), "name, options", 1, 1, {"yaml"}},
-    {METHOD(put_prefab), "name, content", 2, 2, {0}},
-    {METHOD(capture), "handle, name, options", 2, 2, {"variant"}},
+    {METHOD(put_prefab), "name, content, options", 2, 2, {"replace"}},
+    {METHOD(capture), "handle, name, options", 2, 2, {"variant", "replace"}},
     {METHOD(worlds), "", 0, 0, {0}},
     {METHOD(create_world), "name", 1, 1, {0}},
     {METHOD(drop_world), "name", 1, 1, {0}},
     {METHOD(saves), "", 0, 0, {0}},
-    {METHOD(save_world), "world, save", 0, 2, {0}},
+    {METHOD(save_world), "world, save, options", 0, 2, {"replace"}},
     {METHOD(load_world), "world, save, options", 0, 2, {"parent", "skip_missing"}},
     {METHOD(stats), "", 0, 0, {0}},
     {PLAIN(subscribe), "", 0, 0, {0}},
@@ -81,13 +81,29 @@ static pf_status keep_folder(pfi_service *service, const char *folder) {
     if (!*folder)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the folder's path is empty");
     pfi_arena arena = {.allocator = service->allocator};
+    size_t length = strlen(folder);
     if (*folder != '/') {
         const char *working = pfi_real_path(&arena, ".");
         folder = working ? pfi_join_path(&arena, working, folder) : NULL;
     }
     service->folder = folder ? pfi_duplicate(service->allocator, folder, strlen(folder)) : NULL;
+    service->base_length = folder ? strlen(folder) - length : 0;
     pfi_arena_free(&arena);
     return service->folder ? PF_OK : pfi_failure();
+}
+
+static size_t or_default(size_t value, size_t fallback) {
+    return value ? value : fallback;
+}
+
+pf_server_limits pfi_service_limits(pf_server_limits given) {
+    return (pf_server_limits){.message_size = or_default(given.message_size, (size_t)16 << 20),
+                              .reply_size = or_default(given.reply_size, (size_t)64 << 20),
+                              .queued_size = or_default(given.queued_size, (size_t)4 << 20),
+                              .connections = or_default(given.connections, 1024),
+                              .objects = or_default(given.objects, 1000000),
+                              .worlds = or_default(given.worlds, 64),
+                              .disk = or_default(given.disk, (size_t)1 << 30)};
 }
 
 static pf_status start(pfi_service *service, const pf_server_desc *desc) {
@@ -106,7 +122,7 @@ pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
         return NULL;
     *service = (pfi_service){.store = store,
                              .allocator = &store->registry.allocator,
-                             .limits = desc->limits,
+                             .limits = pfi_service_limits(desc->limits),
                              .read_only = desc->read_only,
                              .transport = transport};
     if (start(service, desc) == PF_OK)

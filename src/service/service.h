@@ -28,7 +28,10 @@ typedef struct pfi_caller {
     bool subscribed;
 } pfi_caller;
 
-/* `desc` has its limits filled in and a world of this store, if any, and is copied. */
+/* With the defaults filled in. */
+pf_server_limits pfi_service_limits(pf_server_limits given);
+
+/* `desc` has a world of this store, if any, and is copied. */
 pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
                                 pfi_transport transport);
 void pfi_service_destroy(pfi_service *service);

@@ -14,9 +14,9 @@ ROOM = 16
 BENCH = ("bench", "ship", "--objects", "1", "--case", "batch")
 # The file that each one replaces first.
 WRITERS = {
-    "out/game.pfpack": ("pack", "-o", "out/game.pfpack"),
+    "out/game.pfpack": ("pack", "--replace", "-o", "out/game.pfpack"),
     "out/types.h": ("header", "-o", "out/types.h"),
-    "out/ship.prefab.yaml": ("unpack", "--force", "-o", "out"),
+    "out/ship.prefab.yaml": ("unpack", "--replace", "-o", "out"),
     "out/page.html": (*BENCH, "--html", "out/page.html"),
 }
 PRINTERS = [("--version",), ("--help",), ("pack", "--help"), ("list",), ("list", "--json"),
@@ -67,7 +67,8 @@ class FullDisk(unittest.TestCase):
                 result = self.run_in_little_room(arguments, signal.SIG_DFL)
                 self.assertEqual(result.returncode, -signal.SIGXFSZ)
                 self.assertEqual((self.folder / name).read_text(), "name: old")
-        pieces = [len(text) for name, text in self.files().items() if name not in self.old]
+        pieces = [len(text) for name, text in self.files().items()
+                  if name.removesuffix(".~1~") not in self.old]
         self.assertEqual(pieces, [ROOM] * len(WRITERS))
         result = self.run_command("check", "--strict", "--store", "out")
         self.assertEqual(result.stdout, "1 prefab: 0 errors, 0 warnings\n")

@@ -59,6 +59,24 @@ START_TEST(a_patch_is_packed_only_over_what_it_needs) {
 }
 END_TEST
 
+START_TEST(only_a_pack_is_written_over_unasked) {
+    const char *kept[] = {"notes", "more notes"};
+    for (int i = 0; i < 2; i++) {
+        folder_write(&folder, "game.pfpack", kept[i]);
+        assert_result(RUN("pack", "-o", "game.pfpack"), 1, "--replace");
+        assert_result(RUN("pack", "-o", "game.pfpack", "--replace"), 0, "");
+        assert_result(RUN("pack", "-o", "game.pfpack"), 0, "");
+    }
+    for (int i = 0; i < 2; i++) {
+        char path[1100];
+        snprintf(path, sizeof path, "%s.~%d~", pack_path, i + 1);
+        text_buffer backup = file_bytes(path);
+        ck_assert_str_eq(backup.text, kept[i]);
+        free(backup.text);
+    }
+}
+END_TEST
+
 START_TEST(bad_usage_and_bad_paths_are_told_apart) {
     assert_result(RUN("pack"), 2, "-o FILE");
     assert_result(RUN("pack", "-o", "gone/game.pfpack"), 1, "cannot write 'gone/game.pfpack'");
@@ -104,6 +122,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, create_folder, destroy_folder);
     tcase_add_test(tests, a_pack_serves_as_a_store_and_can_be_packed_over_itself);
     tcase_add_test(tests, a_patch_is_packed_only_over_what_it_needs);
+    tcase_add_test(tests, only_a_pack_is_written_over_unasked);
     tcase_add_test(tests, bad_usage_and_bad_paths_are_told_apart);
     tcase_add_loop_test(tests, python_reads_a_pack, 0, 2);
     tcase_add_loop_test(tests, python_finds_damage, 0, 2);

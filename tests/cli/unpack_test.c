@@ -105,6 +105,7 @@ START_TEST(a_different_file_is_replaced_only_by_force) {
 
     assert_ends(RUN("unpack", "-o", "out", "--force"), 0, NULL);
     assert_file("out/my ships/корабль.prefab.yaml", "prefab: a\n");
+    assert_file("out/my ships/корабль.prefab.yaml.~1~", "prefab: a\n# mine\n");
     assert_file("out/a.prefab.yaml", "name: A\n");
     assert_no_file("out/store.types.yaml");
     assert_ends(RUN("unpack", "-o", "out/"), 0, NULL);

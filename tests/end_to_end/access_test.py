@@ -8,6 +8,7 @@ import stat
 from support.service import PATIENCE, ServiceTest, main, request, run_command
 
 TOKEN = "a-token-for-these-tests"
+REPLACE = {"replace": True}
 
 
 class Tokens(ServiceTest):
@@ -124,7 +125,8 @@ class Storage(ServiceTest):
             self.serve()
             wire, first = self.wire(), 100 * kill_after
             numbers = range(first, first + 60)
-            wire.send(b"".join(request(n, "put_prefab", f"p/{n // 2}", text(n)) for n in numbers))
+            wire.send(b"".join(request(n, "put_prefab", f"p/{n // 2}", text(n), REPLACE)
+                               for n in numbers))
             for count, (_, number, error, _) in enumerate(iter(wire.receive, None), 1):
                 self.assertIsNone(error)
                 acknowledged[number // 2] = number
@@ -144,6 +146,18 @@ class Storage(ServiceTest):
                           [[f"v{version}c{i}" for i in range(50)] for version in versions])
 
 
+class TwoServers(ServiceTest):
+    def test_of_two_puts_that_clash_exactly_one_is_written(self):
+        wires = [self.serve() and self.wire() for _ in range(2)]
+        for number in range(20):
+            for side, wire in enumerate(wires):
+                wire.send(request(1, "put_prefab", f"p{number}-{side}", f"aliases: [a{number}]"))
+            errors = [error[0] for wire in wires if (error := wire.receive()[2])]
+            self.assertIn(errors, (["already_exists"], ["busy"]))
+        checked = run_command("check", "--store", self.store)
+        self.assertEqual(checked.returncode, 0, checked.stderr)
+
+
 class InterruptedWrites(ServiceTest):
     """Past its limit on a file's size, a process gets an error, and SIGXFSZ."""
 
@@ -152,15 +166,15 @@ class InterruptedWrites(ServiceTest):
         self.serve(**process)
         self.call = self.connect()
         [ship] = self.call("instantiate", "ships/fighter")
-        self.call("save_world", "main", "slot")
+        self.call("save_world", "main", "slot", REPLACE)
         self.call("set", ship, "Pilot.callsign", "Wren")
         self.before = self.files()
         self.limit(resource.RLIMIT_CORE, 0)
         self.old_limit = self.limit(resource.RLIMIT_FSIZE, 10)
-        return [("save_world", "main", "slot"), ("save_world", "main", "new"),
+        return [("save_world", "main", "slot", REPLACE), ("save_world", "main", "new"),
                 *(write for name in ("weapons/bullet", "new") for write in (
-                    ("put_prefab", name, "name: Replacement"),
-                    ("capture", self.call("create", "Replacement"), name)))]
+                    ("put_prefab", name, "name: Replacement", REPLACE),
+                    ("capture", self.call("create", "Replacement"), name, REPLACE)))]
 
     def limit(self, kind, value):
         old, most = resource.prlimit(self.server.process.pid, kind)
@@ -189,6 +203,9 @@ class InterruptedWrites(ServiceTest):
             self.wire().send(request(1, *write))
             self.assertEqual(self.server.process.wait(PATIENCE), -signal.SIGXFSZ, write)
             after = self.files()
+            for backup in self.store.rglob("*.~1~"):
+                self.assertEqual(after.pop(backup), after[backup.with_suffix("")])
+                backup.unlink()
             [partial] = after.keys() - self.before.keys()
             self.assertEqual((partial.name[0], len(after.pop(partial))), (".", 10), write)
             self.assertEqual(after, self.before, write)

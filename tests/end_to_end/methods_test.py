@@ -163,9 +163,9 @@ class Methods(ServiceTest):
     def test_an_invalid_prefab_is_not_written(self):
         before = self.files()
         with self.refused("not_found", "Sprite"):
-            self.call("put_prefab", "weapons/bullet", "components: {Sprit: {}}")
+            self.call("put_prefab", "weapons/bullet", "components: {Sprit: {}}", {"replace": True})
         with self.refused("cycle"):
-            self.call("put_prefab", "weapons/turret", "prefab: ships/fighter")
+            self.call("put_prefab", "weapons/turret", "prefab: ships/fighter", {"replace": True})
         self.assertEqual(self.files(), before)
         self.assertEqual(self.call("get", self.spawn("weapons/bullet"))["name"], "Bullet")
 

@@ -29,7 +29,8 @@ static void assert_folder_has(const test_service *it, size_t prefabs, size_t ace
 START_TEST(a_put_is_stored_merged_and_announced) {
     test_service *it = service_open();
     service_expect(it, "instantiate", "'ace'", "[$0]");
-    service_expect(it, "put_prefab", "'ace','prefab: ship\nchildren: [{name: Fin}]'", "null");
+    service_expect(it, "put_prefab",
+                   "'ace','prefab: ship\nchildren: [{name: Fin}]',{'replace':true}", "null");
     ck_assert_str_eq(it->news, "[2,'reloaded',[{'prefabs':['ace']}]]");
     service_expect(it, "find", "$0,'Fin'", "$1");
     service_expect(
@@ -70,12 +71,12 @@ START_TEST(a_refused_put_leaves_no_trace) {
     ck_assert_int_eq(pf_last_error()->line, 2);
     ck_assert_int_eq(pf_last_error()->column, 14);
     REFUSED("put_prefab", "'new','prefab: nothing'", PF_ERROR_NOT_FOUND, "nothing");
-    REFUSED("put_prefab", "'ship','prefab: ace'", PF_ERROR_CYCLE, "ace");
+    REFUSED("put_prefab", "'ship','prefab: ace',{'replace':true}", PF_ERROR_CYCLE, "ace");
     REFUSED("put_prefab", "'new','aliases: [ship]'", PF_ERROR_EXISTS, "ship");
     service_expect(it, "put_prefab",
                    "'user','prefab: ship\ncomponents: {Pilot: {eye: Gun:Sprite}}'", "null");
-    REFUSED("put_prefab", "'ship','children: [{name: Gun}, {name: Gun}]'", PF_ERROR_AMBIGUOUS,
-            "Gun");
+    REFUSED("put_prefab", "'ship','children: [{name: Gun}, {name: Gun}]',{'replace':true}",
+            PF_ERROR_AMBIGUOUS, "Gun");
     ck_assert_str_eq(it->news, "");
     ck_assert_int_ne(access(path_in(it, "x"), F_OK), 0);
     assert_folder_has(it, 4, 2);
@@ -135,7 +136,7 @@ START_TEST(a_load_counts_what_it_left_out) {
     service_expect(it, "find", "$0,'Lid'", "$1");
     service_expect(it, "set_active", "$1,false", "null");
     service_expect(it, "save_world", "", "null");
-    service_expect(it, "put_prefab", "'crate','{}'", "null");
+    service_expect(it, "put_prefab", "'crate','{}',{'replace':true}", "null");
     service_expect(it, "load_world", "", "{'roots':[$2],'skipped':[],'warnings':1}");
     service_close(it);
 }
@@ -163,7 +164,7 @@ START_TEST(a_save_that_could_not_be_loaded_does_not_replace_one_that_can) {
     service_expect(it, "instantiate", "'bullet'", "[$0]");
     service_expect(it, "save_world", "", "null");
     ASSERT_OK(service_call(it, "instantiate", "'bullet',{'count':100}"));
-    REFUSED("save_world", "", PF_ERROR_LIMIT, "300 bytes");
+    REFUSED("save_world", "{'replace':true}", PF_ERROR_LIMIT, "300 bytes");
     service_expect(it, "load_world", "", "{'roots':[$101],'skipped':[],'warnings':0}");
     service_close(it);
 }
@@ -180,7 +181,7 @@ START_TEST(the_folder_stays_when_the_game_changes_its_working_folder) {
     ck_assert_int_eq(chdir(other.path), 0);
     service_expect(it, "save_world", "", "null");
     ck_assert_int_eq(access(path_in(it, ".saves/main.pfsave"), F_OK), 0);
-    service_expect(it, "put_prefab", "'ace','{}'", "null");
+    service_expect(it, "put_prefab", "'ace','{}',{'replace':true}", "null");
     ck_assert(chdir(before) == 0 && rmdir(other.path) == 0);
     assert_folder_has(it, 3, 1);
     service_close(it);
@@ -190,7 +191,9 @@ END_TEST
 static const struct {
     const char *params;
     bool replaces;
-} short_puts[] = {{"'new','{}'", false}, {"'ace',{'name':'a'}", true}, {"'ace','{}'", true}};
+} short_puts[] = {{"'new','{}'", false},
+                  {"'ace',{'name':'a'},{'replace':true}", true},
+                  {"'ace','{}',{'replace':true}", true}};
 
 /* Fails one allocation of a put, and checks that all or nothing was stored. `reached` says whether
  * the put made that many. */

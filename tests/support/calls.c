@@ -159,9 +159,6 @@ void service_expect(test_service *self, const char *method, const char *params,
 void service_restart(test_service *self, pf_server_desc desc) {
     pfi_service_destroy(self->service);
     desc.folder = self->folder.path;
-    desc.limits.reply_size = desc.limits.reply_size ? desc.limits.reply_size : 1 << 26;
-    desc.limits.objects = desc.limits.objects ? desc.limits.objects : 1000000;
-    desc.limits.worlds = desc.limits.worlds ? desc.limits.worlds : 64;
     self->service = pfi_service_create(self->store, &desc,
                                        (pfi_transport){.broadcast = hear, .context = self});
     ck_assert_ptr_nonnull(self->service);
