@@ -11,12 +11,12 @@ int main(void) {
     check(pf_world_step(world, 1));
 
     pf_query query;
-    check(pf_query_begin(&query, world, &(pf_query_desc){.types = {PF_TRANSFORM, PF_MOTION}}));
+    check(pf_query_begin(&query, world,
+                         &(pf_query_desc){.types = PF_TYPES(PF_TRANSFORM, PF_MOTION)}));
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count; row++)
             if (PF_ROW(&query, pf_transform, 0, row)->position.y > 250)
                 check(pf_destroy(world, pf_query_object(&query, row)));
-    pf_query_end(&query);
     printf("%zu of 1000 bullets are still in range\n", pf_world_count(world));
 
     pf_world_destroy(world);

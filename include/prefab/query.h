@@ -1,14 +1,14 @@
 /* Visiting every object that has a set of components, in strided runs.
  *
  *     pf_query query;
- *     pf_query_begin(&query, world, &(pf_query_desc){.types = {PF_TRANSFORM, PF_MOTION}});
+ *     pf_query_begin(&query, world, &(pf_query_desc){.types = PF_TYPES(PF_TRANSFORM, PF_MOTION)});
  *     while (pf_query_next(&query))
  *         for (size_t row = 0; row < query.count; row++)
  *             PF_ROW(&query, pf_transform, 0, row)->position.x += 1;
- *     pf_query_end(&query);
  *
- * Spawning and destroying are safe inside. Until the outermost query ends, new objects are not
- * visited and freed memory is not reused. The same calls always give the same order. */
+ * A query holds nothing, so a loop may be left at any point, and a copy goes on by itself.
+ * Spawning and destroying are safe inside: a query visits only objects that were there when it
+ * began. The same calls always give the same order. */
 #ifndef PF_QUERY_H
 #define PF_QUERY_H
 
@@ -19,8 +19,15 @@ PF_BEGIN_DECLARATIONS
 #define PF_QUERY_MAX_TYPES 16  /* columns: `types` and `optional` together */
 #define PF_QUERY_MAX_FILTERS 8 /* in each of `without` and `optional` */
 
-/* Each list ends at its first 0, and a type after that is an error. So check what
- * pf_store_find_type gives: with its 0 as the only type, the query matches every object. */
+/* A list of types that marks its own end, which takes one place. So a 0 anywhere in it, as from a
+ * pf_store_find_type that failed, is PF_ERROR_NOT_FOUND. */
+#define PF_TYPES(...)                                                                             \
+    { __VA_ARGS__, PF_TYPES_END }
+#define PF_NO_TYPES                                                                               \
+    { PF_TYPES_END }
+#define PF_TYPES_END UINT32_MAX
+
+/* A list in plain braces ends at its first 0, and a type after that is PF_ERROR_NOT_FOUND. */
 typedef struct pf_query_desc {
     pf_type types[PF_QUERY_MAX_TYPES]; /* an object needs them all; none matches every object */
     bool include_inactive;
@@ -37,19 +44,22 @@ typedef struct pf_query {
 
     pf_world *private_world;
     pf_query_desc private_desc;
+    uint64_t private_era;
     uint32_t private_type_count, private_first, private_next;
     uint8_t private_without_count, private_optional_count;
     bool private_filtered;
 } pf_query;
 
-/* It copies the descriptor. After a failure, pf_query_next gives false and pf_query_end does
- * nothing. An open query must not be copied. */
+/* It copies the descriptor. After a failure, pf_query_next gives false. */
 PF_API pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *desc);
-/* Yields the next run. A row's data may be read and written for as long as it is alive. */
+/* Yields the next run. A row's data may be read and written while it is alive. Once it is
+ * destroyed, its memory is left alone for the world's next 255 destroys or 1 MiB, or until a trim
+ * or a merge. */
 PF_API bool pf_query_next(pf_query *query);
-/* Every query must be ended, also one that ran to its last row. */
+/* Optional: after it, pf_query_next gives false. */
 PF_API void pf_query_end(pf_query *query);
 
+/* Stale or null for a row that has been destroyed. */
 PF_API pf_object pf_query_object(const pf_query *query, size_t row);
 /* False if the row's object was destroyed, or lost a component of the row, since its run was
  * yielded. */

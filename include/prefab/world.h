@@ -13,7 +13,7 @@ typedef struct pf_world_desc {
 
 PF_API pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc);
 /* Runs the destroy hooks of what is left. From a hook or callback it does nothing but set
- * PF_ERROR_BUSY. A query that is still open may not be used again, nor ended. Null is ignored. */
+ * PF_ERROR_BUSY. Its queries end with it. Null is ignored. */
 PF_API void pf_world_destroy(pf_world *world);
 PF_API pf_store *pf_world_store(const pf_world *world);
 PF_API size_t pf_world_count(const pf_world *world);
@@ -26,7 +26,7 @@ PF_API pf_status pf_world_step(pf_world *world, float seconds);
 /* Brings live instances up to their prefabs' newest versions, all or nothing. What the program has
  * changed stays, the rest follows the prefab, and hooks run. Handles and component pointers of
  * survivors stay valid; the text of their strings may move. With nothing new it costs nothing.
- * Not inside a query or a hook. */
+ * From a hook it is PF_ERROR_BUSY. */
 PF_API pf_status pf_world_merge(pf_world *world);
 
 /* Makes room, so that spawning `count` more instances with the defaults allocates nothing. */
@@ -40,7 +40,7 @@ typedef struct pf_world_memory {
 } pf_world_memory;
 
 PF_API pf_world_memory pf_world_measure(const pf_world *world);
-/* Gives unused memory back to the allocator. Not inside a query or a hook. */
+/* Gives unused memory back to the allocator. From a hook it is PF_ERROR_BUSY. */
 PF_API pf_status pf_world_trim(pf_world *world);
 
 /* An active object with no components. `name` and `parent` may be null. */

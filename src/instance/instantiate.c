@@ -91,7 +91,7 @@ static pf_status find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool) 
 pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
     pfi_pool *pool;
     PFI_TRY(find_pool(world, prefab, &pool));
-    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    PFI_TRY(pfi_pool_reserve_lasting(world, pool, count));
     /* What spawning by name, or with hooks, needs besides the slots. */
     pfi_host *host = pfi_host_of(world);
     if (!learn_name(host, prefab->name))
@@ -136,7 +136,7 @@ PFI_INLINE const pfi_known_prefab *ready_for_one(pf_world *world, const pf_prefa
 PFI_INLINE pf_object stamp_small(pf_world *world, const pfi_known_prefab *known) {
     size_t stride = known->pool->open->stride;
     uint8_t *slot;
-    pf_object root = pfi_pool_take_one(world, known->pool, &slot);
+    pf_object root = pfi_pool_take_one_current(world, known->pool, &slot);
     pfi_copy_small_slot(slot, known->small_prototype, stride);
     return root;
 }
@@ -163,7 +163,7 @@ pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count, 
     const pfi_known_prefab *known = ready_for_one(world, prefab);
     if (!known)
         return instantiate(world, prefab, 1, roots, NULL);
-    if (!known->small_prototype || PFI_UNLIKELY(world->queries))
+    if (!known->small_prototype || !pfi_pool_is_current(world, known->pool))
         return stamp_any(world, known->pool, roots);
     *roots = stamp_small(world, known);
     return PF_OK;
@@ -196,7 +196,7 @@ pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc 
         return instantiate_by_name(world, name, desc);
     pf_object root = {0};
     const pfi_known_prefab *known = desc ? NULL : ready_for_one(world, recent->prefab);
-    if (known && known->small_prototype)
+    if (known && known->small_prototype && pfi_pool_is_current(world, known->pool))
         return stamp_small(world, known);
     (void)(known ? stamp_any(world, known->pool, &root)
                  : instantiate_any(world, recent->prefab, 1, &root, desc));

@@ -38,8 +38,13 @@ static uint32_t claim_range(pf_world *world, uint32_t order) {
     return pfi_pages_append(world, (size_t)1 << order) == PF_OK ? first : 0;
 }
 
+/* A chunk is followed by its eras, and then by its slots. */
+static size_t header_size(uint32_t capacity) {
+    return pfi_align(sizeof(pfi_chunk) + capacity * sizeof(uint64_t), CACHE_LINE);
+}
+
 size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity) {
-    return CACHE_LINE + pfi_align(sizeof(pfi_chunk), CACHE_LINE) + (size_t)pool->stride * capacity;
+    return CACHE_LINE + header_size(capacity) + (size_t)pool->stride * capacity;
 }
 
 pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) {
@@ -53,7 +58,7 @@ pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) 
     pfi_chunk *chunk = pfi_align_pointer(block, CACHE_LINE);
     *chunk = (pfi_chunk){
         .free = pfi_low_bits(capacity),
-        .data = (uint8_t *)chunk + pfi_align(sizeof *chunk, CACHE_LINE),
+        .data = (uint8_t *)chunk + header_size(capacity),
         .layout = layout,
         .first = page << PFI_LANE_BITS,
         .stride = pool->stride,
@@ -62,6 +67,7 @@ pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) 
         .slot_mask = (uint8_t)((1U << layout->shift) - 1),
         .capacity = (uint8_t)capacity,
         .pool = pool,
+        .eras = (uint64_t *)(chunk + 1),
         .block = block,
     };
     for (uint32_t slot = 0; slot < PFI_LANES; slot++)

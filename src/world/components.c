@@ -2,6 +2,7 @@
 #include "types/value.h"
 #include "world/edit.h"
 #include "world/hooks.h"
+#include "world/pool.h"
 #include "world/transform.h"
 
 /* Null, with an error only if the call itself was wrong. */
@@ -36,13 +37,13 @@ void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column) {
     if (!column->data)
         return NULL;
     if (!pfi_column_packed(column))
-        *pfi_column_pointer(column, index) = pfi_large_cell_allocate(world, column);
+        *pfi_column_pointer(column, index) = pfi_allocate(world->allocator, column->size);
     return pfi_column_cell(column, index);
 }
 
 void pfi_cell_abandon(pf_world *world, uint32_t index, const pfi_column *column, void *cell) {
     if (!(column->removed & pfi_bit(index)) && !pfi_column_packed(column))
-        pfi_large_cell_release(world, column, cell);
+        pfi_release(world->allocator, cell);
 }
 
 void pfi_cell_install(pf_world *world, uint32_t index, pfi_column *column) {
@@ -71,7 +72,7 @@ void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, voi
     column->unborn &= ~pfi_bit(index);
     bool added = column->added & pfi_bit(index);
     if (added && !pfi_column_packed(column))
-        pfi_large_cell_release(world, column, value);
+        pfi_large_cell_release(world, value, column->size);
     *(added ? &column->added : &column->removed) ^= pfi_bit(index);
     pfi_mark_edited(world, index);
 }

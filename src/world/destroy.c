@@ -37,7 +37,7 @@ static void clear_overlay(pf_world *world, pfi_overlay *overlay, uint32_t index)
     for (size_t i = 0; i < overlay->columns.count; i++) {
         pfi_column *column = &overlay->columns.items[i];
         if ((column->added & bit) && !pfi_column_packed(column))
-            pfi_large_cell_release(world, column, *pfi_column_pointer(column, index));
+            pfi_large_cell_release(world, *pfi_column_pointer(column, index), column->size);
         column->added &= ~bit;
         column->removed &= ~bit;
         column->unborn &= ~bit;

@@ -38,38 +38,6 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
     return column;
 }
 
-/* It follows each large component, so that putting off the release needs no memory. */
-typedef struct pfi_orphan {
-    struct pfi_orphan *next;
-    void *cell;
-} pfi_orphan;
-
-static size_t orphan_offset(const pfi_column *column) {
-    return pfi_align(column->size, _Alignof(pfi_orphan));
-}
-
-void *pfi_large_cell_allocate(pf_world *world, const pfi_column *column) {
-    return pfi_allocate(world->allocator, orphan_offset(column) + sizeof(pfi_orphan));
-}
-
-void pfi_large_cell_release(pf_world *world, const pfi_column *column, void *cell) {
-    if (!world->queries) {
-        pfi_release(world->allocator, cell);
-        return;
-    }
-    pfi_orphan *orphan = (void *)((uint8_t *)cell + orphan_offset(column));
-    *orphan = (pfi_orphan){world->orphans, cell};
-    world->orphans = orphan;
-}
-
-void pfi_orphans_free(pf_world *world) {
-    while (world->orphans) {
-        void *cell = world->orphans->cell;
-        world->orphans = world->orphans->next;
-        pfi_release(world->allocator, cell);
-    }
-}
-
 void pfi_overlay_free(pf_world *world, pfi_overlay *overlay) {
     if (!overlay)
         return;

@@ -46,12 +46,6 @@ pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index);
 /* The result lasts until the page gets another column. */
 pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_type *type);
 
-/* The memory of one component of a column that is not packed. An open query may have yielded it,
- * so its release then waits for pfi_orphans_free. */
-void *pfi_large_cell_allocate(pf_world *world, const pfi_column *column);
-void pfi_large_cell_release(pf_world *world, const pfi_column *column, void *cell);
-void pfi_orphans_free(pf_world *world);
-
 /* Null is ignored. Its objects are gone. */
 void pfi_overlay_free(pf_world *world, pfi_overlay *overlay);
 /* Frees the parts of a page's overlay that nothing uses. */

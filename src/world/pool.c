@@ -84,7 +84,7 @@ void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint) {
 
 static bool pool_empty(const pfi_pool *pool) {
     for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
-        if (chunk->live)
+        if (chunk->live || chunk->resting)
             return false;
     return true;
 }
@@ -109,7 +109,7 @@ static void free_empty_chunks(pf_world *world, pfi_pool *pool) {
     }
 }
 
-void pfi_pools_sweep(pf_world *world, bool chunks_too) {
+static void sweep(pf_world *world, bool chunks_too) {
     for (pfi_pool **link = &world->pools; *link;) {
         pfi_pool *pool = *link;
         bool unused = !pool->pins && pool_empty(pool);
@@ -131,8 +131,8 @@ void pfi_pools_sweep(pf_world *world, bool chunks_too) {
 }
 
 void pfi_pools_tidy(pf_world *world) {
-    if (world->pool_table.count >= world->sweep_at + SPARE_POOLS && !world->queries)
-        pfi_pools_sweep(world, false);
+    if (world->pool_table.count >= world->sweep_at + SPARE_POOLS)
+        sweep(world, false);
 }
 
 pf_status pfi_fail_too_many(const pf_world *world, const pfi_pool *pool, size_t count) {
@@ -199,6 +199,27 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
     return PF_OK;
 }
 
+pf_status pfi_pool_reserve_lasting(pf_world *world, pfi_pool *pool, size_t count) {
+    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    size_t margin = PFI_QUARANTINE_BYTES / (pool->stride ? pool->stride : 1);
+    size_t wanted = count + (margin < PFI_QUARANTINE_ENTRIES ? margin : PFI_QUARANTINE_ENTRIES);
+    return count && wanted > pool->free_slots
+               ? pfi_pool_grow(world, pool, wanted - pool->free_slots)
+               : PF_OK;
+}
+
+void pfi_pool_catch_up(pf_world *world, pfi_pool *pool) {
+    pfi_chunk *chunk = pool->open;
+    uint64_t era = pfi_world_era(world);
+    era += era & 1;
+    atomic_store_explicit(&world->era, era, memory_order_relaxed);
+    chunk->older_era = chunk->era;
+    for (uint64_t slots = chunk->live & ~chunk->older; slots; slots &= slots - 1)
+        chunk->eras[pfi_lowest_bit(slots)] = chunk->older_era;
+    chunk->older = chunk->live;
+    chunk->era = era;
+}
+
 static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     uint64_t kept = chunk->shift ? ~pfi_bit(slot) : 0;
     pfi_page *page = pfi_page_of(world, chunk->first);
@@ -223,6 +244,40 @@ PFI_INLINE void recycle(pfi_chunk *chunk, uint32_t slot) {
     chunk->pool->free_slots++;
 }
 
+PFI_INLINE void release_oldest(pf_world *world) {
+    pfi_quarantine *quarantine = &world->quarantine;
+    pfi_remains oldest = quarantine->entries[quarantine->first];
+    quarantine->first = (quarantine->first + 1) % PFI_QUARANTINE_ENTRIES;
+    quarantine->count--;
+    quarantine->bytes -= oldest.size;
+    if (PFI_UNLIKELY(oldest.slot == PFI_LANES)) {
+        pfi_release(world->allocator, oldest.memory);
+        return;
+    }
+    pfi_chunk *chunk = oldest.memory;
+    chunk->resting &= ~pfi_bit(oldest.slot);
+    chunk->older &= ~pfi_bit(oldest.slot);
+    recycle(chunk, oldest.slot);
+}
+
+static PFI_NOINLINE void confine(pf_world *world, pfi_remains remains) {
+    pfi_quarantine *quarantine = &world->quarantine;
+    if (quarantine->count == PFI_QUARANTINE_ENTRIES)
+        release_oldest(world);
+    quarantine->entries[(quarantine->first + quarantine->count++) % PFI_QUARANTINE_ENTRIES] =
+        remains;
+    quarantine->bytes += remains.size;
+    while (PFI_UNLIKELY(quarantine->bytes > PFI_QUARANTINE_BYTES))
+        release_oldest(world);
+}
+
+void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
+    if (pfi_world_era(world))
+        confine(world, (pfi_remains){cell, PFI_LANES, size});
+    else
+        pfi_release(world->allocator, cell);
+}
+
 void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     uint64_t bit = pfi_bit(slot);
     chunk->live &= ~bit;
@@ -231,19 +286,16 @@ void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     chunk->cloned &= ~bit;
     if (chunk->edited & bit)
         clear_edits(world, chunk, slot);
-    if (PFI_LIKELY(!world->queries)) {
+    if (!pfi_world_era(world)) {
         recycle(chunk, slot);
         return;
     }
-    pfi_chunk_unsettle(world, chunk);
-    chunk->dying |= bit;
+    chunk->resting |= bit;
+    confine(world, (pfi_remains){chunk, slot, chunk->stride});
 }
 
-void pfi_slots_settle(pf_world *world) {
-    for (pfi_chunk *chunk = world->unsettled; chunk; chunk = chunk->next_unsettled) {
-        for (; chunk->dying; chunk->dying &= chunk->dying - 1)
-            recycle(chunk, pfi_lowest_bit(chunk->dying));
-        chunk->fresh = 0;
-    }
-    world->unsettled = NULL;
+void pfi_pools_sweep(pf_world *world, bool chunks_too) {
+    while (world->quarantine.count)
+        release_oldest(world);
+    sweep(world, chunks_too);
 }

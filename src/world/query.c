@@ -1,7 +1,5 @@
 /* Queries: each page gives a mask of the lanes that match, and each run of set bits is a run. */
 #include "world/node.h"
-#include "world/overlay.h"
-#include "world/pool.h"
 
 #include <prefab/query.h>
 
@@ -15,10 +13,10 @@ typedef struct source {
 
 static pf_status count_types(const pf_world *world, const pf_type *types, uint32_t capacity,
                              uint32_t *count) {
-    for (*count = 0; *count < capacity && types[*count]; ++*count)
+    for (*count = 0; *count < capacity && types[*count] && types[*count] != PF_TYPES_END; ++*count)
         if (!pfi_schema_component(world->schema, types[*count]))
             return pfi_failure();
-    for (uint32_t i = *count; i < capacity; i++)
+    for (uint32_t i = *count + 1; i < capacity; i++)
         if (types[i])
             return PFI_FAIL(PF_ERROR_NOT_FOUND,
                             "a list of the query's types has a 0 before its end: "
@@ -52,25 +50,38 @@ pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *
     PFI_TRY(count_types(world, desc->types, PF_QUERY_MAX_TYPES, &query->private_type_count));
     PFI_TRY(take_filters(query, world));
     query->private_world = world;
-    world->queries++;
+    /* Only the first query after a spawn writes, and any that race with it write the same. */
+    query->private_era = pfi_world_era(world) | 1;
+    if (pfi_world_era(world) != query->private_era)
+        atomic_store_explicit(&world->era, query->private_era, memory_order_relaxed);
     return PF_OK;
 }
 
 void pf_query_end(pf_query *query) {
-    if (!query || !query->private_world)
+    if (!query)
         return;
-    if (--query->private_world->queries == 0) {
-        pfi_slots_settle(query->private_world);
-        pfi_orphans_free(query->private_world);
-    }
     query->private_world = NULL;
     query->count = 0;
 }
 
+static PFI_NOINLINE uint64_t slots_before(const pfi_chunk *chunk, uint64_t era) {
+    uint64_t before = chunk->live & chunk->older;
+    for (uint64_t slots = chunk->older_era < era ? 0 : before; slots; slots &= slots - 1)
+        if (chunk->eras[pfi_lowest_bit(slots)] > era)
+            before ^= pfi_bit(pfi_lowest_bit(slots));
+    return before;
+}
+
+/* The live slots that were taken before the query began. */
+PFI_INLINE uint64_t visible_slots(const pf_query *query, const pfi_chunk *chunk) {
+    return PFI_LIKELY(chunk->era < query->private_era) ? chunk->live
+                                                       : slots_before(chunk, query->private_era);
+}
+
 /* `position` counts the chunk's pages. */
-PFI_INLINE uint64_t visible_lanes(const pfi_page *page, uint32_t position, bool include_inactive) {
+PFI_INLINE uint64_t visible_lanes(const pf_query *query, const pfi_page *page, uint32_t position) {
     const pfi_chunk *chunk = page->chunk;
-    uint64_t lanes = chunk->live & ~chunk->fresh, dormant;
+    uint64_t lanes = visible_slots(query, chunk), dormant;
     if (!lanes)
         return 0;
     if (chunk->shift) {
@@ -80,7 +91,8 @@ PFI_INLINE uint64_t visible_lanes(const pfi_page *page, uint32_t position, bool 
         dormant = chunk->layout->pages[position].dormant;
     }
     return lanes & ~page->dead &
-           (include_inactive ? UINT64_MAX : ~(dormant ^ page->flipped_dormant));
+           (query->private_desc.include_inactive ? UINT64_MAX
+                                                 : ~(dormant ^ page->flipped_dormant));
 }
 
 PFI_INLINE source find_source(const pfi_page *page, uint32_t position, pf_type type) {
@@ -156,8 +168,7 @@ static uint64_t aim_optional_columns(pf_query *query, const pfi_page *page, uint
 PFI_INLINE bool find_run(pf_query *query, uint32_t index, bool filtered) {
     const pfi_page *page = pfi_page_of(query->private_world, index);
     uint32_t position = (index - page->chunk->first) / PFI_LANES;
-    uint64_t lanes = visible_lanes(page, position, query->private_desc.include_inactive) &
-                     ~(pfi_bit(index) - 1);
+    uint64_t lanes = visible_lanes(query, page, position) & ~(pfi_bit(index) - 1);
     if (filtered && lanes)
         lanes &= ~excluded_lanes(query, page, position);
     source sources[PF_QUERY_MAX_TYPES];
@@ -203,12 +214,31 @@ bool pf_query_next(pf_query *query) {
     return PFI_UNLIKELY(query->private_filtered) ? next_run(query, true) : next_run(query, false);
 }
 
+/* A row whose slot has come free since must not name the slot's next occupant. */
+static PFI_NOINLINE pf_object doubtful_object(const pf_query *query, size_t row) {
+    if (!query || row >= query->count) {
+        (void)(query ? PFI_FAIL(PF_ERROR_ARGUMENT, "the query's run has no row %zu", row)
+                     : PFI_FAIL_NULL("the query"));
+        return (pf_object){0};
+    }
+    uint32_t index = query->private_first + (uint32_t)row;
+    const pfi_chunk *chunk = pfi_chunk_of(query->private_world, index);
+    uint64_t bit = pfi_slot_bit(chunk, index);
+    bool same =
+        (chunk->resting & bit) || ((chunk->live & chunk->older & bit) &&
+                                   chunk->eras[pfi_slot_of(chunk, index)] < query->private_era);
+    return same ? pfi_handle(query->private_world, index) : (pf_object){0};
+}
+
 pf_object pf_query_object(const pf_query *query, size_t row) {
-    if (query && row < query->count)
-        return pfi_handle(query->private_world, query->private_first + (uint32_t)row);
-    (void)(query ? PFI_FAIL(PF_ERROR_ARGUMENT, "the query's run has no row %zu", row)
-                 : PFI_FAIL_NULL("the query"));
-    return (pf_object){0};
+    if (PFI_LIKELY(query && row < query->count)) {
+        uint32_t index = query->private_first + (uint32_t)row;
+        const pfi_chunk *chunk = pfi_chunk_of(query->private_world, index);
+        if (PFI_LIKELY(chunk->era < query->private_era &&
+                       (chunk->live >> pfi_slot_of(chunk, index) & 1)))
+            return pfi_handle(query->private_world, index);
+    }
+    return doubtful_object(query, row);
 }
 
 /* A component that was removed and added again may lie elsewhere. */

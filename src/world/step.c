@@ -29,7 +29,6 @@ pf_status pf_world_step(pf_world *world, float seconds) {
             move_axis(&position->z, &motion->velocity.z, motion->acceleration.z, drag, seconds);
         }
     }
-    pf_query_end(&query);
     pfi_schedule_advance(world, seconds);
     return PF_OK;
 }

@@ -33,7 +33,6 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
 void pfi_world_free(pf_world *world) {
     for (uint32_t root = pfi_next_root(world, 0); root; root = pfi_next_root(world, root))
         (void)pf_destroy(world, pfi_handle(world, root));
-    pfi_orphans_free(world);
     pfi_schedule_free(world);
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
         pool->pins = 0;
@@ -96,8 +95,8 @@ static void let_go_of_unused_types(pf_world *world) {
 
 pf_status pfi_world_check_idle(const pf_world *world) {
     PFI_TRY(pfi_world_check_thawed(world));
-    if (world->queries || world->births)
-        return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done inside a query or a hook");
+    if (world->births)
+        return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done inside a hook");
     return PF_OK;
 }
 

@@ -23,12 +23,15 @@ typedef struct pfi_chunk {
     uint8_t shift, slot_mask, capacity;
     struct pfi_pool *pool;
     struct pfi_chunk *next_open;
+    uint64_t era; /* the world's, when a slot was last taken */
 
-    uint64_t grouped;      /* one of its objects has joined a group */
-    uint64_t unborn;       /* its create hooks have not all run */
-    uint64_t cloned;       /* its layout's components have been through their clone hooks */
-    uint64_t fresh, dying; /* taken, and given up, during the open queries */
-    struct pfi_chunk *next, *next_unsettled;
+    uint64_t grouped; /* one of its objects has joined a group */
+    uint64_t unborn;  /* its create hooks have not all run */
+    uint64_t cloned;  /* its layout's components have been through their clone hooks */
+    uint64_t resting; /* given up, and not yet free */
+    uint64_t older;   /* taken before `era`: in eras[slot], and in `older_era` at the latest */
+    uint64_t older_era, *eras;
+    struct pfi_chunk *next;
     void *block;
     uint32_t generations[PFI_LANES]; /* of a slot's occupant, or its next one */
     uint32_t dead_counts[PFI_LANES];
@@ -60,6 +63,22 @@ typedef struct pfi_page {
     uint32_t generation, next_free;
 } pfi_page;
 
+#define PFI_QUARANTINE_ENTRIES 256U
+#define PFI_QUARANTINE_BYTES (1U << 20)
+
+/* A chunk's slot; or with a `slot` of PFI_LANES, a large added component. */
+typedef struct pfi_remains {
+    void *memory;
+    uint32_t slot, size;
+} pfi_remains;
+
+/* What was last given up, which a loop may still hold rows of. It is a ring, oldest first. */
+typedef struct pfi_quarantine {
+    uint32_t first, count;
+    size_t bytes;
+    pfi_remains entries[PFI_QUARANTINE_ENTRIES];
+} pfi_quarantine;
+
 #define PFI_RANGE_ORDERS 27
 #define PFI_MAX_HOOK_DEPTH 256
 
@@ -67,8 +86,10 @@ struct pf_world {
     pfi_page *pages;
     size_t page_count;
     size_t count, max_objects;
-    uint32_t frozen;  /* callbacks in progress that may not change structure */
-    uint32_t queries; /* open ones */
+    uint32_t frozen; /* callbacks in progress that may not change structure */
+    /* A query visits what was made before it began, and the world keeps no other trace of it.
+     * This is 0 until the first query, and odd from any query until the next spawn. */
+    atomic_uint_least64_t era;
     pfi_registry *registry;
     const pf_allocator *allocator;
 
@@ -83,10 +104,8 @@ struct pf_world {
     uint32_t free_ranges[PFI_RANGE_ORDERS]; /* by the logarithm of their page count */
     pfi_pool *pools;
     pfi_table pool_table;
-    size_t sweep_at;            /* the number of pools at which the empty ones are next freed */
-    pfi_pool *bare;             /* for objects made by hand */
-    pfi_chunk *unsettled;       /* those with fresh or dying slots */
-    struct pfi_orphan *orphans; /* large added components that went during the open queries */
+    size_t sweep_at; /* the number of pools at which the empty ones are next freed */
+    pfi_pool *bare;  /* for objects made by hand */
 
     void *user;
     PFI_ARRAY(struct pfi_listeners) hooks; /* by type */
@@ -102,6 +121,7 @@ struct pf_world {
     pfi_table groups;
     pfi_schedule schedule;
     pfi_chunk vacant; /* of every page that has no other */
+    pfi_quarantine quarantine;
 };
 
 pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc);
@@ -152,8 +172,12 @@ PFI_INLINE pf_status pfi_world_check_editable(const pf_world *world, pf_object o
     return pfi_world_check(world, object);
 }
 
-/* Fails also inside a query or a create hook. */
+/* Fails also inside a create hook. */
 pf_status pfi_world_check_idle(const pf_world *world);
+
+PFI_INLINE uint64_t pfi_world_era(const pf_world *world) {
+    return atomic_load_explicit(&world->era, memory_order_relaxed);
+}
 
 PFI_INLINE uint32_t pfi_index(pf_object object) {
     return (uint32_t)object.id;

@@ -268,14 +268,10 @@ static void poll_from_hook(const pf_hook_event *event) {
     refusals += pf_server_poll(hooked_server, 0) == PF_ERROR_BUSY;
 }
 
-START_TEST(polling_inside_a_hook_or_query_is_busy) {
+START_TEST(polling_inside_a_hook_is_busy) {
     game host;
     game_start(&host, (pf_server_desc){0});
     hooked_server = host.server;
-    pf_query query;
-    ASSERT_OK(pf_query_begin(&query, host.world, &(pf_query_desc){0}));
-    ASSERT_FAILS(pf_server_poll(host.server, 0), PF_ERROR_BUSY, "query");
-    pf_query_end(&query);
     ASSERT_OK(
         pf_world_set_hooks(host.world, PF_TRANSFORM,
                            &(pf_hooks){.create = poll_from_hook, .destroy = poll_from_hook}));
@@ -301,5 +297,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_game_is_closed_to_other_users_by_default);
     tcase_add_test(tests, ipv6_is_served_where_the_machine_has_it);
     tcase_add_test(tests, a_socket_file_is_private_and_replaces_only_a_stale_one);
-    tcase_add_test(tests, polling_inside_a_hook_or_query_is_busy);
+    tcase_add_test(tests, polling_inside_a_hook_is_busy);
 }

@@ -47,12 +47,12 @@ static pf_query_desc invent_query(model_world *model, model_query *query) {
         desc.types[i] = model->types[type].id;
         type = (type + 1 + model_below(model, 3)) % MODEL_TYPES;
     }
+    desc.types[query->type_count] = PF_TYPES_END;
     query->rows = model_allocate(model->live.count, sizeof *query->rows);
     for (size_t i = 0; i < model->live.count; i++) {
         model_object *object = model->live.items[i];
-        if (!object->unseen)
-            query->rows[query->row_count++] =
-                (model_row){object->handle.id, object, matches(query, object), false};
+        query->rows[query->row_count++] =
+            (model_row){object->handle.id, object, matches(query, object), false};
     }
     qsort(query->rows, query->row_count, sizeof *query->rows, by_id);
     return desc;
@@ -120,13 +120,10 @@ void model_run_query(model_world *model) {
         model->query_depth++;
         while (!(abandon && model_one_in(model, 4)) && pf_query_next(&run))
             visit_run(model, &query, &run, &edits);
-        pf_query_end(&run);
         model->query_depth--;
         model->query = query.outer;
         for (size_t i = 0; !abandon && i < query.row_count; i++)
             MODEL_REQUIRE(model, query.rows[i].visited || !query.rows[i].owed);
     }
-    for (size_t i = 0; model->query_depth == 0 && i < model->live.count; i++)
-        model->live.items[i]->unseen = false;
     free(query.rows);
 }

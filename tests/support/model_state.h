@@ -55,7 +55,7 @@ typedef struct model_object {
     model_list children;
     char name[MODEL_TEXT];
     bool active, dead;
-    bool unseen; /* made inside the open query */
+
     pf_prefab *prefab;
     pf_object home; /* the root of the instance in which it has `id` */
     size_t id;

@@ -401,11 +401,7 @@ static void clear_siblings(model_world *model, model_object *parent) {
 
 static void trim(model_world *model, model_object *object) {
     (void)object;
-    pf_status status = pf_world_trim(model->world);
-    if (model->query_depth > 0)
-        MODEL_REQUIRE(model, status == PF_ERROR_BUSY);
-    else
-        done(model, status);
+    done(model, pf_world_trim(model->world));
 }
 
 static void advance(model_world *model, model_object *object) {
@@ -414,7 +410,7 @@ static void advance(model_world *model, model_object *object) {
     for (size_t i = 0; i < model->live.count; i++) {
         object = model->live.items[i];
         /* A step inside a query passes over the objects that the query would. */
-        if (object->values[MODEL_TRANSFORM].present && model_active(object) && !object->unseen)
+        if (object->values[MODEL_TRANSFORM].present && model_active(object))
             object->values[MODEL_TRANSFORM].number += object->values[MODEL_MOTION].number;
     }
 }

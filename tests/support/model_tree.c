@@ -54,7 +54,6 @@ model_object *model_new(model_world *model, pf_object handle) {
     model_object *object = model_allocate(0, sizeof *object);
     object->handle = handle;
     object->active = true;
-    object->unseen = model->query_depth > 0;
     model_append(&model->live, object);
     return object;
 }

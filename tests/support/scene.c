@@ -215,7 +215,8 @@ pf_object ref_at(const pf_list *list, size_t index) {
 size_t scene_count(pf_type type) {
     pf_query query;
     size_t count = 0;
-    ASSERT_OK(pf_query_begin(&query, scene.world, &(pf_query_desc){.types = {type}}));
+    ASSERT_OK(
+        pf_query_begin(&query, scene.world, type ? &(pf_query_desc){.types = {type}} : NULL));
     while (pf_query_next(&query))
         count += query.count;
     pf_query_end(&query);

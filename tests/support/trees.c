@@ -62,7 +62,8 @@ char *world_snapshot(pf_world *world) {
     free(roots);
 
     pf_query query;
-    ASSERT_OK(pf_query_begin(&query, world, &(pf_query_desc){.include_inactive = true}));
+    ASSERT_OK(pf_query_begin(&query, world,
+                             &(pf_query_desc){.types = PF_NO_TYPES, .include_inactive = true}));
     while (pf_query_next(&query)) {
         for (size_t row = 0; row < query.count; row++) {
             pf_object object = pf_query_object(&query, row);

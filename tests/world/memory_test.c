@@ -16,7 +16,7 @@ START_TEST(steady_spawning_and_destroying_allocates_nothing) {
     pf_object roots[150];
     size_t calls = 0;
     for (int round = 0; round < 10; round++) {
-        if (round == 2)
+        if (round == 3) /* by now the quarantine is full */
             calls = scene.counts.calls;
         ASSERT_OK(
             pf_instantiate_many(scene.world, scene_prefab(prefab_names[_i]), 140, roots, NULL));

@@ -7,6 +7,8 @@
 
 static pf_query begin(pf_query_desc desc) {
     pf_query query;
+    if (!desc.types[0])
+        desc.types[0] = PF_TYPES_END;
     ASSERT_OK(pf_query_begin(&query, scene.world, &desc));
     return query;
 }
@@ -180,8 +182,6 @@ START_TEST(objects_spawned_inside_are_not_visited) {
         }
     }
     ck_assert_uint_eq(visited, 50);
-    ck_assert_uint_eq(COUNT_WITH(PF_MOTION), 50);
-    pf_query_end(&query);
     ck_assert_uint_eq(COUNT_WITH(PF_MOTION), 200);
 }
 END_TEST
@@ -221,9 +221,6 @@ START_TEST(an_added_component_that_goes_inside_keeps_its_memory) {
     ck_assert_int_eq(*PF_ROW(&query, int32_t, 0, 0), 7);
     memset(query.data[0], 0xFF, _i & 1 ? sizeof(Bulk) : sizeof(Cargo));
     ck_assert(!pf_query_next(&query));
-    size_t blocks = scene.counts.blocks;
-    pf_query_end(&query);
-    ck_assert_uint_eq(scene.counts.blocks, blocks - (_i & 1));
 }
 END_TEST
 
@@ -257,7 +254,7 @@ START_TEST(queries_nest_and_may_end_in_any_order) {
     scene_spawn("ship");
     pf_query_end(&first);
     pf_query_end(&first);
-    ASSERT_FAILS(pf_world_trim(scene.world), PF_ERROR_BUSY, "query");
+    ASSERT_OK(pf_world_trim(scene.world));
     while (pf_query_next(&second))
         sprites += second.count;
     pf_query_end(&second);
@@ -301,7 +298,11 @@ END_TEST
 START_TEST(a_type_that_was_not_found_does_not_shorten_a_list) {
     const pf_query_desc descs[] = {{.types = {PF_TRANSFORM, 0, PF_MOTION}},
                                    {.without = {0, PF_MOTION}},
-                                   {.optional = {0, PF_MOTION}}};
+                                   {.optional = {0, PF_MOTION}},
+                                   {.types = PF_TYPES(PF_MOTION, 0)},
+                                   {.types = PF_TYPES(0)},
+                                   {.types = {PF_MOTION}, .without = PF_TYPES(0)},
+                                   {.types = {PF_MOTION}, .optional = PF_TYPES(PF_SPRITE, 0)}};
     pf_query query;
     ASSERT_FAILS(pf_query_begin(&query, scene.world, &descs[_i]), PF_ERROR_NOT_FOUND, "has a 0");
 }
@@ -330,6 +331,89 @@ START_TEST(a_row_that_lost_a_component_is_not_alive) {
 }
 END_TEST
 
+START_TEST(a_loop_that_is_left_early_hides_nothing_and_leaks_nothing) {
+    pf_object bullet = scene_spawn("bullet");
+    size_t settled = 0, blocks = 0;
+    for (int round = 0; round < 5000; round++) {
+        pf_query query = begin((pf_query_desc){.types = {PF_MOTION}});
+        ck_assert(pf_query_next(&query));
+        ASSERT_OK(pf_destroy(scene.world, bullet));
+        bullet = scene_spawn("bullet");
+        scene_add(bullet, scene.bulk);
+        if (round == 1000) {
+            settled = pf_world_measure(scene.world).slot_bytes;
+            blocks = scene.counts.blocks;
+        }
+    }
+    ck_assert_uint_eq(pf_world_measure(scene.world).slot_bytes, settled);
+    ck_assert_uint_eq(scene.counts.blocks, blocks);
+    ck_assert_uint_eq(COUNT_WITH(PF_MOTION), 1);
+    ASSERT_OK(pf_world_step(scene.world, 1));
+    ck_assert(transform_of(bullet)->position.x == 1);
+}
+END_TEST
+
+static size_t rows_left(pf_query *query) {
+    size_t count = 0;
+    while (pf_query_next(query))
+        count += query->count;
+    return count;
+}
+
+START_TEST(each_query_and_each_copy_sees_the_world_of_its_own_beginning) {
+    pf_query queries[5];
+    for (size_t i = 0; i < 5; i++) {
+        spawn_many("bullet", 3, NULL);
+        scene_spawn("bullet");
+        queries[i] = begin((pf_query_desc){.types = {PF_MOTION}});
+    }
+    scene_spawn("bullet");
+    for (size_t i = 0; i < 5; i++) {
+        pf_query copy = queries[i];
+        ck_assert_uint_eq(rows_left(&copy), 4 * (i + 1));
+        pf_query_end(&copy);
+        ck_assert_uint_eq(rows_left(&queries[i]), 4 * (i + 1));
+    }
+}
+END_TEST
+
+START_TEST(a_row_never_names_what_took_over_its_memory) {
+    pf_object bullets[1000];
+    spawn_many("bullet", 1000, bullets);
+    pf_query query = begin((pf_query_desc){.types = {PF_MOTION}});
+    ck_assert(pf_query_next(&query));
+    for (size_t i = 0; i < 1000; i++)
+        ASSERT_OK(pf_destroy(scene.world, bullets[i]));
+    if (_i)
+        ASSERT_OK(pf_world_trim(scene.world));
+    pf_object early = pf_query_object(&query, 0);
+    spawn_many("bullet", 1000, NULL);
+    ck_assert(!pf_alive(scene.world, early));
+    for (size_t row = 0; row < query.count; row++)
+        ck_assert(!pf_query_alive(&query, row) &&
+                  !pf_alive(scene.world, pf_query_object(&query, row)));
+    ck_assert_uint_eq(rows_left(&query), 0);
+}
+END_TEST
+
+START_TEST(a_reserve_lasts_through_loops_that_destroy_and_spawn) {
+    ASSERT_OK(pf_world_reserve(scene.world, scene_prefab("bullet"), 640));
+    spawn_many("bullet", 640, NULL);
+    scene.counts.fail_all = true;
+    for (int frame = 0; frame < 3; frame++)
+        for (pf_query query = begin((pf_query_desc){.types = {PF_TRANSFORM}});
+             pf_query_next(&query);)
+            for (size_t row = 0; row < query.count; row++) {
+                const pf_transform *place = PF_ROW(&query, pf_transform, 0, row);
+                ASSERT_OK(pf_destroy(scene.world, pf_query_object(&query, row)));
+                pf_transform *next = transform_of(scene_spawn("bullet"));
+                next->position.y = place->position.y + 1;
+                ck_assert(next->position.y == (float)frame + 1);
+            }
+    scene.counts.fail_all = false;
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_query_visits_the_objects_that_have_all_its_types);
@@ -346,7 +430,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, destroying_each_row_visits_each_once);
     tcase_add_test(tests, queries_nest_and_may_end_in_any_order);
     tcase_add_test(tests, the_same_calls_give_the_same_order);
-    tcase_add_loop_test(tests, a_type_that_was_not_found_does_not_shorten_a_list, 0, 3);
+    tcase_add_loop_test(tests, a_type_that_was_not_found_does_not_shorten_a_list, 0, 7);
     tcase_add_test(tests, a_row_that_lost_a_component_is_not_alive);
     tcase_add_test(tests, a_query_that_fails_to_begin_is_harmless);
+    tcase_add_test(tests, a_loop_that_is_left_early_hides_nothing_and_leaks_nothing);
+    tcase_add_test(tests, each_query_and_each_copy_sees_the_world_of_its_own_beginning);
+    tcase_add_loop_test(tests, a_row_never_names_what_took_over_its_memory, 0, 2);
+    tcase_add_test(tests, a_reserve_lasts_through_loops_that_destroy_and_spawn);
 }

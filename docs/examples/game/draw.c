@@ -82,7 +82,7 @@ static void draw_object(SDL_Renderer *renderer, const game_state *game, pf_objec
 static int64_t draw_layer(SDL_Renderer *renderer, const game_state *game, int64_t layer) {
     int64_t next = INT64_MAX;
     pf_query query;
-    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {PF_SPRITE}});
+    pf_query_begin(&query, game->world, &(pf_query_desc){.types = PF_TYPES(PF_SPRITE)});
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count; row++) {
             const pf_sprite *sprite = PF_ROW(&query, pf_sprite, 0, row);
@@ -91,7 +91,6 @@ static int64_t draw_layer(SDL_Renderer *renderer, const game_state *game, int64_
             else if (sprite->layer > layer && sprite->layer < next)
                 next = sprite->layer;
         }
-    pf_query_end(&query);
     return next;
 }
 

@@ -92,14 +92,14 @@ static void steer(game_state *game, controls input) {
 
 static void spin(game_state *game, float seconds) {
     pf_query query;
-    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {PF_TRANSFORM, game->spin}});
+    pf_query_begin(&query, game->world,
+                   &(pf_query_desc){.types = PF_TYPES(PF_TRANSFORM, game->spin)});
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count; row++) {
             pf_quat *rotation = &PF_ROW(&query, pf_transform, 0, row)->rotation;
             float speed = PF_ROW(&query, Spin, 1, row)->degrees_per_second * DEGREE;
             *rotation = rotation_by(angle_of(*rotation) + speed * seconds);
         }
-    pf_query_end(&query);
 }
 
 static pf_object ship_of(const game_state *game, pf_object part) {
@@ -110,7 +110,7 @@ static pf_object ship_of(const game_state *game, pf_object part) {
 
 static void fire_guns(game_state *game, bool trigger, float seconds) {
     pf_query query;
-    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {game->gun}});
+    pf_query_begin(&query, game->world, &(pf_query_desc){.types = PF_TYPES(game->gun)});
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count; row++) {
             Gun *gun = PF_ROW(&query, Gun, 0, row);
@@ -123,7 +123,6 @@ static void fire_guns(game_state *game, bool trigger, float seconds) {
             fire(game, pf_string_text(gun->shot), gun->muzzle.id ? gun->muzzle : object, ship,
                  spread ? *spread : (Spread){.shots = 1});
         }
-    pf_query_end(&query);
 }
 
 typedef struct target {
@@ -136,7 +135,8 @@ typedef struct target {
 static size_t find_targets(game_state *game, target *targets, size_t capacity) {
     size_t count = 0;
     pf_query query;
-    pf_query_begin(&query, game->world, &(pf_query_desc){.types = {game->hull, PF_COLLIDER}});
+    pf_query_begin(&query, game->world,
+                   &(pf_query_desc){.types = PF_TYPES(game->hull, PF_COLLIDER)});
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count && count < capacity; row++) {
             pf_object ship = pf_query_object(&query, row);
@@ -146,7 +146,6 @@ static size_t find_targets(game_state *game, target *targets, size_t capacity) {
             targets[count++] =
                 (target){ship, PF_ROW(&query, Hull, 0, row), place.position, radius};
         }
-    pf_query_end(&query);
     return count;
 }
 
@@ -172,7 +171,7 @@ static void resolve_hits(game_state *game, float seconds) {
     game->bullets = 0;
     pf_query query;
     pf_query_begin(&query, game->world,
-                   &(pf_query_desc){.types = {PF_TRANSFORM, game->projectile}});
+                   &(pf_query_desc){.types = PF_TYPES(PF_TRANSFORM, game->projectile)});
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count; row++) {
             if (!pf_query_alive(&query, row))
@@ -186,7 +185,6 @@ static void resolve_hits(game_state *game, float seconds) {
             else
                 game->bullets++;
         }
-    pf_query_end(&query);
 
     game->foes = 0;
     for (size_t i = 0; i < count; i++) {
