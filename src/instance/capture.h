@@ -6,6 +6,7 @@
 #include "instance/census.h"
 #include "instance/siblings.h"
 #include "store/source.h"
+#include "world/plan.h"
 
 #include <prefab/store.h>
 
@@ -28,6 +29,9 @@ typedef struct pfi_path_segment {
 typedef struct pfi_capture {
     pf_world *world;
     pfi_text name;
+    pf_prefab *replaced; /* that has the name now; or null */
+    pfi_roster own;      /* of the root, if it is an instance of that prefab; else all zero */
+    PFI_ARRAY(pf_blueprint *) opened;
     pfi_census census;
     pfi_writer writer;
     const pf_log *log; /* null in the first of two passes, which finds out who needs an id */
@@ -47,6 +51,21 @@ typedef struct pfi_capture {
 
 /* What pf_capture would store, for the caller to release; or null and an error. */
 pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name, bool variant);
+
+/* Whether the prefab has the capture's name, or is made from what has. */
+pf_status pfi_capture_ask_if_made_from(const pfi_capture *capture, pf_prefab *prefab, bool *made);
+
+/* capture_replace.c */
+
+/* Whether it is the root of an instance of any version of the prefab, which may be null. */
+bool pfi_is_instance_of(const pf_world *world, pf_object root, const pf_prefab *prefab);
+/* Makes households of the base and the nested prefabs of the root's own prefab, unless the root is
+ * at an older version of that. */
+pf_status pfi_capture_keep_nesting(pfi_capture *capture);
+/* Refuses a root that stands for the replaced prefab inside another, if objects were added. */
+pf_status pfi_capture_check_outer(const pfi_capture *capture);
+/* The instance, which has not changed since it was captured, becomes one of the result. */
+pf_status pfi_capture_plan_adoption(pfi_plan *plan, pf_object root, pf_blueprint *blueprint);
 
 /* capture_paths.c: each writes one string, or fails with PF_ERROR_AMBIGUOUS. */
 

@@ -137,6 +137,56 @@ static pf_status write_target(entry *self, const pfi_household *household, uint3
     return pfi_capture_write_target(self->capture, instance->blueprint, node);
 }
 
+static bool is_among(const pfi_former_name *names, size_t count, pfi_text name) {
+    for (size_t i = 0; i < count; i++)
+        if (pfi_text_equal(names[i].name, name))
+            return true;
+    return false;
+}
+
+/* Whether it would have the name, now or as a former one, without being told. */
+static bool has_name_anyway(const entry *self, pfi_text name) {
+    const pfi_resident *resident = self->resident;
+    if (!name.length ||
+        pfi_text_equal(name, pfi_object_name(self->capture->world, pfi_index(resident->object))))
+        return true;
+    if (!pfi_is_inherited(resident))
+        return false;
+    size_t count = 0;
+    const pfi_former_name *names =
+        pfi_blueprint_former_names(self->blueprint, resident->node, &count);
+    return pfi_text_equal(name, self->blueprint->layout->nodes[resident->node].name) ||
+           is_among(names, count, name);
+}
+
+/* Every name that the replaced prefab knew the object by. Without `write` it only counts them. */
+static uint32_t list_former_names(const entry *self, uint32_t node, bool write) {
+    const pf_blueprint *old = self->capture->own.instance.blueprint;
+    size_t count = 0;
+    const pfi_former_name *names = pfi_blueprint_former_names(old, node, &count);
+    uint32_t listed = 0;
+    for (size_t i = 0; i <= count; i++) {
+        pfi_text name = i < count ? names[i].name : old->layout->nodes[node].name;
+        if (has_name_anyway(self, name) || is_among(names, i, name))
+            continue;
+        listed++;
+        if (write)
+            pfi_write_text(&self->capture->writer, name);
+    }
+    return listed;
+}
+
+static void write_former_names(entry *self) {
+    const pfi_roster *own = &self->capture->own;
+    uint32_t node = own->world ? pfi_roster_node(own, self->resident->object) : PFI_NO_NODE;
+    uint32_t count = node == PFI_NO_NODE ? 0 : list_former_names(self, node, false);
+    if (count == 0)
+        return;
+    write_key(self, "renamed_from");
+    msgpack_pack_array(&self->capture->writer.packer, count);
+    (void)list_former_names(self, node, true);
+}
+
 /* All but where the entry belongs. */
 static pf_status write_contents(entry *self) {
     pfi_capture *capture = self->capture;
@@ -149,6 +199,7 @@ static pf_status write_contents(entry *self) {
                                             : pfi_text_of("");
     if (!pfi_text_equal(capture->siblings[position].name, usual_name))
         write_text(self, "name", capture->siblings[position].name);
+    write_former_names(self);
     if (capture->ids[position].length)
         write_text(self, "id", capture->ids[position]);
     if (node && resident->node == 0)

@@ -44,14 +44,16 @@ pf_status pfi_capture_name_residents(pfi_capture *capture) {
     pfi_instance instance;
     if (pfi_instance_at(capture->world, pfi_index(census->residents.items->object), &instance)) {
         const pf_blueprint *blueprint = capture->root_blueprint = instance.blueprint;
-        /* A variant has its base's ids already. */
-        for (size_t i = 0; !census->residents.items->household && i < blueprint->id_count &&
-                           blueprint->ids[i].scope == 0;
-             i++) {
+        const pfi_household *base = census->residents.items->household;
+        for (size_t i = 0; i < blueprint->id_count && blueprint->ids[i].scope == 0; i++) {
+            const pfi_id *id = &blueprint->ids[i];
             const pfi_resident *resident =
-                pfi_census_find(census, pfi_instance_object(&instance, blueprint->ids[i].node));
-            if (resident)
-                capture->ids[pfi_census_position(census, resident)] = blueprint->ids[i].name;
+                pfi_census_find(census, pfi_instance_object(&instance, id->node));
+            /* A variant has its base's ids already. */
+            if (resident &&
+                !(base && resident->household == base &&
+                  pfi_blueprint_id(base->members.instance.blueprint, 0, id->name) != PFI_NO_NODE))
+                capture->ids[pfi_census_position(census, resident)] = id->name;
         }
     }
     return pfi_siblings_compare(capture->world->allocator, capture->siblings,

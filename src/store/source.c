@@ -71,8 +71,8 @@ void pfi_source_release(pfi_source *source) {
 }
 
 bool pfi_source_same(const pfi_source *a, const pfi_source *b) {
-    return a == b || (a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0 &&
-                      strcmp(a->file, b->file) == 0);
+    return a == b || (!a->captured && !b->captured && a->size == b->size &&
+                      memcmp(a->bytes, b->bytes, a->size) == 0 && strcmp(a->file, b->file) == 0);
 }
 
 pfi_place pfi_source_locate(const pfi_source *source, const char *text) {

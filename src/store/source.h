@@ -56,7 +56,7 @@ pfi_source *pfi_source_set_part(pfi_source *whole, size_t index, pfi_text bytes)
 pfi_source *pfi_source_retain(pfi_source *source);
 /* Null is ignored. */
 void pfi_source_release(pfi_source *source);
-/* The same bytes from the same file, wherever its lines now lie. */
+/* The same bytes from the same file, wherever its lines now lie. No two captures are the same. */
 bool pfi_source_same(const pfi_source *a, const pfi_source *b);
 
 /* The place of the last mark at or before `text`, which points into the bytes; else the file. */

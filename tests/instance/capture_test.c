@@ -99,7 +99,8 @@ END_TEST
 
 START_TEST(what_cannot_be_stored_is_refused) {
     pf_object ship = scene_spawn("ship"), hangar = scene_create("Hangar", NO_OBJECT);
-    ck_assert_ptr_null(pf_capture(scene.world, ship, "ship", &as_variant));
+    ck_assert_ptr_null(pf_capture(scene.world, ship, "ship",
+                                  &(pf_capture_desc){.variant = true, .replace = true}));
     ASSERT_LAST_ERROR(PF_ERROR_CYCLE, "made from itself");
     ck_assert_ptr_null(pf_capture(scene.world, hangar, "hangar", &as_variant));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "root of an instance");
@@ -108,7 +109,8 @@ START_TEST(what_cannot_be_stored_is_refused) {
 
     ck_assert_ptr_nonnull(pf_capture(scene.world, ship, "scout", &as_variant));
     ASSERT_OK(pf_attach(scene.world, scene_spawn("scout"), hangar, PF_ATTACH_KEEP_LOCAL));
-    ck_assert_ptr_null(pf_capture(scene.world, hangar, "ship", NULL));
+    ck_assert_ptr_null(
+        pf_capture(scene.world, hangar, "ship", &(pf_capture_desc){.replace = true}));
     ASSERT_LAST_ERROR(PF_ERROR_CYCLE, "made from itself");
 
     ASSERT_OK(LOAD_FILES(scene.store, "twins.prefab.yaml", "children: [{name: A}, {name: A}]"));
@@ -166,7 +168,7 @@ END_TEST
 
 START_TEST(a_prefab_that_is_captured_over_keeps_its_aliases) {
     ASSERT_OK(LOAD_FILES(scene.store, "captured.prefab.yaml", "aliases: [former]"));
-    free(capture(scene_create("New", NO_OBJECT), NULL));
+    free(capture(scene_create("New", NO_OBJECT), &(pf_capture_desc){.replace = true}));
     ck_assert_str_eq(pf_name(scene.world, scene_spawn("former")), "New");
 }
 END_TEST
