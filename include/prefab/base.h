@@ -39,8 +39,8 @@ typedef struct pf_store pf_store;   /* types and prefabs; any thread may use it 
 typedef struct pf_prefab pf_prefab; /* a name in a store; lasts as long as the store */
 typedef struct pf_world pf_world;   /* live objects; one thread at a time */
 
-/* A handle to an object of one world. Id 0 is no object. A stale handle is always detected, but
- * one from another world may name an object of this one. */
+/* A handle to an object of one world. Id 0 is no object. A stale handle is detected, and one of
+ * another world is stale here. */
 typedef struct pf_object {
     uint64_t id;
 } pf_object;

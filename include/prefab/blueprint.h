@@ -15,7 +15,7 @@ typedef struct pf_blueprint pf_blueprint;
 /* The newest version, compiled if need be. Compiling logs each fault of the prefab and of those
  * that it is made from, and leaves the first as the last error. */
 PF_API pf_blueprint *pf_blueprint_open(pf_prefab *prefab);
-/* Null is ignored. Close it before its store is destroyed. */
+/* Null is ignored. */
 PF_API void pf_blueprint_close(pf_blueprint *blueprint);
 
 PF_API size_t pf_blueprint_count(const pf_blueprint *blueprint);

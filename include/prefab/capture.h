@@ -33,7 +33,7 @@ typedef struct pf_differences {
 } pf_differences;
 
 /* `root` is an instance's root. Structs compare by field, and anything else whole; transient and
- * pointer fields never differ. Free the result before its store. */
+ * pointer fields never differ. */
 PF_API pf_differences *pf_differences_of(pf_world *world, pf_object root);
 /* Null is ignored. */
 PF_API void pf_differences_free(pf_differences *differences);
@@ -49,9 +49,10 @@ typedef struct pf_capture_desc {
     bool replace;
 } pf_capture_desc;
 
-/* Stores the subtree as the prefab `name`, above all that was loaded; pf_prefab_write_yaml gives
- * its file. Instances below the root stay nested. A reference to the outside becomes null, with a
- * warning. */
+/* Stores the subtree as the prefab `name`, in memory, until a load brings a new version of that;
+ * pf_prefab_write_yaml gives its file. Instances below the root stay nested. A reference to the
+ * outside becomes null, with a warning. A name or alias that a folder or a pack provides is
+ * PF_ERROR_EXISTS. It fails if the result, or a prefab that is made from it, would not compile. */
 PF_API pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
                              const pf_capture_desc *desc);
 

@@ -38,13 +38,13 @@ typedef struct pf_load_event {
 } pf_load_event;
 
 typedef struct pf_load_desc {
-    bool watch;                   /* loads it again whenever it changes, until cancelled */
-    bool lazy;                    /* leaves compiling to each prefab's first use */
+    bool watch; /* loads it again whenever it changes, until cancelled or unloaded */
+    bool lazy;  /* leaves compiling to each prefab's first use */
     uint32_t settle_milliseconds; /* how long a change must be over before a reload; 50 */
 } pf_load_desc;
 
 PF_API pf_loader *pf_loader_create(pf_store *store);
-/* Cancels all, and waits for its thread. Do it before the store is destroyed. Null is ignored. */
+/* Cancels all, and waits for its thread. Null is ignored. */
 PF_API void pf_loader_destroy(pf_loader *loader);
 
 /* Starts to read, parse and compile a folder or a pack. Loads finish in the order asked for. */

@@ -19,8 +19,8 @@ typedef struct pf_store_desc {
 } pf_store_desc;
 
 PF_API pf_store *pf_store_create(const pf_store_desc *desc);
-/* First end all that was made from it: servers, loaders, worlds, blueprints, reflections, and
- * results that are to be freed. No other thread may be using it. Null is ignored. */
+/* What was made from it, such as a world, goes on working and may end later: its memory and its
+ * allocator are in use until the last of those has. Null is ignored. */
 PF_API void pf_store_destroy(pf_store *store);
 
 /* Loads a folder or a pack, all or nothing, over what was loaded before: where names are shared,

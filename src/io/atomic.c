@@ -195,17 +195,13 @@ static pf_status write_file(file_writing *writing, pf_file_content content, void
     return code < 0 ? pfi_fail_file(code, "flush the folder of the new", writing->path) : PF_OK;
 }
 
-pf_status pf_write_file(const char *path, pf_file_content content, void *user,
-                        const pf_file_desc *desc) {
-    if (!path || !content)
-        return PFI_FAIL_NULL(path ? "content" : "path");
+pf_status pfi_write_atomically(const char *path, pf_file_content content, void *user,
+                               const pf_file_desc *desc) {
     if (path[0] == '\0')
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
     if (path[strlen(path) - 1] == '/')
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%s' names a folder, not a file", path);
     pf_file_desc given = desc ? *desc : (pf_file_desc){0};
-    if (!given.allocator.allocate != !given.allocator.release)
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "an allocator needs both its functions, or neither");
     pf_allocator allocator = pfi_allocator_or_default(given.allocator);
     file_writing writing = {.arena = {.allocator = &allocator}, .path = path};
     pf_status status = given.make_folders ? make_folders(&writing) : PF_OK;
@@ -223,5 +219,5 @@ static pf_status write_text(void *text, pf_sink sink) {
 }
 
 pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc) {
-    return pf_write_file(path, write_text, &bytes, desc);
+    return pfi_write_atomically(path, write_text, &bytes, desc);
 }

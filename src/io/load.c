@@ -313,6 +313,7 @@ static pf_status load_path(pf_store *store, const char *path, const pfi_load_opt
                  .cancelled = options->cancelled,
                  .user = options->user,
                  .compile = options->compile,
+                 .reload_only = options->reload_only,
                  .path = path + options->base_length},
         .base = {path, options->base_length},
         .folder = {.arena = {.allocator = allocator}},

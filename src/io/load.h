@@ -28,6 +28,8 @@ typedef struct pfi_load_options {
     void *user;
     /* Compiles every prefab that it brings before the commit, on a first load too. */
     bool compile;
+    /* Ends with PF_ERROR_CANCELLED unless the path is loaded. */
+    bool reload_only;
     /* Unless there are none: the only files that came, changed or went since this folder was last
      * loaded WITH SUCCESS, as paths below it ("ships/fighter.prefab.yaml"). Repeats and names of
      * other files do no harm. A name that is or was a folder, or a types file, makes it read all.

@@ -72,11 +72,12 @@ static pf_status name_layer(const pfi_request *request, char **layer) {
 }
 
 /* To the store, a link that has come to lead elsewhere is another path, so the old must go. */
-static pf_status load_watched(pfi_request *request, const pfi_load_options *options,
+static pf_status load_watched(pfi_request *request, pfi_load_options *options,
                               pfi_load_result *result) {
     pf_loader *loader = request->loader;
     char *layer, *old = request->layer;
     PFI_TRY(name_layer(request, &layer));
+    options->reload_only = old && layer && strcmp(old, layer) == 0;
     pf_status status = pfi_load(loader->store, request->root, options, result);
     if (status != PF_OK || !layer) {
         pfi_release(loader->allocator, layer);
@@ -172,6 +173,8 @@ static void reload(pf_loader *loader, pfi_request *request) {
             send_warning(request);
         }
         send_event(request, PFI_SLOT_RELOADED, event, false);
+    } else if (event.kind == PF_LOAD_CANCELLED) {
+        atomic_store(&request->cancelled, true);
     } else {
         pfi_release(loader->allocator, (void *)event.changed);
     }

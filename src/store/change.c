@@ -148,6 +148,10 @@ static int compare_numbers(const void *left, const void *right) {
 /* Nothing that compiles is made from a name that meant nothing, so putting one needs no trace. */
 static pf_status prepare(pfi_change *change, pfi_pending *pending, pfi_task *task) {
     pfi_layer *layer = change->layer->amended ? change->layer->amended : change->layer;
+    if (task->reload_only && !change->previous) {
+        task->quiet = true;
+        return PFI_FAIL(PF_ERROR_CANCELLED, "'%s' has been unloaded", task->path);
+    }
     PFI_TRY(pfi_layer_set_path(layer, task->path));
     if (change->previous || task->compile) {
         if (!layer->topmost || pending->displaces)

@@ -47,7 +47,7 @@ static uint32_t position_of(void *context, pf_object reference) {
 }
 
 pf_status pfi_compile_flatten(pfi_compilation *compilation, pf_blueprint **blueprint) {
-    const pf_allocator *allocator = &compilation->recipe->library->store->blueprint_allocator;
+    const pf_allocator *allocator = &compilation->recipe->library->store->holding_allocator;
     flattening flat = {.compilation = compilation, .shape = {.allocator = allocator}};
     pf_status status = gather(&flat);
     if (status == PF_OK) {

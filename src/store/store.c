@@ -45,7 +45,7 @@ pf_store *pf_store_create(const pf_store_desc *desc) {
         store->limits.prefab_objects = DEFAULT_PREFAB_OBJECTS;
     if (store->limits.prefab_bytes == 0)
         store->limits.prefab_bytes = DEFAULT_PREFAB_BYTES;
-    store->blueprint_allocator = (pf_allocator){allocate_and_hold, release_and_let_go, store};
+    store->holding_allocator = (pf_allocator){allocate_and_hold, release_and_let_go, store};
     atomic_init(&store->users, 1);
     atomic_init(&store->holds, 1);
 

@@ -16,7 +16,7 @@ struct pf_store {
      * which would otherwise keep it in turn. */
     atomic_size_t users;
     /* Each block of this allocator holds the store, as its users together do once. */
-    pf_allocator blueprint_allocator;
+    pf_allocator holding_allocator;
     atomic_size_t holds;
 };
 

@@ -13,6 +13,7 @@ typedef struct pfi_task {
     pf_status (*approve)(void *approver);
     void *approver;
     bool compile;     /* every prefab that it brings, before the commit */
+    bool reload_only; /* it is cancelled if its layer is not loaded */
     const char *path; /* as the caller spelled it; or null */
     size_t done, total;
 

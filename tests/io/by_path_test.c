@@ -67,11 +67,11 @@ START_TEST(a_full_disk_or_a_kill_leaves_the_old_file) {
     test_folder folder = folder_create();
     char path[600];
     snprintf(path, sizeof path, "%s/file", folder.path);
-    folder_write(&folder, "file", "old");
+    folder_write(&folder, "file", "\x85old");
     ck_assert_int_eq(write_in_little_room(_i, path, SIG_IGN), PF_ERROR_IO);
     ck_assert_int_eq(write_in_little_room(_i, path, SIG_DFL), SIGXFSZ);
     text_buffer kept = file_bytes(path);
-    ck_assert_str_eq(kept.text, "old");
+    ck_assert_str_eq(kept.text, "\x85old");
     free(kept.text);
     folder_destroy(&folder);
 }

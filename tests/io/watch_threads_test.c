@@ -135,7 +135,7 @@ START_TEST(a_pack_is_replaced_by_rename_or_damaged_in_place) {
         write_pack("game.pfpack", layer);
         SHOWS("a", layer);
     }
-    folder_write(&rig.folder, "game.pfpack", "damaged");
+    folder_write(&rig.folder, "game.pfpack", "\x85 damaged");
     POLL_UNTIL(HEARD(FAILED) > 0);
     ck_assert_int_eq(layer_of("a"), 4);
     write_pack("game.pfpack", 5);
@@ -333,6 +333,17 @@ START_TEST(running_out_of_watches_is_told_and_changes_are_still_found) {
 END_TEST
 #endif
 
+START_TEST(a_watch_does_not_bring_back_what_was_unloaded) {
+    write_layer("game/a.prefab.yaml", 1);
+    watch(at("game"));
+    ASSERT_OK(pf_store_unload(rig.store, at("game")));
+    write_layer("game/a.prefab.yaml", 2);
+    POLL_UNTIL(HEARD(CANCELLED) + HEARD(DONE) > 0);
+    ck_assert_int_eq(layer_of("a"), -1);
+    ck_assert_uint_eq(rig.heard.ended, 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, rig_open, rig_close);
     tcase_add_test(tests, edits_saves_by_rename_and_deletes_reload_until_cancelled);
@@ -354,4 +365,5 @@ void add_tests(TCase *tests) {
 #ifdef __linux__
     tcase_add_test(tests, running_out_of_watches_is_told_and_changes_are_still_found);
 #endif
+    tcase_add_test(tests, a_watch_does_not_bring_back_what_was_unloaded);
 }

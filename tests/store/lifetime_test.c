@@ -1,0 +1,50 @@
+/* A store and what is made from it may end in any order. */
+#include "support/allocator.h"
+#include "support/folder.h"
+#include "support/suite.h"
+
+static test_allocator counts;
+
+static pf_store *open_store(void) {
+    pf_store *store = pf_store_create(&(pf_store_desc){.allocator = test_allocator_use(&counts)});
+    ASSERT_OK(LOAD_FILES(store, "gun.prefab.yaml", "components: {Sprite: {layer: 3}}",
+                         "ship.prefab.yaml", "children: [{name: Gun, prefab: gun}]"));
+    return store;
+}
+
+START_TEST(each_works_until_it_ends_and_the_last_frees_all) {
+    pf_store *store = open_store();
+    pf_world *world = pf_world_create(store, NULL);
+    pf_loader *loader = pf_loader_create(store);
+    pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(store, "ship"));
+    int left[] = {0, 1, 2, 3};
+    for (int count = 4, order = _i; count > 0; order /= count--) {
+        int ending = left[order % count];
+        left[order % count] = left[count - 1];
+        ck_assert_uint_gt(counts.blocks, 0);
+        if (ending == 0) {
+            pf_store_destroy(store);
+        } else if (ending == 1) {
+            ck_assert(pf_find(world, pf_instantiate(world, "ship", NULL), "Gun").id);
+            pf_world_destroy(world);
+        } else if (ending == 2) {
+            const pf_load_event *events;
+            ck_assert_uint_eq(pf_loader_poll(loader, &events), 0);
+            pf_loader_destroy(loader);
+        } else {
+            pf_prefab *gun = pf_blueprint_base(blueprint, pf_blueprint_find(blueprint, "Gun"));
+            pf_blueprint *inner = pf_blueprint_open(gun);
+            pf_blueprint_close(blueprint);
+            const pf_sprite *sprite =
+                pf_blueprint_get(inner, pf_blueprint_object(inner, 0), PF_SPRITE);
+            ck_assert_int_eq(sprite->layer, 3);
+            pf_blueprint_close(inner);
+        }
+    }
+    ck_assert_uint_eq(counts.blocks, 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, each_works_until_it_ends_and_the_last_frees_all, 0, 24);
+}
