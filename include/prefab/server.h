@@ -14,10 +14,11 @@ typedef struct pf_server pf_server;
 typedef struct pf_server_limits {
     size_t message_size; /* bytes in one request; 16 MiB */
     size_t reply_size;   /* bytes in one reply; 64 MiB */
-    size_t queued_size;  /* unsent bytes for one client, above which it is not read; 4 MiB */
+    size_t queued_size;  /* unsent bytes for one client, above which its requests wait; 4 MiB */
     size_t connections;  /* 1024 */
     size_t objects;      /* in a world, after a request has added to it; 1,000,000 */
     size_t worlds;       /* 64 */
+    size_t memory;       /* bytes that requests hold in worlds and the store; 512 MiB */
     size_t disk;         /* bytes that clients add to the folder; 1 GiB */
 } pf_server_limits;
 
@@ -41,8 +42,8 @@ typedef struct pf_server_desc {
 
 /* It copies the descriptor's strings. Relative paths start at the working folder of this call. */
 PF_API pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc);
-/* Closes every connection, and destroys the worlds that it made. Call it before the store is
- * destroyed, and not from a hook. Null is ignored. */
+/* Closes every connection, and destroys the worlds that it made. From a hook that the server has
+ * caused, it does so once that poll ends. Null is ignored. */
 PF_API void pf_server_destroy(pf_server *server);
 
 /* "HOST:PORT" with the real port, or the socket's path. Lasts as long as the server. */

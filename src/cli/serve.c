@@ -134,7 +134,7 @@ int serve_main(int argc, char **argv) {
          .number = &limits->message_size, .minimum = 1},
         {"--max-reply-size", "BYTES", "of one reply (default: 64 MiB)",
          .number = &limits->reply_size, .minimum = 1},
-        {"--max-queued-size", "BYTES", "unsent to a client that is still read (default: 4 MiB)",
+        {"--max-queued-size", "BYTES", "unsent to a client that is still served (default: 4 MiB)",
          .number = &limits->queued_size, .minimum = 1},
         {"--max-connections", "N", "at one time (default: 1024)", .number = &limits->connections,
          .minimum = 1},
@@ -142,6 +142,8 @@ int serve_main(int argc, char **argv) {
          .minimum = 1},
         {"--max-worlds", "N", "at one time (default: 64)", .number = &limits->worlds,
          .minimum = 1},
+        {"--max-memory", "BYTES", "that requests hold (default: 512 MiB)",
+         .number = &limits->memory, .minimum = 1},
         {"--max-disk", "BYTES", "that clients add to the folder (default: 1 GiB)",
          .number = &limits->disk, .minimum = 1},
     };

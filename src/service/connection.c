@@ -7,6 +7,7 @@
 
 /* One turn ends at the first of these. A request is never interrupted. */
 #define TURN_STEPS 1024
+#define TURN_READS 16
 #define TURN_TIME PFI_MILLISECOND
 
 /* For the messages, and the unsent replies, of a client that has yet to present the token. */
@@ -39,6 +40,7 @@ struct pfi_connection {
     bool ready, had_turn, trusted, input_ended, output_ended;
     uint64_t deadline; /* 0 for none */
     size_t backlog;    /* bytes of notifications since its queue was last within the limit */
+    size_t buffered;   /* its share of the hub's */
     pfi_caller caller;
     pfi_frame frame;
     byte_queue input, output;
@@ -107,6 +109,10 @@ static bool is_congested(const pfi_connection *self) {
     return queue_size(&self->output) > bounded(self, self->hub->limits.queued_size);
 }
 
+static bool is_input_full(const pfi_connection *self) {
+    return queue_size(&self->input) >= bounded(self, self->hub->limits.message_size);
+}
+
 static void flush(pfi_connection *self) {
     byte_queue *output = &self->output;
     if (queue_size(output) == 0)
@@ -117,6 +123,8 @@ static void flush(pfi_connection *self) {
         output->start += (size_t)sent;
     else if (!pfi_socket_would_block())
         set_phase(self, ENDED);
+    if (sent > 0 && self->trusted && self->phase == SERVING)
+        self->deadline = 0;
 }
 
 /* A message that finds no memory goes straight to the socket, and is the client's last. */
@@ -225,6 +233,18 @@ static size_t receive(pfi_connection *self, size_t most) {
     return size > 0 ? (size_t)size : 0;
 }
 
+/* Reads once into the input, and gives how much. */
+static size_t take_input(pfi_connection *self, size_t most) {
+    pfi_hub *hub = self->hub;
+    size_t size = receive(self, most);
+    if (size == 0)
+        return 0;
+    queue_tidy(hub->allocator, &self->input);
+    if (!queue_add(hub->allocator, &self->input, hub->scratch, size))
+        refuse(self);
+    return size;
+}
+
 /* Answers one request, or reads once. False if there is nothing to do but wait for input.
  * `drained` saves the read that would only find the socket empty. */
 static bool step(pfi_connection *self, bool *drained) {
@@ -244,27 +264,53 @@ static bool step(pfi_connection *self, bool *drained) {
                        limit, self->trusted ? "" : " before auth");
         refuse(self);
     } else {
-        size_t most = bounded(self, PFI_READ_SIZE), size = *drained ? 0 : receive(self, most);
+        size_t most = bounded(self, PFI_READ_SIZE), size = *drained ? 0 : take_input(self, most);
         if (size == 0)
             return false;
         *drained = size < most;
-        queue_tidy(hub->allocator, input);
-        if (!queue_add(hub->allocator, input, hub->scratch, size))
-            refuse(self);
     }
     return true;
 }
 
 static void release(uv_handle_t *handle) {
     pfi_connection *self = handle->data;
-    const pf_allocator *allocator = self->hub->allocator;
-    PFI_ARRAY_FREE(allocator, &self->input.bytes);
-    PFI_ARRAY_FREE(allocator, &self->output.bytes);
-    pfi_release(allocator, self);
+    pfi_release(self->hub->allocator, self);
+}
+
+static void count_buffers(pfi_connection *self) {
+    self->hub->buffered -= self->buffered;
+    self->buffered = self->input.bytes.capacity + self->output.bytes.capacity;
+    self->hub->buffered += self->buffered;
+}
+
+static void end_and_free(pfi_connection *self) {
+    set_phase(self, ENDED);
+    PFI_ARRAY_FREE(self->hub->allocator, &self->input.bytes);
+    PFI_ARRAY_FREE(self->hub->allocator, &self->output.bytes);
+    self->input.start = self->output.start = 0;
+    count_buffers(self);
+}
+
+/* Half of the limit on memory, but never less than one client may need. */
+static bool buffers_too_much(const pfi_hub *hub) {
+    const pf_server_limits *limits = &hub->limits;
+    return hub->buffered > limits->memory / 2 && hub->buffered / 4 > limits->message_size &&
+           hub->buffered / 4 > limits->reply_size && hub->buffered / 4 > limits->queued_size;
+}
+
+static void drop_fullest(pfi_hub *hub) {
+    pfi_connection *fullest = hub->connections;
+    for (pfi_connection *self = fullest; self; self = self->next)
+        if (self->buffered > fullest->buffered)
+            fullest = self;
+    if (!fullest)
+        return;
+    end_and_free(fullest);
+    make_ready(fullest);
 }
 
 static void close_connection(pfi_connection *self) {
-    set_phase(self, ENDED);
+    end_and_free(self);
     *(self->previous ? &self->previous->next : &self->hub->connections) = self->next;
     if (self->next)
         self->next->previous = self->previous;
@@ -302,21 +348,45 @@ static bool serve_requests(pfi_connection *self) {
     return self->phase == SERVING;
 }
 
+/* A client that writes all its requests before it reads would wait for the server, as that waits
+ * for it. So its requests are taken in, though they are not run yet. */
+static void read_ahead(pfi_connection *self) {
+    for (int reads = 0; reads < TURN_READS && self->phase == SERVING && !is_input_full(self);
+         reads++)
+        if (take_input(self, bounded(self, PFI_READ_SIZE)) == 0)
+            return;
+    if (is_input_full(self) && !self->deadline)
+        start_deadline(self);
+}
+
+static void expire(pfi_connection *self) {
+    if (self->phase == SERVING && self->trusted) {
+        (void)PFI_FAIL(PF_ERROR_LIMIT,
+                       "more than %zu bytes of requests wait for their client to read its replies",
+                       self->hub->limits.message_size);
+        refuse(self);
+        return;
+    }
+    if (self->phase == SERVING) {
+        (void)PFI_FAIL(PF_ERROR_DENIED, "the token was not presented in time");
+        post_error(self);
+        flush(self);
+    }
+    set_phase(self, ENDED);
+}
+
 static void take_turn(pfi_connection *self) {
     pfi_hub *hub = self->hub;
     self->had_turn = true;
     bool unfinished = serve_requests(self);
     if (self->phase == LEAVING)
-        for (int reads = 0; reads < 16 && receive(self, PFI_READ_SIZE) > 0; reads++)
+        for (int reads = 0; reads < TURN_READS && receive(self, PFI_READ_SIZE) > 0; reads++)
             continue;
-    if (self->deadline && uv_hrtime() >= self->deadline) {
-        if (self->phase == SERVING) {
-            (void)PFI_FAIL(PF_ERROR_DENIED, "the token was not presented in time");
-            post_error(self);
-        }
-        set_phase(self, ENDED);
-    }
     flush(self);
+    if (self->phase == SERVING && is_congested(self))
+        read_ahead(self);
+    if (self->deadline && uv_hrtime() >= self->deadline)
+        expire(self);
     bool unsent = queue_size(&self->output) > 0;
     if (self->phase == ENDED || (self->input_ended && !unfinished && !unsent)) {
         close_connection(self);
@@ -327,7 +397,9 @@ static void take_turn(pfi_connection *self) {
     queue_tidy(hub->allocator, &self->input);
     queue_tidy(hub->allocator, &self->output);
     bool blocked = self->phase == SERVING && is_congested(self);
-    watch_for(self, (unsent ? UV_WRITABLE : 0) | (blocked || self->input_ended ? 0 : UV_READABLE));
+    bool deaf = self->input_ended || (blocked && is_input_full(self));
+    count_buffers(self);
+    watch_for(self, (unsent ? UV_WRITABLE : 0) | (deaf ? 0 : UV_READABLE));
     if (unfinished && !blocked)
         make_ready(self);
 }
@@ -341,6 +413,8 @@ void pfi_hub_serve(pfi_hub *hub, uint64_t end) {
         hub->serving = self;
         take_turn(self);
         hub->serving = NULL;
+        while (buffers_too_much(hub))
+            drop_fullest(hub);
         if (uv_hrtime() >= end)
             break;
     }

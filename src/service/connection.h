@@ -25,8 +25,9 @@ typedef struct pfi_hub {
     size_t leaving;                           /* connections that are refused and not yet closed */
     pfi_connection *first_ready, *last_ready; /* those that await a turn */
     size_t ready_count;
+    size_t buffered;         /* bytes of all connections' queues */
     pfi_connection *serving; /* whose turn it is */
-    uint64_t patience;       /* how long a client has to present the token, or to leave */
+    uint64_t patience;       /* how long a client has to present the token, to read or to leave */
     uint64_t next_deadline;  /* no connection's is earlier; UINT64_MAX for none */
 
     pfi_reader reader;

@@ -84,6 +84,18 @@ static pf_status carry_out(pfi_call *call, spawn_order *order, pf_prefab *prefab
     return order->refused ? pfi_error_restore(&order->refusal) : status;
 }
 
+static pf_status check_size(const pfi_call *call, pf_prefab *prefab, size_t count) {
+    pf_blueprint *blueprint = pf_blueprint_open(prefab);
+    if (!blueprint)
+        return pfi_failure();
+    size_t limit = call->service->limits.memory, size = blueprint->stride;
+    pf_blueprint_close(blueprint);
+    if (size > 0 && count > limit / size)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the request passes the limit of %zu bytes of memory",
+                        limit);
+    return PF_OK;
+}
+
 static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
     spawn_order order = {0};
     const char *name = NULL;
@@ -92,6 +104,7 @@ static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
     if (!prefab)
         return pfi_failure();
     PFI_TRY(take_order(call, &order));
+    PFI_TRY(check_size(call, prefab, order.count));
     return carry_out(call, &order, prefab, (pf_object){0});
 }
 

@@ -189,6 +189,7 @@ pf_status pfi_method_stats(pfi_call *call) {
         {"connections", service->limits.connections},
         {"objects", service->limits.objects},
         {"worlds", service->limits.worlds},
+        {"memory", service->limits.memory},
         {"disk", service->limits.disk},
     };
     msgpack_pack_map(&out->packer, PFI_COUNT_OF(counts) + 3);

@@ -23,7 +23,9 @@ struct pf_server {
     const pf_world *world; /* the host's, or null */
     int spare;             /* a descriptor to give up, to tell a client that none is left */
     uint64_t accept_again; /* when to, after accepting has failed; or UINT64_MAX */
+    pf_store *store;
     bool has_callers, busy;
+    bool doomed; /* destroyed from inside one of its calls */
 };
 
 static int take_descriptor(const pf_server *server) {
@@ -103,8 +105,10 @@ pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
     server->hub.limits = filled.limits;
     server->hub.patience = PATIENCE;
     pfi_writer_init(&server->hub.result, allocator);
-    if (open_server(server, store, &filled) == PF_OK)
+    if (open_server(server, store, &filled) == PF_OK) {
+        server->store = pfi_store_retain(store);
         return server;
+    }
     pfi_release(allocator, server);
     return NULL;
 }
@@ -118,9 +122,13 @@ static pf_status check_available(const pf_server *server) {
 }
 
 void pf_server_destroy(pf_server *server) {
-    if (!server || check_available(server) != PF_OK)
+    if (!server)
+        return;
+    server->doomed = true;
+    if (server->busy)
         return;
     pfi_hub *hub = &server->hub;
+    pf_store *store = server->store;
     server->busy = true;
     pfi_hub_close_all(hub);
     uv_close((uv_handle_t *)&server->watch, NULL);
@@ -134,6 +142,13 @@ void pf_server_destroy(pf_server *server) {
     pfi_reader_free(&hub->reader);
     pfi_writer_free(&hub->result);
     pfi_release(hub->allocator, server);
+    pfi_store_release(store);
+}
+
+static void end_call(pf_server *server) {
+    server->busy = false;
+    if (server->doomed)
+        pf_server_destroy(server);
 }
 
 const char *pf_server_address(const pf_server *server) {
@@ -227,7 +242,7 @@ pf_status pf_server_poll(pf_server *server, uint32_t milliseconds) {
     pfi_hub_serve(&server->hub, uv_hrtime() + POLL_TIME);
     if (server->has_callers)
         accept_callers(server);
-    server->busy = false;
+    end_call(server);
     return PF_OK;
 }
 
@@ -240,5 +255,5 @@ void pf_server_announce(pf_server *server, const pf_load_event *event) {
     }
     server->busy = true;
     pfi_service_announce(server->hub.service, event);
-    server->busy = false;
+    end_call(server);
 }

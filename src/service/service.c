@@ -103,6 +103,7 @@ pf_server_limits pfi_service_limits(pf_server_limits given) {
                               .connections = or_default(given.connections, 1024),
                               .objects = or_default(given.objects, 1000000),
                               .worlds = or_default(given.worlds, 64),
+                              .memory = or_default(given.memory, (size_t)512 << 20),
                               .disk = or_default(given.disk, (size_t)1 << 30)};
 }
 

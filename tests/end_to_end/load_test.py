@@ -156,6 +156,16 @@ class Limits(ServiceTest):
         call("destroy", bullets[1])
         self.assertEqual(len(call("clone", bullets[0])), 1)
 
+    def test_a_small_request_cannot_take_gigabytes(self):
+        self.serve()
+        call = self.connect()
+        with self.refused("limit_exceeded", "bytes"):
+            call("put_prefab", "huge", "components: {Pilot: {items.resize: 230000000}}")
+        call("put_prefab", "big", "components: {Pilot: {items.resize: 1000000}}")
+        with self.refused("limit_exceeded", "bytes of memory"):
+            call("instantiate", "big", {"count": 240})
+        self.assertEqual(call("stats")["objects"], 0)
+
     def test_worlds(self):
         self.serve("--max-worlds", "2")
         call = self.connect()

@@ -36,9 +36,10 @@ static test_folder start_local(game *host, pf_server_limits limits) {
     return folder;
 }
 
-START_TEST(a_client_that_does_not_read_is_not_read) {
+START_TEST(a_client_that_does_not_read_is_read_only_up_to_a_limit) {
     game host;
-    test_folder folder = start_local(&host, (pf_server_limits){.queued_size = 1000});
+    test_folder folder =
+        start_local(&host, (pf_server_limits){.queued_size = 1000, .message_size = 50000});
     peer stalled = peer_connect(&host);
     msgpack_sbuffer bytes = pack_requests(1, 1000000, "types", NO_PARAMS);
     size_t sent = 0, before = host.memory.bytes;
@@ -57,6 +58,71 @@ START_TEST(a_client_that_does_not_read_is_not_read) {
         expect_result(&stalled, id);
     msgpack_sbuffer_destroy(&bytes);
     peer_close(&stalled);
+    game_end(&host);
+    folder_destroy(&folder);
+}
+END_TEST
+
+START_TEST(a_client_may_write_all_its_requests_before_it_reads) {
+    game host;
+    test_folder folder = start_local(&host, (pf_server_limits){.queued_size = 1000});
+    peer client = peer_connect(&host);
+    peer_request(&client, 1, 100000, "ping", NO_PARAMS);
+    ck_assert_uint_lt(HUB_OF(host)->traffic.requests, 100000);
+    for (uint32_t id = 1; id <= 100000; id++)
+        expect_result(&client, id);
+    peer_close(&client);
+    game_end(&host);
+    folder_destroy(&folder);
+}
+END_TEST
+
+START_TEST(a_client_that_writes_for_ever_gets_an_error_and_no_deadlock) {
+    game host;
+    test_folder folder =
+        start_local(&host, (pf_server_limits){.queued_size = 1000, .message_size = 1000});
+    pfi_hub *hub = HUB_OF(host);
+    uint64_t patience = hub->patience;
+    hub->patience = 200 * PFI_MILLISECOND;
+    peer client = peer_connect(&host);
+    peer_request(&client, 1, 3000, "types", NO_PARAMS);
+    while (hub->next_deadline == UINT64_MAX)
+        game_frames(&host, 1);
+    /* Only its time to read is short, and not its time to leave. */
+    hub->patience = patience;
+    peer_request(&client, 3001, 100000, "types", NO_PARAMS);
+    for (uint32_t id = 1; id <= hub->traffic.requests; id++)
+        expect_result(&client, id);
+    expect_error(&client, 0, "limit_exceeded", "1000 bytes of requests");
+    peer_close(&client);
+    game_end(&host);
+    folder_destroy(&folder);
+}
+END_TEST
+
+START_TEST(clients_that_do_not_read_share_one_limit) {
+    enum {
+        SIZE = 400000
+    };
+    game host;
+    test_folder folder = start_local(&host, (pf_server_limits){.queued_size = 1000,
+                                                               .message_size = SIZE,
+                                                               .reply_size = SIZE,
+                                                               .memory = 1 << 22});
+    ASSERT_OK(pf_instantiate_many(host.world, pf_store_find_prefab(host.store, "bullet"), 11000,
+                                  NULL, NULL));
+    peer stalled[30];
+    size_t before = host.memory.bytes;
+    for (size_t i = 0; i < PFI_COUNT_OF(stalled); i++) {
+        stalled[i] = peer_connect(&host);
+        peer_request(&stalled[i], 1, 10, "roots", NO_PARAMS);
+        game_frames(&host, 5);
+        ck_assert_uint_lt(host.memory.bytes, before + (1 << 22));
+    }
+    ck_assert_uint_ge(HUB_OF(host)->traffic.requests, PFI_COUNT_OF(stalled));
+    expect_service(&host);
+    for (size_t i = 0; i < PFI_COUNT_OF(stalled); i++)
+        peer_close(&stalled[i]);
     game_end(&host);
     folder_destroy(&folder);
 }
@@ -208,7 +274,10 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_flood_is_spread_over_frames_and_outlives_a_half_close);
-    tcase_add_test(tests, a_client_that_does_not_read_is_not_read);
+    tcase_add_test(tests, a_client_that_does_not_read_is_read_only_up_to_a_limit);
+    tcase_add_test(tests, a_client_may_write_all_its_requests_before_it_reads);
+    tcase_add_test(tests, a_client_that_writes_for_ever_gets_an_error_and_no_deadlock);
+    tcase_add_test(tests, clients_that_do_not_read_share_one_limit);
     tcase_add_test(tests, a_client_that_vanishes_raises_no_signal);
     tcase_add_test(tests, only_a_subscriber_far_behind_is_dropped);
     tcase_add_test(tests, large_messages_leave_no_memory_and_larger_ones_are_refused);

@@ -268,6 +268,41 @@ static void poll_from_hook(const pf_hook_event *event) {
     refusals += pf_server_poll(hooked_server, 0) == PF_ERROR_BUSY;
 }
 
+static void destroy_from_hook(const pf_hook_event *event) {
+    (void)event;
+    pf_server_destroy(hooked_server);
+}
+
+START_TEST(a_hook_may_destroy_the_server) {
+    game host;
+    game_start(&host, (pf_server_desc){0});
+    hooked_server = host.server;
+    ASSERT_OK(
+        pf_world_set_hooks(host.world, PF_TRANSFORM, &(pf_hooks){.create = destroy_from_hook}));
+    peer client = peer_connect(&host);
+    peer_request(&client, 1, 1, "instantiate", BULLET);
+    while (pf_world_count(host.world) == 0)
+        game_frames(&host, 1);
+    host.server = NULL;
+    expect_result(&client, 1);
+    expect_hang_up(&client);
+    game_end(&host);
+}
+END_TEST
+
+START_TEST(a_server_outlives_its_store) {
+    game host;
+    game_load(&host);
+    host.server =
+        pf_server_create(host.store, &(pf_server_desc){.listen = "127.0.0.1:0", .no_token = true});
+    pf_world_destroy(host.world);
+    pf_store_destroy(host.store);
+    expect_service(&host);
+    pf_server_destroy(host.server);
+    ck_assert_uint_eq(host.memory.blocks, 0);
+}
+END_TEST
+
 START_TEST(polling_inside_a_hook_is_busy) {
     game host;
     game_start(&host, (pf_server_desc){0});
@@ -297,5 +332,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_game_is_closed_to_other_users_by_default);
     tcase_add_test(tests, ipv6_is_served_where_the_machine_has_it);
     tcase_add_test(tests, a_socket_file_is_private_and_replaces_only_a_stale_one);
+    tcase_add_test(tests, a_hook_may_destroy_the_server);
+    tcase_add_test(tests, a_server_outlives_its_store);
     tcase_add_test(tests, polling_inside_a_hook_is_busy);
 }
