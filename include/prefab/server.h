@@ -52,7 +52,8 @@ PF_API const char *pf_server_address(const pf_server *server);
 PF_API const char *pf_server_token(const pf_server *server);
 
 /* Serves what has arrived, a bounded amount for each client, after waiting up to `milliseconds`
- * for something to arrive. A game calls it once a frame with 0, outside queries and hooks. */
+ * for something to arrive. A game calls it once a frame with 0. Inside a hook it is PF_ERROR_BUSY.
+ */
 PF_API pf_status pf_server_poll(pf_server *server, uint32_t milliseconds);
 
 /* Tells subscribers of a load that is done or has failed, and merges it into the worlds that the

@@ -32,6 +32,7 @@ struct pfi_service {
     size_t base_length;    /* of the working folder that was put before it */
     uint64_t folder_stamp; /* of its files, when the store last had them all */
     size_t disk_used;
+    size_t visits; /* objects that the paths of the current call have looked at */
     bool read_only;
     pfi_transport transport;
     PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
@@ -105,6 +106,11 @@ pf_status pfi_take_ticket(const pfi_call *call, const msgpack_object *packed, ch
 /* A handle, with `target->home` as above. An absent one, which is null, leaves `target` alone. */
 pf_status pfi_take_target(const pfi_call *call, const msgpack_object *packed, const char *what,
                           pfi_target *target);
+
+/* paths.c */
+
+/* Moves `target` along a path, as pf_find does, within the call's limit on work. */
+pf_status pfi_follow_path(const pfi_call *call, pfi_target *target, const char *path);
 
 /* methods_worlds.c */
 

@@ -14,7 +14,7 @@
 
 static pf_status write_field(pfi_call *call, pfi_target target, pfi_text key) {
     pfi_field_start start;
-    PFI_TRY(pfi_wire_start(&call->arena, &target, key, &start));
+    PFI_TRY(pfi_wire_start(call, &call->arena, &target, key, &start));
     pfi_located at = start.component;
     while (start.rest.length > 0)
         PFI_TRY(pfi_wire_enter(&at, &start.rest));
@@ -70,10 +70,8 @@ pf_status pfi_method_find(pfi_call *call) {
     const char *path = NULL;
     PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &from));
     PFI_TRY(pfi_take_text(call, call->arguments[1], "the path", &path));
-    pf_object found = pf_find(from.home->world, from.object, path);
-    if (!found.id)
-        return pfi_failure();
-    pfi_write_ticket(call->result, PFI_HANDLE_LETTER, from.home, found.id);
+    PFI_TRY(pfi_follow_path(call, &from, path));
+    pfi_write_ticket(call->result, PFI_HANDLE_LETTER, from.home, from.object.id);
     return PF_OK;
 }
 

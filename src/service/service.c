@@ -229,6 +229,7 @@ static pf_status run(pfi_call *call, const method_entry *method, const msgpack_o
     /* So that nil can be written once a method has changed something. */
     PFI_TRY(result->status);
     PFI_TRY(PFI_RESERVE(result->allocator, &result->bytes, 2));
+    call->service->visits = 0;
     PFI_TRY(method->run(call));
     if (result->bytes.count == call->start)
         msgpack_pack_nil(PFI_PACKER(result));

@@ -63,7 +63,7 @@ static pf_status stage_key(stage *self, pfi_target root, pfi_text key,
     pfi_text path;
     pfi_field_start start;
     staged *entry;
-    PFI_TRY(pfi_wire_start(&self->arena, &root, key, &start));
+    PFI_TRY(pfi_wire_start(self->reader.call, &self->arena, &root, key, &start));
     self->reader.holder = root;
     PFI_TRY(note(self, start.component, &entry));
     if (start.rest.length > 0)

@@ -9,8 +9,6 @@
 #include "types/list.h"
 #include "types/map.h"
 
-#include <prefab/hierarchy.h>
-
 #include <math.h>
 
 #define COST_OF_A_VALUE 8
@@ -58,10 +56,10 @@ static pf_status read_reference(const pfi_wire_reader *reader, const msgpack_obj
     } else if (packed->type == MSGPACK_OBJECT_STR && packed->via.str.size > 0) {
         const char *path =
             pfi_arena_duplicate(reader->arena, packed->via.str.ptr, packed->via.str.size);
-        if (path)
-            target.object = pf_find(target.home->world, reader->holder.object, path);
-        if (!target.object.id)
-            return pfi_failure();
+        if (!path)
+            return PF_ERROR_MEMORY;
+        target = reader->holder;
+        PFI_TRY(pfi_follow_path(reader->call, &target, path));
     } else if (packed->type != MSGPACK_OBJECT_NIL && packed->type != MSGPACK_OBJECT_STR) {
         return fail_expected("a handle, a map with a handle, a path or nil", packed);
     }
@@ -306,7 +304,7 @@ static pf_status remove_keys(const pfi_wire_reader *reader, pfi_located at,
     return PF_OK;
 }
 
-pf_status pfi_wire_start(pfi_arena *arena, pfi_target *target, pfi_text key,
+pf_status pfi_wire_start(const pfi_call *call, pfi_arena *arena, pfi_target *target, pfi_text key,
                          pfi_field_start *start) {
     char *text = pfi_arena_duplicate(arena, key.data, key.length);
     if (!text)
@@ -316,9 +314,7 @@ pf_status pfi_wire_start(pfi_arena *arena, pfi_target *target, pfi_text key,
     if (pfi_path_split(&key, ':', &path)) {
         text[path.length] = '\0';
         field += path.length + 1;
-        target->object = pf_find(target->home->world, target->object, text);
-        if (!target->object.id)
-            return pfi_failure();
+        PFI_TRY(pfi_follow_path(call, target, text));
     }
     return pfi_field_start_find(target->home->world, target->object, field, start);
 }

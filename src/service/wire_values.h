@@ -21,7 +21,7 @@ pf_status pfi_wire_spend_on_defaults(const pfi_wire_reader *reader, size_t count
 /* A key of a struct, which must be valid text. */
 pf_status pfi_wire_key(const msgpack_object *packed, pfi_text *key);
 /* Finds the component that a "PATH:Type.field" key names, and moves `target` to its object. */
-pf_status pfi_wire_start(pfi_arena *arena, pfi_target *target, pfi_text key,
+pf_status pfi_wire_start(const pfi_call *call, pfi_arena *arena, pfi_target *target, pfi_text key,
                          pfi_field_start *start);
 /* Moves `at` by the first segment of a path that is not empty. */
 pf_status pfi_wire_enter(pfi_located *at, pfi_text *path);

@@ -166,6 +166,16 @@ class Limits(ServiceTest):
             call("instantiate", "big", {"count": 240})
         self.assertEqual(call("stats")["objects"], 0)
 
+    def test_a_short_path_cannot_pass_many_siblings_many_times(self):
+        self.serve()
+        call = self.connect()
+        parent = call("create")
+        call("instantiate", "weapons/bullet", {"count": 50000, "parent": parent})
+        child = call("create", "a", {"parent": parent, "components": {"Pilot": None}})
+        self.assertEqual(call("find", parent, "a/../a"), child)
+        with self.refused("limit_exceeded", "paths"):
+            call("find", parent, "a/../" * 201 + "a")
+
     def test_worlds(self):
         self.serve("--max-worlds", "2")
         call = self.connect()
