@@ -1,7 +1,10 @@
 /* Reading and changing strings, lists, maps and `any` values.
  *
  * A list or map inside a component knows its types. One of the program's own starts all zero, is
- * given its types by pf_list_init or pf_map_init, and is cleared before its world ends.
+ * given its types by pf_list_init or pf_map_init, and keeps its memory until it is cleared, as a
+ * string of its own does until it is emptied. These calls take any world of the same store that
+ * is on the same thread, so such a value may outlive its first world. With another store's world,
+ * a container of declared or registered types is PF_ERROR_ARGUMENT.
  * A pointer to an element lasts until its container next grows, shrinks or is assigned.
  * None of these calls runs a changed hook. */
 #ifndef PF_CONTAINERS_H
@@ -47,9 +50,12 @@ typedef struct pf_map_entry {
     const void *key;
     void *value;
     size_t private_position;
+    uint32_t private_left, private_ahead_count;
+    uint64_t private_ahead[7];
 } pf_map_entry;
 
-/* Steps `entry`, which starts all zero, in insertion order. Adding or removing ends the walk. */
+/* Steps `entry`, which starts all zero, in insertion order. Between steps, any entry may be
+ * removed or added; one that is added may or may not be visited. */
 PF_API bool pf_map_next(const pf_map *map, pf_map_entry *entry);
 
 typedef enum pf_any_kind {

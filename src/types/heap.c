@@ -3,6 +3,14 @@
 
 #include <prefab/containers.h>
 
+atomic_bool pfi_strings_may_stray;
+
+/* It has a copy of the allocator, since it may outlive the store too. */
+typedef struct heir {
+    pfi_heap heap;
+    pf_allocator allocator;
+} heir;
+
 static const char *text_after(const pfi_string_header *header) {
     return (const char *)(header + 1) + !header->owner->pinning;
 }
@@ -53,14 +61,34 @@ pf_status pfi_string_import(pfi_heap *heap, pf_string source, pf_string *result)
 
 void pfi_string_free(pf_string string) {
     pfi_string_header *header = pfi_string_header_of(string);
-    pfi_table_remove(&header->owner->strings, header->hash, header);
-    pfi_release(header->owner->allocator, header);
+    pfi_heap *owner = header->owner;
+    pfi_table_remove(&owner->strings, header->hash, header);
+    pfi_release(owner->allocator, header);
+    if (PFI_UNLIKELY(owner->bequeathed) && owner->strings.count == 0) {
+        pf_allocator allocator = *owner->allocator;
+        pfi_heap_free(owner);
+        pfi_release(&allocator, owner);
+    }
 }
 
 void pfi_heap_free(pfi_heap *heap) {
     for (size_t at = 0; at < heap->strings.capacity; at++)
         pfi_release(heap->allocator, heap->strings.entries[at].item);
     pfi_table_free(heap->allocator, &heap->strings);
+}
+
+void pfi_heap_bequeath(pfi_heap *heap) {
+    heir *next = heap->strings.count ? pfi_allocate(heap->allocator, sizeof *next) : NULL;
+    if (!next) {
+        pfi_heap_free(heap);
+        return;
+    }
+    *next = (heir){{.allocator = &next->allocator, .bequeathed = true, .strings = heap->strings},
+                   *heap->allocator};
+    for (size_t at = 0; at < heap->strings.capacity; at++)
+        if (heap->strings.entries[at].item)
+            ((pfi_string_header *)heap->strings.entries[at].item)->owner = &next->heap;
+    heap->strings = (pfi_table){0};
 }
 
 const char *pf_string_text(pf_string string) {

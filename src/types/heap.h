@@ -11,11 +11,24 @@ typedef struct pfi_heap {
     /* Strings are pinned: they have no count, last as long as the heap, and any thread may share
      * them. Otherwise they are counted, and freed with their last user. */
     bool pinning;
+    bool bequeathed;   /* it goes with its last string */
     pfi_table strings; /* each text is kept once */
 } pfi_heap;
 
 /* Frees every string. Containers are freed by releasing the values that hold them. */
 void pfi_heap_free(pfi_heap *heap);
+/* For a world's heap, whose strings a program may have put anywhere: those still in use live on.
+ */
+void pfi_heap_bequeath(pfi_heap *heap);
+
+/* Whether the program has ever set a string by its address, which may lie in any world. */
+extern atomic_bool pfi_strings_may_stray;
+
+/* False only if no component of this heap's world can hold a counted string. */
+PFI_INLINE bool pfi_heap_may_count(const pfi_heap *heap) {
+    return heap->strings.count ||
+           atomic_load_explicit(&pfi_strings_may_stray, memory_order_relaxed);
+}
 
 /* A string's text follows this header: at once if pinned, and after one more byte if counted.
  * So the pointer alone tells which it is, and destroying an instance reads no string. */

@@ -277,13 +277,60 @@ void *pf_map_get(const pf_map *map, pf_value key) {
     return pfi_map_lookup(map, &wanted);
 }
 
+/* An entry's bytes move with it, and no two keys have the same. */
+static uint64_t fingerprint(const pf_map *map, size_t position) {
+    const uint8_t *key = pfi_map_entry_at(map, position);
+    uint32_t size = map->private_type->key->size, half = 0;
+    uint64_t word = 0;
+    if (size == sizeof word) {
+        memcpy(&word, key, sizeof word);
+        return word;
+    }
+    if (size != sizeof half)
+        return pfi_hash_bytes(key, size);
+    memcpy(&half, key, sizeof half);
+    return half;
+}
+
+static bool is_gap_at(const pf_map *map, size_t position) {
+    return pfi_map_indexed(map) && position < pfi_map_end(map) &&
+           is_gap(pfi_map_index_of(map), (uint32_t)position);
+}
+
+/* Where the first of the keys ahead is now: entries only ever move towards the start. */
+static size_t find_ahead(const pf_map *map, const pf_map_entry *entry) {
+    size_t position = entry->private_position, end = pfi_map_end(map);
+    if (is_gap_at(map, position))
+        return position;
+    for (size_t i = 0; i < entry->private_ahead_count; i++)
+        for (size_t at = position + i < end ? position + i + 1 : end; at--;)
+            if (!is_gap_at(map, at) && fingerprint(map, at) == entry->private_ahead[i])
+                return at;
+    return pfi_map_indexed(map) ? position : end;
+}
+
+/* Removing shifts the entries of a small map, so a walk notes all the keys that it has yet to
+ * visit. In a large one only adding can, and the next key is enough. */
 bool pf_map_next(const pf_map *map, pf_map_entry *entry) {
     if (!map || !entry) {
         (void)PFI_FAIL_NULL(map ? "entry" : "map");
         return false;
     }
-    uint8_t *next = pfi_map_step(map, &entry->private_position);
+    size_t position = 0;
+    if (entry->private_position)
+        position = entry->private_left ? find_ahead(map, entry) : pfi_map_end(map);
+    else
+        entry->private_left = map->private_count;
+    uint8_t *next = pfi_map_step(map, &position);
     entry->key = next;
     entry->value = next ? next + map->private_type->value_offset : NULL;
-    return next != NULL;
+    if (!next)
+        return false;
+    entry->private_left--;
+    entry->private_position = pfi_map_indexed(map) ? pfi_map_skip_gaps(map, position) : position;
+    size_t most = pfi_map_indexed(map) ? 1 : PFI_COUNT_OF(entry->private_ahead), count = 0;
+    for (position = entry->private_position; count < most && position < pfi_map_end(map);)
+        entry->private_ahead[count++] = fingerprint(map, position++);
+    entry->private_ahead_count = (uint32_t)count;
+    return true;
 }

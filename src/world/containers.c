@@ -1,5 +1,7 @@
 /* The calls that change a string, a list, a map or an `any` with a world's memory. */
 #include "types/any.h"
+#include "types/builtins.h"
+#include "types/descriptor.h"
 #include "types/list.h"
 #include "types/map.h"
 #include "world/transform.h"
@@ -19,9 +21,28 @@ static pf_status find_type(const pfi_heap *heap, pf_type id, const pfi_type **ty
     return PF_OK;
 }
 
+/* A store's descriptors, but for the built-in ones, come from its own allocator. */
+static pf_status open_container(pf_world *world, const void *container, const pfi_type *type,
+                                const char *name, pfi_heap **heap) {
+    PFI_TRY(open_heap(world, container, name, heap));
+    if (type && type->id >= PFI_BUILTIN_COUNT &&
+        ((const pfi_descriptor *)type)->arena.allocator != (*heap)->allocator)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the %s belongs to another store than this world's",
+                        name);
+    return PF_OK;
+}
+
+static pf_status admit_list(pf_world *world, const pf_list *list, pfi_heap **heap) {
+    return open_container(world, list, list ? list->private_type : NULL, "list", heap);
+}
+
+static pf_status admit_map(pf_world *world, const pf_map *map, pfi_heap **heap) {
+    return open_container(world, map, map ? map->private_type : NULL, "map", heap);
+}
+
 /* Both bring the container up to its type's newest descriptor, which may have more enum values. */
 static pf_status open_list(pf_world *world, pf_list *list, pfi_heap **heap) {
-    PFI_TRY(open_heap(world, list, "list", heap));
+    PFI_TRY(admit_list(world, list, heap));
     if (!list->private_type)
         return PFI_FAIL(PF_ERROR_TYPE, "the list has no element type; call pf_list_init first");
     const pfi_type *newest = pfi_schema_type((*heap)->schema, list->private_type->id);
@@ -31,7 +52,7 @@ static pf_status open_list(pf_world *world, pf_list *list, pfi_heap **heap) {
 }
 
 static pf_status open_map(pf_world *world, pf_map *map, pfi_heap **heap) {
-    PFI_TRY(open_heap(world, map, "map", heap));
+    PFI_TRY(admit_map(world, map, heap));
     if (!map->private_type)
         return PFI_FAIL(PF_ERROR_TYPE, "the map has no type; call pf_map_init first");
     map->private_type = pfi_map_type_newest(*heap, map->private_type);
@@ -41,13 +62,15 @@ static pf_status open_map(pf_world *world, pf_map *map, pfi_heap **heap) {
 pf_status pf_string_set(pf_world *world, pf_string *string, const char *text) {
     pfi_heap *heap = NULL;
     PFI_TRY(open_heap(world, string, "string", &heap));
+    if (!atomic_load_explicit(&pfi_strings_may_stray, memory_order_relaxed))
+        atomic_store_explicit(&pfi_strings_may_stray, true, memory_order_relaxed);
     return pfi_value_assign(heap, heap->schema->types[PF_STRING], string, pf_text(text));
 }
 
 pf_status pf_list_init(pf_world *world, pf_list *list, pf_type element) {
     pfi_heap *heap = NULL;
     const pfi_type *type = NULL;
-    PFI_TRY(open_heap(world, list, "list", &heap));
+    PFI_TRY(admit_list(world, list, &heap));
     PFI_TRY(find_type(heap, element, &type));
     return pfi_list_bind(list, type);
 }
@@ -79,7 +102,7 @@ pf_status pf_list_set(pf_world *world, pf_list *list, size_t index, pf_value val
 
 pf_status pf_list_remove(pf_world *world, pf_list *list, size_t index) {
     pfi_heap *heap = NULL;
-    PFI_TRY(open_heap(world, list, "list", &heap));
+    PFI_TRY(admit_list(world, list, &heap));
     PFI_TRY(pfi_list_check_index(index, list->private_count));
     pfi_list_remove(heap, list, index);
     return PF_OK;
@@ -93,14 +116,14 @@ pf_status pf_list_resize(pf_world *world, pf_list *list, size_t count) {
 
 void pf_list_clear(pf_world *world, pf_list *list) {
     pfi_heap *heap = NULL;
-    if (open_heap(world, list, "list", &heap) == PF_OK)
+    if (admit_list(world, list, &heap) == PF_OK)
         pfi_list_clear(heap, list);
 }
 
 pf_status pf_map_init(pf_world *world, pf_map *map, pf_type type) {
     pfi_heap *heap = NULL;
     const pfi_type *found = NULL;
-    PFI_TRY(open_heap(world, map, "map", &heap));
+    PFI_TRY(admit_map(world, map, &heap));
     PFI_TRY(find_type(heap, type, &found));
     if (found->kind != PFI_KIND_MAP)
         return PFI_FAIL(PF_ERROR_TYPE, "%s is not a map type", found->name.text.data);
@@ -135,7 +158,7 @@ pf_status pf_map_remove(pf_world *world, pf_map *map, pf_value key) {
 
 void pf_map_clear(pf_world *world, pf_map *map) {
     pfi_heap *heap = NULL;
-    if (open_heap(world, map, "map", &heap) == PF_OK)
+    if (admit_map(world, map, &heap) == PF_OK)
         pfi_map_clear(heap, map);
 }
 

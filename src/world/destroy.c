@@ -19,7 +19,9 @@ PFI_INLINE void discard_whole(pf_world *world, pfi_chunk *chunk, uint32_t index)
     const pfi_layout *layout = chunk->layout;
     uint32_t slot = pfi_slot_of(chunk, index);
     uint8_t *data = pfi_slot_data(chunk, slot);
-    for (size_t i = 0; world->heap.strings.count && i < layout->strings.count; i++) {
+    size_t strings =
+        layout->strings.count && pfi_heap_may_count(&world->heap) ? layout->strings.count : 0;
+    for (size_t i = 0; i < strings; i++) {
         pf_string *string = (pf_string *)(void *)(data + layout->strings.items[i]);
         if (pfi_string_counted(*string))
             pfi_string_release(string);

@@ -40,7 +40,7 @@ void pfi_world_free(pf_world *world) {
     for (pf_type type = 0; type < world->held.count; type++)
         if (world->held.items[type])
             pfi_registry_let_go(world->registry, type);
-    pfi_heap_free(&world->heap);
+    pfi_heap_bequeath(&world->heap);
     pfi_schema_release(world->schema);
     pfi_table_free(world->allocator, &world->pool_table);
     pfi_table_free(world->allocator, &world->groups);

@@ -342,6 +342,41 @@ START_TEST(an_indexed_map_finds_keys_that_are_containers) {
 }
 END_TEST
 
+/* Every key is visited once and in order, unless it is removed first. */
+START_TEST(a_walk_may_remove_and_add_entries) {
+    fixture f;
+    fixture_open(&f, types);
+    pf_map *map = field(&f, "Bag.numbers");
+    uint64_t seed = 1;
+    for (int32_t round = 0; round < 600; round++) {
+        int32_t count = round % 40, last = -1, added = 100;
+        uint64_t owed = ((uint64_t)1 << count) - 1;
+        pf_map_clear(f.world, map);
+        for (int32_t key = 0; key < count; key++)
+            put(&f, map, pf_int(key), key);
+        for (pf_map_entry entry = {0}; pf_map_next(map, &entry);) {
+            int32_t key = *(const int32_t *)entry.key;
+            if (key <= last || *(int32_t *)entry.value != key)
+                ck_abort_msg("key %d came after %d in round %d", key, last, round);
+            last = key;
+            for (uint32_t i = 0, more = _i == 1 ? random_below(&seed, 4) : 0; i <= more; i++) {
+                int32_t victim = i ? (int32_t)random_below(&seed, (uint32_t)count) : key;
+                if (i || _i == 0 || random_below(&seed, 2))
+                    (void)pf_map_remove(f.world, map, pf_int(victim));
+                owed &= victim < count ? ~((uint64_t)1 << victim) : UINT64_MAX;
+            }
+            if (_i == 2) {
+                put(&f, map, pf_int(added), added);
+                added++;
+            }
+        }
+        ck_assert_uint_eq(owed, 0);
+        ck_assert(_i || pf_map_count(map) == 0);
+    }
+    fixture_close(&f);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_clone_finds_an_enum_key_that_a_load_added, 0, 4);
     tcase_add_test(tests, random_edits_keep_insertion_order);
@@ -353,4 +388,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, arguments_may_lie_in_the_map_and_allocations_may_fail);
     tcase_add_loop_test(tests, a_map_of_references_is_searchable_and_editable_in_every_copy, 0, 8);
     tcase_add_loop_test(tests, an_indexed_map_finds_keys_that_are_containers, 0, 4);
+    tcase_add_loop_test(tests, a_walk_may_remove_and_add_entries, 0, 3);
 }
