@@ -8,11 +8,17 @@ PF_BEGIN_DECLARATIONS
 
 PF_API pf_object pf_parent(const pf_world *world, pf_object object);
 PF_API pf_object pf_first_child(const pf_world *world, pf_object object);
-PF_API pf_object pf_next_sibling(const pf_world *world, pf_object object);
 PF_API size_t pf_child_count(const pf_world *world, pf_object object);
-/* The object after `object` in a pre-order walk that starts at `root`; null after the last.
- * `object` is `root` or a descendant of it, which is not checked. */
+
+/* These three give null after the last. From an object that has been destroyed, they go on at the
+ * place that it left; so do the last two from one that has been moved out of their walk. A world
+ * remembers the last 256 places that were left, and an older one is an error. */
+PF_API pf_object pf_next_sibling(const pf_world *world, pf_object object);
+/* With a null `child`, the first. */
+PF_API pf_object pf_next_child(const pf_world *world, pf_object parent, pf_object child);
+/* In pre-order. `object` is `root` or was found below it. */
 PF_API pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object);
+
 /* Fills up to `capacity` entries and returns how many objects have no parent. */
 PF_API size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity);
 

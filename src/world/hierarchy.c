@@ -1,65 +1,9 @@
-/* Walking and changing the hierarchy. */
+/* Changing the hierarchy. */
 #include "world/edit.h"
 #include "world/hooks.h"
 #include "world/transform.h"
 
 #include <prefab/hierarchy.h>
-
-static pf_object handle_or_none(const pf_world *world, uint32_t index) {
-    return index ? pfi_handle(world, index) : (pf_object){0};
-}
-
-pf_object pf_parent(const pf_world *world, pf_object object) {
-    return handle_or_none(
-        world, pfi_world_check(world, object) == PF_OK ? pfi_parent(world, pfi_index(object)) : 0);
-}
-
-pf_object pf_first_child(const pf_world *world, pf_object object) {
-    return handle_or_none(world, pfi_world_check(world, object) == PF_OK
-                                     ? pfi_first_child(world, pfi_index(object))
-                                     : 0);
-}
-
-pf_object pf_next_sibling(const pf_world *world, pf_object object) {
-    return handle_or_none(world, pfi_world_check(world, object) == PF_OK
-                                     ? pfi_next_sibling(world, pfi_index(object))
-                                     : 0);
-}
-
-size_t pf_child_count(const pf_world *world, pf_object object) {
-    size_t count = 0;
-    for (uint32_t child = pfi_index(pf_first_child(world, object)); child;
-         child = pfi_next_sibling(world, child))
-        count++;
-    return count;
-}
-
-pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object) {
-    if (pfi_world_check(world, root) != PF_OK || pfi_world_check(world, object) != PF_OK)
-        return (pf_object){0};
-    return handle_or_none(world, pfi_next_in_tree(world, pfi_index(root), pfi_index(object)));
-}
-
-size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity) {
-    if (pfi_world_check_given(world) != PF_OK)
-        return 0;
-    size_t count = 0;
-    for (uint32_t index = pfi_next_root(world, 0); index;
-         index = pfi_next_root(world, index), count++)
-        if (roots && count < capacity)
-            roots[count] = pfi_handle(world, index);
-    return count;
-}
-
-uint32_t pfi_next_root(const pf_world *world, uint32_t index) {
-    for (index++; index >> PFI_LANE_BITS < world->page_count; index++) {
-        if (!pfi_chunk_of(world, index)->live)
-            index |= PFI_LANES - 1;
-        else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index))
-            return index;
-    }
-    return 0;
-}
 
 bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root) {
     if (!pfi_first_child(world, root))

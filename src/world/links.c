@@ -8,7 +8,8 @@ static void insert(pf_world *world, uint32_t index, uint32_t parent, uint32_t be
     pfi_extra *children = pfi_reserved_extra(world, parent);
     uint32_t *after_new = before ? &pfi_links_of(world, before)->previous : &children->last;
     uint32_t previous = *after_new;
-    *pfi_links_of(world, index) = (pfi_links){parent, previous, before};
+    pfi_links *links = pfi_links_of(world, index);
+    *links = (pfi_links){parent, previous, before, links->departure};
     *(previous ? &pfi_links_of(world, previous)->next : &children->first) = index;
     *after_new = index;
     pfi_overlay_of(world, index)->moved |= pfi_bit(index);
@@ -59,6 +60,9 @@ void pfi_unlink(pf_world *world, uint32_t index) {
     uint32_t parent = pfi_parent(world, index);
     if (!parent)
         return;
+    world->departures[world->departure_count++ % PFI_DEPARTURES] =
+        (pfi_departure){pfi_handle(world, index), pfi_handle(world, parent),
+                        pfi_next_sibling(world, index), false};
     if (!pfi_is_moved(world, index) && gap_around(world, index) == LONGEST_GAP)
         close_gaps(world, parent);
     if (!pfi_is_moved(world, index))
@@ -78,14 +82,21 @@ pf_status pfi_link_reserve(pf_world *world, uint32_t index, uint32_t parent, uin
 }
 
 void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before) {
-    pfi_unlink(world, index);
+    pfi_links *links = pfi_links_of(world, index);
+    if (pfi_parent(world, index)) {
+        links->departure = (uint32_t)(world->departure_count % PFI_DEPARTURES);
+        pfi_unlink(world, index);
+    }
+    pfi_departure *departure = &world->departures[links->departure];
+    if (departure->object.id == pfi_handle(world, index).id)
+        departure->attached = parent != 0;
     bool is_root = pfi_node_of(pfi_chunk_of(world, index), index) == 0;
     if (!is_root)
         pfi_mark_edited(world, index);
     if (parent) {
         insert(world, index, parent, before);
     } else if (!is_root) {
-        *pfi_links_of(world, index) = (pfi_links){0};
+        *links = (pfi_links){.departure = links->departure};
         pfi_overlay_of(world, index)->moved |= pfi_bit(index);
     }
 }

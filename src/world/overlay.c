@@ -11,7 +11,7 @@ static pfi_overlay *make_overlay(pf_world *world, uint32_t index) {
 pf_status pfi_overlay_make_links(pf_world *world, uint32_t index) {
     pfi_overlay *overlay = make_overlay(world, index);
     if (overlay && !overlay->links)
-        overlay->links = pfi_allocate(world->allocator, PFI_LANES * sizeof *overlay->links);
+        overlay->links = pfi_allocate_zeroed(world->allocator, PFI_LANES, sizeof *overlay->links);
     return overlay && overlay->links ? PF_OK : PF_ERROR_MEMORY;
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct pfi_links {
     uint32_t parent, previous, next;
+    uint32_t departure; /* where in the world's ring its last move is, if it is still there */
 } pfi_links;
 
 typedef struct pfi_extra {

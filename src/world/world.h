@@ -79,6 +79,15 @@ typedef struct pfi_quarantine {
     pfi_remains entries[PFI_QUARANTINE_ENTRIES];
 } pfi_quarantine;
 
+#define PFI_DEPARTURES 256U
+
+/* Where an object was when it left its parent, for a walk that goes on from it. */
+typedef struct pfi_departure {
+    pf_object object, parent;
+    uint32_t next;
+    bool attached; /* it went on to another place */
+} pfi_departure;
+
 #define PFI_RANGE_ORDERS 27
 #define PFI_MAX_HOOK_DEPTH 256
 
@@ -122,6 +131,8 @@ struct pf_world {
     pfi_schedule schedule;
     pfi_chunk vacant; /* of every page that has no other */
     pfi_quarantine quarantine;
+    uint64_t departure_count;
+    pfi_departure departures[PFI_DEPARTURES]; /* a ring of the latest */
 };
 
 pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc);

@@ -31,7 +31,7 @@ static void try_reading(pf_world *world, pf_object object) {
     REFUSED(!pf_components_of(world, object, NULL, 0));
     REFUSED(!pf_parent(world, object).id);
     REFUSED(!pf_first_child(world, object).id);
-    REFUSED(!pf_next_sibling(world, object).id);
+    REFUSED(!pf_next_child(world, object, NO_OBJECT).id);
     REFUSED(!pf_child_count(world, object));
     REFUSED(!pf_next_in_tree(world, object, object).id);
     REFUSED(!pf_find(world, object, ".").id);
@@ -87,7 +87,10 @@ START_TEST(stale_handles_are_refused) {
     REFUSED(!pf_create(world, "child", stale).id);
     REFUSED(!pf_instantiate(world, "ship", &(pf_spawn_desc){.parent = stale}).id);
     REFUSED(!pf_clone(world, good, &(pf_spawn_desc){.parent = stale}).id);
-    REFUSED(!pf_next_in_tree(world, ship, stale).id);
+    if (_i != 1) { /* a walk goes on from a child that was destroyed */
+        REFUSED(!pf_next_sibling(world, stale).id);
+        REFUSED(!pf_next_in_tree(world, ship, stale).id);
+    }
     assert_unchanged(before);
 }
 END_TEST
@@ -97,6 +100,7 @@ START_TEST(the_null_object_is_refused) {
     char *before = world_snapshot(scene.world);
     expect(PF_ERROR_STALE, "null");
     try_reading(scene.world, NO_OBJECT);
+    REFUSED(!pf_next_sibling(scene.world, NO_OBJECT).id);
     try_changing(scene.world, NO_OBJECT, good);
     assert_unchanged(before);
 }
@@ -339,6 +343,9 @@ START_TEST(handles_of_other_worlds_and_blueprints_are_refused) {
     try_changing(world, foreign, good);
     REFUSED(!pf_create(world, "child", foreign).id);
     REFUSED(!pf_instantiate(world, "ship", &(pf_spawn_desc){.parent = foreign}).id);
+    REFUSED(!pf_next_sibling(world, foreign).id);
+    REFUSED(!pf_next_child(world, ship, foreign).id);
+    REFUSED(!pf_next_in_tree(world, ship, foreign).id);
     REFUSED(!pf_differences_of(world, foreign));
     REFUSED(pf_revert(world, foreign, NULL));
     REFUSED(!pf_capture(world, foreign, "captured", NULL));
