@@ -125,7 +125,11 @@ static void fix_slots(const pf_blueprint *blueprint, const pfi_chunk *chunk, uin
 
 static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_transform *from) {
     uint8_t *first = chunk->data + chunk->layout->root_transform;
-    for (size_t stride = chunk->stride; slots; slots &= slots - 1)
+    size_t stride = chunk->stride;
+    uint32_t run = pfi_run_length(slots, 0);
+    for (uint32_t slot = 0; slot < run; slot++)
+        pfi_transform_put((pf_transform *)(void *)(first + slot * stride), from++);
+    for (slots &= ~pfi_low_bits(run); slots; slots &= slots - 1)
         pfi_transform_put((pf_transform *)(void *)(first + pfi_lowest_bit(slots) * stride),
                           from++);
 }

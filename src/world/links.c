@@ -83,10 +83,10 @@ pf_status pfi_link_reserve(pf_world *world, uint32_t index, uint32_t parent, uin
 
 void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before) {
     pfi_links *links = pfi_links_of(world, index);
-    if (pfi_parent(world, index)) {
-        links->departure = (uint32_t)(world->departure_count % PFI_DEPARTURES);
-        pfi_unlink(world, index);
-    }
+    uint64_t number = world->departure_count;
+    pfi_unlink(world, index);
+    if (world->departure_count != number)
+        links->departure = (uint32_t)(number % PFI_DEPARTURES);
     pfi_departure *departure = &world->departures[links->departure];
     if (departure->object.id == pfi_handle(world, index).id)
         departure->attached = parent != 0;

@@ -244,31 +244,40 @@ PFI_INLINE void recycle(pfi_chunk *chunk, uint32_t slot) {
     chunk->pool->free_slots++;
 }
 
-PFI_INLINE void release_oldest(pf_world *world) {
-    pfi_quarantine *quarantine = &world->quarantine;
-    pfi_remains oldest = quarantine->entries[quarantine->first];
-    quarantine->first = (quarantine->first + 1) % PFI_QUARANTINE_ENTRIES;
-    quarantine->count--;
-    quarantine->bytes -= oldest.size;
-    if (PFI_UNLIKELY(oldest.slot == PFI_LANES)) {
-        pfi_release(world->allocator, oldest.memory);
+PFI_INLINE void release(pf_world *world, pfi_remains remains) {
+    if (PFI_UNLIKELY(remains.slot == PFI_LANES)) {
+        pfi_release(world->allocator, remains.memory);
         return;
     }
-    pfi_chunk *chunk = oldest.memory;
-    chunk->resting &= ~pfi_bit(oldest.slot);
-    chunk->older &= ~pfi_bit(oldest.slot);
-    recycle(chunk, oldest.slot);
+    pfi_chunk *chunk = remains.memory;
+    chunk->resting ^= pfi_bit(remains.slot);
+    recycle(chunk, remains.slot);
 }
 
-static PFI_NOINLINE void confine(pf_world *world, pfi_remains remains) {
+/* Releases the oldest entries, until the rest take less than `bytes`. */
+static PFI_NOINLINE void shrink_quarantine(pf_world *world, size_t bytes) {
     pfi_quarantine *quarantine = &world->quarantine;
-    if (quarantine->count == PFI_QUARANTINE_ENTRIES)
-        release_oldest(world);
-    quarantine->entries[(quarantine->first + quarantine->count++) % PFI_QUARANTINE_ENTRIES] =
-        remains;
+    while (quarantine->first != quarantine->end && quarantine->bytes >= bytes) {
+        pfi_remains oldest = quarantine->entries[quarantine->first++ % PFI_QUARANTINE_ENTRIES];
+        quarantine->bytes -= oldest.size;
+        release(world, oldest);
+    }
+}
+
+PFI_INLINE void confine(pf_world *world, pfi_remains remains) {
+    pfi_quarantine *quarantine = &world->quarantine;
+    pfi_remains *entry = &quarantine->entries[quarantine->end % PFI_QUARANTINE_ENTRIES];
+    pfi_remains oldest = *entry;
+    bool full = quarantine->end++ - quarantine->first == PFI_QUARANTINE_ENTRIES;
+    *entry = remains;
     quarantine->bytes += remains.size;
-    while (PFI_UNLIKELY(quarantine->bytes > PFI_QUARANTINE_BYTES))
-        release_oldest(world);
+    if (PFI_LIKELY(full)) {
+        quarantine->first++;
+        quarantine->bytes -= oldest.size;
+        release(world, oldest);
+    }
+    if (PFI_UNLIKELY(quarantine->bytes > PFI_QUARANTINE_BYTES))
+        shrink_quarantine(world, PFI_QUARANTINE_BYTES + 1);
 }
 
 void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
@@ -290,12 +299,12 @@ void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
         recycle(chunk, slot);
         return;
     }
+    chunk->older &= ~bit;
     chunk->resting |= bit;
     confine(world, (pfi_remains){chunk, slot, chunk->stride});
 }
 
 void pfi_pools_sweep(pf_world *world, bool chunks_too) {
-    while (world->quarantine.count)
-        release_oldest(world);
+    shrink_quarantine(world, 0);
     sweep(world, chunks_too);
 }

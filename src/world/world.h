@@ -74,7 +74,7 @@ typedef struct pfi_remains {
 
 /* What was last given up, which a loop may still hold rows of. It is a ring, oldest first. */
 typedef struct pfi_quarantine {
-    uint32_t first, count;
+    uint32_t first, end; /* they only rise, and wrap */
     size_t bytes;
     pfi_remains entries[PFI_QUARANTINE_ENTRIES];
 } pfi_quarantine;

@@ -169,6 +169,19 @@ START_TEST(made_up_handles_are_not_alive) {
 }
 END_TEST
 
+START_TEST(a_queried_world_holds_back_at_most_a_mebibyte) {
+    ASSERT_OK(LOAD_FILES(scene.store, "big.types.yaml",
+                         "Big: {fields: {cells: 'array<u8, 300000>'}}", "big.prefab.yaml",
+                         "components: {Big: {}}"));
+    ASSERT_OK(pf_world_step(scene.world, 0));
+    for (int round = 0; round < 20; round++)
+        ASSERT_OK(pf_destroy(scene.world, scene_spawn("big")));
+    ck_assert_uint_lt(pf_world_measure(scene.world).slot_bytes, 1500000);
+    ASSERT_OK(pf_world_trim(scene.world));
+    ck_assert_uint_lt(pf_world_measure(scene.world).slot_bytes, 300000);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_loop_test(tests, steady_spawning_and_destroying_allocates_nothing, 0, 4);
@@ -179,4 +192,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, stale_handles_stay_stale_through_trims_and_other_layouts);
     tcase_add_test(tests, a_handle_stays_stale_past_sixteen_bits_of_reuse);
     tcase_add_test(tests, made_up_handles_are_not_alive);
+    tcase_add_test(tests, a_queried_world_holds_back_at_most_a_mebibyte);
 }
