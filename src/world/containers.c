@@ -22,22 +22,22 @@ static pf_status find_type(const pfi_heap *heap, pf_type id, const pfi_type **ty
 }
 
 /* A store's descriptors, but for the built-in ones, come from its own allocator. */
-static pf_status open_container(pf_world *world, const void *container, const pfi_type *type,
-                                const char *name, pfi_heap **heap) {
-    PFI_TRY(open_heap(world, container, name, heap));
+static pf_status check_store(const pfi_heap *heap, const pfi_type *type, const char *name) {
     if (type && type->id >= PFI_BUILTIN_COUNT &&
-        ((const pfi_descriptor *)type)->arena.allocator != (*heap)->allocator)
+        ((const pfi_descriptor *)type)->arena.allocator != heap->allocator)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the %s belongs to another store than this world's",
                         name);
     return PF_OK;
 }
 
 static pf_status admit_list(pf_world *world, const pf_list *list, pfi_heap **heap) {
-    return open_container(world, list, list ? list->private_type : NULL, "list", heap);
+    PFI_TRY(open_heap(world, list, "list", heap));
+    return check_store(*heap, list->private_type, "list");
 }
 
 static pf_status admit_map(pf_world *world, const pf_map *map, pfi_heap **heap) {
-    return open_container(world, map, map ? map->private_type : NULL, "map", heap);
+    PFI_TRY(open_heap(world, map, "map", heap));
+    return check_store(*heap, map->private_type, "map");
 }
 
 /* Both bring the container up to its type's newest descriptor, which may have more enum values. */
