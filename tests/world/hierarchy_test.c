@@ -1,4 +1,5 @@
 /* Parents, the order of children, and finding objects by path. */
+#include "support/saves.h"
 #include "support/scene.h"
 #include "support/trees.h"
 
@@ -212,10 +213,26 @@ START_TEST(a_nested_prefab_keeps_its_ids_wherever_it_is_attached) {
         ASSERT_OK(pf_rename(world, camp, "edited"));
         camp = must(pf_clone(world, camp, NULL));
     }
+    if (_i == 4) {
+        ASSERT_OK(pf_destroy(world, scene_find(camp, "Rider")));
+        ASSERT_OK(pf_revert(world, camp, NULL));
+    }
     pf_object rider = scene_find(camp, "Rider"), own = scene_find(rider, "Club");
     ASSERT_OK(pf_attach(world, rider, mount, PF_ATTACH_KEEP_LOCAL));
     if (_i == 2)
         ASSERT_OK(pf_destroy(world, camp));
+    if (_i == 3) {
+        ASSERT_OK(pf_rename(world, mount, "Mount"));
+        text_buffer save = save_of(world, NULL);
+        world = scene_new_world(NULL);
+        pf_restored *restored = pf_world_restore(world, save.text, save.length, NULL);
+        ck_assert_uint_eq(restored->root_count, 2);
+        mount = restored->roots[strcmp(pf_name(world, restored->roots[0]), "Mount") != 0];
+        pf_restored_free(restored);
+        free(save.text);
+        rider = scene_find(mount, "Rider");
+        own = scene_find(rider, "Club");
+    }
     pf_object hand = scene_find(rider, "Hand");
     ASSERT_SAME(scene_find(rider, "$weapon"), own);
     ASSERT_SAME(scene_find(hand, "$weapon"), own);
@@ -241,5 +258,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_id_survives_renames_and_moves_but_not_destruction);
     tcase_add_test(tests, a_backslash_escapes_special_characters);
     tcase_add_test(tests, a_path_that_leads_nowhere_or_two_ways_says_so);
-    tcase_add_loop_test(tests, a_nested_prefab_keeps_its_ids_wherever_it_is_attached, 0, 3);
+    tcase_add_loop_test(tests, a_nested_prefab_keeps_its_ids_wherever_it_is_attached, 0, 5);
 }
