@@ -60,7 +60,7 @@ pf_status pfi_capture_keep_nesting(pfi_capture *capture) {
     const pf_blueprint *own = capture->own.instance.blueprint;
     pf_blueprint *newest = NULL;
     PFI_TRY(open_if_sound(capture->replaced, &newest));
-    bool current = newest == own;
+    bool current = newest && newest == own;
     pf_blueprint_close(newest);
     size_t count = 0;
     for (uint32_t node = 0; current && node < own->layout->node_count; node++)

@@ -59,7 +59,8 @@ void pfi_catalog_shed_blueprints(pf_store *store) {
     for (;;) {
         pfi_lock_enter(catalog->lock);
         pf_prefab *oldest = catalog->oldest;
-        pf_blueprint *unwanted = oldest && is_unwanted(store, oldest->state->blueprint)
+        const pf_blueprint *blueprint = oldest ? oldest->state->blueprint : NULL;
+        pf_blueprint *unwanted = blueprint && is_unwanted(store, blueprint)
                                      ? pfi_catalog_set_blueprint(oldest, NULL, 0)
                                      : NULL;
         pfi_lock_leave(catalog->lock);

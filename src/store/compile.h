@@ -40,6 +40,7 @@ typedef struct pfi_compilation {
     pfi_sketch sketch;
     pfi_budget values;          /* of the sketch's heap: what is left of the limit */
     pfi_sketch_node **subjects; /* by entry: the node that it describes, which may be lost */
+    pfi_sketch_node **anchors;  /* by entry: what its `before` finds in the unchanged prefab */
     struct pfi_edit **edits;    /* by position: what this prefab changes, latest first; or null */
     pfi_table replacing;        /* those edits that leave nothing of an earlier one */
 } pfi_compilation;
@@ -61,6 +62,8 @@ static inline pfi_place pfi_compile_place(const pfi_compilation *compilation,
 
 /* Gives each entry its subject, and each node its parent, names, id and activity. */
 pf_status pfi_compile_structure(pfi_compilation *compilation);
+/* Finds one entry's anchor, while its prefab's copy is unchanged. */
+pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position);
 /* Moves each subject that has a `before`. */
 pf_status pfi_compile_order(pfi_compilation *compilation);
 /* Warns of siblings that only their order tells apart. The sketch is settled. */

@@ -26,6 +26,20 @@ static pfi_sketch_node *inner_root(const pfi_compilation *compilation, const pfi
     return compilation->subjects[in_override ? parent->parent : entry->parent];
 }
 
+pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position) {
+    const pfi_entry *entry = &compilation->entries->items[position];
+    pfi_sketch_node *inner =
+        entry->values[PFI_ENTRY_BEFORE] ? inner_root(compilation, entry) : NULL;
+    if (!inner || !inner->copy)
+        return PF_OK;
+    pfi_sketch_search search = {.from = inner, .root = inner, .quiet = true};
+    pf_status status = pfi_sketch_find(&compilation->sketch, &search,
+                                       pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+    if (status == PF_OK)
+        compilation->anchors[position] = search.found;
+    return status == PF_ERROR_MEMORY ? status : PF_OK;
+}
+
 /* Only a sibling will do, so the path may start wherever its writer would expect: at the parent,
  * as a key of `overrides` does, or as a reference does. */
 static pf_status find_anchor(pfi_compilation *compilation, move *wanted, pfi_text path) {
@@ -58,6 +72,14 @@ static pf_status add_move(ordering *state, const pfi_entry *entry, pfi_sketch_no
     move wanted = {.entry = entry, .node = node};
     pf_status status =
         find_anchor(compilation, &wanted, pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+    /* What this file adds or renames does not hide a sibling that the path names in its prefab. */
+    pfi_sketch_node *inherited = compilation->anchors[entry - compilation->entries->items];
+    inherited = inherited ? pfi_sketch_current(inherited) : NULL;
+    if ((status == PF_ERROR_NOT_FOUND || status == PF_ERROR_AMBIGUOUS) && inherited &&
+        inherited != node && inherited->parent == node->parent) {
+        wanted.anchor = inherited;
+        status = PF_OK;
+    }
     if (status == PF_ERROR_NOT_FOUND) {
         if (!node->parent->unknown)
             warn_ignored(compilation, entry, status, "the object has no such sibling");

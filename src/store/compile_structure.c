@@ -192,14 +192,17 @@ static pf_status for_each_entry(building *state,
 pf_status pfi_compile_structure(pfi_compilation *compilation) {
     size_t count = compilation->entries->count;
     compilation->subjects = (pfi_sketch_node **)pfi_arena_allocate(
-        &compilation->sketch.arena, count, 2 * sizeof(pfi_sketch_node *));
+        &compilation->sketch.arena, count, 3 * sizeof(pfi_sketch_node *));
     if (!compilation->subjects)
         return PF_ERROR_MEMORY;
+    compilation->anchors = compilation->subjects + 2 * count;
     building state = {compilation, &compilation->sketch, compilation->subjects,
                       compilation->subjects + count};
     PFI_TRY(for_each_entry(&state, make_tree));
     PFI_TRY(for_each_entry(&state, note_entry));
     PFI_TRY(for_each_entry(&state, find_target));
+    for (size_t position = 0; position < count; position++)
+        PFI_TRY(pfi_compile_note_anchor(compilation, position));
     PFI_TRY(for_each_entry(&state, swap));
     PFI_TRY(for_each_entry(&state, join));
     PFI_TRY(for_each_entry(&state, describe));

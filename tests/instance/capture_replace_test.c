@@ -180,6 +180,18 @@ START_TEST(a_capture_past_the_limit_of_nesting_is_refused) {
 }
 END_TEST
 
+START_TEST(an_object_that_is_added_before_its_namesake_keeps_its_place) {
+    edit("shelf", "children: [{name: Box, children: [{name: Cup, children: [{name: Tea}]}]}]");
+    pf_object shelf = scene_spawn("shelf"), box = scene_find(shelf, "Box");
+    pf_object cup = scene_find(box, "Cup");
+    scene_create("Cup", box);
+    ASSERT_OK(pf_attach(scene.world, cup, shelf, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(scene.world, cup, box, PF_ATTACH_KEEP_LOCAL));
+    ck_assert(pf_capture(scene.world, shelf, "other", &(pf_capture_desc){.variant = true}));
+    ASSERT_OUTLINE(scene.world, scene_spawn("other"), "shelf(Box(Cup Cup(Tea)))");
+}
+END_TEST
+
 static pf_status replace_ship(pf_object root) {
     ck_assert(!is_captured("ship"));
     return pf_capture(scene.world, root, "ship", &replacing) ? PF_OK : pf_last_error()->status;
@@ -272,6 +284,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_part_of_another_prefab_replaces_its_own_unless_objects_would_double);
     tcase_add_test(tests, a_capture_that_would_break_another_prefab_is_refused);
     tcase_add_test(tests, a_capture_past_the_limit_of_nesting_is_refused);
+    tcase_add_test(tests, an_object_that_is_added_before_its_namesake_keeps_its_place);
     tcase_add_test(tests, a_replacement_that_runs_out_of_memory_changes_nothing);
     tcase_add_loop_test(tests, whatever_is_captured_spawns_as_it_was_and_nothing_doubles, 0, 8);
 }
