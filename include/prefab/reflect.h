@@ -1,7 +1,7 @@
 /* Asking a store about its types, for editors, bindings and generators.
  *
  * A reflection describes every type of a store at one moment. It never changes, any thread may
- * read it, and what it returns lasts until it is closed. */
+ * read it, and what it returns lasts until it is closed, also past pf_store_destroy. */
 #ifndef PF_REFLECT_H
 #define PF_REFLECT_H
 
@@ -64,7 +64,7 @@ struct pf_type_info {
 };
 
 PF_API pf_reflection *pf_reflection_open(const pf_store *store);
-/* Null is ignored. Close it before its store is destroyed. */
+/* Null is ignored. */
 PF_API void pf_reflection_close(pf_reflection *reflection);
 
 PF_API size_t pf_reflection_count(const pf_reflection *reflection);

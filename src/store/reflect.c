@@ -8,6 +8,7 @@
 /* It lies in its own arena. Names and defaults are the schema's. */
 struct pf_reflection {
     pfi_arena arena;
+    pf_store *store; /* retained */
     pfi_schema *schema;
     pf_type_info *by_id;      /* all zero for an id with no type */
     const pfi_type **ordered; /* each after its parts */
@@ -134,7 +135,8 @@ pf_reflection *pf_reflection_open(const pf_store *store) {
         return NULL;
     reflection->arena = arena;
     /* A store is const to its user while its locks are taken. */
-    reflection->schema = pfi_registry_current((pfi_registry *)&store->registry);
+    reflection->store = pfi_store_retain((pf_store *)store);
+    reflection->schema = pfi_registry_current(&reflection->store->registry);
     if (describe_all(reflection) == PF_OK)
         return reflection;
     pf_reflection_close(reflection);
@@ -145,8 +147,10 @@ void pf_reflection_close(pf_reflection *reflection) {
     if (!reflection)
         return;
     pfi_schema_release(reflection->schema);
+    pf_store *store = reflection->store;
     pfi_arena arena = reflection->arena;
     pfi_arena_free(&arena);
+    pfi_store_release(store);
 }
 
 size_t pf_reflection_count(const pf_reflection *reflection) {

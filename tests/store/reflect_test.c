@@ -89,6 +89,19 @@ START_TEST(what_is_never_saved_cannot_be_state) {
 }
 END_TEST
 
+START_TEST(a_reflection_may_outlive_its_store) {
+    test_allocator counts = {0};
+    pf_store *store = pf_store_create(&(pf_store_desc){.allocator = test_allocator_use(&counts)});
+    ASSERT_OK(LOAD_FILES(store, "game.types.yaml", types));
+    pf_type pilot = pf_store_find_type(store, "Pilot");
+    pf_reflection *reflection = pf_reflection_open(store);
+    pf_store_destroy(store);
+    ck_assert_str_eq(pf_reflection_type(reflection, pilot)->fields[1].name, "health");
+    pf_reflection_close(reflection);
+    ck_assert_uint_eq(counts.blocks, 0);
+}
+END_TEST
+
 START_TEST(a_registered_struct_has_the_programs_layout) {
     typedef struct Pilot {
         void *voice;
@@ -163,6 +176,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_declared_struct_is_described_in_full);
     tcase_add_loop_test(tests, a_field_is_state_in_a_file_and_in_its_pack, 0, 2);
     tcase_add_loop_test(tests, what_is_never_saved_cannot_be_state, 0, 3);
+    tcase_add_test(tests, a_reflection_may_outlive_its_store);
     tcase_add_test(tests, a_registered_struct_has_the_programs_layout);
     tcase_add_test(tests, every_type_comes_after_its_parts);
     tcase_add_test(tests, a_later_load_leaves_a_reflection_as_it_was);
