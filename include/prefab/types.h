@@ -1,4 +1,4 @@
-/* Describing a program's own structs and enums to a store. Register them before loading. */
+/* Describing a program's own structs and enums to a store. */
 #ifndef PF_TYPES_H
 #define PF_TYPES_H
 
@@ -44,7 +44,7 @@ typedef struct pf_enum_desc {
     const char *const *renamed_from;
 } pf_enum_desc;
 
-/* Both copy the descriptor. Every byte of a struct, beyond padding, must belong to a field. */
+/* Both copy the descriptor. A struct with bytes, beyond padding, of no field is an error. */
 PF_API pf_type pf_store_register_struct(pf_store *store, const pf_struct_desc *desc);
 PF_API pf_type pf_store_register_enum(pf_store *store, const pf_enum_desc *desc);
 
@@ -52,6 +52,10 @@ PF_API pf_type pf_store_register_enum(pf_store *store, const pf_enum_desc *desc)
 PF_API pf_type pf_store_find_type(const pf_store *store, const char *name);
 /* Lasts as long as the store. */
 PF_API const char *pf_store_type_name(const pf_store *store, pf_type type);
+
+/* For PF_REGISTER. `probe` is the struct and then some padding, with 0 in each byte of padding. */
+PF_API pf_type pf_private_register_struct(pf_store *store, const pf_struct_desc *desc,
+                                          const void *probe, size_t probe_size);
 
 PF_END_DECLARATIONS
 
@@ -80,15 +84,48 @@ PF_END_DECLARATIONS
                                         sizeof pf_fields / sizeof *pf_fields,                     \
                                         defaults,                                                 \
                                         NULL};                                                    \
-        return pf_store_register_struct(store, &pf_desc);                                         \
+        return PF_PRIVATE_REGISTER(store, Struct, &pf_desc);                                      \
     }())
 #else
 #define PF_REGISTER_AS(store, name, Struct, defaults, ...)                                        \
-    pf_store_register_struct(                                                                     \
-        store,                                                                                    \
-        &(pf_struct_desc){name, sizeof(Struct), _Alignof(Struct), (pf_field_desc[]){__VA_ARGS__}, \
-                          sizeof((pf_field_desc[]){__VA_ARGS__}) / sizeof(pf_field_desc),         \
-                          defaults, NULL})
+    PF_PRIVATE_REGISTER(                                                                          \
+        store, Struct,                                                                            \
+        (&(pf_struct_desc){                                                                       \
+            name, sizeof(Struct), _Alignof(Struct), (pf_field_desc[]){__VA_ARGS__},               \
+            sizeof((pf_field_desc[]){__VA_ARGS__}) / sizeof(pf_field_desc), defaults, NULL}))
+#endif
+
+/* GCC can tell a member that was left out from padding. The probe lies on the stack, so a large
+ * struct goes without, as does a C++ class that bytes cannot copy. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !defined(__EDG__)
+#ifdef __cplusplus
+extern "C++" {
+template <typename Struct, bool = __is_trivially_copyable(Struct)> struct pf_private_plain {
+    typedef Struct type;
+};
+template <typename Struct> struct pf_private_plain<Struct, false> { typedef char type; };
+}
+#define PF_PRIVATE_PLAIN(Struct) typename pf_private_plain<Struct>::type
+#define PF_PRIVATE_PROBES(Struct) (sizeof(Struct) <= 4096 && __is_trivially_copyable(Struct))
+#else
+#define PF_PRIVATE_PLAIN(Struct) Struct
+#define PF_PRIVATE_PROBES(Struct) (sizeof(Struct) <= 4096)
+#endif
+#define PF_PRIVATE_REGISTER(store, Struct, desc)                                                  \
+    __extension__({                                                                               \
+        struct pf_probe {                                                                         \
+            PF_PRIVATE_PLAIN(Struct) pf_first;                                                    \
+            char pf_last __attribute__((aligned(2)));                                             \
+        };                                                                                        \
+        unsigned char pf_bytes[PF_PRIVATE_PROBES(Struct) ? sizeof(struct pf_probe) : 1]           \
+            __attribute__((aligned(__alignof__(struct pf_probe))));                               \
+        __builtin_memset(pf_bytes, 0xFF, sizeof pf_bytes);                                        \
+        if (sizeof pf_bytes > 1)                                                                  \
+            __builtin_clear_padding((struct pf_probe *)(void *)pf_bytes);                         \
+        pf_private_register_struct(store, desc, pf_bytes, sizeof pf_bytes);                       \
+    })
+#else
+#define PF_PRIVATE_REGISTER(store, Struct, desc) pf_store_register_struct(store, desc)
 #endif
 
 #endif

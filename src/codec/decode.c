@@ -255,6 +255,20 @@ static PFI_NOINLINE pf_status decode_saved_fields(const pfi_decoder *decoder, co
     return PF_OK;
 }
 
+/* False if the entry is not that of the struct's gaps. */
+static bool decode_gaps(const pfi_type *type, uint8_t *value, const msgpack_object_kv *entry) {
+    if (entry->key.type != MSGPACK_OBJECT_NIL || entry->val.type != MSGPACK_OBJECT_ARRAY ||
+        entry->val.via.array.size != type->gap_count)
+        return false;
+    for (uint32_t i = 0; i < type->gap_count; i++) {
+        const msgpack_object *bytes = &entry->val.via.array.ptr[i];
+        if (bytes->type != MSGPACK_OBJECT_BIN || bytes->via.bin.size != type->gaps[i].size)
+            return false;
+        memcpy(value + type->gaps[i].offset, bytes->via.bin.ptr, type->gaps[i].size);
+    }
+    return true;
+}
+
 static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uint8_t *value,
                                const msgpack_object *packed, bool keep) {
     if (packed->type != MSGPACK_OBJECT_MAP)
@@ -265,8 +279,11 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
     bool has_paths = false;
     for (uint32_t i = 0; i < packed->via.map.size; i++) {
         const msgpack_object_kv *entry = &packed->via.map.ptr[i];
-        if (entry->key.type != MSGPACK_OBJECT_STR)
+        if (entry->key.type != MSGPACK_OBJECT_STR) {
+            if (decoding->decoder->in_process && decode_gaps(type, value, entry))
+                continue;
             return fail_field_name(type, &entry->key);
+        }
         pfi_text name = pfi_packed_text(&entry->key);
         decoding->near = name.data;
 
@@ -400,9 +417,14 @@ static pf_status decode_entry(pfi_decoding *decoding, pf_map *map, const msgpack
     }
     if (pf_map_count(map) == count) {
         /* In a copy, remapping may make two keys one. The later wins, as in pfi_value_copy. */
-        if (!decoding->decoder->in_process)
+        bool stored = !decoding->decoder->in_process;
+        if (stored && !(type->key->holds & PFI_HOLDS_PREFABS))
             return PFI_FAIL(decoding->decoder->in_save ? PF_ERROR_TYPE : PF_ERROR_FORMAT,
                             "duplicate key: an earlier entry has the same one");
+        if (stored)
+            PFI_DECODING_WARN(decoding, PF_ERROR_EXISTS,
+                              "two keys of a %.*s name one prefab, so the later value is used",
+                              PFI_SHOW(type->name.text));
         PFI_TRY(reset(decoding, type->element, value));
     }
     status = decode(decoding, type->element, value, &entry->val, keep);

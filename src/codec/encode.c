@@ -135,6 +135,16 @@ static bool is_written(const pfi_encoder *encoder, const pfi_field *field) {
            (encoder->in_process || field->type->kind != PFI_KIND_POINTER);
 }
 
+static void encode_gaps(const pfi_encoder *encoder, const pfi_type *type, const uint8_t *value) {
+    msgpack_packer *packer = PFI_PACKER(encoder->writer);
+    msgpack_pack_nil(packer);
+    msgpack_pack_array(packer, type->gap_count);
+    for (const pfi_gap *gap = type->gaps; gap < type->gaps + type->gap_count; gap++) {
+        msgpack_pack_bin(packer, gap->size);
+        msgpack_pack_bin_body(packer, value + gap->offset, gap->size);
+    }
+}
+
 static pf_status encode_struct(const pfi_encoder *encoder, const pfi_type *type,
                                const uint8_t *value, bool keep) {
     const pfi_field *fields = type->fields;
@@ -142,7 +152,10 @@ static pf_status encode_struct(const pfi_encoder *encoder, const pfi_type *type,
     if (!encoder->in_process || (type->holds & PFI_HOLDS_TRANSIENTS))
         for (uint32_t i = 0; i < type->field_count; i++)
             count -= !is_written(encoder, &fields[i]);
-    msgpack_pack_map(PFI_PACKER(encoder->writer), count);
+    bool has_gaps = encoder->in_process && type->gap_count;
+    msgpack_pack_map(PFI_PACKER(encoder->writer), count + has_gaps);
+    if (has_gaps)
+        encode_gaps(encoder, type, value);
     for (uint32_t i = 0; i < type->field_count; i++) {
         const pfi_field *field = &fields[i];
         if (!is_written(encoder, field))

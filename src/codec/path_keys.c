@@ -175,6 +175,8 @@ pf_status pfi_decode_path_keys(pfi_decoding *decoding, const pfi_type *type, voi
     for (key_phase phase = PHASE_WHOLE; phase < PHASE_COUNT; phase++) {
         for (uint32_t i = 0; i < packed->via.map.size; i++) {
             const msgpack_object_kv *entry = &packed->via.map.ptr[i];
+            if (entry->key.type != MSGPACK_OBJECT_STR)
+                continue;
             path_key key = classify(type, pfi_packed_text(&entry->key));
             if (key.phase != phase || pfi_type_field(type, key.text))
                 continue;

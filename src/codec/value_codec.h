@@ -9,7 +9,8 @@
  *                               inside an extension, as in an `any`
  *   component_ref               nil, or [ref, type name]
  *   struct                      a map by field name, without transient fields; when read, a key
- *                               may be a field path, or end in .append, .resize or .remove
+ *                               may be a field path, or end in .append, .resize or .remove;
+ *                               within one process, the key nil has a binary for each gap
  *   map                         a map
  *   any                         itself; a ref is extension PFI_EXTENSION_REF, whose body is the
  *                               MessagePack of that ref

@@ -4,13 +4,18 @@
 #include "codec/value_codec.h"
 #include "types/registry.h"
 
+typedef struct layered_source {
+    pfi_source *source;
+    bool starts_layer;
+} layered_source;
+
 /* The definitions point into the sources and into what was unpacked of them. */
 typedef struct stored_types {
     pfi_declared declared;
     const pf_allocator *allocator;
     pfi_arena arena;
     pfi_reader reader;
-    PFI_ARRAY(pfi_source *) sources;
+    PFI_ARRAY(layered_source) sources;
     PFI_ARRAY(pfi_definition) definitions;
 } stored_types;
 
@@ -29,7 +34,7 @@ static const char *const value_keys[] = {"name", "renamed_from", "value", NULL};
 static void release_types(pfi_declared *declared) {
     stored_types *types = (stored_types *)declared;
     for (size_t i = 0; i < types->sources.count; i++)
-        pfi_source_release(types->sources.items[i]);
+        pfi_source_release(types->sources.items[i].source);
     PFI_ARRAY_FREE(types->allocator, &types->sources);
     PFI_ARRAY_FREE(types->allocator, &types->definitions);
     pfi_reader_free(&types->reader);
@@ -258,9 +263,10 @@ static pf_status read_type(const source_reading *reading, const msgpack_object *
                            PFI_PUSH(types->allocator, &types->definitions, definition));
 }
 
-static pf_status read_source(stored_types *types, pfi_source *source, size_t layer,
+static pf_status read_source(stored_types *types, layered_source given, size_t layer,
                              pfi_faults *faults) {
-    PFI_TRY(pfi_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, source)));
+    pfi_source *source = given.source;
+    PFI_TRY(pfi_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, given)));
     pfi_source_retain(source);
     msgpack_object root;
     pf_status status = pfi_read(&types->reader, source->bytes, source->size, &root);
@@ -287,7 +293,8 @@ static stored_types *read_layers(const pf_allocator *allocator, const pfi_layer_
     types->allocator = types->arena.allocator = allocator;
     for (size_t layer = 0; layer < layer_count; layer++) {
         for (size_t i = 0; i < layers[layer].count; i++) {
-            if (read_source(types, layers[layer].sources[i], layer, faults) != PF_OK) {
+            if (read_source(types, (layered_source){layers[layer].sources[i], i == 0}, layer,
+                            faults) != PF_OK) {
                 release_types(&types->declared);
                 return NULL;
             }
@@ -321,8 +328,26 @@ pfi_declared *pfi_declarations_read(const pf_allocator *allocator, pfi_layer *co
     return NULL;
 }
 
+/* Layers that declare nothing do not count. */
+static bool were_read_from(const stored_types *types, const pfi_layer_types *layers,
+                           size_t count) {
+    size_t next = 0, end = types ? types->sources.count : 0;
+    for (size_t at = 0; at < count; at++) {
+        const pfi_layer_types *layer = &layers[at];
+        for (size_t i = 0; i < layer->count; i++, next++) {
+            const layered_source *read = next < end ? &types->sources.items[next] : NULL;
+            if (!read || !pfi_source_same(read->source, layer->sources[i]) ||
+                read->starts_layer != (i == 0))
+                return false;
+        }
+    }
+    return next == end;
+}
+
 pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
                                    size_t layer_count) {
+    if (were_read_from((const stored_types *)pfi_registry_declared(registry), layers, layer_count))
+        return pfi_registry_draft_current(registry);
     pfi_registry_abandon(registry);
     pfi_faults faults = {.log = &registry->log};
     stored_types *types = read_layers(&registry->allocator, layers, layer_count, &faults);

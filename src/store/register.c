@@ -119,12 +119,30 @@ static pf_type finish_registration(pf_store *store, pfi_registration *registrati
     return id;
 }
 
-pf_type pf_store_register_struct(pf_store *store, const pf_struct_desc *desc) {
+/* Some versions of GCC lose their place after a large array of structs, and then leave the probe's
+ * last byte set, which is padding. */
+static pf_status copy_probe(pfi_registration *registration, const uint8_t *probe, size_t size) {
+    pfi_definition *definition = &registration->definition;
+    if (!probe || size <= definition->size || probe[size - 1] != 0)
+        return PF_OK;
+    definition->member_bytes = (const uint8_t *)pfi_arena_duplicate(
+        &registration->arena, (const char *)probe, definition->size);
+    return definition->member_bytes ? PF_OK : PF_ERROR_MEMORY;
+}
+
+pf_type pf_private_register_struct(pf_store *store, const pf_struct_desc *desc, const void *probe,
+                                   size_t probe_size) {
     pfi_registration *registration = start_registration(store, desc);
     if (!registration)
         return 0;
-    return finish_registration(store, registration,
-                               copy_struct(&registration->arena, desc, &registration->definition));
+    pf_status status = copy_struct(&registration->arena, desc, &registration->definition);
+    if (status == PF_OK)
+        status = copy_probe(registration, probe, probe_size);
+    return finish_registration(store, registration, status);
+}
+
+pf_type pf_store_register_struct(pf_store *store, const pf_struct_desc *desc) {
+    return pf_private_register_struct(store, desc, NULL, 0);
 }
 
 pf_type pf_store_register_enum(pf_store *store, const pf_enum_desc *desc) {

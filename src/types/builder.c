@@ -34,7 +34,7 @@ static pf_status adopt(pfi_builder *builder, pfi_descriptor *descriptor, const p
 
 static pf_status make_compound(pfi_builder *builder, pfi_compound compound,
                                const pfi_type **result) {
-    *result = pfi_compounds_find(&builder->draft->storage->compounds, compound);
+    *result = pfi_schema_compound(builder->draft, compound);
     if (*result)
         return PF_OK;
     pfi_descriptor *descriptor = NULL;

@@ -85,8 +85,9 @@ pf_status pfi_builder_make_defaults(pfi_builder *builder);
  * PF_ERROR_MEMORY through untouched, and otherwise gives PF_OK. */
 pf_status pfi_builder_note(pfi_builder *builder, pfi_plan *plan, pf_status status);
 
-/* Checks that the fields account for a registered struct's bytes, and sets size and alignment. */
+/* Checks that the fields account for a registered struct's bytes, and sets size, alignment and
+ * gaps. */
 pf_status pfi_check_struct_bytes(pfi_arena *scratch, const pfi_definition *definition,
-                                 pfi_type *type);
+                                 pfi_descriptor *descriptor);
 
 #endif

@@ -1,6 +1,7 @@
 /* Checking that a registered struct's fields account for its bytes. */
 #include "types/builder.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static int by_offset(const void *first, const void *second) {
@@ -36,10 +37,13 @@ static pf_status check_field(const pfi_definition *definition, const pfi_member 
 }
 
 static pf_status fail_undescribed(const pfi_type *type, size_t start, size_t end) {
+    char bytes[32] = "byte";
+    if (end - start > 1)
+        snprintf(bytes, sizeof bytes, "%zu bytes", end - start);
     return PFI_FAIL(PF_ERROR_ARGUMENT,
-                    "no field of '%.*s' describes the %zu bytes at offset %zu; add the field, or "
+                    "no field of '%.*s' describes the %s at offset %zu; add the field, or "
                     "declare it with PF_OPAQUE",
-                    PFI_SHOW(type->name.text), end - start, start);
+                    PFI_SHOW(type->name.text), bytes, start);
 }
 
 /* Whether the bytes from `end` to `offset` are padding for some alignment up to `limit`. */
@@ -50,7 +54,23 @@ static bool is_padding(size_t end, size_t offset, size_t limit) {
     return false;
 }
 
-static pf_status check_coverage(const pfi_type *type, const pfi_field *sorted) {
+/* For bytes between fields that look like padding. `gaps` has room. */
+static pf_status check_gap(const pfi_definition *definition, pfi_type *type, pfi_gap *gaps,
+                           size_t start, size_t end) {
+    const uint8_t *members = definition->member_bytes;
+    if (!members && start < end)
+        gaps[type->gap_count++] = (pfi_gap){(uint32_t)start, (uint32_t)(end - start)};
+    if (!members)
+        return PF_OK;
+    while (start < end && !members[start])
+        start++;
+    while (start < end && !members[end - 1])
+        end--;
+    return start < end ? fail_undescribed(type, start, end) : PF_OK;
+}
+
+static pf_status check_coverage(const pfi_definition *definition, pfi_type *type,
+                                const pfi_field *sorted, pfi_gap *gaps) {
     size_t natural = 1, end = 0;
     for (uint32_t i = 0; i < type->field_count; i++)
         if (natural < sorted[i].type->alignment)
@@ -68,10 +88,12 @@ static pf_status check_coverage(const pfi_type *type, const pfi_field *sorted) {
         if (!aligned_by_hand &&
             !is_padding(end, field->offset, likely_alignment(field->type, type->alignment)))
             return fail_undescribed(type, end, field->offset);
+        PFI_TRY(check_gap(definition, type, gaps, end, field->offset));
         end = (size_t)field->offset + field->type->size;
     }
-    return pfi_align(end, type->alignment) < type->size ? fail_undescribed(type, end, type->size)
-                                                        : PF_OK;
+    return pfi_align(end, type->alignment) < type->size
+               ? fail_undescribed(type, end, type->size)
+               : check_gap(definition, type, gaps, end, type->size);
 }
 
 /* What C would give a struct of these fields. */
@@ -89,7 +111,8 @@ static size_t default_alignment(const pfi_type *type, size_t size) {
 }
 
 pf_status pfi_check_struct_bytes(pfi_arena *scratch, const pfi_definition *definition,
-                                 pfi_type *type) {
+                                 pfi_descriptor *descriptor) {
+    pfi_type *type = &descriptor->type;
     size_t alignment =
         definition->alignment ? definition->alignment : default_alignment(type, definition->size);
     if (alignment > PFI_MAX_ALIGNMENT || pfi_bit_count(alignment) != 1)
@@ -113,9 +136,11 @@ pf_status pfi_check_struct_bytes(pfi_arena *scratch, const pfi_definition *defin
     type->alignment = (uint32_t)alignment;
 
     pfi_field *sorted = pfi_arena_allocate(scratch, type->field_count, sizeof *sorted);
-    if (!sorted)
+    pfi_gap *gaps = pfi_arena_allocate(&descriptor->arena, type->field_count + 1, sizeof *gaps);
+    type->gaps = gaps;
+    if (!sorted || !gaps)
         return PF_ERROR_MEMORY;
     memcpy(sorted, type->fields, type->field_count * sizeof *sorted);
     qsort(sorted, type->field_count, sizeof *sorted, by_offset);
-    return check_coverage(type, sorted);
+    return check_coverage(definition, type, sorted, gaps);
 }

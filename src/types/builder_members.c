@@ -53,8 +53,9 @@ static uint64_t place_field(pfi_type *type, pfi_field *field, uint64_t end) {
     return offset + field->type->size;
 }
 
-static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_type *type,
+static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_descriptor *descriptor,
                          pfi_field *fields) {
+    pfi_type *type = &descriptor->type;
     uint64_t size = 0;
     type->alignment = 1;
     type->empty_structs = type->field_count == 0;
@@ -70,7 +71,7 @@ static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_type *t
     }
     PFI_TRY(pfi_type_check_limits(type, size));
     if (plan->registered)
-        return pfi_check_struct_bytes(&builder->scratch, plan->registered, type);
+        return pfi_check_struct_bytes(&builder->scratch, plan->registered, descriptor);
     type->size = (uint32_t)pfi_align((size_t)size, type->alignment);
     return PF_OK;
 }
@@ -108,7 +109,7 @@ static pf_status describe_struct(pfi_builder *builder, pfi_plan *plan,
     }
     if (plan->broken)
         return PF_OK;
-    pf_status status = lay_out(builder, plan, type, fields);
+    pf_status status = lay_out(builder, plan, descriptor, fields);
     if (status != PF_OK && !plan->registered)
         pfi_error_place(plan->declared->place);
     return pfi_builder_note(builder, plan, status);

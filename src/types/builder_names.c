@@ -109,23 +109,30 @@ static pf_type id_from(const pfi_build *build, id_source source, pfi_text name) 
                                                                                          : 0;
 }
 
-static void claim_id(const pfi_builder *builder, pfi_plan *plan, id_source source, bool *claimed) {
+static bool has_id(const void *plan, const void *id) {
+    return ((const pfi_plan *)plan)->id == *(const pf_type *)id;
+}
+
+static void claim_id(const pfi_builder *builder, pfi_plan *plan, id_source source,
+                     pfi_table *claims) {
+    if (source != REGISTERED_ID && plan->id)
+        return;
     size_t last = source == SAME_NAME ? 0 : plan->name.former_count;
     for (size_t i = 0; source != REGISTERED_ID && !plan->id && i <= last; i++) {
         pf_type id = id_from(&builder->build, source, pfi_name_at(&plan->name, i));
-        if (!claimed[id] && !builder->draft->types[id])
+        if (!builder->draft->types[id] && !pfi_table_find(claims, pfi_hash_word(id), has_id, &id))
             plan->id = id;
     }
-    claimed[plan->id] = true;
+    if (plan->id)
+        pfi_table_put(claims, pfi_hash_word(plan->id), plan);
 }
 
 static pf_status assign_ids(pfi_builder *builder) {
-    bool *claimed = pfi_arena_allocate(&builder->scratch, builder->draft->count, sizeof *claimed);
-    if (!claimed)
-        return PF_ERROR_MEMORY;
+    pfi_table claims;
+    PFI_TRY(pfi_table_in_arena(&builder->scratch, builder->plan_count, &claims));
     for (int source = 0; source < ID_SOURCE_COUNT; source++)
         for (size_t i = 0; i < builder->plan_count; i++)
-            claim_id(builder, &builder->plans[i], (id_source)source, claimed);
+            claim_id(builder, &builder->plans[i], (id_source)source, &claims);
     for (size_t i = 0; i < builder->plan_count; i++)
         if (!builder->plans[i].id)
             PFI_TRY(pfi_schema_new_id(builder->draft, &builder->plans[i].id));

@@ -75,6 +75,8 @@ static pf_status copy_struct(pfi_copy *copy, const pfi_type *type, uint8_t *to,
             return status;
         }
     }
+    for (uint32_t i = 0; i < type->gap_count; i++)
+        memcpy(to + type->gaps[i].offset, from + type->gaps[i].offset, type->gaps[i].size);
     return PF_OK;
 }
 

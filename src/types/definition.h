@@ -27,8 +27,9 @@ typedef struct pfi_definition {
     const pfi_member *members;
     size_t member_count;
 
-    size_t size, alignment; /* of a registered struct */
-    const void *defaults;   /* of a registered struct */
+    size_t size, alignment;      /* of a registered struct */
+    const void *defaults;        /* of a registered struct */
+    const uint8_t *member_bytes; /* of a registered struct: 0 for each byte of padding; or null */
 
     size_t layer;       /* of a declaration */
     const void *origin; /* of a declaration, for read_default */

@@ -1,4 +1,5 @@
 /* Comparing values. Containers go by their own types, which their blocks were laid out for. */
+#include "types/aliases.h"
 #include "types/any.h"
 #include "types/list.h"
 #include "types/map.h"
@@ -6,6 +7,19 @@
 static bool strings_equal(const pf_string *a, const pf_string *b) {
     return a->private_text == b->private_text ||
            pfi_text_equal(pfi_string_view(*a), pfi_string_view(*b));
+}
+
+static bool is_text(void *text, pfi_text other) {
+    return pfi_text_equal(*(const pfi_text *)text, other);
+}
+
+static bool prefabs_equal(const pf_string *a, const pf_string *b) {
+    pfi_text left = pfi_string_view(*a), right = pfi_string_view(*b);
+    if (strings_equal(a, b))
+        return true;
+    /* A string of a type's default has no way to its store. */
+    bool knows = a->private_text && pfi_string_header_of(*a)->owner->schema;
+    return pfi_aliases_any(knows ? *a : *b, left, is_text, &right);
 }
 
 static bool refs_match(const pfi_ref_rule *rule, pf_object a, pf_object b) {
@@ -88,8 +102,9 @@ bool pfi_value_matches(const pfi_ref_rule *rule, const pfi_type *type, const voi
                        const void *b) {
     switch (type->kind) {
     case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
         return strings_equal(a, b);
+    case PFI_KIND_PREFAB:
+        return prefabs_equal(a, b);
     case PFI_KIND_REF:
         return refs_match(rule, *(const pf_object *)a, *(const pf_object *)b);
     case PFI_KIND_COMPONENT_REF:

@@ -15,16 +15,12 @@ uint64_t pfi_compound_hash(pfi_compound compound) {
     return pfi_hash_bytes(words, sizeof words);
 }
 
-static bool compound_matches(const void *item, const void *key) {
+bool pfi_compound_matches(const void *item, const void *key) {
     const pfi_type *type = item;
     const pfi_compound *compound = key;
     return type->kind == compound->kind && type->count == compound->count &&
            id_of(type->key) == id_of(compound->key) &&
            id_of(type->element) == id_of(compound->element);
-}
-
-const pfi_type *pfi_compounds_find(const pfi_table *table, pfi_compound compound) {
-    return pfi_table_find(table, pfi_compound_hash(compound), compound_matches, &compound);
 }
 
 typedef struct expression_parser {

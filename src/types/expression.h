@@ -22,7 +22,7 @@ static inline pfi_compound pfi_compound_of(const pfi_type *type) {
 
 /* For tables of descriptors. Parts count by id, so a compound outlives their renaming. */
 uint64_t pfi_compound_hash(pfi_compound compound);
-const pfi_type *pfi_compounds_find(const pfi_table *table, pfi_compound compound);
+bool pfi_compound_matches(const void *type, const void *compound);
 
 /* Gives the types of an expression's parts, innermost first. Null ends the reading. */
 typedef struct pfi_resolver {

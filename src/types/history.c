@@ -23,7 +23,8 @@ pf_type pfi_history_named(const pfi_history *history, pfi_text name) {
 }
 
 pf_type pfi_history_compound(const pfi_history *history, pfi_compound compound) {
-    const pfi_type *type = pfi_compounds_find(&history->compounds, compound);
+    const pfi_type *type = pfi_table_find(&history->compounds, pfi_compound_hash(compound),
+                                          pfi_compound_matches, &compound);
     return type ? type->id : 0;
 }
 
@@ -69,7 +70,7 @@ pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pf
         descriptor->next = identity->descriptors;
         identity->descriptors = descriptor;
     }
-    for (pf_type id = 1; current && id < draft->count; id++)
+    for (pf_type id = storage->inherited; current && id < draft->count; id++)
         if (draft->types[id] && draft->types[id] != pfi_schema_type(current, id))
             record_type(history, draft->types[id]);
     return PF_OK;
@@ -155,7 +156,7 @@ pf_status pfi_history_check_layout(pfi_history *history, const pfi_type *type,
 pf_status pfi_history_check_held(pfi_history *history, const pfi_schema *current,
                                  const pfi_schema *draft) {
     history->comparison++;
-    for (pf_type id = 1; id < current->count; id++) {
+    for (pf_type id = draft->storage->inherited; id < current->count; id++) {
         const pfi_type *type = current->types[id];
         if (history->identities.items[id].holds && compare_in(history, type, draft) != PF_OK) {
             pfi_error_context("the type '%.*s' cannot change while a world holds it",

@@ -5,7 +5,8 @@
 #include "types/schema_storage.h"
 
 typedef struct pfi_identity {
-    pfi_descriptor *descriptors; /* all that have had this id */
+    pfi_descriptor *descriptors;                 /* all that have had this id */
+    const struct pfi_registration *registration; /* or null */
     size_t holds;
     uint64_t compared; /* the last comparison that found its layout unchanged */
 } pfi_identity;

@@ -2,6 +2,7 @@
 #include "types/key.h"
 
 #include "base/path.h"
+#include "types/aliases.h"
 #include "types/any.h"
 #include "types/map.h"
 #include "types/scalar.h"
@@ -97,7 +98,7 @@ static bool takes_text(const pfi_type *type) {
 static void start_key(pfi_key *key, const void *native) {
     key->native = native;
     key->text = (pfi_text){"", 0};
-    key->escaped = false;
+    key->escaped = key->literal = false;
 }
 
 pf_status pfi_key_from_argument(pfi_key *key, const pfi_schema *schema, const pfi_type *type,
@@ -167,6 +168,60 @@ bool pfi_key_matches_text(const pfi_key *key, const pfi_type *type, const void *
     }
     return key->escaped ? pfi_path_matches(key->text, pfi_string_view(*string))
                         : pfi_text_equal(key->text, pfi_string_view(*string));
+}
+
+typedef struct renamed_search {
+    const pf_map *map;
+    void *value;
+} renamed_search;
+
+static bool finds_name(void *context, pfi_text name) {
+    renamed_search *search = context;
+    pfi_key key;
+    start_key(&key, NULL);
+    key.text = name;
+    key.literal = true;
+    search->value = pfi_map_lookup(search->map, &key);
+    return search->value != NULL;
+}
+
+static bool exists(void *context, pfi_text name) {
+    (void)context;
+    (void)name;
+    return true;
+}
+
+static pf_status note_renamed(void *renamed, pfi_kind kind, void *part) {
+    const pf_string *string = part;
+    if (kind == PFI_KIND_STRING &&
+        pfi_aliases_any(*string, pfi_string_view(*string), exists, NULL))
+        *(bool *)renamed = true;
+    return PF_OK;
+}
+
+/* A key of several parts has too many spellings to try, so each entry is compared with it. */
+static void *find_renamed_parts(const pf_map *map, const void *native) {
+    const pfi_type *type = map->private_type->key;
+    bool renamed = false;
+    (void)pfi_value_visit(type, (void *)native, note_renamed, &renamed);
+    for (pf_map_entry entry = {0}; renamed && pf_map_next(map, &entry);)
+        if (pfi_value_equal(type, entry.key, native))
+            return entry.value;
+    return NULL;
+}
+
+void *pfi_key_find_renamed(const pf_map *map, const void *native, const pfi_key *key) {
+    if (!native && key->literal)
+        return NULL;
+    if (map->private_type->key->kind != PFI_KIND_PREFAB)
+        return native ? find_renamed_parts(map, native) : NULL;
+    pf_string beside = {0};
+    for (pf_map_entry entry = {0}; !beside.private_text && pf_map_next(map, &entry);)
+        beside = *(const pf_string *)entry.key;
+    renamed_search search = {map, NULL};
+    (void)pfi_aliases_any(beside, native ? pfi_string_view(*(const pf_string *)native) : key->text,
+                          finds_name, &search);
+    return search.value;
 }
 
 static pf_status make_from_text(pfi_heap *heap, pfi_text text, const pfi_type *type, uint8_t depth,

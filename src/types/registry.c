@@ -1,6 +1,7 @@
 /* The current schema of a store, and how a draft takes its place. */
 #include "types/registry.h"
 
+#include "types/aliases.h"
 #include "types/builder.h"
 
 typedef struct pfi_registry_state {
@@ -26,13 +27,17 @@ pf_status pfi_registry_init(pfi_registry *registry, pf_allocator allocator, pf_l
     registry->allocator = pfi_allocator_or_default(allocator);
     registry->log = log;
     atomic_init(&registry->epoch, 1);
+    registry->state = NULL;
+    PFI_TRY(pfi_aliases_create(registry));
     registry_state *state = pfi_allocate_zeroed(&registry->allocator, 1, sizeof *state);
     registry->state = state;
-    if (!state)
+    if (!state) {
+        pfi_aliases_destroy(registry);
         return PF_ERROR_MEMORY;
+    }
     state->writer = pfi_lock_create(&registry->allocator);
     state->lock = state->writer ? pfi_lock_create(&registry->allocator) : NULL;
-    state->builtin = state->lock ? pfi_schema_create_builtin(&registry->allocator) : NULL;
+    state->builtin = state->lock ? pfi_schema_create_builtin(registry) : NULL;
     if (!state->builtin || pfi_history_record(&state->history, NULL, state->builtin) != PF_OK) {
         pfi_registry_free(registry);
         return PF_ERROR_MEMORY;
@@ -56,6 +61,7 @@ void pfi_registry_free(pfi_registry *registry) {
         pfi_registration_free(newest);
     }
     release_declared(state->declared);
+    pfi_aliases_destroy(registry);
     pfi_lock_destroy(allocator, state->lock);
     pfi_lock_destroy(allocator, state->writer);
     pfi_release(allocator, state);
@@ -97,6 +103,7 @@ void pfi_registry_abandon(pfi_registry *registry) {
     release_declared(state->draft_declared);
     state->draft = NULL;
     state->draft_declared = NULL;
+    pfi_aliases_abandon(registry);
 }
 
 void pfi_registry_leave(pfi_registry *registry) {
@@ -118,8 +125,10 @@ pf_status pfi_registry_commit(pfi_registry *registry) {
             state->draft = old;
         }
     }
-    if (status == PF_OK)
+    if (status == PF_OK) {
+        pfi_aliases_commit(registry);
         atomic_fetch_add(&registry->epoch, 1);
+    }
     pfi_lock_leave(state->lock);
     PFI_TRY(status);
 
@@ -167,6 +176,16 @@ pfi_schema *pfi_registry_draft(pfi_registry *registry, pfi_declared *declared,
     return state->draft;
 }
 
+const pfi_declared *pfi_registry_declared(const pfi_registry *registry) {
+    return registry->state->declared;
+}
+
+pfi_schema *pfi_registry_draft_current(pfi_registry *registry) {
+    pfi_registry_abandon(registry);
+    registry->state->draft = pfi_schema_retain(registry->state->current);
+    return registry->state->draft;
+}
+
 /* Gives the id that `name` has afterwards. */
 static pf_status build_and_commit(pfi_registry *registry, const pfi_build *build, pfi_text name,
                                   pf_type *id) {
@@ -208,10 +227,8 @@ static pf_status compare_defaults(const pf_allocator *allocator, const pfi_type 
 static pf_status register_again(pfi_registry *registry, const pfi_type *type, pfi_text name,
                                 const pfi_definition *again, pf_type *id) {
     registry_state *state = registry->state;
-    const pfi_registration *registration = state->registrations;
-    while (registration->id != type->id)
-        registration = registration->older;
-    const pfi_definition *first = &registration->definition;
+    const pfi_definition *first =
+        &state->history.identities.items[type->id].registration->definition;
     bool equal = pfi_name_equal(&first->name, &again->name) && first->is_enum == again->is_enum &&
                  first->size == again->size && first->member_count == again->member_count &&
                  (first->alignment == again->alignment || type->alignment == again->alignment);
@@ -251,6 +268,7 @@ static pf_status add_registration(pfi_registry *registry, pfi_registration *regi
     build.registrations = registration;
     PFI_TRY(build_and_commit(registry, &build, name->text, id));
     registration->id = *id;
+    state->history.identities.items[*id].registration = registration;
     registration->older = state->registrations;
     state->registrations = registration;
     return PF_OK;

@@ -3,7 +3,15 @@
 #include "types/schema_storage.h"
 #include "types/value.h"
 
-#define SPARE_IDS 8
+/* Types by id and by name. A draft that only adds types to a schema appends them to that schema's
+ * table, while other threads read it: each schema sees just the ids below its own count. */
+typedef struct pfi_type_table {
+    atomic_size_t references;
+    size_t capacity; /* of the two arrays, which lie after the index */
+    size_t used, mask;
+    /* Linear probing, at most half full. An entry is 32 bits of a hash over an id, or else 0. */
+    _Atomic uint64_t index[];
+} type_table;
 
 typedef struct whole_schema {
     pfi_schema schema;
@@ -27,6 +35,11 @@ static void release_defaults(const pf_allocator *allocator, pfi_defaults *defaul
     }
 }
 
+static void release_table(const pf_allocator *allocator, type_table *table) {
+    if (table && atomic_fetch_sub(&table->references, 1) == 1)
+        pfi_release(allocator, table);
+}
+
 void pfi_schema_release(pfi_schema *schema) {
     if (!schema || atomic_fetch_sub(&schema->references, 1) != 1)
         return;
@@ -34,74 +47,120 @@ void pfi_schema_release(pfi_schema *schema) {
     const pf_allocator *allocator = storage->allocator;
     release_defaults(allocator, storage->defaults);
     pfi_descriptors_free(storage->fresh);
-    pfi_table_free(allocator, &storage->names);
-    pfi_table_free(allocator, &storage->compounds);
-    pfi_release(allocator, (void *)schema->types);
-    pfi_release(allocator, (void *)schema->defaults);
+    release_table(allocator, storage->table);
     pfi_release(allocator, schema);
 }
 
-/* Gives `schema` new arrays, which start with those of `source`. The two may be the same. */
-static pf_status take_arrays(pfi_schema *schema, const pfi_schema *source, size_t capacity) {
-    const pf_allocator *allocator = schema->storage->allocator;
-    void *types = pfi_allocate_zeroed(allocator, capacity, sizeof(const pfi_type *));
-    void *defaults = types ? pfi_allocate_zeroed(allocator, capacity, sizeof(const void *)) : NULL;
-    if (!defaults) {
-        pfi_release(allocator, types);
+static uint64_t entry_at(const type_table *table, size_t at) {
+    return atomic_load_explicit(&table->index[at & table->mask], memory_order_relaxed);
+}
+
+/* The table has room. */
+static void index_type(type_table *table, uint32_t hash, pf_type id) {
+    size_t at = hash;
+    while (entry_at(table, at))
+        at++;
+    atomic_store_explicit(&table->index[at & table->mask], (uint64_t)hash << 32 | id,
+                          memory_order_relaxed);
+    table->used++;
+}
+
+PFI_INLINE const pfi_type *search(const pfi_schema *schema, uint32_t hash,
+                                  bool (*matches)(const void *type, const void *key),
+                                  const void *key) {
+    const type_table *table = schema->storage->table;
+    for (size_t at = hash;; at++) {
+        uint64_t entry = entry_at(table, at);
+        pf_type id = (pf_type)entry;
+        /* A later schema's entry is in a place that was empty for this one. */
+        if (id == 0 || id >= schema->count)
+            return NULL;
+        if (entry >> 32 == hash && matches(schema->types[id], key))
+            return schema->types[id];
+    }
+}
+
+/* Moves the schema's types to a table of its own, with room for `ids` and for `more` entries. */
+static pf_status take_own_table(pfi_schema *schema, size_t ids, size_t more) {
+    pfi_schema_storage *storage = schema->storage;
+    type_table *old = storage->table;
+    size_t capacity = 2 * ids, entries = 64, needed = more;
+    for (size_t at = 0; old && at <= old->mask; at++)
+        needed += entry_at(old, at) && (pf_type)entry_at(old, at) < schema->count;
+    while (entries < 3 * needed)
+        entries *= 2;
+    type_table *table = pfi_allocate_zeroed(storage->allocator, 1,
+                                            sizeof *table + entries * sizeof *table->index +
+                                                2 * capacity * sizeof(void *));
+    if (!table)
         return PF_ERROR_MEMORY;
+    atomic_init(&table->references, 1);
+    table->capacity = capacity;
+    table->mask = entries - 1;
+    const void **arrays = (const void **)(void *)(table->index + entries);
+    if (old) {
+        memcpy((void *)arrays, (const void *)schema->types, schema->count * sizeof(void *));
+        memcpy((void *)(arrays + capacity), (const void *)schema->defaults,
+               schema->count * sizeof(void *));
     }
-    if (source) {
-        memcpy(types, (const void *)source->types, source->count * sizeof(const pfi_type *));
-        memcpy(defaults, (const void *)source->defaults, source->count * sizeof(const void *));
+    for (size_t at = 0; old && at <= old->mask; at++) {
+        uint64_t entry = entry_at(old, at);
+        if (entry && (pf_type)entry < schema->count)
+            index_type(table, (uint32_t)(entry >> 32), (pf_type)entry);
     }
-    pfi_release(allocator, (void *)schema->types);
-    pfi_release(allocator, (void *)schema->defaults);
-    schema->types = (const pfi_type **)types;
-    schema->defaults = (const void **)defaults;
-    schema->storage->capacity = capacity;
+    schema->types = (const pfi_type **)arrays;
+    schema->defaults = arrays + capacity;
+    storage->table = table;
+    storage->shared = 0;
+    release_table(storage->allocator, old);
     return PF_OK;
 }
 
-static pfi_schema *create(const pf_allocator *allocator, const pfi_schema *base, uint32_t count) {
-    whole_schema *whole = pfi_allocate_zeroed(allocator, 1, sizeof *whole);
+static pfi_schema *create(pfi_registry *registry) {
+    whole_schema *whole = pfi_allocate_zeroed(&registry->allocator, 1, sizeof *whole);
     if (!whole)
         return NULL;
     atomic_init(&whole->schema.references, 1);
-    whole->schema.count = count;
     whole->schema.storage = &whole->storage;
-    whole->storage.allocator = allocator;
-    if (take_arrays(&whole->schema, base, (size_t)count + SPARE_IDS) == PF_OK)
-        return &whole->schema;
-    pfi_release(allocator, whole);
-    return NULL;
+    whole->storage.allocator = &registry->allocator;
+    whole->storage.registry = registry;
+    return &whole->schema;
 }
 
-pfi_schema *pfi_schema_create_builtin(const pf_allocator *allocator) {
-    pfi_schema *schema = create(allocator, NULL, PFI_BUILTIN_COUNT);
-    for (pf_type id = 1; schema && id < PFI_BUILTIN_COUNT; id++) {
-        if (pfi_schema_add(schema, pfi_builtin_type(id)) != PF_OK) {
-            pfi_schema_release(schema);
-            return NULL;
-        }
+static pf_status add_builtins(pfi_schema *schema) {
+    schema->count = PFI_BUILTIN_COUNT;
+    PFI_TRY(take_own_table(schema, PFI_BUILTIN_COUNT, PFI_BUILTIN_COUNT));
+    for (pf_type id = 1; id < PFI_BUILTIN_COUNT; id++) {
+        PFI_TRY(pfi_schema_add(schema, pfi_builtin_type(id)));
         schema->defaults[id] = pfi_builtin_default(id);
     }
-    return schema;
-}
-
-static pf_status copy_table(const pf_allocator *allocator, const pfi_table *table,
-                            pfi_table *copy) {
-    size_t size = table->capacity * sizeof *table->entries;
-    pfi_table_entry *entries = pfi_allocate(allocator, size);
-    if (!entries)
-        return PF_ERROR_MEMORY;
-    *copy = (pfi_table){memcpy(entries, table->entries, size), table->count, table->capacity};
     return PF_OK;
 }
 
-static pf_status inherit(pfi_schema_storage *storage, const pfi_schema_storage *base) {
+pfi_schema *pfi_schema_create_builtin(pfi_registry *registry) {
+    pfi_schema *schema = create(registry);
+    if (!schema || add_builtins(schema) == PF_OK)
+        return schema;
+    pfi_schema_release(schema);
+    return NULL;
+}
+
+static pf_status inherit_types(pfi_schema *schema, const pfi_schema *base, uint32_t count) {
+    pfi_schema_storage *storage = schema->storage;
+    schema->types = base->types;
+    schema->defaults = base->defaults;
+    schema->count = storage->shared = storage->inherited = base->count;
+    storage->table = base->storage->table;
+    atomic_fetch_add(&storage->table->references, 1);
+    if (base->storage->extended || count > storage->table->capacity)
+        PFI_TRY(take_own_table(schema, count, 0));
+    base->storage->extended = true;
+    schema->count = count;
+    return PF_OK;
+}
+
+static pf_status inherit_defaults(pfi_schema_storage *storage, const pfi_schema_storage *base) {
     const pf_allocator *allocator = storage->allocator;
-    PFI_TRY(copy_table(allocator, &base->names, &storage->names));
-    PFI_TRY(copy_table(allocator, &base->compounds, &storage->compounds));
     pfi_defaults *defaults = pfi_allocate_zeroed(allocator, 1, sizeof *defaults);
     if (!defaults)
         return PF_ERROR_MEMORY;
@@ -118,8 +177,9 @@ static pf_status inherit(pfi_schema_storage *storage, const pfi_schema_storage *
 }
 
 pfi_schema *pfi_schema_create_draft(const pfi_schema *base, uint32_t count) {
-    pfi_schema *schema = create(base->storage->allocator, base, count);
-    if (!schema || inherit(schema->storage, base->storage) == PF_OK)
+    pfi_schema *schema = create(base->storage->registry);
+    if (!schema || (inherit_types(schema, base, count) == PF_OK &&
+                    inherit_defaults(schema->storage, base->storage) == PF_OK))
         return schema;
     pfi_schema_release(schema);
     return NULL;
@@ -128,26 +188,38 @@ pfi_schema *pfi_schema_create_draft(const pfi_schema *base, uint32_t count) {
 pf_status pfi_schema_new_id(pfi_schema *schema, pf_type *id) {
     if (schema->count == UINT32_MAX)
         return PFI_FAIL(PF_ERROR_LIMIT, "the store has no type ids left");
-    if (schema->count == schema->storage->capacity)
-        PFI_TRY(take_arrays(schema, schema, schema->storage->capacity * 2));
+    if (schema->count == schema->storage->table->capacity)
+        PFI_TRY(take_own_table(schema, schema->count, 0));
     *id = schema->count++;
     return PF_OK;
 }
 
 pf_status pfi_schema_add(pfi_schema *schema, const pfi_type *type) {
     pfi_schema_storage *storage = schema->storage;
-    if (pfi_type_is_compound(type))
-        PFI_TRY(pfi_table_insert(storage->allocator, &storage->compounds,
-                                 pfi_compound_hash(pfi_compound_of(type)), (void *)type));
-    for (size_t i = 0; type->kind != PFI_KIND_OPAQUE && i <= type->name.former_count; i++)
-        PFI_TRY(pfi_table_insert(storage->allocator, &storage->names,
-                                 pfi_name_hash(pfi_name_at(&type->name, i)), (void *)&type->name));
+    size_t names = type->kind == PFI_KIND_OPAQUE ? 0 : 1 + type->name.former_count;
+    if (type->id < storage->shared || storage->table->used + names >= storage->table->mask / 2)
+        PFI_TRY(take_own_table(schema, schema->count, names + 1));
+    if (storage->inherited > type->id)
+        storage->inherited = type->id;
     schema->types[type->id] = type;
+    if (pfi_type_is_compound(type))
+        index_type(storage->table, (uint32_t)pfi_compound_hash(pfi_compound_of(type)), type->id);
+    for (size_t i = 0; i < names; i++)
+        index_type(storage->table, (uint32_t)pfi_name_hash(pfi_name_at(&type->name, i)), type->id);
     return PF_OK;
 }
 
+static bool has_name(const void *item, const void *name) {
+    const pfi_type *type = item;
+    return type->kind != PFI_KIND_OPAQUE && pfi_name_covers(&type->name, *(const pfi_text *)name);
+}
+
 const pfi_type *pfi_schema_named(const pfi_schema *schema, pfi_text name) {
-    return pfi_type_of_name(pfi_names_find(&schema->storage->names, name));
+    return search(schema, (uint32_t)pfi_name_hash(name), has_name, &name);
+}
+
+const pfi_type *pfi_schema_compound(const pfi_schema *schema, pfi_compound compound) {
+    return search(schema, (uint32_t)pfi_compound_hash(compound), pfi_compound_matches, &compound);
 }
 
 static const pfi_type *find_named(void *schema, pfi_text name) {
@@ -155,7 +227,7 @@ static const pfi_type *find_named(void *schema, pfi_text name) {
 }
 
 static const pfi_type *find_compound(void *schema, pfi_compound compound) {
-    return pfi_compounds_find(&((const pfi_schema *)schema)->storage->compounds, compound);
+    return pfi_schema_compound(schema, compound);
 }
 
 const pfi_type *pfi_schema_find(const pfi_schema *schema, pfi_text name) {

@@ -43,6 +43,7 @@ typedef struct pfi_registry {
     /* Rises after every change to the store's types or prefabs; it starts at 1. */
     atomic_uint_fast64_t epoch;
     struct pfi_registry_state *state;
+    struct pfi_aliases *aliases;
 } pfi_registry;
 
 /* With the built-in types. The registry must not move afterwards. */

@@ -29,14 +29,16 @@ typedef struct pfi_defaults {
 
 typedef struct pfi_schema_storage {
     const pf_allocator *allocator;
-    size_t capacity; /* of the schema's two arrays */
-    pfi_table names; /* each type's pfi_name, under all its texts */
-    pfi_table compounds;
+    pfi_registry *registry;
+    struct pfi_type_table *table;
+    uint32_t shared;    /* other schemas read the table's ids below this */
+    uint32_t inherited; /* ids below this are as in the schema that it was drafted from */
+    bool extended;      /* a draft has taken the table's spare room */
     pfi_defaults *defaults;
     pfi_descriptor *fresh; /* a draft owns its new descriptors until it is committed */
 } pfi_schema_storage;
 
-pfi_schema *pfi_schema_create_builtin(const pf_allocator *allocator);
+pfi_schema *pfi_schema_create_builtin(pfi_registry *registry);
 /* A draft with the types and defaults of `base`. Further ids below `count` have no type. */
 pfi_schema *pfi_schema_create_draft(const pfi_schema *base, uint32_t count);
 
@@ -46,13 +48,8 @@ pf_status pfi_schema_add(pfi_schema *schema, const pfi_type *type);
 
 /* By name, former name or canonical expression, and nothing else. */
 const pfi_type *pfi_schema_named(const pfi_schema *schema, pfi_text name);
+const pfi_type *pfi_schema_compound(const pfi_schema *schema, pfi_compound compound);
 /* Offers the name of every type that has one of its own. */
 void pfi_schema_offer_names(const pfi_schema *schema, pfi_nearest *nearest);
-
-/* The type whose `name` this is; null for null. */
-static inline const pfi_type *pfi_type_of_name(const pfi_name *name) {
-    return name ? (const pfi_type *)(const void *)((const char *)name - offsetof(pfi_type, name))
-                : NULL;
-}
 
 #endif

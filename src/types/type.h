@@ -44,6 +44,7 @@ enum {
     PFI_HOLDS_STRINGS = 2,
     PFI_HOLDS_CONTAINERS = 4, /* a list, a map or an `any` */
     PFI_HOLDS_TRANSIENTS = 8,
+    PFI_HOLDS_PREFABS = 16, /* which are strings too */
     PFI_HOLDS_MEMORY = PFI_HOLDS_STRINGS | PFI_HOLDS_CONTAINERS
 };
 
@@ -62,6 +63,10 @@ typedef struct pfi_field {
     uint32_t offset;
     uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT, PF_FIELD_STATE */
 } pfi_field;
+
+typedef struct pfi_gap {
+    uint32_t offset, size;
+} pfi_gap;
 
 typedef struct pfi_enum_value {
     pfi_name name;
@@ -83,6 +88,10 @@ struct pf_private_type {
     /* After those: fields that a file declares and the registered struct lacks. They have no
      * memory. Files may name them, and their values are passed over. */
     uint32_t absent_count;
+    /* Bytes of a registered struct that may be padding, or may be a member that the program left
+     * out: its compiler could not tell. A copy takes them as they are. */
+    const pfi_gap *gaps;
+    uint32_t gap_count;
 
     const pfi_enum_value *values;
     uint32_t value_count;

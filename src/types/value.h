@@ -80,7 +80,8 @@ pf_status pfi_temporary_make(pfi_heap *heap, const pfi_type *type, uint8_t depth
 void pfi_temporary_drop(pfi_heap *heap, pfi_temporary *temporary);
 void pfi_temporary_move(pfi_heap *heap, pfi_temporary *temporary, void *to);
 
-/* Floats compare by their bits, containers in order, and transient fields not at all. */
+/* Floats compare by their bits, containers in order, prefabs by any of their names, and transient
+ * fields not at all. */
 bool pfi_value_equal(const pfi_type *type, const void *a, const void *b);
 
 /* Decides for each pair of references, either of which may be null. */

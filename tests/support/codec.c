@@ -173,6 +173,9 @@ static void show(char *text, const msgpack_object *packed) {
         append(text, "@");
         show_bytes(text, packed->via.ext.ptr, packed->via.ext.size);
         break;
+    case MSGPACK_OBJECT_BIN:
+        append(text, "bytes");
+        break;
     default:
         ck_assert_int_eq(packed->type, MSGPACK_OBJECT_NIL);
         append(text, "nil");

@@ -1,5 +1,6 @@
 /* Registering a program's structs and enums, and binding declarations to them. */
 #include "support/declare.h"
+#include "support/folder.h"
 #include "types/bare_store.h"
 #include "types/type.h"
 
@@ -307,6 +308,70 @@ START_TEST(each_registration_allocates_as_little_as_the_first) {
 }
 END_TEST
 
+static pf_type register_numbered(int number) {
+    char name[16];
+    snprintf(name, sizeof name, "T%d", number);
+    pf_field_desc field = AT("x", "i32", 0, 4);
+    return pf_store_register_struct(store, &(pf_struct_desc){name, 4, 4, &field, 1, NULL, NULL});
+}
+
+START_TEST(schemas_share_their_tables_and_each_sees_only_its_own_types) {
+    enum {
+        COUNT = 1000
+    };
+    static pfi_schema *schemas[COUNT];
+    size_t copies = 0;
+    for (int i = 0; i < COUNT; i++) {
+        if (i == COUNT / 2) {
+            pf_field_desc field = AT("x", "list<T0>", 0, 4);
+            ck_assert(!pf_store_register_struct(
+                store, &(pf_struct_desc){"Bad", 4, 4, &field, 1, NULL, NULL}));
+        }
+        ck_assert(register_numbered(i));
+        schemas[i] = pfi_registry_current(&store->registry);
+        copies += i && schemas[i]->types != schemas[i - 1]->types;
+    }
+    ck_assert_uint_lt(copies, 20);
+    for (int i = 0; i < COUNT; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "T%d", i);
+        ck_assert(!i || !pfi_schema_find(schemas[i - 1], pfi_text_of(name)));
+        ck_assert_str_eq(pfi_schema_find(schemas[i], pfi_text_of(name))->name.text.data, name);
+        ck_assert(pfi_schema_find(schemas[COUNT - 1], pfi_text_of(name)));
+        ck_assert(!pfi_schema_find(schemas[i], pfi_text_of("list<T0>")));
+    }
+    for (int i = 0; i < COUNT; i++)
+        pfi_schema_release(schemas[i]);
+}
+END_TEST
+
+START_TEST(a_load_that_declares_nothing_builds_no_types) {
+    size_t calls[2];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < (round ? 500 : 5); i++)
+            ck_assert(register_numbered(i));
+        test_folder folder = folder_create();
+        folder_write(&folder, "a.prefab.yaml", "{}");
+        calls[round] = counts.calls;
+        ASSERT_OK(pf_store_load(store, folder.path));
+        calls[round] = counts.calls - calls[round];
+        folder_destroy(&folder);
+    }
+    ck_assert_uint_lt(calls[1], calls[0] + 10);
+}
+END_TEST
+
+START_TEST(a_name_that_returns_has_its_old_id_only_in_the_new_schema) {
+    ASSERT_OK(DECLARE(store, "[{name T0}]"));
+    pf_type id = pf_store_find_type(store, "T0");
+    ASSERT_OK(DECLARE(store, "[]"));
+    pfi_schema *without = pfi_registry_current(&store->registry);
+    ck_assert_uint_eq(register_numbered(0), id);
+    ck_assert(!without->types[id] && !pfi_schema_find(without, pfi_text_of("T0")));
+    pfi_schema_release(without);
+}
+END_TEST
+
 START_TEST(a_registration_without_memory_changes_nothing) {
     pf_type id = 0;
     for (size_t call = 1; !id; call++) {
@@ -343,5 +408,8 @@ void add_tests(TCase *tests) {
                         PFI_COUNT_OF(bad_bindings));
     tcase_add_test(tests, a_registration_cannot_change_a_held_type);
     tcase_add_test(tests, each_registration_allocates_as_little_as_the_first);
+    tcase_add_test(tests, schemas_share_their_tables_and_each_sees_only_its_own_types);
+    tcase_add_test(tests, a_load_that_declares_nothing_builds_no_types);
+    tcase_add_test(tests, a_name_that_returns_has_its_old_id_only_in_the_new_schema);
     tcase_add_loop_test(tests, a_registration_without_memory_changes_nothing, 0, 2);
 }
