@@ -153,9 +153,10 @@ static const struct {
     {"spawn", NULL},
     {"store", bench_suite_store},
     {"reload", bench_suite_reload},
+    {"growth", bench_suite_growth},
     {"service", bench_suite_service},
 };
-#define SUITE_NAMES "spawn (default), store, reload, service or all"
+#define SUITE_NAMES "spawn (default), store, reload, growth, service or all"
 
 static bool is_chosen(const char *chosen, size_t suite) {
     return strcmp(chosen, "all") == 0 || strcmp(chosen, suites[suite].name) == 0;

@@ -31,7 +31,7 @@ typedef struct bench_figure {
     double value;
 } bench_figure;
 
-#define BENCH_MOST_FIGURES 64
+#define BENCH_MOST_FIGURES 192
 
 typedef struct bench_results {
     char machine[200];

@@ -7,6 +7,7 @@
 /* `scale` multiplies the suite's sizes; it is --objects over its default. */
 bool bench_suite_store(bench_results *results, double scale);
 bool bench_suite_reload(bench_results *results, double scale);
+bool bench_suite_growth(bench_results *results, double scale);
 bool bench_suite_service(bench_results *results, double scale);
 
 /* At least `least`. */

@@ -60,6 +60,18 @@ START_TEST(a_users_prefab_is_reported_as_json_and_as_a_page) {
 }
 END_TEST
 
+START_TEST(every_operation_of_the_growth_suite_succeeds_and_has_its_jobs_ratio) {
+    command_result result = RUN_COMMAND("bench", "--suite", "growth", "--objects", "1");
+    ck_assert_msg(result.status == 0, "%s", result.errors);
+    assert_has(result.output, "types: register one more");
+    assert_has(result.output, " x (its job: 1 x)\n");
+    assert_has(result.output, " x (its job: 10 x)\n");
+    for (const char *line = result.output; *line; line = strchr(line, '\n') + 1)
+        ck_assert_uint_le(strcspn(line, "\n"), 100);
+    command_free(&result);
+}
+END_TEST
+
 START_TEST(bad_input_is_refused_before_anything_is_timed) {
     static const struct {
         const char *first, *second, *message;
@@ -84,5 +96,6 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_standard_workloads_run_from_any_folder_and_fit_100_columns);
     tcase_add_test(tests, a_users_prefab_is_reported_as_json_and_as_a_page);
+    tcase_add_test(tests, every_operation_of_the_growth_suite_succeeds_and_has_its_jobs_ratio);
     tcase_add_test(tests, bad_input_is_refused_before_anything_is_timed);
 }
