@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/subcommands.h"
+#include "io/atomic.h"
 
 #include <stdlib.h>
 
@@ -38,7 +39,7 @@ static pf_status write_pack(void *user, pf_sink sink) {
 
 /* As with a compiler's -o, a folder that is missing is a mistake, and is not made. */
 static pf_status write_file(const char *path, void *job) {
-    return pf_write_file(path, write_pack, job, NULL);
+    return pfi_write_atomically(path, write_pack, job, NULL);
 }
 
 static bool is_pack(pfi_text content) {

@@ -26,6 +26,7 @@ typedef struct submission {
     pfi_replacement file;
     uint64_t stamp; /* of the file, when it was read */
     bool replace, unchanged;
+    pfi_target captured; /* or all zero */
 } submission;
 
 /* Fails if the last of the files has a name that only case tells from an earlier one's. */
@@ -90,6 +91,14 @@ static pf_status choose_file(submission *self, pfi_folder *folder) {
     return check_new_folder(folder, self->name);
 }
 
+/* A file that keeps the folder from loading can itself be replaced, or nothing could mend it. */
+static pf_status catch_up(submission *self) {
+    pf_status status = pfi_folder_catch_up(self->call);
+    const char *own = self->file.path + self->call->service->base_length;
+    bool mends = status != PF_ERROR_MEMORY && strcmp(pf_last_error()->file, own) == 0;
+    return mends ? PF_OK : status;
+}
+
 static pf_status begin(submission *self, pfi_call *call, const msgpack_object *name) {
     *self = (submission){.call = call, .file.arena = &call->arena};
     PFI_TRY(pfi_option_flag(call, "replace", &self->replace));
@@ -103,7 +112,7 @@ static pf_status begin(submission *self, pfi_call *call, const msgpack_object *n
     PFI_TRY(status);
     PFI_TRY(pfi_folder_reach(call, self->offer.file, &self->file.path));
     self->stamp = pfi_entry_stamp(self->file.path, true);
-    return PF_OK;
+    return catch_up(self);
 }
 
 static pf_status meet_old_file(submission *self) {
@@ -122,14 +131,6 @@ static pf_status meet_old_file(submission *self) {
     return PF_OK;
 }
 
-/* A file that keeps the folder from loading can itself be replaced, or nothing could mend it. */
-static pf_status catch_up(submission *self) {
-    pf_status status = pfi_folder_catch_up(self->call);
-    const char *own = self->file.path + self->call->service->base_length;
-    bool mends = status != PF_ERROR_MEMORY && strcmp(pf_last_error()->file, own) == 0;
-    return mends ? PF_OK : status;
-}
-
 static pf_status write_content(const char *path, void *user) {
     const submission *self = user;
     pf_file_desc desc = {.allocator = *self->call->service->allocator, .make_folders = true};
@@ -145,11 +146,31 @@ static pf_status write_file(void *user) {
     return pfi_replace_file(&self->file, write_content, self);
 }
 
+/* An instance that was captured over its own prefab becomes one of the new version, or a merge
+ * would give it again what it has. */
+static pf_status adopt(const submission *self) {
+    if (!self->captured.home)
+        return PF_OK;
+    pf_world *world = self->captured.home->world;
+    pf_prefab *prefab = pf_store_find_prefab(self->call->service->store, self->name);
+    if (!pfi_is_instance_of(world, self->captured.object, prefab))
+        return PF_OK;
+    pf_blueprint *blueprint = pf_blueprint_open(prefab);
+    pfi_plan plan = pfi_plan_begin(world);
+    pf_status status = blueprint
+                           ? pfi_capture_plan_adoption(&plan, self->captured.object, blueprint)
+                           : pfi_failure();
+    (status == PF_OK ? pfi_plan_carry_out : pfi_plan_abandon)(&plan);
+    pf_blueprint_close(blueprint);
+    if (status != PF_OK)
+        pfi_error_context("the prefab is stored, but the object is not an instance of it yet");
+    return status;
+}
+
 static pf_status submit(submission *self) {
     pfi_service *service = self->call->service;
     if (self->file.keep)
         PFI_TRY(meet_old_file(self));
-    PFI_TRY(catch_up(self));
     self->offer.accept = write_file;
     self->offer.user = self;
     pfi_load_result result;
@@ -169,6 +190,7 @@ static pf_status submit(submission *self) {
             event.changed = &same;
             event.changed_count = 1;
         }
+        status = adopt(self);
         pfi_service_announce(service, &event);
     } else if (self->file.written && !pfi_replacement_undo(&self->file)) {
         pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
@@ -245,6 +267,7 @@ static pf_status capture(pfi_call *call) {
     PFI_TRY(begin(&self, call, call->arguments[1]));
     PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
     PFI_TRY(pfi_option_flag(call, "variant", &variant));
+    self.captured = root;
     pfi_source *source = pfi_capture_source(root.home->world, root.object, self.name, variant);
     if (!source)
         return pfi_failure();

@@ -10,6 +10,7 @@
 #define REFUSED(method, params, status, words)                                                    \
     ASSERT_FAILS(service_call(it, method, params), status, words)
 #define DONE(method, params) service_expect(it, method, params, "null")
+#define EARLIER "\x81 starts a map, as a save does"
 #define REPLACE ",{'replace':true}"
 
 static const char *path_in(const test_service *it, const char *name) {
@@ -86,6 +87,22 @@ START_TEST(a_capture_keeps_the_former_names_that_other_files_use) {
 }
 END_TEST
 
+START_TEST(an_instance_that_is_captured_over_its_prefab_gets_nothing_twice) {
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'ace',{'count':2}", "[$0,$1]");
+    service_expect(it, "create", "'Fin',{'parent':$0}", "$2");
+    for (int i = 0; i < 2; i++) {
+        DONE("capture", "$0,'ace'" REPLACE);
+        service_expect(it, "find", "$0,'Fin'", "$2");
+        service_expect(it, "find", "$1,'Fin'", "$3");
+        service_expect(it, "worlds", "", "[{'name':'main','objects':6}]");
+    }
+    ASSERT_OK(service_call(it, "get_prefab", "'ace',{'yaml':true}"));
+    ASSERT_HAS(it->result, "prefab: ship");
+    service_close(it);
+}
+END_TEST
+
 #define OLD_CHILD "children: [{name: B, id: b, renamed_from: [A]}]"
 
 static const struct {
@@ -132,11 +149,11 @@ END_TEST
 
 START_TEST(a_save_is_replaced_only_on_request_and_the_last_is_kept) {
     test_service *it = service_open();
-    folder_write(&it->folder, ".saves/main.pfsave", "earlier");
+    folder_write(&it->folder, ".saves/main.pfsave", EARLIER);
     REFUSED("save_world", "", PF_ERROR_EXISTS, "'replace'");
-    assert_file(it, ".saves/main.pfsave", "earlier");
+    assert_file(it, ".saves/main.pfsave", EARLIER);
     DONE("save_world", "'main'" REPLACE);
-    assert_file(it, ".saves/main.pfsave~", "earlier");
+    assert_file(it, ".saves/main.pfsave~", EARLIER);
     service_expect(it, "load_world", "", "{'roots':[],'skipped':[],'warnings':0}");
     service_close(it);
 }
@@ -186,6 +203,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_file_that_the_store_never_read_is_as_safe);
     tcase_add_test(tests, the_longest_name_has_room_for_a_backup);
     tcase_add_test(tests, a_capture_keeps_the_former_names_that_other_files_use);
+    tcase_add_test(tests, an_instance_that_is_captured_over_its_prefab_gets_nothing_twice);
     tcase_add_loop_test(tests, former_names_go_into_the_new_text, 0, PFI_COUNT_OF(carried));
     tcase_add_test(tests, a_save_is_replaced_only_on_request_and_the_last_is_kept);
     tcase_add_test(tests, clients_cannot_fill_the_disk_but_may_save_for_ever);
