@@ -17,6 +17,8 @@ int main(void) {
     EXPECT(strstr(yaml.bytes, "prefab: ships/fighter") && strstr(yaml.bytes, "health: 250"));
     EXPECT(!strstr(yaml.bytes, "Pilot"));
     EXPECT(number(world, spawn(world, "ships/veteran"), "Hull.health") == 250);
+#include "snippet-3.c"
+    EXPECT(number(world, spawn(world, "ships/fighter"), "Hull.health") == 250);
     free(yaml.bytes);
     finish(world);
 }
