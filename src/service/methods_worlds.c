@@ -9,7 +9,7 @@
 
 /* Other clients wait for a call, so its work is bounded. */
 #define MAX_STEPS 10000
-#define MAX_OBJECT_STEPS 50000000
+#define MAX_OBJECT_STEPS 10000000
 
 pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world) {
     PFI_TRY(PFI_RESERVE(service->allocator, &service->worlds, 1));
