@@ -280,12 +280,6 @@ PFI_INLINE void confine(pf_world *world, pfi_remains remains) {
         shrink_quarantine(world, PFI_QUARANTINE_BYTES + 1);
 }
 
-static PFI_NOINLINE void confine_slot(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
-    chunk->older &= ~pfi_bit(slot);
-    chunk->resting |= pfi_bit(slot);
-    confine(world, (pfi_remains){chunk, slot, chunk->stride});
-}
-
 void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
     if (pfi_world_era(world))
         confine(world, (pfi_remains){cell, PFI_LANES, size});
@@ -305,7 +299,9 @@ void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
         recycle(chunk, slot);
         return;
     }
-    confine_slot(world, chunk, slot);
+    chunk->older &= ~bit;
+    chunk->resting |= bit;
+    confine(world, (pfi_remains){chunk, slot, chunk->stride});
 }
 
 void pfi_pools_sweep(pf_world *world, bool chunks_too) {
