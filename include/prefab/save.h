@@ -35,6 +35,8 @@ typedef struct pf_restore_desc {
     void *user;
     /* Leaves out the instances whose prefab is gone, with all below them, instead of failing. */
     bool skip_missing;
+    /* Forgets what has to be left out, instead of carrying it into the world's later saves. */
+    bool discard_skipped;
 } pf_restore_desc;
 
 typedef struct pf_skipped {
@@ -47,12 +49,11 @@ typedef struct pf_restored {
     const pf_skipped *skipped;
     size_t skipped_count;
     /* How many things were left out or changed, because the game has changed since the save. The
-     * log hears of each. Unless it is 0, saving over the same file loses them for good. */
+     * log hears of each. What was left out is carried into the world's later saves. */
     size_t warning_count;
 } pf_restored;
 
-/* Adds a save's objects to the world, all or nothing, and then runs their create hooks. Free the
- * result before its store. */
+/* Adds a save's objects to the world, all or nothing, and then runs their create hooks. */
 PF_API pf_restored *pf_world_restore(pf_world *world, const void *bytes, size_t size,
                                      const pf_restore_desc *desc);
 /* The same, from a file within the store's file_size limit. Calling this links libuv. */

@@ -1,5 +1,6 @@
 /* Planning a copy: what the originals' structure is, and where their components are. */
 #include "clone/job.h"
+#include "world/touched.h"
 
 #include "world/node.h"
 #include "world/pool.h"
@@ -171,10 +172,14 @@ pf_status pfi_job_bind(pfi_job *job) {
         pfi_binding *binding = pfi_binding_create(job->world, instance->blueprint);
         if (!binding)
             return PF_ERROR_MEMORY;
-        for (uint32_t node = 0; node < instance->blueprint->layout->node_count; node++)
-            binding->objects[node] = copy_or_none(job, pfi_instance_object(instance, node));
         pfi_reserved_extra(job->world, root)->binding = binding;
         pfi_mark_edited(job->world, root);
+        for (uint32_t node = 0; node < instance->blueprint->layout->node_count; node++) {
+            pf_object original = pfi_instance_object(instance, node);
+            binding->objects[node] = copy_or_none(job, original);
+            if (binding->objects[node].id)
+                PFI_TRY(pfi_touches_copy(job->world, binding->objects[node], original));
+        }
     }
     return PF_OK;
 }

@@ -92,8 +92,11 @@ pf_status pfi_container_read_start(pfi_cursor *cursor, const pfi_container_forma
                         "the %s is in format version %" PRIu32 ", and this library reads up to "
                         "version %" PRIu32 "; it needs a newer prefab",
                         format->noun, version, format->version);
-    if (version == 0 || key_count != format->key_count)
+    if (version == 0 || key_count > format->key_count ||
+        (key_count < format->key_count && version == format->version))
         return pfi_container_fail(cursor, format);
+    cursor->version = version;
+    cursor->key_count = key_count;
     return PF_OK;
 }
 

@@ -10,7 +10,7 @@ typedef struct pfi_container_format {
     const char *noun; /* for messages: "pack" */
     const char *magic;
     uint32_t version;
-    uint32_t key_count; /* with those three */
+    uint32_t key_count; /* with those three; an earlier version may have fewer */
 } pfi_container_format;
 
 /* Starts a file in an empty writer. */
@@ -21,7 +21,8 @@ void pfi_container_write_checksum(pfi_writer *writer, const pfi_checksum_tables 
 typedef struct pfi_cursor {
     const char *bytes;
     size_t size, at;
-    bool failed, cut; /* `cut` if it failed for lack of bytes */
+    uint32_t version, key_count; /* the file's */
+    bool failed, cut;            /* `cut` if it failed for lack of bytes */
 } pfi_cursor;
 
 uint32_t pfi_cursor_number(pfi_cursor *cursor);

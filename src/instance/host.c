@@ -1,6 +1,7 @@
 /* Creating, trimming and destroying worlds. */
 #include "instance/host.h"
 
+#include "instance/carried.h"
 #include "store/catalog.h"
 #include "world/pool.h"
 
@@ -64,6 +65,7 @@ void pf_world_destroy(pf_world *world) {
     }
     pf_store *store = pfi_host_of(world)->store;
     free_working_memory(pfi_host_of(world));
+    pfi_carried_free(pfi_host_of(world)->carried);
     pfi_world_free(world);
     pfi_release(world->allocator, world);
     pfi_store_release(store);

@@ -33,6 +33,7 @@ typedef struct pfi_host {
     const pfi_known_name *recent_names[PFI_RECENT_NAMES];
     pfi_spawner spawner;
     uint64_t merged_epoch;
+    struct pfi_carried *carried; /* what restores have left out, oldest first */
 } pfi_host;
 
 PFI_INLINE pfi_host *pfi_host_of(pf_world *world) {

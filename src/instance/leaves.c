@@ -7,17 +7,18 @@ static bool is_stored(const pfi_field *field) {
     return !(field->flags & PF_FIELD_TRANSIENT) && field->type->kind != PFI_KIND_POINTER;
 }
 
-static pf_status walk(pfi_leaf *leaf, const pfi_type *type, uint32_t offset, uint32_t depth,
-                      pfi_leaf_visitor visit, void *context) {
+static pf_status walk(pfi_leaf *leaf, const pfi_type *type, uint32_t offset, uint32_t flags,
+                      uint32_t depth, pfi_leaf_visitor visit, void *context) {
     for (uint32_t i = 0; type->size && i < type->field_count; i++) {
         const pfi_field *field = leaf->path[depth] = &type->fields[i];
         if (!is_stored(field))
             continue;
         leaf->type = field->type;
         leaf->offset = offset + field->offset;
+        leaf->flags = flags | field->flags;
         leaf->depth = depth + 1;
         PFI_TRY(field->type->kind == PFI_KIND_STRUCT
-                    ? walk(leaf, field->type, leaf->offset, depth + 1, visit, context)
+                    ? walk(leaf, field->type, leaf->offset, leaf->flags, depth + 1, visit, context)
                     : visit(context, leaf));
     }
     return PF_OK;
@@ -26,7 +27,7 @@ static pf_status walk(pfi_leaf *leaf, const pfi_type *type, uint32_t offset, uin
 pf_status pfi_each_leaf(const pfi_type *component, pfi_leaf_visitor visit, void *context) {
     pfi_leaf leaf;
     leaf.component = component;
-    return walk(&leaf, component, 0, 0, visit, context);
+    return walk(&leaf, component, 0, 0, 0, visit, context);
 }
 
 char *pfi_leaf_path(pfi_arena *arena, const pfi_leaf *leaf) {
@@ -44,39 +45,68 @@ char *pfi_leaf_path(pfi_arena *arena, const pfi_leaf *leaf) {
     return path;
 }
 
-static bool field_differs(const pfi_ref_rule *rule, const pfi_field *field, const uint8_t *value,
-                          const uint8_t *base) {
+/* `offset` and `flags` are those of the struct that has the field. */
+static bool takes_any(const pfi_leaf_filter *filter, const pfi_field *field, uint32_t offset,
+                      uint32_t flags) {
+    const pfi_type *type = field->type;
     if (!is_stored(field))
         return false;
-    if (field->type->kind == PFI_KIND_STRUCT)
-        return pfi_leaves_differ(rule, field->type, value + field->offset, base + field->offset);
-    return !pfi_value_matches(rule, field->type, value + field->offset, base + field->offset);
-}
-
-bool pfi_leaves_differ(const pfi_ref_rule *rule, const pfi_type *type, const void *value,
-                       const void *base) {
+    offset += field->offset;
+    flags |= field->flags;
+    if (type->kind != PFI_KIND_STRUCT)
+        return filter->takes(filter->context, type, offset, flags);
     for (uint32_t i = 0; type->size && i < type->field_count; i++)
-        if (field_differs(rule, &type->fields[i], value, base))
+        if (takes_any(filter, &type->fields[i], offset, flags))
             return true;
     return false;
 }
 
-pf_status pfi_encode_changes(const pfi_encoder *encoder, const pfi_ref_rule *rule,
-                             const pfi_type *type, const void *value, const void *base) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; type->size && i < type->field_count; i++)
-        count += field_differs(rule, &type->fields[i], value, base);
-    msgpack_pack_map(&encoder->writer->packer, count);
-    for (const pfi_field *field = type->fields; count; field++) {
-        if (!field_differs(rule, field, value, base))
+bool pfi_any_leaf(const pfi_leaf_filter *filter, const pfi_type *component) {
+    return takes_any(filter, &(pfi_field){.type = component}, 0, 0);
+}
+
+static pf_status encode(const pfi_encoder *encoder, const pfi_leaf_filter *filter,
+                        const pfi_type *type, const uint8_t *component, uint32_t offset,
+                        uint32_t flags) {
+    pfi_growing_map map = pfi_write_map_begin(encoder->writer);
+    for (uint32_t i = 0; type->size && i < type->field_count; i++) {
+        const pfi_field *field = &type->fields[i];
+        if (!takes_any(filter, field, offset, flags))
             continue;
-        const uint8_t *part = (const uint8_t *)value + field->offset;
-        count--;
+        map.count++;
         pfi_write_text(encoder->writer, field->name.text);
         PFI_TRY(field->type->kind == PFI_KIND_STRUCT
-                    ? pfi_encode_changes(encoder, rule, field->type, part,
-                                         (const uint8_t *)base + field->offset)
-                    : pfi_encode(encoder, field->type, part));
+                    ? encode(encoder, filter, field->type, component, offset + field->offset,
+                             flags | field->flags)
+                    : pfi_encode(encoder, field->type, component + offset + field->offset));
     }
+    pfi_write_map_end(encoder->writer, map);
     return encoder->writer->status;
+}
+
+pf_status pfi_encode_leaves(const pfi_encoder *encoder, const pfi_leaf_filter *filter,
+                            const pfi_type *component, const void *value) {
+    return encode(encoder, filter, component, value, 0, 0);
+}
+
+typedef struct pair {
+    const pfi_ref_rule *rule;
+    const uint8_t *value, *base;
+} pair;
+
+static bool differs(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
+    const pair *both = context;
+    (void)flags;
+    return !pfi_value_matches(both->rule, type, both->value + offset, both->base + offset);
+}
+
+bool pfi_leaves_differ(const pfi_ref_rule *rule, const pfi_type *type, const void *value,
+                       const void *base) {
+    return pfi_any_leaf(&(pfi_leaf_filter){differs, &(pair){rule, value, base}}, type);
+}
+
+pf_status pfi_encode_changes(const pfi_encoder *encoder, const pfi_ref_rule *rule,
+                             const pfi_type *type, const void *value, const void *base) {
+    return pfi_encode_leaves(encoder, &(pfi_leaf_filter){differs, &(pair){rule, value, base}},
+                             type, value);
 }

@@ -30,10 +30,8 @@ static upgrade *known_upgrade(const merger *self, const pf_blueprint *old) {
 
 static pf_status match_nodes(merger *self, upgrade *step) {
     const pfi_layout *old = step->old->layout, *new = step->new->layout;
-    pfi_skeleton skeleton = {pfi_siblings_of_layout(&self->arena, old), old->node_count,
-                             step->old->ids, step->old->id_count};
-    if (!skeleton.nodes)
-        return PF_ERROR_MEMORY;
+    pfi_skeleton skeleton;
+    PFI_TRY(pfi_skeleton_of(&self->arena, step->old, &skeleton));
     PFI_TRY(pfi_match_versions(&self->arena, &skeleton, step->new, &step->match));
     size_t size = old->word_count * sizeof *old->words;
     bool same = new->word_count == old->word_count &&memcmp(old->words, new->words, size) == 0;

@@ -17,6 +17,10 @@ static bool is_made(const pfi_reconciler *self, uint32_t node) {
            pfi_roster_object(self->old, pfi_old_node(self, node)).id;
 }
 
+static uint32_t old_parent(const pfi_reconciler *self, uint32_t old) {
+    return self->old->instance.blueprint->layout->nodes[old].parent;
+}
+
 /* Finds or makes the node's object, and decides whether it needs to be put in its place. */
 static pf_status settle_object(pfi_reconciler *self, uint32_t node, pf_object *object) {
     uint32_t old = pfi_old_node(self, node),
@@ -28,7 +32,7 @@ static pf_status settle_object(pfi_reconciler *self, uint32_t node, pf_object *o
     if (object->id) {
         self->arrives[node] =
             pfi_parent(self->world, pfi_index(*object)) != pfi_index(new_parent) &&
-            (pfi_roster_in_place(self->old, old) ||
+            ((pfi_roster_in_place(self->old, old) && !self->taken[old_parent(self, old)]) ||
              pfi_reverts(self, PF_DIFFERENCE_OBJECT_MOVED, node, 0));
         return PF_OK;
     }
@@ -46,7 +50,7 @@ static uint32_t node_of(const pfi_reconciler *self, uint32_t index) {
 
 static bool is_doomed(const pfi_reconciler *self, uint32_t index) {
     uint32_t old = pfi_roster_node(self->old, pfi_handle(self->world, index));
-    return old != PFI_NO_NODE && pfi_new_node(self, old) == PFI_NO_NODE;
+    return old != PFI_NO_NODE && pfi_new_node(self, old) == PFI_NO_NODE && !self->taken[old];
 }
 
 static bool leaves_its_parent(const pfi_reconciler *self, uint32_t index) {
@@ -148,7 +152,13 @@ static pf_status dissolve(pfi_reconciler *self, pf_object object) {
 }
 
 static pf_status plan_edits(pfi_reconciler *self, pfi_binding *binding, bool *made_any) {
-    uint32_t count = self->desc->target->layout->node_count;
+    uint32_t count = self->desc->target->layout->node_count,
+             old_count =
+                 self->desc->new_nodes ? self->old->instance.blueprint->layout->node_count : 0;
+    for (uint32_t old = 1; old < old_count; old++)
+        self->taken[old] =
+            pfi_new_node(self, old) == PFI_NO_NODE &&
+            (!pfi_roster_in_place(self->old, old) || self->taken[old_parent(self, old)]);
     for (uint32_t node = 0; node < count; node++) {
         PFI_TRY(settle_object(self, node, &binding->objects[node]));
         *made_any |= is_made(self, node);
@@ -161,10 +171,9 @@ static pf_status plan_edits(pfi_reconciler *self, pfi_binding *binding, bool *ma
         if (self->desc->revert_all || self->desc->revert)
             PFI_TRY(revert_additions(self, binding->objects[node]));
     }
-    for (uint32_t old = 0;
-         self->desc->new_nodes && old < self->old->instance.blueprint->layout->node_count; old++) {
+    for (uint32_t old = 1; old < old_count; old++) {
         pf_object object = pfi_roster_object(self->old, old);
-        if (object.id && pfi_new_node(self, old) == PFI_NO_NODE)
+        if (object.id && is_doomed(self, pfi_index(object)))
             PFI_TRY(dissolve(self, object));
     }
     return PF_OK;
@@ -174,15 +183,17 @@ pf_status pfi_reconcile(pfi_plan *plan, const pfi_reconcile_desc *desc) {
     pf_world *world = plan->world;
     const pfi_instance *instance = &desc->roster->instance;
     pfi_binding *binding = pfi_binding_create(world, desc->target);
+    size_t count = desc->target->layout->node_count;
     pfi_reconciler self = {
         .plan = plan,
         .world = world,
         .desc = desc,
         .old = desc->roster,
         .new = {.world = world, .instance = {desc->target, instance->root, binding}},
-        .arrives =
-            pfi_allocate_zeroed(world->allocator, desc->target->layout->node_count, sizeof(bool)),
+        .arrives = pfi_allocate_zeroed(
+            world->allocator, count + instance->blueprint->layout->node_count, sizeof(bool)),
     };
+    self.taken = self.arrives ? self.arrives + count : NULL;
     bool made_any = false;
     pf_status status =
         binding && self.arrives ? plan_edits(&self, binding, &made_any) : PF_ERROR_MEMORY;

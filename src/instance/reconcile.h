@@ -29,6 +29,9 @@ typedef struct pfi_reconciler {
     const pfi_roster *old;
     pfi_roster new; /* as it will be; its table is not filled */
     bool *arrives;  /* by the target's node: it is made, or gets its place in the target */
+    /* By the roster's node: the target has lost it, but the program had taken it from its place.
+     */
+    bool *taken;
     PFI_ARRAY(pf_object) children;
 } pfi_reconciler;
 
@@ -38,6 +41,10 @@ PFI_INLINE uint32_t pfi_old_node(const pfi_reconciler *self, uint32_t node) {
 
 PFI_INLINE uint32_t pfi_new_node(const pfi_reconciler *self, uint32_t old) {
     return self->desc->new_nodes && old != PFI_NO_NODE ? self->desc->new_nodes[old] : old;
+}
+
+PFI_INLINE bool pfi_is_merging(const pfi_reconciler *self) {
+    return !self->desc->revert_all && !self->desc->revert;
 }
 
 /* Whether the difference of this kind, at the target's node, is to be undone. */

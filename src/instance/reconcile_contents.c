@@ -2,6 +2,7 @@
 #include "instance/leaves.h"
 #include "instance/reconcile.h"
 #include "world/node.h"
+#include "world/touched.h"
 
 typedef struct merging {
     pfi_reconciler *self;
@@ -26,15 +27,23 @@ static pf_status merge_leaf(void *context, const pfi_leaf *leaf) {
     pfi_reconciler *self = merge->self;
     uint8_t *field = merge->value + leaf->offset;
     pfi_ref_rule old_rule = pfi_roster_rule(self->old), new_rule = pfi_roster_rule(&self->new);
+    pf_type component = leaf->component->id;
+    bool follows = pfi_value_matches(&old_rule, leaf->type, field, merge->base + leaf->offset);
+    if (pfi_is_merging(self)) {
+        if ((leaf->flags & PF_FIELD_STATE) ||
+            pfi_is_touched(self->world, merge->object, component, leaf->offset))
+            return PF_OK;
+        if (!follows)
+            return pfi_touch(self->world, merge->object, component, leaf->offset);
+    }
     if (pfi_value_matches(&new_rule, leaf->type, field, merge->target + leaf->offset))
         return PF_OK;
-    bool follows = pfi_value_matches(&old_rule, leaf->type, field, merge->base + leaf->offset);
     if (!follows)
         PFI_TRY(reverts_leaf(merge, leaf, &follows));
     if (!follows)
         return PF_OK;
     pfi_copy copy = pfi_roster_copier(&self->new, self->world);
-    return pfi_plan_set(self->plan, merge->object, leaf->component->id, leaf->type, field, &copy,
+    return pfi_plan_set(self->plan, merge->object, component, leaf->type, field, &copy,
                         merge->target + leaf->offset);
 }
 
@@ -98,12 +107,18 @@ pf_status pfi_reconcile_contents(pfi_reconciler *self, uint32_t node) {
         old == PFI_NO_NODE ? NULL : &self->old->instance.blueprint->layout->nodes[old];
 
     pfi_text name = pfi_object_name(self->world, pfi_index(object));
-    if (!pfi_text_equal(name, wanted->name) && (!had || pfi_text_equal(name, had->name) ||
-                                                pfi_reverts(self, PF_DIFFERENCE_NAME, node, 0)))
-        PFI_TRY(pfi_plan_rename(self->plan, object, wanted->name));
     bool active = pfi_is_active(self->world, pfi_index(object));
+    if (had && pfi_is_merging(self))
+        PFI_TRY(pfi_touch_if_unlike(self->world, object, had));
+    bool keeps_name = had && (!pfi_text_equal(name, had->name) ||
+                              pfi_is_touched(self->world, object, PFI_NAME_COMPONENT, 0)),
+         keeps_activity =
+             had && (active != had->active || pfi_is_activity_touched(self->world, object));
+    if (!pfi_text_equal(name, wanted->name) &&
+        (!keeps_name || pfi_reverts(self, PF_DIFFERENCE_NAME, node, 0)))
+        PFI_TRY(pfi_plan_rename(self->plan, object, wanted->name));
     if (active != wanted->active &&
-        (!had || active == had->active || pfi_reverts(self, PF_DIFFERENCE_ACTIVE, node, 0)))
+        (!keeps_activity || pfi_reverts(self, PF_DIFFERENCE_ACTIVE, node, 0)))
         PFI_TRY(pfi_plan_activate(self->plan, object, wanted->active));
     PFI_TRY(merge_components(self, node, old, object));
     return remove_components(self, node, old, object);

@@ -1,6 +1,7 @@
 /* Restoring a save, all or nothing: its steps, its result, and its create hooks. */
 #include "instance/restore.h"
 
+#include "instance/host.h"
 #include "world/edit.h"
 #include "world/hooks.h"
 #include "world/pool.h"
@@ -10,6 +11,7 @@
 typedef struct result {
     pf_restored restored;
     pfi_arena arena; /* holds this too */
+    pf_store *store;
 } result;
 
 /* A create hook to run. An edited instance's objects are not parents first in its slot, so only an
@@ -24,7 +26,7 @@ typedef PFI_ARRAY(birth) birth_list;
 static pf_status describe(const pfi_restorer *self, pfi_arena *arena, pf_restored *restored) {
     size_t count = 0;
     for (const pfi_record *record = self->records; record < self->records_end; record++)
-        count += record->origin && !record->origin->prefab;
+        count += pfi_record_is_missing(record);
     pf_object *roots = pfi_arena_allocate(arena, self->roots.count, sizeof *roots);
     pf_skipped *skipped = pfi_arena_allocate(arena, count, sizeof *skipped);
     if (!roots || !skipped)
@@ -33,7 +35,7 @@ static pf_status describe(const pfi_restorer *self, pfi_arena *arena, pf_restore
     for (size_t i = 0; i < self->roots.count; i++)
         roots[i] = self->roots.items[i];
     for (const pfi_record *record = self->records; record < self->records_end; record++) {
-        if (!record->origin || record->origin->prefab)
+        if (!pfi_record_is_missing(record))
             continue;
         pfi_text prefab = record->origin->name, name = pfi_record_name(record);
         skipped->prefab = pfi_arena_duplicate(arena, prefab.data, prefab.length);
@@ -53,6 +55,7 @@ static pf_restored *make_result(const pfi_restorer *self) {
         return NULL;
     }
     made->arena = arena;
+    made->store = pfi_store_retain(pfi_host_of(self->world)->store);
     return &made->restored;
 }
 
@@ -60,7 +63,9 @@ void pf_restored_free(pf_restored *restored) {
     if (!restored)
         return;
     pfi_arena arena = ((result *)restored)->arena;
+    pf_store *store = ((result *)restored)->store;
     pfi_arena_free(&arena);
+    pfi_store_release(store);
 }
 
 static pf_status plan_births(pf_world *world, uint32_t root, birth_list *births) {
@@ -134,6 +139,7 @@ static pf_status prepare(pfi_restorer *self, birth_list *births) {
     pf_world *world = self->world;
     uint32_t parent = pfi_index(self->desc->parent);
     PFI_TRY(pfi_restore_link(self));
+    PFI_TRY(pfi_carry_objects(self));
     PFI_TRY(pfi_restore_contents(self));
     for (size_t i = 0; i < self->roots.count; i++) {
         uint32_t root = pfi_index(self->roots.items[i]);
@@ -160,6 +166,7 @@ static pf_restored *restore(pfi_restorer *self, const void *bytes, size_t size,
                             birth_list *births) {
     pf_world *world = self->world;
     pf_restored *restored = NULL;
+    bool was_empty = world->count == 0;
     pfi_pools_tidy(world);
     if (pfi_restore_read(self, bytes, size) == PF_OK && pfi_restore_make(self) == PF_OK) {
         pfi_world_take_schema(world);
@@ -177,6 +184,8 @@ static pf_restored *restore(pfi_restorer *self, const void *bytes, size_t size,
             pfi_link(world, root, pfi_index(self->desc->parent), 0);
         settle_activity(world, root);
     }
+    pfi_carried_renew(world, &pfi_host_of(world)->carried, self->carried, was_empty);
+    self->carried = NULL;
     give_birth(world, births);
     return restored;
 }
@@ -207,6 +216,7 @@ pf_restored *pf_world_restore(pf_world *world, const void *bytes, size_t size,
         PFI_ARRAY_FREE(world->allocator, &births);
         PFI_ARRAY_FREE(world->allocator, &self.roots);
         PFI_ARRAY_FREE(world->allocator, &self.scheduled);
+        pfi_carried_free(self.carried);
         pfi_reader_free(&self.reader);
         pfi_arena_free(&self.arena);
         if (restored || pfi_failure() != PF_ERROR_BUSY)

@@ -1,47 +1,35 @@
-/* Restoring names, flags, components, groups and instructions. */
+/* Applying what a save says of each object: its details, groups, instructions and carried items.
+ */
 #include "instance/restore.h"
-#include "types/field_path.h"
 #include "world/edit.h"
 #include "world/schedule.h"
+#include "world/touched.h"
 
 #include <prefab/groups.h>
 
 #include <math.h>
 
-typedef struct filler {
-    pfi_restorer *restorer;
-    pf_world *world;
-    pfi_decoder decoder;
-    pfi_text holder; /* the name of the object being filled */
-} filler;
-
 static void pass_warning_on(void *user, pf_severity severity, const pf_error *problem) {
-    const filler *self = user;
+    pfi_restorer *self = user;
     (void)severity;
-    PFI_RESTORE_WARN(self->restorer, problem->status, "the saved object '%.*s': %s",
-                     PFI_SHOW(self->holder), problem->message);
+    PFI_RESTORE_WARN(self, problem->status, "the saved object '%.*s': %s", PFI_SHOW(self->holder),
+                     problem->message);
 }
 
-/* The object may be null, and the name is the saved one. */
-static pf_status find_object(const filler *self, const msgpack_object *packed, pf_object *object,
-                             pfi_text *name) {
-    pfi_record *record;
-    uint32_t node;
-    PFI_TRY(pfi_restore_address(self->restorer, packed, &record, &node));
-    *object = node ? pfi_restore_member(self->restorer, record, node) : record->object;
-    *name = node ? record->origin->skeleton.nodes[node].name : pfi_record_name(record);
-    return PF_OK;
+static pfi_text saved_name(pfi_address address) {
+    return address.node ? address.origin->skeleton.nodes[address.node].name
+                        : pfi_record_name(address.record);
 }
 
-static pf_status terminate(const filler *self, const msgpack_object *packed, const char **text) {
-    *text = pfi_arena_duplicate(&self->restorer->arena, packed->via.str.ptr, packed->via.str.size);
+static pf_status terminate(pfi_restorer *self, const msgpack_object *packed, const char **text) {
+    *text = pfi_arena_duplicate(&self->arena, packed->via.str.ptr, packed->via.str.size);
     return *text ? PF_OK : PF_ERROR_MEMORY;
 }
 
 static pf_status read_reference(void *context, const msgpack_object *packed, bool keep,
                                 pf_object *result) {
-    const filler *self = context;
-    const pf_restore_desc *desc = self->restorer->desc;
+    pfi_restorer *self = context;
+    const pf_restore_desc *desc = self->desc;
     bool outside = packed->type == MSGPACK_OBJECT_STR;
     pfi_text name;
     (void)keep;
@@ -51,135 +39,53 @@ static pf_status read_reference(void *context, const msgpack_object *packed, boo
         *result =
             desc->object_of ? desc->object_of(desc->user, self->world, name.data) : (pf_object){0};
     } else {
-        PFI_TRY(find_object(self, packed, result, &name));
+        pfi_address address;
+        PFI_TRY(pfi_restore_address(self, packed, &address));
+        PFI_TRY(pfi_restore_find(self, address, result));
+        name = saved_name(address);
     }
     if (pfi_live_chunk(self->world, *result))
         return PF_OK;
     *result = (pf_object){0};
-    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
-                     "'%.*s' referred to '%.*s', which is %s, so that is now null",
-                     PFI_SHOW(self->holder), PFI_SHOW(name),
-                     outside ? "the key of no object" : "gone");
+    PFI_RESTORE_WARN(
+        self, PF_ERROR_NOT_FOUND, "'%.*s' referred to '%.*s', which is %s, so that is now null",
+        PFI_SHOW(self->holder), PFI_SHOW(name), outside ? "the key of no object" : "gone");
     return PF_OK;
 }
 
-/* The type is null, after a warning, if the store has lost it. */
-static pf_status find_type(const filler *self, const msgpack_object *name, const pfi_type **type) {
-    if (name->type != MSGPACK_OBJECT_STR)
-        return PFI_FAIL_DAMAGED("a component's name is no string");
-    *type = pfi_schema_find(self->world->schema, pfi_packed_text(name));
-    if (*type && (*type)->kind == PFI_KIND_STRUCT)
-        return PF_OK;
-    *type = NULL;
-    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
-                     "there is no component type '%.*s', so that of '%.*s' is left out",
-                     PFI_SHOW(pfi_packed_text(name)), PFI_SHOW(self->holder));
-    return PF_OK;
+static pf_status carry(pfi_restorer *self, const pfi_item *item) {
+    return pfi_carry(self, item->subject, (pfi_carried_item){.detail = item->detail}, item->value,
+                     NULL);
 }
 
-static void warn_of_lost_component(const filler *self, const pfi_type *type, const char *what) {
-    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
-                     "'%.*s' no longer has %s, so its saved %s is ignored", PFI_SHOW(self->holder),
-                     type->name.text.data, what);
-}
-
-static pf_status decode(const filler *self, const pfi_type *type, void *value,
-                        const msgpack_object *packed) {
-    pf_status status = pfi_decode(&self->decoder, type, value, packed);
-    if (status != PF_OK)
-        pfi_error_context("the saved object '%.*s'", PFI_SHOW(self->holder));
-    return status;
-}
-
-static pf_status fill_components(const filler *self, const pfi_record *record,
-                                 const msgpack_object *components) {
-    uint32_t index = pfi_index(record->object);
-    for (uint32_t i = 0; components && i < components->via.map.size; i++) {
-        const msgpack_object_kv *entry = &components->via.map.ptr[i];
-        const pfi_type *type;
-        PFI_TRY(find_type(self, &entry->key, &type));
-        if (!type)
-            continue;
-        void *value = pfi_component(self->world, index, type->id);
-        if (!value && components == record->change) {
-            warn_of_lost_component(self, type, "change");
-            continue;
-        }
-        value = value ? value : pfi_component_add(self->world, index, type, NULL);
-        PFI_TRY(value ? decode(self, type, value, &entry->val) : pfi_failure());
-    }
-    return PF_OK;
-}
-
-static pf_status remove_components(const filler *self, const pfi_record *record) {
-    uint32_t index = pfi_index(record->object);
-    for (uint32_t i = 0; record->remove && i < record->remove->via.array.size; i++) {
-        const pfi_type *type;
-        PFI_TRY(find_type(self, &record->remove->via.array.ptr[i], &type));
-        if (!type)
-            continue;
-        void *value = pfi_component(self->world, index, type->id);
-        if (!value) {
-            warn_of_lost_component(self, type, "removal");
-            continue;
-        }
-        pfi_column *column = pfi_overlay_make_column(self->world, index, type);
-        if (!column)
-            return pfi_failure();
-        pfi_component_drop(self->world, index, column, value);
-    }
-    return PF_OK;
-}
-
-static void warn_of_lost_node(const filler *self, const pfi_origin *origin, pfi_text name,
-                              const char *what) {
-    PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
+static void warn_of_lost_node(pfi_restorer *self, const pfi_origin *origin, const char *what) {
+    PFI_RESTORE_WARN(self, PF_ERROR_NOT_FOUND,
                      "an instance of '%.*s' no longer has '%.*s', so %s is ignored",
-                     PFI_SHOW(origin->name), PFI_SHOW(name), what);
+                     PFI_SHOW(origin->name), PFI_SHOW(self->holder), what);
 }
 
-static pf_status fill_object(filler *self, const pfi_record *record) {
-    self->holder = pfi_record_name(record);
-    if (!record->object.id) {
-        if (!record->skipped)
-            warn_of_lost_node(self, record->root->origin, self->holder, "what was saved of it");
-        return PF_OK;
-    }
-    for (uint32_t i = 0; record->gone && i < record->gone->via.array.size; i++) {
-        const pfi_origin *origin = record->origin;
-        uint64_t node = record->gone->via.array.ptr[i].via.u64;
-        if (origin->match.new_nodes[node] == PFI_NO_NODE)
-            warn_of_lost_node(self, origin, origin->skeleton.nodes[node].name, "its removal");
-    }
-    if (record->name)
-        PFI_TRY(pfi_put_name(self->world, pfi_index(record->object), self->holder));
-    if (record->active)
-        pfi_put_active(self->world, pfi_index(record->object), record->active->via.boolean);
-    PFI_TRY(remove_components(self, record));
-    PFI_TRY(fill_components(self, record, record->add));
-    return fill_components(self, record, record->change);
+static pf_status destroy(pfi_restorer *self, const pfi_item *item) {
+    uint32_t node;
+    PFI_TRY(pfi_restore_find_node(self, item->subject, &node));
+    if (node != PFI_NO_NODE)
+        return PF_OK; /* it was not made */
+    warn_of_lost_node(self, item->subject.origin, "its removal");
+    return carry(self, item);
 }
 
-static pf_status join_group(filler *self, const msgpack_object *run) {
-    const msgpack_object *parts =
-        run->type == MSGPACK_OBJECT_ARRAY && run->via.array.size ? run->via.array.ptr : NULL;
-    if (!parts || parts->type != MSGPACK_OBJECT_STR || parts->via.str.size == 0)
-        return PFI_FAIL_DAMAGED("a group has no name");
+static pf_status join(pfi_restorer *self, const pfi_item *item, pf_object member) {
     const char *group;
-    PFI_TRY(terminate(self, parts, &group));
-    for (uint32_t i = 1; i < run->via.array.size; i++) {
-        pf_object member;
-        PFI_TRY(find_object(self, &parts[i], &member, &self->holder));
-        if (!member.id)
-            PFI_RESTORE_WARN(self->restorer, PF_ERROR_NOT_FOUND,
-                             "'%.*s' is gone, so it does not join group '%.200s'",
-                             PFI_SHOW(self->holder), group);
-        else if (pf_group_has(self->world, group, member))
-            return PFI_FAIL_DAMAGED("an object joins one group twice");
-        else
-            PFI_TRY(pf_group_add(self->world, group, member));
-    }
-    return PF_OK;
+    if (item->value->via.str.size == 0)
+        return PFI_FAIL_DAMAGED("a group has no name");
+    PFI_TRY(terminate(self, item->value, &group));
+    if (member.id)
+        return pf_group_has(self->world, group, member)
+                   ? PFI_FAIL_DAMAGED("an object joins one group twice")
+                   : pf_group_add(self->world, group, member);
+    PFI_RESTORE_WARN(self, PF_ERROR_NOT_FOUND,
+                     "'%.*s' is gone, so it does not join group '%.200s'", PFI_SHOW(self->holder),
+                     group);
+    return carry(self, item);
 }
 
 static bool is_time(const msgpack_object *packed) {
@@ -187,7 +93,7 @@ static bool is_time(const msgpack_object *packed) {
 }
 
 /* Null if the store's types have no such field. */
-static const pfi_type *type_at(const filler *self, const char *path) {
+static const pfi_type *type_at(const pfi_restorer *self, const char *path) {
     const pfi_type *type;
     pfi_text rest;
     bool found =
@@ -196,59 +102,145 @@ static const pfi_type *type_at(const filler *self, const char *path) {
     return found ? type : NULL;
 }
 
-static pf_status drop_instruction(const filler *self, pf_status status, const char *path,
-                                  const char *why) {
-    PFI_RESTORE_WARN(self->restorer, status, "dropped an instruction to set %.200s of '%.*s': %s",
-                     path, PFI_SHOW(self->holder), why);
-    return PF_OK;
+static pf_status leave_instruction_out(pfi_restorer *self, const pfi_item *item, pf_status status,
+                                       const char *path, const char *why) {
+    PFI_RESTORE_WARN(self, status, "left out an instruction to set %.200s of '%.*s': %s", path,
+                     PFI_SHOW(self->holder), why);
+    return carry(self, item);
 }
 
-static pf_status give_instruction(filler *self, const msgpack_object *packed) {
-    const msgpack_object *parts =
-        packed->type == MSGPACK_OBJECT_ARRAY && packed->via.array.size == 5 ? packed->via.array.ptr
-                                                                            : NULL;
-    if (!parts || !is_time(&parts[1]) || !is_time(&parts[2]) ||
-        parts[1].via.f64 > parts[2].via.f64 || parts[3].type != MSGPACK_OBJECT_STR)
+static pf_status schedule(pfi_restorer *self, const pfi_item *item, pf_object object) {
+    const msgpack_object *parts = item->value->via.array.ptr;
+    if (item->value->via.array.size != 4 || !is_time(&parts[0]) || !is_time(&parts[1]) ||
+        parts[0].via.f64 > parts[1].via.f64 || parts[2].type != MSGPACK_OBJECT_STR)
         return PFI_FAIL_DAMAGED("an instruction lacks its delay or its path");
-    pf_object object;
     const char *path;
-    PFI_TRY(find_object(self, parts, &object, &self->holder));
-    PFI_TRY(terminate(self, &parts[3], &path));
+    PFI_TRY(terminate(self, &parts[2], &path));
     const pfi_type *type = object.id ? type_at(self, path) : NULL;
     if (!type)
-        return drop_instruction(self, PF_ERROR_NOT_FOUND, path,
-                                object.id ? "the field is gone" : "the object is gone");
+        return leave_instruction_out(self, item, PF_ERROR_NOT_FOUND, path,
+                                     object.id ? "the field is gone" : "the object is gone");
     pfi_temporary value;
-    PFI_TRY(PFI_PUSH(self->world->allocator, &self->restorer->scheduled, object));
+    PFI_TRY(PFI_PUSH(self->world->allocator, &self->scheduled, object));
     PFI_TRY(pfi_temporary_make(&self->world->heap, type, 0, pf_default(), &value));
-    pf_status status = pfi_decode(&self->decoder, type, value.value, &parts[4]);
+    pf_status status = pfi_decode(&self->decoder, type, value.value, &parts[3]);
     if (status == PF_OK)
         status = pfi_schedule_put(self->world, object,
-                                  (pfi_delay){parts[1].via.f64, parts[2].via.f64}, path, &value);
+                                  (pfi_delay){parts[0].via.f64, parts[1].via.f64}, path, &value);
     if (status != PF_OK)
         pfi_temporary_drop(&self->world->heap, &value);
     if (status == PF_ERROR_TYPE || status == PF_ERROR_NOT_FOUND)
-        return drop_instruction(self, status, path, pf_last_error()->message);
+        return leave_instruction_out(self, item, status, path, pf_last_error()->message);
     return status;
 }
 
-pf_status pfi_restore_contents(pfi_restorer *self) {
+/* A detail that an object's entry can have, or a carried one of components. */
+static pf_status edit(pfi_restorer *self, const pfi_item *item, pf_object object,
+                      bool is_carried) {
     pf_world *world = self->world;
+    bool is_member = item->subject.record->root && !item->subject.record->alone;
+    if (item->detail == PFI_DETAIL_NAME) {
+        PFI_TRY(pfi_put_name(world, pfi_index(object), pfi_packed_text(item->value)));
+        return is_member ? pfi_touch(world, object, PFI_NAME_COMPONENT, 0) : PF_OK;
+    }
+    if (item->detail == PFI_DETAIL_ACTIVE) {
+        pfi_put_active(world, pfi_index(object), item->value->via.boolean);
+        pfi_touch_activity(world, object, is_member);
+        return PF_OK;
+    }
+    return pfi_restore_components(self, item->subject, object, item->detail, item->value,
+                                  is_carried);
+}
+
+static pf_status apply(pfi_restorer *self, const pfi_item *item) {
+    pf_object object;
+    PFI_TRY(pfi_restore_find(self, item->subject, &object));
+    self->holder = saved_name(item->subject);
+    if (item->detail == PFI_DETAIL_DESTROY)
+        return destroy(self, item);
+    if (item->detail == PFI_DETAIL_JOIN)
+        return join(self, item, object);
+    if (item->detail == PFI_DETAIL_SCHEDULE)
+        return schedule(self, item, object);
+    if (object.id)
+        return edit(self, item, object, true);
+    if (item->subject.node)
+        warn_of_lost_node(self, item->subject.origin, "what was saved of it");
+    return carry(self, item);
+}
+
+static pf_status fill_object(pfi_restorer *self, pfi_record *record) {
+    const msgpack_object *const *details = record->details;
+    pf_object object = record->object;
+    self->holder = pfi_record_name(record);
+    if (!object.id && (record->skipped || record->carried))
+        return PF_OK;
+    if (!object.id)
+        warn_of_lost_node(self, record->root->origin, "what was saved of it");
+    bool is_whole = details[PFI_DETAIL_REST] && (record->alone || !record->root);
+    if (record->alone) {
+        PFI_TRY(pfi_put_name(self->world, pfi_index(object), self->holder));
+        pfi_put_active(self->world, pfi_index(object), pfi_record_active(record));
+    }
+    for (pfi_detail detail = is_whole ? PFI_DETAIL_REST : PFI_DETAIL_NAME;
+         detail < PFI_OBJECT_DETAILS; detail++) {
+        pfi_item item = {
+            .subject = {.record = record}, .detail = detail, .value = details[detail]};
+        if (!item.value || (is_whole && detail == PFI_DETAIL_REMOVE))
+            continue;
+        if (is_whole && (detail == PFI_DETAIL_REST || detail == PFI_DETAIL_CHANGE))
+            item.detail = PFI_DETAIL_ADD;
+        PFI_TRY(object.id ? edit(self, &item, object, false) : carry(self, &item));
+    }
+    const msgpack_object *gone = record->alone ? NULL : details[PFI_DETAIL_GONE];
+    for (uint32_t i = 0; gone && i < gone->via.array.size; i++)
+        PFI_TRY(apply(self, &(pfi_item){.subject = {record, record->origin,
+                                                    (uint32_t)gone->via.array.ptr[i].via.u64},
+                                        .detail = PFI_DETAIL_DESTROY,
+                                        .value = &(msgpack_object){MSGPACK_OBJECT_NIL, {0}}}));
+    return PF_OK;
+}
+
+static pf_status join_group(pfi_restorer *self, const msgpack_object *run) {
+    const msgpack_object *parts =
+        run->type == MSGPACK_OBJECT_ARRAY && run->via.array.size ? run->via.array.ptr : NULL;
+    if (!parts || parts->type != MSGPACK_OBJECT_STR || parts->via.str.size == 0)
+        return PFI_FAIL_DAMAGED("a group has no name");
+    for (uint32_t i = 1; i < run->via.array.size; i++) {
+        pfi_item item = {.detail = PFI_DETAIL_JOIN, .value = parts};
+        PFI_TRY(pfi_restore_address(self, &parts[i], &item.subject));
+        PFI_TRY(apply(self, &item));
+    }
+    return PF_OK;
+}
+
+static pf_status give_instruction(pfi_restorer *self, const msgpack_object *packed) {
+    if (packed->type != MSGPACK_OBJECT_ARRAY || packed->via.array.size != 5)
+        return PFI_FAIL_DAMAGED("an instruction lacks its delay or its path");
+    msgpack_object rest = {MSGPACK_OBJECT_ARRAY, {.array = {4, packed->via.array.ptr + 1}}};
+    pfi_item item = {.detail = PFI_DETAIL_SCHEDULE, .value = &rest};
+    PFI_TRY(pfi_restore_address(self, packed->via.array.ptr, &item.subject));
+    return apply(self, &item);
+}
+
+pf_status pfi_restore_contents(pfi_restorer *self) {
     /* What is passed over sets the last error, which a success must leave alone. */
     pfi_saved_error before;
     pfi_error_save(&before);
-    filler fill = {.restorer = self, .world = world};
-    fill.decoder = (pfi_decoder){.heap = &world->heap,
-                                 .read_ref = read_reference,
-                                 .context = &fill,
-                                 .log = &(pf_log){pass_warning_on, &fill},
-                                 .in_save = true};
-    for (const pfi_record *record = self->records; record < self->records_end; record++)
-        PFI_TRY(fill_object(&fill, record));
+    self->log = (pf_log){pass_warning_on, self};
+    self->decoder = (pfi_decoder){.heap = &self->world->heap,
+                                  .read_ref = read_reference,
+                                  .context = self,
+                                  .log = &self->log,
+                                  .in_save = true};
+    for (pfi_record *record = self->records; record < self->records_end; record++)
+        PFI_TRY(fill_object(self, record));
     for (uint32_t i = 0; i < self->sections[PFI_SAVE_GROUPS].size; i++)
-        PFI_TRY(join_group(&fill, &self->sections[PFI_SAVE_GROUPS].ptr[i]));
+        PFI_TRY(join_group(self, &self->sections[PFI_SAVE_GROUPS].ptr[i]));
     for (uint32_t i = 0; i < self->sections[PFI_SAVE_INSTRUCTIONS].size; i++)
-        PFI_TRY(give_instruction(&fill, &self->sections[PFI_SAVE_INSTRUCTIONS].ptr[i]));
+        PFI_TRY(give_instruction(self, &self->sections[PFI_SAVE_INSTRUCTIONS].ptr[i]));
+    for (uint32_t i = 0; i < self->sections[PFI_SAVE_CARRIED].size; i++)
+        PFI_TRY(apply(self, &self->items[i]));
     pfi_error_restore(&before);
-    return PF_OK;
+    return pfi_carry_prefabs(self);
 }

@@ -1,6 +1,8 @@
 /* Undoing an instance's differences from its prefab. */
 #include "instance/reconcile.h"
 #include "world/edit.h"
+#include "world/fields.h"
+#include "world/touched.h"
 
 static bool same_difference(const pf_difference *a, const pf_difference *b) {
     return a->kind == b->kind && a->object.id == b->object.id &&
@@ -40,6 +42,29 @@ static pf_status check_revert(const pfi_roster *roster, const pf_difference *dif
     return PF_OK;
 }
 
+/* What is reverted follows the prefab again. */
+static void untouch(pf_world *world, const pfi_roster *roster, const pf_difference *difference) {
+    for (uint32_t node = 0; !difference && node < roster->instance.blueprint->layout->node_count;
+         node++)
+        if (pfi_roster_object(roster, node).id)
+            pfi_untouch_object(world, pfi_roster_object(roster, node));
+    if (!difference)
+        return;
+    pfi_field_start start;
+    if (difference->kind == PF_DIFFERENCE_NAME) {
+        pfi_untouch_component(world, difference->object, PFI_NAME_COMPONENT);
+    } else if (difference->kind == PF_DIFFERENCE_ACTIVE) {
+        pfi_touch_activity(world, difference->object, false);
+    } else if (difference->kind == PF_DIFFERENCE_FIELD &&
+               pfi_field_start_find(world, difference->object, difference->field, &start) ==
+                   PF_OK) {
+        pfi_located field = start.component;
+        if (pfi_field_path_find(&field, start.rest) == PF_OK)
+            pfi_untouch(world, difference->object, difference->component,
+                        (uint32_t)((uint8_t *)field.value - (uint8_t *)start.component.value));
+    }
+}
+
 pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *difference) {
     PFI_TRY(pfi_world_check_editable(world, root));
     if (difference)
@@ -55,6 +80,8 @@ pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *differ
                                                             .target = roster.instance.blueprint,
                                                             .revert_all = !difference,
                                                             .revert = difference});
+    if (status == PF_OK)
+        untouch(world, &roster, difference);
     pfi_roster_free(&roster);
     (status == PF_OK ? pfi_plan_carry_out : pfi_plan_abandon)(&plan);
     return status;

@@ -1,7 +1,6 @@
 /* Saving: choosing the objects, and putting the sections together. */
 #include "instance/save.h"
 
-#include "instance/save_format.h"
 #include "world/node.h"
 #include "world/schedule.h"
 
@@ -51,15 +50,28 @@ static pf_status take_census(pfi_saver *self) {
     return status;
 }
 
+void pfi_save_number(const pfi_saver *self, uint32_t number) {
+    if (number == PFI_NO_NODE)
+        msgpack_pack_nil(&self->section->packer);
+    else
+        msgpack_pack_uint32(&self->section->packer, number);
+}
+
+void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail) {
+    pfi_write_text(self->section, pfi_text_of(pfi_detail_formats[detail].key));
+}
+
 static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_object outside) {
     pf_world *world = self->world;
     const pf_save_desc *desc = self->desc;
     const char *key = desc->key_of ? desc->key_of(desc->user, world, outside) : NULL;
-    pfi_text name = pfi_object_name(world, pfi_index(outside));
+    pfi_text name = pfi_object_name(world, pfi_index(outside)),
+             holder = self->holder.id ? pfi_object_name(world, pfi_index(self->holder))
+                                      : pfi_text_of("a skipped object");
     if (!key) {
         pfi_warn(pfi_world_log(world), PF_ERROR_NOT_FOUND, (pfi_place){0},
                  "'%.*s' refers to '%.*s', which is outside the save, so that is saved as null",
-                 PFI_SHOW(pfi_object_name(world, pfi_index(self->holder))), PFI_SHOW(name));
+                 PFI_SHOW(holder), PFI_SHOW(name));
         msgpack_pack_nil(&writer->packer);
         return PF_OK;
     }
@@ -71,15 +83,14 @@ static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_ob
 
 pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object reference, bool keep) {
     const pfi_saver *self = saver;
-    const pfi_resident *resident = pfi_census_find(&self->census, reference);
+    const pfi_saved_object *target = pfi_saved_object_of(self, reference);
     (void)keep;
-    if (!resident) {
+    if (!target) {
         if (pfi_live_chunk(self->world, reference))
             return write_outsider(self, writer, reference);
         msgpack_pack_nil(&writer->packer);
         return PF_OK;
     }
-    const pfi_saved_object *target = &self->objects[pfi_census_position(&self->census, resident)];
     if (!target->listed) {
         msgpack_pack_array(&writer->packer, 2);
         msgpack_pack_uint32(&writer->packer, target->root->entry);
@@ -89,7 +100,7 @@ pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object referenc
 }
 
 pf_status pfi_save_instructions(pfi_saver *self) {
-    pfi_writer *writer = &self->section;
+    pfi_writer *writer = self->section;
     size_t count, saved = 0;
     pfi_pending *list = pfi_schedule_list(self->world, &self->census.arena, &count);
     if (!list)
@@ -113,21 +124,25 @@ pf_status pfi_save_instructions(pfi_saver *self) {
 
 static pf_status write_save(pfi_saver *self, pfi_writer *file) {
     static pf_status (*const sections[PFI_SAVE_SECTIONS])(pfi_saver *) = {
-        pfi_save_prefabs, pfi_save_objects, pfi_save_groups, pfi_save_instructions};
+        pfi_save_prefabs, pfi_save_objects, pfi_save_groups, pfi_save_instructions,
+        pfi_save_carried};
     PFI_TRY(take_census(self));
     PFI_TRY(pfi_save_survey(self));
+    /* The prefabs come last, since the other sections say which carried ones are in use. */
+    for (size_t i = 1; i <= PFI_SAVE_SECTIONS; i++) {
+        self->encoder.writer = self->section = &self->sections[i % PFI_SAVE_SECTIONS];
+        PFI_TRY(sections[i % PFI_SAVE_SECTIONS](self));
+        PFI_TRY(self->section->status);
+    }
     pfi_container_write_start(file, &pfi_save_format);
     for (size_t i = 0; i < PFI_SAVE_SECTIONS; i++) {
-        pfi_writer_clear(&self->section);
-        PFI_TRY(sections[i](self));
-        PFI_TRY(self->section.status);
-        size_t size = self->section.bytes.count;
+        size_t size = self->sections[i].bytes.count;
         if (size > UINT32_MAX)
             return PFI_FAIL(PF_ERROR_LIMIT, "%zu bytes of %s are too many for one save", size,
                             pfi_save_section_keys[i]);
         pfi_write_text(file, pfi_text_of(pfi_save_section_keys[i]));
         msgpack_pack_bin(&file->packer, size);
-        pfi_write_raw(file, self->section.bytes.items, size);
+        pfi_write_raw(file, self->sections[i].bytes.items, size);
         PFI_TRY(file->status);
     }
     pfi_checksum_tables tables;
@@ -148,21 +163,26 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "to save only `roots`, set `partial` too");
     pfi_world_sync(world);
     pfi_saver self = {.world = world, .desc = desc, .census = {.world = world}};
-    self.encoder = (pfi_encoder){.writer = &self.section,
-                                 .schema = world->schema,
+    self.encoder = (pfi_encoder){.schema = world->schema,
                                  .write_ref = pfi_save_reference,
                                  .context = &self,
                                  .in_save = true};
     pfi_writer file;
     pfi_writer_init(&file, world->allocator);
-    pfi_writer_init(&self.section, world->allocator);
+    for (size_t i = 0; i < PFI_SAVE_SECTIONS; i++)
+        pfi_writer_init(&self.sections[i], world->allocator);
     world->frozen++;
     pf_status status = write_save(&self, &file);
     if (status == PF_OK && !sink.write(sink.user, file.bytes.items, file.bytes.count))
         status = PFI_FAIL(PF_ERROR_IO, "the save could not be written: the sink refused it");
     world->frozen--;
+    if (status == PF_OK)
+        pfi_save_note_streamed(&self);
     pfi_writer_free(&file);
-    pfi_writer_free(&self.section);
+    for (size_t i = 0; i < PFI_SAVE_SECTIONS; i++)
+        pfi_writer_free(&self.sections[i]);
+    pfi_reader_free(&self.reader);
+    PFI_ARRAY_FREE(world->allocator, &self.carried_prefabs);
     pfi_table_free(world->allocator, &self.versions);
     PFI_ARRAY_FREE(world->allocator, &self.prefabs);
     pfi_census_free(&self.census);

@@ -99,7 +99,7 @@ static pf_status advance(sorter *self, group *current) {
 }
 
 static pf_status write_runs(sorter *self) {
-    pfi_writer *writer = &self->saver->section;
+    pfi_writer *writer = self->saver->section;
     if (self->saver->world->groups.count)
         PFI_TRY(gather(self));
     while (self->ready.count)

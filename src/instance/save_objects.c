@@ -1,27 +1,23 @@
 /* Saving the prefabs' skeletons, and the table of objects with their differences. */
 #include "instance/host.h"
 #include "instance/leaves.h"
+#include "instance/match.h"
 #include "instance/save.h"
 #include "store/catalog.h"
 #include "world/node.h"
-
-/* What an entry can say of a component. */
-typedef enum component_state {
-    ADDED,
-    CHANGED,
-    REMOVED,
-    INHERITED
-} component_state;
+#include "world/touched.h"
 
 /* One object beside its node. */
 typedef struct comparison {
     pfi_saver *saver;
     const pfi_saved_object *object;
-    uint32_t index;
+    pf_object handle;
     pfi_roster roster;    /* its table is not filled */
     const pfi_node *node; /* null if no prefab accounts for the object */
-    bool renamed, toggled;
-    uint32_t counts[INHERITED + 1], gone;
+    /* The component in hand, and the node's; that is null if it has none. */
+    const pfi_type *type;
+    const uint8_t *value, *original;
+    bool has_details;
 } comparison;
 
 static pf_object handle_of(const pfi_saver *self, const pfi_saved_object *object) {
@@ -47,14 +43,14 @@ static const pfi_saved_version *version_of(pfi_saver *self, const pf_blueprint *
         return NULL;
     *version = (pfi_saved_version){
         blueprint, pfi_catalog_find(pfi_host_of(self->world)->store, blueprint->prefab->name),
-        (uint32_t)self->prefabs.count};
+        (uint32_t)self->prefabs.count, pfi_prefab_is_captured(blueprint)};
     return !version->prefab || PFI_PUSH(allocator, &self->prefabs, version) == PF_OK ? version
                                                                                      : NULL;
 }
 
 static pfi_saved_object *member_at(const pfi_saver *self, const pfi_instance *instance,
                                    uint32_t node) {
-    return saved_as(self, pfi_census_find(&self->census, pfi_instance_object(instance, node)));
+    return pfi_saved_object_of(self, pfi_instance_object(instance, node));
 }
 
 static pf_status find_instance(pfi_saver *self, pfi_saved_object *root) {
@@ -82,55 +78,76 @@ static bool same_target(const void *context, pf_object live, pf_object in_protot
             pfi_census_find(&self->saver->census, live));
 }
 
-static const void *original_of(const comparison *self, pf_type type) {
-    return self->node
-               ? pfi_prototype_component(self->roster.instance.blueprint, self->object->node, type)
-               : NULL;
+static comparison compare(pfi_saver *saver, const pfi_saved_object *object) {
+    comparison self = {saver, object, handle_of(saver, object), .roster = {.world = saver->world}};
+    if (object->root && pfi_instance_at(saver->world, pfi_index(handle_of(saver, object->root)),
+                                        &self.roster.instance))
+        self.node = &self.roster.instance.blueprint->layout->nodes[object->node];
+    return self;
 }
 
-/* A component keeps the descriptor that it was made with, whose names a load may have changed. */
-static const pfi_type *type_now(const comparison *self, pf_type type) {
-    return self->saver->world->schema->types[type];
+static void take_component(comparison *self, const pfi_components *walk) {
+    /* A component keeps the descriptor that it was made with, whose names a load may have changed.
+     */
+    self->type = self->saver->world->schema->types[walk->type->id];
+    self->value = walk->value;
+    self->original = self->node ? pfi_prototype_component(self->roster.instance.blueprint,
+                                                          self->object->node, walk->type->id)
+                                : NULL;
 }
 
-static component_state state_of(const comparison *self, const pfi_components *walk) {
-    const void *original = original_of(self, walk->type->id);
-    if (!original)
-        return ADDED;
-    return pfi_leaves_differ(&(pfi_ref_rule){same_target, self}, type_now(self, walk->type->id),
-                             walk->value, original)
-               ? CHANGED
-               : INHERITED;
+static bool is_own(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
+    const comparison *self = context;
+    (void)type;
+    return (flags & PF_FIELD_STATE) ||
+           pfi_is_touched(self->saver->world, self->handle, self->type->id, offset);
 }
 
-static bool is_gone(const comparison *self, uint32_t node) {
-    const pfi_saved_object *member = member_at(self->saver, &self->roster.instance, node);
-    return !member || member->root != self->object;
+static bool is_inherited(const void *context, const pfi_type *type, uint32_t offset,
+                         uint32_t flags) {
+    return !is_own(context, type, offset, flags);
 }
 
-/* Gives the number of keys that the entry's details have. */
-static uint32_t compare(comparison *self, pfi_saver *saver, const pfi_saved_object *object) {
-    const pf_world *world = saver->world;
-    *self = (comparison){.saver = saver,
-                         .object = object,
-                         .index = pfi_index(handle_of(saver, object)),
-                         .roster = {.world = world}};
-    if (object->root &&
-        pfi_instance_at(world, pfi_index(handle_of(saver, object->root)), &self->roster.instance))
-        self->node = &self->roster.instance.blueprint->layout->nodes[object->node];
-    const pfi_node *node = self->node;
-    self->renamed =
-        !pfi_text_equal(pfi_object_name(world, self->index), node ? node->name : pfi_text_of(""));
-    self->toggled = pfi_is_active(world, self->index) != (!node || node->active);
-    uint32_t *counts = self->counts;
-    for (pfi_components walk = pfi_components_of(world, self->index); pfi_components_next(&walk);)
-        counts[state_of(self, &walk)]++;
-    if (node)
-        counts[REMOVED] = node->end_cell - node->first_cell - counts[CHANGED] - counts[INHERITED];
-    for (uint32_t other = 1; node && object->node == 0 && other < node->end; other++)
-        self->gone += is_gone(self, other);
-    return (uint32_t)(self->renamed + self->toggled + (counts[ADDED] > 0) + (counts[CHANGED] > 0) +
-                      (counts[REMOVED] > 0) + (self->gone > 0));
+static pf_status touch_leaf(void *context, const pfi_leaf *leaf) {
+    comparison *self = context;
+    bool own = is_own(self, leaf->type, leaf->offset, leaf->flags);
+    if (!own && pfi_value_matches(&(pfi_ref_rule){same_target, self}, leaf->type,
+                                  self->value + leaf->offset, self->original + leaf->offset))
+        return PF_OK;
+    self->has_details = true;
+    return own ? PF_OK : pfi_touch(self->saver->world, self->handle, self->type->id, leaf->offset);
+}
+
+static bool has_own_name(const comparison *self) {
+    const pf_world *world = self->saver->world;
+    return self->node ? pfi_is_touched(world, self->handle, PFI_NAME_COMPONENT, 0)
+                      : pfi_object_name(world, pfi_index(self->handle)).length > 0;
+}
+
+static bool has_own_activity(const comparison *self) {
+    const pf_world *world = self->saver->world;
+    return self->node ? pfi_is_activity_touched(world, self->handle)
+                      : !pfi_is_active(world, pfi_index(self->handle));
+}
+
+/* Marks what differs from the node as the game's own, which is then all that an entry says. */
+static pf_status touch_differences(pfi_saver *saver, const pfi_saved_object *object,
+                                   bool *has_details) {
+    comparison self = compare(saver, object);
+    if (!self.node)
+        return PF_OK;
+    PFI_TRY(pfi_touch_if_unlike(saver->world, self.handle, self.node));
+    uint32_t removed = self.node->end_cell - self.node->first_cell;
+    for (pfi_components walk = pfi_components_of(saver->world, pfi_index(self.handle));
+         pfi_components_next(&walk);) {
+        take_component(&self, &walk);
+        removed -= self.original != NULL;
+        self.has_details |= !self.original;
+        if (self.original)
+            PFI_TRY(pfi_each_leaf(self.type, touch_leaf, &self));
+    }
+    *has_details = self.has_details || removed || has_own_name(&self) || has_own_activity(&self);
+    return PF_OK;
 }
 
 static bool is_in_place(const pfi_saved_object *object, const pfi_saved_object *parent) {
@@ -150,12 +167,16 @@ pf_status pfi_save_survey(pfi_saver *self) {
         pfi_saved_object *object = &self->objects[i],
                          *parent = saved_as(self, residents[i].parent);
         bool in_place = is_in_place(object, parent);
-        object->listed = !in_place || compare(&(comparison){0}, self, object) > 0;
+        object->whole = object->root && (object->root->version->captured ||
+                                         (object->node && (!in_place || parent->whole)));
+        PFI_TRY(touch_differences(self, object, &object->listed));
+        object->listed |= !in_place || object->whole;
         if (parent) {
             parent->arranged |= in_place && object->node < parent->last_child;
             parent->last_child = in_place ? object->node : PFI_NO_NODE;
         }
     }
+    PFI_TRY(pfi_save_choose_carried(self));
     for (size_t i = count; i--;) {
         if (!residents[i].parent)
             continue;
@@ -166,118 +187,173 @@ pf_status pfi_save_survey(pfi_saver *self) {
     for (size_t i = 0; i < count; i++)
         if (self->objects[i].listed)
             self->objects[i].entry = self->entry_count++;
+    pfi_save_number_carried(self);
     return PF_OK;
 }
 
-static void write_number(pfi_writer *writer, uint32_t number) {
-    if (number == PFI_NO_NODE)
-        msgpack_pack_nil(&writer->packer);
-    else
-        msgpack_pack_uint32(&writer->packer, number);
+static pf_status write_prefab(pfi_saver *self, const pfi_saved_version *version) {
+    pfi_writer *writer = self->section;
+    pfi_skeleton skeleton;
+    PFI_TRY(pfi_skeleton_of(&self->census.arena, version->blueprint, &skeleton));
+    msgpack_pack_array(&writer->packer, 3);
+    pfi_write_text(writer, version->prefab->name);
+    msgpack_pack_array(&writer->packer, skeleton.node_count);
+    for (uint32_t node = 0; node < skeleton.node_count; node++) {
+        const pfi_traits *traits = &skeleton.traits[node];
+        uint32_t count = node ? traits->count : 0;
+        msgpack_pack_array(&writer->packer, 4);
+        pfi_save_number(self, skeleton.nodes[node].parent);
+        pfi_write_text(writer, skeleton.nodes[node].name);
+        (version->blueprint->layout->nodes[node].active ? msgpack_pack_true
+                                                        : msgpack_pack_false)(&writer->packer);
+        msgpack_pack_array(&writer->packer, 1 + count);
+        msgpack_pack_uint32(&writer->packer, traits->whole);
+        for (uint32_t i = 0; i < count; i++)
+            msgpack_pack_uint32(&writer->packer, traits->items[i]);
+    }
+    msgpack_pack_array(&writer->packer, skeleton.id_count);
+    for (size_t id = 0; id < skeleton.id_count; id++) {
+        msgpack_pack_array(&writer->packer, 3);
+        pfi_save_number(self, skeleton.ids[id].scope);
+        pfi_save_number(self, skeleton.ids[id].node);
+        pfi_write_text(writer, skeleton.ids[id].name);
+    }
+    return PF_OK;
 }
 
 pf_status pfi_save_prefabs(pfi_saver *self) {
-    pfi_writer *writer = &self->section;
-    msgpack_pack_array(&writer->packer, self->prefabs.count);
-    for (size_t i = 0; i < self->prefabs.count; i++) {
-        const pf_blueprint *blueprint = self->prefabs.items[i]->blueprint;
-        const pfi_layout *layout = blueprint->layout;
-        msgpack_pack_array(&writer->packer, 3);
-        pfi_write_text(writer, self->prefabs.items[i]->prefab->name);
-        msgpack_pack_array(&writer->packer, layout->node_count);
-        for (uint32_t node = 0; node < layout->node_count; node++) {
-            msgpack_pack_array(&writer->packer, 2);
-            write_number(writer, layout->nodes[node].parent);
-            pfi_write_text(writer, layout->nodes[node].name);
-        }
-        msgpack_pack_array(&writer->packer, blueprint->id_count);
-        for (size_t id = 0; id < blueprint->id_count; id++) {
-            msgpack_pack_array(&writer->packer, 3);
-            write_number(writer, blueprint->ids[id].scope);
-            write_number(writer, blueprint->ids[id].node);
-            pfi_write_text(writer, blueprint->ids[id].name);
-        }
-    }
+    msgpack_pack_array(&self->section->packer, self->prefabs.count + self->carried_prefabs.count);
+    for (size_t i = 0; i < self->prefabs.count; i++)
+        PFI_TRY(write_prefab(self, self->prefabs.items[i]));
+    for (size_t i = 0; i < self->carried_prefabs.count; i++)
+        pfi_write_raw(self->section, self->carried_prefabs.items[i].data,
+                      self->carried_prefabs.items[i].length);
     return PF_OK;
 }
 
-static pf_status write_components(const comparison *self, const char *key, component_state state) {
+/* One of add, change and rest. */
+static pf_status write_components(comparison *self, pfi_detail detail, pfi_growing_map *details) {
     const pfi_encoder *encoder = &self->saver->encoder;
-    if (!self->counts[state])
-        return PF_OK;
-    pfi_write_text(encoder->writer, pfi_text_of(key));
-    msgpack_pack_map(&encoder->writer->packer, self->counts[state]);
-    for (pfi_components walk = pfi_components_of(self->saver->world, self->index);
+    pfi_leaf_filter filter = {detail == PFI_DETAIL_CHANGE ? is_own : is_inherited, self};
+    size_t start = encoder->writer->bytes.count;
+    pfi_save_detail_key(self->saver, detail);
+    pfi_growing_map map = pfi_write_map_begin(encoder->writer);
+    for (pfi_components walk = pfi_components_of(self->saver->world, pfi_index(self->handle));
          pfi_components_next(&walk);) {
-        if (state_of(self, &walk) != state)
+        take_component(self, &walk);
+        if ((detail == PFI_DETAIL_ADD) != !self->original ||
+            (detail == PFI_DETAIL_CHANGE && !pfi_any_leaf(&filter, self->type)))
             continue;
-        const pfi_type *type = type_now(self, walk.type->id);
-        pfi_write_text(encoder->writer, type->name.text);
-        PFI_TRY(state == ADDED
-                    ? pfi_encode(encoder, type, walk.value)
-                    : pfi_encode_changes(encoder, &(pfi_ref_rule){same_target, self}, type,
-                                         walk.value, original_of(self, type->id)));
+        map.count++;
+        pfi_write_text(encoder->writer, self->type->name.text);
+        PFI_TRY(self->original ? pfi_encode_leaves(encoder, &filter, self->type, self->value)
+                               : pfi_encode(encoder, self->type, self->value));
     }
+    pfi_write_map_end(encoder->writer, map);
+    if (map.count || detail == PFI_DETAIL_REST)
+        details->count++;
+    else
+        encoder->writer->bytes.count = start;
     return PF_OK;
 }
 
-static void write_losses(const comparison *self, pfi_writer *writer) {
-    if (self->counts[REMOVED]) {
-        const pfi_cell *cells = self->roster.instance.blueprint->layout->cells;
-        pfi_write_text(writer, pfi_text_of("remove"));
-        msgpack_pack_array(&writer->packer, self->counts[REMOVED]);
-        for (uint32_t i = self->node->first_cell; i < self->node->end_cell; i++)
-            if (!pfi_component(self->saver->world, self->index, cells[i].id))
-                pfi_write_text(writer, type_now(self, cells[i].id)->name.text);
+static bool is_removed(const comparison *self, const pfi_cell *cell) {
+    return !pfi_component(self->saver->world, pfi_index(self->handle), cell->id);
+}
+
+static void write_removed(const comparison *self, pfi_growing_map *details) {
+    const pfi_cell *cells = self->roster.instance.blueprint->layout->cells;
+    size_t count = 0;
+    for (uint32_t i = self->node->first_cell; i < self->node->end_cell; i++)
+        count += is_removed(self, &cells[i]);
+    if (!count)
+        return;
+    details->count++;
+    pfi_save_detail_key(self->saver, PFI_DETAIL_REMOVE);
+    msgpack_pack_array(&self->saver->section->packer, count);
+    for (uint32_t i = self->node->first_cell; i < self->node->end_cell; i++)
+        if (is_removed(self, &cells[i]))
+            pfi_write_text(self->saver->section,
+                           self->saver->world->schema->types[cells[i].id]->name.text);
+}
+
+static bool is_gone(const comparison *self, uint32_t node) {
+    const pfi_saved_object *member = member_at(self->saver, &self->roster.instance, node);
+    return !member || member->root != self->object;
+}
+
+static void write_gone(const comparison *self, pfi_growing_map *details) {
+    size_t count = 0;
+    for (uint32_t node = 1; node < self->node->end; node++)
+        count += is_gone(self, node);
+    if (!count)
+        return;
+    details->count++;
+    pfi_save_detail_key(self->saver, PFI_DETAIL_GONE);
+    msgpack_pack_array(&self->saver->section->packer, count);
+    for (uint32_t node = 1; node < self->node->end; node++)
+        if (is_gone(self, node))
+            pfi_save_number(self->saver, node);
+}
+
+static pf_status write_details(comparison *self, pfi_growing_map *details) {
+    const pf_world *world = self->saver->world;
+    pfi_writer *writer = self->saver->section;
+    uint32_t index = pfi_index(self->handle);
+    if (has_own_name(self)) {
+        details->count++;
+        pfi_save_detail_key(self->saver, PFI_DETAIL_NAME);
+        pfi_write_text(writer, pfi_object_name(world, index));
     }
-    if (self->gone) {
-        pfi_write_text(writer, pfi_text_of("gone"));
-        msgpack_pack_array(&writer->packer, self->gone);
-        for (uint32_t node = 1; node < self->node->end; node++)
-            if (is_gone(self, node))
-                write_number(writer, node);
+    if (has_own_activity(self)) {
+        details->count++;
+        pfi_save_detail_key(self->saver, PFI_DETAIL_ACTIVE);
+        (pfi_is_active(world, index) ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
     }
+    PFI_TRY(write_components(self, PFI_DETAIL_ADD, details));
+    if (!self->node)
+        return PF_OK;
+    PFI_TRY(write_components(self, PFI_DETAIL_CHANGE, details));
+    if (self->object->whole)
+        PFI_TRY(write_components(self, PFI_DETAIL_REST, details));
+    write_removed(self, details);
+    if (self->object->node == 0)
+        write_gone(self, details);
+    return PF_OK;
 }
 
 static pf_status write_entry(pfi_saver *self, const pfi_saved_object *object,
                              const pfi_saved_object *parent) {
-    pfi_writer *writer = &self->section;
-    comparison found;
-    uint32_t key_count = compare(&found, self, object);
-    msgpack_pack_array(&writer->packer, key_count ? 3 : 2);
-    write_number(writer, parent ? parent->entry : PFI_NO_NODE);
+    pfi_writer *writer = self->section;
+    size_t start = writer->bytes.count;
+    msgpack_pack_array(&writer->packer, 3);
+    pfi_save_number(self, parent ? parent->entry : PFI_NO_NODE);
     if (object->node) {
         msgpack_pack_array(&writer->packer, 2);
-        write_number(writer, object->root->entry);
-        write_number(writer, object->node);
+        pfi_save_number(self, object->root->entry);
+        pfi_save_number(self, object->node);
     } else {
-        write_number(writer, object->version ? object->version->number : PFI_NO_NODE);
+        pfi_save_number(self, object->version ? object->version->number : PFI_NO_NODE);
     }
-    if (!key_count)
-        return PF_OK;
-    msgpack_pack_map(&writer->packer, key_count);
-    if (found.renamed) {
-        pfi_write_text(writer, pfi_text_of("name"));
-        pfi_write_text(writer, pfi_object_name(self->world, found.index));
+    comparison found = compare(self, object);
+    self->holder = found.handle;
+    pfi_growing_map details = pfi_write_map_begin(writer);
+    PFI_TRY(write_details(&found, &details));
+    pfi_write_map_end(writer, details);
+    PFI_TRY(writer->status);
+    if (!details.count) {
+        /* The array's one-byte header ends with its length. */
+        writer->bytes.items[start]--;
+        writer->bytes.count = details.start;
     }
-    if (found.toggled) {
-        pfi_write_text(writer, pfi_text_of("active"));
-        (pfi_is_active(self->world, found.index) ? msgpack_pack_true
-                                                 : msgpack_pack_false)(&writer->packer);
-    }
-    self->holder = handle_of(self, object);
-    PFI_TRY(write_components(&found, "add", ADDED));
-    PFI_TRY(write_components(&found, "change", CHANGED));
-    if (found.node)
-        write_losses(&found, writer);
     return PF_OK;
 }
 
 pf_status pfi_save_objects(pfi_saver *self) {
-    msgpack_pack_array(&self->section.packer, self->entry_count);
+    msgpack_pack_array(&self->section->packer, self->entry_count);
     for (size_t i = 0; i < self->census.residents.count; i++)
         if (self->objects[i].listed)
             PFI_TRY(write_entry(self, &self->objects[i],
                                 saved_as(self, self->census.residents.items[i].parent)));
-    return PF_OK;
+    return pfi_save_skipped_objects(self);
 }

@@ -9,7 +9,7 @@
 #include <prefab/pack.h>
 
 #define PFI_PACK_FORMAT                                                                           \
-    ((pfi_container_format){.noun = "pack", .magic = "prefab pack", .version = 1, .key_count = 6})
+    ((pfi_container_format){.noun = "pack", .magic = "prefab pack", .version = 2, .key_count = 6})
 /* A name, a size, a checksum and aliases. */
 #define PFI_PACK_INDEX_FIELDS 4
 

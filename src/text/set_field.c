@@ -7,6 +7,7 @@
 #include "types/key.h"
 #include "world/access.h"
 #include "world/fields.h"
+#include "world/touched.h"
 
 #include <prefab/hierarchy.h>
 
@@ -121,8 +122,8 @@ static pf_status apply(setter *set, const char *path) {
         heap, type, 0, found == PF_OK ? pf_data(type->id, at.value) : pf_default(), &copy));
     pf_status status = decode_over(set, copy.value);
     if (status == PF_OK)
-        status = pfi_field_blame(pfi_field_path_assign(heap, set->start.component, set->key.path,
-                                                       pf_data(type->id, copy.value)),
+        status = pfi_field_blame(pfi_world_assign(set->world, set->object, set->start.component,
+                                                  set->key.path, pf_data(type->id, copy.value)),
                                  path);
     pfi_temporary_drop(heap, &copy);
     return status;

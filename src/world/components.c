@@ -3,6 +3,7 @@
 #include "world/edit.h"
 #include "world/hooks.h"
 #include "world/pool.h"
+#include "world/touched.h"
 #include "world/transform.h"
 
 /* Null, with an error only if the call itself was wrong. */
@@ -69,6 +70,7 @@ void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, c
 
 void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, void *value) {
     pfi_value_release(&world->heap, column->type, value);
+    pfi_untouch_component(world, pfi_handle(world, index), column->id);
     column->unborn &= ~pfi_bit(index);
     bool added = column->added & pfi_bit(index);
     if (added && !pfi_column_packed(column))
@@ -126,7 +128,8 @@ pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *va
     }
     PFI_TRY(pfi_world_check_unsealed(world));
     const pfi_type *described = component_type(world, type);
-    PFI_TRY(pfi_value_assign(&world->heap, described, component, pf_data(type, value)));
+    PFI_TRY(pfi_world_assign(world, object, (pfi_located){described, component, 0},
+                             pfi_text_of(""), pf_data(type, value)));
     pfi_world_changed(world, object, type);
     return PF_OK;
 }

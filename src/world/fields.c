@@ -1,5 +1,6 @@
 /* Getting and setting a live object's fields by path. */
 #include "world/fields.h"
+#include "world/touched.h"
 
 #include "types/scalar.h"
 #include "world/transform.h"
@@ -75,7 +76,7 @@ pf_status pf_field_set(pf_world *world, pf_object object, const char *path, pf_v
     PFI_TRY(pfi_world_check_unsealed(world));
     pf_transform room;
     value = pfi_complete_argument(value, &room);
-    PFI_TRY(pfi_field_blame(pfi_field_path_assign(start.heap, start.component, start.rest, value),
+    PFI_TRY(pfi_field_blame(pfi_world_assign(world, object, start.component, start.rest, value),
                             path));
     pfi_world_changed(world, object, start.component.type->id);
     return PF_OK;

@@ -2,6 +2,7 @@
 #include "world/edit.h"
 #include "world/hooks.h"
 #include "world/pool.h"
+#include "world/touched.h"
 
 bool pf_alive(const pf_world *world, pf_object object) {
     return world && pfi_live_chunk(world, object);
@@ -35,7 +36,12 @@ const char *pf_name(const pf_world *world, pf_object object) {
 pf_status pf_rename(pf_world *world, pf_object object, const char *name) {
     PFI_TRY(pfi_world_check_editable(world, object));
     PFI_TRY(check_name(pfi_text_of(name)));
-    return pfi_put_name(world, pfi_index(object), pfi_text_of(name));
+    bool was_touched = pfi_is_touched(world, object, PFI_NAME_COMPONENT, 0);
+    PFI_TRY(pfi_touch(world, object, PFI_NAME_COMPONENT, 0));
+    pf_status status = pfi_put_name(world, pfi_index(object), pfi_text_of(name));
+    if (status != PF_OK && !was_touched)
+        pfi_untouch(world, object, PFI_NAME_COMPONENT, 0);
+    return status;
 }
 
 static pf_status reserve_bare(pf_world *world) {
@@ -108,6 +114,8 @@ void pfi_put_active(pf_world *world, uint32_t index, bool active) {
 pf_status pf_set_active(pf_world *world, pf_object object, bool active) {
     PFI_TRY(pfi_world_check_editable(world, object));
     pfi_world_sync(world);
+    if (active != pfi_is_active(world, pfi_index(object)))
+        pfi_touch_activity(world, object, true);
     pfi_put_active(world, pfi_index(object), active);
     if (pfi_refresh_activity(world, pfi_index(object)))
         pfi_announce_activity(world, pfi_index(object));

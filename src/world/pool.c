@@ -226,6 +226,7 @@ static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     for (const pfi_page *end = page + pfi_layout_page_count(chunk->layout); page < end; page++) {
         page->dead &= kept;
         page->flipped_active &= kept;
+        page->touched_active &= kept;
         page->flipped_dormant &= kept;
     }
     chunk->dead_counts[slot] = 0;

@@ -3,6 +3,7 @@
  * A delay and the steps that add up to it are floats, each off by up to half of FLT_EPSILON. So
  * an instruction is due within a span, and runs as soon as the clock enters that. */
 #include "world/schedule.h"
+#include "world/touched.h"
 
 #include "world/fields.h"
 #include "world/transform.h"
@@ -249,8 +250,8 @@ static pf_status assign(pf_world *world, instruction *due, pf_type *component) {
     if (!newest || !pfi_type_same(newest, due->type))
         return PFI_FAIL(PF_ERROR_TYPE, "a load has changed %s", due->type->name.text.data);
     *component = start.component.type->id;
-    return pfi_field_path_assign(start.heap, start.component, start.rest,
-                                 pf_data(due->type->id, due->value));
+    return pfi_world_assign(world, due->owner->object, start.component, start.rest,
+                            pf_data(due->type->id, due->value));
 }
 
 /* False if it must wait for memory. Otherwise the instruction is gone before the hook or the log

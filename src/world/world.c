@@ -4,6 +4,7 @@
 #include "world/hooks.h"
 #include "world/node.h"
 #include "world/pool.h"
+#include "world/touched.h"
 
 #define DEFAULT_MAX_OBJECTS 100000000U
 
@@ -34,6 +35,7 @@ void pfi_world_free(pf_world *world) {
     for (uint32_t root = pfi_next_root(world, 0); root; root = pfi_next_root(world, root))
         (void)pf_destroy(world, pfi_handle(world, root));
     pfi_schedule_free(world);
+    pfi_touches_trim(world);
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
         pool->pins = 0;
     pfi_pools_sweep(world, true);
@@ -104,6 +106,7 @@ void pfi_world_trim(pf_world *world) {
     pfi_pools_sweep(world, true);
     for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
         pfi_overlay_trim(world, page);
+    pfi_touches_trim(world);
     let_go_of_unused_types(world);
 }
 
@@ -135,6 +138,7 @@ pf_world_memory pf_world_measure(const pf_world *world) {
     }
     for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
         memory.overlay_bytes += pfi_overlay_size(page->overlay);
+    memory.overlay_bytes += pfi_touches_size(world);
     return memory;
 }
 

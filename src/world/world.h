@@ -58,6 +58,7 @@ typedef struct pfi_page {
     /* A bit for each lane. They are here, and not in the overlay, so that destroying and
      * deactivating need no memory. The last two say that the layout's flag is reversed. */
     uint64_t dead, flipped_active, flipped_dormant;
+    uint64_t touched_active; /* its active flag is the game's own */
     uint64_t ended; /* its destroy hooks have begun, and those of its subtree are not all done */
     /* In the first page of a free range: the generation to go on from, and the next such range. */
     uint32_t generation, next_free;
@@ -127,6 +128,7 @@ struct pf_world {
     uint32_t ending_index;      /* whose destroy hook is in progress; these never nest */
     pf_type ending_type;
 
+    PFI_ARRAY(struct pfi_touched_page *) touches; /* by page; null for one without marks */
     pfi_table groups;
     pfi_schedule schedule;
     pfi_chunk vacant; /* of every page that has no other */

@@ -47,7 +47,7 @@ def main(path):
         data = file.read()
     pack = msgpack.unpackb(data)
     require(list(pack) == KEYS, "wrong keys")
-    require((pack["magic"], pack["version"]) == ("prefab pack", 1), "not a pack of version 1")
+    require(pack["magic"] == "prefab pack" and pack["version"] in (1, 2), "not a known pack")
     require(zlib.crc32(head_of(data)) == pack["checksum"], "the head is damaged")
     require(msgpack.packb(pack) == data, "not in the shortest forms")
     require(len(pack["index"]) == len(pack["prefabs"]), "the index is incomplete")

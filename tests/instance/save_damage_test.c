@@ -59,10 +59,10 @@ END_TEST
 
 START_TEST(a_newer_version_is_named) {
     /* A later one may have any keys after these two. */
-    static const char save[] = "\x82\xA5magic\xABprefab save\xA7version\x02";
+    static const char save[] = "\x82\xA5magic\xABprefab save\xA7version\x03";
     ck_assert_ptr_null(pf_world_restore(scene.world, save, sizeof save - 1, NULL));
     ASSERT_LAST_ERROR(PF_ERROR_VERSION,
-                      "format version 2, and this library reads up to version 1");
+                      "format version 3, and this library reads up to version 2");
 }
 END_TEST
 
@@ -139,7 +139,7 @@ START_TEST(a_table_that_makes_no_sense_is_refused) {
         {BYTES("\xDD\xFF\xFF\xFF\xFF"), "the save's objects"},
     };
     pfi_text sections[] = {BYTES("\x91\x93\xA4ship\x92\x92\xC0\xA0\x92\x00\xA4Left\x90"),
-                           cases[_i].objects, BYTES("\x90"), BYTES("\x90")};
+                           cases[_i].objects, BYTES("\x90"), BYTES("\x90"), BYTES("\x90")};
     ck_assert_ptr_null(restore_sections(sections));
     ASSERT_LAST_ERROR(PF_ERROR_FORMAT, cases[_i].words);
     ck_assert_uint_eq(pf_world_count(scene.world), 0);

@@ -185,8 +185,8 @@ START_TEST(a_missing_prefab_is_an_error_unless_it_is_skipped) {
     ASSERT_LOGGED("'Light' is left out");
     ck_assert_str_eq(restored->skipped[0].prefab, "lamp");
     ck_assert_str_eq(restored->skipped[0].name, "Light");
-    ASSERT_OUTLINE(project.world, restored->roots[0], "cart(A(Moth) C)");
-    ck_assert_uint_eq(pf_world_count(project.world), count + 4);
+    ASSERT_OUTLINE(project.world, restored->roots[0], "cart(A(Bulb(Moth)) C)");
+    ck_assert_uint_eq(pf_world_count(project.world), count + 5);
     pf_restored_free(restored);
 }
 END_TEST
@@ -322,7 +322,7 @@ START_TEST(an_instance_has_its_prefabs_value_where_the_saved_one_no_longer_fits)
     cart = restore_tree(project.world, save, NULL);
     ck_assert_uint_eq(*(uint8_t *)project_field(cart, ".", "Kit.health"), 1);
     ck_assert_uint_eq(pf_scheduled_count(project.world, cart), 1);
-    ASSERT_LOGGED("dropped an instruction to set Kit.health of 'cart': 400 does not fit");
+    ASSERT_LOGGED("left out an instruction to set Kit.health of 'cart': 400 does not fit");
     ASSERT_PROBLEMS(0, 2);
 }
 END_TEST

@@ -94,11 +94,11 @@ START_TEST(every_damaged_prefab_is_logged) {
 END_TEST
 
 START_TEST(a_newer_version_is_named) {
-    find("version")[strlen("version")] = 2;
+    find("version")[strlen("version")] = 3;
     /* It may have other keys. */
     pack.text[0]++;
     ASSERT_FAILS(pf_store_load_pack(f.store, pack.text, pack.length), PF_ERROR_VERSION,
-                 "format version 2, and this library reads up to version 1");
+                 "format version 3, and this library reads up to version 2");
 }
 END_TEST
 

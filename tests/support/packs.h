@@ -13,7 +13,7 @@ static inline pf_status damage_status(const char *bytes, size_t size) {
     static const char key[] = "\xA7version";
     for (size_t at = 0; at + strlen(key) < size; at++)
         if (memcmp(bytes + at, key, strlen(key)) == 0)
-            return (int8_t)bytes[at + strlen(key)] > 1 ? PF_ERROR_VERSION : PF_ERROR_FORMAT;
+            return (int8_t)bytes[at + strlen(key)] > 2 ? PF_ERROR_VERSION : PF_ERROR_FORMAT;
     return PF_ERROR_FORMAT;
 }
 
