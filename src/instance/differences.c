@@ -123,8 +123,9 @@ void pf_differences_free(pf_differences *differences) {
     if (!list)
         return;
     const pf_allocator *allocator = list->arena.allocator;
-    pf_blueprint_close((pf_blueprint *)differences->blueprint);
+    pf_blueprint *blueprint = (pf_blueprint *)differences->blueprint;
     pfi_arena_free(&list->arena);
     pfi_release(allocator, list->items.items);
     pfi_release(allocator, list);
+    pf_blueprint_close(blueprint); /* last, as it holds the store */
 }

@@ -11,7 +11,6 @@
 typedef struct result {
     pf_restored restored;
     pfi_arena arena; /* holds this too */
-    pf_store *store;
 } result;
 
 /* A create hook to run. An edited instance's objects are not parents first in its slot, so only an
@@ -48,14 +47,13 @@ static pf_status describe(const pfi_restorer *self, pfi_arena *arena, pf_restore
 }
 
 static pf_restored *make_result(const pfi_restorer *self) {
-    pfi_arena arena = {.allocator = self->world->allocator};
+    pfi_arena arena = {.allocator = &pfi_host_of(self->world)->store->holding_allocator};
     result *made = pfi_arena_allocate(&arena, 1, sizeof *made);
     if (!made || describe(self, &arena, &made->restored) != PF_OK) {
         pfi_arena_free(&arena);
         return NULL;
     }
     made->arena = arena;
-    made->store = pfi_store_retain(pfi_host_of(self->world)->store);
     return &made->restored;
 }
 
@@ -63,9 +61,7 @@ void pf_restored_free(pf_restored *restored) {
     if (!restored)
         return;
     pfi_arena arena = ((result *)restored)->arena;
-    pf_store *store = ((result *)restored)->store;
     pfi_arena_free(&arena);
-    pfi_store_release(store);
 }
 
 static pf_status plan_births(pf_world *world, uint32_t root, birth_list *births) {

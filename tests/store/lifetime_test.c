@@ -3,6 +3,8 @@
 #include "support/folder.h"
 #include "support/suite.h"
 
+#include <stdio.h>
+
 static test_allocator counts;
 
 static pf_store *open_store(void) {
@@ -45,6 +47,33 @@ START_TEST(each_works_until_it_ends_and_the_last_frees_all) {
 }
 END_TEST
 
+START_TEST(a_reflection_a_result_or_a_server_may_be_the_last) {
+    test_folder folder = folder_create();
+    char path[600];
+    snprintf(path, sizeof path, "%s/save", folder.path);
+    pf_store *store = open_store();
+    pf_world *world = pf_world_create(store, NULL);
+    pf_object ship = pf_instantiate(world, "ship", NULL);
+    ASSERT_OK(pf_world_save_file(world, path, NULL));
+    pf_reflection *reflection = _i == 0 ? pf_reflection_open(store) : NULL;
+    pf_differences *differences = _i == 1 ? pf_differences_of(world, ship) : NULL;
+    pf_restored *restored = _i == 2 ? pf_world_restore_file(world, path, NULL) : NULL;
+    snprintf(path, sizeof path, "%s/socket", folder.path);
+    pf_server *server =
+        _i == 3 ? pf_server_create(store, &(pf_server_desc){.socket = path}) : NULL;
+    ck_assert_msg(reflection || differences || restored || server, "%s", pf_last_error()->message);
+    pf_store_destroy(store);
+    pf_world_destroy(world);
+    pf_reflection_close(reflection);
+    pf_differences_free(differences);
+    pf_restored_free(restored);
+    pf_server_destroy(server);
+    ck_assert_uint_eq(counts.blocks, 0);
+    folder_destroy(&folder);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_reflection_a_result_or_a_server_may_be_the_last, 0, 4);
     tcase_add_loop_test(tests, each_works_until_it_ends_and_the_last_frees_all, 0, 24);
 }
