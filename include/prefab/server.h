@@ -18,8 +18,8 @@ typedef struct pf_server_limits {
     size_t connections;  /* 1024 */
     size_t objects;      /* in a world, after a request has added to it; 1,000,000 */
     size_t worlds;       /* 64 */
-    size_t memory;       /* bytes that requests hold in worlds and the store; 512 MiB */
-    size_t disk;         /* bytes that clients add to the folder; 1 GiB */
+    size_t memory; /* bytes that requests hold in worlds and the store, or one asks for; 512 MiB */
+    size_t disk;   /* bytes that clients add to the folder; 1 GiB */
 } pf_server_limits;
 
 typedef struct pf_server_desc {

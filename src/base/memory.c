@@ -1,6 +1,8 @@
 /* Blocks, growable arrays and arenas, from the host's allocator. */
 #include "base/memory.h"
 
+#include "base/meter.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,9 +55,15 @@ static bool check_product(size_t count, size_t size) {
     return false;
 }
 
+static bool is_metered(void) {
+    return PFI_UNLIKELY(atomic_load_explicit(&pfi_meters, memory_order_acquire) != NULL);
+}
+
 void *pfi_allocate(const pf_allocator *allocator, size_t size) {
-    void *block =
-        size <= MAX_BLOCK_SIZE ? allocator->allocate(allocator->user, size ? size : 1) : NULL;
+    void *block = NULL;
+    if (size <= MAX_BLOCK_SIZE)
+        block = is_metered() ? pfi_meters_allocate(allocator, size ? size : 1)
+                             : allocator->allocate(allocator->user, size ? size : 1);
     if (PFI_UNLIKELY(!block))
         (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: could not allocate %zu bytes", size);
     return block;
@@ -67,6 +75,8 @@ void *pfi_allocate_zeroed(const pf_allocator *allocator, size_t count, size_t si
 }
 
 void pfi_release(const pf_allocator *allocator, void *block) {
+    if (block && is_metered())
+        pfi_meters_forget(block);
     if (block)
         allocator->release(allocator->user, block);
 }

@@ -62,18 +62,33 @@ static void tell_success(pfi_service *service, const pf_load_event *event) {
     send_out(service, &out);
 }
 
+/* Subscribers hear also of a merge that has used up the limit, so only merges are metered. */
 void pfi_service_announce(pfi_service *service, const pf_load_event *event) {
     if (event->kind == PF_LOAD_FAILED)
         tell_failure(service, &event->error);
     if (event->kind != PF_LOAD_DONE)
         return;
     tell_success(service, event);
+    size_t work = service->limits.memory;
     for (size_t i = 0; i < service->worlds.count; i++) {
         const pfi_served_world *served = &service->worlds.items[i];
-        if (!served->owned || pf_world_merge(served->world) == PF_OK)
+        if (!served->owned)
+            continue;
+        pfi_meter_start(&service->meter, service->limits.memory, work);
+        pf_status status = pfi_service_blame(service, pf_world_merge(served->world));
+        pfi_meter_stop(&service->meter);
+        work = service->meter.work_left;
+        if (status == PF_OK)
             continue;
         pfi_error_context("the world '%s' keeps its old instances", served->name);
         pfi_log_last_error(&service->store->registry.log, PF_SEVERITY_WARNING);
         tell_failure(service, pf_last_error());
     }
+}
+
+void pfi_announce(pfi_service *service, const pf_load_event *event) {
+    size_t most_held = service->meter.most_held, work = service->meter.work_left;
+    pfi_meter_stop(&service->meter);
+    pfi_service_announce(service, event);
+    pfi_meter_start(&service->meter, most_held, work);
 }

@@ -99,17 +99,21 @@ pf_status pfi_folder_catch_up(pfi_call *call) {
     if (stamp == service->folder_stamp)
         return PF_OK;
     PFI_TRY(check_loaded(call));
+    /* What others have written is not this request's to pay for. */
+    pfi_meter *meter = &service->meter;
+    pfi_meter_stop(meter);
     pfi_load_result result;
     pf_status status = pfi_load(service->store, service->folder,
                                 &(pfi_load_options){.base_length = service->base_length}, &result);
+    pfi_meter_start(meter, meter->most_held, meter->work_left);
     if (status == PF_OK)
         service->folder_stamp = stamp;
     else
         pfi_error_context("nothing is written while the folder does not load");
     if (result.changed)
-        pfi_service_announce(service, &(pf_load_event){.kind = PF_LOAD_DONE,
-                                                       .changed = result.prefabs.items,
-                                                       .changed_count = result.prefabs.count});
+        pfi_announce(service, &(pf_load_event){.kind = PF_LOAD_DONE,
+                                               .changed = result.prefabs.items,
+                                               .changed_count = result.prefabs.count});
     pfi_load_result_free(&result);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef PFI_METHODS_H
 #define PFI_METHODS_H
 
+#include "base/meter.h"
 #include "service/service.h"
 #include "types/type.h"
 
@@ -32,7 +33,8 @@ struct pfi_service {
     size_t base_length;    /* of the working folder that was put before it */
     uint64_t folder_stamp; /* of its files, when the store last had them all */
     size_t disk_used;
-    size_t visits; /* objects that the paths of the current call have looked at */
+    size_t visits;   /* objects that the paths of the current call have looked at */
+    pfi_meter meter; /* of all that requests and merges allocate */
     bool read_only;
     pfi_transport transport;
     PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
@@ -66,12 +68,19 @@ static inline void pfi_write_word(pfi_writer *writer, const char *word) {
 
 /* service.c */
 
+/* Turns a lack of memory that the meter has caused into the limit's error. */
+pf_status pfi_service_blame(const pfi_service *service, pf_status status);
 /* Fails if the result so far and `count` more items would pass the limit on replies. */
 pf_status pfi_reply_check(const pfi_call *call, size_t count, size_t item_size);
 /* The same for an array, and makes room, so that writing it after a change cannot fail. */
 pf_status pfi_reply_reserve(pfi_call *call, size_t count, size_t item_size);
 /* The same for an array of handles, and gives memory for their objects. */
 pf_status pfi_reply_handles(pfi_call *call, size_t count, pf_object **objects);
+
+/* announce.c */
+
+/* As pfi_service_announce, from inside a method. */
+void pfi_announce(pfi_service *service, const pf_load_event *event);
 
 /* arguments.c: `what` names the value in messages. An absent option leaves `result` alone. */
 

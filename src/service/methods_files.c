@@ -191,7 +191,7 @@ static pf_status submit(submission *self) {
             event.changed_count = 1;
         }
         status = adopt(self);
-        pfi_service_announce(service, &event);
+        pfi_announce(service, &event);
     } else if (self->file.written && !pfi_replacement_undo(&self->file)) {
         pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
     }
@@ -268,6 +268,8 @@ static pf_status capture(pfi_call *call) {
     PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
     PFI_TRY(pfi_option_flag(call, "variant", &variant));
     self.captured = root;
+    /* It prints and parses all that it allocates, so a byte is more work here. */
+    call->service->meter.work_left /= 2;
     pfi_source *source = pfi_capture_source(root.home->world, root.object, self.name, variant);
     if (!source)
         return pfi_failure();

@@ -8,6 +8,8 @@
 #include <prefab/store.h>
 
 #define SHORT_NAME_SIZE 128
+/* How many times the work of the other strategies it takes for a byte. */
+#define SERIALIZED_SLOWNESS 8
 
 typedef struct spawn_order {
     pfi_call *call;
@@ -49,6 +51,8 @@ static pf_status take_order(pfi_call *call, spawn_order *order) {
         return pfi_fail_kind("values", "a map", order->values);
     PFI_TRY(pfi_option_count(call, "count", &order->count));
     PFI_TRY(take_strategy(call, &order->desc.strategy));
+    if (order->desc.strategy == PF_CLONE_SERIALIZED)
+        call->service->meter.work_left /= SERIALIZED_SLOWNESS;
     order->desc.parent = order->parent.object;
     if (order->count > limit)
         return PFI_FAIL(PF_ERROR_LIMIT, "the count would pass the world's limit of %zu objects",
@@ -60,8 +64,12 @@ static pf_status set_values(void *user, pf_world *world, pf_object root, size_t 
     (void)world;
     (void)index;
     spawn_order *order = user;
+    pfi_meter *meter = &order->call->service->meter;
+    size_t work = meter->work_left;
     pf_status status = pfi_assign_all(order->call, (pfi_target){order->parent.home, root},
                                       &order->values->via.map, &order->budget);
+    /* Values have a budget of their own, and most of what they allocate is gone again. */
+    meter->work_left = work;
     order->refused = status != PF_OK;
     if (order->refused)
         pfi_error_save(&order->refusal);
@@ -84,18 +92,6 @@ static pf_status carry_out(pfi_call *call, spawn_order *order, pf_prefab *prefab
     return order->refused ? pfi_error_restore(&order->refusal) : status;
 }
 
-static pf_status check_size(const pfi_call *call, pf_prefab *prefab, size_t count) {
-    pf_blueprint *blueprint = pf_blueprint_open(prefab);
-    if (!blueprint)
-        return pfi_failure();
-    size_t limit = call->service->limits.memory, size = blueprint->stride;
-    pf_blueprint_close(blueprint);
-    if (size > 0 && count > limit / size)
-        return PFI_FAIL(PF_ERROR_LIMIT, "the request passes the limit of %zu bytes of memory",
-                        limit);
-    return PF_OK;
-}
-
 static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
     spawn_order order = {0};
     const char *name = NULL;
@@ -104,7 +100,6 @@ static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
     if (!prefab)
         return pfi_failure();
     PFI_TRY(take_order(call, &order));
-    PFI_TRY(check_size(call, prefab, order.count));
     return carry_out(call, &order, prefab, (pf_object){0});
 }
 

@@ -12,6 +12,20 @@
 #include <prefab/spawn.h>
 #include <prefab/text.h>
 
+/* Compiling may use half of the call's work, so that the rest of the names are still listed. */
+static pf_status open_if_affordable(pfi_service *service, pf_prefab *prefab,
+                                    pf_blueprint **blueprint) {
+    pfi_meter *meter = &service->meter;
+    size_t half = service->limits.memory / 2,
+           spared = meter->work_left < half ? meter->work_left : half;
+    meter->work_left -= spared;
+    *blueprint = pf_blueprint_open(prefab);
+    meter->work_left += spared;
+    bool lacks_memory =
+        !*blueprint && pfi_service_blame(service, pfi_failure()) == PF_ERROR_MEMORY;
+    return lacks_memory ? PF_ERROR_MEMORY : PF_OK;
+}
+
 pf_status pfi_method_list(pfi_call *call) {
     pfi_writer *out = call->result;
     pf_prefab **prefabs;
@@ -27,9 +41,8 @@ pf_status pfi_method_list(pfi_call *call) {
     msgpack_pack_array(&out->packer, count);
     for (size_t i = 0; i < count; i++) {
         PFI_TRY(pfi_reply_check(call, 0, 0));
-        pf_blueprint *blueprint = pf_blueprint_open(prefabs[i]);
-        if (!blueprint && pfi_failure() == PF_ERROR_MEMORY)
-            return PF_ERROR_MEMORY;
+        pf_blueprint *blueprint;
+        PFI_TRY(open_if_affordable(call->service, prefabs[i], &blueprint));
         msgpack_pack_map(&out->packer, 2);
         pfi_write_word(out, "name");
         pfi_write_text(out, prefabs[i]->name);

@@ -12,6 +12,7 @@
 typedef struct method_entry {
     pfi_text name;
     pfi_method *run;
+    bool adds; /* to what the server holds */
     const char *usage;
     uint32_t required, allowed; /* arguments, without the options */
     const char *options[MAX_OPTIONS + 1];
@@ -33,23 +34,24 @@ static pf_status unsubscribe(pfi_call *call) {
 }
 
 /* clang-format off */
-#define PLAIN(name) {#name, sizeof #name - 1}, name
-#define METHOD(name) {#name, sizeof #name - 1}, pfi_method_##name
+#define PLAIN(name) {#name, sizeof #name - 1}, name, false
+#define METHOD(name) {#name, sizeof #name - 1}, pfi_method_##name, false
+#define ADDING(name) {#name, sizeof #name - 1}, pfi_method_##name, true
 
 static const method_entry methods[] = {
     {PLAIN(ping), "", 0, 0, {0}},
-    {METHOD(instantiate), "name, options", 1, 1, {"count", "strategy", "parent", "world", "values"}},
+    {ADDING(instantiate), "name, options", 1, 1, {"count", "strategy", "parent", "world", "values"}},
     {METHOD(destroy), "handle or handles", 1, 1, {0}},
     {METHOD(get), "handle, key", 1, 2, {0}},
-    {METHOD(set), "handle, key, value or handle, values", 2, 2, {0}},
-    {METHOD(clone), "handle, options", 1, 1, {"count", "strategy", "parent", "shallow", "values"}},
-    {METHOD(attach), "handle, parent, options", 1, 2, {"keep_global", "before"}},
-    {METHOD(create), "name, options", 0, 1, {"parent", "world", "components"}},
-    {METHOD(add_component), "handle, type, fields or handle, components", 2, 2, {0}},
+    {ADDING(set), "handle, key, value or handle, values", 2, 2, {0}},
+    {ADDING(clone), "handle, options", 1, 1, {"count", "strategy", "parent", "shallow", "values"}},
+    {ADDING(attach), "handle, parent, options", 1, 2, {"keep_global", "before"}},
+    {ADDING(create), "name, options", 0, 1, {"parent", "world", "components"}},
+    {ADDING(add_component), "handle, type, fields or handle, components", 2, 2, {0}},
     {METHOD(remove_component), "handle, type or types", 2, 2, {0}},
-    {METHOD(rename), "handle, name", 2, 2, {0}},
+    {ADDING(rename), "handle, name", 2, 2, {0}},
     {METHOD(set_active), "handle, active", 2, 2, {0}},
-    {METHOD(join_group), "handle, group", 2, 2, {0}},
+    {ADDING(join_group), "handle, group", 2, 2, {0}},
     {METHOD(leave_group), "handle, group", 2, 2, {0}},
     {METHOD(group_members), "group, options", 1, 1, {"world"}},
     {METHOD(groups_of), "handle", 1, 1, {0}},
@@ -58,18 +60,18 @@ static const method_entry methods[] = {
     {METHOD(prefab_of), "handle", 1, 1, {0}},
     {METHOD(roots), "options", 0, 0, {"world"}},
     {METHOD(query), "types, options", 0, 1, {"world", "limit", "cursor", "include_inactive", "without"}},
-    {METHOD(step), "seconds, options", 1, 1, {"world", "count"}},
+    {ADDING(step), "seconds, options", 1, 1, {"world", "count"}},
     {METHOD(list), "", 0, 0, {0}},
     {METHOD(types), "", 0, 0, {0}},
     {METHOD(get_prefab), "name, options", 1, 1, {"yaml"}},
-    {METHOD(put_prefab), "name, content, options", 2, 2, {"replace"}},
-    {METHOD(capture), "handle, name, options", 2, 2, {"variant", "replace"}},
+    {ADDING(put_prefab), "name, content, options", 2, 2, {"replace"}},
+    {ADDING(capture), "handle, name, options", 2, 2, {"variant", "replace"}},
     {METHOD(worlds), "", 0, 0, {0}},
-    {METHOD(create_world), "name", 1, 1, {0}},
+    {ADDING(create_world), "name", 1, 1, {0}},
     {METHOD(drop_world), "name", 1, 1, {0}},
     {METHOD(saves), "", 0, 0, {0}},
     {METHOD(save_world), "world, save, options", 0, 2, {"replace"}},
-    {METHOD(load_world), "world, save, options", 0, 2, {"parent", "skip_missing"}},
+    {ADDING(load_world), "world, save, options", 0, 2, {"parent", "skip_missing"}},
     {METHOD(stats), "", 0, 0, {0}},
     {PLAIN(subscribe), "", 0, 0, {0}},
     {PLAIN(unsubscribe), "", 0, 0, {0}},
@@ -108,6 +110,7 @@ pf_server_limits pfi_service_limits(pf_server_limits given) {
 }
 
 static pf_status start(pfi_service *service, const pf_server_desc *desc) {
+    PFI_TRY(pfi_meter_open(&service->meter, service->allocator));
     if (desc->folder)
         PFI_TRY(keep_folder(service, desc->folder));
     /* Identities need only differ from those of other servers, so the clock will do at a pinch. */
@@ -135,6 +138,7 @@ pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
 void pfi_service_destroy(pfi_service *service) {
     if (!service)
         return;
+    pfi_meter_close(&service->meter);
     for (size_t i = 0; i < service->worlds.count; i++)
         if (service->worlds.items[i].owned)
             pf_world_destroy(service->worlds.items[i].world);
@@ -236,6 +240,43 @@ static pf_status run(pfi_call *call, const method_entry *method, const msgpack_o
     return pfi_reply_check(call, 0, 0);
 }
 
+pf_status pfi_service_blame(const pfi_service *service, pf_status status) {
+    if (status != PF_ERROR_MEMORY || service->meter.refusal == PFI_REFUSED_NOTHING)
+        return status;
+    return PFI_FAIL(PF_ERROR_LIMIT, "%s would pass the limit of %zu bytes of memory",
+                    service->meter.refusal == PFI_REFUSED_WORK ? "this alone"
+                                                               : "what the server holds",
+                    service->limits.memory);
+}
+
+/* A method that adds nothing gets more room, so that a full server can be read, saved and emptied.
+ */
+static pf_status run_metered(pfi_call call, const method_entry *method,
+                             const msgpack_object *params) {
+    pfi_service *service = call.service;
+    size_t limit = service->limits.memory;
+    size_t room = method->adds || limit > SIZE_MAX / 2 ? limit : limit + limit / 2;
+    pfi_meter_start(&service->meter, room, limit);
+    pf_status status = run(&call, method, params);
+    pfi_meter_stop(&service->meter);
+    if (call.arena.blocks)
+        pfi_arena_free(&call.arena);
+    return status;
+}
+
+/* Worlds keep the room of what was destroyed. Gives whether any came back. */
+static bool reclaim(pfi_service *service, pfi_writer *result, size_t start) {
+    pfi_saved_error error;
+    pfi_error_save(&error);
+    size_t before = service->meter.held;
+    for (size_t i = 0; i < service->worlds.count; i++)
+        (void)pf_world_trim(service->worlds.items[i].world);
+    pfi_error_restore(&error);
+    result->bytes.count = start;
+    result->status = PF_OK;
+    return service->meter.held < before;
+}
+
 pf_status pfi_service_call(pfi_service *service, pfi_caller *caller, pfi_text method,
                            const msgpack_object *params, pfi_writer *result) {
     const method_entry *entry = methods;
@@ -247,8 +288,11 @@ pf_status pfi_service_call(pfi_service *service, pfi_caller *caller, pfi_text me
                      .result = result,
                      .start = result->bytes.count,
                      .arena = {.allocator = service->allocator}};
-    pf_status status = run(&call, entry, params);
-    if (call.arena.blocks)
-        pfi_arena_free(&call.arena);
-    return status;
+    pf_status status = run_metered(call, entry, params);
+    if (status == PF_OK)
+        return status;
+    if (status == PF_ERROR_MEMORY && service->meter.refusal == PFI_REFUSED_HOLDING &&
+        reclaim(service, result, call.start))
+        status = run_metered(call, entry, params);
+    return pfi_service_blame(service, status);
 }

@@ -176,6 +176,58 @@ class Limits(ServiceTest):
         with self.refused("limit_exceeded", "paths"):
             call("find", parent, "a/../" * 201 + "a")
 
+    def test_no_series_of_requests_passes_the_limit_on_memory(self):
+        text = "components: {Pilot: {items.resize: 100000}}"
+        self.write("big.prefab.yaml", text)
+        series = {
+            "instantiate": lambda call, big, n: call("instantiate", "big"),
+            "clone": lambda call, big, n: call("clone", big),
+            "load_world": lambda call, big, n: call("load_world", "main", "one"),
+            "resize": lambda call, big, n: call("create", {"components": {
+                "Pilot": {"items.resize": 100000}}}),
+            "put_prefab": lambda call, big, n: call("put_prefab", f"p{n}", text),
+            "worlds": lambda call, big, n: (call("create_world", f"w{n}"),
+                                            call("instantiate", "big", {"world": f"w{n}"})),
+        }
+        for name, grow in series.items():
+            with self.subTest(name):
+                self.serve("--max-memory", "16000000")
+                call = self.connect()
+                [big] = call("instantiate", "big")
+                call("save_world", "main", "one", {"replace": True})
+                with self.refused("limit_exceeded", "16000000 bytes of memory"):
+                    for number in range(20):
+                        grow(call, big, number)
+                self.assertGreater(number, 5)
+                self.assertEqual(call("get", big, "Pilot.items.99999"), "")
+
+    def test_the_memory_of_what_is_destroyed_serves_another_prefab(self):
+        for name in "ab":
+            self.write(f"{name}.prefab.yaml", "components: {Pilot: {items.resize: 100000}}")
+        self.serve("--max-memory", "16000000")
+        call = self.connect()
+        for name in "abab":
+            call("destroy", call("instantiate", name, {"count": 12}))
+
+    def test_every_name_is_listed_however_much_there_is_to_compile(self):
+        for number in range(30):
+            self.write(f"z{number}.prefab.yaml", "components: {Pilot: {items.resize: 100000}}")
+        self.serve("--max-memory", "16000000")
+        sizes = [each["objects"] for each in self.connect()("list") if each["name"][0] == "z"]
+        self.assertEqual((len(sizes), sizes[0], sizes[-1]), (30, 1, None))
+
+    def test_a_merge_cannot_pass_the_limit_on_memory(self):
+        self.serve("--max-memory", "16000000")
+        call, listener = self.connect(), self.wire()
+        call("put_prefab", "grows", "{}")
+        call("instantiate", "grows", {"count": 1000})
+        listener.send(request(1, "subscribe"))
+        listener.receive()
+        call("put_prefab", "grows", "components: {Pilot: {items.resize: 9999}}", {"replace": True})
+        self.assertEqual(listener.receive()[1], "reloaded")
+        self.assertEqual(listener.receive()[2][0]["code"], "limit_exceeded")
+        self.assertEqual(call("query", ["Pilot"])["handles"], [])
+
     def test_worlds(self):
         self.serve("--max-worlds", "2")
         call = self.connect()

@@ -1,0 +1,124 @@
+/* A meter's table has each block's size under the hash of its address, which no other shares. */
+#include "base/meter.h"
+
+#include "base/lock.h"
+
+/* What a block costs beside its bytes: its entry here, and the allocator's own bookkeeping. */
+#define BLOCK_COST 64
+#define SMALLEST_SHRUNK_TABLE 1024
+
+pfi_meter *_Atomic pfi_meters;
+/* Of that list and its tables. It lasts as long as the process, and nothing is allocated under it.
+ */
+static pfi_lock *_Atomic lock;
+static _Thread_local pfi_meter *running;
+
+static pf_status make_lock(void) {
+    if (lock)
+        return PF_OK;
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    pfi_lock *made = pfi_lock_create(&allocator), *none = NULL;
+    if (made && !atomic_compare_exchange_strong(&lock, &none, made))
+        pfi_lock_destroy(&allocator, made);
+    return lock ? PF_OK : pfi_failure();
+}
+
+pf_status pfi_meter_open(pfi_meter *meter, const pf_allocator *allocator) {
+    PFI_TRY(make_lock());
+    pfi_lock_enter(lock);
+    *meter = (pfi_meter){.allocator = allocator, .next = pfi_meters};
+    pfi_meters = meter;
+    pfi_lock_leave(lock);
+    return PF_OK;
+}
+
+void pfi_meter_close(pfi_meter *meter) {
+    if (!meter->allocator)
+        return;
+    pfi_lock_enter(lock);
+    for (pfi_meter *other = pfi_meters; other; other = other->next)
+        if (other->next == meter)
+            other->next = meter->next;
+    if (pfi_meters == meter)
+        pfi_meters = meter->next;
+    pfi_lock_leave(lock);
+    pfi_table_free(meter->allocator, &meter->blocks);
+}
+
+static bool any_matches(const void *item, const void *key) {
+    (void)item;
+    (void)key;
+    return true;
+}
+
+void pfi_meters_forget(const void *block) {
+    uint64_t hash = pfi_hash_word((uintptr_t)block);
+    pfi_lock_enter(lock);
+    for (pfi_meter *meter = pfi_meters; meter; meter = meter->next) {
+        const void *cost = pfi_table_find(&meter->blocks, hash, any_matches, NULL);
+        if (!cost)
+            continue;
+        meter->held -= (uintptr_t)cost;
+        pfi_table_remove(&meter->blocks, hash, cost);
+    }
+    pfi_lock_leave(lock);
+}
+
+/* Leaves room for one more block, in a table that is not far too large. Only the meter's own
+ * thread adds blocks, so the room stays. */
+static pf_status fit_table(pfi_meter *meter) {
+    pfi_lock_enter(lock);
+    pfi_table old = meter->blocks, fitted = {0};
+    pfi_lock_leave(lock);
+    if (old.count < old.capacity / 2 &&
+        (old.capacity < SMALLEST_SHRUNK_TABLE || old.count > old.capacity / 16))
+        return PF_OK;
+    PFI_TRY(pfi_table_reserve(meter->allocator, &fitted, old.count + 1));
+    pfi_lock_enter(lock);
+    for (size_t at = 0; at < old.capacity; at++)
+        if (old.entries[at].item)
+            (void)pfi_table_insert(meter->allocator, &fitted, old.entries[at].hash,
+                                   old.entries[at].item);
+    meter->blocks = fitted;
+    pfi_lock_leave(lock);
+    pfi_table_free(meter->allocator, &old);
+    return PF_OK;
+}
+
+void *pfi_meters_allocate(const pf_allocator *allocator, size_t size) {
+    pfi_meter *meter = running;
+    if (!meter)
+        return allocator->allocate(allocator->user, size);
+    size_t cost = size + BLOCK_COST;
+    if (cost > meter->work_left || meter->held + cost > meter->most_held) {
+        if (meter->refusal == PFI_REFUSED_NOTHING)
+            meter->refusal = cost > meter->work_left ? PFI_REFUSED_WORK : PFI_REFUSED_HOLDING;
+        return NULL;
+    }
+    /* The table is not counted, nor an allocator that passes the request on to another. */
+    running = NULL;
+    void *block = fit_table(meter) == PF_OK ? allocator->allocate(allocator->user, size) : NULL;
+    running = meter;
+    if (!block)
+        return NULL;
+    meter->work_left -= cost;
+    pfi_lock_enter(lock);
+    meter->held += cost;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    (void)pfi_table_insert(meter->allocator, &meter->blocks, pfi_hash_word((uintptr_t)block),
+                           (void *)cost);
+    pfi_lock_leave(lock);
+    return block;
+}
+
+void pfi_meter_start(pfi_meter *meter, size_t most_held, size_t work) {
+    meter->most_held = most_held;
+    meter->work_left = work;
+    meter->refusal = PFI_REFUSED_NOTHING;
+    meter->outer = running;
+    running = meter;
+}
+
+void pfi_meter_stop(pfi_meter *meter) {
+    running = meter->outer;
+}
