@@ -23,7 +23,8 @@ typedef struct pf_server_limits {
 } pf_server_limits;
 
 typedef struct pf_server_desc {
-    /* The world named "main", which must outlive the server. Null makes one. */
+    /* The world named "main"; null makes one. Once it is destroyed, requests and polls give
+     * PF_ERROR_STALE. */
     pf_world *world;
     /* "HOST:PORT", where port 0 picks one, to listen on TCP instead of a Unix socket. */
     const char *listen;

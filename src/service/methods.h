@@ -5,8 +5,7 @@
 #include "base/meter.h"
 #include "service/service.h"
 #include "types/type.h"
-
-#include <prefab/world.h>
+#include "world/world.h"
 
 /* A handle or a cursor is a letter, its world's identity, a dash and a number. */
 #define PFI_DIGITS 16
@@ -38,6 +37,7 @@ struct pfi_service {
     bool read_only;
     pfi_transport transport;
     PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
+    pfi_tether tether;                  /* to the game's world, if it gave one */
     uint64_t next_identity;
     uint64_t announced_epoch; /* 0 if the last news was of a failure */
 };

@@ -2,7 +2,8 @@
 #include "service/connection.h"
 #include "service/listening.h"
 #include "store/store.h"
-#include "world/world.h"
+
+#include <prefab/world.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,6 @@ struct pf_server {
     pfi_listener listener;
     uv_poll_t watch;
     uv_timer_t timer;
-    const pf_world *world; /* the host's, or null */
     int spare;             /* a descriptor to give up, to tell a client that none is left */
     uint64_t accept_again; /* when to, after accepting has failed; or UINT64_MAX */
     pf_store *store;
@@ -99,7 +99,6 @@ pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
     pf_server *server = pfi_allocate_zeroed(allocator, 1, sizeof *server);
     if (!server)
         return NULL;
-    server->world = filled.world;
     server->accept_again = server->hub.next_deadline = UINT64_MAX;
     server->hub.allocator = allocator;
     server->hub.limits = filled.limits;
@@ -234,16 +233,19 @@ static void wait_for_events(pf_server *server, uint64_t milliseconds) {
 
 pf_status pf_server_poll(pf_server *server, uint32_t milliseconds) {
     PFI_TRY(check_available(server));
-    if (server->world)
-        PFI_TRY(pfi_world_check_idle(server->world));
+    /* Without its world it still answers, so that clients learn why. */
+    pf_status status = pfi_service_check(server->hub.service);
+    if (status != PF_OK && status != PF_ERROR_STALE)
+        return status;
     server->busy = true;
     wait_for_events(server, milliseconds);
     /* Clients that have left make room before new ones are counted. */
     pfi_hub_serve(&server->hub, uv_hrtime() + POLL_TIME);
     if (server->has_callers)
         accept_callers(server);
+    status = pfi_service_check(server->hub.service);
     end_call(server);
-    return PF_OK;
+    return status;
 }
 
 void pf_server_announce(pf_server *server, const pf_load_event *event) {

@@ -116,6 +116,10 @@ static pf_status start(pfi_service *service, const pf_server_desc *desc) {
     /* Identities need only differ from those of other servers, so the clock will do at a pinch. */
     if (uv_random(NULL, NULL, &service->next_identity, sizeof service->next_identity, 0, NULL) < 0)
         service->next_identity = pfi_hash_word(uv_hrtime());
+    if (desc->world) {
+        service->tether = (pfi_tether){desc->world, desc->world->tethers};
+        desc->world->tethers = &service->tether;
+    }
     return pfi_worlds_add(service, "main", desc->world);
 }
 
@@ -139,12 +143,26 @@ void pfi_service_destroy(pfi_service *service) {
     if (!service)
         return;
     pfi_meter_close(&service->meter);
+    if (service->tether.world) {
+        pfi_tether **link = &service->tether.world->tethers;
+        while (*link != &service->tether)
+            link = &(*link)->next;
+        *link = service->tether.next;
+    }
     for (size_t i = 0; i < service->worlds.count; i++)
         if (service->worlds.items[i].owned)
             pf_world_destroy(service->worlds.items[i].world);
     PFI_ARRAY_FREE(service->allocator, &service->worlds);
     pfi_release(service->allocator, service->folder);
     pfi_release(service->allocator, service);
+}
+
+pf_status pfi_service_check(const pfi_service *service) {
+    if (service->worlds.items->owned)
+        return PF_OK;
+    if (!service->tether.world)
+        return PFI_FAIL(PF_ERROR_STALE, "the game has destroyed the server's world");
+    return pfi_world_check_idle(service->tether.world);
 }
 
 pf_status pfi_reply_check(const pfi_call *call, size_t count, size_t item_size) {
@@ -279,6 +297,7 @@ static bool reclaim(pfi_service *service, pfi_writer *result, size_t start) {
 
 pf_status pfi_service_call(pfi_service *service, pfi_caller *caller, pfi_text method,
                            const msgpack_object *params, pfi_writer *result) {
+    PFI_TRY(pfi_service_check(service));
     const method_entry *entry = methods;
     while (!pfi_text_equal(entry->name, method))
         if (++entry == methods + PFI_COUNT_OF(methods))

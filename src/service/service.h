@@ -36,6 +36,9 @@ pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
                                 pfi_transport transport);
 void pfi_service_destroy(pfi_service *service);
 
+/* Fails if the game has destroyed its world, or is inside one of that world's hooks. */
+pf_status pfi_service_check(const pfi_service *service);
+
 /* Runs any method but `auth`, which is the transport's. `params` is an array. On success it has
  * appended exactly one object, within the limit on replies. On failure nothing has changed, the
  * last error says why, and the caller drops what was appended. */

@@ -32,6 +32,8 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
 }
 
 void pfi_world_free(pf_world *world) {
+    for (pfi_tether *tether = world->tethers; tether; tether = tether->next)
+        tether->world = NULL;
     for (uint32_t root = pfi_next_root(world, 0); root; root = pfi_next_root(world, root))
         (void)pf_destroy(world, pfi_handle(world, root));
     pfi_schedule_free(world);

@@ -92,6 +92,12 @@ typedef struct pfi_departure {
 #define PFI_RANGE_ORDERS 27
 #define PFI_MAX_HOOK_DEPTH 256
 
+/* A pointer to a world that becomes null when the world ends. */
+typedef struct pfi_tether {
+    pf_world *world;
+    struct pfi_tether *next;
+} pfi_tether;
+
 struct pf_world {
     pfi_page *pages;
     size_t page_count;
@@ -129,6 +135,7 @@ struct pf_world {
     pf_type ending_type;
 
     PFI_ARRAY(struct pfi_touched_page *) touches; /* by page; null for one without marks */
+    pfi_tether *tethers;
     pfi_table groups;
     pfi_schedule schedule;
     pfi_chunk vacant; /* of every page that has no other */

@@ -290,6 +290,28 @@ START_TEST(a_hook_may_destroy_the_server) {
 }
 END_TEST
 
+START_TEST(servers_outlive_their_world) {
+    game host;
+    game_start(&host, (pf_server_desc){0});
+    pf_server_desc desc = {.world = host.world, .listen = "127.0.0.1:0", .no_token = true};
+    pf_server *early = pf_server_create(host.store, &desc),
+              *late = pf_server_create(host.store, &desc);
+    pf_server_destroy(early);
+    peer client = peer_connect(&host);
+    game_frames(&host, 2);
+    pf_world_destroy(host.world);
+    host.world = NULL;
+    peer_request(&client, 1, 1, "instantiate", BULLET);
+    for (char byte; recv(client.socket, &byte, 1, MSG_PEEK) < 0;)
+        ASSERT_FAILS(pf_server_poll(host.server, 1), PF_ERROR_STALE, "destroyed");
+    expect_error(&client, 1, "stale_handle", "destroyed the server's world");
+    ASSERT_FAILS(pf_server_poll(late, 0), PF_ERROR_STALE, "destroyed");
+    pf_server_destroy(late);
+    peer_close(&client);
+    game_end(&host);
+}
+END_TEST
+
 START_TEST(a_server_outlives_its_store) {
     game host;
     game_load(&host);
@@ -333,6 +355,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, ipv6_is_served_where_the_machine_has_it);
     tcase_add_test(tests, a_socket_file_is_private_and_replaces_only_a_stale_one);
     tcase_add_test(tests, a_hook_may_destroy_the_server);
+    tcase_add_test(tests, servers_outlive_their_world);
     tcase_add_test(tests, a_server_outlives_its_store);
     tcase_add_test(tests, polling_inside_a_hook_is_busy);
 }
