@@ -7,7 +7,9 @@
 #include "bench/suites.h"
 #include "bench/workloads.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "cli/progress.h"
+#include "io/atomic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -187,9 +189,16 @@ static pf_status write_page(void *results, pf_sink sink) {
         bench_write_html(results, page);
     bool made = page && !ferror(page);
     made = page && fclose(page) == 0 && made;
-    bool taken = made && sink.write(sink.user, text, size);
+    char *stamped = made ? cli_stamp((pfi_text){text, size}, true, &size) : NULL;
+    made = stamped != NULL;
+    bool taken = made && sink.write(sink.user, stamped, size);
+    free(stamped);
     free(text);
     return taken ? PF_OK : made ? PF_ERROR_IO : pf_fail(PF_ERROR_MEMORY, "out of memory");
+}
+
+static pf_status write_page_file(const char *path, void *results) {
+    return pfi_write_atomically(path, write_page, results, NULL);
 }
 
 static pf_status abandon_page(void *user, pf_sink sink) {
@@ -200,7 +209,8 @@ static pf_status abandon_page(void *user, pf_sink sink) {
 
 int bench_main(int argc, char **argv) {
     bench self = {.objects = DEFAULT_OBJECTS};
-    const char *html = NULL, *suite = "spawn";
+    cli_output_file html = {.is_own = cli_is_stamped};
+    const char *suite = "spawn";
     bool json = false;
     cli_words stores = {0}, cases = {0};
     const cli_option options[] = {
@@ -211,7 +221,8 @@ int bench_main(int argc, char **argv) {
         {"--suite", "SUITE", SUITE_NAMES, .text = &suite},
         {"--case", "CASE", "time only the batch and this case; may be repeated", .words = &cases},
         {"--json", NULL, "print JSON instead of tables", .flag = &json},
-        {"--html", "FILE", "also write a page with charts", .text = &html},
+        {"--html", "FILE", "also write a page with charts", .text = &html.path},
+        CLI_REPLACE_OPTION(&html.replace),
     };
     const cli_syntax syntax = {
         "[NAME...]",
@@ -240,7 +251,8 @@ int bench_main(int argc, char **argv) {
                         MOST_OBJECTS);
 
     /* A wrong path is better found now, but an old page is lost only once there is a new one. */
-    if (html && pf_write_file(html, abandon_page, NULL, NULL) != PF_ERROR_CANCELLED)
+    if (html.path && (cli_output_file_check(&html, &(bool){false}) != PF_OK ||
+                      pf_write_file(html.path, abandon_page, NULL, NULL) != PF_ERROR_CANCELLED))
         return cli_fail_last_error();
 
     describe_machine(self.results.machine, sizeof self.results.machine);
@@ -250,7 +262,8 @@ int bench_main(int argc, char **argv) {
         status = cli_fail_last_error();
     else
         (json ? bench_print_json : bench_print_table)(&self.results);
-    if (measured && html && pf_write_file(html, write_page, &self.results, NULL) != PF_OK)
+    if (measured && html.path &&
+        cli_output_file_write(&html, write_page_file, &self.results) != PF_OK)
         status = cli_fail_last_error();
     free(self.results.rows);
     free(self.results.footprints);

@@ -20,4 +20,10 @@ pf_status cli_output_file_check(const cli_output_file *file, bool *foreign);
 /* After that check. A foreign file is kept as a backup. */
 pf_status cli_output_file_write(const cli_output_file *file, pfi_file_writer *write, void *user);
 
+/* The text and a last line, a comment with the text's checksum, for the caller to free. The
+ * comment is C's, or else HTML's. Null for lack of memory. */
+char *cli_stamp(pfi_text text, bool html, size_t *size);
+/* Whether the content is as cli_stamp gave it, but for its line endings. */
+bool cli_is_stamped(pfi_text content);
+
 #endif

@@ -15,9 +15,9 @@ BENCH = ("bench", "ship", "--objects", "1", "--case", "batch")
 # The file that each one replaces first.
 WRITERS = {
     "out/game.pfpack": ("pack", "--replace", "-o", "out/game.pfpack"),
-    "out/types.h": ("header", "-o", "out/types.h"),
+    "out/types.h": ("header", "--replace", "-o", "out/types.h"),
     "out/ship.prefab.yaml": ("unpack", "--replace", "-o", "out"),
-    "out/page.html": (*BENCH, "--html", "out/page.html"),
+    "out/page.html": (*BENCH, "--replace", "--html", "out/page.html"),
 }
 PRINTERS = [("--version",), ("--help",), ("pack", "--help"), ("list",), ("list", "--json"),
             ("show", "ship"), ("spawn", "ship", "--count=999"),
@@ -72,6 +72,23 @@ class FullDisk(unittest.TestCase):
         self.assertEqual(pieces, [ROOM] * len(WRITERS))
         result = self.run_command("check", "--strict", "--store", "out")
         self.assertEqual(result.stdout, "1 prefab: 0 errors, 0 warnings\n")
+
+    def test_only_its_own_unedited_output_is_written_over_unasked(self):
+        for name in ("out/types.h", "out/page.html"):
+            with self.subTest(name):
+                path, replacing = self.folder / name, WRITERS[name]
+                plain = [word for word in replacing if word != "--replace"]
+                kept = []
+                for _ in range(2):
+                    kept.append(path.read_bytes())
+                    self.assertIn("--replace", self.run_command(*plain).stderr)
+                    self.assertEqual(path.read_bytes(), kept[-1])
+                    self.assertEqual(self.run_command(*replacing).returncode, 0)
+                    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+                    self.assertEqual(self.run_command(*plain).returncode, 0)
+                    path.write_bytes(b"edited " + path.read_bytes())
+                backups = sorted(self.folder.glob(name + ".~*"))
+                self.assertEqual([backup.read_bytes() for backup in backups], kept)
 
     @unittest.skipUnless(os.access("/dev/full", os.W_OK), "there is no full device")
     def test_a_full_standard_output_is_an_error(self):
