@@ -282,11 +282,10 @@ static pf_status run_metered(pfi_call call, const method_entry *method,
     return status;
 }
 
-/* Worlds keep the room of what was destroyed. Gives whether any came back. */
-static bool reclaim(pfi_service *service, pfi_writer *result, size_t start) {
+/* Worlds keep the room of what was destroyed. Gives whether less is held than `before`. */
+static bool reclaim(pfi_service *service, pfi_writer *result, size_t start, size_t before) {
     pfi_saved_error error;
     pfi_error_save(&error);
-    size_t before = service->meter.held;
     for (size_t i = 0; i < service->worlds.count; i++)
         (void)pf_world_trim(service->worlds.items[i].world);
     pfi_error_restore(&error);
@@ -307,11 +306,12 @@ pf_status pfi_service_call(pfi_service *service, pfi_caller *caller, pfi_text me
                      .result = result,
                      .start = result->bytes.count,
                      .arena = {.allocator = service->allocator}};
+    size_t held = service->meter.held;
     pf_status status = run_metered(call, entry, params);
     if (status == PF_OK)
         return status;
     if (status == PF_ERROR_MEMORY && service->meter.refusal == PFI_REFUSED_HOLDING &&
-        reclaim(service, result, call.start))
+        reclaim(service, result, call.start, held))
         status = run_metered(call, entry, params);
     return pfi_service_blame(service, status);
 }
