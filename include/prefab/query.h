@@ -27,9 +27,10 @@ PF_BEGIN_DECLARATIONS
     { PF_TYPES_END }
 #define PF_TYPES_END UINT32_MAX
 
-/* A list in plain braces ends at its first 0, and a type after that is PF_ERROR_NOT_FOUND. */
+/* A list in plain braces ends at its first 0. A type after that is PF_ERROR_NOT_FOUND, and so is
+ * a 0 as the first of `types`: to match every object, give PF_NO_TYPES or a null descriptor. */
 typedef struct pf_query_desc {
-    pf_type types[PF_QUERY_MAX_TYPES]; /* an object needs them all; none matches every object */
+    pf_type types[PF_QUERY_MAX_TYPES]; /* an object needs them all */
     bool include_inactive;
     pf_type without[PF_QUERY_MAX_FILTERS]; /* an object with any of them is passed over */
     /* Their columns follow those of `types`. All rows of a run have such a component, or none has

@@ -117,7 +117,7 @@ static pf_status write_page(pfi_call *call, const pfi_served_world *home, pf_que
 pf_status pfi_method_query(pfi_call *call) {
     const msgpack_object *cursor = pfi_option(call, "cursor");
     pfi_served_world *home = NULL;
-    pf_query_desc desc = {0};
+    pf_query_desc desc = {.types = PF_NO_TYPES};
     size_t limit = DEFAULT_PAGE;
     uint64_t first = 0;
     PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &home));

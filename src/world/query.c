@@ -46,6 +46,10 @@ pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *
     if (!world)
         return PFI_FAIL_NULL("the world");
     pfi_world_sync(world);
+    if (desc && !desc->types[0])
+        return PFI_FAIL(PF_ERROR_NOT_FOUND,
+                        "the query has a 0 as its first type: did a search for a type fail? "
+                        "To match every object, give PF_NO_TYPES");
     desc = &query->private_desc;
     PFI_TRY(count_types(world, desc->types, PF_QUERY_MAX_TYPES, &query->private_type_count));
     PFI_TRY(take_filters(query, world));

@@ -150,9 +150,9 @@ END_TEST
 
 START_TEST(bad_filters_are_refused) {
     pf_query query;
-    pf_query_desc desc = {.without = {PF_MOTION, 9999}};
+    pf_query_desc desc = {.types = PF_NO_TYPES, .without = {PF_MOTION, 9999}};
     ASSERT_FAILS(pf_query_begin(&query, scene.world, &desc), PF_ERROR_NOT_FOUND, "9999");
-    desc = (pf_query_desc){.optional = {9999}};
+    desc = (pf_query_desc){.types = PF_NO_TYPES, .optional = {9999}};
     ASSERT_FAILS(pf_query_begin(&query, scene.world, &desc), PF_ERROR_NOT_FOUND, "9999");
     desc.optional[0] = PF_MOTION;
     for (size_t i = 0; i < PF_QUERY_MAX_TYPES; i++)
@@ -297,8 +297,10 @@ END_TEST
 
 START_TEST(a_type_that_was_not_found_does_not_shorten_a_list) {
     const pf_query_desc descs[] = {{.types = {PF_TRANSFORM, 0, PF_MOTION}},
-                                   {.without = {0, PF_MOTION}},
-                                   {.optional = {0, PF_MOTION}},
+                                   {.types = {0}},
+                                   {.without = {PF_MOTION}},
+                                   {.types = {PF_SPRITE}, .without = {0, PF_MOTION}},
+                                   {.types = {PF_SPRITE}, .optional = {0, PF_MOTION}},
                                    {.types = PF_TYPES(PF_MOTION, 0)},
                                    {.types = PF_TYPES(0)},
                                    {.types = {PF_MOTION}, .without = PF_TYPES(0)},
@@ -430,7 +432,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, destroying_each_row_visits_each_once);
     tcase_add_test(tests, queries_nest_and_may_end_in_any_order);
     tcase_add_test(tests, the_same_calls_give_the_same_order);
-    tcase_add_loop_test(tests, a_type_that_was_not_found_does_not_shorten_a_list, 0, 7);
+    tcase_add_loop_test(tests, a_type_that_was_not_found_does_not_shorten_a_list, 0, 9);
     tcase_add_test(tests, a_row_that_lost_a_component_is_not_alive);
     tcase_add_test(tests, a_query_that_fails_to_begin_is_harmless);
     tcase_add_test(tests, a_loop_that_is_left_early_hides_nothing_and_leaks_nothing);
