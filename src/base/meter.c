@@ -12,6 +12,12 @@ pfi_meter *_Atomic pfi_meters;
  */
 static pfi_lock *_Atomic lock;
 static _Thread_local pfi_meter *running;
+/* How many metered blocks have each hash, so that releasing another block mostly takes no lock. */
+static atomic_uint metered_counts[1 << 14];
+
+static atomic_uint *count_of(uint64_t hash) {
+    return &metered_counts[hash % PFI_COUNT_OF(metered_counts)];
+}
 
 static pf_status make_lock(void) {
     if (lock)
@@ -41,6 +47,9 @@ void pfi_meter_close(pfi_meter *meter) {
             other->next = meter->next;
     if (pfi_meters == meter)
         pfi_meters = meter->next;
+    for (size_t at = 0; at < meter->blocks.capacity; at++)
+        if (meter->blocks.entries[at].item)
+            --*count_of(meter->blocks.entries[at].hash);
     pfi_lock_leave(lock);
     pfi_table_free(meter->allocator, &meter->blocks);
 }
@@ -53,12 +62,15 @@ static bool any_matches(const void *item, const void *key) {
 
 void pfi_meters_forget(const void *block) {
     uint64_t hash = pfi_hash_word((uintptr_t)block);
+    if (!atomic_load_explicit(count_of(hash), memory_order_relaxed))
+        return;
     pfi_lock_enter(lock);
     for (pfi_meter *meter = pfi_meters; meter; meter = meter->next) {
         const void *cost = pfi_table_find(&meter->blocks, hash, any_matches, NULL);
         if (!cost)
             continue;
         meter->held -= (uintptr_t)cost;
+        --*count_of(hash);
         pfi_table_remove(&meter->blocks, hash, cost);
     }
     pfi_lock_leave(lock);
@@ -104,6 +116,7 @@ void *pfi_meters_allocate(const pf_allocator *allocator, size_t size) {
     meter->work_left -= cost;
     pfi_lock_enter(lock);
     meter->held += cost;
+    ++*count_of(pfi_hash_word((uintptr_t)block));
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     (void)pfi_table_insert(meter->allocator, &meter->blocks, pfi_hash_word((uintptr_t)block),
                            (void *)cost);
