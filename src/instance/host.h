@@ -40,7 +40,7 @@ PFI_INLINE pfi_host *pfi_host_of(pf_world *world) {
     return (pfi_host *)world;
 }
 
-/* Frees the empty pools of all but the prefabs' current versions. Not during a query. */
+/* Frees the empty pools of all but the prefabs' current versions. */
 void pfi_host_drop_outdated(pfi_host *host);
 
 #endif

@@ -1,12 +1,13 @@
 /* Setting many fields all or nothing: each is changed in a copy, and the copies then move in. */
 #include "service/wire_values.h"
+#include "world/touched.h"
 
 #include "world/access.h"
 
 /* A field with its copy; or, with no copy, a component whose changed hook is due. */
 typedef struct staged {
     pf_object object;
-    pfi_located live;
+    pfi_located component, live;
     void *copy;
     struct staged *next;
 } staged;
@@ -42,8 +43,11 @@ static pf_status note(stage *self, pfi_located live, staged **entry) {
 static pf_status stage_field(stage *self, pfi_located at, pfi_text path,
                              const msgpack_object *packed) {
     staged *entry;
+    pfi_located component = at;
     PFI_TRY(pfi_wire_enter(&at, &path));
     PFI_TRY(note(self, at, &entry));
+    PFI_TRY(pfi_touches_reserve(self->reader.holder.home->world, entry->object, component.type));
+    entry->component = component;
     if (!entry->copy) {
         PFI_TRY(pfi_wire_spend(&self->reader, 1, at.type->size));
         void *copy = pfi_arena_allocate(&self->arena, 1, at.type->size + 1);
@@ -86,6 +90,8 @@ static void finish(stage *self, pf_world *world, bool commit) {
     for (const staged *entry = self->first; entry; entry = entry->next) {
         if (!entry->copy)
             continue;
+        if (commit)
+            pfi_touch_part(world, entry->object, entry->component, entry->live, entry->copy);
         pfi_value_release(self->reader.heap, entry->live.type,
                           commit ? entry->live.value : entry->copy);
         if (commit)

@@ -126,7 +126,6 @@ pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *va
         pfi_run_create_hook(world, pfi_index(object), type);
         return PF_OK;
     }
-    PFI_TRY(pfi_world_check_unsealed(world));
     const pfi_type *described = component_type(world, type);
     PFI_TRY(pfi_world_assign(world, object, (pfi_located){described, component, 0},
                              pfi_text_of(""), pf_data(type, value)));

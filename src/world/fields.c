@@ -73,7 +73,6 @@ pf_status pf_field_get(pf_world *world, pf_object object, const char *path, pf_t
 pf_status pf_field_set(pf_world *world, pf_object object, const char *path, pf_value value) {
     pfi_field_start start;
     PFI_TRY(pfi_field_start_find(world, object, path, &start));
-    PFI_TRY(pfi_world_check_unsealed(world));
     pf_transform room;
     value = pfi_complete_argument(value, &room);
     PFI_TRY(pfi_field_blame(pfi_world_assign(world, object, start.component, start.rest, value),

@@ -10,6 +10,7 @@ typedef struct touched_field {
 
 typedef struct pfi_touched_page {
     PFI_ARRAY(touched_field) fields; /* by rising key */
+    const pfi_type *reserved;        /* the latest component whose fields were all added */
     uint32_t generations[PFI_LANES]; /* of the handle that each lane's marks are for */
 } touched_page;
 
@@ -80,14 +81,19 @@ static pf_status reserve(pf_world *world, pf_object object, size_t fields) {
     return page ? PFI_RESERVE(world->allocator, &page->fields, fields) : PF_ERROR_MEMORY;
 }
 
-static void mark(touched_page *page, pf_object object, uint64_t key) {
+/* The field is there, or there is room for it. */
+static touched_field *field_of(touched_page *page, uint64_t key) {
     size_t at = search(page, key);
     touched_field *field = &page->fields.items[at];
     if (at == page->fields.count || field->key != key) {
         memmove(field + 1, field, (page->fields.count++ - at) * sizeof *field);
         *field = (touched_field){key, 0};
     }
-    field->lanes |= pfi_bit(pfi_index(object));
+    return field;
+}
+
+static void mark(touched_page *page, pf_object object, uint64_t key) {
+    field_of(page, key)->lanes |= pfi_bit(pfi_index(object));
 }
 
 pf_status pfi_touch(pf_world *world, pf_object object, pf_type component, uint32_t offset) {
@@ -132,16 +138,24 @@ pf_status pfi_touches_copy(pf_world *world, pf_object to, pf_object from) {
     return PF_OK;
 }
 
-static size_t count_fields(const pfi_type *type) {
-    size_t count = 0;
+static pf_status add_fields(pf_world *world, touched_page *page, const pfi_type *type,
+                            uint64_t key) {
+    if (type->kind != PFI_KIND_STRUCT) {
+        PFI_TRY(PFI_RESERVE(world->allocator, &page->fields, 1));
+        (void)field_of(page, key);
+    }
     for (uint32_t i = 0; type->size && i < type->field_count; i++)
-        count +=
-            type->fields[i].type->kind == PFI_KIND_STRUCT ? count_fields(type->fields[i].type) : 1;
-    return count;
+        PFI_TRY(add_fields(world, page, type->fields[i].type, key + type->fields[i].offset));
+    return PF_OK;
 }
 
 pf_status pfi_touches_reserve(pf_world *world, pf_object object, const pfi_type *component) {
-    return reserve(world, object, count_fields(component));
+    PFI_TRY(reserve(world, object, 0));
+    touched_page *page = page_of(world, object);
+    if (page->reserved != component)
+        PFI_TRY(add_fields(world, page, component, key_of(component->id, 0)));
+    page->reserved = component;
+    return PF_OK;
 }
 
 /* A byte copy of a slot takes no marks along, and needs none for values that differ from their
@@ -178,6 +192,7 @@ void pfi_touch_part(pf_world *world, pf_object object, pfi_located component, pf
 
 pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located component, pfi_text path,
                            pf_value value) {
+    PFI_TRY(pfi_world_check_unsealed(world));
     pfi_located part = component;
     pfi_text rest = path;
     while (rest.length && part.type->kind == PFI_KIND_STRUCT) {

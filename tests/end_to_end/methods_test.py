@@ -160,6 +160,14 @@ class Methods(ServiceTest):
             self.assertEqual(self.component(self.spawn(f"new/{name}"), "Sprite")["layer"], layer)
         self.assertIn("prefab: ships/fighter", (self.store / "new/variant.prefab.yaml").read_text())
 
+    def test_a_value_that_a_client_set_stays_through_a_reload(self):
+        self.call("put_prefab", "rock", "components: {Motion: {drag: 1}}")
+        untouched, touched = self.spawn("rock"), self.spawn("rock")
+        self.call("set", touched, {"Motion.drag": 1})
+        self.call("put_prefab", "rock", "components: {Motion: {drag: 2}}", {"replace": True})
+        self.assertEqual(self.component(untouched, "Motion")["drag"], 2)
+        self.assertEqual(self.component(touched, "Motion")["drag"], 1)
+
     def test_an_invalid_prefab_is_not_written(self):
         before = self.files()
         with self.refused("not_found", "Sprite"):
