@@ -17,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PF_VERSION "1.0.0"
+#define PF_VERSION "1.1.0"
 
 #if defined(__GNUC__) && !defined(_WIN32)
 #define PF_API __attribute__((visibility("default")))
