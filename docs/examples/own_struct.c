@@ -1,8 +1,14 @@
 /* Your own struct as a component. Prefab files fill it in by field name. */
 #include "example.h"
 
-/* It needs only the fields that this program uses, in any order. */
+typedef struct Range {
+    float min, max;
+} Range;
+
+/* It has each field that a prefab sets, in any order. */
 typedef struct Gun {
+    Range range;
+    bool automatic;
     float reload_seconds;
     uint16_t rounds;
     pf_object muzzle;
@@ -12,8 +18,10 @@ typedef struct Gun {
 
 int main(void) {
     pf_store *store = pf_store_create(NULL);
+    require(PF_REGISTER(store, Range, PF_FIELD(Range, min, "f32"), PF_FIELD(Range, max, "f32")));
     pf_type gun_type =
-        PF_REGISTER(store, Gun, PF_FIELD(Gun, reload_seconds, "f32"), PF_FIELD(Gun, rounds, "u16"),
+        PF_REGISTER(store, Gun, PF_FIELD(Gun, range, "Range"), PF_FIELD(Gun, automatic, "bool"),
+                    PF_FIELD(Gun, reload_seconds, "f32"), PF_FIELD(Gun, rounds, "u16"),
                     PF_FIELD(Gun, muzzle, "ref"), PF_FIELD(Gun, shot, "prefab"),
                     PF_FIELD_WITH(Gun, heat, "f32", PF_FIELD_TRANSIENT));
     require(gun_type);

@@ -13,15 +13,17 @@ pfi_place pfi_decoding_place(const pfi_decoding *decoding) {
                                              : (pfi_place){0};
 }
 
-bool pfi_decoding_takes(const pfi_decoding *decoding, const pfi_type *type,
-                        const pfi_field *field) {
-    if (pfi_field_absent(type, field))
-        return false;
-    if (field->flags & PF_FIELD_TRANSIENT)
+pf_status pfi_decoding_admit(const pfi_decoding *decoding, const pfi_type *type,
+                             const pfi_field *field, bool *taken) {
+    bool transient = field->flags & PF_FIELD_TRANSIENT, absent = pfi_field_absent(type, field);
+    *taken = !transient && !absent;
+    if (transient)
         PFI_DECODING_WARN(decoding, PF_ERROR_TYPE,
                           "%.*s.%.*s is transient, so its stored value is ignored",
                           PFI_SHOW(type->name.text), PFI_SHOW(field->name.text));
-    return !(field->flags & PF_FIELD_TRANSIENT);
+    else if (absent && !decoding->decoder->in_save)
+        return pfi_fail_absent_field(type, field);
+    return PF_OK;
 }
 
 PFI_COLD static pf_status fail_mismatch(const pfi_type *type, const msgpack_object *packed) {
@@ -245,7 +247,10 @@ static PFI_NOINLINE pf_status decode_saved_fields(const pfi_decoder *decoder, co
         }
         decoding.field = pfi_packed_text(&entry->key);
         const pfi_field *field = pfi_type_field(type, decoding.field);
-        if (field && !pfi_decoding_takes(&decoding, type, field))
+        bool taken = true;
+        if (field)
+            PFI_TRY(pfi_decoding_admit(&decoding, type, field, &taken));
+        if (!taken)
             continue;
         pf_status status = field ? decode_field(&decoding, field, value, &entry->val, keep)
                                  : pfi_fail_unknown_field(type, decoding.field);
@@ -297,7 +302,10 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
         } else {
             field = pfi_type_field(type, name);
             has_paths |= !field;
-            if (!field || !pfi_decoding_takes(decoding, type, field))
+            bool taken = false;
+            if (field)
+                PFI_TRY(pfi_decoding_admit(decoding, type, field, &taken));
+            if (!taken)
                 continue;
             expected = (uint32_t)(field - type->fields) + 1;
         }

@@ -26,9 +26,10 @@ pf_status pfi_decode_key(pfi_decoding *decoding, const pf_map *map, const msgpac
 pf_status pfi_decode_path_keys(pfi_decoding *decoding, const pfi_type *type, void *value,
                                const msgpack_object *packed, bool keep);
 
-/* Whether stored data may set this field of the struct. It warns of a transient one. */
-bool pfi_decoding_takes(const pfi_decoding *decoding, const pfi_type *type,
-                        const pfi_field *field);
+/* Tells whether stored data sets this field of the struct. It warns of a transient one, and
+ * outside a save it fails for an absent one. */
+pf_status pfi_decoding_admit(const pfi_decoding *decoding, const pfi_type *type,
+                             const pfi_field *field, bool *taken);
 pfi_place pfi_decoding_place(const pfi_decoding *decoding);
 
 #define PFI_DECODING_WARN(decoding, status, ...)                                                  \

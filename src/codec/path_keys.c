@@ -62,14 +62,13 @@ static void warn_ignored(const pfi_decoding *decoding, const path_key *key) {
                       pf_last_error()->message);
 }
 
-/* Whether the segment names a field that stored data may not set. */
-static bool passes_over(const pfi_decoding *decoding, const pfi_type *type, pfi_text segment) {
+/* Null if the segment names none. */
+static const pfi_field *field_named(const pfi_type *type, pfi_text segment) {
     char plain[PFI_SEGMENT_SIZE];
     pfi_text name;
     if (type->kind != PFI_KIND_STRUCT || !pfi_segment_unescape(segment, plain, &name))
-        return false;
-    const pfi_field *field = pfi_type_field(type, name);
-    return field && !pfi_decoding_takes(decoding, type, field);
+        return NULL;
+    return pfi_type_field(type, name);
 }
 
 /* Moves `at` to the key's target. One that is gone is no failure: `reached` stays false. */
@@ -81,7 +80,11 @@ static pf_status follow(const pfi_decoding *decoding, const path_key *key, pfi_l
         more = pfi_path_split(&rest, '.', &segment);
         if (segment.length == 0)
             return PFI_FAIL(PF_ERROR_FORMAT, "the field path has an empty segment");
-        if (passes_over(decoding, at->type, segment))
+        const pfi_field *field = field_named(at->type, segment);
+        bool taken = true;
+        if (field)
+            PFI_TRY(pfi_decoding_admit(decoding, at->type, field, &taken));
+        if (!taken)
             return PF_OK;
         /* What an `any` holds may change with a base prefab, as a list's length may. */
         bool dynamic = at->type->kind == PFI_KIND_ANY;

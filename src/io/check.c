@@ -56,17 +56,16 @@ static bool load_layers(checker *check, pf_store *store, const char *const *path
     return true;
 }
 
-/* A load passes over their values, which may be meant, or may be half of a rename. */
+/* No prefab can set them. That may be meant, or may be half of a rename. */
 static void check_absent_fields(checker *check, pf_store *store) {
     pfi_schema *schema = pfi_registry_current(&store->registry);
     for (pf_type id = 1; id < schema->count; id++) {
         const pfi_type *type = pfi_schema_type(schema, id);
         for (uint32_t i = 0; type && i < type->absent_count; i++)
-            pfi_warn(
-                &(pf_log){hear, check}, PF_ERROR_NOT_FOUND, (pfi_place){0},
-                "the program's %.*s has no field '%.*s', so the files' values of it are not used",
-                PFI_SHOW(type->name.text),
-                PFI_SHOW(type->fields[type->field_count + i].name.text));
+            pfi_warn(&(pf_log){hear, check}, PF_ERROR_NOT_FOUND, (pfi_place){0},
+                     "the program's %.*s has no field '%.*s', so no prefab can set it",
+                     PFI_SHOW(type->name.text),
+                     PFI_SHOW(type->fields[type->field_count + i].name.text));
     }
     pfi_schema_release(schema);
 }

@@ -256,19 +256,20 @@ static pfi_field_edit edit_named(const pfi_type *type, pfi_text segment) {
     return map && pfi_text_is(segment, "remove") ? PFI_FIELD_REMOVE : PFI_FIELD_ASSIGN;
 }
 
-static void enter_field(pfi_field_key *key, const pfi_field *field) {
+static pf_status enter_field(pfi_field_key *key, const pfi_field *field) {
     key->transient |= (field->flags & PF_FIELD_TRANSIENT) != 0;
+    if (!key->transient && pfi_field_absent(key->type, field))
+        return pfi_fail_absent_field(key->type, field);
     key->type = field->type;
+    return PF_OK;
 }
 
 pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key *key) {
     *key = (pfi_field_key){.path = text, .type = type};
     /* A field's own name may have a dot or a backslash in it. */
     const pfi_field *whole = type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, text) : NULL;
-    if (whole) {
-        enter_field(key, whole);
-        return PF_OK;
-    }
+    if (whole)
+        return enter_field(key, whole);
     pfi_text rest = text;
     for (bool more = true; more;) {
         pfi_text segment;
@@ -291,7 +292,7 @@ pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key
         const pfi_field *field = pfi_type_field(key->type, segment);
         if (!field)
             return pfi_fail_unknown_field(key->type, segment);
-        enter_field(key, field);
+        PFI_TRY(enter_field(key, field));
     }
     return PF_OK;
 }

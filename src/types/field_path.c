@@ -51,8 +51,7 @@ static pf_status find_field(const pfi_type *type, pfi_text segment, pfi_field *m
         return PF_ERROR_NOT_FOUND;
     }
     if (pfi_field_absent(type, field))
-        return PFI_FAIL(PF_ERROR_NOT_FOUND, "this program's %s has no field '%.*s'",
-                        type->name.text.data, PFI_SHOW(segment));
+        return pfi_fail_absent_field(type, field);
     if (field->type->kind == PFI_KIND_OPAQUE)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "field '%.*s' of %s is opaque", PFI_SHOW(segment),
                         type->name.text.data);

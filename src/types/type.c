@@ -57,6 +57,13 @@ pf_status pfi_fail_unknown_field(const pfi_type *type, pfi_text name) {
                     PFI_SHOW(name), pfi_nearest_hint(&nearest));
 }
 
+pf_status pfi_fail_absent_field(const pfi_type *type, const pfi_field *field) {
+    return PFI_FAIL(PF_ERROR_NOT_FOUND,
+                    "the program's struct '%.*s' has no field '%.*s'; register the field, or "
+                    "declare it transient to ignore its values",
+                    PFI_SHOW(type->name.text), PFI_SHOW(field->name.text));
+}
+
 pf_status pfi_fail_unknown_enum_value(const pfi_type *type, pfi_text name) {
     pfi_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; i < type->value_count; i++)

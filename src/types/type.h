@@ -86,7 +86,7 @@ struct pf_private_type {
     const pfi_field *fields; /* as declared */
     uint32_t field_count;
     /* After those: fields that a file declares and the registered struct lacks. They have no
-     * memory. Files may name them, and their values are passed over. */
+     * memory. A value for one is an error, unless it is transient or in a save. */
     uint32_t absent_count;
     /* Bytes of a registered struct that may be padding, or may be a member that the program left
      * out: its compiler could not tell. A copy takes them as they are. */
@@ -129,6 +129,7 @@ static inline bool pfi_field_absent(const pfi_type *type, const pfi_field *field
 
 /* Set the last error, with the nearest valid name, and give its status. */
 pf_status pfi_fail_unknown_field(const pfi_type *type, pfi_text name);
+pf_status pfi_fail_absent_field(const pfi_type *type, const pfi_field *field);
 pf_status pfi_fail_unknown_enum_value(const pfi_type *type, pfi_text name);
 
 #endif

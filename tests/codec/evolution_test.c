@@ -40,10 +40,13 @@ typedef struct Lamp {
     int32_t power;
 } Lamp;
 
-START_TEST(a_field_that_only_the_files_declare_is_passed_over_in_silence) {
+START_TEST(a_value_for_a_field_that_the_programs_struct_lacks_is_refused) {
     ck_assert(PF_REGISTER(codec.store, Lamp, PF_FIELD(Lamp, power, "i32")));
     load_types("Lamp: {fields: {notes: list<string>, power: i32}}");
-    assert_reads("Lamp", "{notes: [a], notes.0: b, notes.append: [c], power: 2}", "{power: 2}");
+    assert_reads("Lamp", "{power: 2}", "{power: 2}");
+    const char *stored[] = {"{notes: [a]}", "{notes.0: b}", "{notes.append: [c]}"};
+    for (size_t i = 0; i < PFI_COUNT_OF(stored); i++)
+        ASSERT_FAILS(codec_decode(stored[i]), PF_ERROR_NOT_FOUND, "'Lamp' has no field 'notes'");
 }
 END_TEST
 
@@ -102,7 +105,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, codec_close);
     tcase_add_test(tests, fields_may_be_renamed_moved_gained_and_lost);
-    tcase_add_test(tests, a_field_that_only_the_files_declare_is_passed_over_in_silence);
+    tcase_add_test(tests, a_value_for_a_field_that_the_programs_struct_lacks_is_refused);
     tcase_add_test(tests, a_number_goes_into_any_type_that_holds_it);
     tcase_add_test(tests, a_vector_or_array_may_change_length_if_nothing_is_lost);
     tcase_add_test(tests, enum_values_go_by_name_or_former_name);

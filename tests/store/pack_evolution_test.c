@@ -22,8 +22,9 @@ static text_buffer old_pack(void) {
         "Mod: {fields: {power: i32, friend: ref, tags: list<string>}}\n",
         "a.prefab.yaml",
         "components:\n"
-        "  Driver: {hp: -300, lost: gone, speed: 0.5, mood: cross, kills: [1, 255]}\n"
-        "  Mod: {power: 11, friend: ., tags: [x]}\n");
+        "  Driver: {hp: -300, speed: 0.5, mood: cross, kills: [1, 255]}\n"
+        "  Mod: {power: 11, friend: ., tags: [x]}\n",
+        "b.prefab.yaml", "components: {Driver: {lost: gone}}");
 }
 
 typedef struct Pilot {
@@ -57,6 +58,29 @@ START_TEST(fields_may_be_gained_lost_reordered_widened_and_renamed) {
     ck_assert_uint_eq(pf_list_count(&pilot->kills), 2);
     ck_assert_int_eq(((const int64_t *)pf_list_items(&pilot->kills, PF_I64))[1], 255);
     ck_assert_str_eq(f.log.text, "");
+}
+END_TEST
+
+START_TEST(a_packs_value_for_a_lost_field_is_an_error_until_the_field_is_retired) {
+    ck_assert(register_new_pilot());
+    load_and_free(f.store, old_pack());
+    ck_assert(!pf_instantiate(f.world, "b", NULL).id);
+    ASSERT_LAST_ERROR(PF_ERROR_NOT_FOUND, "struct 'Pilot' has no field 'lost'");
+    ASSERT_OK(LOAD_FILES(f.store, "new.types.yaml",
+                         "Pilot: {fields: {lost: {type: string, transient: true}}}"));
+    fixture_spawn(&f, "b");
+}
+END_TEST
+
+START_TEST(a_files_value_for_a_lost_field_is_an_error_at_its_line) {
+    ck_assert(register_new_pilot());
+    ASSERT_FAILS(LOAD_FILES(f.store, "t.types.yaml",
+                            "Pilot: {fields: {lost: vec2}}\nCrew: {fields: {all: list<Pilot>}}",
+                            "a.prefab.yaml",
+                            _i ? "components:\n  Pilot: {lost: [1, 2]}"
+                               : "components:\n  Crew: {all: [{lost.x: 1}]}"),
+                 PF_ERROR_NOT_FOUND, "struct 'Pilot' has no field 'lost'");
+    ck_assert_int_eq(pf_last_error()->line, 2);
 }
 END_TEST
 
@@ -99,10 +123,10 @@ START_TEST(what_the_program_does_not_know_is_kept) {
     load_and_free(tool.store, pack_of(f.store, NULL));
     const char *json = json_of(&tool, fixture_spawn(&tool, "a"));
     ASSERT_CONTAINS(json, "\"power\":11");
-    ASSERT_CONTAINS(json, "\"lost\":\"gone\"");
     ASSERT_CONTAINS(json, "\"health\":-300");
     ASSERT_CONTAINS(json, "\"gained\":42");
     ASSERT_CONTAINS(json, "\"mood\":\"angry\"");
+    ASSERT_CONTAINS(json_of(&tool, fixture_spawn(&tool, "b")), "\"lost\":\"gone\"");
     fixture_close(&tool);
 }
 END_TEST
@@ -176,6 +200,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_store, close_store);
     tcase_add_test(tests, fields_may_be_gained_lost_reordered_widened_and_renamed);
+    tcase_add_test(tests, a_packs_value_for_a_lost_field_is_an_error_until_the_field_is_retired);
+    tcase_add_loop_test(tests, a_files_value_for_a_lost_field_is_an_error_at_its_line, 0, 2);
     tcase_add_test(tests, vectors_and_arrays_may_be_widened);
     tcase_add_test(tests, a_later_layer_may_rename_and_move_a_field);
     tcase_add_test(tests, what_the_program_does_not_know_is_kept);

@@ -166,7 +166,7 @@ START_TEST(types_use_each_other_across_files_with_defaults) {
 }
 END_TEST
 
-START_TEST(a_field_that_the_programs_struct_lacks_is_passed_over) {
+START_TEST(the_programs_struct_may_lack_a_field_that_no_prefab_sets) {
     typedef struct T {
         int32_t kept;
     } T;
@@ -175,7 +175,7 @@ START_TEST(a_field_that_the_programs_struct_lacks_is_passed_over) {
     ck_assert_uint_ne(PF_REGISTER(f.store, T, PF_FIELD(T, kept, "i32")), 0);
     ASSERT_OK(LOAD_FILES(f.store, "a.types.yaml",
                          "T: {fields: {extra: {type: vec2, default: [1, 1]}, kept: i32}}",
-                         "p.prefab.yaml", "components: {T: {extra.x: 2, kept: 3}}"));
+                         "p.prefab.yaml", "components: {T: {kept: 3}}"));
     ASSERT_CONTAINS(json_of(&f, fixture_spawn(&f, "p")), "\"T\":{\"kept\":3}");
     fixture_close(&f);
 }
@@ -188,5 +188,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_misplaced_or_unknown_key_is_one_error, 0,
                         sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, types_use_each_other_across_files_with_defaults);
-    tcase_add_test(tests, a_field_that_the_programs_struct_lacks_is_passed_over);
+    tcase_add_test(tests, the_programs_struct_may_lack_a_field_that_no_prefab_sets);
 }

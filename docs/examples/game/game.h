@@ -15,8 +15,15 @@ enum {
 #define HALF_HEIGHT (0.5f * HEIGHT / PIXELS_PER_UNIT)
 #define DEGREE (3.14159265f / 180)
 
-/* Each has the fields that this game uses, of those that the .types.yaml files declare. */
+/* Each has the fields that prefabs set, of those that the .types.yaml files declare. */
+typedef struct Range {
+    float min, max;
+} Range;
+
 typedef struct Gun {
+    Range range;
+    uint16_t rounds;
+    bool automatic;
     pf_string shot;
     pf_object muzzle;
     float reload_seconds;
@@ -34,12 +41,16 @@ typedef struct Spin {
 
 typedef struct Projectile {
     int16_t damage;
+    int32_t sort;
     float lifetime;
     pf_object owner;
 } Projectile;
 
 typedef struct Hull {
     int32_t health;
+    uint8_t armor[4];
+    pf_map resist;
+    pf_string wreck;
 } Hull;
 
 typedef struct game_state {

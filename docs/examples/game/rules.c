@@ -5,16 +5,25 @@
 
 bool register_components(game_state *game) {
     pf_store *store = game->store;
-    game->gun = PF_REGISTER(store, Gun, PF_FIELD(Gun, shot, "prefab"),
-                            PF_FIELD(Gun, muzzle, "ref"), PF_FIELD(Gun, reload_seconds, "f32"),
-                            PF_FIELD_WITH(Gun, heat, "f32", PF_FIELD_TRANSIENT));
+    const pf_enum_value_desc sorts[] = {{"kinetic", 0, NULL}, {"heat", 1, NULL}, {"ion", 2, NULL}};
+    if (!pf_store_register_enum(store, &(pf_enum_desc){"Damage", sorts, 3, NULL}) ||
+        !PF_REGISTER(store, Range, PF_FIELD(Range, min, "f32"), PF_FIELD(Range, max, "f32")))
+        return false;
+    game->gun =
+        PF_REGISTER(store, Gun, PF_FIELD(Gun, range, "Range"), PF_FIELD(Gun, rounds, "u16"),
+                    PF_FIELD(Gun, automatic, "bool"), PF_FIELD(Gun, shot, "prefab"),
+                    PF_FIELD(Gun, muzzle, "ref"), PF_FIELD(Gun, reload_seconds, "f32"),
+                    PF_FIELD_WITH(Gun, heat, "f32", PF_FIELD_TRANSIENT));
     game->spread = PF_REGISTER(store, Spread, PF_FIELD(Spread, shots, "u16"),
                                PF_FIELD(Spread, degrees, "f32"));
     game->spin = PF_REGISTER(store, Spin, PF_FIELD(Spin, degrees_per_second, "f32"));
-    game->projectile = PF_REGISTER(store, Projectile, PF_FIELD(Projectile, damage, "i16"),
-                                   PF_FIELD(Projectile, lifetime, "f32"),
-                                   PF_FIELD_WITH(Projectile, owner, "ref", PF_FIELD_KEEP));
-    game->hull = PF_REGISTER(store, Hull, PF_FIELD(Hull, health, "i32"));
+    game->projectile =
+        PF_REGISTER(store, Projectile, PF_FIELD(Projectile, damage, "i16"),
+                    PF_FIELD(Projectile, sort, "Damage"), PF_FIELD(Projectile, lifetime, "f32"),
+                    PF_FIELD_WITH(Projectile, owner, "ref", PF_FIELD_KEEP));
+    game->hull = PF_REGISTER(
+        store, Hull, PF_FIELD(Hull, health, "i32"), PF_FIELD(Hull, armor, "array<u8, 4>"),
+        PF_FIELD(Hull, resist, "map<Damage, f32>"), PF_FIELD(Hull, wreck, "prefab"));
     return game->gun && game->spread && game->spin && game->projectile && game->hull;
 }
 
