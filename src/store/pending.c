@@ -1,6 +1,8 @@
 /* Planning a change to each name that it touches, and the one short step that publishes it. */
 #include "store/pending.h"
 
+#include "types/aliases.h"
+
 pfi_update *pfi_pending_touch(pfi_pending *pending, pf_prefab *prefab) {
     pfi_prefab_state *state = prefab->state;
     if (!state->update.touched) {
@@ -116,8 +118,12 @@ pf_status pfi_pending_plan(pfi_pending *pending) {
     }
     touch_all(pending);
     bool differs = pending->new_schema || !pending->same_types;
-    for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched)
+    for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched) {
         differs |= resolve(pending, at->state);
+        const pf_prefab *meaning = at->state->update.meaning;
+        PFI_TRY(pfi_aliases_draft(&store->registry, at->name,
+                                  meaning && meaning != at ? &meaning->name : NULL));
+    }
     pending->old_epoch = atomic_load(&store->registry.epoch);
     pending->epoch = pending->old_epoch + differs;
     return PF_OK;

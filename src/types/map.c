@@ -111,7 +111,7 @@ PFI_INLINE bool has_key(const pfi_type *type, const uint8_t *entry, const void *
     return native ? pfi_value_equal(type, entry, native) : pfi_key_matches_text(key, type, entry);
 }
 
-PFI_INLINE void *search(const pf_map *map, const void *native, const pfi_key *key) {
+PFI_INLINE void *search_as_spelled(const pf_map *map, const void *native, const pfi_key *key) {
     if (map->private_count == 0)
         return NULL;
     const pfi_type *type = map->private_type;
@@ -132,6 +132,13 @@ PFI_INLINE void *search(const pf_map *map, const void *native, const pfi_key *ke
             return entry + type->value_offset;
     }
     return NULL;
+}
+
+PFI_INLINE void *search(const pf_map *map, const void *native, const pfi_key *key) {
+    void *value = search_as_spelled(map, native, key);
+    if (value || map->private_count == 0 || !(map->private_type->key->holds & PFI_HOLDS_PREFABS))
+        return value;
+    return pfi_key_find_renamed(map, native, key);
 }
 
 void *pfi_map_find(const pf_map *map, const void *native_key) {
