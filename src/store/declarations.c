@@ -344,14 +344,24 @@ static bool were_read_from(const stored_types *types, const pfi_layer_types *lay
     return next == end;
 }
 
-pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
-                                   size_t layer_count) {
+static pfi_schema *draft_from(pfi_registry *registry, const pfi_layer_types *layers,
+                              size_t layer_count, const pf_log *log) {
     if (were_read_from((const stored_types *)pfi_registry_declared(registry), layers, layer_count))
         return pfi_registry_draft_current(registry);
     pfi_registry_abandon(registry);
-    pfi_faults faults = {.log = &registry->log};
+    pfi_faults faults = {.log = log};
     stored_types *types = read_layers(&registry->allocator, layers, layer_count, &faults);
     pfi_schema *draft = types ? pfi_registry_draft(registry, &types->declared, &faults) : NULL;
     (void)pfi_faults_result(&faults);
     return draft;
+}
+
+pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
+                                   size_t layer_count) {
+    return draft_from(registry, layers, layer_count, &registry->log);
+}
+
+pfi_schema *pfi_declarations_try(pfi_registry *registry, const pfi_layer_types *layers,
+                                 size_t layer_count) {
+    return draft_from(registry, layers, layer_count, NULL);
 }

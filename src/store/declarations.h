@@ -24,6 +24,9 @@ pfi_layer_types *pfi_layers_types(const pf_allocator *allocator, pfi_layer *cons
  * draft: each fault has gone to the log, and the first is the last error. */
 pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
                                    size_t layer_count);
+/* The same, but it logs nothing. */
+pfi_schema *pfi_declarations_try(pfi_registry *registry, const pfi_layer_types *layers,
+                                 size_t layer_count);
 
 /* What the layers declare, for the caller to release; or null and an error. It logs nothing. */
 struct pfi_declared *pfi_declarations_read(const pf_allocator *allocator, pfi_layer *const *layers,

@@ -36,11 +36,9 @@ static void end(restacking *stack) {
 /* It logs nothing, as the caller has another way to try. */
 static pfi_schema *draft_schema(const restacking *stack) {
     pfi_registry *registry = &stack->store->registry;
-    pfi_declared *declared =
-        pfi_declarations_read(&registry->allocator, stack->layers, stack->count);
-    pfi_faults faults = {0};
-    pfi_schema *draft = declared ? pfi_registry_draft(registry, declared, &faults) : NULL;
-    (void)pfi_faults_result(&faults);
+    pfi_layer_types *types = pfi_layers_types(&registry->allocator, stack->layers, stack->count);
+    pfi_schema *draft = types ? pfi_declarations_try(registry, types, stack->count) : NULL;
+    pfi_release(&registry->allocator, types);
     return draft;
 }
 
