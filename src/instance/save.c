@@ -2,7 +2,6 @@
 #include "instance/save.h"
 
 #include "world/node.h"
-#include "world/schedule.h"
 
 static bool same_object(const void *a, const void *b) {
     return ((const pf_object *)a)->id == ((const pf_object *)b)->id;
@@ -96,29 +95,6 @@ pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object referenc
         msgpack_pack_uint32(&writer->packer, target->root->entry);
     }
     msgpack_pack_uint32(&writer->packer, target->listed ? target->entry : target->node);
-    return PF_OK;
-}
-
-pf_status pfi_save_instructions(pfi_saver *self) {
-    pfi_writer *writer = self->section;
-    size_t count, saved = 0;
-    pfi_pending *list = pfi_schedule_list(self->world, &self->census.arena, &count);
-    if (!list)
-        return PF_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        if (pfi_census_find(&self->census, list[i].object) &&
-            list[i].type->kind != PFI_KIND_POINTER && list[i].type->kind != PFI_KIND_OPAQUE)
-            list[saved++] = list[i];
-    msgpack_pack_array(&writer->packer, saved);
-    for (const pfi_pending *pending = list; pending < list + saved; pending++) {
-        self->holder = pending->object;
-        msgpack_pack_array(&writer->packer, 5);
-        PFI_TRY(pfi_save_reference(self, writer, pending->object, false));
-        msgpack_pack_double(&writer->packer, pending->delay.earliest);
-        msgpack_pack_double(&writer->packer, pending->delay.latest);
-        pfi_write_text(writer, pfi_text_of(pending->path));
-        PFI_TRY(pfi_encode(&self->encoder, pending->type, pending->value));
-    }
     return PF_OK;
 }
 

@@ -1,4 +1,6 @@
 /* Named groups. A membership is in two lists: its group's, and its object's. */
+#include "world/groups.h"
+
 #include "world/edit.h"
 
 #include <prefab/groups.h>
@@ -12,6 +14,7 @@ typedef struct pfi_group {
 typedef struct pfi_membership {
     pfi_group *group;
     pf_object object;
+    uint64_t serial;
     struct pfi_membership *previous, *next, *next_of_object;
 } pfi_membership;
 
@@ -74,7 +77,8 @@ pf_status pf_group_add(pf_world *world, const char *group, pf_object object) {
         pfi_release(world->allocator, member);
         return PF_ERROR_MEMORY;
     }
-    *member = (pfi_membership){.group = joined, .object = object, .previous = joined->last};
+    *member = (pfi_membership){
+        .group = joined, .object = object, .serial = world->joins++, .previous = joined->last};
     *(joined->last ? &joined->last->next : &joined->first) = member;
     *link = joined->last = member;
     joined->count++;
@@ -132,6 +136,15 @@ size_t pf_group_members(const pf_world *world, const char *group, pf_object *mem
          member = member->next)
         members[count++] = member->object;
     return found->count;
+}
+
+pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *joins) {
+    const pfi_extra *extra = pfi_extra_of(world, pfi_index(object));
+    for (const pfi_membership *member = extra ? extra->groups : NULL; member;
+         member = member->next_of_object)
+        PFI_TRY(PFI_PUSH(world->allocator, joins,
+                         (pfi_join){member->serial, object, member->group->name.private_text}));
+    return PF_OK;
 }
 
 size_t pf_groups_of(const pf_world *world, pf_object object, const char **groups,

@@ -12,7 +12,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #define LEAST_PURGE 64U
 
@@ -156,30 +155,19 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
     return PF_OK;
 }
 
-static int by_serial(const void *a, const void *b) {
-    const pfi_pending *left = a, *right = b;
-    return (left->serial > right->serial) - (left->serial < right->serial);
-}
-
-pfi_pending *pfi_schedule_list(const pf_world *world, pfi_arena *arena, size_t *count) {
+pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_pending_list *list) {
     const pfi_schedule *schedule = pfi_world_schedule(world);
-    *count = schedule->queue.count;
-    pfi_pending *list = pfi_arena_allocate(arena, *count, sizeof *list);
-    if (!list)
-        return NULL;
-    for (size_t i = 0; i < *count; i++) {
-        instruction *pending = schedule->queue.items[i];
-        list[i] = (pfi_pending){
-            .object = pending->owner->object,
-            .delay = {pending->earliest - schedule->now, pending->latest - schedule->now},
-            .serial = pending->serial,
-            .path = path_of(pending),
-            .type = pending->type,
-            .value = pending->value,
-        };
-    }
-    qsort(list, *count, sizeof *list, by_serial);
-    return list;
+    const agenda *owner = find_agenda(schedule, object);
+    for (instruction *pending = owner ? owner->first : NULL; pending; pending = pending->next)
+        PFI_TRY(PFI_PUSH(
+            world->allocator, list,
+            (pfi_pending){pending->serial,
+                          object,
+                          {pending->earliest - schedule->now, pending->latest - schedule->now},
+                          path_of(pending),
+                          pending->type,
+                          pending->value}));
+    return PF_OK;
 }
 
 pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const char *path,

@@ -137,6 +137,7 @@ struct pf_world {
     PFI_ARRAY(struct pfi_touched_page *) touches; /* by page; null for one without marks */
     pfi_tether *tethers;
     pfi_table groups;
+    uint64_t joins; /* how many there have been */
     pfi_schedule schedule;
     pfi_chunk vacant; /* of every page that has no other */
     pfi_quarantine quarantine;
