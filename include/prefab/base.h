@@ -88,7 +88,8 @@ typedef enum pf_severity {
 } pf_severity;
 
 /* Hears warnings, and every error that a load finds. It runs on the thread that found the
- * problem and must not call into the store or a world. `problem` lasts for the call. */
+ * problem. A change from here that would upset the call in progress is PF_ERROR_BUSY. `problem`
+ * lasts for the call. */
 typedef struct pf_log {
     void (*write)(void *user, pf_severity severity, const pf_error *problem);
     void *user;

@@ -78,7 +78,7 @@ PF_API pf_status pf_prefab_dependencies(pf_prefab *prefab,
                                         void *user);
 
 /* Compiles the prefab afresh and logs the warnings and errors of its own file, so that checking
- * every prefab tells of each problem once. It also warns of siblings that only their order tells
+ * every prefab tells of each problem once. It also warns of siblings that only their contents tell
  * apart. If the fault lies in a prefab that this one is made from, the call fails with that error
  * and does not log it. A cycle is logged by the prefab in it whose name sorts first. */
 PF_API pf_status pf_prefab_check(pf_prefab *prefab);

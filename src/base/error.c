@@ -116,12 +116,19 @@ pf_status pfi_error_restore(const pfi_saved_error *saved) {
     return saved->status;
 }
 
-/* The callback may make a call that fails, which must not replace the error being reported. */
+/* The callback may make a call that fails, which must not replace the error being reported, nor
+ * come back to the same callback. */
 static void write_log(const pf_log *log, pf_severity severity, const pf_error *problem) {
+    static _Thread_local pf_log writing;
+    pf_log outer = writing;
+    if (outer.write == log->write && outer.user == log->user)
+        return;
+    writing = *log;
     pfi_saved_error saved;
     pfi_error_save(&saved);
     pf_error copy = {saved.status, saved.message, saved.file, saved.line, saved.column};
     log->write(log->user, severity, problem ? problem : &copy);
+    writing = outer;
     pfi_error_restore(&saved);
 }
 

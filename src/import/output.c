@@ -32,7 +32,8 @@ static pfi_source *take_packed(import *job, const char *path) {
 /* The caller releases it. Null sets the last error. */
 static pfi_schema *schema_of(output *out, const source_list *sources) {
     pfi_layer_types layer = {sources->items, sources->count};
-    pfi_registry_enter(&out->registry);
+    if (pfi_registry_enter(&out->registry) != PF_OK)
+        return NULL;
     pfi_schema *schema = pfi_declarations_draft(&out->registry, &layer, 1);
     if (schema)
         pfi_schema_retain(schema);

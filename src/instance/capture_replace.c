@@ -164,7 +164,7 @@ static void bind_children(const pf_world *world, pfi_binding *binding, uint32_t 
 pf_status pfi_capture_plan_adoption(pfi_plan *plan, pf_object root, pf_blueprint *blueprint) {
     pf_world *world = plan->world;
     const pfi_layout *layout = blueprint->layout;
-    PFI_TRY(pfi_world_check_thawed(world));
+    PFI_TRY(pfi_plan_check_thawed(plan));
     for (size_t i = 0; i < layout->types.count; i++)
         PFI_TRY(pfi_world_hold(world, layout->types.items[i]));
     pfi_binding *binding = pfi_binding_create(world, blueprint);

@@ -69,7 +69,10 @@ static pfi_change *begin(pf_store *store, const char *layer, placement where) {
     if (!change)
         return NULL;
     change->store = store;
-    pfi_registry_enter(&store->registry);
+    if (pfi_registry_enter(&store->registry) != PF_OK) {
+        pfi_release(&store->registry.allocator, change);
+        return NULL;
+    }
     if (stack_layer(change, layer, where) == PF_OK)
         return change;
     end_change(change);

@@ -66,7 +66,7 @@ pf_status pfi_compile_structure(pfi_compilation *compilation);
 pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position);
 /* Moves each subject that has a `before`. */
 pf_status pfi_compile_order(pfi_compilation *compilation);
-/* Warns of siblings that only their order tells apart. The sketch is settled. */
+/* Warns of siblings that only their contents tell apart. The sketch is settled. */
 pf_status pfi_compile_check_identity(pfi_compilation *compilation);
 /* Merges each entry's components into those that its subject has inherited. */
 pf_status pfi_compile_values(pfi_compilation *compilation);

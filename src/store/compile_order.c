@@ -166,7 +166,7 @@ static pf_status count_namesakes(pfi_sketch *sketch, identity *identities) {
 
 static void warn_of_namesakes(pfi_compilation *compilation, const pfi_entry *entry, pfi_text name,
                               unsigned count) {
-    static const char advice[] = "so only their order tells them apart; give each an id";
+    static const char advice[] = "so only their contents tell them apart; give each an id";
     pfi_place place = pfi_compile_place(compilation, entry, PFI_ENTRY_NAME);
     if (name.length > 0)
         pfi_warn(&compilation->log, PF_ERROR_AMBIGUOUS, place,

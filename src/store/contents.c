@@ -90,7 +90,7 @@ static pf_status take(pf_store *store, bool patch, pfi_contents *contents) {
     if (!store)
         return PFI_FAIL_NULL("store");
     contents->arena.allocator = &store->registry.allocator;
-    pfi_registry_enter(&store->registry);
+    PFI_TRY(pfi_registry_enter(&store->registry));
     pf_status status = copy_layers(store, patch, contents);
     pfi_registry_leave(&store->registry);
     if (status != PF_OK)

@@ -73,9 +73,7 @@ static pf_status make_recipe(pfi_recipe *recipe, pfi_library *library, pf_prefab
                              bool checking) {
     pf_store *store = prefab->store;
     for (int tries = 0;; tries++) {
-        bool locks = tries == TRIES_WITHOUT_LOCK;
-        if (locks)
-            pfi_registry_enter(&store->registry);
+        bool locks = tries >= TRIES_WITHOUT_LOCK && pfi_registry_enter(&store->registry) == PF_OK;
         *library = open_library(store);
         pf_status status = pfi_recipe_make(recipe, library, prefab, checking);
         if (locks)

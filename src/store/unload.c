@@ -118,7 +118,7 @@ static pf_status unload_layer(pf_store *store, const pfi_layer *layer) {
 }
 
 pf_status pfi_store_unload(pf_store *store, const char *name, const char *path) {
-    pfi_registry_enter(&store->registry);
+    PFI_TRY(pfi_registry_enter(&store->registry));
     const pfi_layer *layer = find_layer(store->catalog, name, path);
     pf_status status = layer ? unload_layer(store, layer) : PF_ERROR_NOT_FOUND;
     pfi_registry_leave(&store->registry);
@@ -148,7 +148,7 @@ static pf_status remove_prefab(const pf_prefab *prefab) {
 pf_status pf_prefab_unload(pf_prefab *prefab) {
     if (!prefab)
         return PFI_FAIL_NULL("prefab");
-    pfi_registry_enter(&prefab->store->registry);
+    PFI_TRY(pfi_registry_enter(&prefab->store->registry));
     pf_status status = remove_prefab(prefab);
     pfi_registry_leave(&prefab->store->registry);
     return status;

@@ -6,6 +6,7 @@
 
 typedef struct pfi_registry_state {
     pfi_lock *writer;
+    const void *_Atomic writing_thread; /* its last error, which stands for it; or null */
     /* Brief. It guards the holds, and a writer's changes to `current` and `history`. */
     pfi_lock *lock;
     pfi_schema *builtin, *current;
@@ -93,8 +94,13 @@ void pfi_registry_let_go(pfi_registry *registry, pf_type type) {
     pfi_lock_leave(state->lock);
 }
 
-void pfi_registry_enter(pfi_registry *registry) {
+pf_status pfi_registry_enter(pfi_registry *registry) {
+    if (registry->state->writing_thread == pf_last_error())
+        return PFI_FAIL(PF_ERROR_BUSY,
+                        "this cannot be done from a callback of a change to the store");
     pfi_lock_enter(registry->state->writer);
+    registry->state->writing_thread = pf_last_error();
+    return PF_OK;
 }
 
 void pfi_registry_abandon(pfi_registry *registry) {
@@ -108,6 +114,7 @@ void pfi_registry_abandon(pfi_registry *registry) {
 
 void pfi_registry_leave(pfi_registry *registry) {
     pfi_registry_abandon(registry);
+    registry->state->writing_thread = NULL;
     pfi_lock_leave(registry->state->writer);
 }
 
@@ -276,17 +283,18 @@ static pf_status add_registration(pfi_registry *registry, pfi_registration *regi
 
 pf_status pfi_registry_register(pfi_registry *registry, pfi_registration *registration,
                                 pf_type *id) {
-    pfi_registry_enter(registry);
-    pf_status status = add_registration(registry, registration, id);
+    pf_status entered = pfi_registry_enter(registry),
+              status = entered == PF_OK ? add_registration(registry, registration, id) : entered;
     if (!registration->id)
         pfi_registration_free(registration);
-    pfi_registry_leave(registry);
+    if (entered == PF_OK)
+        pfi_registry_leave(registry);
     return status;
 }
 
 pf_status pfi_registry_add_expression(pfi_registry *registry, pfi_text expression, pf_type *id) {
     PFI_TRY(pfi_expression_check(expression));
-    pfi_registry_enter(registry);
+    PFI_TRY(pfi_registry_enter(registry));
     pfi_faults faults = {0};
     pfi_build build = build_on_current(registry->state, &faults);
     build.expression = expression;

@@ -57,9 +57,10 @@ pfi_schema *pfi_registry_current(pfi_registry *registry);
 pf_status pfi_registry_hold(pfi_registry *registry, const pfi_type *type);
 void pfi_registry_let_go(pfi_registry *registry, pf_type type);
 
-/* The writer's lock, which is not recursive. Changes and registrations take turns at it, while the
- * calls above go on. Leaving abandons a draft that was not committed. */
-void pfi_registry_enter(pfi_registry *registry);
+/* The writer's lock; PF_ERROR_BUSY if this thread has it, as in a log callback. Changes and
+ * registrations take turns at it, while the calls above go on. Leaving abandons a draft that was
+ * not committed. */
+pf_status pfi_registry_enter(pfi_registry *registry);
 void pfi_registry_leave(pfi_registry *registry);
 
 /* Makes the draft current, if there is one (store/declarations.h), and raises the epoch in any

@@ -35,7 +35,16 @@ typedef struct pfi_step {
 } pfi_step;
 
 pfi_plan pfi_plan_begin(pf_world *world) {
+    pfi_world_sync(world);
+    world->frozen++;
     return (pfi_plan){.world = world, .arena = {.allocator = world->allocator}};
+}
+
+pf_status pfi_plan_check_thawed(const pfi_plan *plan) {
+    plan->world->frozen--;
+    pf_status status = pfi_world_check_thawed(plan->world);
+    plan->world->frozen++;
+    return status;
 }
 
 /* First in each function below, so that recording a step that owns something cannot fail. */
@@ -49,7 +58,9 @@ static pf_status record(pfi_plan *plan, pfi_step step) {
 
 pf_status pfi_plan_create(pfi_plan *plan, pf_object *object) {
     PFI_TRY(make_room(plan));
+    plan->world->frozen--;
     *object = pf_create(plan->world, NULL, (pf_object){0});
+    plan->world->frozen++;
     return object->id ? record(plan, (pfi_step){.kind = STEP_CREATE, .object = *object})
                       : pfi_failure();
 }
@@ -135,6 +146,7 @@ static void end(pfi_plan *plan) {
 
 void pfi_plan_abandon(pfi_plan *plan) {
     pf_world *world = plan->world;
+    world->frozen--;
     while (plan->steps.count) {
         pfi_step *step = &plan->steps.items[--plan->steps.count];
         if (step->value)
@@ -214,6 +226,7 @@ static void tell_created(pf_world *world, const pfi_step *step) {
 void pfi_plan_carry_out(pfi_plan *plan) {
     static void (*const passes[])(pf_world *, const pfi_step *) = {
         change_contents, change_place, take_away, tell_changed, tell_created};
+    plan->world->frozen--;
     for (size_t pass = 0; pass < PFI_COUNT_OF(passes); pass++)
         for (size_t i = 0; i < plan->steps.count; i++)
             if (pfi_live_chunk(plan->world, plan->steps.items[i].object))

@@ -6,7 +6,7 @@
 #include "types/value.h"
 #include "world/binding.h"
 
-/* Start one with pfi_plan_begin. Until it ends, nothing else may change the world. */
+/* Start one with pfi_plan_begin. Until it ends, the world is frozen. */
 typedef struct pfi_plan {
     pf_world *world;
     pfi_arena arena;
@@ -14,6 +14,8 @@ typedef struct pfi_plan {
 } pfi_plan;
 
 pfi_plan pfi_plan_begin(pf_world *world);
+/* Fails if the world was frozen already. */
+pf_status pfi_plan_check_thawed(const pfi_plan *plan);
 /* Changes values, then links, then destroys; then runs changed hooks, and last create hooks in the
  * order planned. */
 void pfi_plan_carry_out(pfi_plan *plan);

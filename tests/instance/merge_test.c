@@ -314,7 +314,42 @@ START_TEST(spawning_what_was_reserved_allocates_nothing) {
 }
 END_TEST
 
+static pf_world *merging;
+static pf_object merged;
+static pf_status meddled;
+
+static void meddle(void *user, pf_severity severity, const pf_error *problem) {
+    (void)user;
+    (void)severity;
+    (void)problem;
+    if (merging)
+        meddled = pf_destroy(merging, merged);
+}
+
+START_TEST(the_log_cannot_destroy_what_is_being_merged) {
+    test_folder base = folder_create(), patch = folder_create();
+    folder_write(&base, "a.prefab.yaml", "children: [{name: A}]");
+    folder_write(&patch, "a.prefab.yaml",
+                 "children: [{name: A}, {prefab: b, overrides: {Gone: {active: false}}}]");
+    folder_write(&base, "b.prefab.yaml", "name: B");
+    pf_store *own = pf_store_create(&(pf_store_desc){.log = {meddle, NULL}});
+    ASSERT_OK(pf_store_load(own, base.path));
+    pf_world *live = pf_world_create(own, NULL);
+    merged = pf_instantiate(live, "a", NULL);
+    ASSERT_OK(pf_store_load(own, patch.path));
+    merging = live;
+    ASSERT_OK(pf_world_merge(live));
+    ck_assert_int_eq(meddled, PF_ERROR_BUSY);
+    ck_assert_uint_eq(pf_child_count(live, merged), 2);
+    pf_world_destroy(live);
+    pf_store_destroy(own);
+    folder_destroy(&base);
+    folder_destroy(&patch);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_log_cannot_destroy_what_is_being_merged);
     scene_use(tests);
     tcase_add_checked_fixture(tests, open_folder, close_folder);
     ADD_STRATEGY_TEST(tests, live_instances_change_only_when_they_are_merged);

@@ -82,7 +82,7 @@ static const struct {
       "children:\n- {name: A, components: &c {Link: {shot: none}}}\n- {name: B, components: "
       "*c}\n"},
      "s/a:2:42? "},
-    /* An override with no target, and siblings that only their order tells apart. */
+    /* An override with no target, and siblings that only their contents tell apart. */
     {{"a.prefab.yaml", "children:\n- name: X\n- name: X\n", "b.prefab.yaml",
       "prefab: a\noverrides: {Gone: {active: false}}\n"},
      "s/a:2:9? s/b:2:13? "},

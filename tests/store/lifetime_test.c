@@ -73,7 +73,28 @@ START_TEST(a_reflection_a_result_or_a_server_may_be_the_last) {
 }
 END_TEST
 
+static void change_again(void *store, pf_severity severity, const pf_error *problem) {
+    (void)severity;
+    (void)problem;
+    ck_assert_int_eq(pf_store_unload(*(pf_store **)store, "nowhere"), PF_ERROR_BUSY);
+    ck_assert_int_eq(pf_store_load(*(pf_store **)store, "prefabs"), PF_ERROR_BUSY);
+    counts.calls++;
+}
+
+START_TEST(a_change_from_the_log_of_a_change_is_refused) {
+    test_folder folder = folder_create();
+    folder_write(&folder, "bad.prefab.yaml", "nme: x");
+    pf_store *store = pf_store_create(&(pf_store_desc){.log = {change_again, (void *)&store}});
+    ck_assert_int_ne(pf_store_load(store, folder.path), PF_OK);
+    ck_assert_uint_gt(counts.calls, 0);
+    ck_assert_ptr_nonnull(strstr(pf_last_error()->message, "nme"));
+    pf_store_destroy(store);
+    folder_destroy(&folder);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_change_from_the_log_of_a_change_is_refused);
     tcase_add_loop_test(tests, a_reflection_a_result_or_a_server_may_be_the_last, 0, 4);
     tcase_add_loop_test(tests, each_works_until_it_ends_and_the_last_frees_all, 0, 24);
 }
