@@ -53,7 +53,7 @@ typedef struct pfi_carried {
     PFI_ARRAY(pfi_carried_address) addresses;
     PFI_ARRAY(pfi_skipped_object) objects; /* parents first */
     PFI_ARRAY(pfi_carried_item) items;
-    /* The roots that were restored. The skipped roots go where these go. */
+    /* The roots that were restored. The skipped roots go where all of these go. */
     PFI_ARRAY(pf_object) companions;
     bool streamed; /* a partial save has taken the skipped roots */
 } pfi_carried;

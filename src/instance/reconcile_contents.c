@@ -67,6 +67,8 @@ static pf_status merge_components(pfi_reconciler *self, uint32_t node, uint32_t 
                          old_component(self, old, cell->id),
                          target->prototype + cell->offset};
         if (merge.value) {
+            if (!merge.base && pfi_is_merging(self))
+                PFI_TRY(pfi_touch(self->world, object, cell->id, PFI_ADDED));
             /* A component that the program added first counts as having had its defaults. */
             merge.base = merge.base ? merge.base : schema->defaults[cell->id];
             PFI_TRY(pfi_each_leaf(schema->types[cell->id], merge_leaf, &merge));
@@ -86,7 +88,8 @@ static pf_status remove_components(pfi_reconciler *self, uint32_t node, uint32_t
          pfi_components_next(&walk);) {
         pf_type type = walk.type->id;
         if (type <= done || pfi_layout_cell(self->desc->target->layout, node, type) ||
-            !(old_component(self, old, type) ||
+            !((old_component(self, old, type) &&
+               !pfi_is_touched(self->world, object, type, PFI_ADDED)) ||
               pfi_reverts(self, PF_DIFFERENCE_COMPONENT_ADDED, node, type)))
             continue;
         PFI_TRY(pfi_plan_remove(self->plan, object, walk.type));

@@ -54,11 +54,12 @@ typedef struct pfi_address {
     uint32_t node;
 } pfi_address;
 
-/* An entry of the carried section. */
+/* One thing that a save says of one object. */
 typedef struct pfi_item {
     pfi_address subject;
     pfi_detail detail;
     const msgpack_object *value;
+    bool is_carried; /* and so older than what the object's own entry says */
     struct pfi_item *next_removal;
 } pfi_item;
 
@@ -120,8 +121,7 @@ pf_status pfi_restore_contents(pfi_restorer *self);
 /* restore_components.c */
 
 /* Applies a detail that is a map of components, or for `remove` an array of their names. */
-pf_status pfi_restore_components(pfi_restorer *self, pfi_address subject, pf_object object,
-                                 pfi_detail detail, const msgpack_object *packed, bool is_carried);
+pf_status pfi_restore_components(pfi_restorer *self, const pfi_item *item, pf_object object);
 
 /* restore_carried.c. Each does nothing if the caller discards what is skipped. */
 

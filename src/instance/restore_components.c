@@ -250,19 +250,22 @@ static pf_status fill_component(filling *self, const msgpack_object_kv *entry) {
         return carry(self, (pfi_carried_item){.detail = self->detail}, &path, entry->val, NULL);
     if (self->touches)
         PFI_TRY(pfi_touches_reserve(self->restorer->world, self->object, self->component.type));
+    if (self->touches && self->detail == PFI_DETAIL_ADD)
+        PFI_TRY(
+            pfi_touch(self->restorer->world, self->object, self->component.type->id, PFI_ADDED));
     return fill_struct(self, self->component, &path, &entry->val);
 }
 
-pf_status pfi_restore_components(pfi_restorer *self, pfi_address subject, pf_object object,
-                                 pfi_detail detail, const msgpack_object *packed,
-                                 bool is_carried) {
-    const pfi_record *record = subject.record;
+pf_status pfi_restore_components(pfi_restorer *self, const pfi_item *item, pf_object object) {
+    const pfi_record *record = item->subject.record;
+    const msgpack_object *packed = item->value;
+    pfi_detail detail = item->detail;
     filling fill = {
         .restorer = self,
-        .subject = subject,
+        .subject = item->subject,
         .object = object,
         .detail = detail,
-        .yields = is_carried && detail <= PFI_DETAIL_CHANGE,
+        .yields = item->is_carried && detail <= PFI_DETAIL_CHANGE,
         .touches = (record->root && !record->alone) || self->sections[PFI_SAVE_CARRIED].size,
     };
     if (detail == PFI_DETAIL_REMOVE)

@@ -64,12 +64,13 @@ static void warn_of_lost_node(pfi_restorer *self, const pfi_origin *origin, cons
                      PFI_SHOW(origin->name), PFI_SHOW(self->holder), what);
 }
 
-static pf_status destroy(pfi_restorer *self, const pfi_item *item) {
+static pf_status destroy(pfi_restorer *self, const pfi_item *item, bool warns) {
     uint32_t node;
     PFI_TRY(pfi_restore_find_node(self, item->subject, &node));
     if (node != PFI_NO_NODE)
         return PF_OK; /* it was not made */
-    warn_of_lost_node(self, item->subject.origin, "its removal");
+    if (warns)
+        warn_of_lost_node(self, item->subject.origin, "its removal");
     return carry(self, item);
 }
 
@@ -79,7 +80,7 @@ static pf_status join(pfi_restorer *self, const pfi_item *item, pf_object member
         return PFI_FAIL_DAMAGED("a group has no name");
     PFI_TRY(terminate(self, item->value, &group));
     if (member.id)
-        return pf_group_has(self->world, group, member)
+        return !item->is_carried && pf_group_has(self->world, group, member)
                    ? PFI_FAIL_DAMAGED("an object joins one group twice")
                    : pf_group_add(self->world, group, member);
     PFI_RESTORE_WARN(self, PF_ERROR_NOT_FOUND,
@@ -135,10 +136,14 @@ static pf_status schedule(pfi_restorer *self, const pfi_item *item, pf_object ob
 }
 
 /* A detail that an object's entry can have, or a carried one of components. */
-static pf_status edit(pfi_restorer *self, const pfi_item *item, pf_object object,
-                      bool is_carried) {
+static pf_status edit(pfi_restorer *self, const pfi_item *item, pf_object object) {
     pf_world *world = self->world;
     bool is_member = item->subject.record->root && !item->subject.record->alone;
+    if (item->is_carried &&
+        (item->detail == PFI_DETAIL_NAME
+             ? pfi_is_touched(world, object, PFI_NAME_COMPONENT, 0)
+             : item->detail == PFI_DETAIL_ACTIVE && pfi_is_activity_touched(world, object)))
+        return PF_OK;
     if (item->detail == PFI_DETAIL_NAME) {
         PFI_TRY(pfi_put_name(world, pfi_index(object), pfi_packed_text(item->value)));
         return is_member ? pfi_touch(world, object, PFI_NAME_COMPONENT, 0) : PF_OK;
@@ -148,8 +153,7 @@ static pf_status edit(pfi_restorer *self, const pfi_item *item, pf_object object
         pfi_touch_activity(world, object, is_member);
         return PF_OK;
     }
-    return pfi_restore_components(self, item->subject, object, item->detail, item->value,
-                                  is_carried);
+    return pfi_restore_components(self, item, object);
 }
 
 static pf_status apply(pfi_restorer *self, const pfi_item *item) {
@@ -157,13 +161,13 @@ static pf_status apply(pfi_restorer *self, const pfi_item *item) {
     PFI_TRY(pfi_restore_find(self, item->subject, &object));
     self->holder = saved_name(item->subject);
     if (item->detail == PFI_DETAIL_DESTROY)
-        return destroy(self, item);
+        return destroy(self, item, !item->is_carried);
     if (item->detail == PFI_DETAIL_JOIN)
         return join(self, item, object);
     if (item->detail == PFI_DETAIL_SCHEDULE)
         return schedule(self, item, object);
     if (object.id)
-        return edit(self, item, object, true);
+        return edit(self, item, object);
     if (item->subject.node)
         warn_of_lost_node(self, item->subject.origin, "what was saved of it");
     return carry(self, item);
@@ -190,14 +194,21 @@ static pf_status fill_object(pfi_restorer *self, pfi_record *record) {
             continue;
         if (is_whole && (detail == PFI_DETAIL_REST || detail == PFI_DETAIL_CHANGE))
             item.detail = PFI_DETAIL_ADD;
-        PFI_TRY(object.id ? edit(self, &item, object, false) : carry(self, &item));
+        PFI_TRY(object.id ? edit(self, &item, object) : carry(self, &item));
     }
+    pfi_record *root = record->root;
+    static const msgpack_object nil;
+    /* If its node returns, the instance is not to have it too. */
+    if (record->alone && root != record && !root->alone && !root->skipped)
+        PFI_TRY(carry(self, &(pfi_item){.subject = {root, root->origin, record->node},
+                                        .detail = PFI_DETAIL_DESTROY,
+                                        .value = &nil}));
     const msgpack_object *gone = record->alone ? NULL : details[PFI_DETAIL_GONE];
     for (uint32_t i = 0; gone && i < gone->via.array.size; i++)
         PFI_TRY(apply(self, &(pfi_item){.subject = {record, record->origin,
                                                     (uint32_t)gone->via.array.ptr[i].via.u64},
                                         .detail = PFI_DETAIL_DESTROY,
-                                        .value = &(msgpack_object){MSGPACK_OBJECT_NIL, {0}}}));
+                                        .value = &nil}));
     return PF_OK;
 }
 

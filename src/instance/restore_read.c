@@ -52,10 +52,9 @@ static bool read_traits(const msgpack_object *node, pfi_traits *traits) {
         return false;
     traits->count = list->size - 1;
     for (uint32_t i = 0; i < list->size; i++) {
-        if (list->ptr[i].type != MSGPACK_OBJECT_POSITIVE_INTEGER ||
-            list->ptr[i].via.u64 > UINT32_MAX)
+        if (list->ptr[i].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
             return false;
-        *(i ? &traits->items[i - 1] : &traits->whole) = (uint32_t)list->ptr[i].via.u64;
+        *(i ? &traits->items[i - 1] : &traits->whole) = list->ptr[i].via.u64;
     }
     return true;
 }
@@ -229,6 +228,7 @@ static pf_status read_item(pfi_restorer *self, const msgpack_object *packed, pfi
         return PFI_FAIL_DAMAGED("a carried item is no array of an address, a key and a value");
     PFI_TRY(pfi_restore_address(self, parts, &item->subject));
     item->value = &parts[2];
+    item->is_carried = true;
     item->detail = PFI_DETAIL_NAME;
     while (item->detail < PFI_DETAILS &&
            !pfi_text_is(pfi_packed_text(&parts[1]), pfi_detail_formats[item->detail].key))

@@ -37,11 +37,7 @@ pf_status pfi_restore_find_node(pfi_restorer *self, pfi_address address, uint32_
     if (!address.origin->match.new_nodes)
         PFI_TRY(pfi_match_versions(&self->arena, &address.origin->skeleton, own->pool->blueprint,
                                    &address.origin->match));
-    uint32_t found = address.origin->match.new_nodes[address.node];
-    /* What is carried from an earlier version yields to what the instance itself has saved. */
-    if (found != PFI_NO_NODE &&
-        (address.origin == own || own->match.old_nodes[found] == PFI_NO_NODE))
-        *node = found;
+    *node = address.origin->match.new_nodes[address.node];
     return PF_OK;
 }
 

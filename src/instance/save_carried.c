@@ -29,23 +29,29 @@ static uint32_t entry_of(const saved_carried *self, pfi_carried_address address)
                            : pfi_saved_object_of(self->saver, address.object)->entry;
 }
 
-static bool takes_a_companion(const pfi_saver *saver, const pfi_carried *carried) {
-    for (size_t i = 0; i < carried->companions.count; i++)
-        if (pfi_saved_object_of(saver, carried->companions.items[i]))
-            return true;
-    return false;
+/* Never just some of them, or two saves would each have the skipped roots. */
+static bool takes_companions(const pfi_saver *saver, const pfi_carried *carried) {
+    bool any = false;
+    for (size_t i = 0; i < carried->companions.count; i++) {
+        if (!pfi_live_chunk(saver->world, carried->companions.items[i]))
+            continue;
+        if (!pfi_saved_object_of(saver, carried->companions.items[i]))
+            return false;
+        any = true;
+    }
+    return any;
 }
 
 static void choose_objects(saved_carried *self) {
     const pfi_carried *carried = self->carried;
-    bool with_companion = takes_a_companion(self->saver, carried),
+    bool with_companions = takes_companions(self->saver, carried),
          has_left = carried->streamed && !pfi_carried_has_companion(self->saver->world, carried);
     for (size_t i = 0; i < carried->objects.count; i++) {
         const pfi_skipped_object *object = &carried->objects.items[i];
         bool has_parent = object->parent.skipped || object->parent.object.id;
         bool follows_parent =
             has_parent ? is_saved(self, object->parent) : !self->saver->desc->partial;
-        if (object->is_top ? with_companion || (follows_parent && !has_left) : follows_parent)
+        if (object->is_top ? with_companions || (follows_parent && !has_left) : follows_parent)
             self->entries[i] = 0;
         pfi_saved_object *parent = pfi_saved_object_of(self->saver, object->parent.object);
         if (parent && self->entries[i] == 0)
@@ -252,5 +258,5 @@ pf_status pfi_save_carried(pfi_saver *saver) {
 
 void pfi_save_note_streamed(const pfi_saver *saver) {
     for (saved_carried *self = saver->carried; saver->desc->partial && self; self = self->next)
-        self->carried->streamed |= takes_a_companion(saver, self->carried);
+        self->carried->streamed |= takes_companions(saver, self->carried);
 }

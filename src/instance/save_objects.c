@@ -91,9 +91,10 @@ static void take_component(comparison *self, const pfi_components *walk) {
      */
     self->type = self->saver->world->schema->types[walk->type->id];
     self->value = walk->value;
-    self->original = self->node ? pfi_prototype_component(self->roster.instance.blueprint,
-                                                          self->object->node, walk->type->id)
-                                : NULL;
+    self->original = NULL;
+    if (self->node && !pfi_is_touched(self->saver->world, self->handle, walk->type->id, PFI_ADDED))
+        self->original = pfi_prototype_component(self->roster.instance.blueprint,
+                                                 self->object->node, walk->type->id);
 }
 
 static bool is_own(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
@@ -207,9 +208,9 @@ static pf_status write_prefab(pfi_saver *self, const pfi_saved_version *version)
         (version->blueprint->layout->nodes[node].active ? msgpack_pack_true
                                                         : msgpack_pack_false)(&writer->packer);
         msgpack_pack_array(&writer->packer, 1 + count);
-        msgpack_pack_uint32(&writer->packer, traits->whole);
+        msgpack_pack_uint64(&writer->packer, traits->whole);
         for (uint32_t i = 0; i < count; i++)
-            msgpack_pack_uint32(&writer->packer, traits->items[i]);
+            msgpack_pack_uint64(&writer->packer, traits->items[i]);
     }
     msgpack_pack_array(&writer->packer, skeleton.id_count);
     for (size_t id = 0; id < skeleton.id_count; id++) {

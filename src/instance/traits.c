@@ -1,7 +1,6 @@
 /* Computing the traits of a blueprint's objects. */
 #include "instance/traits.h"
 
-#include "codec/checksum.h"
 #include "instance/leaves.h"
 
 #include <prefab/components.h>
@@ -10,7 +9,8 @@
 
 /* A field that is not at its default, or a child. */
 typedef struct feature {
-    uint32_t node, checksum;
+    uint32_t node;
+    uint64_t checksum;
     bool shared;
 } feature;
 
@@ -25,30 +25,35 @@ typedef struct describer {
     const pfi_sibling *siblings;
     pfi_traits *traits;
     pfi_writer writer;
-    pfi_checksum_tables tables;
     PFI_ARRAY(feature) features;
     PFI_ARRAY(rival) rivals;
     uint32_t node;
     const uint8_t *component;
 } describer;
 
-/* Of what has been written since the last call. */
-static pf_status take_checksum(describer *self, uint32_t *checksum) {
+/* Of what has been written since the last call. Unlike pfi_hash_bytes, it is the same everywhere.
+ */
+static pf_status take_checksum(describer *self, uint64_t *checksum) {
     PFI_TRY(self->writer.status);
-    *checksum = pfi_checksum(&self->tables, self->writer.bytes.items, self->writer.bytes.count);
+    uint64_t hash = 0xCBF29CE484222325U;
+    for (size_t i = 0; i < self->writer.bytes.count; i++) {
+        hash = (hash ^ (uint8_t)self->writer.bytes.items[i]) * 0x9E3779B97F4A7C15U;
+        hash ^= hash >> 32;
+    }
+    *checksum = hash;
     pfi_writer_clear(&self->writer);
     return PF_OK;
 }
 
-static pf_status add_feature(describer *self, bool is_position, uint32_t *checksum) {
+static pf_status add_feature(describer *self, bool is_position, uint64_t *checksum) {
     const pfi_sibling *sibling = &self->siblings[self->node];
     const pf_allocator *allocator = self->writer.allocator;
     PFI_TRY(take_checksum(self, checksum));
-    *checksum = (*checksum & ~PFI_TRAIT_IS_POSITION) | is_position;
+    *checksum = (*checksum & ~(uint64_t)PFI_TRAIT_IS_POSITION) | is_position;
     if (!sibling->unique)
         PFI_TRY(PFI_PUSH(allocator, &self->rivals,
                          (rival){pfi_hash_bytes(sibling->name.data, sibling->name.length) ^
-                                     pfi_hash_word((uint64_t)sibling->parent << 32 | *checksum),
+                                     pfi_hash_word(sibling->parent) ^ *checksum,
                                  self->features.count}));
     return PFI_PUSH(allocator, &self->features, (feature){self->node, *checksum, false});
 }
@@ -65,7 +70,7 @@ static pf_status describe_leaf(void *context, const pfi_leaf *leaf) {
         pfi_write_text(&self->writer, leaf->path[i]->name.text);
     PFI_TRY(
         pfi_encode(&(pfi_encoder){.writer = &self->writer, .schema = schema}, leaf->type, value));
-    uint32_t checksum;
+    uint64_t checksum;
     PFI_TRY(add_feature(self,
                         leaf->component->id == PF_TRANSFORM &&
                             leaf->offset == offsetof(pf_transform, position),
@@ -79,7 +84,7 @@ static pf_status describe_leaf(void *context, const pfi_leaf *leaf) {
 static pf_status describe_node(describer *self) {
     const pfi_layout *layout = self->blueprint->layout;
     const pfi_node *node = &layout->nodes[self->node];
-    uint32_t *whole = &self->traits[self->node].whole, checksum;
+    uint64_t *whole = &self->traits[self->node].whole, checksum;
     *whole = node->active;
     for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
         const pfi_type *type = self->blueprint->schema->types[layout->cells[i].id];
@@ -92,7 +97,7 @@ static pf_status describe_node(describer *self) {
     for (uint32_t child = pfi_layout_first_child(layout, self->node); child != PFI_NO_NODE;
          child = layout->nodes[child].next) {
         pfi_write_text(&self->writer, layout->nodes[child].name);
-        msgpack_pack_uint32(&self->writer.packer, self->traits[child].whole);
+        msgpack_pack_uint64(&self->writer.packer, self->traits[child].whole);
         PFI_TRY(add_feature(self, false, &checksum));
         *whole = *whole * 31 + checksum;
     }
@@ -129,7 +134,6 @@ pfi_traits *pfi_traits_of(pfi_arena *arena, const pf_blueprint *blueprint,
         .siblings = siblings,
         .traits = pfi_arena_allocate(arena, blueprint->layout->node_count, sizeof *self.traits)};
     pfi_writer_init(&self.writer, arena->allocator);
-    pfi_checksum_tables_fill(&self.tables);
     pf_status status = self.traits ? describe(&self) : PF_ERROR_MEMORY;
     pfi_writer_free(&self.writer);
     PFI_ARRAY_FREE(arena->allocator, &self.features);

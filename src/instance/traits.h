@@ -11,10 +11,10 @@
 #define PFI_TRAIT_IS_POSITION 1U
 
 typedef struct pfi_traits {
-    uint32_t whole; /* a checksum of all but its own name, with its descendants */
+    uint64_t whole; /* a hash of all but its own name, with its descendants */
     uint32_t count;
-    /* Checksums of its first fields and children that no sibling of its name shares. */
-    uint32_t items[PFI_MOST_TRAITS];
+    /* Hashes of its first fields and children that no sibling of its name shares. */
+    uint64_t items[PFI_MOST_TRAITS];
 } pfi_traits;
 
 /* By node, in the arena. `siblings` are the blueprint's. */

@@ -14,6 +14,10 @@ struct pfi_node;
 /* An object's name is marked as if it were this component's only field. */
 #define PFI_NAME_COMPONENT 0U
 
+/* The offset that marks a component as one that the game added, though its prefab may have it now.
+ */
+#define PFI_ADDED UINT32_MAX
+
 /* A field is its offset in its component. No struct is marked: its fields stand in for it. */
 bool pfi_is_touched(const pf_world *world, pf_object object, pf_type component, uint32_t offset);
 pf_status pfi_touch(pf_world *world, pf_object object, pf_type component, uint32_t offset);

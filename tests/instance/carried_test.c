@@ -183,6 +183,68 @@ START_TEST(a_skipped_root_goes_where_the_roots_beside_it_go) {
 }
 END_TEST
 
+START_TEST(streaming_one_of_several_roots_leaves_a_skipped_root_alone) {
+    launch(true);
+    project_spawn("level", 0);
+    project_spawn("level", 0);
+    spawn_pet(NO_OBJECT);
+    pf_object level = restart(false);
+    for (int round = 0; round < 3; round++) {
+        text_buffer part = save_tree(project.world, level);
+        ASSERT_OK(pf_destroy(project.world, level));
+        level = restore(part, &skipping);
+        ck_assert_uint_eq(count_pets(), 1);
+    }
+}
+END_TEST
+
+#define VANILLA "components: {Kit: }"
+#define MODDED                                                                                    \
+    "components: {Kit: , Tag: }\n"                                                                \
+    "children: [{name: Boss}, {name: Chest, components: {Kit: }, children: [{name: Sword}]}]"
+
+static pf_object save_and_restore(pf_object level, const char *text) {
+    text_buffer save = save_tree(project.world, level);
+    ASSERT_OK(pf_destroy(project.world, level));
+    EDIT("level", text);
+    return restore(save, NULL);
+}
+
+START_TEST(what_was_killed_taken_or_spent_stays_so_also_if_the_mod_returns_by_a_merge) {
+    EDIT("level", MODDED);
+    pf_object level = project_spawn("level", 0);
+    ASSERT_OK(pf_destroy(project.world, project_find(level, "Boss")));
+    ASSERT_OK(
+        pf_attach(project.world, project_find(level, "Chest/Sword"), level, PF_ATTACH_KEEP_LOCAL));
+    set(level, "Chest", "Kit.health", "500");
+    level = save_and_restore(level, VANILLA);
+    ASSERT_OUTLINE(project.world, level, "level(Sword)");
+    if (_i) {
+        EDIT("level", MODDED);
+        ASSERT_OK(pf_world_merge(project.world));
+    }
+    level = save_and_restore(level, MODDED);
+    ASSERT_OUTLINE(project.world, level, "level(Chest Sword)");
+    ck_assert_int_eq(INT_AT(level, "Chest", "Kit.health"), 500);
+}
+END_TEST
+
+START_TEST(a_component_that_the_game_added_outlasts_a_mod_that_has_it_too) {
+    EDIT("level", VANILLA);
+    pf_object level = project_spawn("level", 0);
+    ck_assert_ptr_nonnull(pf_add(project.world, level, type("Tag")));
+    for (int round = 0; round < 2; round++) {
+        if (_i) {
+            EDIT("level", round ? VANILLA : MODDED);
+            ASSERT_OK(pf_world_merge(project.world));
+        } else {
+            level = save_and_restore(level, round ? VANILLA : MODDED);
+        }
+    }
+    ck_assert_ptr_nonnull(pf_get(project.world, level, type("Tag")));
+}
+END_TEST
+
 START_TEST(a_game_can_discard_what_is_skipped) {
     play_with_mod();
     text_buffer save = save_of(project.world, NULL);
@@ -271,6 +333,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_the_player_did_meanwhile_wins_and_dropped_elements_join_it);
     tcase_add_test(tests, objects_that_changed_hands_are_there_once);
     tcase_add_test(tests, a_skipped_root_goes_where_the_roots_beside_it_go);
+    tcase_add_test(tests, streaming_one_of_several_roots_leaves_a_skipped_root_alone);
+    tcase_add_loop_test(
+        tests, what_was_killed_taken_or_spent_stays_so_also_if_the_mod_returns_by_a_merge, 0, 2);
+    tcase_add_loop_test(tests, a_component_that_the_game_added_outlasts_a_mod_that_has_it_too, 0,
+                        2);
     tcase_add_test(tests, a_game_can_discard_what_is_skipped);
     tcase_add_test(tests, each_allocation_may_fail_and_nothing_is_lost);
     tcase_add_test(tests, altered_carried_bytes_never_spoil_a_later_save);
