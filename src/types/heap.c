@@ -3,7 +3,15 @@
 
 #include <prefab/containers.h>
 
-atomic_bool pfi_strings_may_stray;
+atomic_uint pfi_straying_heaps;
+
+void pfi_heap_set_straying(pfi_heap *heap, bool straying) {
+    if (straying && !heap->straying)
+        pfi_straying_heaps++;
+    if (!straying && heap->straying)
+        pfi_straying_heaps--;
+    heap->straying = straying;
+}
 
 /* It has a copy of the allocator, since it may outlive the store too. */
 typedef struct heir {
@@ -64,6 +72,8 @@ void pfi_string_free(pf_string string) {
     pfi_heap *owner = header->owner;
     pfi_table_remove(&owner->strings, header->hash, header);
     pfi_release(owner->allocator, header);
+    if (owner->strings.count == 0)
+        pfi_heap_set_straying(owner, false);
     if (PFI_UNLIKELY(owner->bequeathed) && owner->strings.count == 0) {
         pf_allocator allocator = *owner->allocator;
         pfi_heap_free(owner);
@@ -72,6 +82,7 @@ void pfi_string_free(pf_string string) {
 }
 
 void pfi_heap_free(pfi_heap *heap) {
+    pfi_heap_set_straying(heap, false);
     for (size_t at = 0; at < heap->strings.capacity; at++)
         pfi_release(heap->allocator, heap->strings.entries[at].item);
     pfi_table_free(heap->allocator, &heap->strings);
@@ -83,12 +94,16 @@ void pfi_heap_bequeath(pfi_heap *heap) {
         pfi_heap_free(heap);
         return;
     }
-    *next = (heir){{.allocator = &next->allocator, .bequeathed = true, .strings = heap->strings},
+    *next = (heir){{.allocator = &next->allocator,
+                    .bequeathed = true,
+                    .straying = heap->straying,
+                    .strings = heap->strings},
                    *heap->allocator};
     for (size_t at = 0; at < heap->strings.capacity; at++)
         if (heap->strings.entries[at].item)
             ((pfi_string_header *)heap->strings.entries[at].item)->owner = &next->heap;
     heap->strings = (pfi_table){0};
+    heap->straying = false;
 }
 
 const char *pf_string_text(pf_string string) {

@@ -11,7 +11,8 @@ typedef struct pfi_heap {
     /* Strings are pinned: they have no count, last as long as the heap, and any thread may share
      * them. Otherwise they are counted, and freed with their last user. */
     bool pinning;
-    bool bequeathed;   /* it goes with its last string */
+    bool bequeathed; /* it goes with its last string */
+    bool straying;
     pfi_table strings; /* each text is kept once */
 } pfi_heap;
 
@@ -21,13 +22,14 @@ void pfi_heap_free(pfi_heap *heap);
  */
 void pfi_heap_bequeath(pfi_heap *heap);
 
-/* Whether the program has ever set a string by its address, which may lie in any world. */
-extern atomic_bool pfi_strings_may_stray;
+/* How many heaps have strings that may lie in another world, since one was set by its address. */
+extern atomic_uint pfi_straying_heaps;
+/* A heap counts among those until it is next empty. */
+void pfi_heap_set_straying(pfi_heap *heap, bool straying);
 
 /* False only if no component of this heap's world can hold a counted string. */
 PFI_INLINE bool pfi_heap_may_count(const pfi_heap *heap) {
-    return heap->strings.count ||
-           atomic_load_explicit(&pfi_strings_may_stray, memory_order_relaxed);
+    return heap->strings.count || atomic_load_explicit(&pfi_straying_heaps, memory_order_relaxed);
 }
 
 /* A string's text follows this header: at once if pinned, and after one more byte if counted.

@@ -62,9 +62,9 @@ static pf_status open_map(pf_world *world, pf_map *map, pfi_heap **heap) {
 pf_status pf_string_set(pf_world *world, pf_string *string, const char *text) {
     pfi_heap *heap = NULL;
     PFI_TRY(open_heap(world, string, "string", &heap));
-    if (!atomic_load_explicit(&pfi_strings_may_stray, memory_order_relaxed))
-        atomic_store_explicit(&pfi_strings_may_stray, true, memory_order_relaxed);
-    return pfi_value_assign(heap, heap->schema->types[PF_STRING], string, pf_text(text));
+    PFI_TRY(pfi_value_assign(heap, heap->schema->types[PF_STRING], string, pf_text(text)));
+    pfi_heap_set_straying(heap, heap->strings.count > 0);
+    return PF_OK;
 }
 
 pf_status pf_list_init(pf_world *world, pf_list *list, pf_type element) {
