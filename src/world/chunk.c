@@ -38,18 +38,22 @@ static uint32_t claim_range(pf_world *world, uint32_t order) {
     return pfi_pages_append(world, (size_t)1 << order) == PF_OK ? first : 0;
 }
 
-/* A chunk is followed by its eras, and then by its slots. */
-static size_t header_size(uint32_t capacity) {
-    return pfi_align(sizeof(pfi_chunk) + capacity * sizeof(uint64_t), CACHE_LINE);
+static size_t block_size(const pfi_pool *pool, uint32_t capacity) {
+    return CACHE_LINE + pfi_align(sizeof(pfi_chunk), CACHE_LINE) + (size_t)pool->stride * capacity;
 }
 
 size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity) {
-    return CACHE_LINE + header_size(capacity) + (size_t)pool->stride * capacity;
+    return block_size(pool, capacity) + capacity * sizeof(uint64_t);
+}
+
+pf_status pfi_chunk_add_eras(pf_world *world, pfi_chunk *chunk) {
+    chunk->eras = pfi_allocate(world->allocator, chunk->capacity * sizeof *chunk->eras);
+    return chunk->eras ? PF_OK : PF_ERROR_MEMORY;
 }
 
 pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) {
     const pfi_layout *layout = pool->layout;
-    void *block = pfi_allocate(world->allocator, pfi_chunk_size(pool, capacity));
+    void *block = pfi_allocate(world->allocator, block_size(pool, capacity));
     uint32_t page = block ? claim_range(world, range_order(layout)) : 0;
     if (!page) {
         pfi_release(world->allocator, block);
@@ -58,7 +62,7 @@ pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) 
     pfi_chunk *chunk = pfi_align_pointer(block, CACHE_LINE);
     *chunk = (pfi_chunk){
         .free = pfi_low_bits(capacity),
-        .data = (uint8_t *)chunk + header_size(capacity),
+        .data = (uint8_t *)chunk + pfi_align(sizeof *chunk, CACHE_LINE),
         .layout = layout,
         .first = page << PFI_LANE_BITS,
         .stride = pool->stride,
@@ -67,7 +71,6 @@ pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) 
         .slot_mask = (uint8_t)((1U << layout->shift) - 1),
         .capacity = (uint8_t)capacity,
         .pool = pool,
-        .eras = (uint64_t *)(chunk + 1),
         .block = block,
     };
     for (uint32_t slot = 0; slot < PFI_LANES; slot++)
@@ -91,5 +94,6 @@ void pfi_chunk_destroy(pf_world *world, pfi_chunk *chunk) {
         pages->next_free = *free_ranges;
         *free_ranges = chunk->first >> PFI_LANE_BITS;
     }
+    pfi_release(world->allocator, chunk->eras);
     pfi_release(world->allocator, chunk->block);
 }

@@ -6,6 +6,9 @@
 
 /* With every slot free, and in none of the pool's lists. */
 pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity);
+/* A second step, so that the chunks of a batch lie close together: a spawn streams through them,
+ * and these would slow it down by an eighth if they lay in between. */
+pf_status pfi_chunk_add_eras(pf_world *world, pfi_chunk *chunk);
 /* It has no live slot. Its range remembers the highest generation. */
 void pfi_chunk_destroy(pf_world *world, pfi_chunk *chunk);
 /* What the allocator is asked for. */

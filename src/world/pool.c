@@ -181,7 +181,10 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
         slots += (*end)->capacity;
         end = &(*end)->next_open;
     }
-    if (slots < count) {
+    bool whole = slots >= count;
+    for (pfi_chunk *chunk = added; whole && chunk; chunk = chunk->next_open)
+        whole = pfi_chunk_add_eras(world, chunk) == PF_OK;
+    if (!whole) {
         for (pfi_chunk *next; added; added = next) {
             next = added->next_open;
             pfi_chunk_destroy(world, added);
