@@ -209,6 +209,12 @@ pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located compon
         pfi_touch_part(world, object, component, part, part.value);
         return PF_OK;
     }
+    if (!part.type->holds && value.kind == PF_VALUE_DATA && value.type == part.type->id &&
+        value.as.data) {
+        pfi_touch_part(world, object, component, part, value.as.data);
+        memmove(part.value, value.as.data, part.type->size);
+        return PF_OK;
+    }
     pfi_temporary made;
     PFI_TRY(pfi_field_path_rehearse(&world->heap, from, path, value, &made));
     pfi_touch_part(world, object, component, part, made.value);
