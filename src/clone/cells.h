@@ -9,7 +9,7 @@
 typedef pf_status (*pfi_cell_copier)(pfi_copy *copy, const pfi_cell *cell, void *to,
                                      const void *from);
 
-PFI_INLINE pf_status pfi_fill_cells(pfi_job *job, const pfi_piece *piece,
+PFI_INLINE pf_status pfi_fill_cells(pfi_cloner *job, const pfi_piece *piece,
                                     pfi_cell_copier copy_cell) {
     const pfi_layout *layout = piece->pool->layout;
     pfi_copy *copy = pfi_piece_copier(job, piece);

@@ -7,7 +7,7 @@ static pf_string *string_at(const pfi_piece *piece, size_t position) {
     return (pf_string *)(void *)(piece->to + piece->pool->layout->strings.items[position]);
 }
 
-static pf_status copy_part(pfi_job *job, pfi_copy *copy, const pfi_part *part, uint8_t *to) {
+static pf_status copy_part(pfi_cloner *job, pfi_copy *copy, const pfi_part *part, uint8_t *to) {
     if (part->owner) {
         const uint8_t *defaults = job->world->schema->defaults[part->owner->id];
         return pfi_value_copy(copy, part->type, to, defaults + part->owner_offset, true);
@@ -22,7 +22,7 @@ static pf_status copy_part(pfi_job *job, pfi_copy *copy, const pfi_part *part, u
 }
 
 /* The slot holds the original's bytes, so its strings and containers are still borrowed. */
-static pf_status take_ownership(pfi_job *job, const pfi_piece *piece) {
+static pf_status take_ownership(pfi_cloner *job, const pfi_piece *piece) {
     const pfi_pool *pool = piece->pool;
     const pfi_layout *layout = pool->layout;
     pfi_heap *heap = &job->world->heap;
@@ -54,10 +54,10 @@ static pf_status take_ownership(pfi_job *job, const pfi_piece *piece) {
     return status;
 }
 
-static pf_status fill(pfi_job *job, const pfi_piece *piece) {
+static pf_status fill(pfi_cloner *job, const pfi_piece *piece) {
     const pfi_layout *layout = piece->pool->layout;
     if (piece->from && job->of_prototype) {
-        pfi_stamp(piece->pool->blueprint, piece->to, piece->copy);
+        pfi_blit(piece->pool->blueprint, piece->to, piece->copy);
         return PF_OK;
     }
     if (piece->from)
@@ -67,7 +67,7 @@ static pf_status fill(pfi_job *job, const pfi_piece *piece) {
                layout->cells[i].type->size);
     for (size_t i = 0; i < layout->refs.count; i++) {
         pf_object *reference = (pf_object *)(void *)(piece->to + layout->refs.items[i]);
-        *reference = pfi_job_map(job, *reference, false);
+        *reference = pfi_cloner_map(job, *reference, false);
     }
     return take_ownership(job, piece);
 }

@@ -47,7 +47,7 @@ static pf_status copy_cell(pfi_copy *copy, const pfi_cell *cell, void *to, const
     }
 }
 
-static pf_status fill(pfi_job *job, const pfi_piece *piece) {
+static pf_status fill(pfi_cloner *job, const pfi_piece *piece) {
     return pfi_fill_cells(job, piece, copy_cell);
 }
 

@@ -6,11 +6,11 @@
 #include "world/pool.h"
 
 static pf_object map_reference(void *job, pf_object reference, bool keep) {
-    return pfi_job_map(job, reference, keep);
+    return pfi_cloner_map(job, reference, keep);
 }
 
-void pfi_job_init(pfi_job *job, pf_world *world) {
-    *job = (pfi_job){.world = world, .shape = {.allocator = world->allocator}};
+void pfi_cloner_init(pfi_cloner *job, pf_world *world) {
+    *job = (pfi_cloner){.world = world, .shape = {.allocator = world->allocator}};
     job->copier = (pfi_copy){.heap = &world->heap,
                              .map = map_reference,
                              .context = job,
@@ -19,35 +19,35 @@ void pfi_job_init(pfi_job *job, pf_world *world) {
     pfi_writer_init(&job->writer, world->allocator);
 }
 
-void pfi_job_trim(pfi_job *job) {
+void pfi_cloner_trim(pfi_cloner *job) {
     void *blocks[] = {job->pieces.items,    job->cells.items, job->instances.items,
                       job->originals.items, job->table.items, job->ancestors.items};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(job->world->allocator, blocks[i]);
-    pfi_shape_free(&job->shape);
+    pfi_structure_free(&job->shape);
     pfi_writer_free(&job->writer);
     pfi_reader_free(&job->reader);
-    pfi_job_init(job, job->world);
+    pfi_cloner_init(job, job->world);
 }
 
-static void restart(pfi_job *job, bool of_prototype, bool shallow) {
+static void restart(pfi_cloner *job, bool of_prototype, bool shallow) {
     job->of_prototype = of_prototype;
     job->shallow = shallow;
     job->pieces.count = job->cells.count = job->instances.count = 0;
     job->originals.count = job->table.count = 0;
 }
 
-static pf_status add_original(pfi_job *job, pf_object original, uint32_t node) {
+static pf_status add_original(pfi_cloner *job, pf_object original, uint32_t node) {
     return PFI_PUSH(job->world->allocator, &job->originals,
                     (pfi_position){original, (uint32_t)job->pieces.count, node});
 }
 
-static pf_status add_cell(pfi_job *job, pf_type type, const void *value) {
-    PFI_TRY(pfi_shape_add_type(&job->shape, type));
+static pf_status add_cell(pfi_cloner *job, pf_type type, const void *value) {
+    PFI_TRY(pfi_structure_add_type(&job->shape, type));
     return PFI_PUSH(job->world->allocator, &job->cells, value);
 }
 
-static pf_status add_whole_piece(pfi_job *job, pfi_pool *pool, const uint8_t *from,
+static pf_status add_whole_piece(pfi_cloner *job, pfi_pool *pool, const uint8_t *from,
                                  pf_object root) {
     PFI_TRY(PFI_RESERVE(job->world->allocator, &job->pieces, 1));
     pfi_piece *piece = &job->pieces.items[job->pieces.count++];
@@ -58,14 +58,14 @@ static pf_status add_whole_piece(pfi_job *job, pfi_pool *pool, const uint8_t *fr
 }
 
 /* The piece that the job's shape and newest cells describe. */
-static pf_status add_gathered_piece(pfi_job *job, pf_object root) {
-    pfi_piece piece = {.pool = pfi_pool_of_shape(job->world, &job->shape, NULL),
+static pf_status add_gathered_piece(pfi_cloner *job, pf_object root) {
+    pfi_piece piece = {.pool = pfi_pool_of_structure(job->world, &job->shape, NULL),
                        .first_cell = job->cells.count - job->shape.cell_count,
                        .original = root};
     return piece.pool ? PFI_PUSH(job->world->allocator, &job->pieces, piece) : pfi_failure();
 }
 
-static pf_status index_originals(pfi_job *job) {
+static pf_status index_originals(pfi_cloner *job) {
     size_t size = 4;
     while (size < 2 * job->originals.count)
         size *= 2;
@@ -85,15 +85,15 @@ static pf_status index_originals(pfi_job *job) {
     return PF_OK;
 }
 
-pf_status pfi_job_plan_prefab(pfi_job *job, pfi_pool *pool, bool shallow) {
+pf_status pfi_cloner_plan_prefab(pfi_cloner *job, pfi_pool *pool, bool shallow) {
     const pfi_layout *layout = pool->layout;
     const uint8_t *prototype = pool->blueprint->prototype;
     restart(job, true, shallow);
     if (!shallow || layout->node_count == 1)
         return add_whole_piece(job, pool, prototype, PFI_PROTOTYPE_ROOT);
-    pfi_shape_clear(&job->shape);
-    PFI_TRY(
-        pfi_shape_add_node(&job->shape, PFI_NO_NODE, layout->nodes->name, layout->nodes->active));
+    pfi_structure_clear(&job->shape);
+    PFI_TRY(pfi_structure_add_node(&job->shape, PFI_NO_NODE, layout->nodes->name,
+                                   layout->nodes->active));
     for (uint32_t i = 0; i < layout->nodes->end_cell; i++)
         PFI_TRY(add_cell(job, layout->cells[i].id, prototype + layout->cells[i].offset));
     PFI_TRY(add_original(job, PFI_PROTOTYPE_ROOT, 0));
@@ -101,11 +101,11 @@ pf_status pfi_job_plan_prefab(pfi_job *job, pfi_pool *pool, bool shallow) {
     return index_originals(job);
 }
 
-static pf_status gather_object(pfi_job *job, uint32_t index, uint32_t parent) {
+static pf_status gather_object(pfi_cloner *job, uint32_t index, uint32_t parent) {
     const pf_world *world = job->world;
     PFI_TRY(add_original(job, pfi_handle(world, index), job->shape.node_count));
-    PFI_TRY(pfi_shape_add_node(&job->shape, parent, pfi_object_name(world, index),
-                               pfi_is_active(world, index)));
+    PFI_TRY(pfi_structure_add_node(&job->shape, parent, pfi_object_name(world, index),
+                                   pfi_is_active(world, index)));
     for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
         PFI_TRY(add_cell(job, walk.type->id, walk.value));
     pfi_instance instance;
@@ -116,10 +116,10 @@ static pf_status gather_object(pfi_job *job, uint32_t index, uint32_t parent) {
 }
 
 /* Any subtree: it becomes one piece, with a layout for just the structure that it has now. */
-static pf_status gather(pfi_job *job, pf_object source) {
+static pf_status gather(pfi_cloner *job, pf_object source) {
     const pf_world *world = job->world;
     uint32_t root = pfi_index(source);
-    pfi_shape_clear(&job->shape);
+    pfi_structure_clear(&job->shape);
     job->ancestors.count = 0;
     for (uint32_t index = root; index;) {
         uint32_t node = job->shape.node_count;
@@ -140,8 +140,8 @@ static pf_status gather(pfi_job *job, pf_object source) {
     return add_gathered_piece(job, source);
 }
 
-pf_status pfi_job_plan_objects(pfi_job *job, const pf_object *sources, size_t count,
-                               bool shallow) {
+pf_status pfi_cloner_plan_objects(pfi_cloner *job, const pf_object *sources, size_t count,
+                                  bool shallow) {
     restart(job, false, shallow);
     for (size_t i = 0; i < count; i++) {
         uint32_t index = pfi_index(sources[i]);
@@ -158,13 +158,13 @@ pf_status pfi_job_plan_objects(pfi_job *job, const pf_object *sources, size_t co
     return job->originals.count ? index_originals(job) : PF_OK;
 }
 
-static pf_object copy_or_none(const pfi_job *job, pf_object original) {
+static pf_object copy_or_none(const pfi_cloner *job, pf_object original) {
     pfi_position position;
-    return pfi_job_locate(job, original, &position) ? pfi_job_copy_at(job, position)
-                                                    : (pf_object){0};
+    return pfi_cloner_locate(job, original, &position) ? pfi_cloner_copy_at(job, position)
+                                                       : (pf_object){0};
 }
 
-pf_status pfi_job_bind(pfi_job *job) {
+pf_status pfi_cloner_bind(pfi_cloner *job) {
     for (size_t i = 0; i < job->instances.count; i++) {
         const pfi_instance *instance = &job->instances.items[i];
         uint32_t root = pfi_index(copy_or_none(job, instance->root));
@@ -186,7 +186,7 @@ pf_status pfi_job_bind(pfi_job *job) {
 
 pf_object pf_clone_map_ref(const pf_clone_map *map, pf_object reference) {
     if (map)
-        return pfi_job_map(map, reference, false);
+        return pfi_cloner_map(map, reference, false);
     (void)PFI_FAIL_NULL("the clone map");
     return (pf_object){0};
 }

@@ -41,23 +41,25 @@ typedef struct pf_clone_map {
 
     pfi_offsets ancestors; /* of the object that is being gathered, as nodes */
     pfi_copy copier;
-    pfi_shape shape;
+    pfi_structure shape;
     pfi_writer writer;
     pfi_reader reader;
-} pfi_job;
+} pfi_cloner;
 
-void pfi_job_init(pfi_job *job, pf_world *world);
+void pfi_cloner_init(pfi_cloner *job, pf_world *world);
 /* Frees its memory, and leaves it usable. */
-void pfi_job_trim(pfi_job *job);
+void pfi_cloner_trim(pfi_cloner *job);
 
 /* Each starts the job anew. The sources are alive. */
-pf_status pfi_job_plan_prefab(pfi_job *job, pfi_pool *pool, bool shallow);
-pf_status pfi_job_plan_objects(pfi_job *job, const pf_object *sources, size_t count, bool shallow);
+pf_status pfi_cloner_plan_prefab(pfi_cloner *job, pfi_pool *pool, bool shallow);
+pf_status pfi_cloner_plan_objects(pfi_cloner *job, const pf_object *sources, size_t count,
+                                  bool shallow);
 /* Links the copies of the job's instances to their prefabs. */
-pf_status pfi_job_bind(pfi_job *job);
+pf_status pfi_cloner_bind(pfi_cloner *job);
 
 /* False if the object is not being copied. */
-PFI_INLINE bool pfi_job_locate(const pfi_job *job, pf_object object, pfi_position *position) {
+PFI_INLINE bool pfi_cloner_locate(const pfi_cloner *job, pf_object object,
+                                  pfi_position *position) {
     if (job->table.count == 0) {
         const pfi_piece *piece = job->pieces.items;
         *position = (pfi_position){object, 0,
@@ -75,37 +77,37 @@ PFI_INLINE bool pfi_job_locate(const pfi_job *job, pf_object object, pfi_positio
     return false;
 }
 
-PFI_INLINE pf_object pfi_job_copy_at(const pfi_job *job, pfi_position position) {
+PFI_INLINE pf_object pfi_cloner_copy_at(const pfi_cloner *job, pfi_position position) {
     const pfi_piece *piece = &job->pieces.items[position.piece];
     return pfi_layout_object(piece->pool->layout, piece->copy, position.node);
 }
 
 /* Whether a reference is to lead into the copy, and where. */
-PFI_INLINE bool pfi_job_remaps(const pfi_job *job, pf_object reference, bool keep,
-                               pfi_position *position) {
+PFI_INLINE bool pfi_cloner_remaps(const pfi_cloner *job, pf_object reference, bool keep,
+                                  pfi_position *position) {
     return !keep && (!job->shallow || job->of_prototype) &&
-           pfi_job_locate(job, reference, position);
+           pfi_cloner_locate(job, reference, position);
 }
 
 /* What any other reference becomes. */
-PFI_INLINE pf_object pfi_job_outside(const pfi_job *job, pf_object reference) {
+PFI_INLINE pf_object pfi_cloner_outside(const pfi_cloner *job, pf_object reference) {
     return job->of_prototype ? (pf_object){0} : reference;
 }
 
-PFI_INLINE pf_object pfi_job_map(const pfi_job *job, pf_object reference, bool keep) {
+PFI_INLINE pf_object pfi_cloner_map(const pfi_cloner *job, pf_object reference, bool keep) {
     pfi_position position;
-    return pfi_job_remaps(job, reference, keep, &position) ? pfi_job_copy_at(job, position)
-                                                           : pfi_job_outside(job, reference);
+    return pfi_cloner_remaps(job, reference, keep, &position) ? pfi_cloner_copy_at(job, position)
+                                                              : pfi_cloner_outside(job, reference);
 }
 
-PFI_INLINE const void *pfi_piece_original(const pfi_job *job, const pfi_piece *piece,
+PFI_INLINE const void *pfi_piece_original(const pfi_cloner *job, const pfi_piece *piece,
                                           uint32_t cell) {
     return piece->from ? piece->from + piece->pool->layout->cells[cell].offset
                        : job->cells.items[piece->first_cell + cell];
 }
 
 /* How values are copied into this piece's slot. */
-PFI_INLINE pfi_copy *pfi_piece_copier(pfi_job *job, const pfi_piece *piece) {
+PFI_INLINE pfi_copy *pfi_piece_copier(pfi_cloner *job, const pfi_piece *piece) {
     const pfi_pool *pool = piece->pool;
     job->copier.pinned = pool->blueprint ? &pool->blueprint->heap : NULL;
     job->copier.spare = piece->to + pool->layout->size;
@@ -116,9 +118,9 @@ PFI_INLINE pfi_copy *pfi_piece_copier(pfi_job *job, const pfi_piece *piece) {
 typedef struct pfi_strategy {
     const char *name;
     /* Optional: runs before each round of copies gets its slots, and may set the pieces' pools. */
-    pf_status (*begin)(pfi_job *job);
+    pf_status (*begin)(pfi_cloner *job);
     /* Writes the piece's slot, once every piece has one. On failure the slot owns nothing. */
-    pf_status (*fill)(pfi_job *job, const pfi_piece *piece);
+    pf_status (*fill)(pfi_cloner *job, const pfi_piece *piece);
 } pfi_strategy;
 
 extern const pfi_strategy pfi_compiled, pfi_handwritten, pfi_reflected, pfi_serialized;

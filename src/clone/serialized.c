@@ -17,11 +17,11 @@ enum {
 
 static pf_status write_ref(void *job, pfi_writer *writer, pf_object reference, bool keep) {
     pfi_position position;
-    if (pfi_job_remaps(job, reference, keep, &position))
+    if (pfi_cloner_remaps(job, reference, keep, &position))
         msgpack_pack_int64(&writer->packer,
                            -1 - (int64_t)((uint64_t)position.piece << 32 | position.node));
     else
-        msgpack_pack_uint64(&writer->packer, pfi_job_outside(job, reference).id);
+        msgpack_pack_uint64(&writer->packer, pfi_cloner_outside(job, reference).id);
     return writer->status;
 }
 
@@ -29,7 +29,7 @@ static pf_status read_ref(void *job, const msgpack_object *packed, bool keep, pf
     (void)keep;
     if (packed->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
         uint64_t place = (uint64_t)(-1 - packed->via.i64);
-        *result = pfi_job_copy_at(
+        *result = pfi_cloner_copy_at(
             job, (pfi_position){.piece = (uint32_t)(place >> 32), .node = (uint32_t)place});
     } else {
         result->id = packed->via.u64;
@@ -37,7 +37,7 @@ static pf_status read_ref(void *job, const msgpack_object *packed, bool keep, pf
     return PF_OK;
 }
 
-static pf_status pack_piece(pfi_job *job, const pfi_piece *piece) {
+static pf_status pack_piece(pfi_cloner *job, const pfi_piece *piece) {
     const pfi_layout *layout = piece->pool->layout;
     const pfi_schema *schema = job->world->schema;
     pfi_encoder encoder = {.writer = &job->writer,
@@ -63,28 +63,28 @@ static pf_status pack_piece(pfi_job *job, const pfi_piece *piece) {
 }
 
 /* Finds the piece's pool from the structure that was unpacked. */
-static pf_status find_pool(pfi_job *job, pfi_piece *piece) {
-    pfi_shape_clear(&job->shape);
+static pf_status find_pool(pfi_cloner *job, pfi_piece *piece) {
+    pfi_structure_clear(&job->shape);
     for (uint32_t at = 0; at < piece->unpacked.via.array.size; at++) {
         const msgpack_object *node = piece->unpacked.via.array.ptr[at].via.array.ptr;
         const msgpack_object_map *components = &node[NODE_COMPONENTS].via.map;
-        PFI_TRY(pfi_shape_add_node(&job->shape, (uint32_t)node[NODE_PARENT].via.u64 - 1,
-                                   pfi_packed_text(&node[NODE_NAME]),
-                                   node[NODE_ACTIVE].via.boolean));
+        PFI_TRY(pfi_structure_add_node(&job->shape, (uint32_t)node[NODE_PARENT].via.u64 - 1,
+                                       pfi_packed_text(&node[NODE_NAME]),
+                                       node[NODE_ACTIVE].via.boolean));
         for (uint32_t i = 0; i < components->size; i++) {
             const pfi_type *type = pfi_schema_component_named(
                 job->world->schema, pfi_packed_text(&components->ptr[i].key));
-            PFI_TRY(type ? pfi_shape_add_type(&job->shape, type->id) : PF_ERROR_NOT_FOUND);
+            PFI_TRY(type ? pfi_structure_add_type(&job->shape, type->id) : PF_ERROR_NOT_FOUND);
         }
     }
-    pfi_pool *pool = pfi_pool_of_shape(job->world, &job->shape, piece->pool->blueprint);
+    pfi_pool *pool = pfi_pool_of_structure(job->world, &job->shape, piece->pool->blueprint);
     if (!pool)
         return pfi_failure();
     piece->pool = pool;
     return PF_OK;
 }
 
-static pf_status begin(pfi_job *job) {
+static pf_status begin(pfi_cloner *job) {
     pfi_writer_clear(&job->writer);
     msgpack_pack_array(&job->writer.packer, job->pieces.count);
     for (size_t i = 0; i < job->pieces.count; i++)
@@ -99,7 +99,7 @@ static pf_status begin(pfi_job *job) {
     return PF_OK;
 }
 
-static pf_status fill(pfi_job *job, const pfi_piece *piece) {
+static pf_status fill(pfi_cloner *job, const pfi_piece *piece) {
     pf_world *world = job->world;
     const pfi_layout *layout = piece->pool->layout;
     pfi_decoder decoder = {.heap = &world->heap,

@@ -37,7 +37,7 @@ pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc) {
 
 /* Gives every piece a slot and fills it. Whatever happens, each slot taken is left valid. */
 static pf_status copy_pieces(spawn *self) {
-    pfi_job *job = &self->spawner->job;
+    pfi_cloner *job = &self->spawner->job;
     const pfi_strategy *strategy = strategies[self->desc->strategy];
     pfi_piece *pieces = job->pieces.items;
     pf_status status = strategy->begin ? strategy->begin(job) : PF_OK;
@@ -58,7 +58,7 @@ static pf_status copy_pieces(spawn *self) {
         filled++;
     for (; filled < taken; filled++)
         memset(pieces[filled].to, 0, pieces[filled].pool->layout->size);
-    return status == PF_OK && job->instances.count ? pfi_job_bind(job) : status;
+    return status == PF_OK && job->instances.count ? pfi_cloner_bind(job) : status;
 }
 
 static pf_status attach(pf_world *world, uint32_t root, uint32_t parent) {
@@ -78,7 +78,7 @@ static pf_status blame(pf_status status, uint64_t errors_before, const char *who
 }
 
 static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
-    const pfi_job *job = &self->spawner->job;
+    const pfi_cloner *job = &self->spawner->job;
     const pfi_layout *layout = piece->pool->layout;
     for (uint32_t node = 0; node < layout->node_count; node++) {
         uint32_t index = pfi_index(pfi_layout_object(layout, piece->copy, node));
@@ -122,7 +122,7 @@ static pf_status set_values(spawn *self, pf_object root, size_t position) {
 
 /* What follows the copy, up to the create hooks. */
 static pf_status finish_round(spawn *self, size_t round) {
-    const pfi_job *job = &self->spawner->job;
+    const pfi_cloner *job = &self->spawner->job;
     const pfi_piece *pieces = job->pieces.items;
     size_t count = job->pieces.count;
     for (size_t i = 0; self->desc->parent.id && i < count; i++)

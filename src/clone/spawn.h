@@ -7,7 +7,7 @@
 #include <prefab/spawn.h>
 
 typedef struct pfi_spawner {
-    pfi_job job;
+    pfi_cloner job;
     /* The roots made so far. A create hook may spawn, so each spawn stacks its own on top. */
     PFI_ARRAY(pf_object) roots;
 } pfi_spawner;

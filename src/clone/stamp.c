@@ -37,7 +37,7 @@ PFI_INLINE void fix(const pf_blueprint *restrict blueprint, uint8_t *restrict to
         reindex_maps(blueprint, to);
 }
 
-void pfi_stamp(const pf_blueprint *blueprint, uint8_t *to, pf_object root) {
+void pfi_blit(const pf_blueprint *blueprint, uint8_t *to, pf_object root) {
     fix(blueprint, memcpy(to, blueprint->prototype, blueprint->stride), root);
 }
 
@@ -134,8 +134,8 @@ static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_tr
                           from++);
 }
 
-pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
-                         const pf_transform *transforms, uint32_t parent) {
+pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
+                        const pf_transform *transforms, uint32_t parent) {
     const pf_blueprint *blueprint = pool->blueprint;
     bool needs_fixing = blueprint->refs.count || blueprint->pointers.count;
     PFI_TRY(pfi_pool_reserve(world, pool, count));
@@ -164,7 +164,7 @@ pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_objec
     return PF_OK;
 }
 
-pf_status pfi_stamp_clones(pf_world *world, pf_object source, size_t count, pf_object *copies) {
+pf_status pfi_blit_clones(pf_world *world, pf_object source, size_t count, pf_object *copies) {
     const pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(source));
     const pfi_layout *layout = chunk->layout;
     const uint8_t *from = pfi_slot_data(chunk, pfi_slot_of(chunk, pfi_index(source)));

@@ -24,10 +24,10 @@ PFI_INLINE void pfi_copy_small_slot(uint8_t *to, const uint8_t *from, size_t siz
 }
 
 /* Writes one instance into a slot that has been taken. */
-void pfi_stamp(const pf_blueprint *blueprint, uint8_t *to, pf_object root);
+void pfi_blit(const pf_blueprint *blueprint, uint8_t *to, pf_object root);
 
-/* Whether a byte copy is all that pfi_stamp does, and a small one. */
-PFI_INLINE bool pfi_stamps_in_line(const pf_blueprint *blueprint) {
+/* Whether a byte copy is all that pfi_blit does, and a small one. */
+PFI_INLINE bool pfi_blits_in_line(const pf_blueprint *blueprint) {
     return !blueprint->refs.count && !blueprint->pointers.count &&
            pfi_slot_is_small(blueprint->stride);
 }
@@ -35,10 +35,10 @@ PFI_INLINE bool pfi_stamps_in_line(const pf_blueprint *blueprint) {
 /* Makes `count` instances of the pool's blueprint, and runs no hook. `roots` and `transforms` may
  * be null and `parent` 0. A parent is not dormant, and with transforms the root has a Transform.
  */
-pf_status pfi_stamp_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
-                         const pf_transform *transforms, uint32_t parent);
+pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
+                        const pf_transform *transforms, uint32_t parent);
 
 /* Makes `count` clones of an unedited instance whose layout has no parts, and runs no hook. */
-pf_status pfi_stamp_clones(pf_world *world, pf_object source, size_t count, pf_object *copies);
+pf_status pfi_blit_clones(pf_world *world, pf_object source, size_t count, pf_object *copies);
 
 #endif

@@ -34,7 +34,7 @@ static pfi_schema *schema_of(output *out, const source_list *sources) {
     pfi_layer_types layer = {sources->items, sources->count};
     if (pfi_registry_enter(&out->registry) != PF_OK)
         return NULL;
-    pfi_schema *schema = pfi_declarations_draft(&out->registry, &layer, 1);
+    pfi_schema *schema = pfi_declarations_stage(&out->registry, &layer, 1);
     if (schema)
         pfi_schema_retain(schema);
     pfi_registry_leave(&out->registry);

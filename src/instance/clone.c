@@ -28,7 +28,7 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
     /* Stamping never tidies, and the strategies must hand out the same handles. */
     if (may_add_pools)
         pfi_pools_tidy(world);
-    PFI_TRY(pfi_job_plan_objects(&spawner->job, sources, count, desc->shallow));
+    PFI_TRY(pfi_cloner_plan_objects(&spawner->job, sources, count, desc->shallow));
     return pfi_spawn(spawner, rounds, copies, desc);
 }
 
@@ -42,7 +42,7 @@ PFI_INLINE bool can_stamp(const pf_world *world, pf_object source, const pf_spaw
 pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
                         const pf_spawn_desc *desc) {
     if (can_stamp(world, source, desc))
-        return pfi_stamp_clones(world, source, count, copies);
+        return pfi_blit_clones(world, source, count, copies);
     return clone_objects(world, &source, 1, count, copies, desc);
 }
 

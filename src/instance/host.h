@@ -10,7 +10,7 @@ typedef struct pfi_known_prefab {
     uint64_t epoch;
     pf_prefab *prefab;
     pfi_pool *pool;
-    const uint8_t *small_prototype; /* if pfi_stamps_in_line */
+    const uint8_t *small_prototype; /* if pfi_blits_in_line */
 } pfi_known_prefab;
 
 typedef struct pfi_known_name {

@@ -32,7 +32,7 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
             pool->pins++;
             *known = (pfi_known_prefab){
                 epoch, prefab, pool,
-                pfi_stamps_in_line(pool->blueprint) ? pool->blueprint->prototype : NULL};
+                pfi_blits_in_line(pool->blueprint) ? pool->blueprint->prototype : NULL};
         }
         if (pool || pfi_failure() != PF_ERROR_BUSY)
             return pool;
@@ -116,8 +116,8 @@ static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, si
         !(pool->hooks & PFI_SPAWN_HOOKS) &&
         (!desc->transforms || pool->layout->root_transform != UINT32_MAX) &&
         (!parent || !pfi_is_dormant(world, parent)))
-        return pfi_stamp_many(world, pool, count, roots, desc->transforms, parent);
-    PFI_TRY(pfi_job_plan_prefab(&host->spawner.job, pool, desc->shallow));
+        return pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
+    PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.job, pool, desc->shallow));
     return pfi_spawn(&host->spawner, count, roots, desc);
 }
 
@@ -145,7 +145,7 @@ PFI_INLINE pf_object stamp_small(pf_world *world, const pfi_known_prefab *known)
 static PFI_NOINLINE pf_status stamp_any(pf_world *world, pfi_pool *pool, pf_object *root) {
     uint8_t *slot;
     *root = pfi_pool_take_one(world, pool, &slot);
-    pfi_stamp(pool->blueprint, slot, *root);
+    pfi_blit(pool->blueprint, slot, *root);
     return PF_OK;
 }
 

@@ -38,7 +38,7 @@ pf_status pfi_save_groups(pfi_saver *self) {
     return status;
 }
 
-static pf_status write_instructions(pfi_saver *self, pfi_pending_list *list) {
+static pf_status write_instructions(pfi_saver *self, pfi_scheduled_list *list) {
     pfi_writer *writer = self->section;
     for (size_t i = 0; i < self->census.residents.count; i++)
         PFI_TRY(pfi_schedule_list(self->world, self->census.residents.items[i].object, list));
@@ -51,7 +51,7 @@ static pf_status write_instructions(pfi_saver *self, pfi_pending_list *list) {
         qsort(list->items, saved, sizeof *list->items, by_serial);
     msgpack_pack_array(&writer->packer, saved);
     for (size_t i = 0; i < saved; i++) {
-        const pfi_pending *pending = &list->items[i];
+        const pfi_scheduled *pending = &list->items[i];
         self->holder = pending->object;
         msgpack_pack_array(&writer->packer, 5);
         PFI_TRY(pfi_save_reference(self, writer, pending->object, false));
@@ -64,7 +64,7 @@ static pf_status write_instructions(pfi_saver *self, pfi_pending_list *list) {
 }
 
 pf_status pfi_save_instructions(pfi_saver *self) {
-    pfi_pending_list list = {0};
+    pfi_scheduled_list list = {0};
     pf_status status = write_instructions(self, &list);
     PFI_ARRAY_FREE(self->world->allocator, &list);
     return status;

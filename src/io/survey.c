@@ -14,7 +14,7 @@ typedef struct stop {
 } stop;
 
 typedef struct tour {
-    const pfi_survey *survey;
+    const pfi_folder_scan *survey;
     pfi_arena arena;
     size_t prefix_length;
     PFI_ARRAY(stop) stops;
@@ -113,7 +113,7 @@ static pf_status list_folder(tour *walk, stop at) {
     return status;
 }
 
-pf_status pfi_survey_walk(const pfi_survey *survey, const char *root, uint64_t *stamp) {
+pf_status pfi_folder_scan_walk(const pfi_folder_scan *survey, const char *root, uint64_t *stamp) {
     tour walk = {.survey = survey,
                  .arena = {.allocator = survey->allocator},
                  .prefix_length = strlen(root) + (strcmp(root, "/") != 0)};

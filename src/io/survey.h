@@ -11,17 +11,17 @@ typedef enum pfi_sight {
     PFI_SIGHT_FILE_ANCHOR    /* likewise, and a load reads it unless it is a folder */
 } pfi_sight;
 
-typedef struct pfi_survey {
+typedef struct pfi_folder_scan {
     const pf_allocator *allocator;
     /* Optional. A folder is told before it is listed. `below` is the end of `path`, after the root
      * and its slash. A failure ends the walk. */
     pf_status (*see)(void *user, pfi_sight sight, const char *path, const char *below);
     void *user;
-} pfi_survey;
+} pfi_folder_scan;
 
 /* `root` ends with no slash, unless that is all of it. `stamp` stands for the names, sizes and
  * times of the files that a load would read. What cannot be read is passed over. */
-pf_status pfi_survey_walk(const pfi_survey *survey, const char *root, uint64_t *stamp);
+pf_status pfi_folder_scan_walk(const pfi_folder_scan *survey, const char *root, uint64_t *stamp);
 
 typedef enum pfi_entry_kind {
     PFI_ENTRY_MISSING,

@@ -187,11 +187,11 @@ static pf_status post_sentries(pfi_watcher *watcher) {
     watcher->sentries = NULL;
     watcher->anchor_stamp = 0;
     posting work = {.watcher = watcher};
-    pfi_survey survey = {watcher->loop->allocator, see, &work};
+    pfi_folder_scan survey = {watcher->loop->allocator, see, &work};
     pfi_text parent = {watcher->root, (size_t)(strrchr(watcher->root, '/') - watcher->root)};
     pf_status status = post_sentry(&work, POST_PARENT, parent, 0);
     if (status == PF_OK)
-        status = pfi_survey_walk(&survey, watcher->root, &watcher->tree_stamp);
+        status = pfi_folder_scan_walk(&survey, watcher->root, &watcher->tree_stamp);
     dismiss(old);
     return status == PF_OK && work.error.status != PF_OK ? pfi_error_restore(&work.error) : status;
 }
@@ -249,8 +249,8 @@ static bool anchors_moved(pfi_watcher *watcher) {
 
 static bool tree_moved(pfi_watcher *watcher) {
     uint64_t before = watcher->tree_stamp;
-    pfi_survey survey = {.allocator = watcher->loop->allocator};
-    return pfi_survey_walk(&survey, watcher->root, &watcher->tree_stamp) != PF_OK ||
+    pfi_folder_scan survey = {.allocator = watcher->loop->allocator};
+    return pfi_folder_scan_walk(&survey, watcher->root, &watcher->tree_stamp) != PF_OK ||
            watcher->tree_stamp != before;
 }
 

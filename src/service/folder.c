@@ -94,8 +94,8 @@ static pf_status check_loaded(pfi_call *call) {
 pf_status pfi_folder_catch_up(pfi_call *call) {
     pfi_service *service = call->service;
     uint64_t stamp;
-    PFI_TRY(
-        pfi_survey_walk(&(pfi_survey){.allocator = service->allocator}, service->folder, &stamp));
+    PFI_TRY(pfi_folder_scan_walk(&(pfi_folder_scan){.allocator = service->allocator},
+                                 service->folder, &stamp));
     if (stamp == service->folder_stamp)
         return PF_OK;
     PFI_TRY(check_loaded(call));

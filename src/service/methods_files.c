@@ -213,27 +213,29 @@ static pf_status submit_printed(submission *self, pf_status printed) {
 }
 
 /* Unlike in a stored value, a key "$ref" here means what it does in a file. */
-static pfi_draft_node *draft_content(pfi_draft *draft, const msgpack_object *packed, int depth) {
+static pfi_yaml_document_node *draft_content(pfi_yaml_document *draft,
+                                             const msgpack_object *packed, int depth) {
     bool map = packed->type == MSGPACK_OBJECT_MAP;
     if (depth > PFI_MAX_PACKED_DEPTH)
-        return pfi_draft_fail(draft, PF_ERROR_LIMIT, "the content nests deeper than %d",
-                              PFI_MAX_PACKED_DEPTH);
+        return pfi_yaml_document_fail(draft, PF_ERROR_LIMIT, "the content nests deeper than %d",
+                                      PFI_MAX_PACKED_DEPTH);
     if (packed->type == MSGPACK_OBJECT_BIN || packed->type == MSGPACK_OBJECT_EXT)
-        return pfi_draft_fail(draft, PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
-                              pfi_packed_kind_name(packed));
+        return pfi_yaml_document_fail(draft, PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
+                                      pfi_packed_kind_name(packed));
     if (packed->type == MSGPACK_OBJECT_STR && !pfi_text_valid(pfi_packed_text(packed)))
-        return pfi_draft_fail(draft, PF_ERROR_ARGUMENT,
-                              "a string has a NUL in it, or is not valid UTF-8");
+        return pfi_yaml_document_fail(draft, PF_ERROR_ARGUMENT,
+                                      "a string has a NUL in it, or is not valid UTF-8");
     if (!map && packed->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_draft_value(draft, NULL, packed);
-    pfi_draft_node *node = pfi_draft_collection(draft, map ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
+        return pfi_yaml_document_value(draft, NULL, packed);
+    pfi_yaml_document_node *node =
+        pfi_yaml_document_collection(draft, map ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
     for (uint32_t i = 0; map && i < packed->via.map.size; i++) {
-        pfi_draft_node *key = draft_content(draft, &packed->via.map.ptr[i].key, depth + 1);
-        pfi_draft_add_pair(node, key,
-                           draft_content(draft, &packed->via.map.ptr[i].val, depth + 1));
+        pfi_yaml_document_node *key = draft_content(draft, &packed->via.map.ptr[i].key, depth + 1);
+        pfi_yaml_document_add_pair(node, key,
+                                   draft_content(draft, &packed->via.map.ptr[i].val, depth + 1));
     }
     for (uint32_t i = 0; !map && i < packed->via.array.size; i++)
-        pfi_draft_add(node, draft_content(draft, &packed->via.array.ptr[i], depth + 1));
+        pfi_yaml_document_add(node, draft_content(draft, &packed->via.array.ptr[i], depth + 1));
     if (node && depth == 0)
         node->block = packed->via.map.size > 0;
     return node;
@@ -251,12 +253,13 @@ static pf_status put_prefab(pfi_call *call) {
     }
     if (content->type != MSGPACK_OBJECT_MAP)
         return pfi_fail_kind("the content", "YAML text or a map", content);
-    pfi_draft draft = {.arena = {.allocator = allocator}};
-    const pfi_draft_node *root = draft_content(&draft, content, 0);
-    pf_status status = draft.status == PF_OK
-                           ? pfi_draft_print(allocator, root, (pf_sink){take_content, &self})
-                           : draft.status;
-    pfi_draft_free(&draft);
+    pfi_yaml_document draft = {.arena = {.allocator = allocator}};
+    const pfi_yaml_document_node *root = draft_content(&draft, content, 0);
+    pf_status status =
+        draft.status == PF_OK
+            ? pfi_yaml_document_print(allocator, root, (pf_sink){take_content, &self})
+            : draft.status;
+    pfi_yaml_document_free(&draft);
     return submit_printed(&self, status);
 }
 

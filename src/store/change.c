@@ -114,7 +114,7 @@ static const pfi_schema *draft_schema(pfi_change *change) {
         pfi_layers_types(&registry->allocator, change->stack, change->stack_count);
     if (!types)
         return NULL;
-    change->draft = pfi_declarations_draft(registry, types, change->stack_count);
+    change->draft = pfi_declarations_stage(registry, types, change->stack_count);
     pfi_release(&registry->allocator, types);
     return change->draft;
 }

@@ -34,7 +34,7 @@ pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_
     pfi_error_place(place);
     if (pf_last_error()->line == 0)
         pfi_error_context("prefab '%.*s'", PFI_SHOW(compilation->unit->prefab->name));
-    return pfi_faults_note(compilation->faults, status);
+    return pfi_type_faults_note(compilation->faults, status);
 }
 
 static void pass_warning_on(void *user, pf_severity severity, const pf_error *problem) {
@@ -98,7 +98,7 @@ static pf_status run_steps(pfi_compilation *compilation, pfi_entries *unread,
     return pfi_compile_notes(compilation, *blueprint);
 }
 
-pf_status pfi_compile(const pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faults,
+pf_status pfi_compile(const pfi_recipe *recipe, pfi_unit *unit, pfi_type_faults *faults,
                       pf_blueprint **blueprint) {
     const pfi_source *source = unit->edition.source;
     pfi_entries unread = {0};
@@ -133,10 +133,10 @@ pf_status pfi_compile(const pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faul
     } else if (status != PF_OK) {
         pf_blueprint_close(*blueprint);
         *blueprint = NULL;
-        status =
-            status == PF_ERROR_MEMORY && compilation.values.exceeded
-                ? pfi_faults_note(faults, pfi_fail_too_heavy(unit->prefab, compilation.excess))
-                : pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
+        status = status == PF_ERROR_MEMORY && compilation.values.exceeded
+                     ? pfi_type_faults_note(faults,
+                                            pfi_fail_too_heavy(unit->prefab, compilation.excess))
+                     : pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
     }
     pfi_table_free(recipe->arena.allocator, &compilation.replacing);
     pfi_sketch_free(&compilation.sketch);

@@ -18,7 +18,7 @@
  * adds its own. Its faults go to `faults`, and its warnings to their log. It fails only for lack
  * of memory, and gives no blueprint if the unit has a fault or needs a unit that is not current.
  */
-pf_status pfi_compile(const pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faults,
+pf_status pfi_compile(const pfi_recipe *recipe, pfi_unit *unit, pfi_type_faults *faults,
                       pf_blueprint **blueprint);
 /* Sets the last error to that of a prefab whose work is past the limit. */
 pf_status pfi_fail_too_heavy(const pf_prefab *prefab, pfi_place place);
@@ -29,7 +29,7 @@ typedef struct pfi_compilation {
     pfi_unit *unit;
     const pfi_source *source;
     const pfi_entries *entries;
-    pfi_faults *faults;
+    pfi_type_faults *faults;
     bool failed;
 
     pf_log log;        /* for warnings: it says which file or prefab they are about */

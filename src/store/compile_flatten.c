@@ -3,7 +3,7 @@
 
 typedef struct flattening {
     pfi_compilation *compilation;
-    pfi_shape shape;
+    pfi_structure shape;
     PFI_ARRAY(const void *) values;
     PFI_ARRAY(pfi_id) ids;
     PFI_ARRAY(pfi_former_name) former_names;
@@ -12,9 +12,9 @@ typedef struct flattening {
 static pf_status add_node(flattening *flat, const pfi_sketch_node *node) {
     const pf_allocator *allocator = flat->shape.allocator;
     uint32_t parent = node->parent ? node->parent->position : PFI_NO_NODE;
-    PFI_TRY(pfi_shape_add_node(&flat->shape, parent, node->name, node->active));
+    PFI_TRY(pfi_structure_add_node(&flat->shape, parent, node->name, node->active));
     for (size_t i = 0; i < node->component_count; i++) {
-        PFI_TRY(pfi_shape_add_type(&flat->shape, node->components[i].type->id));
+        PFI_TRY(pfi_structure_add_type(&flat->shape, node->components[i].type->id));
         PFI_TRY(PFI_PUSH(allocator, &flat->values, node->components[i].value));
     }
     for (const pfi_sketch_name *former = node->former_names; former; former = former->next)
@@ -66,7 +66,7 @@ pf_status pfi_compile_flatten(pfi_compilation *compilation, pf_blueprint **bluep
         });
         status = *blueprint ? PF_OK : pfi_failure();
     }
-    pfi_shape_free(&flat.shape);
+    pfi_structure_free(&flat.shape);
     PFI_ARRAY_FREE(allocator, &flat.values);
     PFI_ARRAY_FREE(allocator, &flat.ids);
     PFI_ARRAY_FREE(allocator, &flat.former_names);

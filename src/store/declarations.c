@@ -23,7 +23,7 @@ typedef struct source_reading {
     stored_types *types;
     const pfi_source *source;
     size_t layer;
-    pfi_faults *faults;
+    pfi_type_faults *faults;
 } source_reading;
 
 static const char *const type_keys[] = {"name", "renamed_from", "fields", "enum", NULL};
@@ -209,14 +209,14 @@ static pf_status note(const source_reading *reading, pfi_definition *definition,
     if (definition->name.text.length > 0)
         pfi_error_context("in '%.*s'", PFI_SHOW(definition->name.text));
     pfi_error_place(place);
-    return pfi_faults_note(reading->faults, status);
+    return pfi_type_faults_note(reading->faults, status);
 }
 
 static pf_status read_members(const source_reading *reading, const msgpack_object_array *array,
                               pfi_definition *definition) {
     pfi_member *members = pfi_arena_allocate(&reading->types->arena, array->size, sizeof *members);
     if (!members)
-        return pfi_faults_note(reading->faults, PF_ERROR_MEMORY);
+        return pfi_type_faults_note(reading->faults, PF_ERROR_MEMORY);
     definition->members = members;
     for (uint32_t i = 0; i < array->size; i++) {
         pfi_member member = {.place = definition->place};
@@ -259,14 +259,14 @@ static pf_status read_type(const source_reading *reading, const msgpack_object *
     if (members)
         PFI_TRY(read_members(reading, &members->via.array, &definition));
     PFI_TRY(pfi_definition_check(types->allocator, &definition, reading->faults));
-    return pfi_faults_note(reading->faults,
-                           PFI_PUSH(types->allocator, &types->definitions, definition));
+    return pfi_type_faults_note(reading->faults,
+                                PFI_PUSH(types->allocator, &types->definitions, definition));
 }
 
 static pf_status read_source(stored_types *types, layered_source given, size_t layer,
-                             pfi_faults *faults) {
+                             pfi_type_faults *faults) {
     pfi_source *source = given.source;
-    PFI_TRY(pfi_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, given)));
+    PFI_TRY(pfi_type_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, given)));
     pfi_source_retain(source);
     msgpack_object root;
     pf_status status = pfi_read(&types->reader, source->bytes, source->size, &root);
@@ -275,7 +275,7 @@ static pf_status read_source(stored_types *types, layered_source given, size_t l
                           pfi_packed_kind_name(&root));
     if (status != PF_OK) {
         pfi_error_place((pfi_place){.file = source->file});
-        return pfi_faults_note(faults, status);
+        return pfi_type_faults_note(faults, status);
     }
     source_reading reading = {types, source, layer, faults};
     for (uint32_t i = 0; i < root.via.array.size; i++)
@@ -284,10 +284,10 @@ static pf_status read_source(stored_types *types, layered_source given, size_t l
 }
 
 static stored_types *read_layers(const pf_allocator *allocator, const pfi_layer_types *layers,
-                                 size_t layer_count, pfi_faults *faults) {
+                                 size_t layer_count, pfi_type_faults *faults) {
     stored_types *types = pfi_allocate_zeroed(allocator, 1, sizeof *types);
     if (!types) {
-        (void)pfi_faults_note(faults, PF_ERROR_MEMORY);
+        (void)pfi_type_faults_note(faults, PF_ERROR_MEMORY);
         return NULL;
     }
     types->allocator = types->arena.allocator = allocator;
@@ -318,10 +318,10 @@ pfi_declared *pfi_declarations_read(const pf_allocator *allocator, pfi_layer *co
     pfi_layer_types *sources = pfi_layers_types(allocator, layers, layer_count);
     if (!sources)
         return NULL;
-    pfi_faults faults = {0};
+    pfi_type_faults faults = {0};
     stored_types *types = read_layers(allocator, sources, layer_count, &faults);
     pfi_release(allocator, sources);
-    if (pfi_faults_result(&faults) == PF_OK && types)
+    if (pfi_type_faults_result(&faults) == PF_OK && types)
         return &types->declared;
     if (types)
         release_types(&types->declared);
@@ -347,16 +347,16 @@ static bool were_read_from(const stored_types *types, const pfi_layer_types *lay
 static pfi_schema *draft_from(pfi_registry *registry, const pfi_layer_types *layers,
                               size_t layer_count, const pf_log *log) {
     if (were_read_from((const stored_types *)pfi_registry_declared(registry), layers, layer_count))
-        return pfi_registry_draft_current(registry);
+        return pfi_registry_stage_current(registry);
     pfi_registry_abandon(registry);
-    pfi_faults faults = {.log = log};
+    pfi_type_faults faults = {.log = log};
     stored_types *types = read_layers(&registry->allocator, layers, layer_count, &faults);
-    pfi_schema *draft = types ? pfi_registry_draft(registry, &types->declared, &faults) : NULL;
-    (void)pfi_faults_result(&faults);
+    pfi_schema *draft = types ? pfi_registry_stage(registry, &types->declared, &faults) : NULL;
+    (void)pfi_type_faults_result(&faults);
     return draft;
 }
 
-pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
+pfi_schema *pfi_declarations_stage(pfi_registry *registry, const pfi_layer_types *layers,
                                    size_t layer_count) {
     return draft_from(registry, layers, layer_count, &registry->log);
 }

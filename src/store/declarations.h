@@ -22,7 +22,7 @@ pfi_layer_types *pfi_layers_types(const pf_allocator *allocator, pfi_layer *cons
  * The result lasts until the next draft or pfi_registry_leave, unless it is retained. If no type
  * and no default differs, it is the current schema itself. On failure it is null and there is no
  * draft: each fault has gone to the log, and the first is the last error. */
-pfi_schema *pfi_declarations_draft(pfi_registry *registry, const pfi_layer_types *layers,
+pfi_schema *pfi_declarations_stage(pfi_registry *registry, const pfi_layer_types *layers,
                                    size_t layer_count);
 /* The same, but it logs nothing. */
 pfi_schema *pfi_declarations_try(pfi_registry *registry, const pfi_layer_types *layers,

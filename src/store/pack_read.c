@@ -26,14 +26,14 @@ typedef struct pack_reading {
     pfi_cursor index; /* at its first entry */
     size_t count, name_count, head_size;
     PFI_ARRAY(pfi_text) aliases;
-    pfi_faults faults;
+    pfi_type_faults faults;
     pfi_checksum_tables tables;
 } pack_reading;
 
 static pf_status note(pack_reading *reading, pf_status status) {
     if (status != PF_OK)
         pfi_error_place((pfi_place){.file = reading->pack->file});
-    return pfi_faults_note(&reading->faults, status);
+    return pfi_type_faults_note(&reading->faults, status);
 }
 
 static void read_entry(pfi_cursor *cursor, index_entry *entry) {
@@ -150,7 +150,7 @@ pf_status pfi_pack_load(pf_store *store, pfi_source *pack, const char *layer, pf
     if (reading.faults.count == 0)
         status = make_layer(&reading, layer);
     PFI_ARRAY_FREE(pack->allocator, &reading.aliases);
-    return reading.faults.count > 0 ? pfi_faults_result(&reading.faults) : status;
+    return reading.faults.count > 0 ? pfi_type_faults_result(&reading.faults) : status;
 }
 
 pf_status pf_store_load_pack(pf_store *store, const void *bytes, size_t size) {

@@ -121,7 +121,7 @@ pf_status pfi_pending_plan(pfi_pending *pending) {
     for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched) {
         differs |= resolve(pending, at->state);
         const pf_prefab *meaning = at->state->update.meaning;
-        PFI_TRY(pfi_aliases_draft(&store->registry, at->name,
+        PFI_TRY(pfi_aliases_stage(&store->registry, at->name,
                                   meaning && meaning != at ? &meaning->name : NULL));
     }
     pending->old_epoch = atomic_load(&store->registry.epoch);

@@ -22,7 +22,7 @@ typedef struct judge {
     bool reload;
     size_t gaps;
     uint64_t spent, allowance; /* in weight */
-    pfi_faults refusals;       /* all logged already */
+    pfi_type_faults refusals;  /* all logged already */
 } judge;
 
 static pf_prefab *find_prefab(const pfi_library *library, pfi_text name) {
@@ -146,7 +146,7 @@ static pf_status judge_failure(judge *self, const pfi_recipe *recipe, gap missin
         pfi_log_last_error(&prefab->store->registry.log,
                            refused ? PF_SEVERITY_ERROR : PF_SEVERITY_WARNING);
     if (refused)
-        (void)pfi_faults_note(&self->refusals, pfi_failure());
+        (void)pfi_type_faults_note(&self->refusals, pfi_failure());
 
     update->failed = true;
     if (refused && missing.unit)
@@ -207,7 +207,7 @@ static pf_status try_all(judge *self, pfi_task *task, pf_prefab **due) {
         pfi_task_advance(task);
     }
     task->quiet = self->refusals.count > 0;
-    return pfi_faults_result(&self->refusals);
+    return pfi_type_faults_result(&self->refusals);
 }
 
 pf_status pfi_pending_compile(pfi_pending *pending, pfi_task *task, bool reload) {

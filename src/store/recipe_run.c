@@ -8,16 +8,16 @@ static const pf_log *log_of(const pfi_recipe *recipe, const pfi_unit *unit) {
 }
 
 static pf_status report_cycles(const pfi_recipe *recipe, const pfi_unit *unit,
-                               pfi_faults *faults) {
+                               pfi_type_faults *faults) {
     for (size_t i = 0; i < unit->needs.count; i++) {
         const pfi_need *need = unit->needs.items[i];
         if (!need->cycle)
             continue;
         faults->log = recipe->checking && !need->leads_cycle ? NULL : log_of(recipe, unit);
         pfi_place place = pfi_source_locate(unit->edition.source, need->name.data);
-        PFI_TRY(pfi_faults_note(faults, PFI_FAIL_AT(PF_ERROR_CYCLE, place,
-                                                    "a prefab contains itself, in the cycle %s",
-                                                    need->cycle)));
+        PFI_TRY(pfi_type_faults_note(
+            faults, PFI_FAIL_AT(PF_ERROR_CYCLE, place, "a prefab contains itself, in the cycle %s",
+                                need->cycle)));
     }
     return PF_OK;
 }
@@ -42,7 +42,7 @@ static pfi_place place_of_excess(const pfi_recipe *recipe, bool too_deep) {
     return pfi_source_locate(source, NULL);
 }
 
-static pf_status refuse_excess(pfi_recipe *recipe, pfi_faults *faults) {
+static pf_status refuse_excess(pfi_recipe *recipe, pfi_type_faults *faults) {
     const pfi_unit *root = recipe->root;
     if (recipe->has_cycle) {
         for (size_t i = 0; i < recipe->order.count; i++)
@@ -66,7 +66,7 @@ static pf_status refuse_excess(pfi_recipe *recipe, pfi_faults *faults) {
         pfi_error_set(PF_ERROR_LIMIT, place,
                       "prefab '%.*s' has too many objects: the limit for one prefab is %llu",
                       PFI_SHOW(root->prefab->name), (unsigned long long)recipe->object_limit);
-    return pfi_faults_note(faults, PF_ERROR_LIMIT);
+    return pfi_type_faults_note(faults, PF_ERROR_LIMIT);
 }
 
 /* The unit's needs were read from these notes, so they are in the same order. */
@@ -120,7 +120,7 @@ static void inherit_weight(pfi_unit *unit) {
 }
 
 /* Afterwards the unit's edition is current, unless it has a fault or needs one that has. */
-static pf_status run_unit(pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faults) {
+static pf_status run_unit(pfi_recipe *recipe, pfi_unit *unit, pfi_type_faults *faults) {
     pfi_edition *edition = &unit->edition;
     bool was_current = edition->current;
     if (was_current || still_right(recipe, unit)) {
@@ -135,7 +135,7 @@ static pf_status run_unit(pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faults
         faults->log = log_of(recipe, unit);
         inherit_weight(unit);
         if (unit->work > pfi_weight_limit(unit->prefab->store))
-            return pfi_faults_note(
+            return pfi_type_faults_note(
                 faults,
                 pfi_fail_too_heavy(unit->prefab, pfi_source_locate(edition->source, NULL)));
         PFI_TRY(pfi_compile(recipe, unit, faults, &edition->blueprint));
@@ -148,7 +148,7 @@ static pf_status run_unit(pfi_recipe *recipe, pfi_unit *unit, pfi_faults *faults
 }
 
 /* Each unit adds its share to the root's work, which is refused as soon as that is too much. */
-static pf_status run_units(pfi_recipe *recipe, pfi_faults *faults) {
+static pf_status run_units(pfi_recipe *recipe, pfi_type_faults *faults) {
     const pfi_unit *root = recipe->root;
     uint64_t work = 0;
     count_copies(recipe);
@@ -164,7 +164,7 @@ static pf_status run_units(pfi_recipe *recipe, pfi_faults *faults) {
         if (faults->count > 0)
             return PF_OK;
         faults->log = log_of(recipe, root);
-        return pfi_faults_note(
+        return pfi_type_faults_note(
             faults,
             pfi_fail_too_heavy(root->prefab, pfi_source_locate(root->edition.source, NULL)));
     }
@@ -172,9 +172,9 @@ static pf_status run_units(pfi_recipe *recipe, pfi_faults *faults) {
 }
 
 pf_status pfi_recipe_run(pfi_recipe *recipe, pf_blueprint **blueprint) {
-    pfi_faults faults = {0};
+    pfi_type_faults faults = {0};
     PFI_TRY((exceeds_limits(recipe, recipe->root) ? refuse_excess : run_units)(recipe, &faults));
-    PFI_TRY(pfi_faults_result(&faults));
+    PFI_TRY(pfi_type_faults_result(&faults));
     *blueprint = pfi_blueprint_retain(recipe->root->edition.blueprint);
     return PF_OK;
 }

@@ -107,9 +107,9 @@ static pfi_registration *start_registration(pf_store *store, const void *desc) {
 static pf_type finish_registration(pf_store *store, pfi_registration *registration,
                                    pf_status status) {
     if (status == PF_OK) {
-        pfi_faults faults = {0};
+        pfi_type_faults faults = {0};
         (void)pfi_definition_check(&store->registry.allocator, &registration->definition, &faults);
-        status = pfi_faults_result(&faults);
+        status = pfi_type_faults_result(&faults);
     }
     pf_type id = 0;
     if (status == PF_OK)

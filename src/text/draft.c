@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void *pfi_draft_allocate(pfi_draft *draft, size_t count, size_t size) {
+void *pfi_yaml_document_allocate(pfi_yaml_document *draft, size_t count, size_t size) {
     if (draft->status != PF_OK)
         return NULL;
     void *room = pfi_arena_allocate(&draft->arena, count, size);
@@ -13,7 +13,8 @@ void *pfi_draft_allocate(pfi_draft *draft, size_t count, size_t size) {
     return room;
 }
 
-pfi_draft_node *pfi_draft_fail(pfi_draft *draft, pf_status status, const char *format, ...) {
+pfi_yaml_document_node *pfi_yaml_document_fail(pfi_yaml_document *draft, pf_status status,
+                                               const char *format, ...) {
     char message[PFI_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -24,37 +25,39 @@ pfi_draft_node *pfi_draft_fail(pfi_draft *draft, pf_status status, const char *f
     return NULL;
 }
 
-static pfi_draft_node *new_scalar(pfi_draft *draft, pfi_text text, pfi_quoting quoting) {
-    pfi_draft_node *node = pfi_draft_allocate(draft, 1, sizeof *node);
+static pfi_yaml_document_node *new_scalar(pfi_yaml_document *draft, pfi_text text,
+                                          pfi_quoting quoting) {
+    pfi_yaml_document_node *node = pfi_yaml_document_allocate(draft, 1, sizeof *node);
     if (node)
-        *node = (pfi_draft_node){.kind = PFI_YAML_SCALAR,
-                                 .quoting = quoting,
-                                 .text = text,
-                                 .width = pfi_quoted_width(text, quoting)};
+        *node = (pfi_yaml_document_node){.kind = PFI_YAML_SCALAR,
+                                         .quoting = quoting,
+                                         .text = text,
+                                         .width = pfi_quoted_width(text, quoting)};
     return node;
 }
 
-pfi_draft_node *pfi_draft_text(pfi_draft *draft, pfi_text text) {
+pfi_yaml_document_node *pfi_yaml_document_text(pfi_yaml_document *draft, pfi_text text) {
     return new_scalar(draft, text, pfi_quoting_for(text));
 }
 
-pfi_draft_node *pfi_draft_word(pfi_draft *draft, const char *word) {
+pfi_yaml_document_node *pfi_yaml_document_word(pfi_yaml_document *draft, const char *word) {
     size_t length = strlen(word);
-    char *copy = pfi_draft_allocate(draft, length + 1, 1);
+    char *copy = pfi_yaml_document_allocate(draft, length + 1, 1);
     if (!copy)
         return NULL;
     memcpy(copy, word, length + 1);
     return new_scalar(draft, (pfi_text){copy, length}, PFI_QUOTE_NEVER);
 }
 
-pfi_draft_node *pfi_draft_collection(pfi_draft *draft, pfi_yaml_kind kind) {
-    pfi_draft_node *node = pfi_draft_allocate(draft, 1, sizeof *node);
+pfi_yaml_document_node *pfi_yaml_document_collection(pfi_yaml_document *draft,
+                                                     pfi_yaml_kind kind) {
+    pfi_yaml_document_node *node = pfi_yaml_document_allocate(draft, 1, sizeof *node);
     if (node)
-        *node = (pfi_draft_node){.kind = kind, .width = strlen("[]"), .depth = 1};
+        *node = (pfi_yaml_document_node){.kind = kind, .width = strlen("[]"), .depth = 1};
     return node;
 }
 
-void pfi_draft_add(pfi_draft_node *collection, pfi_draft_node *item) {
+void pfi_yaml_document_add(pfi_yaml_document_node *collection, pfi_yaml_document_node *item) {
     if (!collection || !item)
         return;
     item->parent = collection;
@@ -72,14 +75,15 @@ void pfi_draft_add(pfi_draft_node *collection, pfi_draft_node *item) {
         collection->depth = item->depth + 1;
 }
 
-void pfi_draft_add_pair(pfi_draft_node *mapping, pfi_draft_node *key, pfi_draft_node *value) {
+void pfi_yaml_document_add_pair(pfi_yaml_document_node *mapping, pfi_yaml_document_node *key,
+                                pfi_yaml_document_node *value) {
     if (!key || !value)
         return;
-    pfi_draft_add(mapping, key);
-    pfi_draft_add(mapping, value);
+    pfi_yaml_document_add(mapping, key);
+    pfi_yaml_document_add(mapping, value);
 }
 
-void pfi_draft_free(pfi_draft *draft) {
+void pfi_yaml_document_free(pfi_yaml_document *draft) {
     pfi_reader_free(&draft->reader);
     pfi_arena_free(&draft->arena);
 }

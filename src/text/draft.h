@@ -6,11 +6,11 @@
 #include "text/quoting.h"
 #include "text/yaml_tree.h"
 
-typedef struct pfi_draft_node {
+typedef struct pfi_yaml_document_node {
     pfi_yaml_kind kind;
     pfi_quoting quoting;
     pfi_text text;
-    struct pfi_draft_node *parent, *first, *last,
+    struct pfi_yaml_document_node *parent, *first, *last,
         *next;      /* a mapping's keys and values alternate */
     size_t width;   /* in columns, were it on one line */
     uint32_t depth; /* of collections, itself included */
@@ -18,33 +18,36 @@ typedef struct pfi_draft_node {
     bool block;     /* a line for each item, however short; what holds it is then so too */
     bool spaced;    /* and an empty line between them */
     bool bare;      /* if it is empty, it needs no brackets */
-} pfi_draft_node;
+} pfi_yaml_document_node;
 
 /* After a failure, which `status` keeps, new nodes are null. Null nodes are passed over. */
-typedef struct pfi_draft {
+typedef struct pfi_yaml_document {
     pfi_arena arena;
     pfi_reader reader;
     pf_status status;
-} pfi_draft;
+} pfi_yaml_document;
 
 /* Zeroed room that lasts as long as the draft. */
-void *pfi_draft_allocate(pfi_draft *draft, size_t count, size_t size);
+void *pfi_yaml_document_allocate(pfi_yaml_document *draft, size_t count, size_t size);
 /* Keeps the first failure, and gives null. */
 PFI_PRINTF(3, 4)
-pfi_draft_node *pfi_draft_fail(pfi_draft *draft, pf_status status, const char *format, ...);
+pfi_yaml_document_node *pfi_yaml_document_fail(pfi_yaml_document *draft, pf_status status,
+                                               const char *format, ...);
 
 /* Text that is quoted if need be. It is borrowed. */
-pfi_draft_node *pfi_draft_text(pfi_draft *draft, pfi_text text);
+pfi_yaml_document_node *pfi_yaml_document_text(pfi_yaml_document *draft, pfi_text text);
 /* ASCII that is written as it is, such as a number. It is copied. */
-pfi_draft_node *pfi_draft_word(pfi_draft *draft, const char *word);
-pfi_draft_node *pfi_draft_collection(pfi_draft *draft, pfi_yaml_kind kind);
+pfi_yaml_document_node *pfi_yaml_document_word(pfi_yaml_document *draft, const char *word);
+pfi_yaml_document_node *pfi_yaml_document_collection(pfi_yaml_document *draft, pfi_yaml_kind kind);
 
 /* What is added must be complete. */
-void pfi_draft_add(pfi_draft_node *collection, pfi_draft_node *item);
-void pfi_draft_add_pair(pfi_draft_node *mapping, pfi_draft_node *key, pfi_draft_node *value);
+void pfi_yaml_document_add(pfi_yaml_document_node *collection, pfi_yaml_document_node *item);
+void pfi_yaml_document_add_pair(pfi_yaml_document_node *mapping, pfi_yaml_document_node *key,
+                                pfi_yaml_document_node *value);
 
 /* Gives the sink the whole text of a mapping, in one piece. */
-pf_status pfi_draft_print(const pf_allocator *allocator, const pfi_draft_node *root, pf_sink sink);
-void pfi_draft_free(pfi_draft *draft);
+pf_status pfi_yaml_document_print(const pf_allocator *allocator,
+                                  const pfi_yaml_document_node *root, pf_sink sink);
+void pfi_yaml_document_free(pfi_yaml_document *draft);
 
 #endif

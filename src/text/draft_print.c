@@ -35,11 +35,11 @@ static bool fits(const printer *out, size_t width, size_t indent) {
     return out->column + strlen(" ") + width <= end;
 }
 
-static bool is_quoted(const pfi_draft_node *scalar, bool in_flow) {
+static bool is_quoted(const pfi_yaml_document_node *scalar, bool in_flow) {
     return scalar->quoting == PFI_QUOTE_ALWAYS || (in_flow && scalar->quoting != PFI_QUOTE_NEVER);
 }
 
-static void put_scalar(printer *out, const pfi_draft_node *scalar, bool in_flow) {
+static void put_scalar(printer *out, const pfi_yaml_document_node *scalar, bool in_flow) {
     if (is_quoted(scalar, in_flow)) {
         pfi_write_quoted(&out->writer, scalar->text);
         out->column += scalar->width;
@@ -48,16 +48,16 @@ static void put_scalar(printer *out, const pfi_draft_node *scalar, bool in_flow)
     }
 }
 
-static bool is_key(const pfi_draft_node *node) {
+static bool is_key(const pfi_yaml_document_node *node) {
     return node->parent->kind == PFI_YAML_MAPPING && !node->is_value;
 }
 
-static bool is_complex(const pfi_draft_node *key) {
+static bool is_complex(const pfi_yaml_document_node *key) {
     return key->kind != PFI_YAML_SCALAR || key->width > WIDEST_SIMPLE_KEY;
 }
 
 /* What goes before an item of a collection in flow style. */
-static void put_lead(printer *out, const pfi_draft_node *item, size_t indent, bool wrap) {
+static void put_lead(printer *out, const pfi_yaml_document_node *item, size_t indent, bool wrap) {
     if (item->is_value)
         return;
     bool first = item == item->parent->first, key = is_key(item);
@@ -70,8 +70,8 @@ static void put_lead(printer *out, const pfi_draft_node *item, size_t indent, bo
     put(out, key && is_complex(item) ? "? " : "");
 }
 
-static void put_flow(printer *out, const pfi_draft_node *top, size_t indent, bool wrap) {
-    for (const pfi_draft_node *at = top;;) {
+static void put_flow(printer *out, const pfi_yaml_document_node *top, size_t indent, bool wrap) {
+    for (const pfi_yaml_document_node *at = top;;) {
         if (at != top)
             put_lead(out, at, indent, wrap);
         if (at->kind == PFI_YAML_SCALAR)
@@ -133,10 +133,11 @@ static bool put_lines(printer *out, pfi_text text, size_t indent) {
     return true;
 }
 
-static void put_block(printer *out, const pfi_draft_node *collection, size_t indent);
+static void put_block(printer *out, const pfi_yaml_document_node *collection, size_t indent);
 
 /* Goes on after a '-', '?' or ':'. A block may start on that very line unless it follows a key. */
-static void put_item(printer *out, const pfi_draft_node *node, size_t indent, bool after_key) {
+static void put_item(printer *out, const pfi_yaml_document_node *node, size_t indent,
+                     bool after_key) {
     if (node->kind == PFI_YAML_SCALAR) {
         size_t width = is_quoted(node, false) ? node->width : pfi_text_columns(node->text);
         bool words = node->text.length > LEAST_ROOM;
@@ -161,8 +162,8 @@ static void put_item(printer *out, const pfi_draft_node *node, size_t indent, bo
     }
 }
 
-static void put_block(printer *out, const pfi_draft_node *collection, size_t indent) {
-    for (const pfi_draft_node *item = collection->first; item; item = item->next) {
+static void put_block(printer *out, const pfi_yaml_document_node *collection, size_t indent) {
+    for (const pfi_yaml_document_node *item = collection->first; item; item = item->next) {
         if (item != collection->first) {
             put(out, collection->spaced ? "\n" : "");
             new_line(out, indent);
@@ -186,8 +187,8 @@ static void put_block(printer *out, const pfi_draft_node *collection, size_t ind
     }
 }
 
-pf_status pfi_draft_print(const pf_allocator *allocator, const pfi_draft_node *root,
-                          pf_sink sink) {
+pf_status pfi_yaml_document_print(const pf_allocator *allocator,
+                                  const pfi_yaml_document_node *root, pf_sink sink) {
     printer out = {0};
     pfi_writer_init(&out.writer, allocator);
     if (root->first)

@@ -7,12 +7,13 @@
 #include "types/schema.h"
 
 /* Leaves `root` null if there is nothing to write. */
-typedef pf_status pfi_drafter(pfi_draft *draft, const pfi_schema *schema,
-                              const msgpack_object *document, pfi_draft_node **root);
+typedef pf_status pfi_yaml_documenter(pfi_yaml_document *draft, const pfi_schema *schema,
+                                      const msgpack_object *document,
+                                      pfi_yaml_document_node **root);
 
 /* Unpacks the source, has it drafted, and prints that. */
-pf_status pfi_draft_source(const pfi_schema *schema, const pfi_source *source,
-                           pfi_drafter *drafter, pf_sink sink);
+pf_status pfi_yaml_document_source(const pfi_schema *schema, const pfi_source *source,
+                                   pfi_yaml_documenter *drafter, pf_sink sink);
 
 /* `schema` may be null. */
 static inline const pfi_type *pfi_type_if_known(const pfi_schema *schema,
@@ -22,12 +23,12 @@ static inline const pfi_type *pfi_type_if_known(const pfi_schema *schema,
 }
 
 /* `type` is null if it is unknown. A value that does not suit its type is drafted as it is. */
-pfi_draft_node *pfi_draft_value(pfi_draft *draft, const pfi_type *type,
-                                const msgpack_object *packed);
+pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *draft, const pfi_type *type,
+                                                const msgpack_object *packed);
 
 /* Adds a pair of an entry or a declaration, whose value has no type. */
-void pfi_draft_add_setting(pfi_draft *draft, pfi_draft_node *mapping,
-                           const msgpack_object_kv *pair);
+void pfi_yaml_document_add_setting(pfi_yaml_document *draft, pfi_yaml_document_node *mapping,
+                                   const msgpack_object_kv *pair);
 
 static inline bool pfi_packed_is(const msgpack_object *packed, const char *text) {
     return packed->type == MSGPACK_OBJECT_STR && pfi_text_is(pfi_packed_text(packed), text);

@@ -9,80 +9,83 @@ typedef struct entry {
     const msgpack_object *packed;
     const msgpack_object *target; /* null for an object */
     size_t first_inner, next_sibling;
-    pfi_draft_node *node;
+    pfi_yaml_document_node *node;
 } entry;
 
 typedef struct prefab_draft {
-    pfi_draft *draft;
+    pfi_yaml_document *draft;
     const pfi_schema *schema;
     const msgpack_object *document;
     entry *entries;
 } prefab_draft;
 
-static pfi_draft_node *draft_components(prefab_draft *prefab, const msgpack_object_map *map) {
-    pfi_draft *draft = prefab->draft;
-    pfi_draft_node *mapping = pfi_draft_collection(draft, PFI_YAML_MAPPING);
+static pfi_yaml_document_node *draft_components(prefab_draft *prefab,
+                                                const msgpack_object_map *map) {
+    pfi_yaml_document *draft = prefab->draft;
+    pfi_yaml_document_node *mapping = pfi_yaml_document_collection(draft, PFI_YAML_MAPPING);
     for (uint32_t i = 0; i < map->size; i++) {
         const msgpack_object *name = &map->ptr[i].key;
         const pfi_type *type = pfi_type_if_known(prefab->schema, name);
-        pfi_draft_node *key = pfi_draft_value(draft, NULL, name);
-        pfi_draft_node *fields = pfi_draft_value(draft, type, &map->ptr[i].val);
+        pfi_yaml_document_node *key = pfi_yaml_document_value(draft, NULL, name);
+        pfi_yaml_document_node *fields = pfi_yaml_document_value(draft, type, &map->ptr[i].val);
         if (!fields)
             return NULL;
         fields->bare = fields->kind == PFI_YAML_MAPPING;
         mapping->block = true;
-        pfi_draft_add_pair(mapping, key, fields);
+        pfi_yaml_document_add_pair(mapping, key, fields);
     }
     return mapping;
 }
 
 /* The children of `outer`, or its overrides. */
 static void add_inner(prefab_draft *prefab, const entry *outer, bool overrides) {
-    pfi_draft *draft = prefab->draft;
-    pfi_draft_node *all =
-        pfi_draft_collection(draft, overrides ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
+    pfi_yaml_document *draft = prefab->draft;
+    pfi_yaml_document_node *all =
+        pfi_yaml_document_collection(draft, overrides ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
     for (size_t at = outer->first_inner; at != NONE; at = prefab->entries[at].next_sibling) {
         const entry *inner = &prefab->entries[at];
         if (overrides && inner->target)
-            pfi_draft_add_pair(all, pfi_draft_value(draft, NULL, inner->target), inner->node);
+            pfi_yaml_document_add_pair(all, pfi_yaml_document_value(draft, NULL, inner->target),
+                                       inner->node);
         else if (!overrides && !inner->target)
-            pfi_draft_add(all, inner->node);
+            pfi_yaml_document_add(all, inner->node);
     }
     if (!all || !all->first)
         return;
     all->block = true;
-    pfi_draft_add_pair(outer->node, pfi_draft_word(draft, overrides ? "overrides" : "children"),
-                       all);
+    pfi_yaml_document_add_pair(
+        outer->node, pfi_yaml_document_word(draft, overrides ? "overrides" : "children"), all);
 }
 
 /* The aliases, and any key of the document that a later version has added. */
-static void add_document_settings(prefab_draft *prefab, pfi_draft_node *root) {
+static void add_document_settings(prefab_draft *prefab, pfi_yaml_document_node *root) {
     const msgpack_object_map *map = &prefab->document->via.map;
     for (uint32_t i = 0; i < map->size; i++)
         if (!pfi_packed_is(&map->ptr[i].key, "nodes"))
-            pfi_draft_add_setting(prefab->draft, root, &map->ptr[i]);
+            pfi_yaml_document_add_setting(prefab->draft, root, &map->ptr[i]);
 }
 
 /* Keys keep their stored order, which the stored bytes depend on. Inner entries are drafted. */
 static void draft_entry(prefab_draft *prefab, entry *at, bool is_root) {
-    pfi_draft *draft = prefab->draft;
+    pfi_yaml_document *draft = prefab->draft;
     const msgpack_object_map *map = &at->packed->via.map;
-    at->node = pfi_draft_collection(draft, PFI_YAML_MAPPING);
+    at->node = pfi_yaml_document_collection(draft, PFI_YAML_MAPPING);
     if (!at->node)
         return;
     at->node->block = !at->target;
     uint32_t i = 0;
     if (is_root && map->size > 0 && pfi_packed_is(&map->ptr[0].key, "name"))
-        pfi_draft_add_setting(draft, at->node, &map->ptr[i++]);
+        pfi_yaml_document_add_setting(draft, at->node, &map->ptr[i++]);
     if (is_root)
         add_document_settings(prefab, at->node);
     for (; i < map->size; i++) {
         const msgpack_object_kv *pair = &map->ptr[i];
         if (pfi_packed_is(&pair->key, "components") && pair->val.type == MSGPACK_OBJECT_MAP) {
-            pfi_draft_node *components = draft_components(prefab, &pair->val.via.map);
-            pfi_draft_add_pair(at->node, pfi_draft_word(draft, "components"), components);
+            pfi_yaml_document_node *components = draft_components(prefab, &pair->val.via.map);
+            pfi_yaml_document_add_pair(at->node, pfi_yaml_document_word(draft, "components"),
+                                       components);
         } else if (!pfi_packed_is(&pair->key, "parent") && !pfi_packed_is(&pair->key, "target")) {
-            pfi_draft_add_setting(draft, at->node, pair);
+            pfi_yaml_document_add_setting(draft, at->node, pair);
         }
     }
     if (at->first_inner == NONE)
@@ -119,7 +122,7 @@ static pf_status draft_entries(prefab_draft *prefab) {
         return PFI_FAIL(PF_ERROR_FORMAT, "a stored prefab is a map with an array of 'nodes'");
     bool any = nodes && nodes->via.array.size > 0;
     size_t count = any ? nodes->via.array.size : 1;
-    prefab->entries = pfi_draft_allocate(prefab->draft, count, sizeof(entry));
+    prefab->entries = pfi_yaml_document_allocate(prefab->draft, count, sizeof(entry));
     if (!prefab->entries)
         return PF_ERROR_MEMORY;
     /* Backwards, so that whatever lies inside an entry is complete before it. */
@@ -136,8 +139,8 @@ static pf_status draft_entries(prefab_draft *prefab) {
     return PF_OK;
 }
 
-static pf_status draft_prefab(pfi_draft *draft, const pfi_schema *schema,
-                              const msgpack_object *document, pfi_draft_node **root) {
+static pf_status draft_prefab(pfi_yaml_document *draft, const pfi_schema *schema,
+                              const msgpack_object *document, pfi_yaml_document_node **root) {
     prefab_draft prefab = {draft, schema, document, NULL};
     PFI_TRY(draft_entries(&prefab));
     *root = prefab.entries[0].node;
@@ -145,5 +148,5 @@ static pf_status draft_prefab(pfi_draft *draft, const pfi_schema *schema,
 }
 
 pf_status pfi_prefab_to_text(const pfi_schema *schema, const pfi_source *source, pf_sink sink) {
-    return pfi_draft_source(schema, source, draft_prefab, sink);
+    return pfi_yaml_document_source(schema, source, draft_prefab, sink);
 }

@@ -86,7 +86,7 @@ static pf_status draft(pfi_aliases *aliases, pfi_text name, const pfi_text *pref
     return PF_OK;
 }
 
-pf_status pfi_aliases_draft(pfi_registry *registry, pfi_text name, const pfi_text *prefab) {
+pf_status pfi_aliases_stage(pfi_registry *registry, pfi_text name, const pfi_text *prefab) {
     pfi_aliases *aliases = registry->aliases;
     if (!prefab && (!atomic_load(&aliases->used) || !pfi_names_find(&aliases->spellings, name)))
         return PF_OK;

@@ -11,7 +11,7 @@ void pfi_aliases_destroy(pfi_registry *registry);
 /* For the registry's writer: makes `name` an alias of `prefab`, or with null of none; once in a
  * draft for each name. Its own thread
  * sees that at once, so that a change compiles with the aliases that it brings. */
-pf_status pfi_aliases_draft(pfi_registry *registry, pfi_text name, const pfi_text *prefab);
+pf_status pfi_aliases_stage(pfi_registry *registry, pfi_text name, const pfi_text *prefab);
 void pfi_aliases_commit(pfi_registry *registry);
 void pfi_aliases_abandon(pfi_registry *registry);
 

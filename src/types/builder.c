@@ -7,17 +7,17 @@
 #define MAX_HINTS 100
 #define CYCLE_TEXT_SIZE 600
 
-pf_status pfi_builder_note(pfi_builder *builder, pfi_plan *plan, pf_status status) {
+pf_status pfi_builder_note(pfi_builder *builder, pfi_type_build *plan, pf_status status) {
     if (status == PF_OK || status == PF_ERROR_MEMORY)
         return status;
     if (plan)
         plan->broken = true;
-    return pfi_faults_note(builder->build.faults, status);
+    return pfi_type_faults_note(builder->build.faults, status);
 }
 
 /* Puts the descriptor in the draft, or frees it for an identical one from the past. */
-static pf_status adopt(pfi_builder *builder, pfi_descriptor *descriptor, const pfi_plan *plan,
-                       const pfi_type **result) {
+static pf_status adopt(pfi_builder *builder, pfi_descriptor *descriptor,
+                       const pfi_type_build *plan, const pfi_type **result) {
     const pfi_type *type = pfi_history_identical(builder->build.history, &descriptor->type);
     if (type) {
         pfi_descriptors_free(descriptor);
@@ -63,10 +63,10 @@ static pf_status fail_unknown_type(const pfi_builder *builder, pfi_text name) {
                     pfi_nearest_hint(&nearest));
 }
 
-static pf_status fail_cycle(const pfi_plan *first) {
+static pf_status fail_cycle(const pfi_type_build *first) {
     char path[CYCLE_TEXT_SIZE] = "";
     size_t length = 0;
-    for (const pfi_plan *at = first; at && length < sizeof path; at = at->needs)
+    for (const pfi_type_build *at = first; at && length < sizeof path; at = at->needs)
         length += (size_t)snprintf(path + length, sizeof path - length, "%.*s.%.*s -> ",
                                    PFI_SHOW(at->name.text),
                                    PFI_SHOW(at->bindings[at->resolved].name.text));
@@ -80,7 +80,7 @@ static pf_status fail_cycle(const pfi_plan *first) {
 typedef struct type_lookup {
     pfi_builder *builder;
     pf_status status;
-    pfi_plan *needed; /* to be built before the next attempt */
+    pfi_type_build *needed; /* to be built before the next attempt */
 } type_lookup;
 
 static const pfi_type *look_up_name(void *context, pfi_text name) {
@@ -88,12 +88,12 @@ static const pfi_type *look_up_name(void *context, pfi_text name) {
     const pfi_type *type = pfi_schema_named(lookup->builder->draft, name);
     if (type)
         return type;
-    pfi_plan *plan = pfi_names_find(&lookup->builder->plan_names, name);
+    pfi_type_build *plan = pfi_names_find(&lookup->builder->plan_names, name);
     if (!plan)
         lookup->status = fail_unknown_type(lookup->builder, name);
-    else if (plan->state == PFI_PLAN_STARTED)
+    else if (plan->state == PFI_BUILD_STARTED)
         lookup->status = fail_cycle(plan);
-    else if (plan->state == PFI_PLAN_WAITING)
+    else if (plan->state == PFI_BUILD_WAITING)
         lookup->needed = plan;
     return NULL;
 }
@@ -122,9 +122,9 @@ static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *fiel
 }
 
 /* Looks up the types of the plan's fields, until one needs another plan built first. */
-static pf_status resolve_fields(pfi_builder *builder, pfi_plan *plan) {
+static pf_status resolve_fields(pfi_builder *builder, pfi_type_build *plan) {
     for (; plan->resolved < plan->binding_count; plan->resolved++) {
-        pfi_binding *binding = &plan->bindings[plan->resolved];
+        pfi_type_name_owner *binding = &plan->bindings[plan->resolved];
         type_lookup lookup = {.builder = builder};
         const pfi_member *field = binding->registered;
         const pfi_type *type = NULL;
@@ -146,8 +146,8 @@ static pf_status resolve_fields(pfi_builder *builder, pfi_plan *plan) {
     return PF_OK;
 }
 
-static pf_status finish(pfi_builder *builder, pfi_plan *plan) {
-    plan->state = PFI_PLAN_FINISHED;
+static pf_status finish(pfi_builder *builder, pfi_type_build *plan) {
+    plan->state = PFI_BUILD_FINISHED;
     if (plan->broken)
         return PF_OK;
     pfi_descriptor *descriptor = pfi_descriptor_create(builder->allocator, &plan->name);
@@ -160,10 +160,10 @@ static pf_status finish(pfi_builder *builder, pfi_plan *plan) {
     return status;
 }
 
-static pf_status build_with_parts(pfi_builder *builder, pfi_plan *plan) {
+static pf_status build_with_parts(pfi_builder *builder, pfi_type_build *plan) {
     while (plan) {
-        if (plan->state == PFI_PLAN_WAITING) {
-            plan->state = PFI_PLAN_STARTED;
+        if (plan->state == PFI_BUILD_WAITING) {
+            plan->state = PFI_BUILD_STARTED;
             PFI_TRY(pfi_builder_bind(builder, plan));
         }
         PFI_TRY(resolve_fields(builder, plan));
@@ -205,7 +205,7 @@ static pf_status build_all(pfi_builder *builder) {
     const pfi_build *build = &builder->build;
     PFI_TRY(pfi_builder_plan(builder));
     for (size_t i = 0; i < builder->plan_count; i++)
-        if (builder->plans[i].state == PFI_PLAN_WAITING)
+        if (builder->plans[i].state == PFI_BUILD_WAITING)
             PFI_TRY(build_with_parts(builder, &builder->plans[i]));
     if (build->expression.length > 0) {
         type_lookup lookup = {.builder = builder};
@@ -226,7 +226,8 @@ pfi_schema *pfi_build_schema(const pfi_build *build) {
                            .allocator = allocator,
                            .draft = pfi_schema_create_draft(build->base, build->current->count),
                            .scratch = {.allocator = allocator}};
-    (void)pfi_faults_note(build->faults, builder.draft ? build_all(&builder) : PF_ERROR_MEMORY);
+    (void)pfi_type_faults_note(build->faults,
+                               builder.draft ? build_all(&builder) : PF_ERROR_MEMORY);
     PFI_ARRAY_FREE(allocator, &builder.built);
     pfi_arena_free(&builder.scratch);
     if (build->faults->count == 0)

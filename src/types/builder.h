@@ -14,7 +14,7 @@ typedef struct pfi_build {
     const pfi_registration *registrations; /* with the older ones; may be null */
     const pfi_declared *declared;          /* may be null */
     pfi_text expression; /* a container type to add, or empty; its syntax is checked */
-    pfi_faults *faults;
+    pfi_type_faults *faults;
 } pfi_build;
 
 /* Null if `faults` has any by the end. */
@@ -26,37 +26,37 @@ bool pfi_schemas_equal(const pfi_schema *a, const pfi_schema *b);
 void pfi_copy_plain_fields(const pfi_type *type, void *to, const void *from);
 
 /* A field or an enum value, as the program and a file have it; either may be null. */
-typedef struct pfi_binding {
+typedef struct pfi_type_name_owner {
     pfi_name name;
     const pfi_member *registered, *declared;
     const pfi_type *registered_type, *declared_type;
-} pfi_binding;
+} pfi_type_name_owner;
 
-typedef enum pfi_plan_state {
-    PFI_PLAN_WAITING,
-    PFI_PLAN_STARTED,
-    PFI_PLAN_FINISHED
-} pfi_plan_state;
+typedef enum pfi_type_build_state {
+    PFI_BUILD_WAITING,
+    PFI_BUILD_STARTED,
+    PFI_BUILD_FINISHED
+} pfi_type_build_state;
 
 /* A named type on its way into the draft. */
-typedef struct pfi_plan {
+typedef struct pfi_type_build {
     pfi_name name;
     const pfi_definition *registered, *declared; /* either may be null */
     pf_type id;
-    pfi_binding *bindings; /* the program's members first */
+    pfi_type_name_owner *bindings; /* the program's members first */
     size_t binding_count;
 
-    pfi_plan_state state;
-    size_t resolved;         /* bindings whose types were looked up */
-    struct pfi_plan *waiter; /* the started plan that needs this one */
-    struct pfi_plan *needs;  /* the reverse */
+    pfi_type_build_state state;
+    size_t resolved;               /* bindings whose types were looked up */
+    struct pfi_type_build *waiter; /* the started plan that needs this one */
+    struct pfi_type_build *needs;  /* the reverse */
     bool broken;
     const pfi_type *type; /* once it is finished, unless it is broken */
-} pfi_plan;
+} pfi_type_build;
 
 typedef struct pfi_built {
     const pfi_type *type;
-    const pfi_plan *plan; /* null for a compound */
+    const pfi_type_build *plan; /* null for a compound */
 } pfi_built;
 
 typedef struct pfi_builder {
@@ -64,7 +64,7 @@ typedef struct pfi_builder {
     const pf_allocator *allocator;
     pfi_schema *draft;
     pfi_arena scratch;
-    pfi_plan *plans;
+    pfi_type_build *plans;
     size_t plan_count;
     pfi_table plan_names;
     PFI_ARRAY(pfi_built) built; /* each after its parts */
@@ -75,15 +75,16 @@ typedef struct pfi_builder {
 /* Makes a plan of each name, with its id, from the definitions that win. */
 pf_status pfi_builder_plan(pfi_builder *builder);
 /* Pairs the program's members with the declared ones. */
-pf_status pfi_builder_bind(pfi_builder *builder, pfi_plan *plan);
+pf_status pfi_builder_bind(pfi_builder *builder, pfi_type_build *plan);
 /* Fills in a new descriptor from bindings whose types are known, unless that breaks the plan. */
-pf_status pfi_builder_describe(pfi_builder *builder, pfi_plan *plan, pfi_descriptor *descriptor);
+pf_status pfi_builder_describe(pfi_builder *builder, pfi_type_build *plan,
+                               pfi_descriptor *descriptor);
 /* Makes the default of every type that was built. */
 pf_status pfi_builder_make_defaults(pfi_builder *builder);
 
 /* Notes the last error as a fault that breaks `plan`, which may be null. It passes PF_OK and
  * PF_ERROR_MEMORY through untouched, and otherwise gives PF_OK. */
-pf_status pfi_builder_note(pfi_builder *builder, pfi_plan *plan, pf_status status);
+pf_status pfi_builder_note(pfi_builder *builder, pfi_type_build *plan, pf_status status);
 
 /* Checks that the fields account for a registered struct's bytes, and sets size, alignment and
  * gaps. */

@@ -28,8 +28,8 @@ static pf_status init_part(pfi_heap *heap, const pfi_type *type, uint8_t *value)
     return status;
 }
 
-static pf_status read_field_default(pfi_builder *builder, const pfi_plan *plan,
-                                    const pfi_binding *binding, const pfi_type *type,
+static pf_status read_field_default(pfi_builder *builder, const pfi_type_build *plan,
+                                    const pfi_type_name_owner *binding, const pfi_type *type,
                                     void *value) {
     pfi_heap *heap = &builder->draft->storage->defaults->heap;
     if (binding->registered && binding->registered->default_text.length > 0)
@@ -48,7 +48,7 @@ static pf_status read_field_default(pfi_builder *builder, const pfi_plan *plan,
 }
 
 /* The types' own defaults, then the program's, then the declaration's. */
-static pf_status fill_struct(pfi_builder *builder, const pfi_plan *plan, uint8_t *value) {
+static pf_status fill_struct(pfi_builder *builder, const pfi_type_build *plan, uint8_t *value) {
     const pfi_type *type = plan->type;
     pfi_heap *heap = &builder->draft->storage->defaults->heap;
     for (const pfi_field *at = type->fields; at < type->fields + type->field_count; at++)
@@ -62,7 +62,7 @@ static pf_status fill_struct(pfi_builder *builder, const pfi_plan *plan, uint8_t
 }
 
 /* The first that a file declares, so that a program and a tool read its files alike. */
-static int32_t first_value(const pfi_plan *plan) {
+static int32_t first_value(const pfi_type_build *plan) {
     const pfi_member *first = NULL;
     int32_t value = plan->type->values[0].value;
     for (uint32_t i = 0; i < plan->type->value_count; i++) {

@@ -17,7 +17,7 @@ static bool compatible(const pfi_type *registered, const pfi_type *declared) {
            (!registered->key || compatible(registered->key, declared->key));
 }
 
-static pf_status check_registered_field(const pfi_binding *binding) {
+static pf_status check_registered_field(const pfi_type_name_owner *binding) {
     const pfi_member *field = binding->registered;
     const pfi_type *type = binding->registered_type;
     if (field->size != type->size)
@@ -53,8 +53,8 @@ static uint64_t place_field(pfi_type *type, pfi_field *field, uint64_t end) {
     return offset + field->type->size;
 }
 
-static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_descriptor *descriptor,
-                         pfi_field *fields) {
+static pf_status lay_out(pfi_builder *builder, const pfi_type_build *plan,
+                         pfi_descriptor *descriptor, pfi_field *fields) {
     pfi_type *type = &descriptor->type;
     uint64_t size = 0;
     type->alignment = 1;
@@ -76,7 +76,7 @@ static pf_status lay_out(pfi_builder *builder, const pfi_plan *plan, pfi_descrip
     return PF_OK;
 }
 
-static pf_status describe_struct(pfi_builder *builder, pfi_plan *plan,
+static pf_status describe_struct(pfi_builder *builder, pfi_type_build *plan,
                                  pfi_descriptor *descriptor) {
     pfi_type *type = &descriptor->type;
     pfi_field *fields =
@@ -86,7 +86,7 @@ static pf_status describe_struct(pfi_builder *builder, pfi_plan *plan,
     type->kind = PFI_KIND_STRUCT;
     type->fields = fields;
     for (size_t i = 0; i < plan->binding_count; i++) {
-        const pfi_binding *binding = &plan->bindings[i];
+        const pfi_type_name_owner *binding = &plan->bindings[i];
         PFI_TRY(pfi_name_copy(&descriptor->arena, &binding->name, &fields[i].name));
         fields[i].type = binding->registered ? binding->registered_type : binding->declared_type;
         fields[i].flags = binding->declared ? binding->declared->flags : 0;
@@ -116,13 +116,13 @@ static pf_status describe_struct(pfi_builder *builder, pfi_plan *plan,
 }
 
 /* A declared value that the program's enum lacks has no number there, so it is left out. */
-static pf_status describe_enum(const pfi_plan *plan, pfi_descriptor *descriptor) {
+static pf_status describe_enum(const pfi_type_build *plan, pfi_descriptor *descriptor) {
     size_t count = plan->registered ? plan->registered->member_count : plan->binding_count;
     pfi_enum_value *values = pfi_arena_allocate(&descriptor->arena, count, sizeof *values);
     if (!values)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        const pfi_binding *binding = &plan->bindings[i];
+        const pfi_type_name_owner *binding = &plan->bindings[i];
         PFI_TRY(pfi_name_copy(&descriptor->arena, &binding->name, &values[i].name));
         values[i].value = (binding->registered ? binding->registered : binding->declared)->value;
     }
@@ -154,7 +154,8 @@ static pf_status index_members(pfi_descriptor *descriptor) {
     return PF_OK;
 }
 
-pf_status pfi_builder_describe(pfi_builder *builder, pfi_plan *plan, pfi_descriptor *descriptor) {
+pf_status pfi_builder_describe(pfi_builder *builder, pfi_type_build *plan,
+                               pfi_descriptor *descriptor) {
     descriptor->type.id = plan->id;
     descriptor->type.registered = plan->registered != NULL;
     if ((plan->registered ? plan->registered : plan->declared)->is_enum)

@@ -31,7 +31,7 @@ static void *find_by_any_name(const pfi_table *table, const pfi_name *name) {
     return found;
 }
 
-static void index_plan(pfi_builder *builder, const pfi_plan *plan) {
+static void index_plan(pfi_builder *builder, const pfi_type_build *plan) {
     for (size_t i = 0; i <= plan->name.former_count; i++) {
         pfi_text text = pfi_name_at(&plan->name, i);
         if (!pfi_names_find(&builder->plan_names, text))
@@ -50,7 +50,7 @@ static pf_status fail_both_bind(const pfi_name *first, const pfi_name *second,
 /* Higher layers come first. A declaration that loses still lends its names, since the files of
  * its own layer use them. */
 static pf_status plan_declaration(pfi_builder *builder, const pfi_definition *definition) {
-    pfi_plan *plan = find_by_any_name(&builder->plan_names, &definition->name);
+    pfi_type_build *plan = find_by_any_name(&builder->plan_names, &definition->name);
     if (!plan) {
         plan = &builder->plans[builder->plan_count++];
         plan->name = definition->name;
@@ -110,10 +110,10 @@ static pf_type id_from(const pfi_build *build, id_source source, pfi_text name) 
 }
 
 static bool has_id(const void *plan, const void *id) {
-    return ((const pfi_plan *)plan)->id == *(const pf_type *)id;
+    return ((const pfi_type_build *)plan)->id == *(const pf_type *)id;
 }
 
-static void claim_id(const pfi_builder *builder, pfi_plan *plan, id_source source,
+static void claim_id(const pfi_builder *builder, pfi_type_build *plan, id_source source,
                      pfi_table *claims) {
     if (source != REGISTERED_ID && plan->id)
         return;
@@ -148,12 +148,12 @@ pf_status pfi_builder_plan(pfi_builder *builder) {
     for (const pfi_registration *at = build->registrations; at; at = at->older, most_plans++)
         name_count += count_names(&at->definition, 1);
     PFI_TRY(pfi_table_in_arena(&builder->scratch, name_count, &builder->plan_names));
-    builder->plans = pfi_arena_allocate(&builder->scratch, most_plans, sizeof(pfi_plan));
+    builder->plans = pfi_arena_allocate(&builder->scratch, most_plans, sizeof(pfi_type_build));
     if (!builder->plans)
         return PF_ERROR_MEMORY;
 
     for (const pfi_registration *at = build->registrations; at; at = at->older) {
-        pfi_plan *plan = &builder->plans[builder->plan_count++];
+        pfi_type_build *plan = &builder->plans[builder->plan_count++];
         plan->registered = &at->definition;
         plan->name = at->definition.name;
         plan->id = at->id;
@@ -169,16 +169,16 @@ pf_status pfi_builder_plan(pfi_builder *builder) {
     return assign_ids(builder);
 }
 
-static pf_status bind_declared(pfi_builder *builder, pfi_plan *plan, const pfi_table *names,
+static pf_status bind_declared(pfi_builder *builder, pfi_type_build *plan, const pfi_table *names,
                                const pfi_member *member) {
     const pfi_member *registered =
         plan->registered ? find_by_any_name(names, &member->name) : NULL;
     if (!registered) {
         plan->bindings[plan->binding_count++] =
-            (pfi_binding){.name = member->name, .declared = member};
+            (pfi_type_name_owner){.name = member->name, .declared = member};
         return PF_OK;
     }
-    pfi_binding *binding = &plan->bindings[registered - plan->registered->members];
+    pfi_type_name_owner *binding = &plan->bindings[registered - plan->registered->members];
     if (binding->declared)
         return pfi_builder_note(builder, plan,
                                 fail_both_bind(&binding->declared->name, &member->name,
@@ -187,7 +187,7 @@ static pf_status bind_declared(pfi_builder *builder, pfi_plan *plan, const pfi_t
     return merge_names(&builder->scratch, &binding->name, &member->name, names);
 }
 
-pf_status pfi_builder_bind(pfi_builder *builder, pfi_plan *plan) {
+pf_status pfi_builder_bind(pfi_builder *builder, pfi_type_build *plan) {
     const pfi_definition *registered = plan->registered, *declared = plan->declared;
     if (declared && declared->broken) {
         plan->broken = true;
@@ -209,7 +209,7 @@ pf_status pfi_builder_bind(pfi_builder *builder, pfi_plan *plan) {
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < registered_count; i++) {
         const pfi_member *member = &registered->members[i];
-        plan->bindings[i] = (pfi_binding){.name = member->name, .registered = member};
+        plan->bindings[i] = (pfi_type_name_owner){.name = member->name, .registered = member};
         name_count += 1 + member->name.former_count;
     }
     plan->binding_count = registered_count;

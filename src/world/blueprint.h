@@ -48,7 +48,7 @@ struct pf_blueprint {
 };
 
 typedef struct pfi_blueprint_desc {
-    const pfi_shape *shape; /* its allocator lasts as long as the store */
+    const pfi_structure *shape; /* its allocator lasts as long as the store */
     pfi_schema *schema;
     const void *const *values; /* one for each of the shape's components, in its order */
     /* The node that a reference in those values leads to, or PFI_NO_NODE to make it null. */

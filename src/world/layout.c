@@ -41,7 +41,7 @@ static pf_status read_nodes(pfi_layout *layout, const pfi_schema *schema, column
             (pfi_text){(const char *)(words + PFI_SHAPE_HEAD), words[PFI_SHAPE_NAME_LENGTH]};
         node->first_cell = cell;
         node->end_cell = cell + words[PFI_SHAPE_TYPE_COUNT];
-        words += PFI_SHAPE_HEAD + pfi_shape_name_words(node->name.length);
+        words += PFI_SHAPE_HEAD + pfi_structure_name_words(node->name.length);
         for (; cell < node->end_cell; cell++, words++) {
             const pfi_type *type = pfi_schema_component(schema, *words);
             if (!type)
@@ -151,7 +151,7 @@ static pf_status list_bands(pfi_layout *layout, column *columns) {
     return PF_OK;
 }
 
-static pf_status build(pfi_layout *layout, const pfi_shape *shape, const pfi_schema *schema,
+static pf_status build(pfi_layout *layout, const pfi_structure *shape, const pfi_schema *schema,
                        column *columns) {
     const pf_allocator *allocator = layout->allocator;
     layout->words = pfi_allocate(allocator, layout->word_count * sizeof(uint32_t));
@@ -166,7 +166,7 @@ static pf_status build(pfi_layout *layout, const pfi_shape *shape, const pfi_sch
     return layout->shift ? PF_OK : list_bands(layout, columns);
 }
 
-pfi_layout *pfi_layout_create(const pfi_shape *shape, const pfi_schema *schema) {
+pfi_layout *pfi_layout_create(const pfi_structure *shape, const pfi_schema *schema) {
     pfi_layout *layout = pfi_allocate_zeroed(shape->allocator, 1, sizeof *layout);
     if (!layout)
         return NULL;
@@ -176,7 +176,7 @@ pfi_layout *pfi_layout_create(const pfi_shape *shape, const pfi_schema *schema) 
     layout->cell_count = shape->cell_count;
     layout->shift = shape->node_count <= MOST_WIDE_NODES ? PFI_LANE_BITS : 0;
     layout->word_count = shape->words.count;
-    layout->hash = pfi_shape_hash(shape);
+    layout->hash = pfi_structure_hash(shape);
     column *columns = pfi_allocate_zeroed(shape->allocator, schema->count, sizeof *columns);
     pf_status status = columns ? build(layout, shape, schema, columns) : PF_ERROR_MEMORY;
     pfi_release(shape->allocator, columns);
@@ -204,11 +204,11 @@ void pfi_layout_release(pfi_layout *layout) {
         pfi_release(allocator, blocks[i]);
 }
 
-uint64_t pfi_shape_hash(const pfi_shape *shape) {
+uint64_t pfi_structure_hash(const pfi_structure *shape) {
     return pfi_hash_bytes(shape->words.items, shape->words.count * sizeof(uint32_t));
 }
 
-bool pfi_layout_has_shape(const pfi_layout *layout, const pfi_shape *shape) {
+bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *shape) {
     return layout->word_count == shape->words.count &&
            memcmp(layout->words, shape->words.items, layout->word_count * sizeof(uint32_t)) == 0;
 }

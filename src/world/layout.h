@@ -73,12 +73,12 @@ typedef struct pfi_layout {
     const pf_allocator *allocator;
 } pfi_layout;
 
-pfi_layout *pfi_layout_create(const pfi_shape *shape, const pfi_schema *schema);
+pfi_layout *pfi_layout_create(const pfi_structure *shape, const pfi_schema *schema);
 pfi_layout *pfi_layout_retain(pfi_layout *layout);
 void pfi_layout_release(pfi_layout *layout);
 
-uint64_t pfi_shape_hash(const pfi_shape *shape);
-bool pfi_layout_has_shape(const pfi_layout *layout, const pfi_shape *shape);
+uint64_t pfi_structure_hash(const pfi_structure *shape);
+bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *shape);
 
 PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t node, pf_type type) {
     const pfi_cell *end = layout->cells + layout->nodes[node].end_cell;

@@ -46,10 +46,10 @@ pf_status pf_rename(pf_world *world, pf_object object, const char *name) {
 
 static pf_status reserve_bare(pf_world *world) {
     if (!world->bare) {
-        pfi_shape shape = {.allocator = world->allocator};
-        PFI_TRY(pfi_shape_add_node(&shape, PFI_NO_NODE, pfi_text_of(""), true));
-        world->bare = pfi_pool_of_shape(world, &shape, NULL);
-        pfi_shape_free(&shape);
+        pfi_structure shape = {.allocator = world->allocator};
+        PFI_TRY(pfi_structure_add_node(&shape, PFI_NO_NODE, pfi_text_of(""), true));
+        world->bare = pfi_pool_of_structure(world, &shape, NULL);
+        pfi_structure_free(&shape);
     }
     return world->bare ? pfi_pool_reserve(world, world->bare, 1) : PF_ERROR_MEMORY;
 }

@@ -10,7 +10,7 @@
 #define SPARE_POOLS 16U
 
 typedef struct pool_key {
-    const pfi_shape *shape; /* null to match by blueprint alone */
+    const pfi_structure *shape; /* null to match by blueprint alone */
     const pf_blueprint *blueprint;
 } pool_key;
 
@@ -20,7 +20,7 @@ static bool pool_matches(const void *item, const void *wanted) {
     /* One that was relinked may have no room for its new blueprint's containers. */
     return pool->blueprint == key->blueprint &&
            (!key->blueprint || pool->stride == key->blueprint->stride) &&
-           (!key->shape || pfi_layout_has_shape(pool->layout, key->shape));
+           (!key->shape || pfi_layout_has_structure(pool->layout, key->shape));
 }
 
 static uint64_t pool_hash(uint64_t shape_hash, const pf_blueprint *blueprint) {
@@ -55,14 +55,15 @@ pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint) {
     return pool ? pool : create_pool(world, blueprint->layout, blueprint);
 }
 
-pfi_pool *pfi_pool_of_shape(pf_world *world, const pfi_shape *shape, pf_blueprint *blueprint) {
+pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *shape,
+                                pf_blueprint *blueprint) {
     pfi_pool *pool =
-        pfi_table_find(&world->pool_table, pool_hash(pfi_shape_hash(shape), blueprint),
+        pfi_table_find(&world->pool_table, pool_hash(pfi_structure_hash(shape), blueprint),
                        pool_matches, &(pool_key){shape, blueprint});
     if (pool)
         return pool;
     if (blueprint) {
-        if (pfi_layout_has_shape(blueprint->layout, shape))
+        if (pfi_layout_has_structure(blueprint->layout, shape))
             return create_pool(world, blueprint->layout, blueprint);
         (void)PFI_FAIL(PF_ERROR_FORMAT, "the hierarchy does not have its prefab's structure");
         return NULL;

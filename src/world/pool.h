@@ -7,7 +7,8 @@
 /* Both make the pool if need be. It lasts until the next pfi_pools_tidy unless it is pinned or has
  * a live slot. With a blueprint, the shape must be that blueprint's. */
 pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint);
-pfi_pool *pfi_pool_of_shape(pf_world *world, const pfi_shape *shape, pf_blueprint *blueprint);
+pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *shape,
+                                pf_blueprint *blueprint);
 
 /* For a pool that shares no string with its blueprint: gives it another of the same shape, or
  * none. */

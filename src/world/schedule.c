@@ -155,18 +155,18 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
     return PF_OK;
 }
 
-pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_pending_list *list) {
+pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_scheduled_list *list) {
     const pfi_schedule *schedule = pfi_world_schedule(world);
     const agenda *owner = find_agenda(schedule, object);
     for (instruction *pending = owner ? owner->first : NULL; pending; pending = pending->next)
         PFI_TRY(PFI_PUSH(
             world->allocator, list,
-            (pfi_pending){pending->serial,
-                          object,
-                          {pending->earliest - schedule->now, pending->latest - schedule->now},
-                          path_of(pending),
-                          pending->type,
-                          pending->value}));
+            (pfi_scheduled){pending->serial,
+                            object,
+                            {pending->earliest - schedule->now, pending->latest - schedule->now},
+                            path_of(pending),
+                            pending->type,
+                            pending->value}));
     return PF_OK;
 }
 

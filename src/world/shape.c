@@ -1,10 +1,11 @@
 /* Spelling out a hierarchy's structure. */
 #include "world/shape.h"
 
-pf_status pfi_shape_add_node(pfi_shape *shape, uint32_t parent, pfi_text name, bool active) {
+pf_status pfi_structure_add_node(pfi_structure *shape, uint32_t parent, pfi_text name,
+                                 bool active) {
     if (name.length > INT32_MAX || shape->node_count >= INT32_MAX)
         return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy, or a name in it, is too large");
-    size_t length = PFI_SHAPE_HEAD + pfi_shape_name_words(name.length);
+    size_t length = PFI_SHAPE_HEAD + pfi_structure_name_words(name.length);
     PFI_TRY(PFI_RESERVE(shape->allocator, &shape->words, length));
     uint32_t *words = shape->words.items + shape->words.count;
     words[PFI_SHAPE_PARENT] = parent;
@@ -20,7 +21,7 @@ pf_status pfi_shape_add_node(pfi_shape *shape, uint32_t parent, pfi_text name, b
     return PF_OK;
 }
 
-pf_status pfi_shape_add_type(pfi_shape *shape, pf_type type) {
+pf_status pfi_structure_add_type(pfi_structure *shape, pf_type type) {
     if (shape->cell_count >= INT32_MAX)
         return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy has too many components");
     PFI_TRY(PFI_PUSH(shape->allocator, &shape->words, type));
@@ -29,12 +30,12 @@ pf_status pfi_shape_add_type(pfi_shape *shape, pf_type type) {
     return PF_OK;
 }
 
-void pfi_shape_clear(pfi_shape *shape) {
+void pfi_structure_clear(pfi_structure *shape) {
     shape->words.count = 0;
     shape->node_count = shape->cell_count = 0;
 }
 
-void pfi_shape_free(pfi_shape *shape) {
+void pfi_structure_free(pfi_structure *shape) {
     PFI_ARRAY_FREE(shape->allocator, &shape->words);
-    pfi_shape_clear(shape);
+    pfi_structure_clear(shape);
 }

@@ -16,23 +16,24 @@ enum {
     PFI_SHAPE_HEAD
 };
 
-static inline size_t pfi_shape_name_words(size_t length) {
+static inline size_t pfi_structure_name_words(size_t length) {
     return length / sizeof(uint32_t) + 1;
 }
 
 /* Start one as {.allocator = allocator}. */
-typedef struct pfi_shape {
+typedef struct pfi_structure {
     const pf_allocator *allocator;
     PFI_ARRAY(uint32_t) words;
     size_t newest; /* where the last node's words start */
     uint32_t node_count, cell_count;
-} pfi_shape;
+} pfi_structure;
 
 /* Nodes come in pre-order, and the first one's parent is PFI_NO_NODE. */
-pf_status pfi_shape_add_node(pfi_shape *shape, uint32_t parent, pfi_text name, bool active);
+pf_status pfi_structure_add_node(pfi_structure *shape, uint32_t parent, pfi_text name,
+                                 bool active);
 /* Gives the newest node a component. Its types come in rising order. */
-pf_status pfi_shape_add_type(pfi_shape *shape, pf_type type);
-void pfi_shape_clear(pfi_shape *shape);
-void pfi_shape_free(pfi_shape *shape);
+pf_status pfi_structure_add_type(pfi_structure *shape, pf_type type);
+void pfi_structure_clear(pfi_structure *shape);
+void pfi_structure_free(pfi_structure *shape);
 
 #endif

@@ -215,10 +215,10 @@ START_TEST(a_name_is_declared_once_in_all_of_a_layers_sources) {
                              pfi_source_create(&registry->allocator, "two", bytes, 9, NULL, 0),
                              pfi_source_create(&registry->allocator, "cut", bytes, 8, NULL, 0)};
     pfi_registry_enter(registry);
-    ck_assert_ptr_null(pfi_declarations_draft(registry, &(pfi_layer_types){sources, 2}, 1));
+    ck_assert_ptr_null(pfi_declarations_stage(registry, &(pfi_layer_types){sources, 2}, 1));
     ASSERT_LAST_ERROR(PF_ERROR_EXISTS, "the other is in one");
     ck_assert_str_eq(pf_last_error()->file, "two");
-    ck_assert_ptr_null(pfi_declarations_draft(registry, &(pfi_layer_types){sources + 2, 1}, 1));
+    ck_assert_ptr_null(pfi_declarations_stage(registry, &(pfi_layer_types){sources + 2, 1}, 1));
     ck_assert_int_eq(pf_last_error()->status, PF_ERROR_FORMAT);
     ck_assert_str_eq(pf_last_error()->file, "cut");
     pfi_registry_leave(registry);

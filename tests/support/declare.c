@@ -101,7 +101,7 @@ pfi_schema *draft_layers(pf_store *store, const char *const *layers) {
         types[count] = (pfi_layer_types){&sources[count], 1};
     }
     pfi_schema *draft =
-        layers[count] ? NULL : pfi_declarations_draft(&store->registry, types, count);
+        layers[count] ? NULL : pfi_declarations_stage(&store->registry, types, count);
     for (size_t i = 0; i < count; i++)
         pfi_source_release(sources[i]);
     return draft;
