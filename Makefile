@@ -33,18 +33,21 @@ VERSION := $(shell sed -n 's/^.define PF_VERSION "\(.*\)"/\1/p' include/prefab/b
 # A minor release may add to a public struct, so the soname has the major and the minor number.
 SONAME := libprefab.so.$(basename $(VERSION))
 
+# The files of some folders and of those below them.
+below = $(wildcard $(foreach folder,$(1),$(folder)/$(2) $(folder)/*/$(2) $(folder)/*/*/$(2)))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
-RUNTIME_PARTS := base types world codec clone store instance
-PARTS := $(RUNTIME_PARTS) text io service
-LIBRARY := $(call objects,$(PARTS:%=src/%/*.c))
-COMMAND := $(call objects,src/import/*.c src/cli/*.c bench/*.c)
+folders = $(shell sed -n 's/^\([a-z/]*\)  *$(1)$$/\1/p' src/layers)
+product = $(call objects,$(call below,$(call folders,$(1)),*.c))
+RUNTIME := $(call product,runtime)
+LIBRARY := $(RUNTIME) $(call product,library)
+COMMAND := $(call product,command)
 SUPPORT := $(call objects,tests/support/*.c)
-SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
-SCRIPT_SUITES := $(patsubst %.py,$(BUILD)/%,$(wildcard tests/*/*_test.py))
-CODE := $(wildcard include/prefab/*.h $(addsuffix /*.[ch],src/* bench tests/* docs/examples))
-PEER_CODE := $(wildcard bench/peers/*pp)
+SUITES := $(patsubst %.c,$(BUILD)/%,$(call below,tests,*_test.c))
+SCRIPT_SUITES := $(patsubst %.py,$(BUILD)/%,$(call below,tests,*_test.py))
 # Programs that a suite compiles, after it has written the files that they include.
-SUITE_CODE := $(wildcard tests/*/*/*.[ch])
+SUITE_CODE := $(wildcard tests/*/programs/*.[ch] tests/cli/header/*.[ch] tests/docs/*/*.[ch])
+CODE := $(filter-out $(SUITE_CODE),$(call below,include src bench tests,*.[ch])) $(wildcard docs/examples/*.[ch])
+PEER_CODE := $(wildcard bench/peers/*pp)
 
 # pkg-config is asked at first use, when the packages are there, and only once.
 once = $(eval $(1) := $$(shell $(2)))$($(1))
@@ -60,10 +63,11 @@ CHECK_LIBS = $(call once,CHECK_LIBS,$(PKG_CONFIG) --libs check)
 foreign = $(patsubst -I%,-isystem %,$(1))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
-LANGUAGE = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude -Isrc $(call foreign,$(PACKAGE_FLAGS))
+FLAGS := $(shell grep '^-' src/flags)
+LANGUAGE = $(FLAGS) -Iinclude -Isrc $(call foreign,$(PACKAGE_FLAGS))
 TEST_FLAGS = -Itests $(call foreign,$(CHECK_FLAGS))
 COMPILE = $(CC) $(LANGUAGE) -I. $(WARNINGS) $(if $(filter 1,$(WERROR)),-Werror) -fPIC \
-	-fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
+	$(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS = $(PACKAGE_LIBS) -lm -pthread
 # --exclude-libs keeps the symbols of a static dependency from being exported. Apple's linker has
@@ -85,10 +89,10 @@ all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so $(BUILD)/libpref
 install: all
 install uninstall:
 	@$(foreach name,BUILD VERSION PREFIX LIBDIR DESTDIR,$(name)=$(call quote,$($(name)))) \
-		sh .ci/packaging/install $@
+		sh src/packaging/install $@
 
 dist:
-	@sh .ci/packaging/dist $(BUILD)/prefab-$(VERSION).tar.gz
+	@sh src/packaging/dist $(BUILD)/prefab-$(VERSION).tar.gz
 
 run: all
 	$(BUILD)/prefab spawn ships/fighter
@@ -124,7 +128,7 @@ RUN_SUITES = PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
 	PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
 	PREFAB_LINK=$(call quote,$(LINK)) \
 	PREFAB_LIBS=$(call quote,$(BUILD)/libprefab.a $(LIBS)) \
-	JOBS=$(JOBS) sh .ci/suites
+	JOBS=$(JOBS) sh tests/suites
 
 # After `run`, if both are asked for, so that the suites do not disturb its timing.
 test: $(BUILD)/prefab $(SUITES) $(SCRIPT_SUITES) $(BUILD)/locale | $(call asked,run)
@@ -142,19 +146,19 @@ soak: $(BUILD)/tests/world/model_test
 		CK_TIMEOUT_MULTIPLIER=1000 $<
 
 coverage:
-	@sh .ci/packages install coverage
-	@rm -f $(BUILD)/coverage/*/*.gcda $(BUILD)/coverage/*/*/*.gcda
+	@sh src/packaging/packages install coverage
+	@rm -f $(call below,$(BUILD)/coverage/*,*.gcda)
 	@$(MAKE) -s CC=gcc BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' test
-	@sh .ci/coverage $(BUILD)/coverage $(PARTS)
+	@sh .ci/coverage $(BUILD)/coverage $(notdir $(call folders,runtime) $(call folders,library))
 
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
 TIDY_INCLUDED = $(CLANG_TIDY) --quiet --extra-arg=-fno-caret-diagnostics \
 	--config-file=$(call quote,$(abspath .clang-tidy)) --checks=-bugprone-suspicious-include
 TIDY_SUITES := $(BUILD)/tests/cli/header_test $(BUILD)/tests/docs/snippets_test
 lint: $(BUILD)/prefab $(TIDY_SUITES)
-	@$(PYTHON) -m flake8 --max-line-length 100 $(wildcard docs/examples/*.py tests/*/*.py)
+	@$(PYTHON) -m flake8 --max-line-length 100 $(call below,.ci docs/examples tests,*.py)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --no-error-summary \
-		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py) tests/corpus/corpus.py
+		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py) tests/corpus/corpus.py .ci/layers.py
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE) $(SUITE_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
 		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) $(SDL_FLAGS) \
@@ -169,7 +173,7 @@ clean:
 
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
-	@sh .ci/packages $(if $(call asked,run test),install,check) build \
+	@sh src/packaging/packages $(if $(call asked,run test),install,check) build \
 		$(if $(call asked,test programs soak lint %_test),check) $(if $(call asked,test lint),c++ python locale) \
 		$(call asked,lint)
 
@@ -191,7 +195,7 @@ $(SUPPORT) $(SUITES:=.o): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	$(call say,CC,$<)$(COMPILE) $(TEST_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libprefab.a: $(LIBRARY)
-$(BUILD)/libprefab-runtime.a: $(call objects,$(RUNTIME_PARTS:%=src/%/*.c))
+$(BUILD)/libprefab-runtime.a: $(RUNTIME)
 $(BUILD)/support.a: $(SUPPORT)
 $(BUILD)/libprefab.a $(BUILD)/libprefab-runtime.a $(BUILD)/support.a: $(BUILD)/link.flags
 	$(call say,AR,$@)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
@@ -230,4 +234,4 @@ programs: all $(SUITES) $(EXAMPLES) $(BUILD)/game
 
 include tests/fuzz/fuzz.mk
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(call below,$(addprefix $(BUILD)/,src bench tests docs),*.d)

@@ -9,7 +9,7 @@
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
-#include "io/atomic.h"
+#include "io/io.h"
 
 #include <stdlib.h>
 #include <string.h>

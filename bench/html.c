@@ -1,6 +1,6 @@
 /* The results as one page that needs no other file: charts in SVG, and every row in a table. */
 #include "bench/results.h"
-#include "text/escape.h"
+#include "text/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "bench/memory.h"
 #include "bench/scratch.h"
 #include "bench/suites.h"
-#include "io/load.h"
+#include "io/io.h"
 
 #define ROUNDS 9
 #define PREFABS 1000

@@ -1,5 +1,5 @@
 /* A server on a second thread: its pipelined rate, many clients at once, and its memory. */
-#include "base/error.h"
+#include "base/base.h"
 #include "bench/memory.h"
 #include "bench/suites.h"
 #include "bench/workloads.h"

@@ -31,7 +31,7 @@ game: $(BUILD)/game
 	$< prefabs
 
 game-packages:
-	@sh .ci/packages check game
+	@sh src/packaging/packages check game
 
 $(GAME): $(BUILD)/%.o: %.c $(BUILD)/compile.flags | game-packages
 	@mkdir -p $(@D)

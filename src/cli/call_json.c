@@ -1,10 +1,10 @@
 /* JSON to and from MessagePack, with exact integers and shortest floats. */
 #include "cli/call_json.h"
 
-#include "base/number.h"
+#include "base/base.h"
 #include "cli/diagnostics.h"
 #include "cli/packed.h"
-#include "text/escape.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -1,10 +1,10 @@
 /* A small blocking MessagePack-RPC client. */
 #include "cli/client.h"
 
-#include "base/error.h"
+#include "base/base.h"
 #include "cli/packed.h"
 #include "cli/token.h"
-#include "service/home.h"
+#include "service/service.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_CLIENT_H
 #define CLI_CLIENT_H
 
-#include "base/text.h"
+#include "base/base.h"
 
 #include <msgpack.h>
 

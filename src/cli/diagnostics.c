@@ -1,7 +1,7 @@
 /* Messages on standard error, and the command's exit statuses. */
 #include "cli/diagnostics.h"
 
-#include "text/escape.h"
+#include "text/text.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

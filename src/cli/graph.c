@@ -2,7 +2,7 @@
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"
-#include "text/escape.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/subcommands.h"
-#include "io/atomic.h"
+#include "io/io.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* prefab import: other tools' files as a folder of YAML prefabs and types. */
+#include "import/import.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/subcommands.h"
-#include "import/run.h"
 
 /* A scene or a prefab keeps its name when the model that it is made of lies beside it. */
 static const import_format *const formats[] = {

@@ -1,7 +1,7 @@
 /* The store that a subcommand reads, and the output that it writes. */
 #include "cli/io.h"
 
-#include "text/escape.h"
+#include "text/text.h"
 
 #include <errno.h>
 #include <stdio.h>

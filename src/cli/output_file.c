@@ -1,8 +1,8 @@
 /* Replacing a subcommand's own output, and keeping anyone else's file. */
 #include "cli/output_file.h"
 
-#include "codec/checksum.h"
-#include "io/files.h"
+#include "codec/codec.h"
+#include "io/io.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_OUTPUT_FILE_H
 #define CLI_OUTPUT_FILE_H
 
-#include "base/text.h"
-#include "io/backup.h"
+#include "base/base.h"
+#include "io/io.h"
 
 typedef struct cli_output_file {
     const char *path;

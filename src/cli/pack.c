@@ -1,10 +1,10 @@
 /* prefab pack: a store as one file. */
-#include "store/pack.h"
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/subcommands.h"
-#include "io/atomic.h"
+#include "io/io.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 

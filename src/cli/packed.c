@@ -1,7 +1,7 @@
 /* Reading MessagePack one item at a time. */
 #include "cli/packed.h"
 
-#include "codec/header.h"
+#include "codec/codec.h"
 
 bool cli_packed_next(pfi_text *bytes, msgpack_object *item) {
     if (bytes->length == 0)

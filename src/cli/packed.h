@@ -2,7 +2,7 @@
 #ifndef CLI_PACKED_H
 #define CLI_PACKED_H
 
-#include "base/text.h"
+#include "base/base.h"
 
 #include <msgpack.h>
 

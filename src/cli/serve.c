@@ -1,5 +1,5 @@
 /* prefab serve: the store and its worlds behind MessagePack-RPC, until a signal ends it. */
-#include "base/error.h"
+#include "base/base.h"
 #include "cli/io.h"
 #include "cli/options.h"
 #include "cli/subcommands.h"

@@ -2,7 +2,7 @@
 #include "cli/token.h"
 
 #include "cli/diagnostics.h"
-#include "service/home.h"
+#include "service/service.h"
 
 #include <errno.h>
 #include <stdlib.h>

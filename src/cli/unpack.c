@@ -3,7 +3,7 @@
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/subcommands.h"
-#include "import/destination.h"
+#include "import/import.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 /* Stamping out copies. In a batch, a run of free slots is one copy of the repeated prototype. */
-#include "clone/stamp.h"
+#include "clone/blit.h"
 
-#include "types/value.h"
-#include "world/edit.h"
-#include "world/transform.h"
+#include "types/types.h"
+#include "world/world.h"
 
 /* Scattered slots are copied singly, since runs of ever different lengths defeat prediction. */
 #define LEAST_MEAN_RUN 8U

@@ -2,7 +2,7 @@
 #ifndef PFI_STAMP_H
 #define PFI_STAMP_H
 
-#include "world/pool.h"
+#include "world/world.h"
 
 #include <prefab/components.h>
 

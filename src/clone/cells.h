@@ -2,8 +2,8 @@
 #ifndef PFI_CELLS_H
 #define PFI_CELLS_H
 
-#include "clone/job.h"
-#include "world/edit.h"
+#include "clone/cloner.h"
+#include "world/world.h"
 
 /* Copies one component into raw memory, which on failure owns nothing. */
 typedef pf_status (*pfi_cell_copier)(pfi_copy *copy, const pfi_cell *cell, void *to,

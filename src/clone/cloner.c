@@ -1,9 +1,6 @@
 /* Planning a copy: what the originals' structure is, and where their components are. */
-#include "clone/job.h"
-#include "world/touched.h"
-
-#include "world/node.h"
-#include "world/pool.h"
+#include "clone/cloner.h"
+#include "world/world.h"
 
 static pf_object map_reference(void *job, pf_object reference, bool keep) {
     return pfi_cloner_map(job, reference, keep);

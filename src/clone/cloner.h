@@ -2,10 +2,9 @@
 #ifndef PFI_JOB_H
 #define PFI_JOB_H
 
-#include "codec/reader.h"
-#include "codec/writer.h"
-#include "types/value.h"
-#include "world/binding.h"
+#include "codec/codec.h"
+#include "types/types.h"
+#include "world/world.h"
 
 /* One hierarchy, which is copied into one slot. */
 typedef struct pfi_piece {

@@ -1,7 +1,7 @@
 /* The compiled strategy: copy the bytes, then fix only the parts that the layout lists. */
-#include "clone/job.h"
-#include "clone/stamp.h"
-#include "world/edit.h"
+#include "clone/blit.h"
+#include "clone/cloner.h"
+#include "world/world.h"
 
 static pf_string *string_at(const pfi_piece *piece, size_t position) {
     return (pf_string *)(void *)(piece->to + piece->pool->layout->strings.items[position]);

@@ -2,10 +2,9 @@
  *
  * A piece is an array of nodes, each [parent, name, active, {type name: fields}]. A reference into
  * the copy is a negative number that gives its piece and node, and any other is its handle. */
-#include "clone/job.h"
-#include "codec/value_codec.h"
-#include "world/edit.h"
-#include "world/pool.h"
+#include "clone/cloner.h"
+#include "codec/codec.h"
+#include "world/world.h"
 
 enum {
     NODE_PARENT,

@@ -1,10 +1,7 @@
 /* The steps of a spawn under any strategy: allocate, copy, hooks, and undoing it on failure. */
 #include "clone/spawn.h"
 
-#include "world/edit.h"
-#include "world/hooks.h"
-#include "world/pool.h"
-#include "world/transform.h"
+#include "world/world.h"
 
 static const pfi_strategy *const strategies[] = {
     [PF_CLONE_COMPILED] = &pfi_compiled,

@@ -2,7 +2,7 @@
 #ifndef PFI_SPAWN_H
 #define PFI_SPAWN_H
 
-#include "clone/job.h"
+#include "clone/cloner.h"
 
 #include <prefab/spawn.h>
 

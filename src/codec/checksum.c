@@ -1,7 +1,7 @@
 /* CRC-32, eight bytes at a step. */
 #include "codec/checksum.h"
 
-#include "base/compiler.h"
+#include "base/base.h"
 
 #define REVERSED_POLYNOMIAL 0xEDB88320U
 

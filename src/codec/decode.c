@@ -2,10 +2,7 @@
 #include "codec/decoding.h"
 
 #include "codec/single.h"
-#include "types/any.h"
-#include "types/list.h"
-#include "types/map.h"
-#include "types/scalar.h"
+#include "types/types.h"
 
 pfi_place pfi_decoding_place(const pfi_decoding *decoding) {
     const pfi_decoder *decoder = decoding->decoder;

@@ -2,9 +2,7 @@
 #include "codec/value_codec.h"
 
 #include "codec/single.h"
-#include "types/list.h"
-#include "types/map.h"
-#include "types/scalar.h"
+#include "types/types.h"
 
 #define LONGEST_EXTENSION_HEADER 6
 #define PACKED_NIL 0xC0

@@ -2,7 +2,7 @@
 #ifndef PFI_HEADER_H
 #define PFI_HEADER_H
 
-#include "base/compiler.h"
+#include "base/base.h"
 
 typedef enum pfi_family {
     PFI_FAMILY_UINT,   /* its number is its value */

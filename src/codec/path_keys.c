@@ -1,10 +1,8 @@
 /* Merging a struct's keys that are field paths, such as "position.x" and "items.append". */
 #include "codec/decoding.h"
 
-#include "base/path.h"
-#include "types/field_path.h"
-#include "types/list.h"
-#include "types/map.h"
+#include "base/base.h"
+#include "types/types.h"
 
 typedef enum key_action {
     ACTION_ASSIGN,

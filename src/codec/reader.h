@@ -2,8 +2,7 @@
 #ifndef PFI_READER_H
 #define PFI_READER_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <msgpack.h>
 

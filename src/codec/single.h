@@ -5,7 +5,7 @@
 #ifndef PFI_SINGLE_H
 #define PFI_SINGLE_H
 
-#include "base/compiler.h"
+#include "base/base.h"
 
 #include <float.h>
 #include <math.h>

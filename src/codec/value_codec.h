@@ -20,7 +20,7 @@
 
 #include "codec/reader.h"
 #include "codec/writer.h"
-#include "types/value.h"
+#include "types/types.h"
 
 #define PFI_EXTENSION_REF 1
 

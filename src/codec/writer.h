@@ -2,8 +2,7 @@
 #ifndef PFI_WRITER_H
 #define PFI_WRITER_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <msgpack.h>
 

@@ -1,7 +1,7 @@
 /* Naming the inferred types, and packing their declarations. */
 #include "import/shape.h"
 
-#include "types/builtins.h"
+#include "types/types.h"
 
 #include <stdlib.h>
 

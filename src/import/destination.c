@@ -1,8 +1,8 @@
 /* Writing files below a folder and never outside it. */
 #include "import/destination.h"
 
-#include "base/error.h"
-#include "io/atomic.h"
+#include "base/base.h"
+#include "io/io.h"
 
 #include <errno.h>
 #include <stdlib.h>

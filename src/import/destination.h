@@ -2,7 +2,7 @@
 #ifndef IMPORT_DESTINATION_H
 #define IMPORT_DESTINATION_H
 
-#include "base/text.h"
+#include "base/base.h"
 
 #include <prefab/base.h>
 

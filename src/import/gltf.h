@@ -2,7 +2,7 @@
 #ifndef IMPORT_GLTF_H
 #define IMPORT_GLTF_H
 
-#include "import/import.h"
+#include "import/importer.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* Gets the JSON out of a .gltf or .glb file. */
 #include "import/gltf.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #define HEADER_SIZE 20 /* a .glb's own, and that of its first chunk */
 /* Starts the string that stands for a large integer, as it is written and as it is read. */

@@ -1,7 +1,7 @@
 /* Reading a Godot scene's sections into a tree, after the scenes that it instances. */
 #include "import/godot_scene.h"
 
-#include "base/number.h"
+#include "base/base.h"
 #include "import/godot_transform.h"
 
 #include <inttypes.h>

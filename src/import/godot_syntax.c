@@ -1,7 +1,7 @@
 /* Parsing Godot's text resource format. */
 #include "import/godot_syntax.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <limits.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef IMPORT_GODOT_SYNTAX_H
 #define IMPORT_GODOT_SYNTAX_H
 
-#include "import/import.h"
+#include "import/importer.h"
 
 typedef enum godot_kind {
     GODOT_NULL,

@@ -5,9 +5,7 @@
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
 
-#include "base/memory.h"
-#include "base/table.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <prefab/types.h>
 

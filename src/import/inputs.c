@@ -1,7 +1,7 @@
 /* Finding and reading the files of an import. */
 #include "import/job.h"
 
-#include "io/files.h"
+#include "io/io.h"
 
 #include <dirent.h>
 #include <errno.h>

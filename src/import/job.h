@@ -2,12 +2,11 @@
 #ifndef IMPORT_JOB_H
 #define IMPORT_JOB_H
 
-#include "codec/checksum.h"
-#include "codec/writer.h"
-#include "import/import.h"
+#include "codec/codec.h"
+#include "import/importer.h"
 #include "import/run.h"
-#include "io/folder.h"
-#include "types/schema.h"
+#include "io/io.h"
+#include "types/types.h"
 
 /* Adds to an array that lives in the import's arena. */
 #define IMPORT_PUSH(job, array, ...)                                                              \

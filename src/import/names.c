@@ -1,7 +1,7 @@
 /* Giving prefabs names that a store can load, and that nothing else has. */
 #include "import/job.h"
 
-#include "io/files.h"
+#include "io/io.h"
 
 /* Leaves room, in a file name of 255 bytes, for a number, an ending and a temporary's mark. */
 #define LONGEST_PART 200

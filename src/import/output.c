@@ -1,12 +1,11 @@
 /* Writing an import's types and prefabs into a folder, beside what is there. */
 #include "import/job.h"
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "import/destination.h"
-#include "io/files.h"
-#include "store/declarations.h"
-#include "text/documents.h"
-#include "text/unparse.h"
+#include "io/io.h"
+#include "store/store.h"
+#include "text/text.h"
 
 typedef PFI_ARRAY(pfi_source *) source_list;
 

@@ -2,7 +2,7 @@
 #include "import/job.h"
 
 #include "import/destination.h"
-#include "io/files.h"
+#include "io/io.h"
 
 #include <prefab/check.h>
 #include <stdlib.h>

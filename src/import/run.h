@@ -2,7 +2,7 @@
 #ifndef IMPORT_RUN_H
 #define IMPORT_RUN_H
 
-#include "import/import.h"
+#include "import/importer.h"
 
 typedef struct import_omission {
     const char *what_and_why;

@@ -1,8 +1,8 @@
 /* Inferring types by joining the shapes of values. */
 #include "import/shape.h"
 
-#include "base/number.h"
-#include "types/builtins.h"
+#include "base/base.h"
+#include "types/types.h"
 
 #include <float.h>
 #include <math.h>

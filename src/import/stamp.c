@@ -1,7 +1,7 @@
 /* The first line of an imported file: where it came from, and whether it has been edited. */
 #include "import/job.h"
 
-#include "io/files.h"
+#include "io/io.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Packing imported prefabs in the form that store/source.h describes. */
 #include "import/job.h"
 
-#include "base/path.h"
-#include "codec/value_codec.h"
+#include "base/base.h"
+#include "codec/codec.h"
 
 #include <float.h>
 #include <math.h>

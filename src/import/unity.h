@@ -2,8 +2,8 @@
 #ifndef IMPORT_UNITY_H
 #define IMPORT_UNITY_H
 
-#include "import/import.h"
-#include "text/yaml_tree.h"
+#include "import/importer.h"
+#include "text/text.h"
 
 /* Of nested prefabs and bases, as in a store. It bounds every recursion through `inner`. */
 #define UNITY_MAX_LEVELS 64

@@ -1,7 +1,7 @@
 /* Cutting a Unity file into its documents, whose headers are not YAML, and reading their nodes. */
 #include "import/unity.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>

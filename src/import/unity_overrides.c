@@ -1,7 +1,7 @@
 /* An instance's modifications and removals, as overrides. */
 #include "import/unity.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* A Unity project: where it starts, its tables, and its assets by the GUIDs in .meta files. */
 #include "import/unity.h"
 
-#include "base/path.h"
-#include "io/files.h"
+#include "base/base.h"
+#include "io/io.h"
 
 #include <strings.h>
 #include <sys/stat.h>

@@ -4,7 +4,7 @@
  * remembers what it has held anywhere in the project, and its values follow the whole. */
 #include "import/unity.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <inttypes.h>
 

@@ -1,12 +1,10 @@
 /* Storing a live subtree as a prefab. */
 #include "instance/capture.h"
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "instance/host.h"
-#include "store/catalog.h"
-#include "store/change.h"
-#include "store/contents.h"
-#include "world/node.h"
+#include "store/store.h"
+#include "world/world.h"
 
 #include <prefab/capture.h>
 

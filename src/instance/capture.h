@@ -2,11 +2,11 @@
 #ifndef PFI_CAPTURE_H
 #define PFI_CAPTURE_H
 
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "instance/census.h"
 #include "instance/siblings.h"
-#include "store/source.h"
-#include "world/plan.h"
+#include "store/store.h"
+#include "world/world.h"
 
 #include <prefab/store.h>
 

@@ -1,8 +1,8 @@
 /* A captured prefab's node table, as store/source.h describes it, with defaults left out. */
-#include "base/path.h"
+#include "base/base.h"
 #include "instance/capture.h"
 #include "instance/leaves.h"
-#include "world/node.h"
+#include "world/world.h"
 
 /* One resident's entry, while it is written. */
 typedef struct entry {

@@ -1,7 +1,7 @@
 /* The paths in a captured prefab: by inherited ids, else short ones by name, else by new ids. */
-#include "base/path.h"
+#include "base/base.h"
 #include "instance/capture.h"
-#include "world/node.h"
+#include "world/world.h"
 
 #include <stdio.h>
 

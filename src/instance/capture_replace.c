@@ -2,9 +2,8 @@
  * instance one of the new version, so that no merge gives it again what it has. */
 #include "instance/capture.h"
 
-#include "store/catalog.h"
-#include "store/notes.h"
-#include "world/node.h"
+#include "store/store.h"
+#include "world/world.h"
 
 /* Null unless the object is the root of an instance whose prefab is loaded under its own name. */
 static pf_prefab *prefab_at(const pf_world *world, uint32_t index) {

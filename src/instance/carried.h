@@ -3,7 +3,7 @@
 #ifndef PFI_CARRIED_H
 #define PFI_CARRIED_H
 
-#include "codec/value_codec.h"
+#include "codec/codec.h"
 #include "instance/save_format.h"
 #include "world/world.h"
 

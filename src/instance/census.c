@@ -1,7 +1,7 @@
 /* Taking a census. */
 #include "instance/census.h"
 
-#include "world/node.h"
+#include "world/world.h"
 
 static bool has_handle(const void *resident, const void *object) {
     return ((const pfi_resident *)resident)->object.id == ((const pf_object *)object)->id;

@@ -1,7 +1,7 @@
 /* Cloning live objects. */
-#include "clone/stamp.h"
+#include "clone/clone.h"
 #include "instance/host.h"
-#include "world/hooks.h"
+#include "world/world.h"
 
 static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t count,
                                size_t rounds, pf_object *copies, const pf_spawn_desc *desc) {

@@ -1,7 +1,7 @@
 /* Listing how an instance differs from its prefab. */
 #include "instance/leaves.h"
 #include "instance/roster.h"
-#include "world/node.h"
+#include "world/world.h"
 
 #include <prefab/capture.h>
 

@@ -2,8 +2,8 @@
 #include "instance/host.h"
 
 #include "instance/carried.h"
-#include "store/catalog.h"
-#include "world/pool.h"
+#include "store/store.h"
+#include "world/world.h"
 
 pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
     if (!store) {

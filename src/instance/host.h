@@ -2,7 +2,7 @@
 #ifndef PFI_HOST_H
 #define PFI_HOST_H
 
-#include "clone/spawn.h"
+#include "clone/clone.h"
 #include "store/store.h"
 
 /* The pool of a prefab's newest version, as of a registry epoch. It is pinned. */

@@ -1,8 +1,7 @@
 /* Instantiating prefabs, by pointer or by name. */
-#include "clone/stamp.h"
+#include "clone/clone.h"
 #include "instance/host.h"
-#include "world/hooks.h"
-#include "world/node.h"
+#include "world/world.h"
 
 static const pf_spawn_desc default_desc;
 

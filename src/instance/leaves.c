@@ -1,7 +1,7 @@
 /* Walking, naming, comparing and writing a component's leaves. */
 #include "instance/leaves.h"
 
-#include "base/path.h"
+#include "base/base.h"
 
 static bool is_stored(const pfi_field *field) {
     return !(field->flags & PF_FIELD_TRANSIENT) && field->type->kind != PFI_KIND_POINTER;

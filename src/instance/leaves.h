@@ -3,7 +3,7 @@
 #ifndef PFI_LEAVES_H
 #define PFI_LEAVES_H
 
-#include "codec/value_codec.h"
+#include "codec/codec.h"
 
 typedef struct pfi_leaf {
     const pfi_type *component, *type;

@@ -2,9 +2,8 @@
 #include "instance/host.h"
 #include "instance/match.h"
 #include "instance/reconcile.h"
-#include "store/catalog.h"
-#include "world/node.h"
-#include "world/pool.h"
+#include "store/store.h"
+#include "world/world.h"
 
 /* The step from one version of a prefab to its newest. */
 typedef struct upgrade {

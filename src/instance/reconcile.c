@@ -1,7 +1,7 @@
 /* Reconciling an instance's structure: which objects it has, and where. */
 #include "instance/reconcile.h"
 
-#include "world/node.h"
+#include "world/world.h"
 
 bool pfi_reverts(const pfi_reconciler *self, pf_difference_kind kind, uint32_t node,
                  pf_type component) {

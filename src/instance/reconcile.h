@@ -4,7 +4,7 @@
 #define PFI_RECONCILE_H
 
 #include "instance/roster.h"
-#include "world/plan.h"
+#include "world/world.h"
 
 #include <prefab/capture.h>
 

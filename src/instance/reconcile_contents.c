@@ -1,8 +1,7 @@
 /* Reconciling one object's name, activity and components. */
 #include "instance/leaves.h"
 #include "instance/reconcile.h"
-#include "world/node.h"
-#include "world/touched.h"
+#include "world/world.h"
 
 typedef struct merging {
     pfi_reconciler *self;

@@ -2,9 +2,7 @@
 #include "instance/restore.h"
 
 #include "instance/host.h"
-#include "world/edit.h"
-#include "world/hooks.h"
-#include "world/pool.h"
+#include "world/world.h"
 
 #include <prefab/fields.h>
 

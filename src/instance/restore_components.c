@@ -1,9 +1,7 @@
 /* Restoring an object's components field by field, and carrying each value that does not fit. */
 #include "instance/restore.h"
-#include "types/list.h"
-#include "types/map.h"
-#include "world/edit.h"
-#include "world/touched.h"
+#include "types/types.h"
+#include "world/world.h"
 
 /* One component of one detail. */
 typedef struct filling {

@@ -1,9 +1,7 @@
 /* Applying what a save says of each object: its details, groups, instructions and carried items.
  */
 #include "instance/restore.h"
-#include "world/edit.h"
-#include "world/schedule.h"
-#include "world/touched.h"
+#include "world/world.h"
 
 #include <prefab/groups.h>
 

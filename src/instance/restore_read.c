@@ -1,7 +1,7 @@
 /* Reading and checking a save's frame, skeletons and table of objects. */
 #include "instance/host.h"
 #include "instance/restore.h"
-#include "store/catalog.h"
+#include "store/store.h"
 
 static pf_status read_sections(pfi_restorer *self, const void *bytes, size_t size) {
     pfi_cursor cursor = {.bytes = bytes, .size = size};

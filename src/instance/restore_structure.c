@@ -1,7 +1,7 @@
 /* Making a save's objects, and putting them in their places. */
-#include "clone/stamp.h"
+#include "clone/clone.h"
 #include "instance/restore.h"
-#include "world/edit.h"
+#include "world/world.h"
 
 /* A node of an edited instance. */
 typedef struct pfi_seat {

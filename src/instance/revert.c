@@ -1,8 +1,6 @@
 /* Undoing an instance's differences from its prefab. */
 #include "instance/reconcile.h"
-#include "world/edit.h"
-#include "world/fields.h"
-#include "world/touched.h"
+#include "world/world.h"
 
 static bool same_difference(const pf_difference *a, const pf_difference *b) {
     return a->kind == b->kind && a->object.id == b->object.id &&

@@ -1,7 +1,7 @@
 /* Relating an instance's live objects and its blueprint's nodes. */
 #include "instance/roster.h"
 
-#include "world/node.h"
+#include "world/world.h"
 
 pf_status pfi_roster_init(pfi_roster *roster, const pf_world *world, pfi_instance instance) {
     *roster = (pfi_roster){.world = world, .instance = instance};

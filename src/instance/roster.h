@@ -2,8 +2,8 @@
 #ifndef PFI_ROSTER_H
 #define PFI_ROSTER_H
 
-#include "types/value.h"
-#include "world/binding.h"
+#include "types/types.h"
+#include "world/world.h"
 
 typedef struct pfi_roster {
     const pf_world *world;

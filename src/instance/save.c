@@ -1,7 +1,7 @@
 /* Saving: choosing the objects, and putting the sections together. */
 #include "instance/save.h"
 
-#include "world/node.h"
+#include "world/world.h"
 
 static bool same_object(const void *a, const void *b) {
     return ((const pf_object *)a)->id == ((const pf_object *)b)->id;

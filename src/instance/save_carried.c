@@ -1,7 +1,7 @@
 /* Putting what earlier restores left out into a save. */
 #include "instance/host.h"
 #include "instance/save.h"
-#include "world/node.h"
+#include "world/world.h"
 
 /* Where this save puts the things of one restore. */
 typedef struct pfi_saved_carried {

@@ -2,7 +2,7 @@
 #ifndef PFI_SAVE_FORMAT_H
 #define PFI_SAVE_FORMAT_H
 
-#include "codec/container.h"
+#include "codec/codec.h"
 
 /* Each is a binary that holds one array, so nothing is unpacked before the checksum is checked. */
 enum {

@@ -1,7 +1,6 @@
 /* Saving groups and instructions, each in the order in which the game gave them. */
 #include "instance/save.h"
-#include "world/groups.h"
-#include "world/schedule.h"
+#include "world/world.h"
 
 #include <stdlib.h>
 

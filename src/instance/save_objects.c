@@ -3,9 +3,8 @@
 #include "instance/leaves.h"
 #include "instance/match.h"
 #include "instance/save.h"
-#include "store/catalog.h"
-#include "world/node.h"
-#include "world/touched.h"
+#include "store/store.h"
+#include "world/world.h"
 
 /* One object beside its node. */
 typedef struct comparison {

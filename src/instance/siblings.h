@@ -2,7 +2,7 @@
 #ifndef PFI_SIBLINGS_H
 #define PFI_SIBLINGS_H
 
-#include "world/layout.h"
+#include "world/world.h"
 
 typedef struct pfi_sibling {
     uint32_t parent;

@@ -4,7 +4,7 @@
 #define PFI_TRAITS_H
 
 #include "instance/siblings.h"
-#include "world/blueprint.h"
+#include "world/world.h"
 
 #define PFI_MOST_TRAITS 6U
 /* The bit that is set in the trait of an object's position, and in no other. */

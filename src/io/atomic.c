@@ -1,7 +1,7 @@
 /* Writing a file atomically and durably, with synchronous libuv calls. */
 #include "io/atomic.h"
 
-#include "base/table.h"
+#include "base/base.h"
 #include "io/files.h"
 
 #include <inttypes.h>

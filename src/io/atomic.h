@@ -3,7 +3,7 @@
 #ifndef PFI_ATOMIC_H
 #define PFI_ATOMIC_H
 
-#include "base/text.h"
+#include "base/base.h"
 
 #include <prefab/file.h>
 

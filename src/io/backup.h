@@ -2,7 +2,7 @@
 #ifndef PFI_BACKUP_H
 #define PFI_BACKUP_H
 
-#include "base/memory.h"
+#include "base/base.h"
 
 typedef struct pfi_replacement {
     pfi_arena *arena;

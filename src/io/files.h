@@ -2,7 +2,7 @@
 #ifndef PFI_FILES_H
 #define PFI_FILES_H
 
-#include "store/source.h"
+#include "store/store.h"
 
 /* Sets the last error to "cannot `action` 'path': why" for libuv's `code`, and gives its status.
  */

@@ -1,7 +1,7 @@
 /* Finding the prefab and types files below a folder. */
 #include "io/folder.h"
 
-#include "base/table.h"
+#include "base/base.h"
 #include "io/files.h"
 
 #include <stdlib.h>

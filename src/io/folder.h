@@ -2,11 +2,9 @@
 #ifndef PFI_FOLDER_H
 #define PFI_FOLDER_H
 
-#include "base/memory.h"
-#include "base/text.h"
-#include "store/layer.h"
-#include "store/task.h"
-#include "text/faults.h"
+#include "base/base.h"
+#include "store/store.h"
+#include "text/text.h"
 
 typedef struct pfi_listed_file {
     const char *path; /* the caller's path after the folder's base, then the relative name */

@@ -4,11 +4,8 @@
 #include "io/files.h"
 #include "io/folder.h"
 #include "io/salvage.h"
-#include "store/change.h"
-#include "store/pack.h"
 #include "store/store.h"
-#include "store/unload.h"
-#include "text/documents.h"
+#include "text/text.h"
 
 typedef struct loader {
     pf_store *store;

@@ -2,8 +2,7 @@
 #ifndef PFI_LOAD_H
 #define PFI_LOAD_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <prefab/store.h>
 

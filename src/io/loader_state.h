@@ -2,8 +2,7 @@
 #ifndef PFI_LOADER_STATE_H
 #define PFI_LOADER_STATE_H
 
-#include "base/lock.h"
-#include "base/table.h"
+#include "base/base.h"
 #include "io/mailbox.h"
 #include "io/watcher.h"
 

@@ -3,7 +3,6 @@
 #include "io/load.h"
 #include "io/loader_state.h"
 #include "store/store.h"
-#include "store/unload.h"
 
 #define PROGRESS_STEP 0.01F
 

@@ -4,7 +4,7 @@
 #ifndef PFI_MAILBOX_H
 #define PFI_MAILBOX_H
 
-#include "base/memory.h"
+#include "base/base.h"
 
 #include <prefab/loader.h>
 

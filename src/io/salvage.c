@@ -1,8 +1,8 @@
 /* Keeping what is good of a folder that has faults, so that it can be checked further. */
 #include "io/salvage.h"
 
-#include "codec/reader.h"
-#include "store/catalog.h"
+#include "codec/codec.h"
+#include "store/store.h"
 
 /* The file's faults have been reported, so it is read in silence, for as far as it is YAML. */
 static pf_status read_aliases(pfi_arena *arena, pfi_text_file file, pfi_text **aliases,

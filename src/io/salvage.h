@@ -6,8 +6,8 @@
 #define PFI_SALVAGE_H
 
 #include "io/folder.h"
-#include "store/change.h"
-#include "text/documents.h"
+#include "store/store.h"
+#include "text/text.h"
 
 /* Starts all zero, and lasts for all the layers of one scratch store. */
 typedef struct pfi_salvage {

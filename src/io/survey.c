@@ -1,7 +1,7 @@
 /* Walking all that a load of a path depends on, to watch it or to tell whether it has changed. */
 #include "io/survey.h"
 
-#include "base/table.h"
+#include "base/base.h"
 #include "io/files.h"
 #include "io/folder.h"
 

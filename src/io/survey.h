@@ -2,7 +2,7 @@
 #ifndef PFI_SURVEY_H
 #define PFI_SURVEY_H
 
-#include "base/memory.h"
+#include "base/base.h"
 
 typedef enum pfi_sight {
     PFI_SIGHT_FOLDER,

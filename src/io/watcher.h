@@ -3,7 +3,7 @@
 #ifndef PFI_WATCHER_H
 #define PFI_WATCHER_H
 
-#include "base/memory.h"
+#include "base/base.h"
 
 #include <uv.h>
 

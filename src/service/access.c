@@ -1,7 +1,7 @@
 /* Making and keeping a token, and comparing it in constant time. */
 #include "service/access.h"
 
-#include "io/files.h"
+#include "io/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

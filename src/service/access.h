@@ -2,7 +2,7 @@
 #ifndef PFI_SERVICE_ACCESS_H
 #define PFI_SERVICE_ACCESS_H
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 
 #define PFI_LONGEST_TOKEN 1024
 

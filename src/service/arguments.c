@@ -1,7 +1,7 @@
 /* Reading the arguments and options of a call. */
 #include "service/methods.h"
 
-#include "world/access.h"
+#include "world/world.h"
 
 pf_status pfi_fail_kind(const char *what, const char *wanted, const msgpack_object *found) {
     return PFI_FAIL(PF_ERROR_ARGUMENT, "%s must be %s, not %s", what, wanted,

@@ -3,8 +3,8 @@
 #define PFI_CONNECTION_H
 
 #include "service/access.h"
+#include "service/dispatch.h"
 #include "service/framing.h"
-#include "service/service.h"
 
 #include <uv.h>
 

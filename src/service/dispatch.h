@@ -2,8 +2,7 @@
 #ifndef PFI_SERVICE_H
 #define PFI_SERVICE_H
 
-#include "codec/reader.h"
-#include "codec/writer.h"
+#include "codec/codec.h"
 
 #include <prefab/server.h>
 

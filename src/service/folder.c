@@ -1,10 +1,8 @@
 /* The store's folder, which a server shares with designers and with other servers. */
 #include "service/methods.h"
 
-#include "io/files.h"
-#include "io/load.h"
-#include "io/survey.h"
-#include "store/change.h"
+#include "io/io.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,9 +2,8 @@
  * text, so that its comments and layout stay. */
 #include "service/methods.h"
 
-#include "base/table.h"
-#include "text/escape.h"
-#include "text/yaml_tree.h"
+#include "base/base.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Scanning a stream for whole messages without allocating, and packing envelopes. */
 #include "service/framing.h"
 
-#include "codec/header.h"
+#include "codec/codec.h"
 
 #include <msgpack.h>
 #include <stdio.h>

@@ -2,8 +2,7 @@
 #ifndef PFI_FRAMING_H
 #define PFI_FRAMING_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "base/base.h"
 
 typedef enum pfi_frame_state {
     PFI_FRAME_PARTIAL,

@@ -1,7 +1,7 @@
 /* Finding and making the user's private folder. */
 #include "service/home.h"
 
-#include "io/files.h"
+#include "io/io.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PFI_SERVICE_HOME_H
 #define PFI_SERVICE_HOME_H
 
-#include "base/error.h"
+#include "base/base.h"
 
 #define PFI_DEFAULT_SOCKET "server.sock"
 #define PFI_ADDRESS_SIZE 128

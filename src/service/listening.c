@@ -1,8 +1,8 @@
 /* Opening TCP and Unix sockets. */
 #include "service/listening.h"
 
-#include "base/text.h"
-#include "io/files.h"
+#include "base/base.h"
+#include "io/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

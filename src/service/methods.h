@@ -2,9 +2,9 @@
 #ifndef PFI_METHODS_H
 #define PFI_METHODS_H
 
-#include "base/meter.h"
-#include "service/service.h"
-#include "types/type.h"
+#include "base/base.h"
+#include "service/dispatch.h"
+#include "types/types.h"
 #include "world/world.h"
 
 /* A handle or a cursor is a letter, its world's identity, a dash and a number. */

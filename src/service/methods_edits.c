@@ -1,8 +1,6 @@
 /* The methods that build objects by hand, and change their components, names and activity. */
 #include "service/wire_values.h"
 
-#include "world/access.h"
-#include "world/plan.h"
 #include "world/world.h"
 
 /* The components that one call adds to an object, or removes from it. */

@@ -1,17 +1,10 @@
 /* The methods that write prefabs into the store's folder, and never outside it. */
 #include "service/methods.h"
 
-#include "instance/capture.h"
-#include "io/atomic.h"
-#include "io/backup.h"
-#include "io/files.h"
-#include "io/folder.h"
-#include "io/load.h"
-#include "io/survey.h"
-#include "store/change.h"
+#include "instance/instance.h"
+#include "io/io.h"
 #include "store/store.h"
-#include "text/draft_values.h"
-#include "text/unparse.h"
+#include "text/text.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,7 @@
 /* The methods that list, write and load saves in the store's folder. */
 #include "service/methods.h"
 
-#include "io/backup.h"
-#include "io/files.h"
+#include "io/io.h"
 #include "world/world.h"
 
 #include <prefab/save.h>

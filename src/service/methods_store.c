@@ -1,12 +1,9 @@
 /* The methods that tell what a store and its server hold. */
 #include "service/methods.h"
 
-#include "io/files.h"
-#include "io/folder.h"
-#include "store/contents.h"
+#include "io/io.h"
 #include "store/store.h"
-#include "text/tree_rules.h"
-#include "text/values.h"
+#include "text/text.h"
 
 #include <prefab/blueprint.h>
 #include <prefab/spawn.h>

@@ -1,7 +1,7 @@
 /* A service's named worlds: making, dropping and stepping them. */
 #include "service/methods.h"
 
-#include "store/change.h"
+#include "store/store.h"
 #include "world/world.h"
 
 #include <float.h>

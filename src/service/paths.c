@@ -1,7 +1,7 @@
 /* Following a client's paths, of which a short one can pass a million siblings many times over. */
 #include "service/methods.h"
 
-#include "base/path.h"
+#include "base/base.h"
 
 #include <prefab/hierarchy.h>
 

@@ -1,7 +1,7 @@
 /* A service's life, and finding and running the method that a request names. */
 #include "service/methods.h"
 
-#include "io/files.h"
+#include "io/io.h"
 #include "store/store.h"
 
 #include <uv.h>

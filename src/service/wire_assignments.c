@@ -1,8 +1,6 @@
 /* Setting many fields all or nothing: each is changed in a copy, and the copies then move in. */
 #include "service/wire_values.h"
-#include "world/touched.h"
-
-#include "world/access.h"
+#include "world/world.h"
 
 /* A field with its copy; or, with no copy, a component whose changed hook is due. */
 typedef struct staged {

@@ -1,12 +1,10 @@
 /* Writing trees and values as MessagePack, in the shape that they have in JSON. */
 #include "service/methods.h"
 
-#include "base/number.h"
-#include "text/tree_rules.h"
-#include "text/values.h"
-#include "types/list.h"
-#include "types/scalar.h"
-#include "world/access.h"
+#include "base/base.h"
+#include "text/text.h"
+#include "types/types.h"
+#include "world/world.h"
 
 #include <prefab/hierarchy.h>
 

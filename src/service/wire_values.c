@@ -1,13 +1,10 @@
 /* Reading a client's values, which may be transient, and of which none is passed over. */
 #include "service/wire_values.h"
 
-#include "base/number.h"
-#include "base/path.h"
-#include "codec/value_codec.h"
-#include "text/values.h"
-#include "types/any.h"
-#include "types/list.h"
-#include "types/map.h"
+#include "base/base.h"
+#include "codec/codec.h"
+#include "text/text.h"
+#include "types/types.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define PFI_WIRE_VALUES_H
 
 #include "service/methods.h"
-#include "world/fields.h"
+#include "world/world.h"
 
 typedef struct pfi_wire_reader {
     const pfi_call *call;

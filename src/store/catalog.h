@@ -6,7 +6,7 @@
 #define PFI_CATALOG_H
 
 #include "store/layer.h"
-#include "store/store.h"
+#include "store/state.h"
 
 /* That a source gives a name after `prefab`. Those of one name are linked. */
 typedef struct pfi_mention {

@@ -1,7 +1,7 @@
 /* Changing what a store holds: all that can fail comes first, then one short step publishes it. */
 #include "store/change.h"
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "store/declarations.h"
 #include "store/pending.h"
 

@@ -5,7 +5,7 @@
 
 #include "store/recipe.h"
 #include "store/sketch.h"
-#include "types/definition.h"
+#include "types/types.h"
 
 /* What things weigh, beside the bytes of the source. A value lies in the sketch and in the
  * prototype, and a container's block once more on its way there. */

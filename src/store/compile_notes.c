@@ -1,9 +1,9 @@
 /* Writing a blueprint's notes: its ingredients, and the overrides that still count. */
 #include "store/compile.h"
 
-#include "base/path.h"
+#include "base/base.h"
 #include "store/notes.h"
-#include "types/field_path.h"
+#include "types/types.h"
 
 /* What an override changes. Adding and removing a component are one kind here. */
 typedef struct spot {

@@ -4,7 +4,7 @@
  * alone and unchanged. Only then are the trees swapped, joined and renamed. */
 #include "store/compile.h"
 
-#include "base/path.h"
+#include "base/base.h"
 
 typedef struct building {
     pfi_compilation *compilation;

@@ -1,7 +1,7 @@
 /* Writing the components of a prefab's entries over its finished tree. */
 #include "store/compile.h"
 
-#include "codec/value_codec.h"
+#include "codec/codec.h"
 
 typedef struct reading {
     pfi_compilation *compilation;

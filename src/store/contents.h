@@ -3,7 +3,7 @@
 #define PFI_CONTENTS_H
 
 #include "store/source.h"
-#include "types/schema.h"
+#include "types/types.h"
 
 #include <prefab/store.h>
 

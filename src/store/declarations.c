@@ -1,8 +1,8 @@
 /* Reading stored type declarations into definitions for the schema builder. */
 #include "store/declarations.h"
 
-#include "codec/value_codec.h"
-#include "types/registry.h"
+#include "codec/codec.h"
+#include "types/types.h"
 
 typedef struct layered_source {
     pfi_source *source;

@@ -3,7 +3,7 @@
 #define PFI_DECLARATIONS_H
 
 #include "store/layer.h"
-#include "types/schema.h"
+#include "types/types.h"
 
 /* The type declarations of one layer. */
 typedef struct pfi_layer_types {

@@ -1,9 +1,8 @@
 /* Declaring a schema's types, as the program and the layers have them together. */
 #include "store/declarations.h"
 
-#include "codec/value_codec.h"
-#include "types/builtins.h"
-#include "types/definition.h"
+#include "codec/codec.h"
+#include "types/types.h"
 
 #include <stdlib.h>
 

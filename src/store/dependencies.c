@@ -1,9 +1,9 @@
 /* Listing the prefabs that a stored prefab names, without compiling it. */
-#include "base/path.h"
+#include "base/base.h"
 #include "store/catalog.h"
 #include "store/contents.h"
 #include "store/entries.h"
-#include "types/field_path.h"
+#include "types/types.h"
 
 typedef struct mention {
     pf_dependency_kind kind;

@@ -2,7 +2,7 @@
 #ifndef PFI_ENTRIES_H
 #define PFI_ENTRIES_H
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "store/source.h"
 
 /* The keys that store/source.h describes. */

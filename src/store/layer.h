@@ -2,9 +2,9 @@
 #ifndef PFI_LAYER_H
 #define PFI_LAYER_H
 
-#include "base/table.h"
+#include "base/base.h"
 #include "store/source.h"
-#include "types/schema.h"
+#include "types/types.h"
 
 /* A name that a layer gives out: a prefab's own, or an alias. */
 typedef struct pfi_claim {

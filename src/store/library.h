@@ -4,7 +4,7 @@
 #define PFI_LIBRARY_H
 
 #include "store/source.h"
-#include "store/store.h"
+#include "store/state.h"
 
 #include <prefab/blueprint.h>
 

@@ -1,7 +1,7 @@
 /* A blueprint's notes, and reading where its objects and values come from. */
 #include "store/notes.h"
 
-#include "store/store.h"
+#include "store/state.h"
 
 static void free_notes(const pf_allocator *allocator, void *block) {
     pfi_notes *notes = block;

@@ -2,7 +2,7 @@
 #ifndef PFI_NOTES_H
 #define PFI_NOTES_H
 
-#include "world/blueprint.h"
+#include "world/world.h"
 
 /* A prefab that the source names as its base, nests or swaps in. The blueprint that was used is
  * known by its prefab and version, so that noting it does not keep it alive. */

@@ -2,7 +2,7 @@
 #ifndef PFI_PACK_H
 #define PFI_PACK_H
 
-#include "codec/container.h"
+#include "codec/codec.h"
 #include "store/source.h"
 #include "store/task.h"
 

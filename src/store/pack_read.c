@@ -2,9 +2,9 @@
 #include "store/pack.h"
 
 #include "store/change.h"
-#include "store/store.h"
+#include "store/state.h"
 #include "store/unload.h"
-#include "types/definition.h"
+#include "types/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Planning a change to each name that it touches, and the one short step that publishes it. */
 #include "store/pending.h"
 
-#include "types/aliases.h"
+#include "types/types.h"
 
 pfi_update *pfi_pending_touch(pfi_pending *pending, pf_prefab *prefab) {
     pfi_prefab_state *state = prefab->state;

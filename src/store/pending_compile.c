@@ -1,8 +1,8 @@
 /* Compiling against a change before it is published, and judging whether it broke anything. */
 #include "store/pending.h"
 #include "store/recipe.h"
-#include "types/definition.h"
-#include "world/blueprint.h"
+#include "types/types.h"
+#include "world/world.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Describing a schema's types in the public structs of a reflection. */
-#include "store/store.h"
-#include "types/builtins.h"
+#include "store/state.h"
+#include "types/types.h"
 
 #include <prefab/reflect.h>
 #include <stdlib.h>

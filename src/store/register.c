@@ -1,7 +1,6 @@
 /* The public calls that register a program's types and find a store's. */
-#include "store/store.h"
-#include "types/registry.h"
-#include "types/schema_storage.h"
+#include "store/state.h"
+#include "types/types.h"
 
 /* Null stays null. */
 static pf_status copy_text(pfi_arena *arena, const char *text, pfi_text *copy) {

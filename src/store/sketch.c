@@ -1,7 +1,7 @@
 /* A sketch's nodes and components. */
 #include "store/sketch.h"
 
-#include "types/value.h"
+#include "types/types.h"
 
 void pfi_sketch_init(pfi_sketch *sketch, const pf_allocator *allocator, const pfi_schema *schema) {
     *sketch = (pfi_sketch){

@@ -4,7 +4,7 @@
 #define PFI_SKETCH_H
 
 #include "store/entries.h"
-#include "world/blueprint.h"
+#include "world/world.h"
 
 typedef struct pfi_sketch_component {
     const pfi_type *type;

@@ -2,7 +2,7 @@
 #include "store/sketch.h"
 
 #include "store/notes.h"
-#include "types/value.h"
+#include "types/types.h"
 
 pf_status pfi_sketch_copy_former_names(pfi_sketch *sketch, pfi_sketch_node *node) {
     size_t count = 0;

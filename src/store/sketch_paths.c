@@ -1,7 +1,7 @@
 /* Following a path through a sketch, with its names and ids indexed. */
 #include "store/sketch.h"
 
-#include "base/path.h"
+#include "base/base.h"
 
 /* Each suggestion compares the names of all siblings. */
 #define MAX_SUGGESTIONS 32

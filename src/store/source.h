@@ -17,8 +17,7 @@
 #ifndef PFI_SOURCE_H
 #define PFI_SOURCE_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
 #ifndef PFI_STORE_H
 #define PFI_STORE_H
 
-#include "types/schema.h"
+#include "types/types.h"
 
 #include <prefab/blueprint.h>
 #include <prefab/store.h>

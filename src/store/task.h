@@ -2,7 +2,7 @@
 #ifndef PFI_TASK_H
 #define PFI_TASK_H
 
-#include "base/memory.h"
+#include "base/base.h"
 
 /* All zero is a plain load that nobody follows. */
 typedef struct pfi_task {

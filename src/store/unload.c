@@ -3,7 +3,7 @@
 
 #include "store/declarations.h"
 #include "store/pending.h"
-#include "types/registry.h"
+#include "types/types.h"
 
 /* What becomes of the types of unloaded layers. Each is tried in turn. */
 typedef enum dropping {

@@ -5,9 +5,9 @@
 #ifndef PFI_DOCUMENTS_H
 #define PFI_DOCUMENTS_H
 
-#include "store/source.h"
+#include "store/store.h"
 #include "text/yaml_tree.h"
-#include "types/schema.h"
+#include "types/types.h"
 
 typedef struct pfi_text_options {
     const pf_allocator *allocator; /* lasts as long as the source */

@@ -2,7 +2,7 @@
 #ifndef PFI_DRAFT_H
 #define PFI_DRAFT_H
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "text/quoting.h"
 #include "text/yaml_tree.h"
 

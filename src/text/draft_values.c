@@ -1,10 +1,8 @@
 /* Drafting stored values, with their types as a guide where those are known. */
 #include "text/draft_values.h"
 
-#include "base/number.h"
-#include "base/path.h"
-#include "codec/single.h"
-#include "codec/value_codec.h"
+#include "base/base.h"
+#include "codec/codec.h"
 #include "text/values.h"
 
 #include <inttypes.h>

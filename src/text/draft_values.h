@@ -2,9 +2,9 @@
 #ifndef PFI_DRAFT_VALUES_H
 #define PFI_DRAFT_VALUES_H
 
-#include "store/source.h"
+#include "store/store.h"
 #include "text/draft.h"
-#include "types/schema.h"
+#include "types/types.h"
 
 /* Leaves `root` null if there is nothing to write. */
 typedef pf_status pfi_yaml_documenter(pfi_yaml_document *draft, const pfi_schema *schema,

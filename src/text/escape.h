@@ -2,7 +2,7 @@
 #ifndef PFI_ESCAPE_H
 #define PFI_ESCAPE_H
 
-#include "base/text.h"
+#include "base/base.h"
 
 #include <prefab/base.h>
 

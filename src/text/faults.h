@@ -2,7 +2,7 @@
 #ifndef PFI_FAULTS_H
 #define PFI_FAULTS_H
 
-#include "base/error.h"
+#include "base/base.h"
 
 /* Start one as {.log = log}; the log may be null. */
 typedef struct pfi_faults {

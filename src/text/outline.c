@@ -3,7 +3,7 @@
 #include "text/outline_index.h"
 #include "text/outline_origins.h"
 #include "text/printer.h"
-#include "world/access.h"
+#include "world/world.h"
 
 #include <prefab/outline.h>
 #include <prefab/spawn.h>

@@ -2,8 +2,7 @@
 #ifndef PFI_OUTLINE_INDEX_H
 #define PFI_OUTLINE_INDEX_H
 
-#include "base/table.h"
-#include "base/text.h"
+#include "base/base.h"
 
 typedef struct pfi_outline_row {
     pf_object object;

@@ -2,7 +2,7 @@
 #ifndef PFI_OUTLINE_ORIGINS_H
 #define PFI_OUTLINE_ORIGINS_H
 
-#include "base/memory.h"
+#include "base/base.h"
 
 #include <prefab/blueprint.h>
 

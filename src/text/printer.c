@@ -1,12 +1,12 @@
 /* The walk over a live value that JSON and outlines share. */
 #include "text/printer.h"
 
-#include "base/number.h"
+#include "base/base.h"
 #include "text/escape.h"
 #include "text/tree_rules.h"
 #include "text/values.h"
-#include "types/scalar.h"
-#include "world/access.h"
+#include "types/types.h"
+#include "world/world.h"
 
 #include <math.h>
 #include <prefab/containers.h>

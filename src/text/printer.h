@@ -2,7 +2,7 @@
 #ifndef PFI_PRINTER_H
 #define PFI_PRINTER_H
 
-#include "types/value.h"
+#include "types/types.h"
 
 /* Set the members before `refused`, and leave the rest zero. */
 typedef struct pfi_printer {

@@ -2,7 +2,7 @@
 #ifndef PFI_QUOTING_H
 #define PFI_QUOTING_H
 
-#include "codec/writer.h"
+#include "codec/codec.h"
 
 typedef enum pfi_quoting {
     PFI_QUOTE_NEVER,

@@ -1,8 +1,8 @@
 /* Reading a YAML scalar as the kind that receives it. */
 #include "text/scalars.h"
 
-#include "base/number.h"
-#include "codec/single.h"
+#include "base/base.h"
+#include "codec/codec.h"
 
 #include <inttypes.h>
 

@@ -1,13 +1,11 @@
 /* Setting a live object's field from YAML. */
 #include <prefab/text.h>
 
-#include "base/path.h"
-#include "codec/value_codec.h"
+#include "base/base.h"
+#include "codec/codec.h"
 #include "text/values.h"
-#include "types/key.h"
-#include "world/access.h"
-#include "world/fields.h"
-#include "world/touched.h"
+#include "types/types.h"
+#include "world/world.h"
 
 #include <prefab/hierarchy.h>
 

@@ -5,11 +5,11 @@
 #ifndef PFI_TRANSCRIPT_H
 #define PFI_TRANSCRIPT_H
 
-#include "base/table.h"
-#include "codec/writer.h"
-#include "store/source.h"
+#include "base/base.h"
+#include "codec/codec.h"
+#include "store/store.h"
 #include "text/yaml_tree.h"
-#include "types/schema.h"
+#include "types/types.h"
 
 /* Where a key of an open map lies in the output. */
 typedef struct pfi_written_key {

@@ -1,8 +1,8 @@
 /* Numbering the objects of trees, ordering their components, and choosing the form of a map. */
 #include "text/tree_rules.h"
 
-#include "types/map.h"
-#include "world/access.h"
+#include "types/types.h"
+#include "world/world.h"
 
 #include <prefab/hierarchy.h>
 

@@ -2,7 +2,7 @@
 #ifndef PFI_TREE_RULES_H
 #define PFI_TREE_RULES_H
 
-#include "types/value.h"
+#include "types/types.h"
 
 #define PFI_OUTSIDE SIZE_MAX
 

@@ -6,8 +6,8 @@
 #ifndef PFI_UNPARSE_H
 #define PFI_UNPARSE_H
 
-#include "store/source.h"
-#include "types/schema.h"
+#include "store/store.h"
+#include "types/types.h"
 
 /* `schema` may be null. It only makes the text tidier, and tells a component_ref from a list. */
 pf_status pfi_prefab_to_text(const pfi_schema *schema, const pfi_source *source, pf_sink sink);

@@ -1,11 +1,10 @@
 /* Reading YAML values by their types. */
 #include "text/values.h"
 
-#include "base/path.h"
-#include "codec/value_codec.h"
+#include "base/base.h"
+#include "codec/codec.h"
 #include "text/scalars.h"
-#include "types/field_path.h"
-#include "types/key.h"
+#include "types/types.h"
 
 #include <stdio.h>
 

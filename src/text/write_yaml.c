@@ -1,7 +1,6 @@
 /* Writing what a store holds as YAML. */
 #include <prefab/text.h>
 
-#include "store/contents.h"
 #include "store/store.h"
 #include "text/unparse.h"
 

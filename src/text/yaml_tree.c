@@ -1,7 +1,7 @@
 /* Building a document tree from libyaml's events. */
 #include "text/yaml_tree.h"
 
-#include "base/table.h"
+#include "base/base.h"
 #include "text/scalars.h"
 #include "text/yaml_problem.h"
 

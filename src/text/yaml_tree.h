@@ -2,8 +2,7 @@
 #ifndef PFI_YAML_TREE_H
 #define PFI_YAML_TREE_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/base.h"
 #include "text/faults.h"
 
 /* Of collections as they are written. libyaml's cost for each token grows with the depth. */

@@ -1,7 +1,7 @@
 /* Following a field path through a value, or through a type alone. */
 #include "types/field_path.h"
 
-#include "base/path.h"
+#include "base/base.h"
 #include "types/any.h"
 #include "types/list.h"
 #include "types/map.h"

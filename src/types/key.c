@@ -1,7 +1,7 @@
 /* Hashing map keys, and making ones to look for. */
 #include "types/key.h"
 
-#include "base/path.h"
+#include "base/base.h"
 #include "types/aliases.h"
 #include "types/any.h"
 #include "types/map.h"

@@ -1,7 +1,7 @@
 /* Converting booleans, numbers and enums, with a check that the result can hold them. */
 #include "types/scalar.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,8 +3,7 @@
 #ifndef PFI_SCHEMA_H
 #define PFI_SCHEMA_H
 
-#include "base/lock.h"
-#include "base/table.h"
+#include "base/base.h"
 #include "types/type.h"
 
 #include <stdatomic.h>

@@ -5,8 +5,7 @@
 #ifndef PFI_TYPE_H
 #define PFI_TYPE_H
 
-#include "base/table.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #include <prefab/types.h>
 

@@ -2,7 +2,7 @@
 #ifndef PFI_ACCESS_H
 #define PFI_ACCESS_H
 
-#include "types/heap.h"
+#include "types/types.h"
 
 #include <prefab/world.h>
 

@@ -1,7 +1,7 @@
 /* Building a blueprint: its prototype slot, and the lists of what to fix in a copy. */
 #include "world/blueprint.h"
 
-#include "types/value.h"
+#include "types/types.h"
 
 #include <stdlib.h>
 

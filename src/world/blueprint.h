@@ -2,7 +2,7 @@
 #ifndef PFI_BLUEPRINT_H
 #define PFI_BLUEPRINT_H
 
-#include "types/heap.h"
+#include "types/types.h"
 #include "world/layout.h"
 
 #include <prefab/blueprint.h>

@@ -1,6 +1,6 @@
 /* Reading a blueprint's objects and values. */
-#include "base/path.h"
-#include "types/field_path.h"
+#include "base/base.h"
+#include "types/types.h"
 #include "world/blueprint.h"
 
 static pf_object object_of(const pf_blueprint *blueprint, uint32_t node) {

@@ -2,7 +2,7 @@
 #ifndef PFI_CHUNK_H
 #define PFI_CHUNK_H
 
-#include "world/world.h"
+#include "world/storage.h"
 
 /* With every slot free, and in none of the pool's lists. */
 pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity);

@@ -1,5 +1,5 @@
 /* Adding, getting, assigning and removing components. */
-#include "types/value.h"
+#include "types/types.h"
 #include "world/edit.h"
 #include "world/hooks.h"
 #include "world/pool.h"

@@ -1,9 +1,5 @@
 /* The calls that change a string, a list, a map or an `any` with a world's memory. */
-#include "types/any.h"
-#include "types/builtins.h"
-#include "types/descriptor.h"
-#include "types/list.h"
-#include "types/map.h"
+#include "types/types.h"
 #include "world/transform.h"
 
 static pf_status open_heap(pf_world *world, const void *target, const char *name,

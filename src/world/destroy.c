@@ -1,5 +1,5 @@
 /* Destroying subtrees, children first and without allocating. */
-#include "types/value.h"
+#include "types/types.h"
 #include "world/binding.h"
 #include "world/edit.h"
 #include "world/hooks.h"

@@ -2,7 +2,7 @@
 #include "world/fields.h"
 #include "world/touched.h"
 
-#include "types/scalar.h"
+#include "types/types.h"
 #include "world/transform.h"
 
 #include <prefab/fields.h>

@@ -2,7 +2,7 @@
 #ifndef PFI_FIELDS_H
 #define PFI_FIELDS_H
 
-#include "types/field_path.h"
+#include "types/types.h"
 
 typedef struct pfi_field_start {
     pfi_heap *heap;

@@ -1,5 +1,5 @@
 /* Finding a live object by path. */
-#include "base/path.h"
+#include "base/base.h"
 #include "world/binding.h"
 #include "world/edit.h"
 

@@ -2,7 +2,7 @@
 #ifndef PFI_HOOKS_H
 #define PFI_HOOKS_H
 
-#include "world/world.h"
+#include "world/storage.h"
 
 enum {
     PFI_HOOK_CLONE = 1,

@@ -5,8 +5,8 @@
 #ifndef PFI_LAYOUT_H
 #define PFI_LAYOUT_H
 
-#include "types/schema.h"
-#include "world/shape.h"
+#include "types/types.h"
+#include "world/structure.h"
 
 /* Object indexes come in pages of this many lanes. */
 #define PFI_LANES 64U

@@ -3,7 +3,7 @@
 #ifndef PFI_OVERLAY_H
 #define PFI_OVERLAY_H
 
-#include "world/world.h"
+#include "world/storage.h"
 
 typedef struct pfi_links {
     uint32_t parent, previous, next;

@@ -3,7 +3,7 @@
 #ifndef PFI_PLAN_H
 #define PFI_PLAN_H
 
-#include "types/value.h"
+#include "types/types.h"
 #include "world/binding.h"
 
 /* Start one with pfi_plan_begin. Until it ends, the world is frozen. */

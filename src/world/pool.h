@@ -2,7 +2,7 @@
 #ifndef PFI_POOL_H
 #define PFI_POOL_H
 
-#include "world/world.h"
+#include "world/storage.h"
 
 /* Both make the pool if need be. It lasts until the next pfi_pools_tidy unless it is pinned or has
  * a live slot. With a blueprint, the shape must be that blueprint's. */

@@ -2,7 +2,7 @@
 #ifndef PFI_SCHEDULE_H
 #define PFI_SCHEDULE_H
 
-#include "types/value.h"
+#include "types/types.h"
 #include "world/access.h"
 
 /* It is due somewhere between these, in seconds from now. */

@@ -1,5 +1,5 @@
 /* Advancing a world in time: motion, then instructions. */
-#include "world/world.h"
+#include "world/storage.h"
 
 #include <math.h>
 #include <prefab/components.h>

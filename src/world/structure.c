@@ -1,5 +1,5 @@
 /* Spelling out a hierarchy's structure. */
-#include "world/shape.h"
+#include "world/structure.h"
 
 pf_status pfi_structure_add_node(pfi_structure *shape, uint32_t parent, pfi_text name,
                                  bool active) {

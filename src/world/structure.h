@@ -2,8 +2,7 @@
 #ifndef PFI_SHAPE_H
 #define PFI_SHAPE_H
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "base/base.h"
 
 #define PFI_NO_NODE UINT32_MAX
 

@@ -6,7 +6,7 @@
 #ifndef PFI_TOUCHED_H
 #define PFI_TOUCHED_H
 
-#include "types/field_path.h"
+#include "types/types.h"
 #include "world/access.h"
 
 struct pfi_node;

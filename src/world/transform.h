@@ -2,7 +2,7 @@
 #ifndef PFI_TRANSFORM_H
 #define PFI_TRANSFORM_H
 
-#include "world/world.h"
+#include "world/storage.h"
 
 #include <prefab/components.h>
 

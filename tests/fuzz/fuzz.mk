@@ -11,7 +11,7 @@ export FUZZ_CC
 .PHONY: fuzz
 fuzz:
 	$(if $(filter-out $(FUZZERS),$(FUZZ)),$(error FUZZ must be among: $(FUZZERS)))
-	@sh .ci/packages install build python fuzz
+	@sh src/packaging/packages install build python fuzz
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_FLAGS)' \
 		$(FUZZ:%=$(BUILD)/fuzz/%_fuzz)
 	@$(PYTHON) -B tests/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(JOBS) $(FUZZ)
@@ -22,5 +22,5 @@ $(FUZZ_OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	$(call say,CC,$<)$(COMPILE) -fno-sanitize=fuzzer-no-link -Itests -MMD -MP -c $< -o $@
 
 $(BUILD)/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(filter-out %_fuzz.o,$(FUZZ_OBJECTS)) \
-		$(call objects,src/import/*.c) $(BUILD)/libprefab.a
+		$(call objects,$(call below,src/import,*.c)) $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) -fsanitize=fuzzer $^ $(LIBS) $(JSON_LIBS) -o $@

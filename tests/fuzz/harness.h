@@ -4,7 +4,7 @@
 
 #include "codec/reader.h"
 #include "codec/writer.h"
-#include "import/import.h"
+#include "import/importer.h"
 
 #include <prefab/prefab.h>
 

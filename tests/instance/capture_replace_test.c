@@ -1,6 +1,6 @@
 /* Capturing under a name that is taken, and that whatever is captured can be spawned. */
 #include "instance/shortage.h"
-#include "store/store.h"
+#include "store/state.h"
 #include "support/edits.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Reloading: what is read, what is compiled, and what is refused. */
 #include "io/load.h"
-#include "store/store.h"
+#include "store/state.h"
 #include "support/project.h"
 #include "support/suite.h"
 

@@ -1,5 +1,5 @@
 /* Packs: what they keep, what they cost, and how they lie over one another. */
-#include "store/store.h"
+#include "store/state.h"
 #include "support/packs.h"
 #include "support/stored.h"
 

@@ -3,7 +3,7 @@
 #define TESTS_STORED_H
 
 #include "store/change.h"
-#include "store/store.h"
+#include "store/state.h"
 
 /* `text` spells the document: {key: value}, [values], nil, true, false, integers, and strings,
  * which are bare words or 'quoted'. Each string has a mark. Null if memory runs out. */

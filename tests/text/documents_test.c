@@ -2,7 +2,7 @@
 #include "text/fixture.h"
 
 #include "codec/reader.h"
-#include "store/store.h"
+#include "store/state.h"
 #include "text/documents.h"
 
 static const char variant[] = "aliases: [old, older]\n"

@@ -4,7 +4,7 @@
 #include "codec/single.h"
 #include "codec/value_codec.h"
 #include "store/change.h"
-#include "store/store.h"
+#include "store/state.h"
 #include "text/documents.h"
 #include "text/unparse.h"
 

@@ -1,0 +1,7 @@
+/* What the other folders see of the server. */
+#ifndef PFI_SERVICE_FOLDER_H
+#define PFI_SERVICE_FOLDER_H
+
+#include "service/home.h"
+
+#endif
