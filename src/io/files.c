@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #define LARGEST_READ (1U << 30)
+#define PATH_SIZE 4096
 
 pf_status pfi_fail_file(int code, const char *action, const char *path) {
     char reason[128];
@@ -53,6 +54,18 @@ char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name) {
     return path;
 }
 
+char *pfi_absolute_path(pfi_arena *arena, const char *path) {
+    if (path[0] == '/')
+        return pfi_arena_duplicate(arena, path, strlen(path));
+    char folder[PATH_SIZE];
+    size_t room = sizeof folder;
+    int code = uv_cwd(folder, &room);
+    if (code == 0)
+        return pfi_join_path(arena, folder, path);
+    pfi_fail_file(code, "find the working folder for", path);
+    return NULL;
+}
+
 bool pfi_path_lies_in(const char *path, const char *folder) {
     size_t length = folder[1] ? strlen(folder) : 0;
     return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
@@ -82,6 +95,42 @@ bool pfi_is_file(const char *path) {
         uv_fs_stat(NULL, &request, path, NULL) == 0 && !S_ISDIR(request.statbuf.st_mode);
     uv_fs_req_cleanup(&request);
     return is_file;
+}
+
+static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_dirent_t *found,
+                                pfi_folder_entry *entry) {
+    entry->path = pfi_join_path(arena, folder, found->name);
+    if (!entry->path)
+        return PF_ERROR_MEMORY;
+    entry->name = strrchr(entry->path, '/') + 1;
+    entry->is_link = found->type == UV_DIRENT_LINK;
+    /* Some file systems do not tell the kinds in a listing. */
+    if (found->type == UV_DIRENT_UNKNOWN) {
+        uv_fs_t request;
+        entry->is_link = uv_fs_lstat(NULL, &request, entry->path, NULL) == 0 &&
+                         S_ISLNK(request.statbuf.st_mode);
+        uv_fs_req_cleanup(&request);
+    }
+    entry->is_folder = entry->is_link || found->type == UV_DIRENT_UNKNOWN
+                           ? pfi_path_kind_of(entry->path) == PFI_PATH_FOLDER
+                           : found->type == UV_DIRENT_DIR;
+    return PF_OK;
+}
+
+pf_status pfi_list_folder(pfi_arena *arena, const char *path, pfi_folder_entry **entries,
+                          size_t *count) {
+    uv_fs_t request;
+    int code = uv_fs_scandir(NULL, &request, path, 0, NULL);
+    *entries = code < 0 ? NULL : pfi_arena_allocate(arena, (size_t)code, sizeof **entries);
+    pf_status status = *entries ? PF_OK : PF_ERROR_MEMORY;
+    size_t listed = 0;
+    /* Always to the end: libuv 1.44 can leak an entry of a listing that is left early. */
+    for (uv_dirent_t found; code >= 0 && uv_fs_scandir_next(&request, &found) == 0;)
+        if (status == PF_OK)
+            status = describe_entry(arena, path, &found, &(*entries)[listed++]);
+    uv_fs_req_cleanup(&request);
+    *count = status == PF_OK ? listed : 0;
+    return code < 0 ? pfi_fail_file(code, "list", path) : status;
 }
 
 typedef struct open_file {

@@ -15,6 +15,22 @@ void pfi_error_drop_base(pfi_text base);
 /* The absolute path with no link in it; or null and an error. */
 char *pfi_real_path(pfi_arena *arena, const char *path);
 
+/* With the working folder before it, unless it starts with a slash; or null and an error. Links
+ * and ".." stay as they are. */
+char *pfi_absolute_path(pfi_arena *arena, const char *path);
+
+typedef struct pfi_folder_entry {
+    const char *path; /* the folder's, joined with the name */
+    const char *name; /* the end of the path */
+    bool is_link;
+    bool is_folder; /* with links followed, so a broken link is none */
+} pfi_folder_entry;
+
+/* All of a folder but "." and "..", in the arena, sorted by the bytes of the names. After a
+ * failure ("cannot list...") there are none. */
+pf_status pfi_list_folder(pfi_arena *arena, const char *path, pfi_folder_entry **entries,
+                          size_t *count);
+
 /* Reads a whole file of at most `limit` bytes into the arena. */
 pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content);
 /* The same, into a new source that is named by the path; or null and an error. */

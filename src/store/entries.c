@@ -216,3 +216,41 @@ void pfi_entries_free(const pfi_source *source, pfi_entries *entries) {
     pfi_reader_free(&entries->reader);
     *entries = (pfi_entries){0};
 }
+
+void pfi_write_prefab_head(pfi_writer *writer, const msgpack_object *aliases, size_t entry_count) {
+    msgpack_pack_map(&writer->packer, aliases ? 2 : 1);
+    if (aliases) {
+        pfi_write_text(writer, pfi_text_of(document_rules[DOCUMENT_ALIASES].name));
+        msgpack_pack_object(&writer->packer, *aliases);
+    }
+    pfi_write_text(writer, pfi_text_of(document_rules[DOCUMENT_NODES].name));
+    msgpack_pack_array(&writer->packer, entry_count);
+}
+
+pfi_entry_writer pfi_entry_begin(pfi_writer *writer) {
+    return (pfi_entry_writer){writer, pfi_write_map_begin(writer)};
+}
+
+void pfi_entry_write_key(pfi_entry_writer *entry, pfi_entry_key key) {
+    entry->keys.count++;
+    pfi_write_text(entry->writer, pfi_text_of(entry_rules[key].name));
+}
+
+void pfi_entry_write_text(pfi_entry_writer *entry, pfi_entry_key key, pfi_text text) {
+    pfi_entry_write_key(entry, key);
+    pfi_write_text(entry->writer, text);
+}
+
+void pfi_entry_write_flag(pfi_entry_writer *entry, pfi_entry_key key, bool flag) {
+    pfi_entry_write_key(entry, key);
+    (flag ? msgpack_pack_true : msgpack_pack_false)(&entry->writer->packer);
+}
+
+void pfi_entry_write_parent(pfi_entry_writer *entry, size_t parent) {
+    pfi_entry_write_key(entry, PFI_ENTRY_PARENT);
+    msgpack_pack_uint64(&entry->writer->packer, parent);
+}
+
+void pfi_entry_end(const pfi_entry_writer *entry) {
+    pfi_write_map_end(entry->writer, entry->keys);
+}

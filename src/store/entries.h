@@ -50,4 +50,22 @@ static inline bool pfi_entry_is_plain(const pfi_entry *entry) {
 /* Where the key's value was written, or else the entry. */
 pfi_place pfi_entry_place(const pfi_source *source, const pfi_entry *entry, pfi_entry_key key);
 
+/* Writing a stored prefab: its head, and then that many entries. Failures are the writer's. */
+
+/* `aliases` is an array of names, or null. */
+void pfi_write_prefab_head(pfi_writer *writer, const msgpack_object *aliases, size_t entry_count);
+
+typedef struct pfi_entry_writer {
+    pfi_writer *writer;
+    pfi_growing_map keys;
+} pfi_entry_writer;
+
+pfi_entry_writer pfi_entry_begin(pfi_writer *writer);
+/* The caller writes the value. */
+void pfi_entry_write_key(pfi_entry_writer *entry, pfi_entry_key key);
+void pfi_entry_write_text(pfi_entry_writer *entry, pfi_entry_key key, pfi_text text);
+void pfi_entry_write_flag(pfi_entry_writer *entry, pfi_entry_key key, bool flag);
+void pfi_entry_write_parent(pfi_entry_writer *entry, size_t parent);
+void pfi_entry_end(const pfi_entry_writer *entry);
+
 #endif

@@ -6,6 +6,7 @@
 #include "store/change.h"
 #include "store/contents.h"
 #include "store/declarations.h"
+#include "store/entries.h"
 #include "store/layer.h"
 #include "store/notes.h"
 #include "store/pack.h"
