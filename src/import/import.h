@@ -2,7 +2,7 @@
 #ifndef PFI_IMPORT_FOLDER_H
 #define PFI_IMPORT_FOLDER_H
 
-#include "import/destination.h"
-#include "import/run.h"
+#include "import/output/output.h"
+#include "import/core/run.h"
 
 #endif

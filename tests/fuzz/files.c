@@ -1,7 +1,7 @@
 /* An input as files in a temporary folder, and importing those. */
 #include "fuzz/harness.h"
 
-#include "import/run.h"
+#include "import/import.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 
 #include "codec/reader.h"
 #include "codec/writer.h"
-#include "import/importer.h"
+#include "import/import.h"
 
 #include <prefab/prefab.h>
 

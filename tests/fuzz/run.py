@@ -25,9 +25,9 @@ READERS = {
     "save": ["instance/*.c", "codec/*.c", "types/builtins.c"],
     "rpc": ["service/methods*.c", "service/service.c", "service/wire*.c", "types/builtins.c"],
     "path": ["text/scalars.c", "text/values.c", "codec/path_keys.c", "types/builtins.c"],
-    "gltf": ["import/gltf*.c"],
-    "godot": ["import/godot*.c"],
-    "unity": ["import/unity*.c"],
+    "gltf": ["import/gltf/*.c"],
+    "godot": ["import/godot/*.c"],
+    "unity": ["import/unity/*.c"],
 }
 
 

@@ -1,0 +1,268 @@
+/* Turns what a glTF node holds into components. */
+#include "import/gltf/gltf.h"
+#include "import/core/matrix.h"
+
+#include <float.h>
+#include <math.h>
+
+#define QUARTER_PI 0.7853981633974483
+
+/* clang-format off */
+#define ASSET_FIELDS \
+    {"name", PF_STRING, false}, {"file", PF_STRING, false}, {"index", PF_I32, false}, \
+    {"extras", PF_ANY, false}
+
+static const struct {
+    const char *type;
+    import_field fields[12];
+} assets[] = {
+    [GLTF_MESHES] = {"Mesh", {ASSET_FIELDS,
+        {"materials", PF_STRING, true}, {"weights", PF_F64, true}}},
+    [GLTF_CAMERAS] = {"Camera", {ASSET_FIELDS,
+        {"type", PF_STRING, false}, {"znear", PF_F64, false}, {"zfar", PF_F64, false},
+        {"yfov", PF_F64, false}, {"aspectRatio", PF_F64, false},
+        {"xmag", PF_F64, false}, {"ymag", PF_F64, false}}},
+    [GLTF_LIGHT_LIST] = {"Light", {ASSET_FIELDS,
+        {"type", PF_STRING, false}, {"color", PF_VEC3, false},
+        {"intensity", PF_F64, false}, {"range", PF_F64, false},
+        {"innerConeAngle", PF_F64, false}, {"outerConeAngle", PF_F64, false}}},
+    [GLTF_SKINS] = {"Skin", {ASSET_FIELDS, {"joints", PF_REF, true}, {"skeleton", PF_REF, false}}},
+};
+/* clang-format on */
+
+/* A component being filled from one of the document's objects. */
+typedef struct filling {
+    gltf_document *document;
+    import_component *component;
+    gltf_value source;
+} filling;
+
+static filling start(gltf_document *document, import_entry *entry, const char *type,
+                     gltf_value source) {
+    return (filling){document, import_component_of(document->job, entry, pfi_text_of(type)),
+                     source};
+}
+
+static void set(const filling *target, const char *field, import_value *value) {
+    import_set(target->document->job, target->component, pfi_text_of(field), value);
+}
+
+static void set_text(const filling *target, const char *field, pfi_text text) {
+    set(target, field,
+        import_text(target->document->job, IMPORT_TEXT, text.data ? text : pfi_text_of("")));
+}
+
+static void set_vector(const filling *target, const char *field, const double *numbers,
+                       size_t count) {
+    set(target, field, import_vector(target->document->job, numbers, count));
+}
+
+static void copy_number(const filling *target, const gltf_value *owner, const char *key,
+                        double fallback) {
+    double number = gltf_number(target->document, gltf_member(owner, key), fallback);
+    set(target, key, import_float(target->document->job, number));
+}
+
+static void set_matrix(const filling *transform, const double *columns) {
+    import_matrix matrix;
+    for (size_t axis = 0; axis < 3; axis++)
+        memcpy(matrix.axes[axis], columns + (4 * axis), sizeof matrix.axes[axis]);
+    memcpy(matrix.origin, columns + 12, sizeof matrix.origin);
+    import_pose pose;
+    bool exact = import_decompose(&matrix, &pose);
+    gltf_value place = gltf_member(&transform->source, "matrix");
+    for (size_t axis = 0; axis < 3; axis++) {
+        exact = exact && fabs(columns[(4 * axis) + 3]) < FLT_EPSILON;
+        if (fabs(pose.scale[axis]) > FLT_MAX)
+            gltf_fail(transform->document, &place, "the scale is too large for a 32-bit float");
+    }
+    if (!exact || fabs(columns[15] - 1) > 1e-4) {
+        gltf_warn(transform->document, &place, "a Transform cannot hold its shear or projection");
+        import_left_out(transform->document->job,
+                        "shears and projections of glTF matrices: a Transform cannot hold them",
+                        1);
+    }
+    set_vector(transform, "position", pose.position, 3);
+    set_vector(transform, "rotation", pose.rotation, 4);
+    set_vector(transform, "scale", pose.scale, 3);
+}
+
+static void add_transform(gltf_document *document, import_entry *entry, const gltf_value *node) {
+    static const struct {
+        const char *key, *field;
+        size_t count;
+    } parts[] = {
+        {"translation", "position", 3}, {"rotation", "rotation", 4}, {"scale", "scale", 3}};
+    filling transform = start(document, entry, "Transform", *node);
+    double numbers[16];
+    bool has_matrix = gltf_numbers(document, node, "matrix", numbers, 16);
+    if (has_matrix)
+        set_matrix(&transform, numbers);
+    for (size_t i = 0; i < PFI_COUNT_OF(parts); i++) {
+        if (!gltf_numbers(document, node, parts[i].key, numbers, parts[i].count))
+            continue;
+        if (has_matrix)
+            gltf_warn(document, node, "'%s' replaces that part of 'matrix'", parts[i].key);
+        set_vector(&transform, parts[i].field, numbers, parts[i].count);
+    }
+}
+
+/* Adds the component for the asset that `index` points to, with what every asset has. */
+static bool start_asset(gltf_document *document, import_entry *entry, gltf_array array,
+                        gltf_value index, filling *asset) {
+    size_t number = gltf_index(document, index, array);
+    if (number == GLTF_NONE)
+        return false;
+    const char *type = assets[array].type;
+    import_type_has_fields(document->job, pfi_text_of(type), assets[array].fields);
+    *asset = start(document, entry, type, gltf_element(&document->arrays[array], number));
+    set_text(asset, "name", gltf_text(document, &asset->source, "name"));
+    set_text(asset, "file", pfi_text_of(document->file->relative));
+    set(asset, "index", import_int(document->job, (int64_t)number));
+    gltf_value extras = gltf_member(&asset->source, "extras");
+    if (extras.json)
+        set(asset, "extras", gltf_data(document, &extras, extras.json));
+    return true;
+}
+
+static void fill_mesh(const filling *mesh, const gltf_value *node) {
+    gltf_document *document = mesh->document;
+    import *job = document->job;
+    gltf_value primitives = gltf_typed(document, &mesh->source, "primitives", JSON_ARRAY);
+    import_value *materials = import_new(job, IMPORT_LIST);
+    for (size_t i = 0; i < json_array_size(primitives.json); i++) {
+        gltf_value primitive = gltf_element(&primitives, i);
+        size_t index = gltf_index(document, gltf_member(&primitive, "material"), GLTF_MATERIALS);
+        gltf_value material = gltf_element(&document->arrays[GLTF_MATERIALS], index);
+        pfi_text name = gltf_text(document, &material, "name");
+        import_append(job, materials,
+                      import_text(job, IMPORT_TEXT, name.data ? name : pfi_text_of("")));
+    }
+    set(mesh, "materials", materials);
+
+    gltf_value weights = gltf_typed(document, node, "weights", JSON_ARRAY);
+    if (!weights.json)
+        weights = gltf_typed(document, &mesh->source, "weights", JSON_ARRAY);
+    if (!weights.json)
+        return;
+    import_value *list = import_new(job, IMPORT_LIST);
+    for (size_t i = 0; i < json_array_size(weights.json); i++)
+        import_append(job, list,
+                      import_float(job, gltf_number(document, gltf_element(&weights, i), 0)));
+    set(mesh, "weights", list);
+}
+
+static void fill_camera(const filling *camera) {
+    pfi_text type = gltf_text(camera->document, &camera->source, "type");
+    bool flat = pfi_text_is(type, "orthographic");
+    if (!flat && !pfi_text_is(type, "perspective")) {
+        gltf_fail(camera->document, &camera->source,
+                  "'type' must be 'perspective' or 'orthographic'");
+        return;
+    }
+    set_text(camera, "type", type);
+    gltf_value lens = gltf_typed(camera->document, &camera->source, type.data, JSON_OBJECT);
+    copy_number(camera, &lens, flat ? "xmag" : "yfov", 0);
+    copy_number(camera, &lens, flat ? "ymag" : "aspectRatio", 0);
+    copy_number(camera, &lens, "znear", 0);
+    copy_number(camera, &lens, "zfar", INFINITY);
+}
+
+static void fill_light(const filling *light) {
+    pfi_text type = gltf_text(light->document, &light->source, "type");
+    set_text(light, "type", type);
+    double color[3] = {1, 1, 1};
+    gltf_numbers(light->document, &light->source, "color", color, 3);
+    set_vector(light, "color", color, 3);
+    copy_number(light, &light->source, "intensity", 1);
+    copy_number(light, &light->source, "range", INFINITY);
+    if (pfi_text_is(type, "spot")) {
+        gltf_value spot = gltf_typed(light->document, &light->source, "spot", JSON_OBJECT);
+        copy_number(light, &spot, "innerConeAngle", 0);
+        copy_number(light, &spot, "outerConeAngle", QUARTER_PI);
+    }
+}
+
+static import_value *reference_to(gltf_document *document, const import_prefab *prefab,
+                                  gltf_value index, size_t *outside) {
+    size_t node = gltf_index(document, index, GLTF_NODES);
+    if (node == GLTF_NONE || document->nodes[node].prefab != prefab) {
+        *outside += node != GLTF_NONE;
+        return import_new(document->job, IMPORT_NULL);
+    }
+    pfi_text path = import_format_text(document->job, "$%.*s", PFI_SHOW(document->nodes[node].id));
+    return import_text(document->job, IMPORT_REF, path);
+}
+
+static void fill_skin(const filling *skin, const import_prefab *prefab) {
+    gltf_document *document = skin->document;
+    gltf_value joints = gltf_typed(document, &skin->source, "joints", JSON_ARRAY);
+    import_value *list = import_new(document->job, IMPORT_LIST);
+    size_t outside = 0;
+    for (size_t i = 0; i < json_array_size(joints.json); i++)
+        import_append(document->job, list,
+                      reference_to(document, prefab, gltf_element(&joints, i), &outside));
+    set(skin, "joints", list);
+    set(skin, "skeleton",
+        reference_to(document, prefab, gltf_member(&skin->source, "skeleton"), &outside));
+    if (outside > 0) {
+        gltf_warn(document, &skin->source, "references to nodes outside the scene are null: %zu",
+                  outside);
+        import_left_out(document->job, "glTF joints: they are outside their skin's scene",
+                        outside);
+    }
+}
+
+void gltf_add_node_components(gltf_document *document, const gltf_placement *placement) {
+    gltf_value node = gltf_element(&document->arrays[GLTF_NODES], placement->node);
+    gltf_value extensions = gltf_typed(document, &node, "extensions", JSON_OBJECT);
+    gltf_value lit = gltf_typed(document, &extensions, GLTF_LIGHTS, JSON_OBJECT);
+    import_entry *entry = placement->entry;
+    filling asset;
+    add_transform(document, entry, &node);
+    if (start_asset(document, entry, GLTF_MESHES, gltf_member(&node, "mesh"), &asset))
+        fill_mesh(&asset, &node);
+    if (start_asset(document, entry, GLTF_CAMERAS, gltf_member(&node, "camera"), &asset))
+        fill_camera(&asset);
+    if (start_asset(document, entry, GLTF_LIGHT_LIST, gltf_member(&lit, "light"), &asset))
+        fill_light(&asset);
+    if (start_asset(document, entry, GLTF_SKINS, gltf_member(&node, "skin"), &asset))
+        fill_skin(&asset, document->nodes[placement->node].prefab);
+    gltf_add_extras(document, entry, &node);
+}
+
+/* A custom property must not merge into a component that the importer makes. */
+static bool can_name_component(const char *key) {
+    static const char *const taken[] = {"",      "Transform", "Mesh",  "Camera",
+                                        "Light", "Skin",      "Scene", "Extras"};
+    for (size_t i = 0; i < PFI_COUNT_OF(taken); i++)
+        if (strcmp(key, taken[i]) == 0)
+            return false;
+    return true;
+}
+
+static void set_extra(gltf_document *document, import_entry *entry, const gltf_value *extras,
+                      const char *key, json_t *json) {
+    filling target = start(document, entry, "Extras", *extras);
+    set(&target, key, gltf_data(document, extras, json));
+}
+
+void gltf_add_extras(gltf_document *document, import_entry *entry, const gltf_value *holder) {
+    gltf_value extras = gltf_member(holder, "extras");
+    if (extras.json && !json_is_object(extras.json))
+        set_extra(document, entry, &extras, "value", extras.json);
+    for (void *at = json_object_iter(extras.json); at;
+         at = json_object_iter_next(extras.json, at)) {
+        const char *key = json_object_iter_key(at);
+        json_t *json = json_object_iter_value(at);
+        if (!json_is_object(json) || !can_name_component(key)) {
+            set_extra(document, entry, &extras, key, json);
+            continue;
+        }
+        filling own = start(document, entry, key, extras);
+        for (void *field = json_object_iter(json); field;
+             field = json_object_iter_next(json, field))
+            set(&own, json_object_iter_key(field),
+                gltf_data(document, &extras, json_object_iter_value(field)));
+    }
+}

@@ -1,0 +1,328 @@
+/* Unity's properties as values.
+ *
+ * The files name no types and do not quote a string that looks like a number. So each field
+ * remembers what it has held anywhere in the project, and its values follow the whole. */
+#include "import/unity/unity.h"
+
+#include "base/base.h"
+
+#include <inttypes.h>
+
+/* A double has no more, so a longer number is text. */
+#define MAX_DIGITS 17
+
+typedef enum sighting {
+    SEEN_NUMBER = 1,
+    SEEN_TEXT = 2,
+    SEEN_EMPTY = 4, /* a string, or an array of numbers, or a class with no fields */
+    SEEN_CONTAINER = 8,
+    SEEN_OBJECT = 16,
+    SEEN_COMPONENT = 32,
+    SEEN_PREFAB = 64,
+    SEEN_ASSET = 128
+} sighting;
+
+typedef struct held_value {
+    import_value *value;
+    sighting sort;
+    pfi_text spelling; /* of a number, or a prefab as an asset */
+    struct held_value *next;
+} held_value;
+
+struct unity_field {
+    unsigned seen;
+    held_value *values;
+};
+
+static bool is_among(pfi_text name, const char *const *names) {
+    for (; *names; names++)
+        if (pfi_text_is(name, *names))
+            return true;
+    return false;
+}
+
+#define IS_AMONG(name, ...) is_among(name, (const char *const[]){__VA_ARGS__, NULL})
+
+unity_field *unity_field_of(unity_project *project, unity_field *parent, pfi_text name) {
+    unity_key key = {parent, 0, name};
+    unity_field *field = unity_find(&project->fields, key);
+    if (field)
+        return field;
+    field = import_allocate(project->job, 1, sizeof *field);
+    if (IS_AMONG(name, "m_Name", "m_TagString", "m_Text", "m_text", "m_StringArgument",
+                 "m_MethodName", "m_GUID", "m_AssetGUID", "_typelessdata", "m_IndexBuffer"))
+        field->seen = SEEN_TEXT;
+    unity_store(project, &project->fields, key, field);
+    return field;
+}
+
+static void settle(const held_value *held, unsigned seen) {
+    import_value *value = held->value;
+    if ((held->sort == SEEN_NUMBER && (seen & (SEEN_TEXT | SEEN_EMPTY))) ||
+        (held->sort == SEEN_PREFAB && (seen & SEEN_ASSET))) {
+        *value = (import_value){.kind = IMPORT_TEXT, .text = held->spelling};
+    } else if (held->sort == SEEN_EMPTY && (seen & SEEN_CONTAINER)) {
+        *value = (import_value){.kind = IMPORT_NULL};
+    } else if (held->sort == SEEN_OBJECT && (seen & SEEN_COMPONENT)) {
+        value->kind = IMPORT_COMPONENT_REF;
+        value->component = pfi_text_of("GameObject");
+    }
+}
+
+static import_value *hold(import *job, unity_field *field, held_value held) {
+    if (!(field->seen & held.sort)) {
+        field->seen |= held.sort;
+        for (const held_value *earlier = field->values; earlier; earlier = earlier->next)
+            settle(earlier, field->seen);
+    }
+    if (held.sort & (SEEN_NUMBER | SEEN_EMPTY | SEEN_OBJECT | SEEN_PREFAB)) {
+        held_value *kept = import_allocate(job, 1, sizeof *kept);
+        *kept = held;
+        kept->spelling = held.spelling.data ? import_copy(job, held.spelling) : held.spelling;
+        kept->next = field->values;
+        field->values = kept;
+        settle(kept, field->seen);
+    }
+    return held.value;
+}
+
+static import_value *hold_as(import *job, unity_field *field, sighting sort, import_value *value) {
+    return hold(job, field, (held_value){.value = value, .sort = sort});
+}
+
+/* Whether Unity would write a number so: not "007", "1.10", "12e34" or "0x1F". A NUL ends it. */
+static bool spelled_as_number(const char *text) {
+    static const char digits[] = "0123456789";
+    text += *text == '-';
+    if (strcmp(text, "Infinity") == 0 || strcmp(text, "NaN") == 0)
+        return true;
+    size_t whole = strspn(text, digits), fraction = 0;
+    const char *end = text + whole;
+    if (whole > 1 && *text == '0')
+        return false;
+    if (*end == '.') {
+        fraction = strspn(end + 1, digits);
+        end += 1 + fraction;
+        if (fraction == 0 || (fraction > 1 && end[-1] == '0' && *end == '\0') ||
+            whole + fraction > MAX_DIGITS + strspn(text, "0."))
+            return false;
+    }
+    if ((*end == 'e' || *end == 'E') && (end[1] == '-' || end[1] == '+'))
+        end += 2 + strspn(end + 2, digits);
+    return whole + fraction > 0 && *end == '\0';
+}
+
+import_value *unity_number(import *job, const pfi_yaml *node) {
+    pfi_text text = unity_text(node);
+    pfi_integer integer;
+    double number;
+    if (pfi_parse_integer(text, &integer) && !pfi_text_is(text, "-0")) {
+        import_value *value = import_int(
+            job, (int64_t)(integer.negative ? 0 - integer.magnitude : integer.magnitude));
+        if (!integer.negative && integer.magnitude > INT64_MAX)
+            value->kind = IMPORT_UINT;
+        return value;
+    }
+    bool too_long = text.length > MAX_DIGITS && strspn(text.data, "-0123456789") == text.length;
+    return !too_long && pfi_parse_double(text, &number) ? import_float(job, number) : NULL;
+}
+
+static import_value *read_scalar(import *job, unity_field *field, const pfi_yaml *node) {
+    import_value *number =
+        node->plain && spelled_as_number(node->text.data) ? unity_number(job, node) : NULL;
+    if (number)
+        return hold(job, field, (held_value){number, SEEN_NUMBER, node->text, NULL});
+    return hold_as(job, field, node->text.length ? SEEN_TEXT : SEEN_EMPTY,
+                   import_text(job, IMPORT_TEXT, node->text));
+}
+
+static import_value *read_asset(const unity_reader *reader, unity_field *field,
+                                unity_pointer pointer) {
+    import *job = reader->project->job;
+    pfi_text asset = unity_asset_name(reader->project, pointer.guid);
+    pfi_text name = import_format_text(job, "%.*s#%" PRId64, (int)asset.length, asset.data,
+                                       (int64_t)pointer.id);
+    const import_file *file = unity_file_of(reader->project, pointer.guid);
+    if (!file)
+        return hold_as(job, field, SEEN_ASSET, import_text(job, IMPORT_TEXT, name));
+    return hold(
+        job, field,
+        (held_value){import_text(job, IMPORT_PREFAB, file->name), SEEN_PREFAB, name, NULL});
+}
+
+static import_value *read_pointer(const unity_reader *reader, unity_field *field,
+                                  const pfi_yaml *node) {
+    import *job = reader->project->job;
+    unity_pointer pointer = unity_pointer_of(node);
+    if (pointer.id == 0)
+        return import_new(job, IMPORT_NULL);
+    if (pointer.guid.length > 0)
+        return read_asset(reader, field, pointer);
+    const unity_item *item = unity_resolve(reader->project, reader->prefab, pointer.id);
+    if (!item || item->type.length == 0 || unity_is_removed(reader->project, item)) {
+        import_warn(job, unity_place(reader->prefab, reader->document, node),
+                    "the reference is null: no object or component has the fileID %" PRId64,
+                    (int64_t)pointer.id);
+        import_left_out(job, "references: their targets are gone or absent", 1);
+        return import_new(job, IMPORT_NULL);
+    }
+    if (item->role == UNITY_OBJECT)
+        return hold_as(job, field, SEEN_OBJECT, import_text(job, IMPORT_REF, item->object->path));
+    if (item->role == UNITY_ABSENT)
+        import_left_out(job, "targets of references: the placeholder stands for them", 1);
+    import_value *value = import_text(job, IMPORT_COMPONENT_REF, item->object->path);
+    value->component = import_copy(job, item->type);
+    return hold_as(job, field, SEEN_COMPONENT, value);
+}
+
+static bool is_pointer(const pfi_yaml *mapping) {
+    for (size_t pair = 0; pair < mapping->count; pair++)
+        if (!IS_AMONG(pfi_yaml_key(mapping, pair)->text, "fileID", "guid", "type"))
+            return false;
+    return unity_get(mapping, "fileID") != NULL;
+}
+
+static import_value *read_vector(import *job, const pfi_yaml *mapping) {
+    double numbers[4];
+    if (mapping->count < 2 || mapping->count > 4)
+        return NULL;
+    for (size_t axis = 0; axis < mapping->count; axis++)
+        if (!pfi_text_equal(pfi_yaml_key(mapping, axis)->text, (pfi_text){&"xyzw"[axis], 1}) ||
+            !pfi_parse_double(pfi_yaml_value(mapping, axis)->text, &numbers[axis]))
+            return NULL;
+    return import_vector(job, numbers, mapping->count);
+}
+
+const pfi_yaml *unity_managed_id(const unity_document *document, const pfi_yaml *node) {
+    if (!node || node->kind != PFI_YAML_MAPPING || node->count != 1)
+        return NULL;
+    pfi_text key = pfi_yaml_key(node, 0)->text;
+    const pfi_yaml *body = document->body;
+    /* Unity writes them last, which spares a search. */
+    bool managed = body->count > 0 &&
+                   pfi_text_is(pfi_yaml_key(body, body->count - 1)->text, "references") &&
+                   unity_get(pfi_yaml_value(body, body->count - 1), "version");
+    if (!managed)
+        return NULL;
+    bool first_version =
+        unity_integer(unity_get(pfi_yaml_value(body, body->count - 1), "version"), 0) == 1;
+    return pfi_text_is(key, first_version ? "id" : "rid") ? pfi_yaml_value(node, 0) : NULL;
+}
+
+static import_value *read_value(const unity_reader *reader, unity_field *field,
+                                const pfi_yaml *node, int depth) {
+    unity_project *project = reader->project;
+    import *job = project->job;
+    if (depth > UNITY_MAX_DEPTH) {
+        import_warn(job, unity_place(reader->prefab, reader->document, node),
+                    "a value that nests deeper than %d is left out", UNITY_MAX_DEPTH);
+        import_left_out(job, "values: they nest too deeply", 1);
+        return import_new(job, IMPORT_NULL);
+    }
+    const pfi_yaml *managed = unity_managed_id(reader->document, node);
+    if (managed || node->kind == PFI_YAML_SCALAR)
+        return read_scalar(job, field, managed ? managed : node);
+    bool list = node->kind == PFI_YAML_SEQUENCE;
+    if (!list && is_pointer(node))
+        return read_pointer(reader, field, node);
+    import_value *value = list ? NULL : read_vector(job, node);
+    if (value)
+        return value;
+    value = import_new(job, list ? IMPORT_LIST : IMPORT_RECORD);
+    for (size_t i = 0; i < node->count; i++) {
+        pfi_text name = list ? (pfi_text){0} : pfi_yaml_key(node, i)->text;
+        import_value *item =
+            read_value(reader, unity_field_of(project, field, name),
+                       list ? node->items[i] : pfi_yaml_value(node, i), depth + 1);
+        if (list)
+            import_append(job, value, item);
+        else
+            import_put_field(job, value, name, item);
+    }
+    return hold_as(job, field, SEEN_CONTAINER, value);
+}
+
+import_value *unity_value(const unity_reader *reader, unity_field *field, const pfi_yaml *node) {
+    return read_value(reader, field, node, 0);
+}
+
+import_value *unity_modified_value(const unity_reader *reader, unity_field *field,
+                                   const pfi_yaml *modification) {
+    const pfi_yaml *reference = unity_get(modification, "objectReference");
+    const pfi_yaml *value = unity_get(modification, "value");
+    if (unity_pointer_of(reference).id != 0)
+        return read_pointer(reader, field, reference);
+    /* With no value it empties a string or a reference. */
+    if (!value || pfi_yaml_empty(value))
+        return import_new(reader->project->job, IMPORT_NULL);
+    return unity_value(reader, field, value);
+}
+
+import_value *unity_managed_object(import *job, pfi_text type, import_value *data) {
+    import_value *record = import_new(job, IMPORT_RECORD);
+    import_put_field(job, record, pfi_text_of("type"), import_text(job, IMPORT_TEXT, type));
+    import_put_field(job, record, pfi_text_of("data"),
+                     data ? data : import_new(job, IMPORT_RECORD));
+    return record;
+}
+
+/* Its type is written as a modification writes it: "Assembly Namespace.Class". */
+static void add_managed(const unity_reader *reader, unity_field *field, import_value *dictionary,
+                        const pfi_yaml *id, const pfi_yaml *node) {
+    import *job = reader->project->job;
+    const pfi_yaml *type = unity_get(node, "type"), *data = unity_get(node, "data");
+    pfi_text space = unity_text(unity_get(type, "ns")),
+             name = unity_text(unity_get(type, "class"));
+    if (name.length > 0)
+        name = import_format_text(job, "%s %s%s%s", unity_text(unity_get(type, "asm")).data,
+                                  space.data, space.length ? "." : "", name.data);
+    import_value *record = unity_managed_object(
+        job, name, data && !pfi_yaml_empty(data) ? unity_value(reader, field, data) : NULL);
+    pfi_text key = import_format_text(job, "%" PRId64, unity_integer(id, -1));
+    import_put(job, dictionary, import_text(job, IMPORT_TEXT, key), record);
+}
+
+import_value *unity_managed_references(const unity_reader *reader, unity_field *field,
+                                       const pfi_yaml *node) {
+    int64_t version = unity_integer(unity_get(node, "version"), 0);
+    const pfi_yaml *list = unity_get(node, "RefIds");
+    if (version != 1 && !list)
+        return NULL;
+    import_value *dictionary = import_new(reader->project->job, IMPORT_DICTIONARY);
+    for (size_t i = 0; i < unity_length(list); i++)
+        add_managed(reader, field, dictionary, unity_get(list->items[i], "rid"), list->items[i]);
+    for (size_t pair = 0; !list && pair < node->count; pair++) {
+        /* The first version numbers them in hexadecimal. */
+        pfi_yaml id = {.text = import_format_text(reader->project->job, "0x%s",
+                                                  pfi_yaml_key(node, pair)->text.data)};
+        if (unity_get(pfi_yaml_value(node, pair), "type"))
+            add_managed(reader, field, dictionary, &id, pfi_yaml_value(node, pair));
+    }
+    return dictionary;
+}
+
+pfi_text unity_transform_field(pfi_text property) {
+    static const char *const names[][2] = {{"m_LocalPosition", "position"},
+                                           {"m_LocalRotation", "rotation"},
+                                           {"m_LocalScale", "scale"}};
+    for (size_t i = 0; i < PFI_COUNT_OF(names); i++)
+        if (pfi_text_is(property, names[i][0]))
+            return pfi_text_of(names[i][1]);
+    return (pfi_text){0};
+}
+
+bool unity_passes_over(import *job, const unity_item *item, pfi_text property) {
+    bool transform = item->role == UNITY_TRANSFORM;
+    if (IS_AMONG(property, "m_GameObject", "m_CorrespondingSourceObject", "m_PrefabInstance",
+                 "m_PrefabAsset", "m_PrefabParentObject", "m_PrefabInternal") ||
+        (item->role == UNITY_OBJECT && pfi_text_is(property, "m_Component")) ||
+        (transform && IS_AMONG(property, "m_Children", "m_Father", "m_RootOrder")))
+        return true; /* the hierarchy holds these */
+    if (!IS_AMONG(property, "m_ObjectHideFlags", "m_EditorHideFlags", "serializedVersion") &&
+        !(transform &&
+          IS_AMONG(property, "m_LocalEulerAnglesHint", "m_ConstrainProportionsScale")))
+        return false;
+    import_left_out(job, "hide flags, format versions and hints: only Unity's editor uses them",
+                    1);
+    return true;
+}
