@@ -2,7 +2,7 @@
 #ifndef PFI_CENSUS_H
 #define PFI_CENSUS_H
 
-#include "instance/roster.h"
+#include "instance/diff/diff.h"
 
 /* An instance, with just its members: the objects that are in place all the way up to its root.
  * Any other of its prefab's counts as removed, and if it is alive, as added where it now is. */

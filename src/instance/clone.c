@@ -1,6 +1,6 @@
 /* Cloning live objects. */
 #include "clone/clone.h"
-#include "instance/host.h"
+#include "instance/spawn/spawn.h"
 #include "world/world.h"
 
 static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t count,

@@ -2,6 +2,6 @@
 #ifndef PFI_INSTANCE_FOLDER_H
 #define PFI_INSTANCE_FOLDER_H
 
-#include "instance/capture.h"
+#include "instance/capture/capturer.h"
 
 #endif

@@ -1,6 +1,6 @@
 /* Reconciling one object's name, activity and components. */
 #include "instance/leaves.h"
-#include "instance/reconcile.h"
+#include "instance/merge/reconcile.h"
 #include "world/world.h"
 
 typedef struct merging {

@@ -1,5 +1,5 @@
 /* Saving groups and instructions, each in the order in which the game gave them. */
-#include "instance/save.h"
+#include "instance/save/saver.h"
 #include "world/world.h"
 
 #include <stdlib.h>

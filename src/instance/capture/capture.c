@@ -1,0 +1,232 @@
+/* Storing a live subtree as a prefab. */
+#include "instance/capture/capturer.h"
+
+#include "codec/codec.h"
+#include "instance/spawn/spawn.h"
+#include "store/store.h"
+#include "world/world.h"
+
+#include <prefab/capture.h>
+
+/* A walk over the prefabs that the captured one would be made from. */
+typedef struct ancestry {
+    const pfi_capture *capture;
+    PFI_ARRAY(pf_prefab *) found;
+    pfi_table seen;
+    pf_status status;
+} ancestry;
+
+static bool is_same(const void *a, const void *b) {
+    return a == b;
+}
+
+static pf_status add_ancestor(ancestry *walk, const char *written, pf_prefab *prefab) {
+    const pfi_capture *capture = walk->capture;
+    if (pfi_text_is(capture->name, written) ||
+        (prefab && pfi_text_equal(capture->name, prefab->name)))
+        return PFI_FAIL(PF_ERROR_CYCLE,
+                        "prefab '%.*s' would be made from itself; choose another name",
+                        PFI_SHOW(capture->name));
+    if (!prefab || pfi_table_find(&walk->seen, pfi_hash_word(prefab->number), is_same, prefab))
+        return PF_OK;
+    PFI_TRY(pfi_table_insert(capture->world->allocator, &walk->seen, pfi_hash_word(prefab->number),
+                             prefab));
+    return PFI_PUSH(capture->world->allocator, &walk->found, prefab);
+}
+
+static void visit_dependency(void *user, const pf_dependency *dependency) {
+    ancestry *walk = user;
+    if (walk->status == PF_OK && dependency->kind != PF_DEPENDENCY_FIELD)
+        walk->status = add_ancestor(walk, dependency->name, dependency->prefab);
+}
+
+static pf_status end_walk(ancestry *walk) {
+    for (size_t i = 0; walk->status == PF_OK && i < walk->found.count; i++) {
+        pf_status status = pf_prefab_dependencies(walk->found.items[i], visit_dependency, walk);
+        walk->status = status == PF_OK ? walk->status : status;
+    }
+    pfi_release(walk->capture->world->allocator, (void *)walk->found.items);
+    pfi_table_free(walk->capture->world->allocator, &walk->seen);
+    return walk->status;
+}
+
+pf_status pfi_capture_ask_if_made_from(const pfi_capture *capture, pf_prefab *prefab, bool *made) {
+    ancestry walk = {.capture = capture};
+    walk.status = add_ancestor(&walk, prefab->name.data, prefab);
+    *made = end_walk(&walk) == PF_ERROR_CYCLE;
+    return walk.status == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
+}
+
+static pf_status find_households(pfi_capture *capture, bool variant, ancestry *walk) {
+    pf_store *store = pfi_host_of(capture->world)->store;
+    for (size_t i = variant ? 0 : 1; i < capture->census.residents.count; i++) {
+        pfi_resident *resident = &capture->census.residents.items[i];
+        pfi_instance instance;
+        pf_prefab *prefab = pfi_instance_at(capture->world, pfi_index(resident->object), &instance)
+                                ? instance.blueprint->prefab
+                                : NULL;
+        /* An instance of a prefab that has gone is written out in full. */
+        if (prefab && pfi_catalog_find(store, prefab->name) == prefab) {
+            PFI_TRY(add_ancestor(walk, prefab->name.data, prefab));
+            PFI_TRY(pfi_census_add_household(&capture->census, resident, instance));
+        } else if (i == 0) {
+            return PFI_FAIL(PF_ERROR_ARGUMENT,
+                            "a variant needs the root of an instance whose prefab is loaded");
+        }
+    }
+    return PF_OK;
+}
+
+/* A prefab that is captured over another of its name keeps that one's aliases. */
+static pf_status write_head(pfi_capture *capture) {
+    pfi_source *source = capture->replaced ? pfi_prefab_source(capture->replaced) : NULL;
+    pfi_reader reader = {0};
+    msgpack_object document = {0};
+    pf_status status = source ? pfi_read(&reader, source->bytes, source->size, &document) : PF_OK;
+    const msgpack_object *aliases = status == PF_OK ? pfi_packed_find(&document, "aliases") : NULL;
+    msgpack_pack_map(&capture->writer.packer, aliases ? 2 : 1);
+    if (aliases) {
+        pfi_write_text(&capture->writer, pfi_text_of("aliases"));
+        msgpack_pack_object(&capture->writer.packer, *aliases);
+    }
+    pfi_write_text(&capture->writer, pfi_text_of("nodes"));
+    msgpack_pack_array(&capture->writer.packer, capture->entry_count);
+    pfi_reader_free(&reader);
+    if (source)
+        pfi_source_release(source);
+    return status;
+}
+
+/* What the root's own prefab is made from is `nested` again, or else written in full. */
+static pf_status survey(pfi_capture *capture, pf_object root, bool variant, bool nested) {
+    PFI_TRY(pfi_census_take(&capture->census, capture->world, &root, 1));
+    ancestry walk = {.capture = capture};
+    walk.status = find_households(capture, variant, &walk);
+    PFI_TRY(end_walk(&walk));
+    if (!pfi_is_instance_of(capture->world, root, capture->replaced))
+        return capture->replaced ? pfi_capture_check_outer(capture) : PF_OK;
+    PFI_TRY(pfi_roster_of(&capture->own, capture->world, root));
+    return nested ? pfi_capture_keep_nesting(capture) : PF_OK;
+}
+
+static pf_status write_subtree(pfi_capture *capture) {
+    pf_world *world = capture->world;
+    pfi_arena *arena = &capture->census.arena;
+    size_t count = capture->census.residents.count;
+    capture->siblings = pfi_arena_allocate(arena, count, sizeof *capture->siblings);
+    capture->ids = pfi_arena_allocate(arena, count, sizeof *capture->ids);
+    capture->entries = pfi_arena_allocate(arena, count, sizeof *capture->entries);
+    capture->befores = pfi_arena_allocate(arena, count, sizeof(const pfi_resident *));
+    if (!capture->siblings || !capture->ids || !capture->entries || !capture->befores)
+        return PF_ERROR_MEMORY;
+    PFI_TRY(pfi_capture_name_residents(capture));
+    PFI_TRY(pfi_capture_write_entries(capture));
+    pfi_writer_clear(&capture->writer);
+    capture->log = &world->registry->log;
+    PFI_TRY(write_head(capture));
+    return pfi_capture_write_entries(capture);
+}
+
+static pfi_source *make_source(pf_world *world, pf_object root, const char *name, bool variant,
+                               bool nested) {
+    pfi_capture capture = {.world = world, .name = pfi_text_of(name)};
+    pf_prefab *found = pfi_catalog_find(pfi_host_of(world)->store, capture.name);
+    capture.replaced = found && pfi_text_equal(found->name, capture.name) ? found : NULL;
+    pfi_writer_init(&capture.writer, world->allocator);
+    pfi_source *source = NULL;
+    if (survey(&capture, root, variant, nested) == PF_OK && write_subtree(&capture) == PF_OK)
+        source = pfi_source_create(world->allocator, name, capture.writer.bytes.items,
+                                   capture.writer.bytes.count, NULL, 0);
+    for (size_t i = 0; i < capture.opened.count; i++)
+        pf_blueprint_close(capture.opened.items[i]);
+    PFI_ARRAY_FREE(world->allocator, &capture.opened);
+    if (capture.own.world)
+        pfi_roster_free(&capture.own);
+    pfi_release(world->allocator, capture.segments.items);
+    pfi_release(world->allocator, capture.path.items);
+    pfi_table_free(world->allocator, &capture.node_names);
+    pfi_writer_free(&capture.writer);
+    pfi_census_free(&capture.census);
+    return source;
+}
+
+static pf_status check_arguments(const pf_world *world, pf_object root, const char *name) {
+    PFI_TRY(pfi_world_check(world, root));
+    return name ? pfi_prefab_name_check(pfi_text_of(name)) : PFI_FAIL_NULL("the prefab's name");
+}
+
+pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name, bool variant) {
+    if (check_arguments(world, root, name) != PF_OK)
+        return NULL;
+    pfi_world_sync(world);
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pfi_source *source = make_source(world, root, name, variant, true);
+    /* An override needs a path, and an object that is written in full needs none. */
+    if (!source && pfi_failure() == PF_ERROR_AMBIGUOUS)
+        source = make_source(world, root, name, variant, false);
+    if (source)
+        pfi_error_restore(&before);
+    return source;
+}
+
+/* One call of pf_capture. */
+typedef struct storing {
+    pf_store *store;
+    pfi_text name;
+    bool replace;
+    pf_object root;
+    pfi_plan plan;
+    pf_prefab *prefab;
+} storing;
+
+/* With `replace`, an alias stands for its prefab. */
+static pf_status settle_name(storing *self) {
+    pf_prefab *found = pfi_catalog_find(self->store, self->name);
+    if (found && self->replace)
+        self->name = found->name;
+    pfi_source *source = found && !self->replace ? pfi_prefab_source(found) : NULL;
+    pf_status status = PF_OK;
+    if (source && !(source->captured && pfi_text_equal(found->name, self->name)))
+        status = PFI_FAIL(PF_ERROR_EXISTS,
+                          "'%.*s' names the prefab in %s; choose another name, or set `replace`",
+                          PFI_SHOW(self->name), source->file);
+    pfi_source_release(source);
+    return status;
+}
+
+/* The prefab has compiled, and no load can come between this and the commit. */
+static pf_status approve(void *user) {
+    storing *self = user;
+    if (!self->replace)
+        PFI_TRY(settle_name(self));
+    self->prefab = pfi_catalog_entry(self->store->catalog, self->name);
+    if (!pfi_is_instance_of(self->plan.world, self->root, self->prefab))
+        return PF_OK;
+    return pfi_capture_plan_adoption(&self->plan, self->root,
+                                     self->prefab->state->update.blueprint);
+}
+
+pf_prefab *pf_capture(pf_world *world, pf_object root, const char *name,
+                      const pf_capture_desc *desc) {
+    if (check_arguments(world, root, name) != PF_OK)
+        return NULL;
+    storing self = {.store = pfi_host_of(world)->store,
+                    .name = pfi_text_of(name),
+                    .replace = desc && desc->replace,
+                    .root = root};
+    pfi_source *source =
+        settle_name(&self) == PF_OK
+            ? pfi_capture_source(world, root, self.name.data, desc && desc->variant)
+            : NULL;
+    if (!source)
+        return NULL;
+    source->captured = true;
+    self.plan = pfi_plan_begin(world);
+    pf_status status =
+        pfi_store_put(self.store, self.name, source,
+                      &(pfi_task){.compile = true, .approve = approve, .approver = &self});
+    pfi_source_release(source);
+    (status == PF_OK ? pfi_plan_carry_out : pfi_plan_abandon)(&self.plan);
+    return status == PF_OK ? self.prefab : NULL;
+}

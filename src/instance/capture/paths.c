@@ -1,0 +1,219 @@
+/* The paths in a captured prefab: by inherited ids, else short ones by name, else by new ids. */
+#include "base/base.h"
+#include "instance/capture/capturer.h"
+#include "world/world.h"
+
+#include <stdio.h>
+
+#define MOST_RELATIVE_SEGMENTS 8
+
+static bool names_blueprint(const void *names, const void *blueprint) {
+    return ((const pfi_node_names *)names)->blueprint == blueprint;
+}
+
+static const pfi_node_names *node_names(pfi_capture *capture, const pf_blueprint *blueprint) {
+    uint64_t hash = pfi_hash_word((uintptr_t)blueprint);
+    pfi_node_names *names = pfi_table_find(&capture->node_names, hash, names_blueprint, blueprint);
+    if (names)
+        return names;
+    pfi_arena *arena = &capture->census.arena;
+    names = pfi_arena_allocate(arena, 1, sizeof *names);
+    if (!names)
+        return NULL;
+    *names = (pfi_node_names){
+        blueprint, pfi_siblings_of_layout(arena, blueprint->layout),
+        pfi_arena_allocate(arena, blueprint->layout->node_count, sizeof(const pfi_id *))};
+    if (!names->siblings || !names->ids)
+        return NULL;
+    for (size_t i = blueprint->id_count; i--;)
+        if (blueprint->ids[i].scope < blueprint->ids[i].node)
+            names->ids[blueprint->ids[i].node] = &blueprint->ids[i];
+    return pfi_table_insert(arena->allocator, &capture->node_names, hash, names) == PF_OK ? names
+                                                                                          : NULL;
+}
+
+pf_status pfi_capture_name_residents(pfi_capture *capture) {
+    const pfi_census *census = &capture->census;
+    for (size_t i = 0; i < census->residents.count; i++) {
+        const pfi_resident *resident = &census->residents.items[i];
+        capture->siblings[i].parent = resident->parent
+                                          ? (uint32_t)pfi_census_position(census, resident->parent)
+                                          : PFI_NO_NODE;
+        capture->siblings[i].name = pfi_object_name(capture->world, pfi_index(resident->object));
+    }
+    pfi_instance instance;
+    if (pfi_instance_at(capture->world, pfi_index(census->residents.items->object), &instance)) {
+        const pf_blueprint *blueprint = capture->root_blueprint = instance.blueprint;
+        const pfi_household *base = census->residents.items->household;
+        for (size_t i = 0; i < blueprint->id_count && blueprint->ids[i].scope == 0; i++) {
+            const pfi_id *id = &blueprint->ids[i];
+            const pfi_resident *resident =
+                pfi_census_find(census, pfi_instance_object(&instance, id->node));
+            /* A variant has its base's ids already. */
+            if (resident &&
+                !(base && resident->household == base &&
+                  pfi_blueprint_id(base->members.instance.blueprint, 0, id->name) != PFI_NO_NODE))
+                capture->ids[pfi_census_position(census, resident)] = id->name;
+        }
+    }
+    return pfi_siblings_compare(capture->world->allocator, capture->siblings,
+                                census->residents.count);
+}
+
+static pf_status prepend(pfi_capture *capture, pfi_path_segment segment) {
+    return PFI_PUSH(capture->world->allocator, &capture->segments, segment);
+}
+
+static pf_status prepend_literal(pfi_capture *capture, const char *text) {
+    return prepend(capture, (pfi_path_segment){pfi_text_of(text), PFI_SEGMENT_LITERAL});
+}
+
+static pf_status prepend_name(pfi_capture *capture, const pfi_sibling *sibling,
+                              const pf_blueprint *blueprint) {
+    if (sibling->unique)
+        return prepend(capture, (pfi_path_segment){sibling->name, PFI_SEGMENT_NAME});
+    return PFI_FAIL(PF_ERROR_AMBIGUOUS,
+                    "no path can name the object '%.*s' of prefab '%s'; give it an id there",
+                    PFI_SHOW(sibling->name), pf_prefab_name(blueprint->prefab));
+}
+
+static pf_status write_segments(pfi_capture *capture) {
+    capture->path.count = 0;
+    for (size_t i = capture->segments.count; i--;) {
+        const pfi_path_segment *segment = &capture->segments.items[i];
+        PFI_TRY(
+            PFI_RESERVE(capture->world->allocator, &capture->path, 2 * segment->text.length + 2));
+        char *end = capture->path.items + capture->path.count;
+        if (segment->kind == PFI_SEGMENT_ID)
+            *end++ = '$';
+        if (segment->kind == PFI_SEGMENT_LITERAL)
+            end = (char *)memcpy(end, segment->text.data, segment->text.length) +
+                  segment->text.length;
+        else
+            end += pfi_path_escape(segment->text, end);
+        if (i)
+            *end++ = '/';
+        capture->path.count = (size_t)(end - capture->path.items);
+    }
+    pfi_write_text(&capture->writer, (pfi_text){capture->path.items, capture->path.count});
+    return capture->writer.status;
+}
+
+pf_status pfi_capture_write_target(pfi_capture *capture, const pf_blueprint *blueprint,
+                                   uint32_t node) {
+    const pfi_node_names *names = node_names(capture, blueprint);
+    if (!names)
+        return PF_ERROR_MEMORY;
+    capture->segments.count = 0;
+    while (node != 0) {
+        const pfi_id *id = names->ids[node];
+        PFI_TRY(id ? prepend(capture, (pfi_path_segment){id->name, PFI_SEGMENT_ID})
+                   : prepend_name(capture, &names->siblings[node], blueprint));
+        node = id ? id->scope : blueprint->layout->nodes[node].parent;
+    }
+    return write_segments(capture);
+}
+
+static const pfi_sibling *sibling_of(const pfi_capture *capture, const pfi_resident *resident) {
+    return &capture->siblings[pfi_census_position(&capture->census, resident)];
+}
+
+/* Leaves no segments if there is no short path by names. */
+static pf_status try_relative(pfi_capture *capture, const pfi_resident *from,
+                              const pfi_resident *to) {
+    size_t ups = 0;
+    while (from != to) {
+        bool descends = to->depth >= from->depth;
+        if (capture->segments.count + ups == MOST_RELATIVE_SEGMENTS ||
+            (descends && !sibling_of(capture, to)->unique)) {
+            capture->segments.count = 0;
+            return PF_OK;
+        }
+        if (descends) {
+            PFI_TRY(prepend(capture,
+                            (pfi_path_segment){sibling_of(capture, to)->name, PFI_SEGMENT_NAME}));
+            to = to->parent;
+        } else {
+            ups++;
+            from = from->parent;
+        }
+    }
+    for (; ups; ups--)
+        PFI_TRY(prepend_literal(capture, ".."));
+    return capture->segments.count ? PF_OK : prepend_literal(capture, ".");
+}
+
+static pf_status prepend_own_id(pfi_capture *capture, const pfi_resident *resident) {
+    pfi_text *id = &capture->ids[pfi_census_position(&capture->census, resident)];
+    while (!id->length) {
+        char text[32];
+        size_t length = (size_t)snprintf(text, sizeof text, "object-%u", ++capture->made_ids);
+        if (capture->root_blueprint &&
+            pfi_blueprint_id(capture->root_blueprint, 0, (pfi_text){text, length}) != PFI_NO_NODE)
+            continue;
+        *id = (pfi_text){pfi_arena_duplicate(&capture->census.arena, text, length), length};
+        if (!id->data)
+            return PF_ERROR_MEMORY;
+    }
+    return prepend(capture, (pfi_path_segment){*id, PFI_SEGMENT_ID});
+}
+
+static pf_status make_absolute(pfi_capture *capture, const pfi_resident *to) {
+    while (pfi_is_inherited(to)) {
+        const pfi_roster *members = &to->household->members;
+        const pfi_node_names *names = node_names(capture, members->instance.blueprint);
+        if (!names)
+            return PF_ERROR_MEMORY;
+        const pfi_id *id = names->ids[to->node];
+        PFI_TRY(id ? prepend(capture, (pfi_path_segment){id->name, PFI_SEGMENT_ID})
+                   : prepend_name(capture, sibling_of(capture, to), names->blueprint));
+        to = id ? pfi_census_find(&capture->census, pfi_roster_object(members, id->scope))
+                : to->parent;
+        if (id && !to->parent)
+            return PF_OK;
+    }
+    if (to->parent)
+        return prepend_own_id(capture, to);
+    return prepend_literal(capture, capture->segments.count ? "" : "/");
+}
+
+/* Whether the object, or one not far above it, inherits an id. */
+static pf_status find_id_nearby(pfi_capture *capture, const pfi_resident *to, bool *found) {
+    for (size_t i = 0; i < MOST_RELATIVE_SEGMENTS && !*found && pfi_is_inherited(to); i++) {
+        const pfi_node_names *names =
+            node_names(capture, to->household->members.instance.blueprint);
+        if (!names)
+            return PF_ERROR_MEMORY;
+        *found = names->ids[to->node] != NULL;
+        to = to->parent;
+    }
+    return PF_OK;
+}
+
+/* An id outlasts a rename in the prefab that it is from. Leaves no segments if no path has one. */
+static pf_status try_inherited_id(pfi_capture *capture, const pfi_resident *to) {
+    bool found = false;
+    PFI_TRY(find_id_nearby(capture, to, &found));
+    if (!found)
+        return PF_OK;
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pf_status status = make_absolute(capture, to);
+    if (status != PF_ERROR_AMBIGUOUS)
+        return status;
+    capture->segments.count = 0;
+    pfi_error_restore(&before);
+    return PF_OK;
+}
+
+pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,
+                                 const pfi_resident *to) {
+    capture->segments.count = 0;
+    if (from != to)
+        PFI_TRY(try_inherited_id(capture, to));
+    if (!capture->segments.count)
+        PFI_TRY(try_relative(capture, from, to));
+    if (!capture->segments.count)
+        PFI_TRY(make_absolute(capture, to));
+    return write_segments(capture);
+}

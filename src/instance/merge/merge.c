@@ -1,0 +1,177 @@
+/* Merging the prefabs' newest versions into a world's live instances. */
+#include "instance/spawn/spawn.h"
+#include "instance/match.h"
+#include "instance/merge/reconcile.h"
+#include "store/store.h"
+#include "world/world.h"
+
+/* The step from one version of a prefab to its newest. */
+typedef struct upgrade {
+    pf_blueprint *old;
+    pf_blueprint *new; /* null if there is nothing to merge */
+    pfi_match match;   /* both null if only values differ */
+} upgrade;
+
+typedef struct merger {
+    pf_world *world;
+    pfi_plan plan;
+    pfi_arena arena;
+    pfi_table upgrades;
+} merger;
+
+static bool starts_from(const void *step, const void *blueprint) {
+    return ((const upgrade *)step)->old == blueprint;
+}
+
+static upgrade *known_upgrade(const merger *self, const pf_blueprint *old) {
+    return pfi_table_find(&self->upgrades, pfi_hash_word((uintptr_t)old), starts_from, old);
+}
+
+static pf_status match_nodes(merger *self, upgrade *step) {
+    const pfi_layout *old = step->old->layout, *new = step->new->layout;
+    pfi_skeleton skeleton;
+    PFI_TRY(pfi_skeleton_of(&self->arena, step->old, &skeleton));
+    PFI_TRY(pfi_match_versions(&self->arena, &skeleton, step->new, &step->match));
+    size_t size = old->word_count * sizeof *old->words;
+    bool same = new->word_count == old->word_count &&memcmp(old->words, new->words, size) == 0;
+    for (uint32_t node = 0; same && node < new->node_count; node++)
+        same = step->match.old_nodes[node] == node;
+    if (same)
+        step->match = (pfi_match){0};
+    return PF_OK;
+}
+
+/* An instance stays as it is if its prefab was unloaded, or does not compile now; the log has been
+ * told why. A prefab that was renamed is found by its alias. */
+static pf_status find_upgrade(merger *self, pf_blueprint *old, const upgrade **found) {
+    upgrade *step = known_upgrade(self, old);
+    *found = step;
+    if (step)
+        return PF_OK;
+    *found = step = pfi_arena_allocate(&self->arena, 1, sizeof *step);
+    if (!step)
+        return PF_ERROR_MEMORY;
+    PFI_TRY(pfi_table_insert(self->world->allocator, &self->upgrades,
+                             pfi_hash_word((uintptr_t)old), step));
+    step->old = pfi_blueprint_retain(old);
+    pf_prefab *prefab = pfi_catalog_find(old->prefab->store, old->prefab->name);
+    step->new = prefab ? pf_blueprint_open(prefab) : NULL;
+    if (!step->new)
+        return prefab && pfi_failure() == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
+    if (step->new == old) {
+        pf_blueprint_close(step->new);
+        step->new = NULL;
+        return PF_OK;
+    }
+    const pfi_layout *layout = step->new->layout;
+    for (size_t i = 0; i < layout->types.count; i++)
+        PFI_TRY(pfi_world_hold(self->world, layout->types.items[i]));
+    pfi_world_take_schema(self->world);
+    return match_nodes(self, step);
+}
+
+static pf_status merge_instance(merger *self, pfi_instance instance) {
+    const upgrade *step;
+    PFI_TRY(find_upgrade(self, instance.blueprint, &step));
+    if (!step->new)
+        return PF_OK;
+    pfi_roster roster;
+    pf_status status = pfi_roster_init(&roster, self->world, instance);
+    if (status == PF_OK)
+        status = pfi_reconcile(&self->plan,
+                               &(pfi_reconcile_desc){&roster, step->new, step->match.old_nodes,
+                                                     step->match.new_nodes, false, NULL});
+    pfi_roster_free(&roster);
+    return status;
+}
+
+static pf_status adopt_string(void *heap, pfi_kind kind, void *part) {
+    pf_string *string = part, adopted;
+    if (kind != PFI_KIND_STRING || !string->private_text || pfi_string_counted(*string))
+        return PF_OK;
+    PFI_TRY(pfi_string_import(heap, *string, &adopted));
+    *string = adopted;
+    return PF_OK;
+}
+
+/* Gives the object the world's own copy of each string that it shares with a blueprint. */
+static pf_status adopt_strings(pf_world *world, uint32_t index) {
+    for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
+        if (walk.type->holds & PFI_HOLDS_MEMORY)
+            PFI_TRY(pfi_value_visit(walk.type, walk.value, adopt_string, &world->heap));
+    return PF_OK;
+}
+
+static pf_status merge_page(merger *self, uint32_t first) {
+    pf_world *world = self->world;
+    const pfi_chunk *chunk = pfi_chunk_of(world, first);
+    const upgrade *of_pool = NULL;
+    if (chunk->pool->blueprint)
+        PFI_TRY(find_upgrade(self, chunk->pool->blueprint, &of_pool));
+    bool outdated = of_pool && of_pool->new;
+    if (!outdated && !pfi_extra_of(world, first))
+        return PF_OK;
+    for (uint32_t index = first; index < first + PFI_LANES; index++) {
+        pfi_instance instance;
+        if (!pfi_live_chunk(world, pfi_handle(world, index)))
+            continue;
+        if (outdated)
+            PFI_TRY(adopt_strings(world, index));
+        if (pfi_instance_at(world, index, &instance))
+            PFI_TRY(merge_instance(self, instance));
+    }
+    return PF_OK;
+}
+
+/* No pool shares its old blueprint's strings now, and if its structure is outdated, each of its
+ * instances is about to get a binding. */
+static void relink_pools(const merger *self) {
+    for (pfi_pool *pool = self->world->pools; pool; pool = pool->next) {
+        const upgrade *step = pool->blueprint ? known_upgrade(self, pool->blueprint) : NULL;
+        if (step && step->new)
+            pfi_pool_relink(self->world, pool, step->match.old_nodes ? NULL : step->new);
+    }
+}
+
+static pf_status merge(pf_world *world) {
+    merger self = {world, pfi_plan_begin(world), {.allocator = world->allocator}, {0}};
+    pf_status status = PF_OK;
+    for (uint32_t page = 1; status == PF_OK && page < world->page_count; page++)
+        if (world->pages[page].chunk->live)
+            status = merge_page(&self, page << PFI_LANE_BITS);
+    if (status == PF_OK) {
+        relink_pools(&self);
+        pfi_plan_carry_out(&self.plan);
+    } else {
+        pfi_plan_abandon(&self.plan);
+    }
+    for (size_t i = 0; i < self.upgrades.capacity; i++) {
+        const upgrade *step = self.upgrades.entries[i].item;
+        if (step) {
+            pf_blueprint_close(step->old);
+            pf_blueprint_close(step->new);
+        }
+    }
+    pfi_table_free(world->allocator, &self.upgrades);
+    pfi_arena_free(&self.arena);
+    return status;
+}
+
+pf_status pf_world_merge(pf_world *world) {
+    PFI_TRY(pfi_world_check_idle(world));
+    pfi_host *host = pfi_host_of(world);
+    /* Tries again only if another thread's load changed a type in the meantime. */
+    for (;;) {
+        uint64_t epoch = atomic_load_explicit(&world->registry->epoch, memory_order_acquire);
+        if (host->merged_epoch == epoch)
+            return PF_OK;
+        pfi_world_sync(world);
+        pf_status status = merge(world);
+        if (status == PF_OK) {
+            host->merged_epoch = epoch;
+            pfi_host_drop_outdated(host);
+        }
+        if (status != PF_ERROR_BUSY)
+            return status;
+    }
+}

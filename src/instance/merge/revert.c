@@ -1,0 +1,86 @@
+/* Undoing an instance's differences from its prefab. */
+#include "instance/merge/reconcile.h"
+#include "world/world.h"
+
+static bool same_difference(const pf_difference *a, const pf_difference *b) {
+    return a->kind == b->kind && a->object.id == b->object.id &&
+           a->original.id == b->original.id && a->component == b->component && b->field &&
+           strcmp(a->field, b->field) == 0;
+}
+
+static pf_status check_current(pf_world *world, pf_object root, const pf_difference *difference) {
+    pf_differences *current = pf_differences_of(world, root);
+    if (!current)
+        return pfi_failure();
+    bool found = false;
+    for (size_t i = 0; !found && i < current->count; i++)
+        found = same_difference(&current->items[i], difference);
+    pf_differences_free(current);
+    return found ? PF_OK
+                 : PFI_FAIL(PF_ERROR_NOT_FOUND, "the instance does not have that difference now");
+}
+
+static pf_status check_revert(const pfi_roster *roster, const pf_difference *difference) {
+    const pf_world *world = roster->world;
+    const pfi_layout *layout = roster->instance.blueprint->layout;
+    for (uint32_t above = pfi_parent(world, pfi_index(roster->instance.root)); above;
+         above = pfi_parent(world, above))
+        if (pfi_roster_node(roster, pfi_handle(world, above)) != PFI_NO_NODE)
+            return PFI_FAIL(PF_ERROR_CYCLE,
+                            "the instance's root lies below one of its own objects");
+    if (!difference || difference->kind != PF_DIFFERENCE_OBJECT_MOVED)
+        return PF_OK;
+    pf_object parent = pfi_roster_object(
+        roster, layout->nodes[pfi_roster_node(roster, difference->object)].parent);
+    if (!parent.id)
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "the object's parent was removed; revert that first");
+    if (pfi_is_inside(world, pfi_index(parent), pfi_index(difference->object)))
+        return PFI_FAIL(PF_ERROR_CYCLE,
+                        "the object's parent was moved below it; revert that first");
+    return PF_OK;
+}
+
+/* What is reverted follows the prefab again. */
+static void untouch(pf_world *world, const pfi_roster *roster, const pf_difference *difference) {
+    for (uint32_t node = 0; !difference && node < roster->instance.blueprint->layout->node_count;
+         node++)
+        if (pfi_roster_object(roster, node).id)
+            pfi_untouch_object(world, pfi_roster_object(roster, node));
+    if (!difference)
+        return;
+    pfi_field_start start;
+    if (difference->kind == PF_DIFFERENCE_NAME) {
+        pfi_untouch_component(world, difference->object, PFI_NAME_COMPONENT);
+    } else if (difference->kind == PF_DIFFERENCE_ACTIVE) {
+        pfi_touch_activity(world, difference->object, false);
+    } else if (difference->kind == PF_DIFFERENCE_FIELD &&
+               pfi_field_start_find(world, difference->object, difference->field, &start) ==
+                   PF_OK) {
+        pfi_located field = start.component;
+        if (pfi_field_path_find(&field, start.rest) == PF_OK)
+            pfi_untouch(world, difference->object, difference->component,
+                        (uint32_t)((uint8_t *)field.value - (uint8_t *)start.component.value));
+    }
+}
+
+pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *difference) {
+    PFI_TRY(pfi_world_check_editable(world, root));
+    if (difference)
+        PFI_TRY(check_current(world, root, difference));
+    pfi_world_sync(world);
+    pfi_roster roster;
+    pfi_plan plan = pfi_plan_begin(world);
+    pf_status status = pfi_roster_of(&roster, world, root);
+    if (status == PF_OK)
+        status = check_revert(&roster, difference);
+    if (status == PF_OK)
+        status = pfi_reconcile(&plan, &(pfi_reconcile_desc){.roster = &roster,
+                                                            .target = roster.instance.blueprint,
+                                                            .revert_all = !difference,
+                                                            .revert = difference});
+    if (status == PF_OK)
+        untouch(world, &roster, difference);
+    pfi_roster_free(&roster);
+    (status == PF_OK ? pfi_plan_carry_out : pfi_plan_abandon)(&plan);
+    return status;
+}

@@ -1,0 +1,77 @@
+/* What the files that write a save share. */
+#ifndef PFI_SAVE_H
+#define PFI_SAVE_H
+
+#include "instance/format/format.h"
+#include "instance/census.h"
+
+#include <prefab/save.h>
+
+/* A version of a prefab that some saved object is an instance of. */
+typedef struct pfi_saved_version {
+    const pf_blueprint *blueprint;
+    const pf_prefab *prefab; /* null if it is no longer loaded */
+    uint32_t number;
+    bool captured; /* it may not outlast the program */
+} pfi_saved_version;
+
+/* What is known of a resident. Unlike a household, an instance keeps the members that were moved
+ * within the census. */
+typedef struct pfi_saved_object {
+    const pfi_saved_version *version;    /* of an instance's root */
+    const struct pfi_saved_object *root; /* of the instance that it is a node of, or null */
+    uint32_t node;
+    uint32_t entry;
+    uint32_t last_child; /* the node of the latest child seen; PFI_NO_NODE for one not in place */
+    bool arranged;       /* its children are not its prefab's in order, and then the others */
+    bool whole;          /* it may have to be restored without its node, so all of it is saved */
+    bool listed;         /* it has an entry */
+} pfi_saved_object;
+
+typedef struct pfi_saver {
+    pf_world *world;
+    const pf_save_desc *desc;
+    pfi_census census;
+    pfi_saved_object *objects; /* by resident */
+    uint32_t entry_count;
+    pfi_table versions;
+    PFI_ARRAY(const pfi_saved_version *) prefabs; /* the loaded ones, by number */
+    PFI_ARRAY(pfi_text) carried_prefabs;          /* those that follow them, as they were saved */
+    struct pfi_saved_carried *carried;
+    pfi_reader reader;
+    pfi_writer sections[PFI_SAVE_SECTIONS], *section;
+    pfi_encoder encoder;
+    pf_object holder; /* of the value being written, for warnings */
+} pfi_saver;
+
+/* Null for an object that is not being saved. */
+PFI_INLINE pfi_saved_object *pfi_saved_object_of(const pfi_saver *self, pf_object object) {
+    const pfi_resident *resident = pfi_census_find(&self->census, object);
+    return resident ? &self->objects[pfi_census_position(&self->census, resident)] : NULL;
+}
+
+/* Nil for PFI_NO_NODE. */
+void pfi_save_number(const pfi_saver *self, uint32_t number);
+void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail);
+
+/* Finds the instances, and decides which objects get entries. */
+pf_status pfi_save_survey(pfi_saver *self);
+/* The encoder's callback. */
+pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object reference, bool keep);
+
+/* Each writes one section. */
+pf_status pfi_save_prefabs(pfi_saver *self);
+pf_status pfi_save_objects(pfi_saver *self);
+pf_status pfi_save_groups(pfi_saver *self);
+pf_status pfi_save_instructions(pfi_saver *self);
+pf_status pfi_save_carried(pfi_saver *saver);
+
+/* The steps for the objects that restores have skipped: choosing them, which lists their parents;
+ * giving them the last entries; and writing those. */
+pf_status pfi_save_choose_carried(pfi_saver *saver);
+void pfi_save_number_carried(pfi_saver *saver);
+pf_status pfi_save_skipped_objects(pfi_saver *saver);
+/* After the save has succeeded. */
+void pfi_save_note_streamed(const pfi_saver *saver);
+
+#endif

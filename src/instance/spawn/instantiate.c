@@ -1,0 +1,203 @@
+/* Instantiating prefabs, by pointer or by name. */
+#include "clone/clone.h"
+#include "instance/spawn/spawn.h"
+#include "world/world.h"
+
+static const pf_spawn_desc default_desc;
+
+PFI_INLINE uint64_t current_epoch(const pfi_host *host) {
+    return atomic_load_explicit(&host->world.registry->epoch, memory_order_acquire);
+}
+
+static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
+    pf_world *world = &host->world;
+    while (host->prefabs.count <= prefab->number)
+        if (PFI_PUSH(world->allocator, &host->prefabs, (pfi_known_prefab){0}) != PF_OK)
+            return NULL;
+    pfi_known_prefab *known = &host->prefabs.items[prefab->number];
+    pfi_pools_tidy(world);
+    /* Tries again only if another thread's load changed one of its types in the meantime. */
+    for (;;) {
+        uint64_t epoch = current_epoch(host);
+        pf_blueprint *blueprint = pf_blueprint_open(prefab);
+        if (!blueprint)
+            return NULL;
+        pfi_pool *pool = pfi_pool_of_blueprint(world, blueprint);
+        pf_blueprint_close(blueprint);
+        if (pool) {
+            pfi_world_take_schema(world);
+            if (known->pool)
+                known->pool->pins--;
+            pool->pins++;
+            *known = (pfi_known_prefab){
+                epoch, prefab, pool,
+                pfi_blits_in_line(pool->blueprint) ? pool->blueprint->prototype : NULL};
+        }
+        if (pool || pfi_failure() != PF_ERROR_BUSY)
+            return pool;
+    }
+}
+
+/* Null unless this world knows the prefab's newest version. */
+PFI_INLINE const pfi_known_prefab *known_prefab(const pfi_host *host, const pf_prefab *prefab) {
+    if (PFI_UNLIKELY(prefab->number >= host->prefabs.count))
+        return NULL;
+    const pfi_known_prefab *known = &host->prefabs.items[prefab->number];
+    return PFI_LIKELY(known->prefab == prefab && known->epoch == current_epoch(host)) ? known
+                                                                                      : NULL;
+}
+
+static bool name_matches(const void *item, const void *name) {
+    const pfi_known_name *known = item;
+    return pfi_text_equal((pfi_text){known->text, known->length}, *(const pfi_text *)name);
+}
+
+static const pfi_known_name *learn_name(pfi_host *host, pfi_text name) {
+    uint64_t hash = pfi_hash_bytes(name.data, name.length), epoch = current_epoch(host);
+    pfi_known_name *known = pfi_table_find(&host->names, hash, name_matches, &name);
+    if (known && known->epoch == epoch)
+        return known;
+    pf_prefab *prefab = pf_store_find_prefab(host->store, name.data);
+    if (!prefab)
+        return NULL;
+    if (!known) {
+        known = pfi_allocate(host->world.allocator, sizeof *known + name.length + 1);
+        if (!known ||
+            pfi_table_insert(host->world.allocator, &host->names, hash, known) != PF_OK) {
+            pfi_release(host->world.allocator, known);
+            return NULL;
+        }
+        known->length = name.length;
+        memcpy(known->text, name.data, name.length + 1);
+    }
+    known->epoch = epoch;
+    known->prefab = prefab;
+    return known;
+}
+
+static pf_status find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool) {
+    PFI_TRY(pfi_world_check_thawed(world));
+    pfi_host *host = pfi_host_of(world);
+    if (!prefab)
+        return PFI_FAIL_NULL("the prefab");
+    if (prefab->store != host->store)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "prefab '%s' is another store's", prefab->name.data);
+    const pfi_known_prefab *known = known_prefab(host, prefab);
+    *pool = known ? known->pool : learn_pool(host, prefab);
+    return *pool ? PF_OK : pfi_failure();
+}
+
+pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
+    pfi_pool *pool;
+    PFI_TRY(find_pool(world, prefab, &pool));
+    PFI_TRY(pfi_pool_reserve_lasting(world, pool, count));
+    /* What spawning by name, or with hooks, needs besides the slots. */
+    pfi_host *host = pfi_host_of(world);
+    if (!learn_name(host, prefab->name))
+        return pfi_failure();
+    if (!(pool->hooks & PFI_SPAWN_HOOKS))
+        return PF_OK;
+    PFI_TRY(PFI_RESERVE(world->allocator, &host->spawner.job.pieces, 1));
+    return PFI_RESERVE(world->allocator, &host->spawner.roots, count);
+}
+
+static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, size_t count,
+                                          pf_object *roots, const pf_spawn_desc *desc) {
+    pfi_pool *pool;
+    PFI_TRY(find_pool(world, prefab, &pool));
+    pfi_host *host = pfi_host_of(world);
+    desc = desc ? desc : &default_desc;
+    PFI_TRY(pfi_spawn_check(world, desc));
+    if (count == 0)
+        return PF_OK;
+    uint32_t parent = pfi_index(desc->parent);
+    if (desc->strategy == PF_CLONE_COMPILED && !desc->shallow && !desc->prepare &&
+        !(pool->hooks & PFI_SPAWN_HOOKS) &&
+        (!desc->transforms || pool->layout->root_transform != UINT32_MAX) &&
+        (!parent || !pfi_is_dormant(world, parent)))
+        return pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
+    PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.job, pool, desc->shallow));
+    return pfi_spawn(&host->spawner, count, roots, desc);
+}
+
+/* The commonest spawn of all is one instance, with nothing to check, allocate or call. Null if
+ * this is not such a spawn. */
+PFI_INLINE const pfi_known_prefab *ready_for_one(pf_world *world, const pf_prefab *prefab) {
+    const pfi_known_prefab *known = known_prefab(pfi_host_of(world), prefab);
+    if (PFI_UNLIKELY(!known || world->frozen))
+        return NULL;
+    const pfi_pool *pool = known->pool;
+    bool ready = pool->open && !(pool->hooks & PFI_SPAWN_HOOKS) &&
+                 world->count + pool->open->node_count <= world->max_objects;
+    return PFI_LIKELY(ready) ? known : NULL;
+}
+
+PFI_INLINE pf_object stamp_small(pf_world *world, const pfi_known_prefab *known) {
+    size_t stride = known->pool->open->stride;
+    uint8_t *slot;
+    pf_object root = pfi_pool_take_one_current(world, known->pool, &slot);
+    pfi_copy_small_slot(slot, known->small_prototype, stride);
+    return root;
+}
+
+/* Apart, so that the callers' other path makes no call and saves no registers. */
+static PFI_NOINLINE pf_status stamp_any(pf_world *world, pfi_pool *pool, pf_object *root) {
+    uint8_t *slot;
+    *root = pfi_pool_take_one(world, pool, &slot);
+    pfi_blit(pool->blueprint, slot, *root);
+    return PF_OK;
+}
+
+static PFI_NOINLINE pf_status instantiate_any(pf_world *world, pf_prefab *prefab, size_t count,
+                                              pf_object *roots, const pf_spawn_desc *desc) {
+    if (desc && count == 1 && roots && pfi_spawn_is_plain(desc))
+        return pf_instantiate_many(world, prefab, 1, roots, NULL);
+    return instantiate(world, prefab, count, roots, desc);
+}
+
+pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count, pf_object *roots,
+                              const pf_spawn_desc *desc) {
+    if (PFI_UNLIKELY(count != 1 || desc || !world || !prefab || !roots))
+        return instantiate_any(world, prefab, count, roots, desc);
+    const pfi_known_prefab *known = ready_for_one(world, prefab);
+    if (!known)
+        return instantiate(world, prefab, 1, roots, NULL);
+    if (!known->small_prototype || !pfi_pool_is_current(world, known->pool))
+        return stamp_any(world, known->pool, roots);
+    *roots = stamp_small(world, known);
+    return PF_OK;
+}
+
+PFI_INLINE const pfi_known_name **recent_name(pf_world *world, const char *name) {
+    return &pfi_host_of(world)->recent_names[pfi_hash_word((uintptr_t)name) % PFI_RECENT_NAMES];
+}
+
+static PFI_NOINLINE pf_object instantiate_by_name(pf_world *world, const char *name,
+                                                  const pf_spawn_desc *desc) {
+    pf_object root = {0};
+    if (pfi_world_check_thawed(world) != PF_OK)
+        return root;
+    if (!name) {
+        (void)PFI_FAIL_NULL("the prefab's name");
+        return root;
+    }
+    const pfi_known_name *known = learn_name(pfi_host_of(world), pfi_text_of(name));
+    *recent_name(world, name) = known;
+    if (known)
+        (void)pf_instantiate_many(world, known->prefab, 1, &root, desc);
+    return root;
+}
+
+pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc *desc) {
+    const pfi_known_name *recent = world && name ? *recent_name(world, name) : NULL;
+    if (PFI_UNLIKELY(!recent || recent->epoch != current_epoch(pfi_host_of(world)) ||
+                     strcmp(recent->text, name) != 0))
+        return instantiate_by_name(world, name, desc);
+    pf_object root = {0};
+    const pfi_known_prefab *known = desc ? NULL : ready_for_one(world, recent->prefab);
+    if (known && known->small_prototype && pfi_pool_is_current(world, known->pool))
+        return stamp_small(world, known);
+    (void)(known ? stamp_any(world, known->pool, &root)
+                 : instantiate_any(world, recent->prefab, 1, &root, desc));
+    return root;
+}
