@@ -1,7 +1,8 @@
-/* What the other folders see of what relates live objects to their prefabs. */
-#ifndef PFI_INSTANCE_FOLDER_H
-#define PFI_INSTANCE_FOLDER_H
+/* What the other folders see of where a store meets a world. */
+#ifndef PFI_INSTANCE_H
+#define PFI_INSTANCE_H
 
-#include "instance/capture/capturer.h"
+#include "instance/capture/capture.h"
+#include "instance/diff/diff.h"
 
 #endif

@@ -1,81 +1,10 @@
 /* Storing a live subtree as a prefab. */
 #include "instance/capture/capturer.h"
 
-#include "codec/codec.h"
 #include "instance/spawn/spawn.h"
 #include "store/store.h"
-#include "world/world.h"
 
 #include <prefab/capture.h>
-
-/* A walk over the prefabs that the captured one would be made from. */
-typedef struct ancestry {
-    const pfi_capture *capture;
-    PFI_ARRAY(pf_prefab *) found;
-    pfi_table seen;
-    pf_status status;
-} ancestry;
-
-static bool is_same(const void *a, const void *b) {
-    return a == b;
-}
-
-static pf_status add_ancestor(ancestry *walk, const char *written, pf_prefab *prefab) {
-    const pfi_capture *capture = walk->capture;
-    if (pfi_text_is(capture->name, written) ||
-        (prefab && pfi_text_equal(capture->name, prefab->name)))
-        return PFI_FAIL(PF_ERROR_CYCLE,
-                        "prefab '%.*s' would be made from itself; choose another name",
-                        PFI_SHOW(capture->name));
-    if (!prefab || pfi_table_find(&walk->seen, pfi_hash_word(prefab->number), is_same, prefab))
-        return PF_OK;
-    PFI_TRY(pfi_table_insert(capture->world->allocator, &walk->seen, pfi_hash_word(prefab->number),
-                             prefab));
-    return PFI_PUSH(capture->world->allocator, &walk->found, prefab);
-}
-
-static void visit_dependency(void *user, const pf_dependency *dependency) {
-    ancestry *walk = user;
-    if (walk->status == PF_OK && dependency->kind != PF_DEPENDENCY_FIELD)
-        walk->status = add_ancestor(walk, dependency->name, dependency->prefab);
-}
-
-static pf_status end_walk(ancestry *walk) {
-    for (size_t i = 0; walk->status == PF_OK && i < walk->found.count; i++) {
-        pf_status status = pf_prefab_dependencies(walk->found.items[i], visit_dependency, walk);
-        walk->status = status == PF_OK ? walk->status : status;
-    }
-    pfi_release(walk->capture->world->allocator, (void *)walk->found.items);
-    pfi_table_free(walk->capture->world->allocator, &walk->seen);
-    return walk->status;
-}
-
-pf_status pfi_capture_ask_if_made_from(const pfi_capture *capture, pf_prefab *prefab, bool *made) {
-    ancestry walk = {.capture = capture};
-    walk.status = add_ancestor(&walk, prefab->name.data, prefab);
-    *made = end_walk(&walk) == PF_ERROR_CYCLE;
-    return walk.status == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
-}
-
-static pf_status find_households(pfi_capture *capture, bool variant, ancestry *walk) {
-    pf_store *store = pfi_host_of(capture->world)->store;
-    for (size_t i = variant ? 0 : 1; i < capture->census.residents.count; i++) {
-        pfi_resident *resident = &capture->census.residents.items[i];
-        pfi_instance instance;
-        pf_prefab *prefab = pfi_instance_at(capture->world, pfi_index(resident->object), &instance)
-                                ? instance.blueprint->prefab
-                                : NULL;
-        /* An instance of a prefab that has gone is written out in full. */
-        if (prefab && pfi_catalog_find(store, prefab->name) == prefab) {
-            PFI_TRY(add_ancestor(walk, prefab->name.data, prefab));
-            PFI_TRY(pfi_census_add_household(&capture->census, resident, instance));
-        } else if (i == 0) {
-            return PFI_FAIL(PF_ERROR_ARGUMENT,
-                            "a variant needs the root of an instance whose prefab is loaded");
-        }
-    }
-    return PF_OK;
-}
 
 /* A prefab that is captured over another of its name keeps that one's aliases. */
 static pf_status write_head(pfi_capture *capture) {
@@ -98,28 +27,26 @@ static pf_status write_head(pfi_capture *capture) {
 }
 
 /* What the root's own prefab is made from is `nested` again, or else written in full. */
-static pf_status survey(pfi_capture *capture, pf_object root, bool variant, bool nested) {
-    PFI_TRY(pfi_census_take(&capture->census, capture->world, &root, 1));
-    ancestry walk = {.capture = capture};
-    walk.status = find_households(capture, variant, &walk);
-    PFI_TRY(end_walk(&walk));
+static pf_status find_instances(pfi_capture *capture, pf_object root, bool variant, bool nested) {
+    PFI_TRY(pfi_subtree_index_make(&capture->subtree, capture->world, &root, 1));
+    PFI_TRY(pfi_capture_find_nested(capture, variant));
     if (!pfi_is_instance_of(capture->world, root, capture->replaced))
         return capture->replaced ? pfi_capture_check_outer(capture) : PF_OK;
-    PFI_TRY(pfi_roster_of(&capture->own, capture->world, root));
+    PFI_TRY(pfi_instance_map_of(&capture->own, capture->world, root));
     return nested ? pfi_capture_keep_nesting(capture) : PF_OK;
 }
 
 static pf_status write_subtree(pfi_capture *capture) {
     pf_world *world = capture->world;
-    pfi_arena *arena = &capture->census.arena;
-    size_t count = capture->census.residents.count;
-    capture->siblings = pfi_arena_allocate(arena, count, sizeof *capture->siblings);
+    pfi_arena *arena = &capture->subtree.arena;
+    size_t count = capture->subtree.objects.count;
+    capture->siblings = pfi_siblings_of_index(&capture->subtree);
     capture->ids = pfi_arena_allocate(arena, count, sizeof *capture->ids);
     capture->entries = pfi_arena_allocate(arena, count, sizeof *capture->entries);
-    capture->befores = pfi_arena_allocate(arena, count, sizeof(const pfi_resident *));
+    capture->befores = pfi_arena_allocate(arena, count, sizeof(const pfi_indexed_object *));
     if (!capture->siblings || !capture->ids || !capture->entries || !capture->befores)
         return PF_ERROR_MEMORY;
-    PFI_TRY(pfi_capture_name_residents(capture));
+    pfi_capture_keep_ids(capture);
     PFI_TRY(pfi_capture_write_entries(capture));
     pfi_writer_clear(&capture->writer);
     capture->log = &world->registry->log;
@@ -134,19 +61,20 @@ static pfi_source *make_source(pf_world *world, pf_object root, const char *name
     capture.replaced = found && pfi_text_equal(found->name, capture.name) ? found : NULL;
     pfi_writer_init(&capture.writer, world->allocator);
     pfi_source *source = NULL;
-    if (survey(&capture, root, variant, nested) == PF_OK && write_subtree(&capture) == PF_OK)
+    if (find_instances(&capture, root, variant, nested) == PF_OK &&
+        write_subtree(&capture) == PF_OK)
         source = pfi_source_create(world->allocator, name, capture.writer.bytes.items,
                                    capture.writer.bytes.count, NULL, 0);
     for (size_t i = 0; i < capture.opened.count; i++)
         pf_blueprint_close(capture.opened.items[i]);
     PFI_ARRAY_FREE(world->allocator, &capture.opened);
     if (capture.own.world)
-        pfi_roster_free(&capture.own);
+        pfi_instance_map_free(&capture.own);
     pfi_release(world->allocator, capture.segments.items);
     pfi_release(world->allocator, capture.path.items);
     pfi_table_free(world->allocator, &capture.node_names);
     pfi_writer_free(&capture.writer);
-    pfi_census_free(&capture.census);
+    pfi_subtree_index_free(&capture.subtree);
     return source;
 }
 

@@ -1,12 +1,9 @@
 /* What the files that turn a live subtree into a stored prefab share. */
-#ifndef PFI_CAPTURE_H
-#define PFI_CAPTURE_H
+#ifndef PFI_CAPTURER_H
+#define PFI_CAPTURER_H
 
-#include "codec/codec.h"
-#include "instance/census.h"
-#include "instance/siblings.h"
-#include "store/store.h"
-#include "world/world.h"
+#include "instance/capture/capture.h"
+#include "instance/diff/diff.h"
 
 #include <prefab/store.h>
 
@@ -29,18 +26,18 @@ typedef struct pfi_path_segment {
 typedef struct pfi_capture {
     pf_world *world;
     pfi_text name;
-    pf_prefab *replaced; /* that has the name now; or null */
-    pfi_roster own;      /* of the root, if it is an instance of that prefab; else all zero */
+    pf_prefab *replaced;  /* that has the name now; or null */
+    pfi_instance_map own; /* of the root, if it is an instance of that prefab; else all zero */
     PFI_ARRAY(pf_blueprint *) opened;
-    pfi_census census;
+    pfi_subtree_index subtree;
     pfi_writer writer;
     const pf_log *log; /* null in the first of two passes, which finds out who needs an id */
 
-    /* By resident. */
+    /* by object. */
     pfi_sibling *siblings;
     pfi_text *ids;
     uint32_t *entries;
-    const pfi_resident **befores;
+    const pfi_indexed_object **befores;
 
     uint32_t entry_count, made_ids;
     const pf_blueprint *root_blueprint; /* whose ids are taken; or null */
@@ -49,36 +46,33 @@ typedef struct pfi_capture {
     PFI_ARRAY(char) path;
 } pfi_capture;
 
-/* What pf_capture would store, for the caller to release; or null and an error. */
-pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name, bool variant);
+/* It comes with a nested prefab or the base, and is not that one's root. */
+PFI_INLINE bool pfi_is_inherited(const pfi_indexed_object *indexed) {
+    return indexed->nested && indexed->node != 0;
+}
 
-/* Whether the prefab has the capture's name, or is made from what has. */
-pf_status pfi_capture_ask_if_made_from(const pfi_capture *capture, pf_prefab *prefab, bool *made);
+/* nesting.c */
 
-/* capture_replace.c */
-
-/* Whether it is the root of an instance of any version of the prefab, which may be null. */
-bool pfi_is_instance_of(const pf_world *world, pf_object root, const pf_prefab *prefab);
-/* Makes households of the base and the nested prefabs of the root's own prefab, unless the root is
+/* Lets the instances below the root, and a variant's own, account for their objects. */
+pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant);
+/* The same for the base and the nested prefabs of the root's own prefab, unless the root is
  * at an older version of that. */
 pf_status pfi_capture_keep_nesting(pfi_capture *capture);
 /* Refuses a root that stands for the replaced prefab inside another, if objects were added. */
 pf_status pfi_capture_check_outer(const pfi_capture *capture);
-/* The instance, which has not changed since it was captured, becomes one of the result. */
-pf_status pfi_capture_plan_adoption(pfi_plan *plan, pf_object root, pf_blueprint *blueprint);
 
-/* capture_paths.c: each writes one string, or fails with PF_ERROR_AMBIGUOUS. */
+/* paths.c: each writes one string, or fails with PF_ERROR_AMBIGUOUS. */
 
-/* Compares the residents' names, and keeps the ids that the root's prefab gave them. */
-pf_status pfi_capture_name_residents(pfi_capture *capture);
+/* Gives the objects the ids that they have in the root's prefab. */
+void pfi_capture_keep_ids(pfi_capture *capture);
 /* A reference. It may give the target, or an object above it, an id. */
-pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,
-                                 const pfi_resident *to);
+pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_indexed_object *from,
+                                 const pfi_indexed_object *to);
 /* The key of an override. */
 pf_status pfi_capture_write_target(pfi_capture *capture, const pf_blueprint *blueprint,
                                    uint32_t node);
 
-/* capture_entries.c */
+/* entries.c */
 
 /* Writes the items of the node table, and counts them. */
 pf_status pfi_capture_write_entries(pfi_capture *capture);

@@ -1,15 +1,12 @@
 /* A captured prefab's node table, as store/source.h describes it, with defaults left out. */
-#include "base/base.h"
 #include "instance/capture/capturer.h"
-#include "instance/leaves.h"
-#include "world/world.h"
+#include "instance/diff/diff.h"
 
-/* One resident's entry, while it is written. */
+/* One object's entry, while it is written. */
 typedef struct entry {
     pfi_capture *capture;
-    const pfi_resident *resident;
-    const pf_blueprint *blueprint; /* that accounts for it; or null */
-    const pfi_type *component;     /* in hand */
+    const pfi_indexed_object *indexed;
+    pfi_comparison pair;
     pfi_growing_map keys;
 } entry;
 
@@ -31,15 +28,15 @@ static void write_flag(entry *self, const char *key, bool flag) {
 static pf_object inside_or_null(void *context, pf_object reference, bool keep) {
     const entry *self = context;
     const pf_world *world = self->capture->world;
-    if (!keep && pfi_census_find(&self->capture->census, reference))
+    if (!keep && pfi_subtree_index_find(&self->capture->subtree, reference))
         return reference;
     if (pfi_live_chunk(world, reference))
         pfi_warn(
             self->capture->log, PF_ERROR_NOT_FOUND, (pfi_place){0},
             "prefab '%.*s': a reference to '%.*s', in the %s of '%.*s', becomes null, since %s",
             PFI_SHOW(self->capture->name), PFI_SHOW(pfi_object_name(world, pfi_index(reference))),
-            self->component->name.text.data,
-            PFI_SHOW(pfi_object_name(world, pfi_index(self->resident->object))),
+            self->pair.type->name.text.data,
+            PFI_SHOW(pfi_object_name(world, pfi_index(self->indexed->object))),
             keep ? "its field has the flag keep" : "its target is outside");
     return (pf_object){0};
 }
@@ -48,18 +45,15 @@ static pf_status write_ref(void *context, pfi_writer *writer, pf_object referenc
     const entry *self = context;
     (void)writer;
     (void)keep;
-    return pfi_capture_write_path(self->capture, self->resident,
-                                  pfi_census_find(&self->capture->census, reference));
+    return pfi_capture_write_path(self->capture, self->indexed,
+                                  pfi_subtree_index_find(&self->capture->subtree, reference));
 }
 
-static pf_status write_component(entry *self, pfi_growing_map *components, const void *live) {
+static pf_status write_component(entry *self, pfi_growing_map *components) {
     pf_world *world = self->capture->world;
-    const pfi_type *type = self->component;
-    const void *inherited =
-        self->blueprint ? pfi_prototype_component(self->blueprint, self->resident->node, type->id)
-                        : NULL;
-    pfi_ref_rule inherited_rule =
-        pfi_roster_rule(inherited ? &self->resident->household->members : NULL);
+    const pfi_type *type = self->pair.type;
+    const void *inherited = self->pair.original;
+    pfi_ref_rule inherited_rule = pfi_instance_map_rule(inherited ? self->indexed->nested : NULL);
     const pfi_ref_rule *rule = inherited ? &inherited_rule : NULL;
     void *value = pfi_allocate(world->allocator, type->size);
     if (!value)
@@ -69,8 +63,8 @@ static pf_status write_component(entry *self, pfi_growing_map *components, const
                      .context = self,
                      .log = self->capture->log,
                      .reset_transients = true};
-    pf_status status = pfi_value_copy(&copy, type, value, live, false);
-    if (status == PF_OK && (!inherited || pfi_leaves_differ(rule, type, value, inherited))) {
+    pf_status status = pfi_value_copy(&copy, type, value, self->pair.value, false);
+    if (status == PF_OK && (!inherited || pfi_fields_differ(rule, type, value, inherited))) {
         pfi_encoder encoder = {.writer = &self->capture->writer,
                                .schema = world->schema,
                                .write_ref = write_ref,
@@ -86,16 +80,13 @@ static pf_status write_component(entry *self, pfi_growing_map *components, const
 }
 
 static pf_status write_components(entry *self) {
-    const pf_world *world = self->capture->world;
     pfi_writer *writer = &self->capture->writer;
     size_t start = writer->bytes.count;
     pfi_write_text(writer, pfi_text_of("components"));
     pfi_growing_map components = pfi_write_map_begin(writer);
-    for (pfi_components walk = pfi_components_of(world, pfi_index(self->resident->object));
-         pfi_components_next(&walk);) {
-        self->component = world->schema->types[walk.type->id];
-        PFI_TRY(write_component(self, &components, walk.value));
-    }
+    while (pfi_compare_next(&self->pair))
+        if (self->pair.value)
+            PFI_TRY(write_component(self, &components));
     pfi_write_map_end(writer, components);
     if (components.count)
         self->keys.count++;
@@ -104,35 +95,18 @@ static pf_status write_components(entry *self) {
     return writer->status;
 }
 
-static void write_removed_components(entry *self) {
-    const pf_world *world = self->capture->world;
-    const pfi_layout *layout = self->blueprint->layout;
-    const pfi_node *node = &layout->nodes[self->resident->node];
-    uint32_t index = pfi_index(self->resident->object), count = 0;
-    for (uint32_t i = node->first_cell; i < node->end_cell; i++)
-        count += !pfi_component(world, index, layout->cells[i].id);
-    if (count == 0)
-        return;
-    write_key(self, "remove_components");
-    msgpack_pack_array(&self->capture->writer.packer, count);
-    for (uint32_t i = node->first_cell; i < node->end_cell; i++)
-        if (!pfi_component(world, index, layout->cells[i].id))
-            pfi_write_text(&self->capture->writer,
-                           world->schema->types[layout->cells[i].id]->name.text);
+static uint32_t *entry_number(const pfi_capture *capture, const pfi_indexed_object *indexed) {
+    return &capture->entries[pfi_subtree_index_position(&capture->subtree, indexed)];
 }
 
-static uint32_t *entry_number(const pfi_capture *capture, const pfi_resident *resident) {
-    return &capture->entries[pfi_census_position(&capture->census, resident)];
-}
-
-static void write_parent(entry *self, const pfi_resident *parent) {
+static void write_parent(entry *self, const pfi_indexed_object *parent) {
     write_key(self, "parent");
     msgpack_pack_uint32(&self->capture->writer.packer, *entry_number(self->capture, parent));
 }
 
-static pf_status write_target(entry *self, const pfi_household *household, uint32_t node) {
-    const pfi_instance *instance = &household->members.instance;
-    write_parent(self, pfi_census_find(&self->capture->census, instance->root));
+static pf_status write_target(entry *self, const pfi_instance_map *nested, uint32_t node) {
+    const pfi_instance *instance = &nested->instance;
+    write_parent(self, pfi_subtree_index_find(&self->capture->subtree, instance->root));
     write_key(self, "target");
     return pfi_capture_write_target(self->capture, instance->blueprint, node);
 }
@@ -146,16 +120,16 @@ static bool is_among(const pfi_former_name *names, size_t count, pfi_text name) 
 
 /* Whether it would have the name, now or as a former one, without being told. */
 static bool has_name_anyway(const entry *self, pfi_text name) {
-    const pfi_resident *resident = self->resident;
+    const pfi_indexed_object *indexed = self->indexed;
     if (!name.length ||
-        pfi_text_equal(name, pfi_object_name(self->capture->world, pfi_index(resident->object))))
+        pfi_text_equal(name, pfi_object_name(self->capture->world, pfi_index(indexed->object))))
         return true;
-    if (!pfi_is_inherited(resident))
+    if (!pfi_is_inherited(indexed))
         return false;
     size_t count = 0;
     const pfi_former_name *names =
-        pfi_blueprint_former_names(self->blueprint, resident->node, &count);
-    return pfi_text_equal(name, self->blueprint->layout->nodes[resident->node].name) ||
+        pfi_blueprint_former_names(self->pair.blueprint, indexed->node, &count);
+    return pfi_text_equal(name, self->pair.blueprint->layout->nodes[indexed->node].name) ||
            is_among(names, count, name);
 }
 
@@ -177,8 +151,8 @@ static uint32_t list_former_names(const entry *self, uint32_t node, bool write) 
 }
 
 static void write_former_names(entry *self) {
-    const pfi_roster *own = &self->capture->own;
-    uint32_t node = own->world ? pfi_roster_node(own, self->resident->object) : PFI_NO_NODE;
+    const pfi_instance_map *own = &self->capture->own;
+    uint32_t node = own->world ? pfi_instance_map_node(own, self->indexed->object) : PFI_NO_NODE;
     uint32_t count = node == PFI_NO_NODE ? 0 : list_former_names(self, node, false);
     if (count == 0)
         return;
@@ -190,70 +164,71 @@ static void write_former_names(entry *self) {
 /* All but where the entry belongs. */
 static pf_status write_contents(entry *self) {
     pfi_capture *capture = self->capture;
-    const pfi_resident *resident = self->resident;
-    size_t position = pfi_census_position(&capture->census, resident);
-    const pfi_node *node =
-        self->blueprint ? &self->blueprint->layout->nodes[resident->node] : NULL;
-    pfi_text usual_name = !resident->parent ? pfi_path_last_part(capture->name)
-                          : node            ? node->name
-                                            : pfi_text_of("");
+    const pfi_indexed_object *indexed = self->indexed;
+    size_t position = pfi_subtree_index_position(&capture->subtree, indexed);
+    const pfi_node *node = self->pair.node;
+    pfi_text usual_name = !indexed->parent ? pfi_path_last_part(capture->name)
+                          : node           ? node->name
+                                           : pfi_text_of("");
     if (!pfi_text_equal(capture->siblings[position].name, usual_name))
         write_text(self, "name", capture->siblings[position].name);
     write_former_names(self);
     if (capture->ids[position].length)
         write_text(self, "id", capture->ids[position]);
-    if (node && resident->node == 0)
-        write_text(self, "prefab", pfi_text_of(pf_prefab_name(self->blueprint->prefab)));
-    bool active = pfi_is_active(capture->world, pfi_index(resident->object));
+    if (node && indexed->node == 0)
+        write_text(self, "prefab", pfi_text_of(pf_prefab_name(self->pair.blueprint->prefab)));
+    bool active = pfi_is_active(capture->world, pfi_index(indexed->object));
     if (active != (!node || node->active))
         write_flag(self, "active", active);
-    const pfi_resident *before = capture->befores[position];
+    const pfi_indexed_object *before = capture->befores[position];
     if (before) {
         write_key(self, "before");
-        PFI_TRY(pfi_capture_write_target(capture, before->household->members.instance.blueprint,
-                                         before->node));
+        PFI_TRY(
+            pfi_capture_write_target(capture, before->nested->instance.blueprint, before->node));
     }
-    if (node)
-        write_removed_components(self);
+    self->keys.count +=
+        pfi_write_removed_components(&self->pair, &capture->writer, "remove_components");
     return write_components(self);
 }
 
 /* Decides which children need a `before`, and tells whether any is the file's own. If the
  * inherited ones have changed order, all go before the last of them, one after another. */
-static bool place_children(pfi_capture *capture, const pfi_resident *parent) {
+static bool place_children(pfi_capture *capture, const pfi_indexed_object *parent) {
     const pf_world *world = capture->world;
-    const pfi_resident *last = NULL;
+    const pfi_indexed_object *last = NULL;
     bool in_order = true, has_own = false;
     uint32_t first = pfi_first_child(world, pfi_index(parent->object)), waiting = first;
     for (uint32_t index = first; index; index = pfi_next_sibling(world, index)) {
-        const pfi_resident *child = pfi_census_find(&capture->census, pfi_handle(world, index));
+        const pfi_indexed_object *child =
+            pfi_subtree_index_find(&capture->subtree, pfi_handle(world, index));
         has_own |= !pfi_is_inherited(child);
         if (!pfi_is_inherited(child))
             continue;
         in_order &= !last || last->node < child->node;
         last = child;
         for (; waiting != index; waiting = pfi_next_sibling(world, waiting))
-            capture->befores[pfi_census_position(
-                &capture->census, pfi_census_find(&capture->census, pfi_handle(world, waiting)))] =
-                child;
+            capture->befores[pfi_subtree_index_position(
+                &capture->subtree,
+                pfi_subtree_index_find(&capture->subtree, pfi_handle(world, waiting)))] = child;
         waiting = pfi_next_sibling(world, index);
     }
     for (uint32_t index = first; !in_order && index != pfi_index(last->object);
          index = pfi_next_sibling(world, index))
-        capture->befores[pfi_census_position(
-            &capture->census, pfi_census_find(&capture->census, pfi_handle(world, index)))] = last;
+        capture->befores[pfi_subtree_index_position(
+            &capture->subtree,
+            pfi_subtree_index_find(&capture->subtree, pfi_handle(world, index)))] = last;
     return has_own;
 }
 
-static pf_status write_removed_children(pfi_capture *capture, const pfi_resident *parent) {
-    const pfi_roster *members = &parent->household->members;
+static pf_status write_removed_children(pfi_capture *capture, const pfi_indexed_object *parent) {
+    const pfi_instance_map *members = parent->nested;
     const pfi_layout *layout = members->instance.blueprint->layout;
     for (uint32_t node = pfi_layout_first_child(layout, parent->node); node != PFI_NO_NODE;
          node = layout->nodes[node].next) {
-        if (pfi_roster_object(members, node).id)
+        if (pfi_instance_map_object(members, node).id)
             continue;
         entry self = {.capture = capture, .keys = pfi_write_map_begin(&capture->writer)};
-        PFI_TRY(write_target(&self, parent->household, node));
+        PFI_TRY(write_target(&self, parent->nested, node));
         write_flag(&self, "remove", true);
         pfi_write_map_end(&capture->writer, self.keys);
         capture->entry_count++;
@@ -261,28 +236,30 @@ static pf_status write_removed_children(pfi_capture *capture, const pfi_resident
     return PF_OK;
 }
 
-static pf_status write_entry(pfi_capture *capture, const pfi_resident *resident) {
-    const pfi_household *household = resident->household;
-    entry self = {capture, resident, household ? household->members.instance.blueprint : NULL,
-                  NULL, pfi_write_map_begin(&capture->writer)};
-    bool has_own_children = household && place_children(capture, resident);
+static pf_status write_entry(pfi_capture *capture, const pfi_indexed_object *indexed) {
+    const pfi_instance_map *nested = indexed->nested;
+    entry self = {capture, indexed,
+                  pfi_compare(capture->world, indexed->object,
+                              nested ? nested->instance.blueprint : NULL, indexed->node),
+                  pfi_write_map_begin(&capture->writer)};
+    bool has_own_children = nested && place_children(capture, indexed);
     PFI_TRY(write_contents(&self));
-    if (household && resident->node && !self.keys.count && !has_own_children) {
+    if (nested && indexed->node && !self.keys.count && !has_own_children) {
         capture->writer.bytes.count = self.keys.start;
     } else {
-        if (household && resident->node)
-            PFI_TRY(write_target(&self, household, resident->node));
-        else if (resident->parent)
-            write_parent(&self, resident->parent);
+        if (nested && indexed->node)
+            PFI_TRY(write_target(&self, nested, indexed->node));
+        else if (indexed->parent)
+            write_parent(&self, indexed->parent);
         pfi_write_map_end(&capture->writer, self.keys);
-        *entry_number(capture, resident) = capture->entry_count++;
+        *entry_number(capture, indexed) = capture->entry_count++;
     }
-    return household ? write_removed_children(capture, resident) : PF_OK;
+    return nested ? write_removed_children(capture, indexed) : PF_OK;
 }
 
 pf_status pfi_capture_write_entries(pfi_capture *capture) {
     capture->entry_count = 0;
-    for (size_t i = 0; i < capture->census.residents.count; i++)
-        PFI_TRY(write_entry(capture, &capture->census.residents.items[i]));
+    for (size_t i = 0; i < capture->subtree.objects.count; i++)
+        PFI_TRY(write_entry(capture, &capture->subtree.objects.items[i]));
     return capture->writer.status;
 }

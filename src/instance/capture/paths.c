@@ -1,7 +1,5 @@
 /* The paths in a captured prefab: by inherited ids, else short ones by name, else by new ids. */
-#include "base/base.h"
 #include "instance/capture/capturer.h"
-#include "world/world.h"
 
 #include <stdio.h>
 
@@ -16,48 +14,35 @@ static const pfi_node_names *node_names(pfi_capture *capture, const pf_blueprint
     pfi_node_names *names = pfi_table_find(&capture->node_names, hash, names_blueprint, blueprint);
     if (names)
         return names;
-    pfi_arena *arena = &capture->census.arena;
+    pfi_arena *arena = &capture->subtree.arena;
     names = pfi_arena_allocate(arena, 1, sizeof *names);
     if (!names)
         return NULL;
-    *names = (pfi_node_names){
-        blueprint, pfi_siblings_of_layout(arena, blueprint->layout),
-        pfi_arena_allocate(arena, blueprint->layout->node_count, sizeof(const pfi_id *))};
+    *names = (pfi_node_names){blueprint, pfi_siblings_of_layout(arena, blueprint->layout),
+                              pfi_outermost_ids(arena, blueprint->layout->node_count,
+                                                blueprint->ids, blueprint->id_count)};
     if (!names->siblings || !names->ids)
         return NULL;
-    for (size_t i = blueprint->id_count; i--;)
-        if (blueprint->ids[i].scope < blueprint->ids[i].node)
-            names->ids[blueprint->ids[i].node] = &blueprint->ids[i];
     return pfi_table_insert(arena->allocator, &capture->node_names, hash, names) == PF_OK ? names
                                                                                           : NULL;
 }
 
-pf_status pfi_capture_name_residents(pfi_capture *capture) {
-    const pfi_census *census = &capture->census;
-    for (size_t i = 0; i < census->residents.count; i++) {
-        const pfi_resident *resident = &census->residents.items[i];
-        capture->siblings[i].parent = resident->parent
-                                          ? (uint32_t)pfi_census_position(census, resident->parent)
-                                          : PFI_NO_NODE;
-        capture->siblings[i].name = pfi_object_name(capture->world, pfi_index(resident->object));
-    }
+void pfi_capture_keep_ids(pfi_capture *capture) {
+    const pfi_subtree_index *subtree = &capture->subtree;
+    const pfi_instance_map *base = subtree->objects.items->nested;
     pfi_instance instance;
-    if (pfi_instance_at(capture->world, pfi_index(census->residents.items->object), &instance)) {
-        const pf_blueprint *blueprint = capture->root_blueprint = instance.blueprint;
-        const pfi_household *base = census->residents.items->household;
-        for (size_t i = 0; i < blueprint->id_count && blueprint->ids[i].scope == 0; i++) {
-            const pfi_id *id = &blueprint->ids[i];
-            const pfi_resident *resident =
-                pfi_census_find(census, pfi_instance_object(&instance, id->node));
-            /* A variant has its base's ids already. */
-            if (resident &&
-                !(base && resident->household == base &&
-                  pfi_blueprint_id(base->members.instance.blueprint, 0, id->name) != PFI_NO_NODE))
-                capture->ids[pfi_census_position(census, resident)] = id->name;
-        }
+    if (!pfi_instance_at(capture->world, pfi_index(subtree->objects.items->object), &instance))
+        return;
+    const pf_blueprint *blueprint = capture->root_blueprint = instance.blueprint;
+    for (size_t i = 0; i < blueprint->id_count && blueprint->ids[i].scope == 0; i++) {
+        const pfi_id *id = &blueprint->ids[i];
+        const pfi_indexed_object *indexed =
+            pfi_subtree_index_find(subtree, pfi_instance_object(&instance, id->node));
+        /* A variant has its base's ids already. */
+        if (indexed && !(base && indexed->nested == base &&
+                         pfi_blueprint_id(base->instance.blueprint, 0, id->name) != PFI_NO_NODE))
+            capture->ids[pfi_subtree_index_position(subtree, indexed)] = id->name;
     }
-    return pfi_siblings_compare(capture->world->allocator, capture->siblings,
-                                census->residents.count);
 }
 
 static pf_status prepend(pfi_capture *capture, pfi_path_segment segment) {
@@ -114,13 +99,14 @@ pf_status pfi_capture_write_target(pfi_capture *capture, const pf_blueprint *blu
     return write_segments(capture);
 }
 
-static const pfi_sibling *sibling_of(const pfi_capture *capture, const pfi_resident *resident) {
-    return &capture->siblings[pfi_census_position(&capture->census, resident)];
+static const pfi_sibling *sibling_of(const pfi_capture *capture,
+                                     const pfi_indexed_object *indexed) {
+    return &capture->siblings[pfi_subtree_index_position(&capture->subtree, indexed)];
 }
 
 /* Leaves no segments if there is no short path by names. */
-static pf_status try_relative(pfi_capture *capture, const pfi_resident *from,
-                              const pfi_resident *to) {
+static pf_status try_relative(pfi_capture *capture, const pfi_indexed_object *from,
+                              const pfi_indexed_object *to) {
     size_t ups = 0;
     while (from != to) {
         bool descends = to->depth >= from->depth;
@@ -143,31 +129,32 @@ static pf_status try_relative(pfi_capture *capture, const pfi_resident *from,
     return capture->segments.count ? PF_OK : prepend_literal(capture, ".");
 }
 
-static pf_status prepend_own_id(pfi_capture *capture, const pfi_resident *resident) {
-    pfi_text *id = &capture->ids[pfi_census_position(&capture->census, resident)];
+static pf_status prepend_own_id(pfi_capture *capture, const pfi_indexed_object *indexed) {
+    pfi_text *id = &capture->ids[pfi_subtree_index_position(&capture->subtree, indexed)];
     while (!id->length) {
         char text[32];
         size_t length = (size_t)snprintf(text, sizeof text, "object-%u", ++capture->made_ids);
         if (capture->root_blueprint &&
             pfi_blueprint_id(capture->root_blueprint, 0, (pfi_text){text, length}) != PFI_NO_NODE)
             continue;
-        *id = (pfi_text){pfi_arena_duplicate(&capture->census.arena, text, length), length};
+        *id = (pfi_text){pfi_arena_duplicate(&capture->subtree.arena, text, length), length};
         if (!id->data)
             return PF_ERROR_MEMORY;
     }
     return prepend(capture, (pfi_path_segment){*id, PFI_SEGMENT_ID});
 }
 
-static pf_status make_absolute(pfi_capture *capture, const pfi_resident *to) {
+static pf_status make_absolute(pfi_capture *capture, const pfi_indexed_object *to) {
     while (pfi_is_inherited(to)) {
-        const pfi_roster *members = &to->household->members;
+        const pfi_instance_map *members = to->nested;
         const pfi_node_names *names = node_names(capture, members->instance.blueprint);
         if (!names)
             return PF_ERROR_MEMORY;
         const pfi_id *id = names->ids[to->node];
         PFI_TRY(id ? prepend(capture, (pfi_path_segment){id->name, PFI_SEGMENT_ID})
                    : prepend_name(capture, sibling_of(capture, to), names->blueprint));
-        to = id ? pfi_census_find(&capture->census, pfi_roster_object(members, id->scope))
+        to = id ? pfi_subtree_index_find(&capture->subtree,
+                                         pfi_instance_map_object(members, id->scope))
                 : to->parent;
         if (id && !to->parent)
             return PF_OK;
@@ -178,10 +165,9 @@ static pf_status make_absolute(pfi_capture *capture, const pfi_resident *to) {
 }
 
 /* Whether the object, or one not far above it, inherits an id. */
-static pf_status find_id_nearby(pfi_capture *capture, const pfi_resident *to, bool *found) {
+static pf_status find_id_nearby(pfi_capture *capture, const pfi_indexed_object *to, bool *found) {
     for (size_t i = 0; i < MOST_RELATIVE_SEGMENTS && !*found && pfi_is_inherited(to); i++) {
-        const pfi_node_names *names =
-            node_names(capture, to->household->members.instance.blueprint);
+        const pfi_node_names *names = node_names(capture, to->nested->instance.blueprint);
         if (!names)
             return PF_ERROR_MEMORY;
         *found = names->ids[to->node] != NULL;
@@ -191,7 +177,7 @@ static pf_status find_id_nearby(pfi_capture *capture, const pfi_resident *to, bo
 }
 
 /* An id outlasts a rename in the prefab that it is from. Leaves no segments if no path has one. */
-static pf_status try_inherited_id(pfi_capture *capture, const pfi_resident *to) {
+static pf_status try_inherited_id(pfi_capture *capture, const pfi_indexed_object *to) {
     bool found = false;
     PFI_TRY(find_id_nearby(capture, to, &found));
     if (!found)
@@ -206,8 +192,8 @@ static pf_status try_inherited_id(pfi_capture *capture, const pfi_resident *to) 
     return PF_OK;
 }
 
-pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_resident *from,
-                                 const pfi_resident *to) {
+pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_indexed_object *from,
+                                 const pfi_indexed_object *to) {
     capture->segments.count = 0;
     if (from != to)
         PFI_TRY(try_inherited_id(capture, to));

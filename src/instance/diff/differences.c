@@ -1,9 +1,62 @@
-/* Listing how an instance differs from its prefab. */
-#include "instance/leaves.h"
+/* Comparing a live object with its prefab's, and listing how an instance differs. */
 #include "instance/diff/diff.h"
-#include "world/world.h"
 
 #include <prefab/capture.h>
+
+pfi_comparison pfi_compare(const pf_world *world, pf_object object, const pf_blueprint *blueprint,
+                           uint32_t node) {
+    return (pfi_comparison){.world = world,
+                            .object = object,
+                            .blueprint = blueprint,
+                            .node = blueprint ? &blueprint->layout->nodes[node] : NULL};
+}
+
+void pfi_compare_resume(pfi_comparison *self) {
+    self->live = pfi_components_of(self->world, pfi_index(self->object));
+    do
+        self->has_live = pfi_components_next(&self->live);
+    while (self->has_live && self->type && self->live.type->id <= self->type->id);
+}
+
+bool pfi_compare_next(pfi_comparison *self) {
+    if (!self->type) {
+        self->cell = self->node ? self->node->first_cell : 0;
+        pfi_compare_resume(self);
+    }
+    const pfi_cell *cell = self->node && self->cell < self->node->end_cell
+                               ? &self->blueprint->layout->cells[self->cell]
+                               : NULL;
+    pf_type next = cell ? cell->id : 0;
+    self->value = NULL;
+    self->original = NULL;
+    if (self->has_live && (!cell || self->live.type->id <= next)) {
+        next = self->live.type->id;
+        self->value = self->live.value;
+        self->has_live = pfi_components_next(&self->live);
+    }
+    if (cell && cell->id == next) {
+        self->original = self->blueprint->prototype + cell->offset;
+        self->cell++;
+    }
+    /* A component keeps the descriptor that it was made with, whose names a load may have changed.
+     */
+    self->type = self->world->schema->types[next];
+    return next != 0;
+}
+
+bool pfi_write_removed_components(pfi_comparison *self, pfi_writer *writer, const char *key) {
+    size_t count = 0;
+    while (pfi_compare_next(self))
+        count += !self->value;
+    if (count == 0)
+        return false;
+    pfi_write_text(writer, pfi_text_of(key));
+    msgpack_pack_array(&writer->packer, count);
+    while (pfi_compare_next(self))
+        if (!self->value)
+            pfi_write_text(writer, self->type->name.text);
+    return true;
+}
 
 typedef struct listing {
     pf_differences result; /* first, so that the caller's pointer is the listing's */
@@ -12,91 +65,75 @@ typedef struct listing {
 } listing;
 
 /* One node, while it is compared. */
-typedef struct comparison {
+typedef struct lister {
     listing *list;
-    const pfi_roster *roster;
+    const pfi_instance_map *map;
     uint32_t node;
-    pf_object object, original;
-    const uint8_t *value, *base; /* of the component in hand */
-} comparison;
+    pf_object original;
+    pfi_comparison pair;
+} lister;
 
-static pf_status note(const comparison *self, pf_difference_kind kind, pf_type component,
-                      const char *field) {
+static pf_status note(const lister *self, pf_difference_kind kind, const char *field) {
     return PFI_PUSH(self->list->arena.allocator, &self->list->items,
-                    (pf_difference){kind, self->object, self->original, component, field});
+                    (pf_difference){kind, self->pair.object, self->original,
+                                    self->pair.type ? self->pair.type->id : 0, field});
 }
 
-static pf_status note_if(bool differs, const comparison *self, pf_difference_kind kind,
-                         pf_type component) {
-    return differs ? note(self, kind, component, "") : PF_OK;
+static pf_status note_if(bool differs, const lister *self, pf_difference_kind kind) {
+    return differs ? note(self, kind, "") : PF_OK;
 }
 
-static pf_status compare_leaf(void *context, const pfi_leaf *leaf) {
-    const comparison *self = context;
-    pfi_ref_rule rule = pfi_roster_rule(self->roster);
-    if (pfi_value_matches(&rule, leaf->type, self->value + leaf->offset,
-                          self->base + leaf->offset))
+static pf_status compare_field(void *context, const pfi_flat_field *flat) {
+    const lister *self = context;
+    pfi_ref_rule rule = pfi_instance_map_rule(self->map);
+    if (pfi_value_matches(&rule, flat->type, self->pair.value + flat->offset,
+                          self->pair.original + flat->offset))
         return PF_OK;
-    const char *path = pfi_leaf_path(&self->list->arena, leaf);
-    return path ? note(self, PF_DIFFERENCE_FIELD, leaf->component->id, path) : PF_ERROR_MEMORY;
+    const char *path = pfi_flat_field_path(&self->list->arena, flat);
+    return path ? note(self, PF_DIFFERENCE_FIELD, path) : PF_ERROR_MEMORY;
 }
 
-static pf_status compare_components(comparison *self) {
-    const pf_world *world = self->roster->world;
-    const pf_blueprint *blueprint = self->roster->instance.blueprint;
-    uint32_t index = pfi_index(self->object);
-    for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);) {
-        self->value = walk.value;
-        self->base = pfi_prototype_component(blueprint, self->node, walk.type->id);
-        PFI_TRY(self->base ? pfi_each_leaf(world->schema->types[walk.type->id], compare_leaf, self)
-                           : note(self, PF_DIFFERENCE_COMPONENT_ADDED, walk.type->id, ""));
-    }
-    const pfi_node *node = &blueprint->layout->nodes[self->node];
-    for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
-        pf_type type = blueprint->layout->cells[i].id;
-        PFI_TRY(note_if(!pfi_component(world, index, type), self, PF_DIFFERENCE_COMPONENT_REMOVED,
-                        type));
-    }
-    return PF_OK;
-}
-
-static pf_status compare_node(comparison *self) {
-    const pfi_roster *roster = self->roster;
-    const pf_world *world = roster->world;
-    const pfi_node *node = &roster->instance.blueprint->layout->nodes[self->node];
-    uint32_t index = pfi_index(self->object);
+static pf_status compare_node(lister *self) {
+    const pfi_instance_map *map = self->map;
+    const pf_world *world = map->world;
+    pfi_comparison *pair = &self->pair;
+    uint32_t index = pfi_index(pair->object);
     if (!index)
-        return note_if(pfi_roster_object(roster, node->parent).id, self,
-                       PF_DIFFERENCE_OBJECT_REMOVED, 0);
+        return note_if(pfi_instance_map_object(map, pair->node->parent).id, self,
+                       PF_DIFFERENCE_OBJECT_REMOVED);
     PFI_TRY(
-        note_if(!pfi_roster_in_place(roster, self->node), self, PF_DIFFERENCE_OBJECT_MOVED, 0));
-    PFI_TRY(note_if(!pfi_text_equal(pfi_object_name(world, index), node->name), self,
-                    PF_DIFFERENCE_NAME, 0));
-    PFI_TRY(note_if(pfi_is_active(world, index) != node->active, self, PF_DIFFERENCE_ACTIVE, 0));
-    PFI_TRY(compare_components(self));
-    PFI_TRY(note_if(!pfi_roster_in_order(roster, self->node), self, PF_DIFFERENCE_CHILD_ORDER, 0));
+        note_if(!pfi_instance_map_in_place(map, self->node), self, PF_DIFFERENCE_OBJECT_MOVED));
+    PFI_TRY(note_if(!pfi_text_equal(pfi_object_name(world, index), pair->node->name), self,
+                    PF_DIFFERENCE_NAME));
+    PFI_TRY(
+        note_if(pfi_is_active(world, index) != pair->node->active, self, PF_DIFFERENCE_ACTIVE));
+    while (pfi_compare_next(pair))
+        PFI_TRY(pair->value && pair->original
+                    ? pfi_each_field(pair->type, compare_field, self)
+                    : note_if(pair->value, self, PF_DIFFERENCE_COMPONENT_ADDED));
+    while (pfi_compare_next(pair))
+        PFI_TRY(note_if(!pair->value, self, PF_DIFFERENCE_COMPONENT_REMOVED));
+    PFI_TRY(note_if(!pfi_instance_map_in_order(map, self->node), self, PF_DIFFERENCE_CHILD_ORDER));
     for (uint32_t child = pfi_first_child(world, index); child;
          child = pfi_next_sibling(world, child)) {
-        comparison added = {.list = self->list, .object = pfi_handle(world, child)};
-        PFI_TRY(note_if(pfi_roster_node(roster, added.object) == PFI_NO_NODE, &added,
-                        PF_DIFFERENCE_OBJECT_ADDED, 0));
+        lister added = {.list = self->list, .pair = {.object = pfi_handle(world, child)}};
+        PFI_TRY(note_if(pfi_instance_map_node(map, added.pair.object) == PFI_NO_NODE, &added,
+                        PF_DIFFERENCE_OBJECT_ADDED));
     }
     return PF_OK;
 }
 
-static pf_differences *list_differences(const pfi_roster *roster) {
-    const pfi_layout *layout = roster->instance.blueprint->layout;
-    listing *list = pfi_allocate_zeroed(roster->world->allocator, 1, sizeof *list);
+static pf_differences *list_differences(const pfi_instance_map *map) {
+    const pfi_layout *layout = map->instance.blueprint->layout;
+    listing *list = pfi_allocate_zeroed(map->world->allocator, 1, sizeof *list);
     if (!list)
         return NULL;
-    list->arena.allocator = roster->world->allocator;
-    list->result.blueprint = pfi_blueprint_retain(roster->instance.blueprint);
+    list->arena.allocator = map->world->allocator;
+    list->result.blueprint = pfi_blueprint_retain(map->instance.blueprint);
     for (uint32_t node = 0; node < layout->node_count; node++) {
-        comparison self = {.list = list,
-                           .roster = roster,
-                           .node = node,
-                           .object = pfi_roster_object(roster, node),
-                           .original = pfi_layout_object(layout, PFI_PROTOTYPE_ROOT, node)};
+        lister self = {list, map, node, pfi_layout_object(layout, PFI_PROTOTYPE_ROOT, node),
+                       pfi_compare(map->world, pfi_instance_map_object(map, node),
+                                   map->instance.blueprint, node)};
         if (compare_node(&self) != PF_OK) {
             pf_differences_free(&list->result);
             return NULL;
@@ -108,13 +145,13 @@ static pf_differences *list_differences(const pfi_roster *roster) {
 }
 
 pf_differences *pf_differences_of(pf_world *world, pf_object root) {
-    pfi_roster roster;
+    pfi_instance_map map;
     pf_differences *result = NULL;
-    if (pfi_roster_of(&roster, world, root) == PF_OK) {
+    if (pfi_instance_map_of(&map, world, root) == PF_OK) {
         pfi_world_sync(world);
-        result = list_differences(&roster);
+        result = list_differences(&map);
     }
-    pfi_roster_free(&roster);
+    pfi_instance_map_free(&map);
     return result;
 }
 

@@ -1,52 +1,50 @@
-/* Walking, naming, comparing and writing a component's leaves. */
-#include "instance/leaves.h"
-
-#include "base/base.h"
+/* Walking, naming, comparing and writing a component's fields. */
+#include "instance/diff/diff.h"
 
 static bool is_stored(const pfi_field *field) {
     return !(field->flags & PF_FIELD_TRANSIENT) && field->type->kind != PFI_KIND_POINTER;
 }
 
-static pf_status walk(pfi_leaf *leaf, const pfi_type *type, uint32_t offset, uint32_t flags,
-                      uint32_t depth, pfi_leaf_visitor visit, void *context) {
+static pf_status walk(pfi_flat_field *flat, const pfi_type *type, uint32_t offset, uint32_t flags,
+                      uint32_t depth, pfi_field_visitor visit, void *context) {
     for (uint32_t i = 0; type->size && i < type->field_count; i++) {
-        const pfi_field *field = leaf->path[depth] = &type->fields[i];
+        const pfi_field *field = flat->path[depth] = &type->fields[i];
         if (!is_stored(field))
             continue;
-        leaf->type = field->type;
-        leaf->offset = offset + field->offset;
-        leaf->flags = flags | field->flags;
-        leaf->depth = depth + 1;
+        flat->type = field->type;
+        flat->offset = offset + field->offset;
+        flat->flags = flags | field->flags;
+        flat->depth = depth + 1;
         PFI_TRY(field->type->kind == PFI_KIND_STRUCT
-                    ? walk(leaf, field->type, leaf->offset, leaf->flags, depth + 1, visit, context)
-                    : visit(context, leaf));
+                    ? walk(flat, field->type, flat->offset, flat->flags, depth + 1, visit, context)
+                    : visit(context, flat));
     }
     return PF_OK;
 }
 
-pf_status pfi_each_leaf(const pfi_type *component, pfi_leaf_visitor visit, void *context) {
-    pfi_leaf leaf;
-    leaf.component = component;
-    return walk(&leaf, component, 0, 0, 0, visit, context);
+pf_status pfi_each_field(const pfi_type *component, pfi_field_visitor visit, void *context) {
+    pfi_flat_field flat;
+    flat.component = component;
+    return walk(&flat, component, 0, 0, 0, visit, context);
 }
 
-char *pfi_leaf_path(pfi_arena *arena, const pfi_leaf *leaf) {
-    size_t size = leaf->component->name.text.length + 1;
-    for (uint32_t i = 0; i < leaf->depth; i++)
-        size += leaf->path[i]->name.text.length + 1;
+char *pfi_flat_field_path(pfi_arena *arena, const pfi_flat_field *flat) {
+    size_t size = flat->component->name.text.length + 1;
+    for (uint32_t i = 0; i < flat->depth; i++)
+        size += flat->path[i]->name.text.length + 1;
     char *path = pfi_arena_allocate(arena, size, 2);
     if (!path)
         return NULL;
-    char *end = path + pfi_path_escape(leaf->component->name.text, path);
-    for (uint32_t i = 0; i < leaf->depth; i++) {
+    char *end = path + pfi_path_escape(flat->component->name.text, path);
+    for (uint32_t i = 0; i < flat->depth; i++) {
         *end++ = '.';
-        end += pfi_path_escape(leaf->path[i]->name.text, end);
+        end += pfi_path_escape(flat->path[i]->name.text, end);
     }
     return path;
 }
 
 /* `offset` and `flags` are those of the struct that has the field. */
-static bool takes_any(const pfi_leaf_filter *filter, const pfi_field *field, uint32_t offset,
+static bool takes_any(const pfi_field_filter *filter, const pfi_field *field, uint32_t offset,
                       uint32_t flags) {
     const pfi_type *type = field->type;
     if (!is_stored(field))
@@ -61,11 +59,11 @@ static bool takes_any(const pfi_leaf_filter *filter, const pfi_field *field, uin
     return false;
 }
 
-bool pfi_any_leaf(const pfi_leaf_filter *filter, const pfi_type *component) {
+bool pfi_any_field(const pfi_field_filter *filter, const pfi_type *component) {
     return takes_any(filter, &(pfi_field){.type = component}, 0, 0);
 }
 
-static pf_status encode(const pfi_encoder *encoder, const pfi_leaf_filter *filter,
+static pf_status encode(const pfi_encoder *encoder, const pfi_field_filter *filter,
                         const pfi_type *type, const uint8_t *component, uint32_t offset,
                         uint32_t flags) {
     pfi_growing_map map = pfi_write_map_begin(encoder->writer);
@@ -84,7 +82,7 @@ static pf_status encode(const pfi_encoder *encoder, const pfi_leaf_filter *filte
     return encoder->writer->status;
 }
 
-pf_status pfi_encode_leaves(const pfi_encoder *encoder, const pfi_leaf_filter *filter,
+pf_status pfi_encode_fields(const pfi_encoder *encoder, const pfi_field_filter *filter,
                             const pfi_type *component, const void *value) {
     return encode(encoder, filter, component, value, 0, 0);
 }
@@ -100,13 +98,13 @@ static bool differs(const void *context, const pfi_type *type, uint32_t offset, 
     return !pfi_value_matches(both->rule, type, both->value + offset, both->base + offset);
 }
 
-bool pfi_leaves_differ(const pfi_ref_rule *rule, const pfi_type *type, const void *value,
+bool pfi_fields_differ(const pfi_ref_rule *rule, const pfi_type *type, const void *value,
                        const void *base) {
-    return pfi_any_leaf(&(pfi_leaf_filter){differs, &(pair){rule, value, base}}, type);
+    return pfi_any_field(&(pfi_field_filter){differs, &(pair){rule, value, base}}, type);
 }
 
 pf_status pfi_encode_changes(const pfi_encoder *encoder, const pfi_ref_rule *rule,
                              const pfi_type *type, const void *value, const void *base) {
-    return pfi_encode_leaves(encoder, &(pfi_leaf_filter){differs, &(pair){rule, value, base}},
+    return pfi_encode_fields(encoder, &(pfi_field_filter){differs, &(pair){rule, value, base}},
                              type, value);
 }

@@ -1,6 +1,6 @@
 /* Matching the objects of two versions of a prefab: by id, then by name, and among objects of one
  * name by their contents. */
-#include "instance/match.h"
+#include "instance/diff/diff.h"
 
 #include <stdlib.h>
 
@@ -398,8 +398,8 @@ static uint32_t *no_nodes(pfi_arena *arena, size_t count) {
     return nodes ? memset(nodes, 0xFF, count * sizeof *nodes) : NULL;
 }
 
-static const pfi_id **outermost_ids(pfi_arena *arena, size_t node_count, const pfi_id *ids,
-                                    size_t id_count) {
+const pfi_id **pfi_outermost_ids(pfi_arena *arena, size_t node_count, const pfi_id *ids,
+                                 size_t id_count) {
     const pfi_id **by_node =
         (const pfi_id **)pfi_arena_allocate(arena, node_count, sizeof(void *));
     for (size_t i = 0; by_node && i < id_count; i++) {
@@ -418,8 +418,8 @@ pf_status pfi_match_versions(pfi_arena *arena, const pfi_skeleton *old, const pf
         .old = old,
         .blueprint = new,
         .partners = {no_nodes(arena, old->node_count), no_nodes(arena, count)},
-        .ids = {outermost_ids(arena, old->node_count, old->ids, old->id_count),
-                outermost_ids(arena, count, new->ids, new->id_count)},
+        .ids = {pfi_outermost_ids(arena, old->node_count, old->ids, old->id_count),
+                pfi_outermost_ids(arena, count, new->ids, new->id_count)},
         .visited = pfi_arena_allocate(arena, count, sizeof(bool)),
         .first_child = no_nodes(arena, old->node_count),
         .next_child = no_nodes(arena, old->node_count),

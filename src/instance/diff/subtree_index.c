@@ -1,62 +1,113 @@
-/* Taking a census. */
-#include "instance/census.h"
+/* Indexing live subtrees, and telling siblings apart by name. */
+#include "instance/diff/diff.h"
 
-#include "world/world.h"
-
-static bool has_handle(const void *resident, const void *object) {
-    return ((const pfi_resident *)resident)->object.id == ((const pf_object *)object)->id;
+static bool has_handle(const void *indexed, const void *object) {
+    return ((const pfi_indexed_object *)indexed)->object.id == ((const pf_object *)object)->id;
 }
 
-pfi_resident *pfi_census_find(const pfi_census *census, pf_object object) {
-    return pfi_table_find(&census->by_handle, pfi_hash_word(object.id), has_handle, &object);
+pfi_indexed_object *pfi_subtree_index_find(const pfi_subtree_index *subtree, pf_object object) {
+    return pfi_table_find(&subtree->by_handle, pfi_hash_word(object.id), has_handle, &object);
 }
 
-pf_status pfi_census_take(pfi_census *census, const pf_world *world, const pf_object *roots,
-                          size_t count) {
-    *census = (pfi_census){.world = world, .arena = {.allocator = world->allocator}};
-    for (size_t i = 0; i < count; i++)
-        for (uint32_t index = pfi_index(roots[i]); index;
-             index = pfi_next_in_tree(world, pfi_index(roots[i]), index))
-            PFI_TRY(PFI_PUSH(world->allocator, &census->residents,
-                             (pfi_resident){.object = pfi_handle(world, index)}));
-    PFI_TRY(pfi_table_reserve(world->allocator, &census->by_handle, census->residents.count));
-    for (size_t i = 0; i < census->residents.count; i++) {
-        pfi_resident *resident = &census->residents.items[i];
-        uint32_t parent = pfi_parent(world, pfi_index(resident->object));
-        resident->parent = parent ? pfi_census_find(census, pfi_handle(world, parent)) : NULL;
-        resident->depth = resident->parent ? resident->parent->depth + 1 : 0;
-        PFI_TRY(pfi_table_insert(world->allocator, &census->by_handle,
-                                 pfi_hash_word(resident->object.id), resident));
+pf_status pfi_subtree_index_make(pfi_subtree_index *subtree, const pf_world *world,
+                                 const pf_object *roots, size_t count) {
+    *subtree = (pfi_subtree_index){.world = world, .arena = {.allocator = world->allocator}};
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t at = pfi_index(roots[i]); at;
+             at = pfi_next_in_tree(world, pfi_index(roots[i]), at))
+            PFI_TRY(PFI_PUSH(world->allocator, &subtree->objects,
+                             (pfi_indexed_object){.object = pfi_handle(world, at),
+                                                  .depth = at != pfi_index(roots[i])}));
+    }
+    PFI_TRY(pfi_table_reserve(world->allocator, &subtree->by_handle, subtree->objects.count));
+    for (size_t i = 0; i < subtree->objects.count; i++) {
+        pfi_indexed_object *indexed = &subtree->objects.items[i], *parent = indexed - (i > 0);
+        if (indexed->depth) {
+            while (pfi_index(parent->object) != pfi_parent(world, pfi_index(indexed->object)))
+                parent = parent->parent;
+            indexed->parent = parent;
+            indexed->depth = parent->depth + 1;
+            indexed->position = parent->child_count++;
+        }
+        PFI_TRY(pfi_table_insert(world->allocator, &subtree->by_handle,
+                                 pfi_hash_word(indexed->object.id), indexed));
     }
     return PF_OK;
 }
 
-pf_status pfi_census_add_household(pfi_census *census, pfi_resident *root, pfi_instance instance) {
+pf_status pfi_subtree_index_nest(pfi_subtree_index *subtree, pfi_indexed_object *root,
+                                 pfi_instance instance) {
     const pfi_layout *layout = instance.blueprint->layout;
-    pfi_household *household = pfi_arena_allocate(&census->arena, 1, sizeof *household);
+    pfi_instance_map *nested = pfi_arena_allocate(&subtree->arena, 1, sizeof *nested);
     pfi_binding *members = pfi_arena_allocate(
-        &census->arena, 1, sizeof *members + layout->node_count * sizeof(pf_object));
-    if (!household || !members)
+        &subtree->arena, 1, sizeof *members + layout->node_count * sizeof(pf_object));
+    if (!nested || !members)
         return PF_ERROR_MEMORY;
     members->blueprint = instance.blueprint;
-    *household = (pfi_household){
-        {.world = census->world, .instance = {instance.blueprint, root->object, members}}};
+    *nested = (pfi_instance_map){.world = subtree->world,
+                                 .instance = {instance.blueprint, root->object, members}};
     for (uint32_t node = 0; node < layout->node_count; node++) {
-        pfi_resident *resident =
-            node ? pfi_census_find(census, pfi_instance_object(&instance, node)) : root;
+        pfi_indexed_object *indexed =
+            node ? pfi_subtree_index_find(subtree, pfi_instance_object(&instance, node)) : root;
         if (node &&
-            !(resident && resident->parent &&
-              resident->parent->object.id == members->objects[layout->nodes[node].parent].id))
+            !(indexed && indexed->parent &&
+              indexed->parent->object.id == members->objects[layout->nodes[node].parent].id))
             continue;
-        members->objects[node] = resident->object;
-        resident->household = household;
-        resident->node = node;
+        members->objects[node] = indexed->object;
+        indexed->nested = nested;
+        indexed->node = node;
     }
     return PF_OK;
 }
 
-void pfi_census_free(pfi_census *census) {
-    pfi_arena_free(&census->arena);
-    pfi_table_free(census->world->allocator, &census->by_handle);
-    PFI_ARRAY_FREE(census->world->allocator, &census->residents);
+void pfi_subtree_index_free(pfi_subtree_index *subtree) {
+    pfi_arena_free(&subtree->arena);
+    pfi_table_free(subtree->world->allocator, &subtree->by_handle);
+    PFI_ARRAY_FREE(subtree->world->allocator, &subtree->objects);
+}
+
+static bool are_namesakes(const void *a, const void *b) {
+    const pfi_sibling *left = a, *right = b;
+    return left->parent == right->parent && pfi_text_equal(left->name, right->name);
+}
+
+static pf_status find_unique(const pf_allocator *allocator, pfi_sibling *siblings, size_t count) {
+    pfi_table firsts = {0};
+    PFI_TRY(pfi_table_reserve(allocator, &firsts, count));
+    for (pfi_sibling *sibling = siblings; sibling < siblings + count; sibling++) {
+        uint64_t hash = pfi_hash_bytes(sibling->name.data, sibling->name.length) ^
+                        pfi_hash_word(sibling->parent);
+        pfi_sibling *namesake = pfi_table_find(&firsts, hash, are_namesakes, sibling);
+        sibling->unique = !namesake && sibling->name.length;
+        if (namesake)
+            namesake->unique = false;
+        else
+            (void)pfi_table_insert(allocator, &firsts, hash, sibling);
+    }
+    pfi_table_free(allocator, &firsts);
+    return PF_OK;
+}
+
+pfi_sibling *pfi_siblings_of_layout(pfi_arena *arena, const pfi_layout *layout) {
+    pfi_sibling *siblings = pfi_arena_allocate(arena, layout->node_count, sizeof *siblings);
+    for (uint32_t node = 0; siblings && node < layout->node_count; node++)
+        siblings[node] =
+            (pfi_sibling){.parent = layout->nodes[node].parent, .name = layout->nodes[node].name};
+    return siblings && find_unique(arena->allocator, siblings, layout->node_count) == PF_OK
+               ? siblings
+               : NULL;
+}
+
+pfi_sibling *pfi_siblings_of_index(pfi_subtree_index *subtree) {
+    size_t count = subtree->objects.count;
+    pfi_sibling *siblings = pfi_arena_allocate(&subtree->arena, count, sizeof *siblings);
+    for (size_t i = 0; siblings && i < count; i++) {
+        const pfi_indexed_object *indexed = &subtree->objects.items[i];
+        siblings[i].name = pfi_object_name(subtree->world, pfi_index(indexed->object));
+        siblings[i].parent = indexed->parent
+                                 ? (uint32_t)pfi_subtree_index_position(subtree, indexed->parent)
+                                 : PFI_NO_NODE;
+    }
+    return siblings && find_unique(subtree->arena.allocator, siblings, count) == PF_OK ? siblings
+                                                                                       : NULL;
 }

@@ -1,7 +1,5 @@
 /* Computing the traits of a blueprint's objects. */
-#include "instance/traits.h"
-
-#include "instance/leaves.h"
+#include "instance/diff/diff.h"
 
 #include <prefab/components.h>
 
@@ -58,22 +56,22 @@ static pf_status add_feature(describer *self, bool is_position, uint64_t *checks
     return PFI_PUSH(allocator, &self->features, (feature){self->node, *checksum, false});
 }
 
-static pf_status describe_leaf(void *context, const pfi_leaf *leaf) {
+static pf_status describe_field(void *context, const pfi_flat_field *flat) {
     describer *self = context;
     const pfi_schema *schema = self->blueprint->schema;
-    const uint8_t *value = self->component + leaf->offset,
-                  *standard = schema->defaults[leaf->component->id];
-    if (pfi_value_equal(leaf->type, value, standard + leaf->offset))
+    const uint8_t *value = self->component + flat->offset,
+                  *standard = schema->defaults[flat->component->id];
+    if (pfi_value_equal(flat->type, value, standard + flat->offset))
         return PF_OK;
-    pfi_write_text(&self->writer, leaf->component->name.text);
-    for (uint32_t i = 0; i < leaf->depth; i++)
-        pfi_write_text(&self->writer, leaf->path[i]->name.text);
+    pfi_write_text(&self->writer, flat->component->name.text);
+    for (uint32_t i = 0; i < flat->depth; i++)
+        pfi_write_text(&self->writer, flat->path[i]->name.text);
     PFI_TRY(
-        pfi_encode(&(pfi_encoder){.writer = &self->writer, .schema = schema}, leaf->type, value));
+        pfi_encode(&(pfi_encoder){.writer = &self->writer, .schema = schema}, flat->type, value));
     uint64_t checksum;
     PFI_TRY(add_feature(self,
-                        leaf->component->id == PF_TRANSFORM &&
-                            leaf->offset == offsetof(pf_transform, position),
+                        flat->component->id == PF_TRANSFORM &&
+                            flat->offset == offsetof(pf_transform, position),
                         &checksum));
     self->traits[self->node].whole += checksum;
     return PF_OK;
@@ -92,7 +90,7 @@ static pf_status describe_node(describer *self) {
         PFI_TRY(take_checksum(self, &checksum));
         *whole += checksum;
         self->component = self->blueprint->prototype + layout->cells[i].offset;
-        PFI_TRY(pfi_each_leaf(type, describe_leaf, self));
+        PFI_TRY(pfi_each_field(type, describe_field, self));
     }
     for (uint32_t child = pfi_layout_first_child(layout, self->node); child != PFI_NO_NODE;
          child = layout->nodes[child].next) {

@@ -1,9 +1,8 @@
 /* Merging the prefabs' newest versions into a world's live instances. */
-#include "instance/spawn/spawn.h"
-#include "instance/match.h"
+#include "instance/diff/diff.h"
 #include "instance/merge/reconcile.h"
+#include "instance/spawn/spawn.h"
 #include "store/store.h"
-#include "world/world.h"
 
 /* The step from one version of a prefab to its newest. */
 typedef struct upgrade {
@@ -75,13 +74,13 @@ static pf_status merge_instance(merger *self, pfi_instance instance) {
     PFI_TRY(find_upgrade(self, instance.blueprint, &step));
     if (!step->new)
         return PF_OK;
-    pfi_roster roster;
-    pf_status status = pfi_roster_init(&roster, self->world, instance);
+    pfi_instance_map map;
+    pf_status status = pfi_instance_map_init(&map, self->world, instance);
     if (status == PF_OK)
         status = pfi_reconcile(&self->plan,
-                               &(pfi_reconcile_desc){&roster, step->new, step->match.old_nodes,
+                               &(pfi_reconcile_desc){&map, step->new, step->match.old_nodes,
                                                      step->match.new_nodes, false, NULL});
-    pfi_roster_free(&roster);
+    pfi_instance_map_free(&map);
     return status;
 }
 

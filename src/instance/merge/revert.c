@@ -1,6 +1,5 @@
 /* Undoing an instance's differences from its prefab. */
 #include "instance/merge/reconcile.h"
-#include "world/world.h"
 
 static bool same_difference(const pf_difference *a, const pf_difference *b) {
     return a->kind == b->kind && a->object.id == b->object.id &&
@@ -20,18 +19,18 @@ static pf_status check_current(pf_world *world, pf_object root, const pf_differe
                  : PFI_FAIL(PF_ERROR_NOT_FOUND, "the instance does not have that difference now");
 }
 
-static pf_status check_revert(const pfi_roster *roster, const pf_difference *difference) {
-    const pf_world *world = roster->world;
-    const pfi_layout *layout = roster->instance.blueprint->layout;
-    for (uint32_t above = pfi_parent(world, pfi_index(roster->instance.root)); above;
+static pf_status check_revert(const pfi_instance_map *map, const pf_difference *difference) {
+    const pf_world *world = map->world;
+    const pfi_layout *layout = map->instance.blueprint->layout;
+    for (uint32_t above = pfi_parent(world, pfi_index(map->instance.root)); above;
          above = pfi_parent(world, above))
-        if (pfi_roster_node(roster, pfi_handle(world, above)) != PFI_NO_NODE)
+        if (pfi_instance_map_node(map, pfi_handle(world, above)) != PFI_NO_NODE)
             return PFI_FAIL(PF_ERROR_CYCLE,
                             "the instance's root lies below one of its own objects");
     if (!difference || difference->kind != PF_DIFFERENCE_OBJECT_MOVED)
         return PF_OK;
-    pf_object parent = pfi_roster_object(
-        roster, layout->nodes[pfi_roster_node(roster, difference->object)].parent);
+    pf_object parent = pfi_instance_map_object(
+        map, layout->nodes[pfi_instance_map_node(map, difference->object)].parent);
     if (!parent.id)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "the object's parent was removed; revert that first");
     if (pfi_is_inside(world, pfi_index(parent), pfi_index(difference->object)))
@@ -41,11 +40,12 @@ static pf_status check_revert(const pfi_roster *roster, const pf_difference *dif
 }
 
 /* What is reverted follows the prefab again. */
-static void untouch(pf_world *world, const pfi_roster *roster, const pf_difference *difference) {
-    for (uint32_t node = 0; !difference && node < roster->instance.blueprint->layout->node_count;
+static void untouch(pf_world *world, const pfi_instance_map *map,
+                    const pf_difference *difference) {
+    for (uint32_t node = 0; !difference && node < map->instance.blueprint->layout->node_count;
          node++)
-        if (pfi_roster_object(roster, node).id)
-            pfi_untouch_object(world, pfi_roster_object(roster, node));
+        if (pfi_instance_map_object(map, node).id)
+            pfi_untouch_object(world, pfi_instance_map_object(map, node));
     if (!difference)
         return;
     pfi_field_start start;
@@ -68,19 +68,19 @@ pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *differ
     if (difference)
         PFI_TRY(check_current(world, root, difference));
     pfi_world_sync(world);
-    pfi_roster roster;
+    pfi_instance_map map;
     pfi_plan plan = pfi_plan_begin(world);
-    pf_status status = pfi_roster_of(&roster, world, root);
+    pf_status status = pfi_instance_map_of(&map, world, root);
     if (status == PF_OK)
-        status = check_revert(&roster, difference);
+        status = check_revert(&map, difference);
     if (status == PF_OK)
-        status = pfi_reconcile(&plan, &(pfi_reconcile_desc){.roster = &roster,
-                                                            .target = roster.instance.blueprint,
+        status = pfi_reconcile(&plan, &(pfi_reconcile_desc){.map = &map,
+                                                            .target = map.instance.blueprint,
                                                             .revert_all = !difference,
                                                             .revert = difference});
     if (status == PF_OK)
-        untouch(world, &roster, difference);
-    pfi_roster_free(&roster);
+        untouch(world, &map, difference);
+    pfi_instance_map_free(&map);
     (status == PF_OK ? pfi_plan_carry_out : pfi_plan_abandon)(&plan);
     return status;
 }

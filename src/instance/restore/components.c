@@ -1,7 +1,5 @@
 /* Restoring an object's components field by field, and carrying each value that does not fit. */
 #include "instance/restore/restorer.h"
-#include "types/types.h"
-#include "world/world.h"
 
 /* One component of one detail. */
 typedef struct filling {

@@ -1,7 +1,6 @@
 /* Applying what a save says of each object: its details, groups, instructions and carried items.
  */
 #include "instance/restore/restorer.h"
-#include "world/world.h"
 
 #include <prefab/groups.h>
 

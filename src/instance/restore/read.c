@@ -1,6 +1,6 @@
 /* Reading and checking a save's frame, skeletons and table of objects. */
-#include "instance/spawn/spawn.h"
 #include "instance/restore/restorer.h"
+#include "instance/spawn/spawn.h"
 #include "store/store.h"
 
 static pf_status read_sections(pfi_restorer *self, const void *bytes, size_t size) {

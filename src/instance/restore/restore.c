@@ -2,7 +2,6 @@
 #include "instance/restore/restorer.h"
 
 #include "instance/spawn/spawn.h"
-#include "world/world.h"
 
 #include <prefab/fields.h>
 

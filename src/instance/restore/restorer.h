@@ -2,8 +2,8 @@
 #ifndef PFI_RESTORE_H
 #define PFI_RESTORE_H
 
+#include "instance/diff/diff.h"
 #include "instance/format/format.h"
-#include "instance/match.h"
 
 #include <prefab/save.h>
 
@@ -92,7 +92,7 @@ PFI_INLINE bool pfi_record_is_missing(const pfi_record *record) {
     return record->origin && !record->origin->prefab && !record->details[PFI_DETAIL_REST];
 }
 
-/* restore_read.c */
+/* read.c */
 
 /* Checks the frame, the skeletons and the table of objects, and leaves the world alone. */
 pf_status pfi_restore_read(pfi_restorer *self, const void *bytes, size_t size);
@@ -102,7 +102,7 @@ pf_status pfi_restore_address(const pfi_restorer *self, const msgpack_object *pa
 pfi_text pfi_record_name(const pfi_record *record);
 bool pfi_record_active(const pfi_record *record);
 
-/* restore_structure.c */
+/* structure.c */
 
 /* Gives each record its object, if it is to have one. */
 pf_status pfi_restore_make(pfi_restorer *self);
@@ -113,17 +113,17 @@ pf_status pfi_restore_find(pfi_restorer *self, pfi_address address, pf_object *o
 /* The node that a part of an instance now is, or PFI_NO_NODE. */
 pf_status pfi_restore_find_node(pfi_restorer *self, pfi_address address, uint32_t *node);
 
-/* restore_contents.c */
+/* contents.c */
 
 /* Names, activity flags, components, groups and instructions. */
 pf_status pfi_restore_contents(pfi_restorer *self);
 
-/* restore_components.c */
+/* components.c */
 
 /* Applies a detail that is a map of components, or for `remove` an array of their names. */
 pf_status pfi_restore_components(pfi_restorer *self, const pfi_item *item, pf_object object);
 
-/* restore_carried.c. Each does nothing if the caller discards what is skipped. */
+/* carried.c. Each does nothing if the caller discards what is skipped. */
 
 /* Carries the objects that were not made, once the others are linked. */
 pf_status pfi_carry_objects(pfi_restorer *self);

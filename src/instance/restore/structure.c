@@ -1,7 +1,6 @@
 /* Making a save's objects, and putting them in their places. */
 #include "clone/clone.h"
 #include "instance/restore/restorer.h"
-#include "world/world.h"
 
 /* A node of an edited instance. */
 typedef struct pfi_seat {

@@ -1,7 +1,6 @@
 /* Putting what earlier restores left out into a save. */
-#include "instance/spawn/spawn.h"
 #include "instance/save/saver.h"
-#include "world/world.h"
+#include "instance/spawn/spawn.h"
 
 /* Where this save puts the things of one restore. */
 typedef struct pfi_saved_carried {
@@ -14,7 +13,7 @@ typedef struct pfi_saved_carried {
 } saved_carried;
 
 static uint32_t *no_entries(pfi_saver *saver, size_t count) {
-    uint32_t *entries = pfi_arena_allocate(&saver->census.arena, count, sizeof *entries);
+    uint32_t *entries = pfi_arena_allocate(&saver->subtree.arena, count, sizeof *entries);
     return entries ? memset(entries, 0xFF, count * sizeof *entries) : NULL;
 }
 
@@ -63,7 +62,7 @@ pf_status pfi_save_choose_carried(pfi_saver *saver) {
     saved_carried **end = &saver->carried;
     for (pfi_carried *carried = pfi_host_of(saver->world)->carried; carried;
          carried = carried->next) {
-        saved_carried *self = *end = pfi_arena_allocate(&saver->census.arena, 1, sizeof *self);
+        saved_carried *self = *end = pfi_arena_allocate(&saver->subtree.arena, 1, sizeof *self);
         if (!self)
             return PF_ERROR_MEMORY;
         size_t count = carried->objects.count;

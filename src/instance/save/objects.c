@@ -1,30 +1,24 @@
 /* Saving the prefabs' skeletons, and the table of objects with their differences. */
-#include "instance/spawn/spawn.h"
-#include "instance/leaves.h"
-#include "instance/match.h"
+#include "instance/diff/diff.h"
 #include "instance/save/saver.h"
+#include "instance/spawn/spawn.h"
 #include "store/store.h"
-#include "world/world.h"
 
 /* One object beside its node. */
 typedef struct comparison {
     pfi_saver *saver;
     const pfi_saved_object *object;
-    pf_object handle;
-    pfi_roster roster;    /* its table is not filled */
-    const pfi_node *node; /* null if no prefab accounts for the object */
-    /* The component in hand, and the node's; that is null if it has none. */
-    const pfi_type *type;
-    const uint8_t *value, *original;
+    pfi_instance_map map; /* its table is not filled */
+    pfi_comparison pair;
     bool has_details;
 } comparison;
 
 static pf_object handle_of(const pfi_saver *self, const pfi_saved_object *object) {
-    return self->census.residents.items[object - self->objects].object;
+    return self->subtree.objects.items[object - self->objects].object;
 }
 
-static pfi_saved_object *saved_as(const pfi_saver *self, const pfi_resident *resident) {
-    return resident ? &self->objects[pfi_census_position(&self->census, resident)] : NULL;
+static pfi_saved_object *saved_as(const pfi_saver *self, const pfi_indexed_object *indexed) {
+    return indexed ? &self->objects[pfi_subtree_index_position(&self->subtree, indexed)] : NULL;
 }
 
 static bool is_version(const void *version, const void *blueprint) {
@@ -37,7 +31,7 @@ static const pfi_saved_version *version_of(pfi_saver *self, const pf_blueprint *
     pfi_saved_version *version = pfi_table_find(&self->versions, hash, is_version, blueprint);
     if (version)
         return version;
-    version = pfi_arena_allocate(&self->census.arena, 1, sizeof *version);
+    version = pfi_arena_allocate(&self->subtree.arena, 1, sizeof *version);
     if (!version || pfi_table_insert(allocator, &self->versions, hash, version) != PF_OK)
         return NULL;
     *version = (pfi_saved_version){
@@ -71,36 +65,35 @@ static pf_status find_instance(pfi_saver *self, pfi_saved_object *root) {
 /* A reference to a member that has left the saved objects must be written, to get its key. */
 static bool same_target(const void *context, pf_object live, pf_object in_prototype) {
     const comparison *self = context;
-    pfi_ref_rule rule = pfi_roster_rule(&self->roster);
+    pfi_ref_rule rule = pfi_instance_map_rule(&self->map);
     return rule.same(rule.context, live, in_prototype) &&
            (!pfi_live_chunk(self->saver->world, live) ||
-            pfi_census_find(&self->saver->census, live));
+            pfi_subtree_index_find(&self->saver->subtree, live));
 }
 
 static comparison compare(pfi_saver *saver, const pfi_saved_object *object) {
-    comparison self = {saver, object, handle_of(saver, object), .roster = {.world = saver->world}};
-    if (object->root && pfi_instance_at(saver->world, pfi_index(handle_of(saver, object->root)),
-                                        &self.roster.instance))
-        self.node = &self.roster.instance.blueprint->layout->nodes[object->node];
+    comparison self = {saver, object, .map = {.world = saver->world}};
+    if (object->root)
+        (void)pfi_instance_at(saver->world, pfi_index(handle_of(saver, object->root)),
+                              &self.map.instance);
+    self.pair = pfi_compare(saver->world, handle_of(saver, object), self.map.instance.blueprint,
+                            object->node);
     return self;
 }
 
-static void take_component(comparison *self, const pfi_components *walk) {
-    /* A component keeps the descriptor that it was made with, whose names a load may have changed.
-     */
-    self->type = self->saver->world->schema->types[walk->type->id];
-    self->value = walk->value;
-    self->original = NULL;
-    if (self->node && !pfi_is_touched(self->saver->world, self->handle, walk->type->id, PFI_ADDED))
-        self->original = pfi_prototype_component(self->roster.instance.blueprint,
-                                                 self->object->node, walk->type->id);
+/* A component that the game added counts so also where the prefab has since gained it. */
+static bool next_component(pfi_comparison *pair) {
+    bool found = pfi_compare_next(pair);
+    if (pair->original && pfi_is_touched(pair->world, pair->object, pair->type->id, PFI_ADDED))
+        pair->original = NULL;
+    return found;
 }
 
 static bool is_own(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
     const comparison *self = context;
     (void)type;
     return (flags & PF_FIELD_STATE) ||
-           pfi_is_touched(self->saver->world, self->handle, self->type->id, offset);
+           pfi_is_touched(self->saver->world, self->pair.object, self->pair.type->id, offset);
 }
 
 static bool is_inherited(const void *context, const pfi_type *type, uint32_t offset,
@@ -108,45 +101,45 @@ static bool is_inherited(const void *context, const pfi_type *type, uint32_t off
     return !is_own(context, type, offset, flags);
 }
 
-static pf_status touch_leaf(void *context, const pfi_leaf *leaf) {
+static pf_status touch_field(void *context, const pfi_flat_field *flat) {
     comparison *self = context;
-    bool own = is_own(self, leaf->type, leaf->offset, leaf->flags);
-    if (!own && pfi_value_matches(&(pfi_ref_rule){same_target, self}, leaf->type,
-                                  self->value + leaf->offset, self->original + leaf->offset))
+    bool own = is_own(self, flat->type, flat->offset, flat->flags);
+    if (!own &&
+        pfi_value_matches(&(pfi_ref_rule){same_target, self}, flat->type,
+                          self->pair.value + flat->offset, self->pair.original + flat->offset))
         return PF_OK;
     self->has_details = true;
-    return own ? PF_OK : pfi_touch(self->saver->world, self->handle, self->type->id, leaf->offset);
+    return own ? PF_OK
+               : pfi_touch(self->saver->world, self->pair.object, self->pair.type->id,
+                           flat->offset);
 }
 
 static bool has_own_name(const comparison *self) {
     const pf_world *world = self->saver->world;
-    return self->node ? pfi_is_touched(world, self->handle, PFI_NAME_COMPONENT, 0)
-                      : pfi_object_name(world, pfi_index(self->handle)).length > 0;
+    return self->pair.node ? pfi_is_touched(world, self->pair.object, PFI_NAME_COMPONENT, 0)
+                           : pfi_object_name(world, pfi_index(self->pair.object)).length > 0;
 }
 
 static bool has_own_activity(const comparison *self) {
     const pf_world *world = self->saver->world;
-    return self->node ? pfi_is_activity_touched(world, self->handle)
-                      : !pfi_is_active(world, pfi_index(self->handle));
+    return self->pair.node ? pfi_is_activity_touched(world, self->pair.object)
+                           : !pfi_is_active(world, pfi_index(self->pair.object));
 }
 
 /* Marks what differs from the node as the game's own, which is then all that an entry says. */
 static pf_status touch_differences(pfi_saver *saver, const pfi_saved_object *object,
                                    bool *has_details) {
     comparison self = compare(saver, object);
-    if (!self.node)
+    if (!self.pair.node)
         return PF_OK;
-    PFI_TRY(pfi_touch_if_unlike(saver->world, self.handle, self.node));
-    uint32_t removed = self.node->end_cell - self.node->first_cell;
-    for (pfi_components walk = pfi_components_of(saver->world, pfi_index(self.handle));
-         pfi_components_next(&walk);) {
-        take_component(&self, &walk);
-        removed -= self.original != NULL;
-        self.has_details |= !self.original;
-        if (self.original)
-            PFI_TRY(pfi_each_leaf(self.type, touch_leaf, &self));
+    PFI_TRY(pfi_touch_if_unlike(saver->world, self.pair.object, self.pair.node));
+    while (next_component(&self.pair)) {
+        if (self.pair.value && self.pair.original)
+            PFI_TRY(pfi_each_field(self.pair.type, touch_field, &self));
+        else
+            self.has_details = true;
     }
-    *has_details = self.has_details || removed || has_own_name(&self) || has_own_activity(&self);
+    *has_details = self.has_details || has_own_name(&self) || has_own_activity(&self);
     return PF_OK;
 }
 
@@ -155,17 +148,16 @@ static bool is_in_place(const pfi_saved_object *object, const pfi_saved_object *
            parent->node == object->root->version->blueprint->layout->nodes[object->node].parent;
 }
 
-pf_status pfi_save_survey(pfi_saver *self) {
-    const pfi_resident *residents = self->census.residents.items;
-    size_t count = self->census.residents.count;
-    self->objects = pfi_arena_allocate(&self->census.arena, count, sizeof *self->objects);
+pf_status pfi_save_choose_entries(pfi_saver *self) {
+    const pfi_indexed_object *objects = self->subtree.objects.items;
+    size_t count = self->subtree.objects.count;
+    self->objects = pfi_arena_allocate(&self->subtree.arena, count, sizeof *self->objects);
     if (!self->objects)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
         PFI_TRY(find_instance(self, &self->objects[i]));
     for (size_t i = 0; i < count; i++) {
-        pfi_saved_object *object = &self->objects[i],
-                         *parent = saved_as(self, residents[i].parent);
+        pfi_saved_object *object = &self->objects[i], *parent = saved_as(self, objects[i].parent);
         bool in_place = is_in_place(object, parent);
         object->whole = object->root && (object->root->version->captured ||
                                          (object->node && (!in_place || parent->whole)));
@@ -178,9 +170,9 @@ pf_status pfi_save_survey(pfi_saver *self) {
     }
     PFI_TRY(pfi_save_choose_carried(self));
     for (size_t i = count; i--;) {
-        if (!residents[i].parent)
+        if (!objects[i].parent)
             continue;
-        pfi_saved_object *parent = saved_as(self, residents[i].parent);
+        pfi_saved_object *parent = saved_as(self, objects[i].parent);
         if (parent->arranged || self->objects[i].listed)
             parent->listed = self->objects[i].listed = true;
     }
@@ -194,7 +186,7 @@ pf_status pfi_save_survey(pfi_saver *self) {
 static pf_status write_prefab(pfi_saver *self, const pfi_saved_version *version) {
     pfi_writer *writer = self->section;
     pfi_skeleton skeleton;
-    PFI_TRY(pfi_skeleton_of(&self->census.arena, version->blueprint, &skeleton));
+    PFI_TRY(pfi_skeleton_of(&self->subtree.arena, version->blueprint, &skeleton));
     msgpack_pack_array(&writer->packer, 3);
     pfi_write_text(writer, version->prefab->name);
     msgpack_pack_array(&writer->packer, skeleton.node_count);
@@ -234,20 +226,19 @@ pf_status pfi_save_prefabs(pfi_saver *self) {
 /* One of add, change and rest. */
 static pf_status write_components(comparison *self, pfi_detail detail, pfi_growing_map *details) {
     const pfi_encoder *encoder = &self->saver->encoder;
-    pfi_leaf_filter filter = {detail == PFI_DETAIL_CHANGE ? is_own : is_inherited, self};
+    pfi_field_filter filter = {detail == PFI_DETAIL_CHANGE ? is_own : is_inherited, self};
     size_t start = encoder->writer->bytes.count;
     pfi_save_detail_key(self->saver, detail);
     pfi_growing_map map = pfi_write_map_begin(encoder->writer);
-    for (pfi_components walk = pfi_components_of(self->saver->world, pfi_index(self->handle));
-         pfi_components_next(&walk);) {
-        take_component(self, &walk);
-        if ((detail == PFI_DETAIL_ADD) != !self->original ||
-            (detail == PFI_DETAIL_CHANGE && !pfi_any_leaf(&filter, self->type)))
+    while (next_component(&self->pair)) {
+        if (!self->pair.value || (detail == PFI_DETAIL_ADD) != !self->pair.original ||
+            (detail == PFI_DETAIL_CHANGE && !pfi_any_field(&filter, self->pair.type)))
             continue;
         map.count++;
-        pfi_write_text(encoder->writer, self->type->name.text);
-        PFI_TRY(self->original ? pfi_encode_leaves(encoder, &filter, self->type, self->value)
-                               : pfi_encode(encoder, self->type, self->value));
+        pfi_write_text(encoder->writer, self->pair.type->name.text);
+        PFI_TRY(self->pair.original
+                    ? pfi_encode_fields(encoder, &filter, self->pair.type, self->pair.value)
+                    : pfi_encode(encoder, self->pair.type, self->pair.value));
     }
     pfi_write_map_end(encoder->writer, map);
     if (map.count || detail == PFI_DETAIL_REST)
@@ -257,41 +248,21 @@ static pf_status write_components(comparison *self, pfi_detail detail, pfi_growi
     return PF_OK;
 }
 
-static bool is_removed(const comparison *self, const pfi_cell *cell) {
-    return !pfi_component(self->saver->world, pfi_index(self->handle), cell->id);
-}
-
-static void write_removed(const comparison *self, pfi_growing_map *details) {
-    const pfi_cell *cells = self->roster.instance.blueprint->layout->cells;
-    size_t count = 0;
-    for (uint32_t i = self->node->first_cell; i < self->node->end_cell; i++)
-        count += is_removed(self, &cells[i]);
-    if (!count)
-        return;
-    details->count++;
-    pfi_save_detail_key(self->saver, PFI_DETAIL_REMOVE);
-    msgpack_pack_array(&self->saver->section->packer, count);
-    for (uint32_t i = self->node->first_cell; i < self->node->end_cell; i++)
-        if (is_removed(self, &cells[i]))
-            pfi_write_text(self->saver->section,
-                           self->saver->world->schema->types[cells[i].id]->name.text);
-}
-
 static bool is_gone(const comparison *self, uint32_t node) {
-    const pfi_saved_object *member = member_at(self->saver, &self->roster.instance, node);
+    const pfi_saved_object *member = member_at(self->saver, &self->map.instance, node);
     return !member || member->root != self->object;
 }
 
 static void write_gone(const comparison *self, pfi_growing_map *details) {
     size_t count = 0;
-    for (uint32_t node = 1; node < self->node->end; node++)
+    for (uint32_t node = 1; node < self->pair.node->end; node++)
         count += is_gone(self, node);
     if (!count)
         return;
     details->count++;
     pfi_save_detail_key(self->saver, PFI_DETAIL_GONE);
     msgpack_pack_array(&self->saver->section->packer, count);
-    for (uint32_t node = 1; node < self->node->end; node++)
+    for (uint32_t node = 1; node < self->pair.node->end; node++)
         if (is_gone(self, node))
             pfi_save_number(self->saver, node);
 }
@@ -299,7 +270,7 @@ static void write_gone(const comparison *self, pfi_growing_map *details) {
 static pf_status write_details(comparison *self, pfi_growing_map *details) {
     const pf_world *world = self->saver->world;
     pfi_writer *writer = self->saver->section;
-    uint32_t index = pfi_index(self->handle);
+    uint32_t index = pfi_index(self->pair.object);
     if (has_own_name(self)) {
         details->count++;
         pfi_save_detail_key(self->saver, PFI_DETAIL_NAME);
@@ -311,12 +282,13 @@ static pf_status write_details(comparison *self, pfi_growing_map *details) {
         (pfi_is_active(world, index) ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
     }
     PFI_TRY(write_components(self, PFI_DETAIL_ADD, details));
-    if (!self->node)
+    if (!self->pair.node)
         return PF_OK;
     PFI_TRY(write_components(self, PFI_DETAIL_CHANGE, details));
     if (self->object->whole)
         PFI_TRY(write_components(self, PFI_DETAIL_REST, details));
-    write_removed(self, details);
+    details->count += pfi_write_removed_components(&self->pair, writer,
+                                                   pfi_detail_formats[PFI_DETAIL_REMOVE].key);
     if (self->object->node == 0)
         write_gone(self, details);
     return PF_OK;
@@ -336,7 +308,7 @@ static pf_status write_entry(pfi_saver *self, const pfi_saved_object *object,
         pfi_save_number(self, object->version ? object->version->number : PFI_NO_NODE);
     }
     comparison found = compare(self, object);
-    self->holder = found.handle;
+    self->holder = found.pair.object;
     pfi_growing_map details = pfi_write_map_begin(writer);
     PFI_TRY(write_details(&found, &details));
     pfi_write_map_end(writer, details);
@@ -351,9 +323,9 @@ static pf_status write_entry(pfi_saver *self, const pfi_saved_object *object,
 
 pf_status pfi_save_objects(pfi_saver *self) {
     msgpack_pack_array(&self->section->packer, self->entry_count);
-    for (size_t i = 0; i < self->census.residents.count; i++)
+    for (size_t i = 0; i < self->subtree.objects.count; i++)
         if (self->objects[i].listed)
             PFI_TRY(write_entry(self, &self->objects[i],
-                                saved_as(self, self->census.residents.items[i].parent)));
+                                saved_as(self, self->subtree.objects.items[i].parent)));
     return pfi_save_skipped_objects(self);
 }

@@ -1,8 +1,6 @@
 /* Saving: choosing the objects, and putting the sections together. */
 #include "instance/save/saver.h"
 
-#include "world/world.h"
-
 static bool same_object(const void *a, const void *b) {
     return ((const pf_object *)a)->id == ((const pf_object *)b)->id;
 }
@@ -29,7 +27,7 @@ static pf_status check_roots(const pf_world *world, const pf_save_desc *desc, pf
     return PF_OK;
 }
 
-static pf_status take_census(pfi_saver *self) {
+static pf_status index_objects(pfi_saver *self) {
     const pf_world *world = self->world;
     const pf_save_desc *desc = self->desc;
     if (desc->partial) {
@@ -37,73 +35,24 @@ static pf_status take_census(pfi_saver *self) {
         pf_status status = check_roots(world, desc, &seen);
         pfi_table_free(world->allocator, &seen);
         PFI_TRY(status);
-        return pfi_census_take(&self->census, world, desc->roots, desc->root_count);
+        return pfi_subtree_index_make(&self->subtree, world, desc->roots, desc->root_count);
     }
     PFI_ARRAY(pf_object) roots = {0};
     pf_status status = PF_OK;
     for (uint32_t index = 0; status == PF_OK && (index = pfi_next_root(world, index)) != 0;)
         status = PFI_PUSH(world->allocator, &roots, pfi_handle(world, index));
     if (status == PF_OK)
-        status = pfi_census_take(&self->census, world, roots.items, roots.count);
+        status = pfi_subtree_index_make(&self->subtree, world, roots.items, roots.count);
     PFI_ARRAY_FREE(world->allocator, &roots);
     return status;
-}
-
-void pfi_save_number(const pfi_saver *self, uint32_t number) {
-    if (number == PFI_NO_NODE)
-        msgpack_pack_nil(&self->section->packer);
-    else
-        msgpack_pack_uint32(&self->section->packer, number);
-}
-
-void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail) {
-    pfi_write_text(self->section, pfi_text_of(pfi_detail_formats[detail].key));
-}
-
-static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_object outside) {
-    pf_world *world = self->world;
-    const pf_save_desc *desc = self->desc;
-    const char *key = desc->key_of ? desc->key_of(desc->user, world, outside) : NULL;
-    pfi_text name = pfi_object_name(world, pfi_index(outside)),
-             holder = self->holder.id ? pfi_object_name(world, pfi_index(self->holder))
-                                      : pfi_text_of("a skipped object");
-    if (!key) {
-        pfi_warn(pfi_world_log(world), PF_ERROR_NOT_FOUND, (pfi_place){0},
-                 "'%.*s' refers to '%.*s', which is outside the save, so that is saved as null",
-                 PFI_SHOW(holder), PFI_SHOW(name));
-        msgpack_pack_nil(&writer->packer);
-        return PF_OK;
-    }
-    if (!pfi_text_valid(pfi_text_of(key)))
-        return PFI_FAIL(PF_ERROR_CALLBACK, "the key for '%.*s' is not UTF-8", PFI_SHOW(name));
-    pfi_write_text(writer, pfi_text_of(key));
-    return PF_OK;
-}
-
-pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object reference, bool keep) {
-    const pfi_saver *self = saver;
-    const pfi_saved_object *target = pfi_saved_object_of(self, reference);
-    (void)keep;
-    if (!target) {
-        if (pfi_live_chunk(self->world, reference))
-            return write_outsider(self, writer, reference);
-        msgpack_pack_nil(&writer->packer);
-        return PF_OK;
-    }
-    if (!target->listed) {
-        msgpack_pack_array(&writer->packer, 2);
-        msgpack_pack_uint32(&writer->packer, target->root->entry);
-    }
-    msgpack_pack_uint32(&writer->packer, target->listed ? target->entry : target->node);
-    return PF_OK;
 }
 
 static pf_status write_save(pfi_saver *self, pfi_writer *file) {
     static pf_status (*const sections[PFI_SAVE_SECTIONS])(pfi_saver *) = {
         pfi_save_prefabs, pfi_save_objects, pfi_save_groups, pfi_save_instructions,
         pfi_save_carried};
-    PFI_TRY(take_census(self));
-    PFI_TRY(pfi_save_survey(self));
+    PFI_TRY(index_objects(self));
+    PFI_TRY(pfi_save_choose_entries(self));
     /* The prefabs come last, since the other sections say which carried ones are in use. */
     for (size_t i = 1; i <= PFI_SAVE_SECTIONS; i++) {
         self->encoder.writer = self->section = &self->sections[i % PFI_SAVE_SECTIONS];
@@ -138,7 +87,7 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
     if (desc->roots && !desc->partial)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "to save only `roots`, set `partial` too");
     pfi_world_sync(world);
-    pfi_saver self = {.world = world, .desc = desc, .census = {.world = world}};
+    pfi_saver self = {.world = world, .desc = desc, .subtree = {.world = world}};
     self.encoder = (pfi_encoder){.schema = world->schema,
                                  .write_ref = pfi_save_reference,
                                  .context = &self,
@@ -161,6 +110,6 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
     PFI_ARRAY_FREE(world->allocator, &self.carried_prefabs);
     pfi_table_free(world->allocator, &self.versions);
     PFI_ARRAY_FREE(world->allocator, &self.prefabs);
-    pfi_census_free(&self.census);
+    pfi_subtree_index_free(&self.subtree);
     return status;
 }

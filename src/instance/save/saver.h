@@ -2,8 +2,8 @@
 #ifndef PFI_SAVE_H
 #define PFI_SAVE_H
 
+#include "instance/diff/diff.h"
 #include "instance/format/format.h"
-#include "instance/census.h"
 
 #include <prefab/save.h>
 
@@ -15,8 +15,8 @@ typedef struct pfi_saved_version {
     bool captured; /* it may not outlast the program */
 } pfi_saved_version;
 
-/* What is known of a resident. Unlike a household, an instance keeps the members that were moved
- * within the census. */
+/* What is known of an object. Unlike in a capture, an instance keeps the members that were moved
+ * within the subtree. */
 typedef struct pfi_saved_object {
     const pfi_saved_version *version;    /* of an instance's root */
     const struct pfi_saved_object *root; /* of the instance that it is a node of, or null */
@@ -31,8 +31,8 @@ typedef struct pfi_saved_object {
 typedef struct pfi_saver {
     pf_world *world;
     const pf_save_desc *desc;
-    pfi_census census;
-    pfi_saved_object *objects; /* by resident */
+    pfi_subtree_index subtree;
+    pfi_saved_object *objects; /* by object */
     uint32_t entry_count;
     pfi_table versions;
     PFI_ARRAY(const pfi_saved_version *) prefabs; /* the loaded ones, by number */
@@ -46,8 +46,8 @@ typedef struct pfi_saver {
 
 /* Null for an object that is not being saved. */
 PFI_INLINE pfi_saved_object *pfi_saved_object_of(const pfi_saver *self, pf_object object) {
-    const pfi_resident *resident = pfi_census_find(&self->census, object);
-    return resident ? &self->objects[pfi_census_position(&self->census, resident)] : NULL;
+    const pfi_indexed_object *indexed = pfi_subtree_index_find(&self->subtree, object);
+    return indexed ? &self->objects[pfi_subtree_index_position(&self->subtree, indexed)] : NULL;
 }
 
 /* Nil for PFI_NO_NODE. */
@@ -55,7 +55,7 @@ void pfi_save_number(const pfi_saver *self, uint32_t number);
 void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail);
 
 /* Finds the instances, and decides which objects get entries. */
-pf_status pfi_save_survey(pfi_saver *self);
+pf_status pfi_save_choose_entries(pfi_saver *self);
 /* The encoder's callback. */
 pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object reference, bool keep);
 

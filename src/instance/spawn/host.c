@@ -3,7 +3,6 @@
 
 #include "instance/format/format.h"
 #include "store/store.h"
-#include "world/world.h"
 
 pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
     if (!store) {

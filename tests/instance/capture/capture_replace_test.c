@@ -1,7 +1,7 @@
 /* Capturing under a name that is taken, and that whatever is captured can be spawned. */
-#include "support/shortage.h"
 #include "store/state.h"
 #include "support/edits.h"
+#include "support/shortage.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Storing live subtrees as prefabs and variants. */
-#include "support/shortage.h"
 #include "support/edits.h"
+#include "support/shortage.h"
 #include "support/trees.h"
 
 #include <stdlib.h>

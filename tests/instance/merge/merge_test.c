@@ -1,7 +1,7 @@
 /* Merging reloaded prefabs into live instances. */
-#include "support/shortage.h"
 #include "support/edits.h"
 #include "support/events.h"
+#include "support/shortage.h"
 #include "support/trees.h"
 
 #include <stdio.h>

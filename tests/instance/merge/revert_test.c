@@ -1,7 +1,7 @@
 /* Listing an instance's differences from its prefab, and reverting them. */
-#include "support/shortage.h"
 #include "support/edits.h"
 #include "support/events.h"
+#include "support/shortage.h"
 #include "support/trees.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* A save or a restore that fails leaves no trace. */
-#include "instance/save_format.h"
+#include "instance/format/format.h"
 #include "support/edits.h"
 #include "support/saves.h"
 #include "support/trees.h"

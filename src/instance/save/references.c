@@ -1,8 +1,56 @@
-/* Saving groups and instructions, each in the order in which the game gave them. */
+/* Saving what names objects: references, groups and instructions. */
 #include "instance/save/saver.h"
-#include "world/world.h"
 
 #include <stdlib.h>
+
+void pfi_save_number(const pfi_saver *self, uint32_t number) {
+    if (number == PFI_NO_NODE)
+        msgpack_pack_nil(&self->section->packer);
+    else
+        msgpack_pack_uint32(&self->section->packer, number);
+}
+
+void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail) {
+    pfi_write_text(self->section, pfi_text_of(pfi_detail_formats[detail].key));
+}
+
+static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_object outside) {
+    pf_world *world = self->world;
+    const pf_save_desc *desc = self->desc;
+    const char *key = desc->key_of ? desc->key_of(desc->user, world, outside) : NULL;
+    pfi_text name = pfi_object_name(world, pfi_index(outside)),
+             holder = self->holder.id ? pfi_object_name(world, pfi_index(self->holder))
+                                      : pfi_text_of("a skipped object");
+    if (!key) {
+        pfi_warn(pfi_world_log(world), PF_ERROR_NOT_FOUND, (pfi_place){0},
+                 "'%.*s' refers to '%.*s', which is outside the save, so that is saved as null",
+                 PFI_SHOW(holder), PFI_SHOW(name));
+        msgpack_pack_nil(&writer->packer);
+        return PF_OK;
+    }
+    if (!pfi_text_valid(pfi_text_of(key)))
+        return PFI_FAIL(PF_ERROR_CALLBACK, "the key for '%.*s' is not UTF-8", PFI_SHOW(name));
+    pfi_write_text(writer, pfi_text_of(key));
+    return PF_OK;
+}
+
+pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object reference, bool keep) {
+    const pfi_saver *self = saver;
+    const pfi_saved_object *target = pfi_saved_object_of(self, reference);
+    (void)keep;
+    if (!target) {
+        if (pfi_live_chunk(self->world, reference))
+            return write_outsider(self, writer, reference);
+        msgpack_pack_nil(&writer->packer);
+        return PF_OK;
+    }
+    if (!target->listed) {
+        msgpack_pack_array(&writer->packer, 2);
+        msgpack_pack_uint32(&writer->packer, target->root->entry);
+    }
+    msgpack_pack_uint32(&writer->packer, target->listed ? target->entry : target->node);
+    return PF_OK;
+}
 
 /* Of items that start with their serial. */
 static int by_serial(const void *a, const void *b) {
@@ -11,8 +59,8 @@ static int by_serial(const void *a, const void *b) {
 }
 
 static pf_status write_joins(pfi_saver *self, pfi_joins *joins) {
-    for (size_t i = 0; self->world->groups.count && i < self->census.residents.count; i++)
-        PFI_TRY(pfi_groups_list(self->world, self->census.residents.items[i].object, joins));
+    for (size_t i = 0; self->world->groups.count && i < self->subtree.objects.count; i++)
+        PFI_TRY(pfi_groups_list(self->world, self->subtree.objects.items[i].object, joins));
     if (joins->count)
         qsort(joins->items, joins->count, sizeof *joins->items, by_serial);
     size_t runs = 0;
@@ -39,8 +87,8 @@ pf_status pfi_save_groups(pfi_saver *self) {
 
 static pf_status write_instructions(pfi_saver *self, pfi_scheduled_list *list) {
     pfi_writer *writer = self->section;
-    for (size_t i = 0; i < self->census.residents.count; i++)
-        PFI_TRY(pfi_schedule_list(self->world, self->census.residents.items[i].object, list));
+    for (size_t i = 0; i < self->subtree.objects.count; i++)
+        PFI_TRY(pfi_schedule_list(self->world, self->subtree.objects.items[i].object, list));
     size_t saved = 0;
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].type->kind != PFI_KIND_POINTER &&

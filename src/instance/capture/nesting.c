@@ -1,9 +1,58 @@
-/* Capturing an instance over its own prefab: what the new version keeps of the old, and making the
- * instance one of the new version, so that no merge gives it again what it has. */
+/* What a capture is made from: the instances in it, and what it keeps of the prefab that it
+ * replaces. The captured instance becomes one of the new version, so no merge adds to it again. */
 #include "instance/capture/capturer.h"
 
 #include "store/store.h"
-#include "world/world.h"
+
+/* A walk over the prefabs that the captured one would be made from. */
+typedef struct ancestry {
+    const pfi_capture *capture;
+    PFI_ARRAY(pf_prefab *) found;
+    pfi_table seen;
+    pf_status status;
+} ancestry;
+
+static bool is_same(const void *a, const void *b) {
+    return a == b;
+}
+
+static pf_status add_ancestor(ancestry *walk, const char *written, pf_prefab *prefab) {
+    const pfi_capture *capture = walk->capture;
+    if (pfi_text_is(capture->name, written) ||
+        (prefab && pfi_text_equal(capture->name, prefab->name)))
+        return PFI_FAIL(PF_ERROR_CYCLE,
+                        "prefab '%.*s' would be made from itself; choose another name",
+                        PFI_SHOW(capture->name));
+    if (!prefab || pfi_table_find(&walk->seen, pfi_hash_word(prefab->number), is_same, prefab))
+        return PF_OK;
+    PFI_TRY(pfi_table_insert(capture->world->allocator, &walk->seen, pfi_hash_word(prefab->number),
+                             prefab));
+    return PFI_PUSH(capture->world->allocator, &walk->found, prefab);
+}
+
+static void visit_dependency(void *user, const pf_dependency *dependency) {
+    ancestry *walk = user;
+    if (walk->status == PF_OK && dependency->kind != PF_DEPENDENCY_FIELD)
+        walk->status = add_ancestor(walk, dependency->name, dependency->prefab);
+}
+
+static pf_status end_walk(ancestry *walk) {
+    for (size_t i = 0; walk->status == PF_OK && i < walk->found.count; i++) {
+        pf_status status = pf_prefab_dependencies(walk->found.items[i], visit_dependency, walk);
+        walk->status = status == PF_OK ? walk->status : status;
+    }
+    pfi_release(walk->capture->world->allocator, (void *)walk->found.items);
+    pfi_table_free(walk->capture->world->allocator, &walk->seen);
+    return walk->status;
+}
+
+/* Whether the prefab has the capture's name, or is made from what has. */
+static pf_status ask_if_made_from(const pfi_capture *capture, pf_prefab *prefab, bool *made) {
+    ancestry walk = {.capture = capture};
+    walk.status = add_ancestor(&walk, prefab->name.data, prefab);
+    *made = end_walk(&walk) == PF_ERROR_CYCLE;
+    return walk.status == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
+}
 
 /* Null unless the object is the root of an instance whose prefab is loaded under its own name. */
 static pf_prefab *prefab_at(const pf_world *world, uint32_t index) {
@@ -11,6 +60,29 @@ static pf_prefab *prefab_at(const pf_world *world, uint32_t index) {
     pf_prefab *prefab =
         pfi_instance_at(world, index, &instance) ? instance.blueprint->prefab : NULL;
     return prefab && pfi_catalog_find(prefab->store, prefab->name) == prefab ? prefab : NULL;
+}
+
+static pf_status nest_instances(pfi_capture *capture, bool variant, ancestry *walk) {
+    for (size_t i = variant ? 0 : 1; i < capture->subtree.objects.count; i++) {
+        pfi_indexed_object *indexed = &capture->subtree.objects.items[i];
+        pf_prefab *prefab = prefab_at(capture->world, pfi_index(indexed->object));
+        pfi_instance instance;
+        /* An instance of a prefab that has gone is written out in full. */
+        if (prefab && pfi_instance_at(capture->world, pfi_index(indexed->object), &instance)) {
+            PFI_TRY(add_ancestor(walk, prefab->name.data, prefab));
+            PFI_TRY(pfi_subtree_index_nest(&capture->subtree, indexed, instance));
+        } else if (i == 0) {
+            return PFI_FAIL(PF_ERROR_ARGUMENT,
+                            "a variant needs the root of an instance whose prefab is loaded");
+        }
+    }
+    return PF_OK;
+}
+
+pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant) {
+    ancestry walk = {.capture = capture};
+    walk.status = nest_instances(capture, variant, &walk);
+    return end_walk(&walk);
 }
 
 bool pfi_is_instance_of(const pf_world *world, pf_object root, const pf_prefab *prefab) {
@@ -32,7 +104,7 @@ static pf_status begin_copy(pfi_capture *capture, pf_prefab *prefab, pfi_binding
     if (!blueprint)
         return PF_OK;
     capture->opened.items[capture->opened.count++] = blueprint;
-    *copy = pfi_arena_allocate(&capture->census.arena, 1,
+    *copy = pfi_arena_allocate(&capture->subtree.arena, 1,
                                sizeof **copy + blueprint->layout->node_count * sizeof(pf_object));
     if (!*copy)
         return PF_ERROR_MEMORY;
@@ -45,9 +117,10 @@ static pf_status bind_copies(pfi_capture *capture, pfi_binding **copies) {
     const pf_blueprint *own = capture->own.instance.blueprint;
     for (uint32_t node = 0; node < own->layout->node_count; node++) {
         pfi_lineage lineage = pfi_notes_lineage(own, node);
-        pf_object object = pfi_roster_object(&capture->own, node);
+        pf_object object = pfi_instance_map_object(&capture->own, node);
         pfi_binding **copy = &copies[lineage.entry];
-        if (lineage.inherited && lineage.origin == 0 && pfi_census_find(&capture->census, object))
+        if (lineage.inherited && lineage.origin == 0 &&
+            pfi_subtree_index_find(&capture->subtree, object))
             PFI_TRY(begin_copy(capture, lineage.base, copy));
         if (lineage.inherited && *copy && lineage.origin < (*copy)->blueprint->layout->node_count)
             (*copy)->objects[lineage.origin] = object;
@@ -68,15 +141,15 @@ pf_status pfi_capture_keep_nesting(pfi_capture *capture) {
     if (count == 0)
         return PF_OK;
     pfi_binding **copies =
-        (pfi_binding **)pfi_arena_allocate(&capture->census.arena, count, sizeof(pfi_binding *));
+        (pfi_binding **)pfi_arena_allocate(&capture->subtree.arena, count, sizeof(pfi_binding *));
     if (!copies)
         return PF_ERROR_MEMORY;
     PFI_TRY(bind_copies(capture, copies));
     for (size_t i = 0; i < count; i++) {
         const pfi_binding *copy = copies[i];
         if (copy)
-            PFI_TRY(pfi_census_add_household(
-                &capture->census, pfi_census_find(&capture->census, copy->objects[0]),
+            PFI_TRY(pfi_subtree_index_nest(
+                &capture->subtree, pfi_subtree_index_find(&capture->subtree, copy->objects[0]),
                 (pfi_instance){copy->blueprint, copy->objects[0], copy}));
     }
     return PF_OK;
@@ -95,9 +168,9 @@ static pf_status ask_if_based(const pfi_capture *capture, pf_prefab *prefab, boo
 }
 
 /* Whether the program, or a prefab that is made from the replaced one, added the object. */
-static pf_status ask_if_added(const pfi_capture *capture, const pfi_roster *outer,
+static pf_status ask_if_added(const pfi_capture *capture, const pfi_instance_map *outer,
                               pf_object object, bool *added) {
-    uint32_t node = pfi_roster_node(outer, object);
+    uint32_t node = pfi_instance_map_node(outer, object);
     *added = node == PFI_NO_NODE;
     if (*added)
         return PF_OK;
@@ -106,27 +179,27 @@ static pf_status ask_if_added(const pfi_capture *capture, const pfi_roster *oute
         const pf_override *change =
             &pfi_notes_of(outer->instance.blueprint)->overrides.items[lineage.first_override + i];
         if (change->kind == PF_OVERRIDE_OBJECT_ADDED && change->prefab != capture->replaced)
-            PFI_TRY(pfi_capture_ask_if_made_from(capture, change->prefab, added));
+            PFI_TRY(ask_if_made_from(capture, change->prefab, added));
     }
     return PF_OK;
 }
 
-static pf_status check_additions(const pfi_capture *capture, const pfi_roster *outer) {
-    const pfi_resident *residents = capture->census.residents.items;
-    uint32_t node = pfi_roster_node(outer, residents->object);
+static pf_status check_additions(const pfi_capture *capture, const pfi_instance_map *outer) {
+    const pfi_indexed_object *objects = capture->subtree.objects.items;
+    uint32_t node = pfi_instance_map_node(outer, objects->object);
     bool based = false, added = false;
     if (node != PFI_NO_NODE)
         PFI_TRY(ask_if_based(capture, pfi_notes_lineage(outer->instance.blueprint, node).base,
                              &based));
-    for (size_t i = 1; based && i < capture->census.residents.count; i++) {
-        PFI_TRY(ask_if_added(capture, outer, residents[i].object, &added));
+    for (size_t i = 1; based && i < capture->subtree.objects.count; i++) {
+        PFI_TRY(ask_if_added(capture, outer, objects[i].object, &added));
         if (added)
             return PFI_FAIL(
                 PF_ERROR_CYCLE,
                 "the object is part of '%s', which is made from '%.*s' and so would get '%.*s' "
                 "twice; capture an instance of '%.*s' itself, or choose another name",
                 outer->instance.blueprint->prefab->name.data, PFI_SHOW(capture->name),
-                PFI_SHOW(pfi_object_name(capture->world, pfi_index(residents[i].object))),
+                PFI_SHOW(pfi_object_name(capture->world, pfi_index(objects[i].object))),
                 PFI_SHOW(capture->name));
     }
     return PF_OK;
@@ -135,16 +208,16 @@ static pf_status check_additions(const pfi_capture *capture, const pfi_roster *o
 pf_status pfi_capture_check_outer(const pfi_capture *capture) {
     const pf_world *world = capture->world;
     pf_status status = PF_OK;
-    for (uint32_t index = pfi_index(capture->census.residents.items->object);
+    for (uint32_t index = pfi_index(capture->subtree.objects.items->object);
          index && status == PF_OK; index = pfi_parent(world, index)) {
         pfi_instance instance;
         if (!pfi_instance_at(world, index, &instance))
             continue;
-        pfi_roster outer;
-        status = pfi_roster_init(&outer, world, instance);
+        pfi_instance_map outer;
+        status = pfi_instance_map_init(&outer, world, instance);
         if (status == PF_OK)
             status = check_additions(capture, &outer);
-        pfi_roster_free(&outer);
+        pfi_instance_map_free(&outer);
     }
     return status;
 }

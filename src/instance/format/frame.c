@@ -1,5 +1,5 @@
 /* The frame of a save. */
-#include "instance/save_format.h"
+#include "instance/format/format.h"
 
 const pfi_container_format pfi_save_format = {"save", "prefab save", 2, 3 + PFI_SAVE_SECTIONS};
 
