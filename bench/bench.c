@@ -3,10 +3,10 @@
 
 #include "bench/measure.h"
 #include "bench/memory.h"
-#include "bench/subjects.h"
-#include "bench/suites.h"
+#include "bench/subjects/subjects.h"
+#include "bench/suites/suites.h"
 #include "bench/workloads.h"
-#include "cli/options.h"
+#include "cli/shell/shell.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
 #include "io/io.h"

@@ -2,7 +2,7 @@
 #ifndef BENCH_MEMORY_H
 #define BENCH_MEMORY_H
 
-#include "bench/trial.h"
+#include "bench/harness/harness.h"
 
 /* This thread's, so far. */
 typedef struct bench_memory {

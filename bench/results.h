@@ -2,7 +2,7 @@
 #ifndef BENCH_RESULTS_H
 #define BENCH_RESULTS_H
 
-#include "bench/trial.h"
+#include "bench/harness/harness.h"
 
 #include <stdio.h>
 

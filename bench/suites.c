@@ -1,5 +1,5 @@
 /* What the suites share. */
-#include "bench/suites.h"
+#include "bench/suites/suites.h"
 
 #include <stdlib.h>
 #include <uv.h>

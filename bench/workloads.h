@@ -2,7 +2,7 @@
 #ifndef BENCH_WORKLOADS_H
 #define BENCH_WORKLOADS_H
 
-#include "bench/trial.h"
+#include "bench/harness/harness.h"
 
 #define BENCH_STANDARD_COUNT 4
 

@@ -5,7 +5,7 @@
 #ifndef BENCH_ENTT_SCENE_HPP
 #define BENCH_ENTT_SCENE_HPP
 
-#include "bench/trial.h"
+#include "bench/harness/harness.h"
 
 #include <algorithm>
 #include <entt/entity/registry.hpp>

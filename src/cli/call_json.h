@@ -2,7 +2,7 @@
 #ifndef CLI_CALL_JSON_H
 #define CLI_CALL_JSON_H
 
-#include "cli/client.h"
+#include "client/client.h"
 
 /* Packs a word of the command line: JSON, or else a string. */
 int cli_pack_argument(cli_client *client, const char *word);

@@ -1,5 +1,5 @@
 /* The types that go into a generated header, and the identifier of everything in it. */
-#include "cli/header_plan.h"
+#include "codegen/generator.h"
 
 #include <ctype.h>
 #include <stdlib.h>

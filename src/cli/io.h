@@ -2,7 +2,7 @@
 #ifndef CLI_IO_H
 #define CLI_IO_H
 
-#include "cli/options.h"
+#include "cli/shell/shell.h"
 
 /* Loads a store that logs to cli_log; a null path is the default. Null after printing why not. */
 pf_store *cli_load_store(const char *path);

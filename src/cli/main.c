@@ -1,8 +1,8 @@
 /* The command's entry point: it picks the subcommand. */
 #include "bench/bench.h"
 #include "cli/io.h"
-#include "cli/options.h"
-#include "cli/subcommands.h"
+#include "cli/shell/shell.h"
+#include "cli/commands/commands.h"
 
 #include <signal.h>
 #include <string.h>

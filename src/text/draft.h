@@ -4,7 +4,7 @@
 
 #include "codec/codec.h"
 #include "text/quoting.h"
-#include "text/yaml_tree.h"
+#include "text/syntax/syntax.h"
 
 typedef struct pfi_yaml_document_node {
     pfi_yaml_kind kind;

@@ -2,7 +2,7 @@
 #ifndef PFI_SCALARS_H
 #define PFI_SCALARS_H
 
-#include "text/transcript.h"
+#include "text/read/reader.h"
 
 void pfi_transcribe_bool(pfi_transcript *out, pfi_yaml *node);
 /* `size` is in bytes. */

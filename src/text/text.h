@@ -2,13 +2,13 @@
 #ifndef PFI_TEXT_FOLDER_H
 #define PFI_TEXT_FOLDER_H
 
-#include "text/documents.h"
-#include "text/draft_values.h"
-#include "text/escape.h"
+#include "text/read/read.h"
+#include "text/write/writer.h"
+#include "text/escape/escape.h"
 #include "text/faults.h"
-#include "text/tree_rules.h"
-#include "text/unparse.h"
+#include "text/print/print.h"
+#include "text/write/write.h"
 #include "text/values.h"
-#include "text/yaml_tree.h"
+#include "text/syntax/syntax.h"
 
 #endif

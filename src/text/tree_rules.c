@@ -1,5 +1,5 @@
 /* Numbering the objects of trees, ordering their components, and choosing the form of a map. */
-#include "text/tree_rules.h"
+#include "text/print/print.h"
 
 #include "types/types.h"
 #include "world/world.h"

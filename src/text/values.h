@@ -2,7 +2,7 @@
 #ifndef PFI_TEXT_VALUES_H
 #define PFI_TEXT_VALUES_H
 
-#include "text/transcript.h"
+#include "text/read/reader.h"
 
 void pfi_transcribe_value(pfi_transcript *out, const pfi_type *type, pfi_yaml *node);
 

@@ -2,7 +2,7 @@
 #include <prefab/text.h>
 
 #include "store/store.h"
-#include "text/unparse.h"
+#include "text/write/write.h"
 
 pf_status pf_prefab_write_yaml(pf_prefab *prefab, pf_sink sink) {
     if (!prefab)

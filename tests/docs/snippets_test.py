@@ -41,7 +41,7 @@ TIDY = os.environ.get("PREFAB_TIDY")
 EXCUSED = {
     r"make\b": "it builds, tests or installs the checkout, as .ci/run does",
     r"cc game\.c ": "it needs an installed copy; .ci/consumers links one in each of these ways",
-    r"build/prefab bench\b": "it takes long; tests/cli/bench_test.c makes short runs",
+    r"build/prefab bench\b": "it takes long; tests/cli/commands/bench_test.c makes short runs",
     r"ssh ": "it needs another machine",
 }
 # .ci/consumers builds tests/install/CMakeLists.txt, which has the same calls as the cmake blocks.

@@ -1,4 +1,0 @@
-/* The default build compares with no other library. */
-#include "bench/trial.h"
-
-const bench_subject *const bench_peers[] = {NULL};

@@ -1,0 +1,4 @@
+/* The default build compares with no other library. */
+#include "bench/harness/harness.h"
+
+const bench_subject *const bench_peers[] = {NULL};

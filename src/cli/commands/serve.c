@@ -1,0 +1,167 @@
+/* prefab serve: the store and its worlds behind MessagePack-RPC, until a signal ends it. */
+#include "base/base.h"
+#include "cli/io.h"
+#include "cli/shell/shell.h"
+#include "cli/commands/commands.h"
+#include "cli/token.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+/* How late a signal or a reload may be noticed. */
+#define POLL_MILLISECONDS 50
+/* For files, watches and the clients that are being refused. */
+#define OTHER_DESCRIPTORS 256
+#define DEFAULT_CONNECTIONS 1024
+
+static volatile sig_atomic_t stopping;
+
+static void stop(int number) {
+    (void)number;
+    stopping = 1;
+}
+
+static void prepare_process(size_t connections) {
+    struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    /* A socket must not take the place of a standard stream that was closed. */
+    int filler;
+    do
+        filler = open("/dev/null", O_RDWR);
+    while (filler >= 0 && filler <= STDERR_FILENO);
+    if (filler >= 0)
+        close(filler);
+
+    struct rlimit limit;
+    rlim_t wanted =
+        (rlim_t)(connections < INT32_MAX ? connections : INT32_MAX) + OTHER_DESCRIPTORS;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < wanted) {
+        limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+/* Gives the exit status once the layer is loaded and watched, or a signal has come. */
+static int watch_layer(pf_loader *loader, const char *path) {
+    pf_load_request request =
+        pf_loader_load(loader, path, &(pf_load_desc){.watch = true, .lazy = true});
+    if (!request)
+        return cli_fail_last_error();
+    for (; !stopping; uv_sleep(2)) {
+        const pf_load_event *events;
+        for (size_t i = 0, count = pf_loader_poll(loader, &events); i < count; i++) {
+            if (events[i].request != request || !events[i].finished)
+                continue;
+            if (events[i].kind == PF_LOAD_FAILED)
+                return cli_fail("cannot watch '%s': %s", path, events[i].error.message);
+            return CLI_SUCCESS;
+        }
+    }
+    return CLI_SUCCESS;
+}
+
+static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *desc) {
+    pf_server *server = pf_server_create(store, desc);
+    if (!server)
+        return cli_fail(
+            "%s%s", pf_last_error()->message,
+            pfi_failure() == PF_ERROR_DENIED ? ": give --token-file, or set PREFAB_TOKEN" : "");
+    printf("listening on %s\n", pf_server_address(server));
+    int status = cli_finish_output(CLI_SUCCESS);
+    while (!stopping && status == CLI_SUCCESS) {
+        if (pf_server_poll(server, POLL_MILLISECONDS) != PF_OK)
+            status = cli_fail("%s", pf_last_error()->message);
+        const pf_load_event *events = NULL;
+        for (size_t i = 0, count = loader ? pf_loader_poll(loader, &events) : 0; i < count; i++)
+            if (events[i].kind == PF_LOAD_DONE || events[i].kind == PF_LOAD_FAILED)
+                pf_server_announce(server, &events[i]);
+    }
+    pf_server_destroy(server);
+    return status;
+}
+
+static int serve(cli_words layers, bool watch, pf_server_desc desc) {
+    const char *fallback = CLI_DEFAULT_STORE;
+    if (layers.count == 0)
+        layers = (cli_words){&fallback, 1};
+    prepare_process(desc.limits.connections);
+    pf_store *store = cli_load_layers(layers);
+    if (!store)
+        return CLI_BAD_INPUT;
+    const char *last = layers.items[layers.count - 1];
+    struct stat found;
+    if (stat(last, &found) == 0 && S_ISDIR(found.st_mode))
+        desc.folder = last;
+
+    pf_loader *loader = watch ? pf_loader_create(store) : NULL;
+    int status = watch && !loader ? cli_fail_last_error() : CLI_SUCCESS;
+    for (size_t i = 0; loader && status == CLI_SUCCESS && i < layers.count; i++)
+        status = watch_layer(loader, layers.items[i]);
+    if (status == CLI_SUCCESS && !stopping)
+        status = run_server(store, loader, &desc);
+    pf_loader_destroy(loader);
+    pf_store_destroy(store);
+    return status;
+}
+
+int serve_main(int argc, char **argv) {
+    cli_words layers = {0};
+    bool watch = false;
+    const char *token_file = NULL;
+    pf_server_desc desc = {.limits.connections = DEFAULT_CONNECTIONS};
+    pf_server_limits *limits = &desc.limits;
+    const cli_option options[] = {
+        CLI_LAYERS_OPTION(&layers),
+        {"--listen", "HOST:PORT", "listen on TCP, with a token; port 0 picks one",
+         .text = &desc.listen},
+        {"--socket", "PATH", "a Unix socket (default: ~/.prefab/server.sock)",
+         .text = &desc.socket},
+        {"--watch", NULL, "reload the store when its files change", .flag = &watch},
+        {"--read-only", NULL, "refuse to write to the store", .flag = &desc.read_only},
+        {"--token-file", "FILE", "holds the token that clients need (default: $PREFAB_TOKEN)",
+         .text = &token_file},
+        {"--no-token", NULL, "open a loopback address to every user of the machine",
+         .flag = &desc.no_token},
+        {"--max-message-size", "BYTES", "of one request (default: 16 MiB)",
+         .number = &limits->message_size, .minimum = 1},
+        {"--max-reply-size", "BYTES", "of one reply (default: 64 MiB)",
+         .number = &limits->reply_size, .minimum = 1},
+        {"--max-queued-size", "BYTES", "unsent to a client that is still served (default: 4 MiB)",
+         .number = &limits->queued_size, .minimum = 1},
+        {"--max-connections", "N", "at one time (default: 1024)", .number = &limits->connections,
+         .minimum = 1},
+        {"--max-objects", "N", "in one world (default: 1000000)", .number = &limits->objects,
+         .minimum = 1},
+        {"--max-worlds", "N", "at one time (default: 64)", .number = &limits->worlds,
+         .minimum = 1},
+        {"--max-memory", "BYTES", "that requests hold (default: 512 MiB)",
+         .number = &limits->memory, .minimum = 1},
+        {"--max-disk", "BYTES", "that clients add to the folder (default: 1 GiB)",
+         .number = &limits->disk, .minimum = 1},
+    };
+    const cli_syntax syntax = {
+        .summary = "Serves the store and its worlds over MessagePack-RPC, until interrupted.",
+        .options = options,
+        .option_count = CLI_COUNT_OF(options),
+    };
+    cli_arguments arguments;
+    if (cli_parse(argc, argv, &syntax, &arguments)) {
+        cli_token token;
+        if (desc.listen && desc.socket)
+            arguments.status = cli_fail_usage("serve", "give --listen or --socket, not both");
+        else if (cli_find_token(token_file, &token, &desc.token))
+            arguments.status = serve(layers, watch, desc);
+        else
+            arguments.status = CLI_BAD_INPUT;
+    }
+    cli_words_free(&layers);
+    return arguments.status;
+}

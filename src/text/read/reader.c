@@ -1,0 +1,225 @@
+/* Writing MessagePack with the places that it came from, and reporting faults at YAML nodes. */
+#include "text/read/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+pfi_yaml *pfi_transcript_begin(pfi_transcript *out, const pf_allocator *allocator,
+                               const pfi_schema *schema, pfi_text_file file, pfi_faults *faults) {
+    *out = (pfi_transcript){.arena = {.allocator = allocator},
+                            .file = file.name,
+                            .schema = schema,
+                            .faults = faults,
+                            .warnings = faults->log,
+                            .earlier_faults = faults->count};
+    pfi_writer_init(&out->writer, allocator);
+    return pfi_yaml_parse(&out->arena, file, faults);
+}
+
+bool pfi_transcript_succeeded(pfi_transcript *out) {
+    pfi_place place = {out->file, 0, 0};
+    if (out->writer.status != PF_OK)
+        PFI_REPORT(out->faults, PF_ERROR_MEMORY, place, "out of memory while reading YAML");
+    else if (out->writer.bytes.count > UINT32_MAX)
+        PFI_REPORT(out->faults, PF_ERROR_LIMIT, place, "the values are over the limit of 4 GiB");
+    return out->faults->count == out->earlier_faults;
+}
+
+pfi_source *pfi_transcript_source(pfi_transcript *out) {
+    if (!pfi_transcript_succeeded(out))
+        return NULL;
+    pfi_source *source =
+        pfi_source_create(out->writer.allocator, out->file, out->writer.bytes.items,
+                          out->writer.bytes.count, out->marks.items, out->marks.count);
+    if (!source)
+        pfi_faults_report(out->faults);
+    return source;
+}
+
+void pfi_transcript_end(pfi_transcript *out) {
+    const pf_allocator *allocator = out->arena.allocator;
+    PFI_ARRAY_FREE(allocator, &out->marks);
+    PFI_ARRAY_FREE(allocator, &out->keys);
+    pfi_table_free(allocator, &out->seen_keys);
+    pfi_writer_free(&out->writer);
+    pfi_arena_free(&out->arena);
+}
+
+static pfi_place place_of(const pfi_transcript *out, const pfi_yaml *node) {
+    return (pfi_place){out->file, node->line, node->column};
+}
+
+/* False if the node has just had this said of it, by way of another alias. */
+static bool is_news(pfi_yaml *node, const char *message) {
+    uint32_t hash = (uint32_t)pfi_hash_bytes(message, strlen(message)) | 1;
+    bool news = node->reported != hash;
+    node->reported = hash;
+    return news;
+}
+
+void pfi_transcript_blame(pfi_transcript *out, pfi_yaml *node) {
+    if (!is_news(node, pf_last_error()->message))
+        return;
+    pfi_error_place(place_of(out, node));
+    if (out->owner.length > 0)
+        pfi_error_context("%.*s%s%.*s", PFI_SHOW(out->owner), out->field.length ? "." : "",
+                          PFI_SHOW(out->field));
+    pfi_faults_report(out->faults);
+}
+
+void pfi_transcript_fault(pfi_transcript *out, pfi_yaml *node, pf_status status,
+                          const char *format, ...) {
+    char message[PFI_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    pfi_error_set(status, place_of(out, node), "%s", message);
+    pfi_transcript_blame(out, node);
+}
+
+void pfi_transcript_expected(pfi_transcript *out, pfi_yaml *node, const char *wanted) {
+    if (node->kind == PFI_YAML_SCALAR && !pfi_yaml_empty(node))
+        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "expected %s, but found '%.*s'", wanted,
+                             PFI_SHOW(node->text));
+    else
+        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "expected %s, but found %s", wanted,
+                             node->kind == PFI_YAML_SEQUENCE  ? "a list"
+                             : node->kind == PFI_YAML_MAPPING ? "a mapping"
+                                                              : "no value");
+}
+
+void pfi_transcript_warn(pfi_transcript *out, pfi_yaml *node, const char *message) {
+    if (is_news(node, message))
+        pfi_warn(out->warnings, PF_ERROR_TYPE, place_of(out, node), "%.*s.%.*s: %s",
+                 PFI_SHOW(out->owner), PFI_SHOW(out->field), message);
+}
+
+bool pfi_transcript_require(pfi_transcript *out, pfi_yaml *node, pfi_yaml_kind kind,
+                            const char *wanted) {
+    if (node->kind == kind || pfi_yaml_null(node))
+        return true;
+    pfi_transcript_expected(out, node, wanted);
+    return false;
+}
+
+size_t pfi_transcript_keyword(pfi_transcript *out, pfi_yaml *key, const char *const *names,
+                              size_t count, const char *what) {
+    if (!pfi_transcript_require(out, key, PFI_YAML_SCALAR, "a key"))
+        return count;
+    for (size_t i = 0; i < count; i++)
+        if (pfi_text_is(key->text, names[i]))
+            return i;
+    pfi_nearest nearest = {.wanted = key->text};
+    for (size_t i = 0; i < count; i++)
+        pfi_nearest_offer(&nearest, pfi_text_of(names[i]));
+    pfi_transcript_fault(out, key, PF_ERROR_FORMAT, "unknown key '%.*s' in %s%s",
+                         PFI_SHOW(key->text), what, pfi_nearest_hint(&nearest));
+    return count;
+}
+
+void pfi_transcript_text(pfi_transcript *out, pfi_text text, const pfi_yaml *node) {
+    pfi_write_text(&out->writer, text);
+    if (out->writer.status != PF_OK)
+        return;
+    pfi_mark mark = {(uint32_t)(out->writer.bytes.count - text.length), node->line, node->column};
+    out->writer.status = PFI_PUSH(out->writer.allocator, &out->marks, mark);
+}
+
+bool pfi_transcript_name(pfi_transcript *out, pfi_yaml *node, const char *wanted) {
+    if (node->text.length == 0)
+        pfi_transcript_expected(out, node, wanted);
+    else
+        pfi_transcript_text(out, node->text, node);
+    return node->text.length > 0;
+}
+
+void pfi_transcript_names(pfi_transcript *out, pfi_yaml *node, const char *wanted) {
+    if (node->kind == PFI_YAML_SEQUENCE || pfi_yaml_empty(node)) {
+        msgpack_pack_array(&out->writer.packer, node->count);
+        for (size_t i = 0; i < node->count; i++)
+            pfi_transcript_name(out, node->items[i], wanted);
+    } else {
+        msgpack_pack_array(&out->writer.packer, 1);
+        pfi_transcript_name(out, node, wanted);
+    }
+}
+
+pfi_open_map pfi_transcript_open_map(pfi_transcript *out) {
+    pfi_open_map map = {out->writer.bytes.count, out->keys.count, out->marks.count};
+    msgpack_pack_map(&out->writer.packer, 0);
+    return map;
+}
+
+void pfi_transcript_end_key(pfi_transcript *out, size_t offset, pfi_yaml *node) {
+    if (out->writer.status != PF_OK)
+        return;
+    pfi_written_key key = {offset, out->writer.bytes.count - offset, node};
+    out->writer.status = PFI_PUSH(out->writer.allocator, &out->keys, key);
+}
+
+void pfi_transcript_key(pfi_transcript *out, pfi_text text, pfi_yaml *node) {
+    size_t offset = out->writer.bytes.count;
+    pfi_transcript_text(out, text, node);
+    pfi_transcript_end_key(out, offset, node);
+}
+
+typedef struct key_search {
+    const char *bytes;
+    const pfi_written_key *key;
+} key_search;
+
+static bool key_matches(const void *item, const void *wanted) {
+    const pfi_written_key *key = item;
+    const key_search *search = wanted;
+    return key->length == search->key->length &&
+           memcmp(search->bytes + key->offset, search->bytes + search->key->offset, key->length) ==
+               0;
+}
+
+static void report_repeated_keys(pfi_transcript *out, pfi_written_key *keys, size_t count) {
+    const char *bytes = out->writer.bytes.items;
+    out->writer.status = pfi_table_reserve(out->writer.allocator, &out->seen_keys, count);
+    if (out->writer.status != PF_OK)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash = pfi_hash_bytes(bytes + keys[i].offset, keys[i].length);
+        const pfi_written_key *earlier =
+            pfi_table_find(&out->seen_keys, hash, key_matches, &(key_search){bytes, &keys[i]});
+        if (!earlier)
+            (void)pfi_table_insert(out->writer.allocator, &out->seen_keys, hash, &keys[i]);
+        else if (keys[i].node->kind != PFI_YAML_SCALAR)
+            pfi_transcript_fault(out, keys[i].node, PF_ERROR_FORMAT,
+                                 "duplicate key; the first is on line %d", earlier->node->line);
+        else
+            pfi_transcript_fault(out, keys[i].node, PF_ERROR_FORMAT,
+                                 "duplicate key '%.*s'; it means the same as '%.*s' on line %d",
+                                 PFI_SHOW(keys[i].node->text), PFI_SHOW(earlier->node->text),
+                                 earlier->node->line);
+    }
+    for (size_t i = 0; i < count; i++)
+        pfi_table_remove(&out->seen_keys, pfi_hash_bytes(bytes + keys[i].offset, keys[i].length),
+                         &keys[i]);
+}
+
+void pfi_transcript_close_map(pfi_transcript *out, pfi_open_map map) {
+    size_t count = out->keys.count - map.first_key;
+    out->keys.count = map.first_key;
+    if (out->writer.status == PF_OK && count > 1)
+        report_repeated_keys(out, out->keys.items + map.first_key, count);
+
+    /* The true header is packed at the end, and then takes the place of the one-byte one. */
+    size_t end = out->writer.bytes.count;
+    msgpack_pack_map(&out->writer.packer, count);
+    if (out->writer.status != PF_OK)
+        return;
+    char header[5], *bytes = out->writer.bytes.items;
+    size_t size = out->writer.bytes.count-- - end;
+    memcpy(header, bytes + end, size);
+    if (size > 1) {
+        memmove(bytes + map.offset + size, bytes + map.offset + 1, end - map.offset - 1);
+        for (size_t i = map.first_mark; i < out->marks.count; i++)
+            out->marks.items[i].offset += (uint32_t)size - 1;
+    }
+    memcpy(bytes + map.offset, header, size);
+}
