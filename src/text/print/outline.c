@@ -27,7 +27,7 @@ static void put(outline *out, const char *text) {
 
 static void put_count(outline *out, const char *before, uint64_t count, const char *after) {
     put(out, before);
-    pfi_print_natural(&out->printer, count);
+    pfi_print_scalar(&out->printer, pf_uint(count));
     put(out, after);
 }
 
@@ -85,13 +85,13 @@ static void put_reference(void *user, pf_object object, const pf_type *component
         put_path(out, target);
     } else {
         put(out, "<outside ");
-        pfi_print_string(&out->printer, pfi_text_of(pf_name(out->world, object)));
+        pfi_print_scalar(&out->printer, pf_text(pf_name(out->world, object)));
         put(out, ">");
     }
     const pfi_type *type = component ? pfi_schema_type(out->heap->schema, *component) : NULL;
     if (type) {
         put(out, ":");
-        pfi_print_name(&out->printer, &type->name);
+        pfi_print_name(&out->printer, type->name.text);
     }
 }
 
@@ -105,7 +105,7 @@ static void put_subject(outline *out, const pf_override *override) {
     if (override->kind == PF_OVERRIDE_FIELD)
         pfi_print_escaped(&out->printer, pfi_text_of(override->field), "");
     else if (type)
-        pfi_print_name(&out->printer, &type->name);
+        pfi_print_name(&out->printer, type->name.text);
     else if (override->kind != PF_OVERRIDE_OBJECT_ADDED)
         put(out, override->kind == PF_OVERRIDE_NAME ? "name" : "active");
 }
@@ -149,7 +149,8 @@ static pf_status put_components(outline *out, pf_object object, size_t levels) {
         if (!type)
             return pfi_failure();
         put_indent(out, levels);
-        pfi_print_member(&out->printer, &type->name, type, value);
+        pfi_print_key(&out->printer, type->name.text, true);
+        pfi_print_value(&out->printer, type, value);
         put(out, "\n");
         put_overrides(out, type->id, levels + 1);
     }
@@ -187,9 +188,12 @@ static pf_status put_tree(outline *out, pf_object root) {
 /* With a blueprint, the one root is a fresh instance of it. */
 static pf_status write_trees(pf_world *world, const pf_object *roots, size_t count,
                              const pf_blueprint *blueprint, pf_sink sink) {
-    outline out = {.world = world,
-                   .heap = pfi_world_heap(world),
-                   .printer = {.sink = sink, .print_reference = put_reference, .user = &out}};
+    char buffer[PFI_PRINT_BUFFER_SIZE];
+    outline out = {
+        .world = world,
+        .heap = pfi_world_heap(world),
+        .printer = {
+            .sink = sink, .print_reference = put_reference, .user = &out, .buffer = buffer}};
     out.index.arena.allocator = out.origins.allocator = out.heap->allocator;
     out.origins.blueprint = blueprint;
     pf_status status = PF_OK;

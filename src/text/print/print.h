@@ -1,40 +1,27 @@
-/* What trees have in common, whether they are written as JSON or as MessagePack. */
-#ifndef PFI_TREE_RULES_H
-#define PFI_TREE_RULES_H
+/* Writing live trees as MessagePack, in the form that they have in JSON. JSON and outlines come
+ * from the same writer, through the public API. */
+#ifndef PFI_TEXT_PRINT_H
+#define PFI_TEXT_PRINT_H
 
+#include "codec/codec.h"
 #include "types/types.h"
 
-#define PFI_OUTSIDE SIZE_MAX
+typedef struct pfi_tree_output {
+    pfi_writer *writer;
+    size_t start, limit; /* nothing more is written once it has over `limit` bytes from `start` */
+    /* Writes what goes under "handle" in each object and reference. If it is null there is no such
+     * key, and a reference that leaves the tree is nil. */
+    void (*write_handle)(pfi_writer *writer, const void *user, pf_object object);
+    const void *user;
+} pfi_tree_output;
 
-/* The objects of one output. All zero has none. */
-typedef struct pfi_tree_index {
-    pf_world *world;
-    const pfi_schema *schema;
-    PFI_ARRAY(pf_object) objects; /* in pre-order */
-    pfi_table positions;          /* its items point into `objects` */
-    pfi_arena arena;
-    /* Room for the components of any one object. */
-    pf_type *ids;
-    const pfi_type **types;
-} pfi_tree_index;
+/* The root is alive. */
+pf_status pfi_pack_tree(const pfi_tree_output *output, pf_world *world, pf_object root);
+/* A value outside any tree. Without handles, `world` may be null. */
+void pfi_pack_tree_value(const pfi_tree_output *output, pf_world *world, const pfi_type *type,
+                         const void *value);
 
-/* The roots are alive. Free it after a failure too. */
-pf_status pfi_tree_index_make(pfi_tree_index *index, pf_world *world, const pf_object *roots,
-                              size_t count);
-void pfi_tree_index_free(pfi_tree_index *index);
-
-/* The first place where the object is written, or PFI_OUTSIDE. */
-size_t pfi_tree_position(const pfi_tree_index *index, pf_object object);
-/* Fills `types` with the object's components, sorted by name, and gives their count. */
-size_t pfi_tree_components(pfi_tree_index *index, pf_object object);
+/* By name, as a tree lists an object's components. */
 void pfi_types_sort(const pfi_type **types, size_t count);
-
-/* The type to write a container's contents by. After a reload, its own has the former names; but
- * a struct copy can leave a container of any type in a field, and then only its own is safe. */
-const pfi_type *pfi_tree_element_type(const pfi_type *declared, const pf_list *list);
-const pfi_type *pfi_tree_map_type(const pfi_type *declared, const pf_map *map);
-
-/* Otherwise it is written as an array of [key, value]. */
-bool pfi_tree_map_is_object(const pfi_type *key, const pf_map *map);
 
 #endif
