@@ -21,10 +21,10 @@ FIXTURES = Path("tests/fixtures")
 READERS = {
     "prefab": ["text/*/*.c", "types/builtins.c"],
     "types": ["text/read/types_file.c", "text/read/scalars.c", "types/*.c"],
-    "pack": ["store/*.c", "codec/*.c", "types/builtins.c"],
-    "save": ["instance/*.c", "codec/*.c", "types/builtins.c"],
+    "pack": ["store/*.c", "codec/*.c", "codec/*/*.c", "types/builtins.c"],
+    "save": ["instance/*.c", "codec/*.c", "codec/*/*.c", "types/builtins.c"],
     "rpc": ["service/methods*.c", "service/service.c", "service/wire*.c", "types/builtins.c"],
-    "path": ["text/read/scalars.c", "text/read/values.c", "codec/path_keys.c", "types/builtins.c"],
+    "path": ["text/read/scalars.c", "text/read/values.c", "codec/struct_keys.c", "types/builtins.c"],
     "gltf": ["import/gltf/*.c"],
     "godot": ["import/godot/*.c"],
     "unity": ["import/unity/*.c"],
