@@ -1,9 +1,6 @@
 /* Reading unpacked MessagePack over a value, by its descriptor. */
 #include "codec/decoding.h"
 
-#include "codec/single.h"
-#include "types/types.h"
-
 pfi_place pfi_decoding_place(const pfi_decoding *decoding) {
     const pfi_decoder *decoder = decoding->decoder;
     return decoder->locate && decoding->near ? decoder->locate(decoder->context, decoding->near)

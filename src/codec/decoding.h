@@ -2,7 +2,7 @@
 #ifndef PFI_DECODING_H
 #define PFI_DECODING_H
 
-#include "codec/value_codec.h"
+#include "codec/codec.h"
 
 /* One call of pfi_decode. */
 typedef struct pfi_decoding {

@@ -1,8 +1,5 @@
 /* Packing a value as MessagePack, by its descriptor. */
-#include "codec/value_codec.h"
-
-#include "codec/single.h"
-#include "types/types.h"
+#include "codec/codec.h"
 
 #define LONGEST_EXTENSION_HEADER 6
 #define PACKED_NIL 0xC0

@@ -1,15 +1,56 @@
 /* Merging a struct's keys that are field paths, such as "position.x" and "items.append". */
 #include "codec/decoding.h"
 
-#include "base/base.h"
-#include "types/types.h"
+pfi_key_edit pfi_key_edit_named(pfi_kind container, pfi_text segment) {
+    bool any = container == PFI_KIND_ANY;
+    bool list = any || container == PFI_KIND_LIST, map = any || container == PFI_KIND_MAP;
+    if (list && pfi_text_is(segment, "append"))
+        return PFI_KEY_APPEND;
+    if (list && pfi_text_is(segment, "resize"))
+        return PFI_KEY_RESIZE;
+    return map && pfi_text_is(segment, "remove") ? PFI_KEY_REMOVE : PFI_KEY_ASSIGN;
+}
 
-typedef enum key_action {
-    ACTION_ASSIGN,
-    ACTION_RESIZE,
-    ACTION_REMOVE,
-    ACTION_APPEND
-} key_action;
+static pf_status enter_field(pfi_struct_key *key, const pfi_field *field) {
+    key->transient |= (field->flags & PF_FIELD_TRANSIENT) != 0;
+    if (!key->transient && pfi_field_absent(key->type, field))
+        return pfi_fail_absent_field(key->type, field);
+    key->type = field->type;
+    return PF_OK;
+}
+
+pf_status pfi_struct_key_parse(const pfi_type *type, pfi_text text, pfi_struct_key *key) {
+    *key = (pfi_struct_key){.path = text, .type = type};
+    /* A field's own name may have a dot or a backslash in it. */
+    const pfi_field *whole = type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, text) : NULL;
+    if (whole)
+        return enter_field(key, whole);
+    pfi_text rest = text;
+    for (bool more = true; more;) {
+        pfi_text segment;
+        more = pfi_path_split(&rest, '.', &segment);
+        if (segment.length == 0)
+            return PFI_FAIL(PF_ERROR_FORMAT, "the field path '%.*s' has an empty segment",
+                            PFI_SHOW(text));
+        key->edit = more ? PFI_KEY_ASSIGN : pfi_key_edit_named(key->type->kind, segment);
+        if (key->edit != PFI_KEY_ASSIGN) {
+            key->path.length -= segment.length + 1;
+            break;
+        }
+        key->in_map = key->type->kind == PFI_KIND_MAP;
+        if (key->type->kind != PFI_KIND_STRUCT) {
+            PFI_TRY(pfi_field_path_type(key->type, segment, &key->type));
+            continue;
+        }
+        char plain[PFI_SEGMENT_SIZE];
+        pfi_segment_unescape(segment, plain, &segment);
+        const pfi_field *field = pfi_type_field(key->type, segment);
+        if (!field)
+            return pfi_fail_unknown_field(key->type, segment);
+        PFI_TRY(enter_field(key, field));
+    }
+    return PF_OK;
+}
 
 /* Within a phase, keys apply as they were written. */
 typedef enum key_phase {
@@ -24,33 +65,24 @@ typedef struct path_key {
     const pfi_type *owner;
     pfi_text text;
     pfi_text target; /* the text without its action */
-    key_action action;
+    pfi_key_edit action;
     key_phase phase;
 } path_key;
 
-/* A last segment is an action only on a container that has it, or on an `any`. So a struct may
- * have a field named "append", and a map a key named "resize". */
 static path_key classify(const pfi_type *owner, pfi_text text) {
     pfi_text rest = text, last;
     while (pfi_path_split(&rest, '.', &last)) {
     }
     if (last.length == text.length)
-        return (path_key){owner, text, text, ACTION_ASSIGN, PHASE_WHOLE};
+        return (path_key){owner, text, text, PFI_KEY_ASSIGN, PHASE_WHOLE};
 
-    path_key plain = {owner, text, text, ACTION_ASSIGN, PHASE_PATH};
-    key_action action = pfi_text_is(last, "resize")   ? ACTION_RESIZE
-                        : pfi_text_is(last, "remove") ? ACTION_REMOVE
-                        : pfi_text_is(last, "append") ? ACTION_APPEND
-                                                      : ACTION_ASSIGN;
-    pfi_text target = {text.data, text.length - last.length - 1};
-    const pfi_type *type;
-    if (action == ACTION_ASSIGN || pfi_field_path_type(owner, target, &type) != PF_OK)
+    path_key plain = {owner, text, text, PFI_KEY_ASSIGN, PHASE_PATH};
+    pfi_struct_key parsed;
+    if (pfi_key_edit_named(PFI_KIND_ANY, last) == PFI_KEY_ASSIGN ||
+        pfi_struct_key_parse(owner, text, &parsed) != PF_OK || parsed.edit == PFI_KEY_ASSIGN)
         return plain;
-    if (type->kind != PFI_KIND_ANY &&
-        type->kind != (action == ACTION_REMOVE ? PFI_KIND_MAP : PFI_KIND_LIST))
-        return plain;
-    return (path_key){owner, text, target, action,
-                      action == ACTION_APPEND ? PHASE_APPEND : PHASE_SIZE};
+    return (path_key){owner, text, parsed.path, parsed.edit,
+                      parsed.edit == PFI_KEY_APPEND ? PHASE_APPEND : PHASE_SIZE};
 }
 
 /* The last error is the reason. */
@@ -86,7 +118,7 @@ static pf_status follow(const pfi_decoding *decoding, const path_key *key, pfi_l
             return PF_OK;
         /* What an `any` holds may change with a base prefab, as a list's length may. */
         bool dynamic = at->type->kind == PFI_KIND_ANY;
-        pf_status status = more || key->action != ACTION_ASSIGN
+        pf_status status = more || key->action != PFI_KEY_ASSIGN
                                ? pfi_field_path_step(at, segment)
                                : pfi_field_path_step_adding(decoding->decoder->heap, at, segment);
         if (status == PF_ERROR_NOT_FOUND || (status == PF_ERROR_TYPE && dynamic)) {
@@ -132,8 +164,8 @@ static pf_status remove_keys(pfi_decoding *decoding, const path_key *key, pf_map
 
 static pf_status change_container(pfi_decoding *decoding, const path_key *key, pfi_located at,
                                   const msgpack_object *packed) {
-    bool on_map = key->action == ACTION_REMOVE, keep = at.flags & PF_FIELD_KEEP;
-    if (key->action != ACTION_RESIZE && packed->type != MSGPACK_OBJECT_ARRAY)
+    bool on_map = key->action == PFI_KEY_REMOVE, keep = at.flags & PF_FIELD_KEEP;
+    if (key->action != PFI_KEY_RESIZE && packed->type != MSGPACK_OBJECT_ARRAY)
         return PFI_FAIL(PF_ERROR_TYPE, "expected an array of %s, but found %s",
                         on_map ? "keys" : "elements", pfi_packed_kind_name(packed));
     void *container = at.value;
@@ -150,7 +182,7 @@ static pf_status change_container(pfi_decoding *decoding, const path_key *key, p
     }
     if (on_map)
         return remove_keys(decoding, key, container, packed, keep);
-    if (key->action == ACTION_RESIZE)
+    if (key->action == PFI_KEY_RESIZE)
         return resize(decoding, container, packed);
     return pfi_decode_elements(decoding, container, pf_list_count(container), packed, keep);
 }
@@ -162,7 +194,7 @@ static pf_status apply(pfi_decoding *decoding, const path_key *key, pfi_located 
     PFI_TRY(follow(decoding, key, &at, &reached));
     if (!reached)
         return PF_OK;
-    if (key->action == ACTION_ASSIGN)
+    if (key->action == PFI_KEY_ASSIGN)
         return pfi_decode_value(decoding, at.type, at.value, packed, at.flags & PF_FIELD_KEEP);
     return change_container(decoding, key, at, packed);
 }

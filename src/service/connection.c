@@ -193,7 +193,7 @@ static void answer(pfi_connection *self) {
     pfi_hub *hub = self->hub;
     const pfi_frame *frame = &self->frame;
     const char *message = self->input.bytes.items + self->input.start;
-    size_t size = (size_t)frame->size;
+    size_t size = (size_t)frame->scanned.size;
     pfi_text method = {message + frame->method_at, frame->params_at - frame->method_at};
     hub->traffic.requests++;
     pf_status status =

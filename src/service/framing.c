@@ -1,9 +1,6 @@
 /* Scanning a stream for whole messages without allocating, and packing envelopes. */
 #include "service/framing.h"
 
-#include "codec/codec.h"
-
-#include <msgpack.h>
 #include <stdio.h>
 
 enum {
@@ -56,24 +53,23 @@ static bool take_part(pfi_frame *frame, uint64_t number, size_t at, size_t end) 
 }
 
 pfi_frame_state pfi_frame_scan(pfi_frame *frame, const char *bytes, size_t size, size_t limit) {
-    if (frame->size == 0)
-        frame->pending = 1;
-    while (frame->pending > 0 && frame->size < size) {
-        size_t at = (size_t)frame->size;
-        pfi_header next = pfi_header_read(bytes + at, size - at);
+    pfi_scanner *scanned = &frame->scanned;
+    if (scanned->size == 0)
+        scanned->left = 1;
+    while (scanned->left > 0 && scanned->size < size) {
+        size_t at = (size_t)scanned->size;
+        pfi_header next = pfi_scanner_step(scanned, bytes, size);
         if (!can_be_part(frame->part, next.family))
             return PFI_FRAME_FOREIGN;
         if (next.size == 0)
             return PFI_FRAME_PARTIAL;
         if (frame->part < PART_PARAMS && !take_part(frame, next.number, at, at + next.size))
             return PFI_FRAME_FOREIGN;
-        frame->size += next.size + pfi_header_body(next);
-        frame->pending = frame->pending - 1 + pfi_header_members(next);
-        /* Each pending object takes a byte at least. The id is awaited, to address the refusal. */
-        if (frame->part > PART_ID && frame->size + frame->pending > limit)
+        /* Each object left takes a byte at least. The id is awaited, to address the refusal. */
+        if (frame->part > PART_ID && scanned->size + scanned->left > limit)
             return PFI_FRAME_TOO_LARGE;
     }
-    return frame->pending == 0 && frame->size <= size ? PFI_FRAME_WHOLE : PFI_FRAME_PARTIAL;
+    return scanned->left == 0 && scanned->size <= size ? PFI_FRAME_WHOLE : PFI_FRAME_PARTIAL;
 }
 
 static int append(void *context, const char *bytes, size_t size) {

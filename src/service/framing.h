@@ -2,7 +2,7 @@
 #ifndef PFI_FRAMING_H
 #define PFI_FRAMING_H
 
-#include "base/base.h"
+#include "codec/codec.h"
 
 typedef enum pfi_frame_state {
     PFI_FRAME_PARTIAL,
@@ -13,9 +13,8 @@ typedef enum pfi_frame_state {
 
 /* How far one message has been scanned; all zero before its first byte. Offsets are from there. */
 typedef struct pfi_frame {
-    uint64_t size;    /* so far, with the declared bytes that have yet to arrive */
-    uint64_t pending; /* objects that are declared and not begun */
-    uint8_t part;     /* of the envelope, that comes next */
+    pfi_scanner scanned;
+    uint8_t part; /* of the envelope, that comes next */
     bool is_request;
     uint8_t id_at, id_size; /* the size is 0 until the id is known */
     size_t method_at, params_at;

@@ -1,5 +1,5 @@
 /* The checksum is the standard CRC-32. */
-#include "codec/checksum.h"
+#include "codec/codec.h"
 #include "support/suite.h"
 
 static uint32_t bit_by_bit(const uint8_t *bytes, size_t size) {

@@ -2,8 +2,7 @@
 #ifndef TESTS_FUZZ_HARNESS_H
 #define TESTS_FUZZ_HARNESS_H
 
-#include "codec/reader.h"
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "import/import.h"
 
 #include <prefab/prefab.h>

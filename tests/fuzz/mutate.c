@@ -2,7 +2,7 @@
  */
 #include "fuzz/harness.h"
 
-#include "codec/container.h"
+#include "codec/codec.h"
 
 #include <stdlib.h>
 

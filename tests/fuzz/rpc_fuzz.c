@@ -104,7 +104,7 @@ static bool is_unchanged(session *self) {
 
 static void submit(session *self, const char *message, const pfi_frame *frame) {
     pfi_text method = {message + frame->method_at, frame->params_at - frame->method_at};
-    pfi_text params = {message + frame->params_at, frame->size - frame->params_at};
+    pfi_text params = {message + frame->params_at, frame->scanned.size - frame->params_at};
     msgpack_object value;
     pfi_reader_clear(&self->reader);
     pfi_writer_clear(&self->sent);
@@ -138,7 +138,7 @@ static bool scan(pfi_frame *frame, const char *bytes, size_t size) {
     for (size_t i = 1; i <= size && state == PFI_FRAME_PARTIAL; i++)
         state = pfi_frame_scan(&slow, bytes, i, MESSAGE_SIZE);
     REQUIRE(state == pfi_frame_scan(frame, bytes, size, MESSAGE_SIZE));
-    REQUIRE(state != PFI_FRAME_WHOLE || slow.size == frame->size);
+    REQUIRE(state != PFI_FRAME_WHOLE || slow.scanned.size == frame->scanned.size);
     return state == PFI_FRAME_WHOLE;
 }
 
@@ -150,7 +150,7 @@ static void play(session *self, const char *bytes, size_t size) {
     (void)exchange(self, (pfi_text){AUTH, self->trusted ? sizeof AUTH - 1 : 0}, &unused);
     size_t at = 1;
     for (pfi_frame frame = {0}; at < size && !self->closed && scan(&frame, bytes + at, size - at);
-         at += frame.size, frame = (pfi_frame){0})
+         at += frame.scanned.size, frame = (pfi_frame){0})
         submit(self, bytes + at, &frame);
     if (at < size && !self->closed)
         (void)exchange(self, (pfi_text){bytes + at, size - at}, &unused);

@@ -53,7 +53,7 @@ START_TEST(every_format_ends_at_its_last_byte) {
     ck_assert(frame.id_at == 5 && frame.id_size == 3 && frame.method_at == 10 &&
               frame.params_at == 11);
     ck_assert_int_eq(pfi_frame_scan(&whole, message, sizeof message, size), PFI_FRAME_WHOLE);
-    ck_assert_uint_eq(whole.size, size);
+    ck_assert_uint_eq(whole.scanned.size, size);
     ck_assert_int_eq(pfi_frame_scan(&large, message, size, size - 1), PFI_FRAME_TOO_LARGE);
 }
 END_TEST

@@ -2,8 +2,7 @@
 #ifndef TESTS_SERVICE_WIRE_H
 #define TESTS_SERVICE_WIRE_H
 
-#include "codec/reader.h"
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "support/allocator.h"
 #include "support/folder.h"
 #include "support/suite.h"

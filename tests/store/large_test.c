@@ -1,5 +1,5 @@
 /* Prefabs of 100,000 objects, deep or wide, compiled on a small stack. */
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "support/stored.h"
 #include "support/suite.h"
 

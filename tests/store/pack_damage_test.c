@@ -1,5 +1,5 @@
 /* A pack that is damaged, or that meets a lack of memory, is refused and changes nothing. */
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "store/pack.h"
 #include "support/packs.h"
 

@@ -7,7 +7,7 @@
 #ifndef TESTS_CODEC_H
 #define TESTS_CODEC_H
 
-#include "codec/value_codec.h"
+#include "codec/codec.h"
 #include "support/allocator.h"
 
 #define CODEC_TEXT_SIZE 4096

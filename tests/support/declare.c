@@ -1,7 +1,7 @@
 /* Stored type declarations from a short notation, and a store's types to look at. */
 #include "support/declare.h"
 
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "store/declarations.h"
 
 #include <check.h>

@@ -1,7 +1,5 @@
 /* Scanning MessagePack for damage, then unpacking it with msgpack-c at any allowed depth. */
-#include "codec/reader.h"
-
-#include "codec/header.h"
+#include "codec/msgpack/msgpack.h"
 
 /* msgpack-c's stack is fixed when it is built, and holds this many containers. */
 #define LIBRARY_DEPTH 32
@@ -37,48 +35,43 @@ typedef struct extent {
 
 static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
     static const char cut[] = "the data ends too soon";
-    size_t outer_left[PFI_MAX_PACKED_DEPTH];
-    size_t at = 0, left = 1, depth = 0;
+    uint64_t after[PFI_MAX_PACKED_DEPTH]; /* for each container, the objects left once it ends */
+    pfi_scanner scanner = {.left = 1};
+    size_t depth = 0;
     extent found = {0};
     do {
-        size_t start = at;
-        if (PFI_UNLIKELY(at == size))
+        size_t start = (size_t)scanner.size;
+        uint64_t later = scanner.left - 1;
+        if (PFI_UNLIKELY(start == size))
             return fail_at_byte(start, cut);
-        pfi_header next = pfi_header_read(bytes + at, size - at);
-        if (PFI_UNLIKELY(next.size == 0))
+        pfi_header next = pfi_scanner_step(&scanner, bytes, size);
+        if (PFI_UNLIKELY(next.size == 0 || scanner.size > size))
             return fail_at_byte(start, cut);
-        at += next.size;
-        left--;
-        if (next.family < PFI_FAMILY_ARRAY) {
-            uint64_t body = pfi_header_body(next);
-            if (PFI_UNLIKELY(body > size - at))
-                return fail_at_byte(start, cut);
-            if (next.family == PFI_FAMILY_TEXT &&
-                PFI_UNLIKELY(!valid_text(bytes + at, (size_t)body)))
+        if (next.family < PFI_FAMILY_TEXT)
+            continue;
+        if (next.family == PFI_FAMILY_TEXT) {
+            if (PFI_UNLIKELY(!valid_text(bytes + start + next.size, (size_t)next.number)))
                 return fail_at_byte(start, "a string is not UTF-8, or has a NUL in it");
-            found.has_empty_text |= next.family == PFI_FAMILY_TEXT && body == 0;
-            at += (size_t)body;
-        } else if (next.family != PFI_FAMILY_UNUSED) {
-            uint64_t members = pfi_header_members(next);
-            if (PFI_UNLIKELY(members > size - at))
-                return fail_at_byte(start,
-                                    "the data ends too soon for a container's declared size");
-            if (PFI_UNLIKELY(depth == PFI_MAX_PACKED_DEPTH))
-                return PFI_FAIL(PF_ERROR_LIMIT, "MessagePack at byte %zu nests deeper than %d",
-                                start, PFI_MAX_PACKED_DEPTH);
-            outer_left[depth++] = left;
-            left = (size_t)members;
-            found.members += left;
-            if (depth > found.depth)
-                found.depth = depth;
-        } else {
-            return fail_at_byte(start, "no format starts with 0xC1");
+            found.has_empty_text |= next.number == 0;
+            continue;
         }
-        while (left == 0 && depth > 0)
-            left = outer_left[--depth];
-    } while (left > 0);
-    if (at != size)
-        return fail_at_byte(at, "more bytes follow the end of the data");
+        if (PFI_UNLIKELY(next.family == PFI_FAMILY_UNUSED))
+            return fail_at_byte(start, "no format starts with 0xC1");
+        uint64_t members = scanner.left - later;
+        if (PFI_UNLIKELY(members > size - scanner.size))
+            return fail_at_byte(start, "the data ends too soon for a container's declared size");
+        while (depth > 0 && after[depth - 1] > later)
+            depth--;
+        if (PFI_UNLIKELY(depth == PFI_MAX_PACKED_DEPTH))
+            return PFI_FAIL(PF_ERROR_LIMIT, "MessagePack at byte %zu nests deeper than %d", start,
+                            PFI_MAX_PACKED_DEPTH);
+        after[depth++] = later;
+        found.members += (size_t)members;
+        if (depth > found.depth)
+            found.depth = depth;
+    } while (scanner.left > 0);
+    if (scanner.size != size)
+        return fail_at_byte((size_t)scanner.size, "more bytes follow the end of the data");
     *result = found;
     return PF_OK;
 }
@@ -218,4 +211,20 @@ const char *pfi_packed_kind_name(const msgpack_object *object) {
     default:
         return "an extension";
     }
+}
+
+bool pfi_single_narrow(double number, uint32_t *bits) {
+    uint64_t wide;
+    memcpy(&wide, &number, sizeof wide);
+    uint32_t sign = (uint32_t)(wide >> 32) & PFI_SINGLE_SIGN;
+    if (isnan(number)) {
+        uint32_t fraction = (uint32_t)(wide >> PFI_FRACTION_GROWTH) & PFI_SINGLE_FRACTION;
+        *bits = sign | PFI_SINGLE_EXPONENT | (fraction ? fraction : PFI_SINGLE_QUIET);
+        return true;
+    }
+    double steps = (sign ? -number : number) * 0x1p149;
+    if (steps > PFI_SINGLE_FRACTION || steps != (uint32_t)steps)
+        return false;
+    *bits = sign | (uint32_t)steps;
+    return true;
 }

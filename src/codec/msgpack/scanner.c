@@ -1,5 +1,5 @@
-/* The MessagePack formats whose first byte does not hold their number. */
-#include "codec/header.h"
+/* Reading MessagePack one item at a time, as it arrives. */
+#include "codec/msgpack/msgpack.h"
 
 const pfi_header_format pfi_header_formats[32] = {
     {PFI_FAMILY_OTHER, 0, 0},  /* nil */
@@ -35,3 +35,41 @@ const pfi_header_format pfi_header_formats[32] = {
     {PFI_FAMILY_MAP, 2, 0},    /* map 16 */
     {PFI_FAMILY_MAP, 4, 0},    /* map 32 */
 };
+
+bool pfi_packed_next(pfi_text *bytes, msgpack_object *item) {
+    pfi_scanner scanner = {.left = 1};
+    if (bytes->length == 0)
+        return false;
+    pfi_header header = pfi_scanner_step(&scanner, bytes->data, bytes->length);
+    if (header.size == 0 || scanner.size > bytes->length)
+        return false;
+    size_t size = (size_t)scanner.size;
+    uint32_t count = (uint32_t)header.number;
+    if (header.family == PFI_FAMILY_MAP)
+        *item = (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {count, NULL}}};
+    else if (header.family == PFI_FAMILY_ARRAY)
+        *item = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {count, NULL}}};
+    else if (header.family == PFI_FAMILY_TEXT)
+        *item = (msgpack_object){MSGPACK_OBJECT_STR, {.str = {count, bytes->data + header.size}}};
+    else if (header.family == PFI_FAMILY_BINARY)
+        *item = (msgpack_object){MSGPACK_OBJECT_BIN, {.bin = {count, bytes->data + header.size}}};
+    /* Only a container would take memory from the zone. */
+    else if (msgpack_unpack(bytes->data, size, NULL, &(msgpack_zone){0}, item) !=
+             MSGPACK_UNPACK_SUCCESS)
+        *item = (msgpack_object){.type = MSGPACK_OBJECT_NIL};
+    *bytes = (pfi_text){bytes->data + size, bytes->length - size};
+    return true;
+}
+
+uint64_t pfi_packed_members(const msgpack_object *item) {
+    if (item->type == MSGPACK_OBJECT_MAP)
+        return 2 * (uint64_t)item->via.map.size;
+    return item->type == MSGPACK_OBJECT_ARRAY ? item->via.array.size : 0;
+}
+
+bool pfi_packed_skip(pfi_text *bytes, uint64_t *left) {
+    msgpack_object item;
+    while (*left > 0 && pfi_packed_next(bytes, &item))
+        *left = *left - 1 + pfi_packed_members(&item);
+    return *left == 0;
+}

@@ -1,5 +1,5 @@
 /* A growing memory buffer behind a msgpack-c packer. */
-#include "codec/writer.h"
+#include "codec/msgpack/msgpack.h"
 
 #define SMALLEST_GROWTH 256
 
@@ -58,4 +58,15 @@ void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map) {
         memmove(start + size, start + 1, end - map.start - 1);
     memcpy(start, header, size);
     writer->bytes.count--;
+}
+
+double pfi_single_widen(uint32_t bits) {
+    uint32_t fraction = bits & PFI_SINGLE_FRACTION;
+    if (!(bits & PFI_SINGLE_EXPONENT))
+        return fraction * (bits & PFI_SINGLE_SIGN ? -0x1p-149 : 0x1p-149);
+    uint64_t wide = (uint64_t)(bits & PFI_SINGLE_SIGN) << 32 | UINT64_C(0x7FF) << 52 |
+                    (uint64_t)fraction << PFI_FRACTION_GROWTH;
+    double number;
+    memcpy(&number, &wide, sizeof number);
+    return number;
 }

@@ -1,6 +1,5 @@
 /* Unpacking sound, damaged and deeply nested MessagePack. */
-#include "codec/reader.h"
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "support/suite.h"
 
 #include <stdlib.h>

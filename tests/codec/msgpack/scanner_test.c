@@ -1,5 +1,5 @@
 /* The first bytes of a MessagePack object are read as msgpack-c reads them. */
-#include "codec/header.h"
+#include "codec/codec.h"
 #include "support/suite.h"
 
 #include <msgpack.h>

@@ -1,5 +1,5 @@
 /* Packing into the writer's buffer. */
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "support/allocator.h"
 #include "support/suite.h"
 

@@ -1,6 +1,6 @@
 /* What a restore leaves out returns with the mod that knows it, however often the game has saved.
  */
-#include "codec/checksum.h"
+#include "codec/codec.h"
 #include "support/project.h"
 #include "support/saves.h"
 

@@ -1,7 +1,7 @@
 /* The structure of prefab and types files, and the stored form that they become. */
 #include "text/fixture.h"
 
-#include "codec/reader.h"
+#include "codec/codec.h"
 #include "store/state.h"
 #include "text/read/read.h"
 

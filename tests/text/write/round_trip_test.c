@@ -1,8 +1,7 @@
 /* Random types, values, names and hierarchies come back from YAML as the very same bytes. */
 #include "text/fixture.h"
 
-#include "codec/single.h"
-#include "codec/value_codec.h"
+#include "codec/codec.h"
 #include "store/change.h"
 #include "store/state.h"
 #include "text/read/read.h"

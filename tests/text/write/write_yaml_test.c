@@ -1,7 +1,7 @@
 /* Prefabs and types written as YAML: how it looks, what is quoted, and what is refused. */
 #include "text/fixture.h"
 
-#include "codec/writer.h"
+#include "codec/codec.h"
 #include "support/locale.h"
 #include "support/stored.h"
 #include "text/write/write.h"

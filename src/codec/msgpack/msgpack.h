@@ -1,0 +1,192 @@
+/* Writing, scanning and unpacking MessagePack, with msgpack-c guarded against damaged bytes. */
+#ifndef PFI_MSGPACK_H
+#define PFI_MSGPACK_H
+
+#include "base/base.h"
+
+#include <float.h>
+#include <math.h>
+#include <msgpack.h>
+
+/* Write with the msgpack_pack_ functions on `packer`, and look at `status` once at the end: after
+ * a failure, further writes are dropped. Only pfi_writer_clear forgets a failure. */
+typedef struct pfi_writer {
+    msgpack_packer packer;
+    const pf_allocator *allocator;
+    PFI_ARRAY(char) bytes;
+    pf_status status;
+} pfi_writer;
+
+/* The writer must not move afterwards. */
+void pfi_writer_init(pfi_writer *writer, const pf_allocator *allocator);
+/* Starts again, and keeps the memory. */
+void pfi_writer_clear(pfi_writer *writer);
+void pfi_writer_free(pfi_writer *writer);
+
+void pfi_write_text(pfi_writer *writer, pfi_text text);
+/* Bytes that are MessagePack already. */
+void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size);
+
+/* A map whose size is known only at its end. The caller counts the keys. */
+typedef struct pfi_growing_map {
+    size_t start;
+    uint32_t count;
+} pfi_growing_map;
+
+pfi_growing_map pfi_write_map_begin(pfi_writer *writer);
+void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map);
+
+/* Makes room for `size` more bytes, or sets the writer's status. */
+PFI_COLD bool pfi_writer_grow(pfi_writer *writer, size_t size);
+
+/* The packer's callback. */
+static inline int pfi_writer_append(void *context, const char *bytes, size_t size) {
+    pfi_writer *writer = context;
+    size_t count = writer->bytes.count;
+    if (PFI_UNLIKELY(writer->status != PF_OK || size >= writer->bytes.capacity - count) &&
+        !pfi_writer_grow(writer, size))
+        return -1;
+    memcpy(writer->bytes.items + count, bytes, size);
+    writer->bytes.count = count + size;
+    return 0;
+}
+
+/* For hot paths, in place of &writer->packer: the compiler sees the callback, and inlines it. */
+#define PFI_PACKER(writer) (&(msgpack_packer){writer, pfi_writer_append})
+
+#define PFI_MAX_PACKED_DEPTH 256
+
+/* Owns what it has unpacked, whose strings point into the input. All zero is ready for use.
+ * Its memory is malloc's, since msgpack-c takes no allocator. */
+typedef struct pfi_reader {
+    msgpack_zone zone;
+    bool has_zone;
+} pfi_reader;
+
+/* Unpacks exactly one object, of any depth up to the limit. It first scans, without allocating,
+ * for depth, declared sizes, completeness, valid text and trailing bytes. */
+pf_status pfi_read(pfi_reader *reader, const void *bytes, size_t size, msgpack_object *result);
+/* Drops all that was unpacked, and keeps some memory for the next. */
+void pfi_reader_clear(pfi_reader *reader);
+void pfi_reader_free(pfi_reader *reader);
+
+/* `object` is a string. */
+static inline pfi_text pfi_packed_text(const msgpack_object *object) {
+    return (pfi_text){object->via.str.ptr, object->via.str.size};
+}
+
+/* The value under a string key; null if there is none, or if `map` is no map. */
+const msgpack_object *pfi_packed_find(const msgpack_object *map, const char *key);
+/* "a string", "a map" and so on, for messages. */
+const char *pfi_packed_kind_name(const msgpack_object *object);
+
+/* What the first bytes of an object tell, which msgpack-c can only read of a whole one. */
+typedef enum pfi_family {
+    PFI_FAMILY_UINT,   /* its number is its value */
+    PFI_FAMILY_INT,    /* the same, in two's complement of the width that it was written in */
+    PFI_FAMILY_OTHER,  /* nil, a boolean, a float or an extension: that many bytes follow */
+    PFI_FAMILY_BINARY, /* likewise */
+    PFI_FAMILY_TEXT,   /* likewise */
+    PFI_FAMILY_ARRAY,  /* that many elements follow */
+    PFI_FAMILY_MAP,    /* that many entries follow */
+    PFI_FAMILY_UNUSED  /* no object starts with 0xC1 */
+} pfi_family;
+
+typedef struct pfi_header {
+    pfi_family family;
+    unsigned size; /* of the header itself; 0 if the bytes end inside it */
+    uint64_t number;
+} pfi_header;
+
+/* The formats from 0xC0 to 0xDF: each has a number of `width` bytes, to which `fixed` is added. */
+typedef struct pfi_header_format {
+    uint8_t family, width, fixed;
+} pfi_header_format;
+
+extern const pfi_header_format pfi_header_formats[32];
+
+/* There is at least one byte, and that alone tells the family. */
+PFI_INLINE pfi_header pfi_header_read(const void *start, size_t size) {
+    const uint8_t *bytes = start;
+    uint8_t first = bytes[0];
+    /* The commonest object of all; a constant here spares a loop the wait for the table. */
+    if (first == 0xCA)
+        return (pfi_header){PFI_FAMILY_OTHER, 1, sizeof(float)};
+    if (first < 0x80)
+        return (pfi_header){PFI_FAMILY_UINT, 1, first};
+    if (first < 0xA0)
+        return (pfi_header){first < 0x90 ? PFI_FAMILY_MAP : PFI_FAMILY_ARRAY, 1, first & 0x0FU};
+    if (first < 0xC0)
+        return (pfi_header){PFI_FAMILY_TEXT, 1, first & 0x1FU};
+    if (first >= 0xE0)
+        return (pfi_header){PFI_FAMILY_INT, 1, first};
+    pfi_header_format format = pfi_header_formats[first - 0xC0];
+    if (PFI_UNLIKELY(format.width >= size))
+        return (pfi_header){(pfi_family)format.family, 0, 0};
+    uint64_t number = 0;
+    for (size_t i = 1; i <= format.width; i++)
+        number = number << 8 | bytes[i];
+    return (pfi_header){(pfi_family)format.family, 1U + format.width, number + format.fixed};
+}
+
+/* How many bytes follow the header of an object that is no container. */
+PFI_INLINE uint64_t pfi_header_body(pfi_header header) {
+    return header.family >= PFI_FAMILY_OTHER && header.family <= PFI_FAMILY_TEXT ? header.number
+                                                                                 : 0;
+}
+
+/* How many objects follow the header of a container; a map's entry is two. */
+PFI_INLINE uint64_t pfi_header_members(pfi_header header) {
+    if (header.family == PFI_FAMILY_MAP)
+        return 2 * header.number;
+    return header.family == PFI_FAMILY_ARRAY ? header.number : 0;
+}
+
+/* How far bytes have been scanned, which may yet be arriving. For one object, {.left = 1}. */
+typedef struct pfi_scanner {
+    uint64_t size; /* so far, with the declared bytes that have yet to arrive */
+    uint64_t left; /* objects that are declared and not begun */
+} pfi_scanner;
+
+/* Passes the next header and its body. Its first byte is there; unless all of the header is, the
+ * scanner stays. */
+PFI_INLINE pfi_header pfi_scanner_step(pfi_scanner *scanner, const void *bytes, size_t size) {
+    size_t at = (size_t)scanner->size;
+    pfi_header next = pfi_header_read((const char *)bytes + at, size - at);
+    if (PFI_LIKELY(next.size > 0)) {
+        scanner->size += next.size + pfi_header_body(next);
+        scanner->left += pfi_header_members(next) - 1;
+    }
+    return next;
+}
+
+/* Takes one item from the front of `bytes`: a scalar, a string, or a container's size without its
+ * members, so any depth needs no recursion. False, with nothing taken, if the bytes end first. */
+bool pfi_packed_next(pfi_text *bytes, msgpack_object *item);
+/* How many items follow as the members of this one; a map's entry is two. */
+uint64_t pfi_packed_members(const msgpack_object *item);
+/* Takes items until `*left` objects, with their members, have gone. False if the bytes end first;
+ * it can then go on with more. */
+bool pfi_packed_skip(pfi_text *bytes, uint64_t *left);
+
+/* msgpack-c unpacks all floats as doubles. The processor's conversion changes a signalling NaN,
+ * and in a host that flushes subnormals to zero, those too. So these two kinds of f32 travel as
+ * doubles, and are converted by their bits. */
+#define PFI_SINGLE_SIGN 0x80000000U
+#define PFI_SINGLE_EXPONENT 0x7F800000U
+#define PFI_SINGLE_FRACTION 0x007FFFFFU
+#define PFI_SINGLE_QUIET 0x00400000U
+#define PFI_FRACTION_GROWTH (DBL_MANT_DIG - FLT_MANT_DIG)
+
+/* A NaN or a subnormal. */
+PFI_INLINE bool pfi_single_fragile(uint32_t bits) {
+    uint32_t magnitude = bits & ~PFI_SINGLE_SIGN;
+    return magnitude > PFI_SINGLE_EXPONENT || magnitude - 1 < PFI_SINGLE_FRACTION;
+}
+
+/* Of a fragile f32. */
+double pfi_single_widen(uint32_t bits);
+/* False unless `number` is a NaN, or exactly a subnormal f32 or zero. */
+bool pfi_single_narrow(double number, uint32_t *bits);
+
+#endif
