@@ -1,5 +1,5 @@
 /* Writing packs and saves to a path, and restoring a save from one. */
-#include "io/files.h"
+#include "io/files/files.h"
 #include "store/store.h"
 #include "world/world.h"
 

@@ -2,11 +2,12 @@
 #ifndef PFI_IO_FOLDER_H
 #define PFI_IO_FOLDER_H
 
-#include "io/atomic.h"
-#include "io/backup.h"
-#include "io/files.h"
-#include "io/folder.h"
-#include "io/load.h"
-#include "io/survey.h"
+#include "io/files/atomic.h"
+#include "io/files/backup.h"
+#include "io/files/files.h"
+#include "io/files/walk.h"
+#include "io/load/folder.h"
+#include "io/load/load.h"
+#include "io/load/recovery.h"
 
 #endif

@@ -1,8 +1,8 @@
 /* Listing the prefabs that a stored prefab names, without compiling it. */
 #include "base/base.h"
-#include "store/catalog.h"
-#include "store/contents.h"
-#include "store/entries.h"
+#include "store/catalog/catalog.h"
+#include "store/document/entries.h"
+#include "store/pack/contents.h"
 #include "types/types.h"
 
 typedef struct mention {

@@ -1,5 +1,5 @@
 /* Describing a schema's types in the public structs of a reflection. */
-#include "store/state.h"
+#include "store/catalog/state.h"
 #include "types/types.h"
 
 #include <prefab/reflect.h>

@@ -1,5 +1,5 @@
 /* The public calls that register a program's types and find a store's. */
-#include "store/state.h"
+#include "store/catalog/state.h"
 #include "types/types.h"
 
 /* Null stays null. */

@@ -1,5 +1,5 @@
 /* Creating and destroying a store. */
-#include "store/catalog.h"
+#include "store/catalog/catalog.h"
 
 #define DEFAULT_FILE_SIZE ((size_t)256 << 20)
 #define DEFAULT_PREFAB_OBJECTS 1000000

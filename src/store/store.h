@@ -2,17 +2,17 @@
 #ifndef PFI_STORE_FOLDER_H
 #define PFI_STORE_FOLDER_H
 
-#include "store/catalog.h"
-#include "store/change.h"
-#include "store/contents.h"
-#include "store/declarations.h"
-#include "store/entries.h"
-#include "store/layer.h"
-#include "store/notes.h"
-#include "store/pack.h"
-#include "store/source.h"
-#include "store/state.h"
-#include "store/task.h"
-#include "store/unload.h"
+#include "store/catalog/catalog.h"
+#include "store/catalog/layer.h"
+#include "store/catalog/notes.h"
+#include "store/catalog/state.h"
+#include "store/change/change.h"
+#include "store/change/task.h"
+#include "store/change/unload.h"
+#include "store/document/declarations.h"
+#include "store/document/document.h"
+#include "store/document/entries.h"
+#include "store/pack/contents.h"
+#include "store/pack/pack.h"
 
 #endif

@@ -1,7 +1,7 @@
 /* Stores for the fuzz targets, and what must hold of anything that loads. */
 #include "fuzz/harness.h"
 
-#include "io/files.h"
+#include "io/io.h"
 
 #include <stdio.h>
 #include <stdlib.h>

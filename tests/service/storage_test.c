@@ -1,5 +1,5 @@
 /* The methods that write into the store's folder, called with no transport. */
-#include "store/state.h"
+#include "store/store.h"
 #include "support/calls.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "support/codec.h"
 
 #include "base/number.h"
-#include "store/state.h"
+#include "store/store.h"
 #include "support/suite.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "support/declare.h"
 
 #include "codec/codec.h"
-#include "store/declarations.h"
+#include "store/store.h"
 
 #include <check.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_DECLARE_H
 #define TESTS_DECLARE_H
 
-#include "store/state.h"
+#include "store/store.h"
 
 /* Each layer is one source, "layer0" and so on, written as "[{name A fields [{name x type
  * i32}]}]": maps and arrays with no punctuation, and words that are numbers, true, false, null or

@@ -1,7 +1,7 @@
 /* A folder of prefab files that a test edits and loads again, with a store, a world and a log. */
 #include "support/project.h"
 
-#include "io/salvage.h"
+#include "io/io.h"
 
 #include <stdarg.h>
 #include <stdio.h>

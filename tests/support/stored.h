@@ -2,8 +2,7 @@
 #ifndef TESTS_STORED_H
 #define TESTS_STORED_H
 
-#include "store/change.h"
-#include "store/state.h"
+#include "store/store.h"
 
 /* `text` spells the document: {key: value}, [values], nil, true, false, integers, and strings,
  * which are bare words or 'quoted'. Each string has a mark. Null if memory runs out. */

@@ -1,5 +1,5 @@
 /* unpack: what it writes, and what it leaves alone. */
-#include "store/pack.h"
+#include "store/store.h"
 #include "support/command.h"
 #include "support/stored.h"
 #include "text/fixture.h"

@@ -1,5 +1,5 @@
 /* Capturing under a name that is taken, and that whatever is captured can be spawned. */
-#include "store/state.h"
+#include "store/store.h"
 #include "support/edits.h"
 #include "support/shortage.h"
 

@@ -2,7 +2,7 @@
 #include "text/fixture.h"
 
 #include "codec/codec.h"
-#include "store/state.h"
+#include "store/store.h"
 #include "text/read/read.h"
 
 static const char variant[] = "aliases: [old, older]\n"

@@ -2,8 +2,7 @@
 #include "text/fixture.h"
 
 #include "codec/codec.h"
-#include "store/change.h"
-#include "store/state.h"
+#include "store/store.h"
 #include "text/read/read.h"
 #include "text/write/write.h"
 

@@ -1,0 +1,223 @@
+/* Writing a file atomically and durably, with synchronous libuv calls. */
+#include "io/files/atomic.h"
+
+#include "base/base.h"
+#include "io/files/files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <uv.h>
+
+#define BUFFER_SIZE ((size_t)64 << 10)
+#define TEMPORARY_NAME_SIZE 64
+#define NAME_ATTEMPTS 100
+#define PERMISSION_BITS 0777
+
+typedef struct made_folder {
+    const char *path;
+    struct made_folder *earlier;
+} made_folder;
+
+/* Below, an `int` result is libuv's code. */
+typedef struct file_writing {
+    pfi_arena arena;
+    const char *path;     /* the caller's, for messages */
+    const char *target;   /* where its links lead */
+    size_t folder_length; /* of the target up to its last slash, with that */
+    bool replaces;
+    int permissions; /* of the file that it replaces */
+    char *temporary;
+    uv_file file;
+    char *buffer;
+    size_t buffered;
+    int code;          /* of the first write that failed */
+    made_folder *made; /* the latest first */
+} file_writing;
+
+static int ended(uv_fs_t *request, int code) {
+    uv_fs_req_cleanup(request);
+    return code;
+}
+
+/* Some systems cannot flush a folder, and it may be one that can be written but not opened. */
+static int flush_folder(char *path, size_t length) {
+    uv_fs_t request;
+    char kept = path[length];
+    path[length] = '\0';
+    uv_file folder =
+        ended(&request, uv_fs_open(NULL, &request, length ? path : ".", UV_FS_O_RDONLY, 0, NULL));
+    path[length] = kept;
+    int code = folder;
+    if (folder >= 0) {
+        code = ended(&request, uv_fs_fsync(NULL, &request, folder, NULL));
+        (void)ended(&request, uv_fs_close(NULL, &request, folder, NULL));
+    }
+    bool impossible =
+        code == UV_EINVAL || code == UV_ENOTSUP || code == UV_EACCES || code == UV_EPERM;
+    return impossible ? 0 : code;
+}
+
+static pf_status make_folders(file_writing *writing) {
+    const char *path = writing->path;
+    size_t parent_length = path[0] == '/';
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        uv_fs_t request;
+        made_folder *made = pfi_arena_allocate(&writing->arena, 1, sizeof *made);
+        char *folder = pfi_arena_duplicate(&writing->arena, path, (size_t)(slash - path));
+        if (!made || !folder)
+            return PF_ERROR_MEMORY;
+        int code = ended(&request, uv_fs_mkdir(NULL, &request, folder, PERMISSION_BITS, NULL));
+        if (code == 0) {
+            *made = (made_folder){folder, writing->made};
+            writing->made = made;
+            code = flush_folder(folder, parent_length);
+        }
+        if (code < 0 && code != UV_EEXIST)
+            return pfi_fail_file(code, "make the folder", folder);
+        parent_length = (size_t)(slash - path) + 1;
+    }
+    return PF_OK;
+}
+
+/* One that has come to hold anything stays. */
+static void remove_folders(const made_folder *made) {
+    for (uv_fs_t request; made; made = made->earlier)
+        (void)ended(&request, uv_fs_rmdir(NULL, &request, made->path, NULL));
+}
+
+/* A rename would put a file in the place of a device, a pipe or a link, so those are seen to. */
+static pf_status find_target(file_writing *writing) {
+    uv_fs_t request;
+    const char *path = writing->target = writing->path;
+    int code = ended(&request, uv_fs_lstat(NULL, &request, path, NULL));
+    if (code == 0 && S_ISLNK(request.statbuf.st_mode)) {
+        writing->target = pfi_real_path(&writing->arena, path);
+        if (!writing->target)
+            return pfi_failure();
+        code = ended(&request, uv_fs_stat(NULL, &request, writing->target, NULL));
+    }
+    if (code < 0 && code != UV_ENOENT)
+        return pfi_fail_file(code, "write", path);
+    writing->replaces = code == 0;
+    if (writing->replaces && !S_ISREG(request.statbuf.st_mode))
+        return PFI_FAIL_AT(PF_ERROR_IO, (pfi_place){.file = path},
+                           "cannot write '%s': it is not a regular file", path);
+    writing->permissions =
+        writing->replaces ? (int)(request.statbuf.st_mode & PERMISSION_BITS) : 0666;
+    const char *slash = strrchr(writing->target, '/');
+    writing->folder_length = slash ? (size_t)(slash - writing->target) + 1 : 0;
+    return PF_OK;
+}
+
+/* The name is hidden, so that a load passes over one that a crash has left. */
+static pf_status open_temporary(file_writing *writing) {
+    size_t length = writing->folder_length;
+    writing->buffer =
+        pfi_arena_allocate(&writing->arena, 1, BUFFER_SIZE + length + TEMPORARY_NAME_SIZE);
+    if (!writing->buffer)
+        return PF_ERROR_MEMORY;
+    writing->temporary = memcpy(writing->buffer + BUFFER_SIZE, writing->target, length);
+    writing->file = UV_EEXIST;
+    for (unsigned attempt = 0; attempt < NAME_ATTEMPTS && writing->file == UV_EEXIST; attempt++) {
+        uv_fs_t request;
+        snprintf(writing->temporary + length, TEMPORARY_NAME_SIZE, ".prefab-%ld-%" PRIx64 ".tmp",
+                 (long)uv_os_getpid(), pfi_hash_word(uv_hrtime() + attempt));
+        int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL;
+        writing->file = ended(&request, uv_fs_open(NULL, &request, writing->temporary, flags,
+                                                   writing->permissions, NULL));
+    }
+    return writing->file < 0 ? pfi_fail_file(writing->file, "write", writing->path) : PF_OK;
+}
+
+static bool drain(file_writing *writing) {
+    for (size_t done = 0; done < writing->buffered && writing->code == 0;) {
+        uv_fs_t request;
+        uv_buf_t rest = uv_buf_init(writing->buffer + done, (unsigned)(writing->buffered - done));
+        int code = ended(&request, uv_fs_write(NULL, &request, writing->file, &rest, 1, -1, NULL));
+        if (code > 0)
+            done += (size_t)code;
+        else
+            writing->code = code < 0 ? code : UV_EIO;
+    }
+    writing->buffered = 0;
+    return writing->code == 0;
+}
+
+static bool take_bytes(void *user, const void *bytes, size_t size) {
+    file_writing *writing = user;
+    for (size_t done = 0; done < size;) {
+        if (writing->buffered == BUFFER_SIZE && !drain(writing))
+            return false;
+        size_t room = BUFFER_SIZE - writing->buffered;
+        size_t piece = size - done < room ? size - done : room;
+        memcpy(writing->buffer + writing->buffered, (const char *)bytes + done, piece);
+        writing->buffered += piece;
+        done += piece;
+    }
+    return writing->code == 0;
+}
+
+static pf_status fill_temporary(file_writing *writing, pf_file_content content, void *user) {
+    uv_fs_t request;
+    uint64_t errors = pfi_error_count();
+    pf_status status = content(user, (pf_sink){take_bytes, writing});
+    if (status == PF_OK && drain(writing)) {
+        /* The umask may have taken some away. Not every file system has permissions. */
+        if (writing->replaces)
+            (void)ended(&request,
+                        uv_fs_fchmod(NULL, &request, writing->file, writing->permissions, NULL));
+        writing->code = ended(&request, uv_fs_fsync(NULL, &request, writing->file, NULL));
+    }
+    int closed = ended(&request, uv_fs_close(NULL, &request, writing->file, NULL));
+    if (writing->code < 0 || (status == PF_OK && closed < 0))
+        return pfi_fail_file(writing->code < 0 ? writing->code : closed, "write", writing->path);
+    if (status != PF_OK && pfi_error_count() == errors)
+        return PFI_FAIL(status, "the content of '%s' could not be made", writing->path);
+    return status;
+}
+
+static pf_status write_file(file_writing *writing, pf_file_content content, void *user) {
+    uv_fs_t request;
+    PFI_TRY(find_target(writing));
+    PFI_TRY(open_temporary(writing));
+    pf_status status = fill_temporary(writing, content, user);
+    if (status == PF_OK) {
+        int code = ended(&request,
+                         uv_fs_rename(NULL, &request, writing->temporary, writing->target, NULL));
+        status = code < 0 ? pfi_fail_file(code, "write", writing->path) : PF_OK;
+    }
+    if (status != PF_OK) {
+        (void)ended(&request, uv_fs_unlink(NULL, &request, writing->temporary, NULL));
+        return status;
+    }
+    int code = flush_folder(writing->temporary, writing->folder_length);
+    return code < 0 ? pfi_fail_file(code, "flush the folder of the new", writing->path) : PF_OK;
+}
+
+pf_status pfi_write_atomically(const char *path, pf_file_content content, void *user,
+                               const pf_file_desc *desc) {
+    if (path[0] == '\0')
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
+    if (path[strlen(path) - 1] == '/')
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "'%s' names a folder, not a file", path);
+    pf_file_desc given = desc ? *desc : (pf_file_desc){0};
+    pf_allocator allocator = pfi_allocator_or_default(given.allocator);
+    file_writing writing = {.arena = {.allocator = &allocator}, .path = path};
+    pf_status status = given.make_folders ? make_folders(&writing) : PF_OK;
+    if (status == PF_OK)
+        status = write_file(&writing, content, user);
+    if (status != PF_OK)
+        remove_folders(writing.made);
+    pfi_arena_free(&writing.arena);
+    return status;
+}
+
+static pf_status write_text(void *text, pf_sink sink) {
+    const pfi_text *bytes = text;
+    return sink.write(sink.user, bytes->data, bytes->length) ? PF_OK : PF_ERROR_IO;
+}
+
+pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc) {
+    return pfi_write_atomically(path, write_text, &bytes, desc);
+}

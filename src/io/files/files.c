@@ -1,0 +1,226 @@
+/* Reading files and asking about paths, with synchronous libuv calls. */
+#include "io/files/files.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <uv.h>
+
+#define LARGEST_READ (1U << 30)
+#define PATH_SIZE 4096
+
+pf_status pfi_fail_file(int code, const char *action, const char *path) {
+    char reason[128];
+    pf_status status = code == UV_ENOMEM ? PF_ERROR_MEMORY : PF_ERROR_IO;
+    return PFI_FAIL_AT(status, ((pfi_place){path, 0, 0}), "cannot %s '%s': %s", action, path,
+                       uv_strerror_r(code, reason, sizeof reason));
+}
+
+static void drop_base(char *path, pfi_text base) {
+    if (strncmp(path, base.data, base.length) == 0)
+        memmove(path, path + base.length, strlen(path + base.length) + 1);
+}
+
+void pfi_error_drop_base(pfi_text base) {
+    if (base.length == 0)
+        return;
+    pfi_saved_error error;
+    pfi_error_save(&error);
+    drop_base(error.file, base);
+    char *quote = strstr(error.message, "'/");
+    if (quote)
+        drop_base(quote + 1, base);
+    pfi_error_restore(&error);
+}
+
+char *pfi_real_path(pfi_arena *arena, const char *path) {
+    uv_fs_t request;
+    int code = uv_fs_realpath(NULL, &request, path, NULL);
+    char *real = code < 0 ? NULL : pfi_arena_duplicate(arena, request.ptr, strlen(request.ptr));
+    uv_fs_req_cleanup(&request);
+    if (code < 0)
+        pfi_fail_file(code, "open", path);
+    return real;
+}
+
+char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name) {
+    size_t length = strlen(folder), size = strlen(name) + 1;
+    char *path = pfi_arena_allocate(arena, length + 1 + size, 1);
+    if (!path)
+        return NULL;
+    memcpy(path, folder, length);
+    if (path[length - 1] != '/')
+        path[length++] = '/';
+    memcpy(path + length, name, size);
+    return path;
+}
+
+char *pfi_absolute_path(pfi_arena *arena, const char *path) {
+    if (path[0] == '/')
+        return pfi_arena_duplicate(arena, path, strlen(path));
+    char folder[PATH_SIZE];
+    size_t room = sizeof folder;
+    int code = uv_cwd(folder, &room);
+    if (code == 0)
+        return pfi_join_path(arena, folder, path);
+    pfi_fail_file(code, "find the working folder for", path);
+    return NULL;
+}
+
+bool pfi_path_lies_in(const char *path, const char *folder) {
+    size_t length = folder[1] ? strlen(folder) : 0;
+    return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
+}
+
+bool pfi_same_path(const void *item, const void *path) {
+    return strcmp(item, path) == 0;
+}
+
+pfi_path_kind pfi_path_kind_of(const char *path) {
+    uv_fs_t request;
+    int code = uv_fs_stat(NULL, &request, path, NULL);
+    bool is_folder = code == 0 && S_ISDIR(request.statbuf.st_mode);
+    uv_fs_req_cleanup(&request);
+    if (code < 0) {
+        code = uv_fs_lstat(NULL, &request, path, NULL);
+        uv_fs_req_cleanup(&request);
+    }
+    if (code == UV_ENOENT || code == UV_ENOTDIR)
+        return PFI_PATH_ABSENT;
+    return is_folder ? PFI_PATH_FOLDER : PFI_PATH_OTHER;
+}
+
+bool pfi_is_file(const char *path) {
+    uv_fs_t request;
+    bool is_file =
+        uv_fs_stat(NULL, &request, path, NULL) == 0 && !S_ISDIR(request.statbuf.st_mode);
+    uv_fs_req_cleanup(&request);
+    return is_file;
+}
+
+static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_dirent_t *found,
+                                pfi_folder_entry *entry) {
+    entry->path = pfi_join_path(arena, folder, found->name);
+    if (!entry->path)
+        return PF_ERROR_MEMORY;
+    entry->name = strrchr(entry->path, '/') + 1;
+    entry->is_link = found->type == UV_DIRENT_LINK;
+    /* Some file systems do not tell the kinds in a listing. */
+    if (found->type == UV_DIRENT_UNKNOWN) {
+        uv_fs_t request;
+        entry->is_link = uv_fs_lstat(NULL, &request, entry->path, NULL) == 0 &&
+                         S_ISLNK(request.statbuf.st_mode);
+        uv_fs_req_cleanup(&request);
+    }
+    entry->is_folder = entry->is_link || found->type == UV_DIRENT_UNKNOWN
+                           ? pfi_path_kind_of(entry->path) == PFI_PATH_FOLDER
+                           : found->type == UV_DIRENT_DIR;
+    return PF_OK;
+}
+
+pf_status pfi_list_folder(pfi_arena *arena, const char *path, pfi_folder_entry **entries,
+                          size_t *count) {
+    uv_fs_t request;
+    int code = uv_fs_scandir(NULL, &request, path, 0, NULL);
+    *entries = code < 0 ? NULL : pfi_arena_allocate(arena, (size_t)code, sizeof **entries);
+    pf_status status = *entries ? PF_OK : PF_ERROR_MEMORY;
+    size_t listed = 0;
+    /* Always to the end: libuv 1.44 can leak an entry of a listing that is left early. */
+    for (uv_dirent_t found; code >= 0 && uv_fs_scandir_next(&request, &found) == 0;)
+        if (status == PF_OK)
+            status = describe_entry(arena, path, &found, &(*entries)[listed++]);
+    uv_fs_req_cleanup(&request);
+    *count = status == PF_OK ? listed : 0;
+    return code < 0 ? pfi_fail_file(code, "list", path) : status;
+}
+
+typedef struct open_file {
+    const char *path;
+    uv_file file;
+    size_t size;
+} open_file;
+
+static void close_file(open_file opened) {
+    uv_fs_t request;
+    uv_fs_close(NULL, &request, opened.file, NULL);
+    uv_fs_req_cleanup(&request);
+}
+
+static pf_status measure(open_file *opened, size_t limit) {
+    uv_fs_t request;
+    pfi_place place = {opened->path, 0, 0};
+    int code = uv_fs_fstat(NULL, &request, opened->file, NULL);
+    uv_stat_t status = request.statbuf;
+    uv_fs_req_cleanup(&request);
+    if (code < 0)
+        return pfi_fail_file(code, "read", opened->path);
+    if (!S_ISREG(status.st_mode))
+        return PFI_FAIL_AT(PF_ERROR_IO, place, "'%s' is not a regular file", opened->path);
+    if (status.st_size > limit || status.st_size >= SIZE_MAX)
+        return PFI_FAIL_AT(PF_ERROR_LIMIT, place,
+                           "the file's size, %" PRIu64 " bytes, is over the limit of %zu",
+                           status.st_size, limit);
+    opened->size = (size_t)status.st_size;
+    return PF_OK;
+}
+
+static pf_status open_regular(const char *path, size_t limit, open_file *opened) {
+    uv_fs_t request;
+    /* Without the second flag, opening a named pipe would wait for a writer. */
+    uv_file file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY | UV_FS_O_NONBLOCK, 0, NULL);
+    uv_fs_req_cleanup(&request);
+    *opened = (open_file){path, file, 0};
+    if (file < 0)
+        return pfi_fail_file(file, "open", path);
+    pf_status status = measure(opened, limit);
+    if (status != PF_OK)
+        close_file(*opened);
+    return status;
+}
+
+/* It asks for one byte more, which shows a file that is still being written. */
+static pf_status read_all(open_file opened, char *bytes) {
+    size_t length = 0;
+    char spare;
+    int code;
+    do {
+        uv_fs_t request;
+        size_t wanted = opened.size - length < LARGEST_READ ? opened.size - length : LARGEST_READ;
+        uv_buf_t buffer =
+            wanted > 0 ? uv_buf_init(bytes + length, (unsigned)wanted) : uv_buf_init(&spare, 1);
+        code = uv_fs_read(NULL, &request, opened.file, &buffer, 1, -1, NULL);
+        uv_fs_req_cleanup(&request);
+        if (code < 0)
+            return pfi_fail_file(code, "read", opened.path);
+        length += (size_t)code;
+    } while (code > 0 && length <= opened.size);
+    if (length != opened.size)
+        return PFI_FAIL_AT(PF_ERROR_IO, (pfi_place){.file = opened.path},
+                           "the file %s while it was being read",
+                           length > opened.size ? "grew" : "shrank");
+    return PF_OK;
+}
+
+pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content) {
+    open_file opened;
+    PFI_TRY(open_regular(path, limit, &opened));
+    char *bytes = pfi_arena_allocate(arena, opened.size + 1, 1);
+    pf_status status = bytes ? read_all(opened, bytes) : PF_ERROR_MEMORY;
+    close_file(opened);
+    if (status == PF_OK)
+        *content = (pfi_text){bytes, opened.size};
+    return status;
+}
+
+pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, size_t limit) {
+    open_file opened;
+    if (open_regular(path, limit, &opened) != PF_OK)
+        return NULL;
+    char *bytes = NULL;
+    pfi_source *source = pfi_source_allocate(allocator, path, opened.size, &bytes);
+    if (source && read_all(opened, bytes) != PF_OK) {
+        pfi_source_release(source);
+        source = NULL;
+    }
+    close_file(opened);
+    return source;
+}

@@ -1,0 +1,249 @@
+/* The side of a loader that the game's thread calls. */
+#include "io/files/files.h"
+#include "io/watch/watch.h"
+#include "store/store.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define DEFAULT_SETTLE 50
+#define PATH_SIZE 4096
+
+/* The thread inherits a mask that leaves the host's signals to the host's own threads. */
+static int start_thread(pf_loader *loader) {
+    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < PFI_COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    int code = uv_thread_create(&loader->thread, pfi_loader_work, loader);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return code;
+}
+
+static void close_loop(pf_loader *loader, bool has_wake) {
+    if (has_wake)
+        uv_close((uv_handle_t *)&loader->wake, NULL);
+    uv_close((uv_handle_t *)&loader->timer, NULL);
+    while (uv_loop_close(&loader->loop.uv) == UV_EBUSY)
+        uv_run(&loader->loop.uv, UV_RUN_NOWAIT);
+}
+
+static pf_status start(pf_loader *loader) {
+    int code = uv_loop_init(&loader->loop.uv);
+    if (code == 0) {
+        uv_timer_init(&loader->loop.uv, &loader->timer);
+        code = uv_async_init(&loader->loop.uv, &loader->wake, NULL);
+        bool has_wake = code == 0;
+        if (has_wake)
+            code = start_thread(loader);
+        if (code == 0)
+            return PF_OK;
+        close_loop(loader, has_wake);
+    }
+    char reason[128];
+    return PFI_FAIL(code == UV_ENOMEM ? PF_ERROR_MEMORY : PF_ERROR_LIMIT,
+                    "cannot start the loader's thread: %s",
+                    uv_strerror_r(code, reason, sizeof reason));
+}
+
+pf_loader *pf_loader_create(pf_store *store) {
+    if (!store) {
+        (void)PFI_FAIL_NULL("store");
+        return NULL;
+    }
+    const pf_allocator *allocator = &store->registry.allocator;
+    pf_loader *loader = pfi_allocate_zeroed(allocator, 1, sizeof *loader);
+    if (!loader)
+        return NULL;
+    loader->store = store;
+    loader->allocator = loader->loop.allocator = allocator;
+    loader->lock = pfi_lock_create(allocator);
+    if (loader->lock && start(loader) == PF_OK) {
+        pfi_store_retain(store);
+        return loader;
+    }
+    if (loader->lock)
+        pfi_lock_destroy(allocator, loader->lock);
+    pfi_release(allocator, loader);
+    return NULL;
+}
+
+static void free_request(pf_loader *loader, pfi_request *request) {
+    pfi_mailbox_clear(&request->boxes[0], loader->allocator);
+    pfi_mailbox_clear(&request->boxes[1], loader->allocator);
+    pfi_release(loader->allocator, request->layer);
+    pfi_release(loader->allocator, request);
+}
+
+/* Ends the life of what the last poll returned. */
+static void take_back(pf_loader *loader) {
+    while (loader->delivered) {
+        pfi_request *request = loader->delivered;
+        loader->delivered = request->next_delivered;
+        if (request->retired)
+            free_request(loader, request);
+        else
+            pfi_mailbox_clear(&request->boxes[!request->filling], loader->allocator);
+    }
+    if (loader->lent != loader->tray)
+        pfi_release(loader->allocator, loader->lent);
+    loader->lent = NULL;
+}
+
+void pf_loader_destroy(pf_loader *loader) {
+    if (!loader)
+        return;
+    pf_store *store = loader->store;
+    const pf_allocator *allocator = loader->allocator;
+    atomic_store(&loader->stopping, true);
+    uv_async_send(&loader->wake);
+    uv_thread_join(&loader->thread);
+    close_loop(loader, true);
+    take_back(loader);
+    for (size_t i = 0; i < loader->requests.capacity; i++)
+        if (loader->requests.entries[i].item)
+            free_request(loader, loader->requests.entries[i].item);
+    pfi_table_free(allocator, &loader->requests);
+    pfi_release(allocator, loader->tray);
+    pfi_lock_destroy(allocator, loader->lock);
+    pfi_release(allocator, loader);
+    pfi_store_release(store);
+}
+
+/* All that a request's events need is taken when it is made, so that a poll cannot fail. */
+static pf_status make_room(pf_loader *loader) {
+    PFI_TRY(pfi_table_reserve(loader->allocator, &loader->requests, 1));
+    size_t needed = (loader->requests.count + 1) * PFI_SLOT_COUNT;
+    if (loader->tray && loader->tray->capacity >= needed)
+        return PF_OK;
+    size_t size = 2 * needed * (sizeof(pfi_letter) + sizeof(pf_load_event));
+    pfi_tray *tray = pfi_allocate(loader->allocator, sizeof *tray + size);
+    if (!tray)
+        return PF_ERROR_MEMORY;
+    tray->capacity = 2 * needed;
+    if (loader->tray != loader->lent)
+        pfi_release(loader->allocator, loader->tray);
+    loader->tray = tray;
+    return PF_OK;
+}
+
+/* Links stay unresolved, as they may lead elsewhere by the next reload. */
+static pfi_request *make_request(pf_loader *loader, const char *path) {
+    char folder[PATH_SIZE] = "";
+    size_t room = sizeof folder;
+    int code = path[0] == '/' ? 0 : uv_cwd(folder, &room);
+    if (code < 0) {
+        pfi_fail_file(code, "find the working folder for", path);
+        return NULL;
+    }
+    size_t path_size = strlen(path) + 1, root_size = strlen(folder) + 1 + path_size;
+    pfi_request *request =
+        pfi_allocate_zeroed(loader->allocator, 1, sizeof *request + path_size + root_size);
+    if (!request)
+        return NULL;
+    char *given = memcpy(request + 1, path, path_size), *root = given + path_size;
+    snprintf(root, root_size, "%s%s%s", folder, strlen(folder) > 1 ? "/" : "", path);
+    request->base_length = strlen(root) - strlen(path);
+    for (size_t length = strlen(root); length > 1 && root[length - 1] == '/'; length--)
+        root[length - 1] = '\0';
+    request->loader = loader;
+    request->path = given;
+    request->root = root;
+    return request;
+}
+
+static pf_status check_load(const pf_loader *loader, const char *path) {
+    if (!loader)
+        return PFI_FAIL_NULL("loader");
+    if (!path)
+        return PFI_FAIL_NULL("path");
+    return path[0] ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
+}
+
+pf_load_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_desc *desc) {
+    if (check_load(loader, path) != PF_OK || make_room(loader) != PF_OK)
+        return 0;
+    pfi_request *request = make_request(loader, path);
+    if (!request)
+        return 0;
+    if (desc)
+        request->desc = *desc;
+    if (request->desc.settle_milliseconds == 0)
+        request->desc.settle_milliseconds = DEFAULT_SETTLE;
+    request->id = ++loader->last_id;
+    pfi_table_insert(loader->allocator, &loader->requests, pfi_hash_word(request->id), request);
+
+    pfi_lock_enter(loader->lock);
+    *(loader->first_queued ? &loader->last_queued->next_queued : &loader->first_queued) = request;
+    loader->last_queued = request;
+    pfi_lock_leave(loader->lock);
+    uv_async_send(&loader->wake);
+    return loader->last_id;
+}
+
+static bool has_id(const void *item, const void *id) {
+    return ((const pfi_request *)item)->id == *(const pf_load_request *)id;
+}
+
+pf_status pf_loader_cancel(pf_loader *loader, pf_load_request request) {
+    if (!loader)
+        return PFI_FAIL_NULL("loader");
+    if (request == 0 || request > loader->last_id)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "this loader has made no request %" PRIu64, request);
+    pfi_request *found =
+        pfi_table_find(&loader->requests, pfi_hash_word(request), has_id, &request);
+    if (!found)
+        return PFI_FAIL(PF_ERROR_STALE, "request %" PRIu64 " has ended", request);
+    atomic_store(&found->cancelled, true);
+    uv_async_send(&loader->wake);
+    return PF_OK;
+}
+
+static void collect_mail(pf_loader *loader) {
+    pfi_lock_enter(loader->lock);
+    loader->delivered = loader->with_mail;
+    loader->with_mail = NULL;
+    for (pfi_request *request = loader->delivered; request; request = request->next_with_mail) {
+        request->next_delivered = request->next_with_mail;
+        request->filling = !request->filling;
+        request->has_mail = false;
+        request->retired = request->ended;
+    }
+    atomic_store(&loader->has_mail, false);
+    pfi_lock_leave(loader->lock);
+}
+
+static int compare_letters(const void *first, const void *second) {
+    const pfi_letter *a = first, *b = second;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+size_t pf_loader_poll(pf_loader *loader, const pf_load_event **events) {
+    if (events)
+        *events = NULL;
+    if (!loader || !events) {
+        (void)PFI_FAIL_NULL(loader ? "events" : "loader");
+        return 0;
+    }
+    take_back(loader);
+    if (!atomic_load(&loader->has_mail))
+        return 0;
+    collect_mail(loader);
+    pfi_tray *tray = loader->lent = loader->tray;
+    size_t count = 0;
+    for (pfi_request *request = loader->delivered; request; request = request->next_delivered) {
+        count += pfi_mailbox_read(&request->boxes[!request->filling], tray->letters + count);
+        if (request->retired)
+            pfi_table_remove(&loader->requests, pfi_hash_word(request->id), request);
+    }
+    qsort(tray->letters, count, sizeof *tray->letters, compare_letters);
+    pf_load_event *sorted = (pf_load_event *)(tray->letters + tray->capacity);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = tray->letters[i].event;
+    *events = sorted;
+    return count;
+}

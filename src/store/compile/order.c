@@ -1,0 +1,201 @@
+/* The order of siblings: placing those that have a `before`, and warning where identity rests on
+ * order alone. */
+#include "store/compile/compilation.h"
+
+typedef struct move {
+    const pfi_entry *entry; /* null once it is done */
+    pfi_sketch_node *node, *anchor;
+    struct move *next_waiting; /* for the same anchor, in written order */
+} move;
+
+typedef struct node_moves {
+    move *own, *first_waiting;
+} node_moves;
+
+typedef struct ordering {
+    pfi_compilation *compilation;
+    move *moves;
+    size_t count;
+    node_moves *by_node;
+} ordering;
+
+/* The root of the prefab whose children the entry is placed among. */
+static pfi_sketch_node *inner_root(const pfi_compilation *compilation, const pfi_entry *entry) {
+    const pfi_entry *parent = &compilation->entries->items[entry->parent];
+    bool in_override = parent->values[PFI_ENTRY_TARGET] && !parent->values[PFI_ENTRY_PREFAB];
+    return compilation->subjects[in_override ? parent->parent : entry->parent];
+}
+
+pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position) {
+    const pfi_entry *entry = &compilation->entries->items[position];
+    pfi_sketch_node *inner =
+        entry->values[PFI_ENTRY_BEFORE] ? inner_root(compilation, entry) : NULL;
+    if (!inner || !inner->copy)
+        return PF_OK;
+    pfi_sketch_search search = {.from = inner, .root = inner, .quiet = true};
+    pf_status status = pfi_sketch_find(&compilation->sketch, &search,
+                                       pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+    if (status == PF_OK)
+        compilation->anchors[position] = search.found;
+    return status == PF_ERROR_MEMORY ? status : PF_OK;
+}
+
+/* Only a sibling will do, so the path may start wherever its writer would expect: at the parent,
+ * as a key of `overrides` does, or as a reference does. */
+static pf_status find_anchor(pfi_compilation *compilation, move *wanted, pfi_text path) {
+    pfi_sketch_node *node = wanted->node, *inner = inner_root(compilation, wanted->entry);
+    pfi_sketch_node *starts[][2] = {
+        {node->parent, inner}, {inner, inner}, {node, compilation->subjects[0]}};
+    for (size_t i = 0; i < PFI_COUNT_OF(starts); i++) {
+        pfi_sketch_search search = {starts[i][0], starts[i][1], true, true, NULL};
+        pf_status status = pfi_sketch_find(&compilation->sketch, &search, path);
+        if (status == PF_OK && search.found != node && search.found->parent == node->parent) {
+            wanted->anchor = search.found;
+            return PF_OK;
+        }
+        if (status != PF_OK && status != PF_ERROR_NOT_FOUND &&
+            (i == 0 || status != PF_ERROR_AMBIGUOUS))
+            return status;
+    }
+    return PF_ERROR_NOT_FOUND;
+}
+
+static void warn_ignored(pfi_compilation *compilation, const pfi_entry *entry, pf_status status,
+                         const char *why) {
+    pfi_warn(&compilation->log, status, pfi_compile_place(compilation, entry, PFI_ENTRY_BEFORE),
+             "'before: %.*s' is ignored: %s",
+             PFI_SHOW(pfi_packed_text(entry->values[PFI_ENTRY_BEFORE])), why);
+}
+
+static pf_status add_move(ordering *state, const pfi_entry *entry, pfi_sketch_node *node) {
+    pfi_compilation *compilation = state->compilation;
+    move wanted = {.entry = entry, .node = node};
+    pf_status status =
+        find_anchor(compilation, &wanted, pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+    /* What this file adds or renames does not hide a sibling that the path names in its prefab. */
+    pfi_sketch_node *inherited = compilation->anchors[entry - compilation->entries->items];
+    inherited = inherited ? pfi_sketch_current(inherited) : NULL;
+    if ((status == PF_ERROR_NOT_FOUND || status == PF_ERROR_AMBIGUOUS) && inherited &&
+        inherited != node && inherited->parent == node->parent) {
+        wanted.anchor = inherited;
+        status = PF_OK;
+    }
+    if (status == PF_ERROR_NOT_FOUND) {
+        if (!node->parent->unknown)
+            warn_ignored(compilation, entry, status, "the object has no such sibling");
+        return PF_OK;
+    }
+    if (status != PF_OK)
+        return pfi_compile_fault(compilation, status,
+                                 pfi_compile_place(compilation, entry, PFI_ENTRY_BEFORE));
+    move **own = &state->by_node[node->number].own;
+    if (!*own)
+        *own = &state->moves[state->count++];
+    **own = wanted;
+    return PF_OK;
+}
+
+/* An anchor takes its own place before anything goes before it. `queue` has room for all. */
+static void make_moves(ordering *state, move **queue) {
+    size_t queued = 0;
+    for (size_t i = state->count; i-- > 0;) {
+        move **first = &state->by_node[state->moves[i].anchor->number].first_waiting;
+        state->moves[i].next_waiting = *first;
+        *first = &state->moves[i];
+    }
+    for (size_t i = 0; i < state->count; i++)
+        if (!state->by_node[state->moves[i].anchor->number].own)
+            queue[queued++] = &state->moves[i];
+    for (size_t i = 0; i < queued; i++) {
+        pfi_sketch_node *node = queue[i]->node;
+        pfi_sketch_move(&state->compilation->sketch, node, node->parent, queue[i]->anchor);
+        queue[i]->entry = NULL;
+        for (move *next = state->by_node[node->number].first_waiting; next;
+             next = next->next_waiting)
+            queue[queued++] = next;
+    }
+    for (size_t i = 0; i < state->count; i++)
+        if (state->moves[i].entry)
+            warn_ignored(state->compilation, state->moves[i].entry, PF_ERROR_CYCLE,
+                         "it leads to siblings that each go before the other");
+}
+
+pf_status pfi_compile_order(pfi_compilation *compilation) {
+    const pfi_entries *entries = compilation->entries;
+    pfi_arena *arena = &compilation->sketch.arena;
+    size_t most = 0;
+    for (size_t i = 0; i < entries->count; i++)
+        most += entries->items[i].values[PFI_ENTRY_BEFORE] != NULL;
+    if (most == 0)
+        return PF_OK;
+    ordering state = {
+        .compilation = compilation,
+        .moves = pfi_arena_allocate(arena, most, sizeof(move)),
+        .by_node = pfi_arena_allocate(arena, compilation->sketch.nodes.count, sizeof(node_moves)),
+    };
+    move **queue = (move **)pfi_arena_allocate(arena, most, sizeof(move *));
+    if (!state.moves || !state.by_node || !queue)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < entries->count; i++)
+        if (entries->items[i].values[PFI_ENTRY_BEFORE] && !compilation->subjects[i]->lost_to)
+            PFI_TRY(add_move(&state, &entries->items[i], compilation->subjects[i]));
+    make_moves(&state, queue);
+    return PF_OK;
+}
+
+typedef struct identity {
+    bool has_id;
+    bool warned;         /* this and the next are kept for the first sibling of each name */
+    uint32_t without_id; /* of that name */
+} identity;
+
+static pf_status count_namesakes(pfi_sketch *sketch, identity *identities) {
+    /* The id that a nested root has in its own prefab is the same in every instance. */
+    for (size_t i = 0; i < sketch->ids.count; i++) {
+        const pfi_sketch_id *id = sketch->ids.items[i];
+        if (id->scope != id->node)
+            identities[pfi_sketch_current(id->node)->number].has_id = true;
+    }
+    for (size_t position = 1; position < sketch->settled.count; position++) {
+        const pfi_sketch_node *node = sketch->settled.items[position], *first = NULL;
+        PFI_TRY(pfi_sketch_first_namesake(sketch, node, &first));
+        identities[first->number].without_id += !identities[node->number].has_id && !node->unknown;
+    }
+    return PF_OK;
+}
+
+static void warn_of_namesakes(pfi_compilation *compilation, const pfi_entry *entry, pfi_text name,
+                              unsigned count) {
+    static const char advice[] = "so only their contents tell them apart; give each an id";
+    pfi_place place = pfi_compile_place(compilation, entry, PFI_ENTRY_NAME);
+    if (name.length > 0)
+        pfi_warn(&compilation->log, PF_ERROR_AMBIGUOUS, place,
+                 "%u siblings are named '%.*s' and have no id, %s", count, PFI_SHOW(name), advice);
+    else
+        pfi_warn(&compilation->log, PF_ERROR_AMBIGUOUS, place,
+                 "%u siblings have no name and no id, %s", count, advice);
+}
+
+/* Namesakes that this prefab neither adds nor names are another file's matter. */
+pf_status pfi_compile_check_identity(pfi_compilation *compilation) {
+    pfi_sketch *sketch = &compilation->sketch;
+    identity *identities =
+        pfi_arena_allocate(&sketch->arena, sketch->nodes.count, sizeof(identity));
+    if (!identities)
+        return PF_ERROR_MEMORY;
+    PFI_TRY(count_namesakes(sketch, identities));
+    for (size_t i = 1; i < compilation->entries->count; i++) {
+        const pfi_entry *entry = &compilation->entries->items[i];
+        const pfi_sketch_node *node = compilation->subjects[i], *first = NULL;
+        bool names = !entry->values[PFI_ENTRY_TARGET] || entry->values[PFI_ENTRY_NAME] ||
+                     (entry->values[PFI_ENTRY_PREFAB] && node->name_borrowed);
+        if (!names || node->lost_to || !node->parent || identities[node->number].has_id)
+            continue;
+        PFI_TRY(pfi_sketch_first_namesake(sketch, node, &first));
+        identity *group = &identities[first->number];
+        if (group->without_id > 1 && !group->warned)
+            warn_of_namesakes(compilation, entry, node->name, group->without_id);
+        group->warned = true;
+    }
+    return PF_OK;
+}

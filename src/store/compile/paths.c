@@ -1,0 +1,206 @@
+/* Following a path through a sketch, with its names and ids indexed. */
+#include "store/compile/tree.h"
+
+#include "base/base.h"
+
+/* Each suggestion compares the names of all siblings. */
+#define MAX_SUGGESTIONS 32
+
+/* A child's name under its parent, or an id in its scope. */
+typedef struct scoped_name {
+    const pfi_sketch_node *scope;
+    pfi_text name;
+} scoped_name;
+
+/* How a child comes by a name. A path takes the first rank that has any. */
+typedef enum rank {
+    RANK_CURRENT,
+    RANK_RECENT,
+    RANK_FORMER,
+    RANK_LOST,
+    RANK_COUNT
+} rank;
+
+typedef struct namesakes {
+    scoped_name key;
+    uint32_t counts[RANK_COUNT], firsts[RANK_COUNT]; /* the latter are node numbers */
+    const pfi_sketch_node *latest;
+} namesakes;
+
+static uint64_t hash_of(scoped_name key) {
+    return pfi_hash_word(pfi_hash_bytes(key.name.data, key.name.length) + key.scope->number);
+}
+
+static bool id_matches(const void *item, const void *wanted) {
+    const pfi_sketch_id *id = item;
+    const scoped_name *key = wanted;
+    return id->scope == key->scope && pfi_text_equal(id->name, key->name);
+}
+
+static bool namesakes_match(const void *item, const void *wanted) {
+    const scoped_name *own = &((const namesakes *)item)->key, *key = wanted;
+    return own->scope == key->scope && pfi_text_equal(own->name, key->name);
+}
+
+static pfi_sketch_id *find_id(const pfi_sketch *sketch, scoped_name key) {
+    return pfi_table_find(&sketch->ids_by_name, hash_of(key), id_matches, &key);
+}
+
+static namesakes *find_namesakes(const pfi_sketch *sketch, scoped_name key) {
+    return pfi_table_find(&sketch->namesakes, hash_of(key), namesakes_match, &key);
+}
+
+static pf_status add_id_again(pfi_sketch_id *known, pfi_sketch_id id) {
+    const pfi_sketch_node *holder = pfi_sketch_current(known->node);
+    if (!known->inherited)
+        return PFI_FAIL(PF_ERROR_EXISTS, "duplicate id '%.*s'", PFI_SHOW(id.name));
+    if (holder == id.node || holder->lost_to)
+        *known = id;
+    else if (!id.node->lost_to)
+        return PFI_FAIL(PF_ERROR_EXISTS, "duplicate id '%.*s': the base prefab has it too",
+                        PFI_SHOW(id.name));
+    return PF_OK;
+}
+
+pf_status pfi_sketch_add_id(pfi_sketch *sketch, pfi_sketch_id id) {
+    const pf_allocator *allocator = sketch->arena.allocator;
+    scoped_name key = {id.scope, id.name};
+    pfi_sketch_id *kept = find_id(sketch, key);
+    if (kept)
+        return add_id_again(kept, id);
+    kept = pfi_arena_allocate(&sketch->arena, 1, sizeof *kept);
+    if (!kept)
+        return PF_ERROR_MEMORY;
+    *kept = id;
+    PFI_TRY(PFI_PUSH(allocator, &sketch->ids, kept));
+    return pfi_table_insert(allocator, &sketch->ids_by_name, hash_of(key), kept);
+}
+
+/* A node's names come one after another, best rank first, and a repeated one counts once. */
+static pf_status index_name(pfi_sketch *sketch, const pfi_sketch_node *node, pfi_text name,
+                            rank by) {
+    scoped_name key = {node->parent, name};
+    namesakes *group = find_namesakes(sketch, key);
+    if (!group) {
+        group = pfi_arena_allocate(&sketch->arena, 1, sizeof *group);
+        if (!group)
+            return PF_ERROR_MEMORY;
+        group->key = key;
+        PFI_TRY(
+            pfi_table_insert(sketch->arena.allocator, &sketch->namesakes, hash_of(key), group));
+    }
+    if (node->lost_to)
+        by = RANK_LOST;
+    if (group->latest != node && group->counts[by]++ == 0)
+        group->firsts[by] = node->number;
+    group->latest = node;
+    return PF_OK;
+}
+
+static pf_status index_node(pfi_sketch *sketch, const pfi_sketch_node *node) {
+    PFI_TRY(index_name(sketch, node, node->name, RANK_CURRENT));
+    for (const pfi_sketch_name *former = node->former_names; former; former = former->next)
+        PFI_TRY(
+            index_name(sketch, node, former->text, former->recent ? RANK_RECENT : RANK_FORMER));
+    return PF_OK;
+}
+
+static pf_status index_names(pfi_sketch *sketch) {
+    if (sketch->names_indexed)
+        return PF_OK;
+    pfi_table_free(sketch->arena.allocator, &sketch->namesakes);
+    for (size_t number = 0; number < sketch->nodes.count; number++)
+        for (const pfi_sketch_node *node = sketch->nodes.items[number]->first_child; node;
+             node = node->next)
+            PFI_TRY(index_node(sketch, node));
+    sketch->names_indexed = true;
+    return PF_OK;
+}
+
+pf_status pfi_sketch_first_namesake(pfi_sketch *sketch, const pfi_sketch_node *node,
+                                    const pfi_sketch_node **first) {
+    PFI_TRY(index_names(sketch));
+    const namesakes *group = find_namesakes(sketch, (scoped_name){node->parent, node->name});
+    *first = group ? sketch->nodes.items[group->firsts[RANK_CURRENT]] : node;
+    return PF_OK;
+}
+
+typedef struct walk {
+    pfi_sketch *sketch;
+    pfi_sketch_search *search;
+} walk;
+
+static pfi_sketch_node *node_at(const void *context, uint64_t object) {
+    return pfi_sketch_target(((const walk *)context)->sketch, (pf_object){object});
+}
+
+static uint64_t parent_of(const void *context, uint64_t object) {
+    const walk *state = context;
+    state->search->found = NULL;
+    return pfi_sketch_reference(node_at(context, object)->parent).id;
+}
+
+/* With names indexed, children are listed only to suggest one. */
+static uint64_t first_child_of(const void *context, uint64_t object) {
+    const walk *state = context;
+    if (state->search->quiet || state->sketch->suggestions++ >= MAX_SUGGESTIONS)
+        return 0;
+    return pfi_sketch_reference(node_at(context, object)->first_child).id;
+}
+
+static uint64_t next_sibling_of(const void *context, uint64_t object) {
+    return pfi_sketch_reference(node_at(context, object)->next).id;
+}
+
+static pfi_text name_of(const void *context, uint64_t object) {
+    return node_at(context, object)->name;
+}
+
+static uint64_t root_of(const void *context, uint64_t object) {
+    (void)object;
+    return pfi_sketch_reference(((const walk *)context)->search->root).id;
+}
+
+static uint64_t by_id(const void *context, uint64_t object, pfi_text name, bool leading) {
+    const walk *state = context;
+    pfi_sketch_node *scope = leading ? state->search->root : node_at(context, object);
+    const pfi_sketch_id *id = find_id(state->sketch, (scoped_name){scope, name});
+    state->search->found = scope;
+    return id ? pfi_sketch_reference(pfi_sketch_current(id->node)).id : 0;
+}
+
+static size_t by_name(const void *context, uint64_t object, pfi_text escaped, uint64_t *first) {
+    const walk *state = context;
+    const pfi_sketch *sketch = state->sketch;
+    pfi_text name = {sketch->segment.items, pfi_path_unescape(escaped, sketch->segment.items)};
+    state->search->found = node_at(context, object);
+    const namesakes *group = find_namesakes(sketch, (scoped_name){state->search->found, name});
+    if (!group)
+        return 0;
+    rank by = RANK_CURRENT;
+    if (state->search->recent_names && group->counts[RANK_RECENT] > 0)
+        by = RANK_RECENT;
+    while (by < RANK_LOST && group->counts[by] == 0)
+        by++;
+    *first = pfi_sketch_reference(sketch->nodes.items[group->firsts[by]]).id;
+    return by == RANK_LOST ? 1 : group->counts[by];
+}
+
+pf_status pfi_sketch_find(pfi_sketch *sketch, pfi_sketch_search *search, pfi_text path) {
+    PFI_TRY(index_names(sketch));
+    PFI_TRY(PFI_RESERVE(sketch->arena.allocator, &sketch->segment, path.length));
+    const pfi_tree tree = {
+        .context = &(walk){sketch, search},
+        .parent = parent_of,
+        .first_child = first_child_of,
+        .next_sibling = next_sibling_of,
+        .name = name_of,
+        .root = root_of,
+        .by_id = by_id,
+        .by_name = by_name,
+    };
+    pf_object target = {0};
+    PFI_TRY(pfi_path_walk(&tree, pfi_sketch_reference(search->from).id, path, &target.id));
+    search->found = pfi_sketch_target(sketch, target);
+    return PF_OK;
+}

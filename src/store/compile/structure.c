@@ -1,0 +1,212 @@
+/* Building a prefab's tree from its entries.
+ *
+ * Each entry first gets a tree of its own, so that the key of an override sees the nested prefab
+ * alone and unchanged. Only then are the trees swapped, joined and renamed. */
+#include "store/compile/compilation.h"
+
+#include "base/base.h"
+
+typedef struct building {
+    pfi_compilation *compilation;
+    pfi_sketch *sketch;
+    pfi_sketch_node **subjects;
+    pfi_sketch_node **targets; /* by entry: what an override found, or null */
+} building;
+
+static pf_status report(building *state, pf_status status, const pfi_entry *entry,
+                        pfi_entry_key key) {
+    return pfi_compile_fault(state->compilation, status,
+                             pfi_compile_place(state->compilation, entry, key));
+}
+
+static bool removes(const pfi_entry *entry) {
+    return entry->values[PFI_ENTRY_REMOVE] && entry->values[PFI_ENTRY_REMOVE]->via.boolean;
+}
+
+static pf_status make_tree(building *state, const pfi_entry *entry, size_t position) {
+    pfi_compilation *compilation = state->compilation;
+    pfi_sketch_node **root = &state->subjects[position];
+    if (!entry->values[PFI_ENTRY_PREFAB])
+        return entry->values[PFI_ENTRY_TARGET] ? PF_OK : pfi_sketch_add_node(state->sketch, root);
+    pfi_text name = pfi_packed_text(entry->values[PFI_ENTRY_PREFAB]);
+    const pfi_unit *inner = pfi_unit_need(compilation->unit, name)->unit;
+    if (inner && inner->edition.current)
+        return pfi_sketch_copy_structure(state->sketch, inner->edition.blueprint, root);
+
+    compilation->failed = true;
+    PFI_TRY(pfi_sketch_add_node(state->sketch, root));
+    (*root)->unknown = true;
+    (*root)->name =
+        pfi_path_last_part(name); /* most likely, so that paths through it cause no faults */
+    return inner ? PF_OK
+                 : report(state, pfi_compile_fail_unknown_prefab(compilation, name), entry,
+                          PFI_ENTRY_PREFAB);
+}
+
+static pf_status note_entry(building *state, const pfi_entry *entry, size_t position) {
+    (void)entry;
+    if (state->subjects[position])
+        state->subjects[position]->entry = (uint32_t)position;
+    return PF_OK;
+}
+
+static pf_status check_target(const pfi_entry *entry, const pfi_sketch_search *search) {
+    static const pfi_entry_key keys[] = {PFI_ENTRY_PREFAB, PFI_ENTRY_BEFORE, PFI_ENTRY_REMOVE};
+    for (size_t i = 0; search->found == search->root && i < PFI_COUNT_OF(keys); i++)
+        if (keys[i] == PFI_ENTRY_REMOVE ? removes(entry) : entry->values[keys[i]] != NULL)
+            return PFI_FAIL(PF_ERROR_FORMAT,
+                            "an override of the prefab's own root cannot have '%s'",
+                            pfi_entry_key_name(keys[i]));
+    return PF_OK;
+}
+
+static pf_status find_target(building *state, const pfi_entry *entry, size_t position) {
+    pfi_sketch_node *root = state->subjects[entry->parent];
+    if (!entry->values[PFI_ENTRY_TARGET] || !root->copy)
+        return PF_OK;
+    pfi_text path = pfi_packed_text(entry->values[PFI_ENTRY_TARGET]);
+    pfi_sketch_search search = {.from = root, .root = root};
+    pf_status status = pfi_sketch_find(state->sketch, &search, path);
+    if (status == PF_ERROR_NOT_FOUND) {
+        pfi_warn(&state->compilation->log, status,
+                 pfi_compile_place(state->compilation, entry, PFI_ENTRY_TARGET),
+                 "the override of '%.*s' has no target in '%.*s': %s", PFI_SHOW(path),
+                 PFI_SHOW(root->copy->blueprint->prefab->name), pf_last_error()->message);
+        return PF_OK;
+    }
+    if (status == PF_OK)
+        status = check_target(entry, &search);
+    if (status == PF_OK)
+        state->targets[position] = search.found;
+    return report(state, status, entry, PFI_ENTRY_TARGET);
+}
+
+/* The root of a copy keeps its prefab's name, unless the entry or the swapped object has one. */
+static pf_status borrow_name(building *state, pfi_sketch_node *node) {
+    node->name_borrowed = true;
+    return node->copy ? pfi_sketch_copy_former_names(state->sketch, node) : PF_OK;
+}
+
+static pf_status swap(building *state, const pfi_entry *entry, size_t position) {
+    pfi_sketch_node *old = state->targets[position], *node = state->subjects[position];
+    if (!old || !entry->values[PFI_ENTRY_PREFAB])
+        return PF_OK;
+    if (old->successor) {
+        state->targets[position] = NULL;
+        return report(state,
+                      PFI_FAIL(PF_ERROR_EXISTS, "another override swaps the same object already"),
+                      entry, PFI_ENTRY_PREFAB);
+    }
+    pfi_sketch_move(state->sketch, node, old->parent, old);
+    pfi_sketch_move(state->sketch, old, NULL, NULL);
+    old->successor = node;
+    old->lost_to = entry;
+    node->former_names = old->former_names;
+    if (!old->name_borrowed) {
+        node->name = old->name;
+        return PF_OK;
+    }
+    PFI_TRY(borrow_name(state, node));
+    return pfi_sketch_add_former_name(state->sketch, node, old->name, true);
+}
+
+/* What an override with no target adds hangs from a lost node. */
+static pf_status join(building *state, const pfi_entry *entry, size_t position) {
+    pfi_sketch_node **subject = &state->subjects[position];
+    if (!entry->values[PFI_ENTRY_TARGET]) {
+        if (position > 0)
+            pfi_sketch_move(state->sketch, *subject, state->subjects[entry->parent], NULL);
+        return PF_OK;
+    }
+    if (state->targets[position])
+        *subject = pfi_sketch_current(state->targets[position]);
+    else if (!*subject)
+        PFI_TRY(pfi_sketch_add_node(state->sketch, subject));
+    (*subject)->unknown |= state->subjects[entry->parent]->unknown;
+    if (!state->targets[position] || removes(entry))
+        (*subject)->lost_to = entry;
+    return PF_OK;
+}
+
+static pf_status add_former_names(building *state, pfi_sketch_node *node,
+                                  const msgpack_object *names, bool of_prefab) {
+    for (uint32_t i = names ? names->via.array.size : 0; i-- > 0;) {
+        pfi_text name = pfi_packed_text(&names->via.array.ptr[i]);
+        PFI_TRY(pfi_sketch_add_former_name(state->sketch, node,
+                                           of_prefab ? pfi_path_last_part(name) : name, false));
+    }
+    return PF_OK;
+}
+
+/* A root that is named after its prefab was once named after the aliases. */
+static pf_status give_default_name(building *state, pfi_sketch_node *node, size_t position) {
+    if (position > 0)
+        return node->copy ? borrow_name(state, node) : PF_OK;
+    node->name = pfi_path_last_part(state->compilation->unit->prefab->name);
+    return add_former_names(state, node, state->compilation->entries->aliases, true);
+}
+
+static pf_status describe(building *state, const pfi_entry *entry, size_t position) {
+    pfi_sketch_node *node = state->subjects[position];
+    const msgpack_object *name = entry->values[PFI_ENTRY_NAME];
+    if (name && entry->values[PFI_ENTRY_TARGET])
+        PFI_TRY(pfi_sketch_add_former_name(state->sketch, node, node->name, true));
+    if (name) {
+        node->name = pfi_packed_text(name);
+        node->name_borrowed = false;
+    } else if (!entry->values[PFI_ENTRY_TARGET]) {
+        PFI_TRY(give_default_name(state, node, position));
+    }
+    if (entry->values[PFI_ENTRY_ACTIVE])
+        node->active = entry->values[PFI_ENTRY_ACTIVE]->via.boolean;
+    return add_former_names(state, node, entry->values[PFI_ENTRY_RENAMED_FROM], false);
+}
+
+static pf_status identify(building *state, const pfi_entry *entry, size_t position) {
+    if (!entry->values[PFI_ENTRY_ID])
+        return PF_OK;
+    pfi_sketch_id id = {state->subjects[0], state->subjects[position],
+                        pfi_packed_text(entry->values[PFI_ENTRY_ID]), false};
+    return report(state, pfi_sketch_add_id(state->sketch, id), entry, PFI_ENTRY_ID);
+}
+
+/* An override inside what is left out as a whole needs no warning of its own. */
+static pf_status warn_if_target_lost(building *state, const pfi_entry *entry, size_t position) {
+    if (state->targets[position] && state->subjects[position]->lost_to && !removes(entry) &&
+        !state->subjects[entry->parent]->lost_to)
+        pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND,
+                 pfi_compile_place(state->compilation, entry, PFI_ENTRY_TARGET),
+                 "the override of '%.*s' has no target: another override takes it away",
+                 PFI_SHOW(pfi_packed_text(entry->values[PFI_ENTRY_TARGET])));
+    return PF_OK;
+}
+
+static pf_status for_each_entry(building *state,
+                                pf_status (*step)(building *, const pfi_entry *, size_t)) {
+    const pfi_entries *entries = state->compilation->entries;
+    for (size_t position = 0; position < entries->count; position++)
+        PFI_TRY(step(state, &entries->items[position], position));
+    return PF_OK;
+}
+
+pf_status pfi_compile_structure(pfi_compilation *compilation) {
+    size_t count = compilation->entries->count;
+    compilation->subjects = (pfi_sketch_node **)pfi_arena_allocate(
+        &compilation->sketch.arena, count, 3 * sizeof(pfi_sketch_node *));
+    if (!compilation->subjects)
+        return PF_ERROR_MEMORY;
+    compilation->anchors = compilation->subjects + 2 * count;
+    building state = {compilation, &compilation->sketch, compilation->subjects,
+                      compilation->subjects + count};
+    PFI_TRY(for_each_entry(&state, make_tree));
+    PFI_TRY(for_each_entry(&state, note_entry));
+    PFI_TRY(for_each_entry(&state, find_target));
+    for (size_t position = 0; position < count; position++)
+        PFI_TRY(pfi_compile_note_anchor(compilation, position));
+    PFI_TRY(for_each_entry(&state, swap));
+    PFI_TRY(for_each_entry(&state, join));
+    PFI_TRY(for_each_entry(&state, describe));
+    pfi_sketch_spread_losses(state.sketch);
+    PFI_TRY(for_each_entry(&state, identify));
+    return for_each_entry(&state, warn_if_target_lost);
+}

@@ -1,0 +1,213 @@
+/* Writing the components of a prefab's entries over its finished tree. */
+#include "store/compile/compilation.h"
+
+#include "codec/codec.h"
+
+typedef struct reading {
+    pfi_compilation *compilation;
+    pfi_decoder decoder;
+    const pfi_entry *entry;
+    pfi_sketch_node *holder;
+    const pfi_type *type;
+    const msgpack_object *fields;
+} reading;
+
+static const pfi_text no_field = {"", 0};
+
+static pfi_place locate(void *context, const char *text) {
+    const reading *state = context;
+    return pfi_source_locate(state->compilation->source, text);
+}
+
+/* The key, of the component in hand, under which `text` is written. Keys lie in their order. */
+static pfi_text key_over(const reading *state, const char *text) {
+    const msgpack_object_map *fields = &state->fields->via.map;
+    size_t low = 0;
+    for (size_t high = fields->size; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        const msgpack_object *key = &fields->ptr[middle].key;
+        if (key->type == MSGPACK_OBJECT_STR && key->via.str.ptr <= text)
+            low = middle;
+        else
+            high = middle;
+    }
+    return pfi_packed_text(&fields->ptr[low].key);
+}
+
+static bool ends_with(pfi_text text, const char *end) {
+    size_t length = strlen(end);
+    return text.length >= length && memcmp(text.data + text.length - length, end, length) == 0;
+}
+
+/* The last error is why. */
+static void warn_null(reading *state, pfi_text path) {
+    pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND, locate(state, path.data),
+             "%.*s.%.*s: the reference is null: %s", PFI_SHOW(state->type->name.text),
+             PFI_SHOW(key_over(state, path.data)), pf_last_error()->message);
+}
+
+/* A reference to an object of its own, so that a bad key of a map causes no second complaint. */
+static pf_status stand_in(reading *state, pf_object *result) {
+    pfi_sketch_node *node = NULL;
+    PFI_TRY(pfi_sketch_add_node(&state->compilation->sketch, &node));
+    node->lost_to = state->entry;
+    *result = pfi_sketch_reference(node);
+    return PF_OK;
+}
+
+/* Whether the node is, or is lost because of, a prefab that did not compile. */
+static bool is_unknown(const pfi_compilation *compilation, const pfi_sketch_node *node) {
+    return node->unknown ||
+           (node->lost_to &&
+            compilation->subjects[node->lost_to - compilation->entries->items]->unknown);
+}
+
+/* Another file may change, so what is missing from an inherited object is no fault of this one. */
+static pf_status miss_ref(reading *state, pf_status status, const pfi_sketch_node *last,
+                          pfi_text path, pf_object *result) {
+    if (status == PF_ERROR_NOT_FOUND && last) {
+        if (is_unknown(state->compilation, last))
+            return stand_in(state, result);
+        if (last->copy || last->lost_to) {
+            warn_null(state, path);
+            return PF_OK;
+        }
+    }
+    pfi_error_context("%.*s.%.*s", PFI_SHOW(state->type->name.text),
+                      PFI_SHOW(key_over(state, path.data)));
+    PFI_TRY(pfi_compile_fault(state->compilation, status, locate(state, path.data)));
+    return stand_in(state, result);
+}
+
+/* A reference to keep is resolved too: a path that leads nowhere is a mistake in any field. */
+static pf_status read_ref(void *context, const msgpack_object *packed, bool keep,
+                          pf_object *result) {
+    reading *state = context;
+    pfi_compilation *compilation = state->compilation;
+    (void)keep;
+    if (packed->type != MSGPACK_OBJECT_STR)
+        return PFI_FAIL(PF_ERROR_TYPE, "a reference must be a path, not %s",
+                        pfi_packed_kind_name(packed));
+    pfi_text path = pfi_packed_text(packed);
+    pfi_sketch_search search = {.from = state->holder, .root = compilation->subjects[0]};
+    pf_status status = pfi_sketch_find(&compilation->sketch, &search, path);
+    if (status != PF_OK)
+        return miss_ref(state, status, search.found, path, result);
+    /* Taking a removed object out of a map is how a prefab tidies up after removing it. */
+    if (!search.found->lost_to || is_unknown(compilation, search.found) ||
+        ends_with(key_over(state, path.data), ".remove")) {
+        *result = pfi_sketch_reference(search.found);
+        return PF_OK;
+    }
+    (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "the path '%.*s' leads to an object that is %s",
+                   PFI_SHOW(path), search.found->copy ? "removed" : "left out");
+    warn_null(state, path);
+    return PF_OK;
+}
+
+static void saw_prefab(void *context, pfi_text name) {
+    pfi_compilation *compilation = ((const reading *)context)->compilation;
+    const pfi_library *library = compilation->recipe->library;
+    if (name.length == 0 || !compilation->log.write || library->find(library, name))
+        return;
+    pf_status status = pfi_compile_fail_unknown_prefab(compilation, name);
+    pfi_warn(&compilation->log, status, locate(context, name.data), "%s",
+             pf_last_error()->message);
+}
+
+static pf_status note_edit(reading *state, pf_override_kind kind, pfi_text field) {
+    bool of_object = kind == PF_OVERRIDE_NAME || kind == PF_OVERRIDE_ACTIVE;
+    return pfi_compile_note_edit(state->compilation, state->holder, kind,
+                                 of_object ? NULL : state->type, field);
+}
+
+static pf_status find_type(reading *state, const msgpack_object *name) {
+    state->type = pfi_schema_component_named(state->compilation->recipe->library->schema,
+                                             pfi_packed_text(name));
+    return state->type ? PF_OK : pfi_failure();
+}
+
+static bool lists_type(const reading *state) {
+    const msgpack_object *listed = state->entry->values[PFI_ENTRY_COMPONENTS];
+    for (uint32_t i = 0; listed && i < listed->via.map.size; i++)
+        if (pfi_name_covers(&state->type->name, pfi_packed_text(&listed->via.map.ptr[i].key)))
+            return true;
+    return false;
+}
+
+static pf_status remove_component(reading *state, const msgpack_object *name) {
+    PFI_TRY(find_type(state, name));
+    if (pfi_sketch_component_of(state->holder, state->type->id)) {
+        pfi_sketch_remove_component(&state->compilation->sketch, state->holder, state->type->id);
+        return note_edit(state, PF_OVERRIDE_COMPONENT_REMOVED, no_field);
+    }
+    if (!state->holder->unknown && !lists_type(state))
+        pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND, locate(state, name->via.str.ptr),
+                 "the object has no %.*s to remove", PFI_SHOW(state->type->name.text));
+    return PF_OK;
+}
+
+static pf_status read_component(reading *state, const msgpack_object_kv *pair) {
+    pfi_sketch *sketch = &state->compilation->sketch;
+    PFI_TRY(find_type(state, &pair->key));
+    void *value = pfi_sketch_component_of(state->holder, state->type->id);
+    if (!value) {
+        PFI_TRY(pfi_compile_charge(state->compilation, PFI_COMPONENT_WEIGHT(state->type)));
+        PFI_TRY(pfi_sketch_add_component(sketch, state->holder, state->type, &value));
+        PFI_TRY(pfi_value_init(&sketch->heap, state->type, value));
+        PFI_TRY(note_edit(state, PF_OVERRIDE_COMPONENT_ADDED, no_field));
+    }
+    if (pair->val.type == MSGPACK_OBJECT_NIL)
+        return PF_OK;
+    state->fields = &pair->val;
+    /* With no values to inherit, each field path would seem to have lost its element. */
+    state->decoder.log = state->holder->unknown ? NULL : &state->compilation->log;
+    PFI_TRY(pfi_decode(&state->decoder, state->type, value, &pair->val));
+    for (uint32_t i = 0; i < pair->val.via.map.size; i++)
+        PFI_TRY(
+            note_edit(state, PF_OVERRIDE_FIELD, pfi_packed_text(&pair->val.via.map.ptr[i].key)));
+    return PF_OK;
+}
+
+static pf_status report(reading *state, pf_status status, const msgpack_object *name) {
+    return status == PF_OK
+               ? PF_OK
+               : pfi_compile_fault(state->compilation, status, locate(state, name->via.str.ptr));
+}
+
+static pf_status read_entry(reading *state) {
+    const msgpack_object *const *values = state->entry->values;
+    const msgpack_object *removed = values[PFI_ENTRY_REMOVE_COMPONENTS];
+    const msgpack_object *listed = values[PFI_ENTRY_COMPONENTS];
+    if (values[PFI_ENTRY_NAME])
+        PFI_TRY(note_edit(state, PF_OVERRIDE_NAME, no_field));
+    if (values[PFI_ENTRY_ACTIVE])
+        PFI_TRY(note_edit(state, PF_OVERRIDE_ACTIVE, no_field));
+    for (uint32_t i = 0; removed && i < removed->via.array.size; i++) {
+        const msgpack_object *name = &removed->via.array.ptr[i];
+        PFI_TRY(report(state, remove_component(state, name), name));
+    }
+    for (uint32_t i = 0; listed && i < listed->via.map.size; i++) {
+        const msgpack_object_kv *pair = &listed->via.map.ptr[i];
+        PFI_TRY(report(state, read_component(state, pair), &pair->key));
+    }
+    return PF_OK;
+}
+
+pf_status pfi_compile_values(pfi_compilation *compilation) {
+    reading state = {.compilation = compilation};
+    state.decoder = (pfi_decoder){
+        .heap = &compilation->sketch.heap,
+        .read_ref = read_ref,
+        .saw_prefab = saw_prefab,
+        .locate = locate,
+        .context = &state,
+    };
+    for (size_t position = 0; position < compilation->entries->count; position++) {
+        state.entry = &compilation->entries->items[position];
+        state.holder = compilation->subjects[position];
+        if (!state.holder->lost_to)
+            PFI_TRY(read_entry(&state));
+    }
+    return PF_OK;
+}
