@@ -2,6 +2,6 @@
 #ifndef PFI_SERVICE_FOLDER_H
 #define PFI_SERVICE_FOLDER_H
 
-#include "service/home.h"
+#include "service/transport/transport.h"
 
 #endif

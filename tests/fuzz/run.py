@@ -23,7 +23,7 @@ READERS = {
     "types": ["text/read/types_file.c", "text/read/scalars.c", "types/*.c"],
     "pack": ["store/*.c", "codec/*.c", "codec/*/*.c", "types/builtins.c"],
     "save": ["instance/*.c", "codec/*.c", "codec/*/*.c", "types/builtins.c"],
-    "rpc": ["service/methods*.c", "service/service.c", "service/wire*.c", "types/builtins.c"],
+    "rpc": ["service/methods/*.c", "service/calls/*.c", "types/builtins.c"],
     "path": ["text/read/scalars.c", "text/read/values.c", "codec/struct_keys.c", "types/builtins.c"],
     "gltf": ["import/gltf/*.c"],
     "godot": ["import/godot/*.c"],

@@ -43,7 +43,7 @@ def subcommands():
 
 
 def methods():
-    table = Path("src/service/service.c").read_text()
+    table = Path("src/service/methods/dispatch.c").read_text()
     for name, usage, options in re.findall(r'\{[A-Z]+\((\w+)\),\s*"(.*?)",.*?\{(.*?)\}', table,
                                            re.S):
         yield f"method {name}({usage.removesuffix(', options')})"

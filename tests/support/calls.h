@@ -3,7 +3,7 @@
 #ifndef TESTS_CALLS_H
 #define TESTS_CALLS_H
 
-#include "service/dispatch.h"
+#include "service/methods/methods.h"
 #include "support/allocator.h"
 #include "support/folder.h"
 #include "support/suite.h"

@@ -1,0 +1,117 @@
+/* The store's folder, which a server shares with designers and with other servers. */
+#include "service/calls/calls.h"
+
+#include "io/io.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <uv.h>
+
+#define LOCK_MILLISECONDS 500
+/* What the smallest file takes of a disk. */
+#define FILE_COST 4096
+
+pf_status pfi_folder_permit(const pfi_service *service, bool writing) {
+    if (writing && service->read_only)
+        return PFI_FAIL(PF_ERROR_DENIED, "the server is read-only");
+    if (!service->folder)
+        return PFI_FAIL(PF_ERROR_DENIED, "the server has no folder to keep files in");
+    return PF_OK;
+}
+
+pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path) {
+    char *joined = pfi_join_path(&call->arena, call->service->folder, below);
+    if (!joined)
+        return PF_ERROR_MEMORY;
+    char *start = joined + strlen(joined) - strlen(below);
+    for (char *end = start;; end++) {
+        end += strcspn(end, "/");
+        char kept = *end;
+        *end = '\0';
+        if (pfi_entry_kind_of(joined, false) == PFI_ENTRY_LINK)
+            return PFI_FAIL(PF_ERROR_DENIED, "'%s' is a link, which could lead outside the folder",
+                            start);
+        *end = kept;
+        if (!kept)
+            break;
+    }
+    *path = joined;
+    return PF_OK;
+}
+
+/* The system lets go of such a lock when its process dies, and it leaves no file behind. */
+static pf_status lock(const pfi_service *service, int folder) {
+    for (int waited = 0; flock(folder, LOCK_EX | LOCK_NB) != 0; waited++) {
+        if (errno != EWOULDBLOCK && errno != EINTR)
+            return pfi_fail_file(uv_translate_sys_error(errno), "lock", service->folder);
+        if (waited == LOCK_MILLISECONDS)
+            return PFI_FAIL(PF_ERROR_BUSY, "another server is writing to the folder: try again");
+        uv_sleep(1);
+    }
+    return PF_OK;
+}
+
+pf_status pfi_folder_write(pfi_call *call, pfi_method *write) {
+    const pfi_service *service = call->service;
+    PFI_TRY(pfi_folder_permit(service, true));
+    if (service->disk_used >= service->limits.disk)
+        return PFI_FAIL(PF_ERROR_LIMIT, "clients have reached the limit of %zu bytes of disk",
+                        service->limits.disk);
+    int folder = open(service->folder, O_RDONLY | O_CLOEXEC);
+    if (folder < 0)
+        return pfi_fail_file(uv_translate_sys_error(errno), "open", service->folder);
+    pf_status status = lock(service, folder);
+    if (status == PF_OK)
+        status = write(call);
+    /* A child that the game has forked meanwhile would hold it past the close. */
+    flock(folder, LOCK_UN);
+    close(folder);
+    return status;
+}
+
+size_t pfi_folder_cost(const char *path) {
+    uv_fs_t request;
+    bool exists = uv_fs_lstat(NULL, &request, path, NULL) == 0;
+    uv_fs_req_cleanup(&request);
+    return exists ? (size_t)request.statbuf.st_size + FILE_COST : 0;
+}
+
+static pf_status check_loaded(pfi_call *call) {
+    const char *real = pfi_real_path(&call->arena, call->service->folder);
+    pfi_change *change = real ? pfi_change_begin(call->service->store, real) : NULL;
+    if (!change)
+        return pfi_failure();
+    bool loaded = pfi_change_previous(change) != NULL;
+    pfi_change_abandon(change);
+    return loaded ? PF_OK : PFI_FAIL(PF_ERROR_NOT_FOUND, "the folder '%s' is not loaded", real);
+}
+
+pf_status pfi_folder_catch_up(pfi_call *call) {
+    pfi_service *service = call->service;
+    uint64_t stamp;
+    PFI_TRY(pfi_folder_scan_walk(&(pfi_folder_scan){.allocator = service->allocator},
+                                 service->folder, &stamp));
+    if (stamp == service->folder_stamp)
+        return PF_OK;
+    PFI_TRY(check_loaded(call));
+    /* What others have written is not this request's to pay for. */
+    pfi_meter *meter = &service->meter;
+    pfi_meter_stop(meter);
+    pfi_load_result result;
+    pf_status status = pfi_load(service->store, service->folder,
+                                &(pfi_load_options){.base_length = service->base_length}, &result);
+    pfi_meter_start(meter, meter->most_held, meter->work_left);
+    if (status == PF_OK)
+        service->folder_stamp = stamp;
+    else
+        pfi_error_context("nothing is written while the folder does not load");
+    if (result.changed)
+        pfi_announce(service, &(pf_load_event){.kind = PF_LOAD_DONE,
+                                               .changed = result.prefabs.items,
+                                               .changed_count = result.prefabs.count});
+    pfi_load_result_free(&result);
+    return status;
+}

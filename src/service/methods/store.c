@@ -1,0 +1,214 @@
+/* The methods that tell what a store and its server hold. */
+#include "service/calls/calls.h"
+
+#include "io/io.h"
+#include "store/store.h"
+#include "text/text.h"
+
+#include <prefab/blueprint.h>
+#include <prefab/spawn.h>
+#include <prefab/text.h>
+
+/* Compiling may use half of the call's work, so that the rest of the names are still listed. */
+static pf_status open_if_affordable(pfi_service *service, pf_prefab *prefab,
+                                    pf_blueprint **blueprint) {
+    pfi_meter *meter = &service->meter;
+    size_t half = service->limits.memory / 2,
+           spared = meter->work_left < half ? meter->work_left : half;
+    meter->work_left -= spared;
+    *blueprint = pf_blueprint_open(prefab);
+    meter->work_left += spared;
+    bool lacks_memory =
+        !*blueprint && pfi_service_blame(service, pfi_failure()) == PF_ERROR_MEMORY;
+    return lacks_memory ? PF_ERROR_MEMORY : PF_OK;
+}
+
+pf_status pfi_method_list(pfi_call *call) {
+    pfi_writer *out = call->result;
+    pf_prefab **prefabs;
+    size_t capacity, count = pf_store_prefabs(call->service->store, NULL, 0);
+    /* A load on another thread may add some in between. */
+    do {
+        capacity = count + 1;
+        prefabs = (pf_prefab **)pfi_arena_allocate(&call->arena, capacity, sizeof *prefabs);
+        if (!prefabs)
+            return PF_ERROR_MEMORY;
+        count = pf_store_prefabs(call->service->store, prefabs, capacity);
+    } while (count > capacity);
+    msgpack_pack_array(&out->packer, count);
+    for (size_t i = 0; i < count; i++) {
+        PFI_TRY(pfi_reply_check(call, 0, 0));
+        pf_blueprint *blueprint;
+        PFI_TRY(open_if_affordable(call->service, prefabs[i], &blueprint));
+        msgpack_pack_map(&out->packer, 2);
+        pfi_write_word(out, "name");
+        pfi_write_text(out, prefabs[i]->name);
+        pfi_write_word(out, "objects");
+        if (blueprint)
+            msgpack_pack_uint64(&out->packer, pf_blueprint_count(blueprint));
+        else
+            msgpack_pack_nil(&out->packer);
+        pf_blueprint_close(blueprint);
+    }
+    return PF_OK;
+}
+
+static void write_flag(pfi_writer *out, const char *name, bool flag) {
+    pfi_write_word(out, name);
+    (flag ? msgpack_pack_true : msgpack_pack_false)(&out->packer);
+}
+
+static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *defaults) {
+    pfi_writer *out = call->result;
+    pfi_write_word(out, "fields");
+    msgpack_pack_array(&out->packer, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++) {
+        const pfi_field *field = &type->fields[i];
+        msgpack_pack_map(&out->packer, 5);
+        pfi_write_word(out, "name");
+        pfi_write_text(out, field->name.text);
+        pfi_write_word(out, "type");
+        pfi_write_text(out, field->type->name.text);
+        pfi_write_word(out, "default");
+        pfi_write_value(call, NULL, field->type, defaults + field->offset);
+        write_flag(out, "keep", field->flags & PF_FIELD_KEEP);
+        write_flag(out, "transient", field->flags & PF_FIELD_TRANSIENT);
+    }
+}
+
+static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
+    pfi_writer *out = call->result;
+    const pfi_type **types = pfi_arena_allocate(&call->arena, schema->count, sizeof *types);
+    if (!types)
+        return PF_ERROR_MEMORY;
+    size_t count = 0;
+    for (pf_type id = 0; id < schema->count; id++) {
+        const pfi_type *type = schema->types[id];
+        if (type && (type->kind == PFI_KIND_STRUCT || type->kind == PFI_KIND_ENUM))
+            types[count++] = type;
+    }
+    pfi_types_sort(types, count);
+    msgpack_pack_array(&out->packer, count);
+    for (size_t i = 0; i < count; i++) {
+        msgpack_pack_map(&out->packer, 2);
+        pfi_write_word(out, "name");
+        pfi_write_text(out, types[i]->name.text);
+        if (types[i]->kind == PFI_KIND_STRUCT) {
+            write_fields(call, types[i], schema->defaults[types[i]->id]);
+            continue;
+        }
+        pfi_write_word(out, "enum");
+        msgpack_pack_array(&out->packer, types[i]->value_count);
+        for (size_t value = 0; value < types[i]->value_count; value++)
+            pfi_write_text(out, types[i]->values[value].name.text);
+    }
+    return PF_OK;
+}
+
+pf_status pfi_method_types(pfi_call *call) {
+    pfi_schema *schema = pfi_registry_current(&call->service->store->registry);
+    pf_status status = write_types(call, schema);
+    pfi_schema_release(schema);
+    return status;
+}
+
+/* The writer of YAML gives all its text in one piece. */
+static bool take_yaml(void *out, const void *bytes, size_t size) {
+    pfi_write_text(out, (pfi_text){bytes, size});
+    return true;
+}
+
+/* The file has the comments. Without one, as in a pack, the text is made from what is stored. */
+static pf_status write_yaml(pfi_call *call, pf_prefab *prefab) {
+    pfi_source *source = pfi_prefab_source(prefab);
+    if (!source)
+        return pfi_failure();
+    pfi_text file = pfi_text_of(source->file), content = {0};
+    pf_status status = PF_ERROR_NOT_FOUND;
+    if (!pfi_text_equal(file, prefab->name) && pfi_folder_role(&file) == PFI_ROLE_PREFAB)
+        status = pfi_read_file(&call->arena, source->file, call->service->store->limits.file_size,
+                               &content);
+    pfi_source_release(source);
+    if (status == PF_ERROR_MEMORY)
+        return status;
+    if (status != PF_OK || !pfi_text_valid(content))
+        return pf_prefab_write_yaml(prefab, (pf_sink){take_yaml, call->result});
+    PFI_TRY(pfi_reply_check(call, 1, content.length));
+    pfi_write_text(call->result, content);
+    return PF_OK;
+}
+
+pf_status pfi_method_get_prefab(pfi_call *call) {
+    const char *name = NULL;
+    bool yaml = false;
+    PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
+    PFI_TRY(pfi_option_flag(call, "yaml", &yaml));
+    pf_prefab *prefab = pf_store_find_prefab(call->service->store, name);
+    if (!prefab)
+        return pfi_failure();
+    if (yaml)
+        return write_yaml(call, prefab);
+    pf_world *scratch = pf_world_create(call->service->store, NULL);
+    pf_object root = {0};
+    pf_status status =
+        scratch ? pf_instantiate_many(scratch, prefab, 1, &root, NULL) : pfi_failure();
+    if (status == PF_OK)
+        status = pfi_write_tree(call, scratch, root, NULL);
+    pf_world_destroy(scratch);
+    return status;
+}
+
+typedef struct figure {
+    const char *name;
+    uint64_t number;
+} figure;
+
+static void write_figures(pfi_writer *out, const figure *figures, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        pfi_write_word(out, figures[i].name);
+        msgpack_pack_uint64(&out->packer, figures[i].number);
+    }
+}
+
+pf_status pfi_method_stats(pfi_call *call) {
+    const pfi_service *service = call->service;
+    pfi_writer *out = call->result;
+    pfi_traffic traffic =
+        service->transport.traffic ? *service->transport.traffic : (pfi_traffic){0};
+    pf_store_memory store = pf_store_measure(service->store);
+    size_t objects = 0, world_bytes = 0;
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        pf_world_memory memory = pf_world_measure(service->worlds.items[i].world);
+        objects += pf_world_count(service->worlds.items[i].world);
+        world_bytes += memory.slot_bytes + memory.overlay_bytes;
+    }
+    const figure counts[] = {
+        {"connections", traffic.connections},
+        {"refused_connections", traffic.refused_connections},
+        {"requests", traffic.requests},
+        {"prefabs", store.prefabs},
+        {"worlds", service->worlds.count},
+        {"objects", objects},
+        {"store_bytes", store.source_bytes + store.compiled_bytes},
+        {"world_bytes", world_bytes},
+    };
+    const figure limits[] = {
+        {"message_size", service->limits.message_size},
+        {"reply_size", service->limits.reply_size},
+        {"queued_size", service->limits.queued_size},
+        {"connections", service->limits.connections},
+        {"objects", service->limits.objects},
+        {"worlds", service->limits.worlds},
+        {"memory", service->limits.memory},
+        {"disk", service->limits.disk},
+    };
+    msgpack_pack_map(&out->packer, PFI_COUNT_OF(counts) + 3);
+    pfi_write_word(out, "version");
+    pfi_write_word(out, pf_version());
+    write_flag(out, "read_only", service->read_only || !service->folder);
+    write_figures(out, counts, PFI_COUNT_OF(counts));
+    pfi_write_word(out, "limits");
+    msgpack_pack_map(&out->packer, PFI_COUNT_OF(limits));
+    write_figures(out, limits, PFI_COUNT_OF(limits));
+    return PF_OK;
+}

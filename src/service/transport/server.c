@@ -1,0 +1,261 @@
+/* Starting and stopping a server, and its poll. */
+#include "service/transport/hub.h"
+#include "service/transport/listening.h"
+#include "store/store.h"
+
+#include <prefab/world.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A poll starts no further turn after this long. */
+#define POLL_TIME (4 * PFI_MILLISECOND)
+#define PATIENCE (10000 * PFI_MILLISECOND)
+#define ACCEPT_PAUSE (100 * PFI_MILLISECOND)
+#define ACCEPTS_PER_POLL 128
+#define LOOP_DESCRIPTORS 6
+
+struct pf_server {
+    pfi_hub hub;
+    pfi_listener listener;
+    uv_poll_t watch;
+    uv_timer_t timer;
+    int spare;             /* a descriptor to give up, to tell a client that none is left */
+    uint64_t accept_again; /* when to, after accepting has failed; or UINT64_MAX */
+    pf_store *store;
+    bool has_callers, busy;
+    bool doomed; /* destroyed from inside one of its calls */
+};
+
+static int take_descriptor(const pf_server *server) {
+    return fcntl(server->listener.socket, F_DUPFD_CLOEXEC, 0);
+}
+
+static void notice_callers(uv_poll_t *watch, int status, int events) {
+    pf_server *server = watch->data;
+    (void)events;
+    server->has_callers = true;
+    if (status < 0)
+        server->accept_again = uv_hrtime() + ACCEPT_PAUSE;
+}
+
+/* libuv aborts if it finds no descriptors for its first loop, so they are tried for beforehand. */
+static bool has_descriptors(const pf_server *server) {
+    int taken[LOOP_DESCRIPTORS], count = 0;
+    while (count < LOOP_DESCRIPTORS && (taken[count] = take_descriptor(server)) >= 0)
+        count++;
+    for (int i = 0; i < count; i++)
+        close(taken[i]);
+    return count == LOOP_DESCRIPTORS;
+}
+
+static pf_status open_loop(pf_server *server) {
+    uv_loop_t *loop = &server->hub.loop;
+    int failure = has_descriptors(server) ? uv_loop_init(loop) : UV_EMFILE;
+    if (!failure) {
+        failure = uv_poll_init_socket(loop, &server->watch, server->listener.socket);
+        if (failure)
+            uv_loop_close(loop);
+    }
+    if (failure) {
+        char reason[128];
+        return PFI_FAIL(PF_ERROR_IO, "cannot start the server: %s",
+                        uv_strerror_r(failure, reason, sizeof reason));
+    }
+    server->watch.data = server;
+    uv_poll_start(&server->watch, UV_READABLE, notice_callers);
+    uv_timer_init(loop, &server->timer);
+    server->spare = take_descriptor(server);
+    return PF_OK;
+}
+
+static pf_status open_server(pf_server *server, pf_store *store, const pf_server_desc *desc) {
+    pfi_hub *hub = &server->hub;
+    hub->service =
+        pfi_service_create(store, desc, (pfi_transport){&hub->traffic, pfi_hub_broadcast, hub});
+    if (!hub->service)
+        return pfi_failure();
+    pf_status status = pfi_listener_open(&server->listener, hub->allocator, desc, &hub->token);
+    if (status == PF_OK) {
+        status = open_loop(server);
+        if (status != PF_OK)
+            pfi_listener_close(&server->listener);
+    }
+    if (status != PF_OK)
+        pfi_service_destroy(hub->service);
+    return status;
+}
+
+pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
+    pf_server_desc filled = desc ? *desc : (pf_server_desc){0};
+    filled.limits = pfi_service_limits(filled.limits);
+    if (!store || (filled.world && pf_world_store(filled.world) != store)) {
+        (void)PFI_FAIL(PF_ERROR_ARGUMENT,
+                       store ? "the world belongs to another store" : "the store is null");
+        return NULL;
+    }
+    const pf_allocator *allocator = &store->registry.allocator;
+    pf_server *server = pfi_allocate_zeroed(allocator, 1, sizeof *server);
+    if (!server)
+        return NULL;
+    server->accept_again = server->hub.next_deadline = UINT64_MAX;
+    server->hub.allocator = allocator;
+    server->hub.limits = filled.limits;
+    server->hub.patience = PATIENCE;
+    pfi_writer_init(&server->hub.result, allocator);
+    if (open_server(server, store, &filled) == PF_OK) {
+        server->store = pfi_store_retain(store);
+        return server;
+    }
+    pfi_release(allocator, server);
+    return NULL;
+}
+
+static pf_status check_available(const pf_server *server) {
+    if (!server)
+        return PFI_FAIL_NULL("the server");
+    if (server->busy)
+        return PFI_FAIL(PF_ERROR_BUSY, "the server cannot be used from inside one of its calls");
+    return PF_OK;
+}
+
+void pf_server_destroy(pf_server *server) {
+    if (!server)
+        return;
+    server->doomed = true;
+    if (server->busy)
+        return;
+    pfi_hub *hub = &server->hub;
+    pf_store *store = server->store;
+    server->busy = true;
+    pfi_hub_close_all(hub);
+    uv_close((uv_handle_t *)&server->watch, NULL);
+    uv_close((uv_handle_t *)&server->timer, NULL);
+    uv_run(&hub->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&hub->loop);
+    pfi_listener_close(&server->listener);
+    if (server->spare >= 0)
+        close(server->spare);
+    pfi_service_destroy(hub->service);
+    pfi_reader_free(&hub->reader);
+    pfi_writer_free(&hub->result);
+    pfi_release(hub->allocator, server);
+    pfi_store_release(store);
+}
+
+static void end_call(pf_server *server) {
+    server->busy = false;
+    if (server->doomed)
+        pf_server_destroy(server);
+}
+
+const char *pf_server_address(const pf_server *server) {
+    if (server)
+        return server->listener.address;
+    (void)PFI_FAIL_NULL("the server");
+    return NULL;
+}
+
+const char *pf_server_token(const pf_server *server) {
+    if (server)
+        return server->hub.token.bytes;
+    (void)PFI_FAIL_NULL("the server");
+    return NULL;
+}
+
+/* False if not even the spare descriptor gets a caller off the queue. */
+static bool refuse_with_spare(pf_server *server) {
+    if (server->spare < 0)
+        return false;
+    close(server->spare);
+    int socket = pfi_listener_accept(&server->listener);
+    bool cleared = socket >= 0 || pfi_socket_would_block();
+    if (socket >= 0) {
+        (void)PFI_FAIL(PF_ERROR_LIMIT, "the server has no file descriptor for another connection");
+        pfi_hub_turn_away(&server->hub, socket);
+    }
+    server->spare = take_descriptor(server);
+    return cleared;
+}
+
+static void accept_callers(pf_server *server) {
+    pfi_hub *hub = &server->hub;
+    server->has_callers = false;
+    if (server->spare < 0)
+        server->spare = take_descriptor(server);
+    bool was_full = hub->traffic.connections >= hub->limits.connections;
+    for (int i = 0; i < ACCEPTS_PER_POLL; i++) {
+        /* Before anyone is refused, the next poll learns who has hung up meanwhile. */
+        if (!was_full && hub->traffic.connections >= hub->limits.connections)
+            return;
+        int socket = pfi_listener_accept(&server->listener);
+        if (socket >= 0) {
+            pfi_hub_admit(hub, socket);
+        } else if (errno != ECONNABORTED) {
+            if (pfi_socket_would_block() ||
+                ((errno == EMFILE || errno == ENFILE) && refuse_with_spare(server)))
+                return;
+            /* The listener stays readable, so watching it would spin. */
+            uv_poll_stop(&server->watch);
+            server->accept_again = uv_hrtime() + ACCEPT_PAUSE;
+            return;
+        }
+    }
+}
+
+/* A timer can be due before the loop sleeps, which would then sleep on. */
+static void end_wait(uv_timer_t *timer) {
+    uv_stop(timer->loop);
+}
+
+static void wait_for_events(pf_server *server, uint64_t milliseconds) {
+    pfi_hub *hub = &server->hub;
+    uint64_t now = uv_hrtime();
+    if (now >= server->accept_again) {
+        server->accept_again = UINT64_MAX;
+        uv_poll_start(&server->watch, UV_READABLE, notice_callers);
+    }
+    pfi_hub_expire(hub, now);
+    uint64_t due =
+        hub->next_deadline < server->accept_again ? hub->next_deadline : server->accept_again;
+    if ((due - now) / PFI_MILLISECOND < milliseconds)
+        milliseconds = (due - now) / PFI_MILLISECOND + 1;
+    if (milliseconds == 0 || hub->ready_count > 0) {
+        uv_run(&hub->loop, UV_RUN_NOWAIT);
+        return;
+    }
+    uv_update_time(&hub->loop);
+    uv_timer_start(&server->timer, end_wait, milliseconds, 0);
+    uv_run(&hub->loop, UV_RUN_ONCE);
+    uv_timer_stop(&server->timer);
+}
+
+pf_status pf_server_poll(pf_server *server, uint32_t milliseconds) {
+    PFI_TRY(check_available(server));
+    /* Without its world it still answers, so that clients learn why. */
+    pf_status status = pfi_service_check(server->hub.service);
+    if (status != PF_OK && status != PF_ERROR_STALE)
+        return status;
+    server->busy = true;
+    wait_for_events(server, milliseconds);
+    /* Clients that have left make room before new ones are counted. */
+    pfi_hub_serve(&server->hub, uv_hrtime() + POLL_TIME);
+    if (server->has_callers)
+        accept_callers(server);
+    status = pfi_service_check(server->hub.service);
+    end_call(server);
+    return status;
+}
+
+void pf_server_announce(pf_server *server, const pf_load_event *event) {
+    if (check_available(server) != PF_OK)
+        return;
+    if (!event) {
+        (void)PFI_FAIL_NULL("the event");
+        return;
+    }
+    server->busy = true;
+    pfi_service_announce(server->hub.service, event);
+    end_call(server);
+}
