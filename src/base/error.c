@@ -1,7 +1,5 @@
-/* The thread's last error, and messages to the host's log. */
-#include "base/error.h"
-
-#include "base/text.h"
+/* What the library tells its host: the last error, messages to the log, and its version. */
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -147,4 +145,30 @@ void pfi_warn(const pf_log *log, pf_status status, pfi_place place, const char *
 void pfi_log_last_error(const pf_log *log, pf_severity severity) {
     if (log && log->write)
         write_log(log, severity, NULL);
+}
+
+__attribute__((weak)) void pfi_faults_count(pfi_faults *faults) {
+    if (pfi_failure() == PF_ERROR_MEMORY)
+        faults->out_of_memory = true;
+    if (faults->count++ == 0)
+        pfi_error_save(&faults->first);
+}
+
+__attribute__((weak)) void pfi_faults_report(pfi_faults *faults) {
+    pfi_log_last_error(faults->log, PF_SEVERITY_ERROR);
+    pfi_faults_count(faults);
+}
+
+pf_status pfi_faults_note(pfi_faults *faults, pf_status status) {
+    if (status != PF_OK)
+        pfi_faults_report(faults);
+    return status == PF_ERROR_MEMORY ? status : PF_OK;
+}
+
+__attribute__((weak)) pf_status pfi_faults_finish(const pfi_faults *faults) {
+    return faults->count == 0 ? PF_OK : pfi_error_restore(&faults->first);
+}
+
+const char *pf_version(void) {
+    return PF_VERSION;
 }

@@ -1,5 +1,5 @@
 /* A mutex, from POSIX threads or from Windows. */
-#include "base/lock.h"
+#include "base/internal.h"
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
@@ -8,6 +8,8 @@
 struct pfi_lock {
     SRWLOCK native;
 };
+
+pfi_lock pfi_meters_lock = {SRWLOCK_INIT};
 
 static bool start(pfi_lock *lock) {
     InitializeSRWLock(&lock->native);
@@ -32,6 +34,8 @@ struct pfi_lock {
     pthread_mutex_t native;
 };
 
+pfi_lock pfi_meters_lock = {PTHREAD_MUTEX_INITIALIZER};
+
 static bool start(pfi_lock *lock) {
     return pthread_mutex_init(&lock->native, NULL) == 0;
 }
@@ -49,11 +53,13 @@ void pfi_lock_leave(pfi_lock *lock) {
 }
 #endif
 
+/* Straight from the allocator, since metering an allocation takes a lock. */
 pfi_lock *pfi_lock_create(const pf_allocator *allocator) {
-    pfi_lock *lock = pfi_allocate(allocator, sizeof *lock);
-    if (!lock || start(lock))
+    pfi_lock *lock = allocator->allocate(allocator->user, sizeof *lock);
+    if (lock && start(lock))
         return lock;
-    pfi_release(allocator, lock);
+    if (lock)
+        allocator->release(allocator->user, lock);
     (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: the system could not make a mutex");
     return NULL;
 }
@@ -62,5 +68,5 @@ void pfi_lock_destroy(const pf_allocator *allocator, pfi_lock *lock) {
     if (!lock)
         return;
     finish(lock);
-    pfi_release(allocator, lock);
+    allocator->release(allocator->user, lock);
 }

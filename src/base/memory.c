@@ -1,7 +1,5 @@
-/* Blocks, growable arrays and arenas, from the host's allocator. */
-#include "base/memory.h"
-
-#include "base/meter.h"
+/* Blocks, growable arrays, arenas and tables' room, from the host's allocator. */
+#include "base/internal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -177,4 +175,37 @@ void pfi_arena_free(pfi_arena *arena) {
         pfi_release(arena->allocator, block);
     }
     arena->used = arena->size = 0;
+}
+
+pf_status pfi_table_reserve(const pf_allocator *allocator, pfi_table *table, size_t more) {
+    if (more <= table->capacity / 2 - table->count)
+        return PF_OK;
+    if (more > SIZE_MAX / 4 - table->count)
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: %zu table entries are too many", more);
+    pfi_table larger = {.capacity = pfi_table_capacity_for(table->count + more)};
+    larger.entries = pfi_allocate_zeroed(allocator, larger.capacity, sizeof *larger.entries);
+    if (!larger.entries)
+        return PF_ERROR_MEMORY;
+    pfi_table_put_all(&larger, table);
+    pfi_release(allocator, table->entries);
+    *table = larger;
+    return PF_OK;
+}
+
+pf_status pfi_table_insert(const pf_allocator *allocator, pfi_table *table, uint64_t hash,
+                           void *item) {
+    PFI_TRY(pfi_table_reserve(allocator, table, 1));
+    pfi_table_put(table, hash, item);
+    return PF_OK;
+}
+
+void pfi_table_free(const pf_allocator *allocator, pfi_table *table) {
+    pfi_release(allocator, table->entries);
+    *table = (pfi_table){0};
+}
+
+pf_status pfi_table_in_arena(pfi_arena *arena, size_t count, pfi_table *table) {
+    *table = (pfi_table){.capacity = pfi_table_capacity_for(count)};
+    table->entries = pfi_arena_allocate(arena, table->capacity, sizeof *table->entries);
+    return table->entries ? PF_OK : PF_ERROR_MEMORY;
 }

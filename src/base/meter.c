@@ -1,16 +1,13 @@
 /* A meter's table has each block's size under the hash of its address, which no other shares. */
-#include "base/meter.h"
-
-#include "base/lock.h"
+#include "base/internal.h"
 
 /* What a block costs beside its bytes: its entry here, and the allocator's own bookkeeping. */
 #define BLOCK_COST 64
 #define SMALLEST_SHRUNK_TABLE 1024
 
 pfi_meter *_Atomic pfi_meters;
-/* Of that list and its tables. It lasts as long as the process, and nothing is allocated under it.
- */
-static pfi_lock *_Atomic lock;
+/* Of that list and its tables. Nothing is allocated under it. */
+static pfi_lock *const lock = &pfi_meters_lock;
 static _Thread_local pfi_meter *running;
 /* How many metered blocks have each hash, so that releasing another block mostly takes no lock. */
 static atomic_uint metered_counts[1 << 14];
@@ -19,23 +16,17 @@ static atomic_uint *count_of(uint64_t hash) {
     return &metered_counts[hash % PFI_COUNT_OF(metered_counts)];
 }
 
-static pf_status make_lock(void) {
-    if (lock)
-        return PF_OK;
-    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
-    pfi_lock *made = pfi_lock_create(&allocator), *none = NULL;
-    if (made && !atomic_compare_exchange_strong(&lock, &none, made))
-        pfi_lock_destroy(&allocator, made);
-    return lock ? PF_OK : pfi_failure();
-}
-
 pf_status pfi_meter_open(pfi_meter *meter, const pf_allocator *allocator) {
-    PFI_TRY(make_lock());
     pfi_lock_enter(lock);
     *meter = (pfi_meter){.allocator = allocator, .next = pfi_meters};
     pfi_meters = meter;
     pfi_lock_leave(lock);
     return PF_OK;
+}
+
+static void release_table(const pfi_meter *meter, const pfi_table *table) {
+    if (table->entries)
+        meter->allocator->release(meter->allocator->user, table->entries);
 }
 
 void pfi_meter_close(pfi_meter *meter) {
@@ -51,7 +42,8 @@ void pfi_meter_close(pfi_meter *meter) {
         if (meter->blocks.entries[at].item)
             --*count_of(meter->blocks.entries[at].hash);
     pfi_lock_leave(lock);
-    pfi_table_free(meter->allocator, &meter->blocks);
+    release_table(meter, &meter->blocks);
+    meter->blocks = (pfi_table){0};
 }
 
 static bool any_matches(const void *item, const void *key) {
@@ -85,15 +77,17 @@ static pf_status fit_table(pfi_meter *meter) {
     if (old.count < old.capacity / 2 &&
         (old.capacity < SMALLEST_SHRUNK_TABLE || old.count > old.capacity / 16))
         return PF_OK;
-    PFI_TRY(pfi_table_reserve(meter->allocator, &fitted, old.count + 1));
+    fitted.capacity = pfi_table_capacity_for(old.count + 1);
+    size_t size = fitted.capacity * sizeof *fitted.entries;
+    fitted.entries = meter->allocator->allocate(meter->allocator->user, size);
+    if (!fitted.entries)
+        return PF_ERROR_MEMORY;
+    memset(fitted.entries, 0, size);
     pfi_lock_enter(lock);
-    for (size_t at = 0; at < old.capacity; at++)
-        if (old.entries[at].item)
-            (void)pfi_table_insert(meter->allocator, &fitted, old.entries[at].hash,
-                                   old.entries[at].item);
+    pfi_table_put_all(&fitted, &old);
     meter->blocks = fitted;
     pfi_lock_leave(lock);
-    pfi_table_free(meter->allocator, &old);
+    release_table(meter, &old);
     return PF_OK;
 }
 
@@ -117,9 +111,7 @@ void *pfi_meters_allocate(const pf_allocator *allocator, size_t size) {
     pfi_lock_enter(lock);
     meter->held += cost;
     ++*count_of(pfi_hash_word((uintptr_t)block));
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    (void)pfi_table_insert(meter->allocator, &meter->blocks, pfi_hash_word((uintptr_t)block),
-                           (void *)cost);
+    pfi_table_put(&meter->blocks, pfi_hash_word((uintptr_t)block), (void *)cost);
     pfi_lock_leave(lock);
     return block;
 }

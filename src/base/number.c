@@ -1,6 +1,6 @@
 /* Numbers to and from text. The C library does the rounding, but its decimal point depends on the
  * locale: so it is given only digits and an exponent, and only those are taken from it. */
-#include "base/number.h"
+#include "base/base.h"
 
 #include <float.h>
 #include <inttypes.h>

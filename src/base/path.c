@@ -1,5 +1,5 @@
 /* Splitting and escaping paths, and following an object path through a tree. */
-#include "base/path.h"
+#include "base/base.h"
 
 static bool is_special(char byte) {
     return byte == '/' || byte == ':' || byte == '.' || byte == '$' || byte == '=' || byte == '\\';

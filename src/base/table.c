@@ -1,9 +1,7 @@
-/* Hashing bytes, and growing and shrinking a hash table. */
-#include "base/table.h"
+/* Hashing bytes, and the changes to a hash table that allocate nothing. */
+#include "base/internal.h"
 
 #include <string.h>
-
-#define FIRST_CAPACITY 8
 
 PFI_INLINE uint64_t load64(const uint8_t *bytes) {
     uint64_t word;
@@ -50,38 +48,25 @@ uint64_t pfi_hash_bytes(const void *bytes, size_t size) {
     return fold(fold(first ^ first_salt, second ^ state) ^ size, last_salt);
 }
 
-static void place(pfi_table *table, pfi_table_entry entry) {
-    size_t mask = table->capacity - 1, at = (size_t)entry.hash & mask;
+size_t pfi_table_capacity_for(size_t count) {
+    size_t capacity = 8;
+    while (capacity / 2 < count)
+        capacity *= 2;
+    return capacity;
+}
+
+void pfi_table_put(pfi_table *table, uint64_t hash, const void *item) {
+    size_t mask = table->capacity - 1, at = (size_t)hash & mask;
     while (table->entries[at].item)
         at = (at + 1) & mask;
-    table->entries[at] = entry;
+    table->entries[at] = (pfi_table_entry){hash, (void *)item};
     table->count++;
 }
 
-pf_status pfi_table_reserve(const pf_allocator *allocator, pfi_table *table, size_t more) {
-    if (more <= table->capacity / 2 - table->count)
-        return PF_OK;
-    if (more > SIZE_MAX / 4 - table->count)
-        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: %zu table entries are too many", more);
-    pfi_table larger = {.capacity = FIRST_CAPACITY};
-    while (larger.capacity / 2 < table->count + more)
-        larger.capacity *= 2;
-    larger.entries = pfi_allocate_zeroed(allocator, larger.capacity, sizeof *larger.entries);
-    if (!larger.entries)
-        return PF_ERROR_MEMORY;
-    for (size_t at = 0; at < table->capacity; at++)
-        if (table->entries[at].item)
-            place(&larger, table->entries[at]);
-    pfi_release(allocator, table->entries);
-    *table = larger;
-    return PF_OK;
-}
-
-pf_status pfi_table_insert(const pf_allocator *allocator, pfi_table *table, uint64_t hash,
-                           void *item) {
-    PFI_TRY(pfi_table_reserve(allocator, table, 1));
-    place(table, (pfi_table_entry){hash, item});
-    return PF_OK;
+void pfi_table_put_all(pfi_table *table, const pfi_table *from) {
+    for (size_t at = 0; at < from->capacity; at++)
+        if (from->entries[at].item)
+            pfi_table_put(table, from->entries[at].hash, from->entries[at].item);
 }
 
 void pfi_table_remove(pfi_table *table, uint64_t hash, const void *item) {
@@ -102,9 +87,4 @@ void pfi_table_remove(pfi_table *table, uint64_t hash, const void *item) {
     }
     entries[gap] = (pfi_table_entry){0};
     table->count--;
-}
-
-void pfi_table_free(const pf_allocator *allocator, pfi_table *table) {
-    pfi_release(allocator, table->entries);
-    *table = (pfi_table){0};
 }

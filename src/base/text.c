@@ -1,5 +1,5 @@
 /* Validating and cutting UTF-8, and measuring how alike two names are. */
-#include "base/text.h"
+#include "base/base.h"
 
 #include <stdio.h>
 

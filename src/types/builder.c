@@ -12,7 +12,7 @@ pf_status pfi_builder_note(pfi_builder *builder, pfi_type_build *plan, pf_status
         return status;
     if (plan)
         plan->broken = true;
-    return pfi_type_faults_note(builder->build.faults, status);
+    return pfi_faults_note(builder->build.faults, status);
 }
 
 /* Puts the descriptor in the draft, or frees it for an identical one from the past. */
@@ -226,8 +226,7 @@ pfi_schema *pfi_build_schema(const pfi_build *build) {
                            .allocator = allocator,
                            .draft = pfi_schema_create_draft(build->base, build->current->count),
                            .scratch = {.allocator = allocator}};
-    (void)pfi_type_faults_note(build->faults,
-                               builder.draft ? build_all(&builder) : PF_ERROR_MEMORY);
+    (void)pfi_faults_note(build->faults, builder.draft ? build_all(&builder) : PF_ERROR_MEMORY);
     PFI_ARRAY_FREE(allocator, &builder.built);
     pfi_arena_free(&builder.scratch);
     if (build->faults->count == 0)

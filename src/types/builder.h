@@ -14,7 +14,7 @@ typedef struct pfi_build {
     const pfi_registration *registrations; /* with the older ones; may be null */
     const pfi_declared *declared;          /* may be null */
     pfi_text expression; /* a container type to add, or empty; its syntax is checked */
-    pfi_type_faults *faults;
+    pfi_faults *faults;
 } pfi_build;
 
 /* Null if `faults` has any by the end. */

@@ -1,4 +1,4 @@
-/* Checking a definition by itself, and collecting faults. */
+/* Checking a definition by itself. */
 #include "types/definition.h"
 
 #include "types/builtins.h"
@@ -6,19 +6,6 @@
 
 #define MAX_TYPE_NAME_LENGTH 1024
 #define MAX_FORMER_NAMES 256
-
-pf_status pfi_type_faults_note(pfi_type_faults *faults, pf_status status) {
-    if (status == PF_OK)
-        return PF_OK;
-    if (faults->count++ == 0)
-        pfi_error_save(&faults->first);
-    pfi_log_last_error(faults->log, PF_SEVERITY_ERROR);
-    return status == PF_ERROR_MEMORY ? status : PF_OK;
-}
-
-pf_status pfi_type_faults_result(const pfi_type_faults *faults) {
-    return faults->count ? pfi_error_restore(&faults->first) : PF_OK;
-}
 
 void pfi_error_in_field(const pfi_name *type, const pfi_name *field, pfi_place place) {
     pfi_error_context("field '%.*s' of '%.*s'", PFI_SHOW(field->text), PFI_SHOW(type->text));
@@ -135,32 +122,32 @@ static pf_status check_member(const pfi_definition *definition, const pfi_member
 }
 
 static pf_status check_members(pfi_arena *scratch, const pfi_definition *definition,
-                               pfi_type_faults *faults) {
+                               pfi_faults *faults) {
     size_t name_count = 0;
     for (size_t i = 0; i < definition->member_count; i++)
         name_count += 1 + definition->members[i].name.former_count;
     pfi_table names, numbers;
     if (pfi_table_in_arena(scratch, name_count, &names) != PF_OK ||
         pfi_table_in_arena(scratch, definition->member_count, &numbers) != PF_OK)
-        return pfi_type_faults_note(faults, PF_ERROR_MEMORY);
+        return pfi_faults_note(faults, PF_ERROR_MEMORY);
     for (size_t i = 0; i < definition->member_count; i++)
-        PFI_TRY(pfi_type_faults_note(
+        PFI_TRY(pfi_faults_note(
             faults, check_member(definition, &definition->members[i], &names, &numbers)));
     if (definition->is_enum && definition->member_count == 0 && !definition->broken)
-        return pfi_type_faults_note(faults, PFI_FAIL_AT(PF_ERROR_FORMAT, definition->place,
-                                                        "the enum '%.*s' has no values",
-                                                        PFI_SHOW(definition->name.text)));
+        return pfi_faults_note(faults, PFI_FAIL_AT(PF_ERROR_FORMAT, definition->place,
+                                                   "the enum '%.*s' has no values",
+                                                   PFI_SHOW(definition->name.text)));
     return PF_OK;
 }
 
 pf_status pfi_definition_check(const pf_allocator *allocator, pfi_definition *definition,
-                               pfi_type_faults *faults) {
+                               pfi_faults *faults) {
     size_t before = faults->count;
     pf_status status = check_type_name(&definition->name, definition->place);
     if (status != PF_OK) {
         /* With no name, it cannot stand in the way of another type. */
         *definition = (pfi_definition){.broken = true, .layer = definition->layer};
-        return pfi_type_faults_note(faults, status);
+        return pfi_faults_note(faults, status);
     }
     pfi_arena scratch = {.allocator = allocator};
     status = check_members(&scratch, definition, faults);

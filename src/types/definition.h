@@ -35,23 +35,10 @@ typedef struct pfi_definition {
     const void *origin; /* of a declaration, for read_default */
 } pfi_definition;
 
-/* Collects the errors of a build. Start one as {.log = log}, where `log` may be null. */
-typedef struct pfi_type_faults {
-    const pf_log *log;
-    size_t count;
-    pfi_saved_error first;
-} pfi_type_faults;
-
-/* Takes the last error as a fault, unless `status` is PF_OK. It gives PF_OK if the build can go
- * on to find more, which it cannot without memory. */
-pf_status pfi_type_faults_note(pfi_type_faults *faults, pf_status status);
-/* Makes the first fault the last error, and gives its status. */
-pf_status pfi_type_faults_result(const pfi_type_faults *faults);
-
 /* Notes each fault that shows without other types, and marks the definition broken by them. It
  * fails only if the build cannot go on. */
 pf_status pfi_definition_check(const pf_allocator *allocator, pfi_definition *definition,
-                               pfi_type_faults *faults);
+                               pfi_faults *faults);
 /* Puts the field's name before the last error, and gives that a place. */
 void pfi_error_in_field(const pfi_name *type, const pfi_name *field, pfi_place place);
 /* Fails because `first` has already given out a name: "the field 'x' is defined twice". */

@@ -32,18 +32,6 @@ bool pfi_name_equal(const pfi_name *a, const pfi_name *b) {
     return true;
 }
 
-pf_status pfi_table_in_arena(pfi_arena *arena, size_t count, pfi_table *table) {
-    *table = (pfi_table){.capacity = 2};
-    while (table->capacity / 2 < count)
-        table->capacity *= 2;
-    table->entries = pfi_arena_allocate(arena, table->capacity, sizeof *table->entries);
-    return table->entries ? PF_OK : PF_ERROR_MEMORY;
-}
-
-void pfi_table_put(pfi_table *table, uint64_t hash, const void *item) {
-    (void)pfi_table_insert(NULL, table, hash, (void *)item);
-}
-
 const pfi_name *pfi_names_put(pfi_table *table, const pfi_name *name, pfi_text *taken) {
     for (size_t i = 0; i <= name->former_count; i++) {
         *taken = pfi_name_at(name, i);

@@ -27,12 +27,8 @@ pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size);
 pf_status pfi_name_copy(pfi_arena *arena, const pfi_name *name, pfi_name *copy);
 bool pfi_name_equal(const pfi_name *a, const pfi_name *b);
 
-/* A table that lasts as long as the arena, with room for `count` calls of pfi_table_put. */
-pf_status pfi_table_in_arena(pfi_arena *arena, size_t count, pfi_table *table);
-/* For a table that is known to have room. */
-void pfi_table_put(pfi_table *table, uint64_t hash, const void *item);
-/* Puts `name` in such a table under each of its texts. If one is taken already, it stops there,
- * and gives that text and its holder. */
+/* Puts `name` in a table with room, under each of its texts. If one is taken already, it stops
+ * there, and gives that text and its holder. */
 const pfi_name *pfi_names_put(pfi_table *table, const pfi_name *name, pfi_text *taken);
 
 #endif

@@ -149,7 +149,7 @@ pf_status pfi_registry_commit(pfi_registry *registry) {
 }
 
 /* A build that adds nothing yet to the current schema. */
-static pfi_build build_on_current(registry_state *state, pfi_type_faults *faults) {
+static pfi_build build_on_current(registry_state *state, pfi_faults *faults) {
     return (pfi_build){.history = &state->history,
                        .current = state->current,
                        .base = state->current,
@@ -157,7 +157,7 @@ static pfi_build build_on_current(registry_state *state, pfi_type_faults *faults
 }
 
 static pfi_build build_anew(registry_state *state, const pfi_declared *declared,
-                            pfi_type_faults *faults) {
+                            pfi_faults *faults) {
     pfi_build build = build_on_current(state, faults);
     build.base = state->builtin;
     build.registrations = state->registrations;
@@ -166,7 +166,7 @@ static pfi_build build_anew(registry_state *state, const pfi_declared *declared,
 }
 
 pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared,
-                               pfi_type_faults *faults) {
+                               pfi_faults *faults) {
     registry_state *state = registry->state;
     pfi_registry_abandon(registry);
     pfi_build build = build_anew(state, declared, faults);
@@ -199,7 +199,7 @@ static pf_status build_and_commit(pfi_registry *registry, const pfi_build *build
     registry_state *state = registry->state;
     state->draft = pfi_build_schema(build);
     if (!state->draft)
-        return pfi_type_faults_result(build->faults);
+        return pfi_faults_finish(build->faults);
     PFI_TRY(pfi_registry_commit(registry));
     *id = pfi_schema_find(state->current, name)->id;
     return PF_OK;
@@ -265,7 +265,7 @@ static pf_status add_registration(pfi_registry *registry, pfi_registration *regi
         declared = declared || type;
     }
 
-    pfi_type_faults faults = {0};
+    pfi_faults faults = {0};
     pfi_build build = build_on_current(state, &faults);
     if (declared) {
         /* Other types may contain the one that it binds to. */
@@ -295,7 +295,7 @@ pf_status pfi_registry_register(pfi_registry *registry, pfi_registration *regist
 pf_status pfi_registry_add_expression(pfi_registry *registry, pfi_text expression, pf_type *id) {
     PFI_TRY(pfi_expression_check(expression));
     PFI_TRY(pfi_registry_enter(registry));
-    pfi_type_faults faults = {0};
+    pfi_faults faults = {0};
     pfi_build build = build_on_current(registry->state, &faults);
     build.expression = expression;
     pf_status status = build_and_commit(registry, &build, expression, id);

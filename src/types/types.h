@@ -19,4 +19,8 @@
 #include "types/type.h"
 #include "types/value.h"
 
+#define pfi_type_faults pfi_faults
+#define pfi_type_faults_note pfi_faults_note
+#define pfi_type_faults_result pfi_faults_finish
+
 #endif

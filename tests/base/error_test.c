@@ -1,6 +1,5 @@
 /* The thread's last error, and what the log hears. */
-#include "base/error.h"
-#include "base/text.h"
+#include "base/base.h"
 #include "support/suite.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* The mutex. */
-#include "base/lock.h"
+#include "base/base.h"
 #include "support/allocator.h"
 #include "support/suite.h"
 

@@ -1,5 +1,5 @@
 /* Blocks, growable arrays and arenas, also when memory runs out. */
-#include "base/memory.h"
+#include "base/base.h"
 #include "support/allocator.h"
 #include "support/suite.h"
 

@@ -1,5 +1,5 @@
 /* Counting and limiting what some calls allocate. */
-#include "base/meter.h"
+#include "base/internal.h"
 #include "support/suite.h"
 
 #include <pthread.h>

@@ -1,6 +1,5 @@
 /* Numbers to and from text. Some tests run twice: in the C locale, and with a decimal comma. */
-#include "base/compiler.h"
-#include "base/number.h"
+#include "base/base.h"
 #include "support/locale.h"
 #include "support/suite.h"
 

@@ -1,5 +1,5 @@
 /* The syntax of paths, and walking them through a small tree. */
-#include "base/path.h"
+#include "base/base.h"
 #include "support/suite.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Hashing, and the hash table. */
-#include "base/table.h"
+#include "base/base.h"
 #include "support/allocator.h"
 #include "support/suite.h"
 

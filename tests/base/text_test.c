@@ -1,5 +1,5 @@
 /* Validating text, and suggesting names. */
-#include "base/text.h"
+#include "base/base.h"
 #include "support/suite.h"
 
 START_TEST(only_well_formed_utf8_is_valid_at_any_offset) {

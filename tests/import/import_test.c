@@ -1,5 +1,5 @@
 /* What all importers share: types, names and the output folder. Sources have ' for ". */
-#include "base/compiler.h"
+#include "base/base.h"
 #include "support/command.h"
 #include "text/fixture.h"
 

@@ -1,7 +1,7 @@
 /* Calling a service with values that are written as text. */
 #include "support/calls.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>

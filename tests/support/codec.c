@@ -1,7 +1,7 @@
 /* A store, a value, and a notation for MessagePack, for the tests of the value codec. */
 #include "support/codec.h"
 
-#include "base/number.h"
+#include "base/base.h"
 #include "store/store.h"
 #include "support/suite.h"
 

@@ -1,0 +1,17 @@
+/* What allocation, meters, tables and locks need of each other. */
+#ifndef PFI_BASE_INTERNAL_H
+#define PFI_BASE_INTERNAL_H
+
+#include "base/base.h"
+
+/* Allocation needs the two functions only while this list of open meters is not null. */
+extern pfi_meter *_Atomic pfi_meters;
+extern pfi_lock pfi_meters_lock;
+void *pfi_meters_allocate(const pf_allocator *allocator, size_t size);
+void pfi_meters_forget(const void *block);
+
+size_t pfi_table_capacity_for(size_t count);
+/* `table` has room. */
+void pfi_table_put_all(pfi_table *table, const pfi_table *from);
+
+#endif
