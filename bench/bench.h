@@ -1,7 +1,29 @@
-/* The bench subcommand. */
-#ifndef BENCH_BENCH_H
-#define BENCH_BENCH_H
+/* The benchmark: running it, and reporting what it has measured. */
+#ifndef BENCH_H
+#define BENCH_H
 
-int bench_main(int argc, char **argv);
+#include "bench/harness/harness.h"
+#include "bench/report/report.h"
+
+#define BENCH_DEFAULT_OBJECTS 5000
+#define BENCH_SUITE_NAMES "spawn (default), store, reload, growth, service or all"
+
+typedef struct bench_request {
+    const char *suite;
+    size_t objects; /* in each workload; the other suites scale their sizes by it */
+    uint32_t cases; /* a bit for each to time beside the batch; 0 for all, and for other sizes */
+    bool summary;   /* only the batch, under the strategies and the floor */
+    /* Prefabs to time in place of the standard workloads. */
+    const char *store;
+    char **names;
+    size_t name_count;
+    pf_log log;
+    void (*progress)(void *user, double done); /* from 0 to 1; `user` is null */
+} bench_request;
+
+bool bench_is_suite(const char *name);
+/* The results start all zero, and are freed either way. False sets the last error. */
+bool bench_run(const bench_request *request, bench_results *results);
+void bench_results_free(bench_results *results);
 
 #endif

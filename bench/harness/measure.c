@@ -2,10 +2,7 @@
  *
  * Every trial gets a turn in each round, so a slow spell of the machine falls on all alike. The
  * others have emptied the caches by then, so a turn starts with a sample that is not counted. */
-#include "bench/measure.h"
-
-#include "bench/memory.h"
-#include "bench/suites/suites.h"
+#include "bench/harness/harness.h"
 
 #include <stdlib.h>
 #include <uv.h>
@@ -111,7 +108,7 @@ static size_t list_trials(const bench_workload *workload, const bench_plan *plan
                           timed_trial *trials) {
     size_t count = 0;
     for (bench_case which = 0; which < BENCH_CASE_COUNT; which++) {
-        if (!(plan->cases >> which & 1) || !(bench_cases[which].shapes >> workload->shape & 1))
+        if (!(plan->cases >> which & 1) || !(bench_cases[which].kinds >> workload->kind & 1))
             continue;
         for (const bench_subject *const *subject = plan->subjects; *subject; subject++) {
             if (!(*subject)->supports(workload, which))

@@ -1,5 +1,5 @@
 /* Counting what the subjects allocate. */
-#include "bench/memory.h"
+#include "bench/harness/harness.h"
 
 #include <stdlib.h>
 

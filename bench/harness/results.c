@@ -1,7 +1,9 @@
-/* Ratios between the rows of one run. */
-#include "bench/results.h"
+/* The figures of one run, and the ratios between its rows. */
+#include "bench/harness/harness.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 const bench_row *bench_find(const bench_results *results, const bench_row *beside,
                             bench_case which, const char *subject) {
@@ -25,10 +27,22 @@ double bench_floor_ratio(const bench_results *results, const bench_row *row) {
     return comparable ? ratio(row, bench_find(results, row, BENCH_BATCH, "floor")) : 0;
 }
 
-int bench_decimals(double number) {
-    return number < 0.1 ? 4 : number < 10 ? 2 : number < 100 ? 1 : 0;
+void bench_add_figure(bench_results *results, const char *name, double value, const char *unit) {
+    if (results->figure_count < BENCH_MOST_FIGURES)
+        results->figures[results->figure_count++] =
+            (bench_figure){results->suite, name, unit, value};
 }
 
-int bench_figure_decimals(const bench_figure *figure) {
-    return figure->value == (double)(long long)figure->value ? 0 : bench_decimals(figure->value);
+static int compare_samples(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+double bench_median(double *samples, size_t count) {
+    qsort(samples, count, sizeof *samples, compare_samples);
+    return samples[(count - 1) / 2];
+}
+
+double bench_milliseconds(void) {
+    return (double)uv_hrtime() / 1e6;
 }

@@ -1,11 +1,11 @@
 /* Temporary folders for generated stores. */
-#include "bench/scratch.h"
+#include "bench/harness/harness.h"
 
-#include <dirent.h>
+#include "io/io.h"
+
 #include <errno.h>
-#include <prefab/base.h>
+#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static void fail_on(const char *path) {
@@ -31,13 +31,16 @@ char *bench_scratch_create(void) {
 }
 
 void bench_scratch_destroy(char *folder) {
-    DIR *listing = folder ? opendir(folder) : NULL;
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        closedir(listing);
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    pfi_arena arena = {.allocator = &allocator};
+    pfi_folder_entry *entries;
+    size_t count;
+    if (folder && pfi_list_folder(&arena, folder, &entries, &count) == PF_OK) {
+        for (size_t i = 0; i < count; i++)
+            unlink(entries[i].path);
         rmdir(folder);
     }
+    pfi_arena_free(&arena);
     free(folder);
 }
 
@@ -58,20 +61,27 @@ bool bench_scratch_close(FILE *file) {
     return false;
 }
 
-bool bench_scratch_write_prefab(const char *folder, size_t number, int edition) {
-    char name[40];
-    snprintf(name, sizeof name, "p%zu.prefab.yaml", number);
+bool bench_scratch_write(const char *folder, const char *name, const char *format, ...) {
     FILE *file = bench_scratch_open(folder, name);
     if (!file)
         return false;
-    if (number % 4 == 3) {
-        fprintf(file,
-                "prefab: p%zu\noverrides:\n  $gun:\n    components:\n      Gun: {damage: %d}\n",
-                number - 1, edition);
-        return bench_scratch_close(file);
-    }
-    fprintf(
-        file,
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(file, format, arguments);
+    va_end(arguments);
+    return bench_scratch_close(file);
+}
+
+bool bench_scratch_write_prefab(const char *folder, size_t number, int edition) {
+    char name[40];
+    snprintf(name, sizeof name, "p%zu.prefab.yaml", number);
+    if (number % 4 == 3)
+        return bench_scratch_write(
+            folder, name,
+            "prefab: p%zu\noverrides:\n  $gun:\n    components:\n      Gun: {damage: %d}\n",
+            number - 1, edition);
+    return bench_scratch_write(
+        folder, name,
         "components:\n  Transform: {position: [%zu, 2, 3]}\n  Motion: {drag: 0.4}\n"
         "  Sprite: {texture: hull%zu.png, layer: %d}\nchildren:\n"
         "  - name: Engine\n    components:\n      Transform: {position: [0, -1, 0]}\n"
@@ -80,15 +90,13 @@ bool bench_scratch_write_prefab(const char *folder, size_t number, int edition) 
         "      Gun: {muzzle: Muzzle, damage: 3}\n    children:\n"
         "      - name: Muzzle\n        components:\n          Transform: {position: [0, 1, 0]}\n",
         number, number, edition);
-    return bench_scratch_close(file);
 }
 
 char *bench_scratch_store(size_t count) {
     char *folder = bench_scratch_create();
-    FILE *types = folder ? bench_scratch_open(folder, "game.types.yaml") : NULL;
-    if (types)
-        fputs("Gun:\n  fields:\n    muzzle: ref\n    damage: i32\n", types);
-    bool written = types && bench_scratch_close(types);
+    bool written =
+        folder && bench_scratch_write(folder, "game.types.yaml",
+                                      "Gun:\n  fields:\n    muzzle: ref\n    damage: i32\n");
     for (size_t i = 0; written && i < count; i++)
         written = bench_scratch_write_prefab(folder, i, 0);
     if (written)

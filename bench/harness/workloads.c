@@ -1,9 +1,5 @@
 /* The four standard workloads, and workloads of the user's own prefabs. */
-#include "bench/workloads.h"
-
-#include "bench/memory.h"
-#include "bench/scratch.h"
-#include "cli/diagnostics.h"
+#include "bench/harness/harness.h"
 
 #define LEVEL_OBJECTS 5000
 #define LEVEL_BRANCHING 8
@@ -127,32 +123,32 @@ static bool size_up(bench_workload *workload) {
     pf_world *world = pf_world_create(workload->store, NULL);
     bool spawned = world && pf_instantiate(world, workload->name, NULL).id;
     workload->objects_each = pf_world_count(world);
-    if (workload->shape == BENCH_USER)
+    if (workload->kind == BENCH_USER)
         workload->bytes_each = pf_world_measure(world).used_bytes;
     pf_world_destroy(world);
     return spawned;
 }
 
-bool bench_workload_standard(bench_workload *workload, bench_shape shape, size_t objects) {
+bool bench_workload_standard(bench_workload *workload, bench_kind kind, size_t objects) {
     static size_t (*const writers[])(FILE *, size_t) = {write_bullet, write_ship, write_level,
                                                         write_custom};
     *workload =
-        (bench_workload){.name = names[shape], .shape = shape, .path = bench_scratch_create()};
+        (bench_workload){.name = names[kind], .kind = kind, .path = bench_scratch_create()};
     if (!workload->path || !write_file(workload, "types", write_types, objects) ||
-        !write_file(workload, "prefab", writers[shape], objects))
+        !write_file(workload, "prefab", writers[kind], objects))
         return false;
-    workload->store = bench_load_store(workload->path, cli_log());
+    workload->store = bench_load_store(workload->path, (pf_log){0});
     return workload->store && size_up(workload);
 }
 
 bool bench_workload_user(bench_workload *workload, pf_store *store, const char *path,
                          const char *name) {
-    *workload = (bench_workload){.name = name, .shape = BENCH_USER, .path = path, .store = store};
+    *workload = (bench_workload){.name = name, .kind = BENCH_USER, .path = path, .store = store};
     return size_up(workload);
 }
 
 void bench_workload_close(bench_workload *workload) {
-    if (workload->shape == BENCH_USER || !workload->path)
+    if (workload->kind == BENCH_USER || !workload->path)
         return;
     pf_store_destroy(workload->store);
     bench_scratch_destroy((char *)workload->path);

@@ -77,7 +77,7 @@ void read_prefab(Scene &scene, const bench_workload &workload) {
     for (uint32_t i = 0; scene.node_count > 1 && i < scene.node_count; i++)
         scene.column<Node>().add(i, nodes[i]);
     const entity root{0};
-    if (workload.shape == BENCH_CUSTOM)
+    if (workload.kind == BENCH_CUSTOM)
         scene.column<Custom>().add(0, {7,
                                        "shared text",
                                        root,
@@ -152,7 +152,7 @@ void make_edited_source(State &state) {
     edit(state, state.source, first_child(state, state.source));
 }
 
-void spawn_and_find_leaves(State &state) {
+void spawn_and_find_leaf(State &state) {
     spawn_batch(state);
     state.others = state.roots;
     for (entity &leaf : state.others)
@@ -221,7 +221,7 @@ constexpr Script scripts[] = {
     {BENCH_CLONE_EDITED, make_edited_source, nullptr, clone_each, destroy_roots},
     {BENCH_GET_EDITED, list_in_random_order<spawn_edited>, nullptr, get_each, nullptr},
     {BENCH_SWEEP_EDITED, spawn_edited, nullptr, sweep, nullptr},
-    {BENCH_FIRST_EDIT, nullptr, spawn_and_find_leaves, edit_each, destroy_roots},
+    {BENCH_FIRST_EDIT, nullptr, spawn_and_find_leaf, edit_each, destroy_roots},
     {BENCH_BY_HAND, nullptr, nullptr, make_by_hand, destroy_roots},
     {BENCH_GET_BY_HAND, list_in_random_order<make_by_hand>, nullptr, get_each, nullptr},
     {BENCH_SWEEP_BY_HAND, make_by_hand, nullptr, sweep, nullptr},
@@ -235,7 +235,7 @@ const Script *script_of(bench_case which) {
 
 bool supports(const bench_workload *workload, bench_case which) {
     // EnTT's default entity has room for about a million.
-    return workload->shape != BENCH_USER && script_of(which) &&
+    return workload->kind != BENCH_USER && script_of(which) &&
            workload->instances * workload->objects_each <= 500000 &&
            (which != BENCH_FIRST_EDIT || workload->objects_each > 1);
 }

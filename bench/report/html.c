@@ -1,9 +1,9 @@
 /* The results as one page that needs no other file: charts in SVG, and every row in a table. */
-#include "bench/results.h"
+#include "bench/report/report.h"
+
 #include "text/text.h"
 
 #include <math.h>
-#include <string.h>
 
 #define CHART_WIDTH 480
 #define BARS_LEFT 96

@@ -1,6 +1,7 @@
 /* The results as JSON. */
-#include "bench/results.h"
-#include "cli/io.h"
+#include "bench/report/report.h"
+
+#include "text/text.h"
 
 static void print_ratio(const char *name, double ratio) {
     if (ratio == 0)
@@ -16,7 +17,7 @@ static void print_rows(const bench_results *results, const char *name, bool scal
         if (row->scaling != scaling)
             continue;
         printf("%s\n  {\"workload\": ", separator);
-        cli_print_json_string(row->workload);
+        pfi_put_json_string(stdout, row->workload);
         printf(", \"case\": \"%s\", \"subject\": \"%s\", \"objects\": %zu, \"samples\": %zu",
                bench_cases[row->which].name, row->subject, row->objects, row->samples);
         printf(
@@ -35,14 +36,14 @@ static void print_rows(const bench_results *results, const char *name, bool scal
 
 void bench_print_json(const bench_results *results) {
     printf("{\"version\": \"%s\", \"machine\": ", pf_version());
-    cli_print_json_string(results->machine);
+    pfi_put_json_string(stdout, results->machine);
     print_rows(results, "results", false);
     print_rows(results, "scaling", true);
     printf(",\n \"memory\": [");
     for (size_t i = 0; i < results->footprint_count; i++) {
         const bench_footprint *footprint = &results->footprints[i];
         printf("%s\n  {\"workload\": ", i ? "," : "");
-        cli_print_json_string(footprint->workload);
+        pfi_put_json_string(stdout, footprint->workload);
         printf(", \"component_bytes_per_object\": %.1f, \"overhead_bytes_per_object\": %.1f}",
                footprint->component_bytes, footprint->total_bytes - footprint->component_bytes);
     }

@@ -1,8 +1,7 @@
 /* The results as tables that fit 100 columns. */
-#include "bench/results.h"
-#include "cli/diagnostics.h"
+#include "bench/report/report.h"
 
-#include <string.h>
+#include "text/text.h"
 
 static void print_number(double number, int width) {
     if (number == 0)
@@ -18,7 +17,7 @@ static bool starts_table(const bench_results *results, const bench_row *row) {
 
 static void print_heading(const bench_row *row) {
     putchar('\n');
-    cli_print_escaped(stdout, row->workload);
+    pfi_put_escaped(stdout, row->workload);
     if (row->scaling)
         printf(", a batch at other sizes\n");
     else
@@ -70,7 +69,7 @@ static void print_spawning(const bench_results *results) {
         const bench_footprint *footprint = &results->footprints[i];
         printf("%10.1f %10.1f  ", footprint->component_bytes,
                footprint->total_bytes - footprint->component_bytes);
-        cli_print_escaped(stdout, footprint->workload);
+        pfi_put_escaped(stdout, footprint->workload);
         putchar('\n');
     }
     for (const bench_subject *const *peer = bench_peers; *peer; peer++)
@@ -89,7 +88,7 @@ static void print_spawning(const bench_results *results) {
                          strategy == PF_CLONE_COMPILED ? 10 : 11);
         }
         printf("  ");
-        cli_print_escaped(stdout, row->workload);
+        pfi_put_escaped(stdout, row->workload);
         putchar('\n');
     }
 }
@@ -104,5 +103,30 @@ void bench_print_table(const bench_results *results) {
             printf("\n%s\n", figure->suite);
         printf("  %-64s %12.*f %s\n", figure->name, bench_figure_decimals(figure), figure->value,
                figure->unit);
+    }
+}
+
+void bench_print_summary(const bench_results *results) {
+    printf("%.99s\nA batch's median time in microseconds, and as a multiple of the floor "
+           "(one memcpy of its bytes)\n\n%-10s %7s %8s",
+           results->machine, "workload", "objects", "floor");
+    for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++)
+        printf(" %16s", pf_strategy_name(strategy));
+    putchar('\n');
+    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        if (strcmp(row->subject, "floor") != 0)
+            continue;
+        size_t length = strlen(row->workload);
+        pfi_put_escaped(stdout, row->workload);
+        printf("%*s %7zu", length < 10 ? 10 - (int)length : 0, "", row->size);
+        print_number(row->median / 1000, 8);
+        for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++) {
+            const bench_row *batch =
+                bench_find(results, row, BENCH_BATCH, pf_strategy_name(strategy));
+            print_number(batch ? batch->median / 1000 : 0, 8);
+            print_number(batch ? bench_floor_ratio(results, batch) : 0, 6);
+            putchar(batch ? 'x' : ' ');
+        }
+        putchar('\n');
     }
 }

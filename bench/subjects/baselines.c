@@ -1,5 +1,4 @@
 /* What the strategies are held against: a memory copy, and msgpack-c on its own. */
-#include "bench/memory.h"
 #include "bench/subjects/subjects.h"
 
 #include <msgpack.h>
@@ -91,7 +90,7 @@ typedef struct bare {
 } bare;
 
 static bool bare_supports(const bench_workload *workload, bench_case which) {
-    return workload->shape == BENCH_BULLET && which == BENCH_BATCH;
+    return workload->kind == BENCH_BULLET && which == BENCH_BATCH;
 }
 
 static bool bare_open(bench_trial *trial) {

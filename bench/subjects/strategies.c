@@ -1,5 +1,4 @@
 /* The library as a subject: every case, through the public API, under each strategy. */
-#include "bench/memory.h"
 #include "bench/subjects/subjects.h"
 
 #include <stdlib.h>
@@ -18,7 +17,7 @@ typedef struct scene {
     pf_object *roots;
     pf_object source;
     pf_transform *transforms;
-    pf_object *others; /* all of a churned world; what to get; the leaves to destroy */
+    pf_object *others; /* all of a churned world; what to get; the leaf of each to destroy */
     size_t other_count;
     uint32_t *order;
     uint64_t random;
@@ -157,12 +156,12 @@ static bool make_edited_source(scene *self) {
            edit(self, self->source, pf_first_child(self->world, self->source));
 }
 
-static bool make_room_for_leaves(scene *self) {
+static bool make_one_other_each(scene *self) {
     return make_others(self, self->count);
 }
 
 /* The leaf is the one that first children lead to. */
-static bool spawn_and_find_leaves(scene *self) {
+static bool spawn_and_find_leaf(scene *self) {
     if (!spawn_batch(self))
         return false;
     for (size_t i = 0; i < self->count; i++)
@@ -266,7 +265,7 @@ static const script scripts[BENCH_CASE_COUNT] = {
     [BENCH_CLONE_EDITED] = {make_edited_source, NULL, clone_each, destroy_roots},
     [BENCH_GET_EDITED] = {list_edited, NULL, get_each, NULL},
     [BENCH_SWEEP_EDITED] = {spawn_edited, NULL, sweep, NULL},
-    [BENCH_FIRST_EDIT] = {make_room_for_leaves, spawn_and_find_leaves, edit_each, destroy_roots},
+    [BENCH_FIRST_EDIT] = {make_one_other_each, spawn_and_find_leaf, edit_each, destroy_roots},
     [BENCH_BY_HAND] = {NULL, NULL, make_by_hand, destroy_roots},
     [BENCH_GET_BY_HAND] = {list_made_by_hand, NULL, get_each, NULL},
     [BENCH_SWEEP_BY_HAND] = {make_by_hand, NULL, sweep, NULL},
@@ -294,7 +293,7 @@ static bool open_scene(bench_trial *trial) {
     self->options.strategy = trial->subject->strategy;
     self->desc = self->options.strategy == PF_CLONE_COMPILED ? NULL : &self->options;
     self->turret =
-        workload->shape == BENCH_USER ? 0 : pf_store_find_type(workload->store, "Turret");
+        workload->kind == BENCH_USER ? 0 : pf_store_find_type(workload->store, "Turret");
     self->prefab = pf_store_find_prefab(workload->store, workload->name);
     self->world = pf_world_create(workload->store, NULL);
     self->roots = bench_allocate(self->count, sizeof *self->roots);

@@ -1,5 +1,4 @@
 /* Worlds on one thread and on two, sharing a store. */
-#include "bench/memory.h"
 #include "bench/subjects/subjects.h"
 
 #include <stdlib.h>

@@ -1,12 +1,172 @@
 /* Each public operation in a rig of one size and in one ten times as large. */
-#include "bench/suites/growth_rig.h"
 #include "bench/suites/suites.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 #define LARGE_SIZE 5000
 #define ROUNDS 5
 #define QUICK_REPEATS 32
 #define OK(call) ((call) == PF_OK)
 #define NONE ((pf_object){0})
+
+typedef struct bench_bytes {
+    char *data;
+    size_t size, capacity;
+} bench_bytes;
+
+/* A store and a world in which everything that could weigh on an operation has one size. */
+typedef struct bench_rig {
+    size_t size;
+    /* `size` small prefabs, and "big", which has `size` children. The mod has one prefab, "mod".
+     */
+    char *folder, *mod;
+    bench_bytes pack, mod_pack, save, small_save, output;
+    pf_store *store; /* with both folders, and a registered type for every ten prefabs */
+    pf_type bag, rare;
+
+    /* An instance of each small prefab, under `crowd`, in the group "all", with an instruction. */
+    pf_world *world;
+    pf_object crowd, big;
+    pf_object one; /* the last of those instances; it alone has `rare` */
+    pf_list *list; /* in the crowd's bag, of `size` elements each */
+    pf_map *map;
+
+    /* For operations to use. */
+    pf_store *spare_store;
+    pf_world *spare_world;
+    pf_object made, *objects;
+    pf_prefab **prefabs;
+    int edition;
+} bench_rig;
+
+static bool append(void *user, const void *data, size_t size) {
+    bench_bytes *bytes = user;
+    if (size >= bytes->capacity - bytes->size) {
+        char *larger = realloc(bytes->data, 2 * (bytes->size + size + 1));
+        if (!larger)
+            return false;
+        *bytes = (bench_bytes){larger, bytes->size, 2 * (bytes->size + size + 1)};
+    }
+    memcpy(bytes->data + bytes->size, data, size);
+    bytes->size += size;
+    return true;
+}
+
+/* Empties the bytes first. */
+static pf_sink sink_into(bench_bytes *bytes) {
+    bytes->size = 0;
+    return (pf_sink){append, bytes};
+}
+
+/* Registers `count` types that the store has not seen from this rig. */
+static bool rig_register(bench_rig *rig, pf_store *store, size_t count) {
+    char name[32];
+    pf_field_desc field = {.name = "value", .type = "i32", .size = 4};
+    pf_struct_desc desc = {.name = name, .size = 4, .fields = &field, .field_count = 1};
+    for (size_t i = 0; i < count; i++) {
+        snprintf(name, sizeof name, "T%08d", rig->edition++);
+        if (!pf_store_register_struct(store, &desc))
+            return false;
+    }
+    return true;
+}
+
+/* Changes a value in the mod's file. */
+static bool rig_edit_mod(bench_rig *rig) {
+    return bench_scratch_write(rig->mod, "mod.prefab.yaml", "components: {Sprite: {layer: %d}}\n",
+                               rig->edition++);
+}
+
+/* These two replace a spare one with an empty one. */
+static bool rig_new_store(bench_rig *rig) {
+    pf_store_destroy(rig->spare_store);
+    rig->spare_store = pf_store_create(NULL);
+    return rig->spare_store != NULL;
+}
+
+static bool rig_new_world(bench_rig *rig) {
+    pf_world_destroy(rig->spare_world);
+    rig->spare_world = pf_world_create(rig->store, NULL);
+    return rig->spare_world != NULL;
+}
+
+static bool write_files(bench_rig *rig) {
+    rig->folder = bench_scratch_store(rig->size);
+    rig->mod = rig->folder ? bench_scratch_create() : NULL;
+    bool typed =
+        rig->mod && bench_scratch_write(
+                        rig->folder, "bag.types.yaml",
+                        "Rare:\nBag:\n  fields:\n    list: list<i32>\n    map: map<i32, i32>\n");
+    FILE *file = typed ? bench_scratch_open(rig->folder, "big.prefab.yaml") : NULL;
+    if (!file)
+        return false;
+    fputs("children:\n", file);
+    for (size_t i = 0; i < rig->size; i++)
+        fprintf(file, "  - {name: c%zu, id: c%zu, components: {Gun: {muzzle: $c0}}}\n", i, i);
+    return bench_scratch_close(file) && rig_edit_mod(rig);
+}
+
+static bool write_pack(bench_rig *rig, const char *folder, bench_bytes *pack) {
+    return rig_new_store(rig) && pf_store_load(rig->spare_store, folder) == PF_OK &&
+           pf_store_write_pack(rig->spare_store, sink_into(pack), NULL) == PF_OK;
+}
+
+static bool fill_world(bench_rig *rig) {
+    pf_world *world = rig->world;
+    rig->crowd = pf_create(world, "Crowd", (pf_object){0});
+    rig->big = pf_instantiate(world, "big", NULL);
+    bool filled = rig->crowd.id && rig->big.id && pf_instantiate(world, "mod", NULL).id;
+    for (size_t i = 0; filled && i < rig->size; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "p%zu", i);
+        rig->one = pf_instantiate(world, name, &(pf_spawn_desc){.parent = rig->crowd});
+        filled = rig->one.id && pf_group_add(world, "all", rig->one) == PF_OK &&
+                 pf_schedule(world, rig->one, 1e6F, "Motion.drag", pf_int(1)) == PF_OK;
+    }
+    if (!filled || !pf_add(world, rig->one, rig->rare) || !pf_add(world, rig->crowd, rig->bag))
+        return false;
+    rig->list = pf_field(world, rig->crowd, "Bag.list", NULL);
+    rig->map = pf_field(world, rig->crowd, "Bag.map", NULL);
+    for (size_t i = 0; filled && i < rig->size; i++)
+        filled = pf_list_append(world, rig->list, pf_int(0)) &&
+                 pf_map_put(world, rig->map, pf_uint(i), pf_int(0));
+    return filled;
+}
+
+/* Close the rig after a failure too. */
+static bool rig_open(bench_rig *rig, size_t size) {
+    *rig = (bench_rig){.size = size, .store = pf_store_create(NULL)};
+    rig->objects = bench_allocate(size, sizeof *rig->objects);
+    rig->prefabs = (pf_prefab **)bench_allocate(size, sizeof(pf_prefab *));
+    if (!rig->store || !rig->objects || !rig->prefabs || !write_files(rig) ||
+        !write_pack(rig, rig->folder, &rig->pack) || !write_pack(rig, rig->mod, &rig->mod_pack) ||
+        !rig_register(rig, rig->store, size / 10) ||
+        pf_store_load(rig->store, rig->folder) != PF_OK ||
+        pf_store_load(rig->store, rig->mod) != PF_OK)
+        return false;
+    rig->bag = pf_store_find_type(rig->store, "Bag");
+    rig->rare = pf_store_find_type(rig->store, "Rare");
+    rig->world = pf_world_create(rig->store, NULL);
+    pf_save_desc one = {.partial = true, .roots = &rig->one, .root_count = 1};
+    return rig->world && fill_world(rig) &&
+           pf_world_save(rig->world, sink_into(&rig->save), NULL) == PF_OK &&
+           pf_world_save(rig->world, sink_into(&rig->small_save), &one) == PF_OK;
+}
+
+static void rig_close(bench_rig *rig) {
+    pf_world_destroy(rig->spare_world);
+    pf_world_destroy(rig->world);
+    pf_store_destroy(rig->spare_store);
+    pf_store_destroy(rig->store);
+    bench_scratch_destroy(rig->folder);
+    bench_scratch_destroy(rig->mod);
+    void *blocks[] = {rig->pack.data,       rig->mod_pack.data, rig->save.data,
+                      rig->small_save.data, rig->output.data,   rig->objects,
+                      (void *)rig->prefabs};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        free(blocks[i]);
+}
 
 static bool free_differences(pf_differences *differences) {
     pf_differences_free(differences);
@@ -92,7 +252,7 @@ static bool load_pack(pf_store *store, const bench_bytes *pack) {
 }
 
 static bool load_all(bench_rig *r) {
-    return bench_rig_new_store(r) && load_pack(r->spare_store, &r->pack);
+    return rig_new_store(r) && load_pack(r->spare_store, &r->pack);
 }
 
 static bool load_mod(bench_rig *r) {
@@ -109,19 +269,19 @@ static bool load_mod(bench_rig *r) {
     ROW("store: dependencies of a prefab", QUICK, true, \
         OK(pf_prefab_dependencies(prefab(r, "p3"), ignore_dependency, NULL))) \
     ROW("types: find one", QUICK, true, pf_store_find_type(r->store, "Gun")) \
-    ROW("types: register all", WHOLE, bench_rig_new_store(r), \
-        bench_rig_register(r, r->spare_store, r->size)) \
+    ROW("types: register all", WHOLE, rig_new_store(r), \
+        rig_register(r, r->spare_store, r->size)) \
     ROW("types: reflect all", WHOLE, true, close_reflection(pf_reflection_open(r->store))) \
     ROW("compile: open a blueprint", QUICK, true, \
         close_blueprint(pf_blueprint_open(prefab(r, "big")))) \
     ROW("compile: a small prefab", SMALL, true, OK(pf_prefab_check(prefab(r, "p3")))) \
     ROW("compile: a large prefab", WHOLE, true, OK(pf_prefab_check(prefab(r, "big")))) \
-    ROW("world: create and destroy one", SMALL, bench_rig_new_world(r), bench_rig_new_world(r)) \
+    ROW("world: create and destroy one", SMALL, rig_new_world(r), rig_new_world(r)) \
     ROW("world: measure", WHOLE, true, pf_world_measure(w).used_bytes) \
     ROW("world: trim", WHOLE, true, OK(pf_world_trim(w))) \
     ROW("world: set hooks", QUICK, true, OK(pf_world_set_hooks(w, r->rare, NULL))) \
     ROW("spawn: one by name, and destroy it", QUICK, spawn(r, "p1"), spawn(r, "p1")) \
-    ROW("spawn: a batch", WHOLE, bench_rig_new_world(r), \
+    ROW("spawn: a batch", WHOLE, rig_new_world(r), \
         OK(pf_instantiate_many(r->spare_world, prefab(r, "p1"), r->size, NULL, NULL))) \
     ROW("spawn: a large prefab", WHOLE, clear(r), spawn(r, "big")) \
     ROW("spawn: clone an edited instance", SMALL, clear(r), make(r, pf_clone(w, r->one, NULL))) \
@@ -175,7 +335,7 @@ static bool load_mod(bench_rig *r) {
                          &(pf_save_desc){.partial = true, .roots = &r->one, .root_count = 1}))) \
     ROW("save: the world", WHOLE, true, OK(pf_world_save(w, out, NULL))) \
     ROW("restore: one instance", SMALL, clear(r), restore(r, w, &r->small_save)) \
-    ROW("restore: the world", WHOLE, bench_rig_new_world(r), \
+    ROW("restore: the world", WHOLE, rig_new_world(r), \
         restore(r, r->spare_world, &r->save)) \
     ROW("text: one instance as JSON", SMALL, true, OK(pf_write_json(w, &r->one, 1, out))) \
     ROW("text: many instances as JSON", WHOLE, true, OK(pf_write_json(w, &r->crowd, 1, out))) \
@@ -188,8 +348,8 @@ static bool load_mod(bench_rig *r) {
     ROW("text: all types as YAML", WHOLE, true, OK(pf_store_write_types_yaml(r->store, out))) \
     ROW("text: set a field", QUICK, true, OK(pf_field_set_yaml(w, r->crowd, "Bag.map.3", "2"))) \
     ROW("pack: write", WHOLE, true, OK(pf_store_write_pack(r->store, out, NULL))) \
-    ROW("load: a large pack", WHOLE, bench_rig_new_store(r), load_pack(r->spare_store, &r->pack)) \
-    ROW("load: a large folder", WHOLE, bench_rig_new_store(r), \
+    ROW("load: a large pack", WHOLE, rig_new_store(r), load_pack(r->spare_store, &r->pack)) \
+    ROW("load: a large folder", WHOLE, rig_new_store(r), \
         OK(pf_store_load(r->spare_store, r->folder))) \
     ROW("load: check a large folder", WHOLE, true, \
         OK(pf_check((const char *[]){r->folder}, 1, NULL, &(pf_check_counts){0}))) \
@@ -198,9 +358,9 @@ static bool load_mod(bench_rig *r) {
         OK(pf_store_unload_pack(r->spare_store, r->mod_pack.data, r->mod_pack.size))) \
     ROW("unload: a large pack", WHOLE, load_all(r), \
         OK(pf_store_unload_pack(r->spare_store, r->pack.data, r->pack.size))) \
-    ROW("reload: a small folder", SMALL, bench_rig_edit_mod(r), load_mod(r)) \
+    ROW("reload: a small folder", SMALL, rig_edit_mod(r), load_mod(r)) \
     ROW("reload: a large folder, unchanged", WHOLE, true, OK(pf_store_load(r->store, r->folder))) \
-    ROW("merge: one changed instance", SMALL, bench_rig_edit_mod(r) && load_mod(r), \
+    ROW("merge: one changed instance", SMALL, rig_edit_mod(r) && load_mod(r), \
         OK(pf_world_merge(w))) \
     ROW("merge: nothing new", QUICK, true, OK(pf_world_merge(w))) \
     ROW("capture: a small instance", SMALL, edit(r, r->one, "$gun"), capture(r, r->one)) \
@@ -209,7 +369,7 @@ static bool load_mod(bench_rig *r) {
     ROW("unload: one prefab", SMALL, capture(r, r->one), \
         OK(pf_prefab_unload(prefab(r, "captured")))) \
     ROW("unload: a small folder", SMALL, load_mod(r), OK(pf_store_unload(r->store, r->mod))) \
-    ROW("types: register one more", SMALL, true, bench_rig_register(r, r->store, 1))
+    ROW("types: register one more", SMALL, true, rig_register(r, r->store, 1))
 /* clang-format on */
 
 /* The job of the first two is the same in both rigs, and a quick one is timed many times over. */
@@ -246,7 +406,7 @@ static __attribute__((noinline)) bool end_sample(double start, double *milliseco
 
 static bool sample(bench_rig *r, size_t row, double *milliseconds) {
     pf_world *w = r->world;
-    pf_sink out = bench_sink(&r->output);
+    pf_sink out = sink_into(&r->output);
     OPERATIONS(SAMPLE)
     return false;
 }
@@ -268,11 +428,11 @@ static bool measure(bench_results *results, bench_rig rigs[2], size_t row) {
 bool bench_suite_growth(bench_results *results, double scale) {
     bench_rig rigs[2] = {{0}};
     size_t size = bench_scaled(LARGE_SIZE / 10, scale, 10);
-    bool measured = bench_rig_open(&rigs[0], size) && bench_rig_open(&rigs[1], 10 * size);
+    bool measured = rig_open(&rigs[0], size) && rig_open(&rigs[1], 10 * size);
     bench_add_figure(results, "size of the larger rig", 10 * (double)size, "");
     for (size_t row = 0; measured && row < sizeof rows / sizeof *rows; row++)
         measured = measure(results, rigs, row);
-    bench_rig_close(&rigs[0]);
-    bench_rig_close(&rigs[1]);
+    rig_close(&rigs[0]);
+    rig_close(&rigs[1]);
     return measured;
 }

@@ -1,7 +1,6 @@
 /* Reloading one file against a full load, merging against spawning, and what idling costs. */
-#include "bench/memory.h"
-#include "bench/scratch.h"
 #include "bench/suites/suites.h"
+
 #include "io/io.h"
 
 #define ROUNDS 9
@@ -45,7 +44,7 @@ static bool measure_reload(bench_results *results, size_t count) {
 }
 
 /* A world full of one prefab, whose file is edited. */
-typedef struct stage {
+typedef struct live_world {
     char *folder;
     pf_store *store;
     pf_world *world;
@@ -53,9 +52,9 @@ typedef struct stage {
     size_t turrets, instances;
     int edition;
     bool grown; /* it has a further component */
-} stage;
+} live_world;
 
-static bool write_prefab(const stage *self, int texture) {
+static bool write_prefab(const live_world *self, int texture) {
     FILE *file = bench_scratch_open(self->folder, LIVE_FILE);
     if (!file)
         return false;
@@ -73,11 +72,11 @@ static bool write_prefab(const stage *self, int texture) {
     return bench_scratch_close(file);
 }
 
-static bool open_stage(stage *self, size_t turrets, size_t objects) {
+static bool open_live_world(live_world *self, size_t turrets, size_t objects) {
     size_t each = 1 + 2 * turrets;
-    *self = (stage){.folder = bench_scratch_create(),
-                    .turrets = turrets,
-                    .instances = (objects + each - 1) / each};
+    *self = (live_world){.folder = bench_scratch_create(),
+                         .turrets = turrets,
+                         .instances = (objects + each - 1) / each};
     if (self->folder && write_prefab(self, 0))
         self->store = bench_load_store(self->folder, (pf_log){0});
     self->world = self->store ? pf_world_create(self->store, NULL) : NULL;
@@ -86,13 +85,13 @@ static bool open_stage(stage *self, size_t turrets, size_t objects) {
            pf_instantiate_many(self->world, self->prefab, self->instances, NULL, NULL) == PF_OK;
 }
 
-static void close_stage(const stage *self) {
+static void close_live_world(const live_world *self) {
     pf_world_destroy(self->world);
     pf_store_destroy(self->store);
     bench_scratch_destroy(self->folder);
 }
 
-static bool time_merge(const stage *self, int texture, double *milliseconds) {
+static bool time_merge(const live_world *self, int texture, double *milliseconds) {
     if (!write_prefab(self, texture) || !reload(self->store, self->folder, LIVE_FILE))
         return false;
     double start = bench_milliseconds();
@@ -102,7 +101,7 @@ static bool time_merge(const stage *self, int texture, double *milliseconds) {
 }
 
 /* Into a world that has room, so that only the copying is timed. */
-static bool time_serialized(const stage *self, double *milliseconds) {
+static bool time_serialized(const live_world *self, double *milliseconds) {
     pf_world *world = pf_world_create(self->store, NULL);
     bool spawned = world && pf_world_reserve(world, self->prefab, self->instances) == PF_OK;
     pf_spawn_desc desc = {.strategy = PF_CLONE_SERIALIZED};
@@ -122,19 +121,19 @@ static const struct {
     {2, {"ships: merge a value", "ships: merge a structure", "ships: spawn serialized"}},
 };
 
-/* A new stage each round, so that every merge meets unedited instances. */
+/* A new world each round, so that every merge meets unedited instances. */
 static bool measure_merges(bench_results *results, size_t subject, size_t objects) {
     double samples[3][ROUNDS];
     bool measured = true;
     for (size_t round = 0; measured && round < ROUNDS; round++) {
-        stage self;
-        measured = open_stage(&self, subjects[subject].turrets, objects) &&
+        live_world self;
+        measured = open_live_world(&self, subjects[subject].turrets, objects) &&
                    time_serialized(&self, &samples[2][round]);
         self.edition++;
         measured = measured && time_merge(&self, 0, &samples[0][round]);
         self.grown = true;
         measured = measured && time_merge(&self, 0, &samples[1][round]);
-        close_stage(&self);
+        close_live_world(&self);
     }
     for (size_t i = 0; measured && i < 3; i++)
         bench_add_figure(results, subjects[subject].names[i], bench_median(samples[i], ROUNDS),
@@ -142,7 +141,7 @@ static bool measure_merges(bench_results *results, size_t subject, size_t object
     return measured;
 }
 
-static bool measure_idling(bench_results *results, const stage *self) {
+static bool measure_idling(bench_results *results, const live_world *self) {
     pf_loader *loader = pf_loader_create(self->store);
     if (!loader)
         return false;
@@ -161,7 +160,7 @@ static bool measure_idling(bench_results *results, const stage *self) {
     return merged;
 }
 
-static bool measure_growth(bench_results *results, const stage *self, size_t reloads) {
+static bool measure_growth(bench_results *results, const live_world *self, size_t reloads) {
     long long warm = 0;
     double unused;
     for (size_t i = 0; i < WARM_RELOADS + reloads; i++) {
@@ -183,10 +182,10 @@ bool bench_suite_reload(bench_results *results, double scale) {
     bench_add_figure(results, "live objects", (double)objects, "");
     if (!measure_merges(results, 0, objects) || !measure_merges(results, 1, objects))
         return false;
-    stage self;
-    bool measured = open_stage(&self, 2, 50) &&
+    live_world self;
+    bool measured = open_live_world(&self, 2, 50) &&
                     measure_growth(results, &self, bench_scaled(RELOADS, scale, 10)) &&
                     measure_idling(results, &self);
-    close_stage(&self);
+    close_live_world(&self);
     return measured;
 }

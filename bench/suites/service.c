@@ -1,10 +1,7 @@
 /* A server on a second thread: its pipelined rate, many clients at once, and its memory. */
-#include "base/base.h"
-#include "bench/memory.h"
 #include "bench/suites/suites.h"
-#include "bench/workloads.h"
+
 #include "client/client.h"
-#include "cli/packed.h"
 
 #include <prefab/server.h>
 #include <stdatomic.h>
@@ -64,25 +61,25 @@ typedef struct handle {
     size_t length;
 } handle;
 
-static void request_bullet(cli_client *client, const host *self) {
-    cli_client_request(client, "instantiate", 1);
-    cli_client_pack_text(client, pfi_text_of(self->bullet->name));
+static void request_bullet(rpc_client *client, const host *self) {
+    rpc_request(client, "instantiate", 1);
+    pfi_write_text(&client->output, pfi_text_of(self->bullet->name));
 }
 
-static void request_destroy(cli_client *client, const handle *root) {
-    cli_client_request(client, "destroy", 1);
-    cli_client_pack_text(client, (pfi_text){root->text, root->length});
+static void request_destroy(rpc_client *client, const handle *root) {
+    rpc_request(client, "destroy", 1);
+    pfi_write_text(&client->output, (pfi_text){root->text, root->length});
 }
 
 /* With `root`, the result must be one handle. */
-static bool receive(cli_client *client, handle *root) {
-    cli_message reply;
-    if (!cli_client_receive(client, &reply) || !cli_message_succeeded(&reply))
+static bool receive(rpc_client *client, handle *root) {
+    rpc_message reply;
+    if (!rpc_receive(client, &reply) || !rpc_message_succeeded(&reply))
         return false;
     if (!root)
         return true;
     msgpack_object list, first;
-    if (!cli_packed_next(&reply.body, &list) || !cli_packed_next(&reply.body, &first) ||
+    if (!pfi_packed_next(&reply.body, &list) || !pfi_packed_next(&reply.body, &first) ||
         first.type != MSGPACK_OBJECT_STR || first.via.str.size > HANDLE_SIZE) {
         pf_fail(PF_ERROR_FORMAT, "instantiate gave no handle");
         return false;
@@ -98,27 +95,27 @@ typedef enum operation {
     DESTROY
 } operation;
 
-static bool pipeline(cli_client *client, const host *self, operation which, handle *roots,
+static bool pipeline(rpc_client *client, const host *self, operation which, handle *roots,
                      size_t count) {
     bool served = true;
     for (size_t start = 0; served && start < count; start += WINDOW) {
         size_t end = count - start > WINDOW ? start + WINDOW : count;
         for (size_t i = start; i < end; i++) {
             if (which == PING)
-                cli_client_request(client, "ping", 0);
+                rpc_request(client, "ping", 0);
             else if (which == INSTANTIATE)
                 request_bullet(client, self);
             else
                 request_destroy(client, &roots[i]);
         }
-        served = cli_client_send(client);
+        served = rpc_send(client);
         for (size_t i = start; served && i < end; i++)
             served = receive(client, which == INSTANTIATE ? &roots[i] : NULL);
     }
     return served;
 }
 
-static bool measure_rates(bench_results *results, cli_client *client, const host *self,
+static bool measure_rates(bench_results *results, rpc_client *client, const host *self,
                           size_t count) {
     double pings[ROUNDS], spawns[ROUNDS], shares[ROUNDS];
     handle *roots = bench_allocate(count, sizeof *roots);
@@ -156,7 +153,7 @@ static size_t clients_allowed(size_t wanted) {
 }
 
 typedef struct member {
-    cli_client client;
+    rpc_client client;
     handle root;
     bool failed;
 } member;
@@ -169,7 +166,7 @@ static size_t ask_all(member *crowd, size_t count, const host *self, operation w
             request_bullet(&next->client, self);
         else
             request_destroy(&next->client, &next->root);
-        next->failed = next->failed || !cli_client_send(&next->client);
+        next->failed = next->failed || !rpc_send(&next->client);
     }
     for (member *next = crowd; next < crowd + count; next++) {
         next->failed =
@@ -184,14 +181,14 @@ static bool measure_crowd(bench_results *results, const host *self, size_t count
     if (!crowd)
         return false;
     for (size_t i = 0; i < count; i++) {
-        cli_client_init(&crowd[i].client, TIMEOUT_SECONDS);
-        crowd[i].failed = !cli_client_connect(&crowd[i].client, self->address);
+        rpc_init(&crowd[i].client, TIMEOUT_SECONDS);
+        crowd[i].failed = !rpc_connect(&crowd[i].client, self->address);
     }
     size_t answered = 0, asked = 2 * count * CLIENT_ROUNDS;
     for (size_t round = 0; round < 2 * CLIENT_ROUNDS; round++)
         answered += ask_all(crowd, count, self, round % 2 ? DESTROY : INSTANTIATE);
     for (size_t i = 0; i < count; i++)
-        cli_client_close(&crowd[i].client);
+        rpc_close(&crowd[i].client);
     free(crowd);
     bench_add_figure(results, "clients at once", (double)count, "");
     bench_add_figure(results, "their requests", (double)asked, "");
@@ -199,7 +196,7 @@ static bool measure_crowd(bench_results *results, const host *self, size_t count
     return true;
 }
 
-static bool churn(cli_client *client, const host *self, size_t windows) {
+static bool churn(rpc_client *client, const host *self, size_t windows) {
     handle roots[WINDOW];
     bool served = true;
     for (size_t i = 0; served && i < windows; i++)
@@ -215,7 +212,7 @@ static double resident_bytes(void) {
 }
 
 /* The process's figure also covers what libuv and msgpack-c take from malloc. */
-static bool measure_memory(bench_results *results, cli_client *client, const host *self,
+static bool measure_memory(bench_results *results, rpc_client *client, const host *self,
                            size_t windows) {
     if (!churn(client, self, 10))
         return false;
@@ -235,14 +232,14 @@ static bool measure_memory(bench_results *results, cli_client *client, const hos
  * objects and connections cap those sizes. */
 static bool measure(bench_results *results, const host *self, double scale) {
     double capped = scale < 2 ? scale : 2;
-    cli_client client;
-    cli_client_init(&client, TIMEOUT_SECONDS);
+    rpc_client client;
+    rpc_init(&client, TIMEOUT_SECONDS);
     bool measured =
-        cli_client_connect(&client, self->address) &&
+        rpc_connect(&client, self->address) &&
         measure_memory(results, &client, self, bench_scaled(PAIRS / WINDOW, scale, 1)) &&
         measure_rates(results, &client, self, bench_scaled(REQUESTS, capped, 100)) &&
         measure_crowd(results, self, clients_allowed(bench_scaled(CLIENTS, capped, 2)));
-    cli_client_close(&client);
+    rpc_close(&client);
     return measured;
 }
 

@@ -1,6 +1,4 @@
 /* Opening a store and instantiating one prefab: a pack against YAML, at two sizes. */
-#include "bench/memory.h"
-#include "bench/scratch.h"
 #include "bench/suites/suites.h"
 
 #ifdef __GLIBC__
@@ -26,7 +24,12 @@ typedef struct opening {
     double samples[ROUNDS], median, bytes;
 } opening;
 
-static bool open_and_instantiate(opening *form, size_t round) {
+/* As at a game's start, every sample gets its memory fresh from the system. Otherwise a small
+ * store would reuse the last one's pages while a large one paid for new ones. */
+static bool sample(opening *form, size_t round) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
     long long bytes = bench_memory_now().bytes;
     double start = bench_milliseconds();
     pf_store *store = bench_load_store(form->path, (pf_log){0});
@@ -37,15 +40,6 @@ static bool open_and_instantiate(opening *form, size_t round) {
     pf_world_destroy(world);
     pf_store_destroy(store);
     return spawned;
-}
-
-/* As at a game's start, every sample gets its memory fresh from the system. Otherwise a small
- * store would reuse the last one's pages while a large one paid for new ones. */
-static bool sample(opening *form, size_t round) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
-    return open_and_instantiate(form, round);
 }
 
 static bool write_forms(opening forms[FORM_COUNT], char **folder, size_t count) {

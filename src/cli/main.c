@@ -1,15 +1,13 @@
 /* The command's entry point: it picks the subcommand. */
-#include "bench/bench.h"
-#include "cli/io.h"
-#include "cli/shell/shell.h"
 #include "cli/commands/commands.h"
 
+#include "cli/shell/shell.h"
+
 #include <signal.h>
-#include <string.h>
 
 typedef struct subcommand {
     const char *name, *operands, *summary;
-    int (*run)(int argc, char **argv);
+    int (*run)(cli_command *command);
 } subcommand;
 
 static const subcommand subcommands[] = {
@@ -32,7 +30,7 @@ static void print_help(FILE *stream) {
           "Stores game-object hierarchies and instantiates them by name.\n\n"
           "Subcommands:\n",
           stream);
-    for (size_t i = 0; i < CLI_COUNT_OF(subcommands); i++)
+    for (size_t i = 0; i < PFI_COUNT_OF(subcommands); i++)
         fprintf(stream, "  %-6s %-9s %s\n", subcommands[i].name, subcommands[i].operands,
                 subcommands[i].summary);
     fputs("\nOptions:\n"
@@ -51,15 +49,8 @@ static int find_name(int argc, char **argv) {
     return at;
 }
 
-static bool has_option(int argc, char **argv, const char *option) {
-    for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++)
-        if (strcmp(argv[at], option) == 0)
-            return true;
-    return false;
-}
-
 static int run_without_subcommand(int argc, char **argv) {
-    if (has_option(argc, argv, "--help") || has_option(argc, argv, "-h")) {
+    if (cli_has_option(argc, argv, "--help") || cli_has_option(argc, argv, "-h")) {
         print_help(stdout);
         return CLI_SUCCESS;
     }
@@ -69,8 +60,17 @@ static int run_without_subcommand(int argc, char **argv) {
     return CLI_BAD_USAGE;
 }
 
+static int run_subcommand(const subcommand *chosen, int argc, char **argv) {
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    cli_command command = {argc, argv, .arena.allocator = &allocator};
+    int status = chosen->run(&command);
+    pf_store_destroy(command.store);
+    pfi_arena_free(&command.arena);
+    return status;
+}
+
 static int run(int argc, char **argv) {
-    if (has_option(argc, argv, "--version")) {
+    if (cli_has_option(argc, argv, "--version")) {
         printf("prefab %s\n", pf_version());
         return CLI_SUCCESS;
     }
@@ -81,9 +81,9 @@ static int run(int argc, char **argv) {
     for (; at > 1; at--)
         argv[at] = argv[at - 1];
     argv[1] = name;
-    for (size_t i = 0; i < CLI_COUNT_OF(subcommands); i++)
+    for (size_t i = 0; i < PFI_COUNT_OF(subcommands); i++)
         if (strcmp(name, subcommands[i].name) == 0)
-            return subcommands[i].run(argc - 1, argv + 1);
+            return run_subcommand(&subcommands[i], argc - 1, argv + 1);
     return cli_fail_usage(NULL, "unknown subcommand '%s'", name);
 }
 

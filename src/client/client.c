@@ -1,9 +1,6 @@
 /* A small blocking MessagePack-RPC client. */
 #include "client/client.h"
 
-#include "base/base.h"
-#include "cli/packed.h"
-#include "cli/token.h"
 #include "service/service.h"
 
 #include <errno.h>
@@ -13,6 +10,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -21,7 +19,6 @@
 
 #define FIRST_CAPACITY 16384
 #define LARGEST_MESSAGE ((size_t)1 << 30)
-#define FAIL(status, ...) (pfi_error_set(status, (pfi_place){0}, __VA_ARGS__), false)
 
 enum {
     REQUEST,
@@ -29,32 +26,27 @@ enum {
     NOTIFICATION
 };
 
-static int append(void *context, const char *bytes, size_t size) {
-    cli_client *client = context;
-    if (size > 0 && msgpack_sbuffer_write(&client->output, bytes, size) != 0)
-        client->out_of_memory = true;
-    return client->out_of_memory ? -1 : 0;
+void rpc_init(rpc_client *client, double seconds) {
+    *client = (rpc_client){.socket = -1,
+                           .seconds = seconds,
+                           .allocator = pfi_allocator_or_default((pf_allocator){0})};
+    pfi_writer_init(&client->output, &client->allocator);
 }
 
-void cli_client_init(cli_client *client, double seconds) {
-    *client = (cli_client){.socket = -1, .seconds = seconds, .packer = {client, append}};
-}
-
-static void disconnect(cli_client *client) {
+static void disconnect(rpc_client *client) {
     if (client->socket >= 0)
         close(client->socket);
     client->socket = -1;
 }
 
-void cli_client_close(cli_client *client) {
+void rpc_close(rpc_client *client) {
     disconnect(client);
-    msgpack_sbuffer_destroy(&client->output);
-    free(client->input);
-    cli_client_init(client, client->seconds);
+    pfi_writer_free(&client->output);
+    PFI_ARRAY_FREE(&client->allocator, &client->input);
 }
 
 /* Gives 0 or an errno. `start` is when the whole operation began. */
-static int wait_for(const cli_client *client, short events, uint64_t start) {
+static int wait_for(const rpc_client *client, short events, uint64_t start) {
     for (;;) {
         double left = client->seconds * 1e3 - (double)(uv_hrtime() - start) / 1e6;
         if (client->seconds > 0 && left <= 0)
@@ -69,11 +61,11 @@ static int wait_for(const cli_client *client, short events, uint64_t start) {
 }
 
 /* After a send or a receive has failed: 0 once it is worth trying again, or an errno. */
-static int wait_to_retry(const cli_client *client, short events, uint64_t start) {
+static int wait_to_retry(const rpc_client *client, short events, uint64_t start) {
     return errno == EAGAIN || errno == EINTR ? wait_for(client, events, start) : errno;
 }
 
-static int connect_to(cli_client *client, const struct sockaddr *address, socklen_t size) {
+static int connect_to(rpc_client *client, const struct sockaddr *address, socklen_t size) {
     int problem = 0;
     client->socket = socket(address->sa_family, SOCK_STREAM, 0);
     if (client->socket < 0 || fcntl(client->socket, F_SETFL, O_NONBLOCK) != 0 ||
@@ -92,30 +84,55 @@ static int connect_to(cli_client *client, const struct sockaddr *address, sockle
 }
 
 /* It goes ahead of the requests that are queued. */
-static bool present(cli_client *client, const char *token) {
+static bool present(rpc_client *client, const char *token) {
     if (!token)
         return true;
-    msgpack_sbuffer queued = client->output;
-    client->output = (msgpack_sbuffer){0};
-    cli_client_request(client, "auth", 1);
-    cli_client_pack_text(client, pfi_text_of(token));
-    bool sent = cli_client_send(client);
-    msgpack_sbuffer_destroy(&client->output);
+    pfi_writer queued = client->output;
+    pfi_writer_init(&client->output, &client->allocator);
+    rpc_request(client, "auth", 1);
+    pfi_write_text(&client->output, pfi_text_of(token));
+    bool sent = rpc_send(client);
+    pfi_writer_free(&client->output);
     client->output = queued;
-    cli_message reply;
-    return sent && cli_client_receive(client, &reply) && cli_message_succeeded(&reply);
+    rpc_message reply;
+    return sent && rpc_receive(client, &reply) && rpc_message_succeeded(&reply);
+}
+
+const char *rpc_read_token(const char *file, rpc_token *token) {
+    FILE *stream = fopen(file, "rb");
+    if (!stream)
+        return strerror(errno);
+    size_t size = fread(token->text, 1, sizeof token->text, stream);
+    const char *problem = ferror(stream) ? strerror(errno) : NULL;
+    fclose(stream);
+    if (problem || size == sizeof token->text)
+        return problem ? problem : "it is too long";
+    while (size > 0 && (token->text[size - 1] == '\n' || token->text[size - 1] == '\r'))
+        size--;
+    token->text[size] = '\0';
+    if (size == 0)
+        return "it is empty";
+    return strlen(token->text) < size ? "it has a NUL in it" : NULL;
+}
+
+/* What the user's own server at that numeric "HOST:PORT" has generated, or null. */
+static const char *stored_token(const char *address, rpc_token *storage) {
+    pfi_home_path path;
+    if (pfi_home_token_file(address, false, &path) != PF_OK || rpc_read_token(path.text, storage))
+        return NULL;
+    return storage->text;
 }
 
 static bool is_port(const char *text) {
     return *text && !text[strspn(text, "0123456789")] && strtoul(text, NULL, 10) <= UINT16_MAX;
 }
 
-bool cli_client_connect(cli_client *client, const char *address) {
+bool rpc_connect(rpc_client *client, const char *address) {
     char host[256] = {0};
     const char *colon = strrchr(address, ':');
     size_t length = colon ? (size_t)(colon - address) : 0;
     if (length == 0 || length >= sizeof host || !is_port(colon + 1))
-        return FAIL(PF_ERROR_ARGUMENT, "'%s' is not HOST:PORT", address);
+        return RPC_FAIL(PF_ERROR_ARGUMENT, "'%s' is not HOST:PORT", address);
     size_t bracket = address[0] == '[' && colon[-1] == ']';
     memcpy(host, address + bracket, length - 2 * bracket);
 
@@ -123,7 +140,7 @@ bool cli_client_connect(cli_client *client, const char *address) {
     int problem =
         getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (problem)
-        return FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", host, gai_strerror(problem));
+        return RPC_FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", host, gai_strerror(problem));
     /* A stored token goes only to the very address that it was made for. */
     char reached[PFI_ADDRESS_SIZE] = "";
     for (const struct addrinfo *next = found; next && client->socket < 0; next = next->ai_next) {
@@ -132,12 +149,12 @@ bool cli_client_connect(cli_client *client, const char *address) {
     }
     freeaddrinfo(found);
     if (problem)
-        return FAIL(PF_ERROR_IO, "cannot connect to %s: %s", address, strerror(problem));
-    cli_token stored;
-    return present(client, client->token ? client->token : cli_stored_token(reached, &stored));
+        return RPC_FAIL(PF_ERROR_IO, "cannot connect to %s: %s", address, strerror(problem));
+    rpc_token stored;
+    return present(client, client->token ? client->token : stored_token(reached, &stored));
 }
 
-bool cli_client_connect_socket(cli_client *client, const char *path) {
+bool rpc_connect_socket(rpc_client *client, const char *path) {
     pfi_home_path standard;
     if (!path && pfi_home_file(PFI_DEFAULT_SOCKET, false, &standard) != PF_OK) {
         pfi_error_context("cannot connect to the default server");
@@ -146,91 +163,80 @@ bool cli_client_connect_socket(cli_client *client, const char *path) {
     path = path ? path : standard.text;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (!*path || strlen(path) >= sizeof address.sun_path)
-        return FAIL(PF_ERROR_ARGUMENT, "a socket's path has 1 to %zu bytes, unlike '%s'",
-                    sizeof address.sun_path - 1, path);
+        return RPC_FAIL(PF_ERROR_ARGUMENT, "a socket's path has 1 to %zu bytes, unlike '%s'",
+                        sizeof address.sun_path - 1, path);
     memcpy(address.sun_path, path, strlen(path));
     int problem = connect_to(client, (const struct sockaddr *)&address, sizeof address);
     if (problem)
-        return FAIL(PF_ERROR_IO, "cannot connect to %s: %s", path, strerror(problem));
+        return RPC_FAIL(PF_ERROR_IO, "cannot connect to %s: %s", path, strerror(problem));
     return present(client, client->token);
 }
 
-void cli_client_pack_text(cli_client *client, pfi_text text) {
-    msgpack_pack_str(&client->packer, text.length);
-    msgpack_pack_str_body(&client->packer, text.data, text.length);
+void rpc_request(rpc_client *client, const char *method, size_t argument_count) {
+    msgpack_pack_array(&client->output.packer, 4);
+    msgpack_pack_int(&client->output.packer, REQUEST);
+    msgpack_pack_uint32(&client->output.packer, ++client->last_id);
+    pfi_write_text(&client->output, pfi_text_of(method));
+    msgpack_pack_array(&client->output.packer, argument_count);
 }
 
-uint32_t cli_client_request(cli_client *client, const char *method, size_t argument_count) {
-    msgpack_pack_array(&client->packer, 4);
-    msgpack_pack_int(&client->packer, REQUEST);
-    msgpack_pack_uint32(&client->packer, ++client->last_id);
-    cli_client_pack_text(client, pfi_text_of(method));
-    msgpack_pack_array(&client->packer, argument_count);
-    return client->last_id;
-}
-
-bool cli_client_send(cli_client *client) {
-    if (client->out_of_memory)
-        return FAIL(PF_ERROR_MEMORY, "out of memory for the request");
+bool rpc_send(rpc_client *client) {
+    if (client->output.status != PF_OK)
+        return RPC_FAIL(PF_ERROR_MEMORY, "out of memory for the request");
     uint64_t start = uv_hrtime();
     int problem = 0;
-    for (size_t at = 0; !problem && at < client->output.size;) {
-        ssize_t sent =
-            send(client->socket, client->output.data + at, client->output.size - at, MSG_NOSIGNAL);
+    for (size_t at = 0; !problem && at < client->output.bytes.count;) {
+        ssize_t sent = send(client->socket, client->output.bytes.items + at,
+                            client->output.bytes.count - at, MSG_NOSIGNAL);
         if (sent >= 0)
             at += (size_t)sent;
         else
             problem = wait_to_retry(client, POLLOUT, start);
     }
-    msgpack_sbuffer_clear(&client->output);
+    pfi_writer_clear(&client->output);
     /* A server that hangs up may first have said why, which the next receive will find. */
     if (!problem || problem == EPIPE || problem == ECONNRESET)
         return true;
-    return FAIL(PF_ERROR_IO, "cannot send to the server: %s", strerror(problem));
+    return RPC_FAIL(PF_ERROR_IO, "cannot send to the server: %s", strerror(problem));
 }
 
-static bool make_room(cli_client *client) {
+static bool make_room(rpc_client *client) {
     if (client->start > 0) {
-        client->end -= client->start;
-        memmove(client->input, client->input + client->start, client->end);
+        client->input.count -= client->start;
+        memmove(client->input.items, client->input.items + client->start, client->input.count);
         client->start = 0;
     }
-    if (client->end < client->capacity)
+    if (client->input.count < client->input.capacity)
         return true;
-    if (client->capacity >= LARGEST_MESSAGE)
-        return FAIL(PF_ERROR_LIMIT, "the server's message is over %zu bytes", LARGEST_MESSAGE);
-    size_t capacity = client->capacity ? 2 * client->capacity : FIRST_CAPACITY;
-    char *input = realloc(client->input, capacity);
-    if (!input)
-        return FAIL(PF_ERROR_MEMORY, "out of memory for the server's message");
-    client->input = input;
-    client->capacity = capacity;
-    return true;
+    if (client->input.capacity >= LARGEST_MESSAGE)
+        return RPC_FAIL(PF_ERROR_LIMIT, "the server's message is over %zu bytes", LARGEST_MESSAGE);
+    return PFI_RESERVE(&client->allocator, &client->input, FIRST_CAPACITY) == PF_OK ||
+           RPC_FAIL(PF_ERROR_MEMORY, "out of memory for the server's message");
 }
 
-static bool read_more(cli_client *client, uint64_t start) {
+static bool read_more(rpc_client *client, uint64_t start) {
     if (!make_room(client))
         return false;
     int problem = 0;
     while (!problem) {
-        ssize_t size =
-            recv(client->socket, client->input + client->end, client->capacity - client->end, 0);
+        ssize_t size = recv(client->socket, client->input.items + client->input.count,
+                            client->input.capacity - client->input.count, 0);
         if (size > 0) {
-            client->end += (size_t)size;
+            client->input.count += (size_t)size;
             return true;
         }
         problem = size == 0 ? ECONNRESET : wait_to_retry(client, POLLIN, start);
     }
     if (problem == ECONNRESET)
-        return FAIL(PF_ERROR_IO, "the server closed the connection");
+        return RPC_FAIL(PF_ERROR_IO, "the server closed the connection");
     if (problem == ETIMEDOUT)
-        return FAIL(PF_ERROR_IO, "no answer from the server in %g seconds", client->seconds);
-    return FAIL(PF_ERROR_IO, "cannot read from the server: %s", strerror(problem));
+        return RPC_FAIL(PF_ERROR_IO, "no answer from the server in %g seconds", client->seconds);
+    return RPC_FAIL(PF_ERROR_IO, "cannot read from the server: %s", strerror(problem));
 }
 
 static bool take_number(pfi_text *bytes, uint32_t *number) {
     msgpack_object item;
-    if (!cli_packed_next(bytes, &item) || item.type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+    if (!pfi_packed_next(bytes, &item) || item.type != MSGPACK_OBJECT_POSITIVE_INTEGER)
         return false;
     *number = (uint32_t)item.via.u64;
     return item.via.u64 <= UINT32_MAX;
@@ -238,58 +244,58 @@ static bool take_number(pfi_text *bytes, uint32_t *number) {
 
 static bool take_text(pfi_text *bytes, pfi_text *text) {
     msgpack_object item;
-    if (!cli_packed_next(bytes, &item) || item.type != MSGPACK_OBJECT_STR)
+    if (!pfi_packed_next(bytes, &item) || item.type != MSGPACK_OBJECT_STR)
         return false;
-    *text = (pfi_text){item.via.str.ptr, item.via.str.size};
+    *text = pfi_packed_text(&item);
     return true;
 }
 
-static bool split_message(pfi_text bytes, cli_message *message) {
+static bool split_message(pfi_text bytes, rpc_message *message) {
     msgpack_object array;
-    uint32_t kind = 0;
-    if (!cli_packed_next(&bytes, &array) || array.type != MSGPACK_OBJECT_ARRAY ||
+    uint32_t kind = 0, id = 0;
+    if (!pfi_packed_next(&bytes, &array) || array.type != MSGPACK_OBJECT_ARRAY ||
         !take_number(&bytes, &kind))
         return false;
-    *message = (cli_message){.is_notification = kind == NOTIFICATION && array.via.array.size == 3};
+    *message = (rpc_message){.is_notification = kind == NOTIFICATION && array.via.array.size == 3};
     if (!message->is_notification &&
-        (kind != REPLY || array.via.array.size != 4 || !take_number(&bytes, &message->id)))
+        (kind != REPLY || array.via.array.size != 4 || !take_number(&bytes, &id)))
         return false;
     message->body = bytes;
-    cli_packed_skip(&message->body, &(uint64_t){1});
+    pfi_packed_skip(&message->body, &(uint64_t){1});
     message->head = (pfi_text){bytes.data, bytes.length - message->body.length};
     return true;
 }
 
-bool cli_client_receive(cli_client *client, cli_message *message) {
+bool rpc_receive(rpc_client *client, rpc_message *message) {
     uint64_t start = uv_hrtime(), left = 1;
     size_t size = 0;
     while (left > 0) {
-        if (client->start + size < client->end) {
-            size_t waiting = client->end - client->start;
-            pfi_text rest = {client->input + client->start + size, waiting - size};
-            cli_packed_skip(&rest, &left);
+        if (client->start + size < client->input.count) {
+            size_t waiting = client->input.count - client->start;
+            pfi_text rest = {client->input.items + client->start + size, waiting - size};
+            pfi_packed_skip(&rest, &left);
             size = waiting - rest.length;
         }
         if (left > 0 && !read_more(client, start))
             return false;
     }
-    pfi_text bytes = {client->input + client->start, size};
+    pfi_text bytes = {client->input.items + client->start, size};
     client->start += size;
     if (!split_message(bytes, message))
-        return FAIL(PF_ERROR_FORMAT, "the server's answer is not MessagePack-RPC");
+        return RPC_FAIL(PF_ERROR_FORMAT, "the server's answer is not MessagePack-RPC");
     pfi_text head = message->head, method;
     if (message->is_notification && take_text(&head, &method) && pfi_text_is(method, "error"))
-        return cli_message_succeeded(&(cli_message){.head = message->body});
+        return rpc_message_succeeded(&(rpc_message){.head = message->body});
     return true;
 }
 
-bool cli_message_succeeded(const cli_message *reply) {
+bool rpc_message_succeeded(const rpc_message *reply) {
     pfi_text error = reply->head, code, message;
     msgpack_object item = {0};
-    if (cli_packed_next(&error, &item) && item.type == MSGPACK_OBJECT_NIL)
+    if (pfi_packed_next(&error, &item) && item.type == MSGPACK_OBJECT_NIL)
         return true;
     if (!take_text(&error, &code) || !take_text(&error, &message))
-        return FAIL(PF_ERROR_FORMAT, "the server gave an error that is not [code, message]");
-    return FAIL(PF_ERROR_IO, "%.*s: %.*s", PFI_SHOW(code),
-                (int)pfi_text_cut(message, PFI_MESSAGE_SIZE).length, message.data);
+        return RPC_FAIL(PF_ERROR_FORMAT, "the server gave an error that is not [code, message]");
+    return RPC_FAIL(PF_ERROR_IO, "%.*s: %.*s", PFI_SHOW(code),
+                    (int)pfi_text_cut(message, PFI_MESSAGE_SIZE).length, message.data);
 }

@@ -1,47 +1,56 @@
 /* A small blocking MessagePack-RPC client. False sets the last error. */
-#ifndef CLI_CLIENT_H
-#define CLI_CLIENT_H
+#ifndef CLIENT_H
+#define CLIENT_H
 
-#include "base/base.h"
+#include "codec/codec.h"
 
-#include <msgpack.h>
-
-typedef struct cli_client {
+typedef struct rpc_client {
     int socket;
-    double seconds;        /* that one connect, send or receive may take; 0 is for ever */
-    const char *token;     /* to present on connecting; if null, the server's stored one */
-    msgpack_packer packer; /* for a request's arguments */
-    msgpack_sbuffer output;
-    bool out_of_memory;
+    double seconds;    /* that one connect, send or receive may take; 0 is for ever */
+    const char *token; /* to present on connecting; if null, the server's stored one */
+    pf_allocator allocator;
+    pfi_writer output; /* the queued requests */
     uint32_t last_id;
-    char *input;
-    size_t start, end, capacity;
-} cli_client;
+    PFI_ARRAY(char) input;
+    size_t start; /* of the input that is not yet taken */
+} rpc_client;
 
 /* Each part is one packed object, and lasts until the next receive. */
-typedef struct cli_message {
+typedef struct rpc_message {
     bool is_notification;
-    uint32_t id;
     pfi_text head; /* a reply's error, or a notification's method */
     pfi_text body; /* a reply's result, or a notification's parameters */
-} cli_message;
+} rpc_message;
 
 /* The client must not move afterwards, and must be closed. */
-void cli_client_init(cli_client *client, double seconds);
-void cli_client_close(cli_client *client);
+void rpc_init(rpc_client *client, double seconds);
+void rpc_close(rpc_client *client);
 /* To "HOST:PORT" or "[HOST]:PORT". */
-bool cli_client_connect(cli_client *client, const char *address);
+bool rpc_connect(rpc_client *client, const char *address);
 /* Null is the default socket. */
-bool cli_client_connect_socket(cli_client *client, const char *path);
+bool rpc_connect_socket(rpc_client *client, const char *path);
 
-/* Queues a request, whose arguments the caller packs next, and gives its id. */
-uint32_t cli_client_request(cli_client *client, const char *method, size_t argument_count);
-void cli_client_pack_text(cli_client *client, pfi_text text);
+/* Queues a request, whose arguments the caller writes to `output` next. */
+void rpc_request(rpc_client *client, const char *method, size_t argument_count);
 /* Sends all that is queued. */
-bool cli_client_send(cli_client *client);
+bool rpc_send(rpc_client *client);
 /* The notification "error", with which a server turns a connection away, is a failure. */
-bool cli_client_receive(cli_client *client, cli_message *message);
+bool rpc_receive(rpc_client *client, rpc_message *message);
 /* Whether a reply has no error; if it has, the last error is "CODE: MESSAGE". */
-bool cli_message_succeeded(const cli_message *reply);
+bool rpc_message_succeeded(const rpc_message *reply);
+
+/* Packs a word of a command line as an argument: JSON, or else a string. */
+bool rpc_pack_argument(rpc_client *client, const char *word);
+/* Prints one whole packed object as JSON to standard output, on one line and without its end. */
+bool rpc_print_json(pfi_text bytes);
+
+typedef struct rpc_token {
+    char text[2048];
+} rpc_token;
+
+/* Reads the file's text without its line ending. Gives null, or what is wrong. */
+const char *rpc_read_token(const char *file, rpc_token *token);
+
+#define RPC_FAIL(status, ...) (pfi_error_set(status, (pfi_place){0}, __VA_ARGS__), false)
 
 #endif

@@ -1,15 +1,11 @@
 /* JSON to and from MessagePack, with exact integers and shortest floats. */
-#include "cli/call_json.h"
+#include "client/client.h"
 
-#include "base/base.h"
-#include "cli/diagnostics.h"
-#include "cli/packed.h"
 #include "text/text.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* jansson refuses integers from 2^63, so it reads all numbers as reals, and each one's exact value
  * comes from the text. Its objects keep their order, so the numbers come in the same order. */
@@ -39,12 +35,12 @@ static void pack_number(msgpack_packer *packer, pfi_text text, double nearest) {
 }
 
 /* jansson has limited the depth. */
-static void pack_value(cli_client *client, json_t *value, const char **text) {
-    msgpack_packer *packer = &client->packer;
+static void pack_value(rpc_client *client, json_t *value, const char **text) {
+    msgpack_packer *packer = &client->output.packer;
     if (json_is_object(value)) {
         msgpack_pack_map(packer, json_object_size(value));
         for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-            cli_client_pack_text(client, pfi_text_of(json_object_iter_key(at)));
+            pfi_write_text(&client->output, pfi_text_of(json_object_iter_key(at)));
             pack_value(client, json_object_iter_value(at), text);
         }
     } else if (json_is_array(value)) {
@@ -52,7 +48,7 @@ static void pack_value(cli_client *client, json_t *value, const char **text) {
         for (size_t i = 0; i < json_array_size(value); i++)
             pack_value(client, json_array_get(value, i), text);
     } else if (json_is_string(value)) {
-        cli_client_pack_text(client, pfi_text_of(json_string_value(value)));
+        pfi_write_text(&client->output, pfi_text_of(json_string_value(value)));
     } else if (json_is_number(value)) {
         pack_number(packer, take_number(text), json_number_value(value));
     } else if (json_is_boolean(value)) {
@@ -62,24 +58,20 @@ static void pack_value(cli_client *client, json_t *value, const char **text) {
     }
 }
 
-int cli_pack_argument(cli_client *client, const char *word) {
+bool rpc_pack_argument(rpc_client *client, const char *word) {
     if (!pfi_text_valid((pfi_text){word, strlen(word)}))
-        return cli_fail_usage("call", "an argument is not UTF-8");
+        return RPC_FAIL(PF_ERROR_ARGUMENT, "an argument is not UTF-8");
     json_error_t error;
     json_t *value = json_loads(word, JSON_OPTIONS, &error);
     if (value) {
         pack_value(client, value, &word);
         json_decref(value);
     } else if (*word && strchr("{[\"", *word)) {
-        return cli_fail_usage("call", "'%.200s' is not JSON: %s", word, error.text);
+        return RPC_FAIL(PF_ERROR_ARGUMENT, "'%.200s' is not JSON: %s", word, error.text);
     } else {
-        cli_client_pack_text(client, pfi_text_of(word));
+        pfi_write_text(&client->output, pfi_text_of(word));
     }
-    return CLI_SUCCESS;
-}
-
-static void print_string(pfi_text text) {
-    pfi_escape_json(text, cli_sink(stdout));
+    return true;
 }
 
 /* A whole double keeps its point, since in an `any` it differs from the integer. */
@@ -101,7 +93,7 @@ static void print_scalar(const msgpack_object *item, bool is_key) {
     switch (item->type) {
     case MSGPACK_OBJECT_STR:
     case MSGPACK_OBJECT_BIN:
-        print_string((pfi_text){item->via.str.ptr, item->via.str.size});
+        pfi_escape_json(pfi_packed_text(item), pfi_stream_sink(stdout));
         break;
     case MSGPACK_OBJECT_FLOAT32:
     case MSGPACK_OBJECT_FLOAT64:
@@ -126,50 +118,33 @@ typedef struct open_container {
     bool is_map;
 } open_container;
 
-typedef struct nesting {
-    open_container *items;
-    size_t depth, capacity;
-} nesting;
-
-static int print_opening(nesting *open, const msgpack_object *item) {
-    if (open->depth == open->capacity) {
-        size_t capacity = 2 * open->capacity + 16;
-        open_container *items = realloc(open->items, capacity * sizeof *items);
-        if (!items)
-            return cli_fail("out of memory");
-        *open = (nesting){items, open->depth, capacity};
-    }
-    bool is_map = item->type == MSGPACK_OBJECT_MAP;
-    open->items[open->depth++] = (open_container){cli_packed_members(item), 0, is_map};
-    putchar(is_map ? '{' : '[');
-    return CLI_SUCCESS;
+/* Prints what goes before the next member, and tells whether that is a key. */
+static bool start_member(open_container *parent) {
+    bool is_key = parent->is_map && parent->printed % 2 == 0;
+    if (parent->printed++ > 0)
+        fputs(parent->is_map && !is_key ? ": " : ", ", stdout);
+    return is_key;
 }
 
-static int print_item(nesting *open, const msgpack_object *item) {
-    bool is_key = false;
-    if (open->depth > 0) {
-        open_container *parent = &open->items[open->depth - 1];
-        is_key = parent->is_map && parent->printed % 2 == 0;
-        if (parent->printed++ > 0)
-            fputs(parent->is_map && !is_key ? ": " : ", ", stdout);
+bool rpc_print_json(pfi_text bytes) {
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    PFI_ARRAY(open_container) open = {0};
+    pf_status status = PF_OK;
+    for (msgpack_object item; status == PF_OK && pfi_packed_next(&bytes, &item);) {
+        bool is_key = open.count > 0 && start_member(&open.items[open.count - 1]);
+        open_container inner = {pfi_packed_members(&item), 0, item.type == MSGPACK_OBJECT_MAP};
+        if (!inner.is_map && item.type != MSGPACK_OBJECT_ARRAY) {
+            print_scalar(&item, is_key);
+        } else if (is_key) {
+            status = PFI_FAIL(PF_ERROR_FORMAT, "the answer has a map key that JSON cannot hold");
+        } else {
+            putchar(inner.is_map ? '{' : '[');
+            status = PFI_PUSH(&allocator, &open, inner);
+        }
+        while (open.count > 0 &&
+               open.items[open.count - 1].printed == open.items[open.count - 1].members)
+            putchar(open.items[--open.count].is_map ? '}' : ']');
     }
-    if (item->type != MSGPACK_OBJECT_MAP && item->type != MSGPACK_OBJECT_ARRAY) {
-        print_scalar(item, is_key);
-        return CLI_SUCCESS;
-    }
-    return is_key ? cli_fail("the answer has a map key that JSON cannot hold")
-                  : print_opening(open, item);
-}
-
-int cli_print_packed(pfi_text bytes) {
-    nesting open = {0};
-    int status = CLI_SUCCESS;
-    for (msgpack_object item; status == CLI_SUCCESS && cli_packed_next(&bytes, &item);) {
-        status = print_item(&open, &item);
-        while (open.depth > 0 &&
-               open.items[open.depth - 1].printed == open.items[open.depth - 1].members)
-            putchar(open.items[--open.depth].is_map ? '}' : ']');
-    }
-    free(open.items);
-    return status;
+    PFI_ARRAY_FREE(&allocator, &open);
+    return status == PF_OK;
 }

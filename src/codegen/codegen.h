@@ -1,10 +1,13 @@
-/* The text of a generated header. */
-#ifndef CLI_HEADER_CODE_H
-#define CLI_HEADER_CODE_H
+/* Generating a C and C++ header of a store's declared types, with their registration. */
+#ifndef CODEGEN_H
+#define CODEGEN_H
 
-#include "codegen/generator.h"
+#include <prefab/prefab.h>
+#include <stdio.h>
 
-/* The caller frees it. Null if memory ran out. */
-char *header_code(const header_plan *plan, size_t *size);
+/* Whether the text can start an identifier that no language or library reserves. */
+bool codegen_prefix_valid(const char *prefix);
+/* `prefix` is null or valid. Errors of the stream are the caller's to look for. */
+pf_status codegen_write_header(const pf_store *store, const char *prefix, FILE *stream);
 
 #endif

@@ -1,29 +1,39 @@
-/* The types that go into a generated header, and the identifier of everything in it. */
-#ifndef CLI_HEADER_PLAN_H
-#define CLI_HEADER_PLAN_H
+/* The identifiers and the literals of a generated header. */
+#ifndef CODEGEN_GENERATOR_H
+#define CODEGEN_GENERATOR_H
 
-#include "cli/header_names.h"
-
-#include <prefab/reflect.h>
+#include "base/base.h"
+#include "codegen/codegen.h"
 
 typedef struct header_type {
     const pf_type_info *info;
     const char *name;
     const char *id_name;       /* its member in the struct of ids */
     const char **member_names; /* of its fields, or its enum's constants */
-    header_scope field_scope;
 } header_type;
 
-typedef struct header_plan {
+/* The types that go into the header, and the identifier of everything in it. */
+typedef struct header_names {
     const char *guard, *ids_name, *function_name;
     header_type *types; /* each after those that it is made of */
     size_t count;
     const header_type **by_id;
-    header_scope file_scope, id_scope;
-} header_plan;
+} header_names;
 
-/* `prefix` is null or valid. False if memory ran out; free the plan either way. */
-bool header_plan_make(header_plan *plan, const pf_reflection *reflection, const char *prefix);
-void header_plan_free(header_plan *plan);
+/* The result lives in the arena. */
+pf_status header_choose_names(pfi_arena *arena, const pf_reflection *reflection,
+                              const char *prefix, header_names *names);
+
+typedef struct header_text {
+    FILE *stream;
+    bool needs_math;       /* it has PF_INFINITY or PF_NAN */
+    bool has_long_strings; /* longer than C obliges a compiler to accept */
+} header_text;
+
+void header_put_string(header_text *out, const char *text);
+/* For the inside of a comment. */
+void header_put_remark(header_text *out, const char *text);
+/* The initializer of a type that has a size. All but its plain parts are empty. */
+void header_put_value(header_text *out, const pf_type_info *type, const void *value);
 
 #endif

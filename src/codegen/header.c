@@ -1,12 +1,8 @@
 /* The text of a generated header: declarations, a struct of ids, and the registration. */
-#include "codegen/codegen.h"
-
-#include "cli/header_literals.h"
+#include "codegen/generator.h"
 
 #include <inttypes.h>
-#include <prefab/containers.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *const built_in_names[] = {
     [PF_TRANSFORM] = "pf_transform",
@@ -54,7 +50,7 @@ static const char special_floats[] = "#ifdef __GNUC__\n"
                                      "#endif\n\n";
 
 /* No typedef of the header's own is used, because in C++ a field of that name would hide it. */
-static void put_field(header_text *out, const header_plan *plan, const pf_type_info *type,
+static void put_field(header_text *out, const header_names *names, const pf_type_info *type,
                       const char *name) {
     const pf_type_info *base = type;
     while (base->kind == PF_KIND_ARRAY)
@@ -67,7 +63,7 @@ static void put_field(header_text *out, const header_plan *plan, const pf_type_i
     if (!c_name && base->built_in)
         c_name = built_in_names[base->id];
     fprintf(out->stream, "    %s%s %s%s", c_name ? "" : "struct ",
-            c_name ? c_name : plan->by_id[base->id]->name,
+            c_name ? c_name : names->by_id[base->id]->name,
             base->kind == PF_KIND_POINTER ? "*" : "", name);
     for (const pf_type_info *at = type; at != base; at = at->element)
         fprintf(out->stream, "[%zu]", at->count);
@@ -81,7 +77,7 @@ static void put_field(header_text *out, const header_plan *plan, const pf_type_i
 }
 
 /* C has no empty struct, so a type or a field of no size is registered without one. */
-static void declare_struct(header_text *out, const header_plan *plan, const header_type *type) {
+static void declare_struct(header_text *out, const header_names *names, const header_type *type) {
     const pf_type_info *info = type->info;
     if (info->size == 0) {
         fprintf(out->stream, "typedef struct %s %s; /* holds nothing */\n\n", type->name,
@@ -91,7 +87,7 @@ static void declare_struct(header_text *out, const header_plan *plan, const head
     fprintf(out->stream, "typedef struct %s {\n", type->name);
     for (size_t i = 0; i < info->field_count; i++)
         if (info->fields[i].type->size > 0)
-            put_field(out, plan, info->fields[i].type, type->member_names[i]);
+            put_field(out, names, info->fields[i].type, type->member_names[i]);
     fprintf(out->stream, "} %s;\n\n", type->name);
 }
 
@@ -103,12 +99,12 @@ static void declare_enum(FILE *stream, const header_type *type) {
     fputs("};\n\n", stream);
 }
 
-static void declare_ids(FILE *stream, const header_plan *plan) {
+static void declare_ids(FILE *stream, const header_names *names) {
     fprintf(stream, "/* The id of each type in one store. */\ntypedef struct %s {\n",
-            plan->ids_name);
-    for (size_t i = 0; i < plan->count; i++)
-        fprintf(stream, "    pf_type %s;\n", plan->types[i].id_name);
-    fprintf(stream, "%s} %s;\n\n", plan->count ? "" : "    pf_type none;\n", plan->ids_name);
+            names->ids_name);
+    for (size_t i = 0; i < names->count; i++)
+        fprintf(stream, "    pf_type %s;\n", names->types[i].id_name);
+    fprintf(stream, "%s} %s;\n\n", names->count ? "" : "    pf_type none;\n", names->ids_name);
 }
 
 /* `number` is 0 for a type, and counts its members from 1. */
@@ -248,7 +244,7 @@ static void register_type(header_text *out, const header_type *type) {
 }
 
 /* Its own names start with pf_, so that they hide no type. */
-static void define_function(header_text *out, const header_plan *plan) {
+static void define_function(header_text *out, const header_names *names) {
     fprintf(out->stream,
             "/* Registers every type and fills in the ids. Call it before loading. After a\n"
             " * failure, the types that came earlier stay registered. */\n"
@@ -256,54 +252,61 @@ static void define_function(header_text *out, const header_plan *plan) {
             "    if (!pf_target || !pf_ids)\n"
             "        return pf_fail(PF_ERROR_ARGUMENT, \"the store or the struct of ids is "
             "null\");\n",
-            plan->function_name, plan->ids_name);
-    for (size_t i = 0; i < plan->count; i++)
-        register_type(out, &plan->types[i]);
+            names->function_name, names->ids_name);
+    for (size_t i = 0; i < names->count; i++)
+        register_type(out, &names->types[i]);
     fputs("    return PF_OK;\n}\n\n", out->stream);
 }
 
-/* `needs` comes from an earlier writing of the same text. */
-static void put_header(header_text *out, const header_plan *plan, header_text needs) {
+static void put_header(header_text *out, const header_names *names, header_text needs,
+                       const char *function) {
     fprintf(out->stream,
             "/* Written by `prefab header`. Edit the types files instead, and run it again. */\n"
             "#ifndef %s\n#define %s\n\n#include <prefab/prefab.h>\n\n%s",
-            plan->guard, plan->guard, needs.needs_math ? special_floats : "");
-    for (size_t i = 0; i < plan->count; i++) {
-        if (plan->types[i].info->kind == PF_KIND_ENUM)
-            declare_enum(out->stream, &plan->types[i]);
+            names->guard, names->guard, needs.needs_math ? special_floats : "");
+    for (size_t i = 0; i < names->count; i++) {
+        if (names->types[i].info->kind == PF_KIND_ENUM)
+            declare_enum(out->stream, &names->types[i]);
         else
-            declare_struct(out, plan, &plan->types[i]);
+            declare_struct(out, names, &names->types[i]);
     }
-    declare_ids(out->stream, plan);
+    declare_ids(out->stream, names);
     if (needs.has_long_strings)
         fputs("#ifdef __GNUC__\n#pragma GCC diagnostic push\n"
               "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n#endif\n\n",
               out->stream);
-    define_function(out, plan);
+    fputs(function, out->stream);
     if (needs.has_long_strings)
         fputs("#ifdef __GNUC__\n#pragma GCC diagnostic pop\n#endif\n\n", out->stream);
     fputs("#endif\n", out->stream);
 }
 
-static char *write_text(const header_plan *plan, header_text *needs, size_t *size) {
+/* What goes before the function depends on what is in it, so that is written first. */
+static pf_status write_header(FILE *stream, const header_names *names) {
     char *text = NULL;
-    header_text out = {.stream = open_memstream(&text, size)};
-    if (!out.stream)
-        return NULL;
-    put_header(&out, plan, *needs);
-    *needs = out;
-    bool failed = ferror(out.stream);
-    if (fclose(out.stream) == 0 && !failed)
-        return text;
+    size_t size = 0;
+    header_text function = {.stream = open_memstream(&text, &size)};
+    if (function.stream)
+        define_function(&function, names);
+    bool made = function.stream && !ferror(function.stream);
+    made = function.stream && fclose(function.stream) == 0 && made;
+    if (made)
+        put_header(&(header_text){.stream = stream}, names, function, text);
     free(text);
-    return NULL;
+    return made ? PF_OK : PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
 }
 
-char *header_code(const header_plan *plan, size_t *size) {
-    header_text needs = {0};
-    char *text = write_text(plan, &needs, size);
-    if (!text || !(needs.needs_math || needs.has_long_strings))
-        return text;
-    free(text);
-    return write_text(plan, &needs, size);
+pf_status codegen_write_header(const pf_store *store, const char *prefix, FILE *stream) {
+    pf_reflection *reflection = pf_reflection_open(store);
+    if (!reflection)
+        return pfi_failure();
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    pfi_arena arena = {.allocator = &allocator};
+    header_names names;
+    pf_status status = header_choose_names(&arena, reflection, prefix, &names);
+    if (status == PF_OK)
+        status = write_header(stream, &names);
+    pfi_arena_free(&arena);
+    pf_reflection_close(reflection);
+    return status;
 }

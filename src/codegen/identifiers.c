@@ -1,21 +1,15 @@
 /* Turning free text into identifiers that are safe, and distinct, in C and C++. */
-#include "cli/header_names.h"
+#include "codegen/generator.h"
+
+#include "text/text.h"
 
 #include <ctype.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
+#define DEFAULT_PREFIX "prefab_"
 /* Room for what makes a name safe, and for the number that makes it distinct. */
 #define SPARE_BYTES 32
 /* Two bytes of UTF-8 become "u00e9", and four become "u1f680". */
 #define MOST_BYTES_PER_BYTE 3
-
-typedef struct header_name {
-    char *text;
-    size_t repeats;
-} header_name;
 
 static const char reserved_words[] =
     /* C11 to C23 */
@@ -68,47 +62,36 @@ static bool starts_safely(const char *name) {
            !starts_with(name, "pfi_") && !starts_with(name, "PF_");
 }
 
-/* Moves `text` past one character of valid UTF-8 beyond ASCII. */
-static unsigned long take_code_point(const unsigned char **text) {
-    unsigned char lead = *(*text)++;
-    unsigned long code = lead & (lead >= 0xF0 ? 0x07U : lead >= 0xE0 ? 0x0FU : 0x1FU);
-    while ((**text & 0xC0) == 0x80)
-        code = code << 6 | (*(*text)++ & 0x3FU);
-    return code;
-}
-
-/* C++ reserves every name with two underscores in a row, so runs become one. */
-char *header_join(const char *first, const char *second) {
-    size_t length = strlen(first);
-    size_t size = length + strlen(second) * MOST_BYTES_PER_BYTE + SPARE_BYTES;
-    char *name = calloc(size, 1);
-    if (!name)
-        return NULL;
-    memcpy(name, first, length);
-    for (const unsigned char *at = (const unsigned char *)second; *at;) {
-        if (*at >= 0x80) {
-            length +=
-                (size_t)snprintf(name + length, size - length, "u%04lx", take_code_point(&at));
-        } else if (isalnum(*at)) {
-            name[length++] = (char)*at++;
-        } else {
-            if (length == 0 || name[length - 1] != '_')
-                name[length++] = '_';
-            at++;
-        }
-    }
-    return name;
-}
-
-bool header_prefix_valid(const char *prefix) {
+bool codegen_prefix_valid(const char *prefix) {
     for (const char *at = prefix; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '_')
             return false;
     return starts_safely(prefix) && !strstr(prefix, "__");
 }
 
-static char *make_safe(const char *prefix, const char *text) {
-    char *name = header_join(prefix, text);
+/* The identifier `first` + `second`, where `first` is a safe start of one and `second` any text.
+ * C++ reserves every name with two underscores in a row, so runs become one. */
+static char *join(pfi_arena *arena, const char *first, const char *second) {
+    pfi_text text = pfi_text_of(second);
+    size_t length = strlen(first), size = length + text.length * MOST_BYTES_PER_BYTE + SPARE_BYTES;
+    char *name = pfi_arena_allocate(arena, size, 1);
+    if (!name)
+        return NULL;
+    memcpy(name, first, length + 1);
+    for (size_t at = 0; at < text.length;) {
+        unsigned code = pfi_next_character(text, &at);
+        if (code >= 0x80)
+            length += (size_t)snprintf(name + length, size - length, "u%04x", code);
+        else if (isalnum((int)code))
+            name[length++] = (char)code;
+        else if (length == 0 || name[length - 1] != '_')
+            name[length++] = '_';
+    }
+    return name;
+}
+
+static char *make_safe(pfi_arena *arena, const char *prefix, const char *text) {
+    char *name = join(arena, prefix, text);
     if (!name)
         return NULL;
     size_t length = strlen(name);
@@ -121,68 +104,140 @@ static char *make_safe(const char *prefix, const char *text) {
     return name;
 }
 
-/* The name's slot, or the empty one where it belongs. */
-static header_name *find_slot(const header_scope *scope, const char *name) {
-    uint64_t hash = 0xCBF29CE484222325U;
-    for (const char *at = name; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001B3U;
-    size_t at = (size_t)(hash ^ hash >> 32) % scope->capacity;
-    while (scope->slots[at].text && strcmp(scope->slots[at].text, name) != 0)
-        at = (at + 1) % scope->capacity;
-    return &scope->slots[at];
+/* Identifiers must differ within a scope: the file, the struct of ids, or one type's fields. */
+typedef struct identifier {
+    const void *scope;
+    const char *text;
+    size_t repeats;
+} identifier;
+
+typedef struct namer {
+    pfi_arena *arena;
+    pfi_table taken;
+    header_names *names;
+} namer;
+
+static bool same_identifier(const void *item, const void *key) {
+    const identifier *a = item, *b = key;
+    return a->scope == b->scope && strcmp(a->text, b->text) == 0;
 }
 
-static bool make_room(header_scope *scope) {
-    if (scope->count < scope->capacity / 2)
-        return true;
-    header_scope larger = {.count = scope->count, .capacity = scope->capacity * 2 + 16};
-    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
-    if (!larger.slots)
-        return false;
-    for (size_t i = 0; i < scope->capacity; i++)
-        if (scope->slots[i].text)
-            *find_slot(&larger, scope->slots[i].text) = scope->slots[i];
-    free(scope->slots);
-    *scope = larger;
-    return true;
+static uint64_t hash_of(const void *scope, const char *text) {
+    return pfi_hash_word(pfi_hash_bytes(text, strlen(text)) + (uintptr_t)scope);
 }
 
-static const char *occupy(header_scope *scope, header_name *slot, char *name) {
-    scope->count++;
-    return slot->text = name;
+static identifier *find(const namer *self, const void *scope, const char *text) {
+    return pfi_table_find(&self->taken, hash_of(scope, text), same_identifier,
+                          &(identifier){scope, text, 0});
 }
 
-bool header_scope_take_exact(header_scope *scope, const char *prefix, const char *text,
-                             const char **result) {
-    char *name = make_room(scope) ? make_safe(prefix, text) : NULL;
+/* A scope's names go through two rounds, so that none is displaced by one that had to be changed.
+ */
+enum {
+    UNCHANGED,
+    NEAREST
+};
+
+/* Sets `result`, unless it is set, to the nearest identifier that is safe and free. */
+static pf_status take(namer *self, const void *scope, int round, const char *prefix,
+                      const char *text, const char **result) {
+    if (*result)
+        return PF_OK;
+    identifier *added = pfi_arena_allocate(self->arena, 1, sizeof *added);
+    char *name = added ? make_safe(self->arena, prefix, text) : NULL;
     if (!name)
-        return false;
-    header_name *slot = find_slot(scope, name);
-    *result = NULL;
-    if (!slot->text && starts_with(name, prefix) && strcmp(name + strlen(prefix), text) == 0)
-        *result = occupy(scope, slot, name);
-    else
-        free(name);
-    return true;
-}
-
-const char *header_scope_take(header_scope *scope, const char *prefix, const char *text) {
-    char *name = make_room(scope) ? make_safe(prefix, text) : NULL;
-    if (!name)
-        return NULL;
+        return PF_ERROR_MEMORY;
+    identifier *first = find(self, scope, name);
+    if (round == UNCHANGED &&
+        (first || !starts_with(name, prefix) || strcmp(name + strlen(prefix), text) != 0))
+        return PF_OK;
     size_t length = strlen(name);
     const char *separator = name[length - 1] == '_' ? "" : "_";
-    header_name *first = find_slot(scope, name), *slot = first;
-    while (slot->text) {
+    while (first && find(self, scope, name))
         snprintf(name + length, SPARE_BYTES - 2, "%s%zu", separator, ++first->repeats + 1);
-        slot = find_slot(scope, name);
-    }
-    return occupy(scope, slot, name);
+    *added = (identifier){scope, name, 0};
+    *result = name;
+    return pfi_table_insert(self->arena->allocator, &self->taken, hash_of(scope, name), added);
 }
 
-void header_scope_free(header_scope *scope) {
-    for (size_t i = 0; i < scope->capacity; i++)
-        free(scope->slots[i].text);
-    free(scope->slots);
-    *scope = (header_scope){0};
+/* The guard is a macro, so no scope may use its name. */
+static pf_status reserve_guard(namer *self, const void *scope) {
+    return take(self, scope, NEAREST, "", self->names->guard, &(const char *){NULL});
+}
+
+static pf_status list_types(pfi_arena *arena, const pf_reflection *reflection,
+                            header_names *names) {
+    size_t total = pf_reflection_count(reflection), last_id = 0;
+    names->types = pfi_arena_allocate(arena, total, sizeof *names->types);
+    if (!names->types)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < total; i++) {
+        const pf_type_info *info = pf_reflection_at(reflection, i);
+        if (info->built_in || (info->kind != PF_KIND_STRUCT && info->kind != PF_KIND_ENUM))
+            continue;
+        header_type *type = &names->types[names->count++];
+        type->info = info;
+        type->member_names = (const char **)pfi_arena_allocate(
+            arena, info->field_count + info->value_count + 1, sizeof(char *));
+        if (!type->member_names)
+            return PF_ERROR_MEMORY;
+        if (last_id < info->id)
+            last_id = info->id;
+    }
+    names->by_id = (const header_type **)pfi_arena_allocate(arena, last_id + 1, sizeof(void *));
+    for (size_t i = 0; names->by_id && i < names->count; i++)
+        names->by_id[names->types[i].info->id] = &names->types[i];
+    return names->by_id ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static pf_status name_frame(namer *self, const char *prefix) {
+    header_names *names = self->names;
+    char *guard = join(self->arena, prefix, "types_h");
+    if (!guard)
+        return PF_ERROR_MEMORY;
+    for (char *at = guard; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    PFI_TRY(take(self, NULL, NEAREST, "", guard, &names->guard));
+    PFI_TRY(take(self, NULL, NEAREST, prefix, "types", &names->ids_name));
+    return take(self, NULL, NEAREST, prefix, "register_types", &names->function_name);
+}
+
+/* Fields have their type's scope, and an enum's constants the file's. */
+static pf_status name_members(namer *self, header_type *type) {
+    const pf_type_info *info = type->info;
+    const char *prefix = join(self->arena, type->name, "_");
+    PFI_TRY(prefix ? reserve_guard(self, type) : PF_ERROR_MEMORY);
+    for (int round = UNCHANGED; round <= NEAREST; round++) {
+        for (size_t i = 0; i < info->field_count; i++)
+            PFI_TRY(take(self, type, round, "", info->fields[i].name, &type->member_names[i]));
+        for (size_t i = 0; i < info->value_count; i++)
+            PFI_TRY(take(self, NULL, round, prefix, info->values[i].name, &type->member_names[i]));
+    }
+    return PF_OK;
+}
+
+static pf_status name_all(namer *self, const char *prefix) {
+    header_names *names = self->names;
+    const void *ids = &names->ids_name;
+    PFI_TRY(name_frame(self, prefix ? prefix : DEFAULT_PREFIX));
+    PFI_TRY(reserve_guard(self, ids));
+    for (int round = UNCHANGED; round <= NEAREST; round++) {
+        for (header_type *type = names->types; type < names->types + names->count; type++) {
+            PFI_TRY(take(self, NULL, round, prefix ? prefix : "", type->info->name, &type->name));
+            PFI_TRY(take(self, ids, round, "", type->info->name, &type->id_name));
+        }
+    }
+    for (size_t i = 0; i < names->count; i++)
+        PFI_TRY(name_members(self, &names->types[i]));
+    return PF_OK;
+}
+
+pf_status header_choose_names(pfi_arena *arena, const pf_reflection *reflection,
+                              const char *prefix, header_names *names) {
+    *names = (header_names){0};
+    PFI_TRY(list_types(arena, reflection, names));
+    namer self = {.arena = arena, .names = names};
+    pf_status status = name_all(&self, prefix);
+    pfi_table_free(arena->allocator, &self.taken);
+    return status;
 }

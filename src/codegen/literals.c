@@ -1,11 +1,10 @@
 /* Text and values as literals that mean the same in C11 and C++17. */
-#include "cli/header_literals.h"
+#include "codegen/generator.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define LONGEST_PORTABLE_STRING 4095
 

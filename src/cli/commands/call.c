@@ -1,8 +1,5 @@
 /* prefab call: one request to a server, with JSON for its arguments and its result. */
-#include "cli/call_json.h"
-#include "cli/shell/shell.h"
 #include "cli/commands/commands.h"
-#include "cli/token.h"
 
 #define DEFAULT_SECONDS 30
 
@@ -10,61 +7,65 @@ typedef struct target {
     const char *address, *socket;
 } target;
 
-static int pack_request(cli_client *client, char **words, size_t count) {
+static int pack_request(rpc_client *client, char **words, size_t count) {
     if (!pfi_text_valid(pfi_text_of(words[0])))
         return cli_fail_usage("call", "the method's name is not UTF-8");
-    cli_client_request(client, words[0], count - 1);
-    int status = CLI_SUCCESS;
-    for (size_t i = 1; status == CLI_SUCCESS && i < count; i++)
-        status = cli_pack_argument(client, words[i]);
-    return status;
+    rpc_request(client, words[0], count - 1);
+    for (size_t i = 1; i < count; i++)
+        if (!rpc_pack_argument(client, words[i]))
+            return cli_fail_usage("call", "%s", pf_last_error()->message);
+    return CLI_SUCCESS;
 }
 
-static bool receive_reply(cli_client *client, cli_message *reply) {
+static bool receive_reply(rpc_client *client, rpc_message *reply) {
     do {
-        if (!cli_client_receive(client, reply))
+        if (!rpc_receive(client, reply))
             return false;
     } while (reply->is_notification);
-    return cli_message_succeeded(reply);
+    return rpc_message_succeeded(reply);
 }
 
-static bool exchange(cli_client *client, target server, cli_message *reply) {
-    bool connected = server.address ? cli_client_connect(client, server.address)
-                                    : cli_client_connect_socket(client, server.socket);
-    return connected && cli_client_send(client) && receive_reply(client, reply);
+static bool exchange(rpc_client *client, target server, rpc_message *reply) {
+    bool connected = server.address ? rpc_connect(client, server.address)
+                                    : rpc_connect_socket(client, server.socket);
+    return connected && rpc_send(client) && receive_reply(client, reply);
+}
+
+static int print_json(pfi_text bytes) {
+    return rpc_print_json(bytes) ? CLI_SUCCESS : cli_fail_last_error();
 }
 
 /* Until the connection or the output ends. */
-static int print_notifications(cli_client *client) {
+static int print_notifications(rpc_client *client) {
     client->seconds = 0;
     int status = CLI_SUCCESS;
-    for (cli_message message; status == CLI_SUCCESS && fflush(stdout) == 0;) {
-        if (!cli_client_receive(client, &message))
+    for (rpc_message message; status == CLI_SUCCESS && fflush(stdout) == 0;) {
+        if (!rpc_receive(client, &message))
             return cli_fail_last_error();
         fputs("{\"method\": ", stdout);
-        status = cli_print_packed(message.head);
+        status = print_json(message.head);
         fputs(", \"params\": ", stdout);
         if (status == CLI_SUCCESS)
-            status = cli_print_packed(message.body);
+            status = print_json(message.body);
         puts("}");
     }
     return status;
 }
 
-static int call(cli_client *client, target server, char **words, size_t count) {
+static int call(rpc_client *client, target server, char **words, size_t count) {
     int status = pack_request(client, words, count);
     if (status != CLI_SUCCESS)
         return status;
-    cli_message reply;
+    rpc_message reply;
     if (!exchange(client, server, &reply))
         return cli_fail_last_error();
-    status = cli_print_packed(reply.body);
+    status = print_json(reply.body);
     putchar('\n');
     bool subscribed = status == CLI_SUCCESS && strcmp(words[0], "subscribe") == 0;
     return subscribed ? print_notifications(client) : status;
 }
 
-int call_main(int argc, char **argv) {
+int call_main(cli_command *command) {
     target server = {0};
     const char *token_file = NULL;
     float seconds = DEFAULT_SECONDS;
@@ -77,25 +78,21 @@ int call_main(int argc, char **argv) {
          .text = &token_file},
         {"--timeout", "SECONDS", "to wait for the server; 0 is for ever (default: 30)",
          .seconds = &seconds},
+        {0},
     };
-    const cli_syntax syntax = {
-        "METHOD [JSON...]",
-        1,
-        SIZE_MAX,
-        "Calls a server's method and prints the result. A word that is not JSON is a string.",
-        options,
-        CLI_COUNT_OF(options)};
-    cli_arguments arguments;
-    if (!cli_parse(argc, argv, &syntax, &arguments))
-        return arguments.status;
+    if (!cli_parse(
+            command, "METHOD [JSON...]",
+            "Calls a server's method and prints the result. A word that is not JSON is a string.",
+            options))
+        return command->status;
     if (server.address && server.socket)
         return cli_fail_usage("call", "give --connect or --socket, not both");
-    cli_client client;
-    cli_client_init(&client, seconds);
-    cli_token token;
+    rpc_client client;
+    rpc_init(&client, seconds);
+    rpc_token token;
     if (!cli_find_token(token_file, &token, &client.token))
         return CLI_BAD_INPUT;
-    int status = call(&client, server, arguments.operands, arguments.operand_count);
-    cli_client_close(&client);
+    int status = call(&client, server, command->operands, command->operand_count);
+    rpc_close(&client);
     return status;
 }

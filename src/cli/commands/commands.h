@@ -1,17 +1,20 @@
-/* The subcommands. Each takes its own name as argv[0], and gives the exit status. */
-#ifndef CLI_SUBCOMMANDS_H
-#define CLI_SUBCOMMANDS_H
+/* The subcommands. Each parses its own options, and gives the exit status. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
 
-int call_main(int argc, char **argv);
-int check_main(int argc, char **argv);
-int graph_main(int argc, char **argv);
-int header_main(int argc, char **argv);
-int import_main(int argc, char **argv);
-int list_main(int argc, char **argv);
-int pack_main(int argc, char **argv);
-int serve_main(int argc, char **argv);
-int show_main(int argc, char **argv);
-int spawn_main(int argc, char **argv);
-int unpack_main(int argc, char **argv);
+#include "cli/shell/shell.h"
+
+int bench_main(cli_command *command);
+int call_main(cli_command *command);
+int check_main(cli_command *command);
+int graph_main(cli_command *command);
+int header_main(cli_command *command);
+int import_main(cli_command *command);
+int list_main(cli_command *command);
+int pack_main(cli_command *command);
+int serve_main(cli_command *command);
+int show_main(cli_command *command);
+int spawn_main(cli_command *command);
+int unpack_main(cli_command *command);
 
 #endif

@@ -1,11 +1,7 @@
 /* prefab graph: what each prefab depends on, as Graphviz DOT. */
-#include "cli/io.h"
-#include "cli/shell/shell.h"
 #include "cli/commands/commands.h"
-#include "text/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Graphviz refuses a string that runs for 16 KiB without a break. */
 #define LONGEST_RUN 4000
@@ -21,10 +17,8 @@ typedef struct edge {
 } edge;
 
 typedef struct graph {
-    pf_prefab **prefabs;
-    size_t prefab_count;
-    edge *edges;
-    size_t edge_count, capacity;
+    cli_command *command;
+    PFI_ARRAY(edge) edges;
     const char *current;
     bool out_of_memory;
 } graph;
@@ -35,41 +29,23 @@ static const char *const edge_attributes[] = {
     [PF_DEPENDENCY_FIELD] = "label=\"field\", style=dashed",
 };
 
-static bool make_room(graph *all) {
-    if (all->edge_count < all->capacity)
-        return true;
-    size_t capacity = all->capacity * 2 + 64;
-    edge *edges = realloc(all->edges, capacity * sizeof *edges);
-    if (!edges)
-        return false;
-    all->edges = edges;
-    all->capacity = capacity;
-    return true;
-}
-
 static void add_edge(void *user, const pf_dependency *dependency) {
     graph *all = user;
+    pfi_arena *arena = &all->command->arena;
     const char *name = dependency->prefab ? pf_prefab_name(dependency->prefab) : dependency->name;
-    char *to = make_room(all) ? strdup(name) : NULL;
-    if (to)
-        all->edges[all->edge_count++] =
-            (edge){all->current, to, dependency->kind, !dependency->prefab};
-    else
-        all->out_of_memory = true;
+    edge added = {all->current, pfi_arena_duplicate(arena, name, strlen(name)), dependency->kind,
+                  !dependency->prefab};
+    all->out_of_memory |= !added.to || PFI_PUSH(arena->allocator, &all->edges, added) != PF_OK;
 }
 
-static int collect(graph *all, pf_store *store) {
-    all->prefabs = cli_prefabs(store, &all->prefab_count);
-    if (!all->prefabs)
-        return CLI_BAD_INPUT;
-    if (!make_room(all))
-        return cli_fail("out of memory");
-    for (size_t i = 0; i < all->prefab_count; i++) {
-        all->current = pf_prefab_name(all->prefabs[i]);
-        if (pf_prefab_dependencies(all->prefabs[i], add_edge, all) != PF_OK)
-            return cli_fail_last_error();
+static pf_status collect(graph *all) {
+    const cli_command *command = all->command;
+    PFI_TRY(PFI_RESERVE(command->arena.allocator, &all->edges, 1)); /* qsort takes no null */
+    for (size_t i = 0; i < command->prefab_count; i++) {
+        all->current = pf_prefab_name(command->prefabs[i]);
+        PFI_TRY(pf_prefab_dependencies(command->prefabs[i], add_edge, all));
     }
-    return all->out_of_memory ? cli_fail("out of memory") : CLI_SUCCESS;
+    return all->out_of_memory ? PFI_FAIL(PF_ERROR_MEMORY, "out of memory") : PF_OK;
 }
 
 /* A node is labelled with its name, in which Graphviz expands backslashes and entities. It takes
@@ -116,16 +92,16 @@ static void print_node(const char *name, const char *attributes) {
 
 static void print_graph(graph *all) {
     puts("digraph prefabs {\n  rankdir=LR;\n  node [shape=box];");
-    for (size_t i = 0; i < all->prefab_count; i++)
-        print_node(pf_prefab_name(all->prefabs[i]), "");
-    const edge *end = all->edges + all->edge_count;
-    qsort(all->edges, all->edge_count, sizeof *all->edges, by_target);
-    for (const edge *at = all->edges; at < end; at++)
-        if (at->missing && (at == all->edges || by_target(at - 1, at) != 0))
+    for (size_t i = 0; i < all->command->prefab_count; i++)
+        print_node(pf_prefab_name(all->command->prefabs[i]), "");
+    edge *edges = all->edges.items, *end = edges + all->edges.count;
+    qsort(edges, all->edges.count, sizeof *edges, by_target);
+    for (const edge *at = edges; at < end; at++)
+        if (at->missing && (at == edges || by_target(at - 1, at) != 0))
             print_node(at->to, " [label=\"\\N\\n(missing)\", color=red, style=dashed]");
-    qsort(all->edges, all->edge_count, sizeof *all->edges, by_ends_and_kind);
-    for (const edge *at = all->edges; at < end; at++) {
-        if (at > all->edges && by_ends_and_kind(at - 1, at) == 0)
+    qsort(edges, all->edges.count, sizeof *edges, by_ends_and_kind);
+    for (const edge *at = edges; at < end; at++) {
+        if (at > edges && by_ends_and_kind(at - 1, at) == 0)
             continue;
         fputs("  ", stdout);
         print_name(at->from);
@@ -136,33 +112,17 @@ static void print_graph(graph *all) {
     puts("}");
 }
 
-static int write_graph(cli_words layers) {
-    pf_store *store = cli_load_layers(layers);
-    if (!store)
-        return CLI_BAD_INPUT;
-    graph all = {0};
-    int status = collect(&all, store);
-    if (status == CLI_SUCCESS && all.edges)
+int graph_main(cli_command *command) {
+    const cli_option options[] = {CLI_LAYERS_OPTION(command), {0}};
+    if (!cli_parse(command, NULL,
+                   "Prints each prefab's base, nested prefabs and prefab fields as Graphviz DOT.",
+                   options) ||
+        !cli_load(command, true))
+        return command->status;
+    graph all = {.command = command};
+    pf_status status = collect(&all);
+    if (status == PF_OK)
         print_graph(&all);
-    for (size_t i = 0; all.edges && i < all.edge_count; i++)
-        free(all.edges[i].to);
-    free(all.edges);
-    free((void *)all.prefabs);
-    pf_store_destroy(store);
-    return status;
-}
-
-int graph_main(int argc, char **argv) {
-    cli_words layers = {0};
-    const cli_option options[] = {CLI_LAYERS_OPTION(&layers)};
-    const cli_syntax syntax = {
-        .summary = "Prints each prefab's base, nested prefabs and prefab fields as Graphviz DOT.",
-        .options = options,
-        .option_count = CLI_COUNT_OF(options),
-    };
-    cli_arguments arguments;
-    if (cli_parse(argc, argv, &syntax, &arguments))
-        arguments.status = write_graph(layers);
-    cli_words_free(&layers);
-    return arguments.status;
+    PFI_ARRAY_FREE(command->arena.allocator, &all.edges);
+    return cli_exit_status(status);
 }

@@ -1,13 +1,8 @@
 /* prefab serve: the store and its worlds behind MessagePack-RPC, until a signal ends it. */
-#include "base/base.h"
-#include "cli/io.h"
-#include "cli/shell/shell.h"
 #include "cli/commands/commands.h"
-#include "cli/token.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -88,14 +83,12 @@ static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *
     return status;
 }
 
-static int serve(cli_words layers, bool watch, pf_server_desc desc) {
-    const char *fallback = CLI_DEFAULT_STORE;
-    if (layers.count == 0)
-        layers = (cli_words){&fallback, 1};
+static int serve(cli_command *command, bool watch, pf_server_desc desc) {
     prepare_process(desc.limits.connections);
-    pf_store *store = cli_load_layers(layers);
-    if (!store)
-        return CLI_BAD_INPUT;
+    if (!cli_load(command, false))
+        return command->status;
+    pf_store *store = command->store;
+    cli_words layers = command->layers;
     const char *last = layers.items[layers.count - 1];
     struct stat found;
     if (stat(last, &found) == 0 && S_ISDIR(found.st_mode))
@@ -108,18 +101,16 @@ static int serve(cli_words layers, bool watch, pf_server_desc desc) {
     if (status == CLI_SUCCESS && !stopping)
         status = run_server(store, loader, &desc);
     pf_loader_destroy(loader);
-    pf_store_destroy(store);
     return status;
 }
 
-int serve_main(int argc, char **argv) {
-    cli_words layers = {0};
+int serve_main(cli_command *command) {
     bool watch = false;
     const char *token_file = NULL;
     pf_server_desc desc = {.limits.connections = DEFAULT_CONNECTIONS};
     pf_server_limits *limits = &desc.limits;
     const cli_option options[] = {
-        CLI_LAYERS_OPTION(&layers),
+        CLI_LAYERS_OPTION(command),
         {"--listen", "HOST:PORT", "listen on TCP, with a token; port 0 picks one",
          .text = &desc.listen},
         {"--socket", "PATH", "a Unix socket (default: ~/.prefab/server.sock)",
@@ -146,22 +137,15 @@ int serve_main(int argc, char **argv) {
          .number = &limits->memory, .minimum = 1},
         {"--max-disk", "BYTES", "that clients add to the folder (default: 1 GiB)",
          .number = &limits->disk, .minimum = 1},
+        {0},
     };
-    const cli_syntax syntax = {
-        .summary = "Serves the store and its worlds over MessagePack-RPC, until interrupted.",
-        .options = options,
-        .option_count = CLI_COUNT_OF(options),
-    };
-    cli_arguments arguments;
-    if (cli_parse(argc, argv, &syntax, &arguments)) {
-        cli_token token;
-        if (desc.listen && desc.socket)
-            arguments.status = cli_fail_usage("serve", "give --listen or --socket, not both");
-        else if (cli_find_token(token_file, &token, &desc.token))
-            arguments.status = serve(layers, watch, desc);
-        else
-            arguments.status = CLI_BAD_INPUT;
-    }
-    cli_words_free(&layers);
-    return arguments.status;
+    if (!cli_parse(command, NULL,
+                   "Serves the store and its worlds over MessagePack-RPC, until interrupted.",
+                   options))
+        return command->status;
+    if (desc.listen && desc.socket)
+        return cli_fail_usage("serve", "give --listen or --socket, not both");
+    rpc_token token;
+    return cli_find_token(token_file, &token, &desc.token) ? serve(command, watch, desc)
+                                                           : CLI_BAD_INPUT;
 }

@@ -1,24 +1,61 @@
 /* prefab spawn: instantiates a prefab, changes and steps the instances, and prints them. */
-#include "cli/assignment.h"
-#include "cli/io.h"
-#include "cli/shell/shell.h"
 #include "cli/commands/commands.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define STRATEGIES "compiled, handwritten, reflected or serialized"
 #define NO_SECONDS (-1.0F)
 #define NO_STEPS SIZE_MAX
 
 typedef struct request {
-    const char *name, *strategy_name;
+    const char *strategy_name;
     pf_strategy strategy;
     size_t count, steps;
     float seconds;
-    cli_words layers, assignments;
+    cli_words assignments;
     bool json;
 } request;
+
+/* Where the path and the field end in an assignment, PATH:Type.field=VALUE. */
+typedef struct cuts {
+    size_t colon, equals;
+} cuts;
+
+/* The first of the `wanted` characters that no backslash escapes, or else the end. */
+static size_t find_unescaped(const char *text, size_t at, const char *wanted) {
+    while (text[at] && !strchr(wanted, text[at]))
+        at += text[at] == '\\' && text[at + 1] ? 2 : 1;
+    return at;
+}
+
+static cuts find_cuts(const char *text) {
+    size_t colon = find_unescaped(text, 0, ":=");
+    return (cuts){colon, find_unescaped(text, colon, "=")};
+}
+
+static bool is_assignment(const char *text) {
+    cuts at = find_cuts(text);
+    return at.colon > 0 && at.equals > at.colon + 1 && text[at.equals] == '=';
+}
+
+/* Below each root. */
+static int assign(pf_world *world, const pf_object *roots, size_t count, const char *text) {
+    char *path = strdup(text);
+    if (!path)
+        return cli_fail("out of memory");
+    cuts at = find_cuts(text);
+    path[at.colon] = path[at.equals] = '\0';
+    const char *field = path + at.colon + 1;
+    const char *value = path + at.equals + 1;
+    int status = CLI_SUCCESS;
+    for (size_t i = 0; i < count && status == CLI_SUCCESS; i++) {
+        pf_object object = pf_find(world, roots[i], path);
+        if (!object.id || pf_field_set_yaml(world, object, field, value) != PF_OK)
+            status = cli_fail("--set %s:%s: %s", path, field, pf_last_error()->message);
+    }
+    free(path);
+    return status;
+}
 
 static bool find_strategy(const char *name, pf_strategy *strategy) {
     for (int number = 0; pf_strategy_name((pf_strategy)number); number++) {
@@ -38,7 +75,7 @@ static int complete_request(request *asked) {
     if (asked->steps == NO_STEPS)
         asked->steps = 0;
     for (size_t i = 0; i < asked->assignments.count; i++)
-        if (!cli_assignment_valid(asked->assignments.items[i]))
+        if (!is_assignment(asked->assignments.items[i]))
             return cli_fail_usage("spawn",
                                   "--set takes PATH:Type.field=VALUE, not '%s'; the root's path "
                                   "is '.'",
@@ -48,20 +85,19 @@ static int complete_request(request *asked) {
 
 static int change_and_print(pf_world *world, const pf_object *roots, const request *asked) {
     for (size_t i = 0; i < asked->assignments.count; i++) {
-        int status = cli_assign(world, roots, asked->count, asked->assignments.items[i]);
+        int status = assign(world, roots, asked->count, asked->assignments.items[i]);
         if (status != CLI_SUCCESS)
             return status;
     }
     for (size_t step = 0; step < asked->steps; step++)
         if (pf_world_step(world, asked->seconds) != PF_OK)
             return cli_fail_last_error();
-    return cli_writer_status(asked->json
-                                 ? pf_write_json(world, roots, asked->count, cli_output())
-                                 : pf_write_outline(world, roots, asked->count, cli_output()));
+    return cli_exit_status((asked->json ? pf_write_json : pf_write_outline)(
+        world, roots, asked->count, pfi_stream_sink(stdout)));
 }
 
-static int spawn(pf_world *world, const request *asked) {
-    pf_prefab *prefab = pf_store_find_prefab(pf_world_store(world), asked->name);
+static int spawn(pf_world *world, const char *name, const request *asked) {
+    pf_prefab *prefab = pf_store_find_prefab(pf_world_store(world), name);
     const pf_spawn_desc desc = {.strategy = asked->strategy};
     /* The roots are fetched afterwards, so that the library is the first to judge the count. */
     if (!prefab || pf_instantiate_many(world, prefab, asked->count, NULL, &desc) != PF_OK)
@@ -75,24 +111,10 @@ static int spawn(pf_world *world, const request *asked) {
     return status;
 }
 
-static int run(request *asked) {
-    int status = complete_request(asked);
-    if (status != CLI_SUCCESS)
-        return status;
-    pf_store *store = cli_load_layers(asked->layers);
-    if (!store)
-        return CLI_BAD_INPUT;
-    pf_world *world = pf_world_create(store, NULL);
-    status = world ? spawn(world, asked) : cli_fail_last_error();
-    pf_world_destroy(world);
-    pf_store_destroy(store);
-    return status;
-}
-
-int spawn_main(int argc, char **argv) {
+int spawn_main(cli_command *command) {
     request asked = {.count = 1, .steps = NO_STEPS, .seconds = NO_SECONDS};
     const cli_option options[] = {
-        CLI_LAYERS_OPTION(&asked.layers),
+        CLI_LAYERS_OPTION(command),
         {"--count", "N", "how many instances (default: 1)", .number = &asked.count},
         {"--strategy", "S", STRATEGIES " (default: compiled)", .text = &asked.strategy_name},
         {"--set", "PATH:Type.field=VALUE", "set a field in every instance; may be repeated",
@@ -100,22 +122,21 @@ int spawn_main(int argc, char **argv) {
         {"--steps", "N", "then step the world N times", .number = &asked.steps},
         {"--dt", "SECONDS", "the length of each step", .seconds = &asked.seconds},
         {"--json", NULL, "print an array with one tree per instance", .flag = &asked.json},
+        {0},
     };
-    const cli_syntax syntax = {
-        .operands = "NAME",
-        .min_operands = 1,
-        .max_operands = 1,
-        .summary = "Instantiates a prefab and prints the instances. In --set, the root's PATH is "
+    if (!cli_parse(command, "NAME",
+                   "Instantiates a prefab and prints the instances. In --set, the root's PATH is "
                    "'.' and VALUE is YAML:\n\n"
                    "  prefab spawn NAME --set '.:Motion.velocity=[1, 0, 0]' --steps 10 --dt 0.1",
-        .options = options,
-        .option_count = CLI_COUNT_OF(options),
-    };
-    cli_arguments arguments;
-    bool parsed = cli_parse(argc, argv, &syntax, &arguments);
-    asked.name = parsed ? arguments.operands[0] : NULL;
-    int status = parsed ? run(&asked) : arguments.status;
-    cli_words_free(&asked.assignments);
-    cli_words_free(&asked.layers);
+                   options))
+        return command->status;
+    int status = complete_request(&asked);
+    if (status != CLI_SUCCESS)
+        return status;
+    if (!cli_load(command, false))
+        return command->status;
+    pf_world *world = pf_world_create(command->store, NULL);
+    status = world ? spawn(world, command->operands[0], &asked) : cli_fail_last_error();
+    pf_world_destroy(world);
     return status;
 }

@@ -1,12 +1,7 @@
 /* prefab unpack: a store as a folder of YAML files. */
-#include "cli/io.h"
-#include "cli/shell/shell.h"
-#include "cli/output_file.h"
 #include "cli/commands/commands.h"
-#include "import/import.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "import/import.h"
 
 #define TYPES_NAME "store"
 
@@ -17,21 +12,20 @@ typedef struct planned_file {
 } planned_file;
 
 typedef struct plan {
+    cli_command *command;
     const char *folder;
     bool replace;
     planned_file *files; /* only those that differ from what is there */
     size_t count;
 } plan;
 
-static bool collect(void *user, const void *bytes, size_t size) {
-    planned_file *file = user;
-    char *larger = realloc(file->text, file->size + size + 1);
-    if (!larger)
-        return false;
-    memcpy(larger + file->size, bytes, size);
-    file->text = larger;
-    file->size += size;
-    return true;
+/* The library gives a file's whole text in one piece. */
+static bool keep_text(void *user, const void *bytes, size_t size) {
+    plan *all = user;
+    planned_file *file = &all->files[all->count];
+    file->text = pfi_arena_duplicate(&all->command->arena, bytes, size);
+    file->size = size;
+    return file->text != NULL;
 }
 
 static bool has_same_text(const planned_file *file) {
@@ -58,32 +52,20 @@ static int check_destination(const plan *all, planned_file *file, bool *needed) 
     return CLI_SUCCESS;
 }
 
-static void free_file(planned_file *file) {
-    free(file->path);
-    free(file->text);
-}
-
 /* For the types if `prefab` is null. A store admits only names that are paths below a folder. */
-static int plan_file(plan *all, pf_store *store, pf_prefab *prefab) {
+static int plan_file(plan *all, pf_prefab *prefab) {
     const char *name = prefab ? pf_prefab_name(prefab) : TYPES_NAME;
     size_t size = strlen(all->folder) + strlen(name) + sizeof "/.prefab.yaml";
-    planned_file file = {.path = malloc(size)};
-    if (!file.path)
-        return cli_fail("out of memory");
-    snprintf(file.path, size, "%s/%s.%s.yaml", all->folder, name, prefab ? "prefab" : "types");
-
-    pf_sink sink = {collect, &file};
+    planned_file *file = &all->files[all->count];
+    *file = (planned_file){.path = pfi_arena_allocate(&all->command->arena, size, 1)};
+    pf_sink sink = {keep_text, all};
+    if (!file->path || (prefab ? pf_prefab_write_yaml(prefab, sink)
+                               : pf_store_write_types_yaml(all->command->store, sink)) != PF_OK)
+        return cli_fail_last_error();
+    snprintf(file->path, size, "%s/%s.%s.yaml", all->folder, name, prefab ? "prefab" : "types");
     bool needed = false;
-    int status = CLI_SUCCESS;
-    if ((prefab ? pf_prefab_write_yaml(prefab, sink) : pf_store_write_types_yaml(store, sink)) !=
-        PF_OK)
-        status = cli_fail_last_error();
-    else if (file.size > 0)
-        status = check_destination(all, &file, &needed);
-    if (needed)
-        all->files[all->count++] = file;
-    else
-        free_file(&file);
+    int status = file->size > 0 ? check_destination(all, file, &needed) : CLI_SUCCESS;
+    all->count += needed;
     return status;
 }
 
@@ -118,60 +100,37 @@ static void warn_if_it_does_not_load(const char *folder) {
 }
 
 /* Every file is checked before the first is written, and each refusal is reported. */
-static int unpack(plan *all, pf_store *store, pf_prefab *const *prefabs, size_t count) {
-    if (destination_check_folder(all->folder) != PF_OK)
+static int unpack(plan *all) {
+    size_t count = all->command->prefab_count;
+    all->files = pfi_arena_allocate(&all->command->arena, count + 1, sizeof *all->files);
+    if (!all->files || destination_check_folder(all->folder) != PF_OK)
         return cli_fail_last_error();
     int status = CLI_SUCCESS;
     for (size_t i = 0; i <= count; i++)
-        if (plan_file(all, store, i < count ? prefabs[i] : NULL) != CLI_SUCCESS)
+        if (plan_file(all, i < count ? all->command->prefabs[i] : NULL) != CLI_SUCCESS)
             status = CLI_BAD_INPUT;
     if (status == CLI_SUCCESS && destination_make_folder(all->folder) != PF_OK)
         status = cli_fail_last_error();
-    for (size_t i = 0; i < all->count; i++) {
-        if (status == CLI_SUCCESS)
-            status = write_file(all, &all->files[i]);
-        free_file(&all->files[i]);
-    }
+    for (size_t i = 0; status == CLI_SUCCESS && i < all->count; i++)
+        status = write_file(all, &all->files[i]);
     if (status == CLI_SUCCESS)
         warn_if_it_does_not_load(all->folder);
     return status;
 }
 
-static int run(cli_words layers, plan *all) {
-    pf_store *store = cli_load_layers(layers);
-    size_t count = 0;
-    pf_prefab **prefabs = store ? cli_prefabs(store, &count) : NULL;
-    int status = CLI_BAD_INPUT;
-    if (prefabs) {
-        all->files = calloc(count + 1, sizeof *all->files);
-        status = all->files ? unpack(all, store, prefabs, count) : cli_fail("out of memory");
-    }
-    free(all->files);
-    free((void *)prefabs);
-    pf_store_destroy(store);
-    return status;
-}
-
-int unpack_main(int argc, char **argv) {
-    cli_words layers = {0};
-    plan all = {0};
+int unpack_main(cli_command *command) {
+    plan all = {.command = command};
     const cli_option options[] = {
-        CLI_LAYERS_OPTION(&layers),
+        CLI_LAYERS_OPTION(command),
         {"-o", "DIR", "the folder to write into", .text = &all.folder},
         CLI_REPLACE_OPTION(&all.replace),
         {"--force", NULL, "the same as --replace", .flag = &all.replace},
+        {0},
     };
-    const cli_syntax syntax = {
-        .summary = "Writes the store's prefabs and types as a folder of YAML files.",
-        .options = options,
-        .option_count = CLI_COUNT_OF(options),
-    };
-    cli_arguments arguments;
-    if (cli_parse(argc, argv, &syntax, &arguments))
-        arguments.status =
-            all.folder && *all.folder
-                ? run(layers, &all)
-                : cli_fail_usage(argv[0], "give the folder to write into, as -o DIR");
-    cli_words_free(&layers);
-    return arguments.status;
+    if (!cli_parse(command, NULL,
+                   "Writes the store's prefabs and types as a folder of YAML files.", options))
+        return command->status;
+    if (!all.folder || !*all.folder)
+        return cli_fail_usage("unpack", "give the folder to write into, as -o DIR");
+    return cli_load(command, true) ? unpack(&all) : command->status;
 }

@@ -1,41 +1,53 @@
-/* Messages on standard error, and the command's exit statuses. */
-#include "cli/diagnostics.h"
+/* Problems and progress on standard error, and the exit statuses. */
+#include "cli/shell/shell.h"
 
-#include "text/text.h"
-
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <uv.h>
 
 #define MESSAGE_SIZE 4096
+#define BAR_WIDTH 40
+#define NO_BAR (-1)
 
 /* A failed load logs its errors, and then returns the first of them. */
 static bool errors_logged;
+static int percent_shown = NO_BAR;
+
+static bool on_terminal(void) {
+    return uv_guess_handle(fileno(stderr)) == UV_TTY;
+}
 
 static bool use_colour(void) {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
     if ((refusal && *refusal) || (terminal && strcmp(terminal, "dumb") == 0))
         return false;
-    return uv_guess_handle(fileno(stderr)) == UV_TTY;
+    return on_terminal();
 }
 
-static bool write_stream(void *stream, const void *bytes, size_t size) {
-    return fwrite(bytes, 1, size, stream) == size;
+void cli_progress_show(void *user, double done) {
+    (void)user;
+    int percent = (int)(done * 100);
+    if (percent == percent_shown || !on_terminal())
+        return;
+    percent_shown = percent;
+    char bar[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < percent * BAR_WIDTH / 100 ? '#' : '.';
+    fprintf(stderr, "\r[%s] %3d%%", bar, percent);
 }
 
-pf_sink cli_sink(FILE *stream) {
-    return (pf_sink){write_stream, stream};
-}
-
-void cli_print_escaped(FILE *stream, const char *text) {
-    pfi_escape_plain(pfi_text_of(text), "", cli_sink(stream));
+void cli_progress_clear(void) {
+    if (percent_shown != NO_BAR)
+        fputs("\r\033[K", stderr);
+    percent_shown = NO_BAR;
 }
 
 static void print_problem(pf_severity severity, const pf_error *problem) {
     bool error = severity == PF_SEVERITY_ERROR;
-    cli_print_escaped(stderr, problem->file && *problem->file ? problem->file : "prefab");
+    cli_progress_clear();
+    pfi_put_escaped(stderr, problem->file && *problem->file ? problem->file : "prefab");
     if (problem->file && *problem->file && problem->line > 0) {
         fprintf(stderr, ":%d", problem->line);
         if (problem->column > 0)
@@ -45,11 +57,11 @@ static void print_problem(pf_severity severity, const pf_error *problem) {
         fputs(error ? ": \033[1;31merror:\033[0m " : ": \033[1;35mwarning:\033[0m ", stderr);
     else
         fputs(error ? ": error: " : ": warning: ", stderr);
-    cli_print_escaped(stderr, problem->message);
+    pfi_put_escaped(stderr, problem->message);
     fputc('\n', stderr);
 }
 
-CLI_PRINTF(1, 0) static void print_error(const char *format, va_list arguments) {
+PFI_PRINTF(1, 0) static void print_error(const char *format, va_list arguments) {
     char message[MESSAGE_SIZE];
     vsnprintf(message, sizeof message, format, arguments);
     print_problem(PF_SEVERITY_ERROR, &(pf_error){.message = message});
@@ -89,4 +101,28 @@ static void write_log(void *user, pf_severity severity, const pf_error *problem)
 
 pf_log cli_log(void) {
     return (pf_log){write_log, NULL};
+}
+
+/* A reader that has stopped listening, such as `head`, needs no message. */
+static int fail_output(void) {
+    if (errno == EPIPE)
+        return CLI_BAD_INPUT;
+    return cli_fail("cannot write to standard output%s%s", errno ? ": " : "",
+                    errno ? strerror(errno) : "");
+}
+
+int cli_exit_status(pf_status status) {
+    if (status == PF_OK)
+        return CLI_SUCCESS;
+    return ferror(stdout) ? fail_output() : cli_fail_last_error();
+}
+
+int cli_finish_output(int status) {
+    errno = 0;
+    bool failed = fflush(stdout) != 0 || ferror(stdout);
+    return failed && status == CLI_SUCCESS ? fail_output() : status;
+}
+
+void cli_print_count(size_t count, const char *noun, const char *after) {
+    printf("%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
 }

@@ -1,11 +1,9 @@
-/* Parsing a subcommand's options, and printing its help. */
+/* Parsing a subcommand's options, printing its help, and opening what they name. */
 #include "cli/shell/shell.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define HELP_COLUMN 31
 
@@ -14,21 +12,13 @@ static void print_option(const char *name, const char *value, const char *help) 
     printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", help);
 }
 
-static void print_help(const char *subcommand, const cli_syntax *syntax) {
-    printf("Usage: prefab %s%s%s [OPTION...]\n\n%s\n\nOptions:\n", subcommand,
-           syntax->operands ? " " : "", syntax->operands ? syntax->operands : "", syntax->summary);
-    for (size_t i = 0; i < syntax->option_count; i++)
-        print_option(syntax->options[i].name, syntax->options[i].value, syntax->options[i].help);
+static void print_help(const char *subcommand, const char *operands, const char *summary,
+                       const cli_option *options) {
+    printf("Usage: prefab %s%s%s [OPTION...]\n\n%s\n\nOptions:\n", subcommand, operands ? " " : "",
+           operands ? operands : "", summary);
+    for (const cli_option *option = options; option->name; option++)
+        print_option(option->name, option->value, option->help);
     print_option("-h, --help", NULL, "print this help");
-}
-
-static const cli_option *find_option(const cli_syntax *syntax, const char *name, size_t length) {
-    for (size_t i = 0; i < syntax->option_count; i++) {
-        const cli_option *option = &syntax->options[i];
-        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
-            return option;
-    }
-    return NULL;
 }
 
 static int store_number(const char *subcommand, const cli_option *option, const char *value) {
@@ -56,22 +46,25 @@ static int store_seconds(const char *subcommand, const cli_option *option, const
     return CLI_SUCCESS;
 }
 
-static int store_word(cli_words *words, const char *value, int argc) {
+static int store_word(cli_command *command, cli_words *words, const char *value) {
     if (!words->items)
-        words->items = (const char **)calloc((size_t)argc, sizeof *words->items);
+        words->items = (const char **)pfi_arena_allocate(&command->arena, (size_t)command->argc,
+                                                         sizeof value);
     if (!words->items)
-        return cli_fail("out of memory");
+        return cli_fail_last_error();
     words->items[words->count++] = value;
     return CLI_SUCCESS;
 }
 
 /* Moves `at` on to the option's value, if that is the next word. */
-static int take_option(int argc, char **argv, const cli_syntax *syntax, int *at) {
+static int take_option(cli_command *command, const cli_option *option, int *at) {
+    char **argv = command->argv;
     const char *word = argv[*at];
     size_t length = strcspn(word, "=");
     const char *value = word[length] ? word + length + 1 : NULL;
-    const cli_option *option = find_option(syntax, word, length);
-    if (!option)
+    while (option->name && !pfi_text_is((pfi_text){word, length}, option->name))
+        option++;
+    if (!option->name)
         return cli_fail_usage(argv[0], "unknown option '%.*s'", (int)length, word);
     if (option->flag) {
         if (value)
@@ -80,7 +73,7 @@ static int take_option(int argc, char **argv, const cli_syntax *syntax, int *at)
         return CLI_SUCCESS;
     }
     if (!value) {
-        if (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0)
+        if (*at + 1 == command->argc || strncmp(argv[*at + 1], "--", 2) == 0)
             return cli_fail_usage(argv[0], "%s needs a value: %s", option->name, option->value);
         value = argv[++*at];
     }
@@ -89,14 +82,14 @@ static int take_option(int argc, char **argv, const cli_syntax *syntax, int *at)
     if (option->seconds)
         return store_seconds(argv[0], option, value);
     if (option->words)
-        return store_word(option->words, value, argc);
+        return store_word(command, option->words, value);
     *option->text = value;
     return CLI_SUCCESS;
 }
 
-static bool asks_for_help(int argc, char **argv) {
+bool cli_has_option(int argc, char **argv, const char *option) {
     for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++)
-        if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0)
+        if (strcmp(argv[at], option) == 0)
             return true;
     return false;
 }
@@ -106,37 +99,72 @@ static bool is_option(const char *word) {
     return word[0] == '-' && word[1] && (word[1] < '0' || word[1] > '9');
 }
 
-static int parse_words(int argc, char **argv, const cli_syntax *syntax, size_t *operand_count) {
+static int parse_words(cli_command *command, const char *operands, const cli_option *options) {
+    char **argv = command->argv;
+    size_t most = !operands ? 0 : strstr(operands, "...") ? SIZE_MAX : 1;
     bool options_ended = false;
-    for (int at = 1; at < argc; at++) {
+    for (int at = 1; at < command->argc; at++) {
         if (options_ended || !is_option(argv[at])) {
-            if (*operand_count == syntax->max_operands)
+            if (command->operand_count == most)
                 return cli_fail_usage(argv[0], "unexpected argument '%s'", argv[at]);
-            argv[++*operand_count] = argv[at];
+            command->operands[command->operand_count++] = argv[at];
         } else if (strcmp(argv[at], "--") == 0) {
             options_ended = true;
         } else {
-            int status = take_option(argc, argv, syntax, &at);
+            int status = take_option(command, options, &at);
             if (status != CLI_SUCCESS)
                 return status;
         }
     }
-    if (*operand_count < syntax->min_operands)
-        return cli_fail_usage(argv[0], "%s needs %s", argv[0], syntax->operands);
-    return CLI_SUCCESS;
+    if (command->operand_count == 0 && operands && operands[0] != '[')
+        return cli_fail_usage(argv[0], "%s needs %s", argv[0], operands);
+    return command->layers.count > 0 ? CLI_SUCCESS
+                                     : store_word(command, &command->layers, CLI_DEFAULT_STORE);
 }
 
-bool cli_parse(int argc, char **argv, const cli_syntax *syntax, cli_arguments *arguments) {
-    *arguments = (cli_arguments){.operands = argv + 1};
-    if (asks_for_help(argc, argv)) {
-        print_help(argv[0], syntax);
+bool cli_parse(cli_command *command, const char *operands, const char *summary,
+               const cli_option *options) {
+    if (cli_has_option(command->argc, command->argv, "--help") ||
+        cli_has_option(command->argc, command->argv, "-h")) {
+        print_help(command->argv[0], operands, summary, options);
         return false;
     }
-    arguments->status = parse_words(argc, argv, syntax, &arguments->operand_count);
-    return arguments->status == CLI_SUCCESS;
+    command->operands = command->argv + 1;
+    command->status = parse_words(command, operands, options);
+    return command->status == CLI_SUCCESS;
 }
 
-void cli_words_free(cli_words *words) {
-    free((void *)words->items);
-    *words = (cli_words){0};
+static pf_status load(cli_command *command, bool list) {
+    pf_store *store = command->store = pf_store_create(&(pf_store_desc){.log = cli_log()});
+    if (!store)
+        return pfi_failure();
+    for (size_t i = 0; i < command->layers.count; i++)
+        PFI_TRY(pf_store_load(store, command->layers.items[i]));
+    if (!list)
+        return PF_OK;
+    size_t count = command->prefab_count = pf_store_prefabs(store, NULL, 0);
+    command->prefabs =
+        (pf_prefab **)pfi_arena_allocate(&command->arena, count + 1, sizeof(void *));
+    if (!command->prefabs)
+        return PF_ERROR_MEMORY;
+    pf_store_prefabs(store, command->prefabs, count);
+    return PF_OK;
+}
+
+bool cli_load(cli_command *command, bool list) {
+    command->status = cli_exit_status(load(command, list));
+    return command->status == CLI_SUCCESS;
+}
+
+bool cli_find_token(const char *file, rpc_token *storage, const char **token) {
+    if (!file) {
+        const char *value = getenv("PREFAB_TOKEN");
+        *token = value && *value ? value : NULL;
+        return true;
+    }
+    const char *problem = rpc_read_token(file, storage);
+    if (problem)
+        cli_fail("cannot read a token from '%s': %s", file, problem);
+    *token = problem ? NULL : storage->text;
+    return !problem;
 }

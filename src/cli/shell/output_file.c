@@ -1,15 +1,11 @@
 /* Replacing a subcommand's own output, and keeping anyone else's file. */
-#include "cli/output_file.h"
-
-#include "codec/codec.h"
-#include "io/io.h"
+#include "cli/shell/shell.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define STAMP_SIZE 96
+#define CHECKSUM_LINE_SIZE 96
 
 /* What is no regular file is left for the write to refuse. */
 pf_status cli_output_file_check(const cli_output_file *file, bool *foreign) {
@@ -42,35 +38,55 @@ pf_status cli_output_file_write(const cli_output_file *file, pfi_file_writer *wr
     return status;
 }
 
-char *cli_stamp(pfi_text text, bool html, size_t *size) {
+static void format_checksum(pfi_text text, bool html, char line[CHECKSUM_LINE_SIZE]) {
     pfi_checksum_tables tables;
-    char *stamped = malloc(text.length + STAMP_SIZE);
-    if (!stamped)
-        return NULL;
     pfi_checksum_tables_fill(&tables);
-    memcpy(stamped, text.data, text.length);
-    int length =
-        snprintf(stamped + text.length, STAMP_SIZE,
-                 "%s As prefab wrote it, with checksum %08" PRIx32 " %s\n", html ? "<!--" : "/*",
-                 pfi_checksum(&tables, text.data, text.length), html ? "-->" : "*/");
-    *size = text.length + (size_t)length;
-    return stamped;
+    snprintf(line, CHECKSUM_LINE_SIZE, "%s As prefab wrote it, with checksum %08" PRIx32 " %s\n",
+             html ? "<!--" : "/*", pfi_checksum(&tables, text.data, text.length),
+             html ? "-->" : "*/");
 }
 
-bool cli_is_stamped(pfi_text content) {
+static pf_status write_text(const char *path, void *text) {
+    return pfi_write_bytes(path, *(const pfi_text *)text, NULL);
+}
+
+pf_status cli_write_generated(const cli_output_file *file, bool html,
+                              pf_status (*generate)(void *user, FILE *stream), void *user) {
+    char *text = NULL, line[CHECKSUM_LINE_SIZE];
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
+    pf_status status = generate(user, stream);
+    if (fflush(stream) == 0) {
+        format_checksum((pfi_text){text, size}, html, line);
+        fputs(line, stream);
+    }
+    bool failed = ferror(stream);
+    if (fclose(stream) != 0 || failed)
+        status = PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
+    if (status == PF_OK && file->path)
+        status = cli_output_file_write(file, write_text, &(pfi_text){text, size});
+    else if (status == PF_OK && fwrite(text, 1, size, stdout) != size)
+        status = PF_ERROR_IO;
+    free(text);
+    return status;
+}
+
+bool cli_is_generated(pfi_text content) {
     char *plain = calloc(content.length + 1, 1);
     if (!plain)
         return false;
-    size_t length = 0, last_line = 0, size = 0;
+    size_t length = 0, last_line = 0;
     for (size_t i = 0; i < content.length; i++) {
         if (length > 0 && plain[length - 1] == '\n')
             last_line = length;
         if (content.data[i] != '\r')
             plain[length++] = content.data[i];
     }
-    char *again = cli_stamp((pfi_text){plain, last_line}, plain[last_line] == '<', &size);
-    bool same = again && pfi_text_equal((pfi_text){again, size}, (pfi_text){plain, length});
-    free(again);
+    char line[CHECKSUM_LINE_SIZE];
+    format_checksum((pfi_text){plain, last_line}, plain[last_line] == '<', line);
+    bool same = pfi_text_is((pfi_text){plain + last_line, length - last_line}, line);
     free(plain);
     return same;
 }

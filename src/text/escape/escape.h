@@ -5,6 +5,7 @@
 #include "base/base.h"
 
 #include <prefab/base.h>
+#include <stdio.h>
 
 /* Stands for a byte that belongs to no character. */
 #define PFI_MALFORMED UINT32_MAX
@@ -21,5 +22,22 @@ bool pfi_is_control(uint32_t code);
 void pfi_escape_plain(pfi_text text, const char *special, pf_sink sink);
 /* A JSON string with its quotes. A malformed byte becomes U+FFFD. */
 void pfi_escape_json(pfi_text text, pf_sink sink);
+
+/* For the command: the library itself never prints. */
+static inline bool pfi_stream_write(void *stream, const void *bytes, size_t size) {
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
+static inline pf_sink pfi_stream_sink(FILE *stream) {
+    return (pf_sink){pfi_stream_write, stream};
+}
+
+static inline void pfi_put_escaped(FILE *stream, const char *text) {
+    pfi_escape_plain(pfi_text_of(text), "", pfi_stream_sink(stream));
+}
+
+static inline void pfi_put_json_string(FILE *stream, const char *text) {
+    pfi_escape_json(pfi_text_of(text), pfi_stream_sink(stream));
+}
 
 #endif

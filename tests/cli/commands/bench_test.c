@@ -4,6 +4,7 @@
 #include "support/suite.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void assert_has(const char *text, const char *part) {
@@ -31,6 +32,34 @@ START_TEST(the_standard_workloads_run_from_any_folder_and_fit_100_columns) {
         ck_assert_uint_le(strcspn(line, "\n"), 100);
     command_free(&result);
     folder_destroy(&folder);
+}
+END_TEST
+
+START_TEST(the_summary_is_one_short_table_whose_ratios_are_to_the_floor) {
+    command_result result = RUN_COMMAND("bench", "--summary", "--objects", "200");
+    ck_assert_msg(result.status == 0, "%s", result.errors);
+    ck_assert_str_eq(result.errors, "");
+    size_t lines = 0;
+    for (const char *line = result.output; *line; line = strchr(line, '\n') + 1, lines++)
+        ck_assert_uint_le(strcspn(line, "\n"), 100);
+    ck_assert_uint_le(lines, 10);
+    assert_has(result.output, "microseconds");
+    assert_has(result.output,
+               "floor         compiled      handwritten        reflected       serialized\n");
+    const char *rows[] = {"\nbullet ", "\nship ", "\nlevel ", "\ncustom "};
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        char *at = strstr(result.output, rows[i]);
+        ck_assert_ptr_nonnull(at);
+        ck_assert_int_eq(strtol(at + strlen(rows[i]), &at, 10), 200);
+        double floor = strtod(at, &at);
+        for (int strategy = 0; strategy < 4; strategy++) {
+            double time = strtod(at, &at), ratio = strtod(at, &at);
+            ck_assert_int_eq(*at++, 'x');
+            ck_assert_double_eq_tol(ratio * floor / time, 1, 0.2); /* all three are rounded */
+        }
+        ck_assert_int_eq(*at, '\n');
+    }
+    command_free(&result);
 }
 END_TEST
 
@@ -81,6 +110,8 @@ START_TEST(bad_input_is_refused_before_anything_is_timed) {
         {"--objects", "0", "--objects", 2},
         {"--objects", "99999999999", "limit", 1},
         {"--case", "churn", "churned", 2},
+        {"--summary", "--case=calls", "--summary takes no --case", 2},
+        {"--summary", "--suite=store", "no other suite", 2},
         {"--html", "no/such/folder.html", "cannot write 'no/such/folder.html'", 1},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -95,6 +126,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_standard_workloads_run_from_any_folder_and_fit_100_columns);
+    tcase_add_test(tests, the_summary_is_one_short_table_whose_ratios_are_to_the_floor);
     tcase_add_test(tests, a_users_prefab_is_reported_as_json_and_as_a_page);
     tcase_add_test(tests, every_operation_of_the_growth_suite_succeeds_and_has_its_jobs_ratio);
     tcase_add_test(tests, bad_input_is_refused_before_anything_is_timed);
