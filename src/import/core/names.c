@@ -1,37 +1,53 @@
 /* Giving prefabs names that a store can load, and that nothing else has. */
-#include "import/core/job.h"
+#include "import/core/core.h"
 
-#include "io/io.h"
+#include <stdio.h>
 
 /* Leaves room, in a file name of 255 bytes, for a number, an ending and a temporary's mark. */
 #define LONGEST_PART 200
 
-static pfi_text fold(import *job, pfi_text name) {
-    char *folded = import_allocate(job, name.length + 1, 1);
+/* What is known of a name, in any case. */
+typedef struct name_use {
+    bool claimed;              /* by this import */
+    pfi_text existing, origin; /* of a prefab in the output folder */
+} name_use;
+
+static pfi_text fold(import *run, pfi_text name) {
+    char *folded = import_allocate(run, name.length + 1, 1);
     memcpy(folded, name.data, name.length);
     if (pfi_text_valid(name))
         pfi_folder_fold_case(folded);
     return (pfi_text){folded, name.length};
 }
 
-void import_survey(import *job) {
-    const char *output = job->desc->output;
-    /* The check after the import tells of whatever cannot be listed. */
-    pfi_faults faults = {0};
-    pfi_task task = {0};
-    if (pfi_path_kind_of(output) != PFI_PATH_FOLDER ||
-        pfi_folder_open(&job->present, import_allocator(), output) != PF_OK)
-        return;
-    (void)pfi_folder_list(&job->present, output, &task, &faults);
-    for (size_t i = 0; i < job->present.prefabs.count; i++) {
-        pfi_listed_file *file = &job->present.prefabs.items[i];
-        *import_slot(job, &job->sets.present, fold(job, file->name)) = file;
-    }
+static name_use *use_of(import *run, pfi_text name) {
+    return import_intern(run, &run->naming_root, fold(run, name), sizeof(name_use));
 }
 
-const char *import_output_path(import *job, pfi_text name, const char *kind) {
-    return pfi_join_path(&job->arena, job->desc->output,
-                         import_format_text(job, "%s.%s.yaml", name.data, kind).data);
+void import_reserve_name(import *run, pfi_text name, pfi_text origin) {
+    *use_of(run, name) = (name_use){false, name, origin};
+}
+
+pfi_text import_origin(import *run, pfi_text path) {
+    char *origin = import_allocate(run, path.length + 1, 3), *end = origin;
+    /* Only ASCII, since YAML takes some other characters for line breaks, even in a comment. */
+    for (size_t i = 0; i < path.length; i++) {
+        unsigned char byte = (unsigned char)path.data[i];
+        if (byte < ' ' || byte > '~' || byte == '%')
+            end += snprintf(end, sizeof "%00", "%%%02X", byte);
+        else
+            *end++ = (char)byte;
+    }
+    return (pfi_text){origin, (size_t)(end - origin)};
+}
+
+/* Be it from an import of another source. */
+static bool is_origin(import *run, const import_file *file, pfi_text origin) {
+    pfi_text whole = import_origin(run, pfi_text_of(file->location));
+    if (origin.length >= whole.length)
+        return pfi_text_equal(origin, file->origin);
+    const char *tail = whole.data + whole.length - origin.length;
+    return tail[-1] == '/' && memcmp(tail, origin.data, origin.length) == 0;
 }
 
 static char *put_safe_part(char *end, pfi_text part, bool last) {
@@ -52,9 +68,9 @@ static char *put_safe_part(char *end, pfi_text part, bool last) {
     return end;
 }
 
-pfi_text import_safe_name(import *job, pfi_text wanted) {
-    wanted = import_copy(job, wanted);
-    char *safe = import_allocate(job, wanted.length + 1, 2), *end = safe;
+pfi_text import_safe_name(import *run, pfi_text wanted) {
+    wanted = import_copy(run, wanted);
+    char *safe = import_allocate(run, wanted.length + 1, 2), *end = safe;
     for (const char *part = wanted.data;; part++) {
         size_t length = strcspn(part, "/");
         end = put_safe_part(end, (pfi_text){part, length}, !part[length]);
@@ -64,41 +80,28 @@ pfi_text import_safe_name(import *job, pfi_text wanted) {
     }
 }
 
-/* A file that import did not write keeps its name in play, so that writing it is an error. */
-static bool is_taken(import *job, const import_input *input, pfi_text name) {
-    pfi_text folded = fold(job, name);
-    if (import_find(job, &job->sets.names, folded))
-        return true;
-    const pfi_listed_file *file = import_find(job, &job->sets.present, folded);
-    if (!file)
-        return false;
-    if (!pfi_text_equal(file->name, name) || strcmp(strrchr(file->path, '.'), ".yaml") != 0)
-        return true;
-    pfi_arena arena = {.allocator = import_allocator()};
-    import_stamp stamp = import_read_stamp(job, &arena, file->path);
-    bool taken = stamp.origin.data && !import_is_origin(job, input, stamp.origin);
-    pfi_arena_free(&arena);
-    return taken;
+static bool is_taken(import *run, const import_file *file, pfi_text name) {
+    const name_use *use = use_of(run, name);
+    return use->claimed || (use->existing.data && !pfi_text_equal(use->existing, name)) ||
+           (use->origin.data && !is_origin(run, file, use->origin));
 }
 
-bool import_name_is_free(import *job, const import_input *input, pfi_text wanted) {
-    return pfi_text_valid(wanted) && pfi_text_equal(import_safe_name(job, wanted), wanted) &&
-           !is_taken(job, input, wanted);
+bool import_name_is_free(import *run, const import_file *file, pfi_text wanted) {
+    return pfi_text_valid(wanted) && pfi_text_equal(import_safe_name(run, wanted), wanted) &&
+           !is_taken(run, file, wanted);
 }
 
-pfi_text import_claim_name(import *job, const import_input *input, pfi_text wanted) {
-    pfi_text safe = import_safe_name(job, wanted), name = safe;
-    while (is_taken(job, input, name)) {
-        /* Each input counts for itself, since a number that one passes may be another's own. */
-        void **slot = import_slot(job, input, fold(job, safe));
-        size_t *tried = *slot ? *slot : import_allocate(job, 1, sizeof *tried);
-        *slot = tried;
-        name = import_format_text(job, "%s_%zu", safe.data, ++*tried + 1);
+pfi_text import_claim_name(import *run, const import_file *file, pfi_text wanted) {
+    pfi_text safe = import_safe_name(run, wanted), name = safe;
+    while (is_taken(run, file, name)) {
+        /* Each file counts for itself, since a number that one passes may be another's own. */
+        size_t *tried = import_intern(run, &file->name, fold(run, safe), sizeof *tried);
+        name = import_print(run, "%s_%zu", safe.data, ++*tried + 1);
     }
-    *import_slot(job, &job->sets.names, fold(job, name)) = job;
+    use_of(run, name)->claimed = true;
     if (!pfi_text_equal(name, wanted))
-        import_warn(job, (pfi_place){.file = input->file.path},
-                    "the prefab is named '%s', as '%.*s' %s", name.data, PFI_SHOW(wanted),
+        import_warn(run, (pfi_place){.file = file->path}, "the prefab is named '%s', as '%.*s' %s",
+                    name.data, PFI_SHOW(wanted),
                     name.data == safe.data ? "cannot name one" : "clashes with another's name");
     return name;
 }

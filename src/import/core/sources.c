@@ -1,37 +1,28 @@
 /* Finding and reading the files of an import. */
-#include "import/core/job.h"
+#include "import/core/core.h"
 
-#include "io/io.h"
-
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #define LARGEST_FILE ((size_t)INT32_MAX)
 
 typedef struct walk {
-    import *job;
+    import *run;
     const char *ending;
-    void (*visit)(void *context, const char *path);
-    void *context;
     bool reports;
-    PFI_ARRAY(const char *) folders, links, files;
+    import_paths folders, links, files;
 } walk;
 
-static const char *join(import *job, const char *folder, const char *name) {
-    return pfi_join_path(&job->arena, folder, name);
+static const char *join(import *run, const char *folder, const char *name) {
+    return pfi_join_path(&run->arena, folder, name);
 }
 
 static const char *last_part(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return pfi_path_last_part(pfi_text_of(path)).data;
 }
 
-static const char *folder_of(import *job, const char *path) {
+const char *import_folder_of(import *run, const char *path) {
     int length = (int)(last_part(path) - path);
-    return length ? import_format_text(job, "%.*s", length > 1 ? length - 1 : 1, path).data : ".";
+    return length ? import_print(run, "%.*s", length > 1 ? length - 1 : 1, path).data : ".";
 }
 
 /* The rest of `path`, or null if it is not below the folder. */
@@ -42,97 +33,85 @@ static const char *below(const char *folder, const char *path) {
     return path + length + strspn(path + length, "/");
 }
 
-static bool ends_with(const char *path, const char *ending) {
-    size_t length = strlen(path), wanted = strlen(ending);
-    return length >= wanted && strcasecmp(path + length - wanted, ending) == 0;
-}
-
 static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return pfi_path_kind_of(path) == PFI_PATH_FOLDER;
 }
 
-static const import_format *format_of(const import *job, const char *path) {
-    for (const import_format *const *format = job->desc->formats; *format; format++)
-        for (const char *const *extension = (*format)->extensions; *extension; extension++)
-            if (ends_with(path, *extension))
-                return *format;
-    return NULL;
+pfi_text import_identity(import *run, const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? import_print(run, "%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)
+               : (pfi_text){0};
+}
+
+bool import_folder_holds(import *run, pfi_text folder, const char *name) {
+    return import_identity(
+               run, import_print(run, "%.*s/%s", (int)folder.length, folder.data, name).data)
+               .data != NULL;
+}
+
+bool import_has_extension(pfi_text path, const char *const *extensions) {
+    while (*extensions && !import_ends_with(path, *extensions))
+        extensions++;
+    return *extensions != NULL;
+}
+
+static const import_format *format_of(const import *run, const char *path) {
+    const import_format *const *format = run->desc->formats;
+    while (*format && !import_has_extension(pfi_text_of(path), (*format)->extensions))
+        format++;
+    return *format;
 }
 
 /* Unity's caches lie at the top of a project. Among assets, a folder has a .meta file. */
 static bool is_cache(walk *all, const char *folder, const char *name) {
-    import *job = all->job;
+    import *run = all->run;
     if (strcmp(name, "Library") != 0 && strcmp(name, "Temp") != 0)
         return false;
-    if (is_folder(join(job, folder, "Assets")) || is_folder(join(job, folder, "ProjectSettings")))
+    if (is_folder(join(run, folder, "Assets")) || is_folder(join(run, folder, "ProjectSettings")))
         return true;
     return folder == all->folders.items[0] &&
-           !pfi_is_file(import_format_text(job, "%s/%s.meta", folder, name).data);
+           !pfi_is_file(import_print(run, "%s/%s.meta", folder, name).data);
 }
 
 /* False if the walk has been there. */
 static bool enter(walk *all, const char *folder) {
-    struct stat status;
-    if (stat(folder, &status) != 0)
-        return true;
-    uint64_t identity[] = {(uint64_t)status.st_dev, (uint64_t)status.st_ino};
-    void **slot = import_slot(all->job, all, (pfi_text){(char *)identity, sizeof identity});
-    bool first = !*slot;
-    *slot = all;
-    return first;
-}
-
-static void sort_entry(walk *all, const char *folder, const char *name) {
-    import *job = all->job;
-    const char *path = join(job, folder, name);
-    struct stat status;
-    if (!is_folder(path)) {
-        /* macOS leaves such a file of attributes beside each real one. */
-        if (strncmp(name, "._", 2) != 0 && ends_with(name, all->ending))
-            IMPORT_PUSH(job, &all->files, path);
-    } else if (is_cache(all, folder, name)) {
-        import_left_out(job, "folders named Library or Temp: they are Unity's caches",
-                        all->reports);
-    } else if (name[0] != '.' && lstat(path, &status) == 0) {
-        if (S_ISLNK(status.st_mode))
-            IMPORT_PUSH(job, &all->links, path);
-        else
-            IMPORT_PUSH(job, &all->folders, path);
-    }
-}
-
-static int compare_entries(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
+    pfi_text identity = import_identity(all->run, folder);
+    return !identity.data || import_mark(all->run, all, identity);
 }
 
 static void list_folder(walk *all, const char *folder) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, compare_entries);
-    if (count < 0) {
-        if (all->reports)
-            import_error(all->job, (pfi_place){0}, "cannot list '%s': %s", folder,
-                         strerror(errno));
-        return;
+    import *run = all->run;
+    pfi_folder_entry *entries;
+    size_t count;
+    if (pfi_list_folder(&run->arena, folder, &entries, &count) != PF_OK && all->reports)
+        import_last_error(run, NULL);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = entries[i].name;
+        if (!entries[i].is_folder) {
+            /* macOS leaves such a file of attributes beside each real one. */
+            if (strncmp(name, "._", 2) != 0 && import_ends_with(pfi_text_of(name), all->ending))
+                IMPORT_PUSH(run, &all->files, entries[i].path);
+        } else if (is_cache(all, folder, name)) {
+            import_left_out(run, "folders named Library or Temp: they are Unity's caches",
+                            all->reports);
+        } else if (name[0] != '.') {
+            IMPORT_PUSH(run, entries[i].is_link ? &all->links : &all->folders, entries[i].path);
+        }
     }
-    for (int i = 0; i < count; i++) {
-        sort_entry(all, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free((void *)entries);
 }
 
 static int compare_paths(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void walk_folder(walk start, const char *folder) {
+static import_paths list_files(import *run, const char *folder, const char *ending, bool reports) {
     /* Its address owns the set of visited folders, so no later walk may have the same. */
-    walk *all = import_allocate(start.job, 1, sizeof *all);
-    *all = start;
-    IMPORT_PUSH(all->job, &all->folders, folder);
+    walk *all = import_allocate(run, 1, sizeof *all);
+    *all = (walk){.run = run, .ending = ending, .reports = reports};
+    IMPORT_PUSH(run, &all->folders, folder);
     enter(all, folder);
-    enter(all, all->job->desc->output);
+    enter(all, run->desc->output);
     list_folder(all, folder);
     /* Links come last, so that a folder goes by its own name. */
     for (size_t next = 1, link = 0; next < all->folders.count || link < all->links.count;) {
@@ -141,149 +120,138 @@ static void walk_folder(walk start, const char *folder) {
         if (enter(all, path))
             list_folder(all, path);
     }
-    if (all->files.count)
-        qsort((void *)all->files.items, all->files.count, sizeof(char *), compare_paths);
-    for (size_t i = 0; i < all->files.count; i++)
-        all->visit(all->context, all->files.items[i]);
+    IMPORT_SORT(&all->files, compare_paths);
+    return all->files;
 }
 
-void import_each_file(import *job, const char *folder, const char *ending,
-                      void (*visit)(void *context, const char *path), void *context) {
-    walk_folder((walk){.job = job, .ending = ending, .visit = visit, .context = context}, folder);
+import_paths import_list_files(import *run, const char *folder, const char *ending) {
+    return list_files(run, folder, ending, false);
 }
 
-const char *import_root(const import *job) {
-    return job->root;
-}
-
-bool import_read(import *job, const char *path, pfi_arena *arena, pfi_text *content) {
+bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *content) {
     pfi_place place = {.file = path};
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return import_error(job, place, "it is not a regular file");
+        return import_error(run, place, "it is not a regular file");
     if (pfi_read_file(arena, path, LARGEST_FILE, content) != PF_OK)
-        return import_last_error(job, path);
+        return import_last_error(run, path);
     if (import_skip(content, "\xFF\xFE") || import_skip(content, "\xFE\xFF"))
-        return import_error(job, place, "the file is in UTF-16; save it as UTF-8");
+        return import_error(run, place, "the file is in UTF-16; save it as UTF-8");
     if (import_skip(content, "version https://git-lfs"))
-        return import_error(job, place,
+        return import_error(run, place,
                             "this is a Git LFS pointer; fetch the file with 'git lfs pull'");
     import_skip(content, "\xEF\xBB\xBF");
     return true;
 }
 
-static import_input *add_input(import *job, const char *path, const char *location) {
-    import_input *input = import_allocate(job, 1, sizeof *input);
-    const char *relative = below(job->real_root, location);
-    const char *named = below(job->naming_root, location);
+static import_file *add_file(import *run, const char *path, const char *location) {
+    import_file *file = import_allocate(run, 1, sizeof *file);
+    const char *relative = below(run->real_root, location);
+    const char *named = below(run->naming_root, location);
     named = named ? named : last_part(location);
-    input->file.path = path;
-    input->file.relative = relative ? relative : named;
-    input->format = format_of(job, path);
-    input->location = location;
-    input->origin = import_origin(
-        job,
-        import_format_text(job, "%s%s", job->whole_folder ? job->source_name.data : "", named));
-    input->wanted_name = (pfi_text){named, (size_t)(strrchr(named, '.') - named)};
-    if (!job->whole_folder)
-        input->file.name = import_claim_name(job, input, input->wanted_name);
-    const char *real = pfi_real_path(&job->arena, path);
-    void **slot = import_slot(job, &job->sets.inputs, pfi_text_of(real ? real : location));
+    file->path = path;
+    file->relative = relative ? relative : named;
+    file->format = format_of(run, path);
+    file->location = location;
+    file->origin = import_origin(
+        run, import_print(run, "%s%s", run->whole_folder ? run->source_name.data : "", named));
+    file->wanted_name = (pfi_text){named, (size_t)(strrchr(named, '.') - named)};
+    if (!run->whole_folder)
+        file->name = import_claim_name(run, file, file->wanted_name);
+    const char *real = pfi_real_path(&run->arena, path);
+    void **slot = import_slot(run, &run->files, pfi_text_of(real ? real : location));
     if (!*slot || (real && strcmp(real, location) == 0))
-        *slot = input;
-    IMPORT_PUSH(job, &job->inputs, input);
-    return input;
+        *slot = file;
+    IMPORT_PUSH(run, &run->files, file);
+    return file;
 }
 
 /* Absolute, and still by its own name if it is a link. */
-static const char *locate(import *job, const char *path) {
-    const char *folder = pfi_real_path(&job->arena, folder_of(job, path));
-    return folder ? join(job, folder, last_part(path)) : path;
+static const char *locate(import *run, const char *path) {
+    const char *folder = pfi_real_path(&run->arena, import_folder_of(run, path));
+    return folder ? join(run, folder, last_part(path)) : path;
 }
 
-const import_file *import_require(import *job, const char *path) {
-    const char *real = pfi_is_file(path) ? pfi_real_path(&job->arena, path) : NULL;
-    if (!real || !format_of(job, path))
+const import_file *import_require(import *run, const char *path) {
+    const char *real = pfi_is_file(path) ? pfi_real_path(&run->arena, path) : NULL;
+    if (!real || !format_of(run, path))
         return NULL;
-    import_input *input = import_find(job, &job->sets.inputs, pfi_text_of(real));
-    if (!input && !job->whole_folder)
-        input = add_input(job, import_format_text(job, "%s", path).data, locate(job, path));
-    return input ? &input->file : NULL;
+    import_file *file = import_find(run, &run->files, pfi_text_of(real));
+    if (!file && !run->whole_folder)
+        file = add_file(run, import_print(run, "%s", path).data, locate(run, path));
+    return file;
 }
 
-static void add_found(void *context, const char *path) {
-    import *job = context;
-    if (format_of(job, path))
-        add_input(job, path, join(job, job->real_root, below(job->root, path)));
-}
-
-static const char *known_extensions(import *job) {
+static const char *known_extensions(import *run) {
     const char *all = "";
-    for (const import_format *const *format = job->desc->formats; *format; format++)
+    for (const import_format *const *format = run->desc->formats; *format; format++)
         for (const char *const *extension = (*format)->extensions; *extension; extension++)
-            all = import_format_text(job, "%s%s%s", all, *all ? ", " : "", *extension).data;
+            all = import_print(run, "%s%s%s", all, *all ? ", " : "", *extension).data;
     return all;
 }
 
-static void name_inputs_with(import *job, const char *extension, bool only_free) {
-    for (size_t i = 0; i < job->inputs.count; i++) {
-        import_input *input = job->inputs.items[i];
-        if (!input->file.name.data && ends_with(input->file.path, extension) &&
-            (!only_free || import_name_is_free(job, input, input->wanted_name)))
-            input->file.name = import_claim_name(job, input, input->wanted_name);
+static void name_files_with(import *run, const char *extension, bool only_free) {
+    for (size_t i = 0; i < run->files.count; i++) {
+        import_file *file = run->files.items[i];
+        if (!file->name.data && import_ends_with(pfi_text_of(file->path), extension) &&
+            (!only_free || import_name_is_free(run, file, file->wanted_name)))
+            file->name = import_claim_name(run, file, file->wanted_name);
     }
 }
 
-static void name_inputs(import *job, bool only_free) {
-    for (const import_format *const *format = job->desc->formats; *format; format++)
+static void name_files(import *run, bool only_free) {
+    for (const import_format *const *format = run->desc->formats; *format; format++)
         for (const char *const *extension = (*format)->extensions; *extension; extension++)
-            name_inputs_with(job, *extension, only_free);
+            name_files_with(run, *extension, only_free);
 }
 
-static bool gather_folder(import *job, const char *real) {
-    job->whole_folder = true;
-    job->root = job->desc->source;
-    job->real_root = job->naming_root = real;
-    job->source_name = import_format_text(job, "%s/", last_part(real));
-    walk_folder((walk){job, "", add_found, job, .reports = true}, job->root);
+static bool find_in_folder(import *run, const char *real) {
+    run->whole_folder = true;
+    run->root = run->desc->source;
+    run->real_root = run->naming_root = real;
+    run->source_name = import_print(run, "%s/", last_part(real));
+    import_paths found = list_files(run, run->root, "", true);
+    for (size_t i = 0; i < found.count; i++)
+        if (format_of(run, found.items[i]))
+            add_file(run, found.items[i], join(run, real, below(run->root, found.items[i])));
     /* Names that need no change go first, so that no changed one takes them. */
-    name_inputs(job, true);
-    name_inputs(job, false);
-    return job->inputs.count > 0 ||
-           import_error(job, (pfi_place){0},
-                        "'%s' has nothing to import: no file in it ends with one of %s", job->root,
-                        known_extensions(job));
+    name_files(run, true);
+    name_files(run, false);
+    return run->files.count > 0 ||
+           import_error(run, (pfi_place){0},
+                        "'%s' has nothing to import: no file in it ends with one of %s", run->root,
+                        known_extensions(run));
 }
 
-bool import_gather(import *job, const char *naming_root) {
-    const char *source = job->desc->source, *real = pfi_real_path(&job->arena, source);
+bool import_find_sources(import *run, const char *naming_root) {
+    const char *source = run->desc->source, *real = pfi_real_path(&run->arena, source);
     if (!real)
-        return import_last_error(job, NULL);
+        return import_last_error(run, NULL);
     if (is_folder(source))
-        return gather_folder(job, real);
-    const import_format *format = format_of(job, source);
+        return find_in_folder(run, real);
+    const import_format *format = format_of(run, source);
     if (!format)
-        return import_error(job, (pfi_place){0},
+        return import_error(run, (pfi_place){0},
                             "cannot import '%s': it is no folder, and does not end with one of %s",
-                            source, known_extensions(job));
-    const char *location = locate(job, source);
-    job->root = folder_of(job, source);
-    const char *project = format->project_of ? format->project_of(job, source) : NULL;
+                            source, known_extensions(run));
+    const char *location = locate(run, source);
+    run->root = import_folder_of(run, source);
+    const char *project = format->project_of ? format->project_of(run, source) : NULL;
     if (project && *project)
-        job->root = project;
-    job->real_root = pfi_real_path(&job->arena, job->root);
-    if (!job->real_root)
-        return import_last_error(job, NULL);
-    job->naming_root = naming_root ? naming_root : folder_of(job, location);
-    job->source_name = pfi_text_of(last_part(source));
-    add_input(job, source, location);
+        run->root = project;
+    run->real_root = pfi_real_path(&run->arena, run->root);
+    if (!run->real_root)
+        return import_last_error(run, NULL);
+    run->naming_root = naming_root ? naming_root : import_folder_of(run, location);
+    run->source_name = pfi_text_of(last_part(source));
+    add_file(run, source, location);
     return true;
 }
 
-const char *import_common_folder(import *job) {
-    const char *common = folder_of(job, job->inputs.items[0]->location);
-    for (size_t i = 1; i < job->inputs.count; i++)
-        while (strlen(common) > 1 && !below(common, job->inputs.items[i]->location))
-            common = folder_of(job, common);
+const char *import_common_folder(import *run) {
+    const char *common = import_folder_of(run, run->files.items[0]->location);
+    for (size_t i = 1; i < run->files.count; i++)
+        while (strlen(common) > 1 && !below(common, run->files.items[i]->location))
+            common = import_folder_of(run, common);
     return common;
 }

@@ -1,8 +1,7 @@
-/* Turns a matrix into a Transform's position, rotation and scale. */
-#include "import/core/matrix.h"
+/* Setting a Transform, and turning a matrix into its position, rotation and scale. */
+#include "import/core/core.h"
 
 #include <math.h>
-#include <stddef.h>
 
 /* The cosine between axes that still counts as a right angle: files round to a few digits. */
 #define SHEAR_TOLERANCE 2e-3
@@ -110,4 +109,14 @@ bool import_decompose(const import_matrix *matrix, import_pose *pose) {
     }
     to_quaternion(unit.axes, pose->rotation);
     return exact;
+}
+
+import_component *import_transform_of(import *run, import_entry *entry) {
+    return import_component_of(run, entry, pfi_text_of("Transform"));
+}
+
+void import_set_transform(import *run, import_entry *entry, const char *field,
+                          const double *numbers) {
+    import_set(run, import_transform_of(run, entry), pfi_text_of(field),
+               import_vector(run, numbers, strcmp(field, "rotation") == 0 ? 4 : 3));
 }

@@ -1,6 +1,5 @@
 /* Turns what a glTF node holds into components. */
 #include "import/gltf/gltf.h"
-#include "import/core/matrix.h"
 
 #include <float.h>
 #include <math.h>
@@ -37,54 +36,43 @@ typedef struct filling {
     gltf_value source;
 } filling;
 
-static filling start(gltf_document *document, import_entry *entry, const char *type,
-                     gltf_value source) {
-    return (filling){document, import_component_of(document->job, entry, pfi_text_of(type)),
-                     source};
-}
-
 static void set(const filling *target, const char *field, import_value *value) {
-    import_set(target->document->job, target->component, pfi_text_of(field), value);
+    import_set(target->document->run, target->component, pfi_text_of(field), value);
 }
 
 static void set_text(const filling *target, const char *field, pfi_text text) {
-    set(target, field,
-        import_text(target->document->job, IMPORT_TEXT, text.data ? text : pfi_text_of("")));
-}
-
-static void set_vector(const filling *target, const char *field, const double *numbers,
-                       size_t count) {
-    set(target, field, import_vector(target->document->job, numbers, count));
+    set(target, field, import_text(target->document->run, text));
 }
 
 static void copy_number(const filling *target, const gltf_value *owner, const char *key,
                         double fallback) {
     double number = gltf_number(target->document, gltf_member(owner, key), fallback);
-    set(target, key, import_float(target->document->job, number));
+    set(target, key, import_float(target->document->run, number));
 }
 
-static void set_matrix(const filling *transform, const double *columns) {
+static void set_matrix(gltf_document *document, import_entry *entry, const gltf_value *node,
+                       const double *columns) {
     import_matrix matrix;
     for (size_t axis = 0; axis < 3; axis++)
         memcpy(matrix.axes[axis], columns + (4 * axis), sizeof matrix.axes[axis]);
     memcpy(matrix.origin, columns + 12, sizeof matrix.origin);
     import_pose pose;
     bool exact = import_decompose(&matrix, &pose);
-    gltf_value place = gltf_member(&transform->source, "matrix");
+    gltf_value place = gltf_member(node, "matrix");
     for (size_t axis = 0; axis < 3; axis++) {
         exact = exact && fabs(columns[(4 * axis) + 3]) < FLT_EPSILON;
         if (fabs(pose.scale[axis]) > FLT_MAX)
-            gltf_fail(transform->document, &place, "the scale is too large for a 32-bit float");
+            GLTF_FAIL(document, &place, "the scale is too large for a 32-bit float");
     }
     if (!exact || fabs(columns[15] - 1) > 1e-4) {
-        gltf_warn(transform->document, &place, "a Transform cannot hold its shear or projection");
-        import_left_out(transform->document->job,
+        GLTF_WARN(document, &place, "a Transform cannot hold its shear or projection");
+        import_left_out(document->run,
                         "shears and projections of glTF matrices: a Transform cannot hold them",
                         1);
     }
-    set_vector(transform, "position", pose.position, 3);
-    set_vector(transform, "rotation", pose.rotation, 4);
-    set_vector(transform, "scale", pose.scale, 3);
+    import_set_transform(document->run, entry, "position", pose.position);
+    import_set_transform(document->run, entry, "rotation", pose.rotation);
+    import_set_transform(document->run, entry, "scale", pose.scale);
 }
 
 static void add_transform(gltf_document *document, import_entry *entry, const gltf_value *node) {
@@ -93,17 +81,17 @@ static void add_transform(gltf_document *document, import_entry *entry, const gl
         size_t count;
     } parts[] = {
         {"translation", "position", 3}, {"rotation", "rotation", 4}, {"scale", "scale", 3}};
-    filling transform = start(document, entry, "Transform", *node);
+    import_transform_of(document->run, entry);
     double numbers[16];
     bool has_matrix = gltf_numbers(document, node, "matrix", numbers, 16);
     if (has_matrix)
-        set_matrix(&transform, numbers);
+        set_matrix(document, entry, node, numbers);
     for (size_t i = 0; i < PFI_COUNT_OF(parts); i++) {
         if (!gltf_numbers(document, node, parts[i].key, numbers, parts[i].count))
             continue;
         if (has_matrix)
-            gltf_warn(document, node, "'%s' replaces that part of 'matrix'", parts[i].key);
-        set_vector(&transform, parts[i].field, numbers, parts[i].count);
+            GLTF_WARN(document, node, "'%s' replaces that part of 'matrix'", parts[i].key);
+        import_set_transform(document->run, entry, parts[i].field, numbers);
     }
 }
 
@@ -113,12 +101,13 @@ static bool start_asset(gltf_document *document, import_entry *entry, gltf_array
     size_t number = gltf_index(document, index, array);
     if (number == GLTF_NONE)
         return false;
-    const char *type = assets[array].type;
-    import_type_has_fields(document->job, pfi_text_of(type), assets[array].fields);
-    *asset = start(document, entry, type, gltf_element(&document->arrays[array], number));
+    *asset = (filling){document,
+                       import_component_of(document->run, entry, pfi_text_of(assets[array].type)),
+                       gltf_element(&document->arrays[array], number)};
+    asset->component->type->fixed_fields = assets[array].fields;
     set_text(asset, "name", gltf_text(document, &asset->source, "name"));
     set_text(asset, "file", pfi_text_of(document->file->relative));
-    set(asset, "index", import_int(document->job, (int64_t)number));
+    set(asset, "index", import_int(document->run, (int64_t)number));
     gltf_value extras = gltf_member(&asset->source, "extras");
     if (extras.json)
         set(asset, "extras", gltf_data(document, &extras, extras.json));
@@ -127,16 +116,14 @@ static bool start_asset(gltf_document *document, import_entry *entry, gltf_array
 
 static void fill_mesh(const filling *mesh, const gltf_value *node) {
     gltf_document *document = mesh->document;
-    import *job = document->job;
+    import *run = document->run;
     gltf_value primitives = gltf_typed(document, &mesh->source, "primitives", JSON_ARRAY);
-    import_value *materials = import_new(job, IMPORT_LIST);
+    import_value *materials = import_new(run, IMPORT_LIST);
     for (size_t i = 0; i < json_array_size(primitives.json); i++) {
         gltf_value primitive = gltf_element(&primitives, i);
         size_t index = gltf_index(document, gltf_member(&primitive, "material"), GLTF_MATERIALS);
         gltf_value material = gltf_element(&document->arrays[GLTF_MATERIALS], index);
-        pfi_text name = gltf_text(document, &material, "name");
-        import_append(job, materials,
-                      import_text(job, IMPORT_TEXT, name.data ? name : pfi_text_of("")));
+        IMPORT_PUSH(run, materials, import_text(run, gltf_text(document, &material, "name")));
     }
     set(mesh, "materials", materials);
 
@@ -145,10 +132,10 @@ static void fill_mesh(const filling *mesh, const gltf_value *node) {
         weights = gltf_typed(document, &mesh->source, "weights", JSON_ARRAY);
     if (!weights.json)
         return;
-    import_value *list = import_new(job, IMPORT_LIST);
+    import_value *list = import_new(run, IMPORT_LIST);
     for (size_t i = 0; i < json_array_size(weights.json); i++)
-        import_append(job, list,
-                      import_float(job, gltf_number(document, gltf_element(&weights, i), 0)));
+        IMPORT_PUSH(run, list,
+                    import_float(run, gltf_number(document, gltf_element(&weights, i), 0)));
     set(mesh, "weights", list);
 }
 
@@ -156,7 +143,7 @@ static void fill_camera(const filling *camera) {
     pfi_text type = gltf_text(camera->document, &camera->source, "type");
     bool flat = pfi_text_is(type, "orthographic");
     if (!flat && !pfi_text_is(type, "perspective")) {
-        gltf_fail(camera->document, &camera->source,
+        GLTF_FAIL(camera->document, &camera->source,
                   "'type' must be 'perspective' or 'orthographic'");
         return;
     }
@@ -173,7 +160,7 @@ static void fill_light(const filling *light) {
     set_text(light, "type", type);
     double color[3] = {1, 1, 1};
     gltf_numbers(light->document, &light->source, "color", color, 3);
-    set_vector(light, "color", color, 3);
+    set(light, "color", import_vector(light->document->run, color, 3));
     copy_number(light, &light->source, "intensity", 1);
     copy_number(light, &light->source, "range", INFINITY);
     if (pfi_text_is(type, "spot")) {
@@ -188,36 +175,37 @@ static import_value *reference_to(gltf_document *document, const import_prefab *
     size_t node = gltf_index(document, index, GLTF_NODES);
     if (node == GLTF_NONE || document->nodes[node].prefab != prefab) {
         *outside += node != GLTF_NONE;
-        return import_new(document->job, IMPORT_NULL);
+        return import_null(document->run);
     }
-    pfi_text path = import_format_text(document->job, "$%.*s", PFI_SHOW(document->nodes[node].id));
-    return import_text(document->job, IMPORT_REF, path);
+    pfi_text path =
+        import_print(document->run, "$%.*s", PFI_SHOW(document->nodes[node].entry->id));
+    return import_text_as(document->run, IMPORT_REF, path);
 }
 
 static void fill_skin(const filling *skin, const import_prefab *prefab) {
     gltf_document *document = skin->document;
     gltf_value joints = gltf_typed(document, &skin->source, "joints", JSON_ARRAY);
-    import_value *list = import_new(document->job, IMPORT_LIST);
+    import_value *list = import_new(document->run, IMPORT_LIST);
     size_t outside = 0;
     for (size_t i = 0; i < json_array_size(joints.json); i++)
-        import_append(document->job, list,
-                      reference_to(document, prefab, gltf_element(&joints, i), &outside));
+        IMPORT_PUSH(document->run, list,
+                    reference_to(document, prefab, gltf_element(&joints, i), &outside));
     set(skin, "joints", list);
     set(skin, "skeleton",
         reference_to(document, prefab, gltf_member(&skin->source, "skeleton"), &outside));
     if (outside > 0) {
-        gltf_warn(document, &skin->source, "references to nodes outside the scene are null: %zu",
+        GLTF_WARN(document, &skin->source, "references to nodes outside the scene are null: %zu",
                   outside);
-        import_left_out(document->job, "glTF joints: they are outside their skin's scene",
+        import_left_out(document->run, "glTF joints: they are outside their skin's scene",
                         outside);
     }
 }
 
-void gltf_add_node_components(gltf_document *document, const gltf_placement *placement) {
-    gltf_value node = gltf_element(&document->arrays[GLTF_NODES], placement->node);
+void gltf_add_node_components(gltf_document *document, size_t index) {
+    gltf_value node = gltf_element(&document->arrays[GLTF_NODES], index);
     gltf_value extensions = gltf_typed(document, &node, "extensions", JSON_OBJECT);
     gltf_value lit = gltf_typed(document, &extensions, GLTF_LIGHTS, JSON_OBJECT);
-    import_entry *entry = placement->entry;
+    import_entry *entry = document->nodes[index].entry;
     filling asset;
     add_transform(document, entry, &node);
     if (start_asset(document, entry, GLTF_MESHES, gltf_member(&node, "mesh"), &asset))
@@ -227,24 +215,14 @@ void gltf_add_node_components(gltf_document *document, const gltf_placement *pla
     if (start_asset(document, entry, GLTF_LIGHT_LIST, gltf_member(&lit, "light"), &asset))
         fill_light(&asset);
     if (start_asset(document, entry, GLTF_SKINS, gltf_member(&node, "skin"), &asset))
-        fill_skin(&asset, document->nodes[placement->node].prefab);
+        fill_skin(&asset, document->nodes[index].prefab);
     gltf_add_extras(document, entry, &node);
-}
-
-/* A custom property must not merge into a component that the importer makes. */
-static bool can_name_component(const char *key) {
-    static const char *const taken[] = {"",      "Transform", "Mesh",  "Camera",
-                                        "Light", "Skin",      "Scene", "Extras"};
-    for (size_t i = 0; i < PFI_COUNT_OF(taken); i++)
-        if (strcmp(key, taken[i]) == 0)
-            return false;
-    return true;
 }
 
 static void set_extra(gltf_document *document, import_entry *entry, const gltf_value *extras,
                       const char *key, json_t *json) {
-    filling target = start(document, entry, "Extras", *extras);
-    set(&target, key, gltf_data(document, extras, json));
+    import_component *component = import_component_of(document->run, entry, pfi_text_of("Extras"));
+    import_set(document->run, component, pfi_text_of(key), gltf_data(document, extras, json));
 }
 
 void gltf_add_extras(gltf_document *document, import_entry *entry, const gltf_value *holder) {
@@ -253,16 +231,18 @@ void gltf_add_extras(gltf_document *document, import_entry *entry, const gltf_va
         set_extra(document, entry, &extras, "value", extras.json);
     for (void *at = json_object_iter(extras.json); at;
          at = json_object_iter_next(extras.json, at)) {
-        const char *key = json_object_iter_key(at);
+        pfi_text key = pfi_text_of(json_object_iter_key(at));
         json_t *json = json_object_iter_value(at);
-        if (!json_is_object(json) || !can_name_component(key)) {
-            set_extra(document, entry, &extras, key, json);
+        /* A custom property must not merge into a component that the importer makes. */
+        if (!json_is_object(json) || IMPORT_IS_AMONG(key, "", "Transform", "Mesh", "Camera",
+                                                     "Light", "Skin", "Scene", "Extras")) {
+            set_extra(document, entry, &extras, key.data, json);
             continue;
         }
-        filling own = start(document, entry, key, extras);
+        import_component *own = import_component_of(document->run, entry, key);
         for (void *field = json_object_iter(json); field;
              field = json_object_iter_next(json, field))
-            set(&own, json_object_iter_key(field),
-                gltf_data(document, &extras, json_object_iter_value(field)));
+            import_set(document->run, own, pfi_text_of(json_object_iter_key(field)),
+                       gltf_data(document, &extras, json_object_iter_value(field)));
     }
 }

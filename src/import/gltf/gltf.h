@@ -32,15 +32,15 @@ typedef struct gltf_value {
 typedef struct gltf_node {
     size_t parent;
     size_t mark; /* which search for a cycle passed it, from 1 */
-    /* The last prefab that it was placed in, and its id there. */
+    /* The last prefab that it was placed in, and its entry there. */
     const import_prefab *prefab;
-    pfi_text id;
+    import_entry *entry;
 } gltf_node;
 
 /* After the first error the functions below report no other, and give what an absent value
  * would, so a caller need only look at `failed` where it matters. */
 typedef struct gltf_document {
-    import *job;
+    import *run;
     const import_file *file;
     bool failed;
     uint64_t most_allocated; /* by the import, before this file counts as too large */
@@ -49,30 +49,16 @@ typedef struct gltf_document {
     gltf_node *nodes;
 } gltf_document;
 
-/* One node in one prefab. */
-typedef struct gltf_placement {
-    size_t node;
-    size_t parent; /* an earlier placement, or GLTF_NONE below the root */
-    pfi_text name;
-    import_entry *entry;
-} gltf_placement;
-
-typedef PFI_ARRAY(gltf_placement) gltf_placements;
-
-/* gltf_read.c */
+/* json.c */
 
 /* The JSON of a .gltf or a .glb, for the caller to release; null after an error. `size` is
  * that of its text. */
-json_t *gltf_read(import *job, const import_file *file, size_t *size);
-/* Whether this stands for an integer from 2^63, which jansson cannot hold. */
-bool gltf_is_large_integer(const json_t *json, uint64_t *integer);
-
-/* gltf_values.c */
-
-PFI_PRINTF(3, 4)
-void gltf_fail(gltf_document *document, const gltf_value *value, const char *format, ...);
-PFI_PRINTF(3, 4)
-void gltf_warn(gltf_document *document, const gltf_value *value, const char *format, ...);
+json_t *gltf_read(import *run, const import_file *file, size_t *size);
+PFI_PRINTF(4, 5)
+void gltf_report(gltf_document *document, bool fails, const gltf_value *value, const char *format,
+                 ...);
+#define GLTF_FAIL(document, ...) gltf_report(document, true, __VA_ARGS__)
+#define GLTF_WARN(document, ...) gltf_report(document, false, __VA_ARGS__)
 
 /* JSON's null counts as absent. */
 gltf_value gltf_member(const gltf_value *owner, const char *key);
@@ -91,15 +77,9 @@ size_t gltf_index(gltf_document *document, gltf_value value, gltf_array array);
 /* Any JSON as it is. */
 import_value *gltf_data(gltf_document *document, const gltf_value *holder, json_t *json);
 
-/* gltf_ids.c */
+/* components.c */
 
-/* Gives each placed node an id other than GLTF_ROOT_ID. */
-#define GLTF_ROOT_ID "_root"
-void gltf_assign_ids(gltf_document *document, const gltf_placements *placed);
-
-/* gltf_components.c */
-
-void gltf_add_node_components(gltf_document *document, const gltf_placement *placement);
+void gltf_add_node_components(gltf_document *document, size_t index);
 void gltf_add_extras(gltf_document *document, import_entry *entry, const gltf_value *holder);
 
 #endif

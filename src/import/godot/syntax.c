@@ -1,7 +1,5 @@
-/* Parsing Godot's text resource format. */
-#include "import/godot/syntax.h"
-
-#include "base/base.h"
+/* Parsing Godot's text resource format: sections with a heading and properties. */
+#include "import/godot/godot.h"
 
 #include <limits.h>
 #include <math.h>
@@ -10,8 +8,7 @@
 #define END (-1)
 
 typedef struct parser {
-    import *job;
-    pfi_arena *arena;
+    import *run;
     const char *path, *at, *end, *line_start;
     int line, depth;
 } parser;
@@ -52,11 +49,11 @@ static bool take(parser *in, char wanted) {
 static bool expected(parser *in, const char *what) {
     int found = next(in);
     if (found == END)
-        import_error(in->job, here(in), "expected %s, but the file ends", what);
+        import_error(in->run, here(in), "expected %s, but the file ends", what);
     else if (found > ' ' && found < 0x7F)
-        import_error(in->job, here(in), "expected %s, but found '%c'", what, found);
+        import_error(in->run, here(in), "expected %s, but found '%c'", what, found);
     else
-        import_error(in->job, here(in), "expected %s, but found the byte 0x%02X", what, found);
+        import_error(in->run, here(in), "expected %s, but found the byte 0x%02X", what, found);
     return false;
 }
 
@@ -100,7 +97,7 @@ static bool read_code_point(parser *in, int digits, char **out) {
             code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
     }
     if (code > 0x10FFFF || code >> 11 == 0x1B)
-        return import_error(in->job, place, "the escape U+%04X is not a character", code);
+        return import_error(in->run, place, "the escape U+%04X is not a character", code);
     static const unsigned leads[] = {0, 0xC0, 0xE0, 0xF0};
     int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     *(*out)++ = (char)(leads[more] | code >> 6 * more);
@@ -116,9 +113,9 @@ static bool read_string(parser *in, pfi_text *text) {
     while (size < rest && in->at[size] != '"')
         size += in->at[size] == '\\' ? 2 : 1;
     if (size >= rest)
-        return import_error(in->job, here(in), "the string that starts here has no closing quote");
+        return import_error(in->run, here(in), "the string that starts here has no closing quote");
     const char *close = in->at + size;
-    char *start = pfi_arena_allocate(in->arena, size + 1, 1), *out = start;
+    char *start = import_allocate(in->run, size + 1, 1), *out = start;
     while (in->at < close) {
         char letter = *in->at;
         advance(in);
@@ -144,7 +141,7 @@ static bool read_string(parser *in, pfi_text *text) {
     return true;
 }
 
-static bool read_number(parser *in, godot_value *value) {
+static bool read_number(parser *in, import_value *value) {
     pfi_place place = here(in);
     const char *start = in->at;
     while (in_word(peek(in)) || peek(in) == '.' || peek(in) == '-' || peek(in) == '+')
@@ -153,60 +150,51 @@ static bool read_number(parser *in, godot_value *value) {
     pfi_integer whole;
     if (pfi_parse_integer(text, &whole) &&
         whole.magnitude <= (uint64_t)INT64_MAX + whole.negative) {
-        value->kind = GODOT_INT;
+        value->kind = IMPORT_INT;
         value->integer = (int64_t)(whole.negative ? 0 - whole.magnitude : whole.magnitude);
         value->number = (double)value->integer;
         return true;
     }
-    value->kind = GODOT_FLOAT;
+    value->kind = IMPORT_FLOAT;
     if (pfi_text_is(text, "-nan"))
         text = pfi_text_of("nan");
     return pfi_parse_double(text, &value->number) ||
-           import_error(in->job, place, "'%.*s' is not a number", PFI_SHOW(text));
-}
-
-static godot_value *new_value(parser *in) {
-    godot_value *value = pfi_arena_allocate(in->arena, 1, sizeof *value);
-    value->line = in->line;
-    value->column = here(in).column;
-    return value;
+           import_error(in->run, place, "'%.*s' is not a number", PFI_SHOW(text));
 }
 
 /* #rgb, #rgba, #rrggbb or #rrggbbaa, after its sign. */
-static bool read_color(parser *in, godot_value *value) {
+static bool read_color(parser *in, import_value *value) {
     parser ahead = *in;
     size_t length = read_word(&ahead).length, width = length > 4 ? 2 : 1;
     if (length != 3 && length != 4 && length != 6 && length != 8)
         return expected(in, "a colour of 3, 4, 6 or 8 digits");
-    value->kind = GODOT_CALL;
+    value->kind = IMPORT_LIST;
     value->text = pfi_text_of("Color");
-    for (godot_value **link = &value->first; value->count < 4; link = &(*link)->next) {
+    while (value->count < 4) {
         uint32_t full = width == 2 ? 0xFF : 0xF, level = full;
-        if (value->count++ * width < length && !read_hex(in, (int)width, &level))
+        if (value->count * width < length && !read_hex(in, (int)width, &level))
             return false;
-        *link = new_value(in);
-        (*link)->kind = GODOT_FLOAT;
-        (*link)->number = (double)level / full;
+        IMPORT_PUSH(in->run, value, import_float(in->run, (double)level / full));
     }
     return true;
 }
 
-static godot_value *read_value(parser *in);
+static import_value *read_value(parser *in);
 
 /* What follows an opening bracket. A comma may come last. */
-static bool read_items(parser *in, godot_value *value, char close, bool pairs) {
-    godot_value **link = &value->first;
+static bool read_items(parser *in, import_value *value, char close, bool pairs) {
     while (!take(in, close)) {
         if (value->count > 0 && !take(in, ','))
-            return expected(in, import_format_text(in->job, "',' or '%c'", close).data);
+            return expected(in, import_print(in->run, "',' or '%c'", close).data);
         if (take(in, close))
             break;
-        for (int part = 0; part <= pairs; part++, link = &(*link)->next, value->count++) {
+        for (int part = 0; part <= pairs; part++) {
             if (part == 1 && !take(in, ':'))
                 return expected(in, "':' after a key");
-            *link = read_value(in);
-            if (!*link)
+            import_value *item = read_value(in);
+            if (!item)
                 return false;
+            IMPORT_PUSH(in->run, value, item);
         }
     }
     return true;
@@ -215,7 +203,7 @@ static bool read_items(parser *in, godot_value *value, char close, bool pairs) {
 /* The types in Array[T] or Dictionary[K, V], which the values themselves show. */
 static bool skip_types(parser *in) {
     do {
-        godot_value script = {0};
+        import_value script = {0};
         if (read_word(in).length == 0)
             return expected(in, "a type");
         if (take(in, '(') && !read_items(in, &script, ')', false))
@@ -224,76 +212,77 @@ static bool skip_types(parser *in) {
     return take(in, ']') || expected(in, "']' after a type");
 }
 
-static bool read_call(parser *in, godot_value *value, pfi_text name) {
-    bool container = pfi_text_is(name, "Array") || pfi_text_is(name, "Dictionary");
+static bool read_call(parser *in, import_value *value, pfi_text name) {
+    bool container = IMPORT_IS_AMONG(name, "Array", "Dictionary");
     if (container && take(in, '[') && !skip_types(in))
         return false;
     if (!take(in, '('))
-        return import_error(in->job, (pfi_place){in->path, value->line, value->column},
+        return import_error(in->run, (pfi_place){in->path, value->line, value->column},
                             "'%.*s' is not a value", PFI_SHOW(name));
     if (pfi_text_is(name, "Object")) {
-        value->kind = GODOT_OBJECT;
+        value->kind = IMPORT_RECORD;
         value->text = read_word(in);
         take(in, ',');
         return value->text.length > 0 ? read_items(in, value, ')', true) : expected(in, "a class");
     }
-    value->kind = GODOT_CALL;
+    value->kind = IMPORT_LIST;
     value->text = name;
     if (!read_items(in, value, ')', false))
         return false;
     if (value->count == 1 && container) {
-        *value = *value->first;
-    } else if (value->count == 1 && value->first->kind == GODOT_STRING &&
-               (pfi_text_is(name, "NodePath") || pfi_text_is(name, "StringName"))) {
-        *value = *value->first;
-        value->kind = pfi_text_is(name, "NodePath") ? GODOT_NODE_PATH : GODOT_STRING;
+        *value = *value->items[0];
+    } else if (value->count == 1 && value->items[0]->kind == IMPORT_TEXT &&
+               IMPORT_IS_AMONG(name, "NodePath", "StringName")) {
+        *value = *value->items[0];
+        value->kind = pfi_text_is(name, "NodePath") ? IMPORT_REF : IMPORT_TEXT;
     }
     return true;
 }
 
-static bool read_named(parser *in, godot_value *value) {
+static bool read_named(parser *in, import_value *value) {
     pfi_text word = read_word(in);
     if (word.length == 0)
         return expected(in, "a value");
-    if (pfi_text_is(word, "true") || pfi_text_is(word, "false")) {
-        value->kind = GODOT_BOOL;
+    if (IMPORT_IS_AMONG(word, "true", "false")) {
+        value->kind = IMPORT_BOOL;
         value->integer = pfi_text_is(word, "true");
-    } else if (pfi_text_is(word, "inf") || pfi_text_is(word, "inf_neg")) {
-        value->kind = GODOT_FLOAT;
-        value->number = pfi_text_is(word, "inf") ? INFINITY : -INFINITY;
-    } else if (pfi_text_is(word, "nan")) {
-        value->kind = GODOT_FLOAT;
-        value->number = NAN;
-    } else if (!pfi_text_is(word, "null") && !pfi_text_is(word, "nil")) {
+    } else if (IMPORT_IS_AMONG(word, "inf", "inf_neg", "nan")) {
+        value->kind = IMPORT_FLOAT;
+        value->number = pfi_text_is(word, "nan")   ? NAN
+                        : pfi_text_is(word, "inf") ? INFINITY
+                                                   : -INFINITY;
+    } else if (!IMPORT_IS_AMONG(word, "null", "nil")) {
         return read_call(in, value, word);
     }
     return true;
 }
 
-static bool read_into(parser *in, godot_value *value) {
+static bool read_into(parser *in, import_value *value) {
     int first = peek(in);
     if (is_digit(first) || first == '-' || first == '+' || first == '.')
         return read_number(in, value);
     if (take(in, '[') || take(in, '{')) {
-        value->kind = first == '[' ? GODOT_ARRAY : GODOT_DICTIONARY;
+        value->kind = first == '[' ? IMPORT_LIST : IMPORT_DICTIONARY;
         return read_items(in, value, first == '[' ? ']' : '}', first == '{');
     }
     if (take(in, '#'))
         return read_color(in, value);
     if (first == '"' || take(in, '&') || take(in, '@') || take(in, '^')) {
-        value->kind = first == '^' ? GODOT_NODE_PATH : GODOT_STRING;
+        value->kind = first == '^' ? IMPORT_REF : IMPORT_TEXT;
         return read_string(in, &value->text);
     }
     return read_named(in, value);
 }
 
-static godot_value *read_value(parser *in) {
+static import_value *read_value(parser *in) {
     next(in);
     if (in->depth == MAX_NESTING) {
-        import_error(in->job, here(in), "values nest more than %d deep", MAX_NESTING);
+        import_error(in->run, here(in), "values nest more than %d deep", MAX_NESTING);
         return NULL;
     }
-    godot_value *value = new_value(in);
+    import_value *value = import_null(in->run);
+    value->line = in->line;
+    value->column = here(in).column;
     in->depth++;
     bool read = read_into(in, value);
     in->depth--;
@@ -313,7 +302,7 @@ static bool read_name(parser *in, pfi_text *name) {
 
 static bool read_properties(parser *in, godot_property **link, bool heading) {
     while (heading ? !take(in, ']') : next(in) != '[' && next(in) != END) {
-        godot_property *property = pfi_arena_allocate(in->arena, 1, sizeof *property);
+        godot_property *property = import_allocate(in->run, 1, sizeof *property);
         pfi_place place = here(in);
         if (heading) {
             property->name = read_word(in);
@@ -323,7 +312,7 @@ static bool read_properties(parser *in, godot_property **link, bool heading) {
             return false;
         }
         if (!take(in, '='))
-            return import_error(in->job, place, "expected '=' after '%.*s'",
+            return import_error(in->run, place, "expected '=' after '%.*s'",
                                 PFI_SHOW(property->name));
         property->value = read_value(in);
         if (!property->value)
@@ -336,23 +325,23 @@ static bool read_properties(parser *in, godot_property **link, bool heading) {
 
 static bool check_start(parser *in, pfi_text content) {
     if (import_skip(&content, "RSRC") || import_skip(&content, "RSCC"))
-        return import_error(in->job, (pfi_place){.file = in->path},
+        return import_error(in->run, (pfi_place){.file = in->path},
                             "this is a binary Godot scene; to save it as text, open it in Godot, "
                             "choose Scene > Save Scene As, and give it the extension .tscn");
     next(in);
     parser ahead = *in;
     return (take(&ahead, '[') && pfi_text_is(read_word(&ahead), "gd_scene")) ||
-           import_error(in->job, here(in), "not a Godot scene: it does not start with [gd_scene");
+           import_error(in->run, here(in), "not a Godot scene: it does not start with [gd_scene");
 }
 
-godot_section *godot_parse(import *job, pfi_arena *arena, const char *path, pfi_text content) {
+godot_section *godot_parse(import *run, const char *path, pfi_text content) {
     const char *start = content.data ? content.data : "";
-    parser in = {job, arena, path, start, start + content.length, start, 1, 0};
+    parser in = {run, path, start, start + content.length, start, 1, 0};
     if (!check_start(&in, content))
         return NULL;
     godot_section *first = NULL;
     for (godot_section **link = &first; next(&in) != END; link = &(*link)->next) {
-        godot_section *section = *link = pfi_arena_allocate(arena, 1, sizeof *section);
+        godot_section *section = *link = import_allocate(run, 1, sizeof *section);
         section->place = here(&in);
         advance(&in);
         section->tag = read_word(&in);
@@ -364,8 +353,8 @@ godot_section *godot_parse(import *job, pfi_arena *arena, const char *path, pfi_
     return first;
 }
 
-const godot_value *godot_find(const godot_property *properties, const char *name) {
-    const godot_value *found = NULL;
+import_value *godot_find(const godot_property *properties, const char *name) {
+    import_value *found = NULL;
     for (; properties; properties = properties->next)
         if (pfi_text_is(properties->name, name))
             found = properties->value;
@@ -373,26 +362,41 @@ const godot_value *godot_find(const godot_property *properties, const char *name
 }
 
 pfi_text godot_find_text(const godot_property *properties, const char *name) {
-    const godot_value *value = godot_find(properties, name);
-    bool text = value && (value->kind == GODOT_STRING || value->kind == GODOT_NODE_PATH);
+    const import_value *value = godot_find(properties, name);
+    bool text = value && (value->kind == IMPORT_TEXT || value->kind == IMPORT_REF);
     return text ? value->text : (pfi_text){0};
 }
 
-bool godot_is_number(const godot_value *value) {
-    return value->kind == GODOT_INT || value->kind == GODOT_FLOAT;
+bool godot_is_number(const import_value *value) {
+    return value->kind == IMPORT_INT || value->kind == IMPORT_FLOAT;
 }
 
-bool godot_is_call(const godot_value *value, const char *name) {
-    return value->kind == GODOT_CALL && pfi_text_is(value->text, name);
+bool godot_is_call(const import_value *value, const char *name) {
+    return value->kind == IMPORT_LIST && pfi_text_is(value->text, name);
 }
 
-bool godot_numbers(const godot_value *value, double *numbers, size_t count) {
-    if (value->kind != GODOT_CALL || value->count != count)
+bool godot_numbers(const import_value *value, double *numbers, size_t count) {
+    if (value->kind != IMPORT_LIST || !value->text.data || value->count != count)
         return false;
-    for (const godot_value *item = value->first; item; item = item->next) {
-        if (!godot_is_number(item))
+    for (size_t i = 0; i < count; i++) {
+        if (!godot_is_number(value->items[i]))
             return false;
-        *numbers++ = item->number;
+        numbers[i] = value->items[i]->number;
     }
+    return true;
+}
+
+/* A 3D basis is written row by row, and a 2D one axis by axis. */
+bool godot_matrix(const import_value *value, import_matrix *matrix) {
+    double n[12] = {0};
+    if (godot_is_call(value, "Transform2D") && godot_numbers(value, n, 6)) {
+        *matrix = (import_matrix){{{n[0], n[1], 0}, {n[2], n[3], 0}, {0, 0, 1}}, {n[4], n[5], 0}};
+        return true;
+    }
+    bool whole = godot_is_call(value, "Transform3D") || godot_is_call(value, "Transform");
+    if (!(whole || godot_is_call(value, "Basis")) || !godot_numbers(value, n, whole ? 12 : 9))
+        return false;
+    *matrix = (import_matrix){{{n[0], n[3], n[6]}, {n[1], n[4], n[7]}, {n[2], n[5], n[8]}},
+                              {n[9], n[10], n[11]}};
     return true;
 }

@@ -7,7 +7,7 @@
 
 static godot_node *new_node(godot_scene *scene, godot_node *parent, pfi_text name,
                             godot_node *source) {
-    godot_node *node = import_allocate(scene->importer->job, 1, sizeof *node);
+    godot_node *node = import_allocate(scene->run, 1, sizeof *node);
     *node = (godot_node){.scene = scene, .parent = parent, .source = source, .name = name};
     if (source)
         node->traits = source->traits;
@@ -15,7 +15,7 @@ static godot_node *new_node(godot_scene *scene, godot_node *parent, pfi_text nam
     if (parent) {
         node->depth = parent->depth + 1;
         node->path_hash = import_digest(parent->path_hash, name, '/');
-        *import_slot(scene->importer->job, parent, name) = node;
+        *import_slot(scene->run, parent, name) = node;
     }
     *(parent ? &scene->last->next : &scene->root) = node;
     return scene->last = node;
@@ -24,17 +24,17 @@ static godot_node *new_node(godot_scene *scene, godot_node *parent, pfi_text nam
 /* A variant shares its ids with its bases. */
 static bool id_is_taken(const godot_scene *scene, pfi_text id) {
     for (const godot_node *root = scene->root; root; root = root->source)
-        if (import_find(scene->importer->job, &root->scene->ids, id))
+        if (import_find(scene->run, &root->scene->ids, id))
             return true;
     return false;
 }
 
-static pfi_text id_of_number(import *job, const godot_value *unique_id) {
-    bool usable = unique_id && unique_id->kind == GODOT_INT;
-    return usable ? import_format_text(job, "%" PRId64, unique_id->integer) : (pfi_text){0};
+static pfi_text id_of_number(import *run, const import_value *unique_id) {
+    bool usable = unique_id && unique_id->kind == IMPORT_INT;
+    return usable ? import_print(run, "%" PRId64, unique_id->integer) : (pfi_text){0};
 }
 
-static pfi_text id_of_path(import *job, const godot_node *node) {
+static pfi_text id_of_path(import *run, const godot_node *node) {
     if (!node->parent)
         return pfi_text_of("root");
     char name[ID_NAME_LENGTH + 1] = "";
@@ -44,41 +44,39 @@ static pfi_text id_of_path(import *job, const godot_node *node) {
             ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'))
             name[length++] = letter;
     }
-    return import_format_text(job, "%s-%08" PRIx32, name[0] ? name : "node",
-                              import_short_digest(node->path_hash));
+    return import_print(run, "%s-%08" PRIx32, name[0] ? name : "node",
+                        import_short_digest(node->path_hash));
 }
 
-static void give_id(godot_node *node, const godot_value *unique_id) {
+static void give_id(godot_node *node, const import_value *unique_id) {
     godot_scene *scene = node->scene;
-    import *job = scene->importer->job;
-    node->id = id_of_number(job, unique_id);
+    import *run = scene->run;
+    node->id = id_of_number(run, unique_id);
     if (!node->id.data || id_is_taken(scene, node->id))
-        node->id = id_of_path(job, node);
+        node->id = id_of_path(run, node);
     while (id_is_taken(scene, node->id))
-        node->id = import_format_text(job, "%s_", node->id.data);
-    *import_slot(scene->importer->job, &scene->ids, node->id) = node;
+        node->id = import_print(run, "%s_", node->id.data);
+    *import_slot(scene->run, &scene->ids, node->id) = node;
 }
 
 godot_node *godot_add_node(godot_scene *scene, godot_node *parent, pfi_text name,
-                           godot_node *source, const godot_value *unique_id,
-                           const godot_value *index) {
-    import *job = scene->importer->job;
+                           godot_node *source, const import_value *unique_id, size_t index) {
+    import *run = scene->run;
     godot_node *node = new_node(scene, parent, name, source);
     if (parent || !source)
         give_id(node, unique_id);
     if (!parent)
         return node;
-    node->path = import_format_text(job, "$%s", node->id.data);
-    node->position = parent->traits.child_count + parent->added++;
-    if (index && index->integer >= 0 && (uint64_t)index->integer < node->position)
-        node->position = (size_t)index->integer;
-    node->added_before = parent->last_added;
-    return parent->last_added = node;
+    node->path = import_print(run, "$%s", node->id.data);
+    size_t last = parent->traits.child_count + parent->added.count;
+    node->position = index < last ? index : last;
+    IMPORT_PUSH(run, &parent->added, node);
+    return node;
 }
 
 godot_node *godot_child(godot_node *parent, pfi_text name) {
     godot_scene *scene = parent->scene;
-    godot_node *child = import_find(scene->importer->job, parent, name);
+    godot_node *child = import_find(scene->run, parent, name);
     if (child || !parent->source)
         return child;
     godot_node *source = godot_child(parent->source, name);
@@ -88,16 +86,15 @@ godot_node *godot_child(godot_node *parent, pfi_text name) {
     child->host = parent->host ? parent->host : parent;
     child->path = source->path;
     if (child->host->parent)
-        child->path = import_format_text(scene->importer->job, "%s/%s", child->host->path.data,
-                                         source->path.data);
+        child->path = import_print(scene->run, "%s/%s", child->host->path.data, source->path.data);
     return child;
 }
 
-godot_node *godot_child_by_id(godot_node *parent, const godot_value *unique_id) {
-    godot_importer *importer = parent->scene->importer;
-    pfi_text id = id_of_number(importer->job, unique_id);
+godot_node *godot_child_by_id(godot_node *parent, const import_value *unique_id) {
+    import *run = parent->scene->run;
+    pfi_text id = id_of_number(run, unique_id);
     for (godot_node *source = parent->source; source && id.data; source = source->source) {
-        const godot_node *found = import_find(importer->job, &source->scene->ids, id);
+        const godot_node *found = import_find(run, &source->scene->ids, id);
         if (found && found->parent == source)
             return godot_child(parent, found->name);
     }
@@ -107,20 +104,19 @@ godot_node *godot_child_by_id(godot_node *parent, const godot_value *unique_id) 
 /* The mirror below `top` of a node that lies below its source. */
 static godot_node *mirror_of(godot_node *top, const godot_node *node) {
     size_t count = node->depth - top->source->depth;
-    pfi_text *names = pfi_allocate_zeroed(import_allocator(), count, sizeof *names);
+    pfi_text *names = pfi_allocate_zeroed(&import_heap, count, sizeof *names);
     for (size_t i = count; i-- > 0; node = node->parent)
         names[i] = node->name;
     for (size_t i = 0; i < count && top; i++)
         top = godot_child(top, names[i]);
-    pfi_release(import_allocator(), names);
+    pfi_release(&import_heap, names);
     return top;
 }
 
 /* The node with this unique name in the scene whose root `owner` is. */
 static godot_node *owned_by(godot_node *owner, pfi_text name) {
     godot_scene *scene = owner->scene;
-    godot_node *found =
-        owner->parent ? NULL : import_find(scene->importer->job, &scene->unique_names, name);
+    godot_node *found = owner->parent ? NULL : import_find(scene->run, &scene->unique_names, name);
     if (found || !owner->source)
         return found;
     found = owned_by(owner->source, name);
@@ -142,10 +138,7 @@ bool godot_next_name(pfi_text *path, pfi_text *name) {
     do {
         if (path->length == 0)
             return false;
-        const char *slash = memchr(path->data, '/', path->length);
-        *name = (pfi_text){path->data, slash ? (size_t)(slash - path->data) : path->length};
-        path->data += name->length + (slash != NULL);
-        path->length -= name->length + (slash != NULL);
+        *name = import_take(path, '/');
     } while (name->length == 0 || pfi_text_is(*name, "."));
     return true;
 }
@@ -186,16 +179,17 @@ static size_t take_place(size_t *taken, size_t size, size_t rank) {
 /* Godot inserts each child in turn. Going backwards gives the same order without moving any: the
  * last one has the place that it asked for, and the others share what is left. */
 void godot_order_children(godot_node *parent) {
-    if (parent->added == 0)
+    if (parent->added.count == 0)
         return;
-    size_t count = parent->traits.child_count + parent->added, size = 1;
+    size_t count = parent->traits.child_count + parent->added.count, size = 1;
     while (size < count)
         size *= 2;
-    godot_node **children = import_allocate(parent->scene->importer->job, count, sizeof *children);
-    size_t *taken = pfi_allocate_zeroed(import_allocator(), size, sizeof *taken);
-    for (godot_node *child = parent->last_added; child; child = child->added_before)
-        children[take_place(taken, size, child->position)] = child;
-    pfi_release(import_allocator(), taken);
+    godot_node **children = import_allocate(parent->scene->run, count, sizeof *children);
+    size_t *taken = pfi_allocate_zeroed(&import_heap, size, sizeof *taken);
+    for (size_t i = parent->added.count; i-- > 0;)
+        children[take_place(taken, size, parent->added.items[i]->position)] =
+            parent->added.items[i];
+    pfi_release(&import_heap, taken);
     for (size_t i = 0, inherited = 0; i < count; i++)
         if (!children[i])
             children[i] = parent->traits.children[inherited++];

@@ -1,89 +1,77 @@
-/* Turning Godot's variants into an import's values, with sub-resources written where they are
- * used. */
-#include "import/godot/values.h"
+/* Converting a node's properties: to values, with sub-resources written where they are used, and
+ * from Godot's several spellings of position, rotation and scale to a Transform. */
+#include "import/godot/godot.h"
+
+#include <float.h>
+#include <math.h>
 
 /* Below the 64 levels of an `any`, with room for a connection and for a packed array's vectors. */
 #define MAX_DEPTH 56
 /* Repeats of shared sub-resources may add this many values, and two for each byte of the scene. */
 #define BASE_ALLOWANCE 20000
+#define DEGREE (3.14159265358979323846 / 180)
 
-godot_converter godot_start_values(godot_scene *scene) {
-    return (godot_converter){.job = scene->importer->job,
-                             .scene = scene,
-                             .allowance = BASE_ALLOWANCE + 2 * scene->size};
-}
-
-static pfi_place place_of(const godot_converter *converter, const godot_value *value) {
+static pfi_place place_of(const godot_converter *converter, const import_value *value) {
     return (pfi_place){converter->scene->file->path, value->line, value->column};
 }
 
 /* Not an error, since by now other scenes may have nested this one. */
-static import_value *discard(godot_converter *converter, const godot_value *value,
+static import_value *discard(godot_converter *converter, const import_value *value,
                              const char *fault) {
-    import_warn(converter->job, place_of(converter, value), "the %.*s %s, and becomes null",
+    import_warn(converter->run, place_of(converter, value), "the %.*s %s, and becomes null",
                 PFI_SHOW(value->text), fault);
-    import_left_out(converter->job, "faulty values: they are null", 1);
-    return import_new(converter->job, IMPORT_NULL);
+    return import_dropped(converter->run, "faulty values: they are null");
 }
 
 static void spend(godot_converter *converter, size_t values) {
     if (converter->repeating > 0)
-        converter->allowance -= values < converter->allowance ? values : converter->allowance;
+        converter->repeated += values;
 }
 
-import_value *godot_convert_path(import *job, godot_node *origin, pfi_text path) {
+import_value *godot_convert_path(import *run, godot_node *origin, pfi_text path) {
     if (path.length == 0)
-        return import_new(job, IMPORT_NULL);
+        return import_null(run);
     const godot_node *target = godot_resolve(origin, path);
     if (!target)
-        return import_text(job, IMPORT_TEXT, path);
-    return import_text(job, IMPORT_REF, target->parent ? target->path : pfi_text_of("/"));
+        return import_text(run, path);
+    return import_text_as(run, IMPORT_REF, target->parent ? target->path : pfi_text_of("/"));
 }
 
-import_value *godot_convert_file(import *job, const godot_resource *resource) {
-    return resource->file ? import_text(job, IMPORT_PREFAB, resource->file->name)
-                          : import_text(job, IMPORT_TEXT, resource->path);
+import_value *godot_convert_file(import *run, const import_file *file, pfi_text path) {
+    return file ? import_text_as(run, IMPORT_PREFAB, file->name) : import_text(run, path);
 }
 
-static import_value *convert_list(godot_converter *converter, const godot_value *value) {
-    import_value *list = import_new(converter->job, IMPORT_LIST);
-    for (const godot_value *item = value->first; item; item = item->next)
-        import_append(converter->job, list, godot_convert(converter, item));
+static import_value *convert_list(godot_converter *converter, import_value *const *items,
+                                  size_t count) {
+    import_value *list = import_new(converter->run, IMPORT_LIST);
+    for (size_t i = 0; i < count; i++)
+        IMPORT_PUSH(converter->run, list, godot_convert(converter, items[i]));
     return list;
-}
-
-static void put(import *job, import_value *map, pfi_text key, import_value *item) {
-    import_put(job, map, import_text(job, IMPORT_TEXT, key), item);
 }
 
 /* A resource is a dictionary and not a record, because an override replaces it whole. The keys
  * that are not properties start with a sign that no property does. */
-static import_value *new_object(import *job, pfi_text class_name) {
-    import_value *object = import_new(job, IMPORT_DICTIONARY);
-    put(job, object, pfi_text_of("@class"), import_text(job, IMPORT_TEXT, class_name));
+static import_value *new_object(import *run, pfi_text class_name) {
+    import_value *object = import_new(run, IMPORT_DICTIONARY);
+    import_put_text(run, object, "@class", class_name);
     return object;
 }
 
-static import_value *convert_dictionary(godot_converter *converter, const godot_value *value) {
-    import *job = converter->job;
+static import_value *convert_dictionary(godot_converter *converter, const import_value *value) {
+    import *run = converter->run;
     bool plain = true;
-    for (const godot_value *key = value->first; key; key = key->next->next)
-        plain &= key->kind == GODOT_STRING || key->kind == GODOT_INT;
-    import_value *result = plain && value->kind == GODOT_OBJECT
-                               ? new_object(job, value->text)
-                               : import_new(job, plain ? IMPORT_DICTIONARY : IMPORT_LIST);
+    for (size_t i = 0; i < value->count; i += 2)
+        plain &= value->items[i]->kind == IMPORT_TEXT || value->items[i]->kind == IMPORT_INT;
+    import_value *result = plain && value->kind == IMPORT_RECORD
+                               ? new_object(run, value->text)
+                               : import_new(run, plain ? IMPORT_DICTIONARY : IMPORT_LIST);
     converter->depth += !plain;
-    for (const godot_value *key = value->first; key; key = key->next->next) {
-        import_value *first = godot_convert(converter, key);
-        import_value *second = godot_convert(converter, key->next);
-        if (plain) {
-            import_put(job, result, first, second);
-        } else {
-            import_value *pair = import_new(job, IMPORT_LIST);
-            import_append(job, pair, first);
-            import_append(job, pair, second);
-            import_append(job, result, pair);
-        }
+    for (size_t i = 0; i < value->count; i += 2) {
+        import_value *pair = convert_list(converter, &value->items[i], 2);
+        if (plain)
+            import_put(run, result, pair->items[0], pair->items[1]);
+        else
+            IMPORT_PUSH(run, result, pair);
     }
     converter->depth -= !plain;
     return result;
@@ -101,14 +89,15 @@ static godot_node *origin_in(const godot_converter *converter, pfi_text class_na
 }
 
 static import_value *convert_sub_resource(godot_converter *converter, godot_resource *resource) {
-    import *job = converter->job;
+    import *run = converter->run;
     pfi_text class_name = godot_find_text(resource->section->heading, "type");
-    import_value *object = new_object(job, class_name.data ? class_name : pfi_text_of("Resource"));
-    put(job, object, pfi_text_of("@id"), import_text(job, IMPORT_TEXT, resource->id));
+    import_value *object = new_object(run, class_name.data ? class_name : pfi_text_of("Resource"));
+    import_put_text(run, object, "@id", resource->id);
     spend(converter, 4 + (class_name.length + resource->id.length) / 16);
     bool repeats = resource->used;
-    if (resource->open || (repeats && converter->allowance == 0)) {
-        import_left_out(job, "repeats of shared sub-resources: the first with that @id is whole",
+    if (resource->open ||
+        (repeats && converter->repeated >= BASE_ALLOWANCE + 2 * converter->scene->size)) {
+        import_left_out(run, "repeats of shared sub-resources: the first with that @id is whole",
                         1);
         return object;
     }
@@ -119,7 +108,7 @@ static import_value *convert_sub_resource(godot_converter *converter, godot_reso
     resource->used = resource->open = true;
     for (const godot_property *field = resource->section->properties; field; field = field->next) {
         spend(converter, 1 + field->name.length / 16);
-        put(job, object, field->name, godot_convert(converter, field->value));
+        import_put_field(run, object, field->name, godot_convert(converter, field->value));
     }
     resource->open = false;
     converter->repeating -= repeats;
@@ -127,11 +116,11 @@ static import_value *convert_sub_resource(godot_converter *converter, godot_reso
     return object;
 }
 
-static import_value *convert_base64(godot_converter *converter, const godot_value *value) {
+static import_value *convert_base64(godot_converter *converter, const import_value *value) {
     static const char digits[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    import_value *list = import_new(converter->job, IMPORT_LIST);
-    pfi_text text = value->first->text;
+    import_value *list = import_new(converter->run, IMPORT_LIST);
+    pfi_text text = value->items[0]->text;
     while (text.length > 0 && text.data[text.length - 1] == '=')
         text.length--;
     spend(converter, text.length);
@@ -146,8 +135,8 @@ static import_value *convert_base64(godot_converter *converter, const godot_valu
             count -= 8;
             uint8_t byte = (uint8_t)(bits >> count);
             if (!converter->bytes[byte])
-                converter->bytes[byte] = import_int(converter->job, byte);
-            import_append(converter->job, list, converter->bytes[byte]);
+                converter->bytes[byte] = import_int(converter->run, byte);
+            IMPORT_PUSH(converter->run, list, converter->bytes[byte]);
         }
     }
     return list;
@@ -187,32 +176,29 @@ static const reals constructors[] = {
     {"PackedColorArray", 0, 4},
 };
 
-static import_value *convert_reals(godot_converter *converter, const godot_value *value,
-                                   const reals *shape) {
-    import *job = converter->job;
-    if (shape->count ? value->count != shape->count : value->count % shape->group != 0)
+static import_value *convert_reals(godot_converter *converter, const import_value *value,
+                                   const reals *form) {
+    import *run = converter->run;
+    if (form->count ? value->count != form->count : value->count % form->group != 0)
         return discard(converter, value, "has the wrong count of numbers");
     spend(converter, value->count);
-    import_value *list = shape->count == shape->group ? NULL : import_new(job, IMPORT_LIST);
-    double numbers[4];
-    size_t count = 0;
-    for (const godot_value *item = value->first; item; item = item->next) {
-        if (!godot_is_number(item))
+    import_value *list = import_new(run, IMPORT_LIST);
+    for (size_t i = 0; i < value->count; i++) {
+        if (!godot_is_number(value->items[i]))
             return discard(converter, value, "holds something other than a number");
-        numbers[count++] = item->number;
-        if (count < shape->group)
-            continue;
-        import_value *group =
-            count == 1 ? import_float(job, numbers[0]) : import_vector(job, numbers, count);
-        if (!list)
-            return group;
-        import_append(job, list, group);
-        count = 0;
+        value->items[i]->kind = IMPORT_FLOAT;
     }
-    return list;
+    for (size_t i = 0; i < value->count; i += form->group) {
+        import_value *group = form->group == 1 ? value->items[i] : import_new(run, IMPORT_VECTOR);
+        for (size_t axis = 0; form->group > 1 && axis < form->group; axis++)
+            IMPORT_PUSH(run, group, value->items[i + axis]);
+        IMPORT_PUSH(run, list, group);
+    }
+    return form->count == form->group ? list->items[0] : list;
 }
 
-static import_value *convert_call(godot_converter *converter, const godot_value *value) {
+/* An array is as a constructor that is not known. */
+static import_value *convert_call(godot_converter *converter, const import_value *value) {
     bool external = godot_is_call(value, "ExtResource");
     if (external || godot_is_call(value, "SubResource")) {
         godot_resource *resource = godot_resource_of(converter->scene, value);
@@ -220,54 +206,140 @@ static import_value *convert_call(godot_converter *converter, const godot_value 
             return discard(converter, value, "names no resource of this file");
         if (!external)
             return convert_sub_resource(converter, resource);
-        godot_locate(converter->scene, resource);
         spend(converter, resource->path.length / 16);
-        return godot_convert_file(converter->job, resource);
+        return godot_convert_file(converter->run, resource->file, resource->path);
     }
-    if (value->first && value->first->kind == GODOT_STRING) {
+    if (value->count > 0 && value->items[0]->kind == IMPORT_TEXT) {
         if (godot_is_call(value, "PackedByteArray") && value->count == 1)
             return convert_base64(converter, value);
         if (godot_is_call(value, "Resource"))
-            return godot_convert(converter, value->count == 2 ? value->first->next : value->first);
+            return godot_convert(converter, value->count == 2 ? value->items[1] : value->items[0]);
     }
     for (size_t i = 0; i < PFI_COUNT_OF(constructors); i++)
         if (godot_is_call(value, constructors[i].name))
             return convert_reals(converter, value, &constructors[i]);
-    return convert_list(converter, value);
+    return convert_list(converter, value->items, value->count);
 }
 
-static import_value *convert_container(godot_converter *converter, const godot_value *value) {
+static import_value *convert_container(godot_converter *converter, const import_value *value) {
     if (converter->depth >= MAX_DEPTH) {
-        import_warn(converter->job, place_of(converter, value),
+        import_warn(converter->run, place_of(converter, value),
                     "this value lies more than %d deep, and becomes null", MAX_DEPTH);
-        import_left_out(converter->job, "values that nest too deep for a field", 1);
-        return import_new(converter->job, IMPORT_NULL);
+        return import_dropped(converter->run, "values that nest too deep for a field");
     }
     converter->depth++;
-    import_value *result = value->kind == GODOT_CALL    ? convert_call(converter, value)
-                           : value->kind == GODOT_ARRAY ? convert_list(converter, value)
-                                                        : convert_dictionary(converter, value);
+    import_value *result = value->kind == IMPORT_LIST ? convert_call(converter, value)
+                                                      : convert_dictionary(converter, value);
     converter->depth--;
     return result;
 }
 
-import_value *godot_convert(godot_converter *converter, const godot_value *value) {
-    import *job = converter->job;
+import_value *godot_convert(godot_converter *converter, import_value *value) {
     spend(converter, 1 + value->text.length / 16);
-    switch (value->kind) {
-    case GODOT_NULL:
-        return import_new(job, IMPORT_NULL);
-    case GODOT_BOOL:
-        return import_bool(job, value->integer != 0);
-    case GODOT_INT:
-        return import_int(job, value->integer);
-    case GODOT_FLOAT:
-        return import_float(job, value->number);
-    case GODOT_STRING:
-        return import_text(job, IMPORT_TEXT, value->text);
-    case GODOT_NODE_PATH:
-        return godot_convert_path(job, converter->origin, value->text);
-    default:
-        return convert_container(converter, value);
+    if (value->kind == IMPORT_TEXT)
+        return import_text(converter->run, value->text);
+    if (value->kind == IMPORT_REF)
+        return godot_convert_path(converter->run, converter->origin, value->text);
+    return value->kind >= IMPORT_LIST ? convert_container(converter, value) : value;
+}
+
+static bool set_matrix(const godot_node *node, import_entry *entry, const import_value *value) {
+    import *run = node->scene->run;
+    import_matrix matrix;
+    import_pose pose;
+    if (!godot_matrix(value, &matrix))
+        return false;
+    bool exact = import_decompose(&matrix, &pose);
+    if (!godot_is_call(value, "Basis"))
+        import_set_transform(run, entry, "position", pose.position);
+    import_set_transform(run, entry, "rotation", pose.rotation);
+    import_set_transform(run, entry, "scale", pose.scale);
+    if (!exact)
+        import_left_out(run, "shears in Transforms: the class's component keeps the matrix", 1);
+    /* A matrix that is inherited as data has to be replaced there too. */
+    return exact && !node->traits.has_matrix;
+}
+
+/* A Vector2 leaves the third number alone. */
+static bool read_vector(const import_value *value, double numbers[3]) {
+    return (godot_is_call(value, "Vector2") && godot_numbers(value, numbers, 2)) ||
+           (godot_is_call(value, "Vector3") && godot_numbers(value, numbers, 3));
+}
+
+/* Multiplies a quaternion, from the right, by a turn about an axis. */
+static void turn(double rotation[4], int axis, double angle) {
+    double sine = sin(angle / 2), cosine = cos(angle / 2);
+    int second = (axis + 1) % 3, third = (axis + 2) % 3;
+    double a = rotation[axis], b = rotation[second], c = rotation[third], w = rotation[3];
+    rotation[axis] = a * cosine + w * sine;
+    rotation[second] = b * cosine + c * sine;
+    rotation[third] = c * cosine - b * sine;
+    rotation[3] = w * cosine - a * sine;
+}
+
+static bool set_angles(const godot_node *node, import_entry *entry, const import_value *value,
+                       double unit) {
+    static const char orders[][4] = {"YXZ", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"};
+    double angles[3] = {0, 0, value->number}, rotation[4] = {0, 0, 0, 1};
+    if (!godot_is_number(value) &&
+        !(godot_is_call(value, "Vector3") && godot_numbers(value, angles, 3)))
+        return false;
+    if (!isfinite(angles[0] + angles[1] + angles[2]))
+        return false;
+    for (const char *axis = orders[node->traits.rotation_order]; *axis; axis++)
+        turn(rotation, *axis - 'X', angles[*axis - 'X'] * unit);
+    import_set_transform(node->scene->run, entry, "rotation", rotation);
+    return true;
+}
+
+static void set_offset(import *run, import_entry *entry, const char *axis,
+                       const import_value *value) {
+    if (!godot_is_number(value))
+        return;
+    import_step path[] = {{.name = pfi_text_of("position")}, {.name = pfi_text_of(axis)}};
+    import_set_path(run, import_transform_of(run, entry),
+                    (import_setting){path, 2, import_float(run, value->number), false});
+}
+
+/* Godot can be built with doubles. The margin is for the length of a matrix's axis. */
+static bool too_large(const import_value *value) {
+    for (size_t i = 0; i < value->count; i++)
+        if (isfinite(value->items[i]->number) && fabs(value->items[i]->number) > FLT_MAX / 2)
+            return true;
+    return isfinite(value->number) && fabs(value->number) > FLT_MAX / 2;
+}
+
+bool godot_set_transform(const godot_node *node, import_entry *entry,
+                         const godot_property *property) {
+    import *run = node->scene->run;
+    const import_value *value = property->value;
+    pfi_text name = property->name;
+    bool old = node->scene->format == 2;
+    /* A plain Node has no place, so such a property is its script's. */
+    if (pfi_text_is(node->traits.class_name, "Node") || too_large(value))
+        return false;
+    if (IMPORT_IS_AMONG(name, "transform", "basis"))
+        return set_matrix(node, entry, value);
+    if (pfi_text_is(name, "rotation"))
+        return set_angles(node, entry, value, 1);
+    if (pfi_text_is(name, "rotation_degrees") || (old && pfi_text_is(name, "rect_rotation")))
+        return set_angles(node, entry, value, DEGREE);
+    bool scales = pfi_text_is(name, "scale") || (old && pfi_text_is(name, "rect_scale"));
+    bool moves = pfi_text_is(name, "position") ||
+                 (old && IMPORT_IS_AMONG(name, "translation", "rect_position"));
+    double numbers[4] = {0, 0, scales ? 1 : 0, 0};
+    if ((scales || moves) && read_vector(value, numbers)) {
+        import_set_transform(run, entry, scales ? "scale" : "position", numbers);
+        return true;
     }
+    if (pfi_text_is(name, "quaternion") && godot_numbers(value, numbers, 4)) {
+        import_set_transform(run, entry, "rotation", numbers);
+        return true;
+    }
+    /* Offsets stay data as well, since the other two and the anchors mean nothing without them. */
+    if (pfi_text_is(name, old ? "margin_left" : "offset_left"))
+        set_offset(run, entry, "x", value);
+    if (pfi_text_is(name, old ? "margin_top" : "offset_top"))
+        set_offset(run, entry, "y", value);
+    return false;
 }

@@ -1,33 +1,52 @@
-/* A shape is all that has been seen at one place in a type's values. */
-#ifndef IMPORT_SHAPE_H
-#define IMPORT_SHAPE_H
+/* What the parts of an import's output share. */
+#ifndef IMPORT_OUTPUT_INTERNAL_H
+#define IMPORT_OUTPUT_INTERNAL_H
 
-#include "import/core/job.h"
+#include "import/output/output.h"
+#include "store/store.h"
+#include "text/text.h"
+#include "types/types.h"
 
-typedef struct import_shape import_shape;
+typedef PFI_ARRAY(pfi_source *) import_sources;
 
-struct import_shape {
-    pfi_text name;  /* of a field */
-    uint32_t kinds; /* a bit for each import_kind, with all integers as IMPORT_INT */
-    uint32_t traits;
-    size_t axes;
-    PFI_ARRAY(import_shape *) fields;
-    import_shape *element, *key;
-    bool plainly[2]; /* an object that inherits nothing gave it false, or true */
-    bool defaults_to_true;
-};
+typedef struct import_output {
+    import *run;
+    pfi_folder present; /* what the folder held */
+    pfi_checksum_tables checksums;
+    pfi_arena last_read; /* the file of the last provenance */
+    import_paths staged; /* the files that are to be replaced */
+    bool abandoned;      /* one of them could not be written */
+    pfi_registry registry;
+    const char *types_path;
+    bool had_types;
+} import_output;
 
-import_shape *import_shape_new(import *job);
-/* Joins the values of all sound prefabs into their types' shapes, and sets the defaults. */
-void import_infer(import *job);
-/* Widens the shape to take every value of the type. */
-void import_shape_admit(import *job, import_shape *shape, const pfi_type *type);
+/* What the first line of a file in the folder says: where it came from, and if it was edited. */
+typedef struct import_provenance {
+    enum {
+        IMPORT_ABSENT,
+        IMPORT_FOREIGN,
+        IMPORT_EDITED,
+        IMPORT_INTACT
+    } state;
+    pfi_text origin, body;
+} import_provenance;
 
-/* IMPORT_NULL stands for `any`. */
-import_kind import_shape_kind(const import_shape *shape);
-/* Its type's name, unless it is a record, a list or a dictionary. */
-const char *import_shape_scalar(const import_shape *shape);
-/* Whether the type takes all the shape's values, and loses nothing of them. */
-bool import_shape_fits(const import_shape *shape, const pfi_type *type);
+/* files.c */
+
+/* Its text lasts until the next call. */
+import_provenance import_read_provenance(import_output *out, const char *path);
+/* Writes the next content of a checked file beside it; false after an error. */
+bool import_stage(import_output *out, const char *path, pfi_text origin, pfi_text body);
+/* Puts all that is staged in its place, or none of it if some could not be written. */
+void import_commit(import_output *out);
+
+/* types.c and stored.c, which pack into the run's writer */
+
+/* Infers and names the types, and packs those that other files lack. `present` has all the
+ * folder's types. `former` owns, in the index, the names of those in the file that is being
+ * replaced; with `widens` they go on taking all that they took. */
+void import_declare(import *run, const pfi_schema *present, const void *former, bool widens);
+void import_pack_prefab(import *run, const import_prefab *prefab, const pfi_schema *schema);
 
 #endif

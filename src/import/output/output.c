@@ -1,35 +1,42 @@
 /* Writing an import's types and prefabs into a folder, beside what is there. */
-#include "import/core/job.h"
+#include "import/output/internal.h"
 
-#include "codec/codec.h"
-#include "import/output/output.h"
-#include "io/io.h"
-#include "store/store.h"
-#include "text/text.h"
-
-typedef PFI_ARRAY(pfi_source *) source_list;
-
-typedef struct output {
-    import *job;
-    pfi_registry registry;
-    source_list sources; /* all that must be released */
-    const char *types_path;
-    bool had_types;
-} output;
-
-static pfi_source *keep(output *out, pfi_source *source) {
-    if (source)
-        IMPORT_PUSH(out->job, &out->sources, source);
-    return source;
+void import_scan_output(import *run) {
+    import_output *out = run->output = import_allocate(run, 1, sizeof *out);
+    const char *folder = run->desc->output;
+    out->run = run;
+    out->last_read.allocator = &import_heap;
+    pfi_checksum_tables_fill(&out->checksums);
+    if (pfi_path_kind_of(folder) != PFI_PATH_FOLDER ||
+        pfi_folder_open(&out->present, &run->allocator, folder) != PF_OK)
+        return;
+    /* The check after the import tells of whatever cannot be listed. */
+    (void)pfi_folder_list(&out->present, folder, &(pfi_task){0}, &(pfi_faults){0});
+    for (size_t i = 0; i < out->present.prefabs.count; i++) {
+        const pfi_listed_file *file = &out->present.prefabs.items[i];
+        /* An empty origin is no file's. */
+        pfi_text origin = strcmp(strrchr(file->path, '.'), ".yaml") == 0
+                              ? import_read_provenance(out, file->path).origin
+                              : pfi_text_of("");
+        import_reserve_name(
+            run, file->name,
+            origin.data ? import_print(run, "%.*s", (int)origin.length, origin.data) : origin);
+    }
+    pfi_arena_free(&out->last_read);
 }
 
-static pfi_source *take_packed(import *job, const char *path) {
-    return pfi_source_create(import_allocator(), path, job->writer.bytes.items,
-                             job->writer.bytes.count, NULL, 0);
+static const char *output_path(import *run, pfi_text name, const char *kind) {
+    return pfi_join_path(&run->arena, run->desc->output,
+                         import_print(run, "%s.%s.yaml", name.data, kind).data);
+}
+
+static pfi_source *take_packed(import *run, const pf_allocator *allocator, const char *path) {
+    return pfi_source_create(allocator, path, run->writer.bytes.items, run->writer.bytes.count,
+                             NULL, 0);
 }
 
 /* The caller releases it. Null sets the last error. */
-static pfi_schema *schema_of(output *out, const source_list *sources) {
+static pfi_schema *schema_of(import_output *out, const import_sources *sources) {
     pfi_layer_types layer = {sources->items, sources->count};
     if (pfi_registry_enter(&out->registry) != PF_OK)
         return NULL;
@@ -41,19 +48,19 @@ static pfi_schema *schema_of(output *out, const source_list *sources) {
 }
 
 /* All the folder's types. Defaults take a second reading. */
-static pfi_schema *read_types(output *out, source_list *sources) {
-    import *job = out->job;
+static pfi_schema *read_types(import_output *out, import_sources *sources) {
+    import *run = out->run;
     pfi_schema *schema = NULL;
     for (int reading = 0; reading < 2; reading++) {
         pfi_faults faults = {0};
-        pfi_text_options options = {.allocator = import_allocator(), .schema = schema};
+        pfi_text_options options = {.allocator = &run->allocator, .schema = schema};
         sources->count = 0;
-        for (size_t i = 0; i < job->present.types.count; i++) {
-            pfi_text_file file = {.name = job->present.types.items[i].path};
-            if (pfi_read_file(&job->arena, file.name, INT32_MAX, &file.content) != PF_OK)
+        for (size_t i = 0; i < out->present.types.count; i++) {
+            pfi_text_file file = {.name = out->present.types.items[i].path};
+            if (pfi_read_file(&run->arena, file.name, INT32_MAX, &file.content) != PF_OK)
                 pfi_faults_count(&faults);
             else
-                IMPORT_PUSH(job, sources, keep(out, pfi_types_from_text(&options, file, &faults)));
+                IMPORT_PUSH(run, sources, pfi_types_from_text(&options, file, &faults));
         }
         pfi_schema_release(schema);
         schema = pfi_faults_finish(&faults) == PF_OK ? schema_of(out, sources) : NULL;
@@ -63,44 +70,43 @@ static pfi_schema *read_types(output *out, source_list *sources) {
     return schema;
 }
 
-static bool refuse(import *job, const char *path, import_stamp stamp) {
-    return import_error(job, (pfi_place){.file = path},
+static bool refuse(import *run, const char *path, import_provenance former) {
+    return import_error(run, (pfi_place){.file = path},
                         "%s, so it is not replaced; move or delete it to import it again",
-                        stamp.state == IMPORT_EDITED ? "it has been edited since it was imported"
-                                                     : "import did not write this file");
+                        former.state == IMPORT_EDITED ? "it has been edited since it was imported"
+                                                      : "import did not write this file");
 }
 
 /* Where the name is in use, the types go to a numbered file, so that the prefabs still load. */
-static void choose_types_file(output *out) {
-    import *job = out->job;
-    pfi_text stem = job->source_name, origin = import_origin(job, job->source_name);
+static void choose_types_file(import_output *out) {
+    import *run = out->run;
+    pfi_text stem = run->source_name, origin = import_origin(run, run->source_name);
     stem.length =
-        job->whole_folder ? stem.length - 1 : (size_t)(strrchr(stem.data, '.') - stem.data);
-    pfi_text safe = import_safe_name(job, stem), name = safe;
+        run->whole_folder ? stem.length - 1 : (size_t)(strrchr(stem.data, '.') - stem.data);
+    pfi_text safe = import_safe_name(run, stem), name = safe;
     for (size_t number = 2;; number++) {
-        out->types_path = import_output_path(job, name, "types");
-        import_stamp stamp = import_read_stamp(job, &job->arena, out->types_path);
-        bool own = pfi_text_equal(stamp.origin, origin);
-        out->had_types = own && stamp.state == IMPORT_INTACT;
-        if (stamp.state == IMPORT_ABSENT || out->had_types)
+        out->types_path = output_path(run, name, "types");
+        import_provenance former = import_read_provenance(out, out->types_path);
+        bool own = pfi_text_equal(former.origin, origin);
+        out->had_types = own && former.state == IMPORT_INTACT;
+        if (former.state == IMPORT_ABSENT || out->had_types)
             return;
-        if (own || stamp.state == IMPORT_FOREIGN)
-            refuse(job, out->types_path, stamp);
-        name = import_format_text(job, "%s_%zu", safe.data, number);
+        if (own || former.state == IMPORT_FOREIGN)
+            refuse(run, out->types_path, former);
+        name = import_print(run, "%s_%zu", safe.data, number);
     }
 }
 
 /* Whether the folder has prefabs that this import leaves alone, and that may need its old types.
  */
-static bool has_other_prefabs(import *job) {
+static bool has_other_prefabs(import_output *out) {
+    const import *run = out->run;
     bool found = false;
-    for (size_t i = 0; !found && i < job->present.prefabs.count; i++) {
-        const pfi_listed_file *file = &job->present.prefabs.items[i];
-        const import_prefab *prefab = import_find(job, &job->sets.prefabs, file->name);
-        pfi_arena arena = {.allocator = import_allocator()};
+    for (size_t i = 0; !found && i < out->present.prefabs.count; i++) {
+        const pfi_listed_file *file = &out->present.prefabs.items[i];
+        const import_prefab *prefab = import_find(run, &run->prefabs, file->name);
         found = !prefab || !prefab->sound ||
-                import_read_stamp(job, &arena, file->path).state != IMPORT_INTACT;
-        pfi_arena_free(&arena);
+                import_read_provenance(out, file->path).state != IMPORT_INTACT;
     }
     return found;
 }
@@ -110,56 +116,52 @@ static bool collect(void *user, const void *bytes, size_t size) {
     return true;
 }
 
-static pf_sink start_text(import *job) {
-    pfi_writer_clear(&job->writer);
-    return (pf_sink){collect, &job->writer};
+static pf_sink start_text(import *run) {
+    pfi_writer_clear(&run->writer);
+    return (pf_sink){collect, &run->writer};
 }
 
-static pfi_text text_so_far(const import *job) {
-    return (pfi_text){job->writer.bytes.count ? job->writer.bytes.items : "",
-                      job->writer.bytes.count};
+static pfi_text text_so_far(const import *run) {
+    return (pfi_text){run->writer.bytes.count ? run->writer.bytes.items : "",
+                      run->writer.bytes.count};
 }
 
-static bool is_unchanged(const import *job, import_stamp stamp) {
-    return stamp.state == IMPORT_INTACT && pfi_text_equal(stamp.body, text_so_far(job));
+static bool is_unchanged(const import *run, import_provenance former) {
+    return former.state == IMPORT_INTACT && pfi_text_equal(former.body, text_so_far(run));
 }
 
-/* Stages the text in the job's writer, to replace the file that `stamp` was read from. */
-static bool put_file(import *job, const char *path, import_stamp stamp, pfi_text origin) {
+/* Stages the text in the run's writer, to replace the file that `former` was read from. */
+static bool put_file(import_output *out, const char *path, import_provenance former,
+                     pfi_text origin) {
+    import *run = out->run;
     bool exists;
-    char *copy = pfi_arena_duplicate(&job->arena, path, strlen(path));
-    if (destination_check_file(job->desc->output, copy, &exists) != PF_OK)
-        return import_last_error(job, NULL);
-    if (exists && stamp.state != IMPORT_INTACT)
-        return refuse(job, path, stamp);
-    if (is_unchanged(job, stamp) && pfi_text_equal(stamp.origin, origin)) {
-        job->summary->unchanged++;
+    char *copy = pfi_arena_duplicate(&run->arena, path, strlen(path));
+    if (destination_check_file(run->desc->output, copy, &exists) != PF_OK)
+        return import_last_error(run, NULL);
+    if (exists && former.state != IMPORT_INTACT)
+        return refuse(run, path, former);
+    if (is_unchanged(run, former) && pfi_text_equal(former.origin, origin)) {
+        run->summary.unchanged++;
         return true;
     }
-    pfi_text body = text_so_far(job), line = import_stamp_line(job, origin, body);
-    char *whole = pfi_allocate(import_allocator(), line.length + body.length);
-    memcpy(whole, line.data, line.length);
-    memcpy(whole + line.length, body.data, body.length);
-    bool staged = import_stage(job, path, (pfi_text){whole, line.length + body.length});
-    pfi_release(import_allocator(), whole);
-    return staged;
+    return import_stage(out, path, origin, text_so_far(run));
 }
 
-static bool write_types(output *out, const pfi_schema *schema, const pfi_source *source) {
-    import *job = out->job;
-    if (job->summary->types == 0 && !out->had_types)
+static bool write_types(import_output *out, const pfi_schema *schema, const pfi_source *source) {
+    import *run = out->run;
+    if (run->summary.types == 0 && !out->had_types)
         return true;
-    if (pfi_types_to_text(schema, source, start_text(job)) != PF_OK)
-        return import_last_error(job, out->types_path);
-    return put_file(job, out->types_path, import_read_stamp(job, &job->arena, out->types_path),
-                    import_origin(job, job->source_name));
+    if (pfi_types_to_text(schema, source, start_text(run)) != PF_OK)
+        return import_last_error(run, out->types_path);
+    return put_file(out, out->types_path, import_read_provenance(out, out->types_path),
+                    import_origin(run, run->source_name));
 }
 
-static const import_type *displaced_type(import *job, const import_prefab *prefab) {
-    for (size_t i = 0; i < prefab->nodes.count; i++) {
-        const import_entry *entry = &prefab->nodes.items[i]->entry;
+static const import_type *displaced_type(const import_prefab *prefab) {
+    for (size_t i = 0; i < prefab->entries.count; i++) {
+        const import_entry *entry = prefab->entries.items[i];
         for (size_t n = 0; n < entry->components.count; n++) {
-            const import_type *type = import_type_named(job, entry->components.items[n]->type);
+            const import_type *type = entry->components.items[n]->type;
             if (type->displaced)
                 return type;
         }
@@ -167,96 +169,96 @@ static const import_type *displaced_type(import *job, const import_prefab *prefa
     return NULL;
 }
 
-static bool put_prefab(import *job, const import_prefab *prefab, const char *path,
-                       import_stamp stamp) {
-    pfi_text origin = prefab->input->origin;
+static bool put_prefab(import_output *out, const import_prefab *prefab, const char *path,
+                       import_provenance former) {
+    import *run = out->run;
+    pfi_text origin = prefab->file->origin;
     /* The file of a project stays one. The project's overrides name its components' types. */
-    if (!job->whole_folder && stamp.state == IMPORT_INTACT &&
-        stamp.origin.length > origin.length) {
-        const import_type *type = is_unchanged(job, stamp) ? NULL : displaced_type(job, prefab);
+    if (!run->whole_folder && former.state == IMPORT_INTACT &&
+        former.origin.length > origin.length) {
+        const import_type *type = is_unchanged(run, former) ? NULL : displaced_type(prefab);
         if (type)
-            return import_error(job, (pfi_place){.file = path},
+            return import_error(run, (pfi_place){.file = path},
                                 "it is not replaced, as its values no longer fit the type '%s' "
                                 "of the project that it came with; import the whole project again",
                                 type->given.data);
-        origin = stamp.origin;
+        origin = former.origin;
     }
-    return put_file(job, path, stamp, origin);
+    return put_file(out, path, former, origin);
 }
 
-static void write_prefab(import *job, const import_prefab *prefab, const pfi_schema *schema) {
-    const char *path = import_output_path(job, prefab->name, "prefab");
-    job->current = prefab->input->file.path;
-    import_pack_prefab(job, prefab, schema);
-    pfi_source *source = take_packed(job, job->current);
-    pfi_arena arena = {.allocator = import_allocator()};
-    bool done = pfi_prefab_to_text(schema, source, start_text(job)) == PF_OK
-                    ? put_prefab(job, prefab, path, import_read_stamp(job, &arena, path))
-                    : import_last_error(job, job->current);
-    pfi_arena_free(&arena);
+static void write_prefab(import_output *out, const import_prefab *prefab,
+                         const pfi_schema *schema) {
+    import *run = out->run;
+    const char *path = output_path(run, prefab->name, "prefab");
+    run->current = prefab->file->path;
+    import_pack_prefab(run, prefab, schema);
+    pfi_source *source = take_packed(run, &import_heap, run->current);
+    bool done = pfi_prefab_to_text(schema, source, start_text(run)) == PF_OK
+                    ? put_prefab(out, prefab, path, import_read_provenance(out, path))
+                    : import_last_error(run, run->current);
     pfi_source_release(source);
-    job->summary->prefabs += done;
-    for (size_t i = 0; done && i < prefab->nodes.count; i++) {
-        const import_entry *entry = &prefab->nodes.items[i]->entry;
-        job->summary->objects += !entry->target.data;
-        job->summary->components += entry->components.count;
+    run->summary.prefabs += done;
+    for (size_t i = 0; done && i < prefab->entries.count; i++) {
+        const import_entry *entry = prefab->entries.items[i];
+        run->summary.objects += !entry->target.data;
+        run->summary.components += entry->components.count;
     }
 }
 
-static void note_former_types(import *job, const pfi_source *source) {
+static void note_former_types(import_output *out, const pfi_source *source) {
     pfi_reader reader = {0};
     msgpack_object types;
     bool read = pfi_read(&reader, source->bytes, source->size, &types) == PF_OK;
     for (uint32_t i = 0; read && i < types.via.array.size; i++)
-        *import_slot(job, &job->sets.former_types,
-                     pfi_packed_text(pfi_packed_find(&types.via.array.ptr[i], "name"))) = job;
+        import_mark(out->run, &out->had_types,
+                    pfi_packed_text(pfi_packed_find(&types.via.array.ptr[i], "name")));
     pfi_reader_free(&reader);
 }
 
-static pfi_schema *settle_types(output *out) {
-    import *job = out->job;
-    source_list others = {0}, all = {0};
+static pfi_schema *settle_types(import_output *out) {
+    import *run = out->run;
+    import_sources others = {0}, all = {0};
     choose_types_file(out);
     pfi_schema *schema = read_types(out, &all);
     if (!schema) {
-        import_last_error(job, NULL);
-        import_error(job, (pfi_place){0}, "nothing is written, as the types in '%s' do not load",
-                     job->desc->output);
+        import_last_error(run, NULL);
+        import_error(run, (pfi_place){0}, "nothing is written, as the types in '%s' do not load",
+                     run->desc->output);
         return NULL;
     }
     for (size_t i = 0; i < all.count; i++)
         if (strcmp(all.items[i]->file, out->types_path) == 0)
-            note_former_types(job, all.items[i]);
+            note_former_types(out, all.items[i]);
         else
-            IMPORT_PUSH(job, &others, all.items[i]);
-    import_declare(job, schema, out->had_types && (others.count || has_other_prefabs(job)));
+            IMPORT_PUSH(run, &others, all.items[i]);
+    import_declare(run, schema, &out->had_types,
+                   out->had_types && (others.count || has_other_prefabs(out)));
     pfi_schema_release(schema);
-    pfi_source *own = keep(out, take_packed(job, out->types_path));
-    IMPORT_PUSH(job, &others, own);
+    pfi_source *own = take_packed(run, &run->allocator, out->types_path);
+    IMPORT_PUSH(run, &others, own);
     schema = schema_of(out, &others);
-    if (schema ? write_types(out, schema, own) : import_last_error(job, out->types_path))
+    if (schema ? write_types(out, schema, own) : import_last_error(run, out->types_path))
         return schema;
     pfi_schema_release(schema);
     return NULL;
 }
 
-void import_write(import *job) {
-    output out = {.job = job};
-    if (destination_make_folder(job->desc->output) != PF_OK ||
-        pfi_registry_init(&out.registry, *import_allocator(), (pf_log){0}) != PF_OK) {
-        import_last_error(job, NULL);
-        return;
+bool import_write(import *run) {
+    import_output *out = run->output;
+    if (destination_make_folder(run->desc->output) != PF_OK ||
+        pfi_registry_init(&out->registry, import_heap, (pf_log){0}) != PF_OK)
+        return import_last_error(run, NULL);
+    pfi_schema *schema = settle_types(out);
+    for (size_t i = 0; schema && !out->abandoned && i < run->prefabs.count; i++) {
+        if (run->prefabs.items[i]->sound)
+            write_prefab(out, run->prefabs.items[i], schema);
+        run->desc->progress(run->desc->log.user,
+                            0.5 + 0.4 * (double)(i + 1) / (double)run->prefabs.count);
     }
-    pfi_schema *schema = settle_types(&out);
-    for (size_t i = 0; schema && !job->abandoned && i < job->prefabs.count; i++) {
-        if (job->prefabs.items[i]->sound)
-            write_prefab(job, job->prefabs.items[i], schema);
-        job->desc->progress(job->desc->log.user,
-                            0.5 + 0.4 * (double)(i + 1) / (double)job->prefabs.count);
-    }
-    import_commit(job);
+    import_commit(out);
     pfi_schema_release(schema);
-    pfi_registry_free(&out.registry);
-    for (size_t i = 0; i < out.sources.count; i++)
-        pfi_source_release(out.sources.items[i]);
+    pfi_registry_free(&out->registry);
+    pfi_arena_free(&out->last_read);
+    return !out->abandoned && run->summary.written + run->summary.unchanged > 0;
 }

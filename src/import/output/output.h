@@ -1,10 +1,15 @@
+/* The output of an import: its types and prefabs as YAML files in a folder. */
+#ifndef IMPORT_OUTPUT_H
+#define IMPORT_OUTPUT_H
+
+#include "import/core/core.h"
+
+/* Lists the output folder and reserves its prefabs' names. It comes before any prefab is named. */
+void import_scan_output(import *run);
+/* Writes the types and the sound prefabs. False if the folder has none of them afterwards. */
+bool import_write(import *run);
+
 /* Writing files below a folder and never outside it. A failure sets the last error. */
-#ifndef IMPORT_DESTINATION_H
-#define IMPORT_DESTINATION_H
-
-#include "base/base.h"
-
-#include <prefab/base.h>
 
 /* Fails if something else than a folder is there. */
 pf_status destination_check_folder(const char *folder);

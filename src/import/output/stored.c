@@ -1,55 +1,37 @@
-/* Packing imported prefabs in the form that store/source.h describes. */
-#include "import/core/job.h"
-
-#include "base/base.h"
-#include "codec/codec.h"
+/* Packing imported prefabs in their stored form. */
+#include "import/output/internal.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* A component_ref in an `any` takes one more level. */
 #define DEEPEST (PFI_MAX_ANY_DEPTH - 2)
 
-static void write_word(import *job, const char *word) {
-    pfi_write_text(&job->writer, pfi_text_of(word));
+static void write_word(import *run, const char *word) {
+    pfi_write_text(&run->writer, pfi_text_of(word));
 }
 
-static void write_type_name(import *job, pfi_text given) {
-    const import_type *type = import_find(job, &job->sets.types, given);
-    pfi_write_text(&job->writer, type ? type->name : given);
-}
-
-static void pack_any_ref(import *job, pfi_text path) {
+static void pack_any_ref(import *run, pfi_text path) {
     pfi_writer body;
-    pfi_writer_init(&body, import_allocator());
+    pfi_writer_init(&body, &import_heap);
     pfi_write_text(&body, path);
-    msgpack_pack_ext(&job->writer.packer, body.bytes.count, PFI_EXTENSION_REF);
-    pfi_write_raw(&job->writer, body.bytes.items, body.bytes.count);
+    msgpack_pack_ext(&run->writer.packer, body.bytes.count, PFI_EXTENSION_REF);
+    pfi_write_raw(&run->writer, body.bytes.items, body.bytes.count);
     pfi_writer_free(&body);
 }
 
-static void pack_component_ref(import *job, const import_value *value, bool typed) {
+static void pack_component_ref(import *run, const import_value *value, bool typed) {
     if (typed) {
-        msgpack_pack_array(&job->writer.packer, 2);
-        pfi_write_text(&job->writer, value->text);
+        msgpack_pack_array(&run->writer.packer, 2);
+        pfi_write_text(&run->writer, value->text);
     } else {
-        msgpack_pack_map(&job->writer.packer, 2);
-        write_word(job, "object");
-        pack_any_ref(job, value->text);
-        write_word(job, "type");
+        msgpack_pack_map(&run->writer.packer, 2);
+        write_word(run, "object");
+        pack_any_ref(run, value->text);
+        write_word(run, "type");
     }
-    write_type_name(job, value->component);
-}
-
-static void pack_null(import *job, const pfi_type *type) {
-    if (type && type->kind == PFI_KIND_LIST)
-        msgpack_pack_array(&job->writer.packer, 0);
-    else if (type && (type->kind == PFI_KIND_MAP || type->kind == PFI_KIND_STRUCT))
-        msgpack_pack_map(&job->writer.packer, 0);
-    else
-        msgpack_pack_nil(&job->writer.packer);
+    pfi_write_text(&run->writer, import_type_named(run, value->component)->name);
 }
 
 static const pfi_type *field_type(const pfi_type *type, pfi_text name) {
@@ -57,35 +39,46 @@ static const pfi_type *field_type(const pfi_type *type, pfi_text name) {
     return field ? field->type : NULL;
 }
 
-static void pack_container(import *job, const import_value *value, const pfi_type *type,
+static void pack_value(import *run, const import_value *value, const pfi_type *type, int depth);
+
+static void pack_container(import *run, const import_value *value, const pfi_type *type,
                            int depth) {
     bool keyed = value->kind == IMPORT_RECORD || value->kind == IMPORT_DICTIONARY;
     if (depth >= DEEPEST) {
-        import_left_out(job, "values that nest deeper than a store allows: they are null", 1);
-        msgpack_pack_nil(&job->writer.packer);
+        import_left_out(run, "values that nest deeper than a store allows: they are null", 1);
+        msgpack_pack_nil(&run->writer.packer);
         return;
     }
-    (keyed ? msgpack_pack_map : msgpack_pack_array)(&job->writer.packer, value->count);
+    if (keyed)
+        msgpack_pack_map(&run->writer.packer, value->count / 2);
+    else
+        msgpack_pack_array(&run->writer.packer, value->count);
     for (size_t i = 0; i < value->count; i++) {
         const pfi_type *inner = type ? type->element : NULL;
-        if (keyed && type && type->kind == PFI_KIND_STRUCT)
-            inner = field_type(type, value->keys[i]->text);
-        if (keyed)
-            import_pack_value(job, value->keys[i], type ? type->key : NULL, depth + 1);
-        import_pack_value(job, value->items[i], inner, depth + 1);
+        if (keyed && type && i % 2 == 0)
+            inner = type->key;
+        else if (keyed && type && type->kind == PFI_KIND_STRUCT)
+            inner = field_type(type, value->items[i - 1]->text);
+        pack_value(run, value->items[i], inner, depth + 1);
     }
 }
 
-void import_pack_value(import *job, const import_value *value, const pfi_type *type, int depth) {
-    msgpack_packer *packer = &job->writer.packer;
+/* A null type is `any`. */
+static void pack_value(import *run, const import_value *value, const pfi_type *type, int depth) {
+    msgpack_packer *packer = &run->writer.packer;
     if (type && type->kind == PFI_KIND_ANY)
         type = NULL;
     switch (value->kind) {
     case IMPORT_NULL:
-        pack_null(job, type);
+        if (type && type->kind == PFI_KIND_LIST)
+            msgpack_pack_array(packer, 0);
+        else if (type && (type->kind == PFI_KIND_MAP || type->kind == PFI_KIND_STRUCT))
+            msgpack_pack_map(packer, 0);
+        else
+            msgpack_pack_nil(packer);
         break;
     case IMPORT_BOOL:
-        (value->boolean ? msgpack_pack_true : msgpack_pack_false)(packer);
+        (value->integer ? msgpack_pack_true : msgpack_pack_false)(packer);
         break;
     case IMPORT_INT:
         msgpack_pack_int64(packer, value->integer);
@@ -103,15 +96,15 @@ void import_pack_value(import *job, const import_value *value, const pfi_type *t
     case IMPORT_TEXT:
     case IMPORT_PREFAB:
         if (value->kind == IMPORT_REF && !type)
-            pack_any_ref(job, value->text);
+            pack_any_ref(run, value->text);
         else
-            pfi_write_text(&job->writer, value->text);
+            pfi_write_text(&run->writer, value->text);
         break;
     case IMPORT_COMPONENT_REF:
-        pack_component_ref(job, value, type != NULL);
+        pack_component_ref(run, value, type != NULL);
         break;
     default:
-        pack_container(job, value, type, depth);
+        pack_container(run, value, type, depth);
     }
 }
 
@@ -133,7 +126,7 @@ static char *put_step(char *end, import_step step, const pfi_type **type) {
     return end + pfi_path_escape(step.name, end);
 }
 
-static pfi_text key_of(import *job, const import_setting *setting, const pfi_type **type) {
+static pfi_text key_of(import *run, const import_setting *setting, const pfi_type **type) {
     const pfi_type *owner = *type;
     if (setting->length == 1 && !setting->resizes) {
         *type = field_type(owner, setting->path[0].name);
@@ -142,7 +135,7 @@ static pfi_text key_of(import *job, const import_setting *setting, const pfi_typ
     size_t size = sizeof "\\.resize";
     for (size_t i = 0; i < setting->length; i++)
         size += 2 * setting->path[i].name.length + 22;
-    char *room = import_allocate(job, size, 1), *start = room + 1, *end = start;
+    char *room = import_allocate(run, size, 1), *start = room + 1, *end = start;
     for (size_t i = 0; i < setting->length; i++) {
         if (i > 0)
             *end++ = '.';
@@ -165,78 +158,63 @@ static int compare_settings(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static void pack_component(import *job, const import_component *component,
+static void pack_component(import *run, const import_component *component,
                            const pfi_schema *schema) {
-    pfi_text name = import_type_named(job, component->type)->name;
+    pfi_text name = component->type->name;
     const pfi_type *owner = pfi_schema_find(schema, name);
     size_t count = component->settings.count;
     const import_setting **sorted =
-        (const import_setting **)import_allocate(job, count, sizeof(import_setting *));
+        (const import_setting **)import_allocate(run, count, sizeof(import_setting *));
     for (size_t i = 0; i < count; i++)
         sorted[i] = &component->settings.items[i];
-    qsort((void *)sorted, count, sizeof(import_setting *), compare_settings);
-    pfi_write_text(&job->writer, name);
-    msgpack_pack_map(&job->writer.packer, count);
+    import_sort((void *)sorted, count, sizeof(import_setting *), compare_settings);
+    pfi_write_text(&run->writer, name);
+    msgpack_pack_map(&run->writer.packer, count);
     for (size_t i = 0; i < count; i++) {
         const pfi_type *type = owner;
-        pfi_write_text(&job->writer, key_of(job, sorted[i], &type));
+        pfi_write_text(&run->writer, key_of(run, sorted[i], &type));
         int depth = sorted[i]->length < DEEPEST ? (int)sorted[i]->length : DEEPEST;
-        import_pack_value(job, sorted[i]->value, type, depth);
+        pack_value(run, sorted[i]->value, type, depth);
     }
 }
 
-static void pack_key(import *job, pfi_growing_map *map, const char *key) {
-    map->count++;
-    write_word(job, key);
+static void pack_text(import *run, pfi_entry_writer *stored, pfi_entry_key key, pfi_text text) {
+    if (text.data)
+        pfi_entry_write_text(stored, key, pfi_text_valid(text) ? text : import_copy(run, text));
 }
 
-static void pack_text(import *job, pfi_growing_map *map, const char *key, pfi_text text) {
-    if (!text.data)
-        return;
-    pack_key(job, map, key);
-    pfi_write_text(&job->writer, pfi_text_valid(text) ? text : import_copy(job, text));
-}
-
-static void pack_entry(import *job, const import_entry *entry, const pfi_schema *schema) {
-    msgpack_packer *packer = &job->writer.packer;
-    pfi_growing_map map = pfi_write_map_begin(&job->writer);
-    if (entry->parent) {
-        pack_key(job, &map, "parent");
-        msgpack_pack_uint64(packer, ((const import_node *)entry->parent)->index);
-    }
-    pack_text(job, &map, "target", entry->target);
-    pack_text(job, &map, "name", entry->name);
-    pack_text(job, &map, "id", entry->id);
-    pack_text(job, &map, "prefab", entry->prefab);
-    pack_text(job, &map, "before", entry->before);
-    if (entry->activity != IMPORT_INHERIT) {
-        pack_key(job, &map, "active");
-        (entry->activity == IMPORT_ACTIVE ? msgpack_pack_true : msgpack_pack_false)(packer);
-    }
-    if (entry->remove) {
-        pack_key(job, &map, "remove");
-        msgpack_pack_true(packer);
-    }
+static void pack_entry(import *run, const import_entry *entry, const pfi_schema *schema) {
+    msgpack_packer *packer = &run->writer.packer;
+    pfi_entry_writer stored = pfi_entry_begin(&run->writer);
+    if (entry->parent)
+        pfi_entry_write_parent(&stored, entry->parent->index);
+    pack_text(run, &stored, PFI_ENTRY_TARGET, entry->target);
+    pack_text(run, &stored, PFI_ENTRY_NAME, entry->name);
+    pack_text(run, &stored, PFI_ENTRY_ID, entry->id);
+    pack_text(run, &stored, PFI_ENTRY_PREFAB, entry->prefab);
+    pack_text(run, &stored, PFI_ENTRY_BEFORE, entry->before);
+    if (entry->activity != IMPORT_INHERIT)
+        pfi_entry_write_flag(&stored, PFI_ENTRY_ACTIVE, entry->activity == IMPORT_ACTIVE);
+    if (entry->remove)
+        pfi_entry_write_flag(&stored, PFI_ENTRY_REMOVE, true);
     if (entry->removed_components.count) {
-        pack_key(job, &map, "remove_components");
+        pfi_entry_write_key(&stored, PFI_ENTRY_REMOVE_COMPONENTS);
         msgpack_pack_array(packer, entry->removed_components.count);
         for (size_t i = 0; i < entry->removed_components.count; i++)
-            write_type_name(job, entry->removed_components.items[i]);
+            pfi_write_text(&run->writer, entry->removed_components.items[i]->name);
     }
     if (entry->components.count) {
-        pack_key(job, &map, "components");
+        pfi_entry_write_key(&stored, PFI_ENTRY_COMPONENTS);
         msgpack_pack_map(packer, entry->components.count);
         for (size_t i = 0; i < entry->components.count; i++)
-            pack_component(job, entry->components.items[i], schema);
+            pack_component(run, entry->components.items[i], schema);
     }
-    pfi_write_map_end(&job->writer, map);
+    pfi_entry_end(&stored);
 }
 
-void import_pack_prefab(import *job, const import_prefab *prefab, const pfi_schema *schema) {
-    pfi_writer_clear(&job->writer);
-    msgpack_pack_map(&job->writer.packer, 1);
-    write_word(job, "nodes");
-    msgpack_pack_array(&job->writer.packer, prefab->nodes.count);
-    for (size_t i = 0; i < prefab->nodes.count; i++)
-        pack_entry(job, &prefab->nodes.items[i]->entry, schema);
+void import_pack_prefab(import *run, const import_prefab *prefab, const pfi_schema *schema) {
+    pfi_writer_clear(&run->writer);
+    pfi_write_prefab_head(&run->writer, NULL, prefab->entries.count);
+    for (size_t i = 0; i < prefab->entries.count; i++)
+        pack_entry(run, prefab->entries.items[i], schema);
 }

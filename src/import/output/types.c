@@ -1,16 +1,13 @@
-/* Inferring types by joining the shapes of values. */
+/* Declaring an import's types: inferring each from all its values, and naming it. */
 #include "import/output/internal.h"
-
-#include "base/base.h"
-#include "types/types.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #define BIT(kind) (1U << (kind))
 #define NUMBERS (BIT(IMPORT_INT) | BIT(IMPORT_FLOAT))
 #define DEEPEST (PFI_MAX_TYPE_DEPTH - 4)
+#define LONGEST_NAME 200
 
 enum {
     NEGATIVE = 1,
@@ -18,37 +15,52 @@ enum {
     BEYOND_I64 = 4,
     BEYOND_F32 = 8,
     BEYOND_F64 = 16,
-    SHAPELESS = 32,
+    UNTYPED = 32,
     CLEARED = 64, /* an inherited value is set to null, which a struct would ignore */
     WHOLE = 128   /* a record was seen, and not just paths to its fields */
 };
 
-typedef struct pending {
-    import_shape *shape;
+/* All that has been seen at one place in a type's values. */
+typedef struct import_inferred {
+    pfi_text name;  /* of a field */
+    uint32_t kinds; /* a bit for each import_kind, with all integers as IMPORT_INT */
+    uint32_t traits;
+    size_t axes;
+    PFI_ARRAY(struct import_inferred *) fields;
+    struct import_inferred *element, *key;
+    bool plainly[2]; /* an object that inherits nothing gave it false, or true */
+    bool defaults_to_true;
+    pfi_text expression; /* of a field: its type, as it is declared */
+} inferred;
+
+/* A setting of a component of this type. */
+typedef struct sample {
+    inferred *type;
     import_setting *setting;
     size_t order;
     bool plain;
-} pending;
+} sample;
 
-import_shape *import_shape_new(import *job) {
-    return import_allocate(job, 1, sizeof(import_shape));
+typedef PFI_ARRAY(sample) sample_list;
+
+static inferred *part(import *run, inferred **seen) {
+    if (!*seen)
+        *seen = import_allocate(run, 1, sizeof(inferred));
+    return *seen;
 }
 
-static import_shape *part(import *job, import_shape **shape) {
-    if (!*shape)
-        *shape = import_shape_new(job);
-    return *shape;
-}
-
-static import_shape *field_of(import *job, import_shape *shape, pfi_text name) {
-    void **slot = import_slot(job, shape, name);
-    if (!*slot) {
-        import_shape *field = import_shape_new(job);
-        field->name = import_field_name(job, name);
-        IMPORT_PUSH(job, &shape->fields, field);
-        *slot = field;
+static inferred *field_of(import *run, inferred *owner, pfi_text name) {
+    inferred *field = import_intern(run, &owner->fields, name, sizeof *field);
+    if (!field->name.data) {
+        field->name = import_copy(run, name);
+        IMPORT_PUSH(run, &owner->fields, field);
     }
-    return *slot;
+    return field;
+}
+
+static inferred *record_of(import *run, import_type *type) {
+    part(run, &type->inferred)->kinds |= BIT(IMPORT_RECORD);
+    return type->inferred;
 }
 
 /* Whether the number's shortest text is also that of the nearest f32. */
@@ -80,41 +92,38 @@ static bool is_axis(const import_value *value) {
             (!isfinite(value->number) || fabs(value->number) <= FLT_MAX * (1 + 0x1p-26)));
 }
 
-static void join_axes(import_shape *shape, size_t axes) {
-    if (axes < 2 || axes > 4 || (shape->axes && shape->axes != axes))
-        shape->traits |= SHAPELESS;
-    shape->axes = axes;
+static void join_axes(inferred *seen, size_t axes) {
+    if (axes < 2 || axes > 4 || (seen->axes && seen->axes != axes))
+        seen->traits |= UNTYPED;
+    seen->axes = axes;
 }
 
-static void join(import *job, import_shape *shape, const import_value *value, size_t depth) {
-    shape->kinds |= BIT(value->kind == IMPORT_UINT ? IMPORT_INT : value->kind);
+static void join(import *run, inferred *seen, const import_value *value, size_t depth) {
+    seen->kinds |= BIT(value->kind == IMPORT_UINT ? IMPORT_INT : value->kind);
     if (depth >= DEEPEST) {
-        shape->traits |= SHAPELESS;
+        seen->traits |= UNTYPED;
         return;
     }
     if (value->kind == IMPORT_INT || value->kind == IMPORT_UINT)
-        shape->traits |= integer_traits(value);
-    if (value->kind == IMPORT_FLOAT && !(shape->traits & BEYOND_F32) &&
+        seen->traits |= integer_traits(value);
+    if (value->kind == IMPORT_FLOAT && !(seen->traits & BEYOND_F32) &&
         !survives_f32(value->number))
-        shape->traits |= BEYOND_F32;
+        seen->traits |= BEYOND_F32;
     if (value->kind == IMPORT_VECTOR)
-        join_axes(shape, value->count);
+        join_axes(seen, value->count);
     if (value->kind == IMPORT_RECORD)
-        shape->traits |= WHOLE;
-    if (value->kind == IMPORT_COMPONENT_REF) {
-        import_type *type = import_type_named(job, value->component);
-        part(job, &type->shape)->kinds |= BIT(IMPORT_RECORD);
-    }
+        seen->traits |= WHOLE;
+    if (value->kind == IMPORT_COMPONENT_REF)
+        record_of(run, import_type_named(run, value->component));
     for (size_t i = 0; i < value->count; i++) {
         const import_value *item = value->items[i];
+        bool is_key = value->kind == IMPORT_DICTIONARY && i % 2 == 0;
         if (value->kind == IMPORT_VECTOR)
-            shape->traits |= is_axis(item) ? 0U : SHAPELESS;
-        else if (value->kind == IMPORT_RECORD)
-            join(job, field_of(job, shape, value->keys[i]->text), item, depth + 1);
-        else
-            join(job, part(job, &shape->element), item, depth + 1);
-        if (value->kind == IMPORT_DICTIONARY)
-            join(job, part(job, &shape->key), value->keys[i], depth + 1);
+            seen->traits |= is_axis(item) ? 0U : UNTYPED;
+        else if (value->kind != IMPORT_RECORD)
+            join(run, part(run, is_key ? &seen->key : &seen->element), item, depth + 1);
+        else if (i % 2 == 1)
+            join(run, field_of(run, seen, value->items[i - 1]->text), item, depth + 1);
     }
 }
 
@@ -125,112 +134,69 @@ static size_t axis_named(pfi_text name) {
     return found ? (size_t)(found - axes) : 4;
 }
 
-static import_shape *step_into(import *job, import_shape *shape, import_step step) {
-    if (shape->kinds & BIT(IMPORT_DICTIONARY)) {
+static inferred *step_into(import *run, inferred *seen, import_step step) {
+    if (seen->kinds & BIT(IMPORT_DICTIONARY)) {
         pfi_integer number;
         bool numbered = !step.name.data || pfi_parse_integer(step.name, &number);
-        if (!numbered || part(job, &shape->key)->kinds != BIT(IMPORT_INT))
-            part(job, &shape->key)->kinds |= BIT(IMPORT_TEXT);
-        return part(job, &shape->element);
+        if (!numbered || part(run, &seen->key)->kinds != BIT(IMPORT_INT))
+            part(run, &seen->key)->kinds |= BIT(IMPORT_TEXT);
+        return part(run, &seen->element);
     }
-    shape->kinds |= BIT(step.name.data ? IMPORT_RECORD : IMPORT_LIST);
-    return step.name.data ? field_of(job, shape, step.name) : part(job, &shape->element);
+    seen->kinds |= BIT(step.name.data ? IMPORT_RECORD : IMPORT_LIST);
+    return step.name.data ? field_of(run, seen, step.name) : part(run, &seen->element);
 }
 
-static void join_setting(import *job, const pending *next) {
+static void join_setting(import *run, const sample *next) {
     const import_setting *setting = next->setting;
     const import_value *value = setting->value;
-    import_shape *shape = next->shape;
+    inferred *seen = next->type;
     for (size_t i = 0; i < setting->length; i++) {
-        import_step *step = (import_step *)&setting->path[i];
+        import_step *step = &setting->path[i];
         size_t axis = step->name.data ? axis_named(step->name) : step->index;
         if (i >= DEEPEST) {
-            shape->traits |= SHAPELESS;
+            seen->traits |= UNTYPED;
             return;
         }
-        if (axis < shape->axes && !(shape->traits & WHOLE) &&
-            !(shape->kinds & BIT(IMPORT_DICTIONARY))) {
+        if (axis < seen->axes && !(seen->traits & WHOLE) &&
+            !(seen->kinds & BIT(IMPORT_DICTIONARY))) {
             /* An index still finds the part if the vector turns out to be a list in an `any`. */
             *step = (import_step){.index = axis};
             if (i + 1 < setting->length || setting->resizes || !is_axis(value))
-                shape->traits |= SHAPELESS;
+                seen->traits |= UNTYPED;
             return;
         }
-        shape = step_into(job, shape, *step);
+        seen = step_into(run, seen, *step);
     }
     if (setting->resizes) {
-        shape->kinds |= BIT(IMPORT_LIST);
+        seen->kinds |= BIT(IMPORT_LIST);
         return;
     }
-    join(job, shape, value, setting->length);
+    join(run, seen, value, setting->length);
     if (value->kind == IMPORT_NULL && !next->plain)
-        shape->traits |= CLEARED;
+        seen->traits |= CLEARED;
     if (value->kind == IMPORT_BOOL && next->plain)
-        shape->plainly[value->boolean] = true;
+        seen->plainly[value->integer] = true;
 }
 
 /* Shorter paths first: their values tell what the steps of longer ones mean. */
-static int compare_pending(const void *first, const void *second) {
-    const pending *a = first, *b = second;
+static int compare_samples(const void *first, const void *second) {
+    const sample *a = first, *b = second;
     if (a->setting->length != b->setting->length)
         return a->setting->length < b->setting->length ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-typedef PFI_ARRAY(pending) pending_list;
-
-static import_shape *shape_of_type(import *job, pfi_text name) {
-    import_shape *shape = part(job, &import_type_named(job, name)->shape);
-    shape->kinds |= BIT(IMPORT_RECORD);
-    return shape;
-}
-
-static void list_settings(import *job, const import_entry *entry, pending_list *all) {
+static void list_settings(import *run, const import_entry *entry, sample_list *all) {
     for (size_t i = 0; i < entry->removed_components.count; i++)
-        shape_of_type(job, entry->removed_components.items[i]);
+        record_of(run, entry->removed_components.items[i]);
     for (size_t i = 0; i < entry->components.count; i++) {
         import_component *component = entry->components.items[i];
-        pending next = {.shape = shape_of_type(job, component->type),
-                        .plain = !entry->target.data && !entry->prefab.data};
+        sample next = {.type = record_of(run, component->type),
+                       .plain = !entry->target.data && !entry->prefab.data};
         for (size_t n = 0; n < component->settings.count; n++) {
             next.setting = &component->settings.items[n];
             next.order = all->count;
-            (void)PFI_PUSH(import_allocator(), all, next);
-        }
-    }
-}
-
-static void admit_fields(import *job, import_shape *owner, const import_field *fields) {
-    for (; fields->name; fields++) {
-        import_shape *shape = field_of(job, owner, pfi_text_of(fields->name));
-        if (fields->is_list) {
-            shape->kinds |= BIT(IMPORT_LIST);
-            shape = part(job, &shape->element);
-        }
-        import_shape_admit(job, shape, pfi_builtin_type(fields->type));
-    }
-}
-
-void import_infer(import *job) {
-    pending_list all = {0};
-    for (size_t i = 0; i < job->prefabs.count; i++) {
-        const import_prefab *prefab = job->prefabs.items[i];
-        for (size_t n = 0; prefab->sound && n < prefab->nodes.count; n++)
-            list_settings(job, &prefab->nodes.items[n]->entry, &all);
-    }
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_pending);
-    for (size_t i = 0; i < all.count; i++)
-        join_setting(job, &all.items[i]);
-    PFI_ARRAY_FREE(import_allocator(), &all);
-
-    for (size_t i = 0; i < job->types.count; i++) {
-        const import_type *type = job->types.items[i];
-        if (type->shape && type->fixed_fields)
-            admit_fields(job, type->shape, type->fixed_fields);
-        for (size_t n = 0; type->sparse && type->shape && n < type->shape->fields.count; n++) {
-            import_shape *field = type->shape->fields.items[n];
-            field->defaults_to_true = field->plainly[false] && !field->plainly[true];
+            IMPORT_PUSH(run, all, next);
         }
     }
 }
@@ -247,100 +213,337 @@ static import_kind kind_of_type(const pfi_type *type) {
     return kinds[type->kind];
 }
 
-void import_shape_admit(import *job, import_shape *shape, const pfi_type *type) {
+/* Widens what is inferred to take every value of the type. */
+static void admit(import *run, inferred *seen, const pfi_type *type) {
     import_kind kind = kind_of_type(type);
-    shape->kinds |= BIT(kind);
-    shape->traits |= kind == IMPORT_NULL  ? SHAPELESS
-                     : type->id == PF_F64 ? BEYOND_F32
-                     : type->id == PF_I64 ? BEYOND_I32 | BEYOND_F32
-                     : type->id == PF_U64 ? BEYOND_I32 | BEYOND_I64 | BEYOND_F32
-                                          : 0U;
+    seen->kinds |= BIT(kind);
+    seen->traits |= kind == IMPORT_NULL  ? UNTYPED
+                    : type->id == PF_F64 ? BEYOND_F32
+                    : type->id == PF_I64 ? BEYOND_I32 | BEYOND_F32
+                    : type->id == PF_U64 ? BEYOND_I32 | BEYOND_I64 | BEYOND_F32
+                                         : 0U;
     if (kind == IMPORT_VECTOR)
-        join_axes(shape, type->count);
+        join_axes(seen, type->count);
     if (kind == IMPORT_LIST || kind == IMPORT_DICTIONARY)
-        import_shape_admit(job, part(job, &shape->element), type->element);
+        admit(run, part(run, &seen->element), type->element);
     if (kind == IMPORT_DICTIONARY)
-        import_shape_admit(job, part(job, &shape->key), type->key);
+        admit(run, part(run, &seen->key), type->key);
     for (uint32_t i = 0; kind == IMPORT_RECORD && i < type->field_count; i++)
-        import_shape_admit(job, field_of(job, shape, type->fields[i].name.text),
-                           type->fields[i].type);
+        admit(run, field_of(run, seen, type->fields[i].name.text), type->fields[i].type);
 }
 
-import_kind import_shape_kind(const import_shape *shape) {
-    uint32_t kinds = shape ? shape->kinds & ~BIT(IMPORT_NULL) : 0;
-    if (kinds == 0 || (shape->traits & SHAPELESS))
+static void admit_fields(import *run, inferred *owner, const import_field *fields) {
+    for (; fields->name; fields++) {
+        inferred *seen = field_of(run, owner, pfi_text_of(fields->name));
+        if (fields->is_list) {
+            seen->kinds |= BIT(IMPORT_LIST);
+            seen = part(run, &seen->element);
+        }
+        admit(run, seen, pfi_builtin_type(fields->type));
+    }
+}
+
+/* Joins the values of all sound prefabs into their types, and sets the defaults. */
+static void infer(import *run) {
+    sample_list all = {0};
+    for (size_t i = 0; i < run->prefabs.count; i++) {
+        const import_prefab *prefab = run->prefabs.items[i];
+        for (size_t n = 0; prefab->sound && n < prefab->entries.count; n++)
+            list_settings(run, prefab->entries.items[n], &all);
+    }
+    IMPORT_SORT(&all, compare_samples);
+    for (size_t i = 0; i < all.count; i++)
+        join_setting(run, &all.items[i]);
+
+    for (size_t i = 0; i < run->types.count; i++) {
+        const import_type *type = run->types.items[i];
+        if (type->inferred && type->fixed_fields)
+            admit_fields(run, type->inferred, type->fixed_fields);
+        for (size_t n = 0; type->sparse && type->inferred && n < type->inferred->fields.count;
+             n++) {
+            inferred *field = type->inferred->fields.items[n];
+            field->defaults_to_true = field->plainly[false] && !field->plainly[true];
+        }
+    }
+}
+
+/* IMPORT_NULL stands for `any`. */
+static import_kind kind_of(const inferred *seen) {
+    uint32_t kinds = seen ? seen->kinds & ~BIT(IMPORT_NULL) : 0;
+    if (kinds == 0 || (seen->traits & UNTYPED))
         return IMPORT_NULL;
-    if (kinds == NUMBERS && !(shape->traits & BEYOND_F64))
+    if (kinds == NUMBERS && !(seen->traits & BEYOND_F64))
         kinds = BIT(IMPORT_FLOAT);
     bool lacks_null = (kinds & (NUMBERS | BIT(IMPORT_BOOL) | BIT(IMPORT_VECTOR))) ||
-                      (kinds == BIT(IMPORT_RECORD) && (shape->traits & CLEARED));
-    if (pfi_bit_count(kinds) > 1 || (lacks_null && (shape->kinds & BIT(IMPORT_NULL))) ||
-        ((shape->traits & NEGATIVE) && (shape->traits & BEYOND_I64)))
+                      (kinds == BIT(IMPORT_RECORD) && (seen->traits & CLEARED));
+    if (pfi_bit_count(kinds) > 1 || (lacks_null && (seen->kinds & BIT(IMPORT_NULL))) ||
+        ((seen->traits & NEGATIVE) && (seen->traits & BEYOND_I64)))
         return IMPORT_NULL;
     return (import_kind)pfi_lowest_bit(kinds);
 }
 
-const char *import_shape_scalar(const import_shape *shape) {
-    switch (import_shape_kind(shape)) {
-    case IMPORT_BOOL:
-        return "bool";
-    case IMPORT_INT:
-        return shape->traits & BEYOND_I64 ? "u64" : shape->traits & BEYOND_I32 ? "i64" : "i32";
-    case IMPORT_FLOAT:
-        return shape->traits & BEYOND_F32 ? "f64" : "f32";
-    case IMPORT_TEXT:
-        return "string";
-    case IMPORT_REF:
-        return "ref";
-    case IMPORT_COMPONENT_REF:
-        return "component_ref";
-    case IMPORT_PREFAB:
-        return "prefab";
-    case IMPORT_VECTOR:
-        return shape->axes == 2 ? "vec2" : shape->axes == 3 ? "vec3" : "vec4";
-    default:
-        return "any";
-    }
+/* The name of a type that is no record, list or dictionary. */
+static const char *scalar_name(const inferred *seen) {
+    static const char *const names[IMPORT_DICTIONARY + 1] = {
+        [IMPORT_NULL] = "any",      [IMPORT_BOOL] = "bool",
+        [IMPORT_TEXT] = "string",   [IMPORT_REF] = "ref",
+        [IMPORT_PREFAB] = "prefab", [IMPORT_COMPONENT_REF] = "component_ref"};
+    import_kind kind = kind_of(seen);
+    if (kind == IMPORT_INT)
+        return seen->traits & BEYOND_I64 ? "u64" : seen->traits & BEYOND_I32 ? "i64" : "i32";
+    if (kind == IMPORT_FLOAT)
+        return seen->traits & BEYOND_F32 ? "f64" : "f32";
+    if (kind == IMPORT_VECTOR)
+        return seen->axes == 2 ? "vec2" : seen->axes == 3 ? "vec3" : "vec4";
+    return names[kind];
 }
 
-static bool number_fits(const import_shape *shape, import_kind kind, const pfi_type *type) {
+/* Whether the type takes all the values that were seen, and loses nothing of them. */
+static bool fits(const inferred *seen, const pfi_type *type);
+
+static bool number_fits(const inferred *seen, import_kind kind, const pfi_type *type) {
     if (type->kind == PFI_KIND_FLOAT)
-        return !(shape->traits & (type->id == PF_F32 ? BEYOND_F32 : BEYOND_F64));
+        return !(seen->traits & (type->id == PF_F32 ? BEYOND_F32 : BEYOND_F64));
     if (kind == IMPORT_FLOAT || kind_of_type(type) != IMPORT_INT || type->size < 4)
         return false;
-    return !(shape->traits & ((type->size == 4 ? BEYOND_I32 : 0U) |
-                              (type->kind == PFI_KIND_UINT ? NEGATIVE : BEYOND_I64)));
+    return !(seen->traits & ((type->size == 4 ? BEYOND_I32 : 0U) |
+                             (type->kind == PFI_KIND_UINT ? NEGATIVE : BEYOND_I64)));
 }
 
-static bool fields_fit(const import_shape *shape, const pfi_type *type) {
+static bool fields_fit(const inferred *seen, const pfi_type *type) {
     /* Paths alone look the same for a record as for a vector. */
-    bool as_vector = type->kind == PFI_KIND_VECTOR && !(shape->traits & WHOLE);
-    for (size_t i = 0; i < shape->fields.count; i++) {
-        const import_shape *given = shape->fields.items[i];
+    bool as_vector = type->kind == PFI_KIND_VECTOR && !(seen->traits & WHOLE);
+    for (size_t i = 0; i < seen->fields.count; i++) {
+        const inferred *given = seen->fields.items[i];
         const pfi_field *field =
             type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, given->name) : NULL;
         if (as_vector ? axis_named(given->name) >= type->count || (given->kinds & ~NUMBERS)
-                      : !field || field->flags || !import_shape_fits(given, field->type))
+                      : !field || field->flags || !fits(given, field->type))
             return false;
     }
     return as_vector || type->kind == PFI_KIND_STRUCT;
 }
 
-bool import_shape_fits(const import_shape *shape, const pfi_type *type) {
-    if (!shape || type->kind == PFI_KIND_ANY)
+static bool fits(const inferred *seen, const pfi_type *type) {
+    if (!seen || type->kind == PFI_KIND_ANY)
         return true;
-    import_kind kind = import_shape_kind(shape), wanted = kind_of_type(type);
-    if (shape->kinds == BIT(IMPORT_NULL))
+    import_kind kind = kind_of(seen), wanted = kind_of_type(type);
+    if (seen->kinds == BIT(IMPORT_NULL))
         return wanted >= IMPORT_TEXT && wanted != IMPORT_VECTOR &&
-               !(wanted == IMPORT_RECORD && (shape->traits & CLEARED));
+               !(wanted == IMPORT_RECORD && (seen->traits & CLEARED));
     if (kind == IMPORT_INT || kind == IMPORT_FLOAT)
-        return number_fits(shape, kind, type);
+        return number_fits(seen, kind, type);
     if (kind == IMPORT_RECORD)
-        return fields_fit(shape, type);
+        return fields_fit(seen, type);
     if (kind == IMPORT_NULL || kind != wanted)
         return false;
     if (kind == IMPORT_VECTOR)
-        return shape->axes == type->count;
-    return (kind != IMPORT_DICTIONARY || import_shape_fits(shape->key, type->key)) &&
-           (kind < IMPORT_LIST || import_shape_fits(shape->element, type->element));
+        return seen->axes == type->count;
+    return (kind != IMPORT_DICTIONARY || fits(seen->key, type->key)) &&
+           (kind < IMPORT_LIST || fits(seen->element, type->element));
+}
+
+typedef struct declared {
+    pfi_text name;
+    inferred *seen;
+
+} declared;
+
+typedef struct declaring {
+    import *run;
+    const pfi_schema *present;
+    const void *former;
+    char names, numbers; /* owners in the index: of the names given, and the last number of each */
+    PFI_ARRAY(declared) all;
+} declaring;
+
+static pfi_text safe_type_name(import *run, pfi_text wanted) {
+    wanted = pfi_text_cut(wanted, LONGEST_NAME);
+    char *safe = import_allocate(run, wanted.length + 2, 1);
+    for (size_t i = 0; i < wanted.length; i++) {
+        unsigned char byte = (unsigned char)wanted.data[i];
+        bool at_end = i == 0 || i + 1 == wanted.length;
+        safe[i] =
+            (char)(byte < ' ' || strchr("<>,", byte) || (byte == ' ' && at_end) ? '_' : byte);
+    }
+    pfi_text name = {safe, wanted.length};
+    if (name.length == 0 || pfi_builtin_name(name))
+        safe[name.length++] = '_';
+    return name;
+}
+
+static bool is_former(const declaring *work, pfi_text name) {
+    return import_find(work->run, work->former, name) != NULL;
+}
+
+static bool default_of(const pfi_schema *schema, const pfi_type *type, const pfi_field *field) {
+    return field->type->kind == PFI_KIND_BOOL &&
+           ((const char *)schema->defaults[type->id])[field->offset];
+}
+
+static bool can_share(const declaring *work, const inferred *seen, const pfi_type *other) {
+    if (other->kind != PFI_KIND_STRUCT || !fits(seen, other))
+        return false;
+    for (size_t i = 0; i < seen->fields.count; i++) {
+        const inferred *given = seen->fields.items[i];
+        const pfi_field *field = pfi_type_field(other, given->name);
+        if (given->defaults_to_true && field->type->kind == PFI_KIND_BOOL &&
+            !default_of(work->present, other, field))
+            return false;
+    }
+    return true;
+}
+
+/* `component` is null for a nested struct, which neither shares a type nor displaces a name. */
+static pfi_text claim(declaring *work, pfi_text wanted, inferred *seen, import_type *component) {
+    import *run = work->run;
+    pfi_text safe = safe_type_name(run, wanted), name = safe;
+    size_t *tried = import_intern(run, &work->numbers, safe, sizeof *tried);
+    for (;; name = import_print(run, "%s_%zu", safe.data, ++*tried + 1)) {
+        const import_type *owner = import_find(run, &run->types, name);
+        if (import_find(run, &work->names, name) ||
+            (owner && owner != component && owner->inferred))
+            continue;
+        const pfi_type *other =
+            is_former(work, name) ? NULL : pfi_schema_find(work->present, name);
+        if (!other)
+            IMPORT_PUSH(run, &work->all, (declared){name, seen});
+        if (!other || (component && can_share(work, seen, other)))
+            break;
+        if (component)
+            component->displaced = true;
+    }
+    *import_slot(run, &work->names, name) = seen;
+    return name;
+}
+
+static pfi_text expression_of(declaring *work, inferred *seen, pfi_text owner, pfi_text field) {
+    import *run = work->run;
+    switch (kind_of(seen)) {
+    case IMPORT_RECORD:
+        return claim(work, import_print(run, "%s_%s", owner.data, field.data), seen, NULL);
+    case IMPORT_LIST:
+        return import_print(run, "list<%s>",
+                            expression_of(work, seen->element, owner, field).data);
+    case IMPORT_DICTIONARY: {
+        /* Keys of other kinds could become equal under one type, by rounding. */
+        import_kind key = kind_of(seen->key);
+        bool exact = key == IMPORT_TEXT || key == IMPORT_INT;
+        return import_print(run, "map<%s, %s>",
+                            exact       ? scalar_name(seen->key)
+                            : seen->key ? "any"
+                                        : "string",
+                            expression_of(work, seen->element, owner, field).data);
+    }
+    default:
+        return pfi_text_of(scalar_name(seen));
+    }
+}
+
+static int compare_types(const void *a, const void *b) {
+    return strcmp((*(import_type *const *)a)->given.data, (*(import_type *const *)b)->given.data);
+}
+
+static int compare_fields(const void *a, const void *b) {
+    return strcmp((*(inferred *const *)a)->name.data, (*(inferred *const *)b)->name.data);
+}
+
+static int compare_declared(const void *a, const void *b) {
+    return strcmp(((const declared *)a)->name.data, ((const declared *)b)->name.data);
+}
+
+static void name_components(declaring *work) {
+    import *run = work->run;
+    IMPORT_SORT(&run->types, compare_types);
+    for (size_t i = 0; i < run->types.count; i++) {
+        import_type *type = run->types.items[i];
+        if (!type->inferred || pfi_text_is(type->given, "Transform"))
+            continue;
+        type->name = claim(work, type->given, type->inferred, type);
+        if (!pfi_text_equal(type->name, type->given))
+            import_warn(run, (pfi_place){0}, "the type '%.*s' is named '%s', as %s",
+                        PFI_SHOW(type->given), type->name.data,
+                        type->displaced ? "another file declares that name with other fields"
+                                        : "a store cannot declare that name");
+    }
+}
+
+/* Of the former components, which are the structs that no other one holds. */
+static void keep_former(declaring *work) {
+    const pfi_schema *former = work->present;
+    import *run = work->run;
+    bool *held = import_allocate(run, former->count, sizeof *held);
+    for (pf_type id = 0; id < former->count; id++) {
+        const pfi_type *type = former->types[id];
+        if (!type || !is_former(work, type->name.text))
+            continue;
+        for (uint32_t i = 0; i < type->field_count; i++)
+            for (const pfi_type *inner = type->fields[i].type; inner && !held[inner->id];
+                 inner = inner->element)
+                held[inner->id] = true;
+    }
+    for (pf_type id = 0; id < former->count; id++) {
+        const pfi_type *type = former->types[id];
+        if (!type || held[id] || !is_former(work, type->name.text))
+            continue;
+        void **slot = import_slot(run, &work->names, type->name.text);
+        if (!*slot) {
+            *slot = import_allocate(run, 1, sizeof(inferred));
+            IMPORT_PUSH(run, &work->all, (declared){import_copy(run, type->name.text), *slot});
+        }
+        admit(run, *slot, type);
+        for (uint32_t i = 0; i < type->field_count; i++) {
+            inferred *field = field_of(run, *slot, type->fields[i].name.text);
+            if (!field->plainly[false] && !field->plainly[true])
+                field->defaults_to_true = default_of(former, type, &type->fields[i]);
+        }
+    }
+}
+
+static void pack_declaration(pfi_writer *writer, const declared *type) {
+    size_t count = type->seen->fields.count;
+    msgpack_pack_map(&writer->packer, count ? 2 : 1);
+    pfi_write_text(writer, pfi_text_of("name"));
+    pfi_write_text(writer, type->name);
+    if (count == 0)
+        return;
+    pfi_write_text(writer, pfi_text_of("fields"));
+    msgpack_pack_array(&writer->packer, count);
+    for (size_t i = 0; i < count; i++) {
+        const inferred *field = type->seen->fields.items[i];
+        bool has_default = field->defaults_to_true && kind_of(field) == IMPORT_BOOL;
+        msgpack_pack_map(&writer->packer, has_default ? 3 : 2);
+        pfi_write_text(writer, pfi_text_of("name"));
+        pfi_write_text(writer, field->name);
+        pfi_write_text(writer, pfi_text_of("type"));
+        pfi_write_text(writer, field->expression);
+        if (has_default) {
+            pfi_write_text(writer, pfi_text_of("default"));
+            msgpack_pack_true(&writer->packer);
+        }
+    }
+}
+
+void import_declare(import *run, const pfi_schema *present, const void *former, bool widens) {
+    declaring work = {.run = run, .present = present, .former = former};
+    infer(run);
+    name_components(&work);
+    if (widens)
+        keep_former(&work);
+    IMPORT_SORT(&work.all, compare_declared);
+    /* Nested structs join the list on the way. */
+    for (size_t i = 0; i < work.all.count; i++) {
+        inferred *seen = work.all.items[i].seen;
+        IMPORT_SORT(&seen->fields, compare_fields);
+        for (size_t n = 0; n < seen->fields.count; n++) {
+            inferred *field = seen->fields.items[n];
+            field->expression = expression_of(&work, field, work.all.items[i].name, field->name);
+        }
+    }
+    IMPORT_SORT(&work.all, compare_declared);
+    pfi_writer_clear(&run->writer);
+    msgpack_pack_array(&run->writer.packer, work.all.count);
+    for (size_t i = 0; i < work.all.count; i++)
+        pack_declaration(&run->writer, &work.all.items[i]);
+    run->summary.types = work.all.count;
 }

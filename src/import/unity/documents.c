@@ -1,30 +1,27 @@
 /* Cutting a Unity file into its documents, whose headers are not YAML, and reading their nodes. */
 #include "import/unity/unity.h"
 
-#include "base/base.h"
-
-#include <stdarg.h>
 #include <stdio.h>
 
 #define HEADER "--- !u!"
 #define ESCAPE_LENGTH 6 /* of \uXXXX */
 
-bool unity_fail(unity_project *project, unity_prefab *prefab, pfi_place place, const char *format,
-                ...) {
-    char message[1024];
+bool unity_fail(import *run, unity_prefab *prefab, pfi_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    prefab->error = import_copy(run, import_vprint(run, format, arguments));
     va_end(arguments);
-    prefab->error = import_copy(project->job, pfi_text_of(message));
     prefab->error_place = place;
     prefab->state = UNITY_FAILED;
     return false;
 }
 
-pfi_place unity_place(const unity_prefab *prefab, const unity_document *document,
-                      const pfi_yaml *node) {
-    return (pfi_place){prefab->file->path, document->line + (node ? node->line : 0),
+unity_document *unity_document_of(import *run, const unity_prefab *prefab, uint64_t id) {
+    return import_find(run, &prefab->documents, IMPORT_NUMBER_KEY(id));
+}
+
+pfi_place unity_place(const unity_document *document, const pfi_yaml *node) {
+    return (pfi_place){document->prefab->file->path, document->line + (node ? node->line : 0),
                        node ? node->column : 1};
 }
 
@@ -34,6 +31,14 @@ const pfi_yaml *unity_get(const pfi_yaml *mapping, const char *key) {
 
 pfi_text unity_text(const pfi_yaml *node) {
     return node ? node->text : pfi_text_of("");
+}
+
+pfi_text unity_text_at(const pfi_yaml *mapping, const char *key) {
+    return unity_text(unity_get(mapping, key));
+}
+
+size_t unity_length(const pfi_yaml *node) {
+    return node && node->kind == PFI_YAML_SEQUENCE ? node->count : 0;
 }
 
 static bool parse_id(pfi_text text, uint64_t *id) {
@@ -51,16 +56,11 @@ int64_t unity_integer(const pfi_yaml *node, int64_t otherwise) {
 
 unity_pointer unity_pointer_of(const pfi_yaml *node) {
     return (unity_pointer){(uint64_t)unity_integer(unity_get(node, "fileID"), 0),
-                           unity_text(unity_get(node, "guid"))};
+                           unity_text_at(node, "guid")};
 }
 
-/* Up to the first `end`, which is taken too. */
-static pfi_text take_until(pfi_text *text, char end) {
-    const char *found = text->length ? memchr(text->data, end, text->length) : NULL;
-    pfi_text taken = {text->data, found ? (size_t)(found - text->data) : text->length};
-    size_t used = taken.length + (found != NULL);
-    *text = (pfi_text){text->data + used, text->length - used};
-    return taken;
+uint64_t unity_id_at(const pfi_yaml *mapping, const char *key) {
+    return unity_pointer_of(unity_get(mapping, key)).id;
 }
 
 /* What follows HEADER: "4 &123 stripped". */
@@ -68,8 +68,8 @@ static bool parse_header(pfi_text line, unity_document *document) {
     while (line.length > 0 && strchr(" \r", line.data[line.length - 1]))
         line.length--;
     uint64_t class_id;
-    if (!parse_id(take_until(&line, ' '), &class_id) || !import_skip(&line, "&") ||
-        !parse_id(take_until(&line, ' '), &document->id))
+    if (!parse_id(import_take(&line, ' '), &class_id) || !import_skip(&line, "&") ||
+        !parse_id(import_take(&line, ' '), &document->id))
         return false;
     document->stripped = import_skip(&line, "stripped");
     return line.length == 0;
@@ -87,8 +87,8 @@ static long escaped_unit(pfi_text text) {
 
 /* Unity escapes an emoji as two surrogates, which YAML does not allow, and may escape a NUL, which
  * a store's text cannot hold. `lost` counts what becomes U+FFFD. */
-static pfi_text repair_escapes(unity_project *project, pfi_text text, size_t *lost) {
-    char *repaired = pfi_arena_allocate(&project->arena, 3, text.length + 1);
+static pfi_text repair_escapes(import *run, pfi_text text, size_t *lost) {
+    char *repaired = pfi_arena_allocate(&run->arena, 3, text.length + 1);
     size_t length = 0;
     while (text.length > 0) {
         long unit = escaped_unit(text), second = -1;
@@ -113,96 +113,88 @@ static pfi_text repair_escapes(unity_project *project, pfi_text text, size_t *lo
     return (pfi_text){repaired, length};
 }
 
-static const pfi_yaml *parse_yaml(unity_project *project, const unity_prefab *prefab,
-                                  pfi_text text, pfi_faults *faults) {
+static const pfi_yaml *parse_yaml(import *run, const unity_prefab *prefab, pfi_text text,
+                                  pfi_faults *faults) {
     *faults = (pfi_faults){0};
-    return pfi_yaml_parse(&project->arena, (pfi_text_file){prefab->file->path, text}, faults);
+    return pfi_yaml_parse(&run->arena, (pfi_text_file){prefab->file->path, text}, faults);
 }
 
-static pfi_place fault_place(const unity_prefab *prefab, const unity_document *document) {
+static pfi_place fault_place(const unity_document *document) {
     const pf_error *fault = pf_last_error();
-    return (pfi_place){prefab->file->path, document->line + fault->line, fault->column};
+    return (pfi_place){document->prefab->file->path, document->line + fault->line, fault->column};
 }
 
-static bool parse_body(unity_project *project, unity_prefab *prefab, unity_document *document,
+static bool parse_body(import *run, unity_prefab *prefab, unity_document *document,
                        pfi_text text) {
-    pfi_place place = unity_place(prefab, document, NULL);
+    pfi_place place = unity_place(document, NULL);
     pfi_faults faults;
     size_t lost = 0;
-    const pfi_yaml *root = parse_yaml(project, prefab, text, &faults);
+    const pfi_yaml *root = parse_yaml(run, prefab, text, &faults);
     if (!root)
-        root = parse_yaml(project, prefab, repair_escapes(project, text, &lost), &faults);
+        root = parse_yaml(run, prefab, repair_escapes(run, text, &lost), &faults);
     if (!root)
-        return unity_fail(project, prefab, fault_place(prefab, document), "%s",
-                          pf_last_error()->message);
+        return unity_fail(run, prefab, fault_place(document), "%s", pf_last_error()->message);
     if (root->weight / 2 > text.length)
-        return unity_fail(project, prefab, place,
+        return unity_fail(run, prefab, place,
                           "YAML aliases, which Unity does not write, expand this too far");
     if (lost > 0)
-        import_warn(project->job, place, "%zu escapes of no character become U+FFFD", lost);
+        import_warn(run, place, "%zu escapes of no character become U+FFFD", lost);
     if (pfi_faults_finish(&faults) != PF_OK) {
-        import_warn(project->job, fault_place(prefab, document), "%s (counting from line %d)",
+        import_warn(run, fault_place(document), "%s (counting from line %d)",
                     pf_last_error()->message, document->line + 1);
-        import_left_out(project->job, "repeated keys and tags: YAML does not allow them",
-                        faults.count);
+        import_left_out(run, "repeated keys and tags: YAML does not allow them", faults.count);
     }
     if (root->kind != PFI_YAML_MAPPING || root->count != 1 ||
         pfi_yaml_value(root, 0)->kind != PFI_YAML_MAPPING)
-        return unity_fail(project, prefab, place,
+        return unity_fail(run, prefab, place,
                           "expected a class name with its properties after this header");
     document->class_name = pfi_yaml_key(root, 0)->text;
     document->body = pfi_yaml_value(root, 0);
     return true;
 }
 
-static bool split(unity_project *project, unity_prefab *prefab, pfi_text rest) {
+static bool split(import *run, unity_prefab *prefab, pfi_text rest) {
+    if (rest.length > 0 && memchr(rest.data, 0, rest.length < 64 ? rest.length : 64))
+        return unity_fail(run, prefab, (pfi_place){.file = prefab->file->path},
+                          "this is a binary Unity file; to save it as text, set Edit > Project "
+                          "Settings > Editor > Asset Serialization to Force Text");
     unity_document *open = NULL;
     const char *body = NULL;
     for (int number = 1; rest.length > 0; number++) {
         const char *start = rest.data;
-        pfi_text line = take_until(&rest, '\n');
+        pfi_text line = import_take(&rest, '\n');
         pfi_place place = {prefab->file->path, number, 1};
         if (import_skip(&line, "<<<<<<< "))
-            return unity_fail(project, prefab, place, "the file has an unresolved merge conflict");
+            return unity_fail(run, prefab, place, "the file has an unresolved merge conflict");
         if (!import_skip(&line, HEADER))
             continue;
-        if (open && !parse_body(project, prefab, open, (pfi_text){body, (size_t)(start - body)}))
+        if (open && !parse_body(run, prefab, open, (pfi_text){body, (size_t)(start - body)}))
             return false;
-        unity_document *document = import_allocate(project->job, 1, sizeof *document);
-        document->line = number;
+        unity_document *document = import_allocate(run, 1, sizeof *document);
+        *document = (unity_document){.prefab = prefab, .line = number};
         if (!parse_header(line, document))
-            return unity_fail(project, prefab, place, "expected a header like '--- !u!1 &123'");
-        const unity_document *earlier = unity_document_of(project, prefab, document->id);
+            return unity_fail(run, prefab, place, "expected a header like '--- !u!1 &123'");
+        const unity_document *earlier = unity_document_of(run, prefab, document->id);
         if (earlier)
-            return unity_fail(project, prefab, place,
-                              "the document on line %d has the same fileID", earlier->line);
-        unity_store(project, &project->documents, (unity_key){prefab, document->id, {0}},
-                    document);
+            return unity_fail(run, prefab, place, "the document on line %d has the same fileID",
+                              earlier->line);
+        *import_slot(run, &prefab->documents, IMPORT_NUMBER_KEY(document->id)) = document;
         *(open ? &open->next : &prefab->documents) = document;
         prefab->all_documents++;
         open = document;
         body = rest.data;
     }
     if (!open)
-        return unity_fail(project, prefab, (pfi_place){prefab->file->path, 1, 1},
+        return unity_fail(run, prefab, (pfi_place){prefab->file->path, 1, 1},
                           "this is not a Unity prefab: no line starts with '" HEADER "'");
-    return parse_body(project, prefab, open, (pfi_text){body, (size_t)(rest.data - body)});
+    return parse_body(run, prefab, open, (pfi_text){body, (size_t)(rest.data - body)});
 }
 
-static bool read_content(unity_project *project, unity_prefab *prefab, pfi_text content) {
-    pfi_place place = {prefab->file->path, 0, 0};
-    if (content.length > 0 && memchr(content.data, 0, content.length < 64 ? content.length : 64))
-        return unity_fail(project, prefab, place,
-                          "this is a binary Unity file; to save it as text, set Edit > Project "
-                          "Settings > Editor > Asset Serialization to Force Text");
-    return split(project, prefab, content);
-}
-
-bool unity_read(unity_project *project, unity_prefab *prefab) {
-    pfi_arena arena = {.allocator = import_allocator()};
+bool unity_read(import *run, unity_prefab *prefab) {
+    pfi_arena arena = {.allocator = &import_heap};
     pfi_text content;
-    bool read = import_read(project->job, prefab->file->path, &arena, &content) &&
-                read_content(project, prefab, content);
+    bool read =
+        import_read(run, prefab->file->path, &arena, &content) && split(run, prefab, content);
     pfi_arena_free(&arena);
     prefab->state = read ? UNITY_WAITING : UNITY_FAILED;
     return read;

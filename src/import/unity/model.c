@@ -1,9 +1,9 @@
-/* Making each prefab's model once, after those of its sources: its objects and components. */
+/* Making each prefab's model once, after those of its sources: its objects, their components, and
+ * their parents and order. */
 #include "import/unity/unity.h"
 
 #include <inttypes.h>
 
-#define MAX_OBJECTS 1000000
 #define MAX_DOCUMENTS 10000000
 /* The fileID of the class in a script's own file; a library has others. */
 #define SCRIPT_CLASS 11500000
@@ -27,7 +27,7 @@ static bool is_transform(const unity_document *document) {
 }
 
 /* Before 2018.3 every file has a Prefab document with no source, which only describes the file. */
-static void find_instances(unity_project *project, unity_prefab *prefab) {
+static void find_instances(import *run, unity_prefab *prefab) {
     for (unity_document *document = prefab->documents; document; document = document->next) {
         if (!is_class(document, "PrefabInstance") && !is_class(document, "Prefab"))
             continue;
@@ -35,76 +35,80 @@ static void find_instances(unity_project *project, unity_prefab *prefab) {
         pfi_text guid = pointer_under(document, "m_SourcePrefab", "m_ParentPrefab").guid;
         if (document->stripped || (guid.length == 0 && is_class(document, "Prefab")))
             continue;
-        document->instance = import_allocate(project->job, 1, sizeof *document->instance);
+        document->instance = import_allocate(run, 1, sizeof *document->instance);
         *document->instance =
             (unity_instance){.document = document,
                              .owner = prefab,
                              .guid = guid,
                              .changes = unity_get(document->body, "m_Modification")};
-        unity_push(project, &prefab->instances, document->instance);
+        IMPORT_PUSH(run, &prefab->instances, document->instance);
     }
 }
 
-static unity_object *new_object(unity_project *project, unity_prefab *prefab,
-                                unity_document *document) {
+static unity_object *new_object(import *run, unity_prefab *prefab, unity_document *document) {
     /* A variant shares its ids with its bases, but a fileID is unique only in its file. */
     size_t namesakes = 0;
     for (const unity_instance *base = prefab->base; base && base->source;
          base = base->source->base)
-        namesakes += unity_document_of(project, base->source, document->id) != NULL;
-    unity_object *object = import_allocate(project->job, 1, sizeof *object);
+        namesakes += unity_document_of(run, base->source, document->id) != NULL;
+    unity_object *object = import_allocate(run, 1, sizeof *object);
     int64_t id = (int64_t)document->id;
-    object->id = namesakes ? import_format_text(project->job, "%" PRId64 "_%zu", id, namesakes + 1)
-                           : import_format_text(project->job, "%" PRId64, id);
-    object->path = import_format_text(project->job, "$%s", object->id.data);
+    object->id = namesakes ? import_print(run, "%" PRId64 "_%zu", id, namesakes + 1)
+                           : import_print(run, "%" PRId64, id);
+    object->path = import_print(run, "$%s", object->id.data);
     object->document = document;
     object->index = -1;
     document->used = true;
     return object;
 }
 
-static unity_item *add_item(unity_project *project, unity_prefab *prefab, uint64_t id,
-                            unity_item item) {
-    unity_item *kept = import_allocate(project->job, 1, sizeof *kept);
-    *kept = item;
-    unity_store(project, &project->items, (unity_key){prefab, id, {0}}, kept);
-    return kept;
+static unity_item *add_item(import *run, unity_document *document, unity_item item) {
+    return document->item = memcpy(import_allocate(run, 1, sizeof item), &item, sizeof item);
 }
 
 /* Unity always records the name and the place of an instance's root, which tells it from the rest.
  */
 static uint64_t guess_root(const unity_instance *instance, uint64_t usual,
                            const char *const *properties) {
-    const pfi_yaml *list = unity_get(instance->changes, "m_Modifications");
-    for (size_t i = 0; i < unity_length(list); i++)
-        if (unity_pointer_of(unity_get(list->items[i], "target")).id == usual)
+    const unity_modification *all = instance->modifications.items;
+    for (size_t i = 0; i < instance->modifications.count; i++)
+        if (all[i].target == usual)
             return usual;
     for (; *properties; properties++)
-        for (size_t i = 0; i < unity_length(list); i++)
-            if (pfi_text_is(unity_text(unity_get(list->items[i], "propertyPath")), *properties))
-                return unity_pointer_of(unity_get(list->items[i], "target")).id;
+        for (size_t i = 0; i < instance->modifications.count; i++)
+            if (pfi_text_is(all[i].path, *properties))
+                return all[i].target;
     return usual;
 }
 
-static void index_modification(unity_project *project, const unity_instance *instance,
-                               const pfi_yaml *modification) {
-    unity_key key = {instance, unity_pointer_of(unity_get(modification, "target")).id,
-                     unity_text(unity_get(modification, "propertyPath"))};
-    if (key.name.length > UNITY_MAX_PATH)
+static void add_modification(import *run, unity_instance *instance, const pfi_yaml *node) {
+    unity_modification change = {node, unity_get(node, "value"), unity_id_at(node, "target"),
+                                 unity_text_at(node, "propertyPath")};
+    IMPORT_PUSH(run, &instance->modifications, change);
+    if (change.path.length > UNITY_MAX_PATH)
         return;
-    if (unity_get(modification, "value"))
-        unity_store(project, &project->modifications, key, pfi_yaml_find(modification, "value"));
-    while (key.name.length > 0)
-        if (key.name.data[--key.name.length] == '.')
-            unity_store(project, &project->passages, key, project);
+    void *target = import_intern(run, &instance->changes, IMPORT_NUMBER_KEY(change.target), 1);
+    if (change.value)
+        ((unity_property *)import_intern(run, target, change.path, sizeof(unity_property)))
+            ->value = change.value;
+    for (pfi_text start = change.path; start.length > 0;)
+        if (start.data[--start.length] == '.')
+            ((unity_property *)import_intern(run, target, start, sizeof(unity_property)))
+                ->has_parts = true;
 }
 
-static void add_instance(unity_project *project, unity_instance *instance) {
-    unity_object *root = instance->root = new_object(project, instance->owner, instance->document);
+unity_property unity_property_of(import *run, const unity_item *item, pfi_text path) {
+    void *target = import_find(run, &item->instance->changes, IMPORT_NUMBER_KEY(item->source_id));
+    const unity_property *found = target ? import_find(run, target, path) : NULL;
+    return found ? *found : (unity_property){0};
+}
+
+static void add_instance(import *run, unity_instance *instance) {
+    unity_object *root = instance->root = new_object(run, instance->owner, instance->document);
     root->instance = instance;
     const pfi_yaml *list = unity_get(instance->changes, "m_Modifications");
     for (size_t i = 0; i < unity_length(list); i++)
-        index_modification(project, instance, list->items[i]);
+        add_modification(run, instance, list->items[i]);
     if (instance->source) {
         root->inner = instance->source->root;
         return;
@@ -117,11 +121,10 @@ static void add_instance(unity_project *project, unity_instance *instance) {
                                          "m_LocalPosition.x", NULL});
 }
 
-static unity_instance *instance_of_stripped(const unity_project *project,
-                                            const unity_prefab *prefab,
+static unity_instance *instance_of_stripped(import *run, const unity_prefab *prefab,
                                             const unity_document *document) {
     const unity_document *owner = unity_document_of(
-        project, prefab, pointer_under(document, "m_PrefabInstance", "m_PrefabInternal").id);
+        run, prefab, pointer_under(document, "m_PrefabInstance", "m_PrefabInternal").id);
     return owner ? owner->instance : NULL;
 }
 
@@ -131,73 +134,69 @@ static uint64_t source_id_of(const unity_document *stripped) {
 
 /* A stripped transform among an object's children is the root of its instance: no guess is needed.
  */
-static void find_listed_roots(unity_project *project, unity_prefab *prefab) {
+static void find_listed_roots(import *run, unity_prefab *prefab) {
     for (unity_document *document = prefab->documents; document; document = document->next) {
         const pfi_yaml *children = unity_get(document->body, "m_Children");
         for (size_t i = 0; i < unity_length(children); i++) {
             const unity_document *child =
-                unity_document_of(project, prefab, unity_pointer_of(children->items[i]).id);
+                unity_document_of(run, prefab, unity_pointer_of(children->items[i]).id);
             unity_instance *instance =
-                child && child->stripped ? instance_of_stripped(project, prefab, child) : NULL;
+                child && child->stripped ? instance_of_stripped(run, prefab, child) : NULL;
             if (instance && is_transform(document))
                 instance->root_transform = source_id_of(child);
         }
     }
 }
 
-static unity_object *placeholder_in(unity_project *project, unity_instance *instance) {
-    return instance->source ? unity_inherit(project, instance,
-                                            placeholder_in(project, instance->source->incomplete))
-                            : instance->root;
+static unity_object *placeholder_in(import *run, unity_instance *instance) {
+    return instance->source
+               ? unity_inherit(run, instance, placeholder_in(run, instance->source->incomplete))
+               : instance->root;
 }
 
 /* Unity writes one only for what exists, so if it is not found it lies in something absent. */
-static void add_stripped(unity_project *project, unity_prefab *prefab, unity_document *document) {
-    unity_instance *instance = instance_of_stripped(project, prefab, document);
+static void add_stripped(import *run, unity_prefab *prefab, unity_document *document) {
+    unity_instance *instance = instance_of_stripped(run, prefab, document);
     document->used = true;
     if (!instance)
         return;
-    unity_item *item = unity_resolve_in(project, instance, source_id_of(document));
+    unity_item *item = unity_resolve_in(run, instance, source_id_of(document));
     if (item)
-        unity_store(project, &project->items, (unity_key){prefab, document->id, {0}}, item);
+        document->item = item;
     else if (instance->source->placeholders == 1)
-        add_item(project, prefab, document->id,
+        add_item(run, document,
                  (unity_item){.role = UNITY_ABSENT,
-                              .object = placeholder_in(project, instance),
+                              .object = placeholder_in(run, instance),
                               .type = pfi_text_of("MissingPrefab")});
     else /* what hangs from it is then kept on the instance's root */
-        add_item(project, prefab, document->id,
-                 (unity_item){.role = UNITY_ABSENT, .object = instance->root});
+        add_item(run, document, (unity_item){.role = UNITY_ABSENT, .object = instance->root});
 }
 
-static pfi_text family_of(unity_project *project, const unity_document *document) {
+static pfi_text family_of(import *run, const unity_document *document) {
     unity_pointer script = unity_pointer_of(unity_get(document->body, "m_Script"));
     if (!is_class(document, "MonoBehaviour") || script.guid.length == 0)
         return document->class_name;
-    pfi_text name = unity_asset_stem(project, script.guid);
-    static const char *const reserved[] = {"Transform", "RectTransform", "GameObject",
-                                           "MissingPrefab", "PrefabModifications"};
-    bool prefixed = !unity_asset_of(project, script.guid);
-    for (size_t i = 0; i < PFI_COUNT_OF(reserved); i++)
-        prefixed |= pfi_text_is(name, reserved[i]);
-    name = import_format_text(project->job, "%s%.*s", prefixed ? "Script_" : "", PFI_SHOW(name));
+    pfi_text name = unity_asset_stem(run, script.guid);
+    bool prefixed = unity_asset_name(run, script.guid).data == script.guid.data ||
+                    IMPORT_IS_AMONG(name, "Transform", "RectTransform", "GameObject",
+                                    "MissingPrefab", "PrefabModifications");
+    name = import_print(run, "%s%.*s", prefixed ? "Script_" : "", PFI_SHOW(name));
     return script.id == SCRIPT_CLASS
                ? name
-               : import_format_text(project->job, "%s_%" PRIu32, name.data, (uint32_t)script.id);
+               : import_print(run, "%s_%" PRIu32, name.data, (uint32_t)script.id);
 }
 
-static void add_component(unity_project *project, unity_prefab *prefab, unity_document *document,
+static void add_component(import *run, unity_prefab *prefab, unity_document *document,
                           const unity_item *owner) {
     if (!document || document->used)
         return;
     if (!owner)
-        owner = unity_resolve(project, prefab,
-                              unity_pointer_of(unity_get(document->body, "m_GameObject")).id);
+        owner = unity_resolve(run, prefab, unity_id_at(document->body, "m_GameObject"));
     if (!owner || is_class(document, "GameObject"))
         return;
     unity_object *object = owner->object;
     unity_item item = {.role = UNITY_COMPONENT, .object = object, .document = document};
-    item.family = family_of(project, document);
+    item.family = family_of(run, document);
     if (is_transform(document)) {
         if (object->transform || object->instance)
             return;
@@ -205,16 +204,16 @@ static void add_component(unity_project *project, unity_prefab *prefab, unity_do
         object->transform = document;
     }
     if (owner->role == UNITY_ABSENT && owner->type.length == 0)
-        import_warn(project->job, unity_place(prefab, document, NULL),
+        import_warn(run, unity_place(document, NULL),
                     "the object of this %.*s is not found, so it goes on the instance's root",
                     PFI_SHOW(item.family));
-    item.type = unity_claim_type(project, object, item.family);
+    item.type = unity_claim_type(run, object, item.family);
     document->used = true;
-    unity_push(project, &object->components, add_item(project, prefab, document->id, item));
+    IMPORT_PUSH(run, &object->components, add_item(run, document, item));
 }
 
 /* An element of m_Component is {component: pointer}, or before 5.5 {CLASS: pointer}. */
-static void add_listed_components(unity_project *project, unity_prefab *prefab,
+static void add_listed_components(import *run, unity_prefab *prefab,
                                   const unity_document *document) {
     bool own = is_class(document, "GameObject") && !document->stripped;
     const pfi_yaml *list = own ? unity_get(document->body, "m_Component")
@@ -225,28 +224,25 @@ static void add_listed_components(unity_project *project, unity_prefab *prefab,
         const pfi_yaml *element = list->items[i], *pointer = unity_get(element, "addedObject");
         if (own && element->kind == PFI_YAML_MAPPING && element->count == 1)
             pointer = pfi_yaml_value(element, 0);
-        unity_document *component =
-            unity_document_of(project, prefab, unity_pointer_of(pointer).id);
+        unity_document *component = unity_document_of(run, prefab, unity_pointer_of(pointer).id);
         if (!component)
-            import_warn(project->job, unity_place(prefab, document, element),
-                        "this component is not in the file");
-        add_component(project, prefab, component,
-                      own ? unity_resolve(project, prefab, document->id) : NULL);
+            import_warn(run, unity_place(document, element), "this component is not in the file");
+        add_component(run, prefab, component,
+                      own ? unity_resolve(run, prefab, document->id) : NULL);
     }
 }
 
-static void add_components(unity_project *project, unity_prefab *prefab) {
+static void add_components(import *run, unity_prefab *prefab) {
     for (unity_document *document = prefab->documents; document; document = document->next)
-        add_listed_components(project, prefab, document);
+        add_listed_components(run, prefab, document);
     for (unity_document *document = prefab->documents; document; document = document->next) {
-        add_component(project, prefab, document, NULL);
+        add_component(run, prefab, document, NULL);
         if (document->used)
             continue;
-        import_warn(project->job, unity_place(prefab, document, NULL),
+        import_warn(run, unity_place(document, NULL),
                     "this %.*s belongs to no object, and is left out",
                     PFI_SHOW(document->class_name));
-        import_left_out(project->job, "embedded assets and components: they belong to no object",
-                        1);
+        import_left_out(run, "embedded assets and components: they belong to no object", 1);
     }
 }
 
@@ -259,18 +255,18 @@ static void find_base(unity_prefab *prefab) {
     }
     for (size_t i = 0; i < prefab->instances.count && !prefab->base; i++) {
         unity_instance *instance = prefab->instances.items[i];
-        if (unity_pointer_of(unity_get(instance->changes, "m_TransformParent")).id == 0)
+        if (unity_id_at(instance->changes, "m_TransformParent") == 0)
             prefab->base = instance;
     }
 }
 
-static bool within_limits(unity_project *project, unity_prefab *prefab) {
+static bool within_limits(import *run, unity_prefab *prefab) {
     for (const unity_document *document = prefab->documents; document; document = document->next)
         prefab->all_objects += is_class(document, "GameObject") && !document->stripped;
     for (size_t i = 0; i < prefab->instances.count; i++) {
         unity_instance *instance = prefab->instances.items[i];
         const unity_prefab *source = instance->source;
-        pfi_place place = unity_place(prefab, instance->document, NULL);
+        pfi_place place = unity_place(instance->document, NULL);
         prefab->placeholders += source ? source->placeholders : 1;
         if (!source || source->placeholders > 0)
             prefab->incomplete = instance;
@@ -280,62 +276,229 @@ static bool within_limits(unity_project *project, unity_prefab *prefab) {
         prefab->all_documents += source->all_documents;
         if (source->levels >= prefab->levels)
             prefab->levels = source->levels + 1;
-        if (prefab->levels > UNITY_MAX_LEVELS)
-            return unity_fail(project, prefab, place,
-                              "prefabs nest deeper than the limit of %d levels", UNITY_MAX_LEVELS);
-        if (prefab->all_objects > MAX_OBJECTS || prefab->all_documents > MAX_DOCUMENTS)
-            return unity_fail(project, prefab, place,
+        if (prefab->levels > IMPORT_MAX_LEVELS)
+            return unity_fail(run, prefab, place,
+                              "prefabs nest deeper than the limit of %d levels",
+                              IMPORT_MAX_LEVELS);
+        if (prefab->all_objects > IMPORT_MAX_OBJECTS || prefab->all_documents > MAX_DOCUMENTS)
+            return unity_fail(run, prefab, place,
                               "nesting passes the limit of %d objects or %d documents",
-                              MAX_OBJECTS, MAX_DOCUMENTS);
+                              IMPORT_MAX_OBJECTS, MAX_DOCUMENTS);
     }
     return true;
 }
 
-static void build(unity_project *project, unity_prefab *prefab) {
-    if (!within_limits(project, prefab))
-        return;
-    find_base(prefab);
-    for (unity_document *document = prefab->documents; document; document = document->next) {
-        if (document->instance) {
-            add_instance(project, document->instance);
-        } else if (is_class(document, "GameObject") && !document->stripped) {
-            unity_object *object = new_object(project, prefab, document);
-            unity_item item = {.role = UNITY_OBJECT, .object = object, .document = document};
-            item.type = item.family = document->class_name;
-            unity_push(project, &object->components,
-                       add_item(project, prefab, document->id, item));
+static uint64_t parent_id_of(const unity_object *object) {
+    if (object->instance)
+        return unity_id_at(object->instance->changes, "m_TransformParent");
+    return object->transform ? unity_id_at(object->transform->body, "m_Father") : 0;
+}
+
+/* The object of a transform, if this file places it. */
+static unity_object *placed_object(import *run, unity_prefab *prefab, const pfi_yaml *pointer) {
+    const unity_item *item = unity_resolve(run, prefab, unity_pointer_of(pointer).id);
+    return item && item->object->document ? item->object : NULL;
+}
+
+/* Files from before 2022 order added objects by this alone. Where there is a list, it is stale. */
+static int64_t root_order_of(import *run, const unity_object *object) {
+    if (object->transform)
+        return unity_integer(unity_get(object->transform->body, "m_RootOrder"), INT64_MAX);
+    for (size_t i = 0; object->instance && i < object->instance->modifications.count; i++) {
+        const unity_modification *change = &object->instance->modifications.items[i];
+        const unity_item *target = pfi_text_is(change->path, "m_RootOrder")
+                                       ? unity_resolve_in(run, object->instance, change->target)
+                                       : NULL;
+        if (target && target->object == object && target->role == UNITY_TRANSFORM)
+            return unity_integer(change->value, INT64_MAX);
+    }
+    return INT64_MAX;
+}
+
+static void adopt(import *run, unity_prefab *prefab, unity_object *object) {
+    const unity_item *parent = unity_resolve(run, prefab, parent_id_of(object));
+    if (!parent || parent->type.length == 0)
+        import_warn(run, unity_place(object->document, NULL),
+                    "the parent of this object is not found, so it goes below the %s root",
+                    parent ? "instance's" : "prefab's");
+    object->parent = parent ? parent->object : prefab->root;
+    object->order = root_order_of(run, object);
+    IMPORT_PUSH(run, &object->parent->added, object);
+}
+
+static void take_listed_order(import *run, unity_prefab *prefab, const unity_object *object) {
+    const pfi_yaml *list = object->instance
+                               ? unity_get(object->instance->changes, "m_AddedGameObjects")
+                           : object->transform ? unity_get(object->transform->body, "m_Children")
+                                               : NULL;
+    for (size_t i = 0; i < unity_length(list); i++) {
+        const pfi_yaml *element = list->items[i];
+        unity_object *child = placed_object(
+            run, prefab, object->instance ? unity_get(element, "addedObject") : element);
+        if (!child)
+            import_warn(
+                run, unity_place(object->instance ? object->document : object->transform, element),
+                "this child is not in the file");
+        if (!child || (!object->instance && child->parent != object))
+            continue;
+        child->order = INT64_MIN + (int64_t)i;
+        child->index = unity_integer(unity_get(element, "insertIndex"), -1);
+    }
+}
+
+static int compare_siblings(const void *first, const void *second) {
+    const unity_object *a = *(unity_object *const *)first, *b = *(unity_object *const *)second;
+    if (a->index != b->index) /* -1 comes last */
+        return (uint64_t)a->index < (uint64_t)b->index ? -1 : 1;
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
+    return a->document->line - b->document->line;
+}
+
+/* Merges the added children with the inherited ones, and notes which of those each goes before. */
+static const unity_objects *children_of(import *run, unity_object *object) {
+    if (object->listed)
+        return &object->children;
+    object->listed = true;
+    const unity_objects *inherited = object->inner ? children_of(run, object->inner) : NULL;
+    size_t next = 0;
+    for (size_t i = 0; inherited && i < inherited->count; i++) {
+        unity_object *sibling = unity_inherit(run, object->instance, inherited->items[i]);
+        if (sibling->removed)
+            continue;
+        for (; next < object->added.count; next++) {
+            unity_object *child = object->added.items[next];
+            if ((uint64_t)child->index > object->children.count)
+                break;
+            child->before = sibling;
+            IMPORT_PUSH(run, &object->children, child);
+        }
+        IMPORT_PUSH(run, &object->children, sibling);
+    }
+    for (; next < object->added.count; next++)
+        IMPORT_PUSH(run, &object->children, object->added.items[next]);
+    return &object->children;
+}
+
+static void order_children(import *run, unity_object *object) {
+    IMPORT_SORT(&object->added, compare_siblings);
+    if (object->added.count > 0 && object->added.items[0]->index >= 0)
+        children_of(run, object);
+}
+
+static void mark_removals(import *run, unity_instance *instance, const char *key,
+                          unity_role role) {
+    const pfi_yaml *list = unity_get(instance->changes, key);
+    for (size_t i = 0; instance->source && i < unity_length(list); i++) {
+        const unity_item *item =
+            unity_resolve_in(run, instance, unity_pointer_of(list->items[i]).id);
+        if (item && item->role == role && (role != UNITY_OBJECT || item->object != instance->root))
+            unity_mark_removed(run, item);
+    }
+}
+
+static unity_object *find_root(const unity_prefab *prefab, const unity_objects *objects) {
+    if (prefab->base)
+        return prefab->base->root;
+    unity_object *found = NULL;
+    for (size_t i = 0; i < objects->count; i++) {
+        unity_object *object = objects->items[i];
+        if (parent_id_of(object) == 0 && (!found || (object->transform && !found->transform)))
+            found = object;
+    }
+    return found;
+}
+
+/* Walks up from each object, as far as one that an earlier walk has passed. */
+static bool check_ancestors(import *run, unity_prefab *prefab, const unity_objects *objects) {
+    for (size_t walk = 1; walk <= objects->count; walk++) {
+        unity_object *object = objects->items[walk - 1];
+        while (object && object->walk == 0) {
+            object->walk = walk;
+            object = object->document ? object->parent : object->instance->root;
+        }
+        if (object && object->walk == walk)
+            return unity_fail(
+                run, prefab,
+                unity_place(object->instance ? object->instance->document : object->document,
+                            NULL),
+                "this object is its own ancestor");
+    }
+    return true;
+}
+
+/* Finds the root among the objects that the file adds, and gives the others their places. */
+static bool arrange(import *run, unity_prefab *prefab, unity_objects objects) {
+    prefab->root = find_root(prefab, &objects);
+    if (!prefab->root)
+        return unity_fail(run, prefab, unity_place(prefab->documents, NULL),
+                          "the prefab has no root object");
+    for (size_t i = 0; i < objects.count; i++)
+        if (objects.items[i] != prefab->root)
+            adopt(run, prefab, objects.items[i]);
+    if (!check_ancestors(run, prefab, &objects))
+        return false;
+    for (size_t i = 0; i < objects.count; i++) {
+        const unity_object *object = objects.items[i];
+        take_listed_order(run, prefab, object);
+        if (object->instance) {
+            mark_removals(run, object->instance, "m_RemovedGameObjects", UNITY_OBJECT);
+            mark_removals(run, object->instance, "m_RemovedComponents", UNITY_COMPONENT);
         }
     }
-    find_listed_roots(project, prefab);
+    for (size_t i = 0; i < objects.count; i++)
+        order_children(run, objects.items[i]);
+    for (size_t i = 0; i < prefab->inherited.count; i++) {
+        unity_object *object = prefab->inherited.items[i];
+        order_children(run, object);
+        if (object->added.count > 0 || object->components.count > 0)
+            IMPORT_PUSH(run, &object->instance->extended, object);
+    }
+    return true;
+}
+
+static void build(import *run, unity_prefab *prefab) {
+    if (!within_limits(run, prefab))
+        return;
+    find_base(prefab);
+    unity_objects objects = {0};
+    for (unity_document *document = prefab->documents; document; document = document->next) {
+        if (document->instance) {
+            add_instance(run, document->instance);
+            IMPORT_PUSH(run, &objects, document->instance->root);
+        } else if (is_class(document, "GameObject") && !document->stripped) {
+            unity_object *object = new_object(run, prefab, document);
+            IMPORT_PUSH(run, &objects, object);
+            unity_item item = {.role = UNITY_OBJECT, .object = object, .document = document};
+            item.type = item.family = document->class_name;
+            IMPORT_PUSH(run, &object->components, add_item(run, document, item));
+        }
+    }
+    find_listed_roots(run, prefab);
     for (unity_document *document = prefab->documents; document; document = document->next)
         if (document->stripped)
-            add_stripped(project, prefab, document);
-    add_components(project, prefab);
-    if (unity_arrange(project, prefab))
+            add_stripped(run, prefab, document);
+    add_components(run, prefab);
+    if (arrange(run, prefab, objects))
         prefab->state = UNITY_READY;
 }
 
-static unity_prefab *prefab_of(unity_project *project, const import_file *file) {
-    unity_key key = {.owner = file};
-    unity_prefab *prefab = unity_find(&project->prefabs, key);
-    if (!prefab) {
-        prefab = import_allocate(project->job, 1, sizeof *prefab);
-        prefab->file = file;
-        unity_store(project, &project->prefabs, key, prefab);
-    }
+static unity_prefab *prefab_of(import *run, const import_file *file) {
+    unity_prefab *prefab = import_intern(run, file, (pfi_text){0}, sizeof *prefab);
+    prefab->file = file;
     return prefab;
 }
 
 /* Gives the next source that has to be loaded first, if any. */
-static unity_prefab *link_sources(unity_project *project, unity_prefab *prefab) {
+static unity_prefab *link_sources(import *run, unity_prefab *prefab) {
     for (; prefab->sources_loaded < prefab->instances.count; prefab->sources_loaded++) {
         unity_instance *instance = prefab->instances.items[prefab->sources_loaded];
-        const import_file *file = unity_file_of(project, instance->guid);
-        unity_prefab *source = file ? prefab_of(project, file) : NULL;
+        const import_file *file = unity_file_of(run, instance->guid);
+        unity_prefab *source = file ? prefab_of(run, file) : NULL;
         if (source && source->state == UNITY_UNREAD)
             return source;
         if (source && source->state == UNITY_WAITING) {
-            unity_fail(project, prefab, unity_place(prefab, instance->document, NULL),
+            unity_fail(run, prefab, unity_place(instance->document, NULL),
                        "the prefab contains itself, through this instance of '%s'",
                        file->relative);
             break;
@@ -346,22 +509,21 @@ static unity_prefab *link_sources(unity_project *project, unity_prefab *prefab) 
     return NULL;
 }
 
-unity_prefab *unity_load(unity_project *project, const import_file *file) {
-    unity_prefab *wanted = prefab_of(project, file);
-    unity_list stack = {0};
-    unity_push(project, &stack, wanted);
+unity_prefab *unity_load(import *run, const import_file *file) {
+    unity_prefab *wanted = prefab_of(run, file);
+    PFI_ARRAY(unity_prefab *) stack = {0};
+    IMPORT_PUSH(run, &stack, wanted);
     while (stack.count > 0) {
         unity_prefab *prefab = stack.items[stack.count - 1];
-        if (prefab->state == UNITY_UNREAD && unity_read(project, prefab))
-            find_instances(project, prefab);
-        unity_prefab *source =
-            prefab->state == UNITY_WAITING ? link_sources(project, prefab) : NULL;
+        if (prefab->state == UNITY_UNREAD && unity_read(run, prefab))
+            find_instances(run, prefab);
+        unity_prefab *source = prefab->state == UNITY_WAITING ? link_sources(run, prefab) : NULL;
         if (source) {
-            unity_push(project, &stack, source);
+            IMPORT_PUSH(run, &stack, source);
             continue;
         }
         if (prefab->state == UNITY_WAITING)
-            build(project, prefab);
+            build(run, prefab);
         stack.count--;
     }
     return wanted;

@@ -1,11 +1,20 @@
-/* Finding what a fileID stands for, through any levels of nested prefabs.
+/* Finding what a pointer stands for: an asset by the GUID in its .meta file, and an object or a
+ * component by its fileID, through any levels of nested prefabs.
  *
  * A file copies nothing from its sources until it is asked: it then keeps its own view of that one
  * object or component. */
 #include "import/unity/unity.h"
 
+#define META ".meta"
+#define GUID_KEY "guid:"
+
+typedef struct asset {
+    const char *path; /* to open; null if it lies outside the import */
+    pfi_text relative;
+} asset;
+
 /* Where a fileID comes from: the file itself, or a fileID in an instance's source. */
-typedef struct origin {
+typedef struct unity_origin {
     uint64_t id, source_id;
     unity_instance *instance;
 } origin;
@@ -15,59 +24,150 @@ typedef struct claim {
     bool taken, removed;
 } claim;
 
-unity_document *unity_document_of(const unity_project *project, const unity_prefab *prefab,
-                                  uint64_t id) {
-    return unity_find(&project->documents, (unity_key){prefab, id, {0}});
+/* Owns the project's assets in the index, by GUID. */
+static const char assets;
+
+static pfi_text parent_of(pfi_text path) {
+    while (path.length > 0 && path.data[--path.length] != '/') {
+    }
+    return path;
 }
 
-unity_object *unity_inherit(unity_project *project, unity_instance *instance,
-                            unity_object *inner) {
+const char *unity_project_of(import *run, const char *path) {
+    const char *absolute = pfi_absolute_path(&run->arena, path);
+    pfi_text found = {0};
+    for (pfi_text folder = pfi_text_of(absolute ? absolute : path); folder.length > 0;
+         folder = parent_of(folder)) {
+        pfi_text name = pfi_path_last_part(folder), parent = parent_of(folder);
+        if (pfi_text_is(name, ".."))
+            break;
+        if (!IMPORT_IS_AMONG(name, "Assets", "Packages") &&
+            !import_folder_holds(run, folder, "package.json" META))
+            continue;
+        if (!found.data || import_folder_holds(run, parent, "ProjectSettings"))
+            found = parent;
+    }
+    return found.length ? import_copy(run, found).data : NULL;
+}
+
+static pfi_text guid_in(pfi_text meta) {
+    while (meta.length > 0 && !import_skip(&meta, GUID_KEY))
+        import_take(&meta, '\n');
+    size_t start = 0;
+    while (start < meta.length && strchr(" \"'", meta.data[start]))
+        start++;
+    size_t end = start;
+    while (end < meta.length && !strchr(" \"'\r\n", meta.data[end]))
+        end++;
+    return (pfi_text){meta.data + start, end - start};
+}
+
+/* `prefix` is the folder's own path in the run, with a slash; or empty. */
+static void add_assets(import *run, const char *folder, const char *prefix, bool in_import) {
+    import_paths metas = import_list_files(run, folder, META);
+    for (size_t i = 0; i < metas.count; i++) {
+        const char *meta = metas.items[i];
+        pfi_arena arena = {.allocator = &import_heap};
+        pfi_text content,
+            guid = import_read(run, meta, &arena, &content) ? guid_in(content) : (pfi_text){0};
+        const asset *known = guid.length ? import_find(run, &assets, guid) : NULL;
+        if (known && in_import)
+            import_warn(run, (pfi_place){meta, 0, 0}, "'%.*s' has the same GUID, and keeps it",
+                        PFI_SHOW(known->relative));
+        if (guid.length && !known) {
+            pfi_text path = import_print(run, "%.*s", (int)(strlen(meta) - strlen(META)), meta);
+            pfi_text rest = import_copy(run, path);
+            import_skip(&rest, folder);
+            asset *added = import_intern(run, &assets, import_copy(run, guid), sizeof *added);
+            added->relative =
+                import_print(run, "%s%s", prefix, rest.data + strspn(rest.data, "/"));
+            added->path = in_import ? path.data : NULL;
+        }
+        pfi_arena_free(&arena);
+    }
+}
+
+static const char *path_in_project(import *run, const char *around, const char *folder) {
+    const char *top = pfi_real_path(&run->arena, around);
+    pfi_text rest = pfi_text_of(pfi_real_path(&run->arena, folder));
+    return top && import_skip(&rest, top) && import_skip(&rest, "/")
+               ? import_copy(run, import_print(run, "%s/", rest.data)).data
+               : "";
+}
+
+void unity_find_assets(import *run) {
+    if (!import_mark(run, run, pfi_text_of(META)))
+        return;
+    const char *around = unity_project_of(run, run->root);
+    /* A part of a project still takes the names of its scripts and assets from the whole. */
+    bool part = around && import_folder_holds(run, pfi_text_of(around), "ProjectSettings");
+    add_assets(run, run->root, part ? path_in_project(run, around, run->root) : "", true);
+    if (part)
+        add_assets(run, around, "", false);
+}
+
+const import_file *unity_file_of(import *run, pfi_text guid) {
+    const asset *found = import_find(run, &assets, guid);
+    return found && import_ends_with(pfi_text_of(found->path), ".prefab")
+               ? import_require(run, found->path)
+               : NULL;
+}
+
+pfi_text unity_asset_name(import *run, pfi_text guid) {
+    const asset *found = import_find(run, &assets, guid);
+    return found ? found->relative : guid;
+}
+
+pfi_text unity_asset_stem(import *run, pfi_text guid) {
+    pfi_text name = pfi_path_last_part(unity_asset_name(run, guid));
+    for (size_t end = name.length; end-- > 1;)
+        if (name.data[end] == '.')
+            return (pfi_text){name.data, end};
+    return name;
+}
+
+unity_object *unity_inherit(import *run, unity_instance *instance, unity_object *inner) {
     if (inner == instance->source->root)
         return instance->root;
-    unity_key key = {instance, (uintptr_t)inner, {0}};
-    unity_object *object = unity_find(&project->objects, key);
-    if (object)
+    unity_object *object =
+        import_intern(run, &instance->root, IMPORT_NUMBER_KEY((uintptr_t)inner), sizeof *object);
+    if (object->inner)
         return object;
-    object = import_allocate(project->job, 1, sizeof *object);
     *object = (unity_object){.path = inner->path, .instance = instance, .inner = inner};
     if (instance != instance->owner->base)
-        object->path =
-            import_format_text(project->job, "%s/%s", instance->root->path.data, inner->path.data);
-    unity_store(project, &project->objects, key, object);
-    unity_push(project, &instance->owner->inherited, object);
+        object->path = import_print(run, "%s/%s", instance->root->path.data, inner->path.data);
+    IMPORT_PUSH(run, &instance->owner->inherited, object);
     return object;
 }
 
-static void add_origin(unity_project *project, unity_prefab *prefab, origin found) {
+static void add_origin(import *run, unity_prefab *prefab, origin found) {
     if (found.instance)
         found.id = (found.instance->document->id ^ found.source_id) & INT64_MAX;
-    unity_key key = {prefab, found.id, {0}};
-    if (unity_find(&project->origins, key))
+    void **slot = import_slot(run, &prefab->origins, IMPORT_NUMBER_KEY(found.id));
+    if (*slot)
         return;
-    origin *kept = import_allocate(project->job, 1, sizeof *kept);
-    *kept = found;
-    unity_store(project, &project->origins, key, kept);
-    unity_push(project, &prefab->ids, kept);
+    *slot = memcpy(import_allocate(run, 1, sizeof found), &found, sizeof found);
+    IMPORT_PUSH(run, &prefab->origins, *slot);
 }
 
 /* A file writes out the derived fileIDs that it uses itself, so only a source needs this. */
-static void index_ids(unity_project *project, unity_prefab *prefab) {
+static void index_ids(import *run, unity_prefab *prefab) {
     if (prefab->indexed)
         return;
     prefab->indexed = true;
     for (const unity_document *document = prefab->documents; document; document = document->next)
-        add_origin(project, prefab, (origin){.id = document->id});
+        add_origin(run, prefab, (origin){.id = document->id});
     for (size_t i = 0; i < prefab->instances.count; i++) {
         unity_instance *instance = prefab->instances.items[i];
         if (!instance->source) {
-            add_origin(project, prefab, (origin){0, instance->root_object, instance});
-            add_origin(project, prefab, (origin){0, instance->root_transform, instance});
+            add_origin(run, prefab, (origin){0, instance->root_object, instance});
+            add_origin(run, prefab, (origin){0, instance->root_transform, instance});
             continue;
         }
-        index_ids(project, instance->source);
-        for (size_t at = 0; at < instance->source->ids.count; at++) {
-            const origin *inner = instance->source->ids.items[at];
-            add_origin(project, prefab, (origin){0, inner->id, instance});
+        index_ids(run, instance->source);
+        for (size_t at = 0; at < instance->source->origins.count; at++) {
+            const origin *inner = instance->source->origins.items[at];
+            add_origin(run, prefab, (origin){0, inner->id, instance});
         }
     }
 }
@@ -84,53 +184,41 @@ static unity_item absent_item(const unity_instance *instance, uint64_t id) {
     return item;
 }
 
-unity_item *unity_resolve_in(unity_project *project, unity_instance *instance, uint64_t id) {
-    unity_key key = {instance, id, {0}};
-    unity_item *item = unity_find(&project->items, key);
-    if (item)
-        return item;
-    const unity_item *inner =
-        instance->source ? unity_resolve(project, instance->source, id) : NULL;
+unity_item *unity_resolve_in(import *run, unity_instance *instance, uint64_t id) {
+    void **slot = import_slot(run, instance, IMPORT_NUMBER_KEY(id));
+    if (*slot)
+        return *slot;
+    const unity_item *inner = instance->source ? unity_resolve(run, instance->source, id) : NULL;
     if (instance->source && !inner)
         return NULL;
-    item = import_allocate(project->job, 1, sizeof *item);
+    unity_item *item = *slot = import_allocate(run, 1, sizeof *item);
     *item = inner ? *inner : absent_item(instance, id);
     if (inner)
-        item->object = unity_inherit(project, instance, inner->object);
+        item->object = unity_inherit(run, instance, inner->object);
     item->instance = instance;
     item->source_id = id;
     item->inner = inner;
-    unity_store(project, &project->items, key, item);
     return item;
 }
 
-unity_item *unity_resolve(unity_project *project, unity_prefab *prefab, uint64_t id) {
-    unity_key key = {prefab, id, {0}};
-    if (id == 0 || unity_document_of(project, prefab, id))
-        return unity_find(&project->items, key);
-    index_ids(project, prefab);
-    const origin *found = unity_find(&project->origins, key);
-    return found ? unity_resolve_in(project, found->instance, found->source_id) : NULL;
+unity_item *unity_resolve(import *run, unity_prefab *prefab, uint64_t id) {
+    const unity_document *document = unity_document_of(run, prefab, id);
+    if (document || id == 0)
+        return document ? document->item : NULL;
+    index_ids(run, prefab);
+    const origin *found = import_find(run, &prefab->origins, IMPORT_NUMBER_KEY(id));
+    return found ? unity_resolve_in(run, found->instance, found->source_id) : NULL;
 }
 
-static claim *find_claim(const unity_project *project, const unity_object *object, pfi_text type) {
-    return unity_find(&project->components, (unity_key){object, 0, type});
-}
-
-static claim *own_claim(unity_project *project, const unity_object *object, pfi_text type) {
-    claim *found = find_claim(project, object, type);
-    if (!found) {
-        found = import_allocate(project->job, 1, sizeof *found);
-        unity_store(project, &project->components, (unity_key){object, 0, type}, found);
-    }
-    return found;
+static claim *own_claim(import *run, const unity_object *object, pfi_text type) {
+    return import_intern(run, object, type, sizeof(claim));
 }
 
 /* What this file and all its sources say of the name. */
-static claim whole_claim(const unity_project *project, const unity_object *object, pfi_text type) {
+static claim whole_claim(import *run, const unity_object *object, pfi_text type) {
     claim whole = {0};
     for (; object; object = object->inner) {
-        const claim *found = find_claim(project, object, type);
+        const claim *found = import_find(run, object, type);
         if (!found)
             continue;
         whole.taken |= found->taken;
@@ -141,28 +229,28 @@ static claim whole_claim(const unity_project *project, const unity_object *objec
     return whole;
 }
 
-pfi_text unity_claim_type(unity_project *project, unity_object *object, pfi_text family) {
-    size_t number = whole_claim(project, object, family).last_number;
+pfi_text unity_claim_type(import *run, unity_object *object, pfi_text family) {
+    size_t number = whole_claim(run, object, family).last_number;
     pfi_text type = family;
     do {
         if (++number > 1)
-            type = import_format_text(project->job, "%.*s_%zu", PFI_SHOW(family), number);
-    } while (whole_claim(project, object, type).taken);
-    own_claim(project, object, family)->last_number = number;
-    own_claim(project, object, type)->taken = true;
+            type = import_print(run, "%.*s_%zu", PFI_SHOW(family), number);
+    } while (whole_claim(run, object, type).taken);
+    own_claim(run, object, family)->last_number = number;
+    own_claim(run, object, type)->taken = true;
     return type;
 }
 
-void unity_mark_removed(unity_project *project, const unity_item *item) {
+void unity_mark_removed(import *run, const unity_item *item) {
     if (item->role == UNITY_OBJECT)
         item->object->removed = true;
     else
-        own_claim(project, item->object, item->type)->removed = true;
+        own_claim(run, item->object, item->type)->removed = true;
 }
 
-bool unity_is_removed(const unity_project *project, const unity_item *item) {
+bool unity_is_removed(import *run, const unity_item *item) {
     for (const unity_object *object = item->object; object; object = object->inner)
         if (object->removed)
             return true;
-    return whole_claim(project, item->object, item->type).removed;
+    return whole_claim(run, item->object, item->type).removed;
 }

@@ -1,10 +1,8 @@
 /* Unity's properties as values.
  *
  * The files name no types and do not quote a string that looks like a number. So each field
- * remembers what it has held anywhere in the project, and its values follow the whole. */
+ * remembers what it has held anywhere in the run, and its values follow the whole. */
 #include "import/unity/unity.h"
-
-#include "base/base.h"
 
 #include <inttypes.h>
 
@@ -34,25 +32,13 @@ struct unity_field {
     held_value *values;
 };
 
-static bool is_among(pfi_text name, const char *const *names) {
-    for (; *names; names++)
-        if (pfi_text_is(name, *names))
-            return true;
-    return false;
-}
-
-#define IS_AMONG(name, ...) is_among(name, (const char *const[]){__VA_ARGS__, NULL})
-
-unity_field *unity_field_of(unity_project *project, unity_field *parent, pfi_text name) {
-    unity_key key = {parent, 0, name};
-    unity_field *field = unity_find(&project->fields, key);
-    if (field)
-        return field;
-    field = import_allocate(project->job, 1, sizeof *field);
-    if (IS_AMONG(name, "m_Name", "m_TagString", "m_Text", "m_text", "m_StringArgument",
-                 "m_MethodName", "m_GUID", "m_AssetGUID", "_typelessdata", "m_IndexBuffer"))
+unity_field *unity_field_of(import *run, unity_field *parent, pfi_text name) {
+    static const unity_field top;
+    unity_field *field = import_intern(run, parent ? parent : &top, name, sizeof *field);
+    if (!field->seen &&
+        IMPORT_IS_AMONG(name, "m_Name", "m_TagString", "m_Text", "m_text", "m_StringArgument",
+                        "m_MethodName", "m_GUID", "m_AssetGUID", "_typelessdata", "m_IndexBuffer"))
         field->seen = SEEN_TEXT;
-    unity_store(project, &project->fields, key, field);
     return field;
 }
 
@@ -69,16 +55,16 @@ static void settle(const held_value *held, unsigned seen) {
     }
 }
 
-static import_value *hold(import *job, unity_field *field, held_value held) {
+static import_value *hold(import *run, unity_field *field, held_value held) {
     if (!(field->seen & held.sort)) {
         field->seen |= held.sort;
         for (const held_value *earlier = field->values; earlier; earlier = earlier->next)
             settle(earlier, field->seen);
     }
     if (held.sort & (SEEN_NUMBER | SEEN_EMPTY | SEEN_OBJECT | SEEN_PREFAB)) {
-        held_value *kept = import_allocate(job, 1, sizeof *kept);
+        held_value *kept = import_allocate(run, 1, sizeof *kept);
         *kept = held;
-        kept->spelling = held.spelling.data ? import_copy(job, held.spelling) : held.spelling;
+        kept->spelling = held.spelling.data ? import_copy(run, held.spelling) : held.spelling;
         kept->next = field->values;
         field->values = kept;
         settle(kept, field->seen);
@@ -86,8 +72,8 @@ static import_value *hold(import *job, unity_field *field, held_value held) {
     return held.value;
 }
 
-static import_value *hold_as(import *job, unity_field *field, sighting sort, import_value *value) {
-    return hold(job, field, (held_value){.value = value, .sort = sort});
+static import_value *hold_as(import *run, unity_field *field, sighting sort, import_value *value) {
+    return hold(run, field, (held_value){.value = value, .sort = sort});
 }
 
 /* Whether Unity would write a number so: not "007", "1.10", "12e34" or "0x1F". A NUL ends it. */
@@ -112,77 +98,69 @@ static bool spelled_as_number(const char *text) {
     return whole + fraction > 0 && *end == '\0';
 }
 
-import_value *unity_number(import *job, const pfi_yaml *node) {
+import_value *unity_number(import *run, const pfi_yaml *node) {
     pfi_text text = unity_text(node);
     pfi_integer integer;
     double number;
-    if (pfi_parse_integer(text, &integer) && !pfi_text_is(text, "-0")) {
-        import_value *value = import_int(
-            job, (int64_t)(integer.negative ? 0 - integer.magnitude : integer.magnitude));
-        if (!integer.negative && integer.magnitude > INT64_MAX)
-            value->kind = IMPORT_UINT;
-        return value;
-    }
+    if (pfi_parse_integer(text, &integer) && !pfi_text_is(text, "-0"))
+        return import_integer(run, integer);
     bool too_long = text.length > MAX_DIGITS && strspn(text.data, "-0123456789") == text.length;
-    return !too_long && pfi_parse_double(text, &number) ? import_float(job, number) : NULL;
+    return !too_long && pfi_parse_double(text, &number) ? import_float(run, number) : NULL;
 }
 
-static import_value *read_scalar(import *job, unity_field *field, const pfi_yaml *node) {
+static import_value *read_scalar(import *run, unity_field *field, const pfi_yaml *node) {
     import_value *number =
-        node->plain && spelled_as_number(node->text.data) ? unity_number(job, node) : NULL;
+        node->plain && spelled_as_number(node->text.data) ? unity_number(run, node) : NULL;
     if (number)
-        return hold(job, field, (held_value){number, SEEN_NUMBER, node->text, NULL});
-    return hold_as(job, field, node->text.length ? SEEN_TEXT : SEEN_EMPTY,
-                   import_text(job, IMPORT_TEXT, node->text));
+        return hold(run, field, (held_value){number, SEEN_NUMBER, node->text, NULL});
+    return hold_as(run, field, node->text.length ? SEEN_TEXT : SEEN_EMPTY,
+                   import_text(run, node->text));
 }
 
-static import_value *read_asset(const unity_reader *reader, unity_field *field,
-                                unity_pointer pointer) {
-    import *job = reader->project->job;
-    pfi_text asset = unity_asset_name(reader->project, pointer.guid);
-    pfi_text name = import_format_text(job, "%.*s#%" PRId64, (int)asset.length, asset.data,
-                                       (int64_t)pointer.id);
-    const import_file *file = unity_file_of(reader->project, pointer.guid);
+static import_value *read_asset(import *run, unity_field *field, unity_pointer pointer) {
+    pfi_text asset = unity_asset_name(run, pointer.guid);
+    pfi_text name =
+        import_print(run, "%.*s#%" PRId64, (int)asset.length, asset.data, (int64_t)pointer.id);
+    const import_file *file = unity_file_of(run, pointer.guid);
     if (!file)
-        return hold_as(job, field, SEEN_ASSET, import_text(job, IMPORT_TEXT, name));
+        return hold_as(run, field, SEEN_ASSET, import_text(run, name));
     return hold(
-        job, field,
-        (held_value){import_text(job, IMPORT_PREFAB, file->name), SEEN_PREFAB, name, NULL});
+        run, field,
+        (held_value){import_text_as(run, IMPORT_PREFAB, file->name), SEEN_PREFAB, name, NULL});
 }
 
-static import_value *read_pointer(const unity_reader *reader, unity_field *field,
+static import_value *read_pointer(import *run, const unity_document *document, unity_field *field,
                                   const pfi_yaml *node) {
-    import *job = reader->project->job;
     unity_pointer pointer = unity_pointer_of(node);
     if (pointer.id == 0)
-        return import_new(job, IMPORT_NULL);
+        return import_null(run);
     if (pointer.guid.length > 0)
-        return read_asset(reader, field, pointer);
-    const unity_item *item = unity_resolve(reader->project, reader->prefab, pointer.id);
-    if (!item || item->type.length == 0 || unity_is_removed(reader->project, item)) {
-        import_warn(job, unity_place(reader->prefab, reader->document, node),
+        return read_asset(run, field, pointer);
+    const unity_item *item = unity_resolve(run, document->prefab, pointer.id);
+    if (!item || item->type.length == 0 || unity_is_removed(run, item)) {
+        import_warn(run, unity_place(document, node),
                     "the reference is null: no object or component has the fileID %" PRId64,
                     (int64_t)pointer.id);
-        import_left_out(job, "references: their targets are gone or absent", 1);
-        return import_new(job, IMPORT_NULL);
+        return import_dropped(run, "references: their targets are gone or absent");
     }
     if (item->role == UNITY_OBJECT)
-        return hold_as(job, field, SEEN_OBJECT, import_text(job, IMPORT_REF, item->object->path));
+        return hold_as(run, field, SEEN_OBJECT,
+                       import_text_as(run, IMPORT_REF, item->object->path));
     if (item->role == UNITY_ABSENT)
-        import_left_out(job, "targets of references: the placeholder stands for them", 1);
-    import_value *value = import_text(job, IMPORT_COMPONENT_REF, item->object->path);
-    value->component = import_copy(job, item->type);
-    return hold_as(job, field, SEEN_COMPONENT, value);
+        import_left_out(run, "targets of references: the placeholder stands for them", 1);
+    import_value *value = import_text_as(run, IMPORT_COMPONENT_REF, item->object->path);
+    value->component = import_copy(run, item->type);
+    return hold_as(run, field, SEEN_COMPONENT, value);
 }
 
 static bool is_pointer(const pfi_yaml *mapping) {
     for (size_t pair = 0; pair < mapping->count; pair++)
-        if (!IS_AMONG(pfi_yaml_key(mapping, pair)->text, "fileID", "guid", "type"))
+        if (!IMPORT_IS_AMONG(pfi_yaml_key(mapping, pair)->text, "fileID", "guid", "type"))
             return false;
     return unity_get(mapping, "fileID") != NULL;
 }
 
-static import_value *read_vector(import *job, const pfi_yaml *mapping) {
+static import_value *read_vector(import *run, const pfi_yaml *mapping) {
     double numbers[4];
     if (mapping->count < 2 || mapping->count > 4)
         return NULL;
@@ -190,7 +168,7 @@ static import_value *read_vector(import *job, const pfi_yaml *mapping) {
         if (!pfi_text_equal(pfi_yaml_key(mapping, axis)->text, (pfi_text){&"xyzw"[axis], 1}) ||
             !pfi_parse_double(pfi_yaml_value(mapping, axis)->text, &numbers[axis]))
             return NULL;
-    return import_vector(job, numbers, mapping->count);
+    return import_vector(run, numbers, mapping->count);
 }
 
 const pfi_yaml *unity_managed_id(const unity_document *document, const pfi_yaml *node) {
@@ -199,104 +177,100 @@ const pfi_yaml *unity_managed_id(const unity_document *document, const pfi_yaml 
     pfi_text key = pfi_yaml_key(node, 0)->text;
     const pfi_yaml *body = document->body;
     /* Unity writes them last, which spares a search. */
-    bool managed = body->count > 0 &&
-                   pfi_text_is(pfi_yaml_key(body, body->count - 1)->text, "references") &&
-                   unity_get(pfi_yaml_value(body, body->count - 1), "version");
-    if (!managed)
-        return NULL;
-    bool first_version =
-        unity_integer(unity_get(pfi_yaml_value(body, body->count - 1), "version"), 0) == 1;
-    return pfi_text_is(key, first_version ? "id" : "rid") ? pfi_yaml_value(node, 0) : NULL;
+    bool managed =
+        body->count > 0 && pfi_text_is(pfi_yaml_key(body, body->count - 1)->text, "references");
+    const pfi_yaml *version =
+        managed ? unity_get(pfi_yaml_value(body, body->count - 1), "version") : NULL;
+    return version && pfi_text_is(key, unity_integer(version, 0) == 1 ? "id" : "rid")
+               ? pfi_yaml_value(node, 0)
+               : NULL;
 }
 
-static import_value *read_value(const unity_reader *reader, unity_field *field,
+static import_value *read_value(import *run, const unity_document *document, unity_field *field,
                                 const pfi_yaml *node, int depth) {
-    unity_project *project = reader->project;
-    import *job = project->job;
     if (depth > UNITY_MAX_DEPTH) {
-        import_warn(job, unity_place(reader->prefab, reader->document, node),
+        import_warn(run, unity_place(document, node),
                     "a value that nests deeper than %d is left out", UNITY_MAX_DEPTH);
-        import_left_out(job, "values: they nest too deeply", 1);
-        return import_new(job, IMPORT_NULL);
+        return import_dropped(run, "values: they nest too deeply");
     }
-    const pfi_yaml *managed = unity_managed_id(reader->document, node);
+    const pfi_yaml *managed = unity_managed_id(document, node);
     if (managed || node->kind == PFI_YAML_SCALAR)
-        return read_scalar(job, field, managed ? managed : node);
+        return read_scalar(run, field, managed ? managed : node);
     bool list = node->kind == PFI_YAML_SEQUENCE;
     if (!list && is_pointer(node))
-        return read_pointer(reader, field, node);
-    import_value *value = list ? NULL : read_vector(job, node);
+        return read_pointer(run, document, field, node);
+    import_value *value = list ? NULL : read_vector(run, node);
     if (value)
         return value;
-    value = import_new(job, list ? IMPORT_LIST : IMPORT_RECORD);
+    value = import_new(run, list ? IMPORT_LIST : IMPORT_RECORD);
     for (size_t i = 0; i < node->count; i++) {
         pfi_text name = list ? (pfi_text){0} : pfi_yaml_key(node, i)->text;
         import_value *item =
-            read_value(reader, unity_field_of(project, field, name),
+            read_value(run, document, unity_field_of(run, field, name),
                        list ? node->items[i] : pfi_yaml_value(node, i), depth + 1);
         if (list)
-            import_append(job, value, item);
+            IMPORT_PUSH(run, value, item);
         else
-            import_put_field(job, value, name, item);
+            import_put_field(run, value, name, item);
     }
-    return hold_as(job, field, SEEN_CONTAINER, value);
+    return hold_as(run, field, SEEN_CONTAINER, value);
 }
 
-import_value *unity_value(const unity_reader *reader, unity_field *field, const pfi_yaml *node) {
-    return read_value(reader, field, node, 0);
+import_value *unity_value(import *run, const unity_document *document, unity_field *field,
+                          const pfi_yaml *node) {
+    return read_value(run, document, field, node, 0);
 }
 
-import_value *unity_modified_value(const unity_reader *reader, unity_field *field,
+import_value *unity_modified_value(import *run, const unity_document *document, unity_field *field,
                                    const pfi_yaml *modification) {
     const pfi_yaml *reference = unity_get(modification, "objectReference");
     const pfi_yaml *value = unity_get(modification, "value");
     if (unity_pointer_of(reference).id != 0)
-        return read_pointer(reader, field, reference);
+        return read_pointer(run, document, field, reference);
     /* With no value it empties a string or a reference. */
     if (!value || pfi_yaml_empty(value))
-        return import_new(reader->project->job, IMPORT_NULL);
-    return unity_value(reader, field, value);
+        return import_null(run);
+    return unity_value(run, document, field, value);
 }
 
-import_value *unity_managed_object(import *job, pfi_text type, import_value *data) {
-    import_value *record = import_new(job, IMPORT_RECORD);
-    import_put_field(job, record, pfi_text_of("type"), import_text(job, IMPORT_TEXT, type));
-    import_put_field(job, record, pfi_text_of("data"),
-                     data ? data : import_new(job, IMPORT_RECORD));
+import_value *unity_managed_object(import *run, pfi_text type, import_value *data) {
+    import_value *record = import_new(run, IMPORT_RECORD);
+    import_put_text(run, record, "type", type);
+    import_put_field(run, record, pfi_text_of("data"), data);
     return record;
 }
 
 /* Its type is written as a modification writes it: "Assembly Namespace.Class". */
-static void add_managed(const unity_reader *reader, unity_field *field, import_value *dictionary,
-                        const pfi_yaml *id, const pfi_yaml *node) {
-    import *job = reader->project->job;
+static void add_managed(import *run, const unity_document *document, unity_field *field,
+                        import_value *dictionary, const pfi_yaml *id, const pfi_yaml *node) {
     const pfi_yaml *type = unity_get(node, "type"), *data = unity_get(node, "data");
-    pfi_text space = unity_text(unity_get(type, "ns")),
-             name = unity_text(unity_get(type, "class"));
+    pfi_text space = unity_text_at(type, "ns"), name = unity_text_at(type, "class");
     if (name.length > 0)
-        name = import_format_text(job, "%s %s%s%s", unity_text(unity_get(type, "asm")).data,
-                                  space.data, space.length ? "." : "", name.data);
-    import_value *record = unity_managed_object(
-        job, name, data && !pfi_yaml_empty(data) ? unity_value(reader, field, data) : NULL);
-    pfi_text key = import_format_text(job, "%" PRId64, unity_integer(id, -1));
-    import_put(job, dictionary, import_text(job, IMPORT_TEXT, key), record);
+        name = import_print(run, "%s %s%s%s", unity_text_at(type, "asm").data, space.data,
+                            space.length ? "." : "", name.data);
+    import_value *record = unity_managed_object(run, name,
+                                                data && !pfi_yaml_empty(data)
+                                                    ? unity_value(run, document, field, data)
+                                                    : import_new(run, IMPORT_RECORD));
+    pfi_text key = import_print(run, "%" PRId64, unity_integer(id, -1));
+    import_put_field(run, dictionary, key, record);
 }
 
-import_value *unity_managed_references(const unity_reader *reader, unity_field *field,
-                                       const pfi_yaml *node) {
+import_value *unity_managed_references(import *run, const unity_document *document,
+                                       unity_field *field, const pfi_yaml *node) {
     int64_t version = unity_integer(unity_get(node, "version"), 0);
     const pfi_yaml *list = unity_get(node, "RefIds");
     if (version != 1 && !list)
         return NULL;
-    import_value *dictionary = import_new(reader->project->job, IMPORT_DICTIONARY);
+    import_value *dictionary = import_new(run, IMPORT_DICTIONARY);
     for (size_t i = 0; i < unity_length(list); i++)
-        add_managed(reader, field, dictionary, unity_get(list->items[i], "rid"), list->items[i]);
+        add_managed(run, document, field, dictionary, unity_get(list->items[i], "rid"),
+                    list->items[i]);
     for (size_t pair = 0; !list && pair < node->count; pair++) {
         /* The first version numbers them in hexadecimal. */
-        pfi_yaml id = {.text = import_format_text(reader->project->job, "0x%s",
-                                                  pfi_yaml_key(node, pair)->text.data)};
+        pfi_yaml id = {.text = import_print(run, "0x%s", pfi_yaml_key(node, pair)->text.data)};
         if (unity_get(pfi_yaml_value(node, pair), "type"))
-            add_managed(reader, field, dictionary, &id, pfi_yaml_value(node, pair));
+            add_managed(run, document, field, dictionary, &id, pfi_yaml_value(node, pair));
     }
     return dictionary;
 }
@@ -311,18 +285,20 @@ pfi_text unity_transform_field(pfi_text property) {
     return (pfi_text){0};
 }
 
-bool unity_passes_over(import *job, const unity_item *item, pfi_text property) {
+bool unity_passes_over(import *run, const unity_item *item, pfi_text property) {
     bool transform = item->role == UNITY_TRANSFORM;
-    if (IS_AMONG(property, "m_GameObject", "m_CorrespondingSourceObject", "m_PrefabInstance",
-                 "m_PrefabAsset", "m_PrefabParentObject", "m_PrefabInternal") ||
+    if (IMPORT_IS_AMONG(property, "m_GameObject", "m_CorrespondingSourceObject",
+                        "m_PrefabInstance", "m_PrefabAsset", "m_PrefabParentObject",
+                        "m_PrefabInternal") ||
         (item->role == UNITY_OBJECT && pfi_text_is(property, "m_Component")) ||
-        (transform && IS_AMONG(property, "m_Children", "m_Father", "m_RootOrder")))
+        (transform && IMPORT_IS_AMONG(property, "m_Children", "m_Father", "m_RootOrder")))
         return true; /* the hierarchy holds these */
-    if (!IS_AMONG(property, "m_ObjectHideFlags", "m_EditorHideFlags", "serializedVersion") &&
+    if (!IMPORT_IS_AMONG(property, "m_ObjectHideFlags", "m_EditorHideFlags",
+                         "serializedVersion") &&
         !(transform &&
-          IS_AMONG(property, "m_LocalEulerAnglesHint", "m_ConstrainProportionsScale")))
+          IMPORT_IS_AMONG(property, "m_LocalEulerAnglesHint", "m_ConstrainProportionsScale")))
         return false;
-    import_left_out(job, "hide flags, format versions and hints: only Unity's editor uses them",
+    import_left_out(run, "hide flags, format versions and hints: only Unity's editor uses them",
                     1);
     return true;
 }
