@@ -54,6 +54,16 @@ typedef struct pfi_decoder {
     /* No key is a field path. Inside a struct, a value that does not fit is passed over too: a
      * field or an array's element stays as it is, and a list's or a map's is dropped. */
     bool in_save;
+    /* For a request, of which nothing is passed over: what would be a warning is an error, nil is
+     * no struct, an array is given whole, and an enum takes no new number that lacks a name. It
+     * may set transient fields, and give an array as a map of members or a map as [key, value]
+     * pairs. A struct's keys apply in order. A strict decoder has the next two as well. */
+    bool strict;
+    size_t *budget; /* what is left of PFI_VALUE_BUDGET */
+    /* Sees each value first, and leaves `*taken` true if it has read a form of the caller's own.
+     */
+    pf_status (*read_form)(void *context, const pfi_type *type, void *value,
+                           const msgpack_object *packed, bool *taken);
 } pfi_decoder;
 
 /* Reads over a live value: a struct merges by field, and anything else is replaced. In a struct,
@@ -64,6 +74,19 @@ typedef struct pfi_decoder {
  * elements that the data lacks, and takes surplus ones only if they are defaults. */
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed);
+
+/* For a strict decoder: reads what is at `path` below `at`, as that key of a struct would be. */
+pf_status pfi_decode_at(const pfi_decoder *decoder, pfi_located at, pfi_text path,
+                        const msgpack_object *packed);
+
+/* In bytes: what the values of one request may make, counting each value as some more. */
+#define PFI_VALUE_BUDGET ((size_t)256 << 20)
+
+/* Takes the cost of `count` values of a size from a strict decoder's budget. */
+pf_status pfi_decoder_spend(const pfi_decoder *decoder, size_t count, size_t size);
+/* The same for `count` defaults of a type, with all that they hold. */
+pf_status pfi_decoder_spend_on_defaults(const pfi_decoder *decoder, size_t count,
+                                        const pfi_type *type);
 
 typedef enum pfi_key_edit {
     PFI_KEY_ASSIGN,
@@ -86,6 +109,9 @@ typedef struct pfi_struct_key {
 pfi_key_edit pfi_key_edit_named(pfi_kind container, pfi_text segment);
 /* Fails if the path leads nowhere in the type. */
 pf_status pfi_struct_key_parse(const pfi_type *type, pfi_text text, pfi_struct_key *key);
+/* Moves `at` by the first segment of a key that is not empty, or by all of it if it names a field.
+ */
+pf_status pfi_struct_key_step(pfi_located *at, pfi_text *key);
 
 /* For CRC-32, as zlib and PNG have it. Eight bytes a step take 8 KiB of tables. They are quick to
  * fill, and no global has to be. */

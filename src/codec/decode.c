@@ -1,29 +1,12 @@
 /* Reading unpacked MessagePack over a value, by its descriptor. */
 #include "codec/decoding.h"
 
-pfi_place pfi_decoding_place(const pfi_decoding *decoding) {
-    const pfi_decoder *decoder = decoding->decoder;
-    return decoder->locate && decoding->near ? decoder->locate(decoder->context, decoding->near)
-                                             : (pfi_place){0};
-}
-
-pf_status pfi_decoding_admit(const pfi_decoding *decoding, const pfi_type *type,
-                             const pfi_field *field, bool *taken) {
-    bool transient = field->flags & PF_FIELD_TRANSIENT, absent = pfi_field_absent(type, field);
-    *taken = !transient && !absent;
-    if (transient)
-        PFI_DECODING_WARN(decoding, PF_ERROR_TYPE,
-                          "%.*s.%.*s is transient, so its stored value is ignored",
-                          PFI_SHOW(type->name.text), PFI_SHOW(field->name.text));
-    else if (absent && !decoding->decoder->in_save)
-        return pfi_fail_absent_field(type, field);
-    return PF_OK;
-}
-
-PFI_COLD static pf_status fail_mismatch(const pfi_type *type, const msgpack_object *packed) {
-    return PFI_FAIL(PF_ERROR_TYPE, "expected %.*s, but found %s", PFI_SHOW(type->name.text),
-                    pfi_packed_kind_name(packed));
-}
+static pf_status decode_by_kind(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                const msgpack_object *packed, bool keep);
+static pf_status decode_strictly(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                 const msgpack_object *packed);
+static pf_status decode_path_keys(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                  const msgpack_object *packed, bool keep);
 
 PFI_COLD static pf_status fail_within(pf_status status, const char *part, size_t index) {
     pfi_error_context("%s %zu", part, index);
@@ -32,7 +15,7 @@ PFI_COLD static pf_status fail_within(pf_status status, const char *part, size_t
 
 /* Whether the failure is that of a saved value that no longer fits, which is then only a warning.
  */
-PFI_COLD static bool leaves_out(const pfi_decoding *decoding, pf_status status) {
+PFI_COLD static bool passes_over(const pfi_decoding *decoding, pf_status status) {
     if (!decoding->owner || (status != PF_ERROR_TYPE && status != PF_ERROR_NOT_FOUND))
         return false;
     PFI_DECODING_WARN(decoding, status, "%.*s.%.*s: a value is left out: %s",
@@ -44,6 +27,8 @@ PFI_COLD static bool leaves_out(const pfi_decoding *decoding, pf_status status) 
 /* The forms that most fields come in take no call. */
 PFI_INLINE pf_status decode(pfi_decoding *decoding, const pfi_type *type, void *value,
                             const msgpack_object *packed, bool keep) {
+    if (PFI_UNLIKELY(decoding->strict))
+        return decode_strictly(decoding, type, value, packed);
     if (type->id == PF_F32 && packed->type == MSGPACK_OBJECT_FLOAT32) {
         *(float *)value = (float)packed->via.f64;
         return PF_OK;
@@ -62,149 +47,7 @@ PFI_INLINE pf_status decode(pfi_decoding *decoding, const pfi_type *type, void *
         if (i == type->count)
             return PF_OK;
     }
-    return pfi_decode_value(decoding, type, value, packed, keep);
-}
-
-/* PF_VALUE_DEFAULT for anything else. */
-static pf_value number_of(const msgpack_object *packed) {
-    switch (packed->type) {
-    case MSGPACK_OBJECT_POSITIVE_INTEGER:
-        return pf_uint(packed->via.u64);
-    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
-        return pf_int(packed->via.i64);
-    case MSGPACK_OBJECT_FLOAT32:
-    case MSGPACK_OBJECT_FLOAT64:
-        return pf_float(packed->via.f64);
-    default:
-        return pf_default();
-    }
-}
-
-static pf_status decode_number(const pfi_type *type, void *value, const msgpack_object *packed) {
-    pf_value number = number_of(packed);
-    if (number.kind == PF_VALUE_DEFAULT)
-        return fail_mismatch(type, packed);
-    uint32_t bits;
-    if (type->id != PF_F32 || number.kind != PF_VALUE_FLOAT ||
-        !pfi_single_narrow(number.as.number, &bits))
-        return pfi_number_write(type, value, number);
-    memcpy(value, &bits, sizeof bits);
-    return PF_OK;
-}
-
-static pf_status decode_enum(const pfi_type *type, int32_t *value, const msgpack_object *packed) {
-    if (packed->type != MSGPACK_OBJECT_STR)
-        return decode_number(type, value, packed);
-    const pfi_enum_value *named = pfi_type_enum_named(type, pfi_packed_text(packed));
-    if (!named)
-        return pfi_fail_unknown_enum_value(type, pfi_packed_text(packed));
-    *value = named->value;
-    return PF_OK;
-}
-
-static pf_status decode_pointer(pfi_decoding *decoding, const pfi_type *type, void *value,
-                                const msgpack_object *packed) {
-    void *pointer = NULL;
-    if (packed->type != MSGPACK_OBJECT_NIL) {
-        if (!decoding->decoder->in_process) {
-            PFI_DECODING_WARN(decoding, PF_ERROR_TYPE,
-                              "a pointer cannot be stored, so its value is ignored");
-            return PF_OK;
-        }
-        if (packed->type != MSGPACK_OBJECT_POSITIVE_INTEGER)
-            return fail_mismatch(type, packed);
-        pointer = (void *)(uintptr_t)packed->via.u64;
-    }
-    memcpy(value, &pointer, sizeof pointer);
-    return PF_OK;
-}
-
-static pf_status decode_string(const pfi_decoder *decoder, const pfi_type *type, pf_string *string,
-                               const msgpack_object *packed) {
-    pf_string made = {0};
-    if (packed->type != MSGPACK_OBJECT_STR && packed->type != MSGPACK_OBJECT_NIL)
-        return fail_mismatch(type, packed);
-    if (packed->type == MSGPACK_OBJECT_STR && packed->via.str.size > 0) {
-        PFI_TRY(pfi_string_make(decoder->heap, pfi_packed_text(packed), &made));
-        if (type->kind == PFI_KIND_PREFAB && decoder->saw_prefab)
-            decoder->saw_prefab(decoder->context, pfi_packed_text(packed));
-    }
-    pfi_string_release(string);
-    *string = made;
-    return PF_OK;
-}
-
-static pf_status decode_target(pfi_decoding *decoding, pf_object *reference,
-                               const msgpack_object *packed, bool keep) {
-    const pfi_decoder *decoder = decoding->decoder;
-    pf_object target = {0};
-    if (packed->type == MSGPACK_OBJECT_STR)
-        decoding->near = packed->via.str.ptr;
-    if (packed->type != MSGPACK_OBJECT_NIL && decoder->read_ref)
-        PFI_TRY(decoder->read_ref(decoder->context, packed, keep, &target));
-    *reference = target;
-    return PF_OK;
-}
-
-static pf_status decode_ref_extension(pfi_decoding *decoding, const pfi_type *type,
-                                      pf_object *reference, const msgpack_object *packed,
-                                      bool keep) {
-    if (packed->type != MSGPACK_OBJECT_EXT)
-        return fail_mismatch(type, packed);
-    if (packed->via.ext.type != PFI_EXTENSION_REF)
-        return PFI_FAIL(PF_ERROR_TYPE, "expected %.*s, but found an extension of unknown type %d",
-                        PFI_SHOW(type->name.text), packed->via.ext.type);
-    pfi_reader reader = {0};
-    msgpack_object body;
-    pf_status status = pfi_read(&reader, packed->via.ext.ptr, packed->via.ext.size, &body);
-    if (status == PF_OK)
-        status = decode_target(decoding, reference, &body, keep);
-    pfi_reader_free(&reader);
-    return status;
-}
-
-static pf_status decode_ref(pfi_decoding *decoding, const pfi_type *type, pf_object *reference,
-                            const msgpack_object *packed, bool keep) {
-    return decoding->decoder->in_save && packed->type != MSGPACK_OBJECT_NIL
-               ? decode_ref_extension(decoding, type, reference, packed, keep)
-               : decode_target(decoding, reference, packed, keep);
-}
-
-static pf_status clear_component_ref(pf_component_ref *reference) {
-    reference->object.id = 0;
-    reference->type = 0;
-    return PF_OK;
-}
-
-static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *type,
-                                      pf_component_ref *reference, const msgpack_object *packed,
-                                      bool keep) {
-    const pfi_decoder *decoder = decoding->decoder;
-    if (packed->type == MSGPACK_OBJECT_NIL)
-        return clear_component_ref(reference);
-    if (packed->type != MSGPACK_OBJECT_ARRAY || packed->via.array.size != 2)
-        return fail_mismatch(type, packed);
-    const msgpack_object *target = &packed->via.array.ptr[0], *name = &packed->via.array.ptr[1];
-    pf_type id = 0;
-    if (name->type == MSGPACK_OBJECT_STR) {
-        const pfi_type *component = pfi_schema_find(decoder->heap->schema, pfi_packed_text(name));
-        if (!component || component->kind != PFI_KIND_STRUCT) {
-            decoding->near = name->via.str.ptr;
-            PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
-                              "there is no component type '%.*s', so a reference to one is null",
-                              PFI_SHOW(pfi_packed_text(name)));
-            return clear_component_ref(reference);
-        }
-        id = component->id;
-    } else if (decoder->in_process && name->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
-        id = (pf_type)name->via.u64;
-    } else if (name->type != MSGPACK_OBJECT_NIL) {
-        return PFI_FAIL(PF_ERROR_TYPE, "expected a component type's name, but found %s",
-                        pfi_packed_kind_name(name));
-    }
-    PFI_TRY(decode_ref(decoding, type, &reference->object, target, keep));
-    reference->type = id;
-    return PF_OK;
+    return decode_by_kind(decoding, type, value, packed, keep);
 }
 
 static pf_status reset(pfi_decoding *decoding, const pfi_type *type, void *value) {
@@ -236,7 +79,7 @@ static PFI_NOINLINE pf_status decode_saved_fields(const pfi_decoder *decoder, co
         /* Going on here too means that a struct fails only before any of it has changed. */
         if (entry->key.type != MSGPACK_OBJECT_STR) {
             decoding.field = pfi_text_of("?");
-            (void)leaves_out(&decoding, fail_field_name(type, &entry->key));
+            (void)passes_over(&decoding, fail_field_name(type, &entry->key));
             continue;
         }
         decoding.field = pfi_packed_text(&entry->key);
@@ -248,7 +91,7 @@ static PFI_NOINLINE pf_status decode_saved_fields(const pfi_decoder *decoder, co
             continue;
         pf_status status = field ? decode_field(&decoding, field, value, &entry->val, keep)
                                  : pfi_fail_unknown_field(type, decoding.field);
-        if (status != PF_OK && !leaves_out(&decoding, status))
+        if (status != PF_OK && !passes_over(&decoding, status))
             return status;
     }
     return PF_OK;
@@ -271,7 +114,7 @@ static bool decode_gaps(const pfi_type *type, uint8_t *value, const msgpack_obje
 static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uint8_t *value,
                                const msgpack_object *packed, bool keep) {
     if (packed->type != MSGPACK_OBJECT_MAP)
-        return packed->type == MSGPACK_OBJECT_NIL ? PF_OK : fail_mismatch(type, packed);
+        return packed->type == MSGPACK_OBJECT_NIL ? PF_OK : pfi_fail_mismatch(type, packed);
     if (decoding->decoder->in_save)
         return decode_saved_fields(decoding->decoder, type, value, &packed->via.map, keep);
     uint32_t expected = 0;
@@ -309,7 +152,7 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
             return status;
         }
     }
-    return has_paths ? pfi_decode_path_keys(decoding, type, value, packed, keep) : PF_OK;
+    return has_paths ? decode_path_keys(decoding, type, value, packed, keep) : PF_OK;
 }
 
 /* An element beyond the end of a vector or array may be dropped only if it is the default. */
@@ -337,7 +180,7 @@ static pf_status check_surplus(pfi_decoding *decoding, const pfi_type *type,
 static pf_status decode_array(pfi_decoding *decoding, const pfi_type *type, uint8_t *value,
                               const msgpack_object *packed, bool keep) {
     if (packed->type != MSGPACK_OBJECT_ARRAY)
-        return fail_mismatch(type, packed);
+        return pfi_fail_mismatch(type, packed);
     const pfi_type *element = type->element;
     for (size_t i = 0; i < packed->via.array.size; i++) {
         const msgpack_object *part = &packed->via.array.ptr[i];
@@ -351,24 +194,33 @@ static pf_status decode_array(pfi_decoding *decoding, const pfi_type *type, uint
             if (status == PF_OK)
                 status = decode(decoding, element, value + i * element->size, part, keep);
         }
-        if (status != PF_OK && !leaves_out(decoding, status))
+        if (status != PF_OK && !passes_over(decoding, status))
             return fail_within(status, "element", i);
     }
     return PF_OK;
 }
 
-pf_status pfi_decode_elements(pfi_decoding *decoding, pf_list *list, size_t first,
-                              const msgpack_object *packed, bool keep) {
+PFI_INLINE pf_status resize(const pfi_decoding *decoding, pf_list *list, size_t count) {
+    const pfi_decoder *decoder = decoding->decoder;
+    if (decoding->strict && count > list->private_count)
+        PFI_TRY(pfi_decoder_spend_on_defaults(decoder, count - list->private_count,
+                                              list->private_type));
+    return pfi_list_resize(decoder->heap, list, count);
+}
+
+/* Reads an array over a list's elements from `first` on, which it adds. The list has its type. */
+static pf_status decode_elements(pfi_decoding *decoding, pf_list *list, size_t first,
+                                 const msgpack_object *packed, bool keep) {
     const pfi_type *element = list->private_type;
     size_t count = packed->via.array.size;
-    PFI_TRY(pfi_list_resize(decoding->decoder->heap, list, first + count));
+    PFI_TRY(resize(decoding, list, first + count));
     size_t end = first;
     for (size_t i = 0; i < count; i++) {
         pf_status status =
             decode(decoding, element, pfi_list_at(list, end), &packed->via.array.ptr[i], keep);
         if (PFI_LIKELY(status == PF_OK))
             end++;
-        else if (!leaves_out(decoding, status))
+        else if (!passes_over(decoding, status))
             return fail_within(status, "element", i);
     }
     return end == first + count ? PF_OK : pfi_list_resize(decoding->decoder->heap, list, end);
@@ -377,20 +229,25 @@ pf_status pfi_decode_elements(pfi_decoding *decoding, pf_list *list, size_t firs
 static pf_status decode_list(pfi_decoding *decoding, const pfi_type *type, pf_list *list,
                              const msgpack_object *packed, bool keep) {
     if (packed->type != MSGPACK_OBJECT_ARRAY && packed->type != MSGPACK_OBJECT_NIL)
-        return fail_mismatch(type, packed);
+        return decoding->strict ? pfi_fail_expected("an array", packed)
+                                : pfi_fail_mismatch(type, packed);
     PFI_TRY(pfi_list_bind(list, type->element));
     pfi_list_clear(decoding->decoder->heap, list);
-    return packed->type == MSGPACK_OBJECT_NIL
-               ? PF_OK
-               : pfi_decode_elements(decoding, list, 0, packed, keep);
+    return packed->type == MSGPACK_OBJECT_NIL ? PF_OK
+                                              : decode_elements(decoding, list, 0, packed, keep);
 }
 
-pf_status pfi_decode_key(pfi_decoding *decoding, const pf_map *map, const msgpack_object *packed,
-                         bool keep, pfi_temporary *key) {
+/* Drop `key` afterwards, unless this fails. The map has its type. */
+static pf_status decode_key(pfi_decoding *decoding, const pf_map *map,
+                            const msgpack_object *packed, bool keep, pfi_temporary *key) {
     pfi_heap *heap = decoding->decoder->heap;
     const pfi_type *type = map->private_type->key;
+    if (decoding->strict) {
+        PFI_TRY(pfi_decoder_spend_on_defaults(decoding->decoder, 1, type));
+        PFI_TRY(pfi_decoder_spend_on_defaults(decoding->decoder, 1, map->private_type->element));
+    }
     PFI_TRY(pfi_temporary_make(heap, type, map->private_depth, pf_default(), key));
-    pf_status status = pfi_decode_value(decoding, type, key->value, packed, keep);
+    pf_status status = decode(decoding, type, key->value, packed, keep);
     if (status != PF_OK)
         pfi_temporary_drop(heap, key);
     return status;
@@ -402,9 +259,9 @@ static pf_status decode_entry(pfi_decoding *decoding, pf_map *map, const msgpack
     const pfi_type *type = map->private_type;
     size_t count = pf_map_count(map);
     pfi_temporary key;
-    PFI_TRY(pfi_decode_key(decoding, map, &entry->key, keep, &key));
+    PFI_TRY(decode_key(decoding, map, &entry->key, keep, &key));
     void *value = NULL;
-    bool null = pfi_key_null(type->key, key.value);
+    bool null = pfi_key_null(type->key, key.value) && !decoding->strict;
     pf_status status = null ? PF_OK : pfi_map_ensure(heap, map, key.value, &value);
     pfi_temporary_drop(heap, &key);
     PFI_TRY(status);
@@ -420,8 +277,9 @@ static pf_status decode_entry(pfi_decoding *decoding, pf_map *map, const msgpack
     if (pf_map_count(map) == count) {
         /* In a copy, remapping may make two keys one. The later wins, as in pfi_value_copy. */
         bool stored = !decoding->decoder->in_process;
-        if (stored && !(type->key->holds & PFI_HOLDS_PREFABS))
-            return PFI_FAIL(decoding->decoder->in_save ? PF_ERROR_TYPE : PF_ERROR_FORMAT,
+        pf_status refusal = decoding->decoder->in_save ? PF_ERROR_TYPE : PF_ERROR_FORMAT;
+        if (decoding->strict || (stored && !(type->key->holds & PFI_HOLDS_PREFABS)))
+            return PFI_FAIL(decoding->strict ? PF_ERROR_ARGUMENT : refusal,
                             "duplicate key: an earlier entry has the same one");
         if (stored)
             PFI_DECODING_WARN(decoding, PF_ERROR_EXISTS,
@@ -440,7 +298,7 @@ static pf_status decode_entries(pfi_decoding *decoding, pf_map *map, const msgpa
     for (size_t i = 0; i < packed->via.map.size; i++) {
         const msgpack_object_kv *entry = &packed->via.map.ptr[i];
         pf_status status = decode_entry(decoding, map, entry, keep);
-        if (PFI_LIKELY(status == PF_OK) || leaves_out(decoding, status))
+        if (PFI_LIKELY(status == PF_OK) || passes_over(decoding, status))
             continue;
         if (entry->key.type != MSGPACK_OBJECT_STR)
             return fail_within(status, "entry", i);
@@ -450,72 +308,48 @@ static pf_status decode_entries(pfi_decoding *decoding, pf_map *map, const msgpa
     return PF_OK;
 }
 
+static pf_status decode_pairs(pfi_decoding *decoding, pf_map *map, const msgpack_object *packed) {
+    if (packed->type != MSGPACK_OBJECT_ARRAY)
+        return pfi_fail_expected("a map, or an array of [key, value]", packed);
+    for (uint32_t i = 0; i < packed->via.array.size; i++) {
+        const msgpack_object *pair = &packed->via.array.ptr[i];
+        if (pair->type != MSGPACK_OBJECT_ARRAY || pair->via.array.size != 2)
+            return pfi_fail_expected("a pair, as [key, value]", pair);
+        msgpack_object_kv entry = {pair->via.array.ptr[0], pair->via.array.ptr[1]};
+        PFI_TRY(decode_entry(decoding, map, &entry, false));
+    }
+    return PF_OK;
+}
+
 static pf_status decode_map(pfi_decoding *decoding, const pfi_type *type, pf_map *map,
                             const msgpack_object *packed, bool keep) {
-    if (packed->type != MSGPACK_OBJECT_MAP && packed->type != MSGPACK_OBJECT_NIL)
-        return fail_mismatch(type, packed);
+    bool is_map = packed->type == MSGPACK_OBJECT_MAP, is_nil = packed->type == MSGPACK_OBJECT_NIL;
+    if (!is_map && !is_nil && !decoding->strict)
+        return pfi_fail_mismatch(type, packed);
     PFI_TRY(pfi_map_bind(map, type));
     pfi_map_clear(decoding->decoder->heap, map);
-    return packed->type == MSGPACK_OBJECT_NIL ? PF_OK
-                                              : decode_entries(decoding, map, packed, keep);
+    if (is_map)
+        return decode_entries(decoding, map, packed, keep);
+    return is_nil ? PF_OK : decode_pairs(decoding, map, packed);
 }
 
 static pf_status decode_any(pfi_decoding *decoding, const pfi_type *type, pf_any *any,
                             const msgpack_object *packed, bool keep) {
-    pfi_heap *heap = decoding->decoder->heap;
-    switch (packed->type) {
-    case MSGPACK_OBJECT_BOOLEAN:
-        pfi_any_set_scalar(heap, any, pf_bool(packed->via.boolean));
-        return PF_OK;
-    case MSGPACK_OBJECT_STR:
-        return pfi_any_set_text(heap, any, pfi_packed_text(packed));
-    case MSGPACK_OBJECT_ARRAY:
-        PFI_TRY(pfi_any_set_list(heap, type, any));
-        return pfi_decode_elements(decoding, &any->private_as.list, 0, packed, keep);
-    case MSGPACK_OBJECT_MAP:
-        PFI_TRY(pfi_any_set_map(heap, type, any));
-        return decode_entries(decoding, &any->private_as.map, packed, keep);
-    case MSGPACK_OBJECT_EXT: {
-        pf_object target = {0};
-        PFI_TRY(decode_ref_extension(decoding, type, &target, packed, keep));
-        pfi_any_set_scalar(heap, any, pf_ref(target));
-        return PF_OK;
+    if (packed->type == MSGPACK_OBJECT_ARRAY) {
+        PFI_TRY(pfi_any_set_list(decoding->decoder->heap, type, any));
+        return decode_elements(decoding, &any->private_as.list, 0, packed, keep);
     }
-    case MSGPACK_OBJECT_BIN:
-        return fail_mismatch(type, packed);
-    default:
-        pfi_any_set_scalar(heap, any, number_of(packed));
-        return PF_OK;
-    }
+    if (packed->type != MSGPACK_OBJECT_MAP)
+        return pfi_decode_scalar(decoding, type, any, packed, keep);
+    PFI_TRY(pfi_any_set_map(decoding->decoder->heap, type, any));
+    return decode_entries(decoding, &any->private_as.map, packed, keep);
 }
 
-pf_status pfi_decode_value(pfi_decoding *decoding, const pfi_type *type, void *value,
-                           const msgpack_object *packed, bool keep) {
+static pf_status decode_by_kind(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                const msgpack_object *packed, bool keep) {
     if (packed->type == MSGPACK_OBJECT_STR)
         decoding->near = packed->via.str.ptr;
     switch (type->kind) {
-    case PFI_KIND_BOOL:
-        if (packed->type != MSGPACK_OBJECT_BOOLEAN)
-            break;
-        *(bool *)value = packed->via.boolean;
-        return PF_OK;
-    case PFI_KIND_INT:
-    case PFI_KIND_UINT:
-    case PFI_KIND_FLOAT:
-        return decode_number(type, value, packed);
-    case PFI_KIND_ENUM:
-        return decode_enum(type, value, packed);
-    case PFI_KIND_POINTER:
-        return decode_pointer(decoding, type, value, packed);
-    case PFI_KIND_OPAQUE:
-        break;
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
-        return decode_string(decoding->decoder, type, value, packed);
-    case PFI_KIND_REF:
-        return decode_ref(decoding, type, value, packed, keep);
-    case PFI_KIND_COMPONENT_REF:
-        return decode_component_ref(decoding, type, value, packed, keep);
     case PFI_KIND_STRUCT:
         return decode_struct(decoding, type, value, packed, keep);
     case PFI_KIND_VECTOR:
@@ -527,14 +361,164 @@ pf_status pfi_decode_value(pfi_decoding *decoding, const pfi_type *type, void *v
         return decode_map(decoding, type, value, packed, keep);
     case PFI_KIND_ANY:
         return decode_any(decoding, type, value, packed, keep);
+    default:
+        return pfi_decode_scalar(decoding, type, value, packed, keep);
     }
-    return fail_mismatch(type, packed);
+}
+
+static pf_status remove_keys(pfi_decoding *decoding, const pfi_path_key *key, pf_map *map,
+                             const msgpack_object *packed, bool keep) {
+    pfi_heap *heap = decoding->decoder->heap;
+    for (size_t i = 0; i < packed->via.array.size; i++) {
+        const msgpack_object *wanted = &packed->via.array.ptr[i];
+        pfi_temporary native;
+        PFI_TRY(decode_key(decoding, map, wanted, keep, &native));
+        void *value = pfi_map_find(map, native.value);
+        pfi_temporary_drop(heap, &native);
+        if (value)
+            pfi_map_remove(heap, map, value);
+        else if (decoding->strict)
+            return PFI_FAIL(PF_ERROR_NOT_FOUND, "a key to remove is not in the map");
+        else if (wanted->type == MSGPACK_OBJECT_STR)
+            PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND, "%.*s.%.*s: the map has no key '%.*s'",
+                              PFI_SHOW(key->owner->name.text), PFI_SHOW(key->text),
+                              PFI_SHOW(pfi_packed_text(wanted)));
+        else
+            PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
+                              "%.*s.%.*s: element %zu is no key of the map",
+                              PFI_SHOW(key->owner->name.text), PFI_SHOW(key->text), i);
+    }
+    return PF_OK;
+}
+
+static pf_status decode_size(pfi_decoding *decoding, pf_list *list, const msgpack_object *packed) {
+    const pfi_type *type = pfi_schema_type(decoding->decoder->heap->schema, PF_U32);
+    uint32_t stored = 0;
+    size_t requested = 0;
+    PFI_TRY(decoding->strict ? pfi_take_count(packed, "the size", &requested)
+                             : decode_by_kind(decoding, type, &stored, packed, false));
+    return resize(decoding, list, decoding->strict ? requested : stored);
+}
+
+/* Does to the key's target what the key asks for. */
+static pf_status apply_key(pfi_decoding *decoding, const pfi_path_key *key, pfi_located at,
+                           const msgpack_object *packed) {
+    if (key->edit == PFI_KEY_ASSIGN)
+        return decode(decoding, at.type, at.value, packed, at.flags & PF_FIELD_KEEP);
+    bool on_map = key->edit == PFI_KEY_REMOVE, keep = at.flags & PF_FIELD_KEEP;
+    if (key->edit != PFI_KEY_RESIZE && packed->type != MSGPACK_OBJECT_ARRAY)
+        return pfi_fail_expected(on_map ? "an array of keys" : "an array of elements", packed);
+    void *container = at.value;
+    if (at.type->kind == PFI_KIND_ANY)
+        container = on_map ? (void *)pf_any_map(at.value) : (void *)pf_any_list(at.value);
+    else if (on_map)
+        PFI_TRY(pfi_map_bind(container, at.type));
+    else
+        PFI_TRY(pfi_list_bind(container, at.type->element));
+    if (!container) {
+        (void)PFI_FAIL(PF_ERROR_TYPE, "the value there is not a %s", on_map ? "map" : "list");
+        pfi_path_key_ignore(decoding, key);
+        return PF_OK;
+    }
+    if (on_map)
+        return remove_keys(decoding, key, container, packed, keep);
+    if (key->edit == PFI_KEY_RESIZE)
+        return decode_size(decoding, container, packed);
+    return decode_elements(decoding, container, pf_list_count(container), packed, keep);
+}
+
+/* Applies those keys of a struct's map that are not just a field's name. */
+static pf_status decode_path_keys(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                  const msgpack_object *packed, bool keep) {
+    /* Looking for a target that is gone sets the last error, which a success must leave alone. */
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    for (pfi_key_phase phase = PFI_PHASE_WHOLE; phase < PFI_PHASE_COUNT; phase++) {
+        for (uint32_t i = 0; i < packed->via.map.size; i++) {
+            const msgpack_object_kv *entry = &packed->via.map.ptr[i];
+            if (entry->key.type != MSGPACK_OBJECT_STR)
+                continue;
+            pfi_path_key key = pfi_path_key_classify(type, pfi_packed_text(&entry->key));
+            if (key.phase != phase || pfi_type_field(type, key.text))
+                continue;
+            decoding->near = key.text.data;
+            pfi_located at = {type, value, keep ? PF_FIELD_KEEP : 0};
+            bool reached = false;
+            pf_status status = pfi_path_key_follow(decoding, &key, &at, &reached);
+            if (reached)
+                status = apply_key(decoding, &key, at, &entry->val);
+            if (status != PF_OK) {
+                pfi_error_context("%.*s.%.*s", PFI_SHOW(type->name.text), PFI_SHOW(key.text));
+                return status;
+            }
+        }
+    }
+    pfi_error_restore(&before);
+    return PF_OK;
+}
+
+/* Of a struct, or of a vector or an array that is given as a map. */
+static pf_status decode_members(const pfi_decoder *decoder, pfi_located at,
+                                const msgpack_object *packed) {
+    if (packed->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_mismatch(at.type, packed);
+    for (uint32_t i = 0; i < packed->via.map.size; i++) {
+        pfi_text key = {0};
+        PFI_TRY(pfi_take_key(&packed->via.map.ptr[i].key, &key));
+        pf_status status = pfi_decode_at(decoder, at, key, &packed->via.map.ptr[i].val);
+        if (status != PF_OK) {
+            pfi_error_context("%.*s", PFI_SHOW(key));
+            return status;
+        }
+    }
+    return PF_OK;
+}
+
+/* A number that has no name can stay, but not be set. */
+static pf_status decode_named(pfi_decoding *decoding, const pfi_type *type, int32_t *value,
+                              const msgpack_object *packed) {
+    int32_t before = *value;
+    PFI_TRY(pfi_decode_scalar(decoding, type, value, packed, false));
+    if (*value != before && !pfi_type_enum_numbered(type, *value))
+        return PFI_FAIL(PF_ERROR_TYPE, "%.*s has no value %ld", PFI_SHOW(type->name.text),
+                        (long)*value);
+    return PF_OK;
+}
+
+static pf_status decode_strictly(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                 const msgpack_object *packed) {
+    const pfi_decoder *decoder = decoding->decoder;
+    size_t length = packed->type == MSGPACK_OBJECT_STR ? packed->via.str.size : 0;
+    bool taken = true, fixed = type->kind == PFI_KIND_VECTOR || type->kind == PFI_KIND_ARRAY;
+    PFI_TRY(pfi_decoder_spend(decoder, 1, length));
+    PFI_TRY(decoder->read_form(decoder->context, type, value, packed, &taken));
+    if (taken)
+        return PF_OK;
+    if (type->kind == PFI_KIND_ENUM)
+        return decode_named(decoding, type, value, packed);
+    if (type->kind == PFI_KIND_STRUCT || (fixed && packed->type != MSGPACK_OBJECT_ARRAY))
+        return decode_members(decoder, (pfi_located){type, value, 0}, packed);
+    if (fixed && packed->via.array.size != type->count)
+        return PFI_FAIL(PF_ERROR_TYPE, "%.*s takes %u values, but here are %u",
+                        PFI_SHOW(type->name.text), (unsigned)type->count,
+                        (unsigned)packed->via.array.size);
+    if (type->kind == PFI_KIND_ARRAY && type->element->kind != PFI_KIND_ENUM)
+        PFI_TRY(reset(decoding, type, value));
+    return decode_by_kind(decoding, type, value, packed, false);
+}
+
+pf_status pfi_decode_at(const pfi_decoder *decoder, pfi_located at, pfi_text path,
+                        const msgpack_object *packed) {
+    pfi_decoding decoding = {.decoder = decoder, .strict = true};
+    pfi_path_key key = {.owner = at.type, .text = path};
+    PFI_TRY(pfi_path_key_require(decoder, path, &at, &key.edit));
+    return apply_key(&decoding, &key, at, packed);
 }
 
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed) {
-    pfi_decoding decoding = {.decoder = decoder};
-    pf_status status = pfi_decode_value(&decoding, type, value, packed, false);
+    pfi_decoding decoding = {.decoder = decoder, .strict = decoder->strict};
+    pf_status status = decode(&decoding, type, value, packed, false);
     if (PFI_UNLIKELY(status != PF_OK))
         pfi_error_place(pfi_decoding_place(&decoding));
     return status;

@@ -1,4 +1,4 @@
-/* What the two halves of the decoder share: whole values, and keys that are field paths. */
+/* The parts of the decoder that do not recurse: values without members, and following keys. */
 #ifndef PFI_DECODING_H
 #define PFI_DECODING_H
 
@@ -7,32 +7,61 @@
 /* One call of pfi_decode. */
 typedef struct pfi_decoding {
     const pfi_decoder *decoder;
+    bool strict;      /* as the decoder is */
     const char *near; /* the input's string that was read last, since only strings have places */
     /* In a save: the innermost struct and field, once there is one. */
     const pfi_type *owner;
     pfi_text field;
 } pfi_decoding;
 
-pf_status pfi_decode_value(pfi_decoding *decoding, const pfi_type *type, void *value,
-                           const msgpack_object *packed, bool keep);
-/* Reads an array over a list's elements from `first` on, which it adds. The list has its type. */
-pf_status pfi_decode_elements(pfi_decoding *decoding, pf_list *list, size_t first,
-                              const msgpack_object *packed, bool keep);
-/* Drop `key` afterwards, unless this fails. The map has its type. */
-pf_status pfi_decode_key(pfi_decoding *decoding, const pf_map *map, const msgpack_object *packed,
-                         bool keep, pfi_temporary *key);
+static inline pfi_place pfi_decoding_place(const pfi_decoding *decoding) {
+    const pfi_decoder *decoder = decoding->decoder;
+    return decoder->locate && decoding->near ? decoder->locate(decoder->context, decoding->near)
+                                             : (pfi_place){0};
+}
 
-/* Applies those keys of a struct's map that are not just a field's name. */
-pf_status pfi_decode_path_keys(pfi_decoding *decoding, const pfi_type *type, void *value,
-                               const msgpack_object *packed, bool keep);
+#define PFI_DECODING_WARN(decoding, status, ...)                                                  \
+    pfi_warn((decoding)->decoder->log, status, pfi_decoding_place(decoding), __VA_ARGS__)
 
+/* decode_scalars.c */
+
+PFI_COLD pf_status pfi_fail_mismatch(const pfi_type *type, const msgpack_object *packed);
+/* For a type that has no members, or an `any` that is given none. */
+pf_status pfi_decode_scalar(pfi_decoding *decoding, const pfi_type *type, void *value,
+                            const msgpack_object *packed, bool keep);
+
+/* struct_keys.c */
+
+/* Within a phase, keys apply as they were written. */
+typedef enum pfi_key_phase {
+    PFI_PHASE_WHOLE,
+    PFI_PHASE_SIZE,
+    PFI_PHASE_PATH,
+    PFI_PHASE_APPEND,
+    PFI_PHASE_COUNT
+} pfi_key_phase;
+
+/* A key that is not just a field's name. */
+typedef struct pfi_path_key {
+    const pfi_type *owner;
+    pfi_text text;
+    pfi_text target; /* the text without its edit */
+    pfi_key_edit edit;
+    pfi_key_phase phase;
+} pfi_path_key;
+
+pfi_path_key pfi_path_key_classify(const pfi_type *owner, pfi_text text);
+/* Moves `at` to the key's target. One that is gone is no failure: `reached` stays false. */
+pf_status pfi_path_key_follow(const pfi_decoding *decoding, const pfi_path_key *key,
+                              pfi_located *at, bool *reached);
+/* The same for a strict decoder, which goes by what an `any` holds to tell an edit from a key. */
+pf_status pfi_path_key_require(const pfi_decoder *decoder, pfi_text path, pfi_located *at,
+                               pfi_key_edit *edit);
+/* Warns of it, with the last error as the reason. */
+void pfi_path_key_ignore(const pfi_decoding *decoding, const pfi_path_key *key);
 /* Tells whether stored data sets this field of the struct. It warns of a transient one, and
  * outside a save it fails for an absent one. */
 pf_status pfi_decoding_admit(const pfi_decoding *decoding, const pfi_type *type,
                              const pfi_field *field, bool *taken);
-pfi_place pfi_decoding_place(const pfi_decoding *decoding);
-
-#define PFI_DECODING_WARN(decoding, status, ...)                                                  \
-    pfi_warn((decoding)->decoder->log, status, pfi_decoding_place(decoding), __VA_ARGS__)
 
 #endif

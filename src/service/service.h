@@ -1,6 +1,6 @@
-/* What the other folders see of the server. */
-#ifndef PFI_SERVICE_FOLDER_H
-#define PFI_SERVICE_FOLDER_H
+/* What the command's client needs to find a server. The rest is <prefab/server.h>. */
+#ifndef PFI_SERVICE_H
+#define PFI_SERVICE_H
 
 #include "service/transport/transport.h"
 

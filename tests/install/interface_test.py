@@ -43,8 +43,8 @@ def subcommands():
 
 
 def methods():
-    table = Path("src/service/methods/dispatch.c").read_text()
-    for name, usage, options in re.findall(r'\{[A-Z]+\((\w+)\),\s*"(.*?)",.*?\{(.*?)\}', table,
+    tables = "".join(path.read_text() for path in Path("src/service/methods").glob("*.c"))
+    for name, usage, options in re.findall(r'\{PFI_METHOD\((\w+)\),.*?"(.*?)",.*?\{(.*?)\}', tables,
                                            re.S):
         yield f"method {name}({usage.removesuffix(', options')})"
         yield from (f"method {name} option {word}" for word in re.findall(r'"(\w+)"', options))

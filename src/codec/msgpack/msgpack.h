@@ -79,6 +79,13 @@ static inline pfi_text pfi_packed_text(const msgpack_object *object) {
 const msgpack_object *pfi_packed_find(const msgpack_object *map, const char *key);
 /* "a string", "a map" and so on, for messages. */
 const char *pfi_packed_kind_name(const msgpack_object *object);
+/* PF_ERROR_TYPE, for a value that its field cannot hold. */
+pf_status pfi_fail_expected(const char *wanted, const msgpack_object *found);
+/* These fail with PF_ERROR_ARGUMENT, and `what` names the object in the message. */
+pf_status pfi_fail_kind(const char *what, const char *wanted, const msgpack_object *found);
+pf_status pfi_take_number(const msgpack_object *packed, const char *what, double *result);
+pf_status pfi_take_count(const msgpack_object *packed, const char *what, size_t *result);
+pf_status pfi_take_key(const msgpack_object *packed, pfi_text *key);
 
 /* What the first bytes of an object tell, which msgpack-c can only read of a whole one. */
 typedef enum pfi_family {

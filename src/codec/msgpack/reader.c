@@ -1,9 +1,82 @@
-/* Scanning MessagePack for damage, then unpacking it with msgpack-c at any allowed depth. */
+/* Reading MessagePack: item by item, or whole with msgpack-c once it is scanned for damage. */
 #include "codec/msgpack/msgpack.h"
 
 /* msgpack-c's stack is fixed when it is built, and holds this many containers. */
 #define LIBRARY_DEPTH 32
 #define LARGEST_KEPT_ZONE ((size_t)16 << 20)
+
+const pfi_header_format pfi_header_formats[32] = {
+    {PFI_FAMILY_OTHER, 0, 0},  /* nil */
+    {PFI_FAMILY_UNUSED, 0, 0}, /* never used */
+    {PFI_FAMILY_OTHER, 0, 0},  /* false */
+    {PFI_FAMILY_OTHER, 0, 0},  /* true */
+    {PFI_FAMILY_BINARY, 1, 0}, /* bin 8 */
+    {PFI_FAMILY_BINARY, 2, 0}, /* bin 16 */
+    {PFI_FAMILY_BINARY, 4, 0}, /* bin 32 */
+    {PFI_FAMILY_OTHER, 1, 1},  /* ext 8, whose type follows its length */
+    {PFI_FAMILY_OTHER, 2, 1},  /* ext 16 */
+    {PFI_FAMILY_OTHER, 4, 1},  /* ext 32 */
+    {PFI_FAMILY_OTHER, 0, 4},  /* float 32 */
+    {PFI_FAMILY_OTHER, 0, 8},  /* float 64 */
+    {PFI_FAMILY_UINT, 1, 0},   /* uint 8 */
+    {PFI_FAMILY_UINT, 2, 0},   /* uint 16 */
+    {PFI_FAMILY_UINT, 4, 0},   /* uint 32 */
+    {PFI_FAMILY_UINT, 8, 0},   /* uint 64 */
+    {PFI_FAMILY_INT, 1, 0},    /* int 8 */
+    {PFI_FAMILY_INT, 2, 0},    /* int 16 */
+    {PFI_FAMILY_INT, 4, 0},    /* int 32 */
+    {PFI_FAMILY_INT, 8, 0},    /* int 64 */
+    {PFI_FAMILY_OTHER, 0, 2},  /* fixext 1 */
+    {PFI_FAMILY_OTHER, 0, 3},  /* fixext 2 */
+    {PFI_FAMILY_OTHER, 0, 5},  /* fixext 4 */
+    {PFI_FAMILY_OTHER, 0, 9},  /* fixext 8 */
+    {PFI_FAMILY_OTHER, 0, 17}, /* fixext 16 */
+    {PFI_FAMILY_TEXT, 1, 0},   /* str 8 */
+    {PFI_FAMILY_TEXT, 2, 0},   /* str 16 */
+    {PFI_FAMILY_TEXT, 4, 0},   /* str 32 */
+    {PFI_FAMILY_ARRAY, 2, 0},  /* array 16 */
+    {PFI_FAMILY_ARRAY, 4, 0},  /* array 32 */
+    {PFI_FAMILY_MAP, 2, 0},    /* map 16 */
+    {PFI_FAMILY_MAP, 4, 0},    /* map 32 */
+};
+
+bool pfi_packed_next(pfi_text *bytes, msgpack_object *item) {
+    pfi_scanner scanner = {.left = 1};
+    if (bytes->length == 0)
+        return false;
+    pfi_header header = pfi_scanner_step(&scanner, bytes->data, bytes->length);
+    if (header.size == 0 || scanner.size > bytes->length)
+        return false;
+    size_t size = (size_t)scanner.size;
+    uint32_t count = (uint32_t)header.number;
+    if (header.family == PFI_FAMILY_MAP)
+        *item = (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {count, NULL}}};
+    else if (header.family == PFI_FAMILY_ARRAY)
+        *item = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {count, NULL}}};
+    else if (header.family == PFI_FAMILY_TEXT)
+        *item = (msgpack_object){MSGPACK_OBJECT_STR, {.str = {count, bytes->data + header.size}}};
+    else if (header.family == PFI_FAMILY_BINARY)
+        *item = (msgpack_object){MSGPACK_OBJECT_BIN, {.bin = {count, bytes->data + header.size}}};
+    /* Only a container would take memory from the zone. */
+    else if (msgpack_unpack(bytes->data, size, NULL, &(msgpack_zone){0}, item) !=
+             MSGPACK_UNPACK_SUCCESS)
+        *item = (msgpack_object){.type = MSGPACK_OBJECT_NIL};
+    *bytes = (pfi_text){bytes->data + size, bytes->length - size};
+    return true;
+}
+
+uint64_t pfi_packed_members(const msgpack_object *item) {
+    if (item->type == MSGPACK_OBJECT_MAP)
+        return 2 * (uint64_t)item->via.map.size;
+    return item->type == MSGPACK_OBJECT_ARRAY ? item->via.array.size : 0;
+}
+
+bool pfi_packed_skip(pfi_text *bytes, uint64_t *left) {
+    msgpack_object item;
+    while (*left > 0 && pfi_packed_next(bytes, &item))
+        *left = *left - 1 + pfi_packed_members(&item);
+    return *left == 0;
+}
 
 /* Most strings are short ASCII names, which two overlapping loads cover. */
 PFI_INLINE bool valid_text(const uint8_t *bytes, size_t length) {
@@ -211,6 +284,45 @@ const char *pfi_packed_kind_name(const msgpack_object *object) {
     default:
         return "an extension";
     }
+}
+
+pf_status pfi_fail_kind(const char *what, const char *wanted, const msgpack_object *found) {
+    return PFI_FAIL(PF_ERROR_ARGUMENT, "%s must be %s, not %s", what, wanted,
+                    pfi_packed_kind_name(found));
+}
+
+pf_status pfi_fail_expected(const char *wanted, const msgpack_object *found) {
+    return PFI_FAIL(PF_ERROR_TYPE, "expected %.200s, but found %s", wanted,
+                    pfi_packed_kind_name(found));
+}
+
+pf_status pfi_take_number(const msgpack_object *packed, const char *what, double *result) {
+    if (packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
+        *result = (double)packed->via.u64;
+    else if (packed->type == MSGPACK_OBJECT_NEGATIVE_INTEGER)
+        *result = (double)packed->via.i64;
+    else if (packed->type == MSGPACK_OBJECT_FLOAT32 || packed->type == MSGPACK_OBJECT_FLOAT64)
+        *result = packed->via.f64;
+    else
+        return pfi_fail_kind(what, "a number", packed);
+    return PF_OK;
+}
+
+/* One beyond 32 bits is over every limit, so it need not be exact. */
+pf_status pfi_take_count(const msgpack_object *packed, const char *what, size_t *result) {
+    double number = 0;
+    PFI_TRY(pfi_take_number(packed, what, &number));
+    if (!(number >= 0) || (number < UINT32_MAX && number != (double)(uint32_t)number))
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "%s must be a whole number, and not negative", what);
+    *result = number < UINT32_MAX ? (size_t)number : UINT32_MAX;
+    return PF_OK;
+}
+
+pf_status pfi_take_key(const msgpack_object *packed, pfi_text *key) {
+    if (packed->type != MSGPACK_OBJECT_STR)
+        return pfi_fail_kind("a key", "a string", packed);
+    *key = pfi_packed_text(packed);
+    return key->length > 0 ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "a key is empty");
 }
 
 bool pfi_single_narrow(double number, uint32_t *bits) {

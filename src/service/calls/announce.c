@@ -3,13 +3,11 @@
 
 #include "store/store.h"
 
-#define NOTIFICATION 2
-
 /* Its one parameter is a map of `size` entries. */
 static void begin(const pfi_service *service, pfi_writer *out, const char *method, size_t size) {
     pfi_writer_init(out, service->allocator);
     msgpack_pack_array(&out->packer, 3);
-    msgpack_pack_int(&out->packer, NOTIFICATION);
+    msgpack_pack_int(&out->packer, PFI_MESSAGE_NOTIFICATION);
     pfi_write_word(out, method);
     msgpack_pack_array(&out->packer, 1);
     msgpack_pack_map(&out->packer, size);
@@ -40,10 +38,8 @@ static void tell_failure(pfi_service *service, const pf_error *error) {
     write_valid(&out, "code", pf_status_name(error->status));
     write_valid(&out, "message", error->message);
     write_valid(&out, "file", error->file);
-    pfi_write_word(&out, "line");
-    msgpack_pack_int(&out.packer, error->line);
-    pfi_write_word(&out, "column");
-    msgpack_pack_int(&out.packer, error->column);
+    pfi_write_number_entry(&out, "line", (uint64_t)error->line);
+    pfi_write_number_entry(&out, "column", (uint64_t)error->column);
     send_out(service, &out);
 }
 
@@ -86,9 +82,11 @@ void pfi_service_announce(pfi_service *service, const pf_load_event *event) {
     }
 }
 
-void pfi_announce(pfi_service *service, const pf_load_event *event) {
+void pfi_announce(pfi_service *service, pf_prefab *const *changed, size_t count) {
     size_t most_held = service->meter.most_held, work = service->meter.work_left;
     pfi_meter_stop(&service->meter);
-    pfi_service_announce(service, event);
+    pfi_service_announce(
+        service,
+        &(pf_load_event){.kind = PF_LOAD_DONE, .changed = changed, .changed_count = count});
     pfi_meter_start(&service->meter, most_held, work);
 }

@@ -54,7 +54,7 @@ static pf_status lock(const pfi_service *service, int folder) {
     return PF_OK;
 }
 
-pf_status pfi_folder_write(pfi_call *call, pfi_method *write) {
+pf_status pfi_folder_write(pfi_call *call, pfi_method_function *write) {
     const pfi_service *service = call->service;
     PFI_TRY(pfi_folder_permit(service, true));
     if (service->disk_used >= service->limits.disk)
@@ -91,10 +91,10 @@ static pf_status check_loaded(pfi_call *call) {
 
 pf_status pfi_folder_catch_up(pfi_call *call) {
     pfi_service *service = call->service;
-    uint64_t stamp;
+    uint64_t fingerprint;
     PFI_TRY(pfi_folder_scan_walk(&(pfi_folder_scan){.allocator = service->allocator},
-                                 service->folder, &stamp));
-    if (stamp == service->folder_stamp)
+                                 service->folder, &fingerprint));
+    if (fingerprint == service->folder_fingerprint)
         return PF_OK;
     PFI_TRY(check_loaded(call));
     /* What others have written is not this request's to pay for. */
@@ -105,13 +105,11 @@ pf_status pfi_folder_catch_up(pfi_call *call) {
                                 &(pfi_load_options){.base_length = service->base_length}, &result);
     pfi_meter_start(meter, meter->most_held, meter->work_left);
     if (status == PF_OK)
-        service->folder_stamp = stamp;
+        service->folder_fingerprint = fingerprint;
     else
         pfi_error_context("nothing is written while the folder does not load");
     if (result.changed)
-        pfi_announce(service, &(pf_load_event){.kind = PF_LOAD_DONE,
-                                               .changed = result.prefabs.items,
-                                               .changed_count = result.prefabs.count});
+        pfi_announce(service, result.prefabs.items, result.prefabs.count);
     pfi_load_result_free(&result);
     return status;
 }

@@ -2,7 +2,6 @@
  * text, so that its comments and layout stay. */
 #include "service/calls/calls.h"
 
-#include "base/base.h"
 #include "text/text.h"
 
 #include <stdlib.h>

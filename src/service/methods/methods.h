@@ -1,50 +1,38 @@
-/* What the methods do, apart from how requests arrive. */
-#ifndef PFI_SERVICE_H
-#define PFI_SERVICE_H
+/* What the methods do, apart from how requests arrive. Each file ends in a table of its own. */
+#ifndef PFI_METHODS_H
+#define PFI_METHODS_H
 
-#include "codec/codec.h"
+#include "service/calls/calls.h"
 
-#include <prefab/server.h>
-
-typedef struct pfi_service pfi_service;
-
-/* What the transport counts, for `stats`. */
-typedef struct pfi_traffic {
-    size_t connections;
-    uint64_t requests, refused_connections;
-} pfi_traffic;
-
-/* What a service needs of its transport. */
-typedef struct pfi_transport {
-    const pfi_traffic *traffic;
-    /* Sends one whole notification message to every subscriber. It may be called inside a call. */
-    void (*broadcast)(void *context, const char *bytes, size_t size);
-    void *context;
-} pfi_transport;
-
-/* One connection's state; all zero when it is new. */
-typedef struct pfi_caller {
-    bool subscribed;
-} pfi_caller;
-
-/* With the defaults filled in. */
-pf_server_limits pfi_service_limits(pf_server_limits given);
-
-/* `desc` has a world of this store, if any, and is copied. */
-pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
-                                pfi_transport transport);
-void pfi_service_destroy(pfi_service *service);
-
-/* Fails if the game has destroyed its world, or is inside one of that world's hooks. */
-pf_status pfi_service_check(const pfi_service *service);
-
-/* Runs any method but `auth`, which is the transport's. `params` is an array. On success it has
- * appended exactly one object, within the limit on replies. On failure nothing has changed, the
- * last error says why, and the caller drops what was appended. */
+/* Runs any method but `auth`, which is the transport's. `params` is an array from pfi_read. On
+ * success it has appended exactly one object, within the limit on replies. On failure nothing has
+ * changed, the last error says why, and the caller drops what was appended. */
 pf_status pfi_service_call(pfi_service *service, pfi_caller *caller, pfi_text method,
                            const msgpack_object *params, pfi_writer *result);
 
-/* As pf_server_announce. */
-void pfi_service_announce(pfi_service *service, const pf_load_event *event);
+#define PFI_MAX_OPTIONS 5
+
+enum {
+    PFI_METHOD_ADDS = 1,        /* to what the server holds */
+    PFI_METHOD_ON_OBJECT = 2,   /* its first argument is a handle, and becomes the call's target */
+    PFI_METHOD_WRITES = 4,      /* to the store's folder, which is locked meanwhile */
+    PFI_METHOD_TAKES_VALUE = 8, /* a second argument that is a string may be followed by a value */
+    PFI_METHOD_NEEDS_VALUE = 16 /* and must be */
+};
+
+typedef struct pfi_method {
+    pfi_text name;
+    pfi_method_function *run;
+    unsigned flags;
+    const char *usage;
+    uint32_t required, allowed; /* arguments, without the options */
+    const char *options[PFI_MAX_OPTIONS + 1];
+} pfi_method;
+
+/* Starts a row of a table, for the function method_NAME. The last row has no function. */
+#define PFI_METHOD(name) {#name, sizeof #name - 1}, method_##name
+
+extern const pfi_method pfi_object_methods[], pfi_query_methods[], pfi_group_methods[],
+    pfi_world_methods[], pfi_store_methods[], pfi_prefab_file_methods[];
 
 #endif

@@ -1,7 +1,5 @@
-/* The methods that spawn, set, attach and destroy objects. */
-#include "service/calls/calls.h"
-
-#include "world/world.h"
+/* The methods that make, change and destroy objects. */
+#include "service/methods/methods.h"
 
 #include <prefab/hierarchy.h>
 #include <prefab/spawn.h>
@@ -11,16 +9,16 @@
 /* How many times the work of the other strategies it takes for a byte. */
 #define SERIALIZED_SLOWNESS 8
 
-typedef struct spawn_order {
+typedef struct spawn_request {
     pfi_call *call;
     pfi_target parent; /* its world is the spawn's */
     pf_spawn_desc desc;
-    size_t count, budget;
+    size_t count;
     pf_object *roots;
     const msgpack_object *values;
     pfi_saved_error refusal; /* of the values, before the spawn adds to its message */
     bool refused;
-} spawn_order;
+} spawn_request;
 
 static pf_status take_strategy(pfi_call *call, pf_strategy *strategy) {
     const msgpack_object *packed = pfi_option(call, "strategy");
@@ -40,130 +38,122 @@ static pf_status take_strategy(pfi_call *call, pf_strategy *strategy) {
 }
 
 /* The options that instantiating and cloning share, and room for the result. */
-static pf_status take_order(pfi_call *call, spawn_order *order) {
+static pf_status take_request(pfi_call *call, spawn_request *request) {
     size_t limit = call->service->limits.objects;
-    PFI_TRY(pfi_take_place(call, &order->parent));
-    order->call = call;
-    order->count = 1;
-    order->budget = PFI_VALUE_BUDGET;
-    order->values = pfi_option(call, "values");
-    if (order->values && order->values->type != MSGPACK_OBJECT_MAP)
-        return pfi_fail_kind("values", "a map", order->values);
-    PFI_TRY(pfi_option_count(call, "count", &order->count));
-    PFI_TRY(take_strategy(call, &order->desc.strategy));
-    if (order->desc.strategy == PF_CLONE_SERIALIZED)
+    PFI_TRY(pfi_take_place(call, &request->parent));
+    request->call = call;
+    request->count = 1;
+    request->values = pfi_option(call, "values");
+    if (request->values && request->values->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_kind("values", "a map", request->values);
+    PFI_TRY(pfi_option_count(call, "count", &request->count));
+    PFI_TRY(take_strategy(call, &request->desc.strategy));
+    if (request->desc.strategy == PF_CLONE_SERIALIZED)
         call->service->meter.work_left /= SERIALIZED_SLOWNESS;
-    order->desc.parent = order->parent.object;
-    if (order->count > limit)
+    request->desc.parent = request->parent.object;
+    if (request->count > limit)
         return PFI_FAIL(PF_ERROR_LIMIT, "the count would pass the world's limit of %zu objects",
                         limit);
-    return pfi_reply_handles(call, order->count, &order->roots);
+    return pfi_reply_handles(call, request->count, &request->roots);
 }
 
 static pf_status set_values(void *user, pf_world *world, pf_object root, size_t index) {
     (void)world;
     (void)index;
-    spawn_order *order = user;
-    pfi_meter *meter = &order->call->service->meter;
+    spawn_request *request = user;
+    pfi_meter *meter = &request->call->service->meter;
     size_t work = meter->work_left;
-    pf_status status = pfi_assign_all(order->call, (pfi_target){order->parent.home, root},
-                                      &order->values->via.map, &order->budget);
+    pf_status status = pfi_assign_all(request->call, (pfi_target){request->parent.served, root},
+                                      &request->values->via.map);
     /* Values have a budget of their own, and most of what they allocate is gone again. */
     meter->work_left = work;
-    order->refused = status != PF_OK;
-    if (order->refused)
-        pfi_error_save(&order->refusal);
+    request->refused = status != PF_OK;
+    if (request->refused)
+        pfi_error_save(&request->refusal);
     return status;
 }
 
 /* With no prefab, it clones `source`. */
-static pf_status carry_out(pfi_call *call, spawn_order *order, pf_prefab *prefab,
+static pf_status carry_out(pfi_call *call, spawn_request *request, pf_prefab *prefab,
                            pf_object source) {
-    pf_world *world = order->parent.home->world;
-    order->desc.prepare = order->values ? set_values : NULL;
-    order->desc.user = order;
+    pf_world *world = request->parent.served->world;
+    request->desc.prepare = request->values ? set_values : NULL;
+    request->desc.user = request;
     size_t own_limit = pfi_world_restrain(call->service, world);
     pf_status status =
-        prefab ? pf_instantiate_many(world, prefab, order->count, order->roots, &order->desc)
-               : pf_clone_many(world, source, order->count, order->roots, &order->desc);
+        prefab ? pf_instantiate_many(world, prefab, request->count, request->roots, &request->desc)
+               : pf_clone_many(world, source, request->count, request->roots, &request->desc);
     world->max_objects = own_limit;
     if (status == PF_OK)
-        pfi_write_handles(call->result, order->parent.home, order->roots, order->count);
-    return order->refused ? pfi_error_restore(&order->refusal) : status;
+        pfi_write_handles(call->result, request->parent.served, request->roots, request->count);
+    return request->refused ? pfi_error_restore(&request->refusal) : status;
 }
 
 static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
-    spawn_order order = {0};
+    spawn_request request = {0};
     const char *name = NULL;
     PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
     pf_prefab *prefab = pf_store_find_prefab(call->service->store, name);
     if (!prefab)
         return pfi_failure();
-    PFI_TRY(take_order(call, &order));
-    return carry_out(call, &order, prefab, (pf_object){0});
+    PFI_TRY(take_request(call, &request));
+    return carry_out(call, &request, prefab, (pf_object){0});
 }
 
 /* One instance with no options allocates nothing and takes no lock. */
-pf_status pfi_method_instantiate(pfi_call *call) {
+static pf_status method_instantiate(pfi_call *call) {
     const msgpack_object *packed = call->arguments[0];
     char name[SHORT_NAME_SIZE];
     if (call->options || packed->type != MSGPACK_OBJECT_STR || packed->via.str.size == 0 ||
-        packed->via.str.size >= sizeof name || !pfi_text_valid(pfi_packed_text(packed)))
+        packed->via.str.size >= sizeof name)
         return instantiate_in_general(call);
     memcpy(name, packed->via.str.ptr, packed->via.str.size);
     name[packed->via.str.size] = '\0';
     PFI_TRY(pfi_reply_reserve(call, 1, PFI_PACKED_HANDLE_SIZE));
-    const pfi_served_world *home = call->service->worlds.items;
-    size_t own_limit = pfi_world_restrain(call->service, home->world);
-    pf_object root = pf_instantiate(home->world, name, NULL);
-    home->world->max_objects = own_limit;
+    const pfi_served_world *served = call->service->worlds.items;
+    size_t own_limit = pfi_world_restrain(call->service, served->world);
+    pf_object root = pf_instantiate(served->world, name, NULL);
+    served->world->max_objects = own_limit;
     if (!root.id)
         return pfi_failure();
-    pfi_write_handles(call->result, home, &root, 1);
+    pfi_write_handles(call->result, served, &root, 1);
     return PF_OK;
 }
 
-pf_status pfi_method_clone(pfi_call *call) {
-    pfi_target source = {0};
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &source));
-    spawn_order order = {.parent.home = source.home};
-    PFI_TRY(pfi_option_flag(call, "shallow", &order.desc.shallow));
-    PFI_TRY(take_order(call, &order));
-    return carry_out(call, &order, NULL, source.object);
+static pf_status method_clone(pfi_call *call) {
+    spawn_request request = {.parent.served = call->target.served};
+    PFI_TRY(pfi_option_flag(call, "shallow", &request.desc.shallow));
+    PFI_TRY(take_request(call, &request));
+    return carry_out(call, &request, NULL, call->target.object);
 }
 
-pf_status pfi_method_set(pfi_call *call) {
-    pfi_target root = {0};
-    size_t budget = PFI_VALUE_BUDGET;
+static pf_status method_set(pfi_call *call) {
     const msgpack_object *what = call->arguments[1];
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
     if (what->type == MSGPACK_OBJECT_MAP)
-        return pfi_assign_all(call, root, &what->via.map, &budget);
+        return pfi_assign_all(call, call->target, &what->via.map);
     if (what->type != MSGPACK_OBJECT_STR)
         return pfi_fail_kind("what to set", "a key or a map", what);
     msgpack_object_kv pair = {*what, *call->arguments[2]};
-    return pfi_assign_all(call, root, &(msgpack_object_map){1, &pair}, &budget);
+    return pfi_assign_all(call, call->target, &(msgpack_object_map){1, &pair});
 }
 
-pf_status pfi_method_attach(pfi_call *call) {
-    pfi_target moved = {0};
+static pf_status method_attach(pfi_call *call) {
     bool keep_global = false;
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &moved));
-    pfi_target parent = {.home = moved.home}, sibling = parent;
+    pfi_target parent = {.served = call->target.served}, sibling = parent;
     PFI_TRY(pfi_take_target(call, call->arguments[1], "the parent", &parent));
     PFI_TRY(pfi_take_target(call, pfi_option(call, "before"), "the sibling", &sibling));
     PFI_TRY(pfi_option_flag(call, "keep_global", &keep_global));
-    pf_world *world = moved.home->world;
+    pf_world *world = call->target.served->world;
     pf_attach_mode mode = keep_global ? PF_ATTACH_KEEP_GLOBAL : PF_ATTACH_KEEP_LOCAL;
     if (!sibling.object.id)
-        return parent.object.id ? pf_attach(world, moved.object, parent.object, mode)
-                                : pf_detach(world, moved.object, mode);
+        return parent.object.id ? pf_attach(world, call->target.object, parent.object, mode)
+                                : pf_detach(world, call->target.object, mode);
     if (parent.object.id && pf_parent(world, sibling.object).id != parent.object.id)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the object in 'before' is not a child of the parent");
-    return pf_attach_before(world, moved.object, sibling.object, mode);
+    return pf_attach_before(world, call->target.object, sibling.object, mode);
 }
 
-pf_status pfi_method_destroy(pfi_call *call) {
+static pf_status method_destroy(pfi_call *call) {
     size_t count;
     const msgpack_object *packed = pfi_one_or_many(call->arguments[0], &count);
     pfi_target single = {0}, *targets = &single;
@@ -179,7 +169,178 @@ pf_status pfi_method_destroy(pfi_call *call) {
     }
     /* One may have gone with an earlier one. */
     for (size_t i = 0; i < count; i++)
-        if (pf_alive(targets[i].home->world, targets[i].object))
-            PFI_TRY(pf_destroy(targets[i].home->world, targets[i].object));
+        if (pf_alive(targets[i].served->world, targets[i].object))
+            PFI_TRY(pf_destroy(targets[i].served->world, targets[i].object));
     return PF_OK;
 }
+
+/* The components that one call adds to an object, or removes from it. */
+typedef struct edit {
+    pfi_call *call;
+    pfi_target target;
+    pfi_plan plan;
+    PFI_ARRAY(pf_type) named;
+} edit;
+
+static pf_status end(edit *self, pf_status status) {
+    PFI_ARRAY_FREE(self->call->service->allocator, &self->named);
+    (status == PF_OK ? pfi_plan_carry_out : pfi_plan_abandon)(&self->plan);
+    return status;
+}
+
+static pf_status take_type(edit *self, const msgpack_object *name, const pfi_type **type) {
+    PFI_TRY(pfi_take_component(self->call, self->plan.world, name, type));
+    for (size_t i = 0; i < self->named.count; i++)
+        if (self->named.items[i] == (*type)->id)
+            return PFI_FAIL(PF_ERROR_ARGUMENT, "the component %.*s is named twice",
+                            PFI_SHOW((*type)->name.text));
+    return PFI_PUSH(self->call->service->allocator, &self->named, (*type)->id);
+}
+
+/* As in a file, a component that is there keeps the fields that are not given. */
+static pf_status plan_component(edit *self, const pfi_type *type, const msgpack_object *fields) {
+    pf_world *world = self->plan.world;
+    pf_object object = self->target.object;
+    void *live = pf_get(world, object, type->id);
+    bool has_fields = fields->type != MSGPACK_OBJECT_NIL;
+    if (live && !has_fields)
+        return PF_OK;
+    pfi_copy copy = {.heap = pfi_world_heap(world)};
+    pfi_value_holder holder = {self->call, self->target, &self->call->arena};
+    pfi_decoder decoder = pfi_value_decoder(&holder);
+    pfi_temporary made;
+    PFI_TRY(pfi_decoder_spend_on_defaults(&decoder, 1, type));
+    PFI_TRY(pfi_temporary_make(copy.heap, type, 0, live ? pf_data(type->id, live) : pf_default(),
+                               &made));
+    pf_status status = has_fields ? pfi_decode(&decoder, type, made.value, fields) : PF_OK;
+    if (status == PF_OK)
+        status = live ? pfi_plan_set(&self->plan, object, type->id, type, live, &copy, made.value)
+                      : pfi_plan_add(&self->plan, object, type, &copy, made.value);
+    pfi_temporary_drop(copy.heap, &made);
+    return status;
+}
+
+static pf_status add_components(pfi_call *call, pfi_target target,
+                                const msgpack_object_map *components) {
+    edit self = {.call = call, .target = target, .plan = pfi_plan_begin(target.served->world)};
+    pf_status status = PF_OK;
+    for (uint32_t i = 0; status == PF_OK && i < components->size; i++) {
+        const pfi_type *type = NULL;
+        status = take_type(&self, &components->ptr[i].key, &type);
+        if (status != PF_OK)
+            break;
+        status = plan_component(&self, type, &components->ptr[i].val);
+        if (status != PF_OK)
+            pfi_error_context("%.*s", PFI_SHOW(type->name.text));
+    }
+    return end(&self, status);
+}
+
+static pf_status method_add_component(pfi_call *call) {
+    const msgpack_object *what = call->arguments[1], *fields = call->arguments[2];
+    if (what->type == MSGPACK_OBJECT_MAP)
+        return add_components(call, call->target, &what->via.map);
+    if (what->type != MSGPACK_OBJECT_STR)
+        return pfi_fail_kind("what to add", "a type's name or a map", what);
+    msgpack_object_kv pair = {*what,
+                              fields ? *fields : (msgpack_object){.type = MSGPACK_OBJECT_NIL}};
+    return add_components(call, call->target, &(msgpack_object_map){1, &pair});
+}
+
+static pf_status plan_removal(edit *self, const msgpack_object *name) {
+    const pfi_type *type = NULL;
+    PFI_TRY(take_type(self, name, &type));
+    if (!pfi_world_require(self->plan.world, self->target.object, type))
+        return pfi_failure();
+    return pfi_plan_remove(&self->plan, self->target.object, type);
+}
+
+static pf_status method_remove_component(pfi_call *call) {
+    size_t count;
+    const msgpack_object *names = pfi_one_or_many(call->arguments[1], &count);
+    edit self = {
+        .call = call, .target = call->target, .plan = pfi_plan_begin(call->target.served->world)};
+    pf_status status = PF_OK;
+    for (size_t i = 0; status == PF_OK && i < count; i++)
+        status = plan_removal(&self, &names[i]);
+    return end(&self, status);
+}
+
+static pf_status method_create(pfi_call *call) {
+    const msgpack_object *components = pfi_option(call, "components");
+    pfi_target parent = {0};
+    const char *name = NULL;
+    PFI_TRY(pfi_take_text(call, call->arguments[0], "the name", &name));
+    PFI_TRY(pfi_take_place(call, &parent));
+    if (components && components->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_kind("components", "a map", components);
+    PFI_TRY(pfi_reply_reserve(call, 1, PFI_PACKED_HANDLE_SIZE));
+    pf_world *world = parent.served->world;
+    size_t own_limit = pfi_world_restrain(call->service, world);
+    pfi_target made = {parent.served, pf_create(world, name, parent.object)};
+    world->max_objects = own_limit;
+    if (!made.object.id)
+        return pfi_failure();
+    pf_status status = components ? add_components(call, made, &components->via.map) : PF_OK;
+    if (status == PF_OK)
+        pfi_write_handle(call->result, made.served, made.object);
+    else
+        (void)pf_destroy(world, made.object);
+    return status;
+}
+
+static pf_status method_rename(pfi_call *call) {
+    const char *name = NULL;
+    PFI_TRY(pfi_take_text(call, call->arguments[1], "the name", &name));
+    return pf_rename(call->target.served->world, call->target.object, name);
+}
+
+static pf_status method_set_active(pfi_call *call) {
+    bool active = false;
+    PFI_TRY(pfi_take_flag(call->arguments[1], "active", &active));
+    return pf_set_active(call->target.served->world, call->target.object, active);
+}
+
+const pfi_method pfi_object_methods[] = {
+    {PFI_METHOD(instantiate),
+     PFI_METHOD_ADDS,
+     "name, options",
+     1,
+     1,
+     {"count", "strategy", "parent", "world", "values"}},
+    {PFI_METHOD(destroy), 0, "handle or handles", 1, 1, {0}},
+    {PFI_METHOD(set),
+     PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT | PFI_METHOD_NEEDS_VALUE,
+     "handle, key, value or handle, values",
+     2,
+     2,
+     {0}},
+    {PFI_METHOD(clone),
+     PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT,
+     "handle, options",
+     1,
+     1,
+     {"count", "strategy", "parent", "shallow", "values"}},
+    {PFI_METHOD(attach),
+     PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT,
+     "handle, parent, options",
+     1,
+     2,
+     {"keep_global", "before"}},
+    {PFI_METHOD(create),
+     PFI_METHOD_ADDS,
+     "name, options",
+     0,
+     1,
+     {"parent", "world", "components"}},
+    {PFI_METHOD(add_component),
+     PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT | PFI_METHOD_TAKES_VALUE,
+     "handle, type, fields or handle, components",
+     2,
+     2,
+     {0}},
+    {PFI_METHOD(remove_component), PFI_METHOD_ON_OBJECT, "handle, type or types", 2, 2, {0}},
+    {PFI_METHOD(rename), PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT, "handle, name", 2, 2, {0}},
+    {PFI_METHOD(set_active), PFI_METHOD_ON_OBJECT, "handle, active", 2, 2, {0}},
+    {.run = NULL},
+};

@@ -1,5 +1,5 @@
 /* The methods that write prefabs into the store's folder, and never outside it. */
-#include "service/calls/calls.h"
+#include "service/methods/methods.h"
 
 #include "instance/instance.h"
 #include "io/io.h"
@@ -17,7 +17,7 @@ typedef struct submission {
     const char *name;
     pfi_offer offer;
     pfi_replacement file;
-    uint64_t stamp; /* of the file, when it was read */
+    uint64_t fingerprint; /* of the file, when it was read */
     bool replace, unchanged;
     pfi_target captured; /* or all zero */
 } submission;
@@ -104,7 +104,7 @@ static pf_status begin(submission *self, pfi_call *call, const msgpack_object *n
     pfi_folder_free(&folder);
     PFI_TRY(status);
     PFI_TRY(pfi_folder_reach(call, self->offer.file, &self->file.path));
-    self->stamp = pfi_entry_stamp(self->file.path, true);
+    self->fingerprint = pfi_entry_stamp(self->file.path, true);
     return catch_up(self);
 }
 
@@ -132,7 +132,7 @@ static pf_status write_content(const char *path, void *user) {
 
 static pf_status write_file(void *user) {
     submission *self = user;
-    if (pfi_entry_stamp(self->file.path, true) != self->stamp)
+    if (pfi_entry_stamp(self->file.path, true) != self->fingerprint)
         return PFI_FAIL(PF_ERROR_BUSY, "someone has just changed the file '%s'", self->offer.file);
     if (self->unchanged)
         return PF_OK;
@@ -142,9 +142,9 @@ static pf_status write_file(void *user) {
 /* An instance that was captured over its own prefab becomes one of the new version, or a merge
  * would give it again what it has. */
 static pf_status adopt(const submission *self) {
-    if (!self->captured.home)
+    if (!self->captured.served)
         return PF_OK;
-    pf_world *world = self->captured.home->world;
+    pf_world *world = self->captured.served->world;
     pf_prefab *prefab = pf_store_find_prefab(self->call->service->store, self->name);
     if (!pfi_is_instance_of(world, self->captured.object, prefab))
         return PF_OK;
@@ -170,21 +170,16 @@ static pf_status submit(submission *self) {
     pf_status status = pfi_load(service->store, service->folder,
                                 &(pfi_load_options){.offer = &self->offer}, &result);
     if (status == PF_OK) {
-        /* A folder's stamp is the sum of its files', so what others write meanwhile still shows.
+        /* A folder's fingerprint is the sum of its files', so what others write meanwhile still
+         * shows.
          */
-        service->folder_stamp += pfi_entry_stamp(self->file.path, true) - self->stamp;
+        service->folder_fingerprint += pfi_entry_stamp(self->file.path, true) - self->fingerprint;
         service->disk_used += self->unchanged ? 0 : pfi_folder_cost(self->file.path);
-        pf_load_event event = {.kind = PF_LOAD_DONE,
-                               .changed = result.prefabs.items,
-                               .changed_count = result.prefabs.count};
         pf_prefab *same =
             result.prefabs.count ? NULL : pf_store_find_prefab(service->store, self->name);
-        if (same) {
-            event.changed = &same;
-            event.changed_count = 1;
-        }
         status = adopt(self);
-        pfi_announce(service, &event);
+        pfi_announce(service, same ? &same : result.prefabs.items,
+                     same ? 1 : result.prefabs.count);
     } else if (self->file.written && !pfi_replacement_undo(&self->file)) {
         pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
     }
@@ -206,35 +201,26 @@ static pf_status submit_printed(submission *self, pf_status printed) {
 }
 
 /* Unlike in a stored value, a key "$ref" here means what it does in a file. */
-static pfi_yaml_document_node *draft_content(pfi_yaml_document *draft,
-                                             const msgpack_object *packed, int depth) {
+static pfi_yaml_document_node *content_node(pfi_yaml_document *document,
+                                            const msgpack_object *packed) {
     bool map = packed->type == MSGPACK_OBJECT_MAP;
-    if (depth > PFI_MAX_PACKED_DEPTH)
-        return pfi_yaml_document_fail(draft, PF_ERROR_LIMIT, "the content nests deeper than %d",
-                                      PFI_MAX_PACKED_DEPTH);
     if (packed->type == MSGPACK_OBJECT_BIN || packed->type == MSGPACK_OBJECT_EXT)
-        return pfi_yaml_document_fail(draft, PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
+        return pfi_yaml_document_fail(document, PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
                                       pfi_packed_kind_name(packed));
-    if (packed->type == MSGPACK_OBJECT_STR && !pfi_text_valid(pfi_packed_text(packed)))
-        return pfi_yaml_document_fail(draft, PF_ERROR_ARGUMENT,
-                                      "a string has a NUL in it, or is not valid UTF-8");
     if (!map && packed->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_yaml_document_value(draft, NULL, packed);
+        return pfi_yaml_document_value(document, NULL, packed);
     pfi_yaml_document_node *node =
-        pfi_yaml_document_collection(draft, map ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
+        pfi_yaml_document_collection(document, map ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
     for (uint32_t i = 0; map && i < packed->via.map.size; i++) {
-        pfi_yaml_document_node *key = draft_content(draft, &packed->via.map.ptr[i].key, depth + 1);
-        pfi_yaml_document_add_pair(node, key,
-                                   draft_content(draft, &packed->via.map.ptr[i].val, depth + 1));
+        pfi_yaml_document_node *key = content_node(document, &packed->via.map.ptr[i].key);
+        pfi_yaml_document_add_pair(node, key, content_node(document, &packed->via.map.ptr[i].val));
     }
     for (uint32_t i = 0; !map && i < packed->via.array.size; i++)
-        pfi_yaml_document_add(node, draft_content(draft, &packed->via.array.ptr[i], depth + 1));
-    if (node && depth == 0)
-        node->block = packed->via.map.size > 0;
+        pfi_yaml_document_add(node, content_node(document, &packed->via.array.ptr[i]));
     return node;
 }
 
-static pf_status put_prefab(pfi_call *call) {
+static pf_status method_put_prefab(pfi_call *call) {
     const msgpack_object *content = call->arguments[1];
     const pf_allocator *allocator = call->service->allocator;
     submission self;
@@ -246,27 +232,28 @@ static pf_status put_prefab(pfi_call *call) {
     }
     if (content->type != MSGPACK_OBJECT_MAP)
         return pfi_fail_kind("the content", "YAML text or a map", content);
-    pfi_yaml_document draft = {.arena = {.allocator = allocator}};
-    const pfi_yaml_document_node *root = draft_content(&draft, content, 0);
+    pfi_yaml_document document = {.arena = {.allocator = allocator}};
+    pfi_yaml_document_node *root = content_node(&document, content);
+    if (root)
+        root->block = content->via.map.size > 0;
     pf_status status =
-        draft.status == PF_OK
+        document.status == PF_OK
             ? pfi_yaml_document_print(allocator, root, (pf_sink){take_content, &self})
-            : draft.status;
-    pfi_yaml_document_free(&draft);
+            : document.status;
+    pfi_yaml_document_free(&document);
     return submit_printed(&self, status);
 }
 
-static pf_status capture(pfi_call *call) {
+static pf_status method_capture(pfi_call *call) {
     submission self;
-    pfi_target root = {0};
     bool variant = false;
     PFI_TRY(begin(&self, call, call->arguments[1]));
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
+    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &self.captured));
     PFI_TRY(pfi_option_flag(call, "variant", &variant));
-    self.captured = root;
     /* It prints and parses all that it allocates, so a byte is more work here. */
     call->service->meter.work_left /= 2;
-    pfi_source *source = pfi_capture_source(root.home->world, root.object, self.name, variant);
+    pfi_source *source =
+        pfi_capture_source(self.captured.served->world, self.captured.object, self.name, variant);
     if (!source)
         return pfi_failure();
     pfi_schema *schema = pfi_registry_current(&call->service->store->registry);
@@ -276,10 +263,18 @@ static pf_status capture(pfi_call *call) {
     return submit_printed(&self, status);
 }
 
-pf_status pfi_method_put_prefab(pfi_call *call) {
-    return pfi_folder_write(call, put_prefab);
-}
-
-pf_status pfi_method_capture(pfi_call *call) {
-    return pfi_folder_write(call, capture);
-}
+const pfi_method pfi_prefab_file_methods[] = {
+    {PFI_METHOD(put_prefab),
+     PFI_METHOD_ADDS | PFI_METHOD_WRITES,
+     "name, content, options",
+     2,
+     2,
+     {"replace"}},
+    {PFI_METHOD(capture),
+     PFI_METHOD_ADDS | PFI_METHOD_WRITES,
+     "handle, name, options",
+     2,
+     2,
+     {"variant", "replace"}},
+    {.run = NULL},
+};

@@ -1,7 +1,5 @@
 /* The methods that read and find objects. */
-#include "service/calls/wire_values.h"
-
-#include "world/world.h"
+#include "service/methods/methods.h"
 
 #include <prefab/hierarchy.h>
 #include <prefab/query.h>
@@ -14,64 +12,57 @@
 
 static pf_status write_field(pfi_call *call, pfi_target target, pfi_text key) {
     pfi_field_start start;
-    PFI_TRY(pfi_wire_start(call, &call->arena, &target, key, &start));
+    PFI_TRY(pfi_follow_key(call, &call->arena, &target, key, &start));
     pfi_located at = start.component;
     while (start.rest.length > 0)
-        PFI_TRY(pfi_wire_enter(&at, &start.rest));
-    pfi_write_value(call, target.home, at.type, at.value);
+        PFI_TRY(pfi_struct_key_step(&at, &start.rest));
+    pfi_write_value(call, target.served, at.type, at.value);
     return PF_OK;
 }
 
-pf_status pfi_method_get(pfi_call *call) {
-    pfi_target root = {0};
+static pf_status method_get(pfi_call *call) {
     pfi_text key = {0};
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &root));
     if (!call->arguments[1])
-        return pfi_write_tree(call, root.home->world, root.object, root.home);
-    PFI_TRY(pfi_wire_key(call->arguments[1], &key));
-    pf_status status = write_field(call, root, key);
+        return pfi_write_tree(call, call->target.served->world, call->target.object,
+                              call->target.served);
+    PFI_TRY(pfi_take_key(call->arguments[1], &key));
+    pf_status status = write_field(call, call->target, key);
     if (status != PF_OK)
         pfi_error_context("%.*s", PFI_SHOW(key));
     return status;
 }
 
-pf_status pfi_method_global_transform(pfi_call *call) {
-    pfi_target target = {0};
+static pf_status method_global_transform(pfi_call *call) {
     pf_transform transform;
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &target));
-    PFI_TRY(pf_global_transform(target.home->world, target.object, &transform));
-    pfi_write_value(call, NULL, pfi_schema_type(target.home->world->schema, PF_TRANSFORM),
+    PFI_TRY(pf_global_transform(call->target.served->world, call->target.object, &transform));
+    pfi_write_value(call, NULL, pfi_schema_type(call->target.served->world->schema, PF_TRANSFORM),
                     &transform);
     return PF_OK;
 }
 
-pf_status pfi_method_prefab_of(pfi_call *call) {
-    pfi_target target = {0};
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &target));
-    const pf_prefab *prefab = pf_prefab_of(target.home->world, target.object);
+static pf_status method_prefab_of(pfi_call *call) {
+    const pf_prefab *prefab = pf_prefab_of(call->target.served->world, call->target.object);
     if (prefab)
         pfi_write_word(call->result, pf_prefab_name(prefab));
     return PF_OK;
 }
 
-pf_status pfi_method_roots(pfi_call *call) {
-    pfi_served_world *home = call->service->worlds.items;
+static pf_status method_roots(pfi_call *call) {
+    pfi_served_world *served = call->service->worlds.items;
     pf_object *roots = NULL;
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &home));
-    size_t count = pf_world_roots(home->world, NULL, 0);
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
+    size_t count = pf_world_roots(served->world, NULL, 0);
     PFI_TRY(pfi_reply_handles(call, count, &roots));
-    pf_world_roots(home->world, roots, count);
-    pfi_write_handles(call->result, home, roots, count);
+    pf_world_roots(served->world, roots, count);
+    pfi_write_handles(call->result, served, roots, count);
     return PF_OK;
 }
 
-pf_status pfi_method_find(pfi_call *call) {
-    pfi_target from = {0};
+static pf_status method_find(pfi_call *call) {
     const char *path = NULL;
-    PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &from));
     PFI_TRY(pfi_take_text(call, call->arguments[1], "the path", &path));
-    PFI_TRY(pfi_follow_path(call, &from, path));
-    pfi_write_ticket(call->result, PFI_HANDLE_LETTER, from.home, from.object.id);
+    PFI_TRY(pfi_follow_path(call, &call->target, path));
+    pfi_write_handle(call->result, call->target.served, call->target.object);
     return PF_OK;
 }
 
@@ -94,7 +85,7 @@ static pf_status take_types(pfi_call *call, pf_world *world, const msgpack_objec
 
 /* A query goes in order of index, which an object keeps for life. So a cursor is the index of the
  * first match that did not fit. */
-static pf_status write_page(pfi_call *call, const pfi_served_world *home, pf_query *query,
+static pf_status write_page(pfi_call *call, const pfi_served_world *served, pf_query *query,
                             size_t limit) {
     PFI_ARRAY(pf_object) found = {0};
     pf_status status = PF_OK;
@@ -104,29 +95,31 @@ static pf_status write_page(pfi_call *call, const pfi_served_world *home, pf_que
     bool more = found.count > limit;
     msgpack_pack_map(&call->result->packer, 2);
     pfi_write_word(call->result, "handles");
-    pfi_write_handles(call->result, home, found.items, found.count - more);
+    pfi_write_handles(call->result, served, found.items, found.count - more);
     pfi_write_word(call->result, "cursor");
     if (more)
-        pfi_write_ticket(call->result, PFI_CURSOR_LETTER, home, pfi_index(found.items[limit]));
+        pfi_write_identifier(call->result, PFI_CURSOR_LETTER, served,
+                             pfi_index(found.items[limit]));
     else
         msgpack_pack_nil(&call->result->packer);
     PFI_ARRAY_FREE(call->service->allocator, &found);
     return status;
 }
 
-pf_status pfi_method_query(pfi_call *call) {
+static pf_status method_query(pfi_call *call) {
     const msgpack_object *cursor = pfi_option(call, "cursor");
-    pfi_served_world *home = NULL;
+    pfi_served_world *served = NULL;
     pf_query_desc desc = {.types = PF_NO_TYPES};
     size_t limit = DEFAULT_PAGE;
     uint64_t first = 0;
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &home));
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
     if (cursor)
-        PFI_TRY(pfi_take_ticket(call, cursor, PFI_CURSOR_LETTER, "the cursor", &home, &first));
-    home = home ? home : call->service->worlds.items;
-    PFI_TRY(take_types(call, home->world, call->arguments[0], "the types", desc.types,
+        PFI_TRY(
+            pfi_take_identifier(call, cursor, PFI_CURSOR_LETTER, "the cursor", &served, &first));
+    served = served ? served : call->service->worlds.items;
+    PFI_TRY(take_types(call, served->world, call->arguments[0], "the types", desc.types,
                        PF_QUERY_MAX_TYPES));
-    PFI_TRY(take_types(call, home->world, pfi_option(call, "without"), "the option 'without'",
+    PFI_TRY(take_types(call, served->world, pfi_option(call, "without"), "the option 'without'",
                        desc.without, PF_QUERY_MAX_FILTERS));
     PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
     PFI_TRY(pfi_option_count(call, "limit", &limit));
@@ -135,9 +128,24 @@ pf_status pfi_method_query(pfi_call *call) {
     PFI_TRY(pfi_reply_check(call, 1, PAGE_FRAME_SIZE + PFI_PACKED_HANDLE_SIZE));
     size_t room = (call->service->limits.reply_size - PAGE_FRAME_SIZE) / PFI_PACKED_HANDLE_SIZE;
     pf_query query;
-    PFI_TRY(pf_query_begin(&query, home->world, &desc));
+    PFI_TRY(pf_query_begin(&query, served->world, &desc));
     query.private_next = (uint32_t)first;
-    pf_status status = write_page(call, home, &query, limit < room ? limit : room);
+    pf_status status = write_page(call, served, &query, limit < room ? limit : room);
     pf_query_end(&query);
     return status;
 }
+
+const pfi_method pfi_query_methods[] = {
+    {PFI_METHOD(get), PFI_METHOD_ON_OBJECT, "handle, key", 1, 2, {0}},
+    {PFI_METHOD(find), PFI_METHOD_ON_OBJECT, "handle, path", 2, 2, {0}},
+    {PFI_METHOD(global_transform), PFI_METHOD_ON_OBJECT, "handle", 1, 1, {0}},
+    {PFI_METHOD(prefab_of), PFI_METHOD_ON_OBJECT, "handle", 1, 1, {0}},
+    {PFI_METHOD(roots), 0, "options", 0, 0, {"world"}},
+    {PFI_METHOD(query),
+     0,
+     "types, options",
+     0,
+     1,
+     {"world", "limit", "cursor", "include_inactive", "without"}},
+    {.run = NULL},
+};

@@ -1,5 +1,5 @@
 /* The methods that tell what a store and its server hold. */
-#include "service/calls/calls.h"
+#include "service/methods/methods.h"
 
 #include "io/io.h"
 #include "store/store.h"
@@ -23,7 +23,7 @@ static pf_status open_if_affordable(pfi_service *service, pf_prefab *prefab,
     return lacks_memory ? PF_ERROR_MEMORY : PF_OK;
 }
 
-pf_status pfi_method_list(pfi_call *call) {
+static pf_status method_list(pfi_call *call) {
     pfi_writer *out = call->result;
     pf_prefab **prefabs;
     size_t capacity, count = pf_store_prefabs(call->service->store, NULL, 0);
@@ -53,11 +53,6 @@ pf_status pfi_method_list(pfi_call *call) {
     return PF_OK;
 }
 
-static void write_flag(pfi_writer *out, const char *name, bool flag) {
-    pfi_write_word(out, name);
-    (flag ? msgpack_pack_true : msgpack_pack_false)(&out->packer);
-}
-
 static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *defaults) {
     pfi_writer *out = call->result;
     pfi_write_word(out, "fields");
@@ -65,14 +60,12 @@ static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *de
     for (size_t i = 0; i < type->field_count; i++) {
         const pfi_field *field = &type->fields[i];
         msgpack_pack_map(&out->packer, 5);
-        pfi_write_word(out, "name");
-        pfi_write_text(out, field->name.text);
-        pfi_write_word(out, "type");
-        pfi_write_text(out, field->type->name.text);
+        pfi_write_text_entry(out, "name", field->name.text.data);
+        pfi_write_text_entry(out, "type", field->type->name.text.data);
         pfi_write_word(out, "default");
         pfi_write_value(call, NULL, field->type, defaults + field->offset);
-        write_flag(out, "keep", field->flags & PF_FIELD_KEEP);
-        write_flag(out, "transient", field->flags & PF_FIELD_TRANSIENT);
+        pfi_write_flag_entry(out, "keep", field->flags & PF_FIELD_KEEP);
+        pfi_write_flag_entry(out, "transient", field->flags & PF_FIELD_TRANSIENT);
     }
 }
 
@@ -91,8 +84,7 @@ static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
     msgpack_pack_array(&out->packer, count);
     for (size_t i = 0; i < count; i++) {
         msgpack_pack_map(&out->packer, 2);
-        pfi_write_word(out, "name");
-        pfi_write_text(out, types[i]->name.text);
+        pfi_write_text_entry(out, "name", types[i]->name.text.data);
         if (types[i]->kind == PFI_KIND_STRUCT) {
             write_fields(call, types[i], schema->defaults[types[i]->id]);
             continue;
@@ -105,7 +97,7 @@ static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
     return PF_OK;
 }
 
-pf_status pfi_method_types(pfi_call *call) {
+static pf_status method_types(pfi_call *call) {
     pfi_schema *schema = pfi_registry_current(&call->service->store->registry);
     pf_status status = write_types(call, schema);
     pfi_schema_release(schema);
@@ -138,7 +130,7 @@ static pf_status write_yaml(pfi_call *call, pf_prefab *prefab) {
     return PF_OK;
 }
 
-pf_status pfi_method_get_prefab(pfi_call *call) {
+static pf_status method_get_prefab(pfi_call *call) {
     const char *name = NULL;
     bool yaml = false;
     PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
@@ -158,19 +150,7 @@ pf_status pfi_method_get_prefab(pfi_call *call) {
     return status;
 }
 
-typedef struct figure {
-    const char *name;
-    uint64_t number;
-} figure;
-
-static void write_figures(pfi_writer *out, const figure *figures, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        pfi_write_word(out, figures[i].name);
-        msgpack_pack_uint64(&out->packer, figures[i].number);
-    }
-}
-
-pf_status pfi_method_stats(pfi_call *call) {
+static pf_status method_stats(pfi_call *call) {
     const pfi_service *service = call->service;
     pfi_writer *out = call->result;
     pfi_traffic traffic =
@@ -182,33 +162,34 @@ pf_status pfi_method_stats(pfi_call *call) {
         objects += pf_world_count(service->worlds.items[i].world);
         world_bytes += memory.slot_bytes + memory.overlay_bytes;
     }
-    const figure counts[] = {
-        {"connections", traffic.connections},
-        {"refused_connections", traffic.refused_connections},
-        {"requests", traffic.requests},
-        {"prefabs", store.prefabs},
-        {"worlds", service->worlds.count},
-        {"objects", objects},
-        {"store_bytes", store.source_bytes + store.compiled_bytes},
-        {"world_bytes", world_bytes},
-    };
-    const figure limits[] = {
-        {"message_size", service->limits.message_size},
-        {"reply_size", service->limits.reply_size},
-        {"queued_size", service->limits.queued_size},
-        {"connections", service->limits.connections},
-        {"objects", service->limits.objects},
-        {"worlds", service->limits.worlds},
-        {"memory", service->limits.memory},
-        {"disk", service->limits.disk},
-    };
-    msgpack_pack_map(&out->packer, PFI_COUNT_OF(counts) + 3);
-    pfi_write_word(out, "version");
-    pfi_write_word(out, pf_version());
-    write_flag(out, "read_only", service->read_only || !service->folder);
-    write_figures(out, counts, PFI_COUNT_OF(counts));
+    msgpack_pack_map(&out->packer, 11);
+    pfi_write_text_entry(out, "version", pf_version());
+    pfi_write_flag_entry(out, "read_only", service->read_only || !service->folder);
+    pfi_write_number_entry(out, "connections", traffic.connections);
+    pfi_write_number_entry(out, "refused_connections", traffic.refused_connections);
+    pfi_write_number_entry(out, "requests", traffic.requests);
+    pfi_write_number_entry(out, "prefabs", store.prefabs);
+    pfi_write_number_entry(out, "worlds", service->worlds.count);
+    pfi_write_number_entry(out, "objects", objects);
+    pfi_write_number_entry(out, "store_bytes", store.source_bytes + store.compiled_bytes);
+    pfi_write_number_entry(out, "world_bytes", world_bytes);
     pfi_write_word(out, "limits");
-    msgpack_pack_map(&out->packer, PFI_COUNT_OF(limits));
-    write_figures(out, limits, PFI_COUNT_OF(limits));
+    msgpack_pack_map(&out->packer, 8);
+    pfi_write_number_entry(out, "message_size", service->limits.message_size);
+    pfi_write_number_entry(out, "reply_size", service->limits.reply_size);
+    pfi_write_number_entry(out, "queued_size", service->limits.queued_size);
+    pfi_write_number_entry(out, "connections", service->limits.connections);
+    pfi_write_number_entry(out, "objects", service->limits.objects);
+    pfi_write_number_entry(out, "worlds", service->limits.worlds);
+    pfi_write_number_entry(out, "memory", service->limits.memory);
+    pfi_write_number_entry(out, "disk", service->limits.disk);
     return PF_OK;
 }
+
+const pfi_method pfi_store_methods[] = {
+    {PFI_METHOD(list), 0, "", 0, 0, {0}},
+    {PFI_METHOD(types), 0, "", 0, 0, {0}},
+    {PFI_METHOD(get_prefab), 0, "name, options", 1, 1, {"yaml"}},
+    {PFI_METHOD(stats), 0, "", 0, 0, {0}},
+    {.run = NULL},
+};

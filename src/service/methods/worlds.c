@@ -1,106 +1,40 @@
-/* A service's named worlds: making, dropping and stepping them. */
-#include "service/calls/calls.h"
+/* The methods that make, drop, step, save and load worlds. */
+#include "service/methods/methods.h"
 
-#include "store/store.h"
-#include "world/world.h"
+#include "io/io.h"
+
+#include <prefab/save.h>
 
 #include <float.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 
 /* Other clients wait for a call, so its work is bounded. */
 #define MAX_STEPS 10000
 #define MAX_OBJECT_STEPS 10000000
 
-pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world) {
-    PFI_TRY(PFI_RESERVE(service->allocator, &service->worlds, 1));
-    pfi_served_world added = {.world = world, .owned = !world};
-    if (!world)
-        added.world = pf_world_create(service->store,
-                                      &(pf_world_desc){.max_objects = service->limits.objects});
-    if (!added.world)
-        return pfi_failure();
-    snprintf(added.name, sizeof added.name, "%s", name);
-    pfi_write_digits(service->next_identity++, added.identity);
-    service->worlds.items[service->worlds.count++] = added;
-    return PF_OK;
-}
+#define SAVE_FOLDER ".saves"
+#define SAVE_SUFFIX ".pfsave"
+#define SAVE_PATH SAVE_FOLDER "/%s" SAVE_SUFFIX
 
-size_t pfi_world_restrain(const pfi_service *service, pf_world *world) {
-    size_t own = world->max_objects, limit = service->limits.objects;
-    /* A game may have filled its world beyond it, and a world's limit is never below its count. */
-    if (limit < own)
-        world->max_objects = limit > world->count ? limit : world->count;
-    return own;
-}
-
-static pfi_served_world *find_world(const pfi_service *service, const char *name) {
-    for (size_t i = 0; i < service->worlds.count; i++)
-        if (strcmp(service->worlds.items[i].name, name) == 0)
-            return &service->worlds.items[i];
-    return NULL;
-}
-
-pf_status pfi_take_world(pfi_call *call, const msgpack_object *packed, pfi_served_world **home) {
-    const char *name = NULL;
-    if (!packed)
-        return PF_OK;
-    PFI_TRY(pfi_take_text(call, packed, "the world's name", &name));
-    pfi_served_world *found = find_world(call->service, name);
-    if (found) {
-        *home = found;
-        return PF_OK;
-    }
-    pfi_nearest nearest = {.wanted = pfi_text_of(name)};
-    for (size_t i = 0; i < call->service->worlds.count; i++)
-        pfi_nearest_offer(&nearest, pfi_text_of(call->service->worlds.items[i].name));
-    return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown world '%.*s'%s", PFI_SHOW(nearest.wanted),
-                    pfi_nearest_hint(&nearest));
-}
-
-pf_status pfi_take_place(pfi_call *call, pfi_target *place) {
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &place->home));
-    PFI_TRY(pfi_take_target(call, pfi_option(call, "parent"), "the parent", place));
-    if (!place->home)
-        place->home = call->service->worlds.items;
-    return PF_OK;
-}
-
-bool pfi_is_plain_name(const char *name) {
-    pfi_text text = pfi_text_of(name);
-    return text.length <= PFI_MAX_PLAIN_NAME && !strchr(name, '/') && pfi_text_valid(text) &&
-           pfi_prefab_name_check(text) == PF_OK;
-}
-
-pf_status pfi_take_plain_name(pfi_call *call, const msgpack_object *packed, const char *what,
-                              const char **name) {
-    PFI_TRY(pfi_take_text(call, packed, what, name));
-    if (!pfi_is_plain_name(*name))
-        return PFI_FAIL(PF_ERROR_ARGUMENT,
-                        "%s must have 1 to %d bytes, with no slash, backslash or control "
-                        "character, and not start with '.' or '~$'",
-                        what, PFI_MAX_PLAIN_NAME);
-    return PF_OK;
-}
-
-pf_status pfi_method_worlds(pfi_call *call) {
+static pf_status method_worlds(pfi_call *call) {
     pfi_writer *out = call->result;
     msgpack_pack_array(&out->packer, call->service->worlds.count);
     for (size_t i = 0; i < call->service->worlds.count; i++) {
         const pfi_served_world *served = &call->service->worlds.items[i];
         msgpack_pack_map(&out->packer, 2);
-        pfi_write_word(out, "name");
-        pfi_write_word(out, served->name);
-        pfi_write_word(out, "objects");
-        msgpack_pack_uint64(&out->packer, pf_world_count(served->world));
+        pfi_write_text_entry(out, "name", served->name);
+        pfi_write_number_entry(out, "objects", pf_world_count(served->world));
     }
     return PF_OK;
 }
 
-pf_status pfi_method_create_world(pfi_call *call) {
+static pf_status method_create_world(pfi_call *call) {
     pfi_service *service = call->service;
     const char *name = NULL;
     PFI_TRY(pfi_take_plain_name(call, call->arguments[0], "the world's name", &name));
-    if (find_world(service, name))
+    if (pfi_worlds_find(service, name))
         return PFI_FAIL(PF_ERROR_EXISTS, "the world '%s' exists already", name);
     if (service->worlds.count >= service->limits.worlds)
         return PFI_FAIL(PF_ERROR_LIMIT, "the server has reached its limit of %zu worlds",
@@ -108,7 +42,7 @@ pf_status pfi_method_create_world(pfi_call *call) {
     return pfi_worlds_add(service, name, NULL);
 }
 
-pf_status pfi_method_drop_world(pfi_call *call) {
+static pf_status method_drop_world(pfi_call *call) {
     pfi_served_world *first = call->service->worlds.items, *dropped = first;
     PFI_TRY(pfi_take_world(call, call->arguments[0], &dropped));
     if (dropped == first)
@@ -119,22 +53,176 @@ pf_status pfi_method_drop_world(pfi_call *call) {
     return PF_OK;
 }
 
-pf_status pfi_method_step(pfi_call *call) {
-    pfi_served_world *home = call->service->worlds.items;
+static pf_status method_step(pfi_call *call) {
+    pfi_served_world *served = call->service->worlds.items;
     double seconds = 0;
     size_t count = 1;
     PFI_TRY(pfi_take_number(call->arguments[0], "the seconds", &seconds));
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &home));
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
     PFI_TRY(pfi_option_count(call, "count", &count));
     if (!(seconds >= 0 && seconds <= FLT_MAX))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a step's seconds must be finite and not negative");
-    size_t objects = pf_world_count(home->world);
+    size_t objects = pf_world_count(served->world);
     size_t limit = objects > MAX_OBJECT_STEPS / MAX_STEPS ? MAX_OBJECT_STEPS / objects : MAX_STEPS;
     if (count > 1 && count > limit)
         return PFI_FAIL(PF_ERROR_LIMIT,
                         "the limit is %zu steps in one call, for a world of %zu objects",
                         limit ? limit : 1, objects);
     for (size_t i = 0; i < count; i++)
-        PFI_TRY(pf_world_step(home->world, (float)seconds));
+        PFI_TRY(pf_world_step(served->world, (float)seconds));
     return PF_OK;
 }
+
+typedef struct listed_save {
+    const char *name;
+    uint64_t bytes;
+    int64_t modified;
+} listed_save;
+
+/* Adds the file at `*end`, if load_world could be asked for it. */
+static pf_status list_save(pfi_arena *arena, const pfi_folder_entry *file, listed_save **end) {
+    const char *suffix = strrchr(file->name, '.');
+    if (!suffix || strcmp(suffix, SAVE_SUFFIX) != 0)
+        return PF_OK;
+    const char *name = pfi_arena_duplicate(arena, file->name, (size_t)(suffix - file->name));
+    if (!name)
+        return PF_ERROR_MEMORY;
+    struct stat found;
+    if (pfi_is_plain_name(name) && lstat(file->path, &found) == 0 && S_ISREG(found.st_mode))
+        *(*end)++ = (listed_save){name, (uint64_t)found.st_size, found.st_mtime};
+    return PF_OK;
+}
+
+static int compare_saves(const void *first, const void *second) {
+    return strcmp(((const listed_save *)first)->name, ((const listed_save *)second)->name);
+}
+
+static void write_saves(pfi_writer *out, listed_save *saves, size_t count) {
+    qsort(saves, count, sizeof *saves, compare_saves);
+    msgpack_pack_array(&out->packer, count);
+    for (size_t i = 0; i < count; i++) {
+        msgpack_pack_map(&out->packer, 3);
+        pfi_write_text_entry(out, "name", saves[i].name);
+        pfi_write_number_entry(out, "bytes", saves[i].bytes);
+        pfi_write_word(out, "modified");
+        msgpack_pack_int64(&out->packer, saves[i].modified);
+    }
+}
+
+static pf_status method_saves(pfi_call *call) {
+    const char *folder = NULL;
+    pfi_folder_entry *files = NULL;
+    size_t count = 0;
+    PFI_TRY(pfi_folder_permit(call->service, false));
+    PFI_TRY(pfi_folder_reach(call, SAVE_FOLDER, &folder));
+    if (pfi_path_kind_of(folder) != PFI_PATH_ABSENT)
+        PFI_TRY(pfi_list_folder(&call->arena, folder, &files, &count));
+    listed_save *saves = pfi_arena_allocate(&call->arena, count, sizeof *saves), *end = saves;
+    if (!saves)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        PFI_TRY(list_save(&call->arena, &files[i], &end));
+    write_saves(call->result, saves, (size_t)(end - saves));
+    return PF_OK;
+}
+
+static pf_status take_save(pfi_call *call, const pfi_served_world *served, const char **name,
+                           const char **path) {
+    *name = served->name;
+    if (call->arguments[1])
+        PFI_TRY(pfi_take_plain_name(call, call->arguments[1], "the save's name", name));
+    char below[sizeof SAVE_PATH + PFI_MAX_PLAIN_NAME];
+    snprintf(below, sizeof below, SAVE_PATH, *name);
+    return pfi_folder_reach(call, below, path);
+}
+
+static pf_status write_save(const char *path, void *world) {
+    return pf_world_save_file(world, path, NULL);
+}
+
+/* A save is no person's text, and a game may write one every minute, so only the last one that was
+ * replaced is kept. */
+static pf_status method_save_world(pfi_call *call) {
+    pfi_service *service = call->service;
+    pfi_served_world *served = service->worlds.items;
+    const char *name = NULL, *path = NULL;
+    bool replace = false;
+    PFI_TRY(pfi_take_world(call, call->arguments[0], &served));
+    PFI_TRY(take_save(call, served, &name, &path));
+    PFI_TRY(pfi_option_flag(call, "replace", &replace));
+    bool exists = pfi_path_kind_of(path) != PFI_PATH_ABSENT;
+    if (exists && !replace)
+        return PFI_FAIL(PF_ERROR_EXISTS,
+                        "the save '%s' exists: give another name, or the option 'replace'", name);
+    size_t length = strlen(path);
+    char *previous = pfi_arena_allocate(&call->arena, length + sizeof "~", 1);
+    if (!previous)
+        return PF_ERROR_MEMORY;
+    snprintf(previous, length + sizeof "~", "%s~", path);
+    size_t dropped = exists ? pfi_folder_cost(previous) : 0;
+    pfi_replacement file = {.arena = &call->arena, .path = path, .keep = exists};
+    PFI_TRY(pfi_replace_file(&file, write_save, served->world));
+    service->disk_used += pfi_folder_cost(path);
+    if (file.backup && rename(file.backup, previous) == 0)
+        service->disk_used -= dropped < service->disk_used ? dropped : service->disk_used;
+    return PF_OK;
+}
+
+static pf_status write_restored(pfi_call *call, const pfi_served_world *served,
+                                const pf_restored *restored) {
+    pfi_writer *out = call->result;
+    msgpack_pack_map(&out->packer, 3);
+    pfi_write_word(out, "roots");
+    pfi_write_handles(out, served, restored->roots, restored->root_count);
+    pfi_write_word(out, "skipped");
+    msgpack_pack_array(&out->packer, restored->skipped_count);
+    for (size_t i = 0; i < restored->skipped_count; i++) {
+        msgpack_pack_map(&out->packer, 2);
+        pfi_write_text_entry(out, "prefab", restored->skipped[i].prefab);
+        pfi_write_text_entry(out, "name", restored->skipped[i].name);
+    }
+    pfi_write_number_entry(out, "warnings", restored->warning_count);
+    return pfi_reply_check(call, 0, 0);
+}
+
+static pf_status method_load_world(pfi_call *call) {
+    pfi_target parent = {0};
+    pf_restore_desc desc = {0};
+    const char *name = NULL, *path = NULL;
+    PFI_TRY(pfi_folder_permit(call->service, false));
+    PFI_TRY(pfi_take_world(call, call->arguments[0], &parent.served));
+    PFI_TRY(pfi_take_place(call, &parent));
+    PFI_TRY(pfi_option_flag(call, "skip_missing", &desc.skip_missing));
+    const pfi_served_world *served = parent.served;
+    PFI_TRY(take_save(call, served, &name, &path));
+    if (pfi_path_kind_of(path) == PFI_PATH_ABSENT)
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown save '%s'", name);
+    desc.parent = parent.object;
+    size_t own_limit = pfi_world_restrain(call->service, served->world);
+    pf_restored *restored = pf_world_restore_file(served->world, path, &desc);
+    served->world->max_objects = own_limit;
+    if (!restored)
+        return pfi_failure();
+    pf_status status = write_restored(call, served, restored);
+    for (size_t i = 0; status != PF_OK && i < restored->root_count; i++)
+        if (pf_alive(served->world, restored->roots[i]))
+            (void)pf_destroy(served->world, restored->roots[i]);
+    pf_restored_free(restored);
+    return status;
+}
+
+const pfi_method pfi_world_methods[] = {
+    {PFI_METHOD(step), PFI_METHOD_ADDS, "seconds, options", 1, 1, {"world", "count"}},
+    {PFI_METHOD(worlds), 0, "", 0, 0, {0}},
+    {PFI_METHOD(create_world), PFI_METHOD_ADDS, "name", 1, 1, {0}},
+    {PFI_METHOD(drop_world), 0, "name", 1, 1, {0}},
+    {PFI_METHOD(saves), 0, "", 0, 0, {0}},
+    {PFI_METHOD(save_world), PFI_METHOD_WRITES, "world, save, options", 0, 2, {"replace"}},
+    {PFI_METHOD(load_world),
+     PFI_METHOD_ADDS,
+     "world, save, options",
+     0,
+     2,
+     {"parent", "skip_missing"}},
+    {.run = NULL},
+};

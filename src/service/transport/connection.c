@@ -1,8 +1,6 @@
 /* A connection's turns: reading requests, answering them, and leaving. */
 #include "service/transport/hub.h"
 
-#include "service/transport/listening.h"
-
 #include <unistd.h>
 
 /* One turn ends at the first of these. A request is never interrupted. */

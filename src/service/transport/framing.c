@@ -1,5 +1,5 @@
 /* Scanning a stream for whole messages without allocating, and packing envelopes. */
-#include "service/transport/framing.h"
+#include "service/transport/hub.h"
 
 #include <stdio.h>
 
@@ -9,11 +9,6 @@ enum {
     PART_ID,
     PART_METHOD,
     PART_PARAMS
-};
-enum {
-    TYPE_REQUEST,
-    TYPE_RESPONSE,
-    TYPE_NOTIFICATION
 };
 
 /* Some clients write every integer as a signed one, and every string as a binary. */
@@ -40,7 +35,7 @@ static bool take_part(pfi_frame *frame, uint64_t number, size_t at, size_t end) 
     case PART_TYPE:
         if (!frame->is_request)
             frame->part = PART_METHOD;
-        return number == (frame->is_request ? TYPE_REQUEST : TYPE_NOTIFICATION);
+        return number == (frame->is_request ? PFI_MESSAGE_REQUEST : PFI_MESSAGE_NOTIFICATION);
     case PART_ID:
         frame->id_at = (uint8_t)at;
         frame->id_size = (uint8_t)(end - at);
@@ -89,7 +84,7 @@ static msgpack_packer begin(pfi_envelope *envelope, pfi_text id) {
     msgpack_packer packer = {envelope, append};
     envelope->size = 0;
     msgpack_pack_array(&packer, id.length > 0 ? 4 : 3);
-    msgpack_pack_int(&packer, id.length > 0 ? TYPE_RESPONSE : TYPE_NOTIFICATION);
+    msgpack_pack_int(&packer, id.length > 0 ? PFI_MESSAGE_RESPONSE : PFI_MESSAGE_NOTIFICATION);
     if (id.length > 0)
         append(envelope, id.data, id.length);
     else

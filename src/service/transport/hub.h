@@ -1,12 +1,91 @@
-/* One client of a server, and what all of them share. Times are uv_hrtime's nanoseconds. */
-#ifndef PFI_CONNECTION_H
-#define PFI_CONNECTION_H
+/* The parts of a server: its token, its sockets, the framing of messages, and its connections. */
+#ifndef PFI_HUB_H
+#define PFI_HUB_H
 
-#include "service/transport/access.h"
 #include "service/methods/methods.h"
-#include "service/transport/framing.h"
+#include "service/transport/transport.h"
 
+#include <sys/types.h>
 #include <uv.h>
+
+/* access.c */
+
+#define PFI_LONGEST_TOKEN 1024
+
+/* All zero is none. */
+typedef struct pfi_token {
+    size_t length;
+    char bytes[PFI_LONGEST_TOKEN + 1]; /* zero after the length */
+} pfi_token;
+
+/* Null sets none. */
+pf_status pfi_token_set(pfi_token *token, const char *text);
+/* Makes a random one, and writes it to a new file that only its owner can read. */
+pf_status pfi_token_generate(pfi_token *token, const char *path);
+/* Judges the parameters of `auth`, in a time that does not depend on the token. */
+pf_status pfi_token_check(const pfi_token *token, const msgpack_object *params);
+
+/* sockets.c: none of them blocks. */
+
+typedef struct pfi_listener {
+    int socket;
+    char address[PFI_ADDRESS_SIZE];
+    bool tcp;
+    /* The Unix socket's or the generated token's file, which is removed only if it is still this
+     * one. */
+    pfi_arena arena;
+    const char *file;
+    dev_t device;
+    ino_t inode;
+} pfi_listener;
+
+/* Sets the token that clients need, if any. After a failure there is nothing to close. */
+pf_status pfi_listener_open(pfi_listener *listener, const pf_allocator *allocator,
+                            const pf_server_desc *desc, pfi_token *token);
+void pfi_listener_close(pfi_listener *listener);
+/* As accept. */
+int pfi_listener_accept(const pfi_listener *listener);
+
+/* As send, but it raises no SIGPIPE. libuv's streams do, so it only watches these sockets. */
+ssize_t pfi_socket_send(int socket, const char *bytes, size_t size);
+/* Whether the call that has just failed may succeed later. */
+bool pfi_socket_would_block(void);
+
+/* framing.c */
+
+typedef enum pfi_frame_state {
+    PFI_FRAME_PARTIAL,
+    PFI_FRAME_WHOLE,
+    PFI_FRAME_TOO_LARGE,
+    PFI_FRAME_FOREIGN /* no request or notification starts so */
+} pfi_frame_state;
+
+/* How far one message has been scanned; all zero before its first byte. Offsets are from there. */
+typedef struct pfi_frame {
+    pfi_scanner scanned;
+    uint8_t part; /* of the envelope, that comes next */
+    bool is_request;
+    uint8_t id_at, id_size; /* the size is 0 until the id is known */
+    size_t method_at, params_at;
+} pfi_frame;
+
+/* Goes on from where it stopped, so `bytes` is the same message with more of it. */
+pfi_frame_state pfi_frame_scan(pfi_frame *frame, const char *bytes, size_t size, size_t limit);
+
+#define PFI_ENVELOPE_SIZE (2 * PFI_MESSAGE_SIZE + 128)
+
+/* It has room for any error, so that a client can be told that memory has run out. */
+typedef struct pfi_envelope {
+    size_t size;
+    char bytes[PFI_ENVELOPE_SIZE];
+} pfi_envelope;
+
+/* All of a response but its result. `id` is packed, as the client sent it. */
+void pfi_envelope_success(pfi_envelope *envelope, pfi_text id);
+/* The last error as a response, or with an empty id as the notification "error". */
+void pfi_envelope_failure(pfi_envelope *envelope, pfi_text id);
+
+/* connection.c: a hub is what all connections share. Times are uv_hrtime's nanoseconds. */
 
 #define PFI_MILLISECOND UINT64_C(1000000)
 #define PFI_READ_SIZE ((size_t)64 << 10)

@@ -1,6 +1,5 @@
 /* Starting and stopping a server, and its poll. */
 #include "service/transport/hub.h"
-#include "service/transport/listening.h"
 #include "store/store.h"
 
 #include <prefab/world.h>

@@ -1,7 +1,6 @@
 /* Opening TCP and Unix sockets. */
-#include "service/transport/listening.h"
+#include "service/transport/hub.h"
 
-#include "base/base.h"
 #include "io/io.h"
 
 #include <errno.h>
@@ -11,7 +10,6 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
-#include <uv.h>
 
 #define PRIVATE_MODE (S_IRUSR | S_IWUSR)
 
@@ -62,6 +60,19 @@ static bool parse_address(const char *text, endpoint *result) {
     }
     const char *number = strcmp(host, "localhost") == 0 ? "127.0.0.1" : host;
     return uv_ip4_addr(number, (int)port, &result->four) == 0;
+}
+
+void pfi_address_format(const struct sockaddr *address, char text[PFI_ADDRESS_SIZE]) {
+    char host[INET6_ADDRSTRLEN] = "";
+    if (address->sa_family == AF_INET6) {
+        const struct sockaddr_in6 *six = (const void *)address;
+        uv_ip6_name(six, host, sizeof host);
+        snprintf(text, PFI_ADDRESS_SIZE, "[%s]:%d", host, (int)ntohs(six->sin6_port));
+    } else {
+        const struct sockaddr_in *four = (const void *)address;
+        uv_ip4_name(four, host, sizeof host);
+        snprintf(text, PFI_ADDRESS_SIZE, "%s:%d", host, (int)ntohs(four->sin_port));
+    }
 }
 
 static bool is_loopback(const endpoint *address) {

@@ -1,6 +1,6 @@
 /* ~/.prefab, where a user's clients find that user's servers, and no other user does. */
-#ifndef PFI_SERVICE_HOME_H
-#define PFI_SERVICE_HOME_H
+#ifndef PFI_TRANSPORT_H
+#define PFI_TRANSPORT_H
 
 #include "base/base.h"
 

@@ -1,5 +1,5 @@
 /* Where messages end, however they are split. */
-#include "service/transport/framing.h"
+#include "service/transport/hub.h"
 #include "support/suite.h"
 
 #define PACKED(literal)                                                                           \
