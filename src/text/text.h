@@ -1,14 +1,11 @@
-/* What the other folders see of YAML, JSON and outlines. */
-#ifndef PFI_TEXT_FOLDER_H
-#define PFI_TEXT_FOLDER_H
+/* YAML in and out, and JSON and outlines out. */
+#ifndef PFI_TEXT_H
+#define PFI_TEXT_H
 
-#include "text/read/read.h"
-#include "text/write/writer.h"
 #include "text/escape/escape.h"
-#include "text/faults.h"
 #include "text/print/print.h"
-#include "text/write/write.h"
-#include "text/values.h"
+#include "text/read/read.h"
 #include "text/syntax/syntax.h"
+#include "text/write/write.h"
 
 #endif

@@ -1,12 +1,14 @@
 /* Writing objects as an indented outline. */
-#include "store/store.h"
-#include "text/outline_index.h"
-#include "text/outline_origins.h"
 #include "text/print/printer.h"
+
+#include "instance/instance.h"
+#include "store/store.h"
 #include "world/world.h"
 
+#include <prefab/blueprint.h>
 #include <prefab/outline.h>
 #include <prefab/spawn.h>
+#include <stdlib.h>
 
 /* Indentation and paths stop growing here, or a deep chain's outline would be quadratic. */
 #define MAX_LEVELS 32
@@ -15,10 +17,16 @@ typedef struct outline {
     pf_world *world;
     const pfi_heap *heap;
     pfi_printer printer;
-    pfi_outline_index index;
-    const pfi_outline_row *row;  /* the object that is being written */
-    pfi_outline_origins origins; /* with no blueprint, there are none */
+    pfi_subtree_index index;
+    const pfi_sibling *siblings;
+    const pfi_indexed_object *row; /* the object that is being written */
     PFI_ARRAY(pf_type) types;
+
+    /* In a prefab's outline: where that object's values came from. */
+    const pf_blueprint *blueprint;
+    PFI_ARRAY(pf_override) overrides;
+    PFI_ARRAY(const pf_override *) sorted;
+    size_t taken;
 } outline;
 
 static void put(outline *out, const char *text) {
@@ -31,14 +39,15 @@ static void put_count(outline *out, const char *before, uint64_t count, const ch
     put(out, after);
 }
 
-static void put_label(outline *out, const pfi_outline_row *row, const char *special) {
-    pfi_print_escaped(&out->printer, row->name, special);
-    if (row->parent && (row->name_shared || row->name.length == 0))
+static void put_label(outline *out, const pfi_indexed_object *row, const char *special) {
+    const pfi_sibling *sibling = &out->siblings[pfi_subtree_index_position(&out->index, row)];
+    pfi_print_escaped(&out->printer, sibling->name, special);
+    if (row->parent && !sibling->unique)
         put_count(out, "[", row->position, "]");
 }
 
 /* The last `count` segments of the way down to `row`; at most MAX_LEVELS. */
-static void put_descent(outline *out, const pfi_outline_row *row, size_t count) {
+static void put_descent(outline *out, const pfi_indexed_object *row, size_t count) {
     if (count > 1) {
         put_descent(out, row->parent, count - 1);
         put(out, "/");
@@ -48,9 +57,9 @@ static void put_descent(outline *out, const pfi_outline_row *row, size_t count) 
 }
 
 /* Relative, unless that climbs more than once and the way from the root is shorter. */
-static void put_path(outline *out, const pfi_outline_row *target) {
-    const pfi_outline_row *from = out->row;
-    const pfi_outline_row *to = target;
+static void put_path(outline *out, const pfi_indexed_object *target) {
+    const pfi_indexed_object *from = out->row;
+    const pfi_indexed_object *to = target;
     size_t up = 0;
     size_t down = 0;
     while (from != to && up + down < MAX_LEVELS) {
@@ -80,7 +89,7 @@ static void put_reference(void *user, pf_object object, const pf_type *component
         put(out, "null");
         return;
     }
-    const pfi_outline_row *target = pfi_outline_index_find(&out->index, object);
+    const pfi_indexed_object *target = pfi_subtree_index_find(&out->index, object);
     if (target) {
         put_path(out, target);
     } else {
@@ -98,6 +107,47 @@ static void put_reference(void *user, pf_object object, const pf_type *component
 static void put_indent(outline *out, size_t levels) {
     for (size_t level = 0; level < levels; level++)
         put(out, "  ");
+}
+
+/* A component that was removed has no line of its own. */
+static pf_type heading_of(const pf_override *override) {
+    return override->kind == PF_OVERRIDE_COMPONENT_REMOVED ? 0 : override->component;
+}
+
+static int by_heading(const void *first, const void *second) {
+    const pf_override *a = *(const pf_override *const *)first;
+    const pf_override *b = *(const pf_override *const *)second;
+    if (heading_of(a) != heading_of(b))
+        return heading_of(a) < heading_of(b) ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static pf_status list_overrides(outline *out, pf_object object) {
+    out->sorted.count = out->taken = 0;
+    size_t count = pf_blueprint_overrides(out->blueprint, object, NULL, 0);
+    if (count == 0)
+        return PF_OK;
+    PFI_TRY(PFI_RESERVE(out->heap->allocator, &out->overrides, count));
+    PFI_TRY(PFI_RESERVE(out->heap->allocator, &out->sorted, count));
+    pf_blueprint_overrides(out->blueprint, object, out->overrides.items, count);
+    for (size_t i = 0; i < count; i++)
+        out->sorted.items[out->sorted.count++] = &out->overrides.items[i];
+    qsort((void *)out->sorted.items, count, sizeof *out->sorted.items, by_heading);
+    return PF_OK;
+}
+
+/* The next to list under a component, or for 0 under the object itself; null if there is no more.
+ * Ask for components in rising order. */
+static const pf_override *take_override(outline *out, pf_type component) {
+    while (out->taken < out->sorted.count) {
+        const pf_override *next = out->sorted.items[out->taken];
+        if (heading_of(next) > component)
+            break;
+        out->taken++;
+        if (heading_of(next) == component)
+            return next;
+    }
+    return NULL;
 }
 
 static void put_subject(outline *out, const pf_override *override) {
@@ -119,12 +169,12 @@ static const char *verb_of(const pf_override *override) {
 
 /* Changes of one sort by one prefab share a line. */
 static void put_overrides(outline *out, pf_type component, size_t levels) {
-    const pf_override *next = pfi_outline_origins_take(&out->origins, component);
+    const pf_override *next = take_override(out, component);
     while (next) {
         const pf_override *first = next;
         put_indent(out, levels);
         for (; next && next->prefab == first->prefab && !strcmp(verb_of(next), verb_of(first));
-             next = pfi_outline_origins_take(&out->origins, component)) {
+             next = take_override(out, component)) {
             put(out, next == first ? "# " : ", ");
             put_subject(out, next);
         }
@@ -157,18 +207,23 @@ static pf_status put_components(outline *out, pf_object object, size_t levels) {
     return PF_OK;
 }
 
-static pf_status put_object(outline *out, const pfi_outline_row *row) {
+static pf_status put_object(outline *out, size_t position) {
+    const pfi_indexed_object *row = out->row = &out->index.objects.items[position];
     size_t levels = row->depth < MAX_LEVELS ? row->depth : MAX_LEVELS;
-    out->row = row;
-    PFI_TRY(pfi_outline_origins_advance(&out->origins));
+    const pf_prefab *base = NULL;
+    if (out->blueprint) {
+        pf_object original = pf_blueprint_object(out->blueprint, position);
+        base = pf_blueprint_base(out->blueprint, original);
+        PFI_TRY(list_overrides(out, original));
+    }
     put_indent(out, levels);
-    put(out, row->parent ? "- " : row->name.length == 0 ? "(unnamed)" : "");
+    put(out, row->parent ? "- " : out->siblings[position].name.length == 0 ? "(unnamed)" : "");
     put_label(out, row, "\\");
     if (row->depth > levels)
         put_count(out, " (depth ", row->depth, ")");
-    if (out->origins.base) {
+    if (base) {
         put(out, row->parent ? " (instance of " : " (variant of ");
-        pfi_print_escaped(&out->printer, out->origins.base->name, "");
+        pfi_print_escaped(&out->printer, base->name, "");
         put(out, ")");
     }
     put(out, pf_active(out->world, row->object) ? "\n" : " (inactive)\n");
@@ -177,11 +232,13 @@ static pf_status put_object(outline *out, const pfi_outline_row *row) {
 }
 
 static pf_status put_tree(outline *out, pf_object root) {
-    pf_status status = pfi_outline_index_build(&out->index, out->world, root);
-    for (const pfi_outline_row *row = out->index.root;
-         row && status == PF_OK && !out->printer.refused; row = row->next)
-        status = put_object(out, row);
-    pfi_outline_index_clear(&out->index);
+    pf_status status = pfi_subtree_index_make(&out->index, out->world, &root, 1);
+    if (status == PF_OK && !(out->siblings = pfi_siblings_of_index(&out->index)))
+        status = PF_ERROR_MEMORY;
+    for (size_t i = 0; status == PF_OK && i < out->index.objects.count && !out->printer.refused;
+         i++)
+        status = put_object(out, i);
+    pfi_subtree_index_free(&out->index);
     return status;
 }
 
@@ -192,16 +249,16 @@ static pf_status write_trees(pf_world *world, const pf_object *roots, size_t cou
     outline out = {
         .world = world,
         .heap = pfi_world_heap(world),
+        .blueprint = blueprint,
         .printer = {
             .sink = sink, .print_reference = put_reference, .user = &out, .buffer = buffer}};
-    out.index.arena.allocator = out.origins.allocator = out.heap->allocator;
-    out.origins.blueprint = blueprint;
     pf_status status = PF_OK;
     for (size_t i = 0; i < count && status == PF_OK && !out.printer.refused; i++) {
         put(&out, i > 0 ? "\n" : "");
         status = put_tree(&out, roots[i]);
     }
-    pfi_outline_origins_free(&out.origins);
+    PFI_ARRAY_FREE(out.heap->allocator, &out.overrides);
+    PFI_ARRAY_FREE(out.heap->allocator, &out.sorted);
     PFI_ARRAY_FREE(out.heap->allocator, &out.types);
     return status == PF_OK ? pfi_print_finish(&out.printer) : status;
 }

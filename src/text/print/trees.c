@@ -1,6 +1,7 @@
 /* Writing live hierarchies as JSON or as MessagePack. */
 #include "text/print/printer.h"
 
+#include "instance/instance.h"
 #include "world/world.h"
 
 #include <prefab/hierarchy.h>
@@ -12,37 +13,17 @@ typedef struct tree_writer {
     pf_world *world;
     const pfi_schema *schema;
     bool has_handles;
-    PFI_ARRAY(pf_object) objects; /* in pre-order */
-    pfi_table positions;          /* its items point into `objects` */
-    pfi_arena arena;
+    pfi_subtree_index index;
     /* Room for the components of any one object. */
     pf_type *ids;
     const pfi_type **types;
 } tree_writer;
 
-static bool object_matches(const void *item, const void *object) {
-    return ((const pf_object *)item)->id == ((const pf_object *)object)->id;
-}
-
-/* The first place where the object is written, or null. */
-static const pf_object *find(const tree_writer *self, pf_object object) {
-    return pfi_table_find(&self->positions, pfi_hash_word(object.id), object_matches, &object);
-}
-
 static pf_status index_trees(tree_writer *self, const pf_object *roots, size_t count) {
-    const pf_allocator *allocator = self->arena.allocator;
-    for (size_t i = 0; i < count; i++)
-        for (pf_object at = roots[i]; at.id; at = pf_next_in_tree(self->world, roots[i], at))
-            PFI_TRY(PFI_PUSH(allocator, &self->objects, at));
-    PFI_TRY(pfi_table_reserve(allocator, &self->positions, self->objects.count));
-    for (size_t i = 0; i < self->objects.count; i++) {
-        pf_object *object = &self->objects.items[i];
-        if (!find(self, *object))
-            PFI_TRY(
-                pfi_table_insert(allocator, &self->positions, pfi_hash_word(object->id), object));
-    }
-    self->ids = pfi_arena_allocate(&self->arena, self->schema->count, sizeof *self->ids);
-    self->types = pfi_arena_allocate(&self->arena, self->schema->count, sizeof *self->types);
+    PFI_TRY(pfi_subtree_index_make(&self->index, self->world, roots, count));
+    size_t most = self->schema->count;
+    self->ids = pfi_arena_allocate(&self->index.arena, most, sizeof *self->ids);
+    self->types = pfi_arena_allocate(&self->index.arena, most, sizeof *self->types);
     return self->ids && self->types ? PF_OK : PF_ERROR_MEMORY;
 }
 
@@ -59,7 +40,7 @@ static void write_handle(tree_writer *self, pf_object object) {
 static void write_reference(void *user, pf_object target, const pf_type *component) {
     tree_writer *self = user;
     pfi_printer *out = &self->printer;
-    const pf_object *inside = find(self, target);
+    const pfi_indexed_object *inside = pfi_subtree_index_find(&self->index, target);
     bool has_ref = inside || !out->packed;
     if (!inside && !((has_ref || self->has_handles) && pf_alive(self->world, target))) {
         pfi_print_scalar(out, pf_default());
@@ -68,7 +49,8 @@ static void write_reference(void *user, pf_object target, const pf_type *compone
     pfi_print_open(out, '{', (size_t)has_ref + (component != NULL) + self->has_handles);
     if (has_ref) {
         pfi_print_key(out, pfi_text_of("ref"), true);
-        pfi_print_scalar(out, inside ? pf_int(inside - self->objects.items) : pf_default());
+        pfi_print_scalar(out, inside ? pf_uint(pfi_subtree_index_position(&self->index, inside))
+                                     : pf_default());
     }
     if (component) {
         const pfi_type *type = pfi_schema_type(self->schema, *component);
@@ -106,7 +88,8 @@ static void write_components(tree_writer *self, pf_object object) {
 }
 
 /* All of an object up to its children. */
-static void open_object(tree_writer *self, pf_object object) {
+static void open_object(tree_writer *self, const pfi_indexed_object *indexed) {
+    pf_object object = indexed->object;
     pfi_printer *out = &self->printer;
     pfi_print_open(out, '{', self->has_handles ? 5 : 4);
     write_handle(self, object);
@@ -117,73 +100,62 @@ static void open_object(tree_writer *self, pf_object object) {
     pfi_print_key(out, pfi_text_of("components"), false);
     write_components(self, object);
     pfi_print_key(out, pfi_text_of("children"), false);
-    pfi_print_open(out, '[', out->packed ? pf_child_count(self->world, object) : 0);
+    pfi_print_open(out, '[', indexed->child_count);
 }
 
-/* Closes a childless object and the ancestors that end with it, and gives the next to open. */
-static pf_object close_objects(tree_writer *self, pf_object root, pf_object object) {
-    for (; object.id != 0; object = pf_parent(self->world, object)) {
-        pfi_print_punctuation(&self->printer, ']');
-        pfi_print_punctuation(&self->printer, '}');
-        if (object.id == root.id)
-            break;
-        pf_object sibling = pf_next_sibling(self->world, object);
-        if (sibling.id != 0) {
-            pfi_print_punctuation(&self->printer, ',');
-            return sibling;
-        }
+/* The objects come in pre-order, so their depths tell which of them end before the next. */
+static void write_objects(tree_writer *self) {
+    pfi_printer *out = &self->printer;
+    const pfi_indexed_object *objects = self->index.objects.items;
+    for (size_t i = 0, count = self->index.objects.count; i < count && !pfi_print_stopped(out);
+         i++) {
+        if (!out->packed && !objects[i].parent)
+            pfi_print(out, i > 0 ? ",\n" : "[\n");
+        else if (objects[i].position > 0)
+            pfi_print_punctuation(out, ',');
+        open_object(self, &objects[i]);
+        size_t next_depth = i + 1 < count ? objects[i + 1].depth : 0;
+        for (size_t depth = next_depth; !out->packed && depth <= objects[i].depth; depth++)
+            pfi_print(out, "]}");
     }
-    return (pf_object){0};
 }
 
-static tree_writer start_writer(pfi_printer printer, pf_world *world) {
-    const pfi_heap *heap = world ? pfi_world_heap(world) : NULL;
-    printer.print_reference = write_reference;
-    return (tree_writer){.printer = printer,
-                         .world = world,
-                         .schema = heap ? heap->schema : NULL,
-                         .has_handles = printer.packed && printer.packed->write_handle,
-                         .arena.allocator = heap ? heap->allocator : NULL};
+static void start_writer(tree_writer *self, pf_world *world) {
+    self->printer.print_reference = write_reference;
+    self->printer.user = self;
+    self->world = world;
+    self->schema = world ? pfi_world_heap(world)->schema : NULL;
+    self->has_handles = self->printer.packed && self->printer.packed->write_handle;
 }
 
 /* All that can fail but the sink comes before the first byte. */
-static pf_status write_trees(pfi_printer printer, pf_world *world, const pf_object *roots,
+static pf_status write_trees(tree_writer *self, pf_world *world, const pf_object *roots,
                              size_t count) {
-    tree_writer self = start_writer(printer, world);
-    pfi_printer *out = &self.printer;
-    out->user = &self;
-    pf_status status = index_trees(&self, roots, count);
-    for (size_t i = 0; status == PF_OK && i < count && !pfi_print_stopped(out); i++) {
-        if (!out->packed)
-            pfi_print(out, i > 0 ? ",\n" : "[\n");
-        for (pf_object object = roots[i]; object.id != 0 && !pfi_print_stopped(out);) {
-            open_object(&self, object);
-            pf_object child = pf_first_child(world, object);
-            object = child.id != 0 ? child : close_objects(&self, roots[i], object);
-        }
-    }
-    pfi_table_free(self.arena.allocator, &self.positions);
-    PFI_ARRAY_FREE(self.arena.allocator, &self.objects);
-    pfi_arena_free(&self.arena);
-    if (status != PF_OK || out->packed)
-        return status;
-    pfi_print(out, count > 0 ? "\n]\n" : "[]\n");
-    return pfi_print_finish(out);
+    start_writer(self, world);
+    pf_status status = index_trees(self, roots, count);
+    if (status == PF_OK)
+        write_objects(self);
+    pfi_subtree_index_free(&self->index);
+    return status;
 }
 
 pf_status pf_write_json(pf_world *world, const pf_object *roots, size_t count, pf_sink sink) {
     PFI_TRY(pfi_print_check(world, roots, count, sink));
     char buffer[PFI_PRINT_BUFFER_SIZE];
-    return write_trees((pfi_printer){PFI_PRINT_JSON, sink, .buffer = buffer}, world, roots, count);
+    tree_writer self = {.printer = {PFI_PRINT_JSON, sink, .buffer = buffer}};
+    PFI_TRY(write_trees(&self, world, roots, count));
+    pfi_print(&self.printer, count > 0 ? "\n]\n" : "[]\n");
+    return pfi_print_finish(&self.printer);
 }
 
 pf_status pfi_pack_tree(const pfi_tree_output *output, pf_world *world, pf_object root) {
-    return write_trees((pfi_printer){PFI_PRINT_PACKED, .packed = output}, world, &root, 1);
+    tree_writer self = {.printer = {PFI_PRINT_PACKED, .packed = output}};
+    return write_trees(&self, world, &root, 1);
 }
 
 void pfi_pack_tree_value(const pfi_tree_output *output, pf_world *world, const pfi_type *type,
                          const void *value) {
-    tree_writer self = start_writer((pfi_printer){PFI_PRINT_PACKED, .packed = output}, world);
-    self.printer.user = &self;
+    tree_writer self = {.printer = {PFI_PRINT_PACKED, .packed = output}};
+    start_writer(&self, world);
     pfi_print_value(&self.printer, type, value);
 }

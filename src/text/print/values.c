@@ -2,7 +2,7 @@
 #include "text/print/printer.h"
 
 #include "text/escape/escape.h"
-#include "text/values.h"
+#include "text/read/read.h"
 #include "world/world.h"
 
 #include <math.h>

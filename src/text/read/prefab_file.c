@@ -1,7 +1,5 @@
-/* Turning a prefab file into the flat node table that store/source.h describes. */
-#include "text/read/read.h"
-#include "text/scalars.h"
-#include "text/values.h"
+/* Turning a prefab file into the flat table of entries that is its stored form. */
+#include "text/read/reader.h"
 
 /* Each sort of entry takes a run of these keys: an override the first ones, an object the last. */
 typedef enum keyword {
@@ -35,7 +33,7 @@ typedef struct entry {
 typedef PFI_ARRAY(entry) entry_list;
 
 typedef struct prefab_file {
-    pfi_transcript out;
+    pfi_yaml_reader out;
     const pfi_text_options *options;
     entry_list entries;
 } prefab_file;
@@ -81,32 +79,32 @@ static pf_status flatten(prefab_file *file, pfi_yaml *root, entry_list *stack) {
 
 /* Null after a fault, and for a type that cannot be checked. */
 static const pfi_type *component_named(prefab_file *file, pfi_yaml *name) {
-    pfi_transcript *out = &file->out;
-    if (!pfi_transcript_require(out, name, PFI_YAML_SCALAR, "a component's name"))
+    pfi_yaml_reader *out = &file->out;
+    if (!pfi_yaml_require(out, name, PFI_YAML_SCALAR, "a component's name"))
         return NULL;
     const pfi_type *type = pfi_schema_component_named(out->schema, name->text);
     if (file->options->built_ins_only)
         return type && type->id <= PF_COLLIDER ? type : NULL;
     if (!type)
-        pfi_transcript_blame(out, name);
+        pfi_yaml_blame(out, name);
     return type;
 }
 
 static void write_components(prefab_file *file, pfi_yaml *node) {
-    pfi_transcript *out = &file->out;
-    if (!pfi_transcript_require(out, node, PFI_YAML_MAPPING, "a mapping of components by name"))
+    pfi_yaml_reader *out = &file->out;
+    if (!pfi_yaml_require(out, node, PFI_YAML_MAPPING, "a mapping of components by name"))
         return;
-    pfi_open_map map = pfi_transcript_open_map(out);
+    pfi_open_map map = pfi_yaml_open_map(out);
     for (size_t pair = 0; pair < node->count; pair++) {
         const pfi_type *type = component_named(file, pfi_yaml_key(node, pair));
         if (!type)
             continue;
-        pfi_transcript_key(out, type->name.text, pfi_yaml_key(node, pair));
+        pfi_yaml_pack_key(out, type->name.text, pfi_yaml_key(node, pair));
         out->owner = type->name.text;
-        pfi_transcribe_value(out, type, pfi_yaml_value(node, pair));
+        pfi_yaml_read_value(out, type, pfi_yaml_value(node, pair));
         out->owner = pfi_text_of("");
     }
-    pfi_transcript_close_map(out, map);
+    pfi_yaml_close_map(out, map);
 }
 
 static void write_removed_components(prefab_file *file, pfi_yaml *node) {
@@ -121,18 +119,18 @@ static void write_removed_components(prefab_file *file, pfi_yaml *node) {
         pfi_yaml *name = many ? node->items[i] : node;
         const pfi_type *type = component_named(file, name);
         if (type)
-            pfi_transcript_text(&file->out, type->name.text, name);
+            pfi_yaml_pack_text(&file->out, type->name.text, name);
     }
 }
 
-static void write_id(pfi_transcript *out, pfi_yaml *node) {
+static void write_id(pfi_yaml_reader *out, pfi_yaml *node) {
     static const char allowed[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    if (pfi_transcript_name(out, node, "an id") &&
+    if (pfi_yaml_pack_name(out, node, "an id") &&
         strspn(node->text.data, allowed) < node->text.length)
-        pfi_transcript_fault(out, node, PF_ERROR_FORMAT,
-                             "the id '%.*s' may have only letters, digits, '_' and '-'",
-                             PFI_SHOW(node->text));
+        pfi_yaml_fault(out, node, PF_ERROR_FORMAT,
+                       "the id '%.*s' may have only letters, digits, '_' and '-'",
+                       PFI_SHOW(node->text));
 }
 
 /* Null if the key may stand in this entry. */
@@ -147,47 +145,47 @@ static const char *why_misplaced(const entry *at, bool is_root, keyword key) {
 }
 
 /* KEY_COUNT after a fault. */
-static keyword keyword_of(pfi_transcript *out, const entry *at, bool is_root, pfi_yaml *name) {
+static keyword keyword_of(pfi_yaml_reader *out, const entry *at, bool is_root, pfi_yaml *name) {
     size_t first = at->target ? KEY_REMOVE : KEY_NAME, end = at->target ? KEY_ID : KEY_COUNT;
     if (!at->target && pfi_text_is(name->text, "remove")) {
-        pfi_transcript_fault(out, name, PF_ERROR_FORMAT, "'remove' goes only in an override");
+        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "'remove' goes only in an override");
         return KEY_COUNT;
     }
     bool capital = name->text.data[0] >= 'A' && name->text.data[0] <= 'Z';
     if (capital && pfi_schema_find(out->schema, name->text)) {
-        pfi_transcript_fault(out, name, PF_ERROR_FORMAT,
-                             "unknown key '%.*s'; a component goes under 'components'",
-                             PFI_SHOW(name->text));
+        pfi_yaml_fault(out, name, PF_ERROR_FORMAT,
+                       "unknown key '%.*s'; a component goes under 'components'",
+                       PFI_SHOW(name->text));
         return KEY_COUNT;
     }
-    size_t key = first + pfi_transcript_keyword(out, name, keywords + first, end - first,
-                                                at->target ? "an override" : "an object");
+    size_t key = first + pfi_yaml_keyword(out, name, keywords + first, end - first,
+                                          at->target ? "an override" : "an object");
     if (key == end)
         return KEY_COUNT;
     const char *why = why_misplaced(at, is_root, (keyword)key);
     if (why)
-        pfi_transcript_fault(out, name, PF_ERROR_FORMAT, "'%s' %s", keywords[key], why);
+        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "'%s' %s", keywords[key], why);
     return why ? KEY_COUNT : (keyword)key;
 }
 
 static void write_pair(prefab_file *file, keyword key, pfi_yaml *name, pfi_yaml *value) {
-    pfi_transcript *out = &file->out;
+    pfi_yaml_reader *out = &file->out;
     if (key == KEY_CHILDREN)
-        pfi_transcript_require(out, value, PFI_YAML_SEQUENCE, "a list of children");
+        pfi_yaml_require(out, value, PFI_YAML_SEQUENCE, "a list of children");
     if (key == KEY_OVERRIDES)
-        pfi_transcript_require(out, value, PFI_YAML_MAPPING, "a mapping of overrides by path");
+        pfi_yaml_require(out, value, PFI_YAML_MAPPING, "a mapping of overrides by path");
     if (key == KEY_CHILDREN || key == KEY_OVERRIDES || key == KEY_ALIASES || key == KEY_COUNT)
         return;
 
-    pfi_transcript_key(out, name->text, name);
+    pfi_yaml_pack_key(out, name->text, name);
     switch (key) {
     case KEY_NAME:
-        if (pfi_transcript_require(out, value, PFI_YAML_SCALAR, "a name"))
-            pfi_transcript_text(out, value->text, value);
+        if (pfi_yaml_require(out, value, PFI_YAML_SCALAR, "a name"))
+            pfi_yaml_pack_text(out, value->text, value);
         break;
     case KEY_ACTIVE:
     case KEY_REMOVE:
-        pfi_transcribe_bool(out, value);
+        pfi_yaml_read_bool(out, value);
         break;
     case KEY_COMPONENTS:
         write_components(file, value);
@@ -199,34 +197,34 @@ static void write_pair(prefab_file *file, keyword key, pfi_yaml *name, pfi_yaml 
         write_id(out, value);
         break;
     case KEY_RENAMED_FROM:
-        pfi_transcript_names(out, value, "a former name");
+        pfi_yaml_pack_names(out, value, "a former name");
         break;
     default:
-        pfi_transcript_name(out, value, key == KEY_PREFAB ? "a prefab's name" : "a path");
+        pfi_yaml_pack_name(out, value, key == KEY_PREFAB ? "a prefab's name" : "a path");
         break;
     }
 }
 
 static void write_entry(prefab_file *file, const entry *at, bool is_root) {
-    pfi_transcript *out = &file->out;
-    pfi_open_map map = pfi_transcript_open_map(out);
+    pfi_yaml_reader *out = &file->out;
+    pfi_open_map map = pfi_yaml_open_map(out);
     if (!is_root) {
-        pfi_transcript_key(out, pfi_text_of("parent"), at->node);
+        pfi_yaml_pack_key(out, pfi_text_of("parent"), at->node);
         msgpack_pack_uint64(&out->writer.packer, at->parent);
     }
     if (at->target) {
-        pfi_transcript_key(out, pfi_text_of("target"), at->target);
-        pfi_transcript_name(out, at->target, "the path of an object to override");
+        pfi_yaml_pack_key(out, pfi_text_of("target"), at->target);
+        pfi_yaml_pack_name(out, at->target, "the path of an object to override");
     }
-    if (pfi_transcript_require(out, at->node, PFI_YAML_MAPPING,
-                               "a mapping with keys such as 'name' and 'components'")) {
+    if (pfi_yaml_require(out, at->node, PFI_YAML_MAPPING,
+                         "a mapping with keys such as 'name' and 'components'")) {
         for (size_t pair = 0; pair < at->node->count; pair++) {
             pfi_yaml *name = pfi_yaml_key(at->node, pair);
             write_pair(file, keyword_of(out, at, is_root, name), name,
                        pfi_yaml_value(at->node, pair));
         }
     }
-    pfi_transcript_close_map(out, map);
+    pfi_yaml_close_map(out, map);
 }
 
 /* The aliases are the strings that follow the first key, so their marks say where they lie. */
@@ -246,19 +244,19 @@ static pf_status list_aliases(pfi_prefab_document *document, pfi_yaml *aliases) 
 }
 
 static pfi_prefab_document write_document(prefab_file *file, pfi_yaml *root) {
-    pfi_transcript *out = &file->out;
+    pfi_yaml_reader *out = &file->out;
     pfi_yaml *aliases = pfi_yaml_find(root, "aliases");
     msgpack_pack_map(&out->writer.packer, aliases ? 2 : 1);
     if (aliases) {
-        pfi_transcript_text(out, pfi_text_of("aliases"), aliases);
-        pfi_transcript_names(out, aliases, "a prefab's former name");
+        pfi_yaml_pack_text(out, pfi_text_of("aliases"), aliases);
+        pfi_yaml_pack_names(out, aliases, "a prefab's former name");
     }
-    pfi_transcript_text(out, pfi_text_of("nodes"), root);
+    pfi_yaml_pack_text(out, pfi_text_of("nodes"), root);
     msgpack_pack_array(&out->writer.packer, file->entries.count);
     for (size_t i = 0; i < file->entries.count; i++)
         write_entry(file, &file->entries.items[i], i == 0);
 
-    pfi_prefab_document document = {.source = pfi_transcript_source(out)};
+    pfi_prefab_document document = {.source = pfi_yaml_reader_source(out)};
     if (document.source && aliases && list_aliases(&document, aliases) != PF_OK) {
         pfi_faults_report(out->faults);
         pfi_prefab_document_free(&document);
@@ -272,14 +270,14 @@ pfi_prefab_document pfi_prefab_from_text(const pfi_text_options *options, pfi_te
     pfi_prefab_document document = {0};
     entry_list stack = {0};
     pfi_yaml *root =
-        pfi_transcript_begin(&prefab.out, options->allocator, options->schema, file, faults);
+        pfi_yaml_reader_begin(&prefab.out, options->allocator, options->schema, file, faults);
     if (root && flatten(&prefab, root, &stack) == PF_OK)
         document = write_document(&prefab, root);
     else if (root)
         pfi_faults_report(faults);
     PFI_ARRAY_FREE(options->allocator, &stack);
     PFI_ARRAY_FREE(options->allocator, &prefab.entries);
-    pfi_transcript_end(&prefab.out);
+    pfi_yaml_reader_end(&prefab.out);
     return document;
 }
 

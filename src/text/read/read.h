@@ -2,8 +2,8 @@
  *
  * Each of these reports every fault that it finds to `faults`, and gives nothing if there was one.
  * The same text and types always give the same bytes. */
-#ifndef PFI_DOCUMENTS_H
-#define PFI_DOCUMENTS_H
+#ifndef PFI_TEXT_READ_H
+#define PFI_TEXT_READ_H
 
 #include "store/store.h"
 #include "text/syntax/syntax.h"
@@ -33,5 +33,8 @@ void pfi_prefab_document_free(pfi_prefab_document *document);
  * call, with the schema that those declarations give, has them. */
 pfi_source *pfi_types_from_text(const pfi_text_options *options, pfi_text_file file,
                                 pfi_faults *faults);
+
+/* Whether the type is a pointer or opaque, or a container of those: it has no form as text. */
+bool pfi_type_lacks_text(const pfi_type *type);
 
 #endif

@@ -4,19 +4,19 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-pfi_yaml *pfi_transcript_begin(pfi_transcript *out, const pf_allocator *allocator,
-                               const pfi_schema *schema, pfi_text_file file, pfi_faults *faults) {
-    *out = (pfi_transcript){.arena = {.allocator = allocator},
-                            .file = file.name,
-                            .schema = schema,
-                            .faults = faults,
-                            .warnings = faults->log,
-                            .earlier_faults = faults->count};
+pfi_yaml *pfi_yaml_reader_begin(pfi_yaml_reader *out, const pf_allocator *allocator,
+                                const pfi_schema *schema, pfi_text_file file, pfi_faults *faults) {
+    *out = (pfi_yaml_reader){.arena = {.allocator = allocator},
+                             .file = file.name,
+                             .schema = schema,
+                             .faults = faults,
+                             .warnings = faults->log,
+                             .earlier_faults = faults->count};
     pfi_writer_init(&out->writer, allocator);
     return pfi_yaml_parse(&out->arena, file, faults);
 }
 
-bool pfi_transcript_succeeded(pfi_transcript *out) {
+bool pfi_yaml_reader_succeeded(pfi_yaml_reader *out) {
     pfi_place place = {out->file, 0, 0};
     if (out->writer.status != PF_OK)
         PFI_REPORT(out->faults, PF_ERROR_MEMORY, place, "out of memory while reading YAML");
@@ -25,8 +25,8 @@ bool pfi_transcript_succeeded(pfi_transcript *out) {
     return out->faults->count == out->earlier_faults;
 }
 
-pfi_source *pfi_transcript_source(pfi_transcript *out) {
-    if (!pfi_transcript_succeeded(out))
+pfi_source *pfi_yaml_reader_source(pfi_yaml_reader *out) {
+    if (!pfi_yaml_reader_succeeded(out))
         return NULL;
     pfi_source *source =
         pfi_source_create(out->writer.allocator, out->file, out->writer.bytes.items,
@@ -36,7 +36,7 @@ pfi_source *pfi_transcript_source(pfi_transcript *out) {
     return source;
 }
 
-void pfi_transcript_end(pfi_transcript *out) {
+void pfi_yaml_reader_end(pfi_yaml_reader *out) {
     const pf_allocator *allocator = out->arena.allocator;
     PFI_ARRAY_FREE(allocator, &out->marks);
     PFI_ARRAY_FREE(allocator, &out->keys);
@@ -45,7 +45,7 @@ void pfi_transcript_end(pfi_transcript *out) {
     pfi_arena_free(&out->arena);
 }
 
-static pfi_place place_of(const pfi_transcript *out, const pfi_yaml *node) {
+static pfi_place place_of(const pfi_yaml_reader *out, const pfi_yaml *node) {
     return (pfi_place){out->file, node->line, node->column};
 }
 
@@ -57,7 +57,7 @@ static bool is_news(pfi_yaml *node, const char *message) {
     return news;
 }
 
-void pfi_transcript_blame(pfi_transcript *out, pfi_yaml *node) {
+void pfi_yaml_blame(pfi_yaml_reader *out, pfi_yaml *node) {
     if (!is_news(node, pf_last_error()->message))
         return;
     pfi_error_place(place_of(out, node));
@@ -67,45 +67,45 @@ void pfi_transcript_blame(pfi_transcript *out, pfi_yaml *node) {
     pfi_faults_report(out->faults);
 }
 
-void pfi_transcript_fault(pfi_transcript *out, pfi_yaml *node, pf_status status,
-                          const char *format, ...) {
+void pfi_yaml_fault(pfi_yaml_reader *out, pfi_yaml *node, pf_status status, const char *format,
+                    ...) {
     char message[PFI_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     pfi_error_set(status, place_of(out, node), "%s", message);
-    pfi_transcript_blame(out, node);
+    pfi_yaml_blame(out, node);
 }
 
-void pfi_transcript_expected(pfi_transcript *out, pfi_yaml *node, const char *wanted) {
+void pfi_yaml_expected(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted) {
     if (node->kind == PFI_YAML_SCALAR && !pfi_yaml_empty(node))
-        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "expected %s, but found '%.*s'", wanted,
-                             PFI_SHOW(node->text));
+        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "expected %s, but found '%.*s'", wanted,
+                       PFI_SHOW(node->text));
     else
-        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "expected %s, but found %s", wanted,
-                             node->kind == PFI_YAML_SEQUENCE  ? "a list"
-                             : node->kind == PFI_YAML_MAPPING ? "a mapping"
-                                                              : "no value");
+        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "expected %s, but found %s", wanted,
+                       node->kind == PFI_YAML_SEQUENCE  ? "a list"
+                       : node->kind == PFI_YAML_MAPPING ? "a mapping"
+                                                        : "no value");
 }
 
-void pfi_transcript_warn(pfi_transcript *out, pfi_yaml *node, const char *message) {
+void pfi_yaml_warn(pfi_yaml_reader *out, pfi_yaml *node, const char *message) {
     if (is_news(node, message))
         pfi_warn(out->warnings, PF_ERROR_TYPE, place_of(out, node), "%.*s.%.*s: %s",
                  PFI_SHOW(out->owner), PFI_SHOW(out->field), message);
 }
 
-bool pfi_transcript_require(pfi_transcript *out, pfi_yaml *node, pfi_yaml_kind kind,
-                            const char *wanted) {
+bool pfi_yaml_require(pfi_yaml_reader *out, pfi_yaml *node, pfi_yaml_kind kind,
+                      const char *wanted) {
     if (node->kind == kind || pfi_yaml_null(node))
         return true;
-    pfi_transcript_expected(out, node, wanted);
+    pfi_yaml_expected(out, node, wanted);
     return false;
 }
 
-size_t pfi_transcript_keyword(pfi_transcript *out, pfi_yaml *key, const char *const *names,
-                              size_t count, const char *what) {
-    if (!pfi_transcript_require(out, key, PFI_YAML_SCALAR, "a key"))
+size_t pfi_yaml_keyword(pfi_yaml_reader *out, pfi_yaml *key, const char *const *names,
+                        size_t count, const char *what) {
+    if (!pfi_yaml_require(out, key, PFI_YAML_SCALAR, "a key"))
         return count;
     for (size_t i = 0; i < count; i++)
         if (pfi_text_is(key->text, names[i]))
@@ -113,12 +113,12 @@ size_t pfi_transcript_keyword(pfi_transcript *out, pfi_yaml *key, const char *co
     pfi_nearest nearest = {.wanted = key->text};
     for (size_t i = 0; i < count; i++)
         pfi_nearest_offer(&nearest, pfi_text_of(names[i]));
-    pfi_transcript_fault(out, key, PF_ERROR_FORMAT, "unknown key '%.*s' in %s%s",
-                         PFI_SHOW(key->text), what, pfi_nearest_hint(&nearest));
+    pfi_yaml_fault(out, key, PF_ERROR_FORMAT, "unknown key '%.*s' in %s%s", PFI_SHOW(key->text),
+                   what, pfi_nearest_hint(&nearest));
     return count;
 }
 
-void pfi_transcript_text(pfi_transcript *out, pfi_text text, const pfi_yaml *node) {
+void pfi_yaml_pack_text(pfi_yaml_reader *out, pfi_text text, const pfi_yaml *node) {
     pfi_write_text(&out->writer, text);
     if (out->writer.status != PF_OK)
         return;
@@ -126,42 +126,41 @@ void pfi_transcript_text(pfi_transcript *out, pfi_text text, const pfi_yaml *nod
     out->writer.status = PFI_PUSH(out->writer.allocator, &out->marks, mark);
 }
 
-bool pfi_transcript_name(pfi_transcript *out, pfi_yaml *node, const char *wanted) {
+bool pfi_yaml_pack_name(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted) {
     if (node->text.length == 0)
-        pfi_transcript_expected(out, node, wanted);
+        pfi_yaml_expected(out, node, wanted);
     else
-        pfi_transcript_text(out, node->text, node);
+        pfi_yaml_pack_text(out, node->text, node);
     return node->text.length > 0;
 }
 
-void pfi_transcript_names(pfi_transcript *out, pfi_yaml *node, const char *wanted) {
+void pfi_yaml_pack_names(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted) {
     if (node->kind == PFI_YAML_SEQUENCE || pfi_yaml_empty(node)) {
         msgpack_pack_array(&out->writer.packer, node->count);
         for (size_t i = 0; i < node->count; i++)
-            pfi_transcript_name(out, node->items[i], wanted);
+            pfi_yaml_pack_name(out, node->items[i], wanted);
     } else {
         msgpack_pack_array(&out->writer.packer, 1);
-        pfi_transcript_name(out, node, wanted);
+        pfi_yaml_pack_name(out, node, wanted);
     }
 }
 
-pfi_open_map pfi_transcript_open_map(pfi_transcript *out) {
-    pfi_open_map map = {out->writer.bytes.count, out->keys.count, out->marks.count};
-    msgpack_pack_map(&out->writer.packer, 0);
-    return map;
+pfi_open_map pfi_yaml_open_map(pfi_yaml_reader *out) {
+    return (pfi_open_map){pfi_write_map_begin(&out->writer).start, out->keys.count,
+                          out->marks.count};
 }
 
-void pfi_transcript_end_key(pfi_transcript *out, size_t offset, pfi_yaml *node) {
+void pfi_yaml_end_key(pfi_yaml_reader *out, size_t offset, pfi_yaml *node) {
     if (out->writer.status != PF_OK)
         return;
     pfi_written_key key = {offset, out->writer.bytes.count - offset, node};
     out->writer.status = PFI_PUSH(out->writer.allocator, &out->keys, key);
 }
 
-void pfi_transcript_key(pfi_transcript *out, pfi_text text, pfi_yaml *node) {
+void pfi_yaml_pack_key(pfi_yaml_reader *out, pfi_text text, pfi_yaml *node) {
     size_t offset = out->writer.bytes.count;
-    pfi_transcript_text(out, text, node);
-    pfi_transcript_end_key(out, offset, node);
+    pfi_yaml_pack_text(out, text, node);
+    pfi_yaml_end_key(out, offset, node);
 }
 
 typedef struct key_search {
@@ -177,7 +176,7 @@ static bool key_matches(const void *item, const void *wanted) {
                0;
 }
 
-static void report_repeated_keys(pfi_transcript *out, pfi_written_key *keys, size_t count) {
+static void report_repeated_keys(pfi_yaml_reader *out, pfi_written_key *keys, size_t count) {
     const char *bytes = out->writer.bytes.items;
     out->writer.status = pfi_table_reserve(out->writer.allocator, &out->seen_keys, count);
     if (out->writer.status != PF_OK)
@@ -189,37 +188,36 @@ static void report_repeated_keys(pfi_transcript *out, pfi_written_key *keys, siz
         if (!earlier)
             (void)pfi_table_insert(out->writer.allocator, &out->seen_keys, hash, &keys[i]);
         else if (keys[i].node->kind != PFI_YAML_SCALAR)
-            pfi_transcript_fault(out, keys[i].node, PF_ERROR_FORMAT,
-                                 "duplicate key; the first is on line %d", earlier->node->line);
+            pfi_yaml_fault(out, keys[i].node, PF_ERROR_FORMAT,
+                           "duplicate key; the first is on line %d", earlier->node->line);
         else
-            pfi_transcript_fault(out, keys[i].node, PF_ERROR_FORMAT,
-                                 "duplicate key '%.*s'; it means the same as '%.*s' on line %d",
-                                 PFI_SHOW(keys[i].node->text), PFI_SHOW(earlier->node->text),
-                                 earlier->node->line);
+            pfi_yaml_fault(out, keys[i].node, PF_ERROR_FORMAT,
+                           "duplicate key '%.*s'; it means the same as '%.*s' on line %d",
+                           PFI_SHOW(keys[i].node->text), PFI_SHOW(earlier->node->text),
+                           earlier->node->line);
     }
     for (size_t i = 0; i < count; i++)
         pfi_table_remove(&out->seen_keys, pfi_hash_bytes(bytes + keys[i].offset, keys[i].length),
                          &keys[i]);
 }
 
-void pfi_transcript_close_map(pfi_transcript *out, pfi_open_map map) {
+void pfi_yaml_close_map(pfi_yaml_reader *out, pfi_open_map map) {
     size_t count = out->keys.count - map.first_key;
     out->keys.count = map.first_key;
     if (out->writer.status == PF_OK && count > 1)
         report_repeated_keys(out, out->keys.items + map.first_key, count);
 
-    /* The true header is packed at the end, and then takes the place of the one-byte one. */
+    /* A header of over one byte moves the map's strings. */
     size_t end = out->writer.bytes.count;
-    msgpack_pack_map(&out->writer.packer, count);
-    if (out->writer.status != PF_OK)
-        return;
-    char header[5], *bytes = out->writer.bytes.items;
-    size_t size = out->writer.bytes.count-- - end;
-    memcpy(header, bytes + end, size);
-    if (size > 1) {
-        memmove(bytes + map.offset + size, bytes + map.offset + 1, end - map.offset - 1);
-        for (size_t i = map.first_mark; i < out->marks.count; i++)
-            out->marks.items[i].offset += (uint32_t)size - 1;
-    }
-    memcpy(bytes + map.offset, header, size);
+    pfi_write_map_end(&out->writer, (pfi_growing_map){map.offset, (uint32_t)count});
+    uint32_t growth = (uint32_t)(out->writer.bytes.count - end);
+    for (size_t i = map.first_mark; growth > 0 && i < out->marks.count; i++)
+        out->marks.items[i].offset += growth;
+}
+
+char *pfi_yaml_reader_allocate(pfi_yaml_reader *out, size_t size) {
+    char *room = pfi_arena_allocate(&out->arena, size, 1);
+    if (!room)
+        out->writer.status = PF_ERROR_MEMORY;
+    return room;
 }

@@ -1,34 +1,31 @@
 /* Setting a live object's field from YAML. */
-#include <prefab/text.h>
+#include "text/read/reader.h"
 
-#include "base/base.h"
-#include "codec/codec.h"
-#include "text/values.h"
-#include "types/types.h"
 #include "world/world.h"
 
 #include <prefab/hierarchy.h>
+#include <prefab/text.h>
 
 typedef struct setter {
     pf_world *world;
     pf_object object;
     pfi_field_start start;
-    pfi_field_key key;
+    pfi_struct_key key;
     /* Edits and a vector's members are keys of a struct. So the target is read as the only field
      * of this one, which borrows the names of the component and its field for messages. */
     pfi_type holder;
     pfi_field field;
-    pfi_transcript out;
+    pfi_yaml_reader out;
     pfi_faults faults;
 } setter;
 
 static pf_status find_target(setter *set, const char *path) {
     PFI_TRY(pfi_field_start_find(set->world, set->object, path, &set->start));
     const pfi_type *component = set->start.component.type;
-    set->key = (pfi_field_key){.path = set->start.rest, .type = component};
+    set->key = (pfi_struct_key){.path = set->start.rest, .type = component};
     if (set->start.rest.length == 0)
         return PF_OK;
-    PFI_TRY(pfi_field_blame(pfi_field_key_parse(component, set->start.rest, &set->key), path));
+    PFI_TRY(pfi_field_blame(pfi_struct_key_parse(component, set->start.rest, &set->key), path));
     if (pfi_type_lacks_text(set->key.type))
         return PFI_FAIL(PF_ERROR_TYPE, "%.200s: a pointer cannot be set from text", path);
     pfi_text rest = set->start.rest, first;
@@ -49,25 +46,18 @@ static pf_status find_target(setter *set, const char *path) {
 }
 
 static void write_holder(setter *set, pfi_yaml *value) {
-    pfi_transcript *out = &set->out;
-    pfi_text name = pfi_field_segment(out, set->field.name.text);
+    pfi_yaml_reader *out = &set->out;
     pfi_text edit = {set->key.path.data + set->key.path.length,
                      set->start.rest.length - set->key.path.length};
-    char *text = pfi_arena_allocate(&out->arena, name.length + edit.length, 1);
-    if (!text) {
-        out->writer.status = PF_ERROR_MEMORY;
-        return;
-    }
-    memcpy(text, name.data, name.length);
-    memcpy(text + name.length, edit.data, edit.length);
-    pfi_open_map map = pfi_transcript_open_map(out);
-    if (set->key.edit == PFI_FIELD_ASSIGN) {
-        pfi_transcribe_assignment(out, name, value, set->key.type, value);
+    pfi_text name = pfi_field_segment(out, set->field.name.text, edit);
+    pfi_open_map map = pfi_yaml_open_map(out);
+    if (set->key.edit == PFI_KEY_ASSIGN) {
+        pfi_yaml_read_assignment(out, name, value, set->key.type, value);
     } else {
-        pfi_transcript_key(out, (pfi_text){text, name.length + edit.length}, value);
-        pfi_transcribe_edit(out, &set->key, value);
+        pfi_yaml_pack_key(out, name, value);
+        pfi_yaml_read_edit(out, &set->key, value);
     }
-    pfi_transcript_close_map(out, map);
+    pfi_yaml_close_map(out, map);
 }
 
 static pf_status read_ref(void *context, const msgpack_object *packed, bool keep,
@@ -111,7 +101,7 @@ static pf_status apply(setter *set, const char *path) {
     pfi_saved_error before;
     pfi_error_save(&before);
     pf_status found = pfi_field_path_find(&at, set->key.path);
-    if (set->key.edit != PFI_FIELD_ASSIGN)
+    if (set->key.edit != PFI_KEY_ASSIGN)
         PFI_TRY(pfi_field_blame(found, path));
     pfi_error_restore(&before); /* it may be a new map key; if not, assigning fails */
 
@@ -136,18 +126,18 @@ pf_status pf_field_set_yaml(pf_world *world, pf_object object, const char *path,
 
     const pfi_type *component = set.start.component.type;
     pfi_yaml *value =
-        pfi_transcript_begin(&set.out, set.start.heap->allocator, set.start.heap->schema,
-                             (pfi_text_file){"", pfi_text_of(yaml)}, &set.faults);
+        pfi_yaml_reader_begin(&set.out, set.start.heap->allocator, set.start.heap->schema,
+                              (pfi_text_file){"", pfi_text_of(yaml)}, &set.faults);
     set.out.warnings = pfi_world_log(world);
     set.out.owner = component->name.text;
     set.out.field = set.start.rest;
     if (value && set.field.type)
         write_holder(&set, value);
     else if (value)
-        pfi_transcribe_value(&set.out, component, value);
+        pfi_yaml_read_value(&set.out, component, value);
     pf_status status =
-        pfi_transcript_succeeded(&set.out) ? apply(&set, path) : pfi_faults_finish(&set.faults);
-    pfi_transcript_end(&set.out);
+        pfi_yaml_reader_succeeded(&set.out) ? apply(&set, path) : pfi_faults_finish(&set.faults);
+    pfi_yaml_reader_end(&set.out);
     if (status == PF_OK)
         pfi_world_changed(world, object, component->id);
     return status;

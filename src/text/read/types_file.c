@@ -1,7 +1,5 @@
-/* Turning a types file into the declarations that store/source.h describes. */
-#include "text/read/read.h"
-#include "text/scalars.h"
-#include "text/values.h"
+/* Turning a types file into the declarations that are its stored form. */
+#include "text/read/reader.h"
 
 /* How many '<' are still open at the end of the text. */
 static long open_brackets(pfi_text text) {
@@ -13,7 +11,7 @@ static long open_brackets(pfi_text text) {
 
 /* In "{type: map<string, i32>}", YAML ends the value at the comma and takes the rest for a key.
  * Reports that, and gives how many of the pairs after this one are such pieces. */
-static size_t report_split_type(pfi_transcript *out, const pfi_yaml *mapping, size_t pair) {
+static size_t report_split_type(pfi_yaml_reader *out, const pfi_yaml *mapping, size_t pair) {
     pfi_yaml *value = pfi_yaml_value(mapping, pair);
     long open = value->plain ? open_brackets(value->text) : 0;
     size_t next = pair + 1;
@@ -21,20 +19,19 @@ static size_t report_split_type(pfi_transcript *out, const pfi_yaml *mapping, si
          next++)
         open += open_brackets(pfi_yaml_key(mapping, next)->text);
     if (next > pair + 1)
-        pfi_transcript_fault(out, value, PF_ERROR_FORMAT,
-                             "inside { } the type '%.*s, %.*s' is split at its comma; add quotes "
-                             "around it",
-                             PFI_SHOW(value->text),
-                             PFI_SHOW(pfi_yaml_key(mapping, pair + 1)->text));
+        pfi_yaml_fault(out, value, PF_ERROR_FORMAT,
+                       "inside { } the type '%.*s, %.*s' is split at its comma; add quotes "
+                       "around it",
+                       PFI_SHOW(value->text), PFI_SHOW(pfi_yaml_key(mapping, pair + 1)->text));
     return next - pair - 1;
 }
 
-static void write_name(pfi_transcript *out, pfi_yaml *name, const char *wanted) {
-    pfi_transcript_key(out, pfi_text_of("name"), name);
-    pfi_transcript_name(out, name, wanted);
+static void write_name(pfi_yaml_reader *out, pfi_yaml *name, const char *wanted) {
+    pfi_yaml_pack_key(out, pfi_text_of("name"), name);
+    pfi_yaml_pack_name(out, name, wanted);
 }
 
-static void write_default(pfi_transcript *out, const pfi_type *owner, pfi_yaml *name,
+static void write_default(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *name,
                           pfi_yaml *key, pfi_yaml *value) {
     const pfi_field *field = owner ? pfi_type_field(owner, name->text) : NULL;
     if (!field)
@@ -42,15 +39,15 @@ static void write_default(pfi_transcript *out, const pfi_type *owner, pfi_yaml *
     out->owner = owner->name.text;
     out->field = name->text;
     if (pfi_type_lacks_text(field->type)) {
-        pfi_transcript_warn(out, key, "a pointer cannot be set from text; the default is ignored");
+        pfi_yaml_warn(out, key, "a pointer cannot be set from text; the default is ignored");
     } else {
-        pfi_transcript_key(out, key->text, key);
-        pfi_transcribe_value(out, field->type, value);
+        pfi_yaml_pack_key(out, key->text, key);
+        pfi_yaml_read_value(out, field->type, value);
     }
     out->owner = pfi_text_of("");
 }
 
-static void write_field_details(pfi_transcript *out, const pfi_type *owner, pfi_yaml *name,
+static void write_field_details(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *name,
                                 pfi_yaml *details) {
     enum {
         TYPE,
@@ -68,46 +65,46 @@ static void write_field_details(pfi_transcript *out, const pfi_type *owner, pfi_
         pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
         if (pfi_report_split_number(out, details, pair))
             continue;
-        size_t which = pfi_transcript_keyword(out, key, keys, COUNT, "a field");
+        size_t which = pfi_yaml_keyword(out, key, keys, COUNT, "a field");
         if (which != DEFAULT && which != COUNT)
-            pfi_transcript_key(out, key->text, key);
+            pfi_yaml_pack_key(out, key->text, key);
         if (which == TYPE) {
-            pfi_transcript_name(out, value, "a type");
+            pfi_yaml_pack_name(out, value, "a type");
             pair += report_split_type(out, details, pair);
         } else if (which == DEFAULT) {
             write_default(out, owner, name, key, value);
         } else if (which == RENAMED_FROM) {
-            pfi_transcript_names(out, value, "a former name");
+            pfi_yaml_pack_names(out, value, "a former name");
         } else if (which != COUNT) {
-            pfi_transcribe_bool(out, value);
+            pfi_yaml_read_bool(out, value);
         }
     }
     if (out->faults->count == faults && !pfi_yaml_find(details, "type"))
-        pfi_transcript_fault(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
-                             PFI_SHOW(name->text));
+        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
+                       PFI_SHOW(name->text));
 }
 
-static void write_fields(pfi_transcript *out, const pfi_type *owner, pfi_yaml *fields) {
-    if (!pfi_transcript_require(out, fields, PFI_YAML_MAPPING, "a mapping of fields by name"))
+static void write_fields(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *fields) {
+    if (!pfi_yaml_require(out, fields, PFI_YAML_MAPPING, "a mapping of fields by name"))
         return;
     msgpack_pack_array(&out->writer.packer, fields->count);
     for (size_t pair = 0; pair < fields->count; pair++) {
         pfi_yaml *name = pfi_yaml_key(fields, pair), *value = pfi_yaml_value(fields, pair);
-        pfi_open_map map = pfi_transcript_open_map(out);
+        pfi_open_map map = pfi_yaml_open_map(out);
         write_name(out, name, "a field's name");
         if (value->kind == PFI_YAML_MAPPING) {
             write_field_details(out, owner, name, value);
         } else {
-            pfi_transcript_key(out, pfi_text_of("type"), value);
-            pfi_transcript_name(out, value, "a type");
+            pfi_yaml_pack_key(out, pfi_text_of("type"), value);
+            pfi_yaml_pack_name(out, value, "a type");
             pair += report_split_type(out, fields, pair);
         }
-        pfi_transcript_close_map(out, map);
+        pfi_yaml_close_map(out, map);
     }
 }
 
 /* `named` if the name was the key of these details, and is not among them. */
-static void write_enum_details(pfi_transcript *out, pfi_yaml *details, bool named) {
+static void write_enum_details(pfi_yaml_reader *out, pfi_yaml *details, bool named) {
     enum {
         VALUE,
         RENAMED_FROM,
@@ -118,38 +115,38 @@ static void write_enum_details(pfi_transcript *out, pfi_yaml *details, bool name
     size_t count = named ? NAME : COUNT, faults = out->faults->count;
     for (size_t pair = 0; pair < details->count; pair++) {
         pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
-        size_t which = pfi_transcript_keyword(out, key, keys, count, "an enum value");
+        size_t which = pfi_yaml_keyword(out, key, keys, count, "an enum value");
         if (which == count)
             continue;
-        pfi_transcript_key(out, key->text, key);
+        pfi_yaml_pack_key(out, key->text, key);
         if (which == VALUE)
-            pfi_transcribe_integer(out, value, true, sizeof(int32_t));
+            pfi_yaml_read_integer(out, value, true, sizeof(int32_t));
         else if (which == RENAMED_FROM)
-            pfi_transcript_names(out, value, "a former name");
+            pfi_yaml_pack_names(out, value, "a former name");
         else
-            pfi_transcript_name(out, value, "an enum value's name");
+            pfi_yaml_pack_name(out, value, "an enum value's name");
     }
     if (!named && out->faults->count == faults && !pfi_yaml_find(details, "name"))
-        pfi_transcript_fault(out, details, PF_ERROR_FORMAT, "the enum value has no 'name'");
+        pfi_yaml_fault(out, details, PF_ERROR_FORMAT, "the enum value has no 'name'");
 }
 
 /* Either may be null: `name` if the details have it, and `details` if there are none. */
-static void write_enum_value(pfi_transcript *out, pfi_yaml *name, pfi_yaml *details) {
-    pfi_open_map map = pfi_transcript_open_map(out);
+static void write_enum_value(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *details) {
+    pfi_open_map map = pfi_yaml_open_map(out);
     if (name)
         write_name(out, name, "an enum value's name");
     if (details && details->kind == PFI_YAML_MAPPING) {
         write_enum_details(out, details, name != NULL);
     } else if (details && !pfi_yaml_null(details)) {
-        pfi_transcript_key(out, pfi_text_of("value"), details);
-        pfi_transcribe_integer(out, details, true, sizeof(int32_t));
+        pfi_yaml_pack_key(out, pfi_text_of("value"), details);
+        pfi_yaml_read_integer(out, details, true, sizeof(int32_t));
     }
-    pfi_transcript_close_map(out, map);
+    pfi_yaml_close_map(out, map);
 }
 
-static void write_enum(pfi_transcript *out, pfi_yaml *values) {
+static void write_enum(pfi_yaml_reader *out, pfi_yaml *values) {
     bool by_name = values->kind == PFI_YAML_MAPPING;
-    if (!by_name && !pfi_transcript_require(out, values, PFI_YAML_SEQUENCE, "a list of names"))
+    if (!by_name && !pfi_yaml_require(out, values, PFI_YAML_SEQUENCE, "a list of names"))
         return;
     msgpack_pack_array(&out->writer.packer, values->count);
     for (size_t i = 0; i < values->count; i++) {
@@ -162,7 +159,7 @@ static void write_enum(pfi_transcript *out, pfi_yaml *values) {
     }
 }
 
-static void write_type_details(pfi_transcript *out, pfi_yaml *name, pfi_yaml *details) {
+static void write_type_details(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *details) {
     enum {
         FIELDS,
         ENUM,
@@ -173,49 +170,49 @@ static void write_type_details(pfi_transcript *out, pfi_yaml *name, pfi_yaml *de
     const pfi_type *type = out->schema ? pfi_schema_find(out->schema, name->text) : NULL;
     for (size_t pair = 0; pair < details->count; pair++) {
         pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
-        size_t which = pfi_transcript_keyword(out, key, keys, COUNT, "a type");
+        size_t which = pfi_yaml_keyword(out, key, keys, COUNT, "a type");
         if (which == COUNT)
             continue;
-        pfi_transcript_key(out, key->text, key);
+        pfi_yaml_pack_key(out, key->text, key);
         if (which == FIELDS)
             write_fields(out, type, value);
         else if (which == ENUM)
             write_enum(out, value);
         else
-            pfi_transcript_names(out, value, "a former name");
+            pfi_yaml_pack_names(out, value, "a former name");
     }
     bool has_fields = pfi_yaml_find(details, "fields"), has_enum = pfi_yaml_find(details, "enum");
     if (has_fields && has_enum)
-        pfi_transcript_fault(out, name, PF_ERROR_FORMAT,
-                             "the type '%.*s' has both 'fields' and 'enum'", PFI_SHOW(name->text));
+        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the type '%.*s' has both 'fields' and 'enum'",
+                       PFI_SHOW(name->text));
     if (!has_fields && !has_enum) {
-        pfi_transcript_key(out, pfi_text_of("fields"), name);
+        pfi_yaml_pack_key(out, pfi_text_of("fields"), name);
         msgpack_pack_array(&out->writer.packer, 0);
     }
 }
 
-static void write_types(pfi_transcript *out, pfi_yaml *root) {
-    if (!pfi_transcript_require(out, root, PFI_YAML_MAPPING, "a mapping of types by name"))
+static void write_types(pfi_yaml_reader *out, pfi_yaml *root) {
+    if (!pfi_yaml_require(out, root, PFI_YAML_MAPPING, "a mapping of types by name"))
         return;
     msgpack_pack_array(&out->writer.packer, root->count);
     for (size_t pair = 0; pair < root->count; pair++) {
         pfi_yaml *name = pfi_yaml_key(root, pair), *details = pfi_yaml_value(root, pair);
-        pfi_open_map map = pfi_transcript_open_map(out);
+        pfi_open_map map = pfi_yaml_open_map(out);
         write_name(out, name, "a type's name");
-        if (pfi_transcript_require(out, details, PFI_YAML_MAPPING,
-                                   "a mapping with 'fields' or 'enum'"))
+        if (pfi_yaml_require(out, details, PFI_YAML_MAPPING, "a mapping with 'fields' or 'enum'"))
             write_type_details(out, name, details);
-        pfi_transcript_close_map(out, map);
+        pfi_yaml_close_map(out, map);
     }
 }
 
 pfi_source *pfi_types_from_text(const pfi_text_options *options, pfi_text_file file,
                                 pfi_faults *faults) {
-    pfi_transcript out;
-    pfi_yaml *root = pfi_transcript_begin(&out, options->allocator, options->schema, file, faults);
+    pfi_yaml_reader out;
+    pfi_yaml *root =
+        pfi_yaml_reader_begin(&out, options->allocator, options->schema, file, faults);
     if (root)
         write_types(&out, root);
-    pfi_source *source = pfi_transcript_source(&out);
-    pfi_transcript_end(&out);
+    pfi_source *source = pfi_yaml_reader_source(&out);
+    pfi_yaml_reader_end(&out);
     return source;
 }

@@ -1,10 +1,5 @@
 /* Reading YAML values by their types. */
-#include "text/values.h"
-
-#include "base/base.h"
-#include "codec/codec.h"
-#include "text/scalars.h"
-#include "types/types.h"
+#include "text/read/reader.h"
 
 #include <stdio.h>
 
@@ -25,28 +20,28 @@ bool pfi_type_lacks_text(const pfi_type *type) {
     }
 }
 
-static void write_string(pfi_transcript *out, pfi_yaml *node) {
-    if (pfi_transcript_require(out, node, PFI_YAML_SCALAR, "text"))
-        pfi_transcript_text(out, node->text, node);
+static void write_string(pfi_yaml_reader *out, pfi_yaml *node) {
+    if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "text"))
+        pfi_yaml_pack_text(out, node->text, node);
 }
 
-static void write_prefab_name(pfi_transcript *out, pfi_yaml *node) {
-    if (pfi_transcript_require(out, node, PFI_YAML_SCALAR, "a prefab's name"))
-        pfi_transcript_text(out, pfi_yaml_null(node) ? pfi_text_of("") : node->text, node);
+static void write_prefab_name(pfi_yaml_reader *out, pfi_yaml *node) {
+    if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "a prefab's name"))
+        pfi_yaml_pack_text(out, pfi_yaml_null(node) ? pfi_text_of("") : node->text, node);
 }
 
 static bool is_null_reference(const pfi_yaml *node) {
     return pfi_yaml_null(node) || (node->kind == PFI_YAML_SCALAR && node->text.length == 0);
 }
 
-static void write_ref(pfi_transcript *out, pfi_yaml *node) {
+static void write_ref(pfi_yaml_reader *out, pfi_yaml *node) {
     if (is_null_reference(node))
         msgpack_pack_nil(&out->writer.packer);
     else
-        pfi_transcript_name(out, node, "a path or null");
+        pfi_yaml_pack_name(out, node, "a path or null");
 }
 
-static void write_component_ref(pfi_transcript *out, pfi_yaml *node) {
+static void write_component_ref(pfi_yaml_reader *out, pfi_yaml *node) {
     pfi_text name = node->text, path;
     if (is_null_reference(node)) {
         msgpack_pack_nil(&out->writer.packer);
@@ -60,61 +55,61 @@ static void write_component_ref(pfi_transcript *out, pfi_yaml *node) {
         name.length = 0;
     }
     if (path.length == 0 || name.length == 0) {
-        pfi_transcript_expected(out, node, "path:Type, such as Left:Sprite or .:Sprite");
+        pfi_yaml_expected(out, node, "path:Type, such as Left:Sprite or .:Sprite");
         return;
     }
     const pfi_type *type = pfi_schema_component_named(out->schema, name);
     if (!type) {
-        pfi_transcript_blame(out, node);
+        pfi_yaml_blame(out, node);
         return;
     }
     msgpack_pack_array(&out->writer.packer, 2);
-    pfi_transcript_text(out, path, node);
-    pfi_transcript_text(out, type->name.text, node);
+    pfi_yaml_pack_text(out, path, node);
+    pfi_yaml_pack_text(out, type->name.text, node);
 }
 
-static void write_elements(pfi_transcript *out, const pfi_type *element, const pfi_yaml *node) {
+static void write_elements(pfi_yaml_reader *out, const pfi_type *element, const pfi_yaml *node) {
     msgpack_pack_array(&out->writer.packer, node->count);
     for (size_t i = 0; i < node->count; i++)
-        pfi_transcribe_value(out, element, node->items[i]);
+        pfi_yaml_read_value(out, element, node->items[i]);
 }
 
-static void write_list(pfi_transcript *out, const pfi_type *element, pfi_yaml *node) {
-    if (pfi_transcript_require(out, node, PFI_YAML_SEQUENCE, "a list, such as [a, b]"))
+static void write_list(pfi_yaml_reader *out, const pfi_type *element, pfi_yaml *node) {
+    if (pfi_yaml_require(out, node, PFI_YAML_SEQUENCE, "a list, such as [a, b]"))
         write_elements(out, element, node);
 }
 
 /* A vector or an array, with all its elements. */
-static void write_fixed(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+static void write_fixed(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node) {
     if (node->kind != PFI_YAML_SEQUENCE) {
         char wanted[PFI_MESSAGE_SIZE / 4];
         snprintf(wanted, sizeof wanted, "a list of %u values in [ ] for %.160s",
                  (unsigned)type->count, type->name.text.data);
-        pfi_transcript_expected(out, node, wanted);
+        pfi_yaml_expected(out, node, wanted);
         return;
     }
     if (node->count != type->count) {
         bool split = false;
         for (size_t i = 1; i < node->count && node->count > type->count; i++)
             split |= pfi_split_at_decimal_comma(node->items[i - 1], node->items[i]);
-        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "%s takes %u values, but here are %u%s",
-                             type->name.text.data, (unsigned)type->count, (unsigned)node->count,
-                             split ? "; " PFI_DECIMAL_COMMA_ADVICE : "");
+        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "%s takes %u values, but here are %u%s",
+                       type->name.text.data, (unsigned)type->count, (unsigned)node->count,
+                       split ? "; " PFI_DECIMAL_COMMA_ADVICE : "");
     }
     write_elements(out, type->element, node);
 }
 
 /* Which member of a vector the pair sets; the type's count after a fault. */
-static size_t member_of(pfi_transcript *out, const pfi_type *type, const pfi_yaml *node,
+static size_t member_of(pfi_yaml_reader *out, const pfi_type *type, const pfi_yaml *node,
                         size_t pair) {
     if (pfi_report_split_number(out, node, pair))
         return type->count;
-    return pfi_transcript_keyword(out, pfi_yaml_key(node, pair), members, type->count,
-                                  type->name.text.data);
+    return pfi_yaml_keyword(out, pfi_yaml_key(node, pair), members, type->count,
+                            type->name.text.data);
 }
 
 /* With no value to merge into, the members that a mapping leaves out are the type's defaults. */
-static void write_vector(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+static void write_vector(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node) {
     if (node->kind != PFI_YAML_MAPPING) {
         write_fixed(out, type, node);
         return;
@@ -125,25 +120,23 @@ static void write_vector(pfi_transcript *out, const pfi_type *type, pfi_yaml *no
     msgpack_pack_array(&out->writer.packer, type->count);
     for (size_t i = 0; i < type->count && i < PFI_COUNT_OF(members); i++) {
         if (given[i])
-            pfi_transcribe_value(out, type->element, given[i]);
+            pfi_yaml_read_value(out, type->element, given[i]);
         else
             msgpack_pack_float(&out->writer.packer, type->id == PF_QUAT && i == 3 ? 1.0F : 0.0F);
     }
 }
 
-void pfi_transcribe_assignment(pfi_transcript *out, pfi_text path, pfi_yaml *key,
-                               const pfi_type *type, pfi_yaml *value) {
+void pfi_yaml_read_assignment(pfi_yaml_reader *out, pfi_text path, pfi_yaml *key,
+                              const pfi_type *type, pfi_yaml *value) {
     if (type->kind != PFI_KIND_VECTOR || value->kind != PFI_YAML_MAPPING) {
-        pfi_transcript_key(out, path, key);
-        pfi_transcribe_value(out, type, value);
+        pfi_yaml_pack_key(out, path, key);
+        pfi_yaml_read_value(out, type, value);
         return;
     }
     /* "position: {x: 1}" is stored as "position.x: 1", which leaves the other members alone. */
-    char *longer = pfi_arena_allocate(&out->arena, path.length + 2, 1);
-    if (!longer) {
-        out->writer.status = PF_ERROR_MEMORY;
+    char *longer = pfi_yaml_reader_allocate(out, path.length + 2);
+    if (!longer)
         return;
-    }
     memcpy(longer, path.data, path.length);
     longer[path.length] = '.';
     for (size_t pair = 0; pair < value->count; pair++) {
@@ -151,20 +144,20 @@ void pfi_transcribe_assignment(pfi_transcript *out, pfi_text path, pfi_yaml *key
             continue;
         pfi_yaml *member = pfi_yaml_key(value, pair);
         longer[path.length + 1] = member->text.data[0];
-        pfi_transcript_key(out, (pfi_text){longer, path.length + 2}, member);
-        pfi_transcribe_value(out, type->element, pfi_yaml_value(value, pair));
+        pfi_yaml_pack_key(out, (pfi_text){longer, path.length + 2}, member);
+        pfi_yaml_read_value(out, type->element, pfi_yaml_value(value, pair));
     }
 }
 
-static void write_any(pfi_transcript *out, pfi_yaml *node, unsigned depth);
+static void write_any(pfi_yaml_reader *out, pfi_yaml *node, unsigned depth);
 
 /* `depth` counts the containers of an `any` that this one lies in. */
-static void write_nested(pfi_transcript *out, const pfi_type *type, pfi_yaml *node,
+static void write_nested(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node,
                          unsigned depth) {
     if (type->kind == PFI_KIND_ANY)
         write_any(out, node, depth);
     else
-        pfi_transcribe_value(out, type, node);
+        pfi_yaml_read_value(out, type, node);
 }
 
 /* The path of an `any` that is a reference, or null. "!!str $ref" is a key like any other. */
@@ -184,24 +177,24 @@ static bool is_null_key(const pfi_type *type, const pfi_yaml *key) {
     return type->kind == PFI_KIND_ANY && (path ? is_null_reference(path) : pfi_yaml_null(key));
 }
 
-static void write_entry(pfi_transcript *out, const pfi_type *type, pfi_yaml *const *pair,
+static void write_entry(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *const *pair,
                         unsigned depth) {
     size_t offset = out->writer.bytes.count, faults = out->faults->count;
     if (is_null_key(type->key, pair[0]))
-        pfi_transcript_fault(out, pair[0], PF_ERROR_TYPE, "a map's key cannot be null");
+        pfi_yaml_fault(out, pair[0], PF_ERROR_TYPE, "a map's key cannot be null");
     else
         write_nested(out, type->key, pair[0], depth);
     if (out->faults->count == faults)
-        pfi_transcript_end_key(out, offset, pair[0]);
+        pfi_yaml_end_key(out, offset, pair[0]);
     write_nested(out, type->element, pair[1], depth);
 }
 
-static void write_map(pfi_transcript *out, const pfi_type *type, pfi_yaml *node, unsigned depth) {
+static void write_map(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node, unsigned depth) {
     bool pairs = node->kind == PFI_YAML_SEQUENCE;
-    if (!pairs && !pfi_transcript_require(out, node, PFI_YAML_MAPPING,
-                                          "a mapping, or a list of [key, value]"))
+    if (!pairs &&
+        !pfi_yaml_require(out, node, PFI_YAML_MAPPING, "a mapping, or a list of [key, value]"))
         return;
-    pfi_open_map map = pfi_transcript_open_map(out);
+    pfi_open_map map = pfi_yaml_open_map(out);
     for (size_t i = 0; i < node->count; i++) {
         if (!pairs) {
             if (!pfi_report_split_number(out, node, i))
@@ -209,33 +202,33 @@ static void write_map(pfi_transcript *out, const pfi_type *type, pfi_yaml *node,
         } else if (node->items[i]->kind == PFI_YAML_SEQUENCE && node->items[i]->count == 2) {
             write_entry(out, type, node->items[i]->items, depth);
         } else {
-            pfi_transcript_expected(out, node->items[i], "a pair, as [key, value]");
+            pfi_yaml_expected(out, node->items[i], "a pair, as [key, value]");
         }
     }
-    pfi_transcript_close_map(out, map);
+    pfi_yaml_close_map(out, map);
 }
 
 static size_t string_header_size(size_t length) {
     return length < 32 ? 1 : length <= UINT8_MAX ? 2 : length <= UINT16_MAX ? 3 : 5;
 }
 
-static void write_any_ref(pfi_transcript *out, pfi_yaml *node, pfi_yaml *path) {
+static void write_any_ref(pfi_yaml_reader *out, pfi_yaml *node, pfi_yaml *path) {
     if (node->count > 1)
-        pfi_transcript_fault(out, node, PF_ERROR_FORMAT, "'$ref' can have no other key beside it");
+        pfi_yaml_fault(out, node, PF_ERROR_FORMAT, "'$ref' can have no other key beside it");
     size_t length = is_null_reference(path) ? 0 : path->text.length;
     msgpack_pack_ext(&out->writer.packer, string_header_size(length) + length, PFI_EXTENSION_REF);
     write_ref(out, path);
 }
 
-static void write_any(pfi_transcript *out, pfi_yaml *node, unsigned depth) {
+static void write_any(pfi_yaml_reader *out, pfi_yaml *node, unsigned depth) {
     pfi_yaml *path = any_ref_path(node);
     if (node->kind == PFI_YAML_SCALAR) {
-        pfi_transcribe_untyped(out, node);
+        pfi_yaml_read_untyped(out, node);
     } else if (path) {
         write_any_ref(out, node, path);
     } else if (depth == PFI_MAX_ANY_DEPTH) {
-        pfi_transcript_fault(out, node, PF_ERROR_LIMIT,
-                             "an 'any' nests deeper than the limit of %d", PFI_MAX_ANY_DEPTH);
+        pfi_yaml_fault(out, node, PF_ERROR_LIMIT, "an 'any' nests deeper than the limit of %d",
+                       PFI_MAX_ANY_DEPTH);
     } else if (node->kind == PFI_YAML_MAPPING) {
         write_map(out, out->schema->types[PF_ANY]->element, node, depth + 1);
     } else {
@@ -245,86 +238,36 @@ static void write_any(pfi_transcript *out, pfi_yaml *node, unsigned depth) {
     }
 }
 
-static pfi_field_edit edit_named(const pfi_type *type, pfi_text segment) {
-    bool any = type->kind == PFI_KIND_ANY;
-    bool list = any || type->kind == PFI_KIND_LIST, map = any || type->kind == PFI_KIND_MAP;
-    if (list && pfi_text_is(segment, "append"))
-        return PFI_FIELD_APPEND;
-    if (list && pfi_text_is(segment, "resize"))
-        return PFI_FIELD_RESIZE;
-    return map && pfi_text_is(segment, "remove") ? PFI_FIELD_REMOVE : PFI_FIELD_ASSIGN;
-}
-
-static pf_status enter_field(pfi_field_key *key, const pfi_field *field) {
-    key->transient |= (field->flags & PF_FIELD_TRANSIENT) != 0;
-    if (!key->transient && pfi_field_absent(key->type, field))
-        return pfi_fail_absent_field(key->type, field);
-    key->type = field->type;
-    return PF_OK;
-}
-
-pf_status pfi_field_key_parse(const pfi_type *type, pfi_text text, pfi_field_key *key) {
-    *key = (pfi_field_key){.path = text, .type = type};
-    /* A field's own name may have a dot or a backslash in it. */
-    const pfi_field *whole = type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, text) : NULL;
-    if (whole)
-        return enter_field(key, whole);
-    pfi_text rest = text;
-    for (bool more = true; more;) {
-        pfi_text segment;
-        more = pfi_path_split(&rest, '.', &segment);
-        if (segment.length == 0)
-            return PFI_FAIL(PF_ERROR_FORMAT, "the field path '%.*s' has an empty segment",
-                            PFI_SHOW(text));
-        key->edit = more ? PFI_FIELD_ASSIGN : edit_named(key->type, segment);
-        if (key->edit != PFI_FIELD_ASSIGN) {
-            key->path.length -= segment.length + 1;
-            break;
-        }
-        key->in_map = key->type->kind == PFI_KIND_MAP;
-        if (key->type->kind != PFI_KIND_STRUCT) {
-            PFI_TRY(pfi_field_path_type(key->type, segment, &key->type));
-            continue;
-        }
-        char plain[PFI_SEGMENT_SIZE];
-        pfi_segment_unescape(segment, plain, &segment);
-        const pfi_field *field = pfi_type_field(key->type, segment);
-        if (!field)
-            return pfi_fail_unknown_field(key->type, segment);
-        PFI_TRY(enter_field(key, field));
-    }
-    return PF_OK;
-}
-
-void pfi_transcribe_edit(pfi_transcript *out, const pfi_field_key *key, pfi_yaml *node) {
+void pfi_yaml_read_edit(pfi_yaml_reader *out, const pfi_struct_key *key, pfi_yaml *node) {
     const pfi_type *type = key->type;
     bool any = type->kind == PFI_KIND_ANY;
-    if (key->edit == PFI_FIELD_ASSIGN)
-        pfi_transcribe_value(out, type, node);
-    else if (key->edit == PFI_FIELD_RESIZE)
-        pfi_transcribe_integer(out, node, false, sizeof(uint32_t));
-    else if (key->edit == PFI_FIELD_APPEND)
+    if (key->edit == PFI_KEY_ASSIGN)
+        pfi_yaml_read_value(out, type, node);
+    else if (key->edit == PFI_KEY_RESIZE)
+        pfi_yaml_read_integer(out, node, false, sizeof(uint32_t));
+    else if (key->edit == PFI_KEY_APPEND)
         write_list(out, any ? type : type->element, node);
     else
         write_list(out, any ? type : type->key, node);
 }
 
-pfi_text pfi_field_segment(pfi_transcript *out, pfi_text name) {
-    char *escaped = pfi_arena_allocate(&out->arena, name.length, 2);
-    if (escaped)
-        return (pfi_text){escaped, pfi_path_escape(name, escaped)};
-    out->writer.status = PF_ERROR_MEMORY;
-    return name;
+pfi_text pfi_field_segment(pfi_yaml_reader *out, pfi_text name, pfi_text suffix) {
+    char *escaped = pfi_yaml_reader_allocate(out, 2 * name.length + suffix.length);
+    if (!escaped)
+        return name;
+    size_t length = pfi_path_escape(name, escaped);
+    memcpy(escaped + length, suffix.data, suffix.length);
+    return (pfi_text){escaped, length + suffix.length};
 }
 
-static void write_field(pfi_transcript *out, const pfi_type *type, pfi_yaml *name,
+static void write_field(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *name,
                         pfi_yaml *value) {
-    pfi_field_key key;
+    pfi_struct_key key;
     out->owner = pfi_text_of("");
-    if (!pfi_transcript_require(out, name, PFI_YAML_SCALAR, "a field's name"))
+    if (!pfi_yaml_require(out, name, PFI_YAML_SCALAR, "a field's name"))
         return;
-    if (pfi_field_key_parse(type, name->text, &key) != PF_OK) {
-        pfi_transcript_blame(out, name);
+    if (pfi_struct_key_parse(type, name->text, &key) != PF_OK) {
+        pfi_yaml_blame(out, name);
         return;
     }
     out->owner = type->name.text;
@@ -333,53 +276,53 @@ static void write_field(pfi_transcript *out, const pfi_type *type, pfi_yaml *nam
     const pfi_field *field = pfi_type_field(type, name->text);
     pfi_text stored = field ? field->name.text : name->text;
     if (pfi_type_lacks_text(key.type)) {
-        pfi_transcript_warn(out, name, "a pointer cannot be set from text; the value is ignored");
+        pfi_yaml_warn(out, name, "a pointer cannot be set from text; the value is ignored");
     } else if (key.transient) {
-        pfi_transcript_warn(out, name, "the field is transient, so the value is ignored");
-    } else if (key.edit == PFI_FIELD_ASSIGN && !key.in_map) {
+        pfi_yaml_warn(out, name, "the field is transient, so the value is ignored");
+    } else if (key.edit == PFI_KEY_ASSIGN && !key.in_map) {
         if (field && key.type->kind == PFI_KIND_VECTOR && value->kind == PFI_YAML_MAPPING)
-            stored = pfi_field_segment(out, stored);
-        pfi_transcribe_assignment(out, stored, name, key.type, value);
+            stored = pfi_field_segment(out, stored, pfi_text_of(""));
+        pfi_yaml_read_assignment(out, stored, name, key.type, value);
     } else {
-        pfi_transcript_key(out, stored, name);
-        pfi_transcribe_edit(out, &key, value);
+        pfi_yaml_pack_key(out, stored, name);
+        pfi_yaml_read_edit(out, &key, value);
     }
 }
 
-static void write_struct(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
-    if (!pfi_transcript_require(out, node, PFI_YAML_MAPPING, "a mapping of fields"))
+static void write_struct(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node) {
+    if (!pfi_yaml_require(out, node, PFI_YAML_MAPPING, "a mapping of fields"))
         return;
     pfi_text owner = out->owner, field = out->field;
-    pfi_open_map map = pfi_transcript_open_map(out);
+    pfi_open_map map = pfi_yaml_open_map(out);
     for (size_t pair = 0; pair < node->count; pair++)
         if (!pfi_report_split_number(out, node, pair))
             write_field(out, type, pfi_yaml_key(node, pair), pfi_yaml_value(node, pair));
     out->owner = owner;
     out->field = field;
-    pfi_transcript_close_map(out, map);
+    pfi_yaml_close_map(out, map);
 }
 
-void pfi_transcribe_value(pfi_transcript *out, const pfi_type *type, pfi_yaml *node) {
+void pfi_yaml_read_value(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node) {
     switch (type->kind) {
     case PFI_KIND_BOOL:
-        pfi_transcribe_bool(out, node);
+        pfi_yaml_read_bool(out, node);
         break;
     case PFI_KIND_INT:
     case PFI_KIND_UINT:
-        pfi_transcribe_integer(out, node, type->kind == PFI_KIND_INT, type->size);
+        pfi_yaml_read_integer(out, node, type->kind == PFI_KIND_INT, type->size);
         break;
     case PFI_KIND_FLOAT:
-        pfi_transcribe_float(out, node, type->size);
+        pfi_yaml_read_float(out, node, type->size);
         break;
     case PFI_KIND_VECTOR:
         write_vector(out, type, node);
         break;
     case PFI_KIND_ENUM:
-        pfi_transcribe_enum(out, node, type);
+        pfi_yaml_read_enum(out, node, type);
         break;
     case PFI_KIND_POINTER:
     case PFI_KIND_OPAQUE:
-        pfi_transcript_fault(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
+        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
         break;
     case PFI_KIND_STRING:
         write_string(out, node);

@@ -1,8 +1,6 @@
 /* Building a document tree from libyaml's events. */
 #include "text/syntax/syntax.h"
 
-#include "base/base.h"
-#include "text/scalars.h"
 #include "text/syntax/problems.h"
 
 #define BYTES_PER_WEIGHT 16
@@ -15,7 +13,7 @@ typedef struct anchor {
 
 typedef struct open_collection {
     pfi_yaml *node;
-    size_t first; /* of its items among the pending ones */
+    size_t first; /* of its items in the builder's */
 } open_collection;
 
 typedef struct builder {
@@ -24,19 +22,12 @@ typedef struct builder {
     const char *file;
     pfi_faults *faults;
     PFI_ARRAY(open_collection) open;
-    PFI_ARRAY(pfi_yaml *) pending;
+    PFI_ARRAY(pfi_yaml *) items; /* of the open collections */
     pfi_table anchors;
     pfi_table keys; /* of the mapping that is being closed; empty otherwise */
     size_t expansion;
     pfi_yaml *root;
 } builder;
-
-bool pfi_yaml_null(const pfi_yaml *node) {
-    pfi_text text = node->text;
-    return node->plain &&
-           (text.length == 0 || pfi_text_is(text, "~") || pfi_text_is(text, "null") ||
-            pfi_text_is(text, "Null") || pfi_text_is(text, "NULL"));
-}
 
 pfi_yaml *pfi_yaml_find(const pfi_yaml *mapping, const char *key) {
     if (mapping->kind == PFI_YAML_MAPPING)
@@ -119,7 +110,7 @@ static pfi_yaml *new_node(builder *build, pfi_yaml_kind kind, pfi_place place) {
 /* A trailing "---", which many tools write, makes an empty document that hides nothing. */
 static pf_status finish_node(builder *build, pfi_yaml *node) {
     if (build->open.count > 0)
-        return PFI_PUSH(build->allocator, &build->pending, node);
+        return PFI_PUSH(build->allocator, &build->items, node);
     if (!pfi_yaml_empty(node))
         build->root = node;
     return PF_OK;
@@ -170,13 +161,14 @@ static pf_status open_node(builder *build, pfi_yaml_kind kind, pfi_place place,
         return PF_ERROR_MEMORY;
     apply_tag(build, tag, node);
     PFI_TRY(set_anchor(build, anchor_name, node));
-    return PFI_PUSH(build->allocator, &build->open, (open_collection){node, build->pending.count});
+    return PFI_PUSH(build->allocator, &build->open, (open_collection){node, build->items.count});
 }
 
-/* In an `any`, 1 and "1" are two keys. Where a type makes them one, the transcript says so. */
+/* In an `any`, 1 and "1" are two keys. Where a type makes them one, the reader says so. */
 static bool key_matches(const void *item, const void *key) {
     const pfi_yaml *a = item, *b = key;
-    return pfi_text_equal(a->text, b->text) && pfi_untyped_is_text(a) == pfi_untyped_is_text(b);
+    return pfi_text_equal(a->text, b->text) &&
+           (pfi_yaml_resolve(a) == PFI_YAML_TEXT) == (pfi_yaml_resolve(b) == PFI_YAML_TEXT);
 }
 
 /* Gives the earlier key that is the same, if any. The table has room. Keys that are collections
@@ -277,13 +269,13 @@ static pf_status close_node(builder *build) {
         return PF_OK;
     open_collection closing = build->open.items[--build->open.count];
     pfi_yaml *node = closing.node;
-    size_t count = build->pending.count - closing.first;
+    size_t count = build->items.count - closing.first;
     node->weight = 1;
     if (count == 0)
         return finish_node(build, node);
 
-    pfi_yaml **items = build->pending.items + closing.first;
-    build->pending.count = closing.first;
+    pfi_yaml **items = build->items.items + closing.first;
+    build->items.count = closing.first;
     for (size_t at = 0; at < count; at++)
         node->weight = add_weight(node->weight, items[at]->weight);
     if (node->kind == PFI_YAML_MAPPING) {
@@ -367,7 +359,7 @@ pfi_yaml *pfi_yaml_parse(pfi_arena *arena, pfi_text_file file, pfi_faults *fault
         status = PFI_FAIL(PF_ERROR_MEMORY, "out of memory while reading YAML");
     }
     PFI_ARRAY_FREE(build.allocator, &build.open);
-    PFI_ARRAY_FREE(build.allocator, &build.pending);
+    PFI_ARRAY_FREE(build.allocator, &build.items);
     pfi_table_free(build.allocator, &build.anchors);
     pfi_table_free(build.allocator, &build.keys);
     if (status == PF_OK)

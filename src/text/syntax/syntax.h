@@ -1,9 +1,8 @@
-/* A YAML document as a tree, with aliases and merge keys resolved. */
-#ifndef PFI_YAML_TREE_H
-#define PFI_YAML_TREE_H
+/* YAML itself, with no word of prefabs: parsing text into a tree, and emitting a document. */
+#ifndef PFI_TEXT_SYNTAX_H
+#define PFI_TEXT_SYNTAX_H
 
-#include "base/base.h"
-#include "text/faults.h"
+#include "codec/codec.h"
 
 /* Of collections as they are written. libyaml's cost for each token grows with the depth. */
 #define PFI_MAX_YAML_DEPTH 4096
@@ -22,7 +21,8 @@ typedef enum pfi_yaml_kind {
     PFI_YAML_MAPPING
 } pfi_yaml_kind;
 
-/* An alias is the very node that it names, so a node may have many parents. */
+/* A parsed node, with aliases and merge keys resolved.
+ * An alias is the very node that it names, so a node may have many parents. */
 typedef struct pfi_yaml {
     pfi_yaml_kind kind;
     int32_t line, column;
@@ -52,9 +52,93 @@ static inline bool pfi_yaml_empty(const pfi_yaml *node) {
     return node->plain && node->text.length == 0;
 }
 
-/* Empty, "~" or "null". */
-bool pfi_yaml_null(const pfi_yaml *node);
 /* The value under a key; null if there is none, or if `mapping` is no mapping. */
 pfi_yaml *pfi_yaml_find(const pfi_yaml *mapping, const char *key);
+
+/* scalars.c: what a scalar's text means. */
+
+typedef enum pfi_yaml_type {
+    PFI_YAML_TEXT,
+    PFI_YAML_NULL,
+    PFI_YAML_BOOL,
+    PFI_YAML_INTEGER, /* of any size */
+    PFI_YAML_FLOAT
+} pfi_yaml_type;
+
+/* Empty, "~" or "null". */
+bool pfi_yaml_null(const pfi_yaml *node);
+/* By YAML 1.2's core schema. */
+pfi_yaml_type pfi_yaml_resolve(const pfi_yaml *scalar);
+/* A number in base ten, of any size. */
+bool pfi_yaml_is_decimal(pfi_text text);
+
+typedef enum pfi_integer_reading {
+    PFI_INTEGER_WHOLE,
+    PFI_INTEGER_FRACTIONAL,
+    PFI_INTEGER_HUGE,
+    PFI_INTEGER_NO_NUMBER
+} pfi_integer_reading;
+
+/* Exactly, also from such text as "1.5e3". */
+pfi_integer_reading pfi_yaml_parse_integer(pfi_text text, pfi_integer *result);
+/* Whether the two scalars are the halves of "1,5", which YAML cuts inside { } or [ ]. */
+bool pfi_split_at_decimal_comma(const pfi_yaml *before, const pfi_yaml *after);
+
+/* emitter.c: a document that is built from the inside out, and then laid out in lines. */
+
+typedef enum pfi_quoting {
+    PFI_QUOTE_NEVER,
+    PFI_QUOTE_IN_FLOW, /* only inside [ ] or { } */
+    PFI_QUOTE_ALWAYS
+} pfi_quoting;
+
+typedef struct pfi_yaml_document_node {
+    pfi_yaml_kind kind;
+    pfi_quoting quoting;
+    pfi_text text;
+    struct pfi_yaml_document_node *parent, *next;
+    struct pfi_yaml_document_node *first, *last; /* a mapping's keys and values alternate */
+    size_t width;                                /* in columns, were it on one line */
+    uint32_t depth;                              /* of collections, itself included */
+    bool is_value;                               /* of a pair */
+    bool block;  /* a line for each item, however short; what holds it is then so too */
+    bool spaced; /* and an empty line between them */
+    bool bare;   /* if it is empty, it needs no brackets */
+} pfi_yaml_document_node;
+
+/* After a failure, which `status` keeps, new nodes are null. Null nodes are passed over. */
+typedef struct pfi_yaml_document {
+    pfi_arena arena;
+    pfi_reader reader;
+    pf_status status;
+} pfi_yaml_document;
+
+/* Zeroed room that lasts as long as the document. */
+void *pfi_yaml_document_allocate(pfi_yaml_document *document, size_t count, size_t size);
+/* Keeps the first failure, and gives null. */
+PFI_PRINTF(3, 4)
+pfi_yaml_document_node *pfi_yaml_document_fail(pfi_yaml_document *document, pf_status status,
+                                               const char *format, ...);
+
+/* Valid UTF-8, which is quoted if need be. It is borrowed. */
+pfi_yaml_document_node *pfi_yaml_document_text(pfi_yaml_document *document, pfi_text text);
+/* ASCII that is written as it is, such as a number. It is copied. */
+pfi_yaml_document_node *pfi_yaml_document_word(pfi_yaml_document *document, const char *word);
+pfi_yaml_document_node *pfi_yaml_document_collection(pfi_yaml_document *document,
+                                                     pfi_yaml_kind kind);
+
+/* What is added must be complete. */
+void pfi_yaml_document_add(pfi_yaml_document_node *collection, pfi_yaml_document_node *item);
+void pfi_yaml_document_add_pair(pfi_yaml_document_node *mapping, pfi_yaml_document_node *key,
+                                pfi_yaml_document_node *value);
+
+/* The key is a word. */
+void pfi_yaml_document_put(pfi_yaml_document *document, pfi_yaml_document_node *mapping,
+                           const char *key, pfi_yaml_document_node *value);
+
+/* Gives the sink the whole text of a mapping, in one piece. */
+pf_status pfi_yaml_document_print(const pf_allocator *allocator,
+                                  const pfi_yaml_document_node *root, pf_sink sink);
+void pfi_yaml_document_free(pfi_yaml_document *document);
 
 #endif

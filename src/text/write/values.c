@@ -1,9 +1,5 @@
-/* Drafting stored values, with their types as a guide where those are known. */
+/* Writing stored values as YAML, with their types as a guide where those are known. */
 #include "text/write/writer.h"
-
-#include "base/base.h"
-#include "codec/codec.h"
-#include "text/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,7 +8,7 @@ static bool is_kind(const pfi_type *type, pfi_kind kind) {
     return type && type->kind == kind;
 }
 
-static pfi_yaml_document_node *draft_integer(pfi_yaml_document *draft, const pfi_type *type,
+static pfi_yaml_document_node *build_integer(pfi_yaml_document *out, const pfi_type *type,
                                              const msgpack_object *packed) {
     char text[PFI_NUMBER_SIZE];
     const char *tag = is_kind(type, PFI_KIND_ENUM) ? "!!int " : "";
@@ -20,7 +16,7 @@ static pfi_yaml_document_node *draft_integer(pfi_yaml_document *draft, const pfi
         snprintf(text, sizeof text, "%s%" PRId64, tag, packed->via.i64);
     else
         snprintf(text, sizeof text, "%s%" PRIu64, tag, packed->via.u64);
-    return pfi_yaml_document_word(draft, text);
+    return pfi_yaml_document_word(out, text);
 }
 
 static void format_shortest(const pfi_type *type, const msgpack_object *packed,
@@ -40,35 +36,33 @@ static void format_shortest(const pfi_type *type, const msgpack_object *packed,
 
 /* A whole number goes without its point only where every reader still finds the same value. YAML
  * 1.1 knows no float without one, even before an exponent. */
-static pfi_yaml_document_node *draft_float(pfi_yaml_document *draft, const pfi_type *type,
+static pfi_yaml_document_node *build_float(pfi_yaml_document *out, const pfi_type *type,
                                            const msgpack_object *packed) {
     double number = packed->via.f64;
     if (!isfinite(number))
-        return pfi_yaml_document_word(draft, isnan(number) ? ".nan"
-                                             : number < 0  ? "-.inf"
-                                                           : ".inf");
+        return pfi_yaml_document_word(out, isnan(number) ? ".nan" : number < 0 ? "-.inf" : ".inf");
     char shortest[PFI_NUMBER_SIZE], text[PFI_NUMBER_SIZE + sizeof ".0"];
     format_shortest(type, packed, shortest);
     int digits = (int)strcspn(shortest, "e");
     bool as_integer = is_kind(type, PFI_KIND_FLOAT) && !shortest[digits] && number < 0x1p53 &&
                       number > -0x1p53 && strcmp(shortest, "-0") != 0;
     if (as_integer || strchr(shortest, '.'))
-        return pfi_yaml_document_word(draft, shortest);
+        return pfi_yaml_document_word(out, shortest);
     snprintf(text, sizeof text, "%.*s.0%s", digits, shortest, shortest + digits);
-    return pfi_yaml_document_word(draft, text);
+    return pfi_yaml_document_word(out, text);
 }
 
 /* Null, with no failure, if "path:Type" cannot say it. */
-static pfi_yaml_document_node *draft_component_ref(pfi_yaml_document *draft,
+static pfi_yaml_document_node *build_component_ref(pfi_yaml_document *out,
                                                    const msgpack_object_array *pair) {
     if (pair->size != 2)
         return NULL;
     if (pair->ptr[0].type == MSGPACK_OBJECT_NIL)
-        return pfi_yaml_document_word(draft, "null");
+        return pfi_yaml_document_word(out, "null");
     if (pair->ptr[0].type != MSGPACK_OBJECT_STR || pair->ptr[1].type != MSGPACK_OBJECT_STR)
         return NULL;
     pfi_text path = pfi_packed_text(&pair->ptr[0]), name = pfi_packed_text(&pair->ptr[1]);
-    char *joined = pfi_yaml_document_allocate(draft, path.length + 1 + name.length, 1);
+    char *joined = pfi_yaml_document_allocate(out, path.length + 1 + name.length, 1);
     if (!joined)
         return NULL;
     memcpy(joined, path.data, path.length);
@@ -76,54 +70,54 @@ static pfi_yaml_document_node *draft_component_ref(pfi_yaml_document *draft,
     memcpy(joined + path.length + 1, name.data, name.length);
     pfi_text whole = {joined, path.length + 1 + name.length}, rest = whole, head;
     pfi_path_split(&rest, ':', &head);
-    return head.length == path.length ? pfi_yaml_document_text(draft, whole) : NULL;
+    return head.length == path.length ? pfi_yaml_document_text(out, whole) : NULL;
 }
 
-static pfi_yaml_document_node *draft_elements(pfi_yaml_document *draft, const pfi_type *element,
+static pfi_yaml_document_node *build_elements(pfi_yaml_document *out, const pfi_type *element,
                                               const msgpack_object_array *array) {
-    pfi_yaml_document_node *list = pfi_yaml_document_collection(draft, PFI_YAML_SEQUENCE);
+    pfi_yaml_document_node *list = pfi_yaml_document_collection(out, PFI_YAML_SEQUENCE);
     for (uint32_t i = 0; i < array->size; i++)
-        pfi_yaml_document_add(list, pfi_yaml_document_value(draft, element, &array->ptr[i]));
+        pfi_yaml_document_add(list, pfi_yaml_document_value(out, element, &array->ptr[i]));
     return list;
 }
 
-static pfi_yaml_document_node *draft_array(pfi_yaml_document *draft, const pfi_type *type,
+static pfi_yaml_document_node *build_array(pfi_yaml_document *out, const pfi_type *type,
                                            const msgpack_object_array *array) {
     pfi_yaml_document_node *joined =
-        is_kind(type, PFI_KIND_COMPONENT_REF) ? draft_component_ref(draft, array) : NULL;
+        is_kind(type, PFI_KIND_COMPONENT_REF) ? build_component_ref(out, array) : NULL;
     if (joined)
         return joined;
     bool same = !type || type->kind == PFI_KIND_ANY;
-    return draft_elements(draft, same ? type : type->element, array);
+    return build_elements(out, same ? type : type->element, array);
 }
 
-static pfi_yaml_document_node *draft_field(pfi_yaml_document *draft, const pfi_type *owner,
+static pfi_yaml_document_node *build_field(pfi_yaml_document *out, const pfi_type *owner,
                                            const msgpack_object_kv *pair) {
     /* A key that names no field sets the last error, which may be that of an earlier failure. */
-    if (draft->status != PF_OK)
+    if (out->status != PF_OK)
         return NULL;
-    pfi_field_key key;
+    pfi_struct_key key;
     if (pair->key.type != MSGPACK_OBJECT_STR ||
-        pfi_field_key_parse(owner, pfi_packed_text(&pair->key), &key) != PF_OK ||
-        key.edit == PFI_FIELD_RESIZE)
-        return pfi_yaml_document_value(draft, NULL, &pair->val);
-    if (key.edit == PFI_FIELD_REMOVE && key.type->kind == PFI_KIND_MAP &&
+        pfi_struct_key_parse(owner, pfi_packed_text(&pair->key), &key) != PF_OK ||
+        key.edit == PFI_KEY_RESIZE)
+        return pfi_yaml_document_value(out, NULL, &pair->val);
+    if (key.edit == PFI_KEY_REMOVE && key.type->kind == PFI_KIND_MAP &&
         pair->val.type == MSGPACK_OBJECT_ARRAY)
-        return draft_elements(draft, key.type->key, &pair->val.via.array);
-    return pfi_yaml_document_value(draft, key.type, &pair->val);
+        return build_elements(out, key.type->key, &pair->val.via.array);
+    return pfi_yaml_document_value(out, key.type, &pair->val);
 }
 
-static pfi_yaml_document_node *draft_struct(pfi_yaml_document *draft, const pfi_type *type,
+static pfi_yaml_document_node *build_struct(pfi_yaml_document *out, const pfi_type *type,
                                             const msgpack_object_map *map) {
-    pfi_yaml_document_node *mapping = pfi_yaml_document_collection(draft, PFI_YAML_MAPPING);
+    pfi_yaml_document_node *mapping = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
     for (uint32_t i = 0; i < map->size; i++) {
-        pfi_yaml_document_node *key = pfi_yaml_document_value(draft, NULL, &map->ptr[i].key);
-        pfi_yaml_document_add_pair(mapping, key, draft_field(draft, type, &map->ptr[i]));
+        pfi_yaml_document_node *key = pfi_yaml_document_value(out, NULL, &map->ptr[i].key);
+        pfi_yaml_document_add_pair(mapping, key, build_field(out, type, &map->ptr[i]));
     }
     return mapping;
 }
 
-static pfi_yaml_document_node *draft_map(pfi_yaml_document *draft, const pfi_type *type,
+static pfi_yaml_document_node *build_map(pfi_yaml_document *out, const pfi_type *type,
                                          const msgpack_object_map *map) {
     bool typed = type && type->kind == PFI_KIND_MAP;
     const pfi_type *any = is_kind(type, PFI_KIND_ANY) ? type : NULL;
@@ -136,99 +130,98 @@ static pfi_yaml_document_node *draft_map(pfi_yaml_document *draft, const pfi_typ
                     kind == MSGPACK_OBJECT_EXT;
     }
     pfi_yaml_document_node *all =
-        pfi_yaml_document_collection(draft, as_pairs ? PFI_YAML_SEQUENCE : PFI_YAML_MAPPING);
+        pfi_yaml_document_collection(out, as_pairs ? PFI_YAML_SEQUENCE : PFI_YAML_MAPPING);
     for (uint32_t i = 0; i < map->size; i++) {
         pfi_yaml_document_node *key =
             !typed && pfi_packed_is(&map->ptr[i].key, "$ref")
-                ? pfi_yaml_document_word(draft, "!!str $ref")
-                : pfi_yaml_document_value(draft, key_type, &map->ptr[i].key);
+                ? pfi_yaml_document_word(out, "!!str $ref")
+                : pfi_yaml_document_value(out, key_type, &map->ptr[i].key);
         pfi_yaml_document_node *pair =
-            as_pairs ? pfi_yaml_document_collection(draft, PFI_YAML_SEQUENCE) : all;
+            as_pairs ? pfi_yaml_document_collection(out, PFI_YAML_SEQUENCE) : all;
         pfi_yaml_document_add_pair(pair, key,
-                                   pfi_yaml_document_value(draft, value_type, &map->ptr[i].val));
+                                   pfi_yaml_document_value(out, value_type, &map->ptr[i].val));
         if (as_pairs)
             pfi_yaml_document_add(all, pair);
     }
     return all;
 }
 
-static pfi_yaml_document_node *draft_any_ref(pfi_yaml_document *draft,
+static pfi_yaml_document_node *build_any_ref(pfi_yaml_document *out,
                                              const msgpack_object_ext *extension) {
     msgpack_object path;
-    if (draft->status != PF_OK)
+    if (out->status != PF_OK)
         return NULL;
     if (extension->type != PFI_EXTENSION_REF)
-        return pfi_yaml_document_fail(draft, PF_ERROR_FORMAT,
+        return pfi_yaml_document_fail(out, PF_ERROR_FORMAT,
                                       "a value of MessagePack extension %d has no form as YAML",
                                       extension->type);
-    draft->status = pfi_read(&draft->reader, extension->ptr, extension->size, &path);
-    if (draft->status != PF_OK)
+    out->status = pfi_read(&out->reader, extension->ptr, extension->size, &path);
+    if (out->status != PF_OK)
         return NULL;
     if (path.type != MSGPACK_OBJECT_STR && path.type != MSGPACK_OBJECT_NIL)
-        return pfi_yaml_document_fail(draft, PF_ERROR_FORMAT, "a reference is %s, not a path",
+        return pfi_yaml_document_fail(out, PF_ERROR_FORMAT, "a reference is %s, not a path",
                                       pfi_packed_kind_name(&path));
-    pfi_yaml_document_node *mapping = pfi_yaml_document_collection(draft, PFI_YAML_MAPPING);
-    pfi_yaml_document_node *key = pfi_yaml_document_word(draft, "$ref");
-    pfi_yaml_document_add_pair(mapping, key, pfi_yaml_document_value(draft, NULL, &path));
+    pfi_yaml_document_node *mapping = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
+    pfi_yaml_document_put(out, mapping, "$ref", pfi_yaml_document_value(out, NULL, &path));
     return mapping;
 }
 
-pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *draft, const pfi_type *type,
+pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *out, const pfi_type *type,
                                                 const msgpack_object *packed) {
     switch (packed->type) {
     case MSGPACK_OBJECT_NIL:
-        return pfi_yaml_document_word(draft, is_kind(type, PFI_KIND_STRING) ? "\"\"" : "null");
+        return pfi_yaml_document_word(out, is_kind(type, PFI_KIND_STRING) ? "\"\"" : "null");
     case MSGPACK_OBJECT_BOOLEAN:
-        return pfi_yaml_document_word(draft, packed->via.boolean ? "true" : "false");
+        return pfi_yaml_document_word(out, packed->via.boolean ? "true" : "false");
     case MSGPACK_OBJECT_POSITIVE_INTEGER:
     case MSGPACK_OBJECT_NEGATIVE_INTEGER:
-        return draft_integer(draft, type, packed);
+        return build_integer(out, type, packed);
     case MSGPACK_OBJECT_FLOAT32:
     case MSGPACK_OBJECT_FLOAT64:
-        return draft_float(draft, type, packed);
+        return build_float(out, type, packed);
     case MSGPACK_OBJECT_STR:
-        return pfi_yaml_document_text(draft, pfi_packed_text(packed));
+        return pfi_yaml_document_text(out, pfi_packed_text(packed));
     case MSGPACK_OBJECT_ARRAY:
-        return draft_array(draft, type, &packed->via.array);
+        return build_array(out, type, &packed->via.array);
     case MSGPACK_OBJECT_MAP:
-        return is_kind(type, PFI_KIND_STRUCT) ? draft_struct(draft, type, &packed->via.map)
-                                              : draft_map(draft, type, &packed->via.map);
+        return is_kind(type, PFI_KIND_STRUCT) ? build_struct(out, type, &packed->via.map)
+                                              : build_map(out, type, &packed->via.map);
     case MSGPACK_OBJECT_EXT:
-        return draft_any_ref(draft, &packed->via.ext);
+        return build_any_ref(out, &packed->via.ext);
     default:
-        return pfi_yaml_document_fail(draft, PF_ERROR_FORMAT, "binary data has no form as YAML");
+        return pfi_yaml_document_fail(out, PF_ERROR_FORMAT, "binary data has no form as YAML");
     }
 }
 
-void pfi_yaml_document_add_setting(pfi_yaml_document *draft, pfi_yaml_document_node *mapping,
-                                   const msgpack_object_kv *pair) {
+void pfi_yaml_add_setting(pfi_yaml_document *out, pfi_yaml_document_node *mapping,
+                          const msgpack_object_kv *pair) {
     const msgpack_object *value = &pair->val;
     if (value->type == MSGPACK_OBJECT_NIL)
         return;
     if (pfi_packed_is(&pair->key, "renamed_from") && value->type == MSGPACK_OBJECT_ARRAY &&
         value->via.array.size == 1)
         value = value->via.array.ptr;
-    pfi_yaml_document_node *key = pfi_yaml_document_value(draft, NULL, &pair->key);
-    pfi_yaml_document_add_pair(mapping, key, pfi_yaml_document_value(draft, NULL, value));
+    pfi_yaml_document_node *key = pfi_yaml_document_value(out, NULL, &pair->key);
+    pfi_yaml_document_add_pair(mapping, key, pfi_yaml_document_value(out, NULL, value));
 }
 
-pf_status pfi_yaml_document_source(const pfi_schema *schema, const pfi_source *source,
-                                   pfi_yaml_documenter *drafter, pf_sink sink) {
+pf_status pfi_source_to_text(const pfi_schema *schema, const pfi_source *source,
+                             pfi_yaml_builder *build, pf_sink sink) {
     /* Looking up a field that is gone sets the last error, which a success must leave alone. */
     pfi_saved_error before;
     pfi_error_save(&before);
-    pfi_yaml_document draft = {.arena = {.allocator = source->allocator}};
-    msgpack_object document;
+    pfi_yaml_document out = {.arena = {.allocator = source->allocator}};
+    msgpack_object stored;
     pfi_yaml_document_node *root = NULL;
-    pf_status status = pfi_read(&draft.reader, source->bytes, source->size, &document);
+    pf_status status = pfi_read(&out.reader, source->bytes, source->size, &stored);
     if (status == PF_OK)
-        status = drafter(&draft, schema, &document, &root);
+        status = build(&out, schema, &stored, &root);
     if (status == PF_OK)
         pfi_error_restore(&before);
     else
         pfi_error_place((pfi_place){source->file, 0, 0});
     if (status == PF_OK && root)
         status = pfi_yaml_document_print(source->allocator, root, sink);
-    pfi_yaml_document_free(&draft);
+    pfi_yaml_document_free(&out);
     return status;
 }

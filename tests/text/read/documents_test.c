@@ -3,7 +3,7 @@
 
 #include "codec/codec.h"
 #include "store/store.h"
-#include "text/read/read.h"
+#include "text/text.h"
 
 static const char variant[] = "aliases: [old, older]\n"
                               "prefab: base\n"

@@ -3,8 +3,7 @@
 
 #include "codec/codec.h"
 #include "store/store.h"
-#include "text/read/read.h"
-#include "text/write/write.h"
+#include "text/text.h"
 
 #define TYPE_COUNT 6
 

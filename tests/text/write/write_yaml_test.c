@@ -4,7 +4,7 @@
 #include "codec/codec.h"
 #include "support/locale.h"
 #include "support/stored.h"
-#include "text/write/write.h"
+#include "text/text.h"
 
 #define TYPES                                                                                     \
     "Mood:\n"                                                                                     \
