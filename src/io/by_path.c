@@ -1,9 +1,6 @@
 /* Writing packs and saves to a path, and restoring a save from one. */
 #include "io/files/files.h"
-#include "store/store.h"
-#include "world/world.h"
 
-#include <prefab/file.h>
 #include <prefab/pack.h>
 #include <prefab/save.h>
 

@@ -1,57 +1,38 @@
 /* Listing the prefabs that a stored prefab names, without compiling it. */
-#include "base/base.h"
-#include "store/catalog/catalog.h"
-#include "store/document/entries.h"
-#include "store/pack/contents.h"
-#include "types/types.h"
-
-typedef struct mention {
-    pf_dependency_kind kind;
-    pfi_text name; /* once it is listed, with a NUL after it */
-} mention;
+#include "store/store.h"
 
 typedef struct listing {
     pfi_schema *schema;
     pfi_arena arena;
-    PFI_ARRAY(const mention *) mentions;
-    pfi_table by_name;
+    PFI_ARRAY(pf_dependency *) dependencies;
+    pfi_table by_name[PF_DEPENDENCY_FIELD + 1]; /* for each kind */
 } listing;
 
-static bool mentions_equal(const void *item, const void *wanted) {
-    const mention *left = item, *right = wanted;
-    return left->kind == right->kind && pfi_text_equal(left->name, right->name);
+static bool is_named(const void *dependency, const void *name) {
+    return pfi_text_is(*(const pfi_text *)name, ((const pf_dependency *)dependency)->name);
 }
 
-static pf_status add_mention(listing *list, pf_dependency_kind kind, const msgpack_object *name) {
-    mention wanted = {kind, pfi_packed_text(name)};
-    uint64_t hash = pfi_name_hash(wanted.name);
-    if (pfi_table_find(&list->by_name, hash, mentions_equal, &wanted))
+static pf_status add_dependency(listing *list, pf_dependency_kind kind,
+                                const msgpack_object *packed) {
+    pfi_text name = pfi_packed_text(packed);
+    if (pfi_table_find(&list->by_name[kind], pfi_name_hash(name), is_named, &name))
         return PF_OK;
-    mention *added = pfi_arena_allocate(&list->arena, 1, sizeof *added + wanted.name.length + 1);
+    pf_dependency *added = pfi_arena_allocate(&list->arena, 1, sizeof *added + name.length + 1);
     if (!added)
         return PF_ERROR_MEMORY;
-    *added = wanted;
-    added->name.data = memcpy(added + 1, wanted.name.data, wanted.name.length);
-    PFI_TRY(PFI_PUSH(list->arena.allocator, &list->mentions, added));
-    return pfi_table_insert(list->arena.allocator, &list->by_name, hash, added);
+    *added = (pf_dependency){kind, memcpy(added + 1, name.data, name.length), NULL};
+    PFI_TRY(PFI_PUSH(list->arena.allocator, &list->dependencies, added));
+    return pfi_table_insert(list->arena.allocator, &list->by_name[kind], pfi_name_hash(name),
+                            added);
 }
 
 /* The type of the value under a key of a struct; null if that holds nothing to keep. */
-static const pfi_type *type_under(const pfi_type *owner, const msgpack_object *key) {
-    if (key->type != MSGPACK_OBJECT_STR)
+static const pfi_type *type_under(const pfi_type *owner, const msgpack_object *packed) {
+    pfi_struct_key key;
+    if (packed->type != MSGPACK_OBJECT_STR ||
+        pfi_struct_key_parse(owner, pfi_packed_text(packed), &key) != PF_OK)
         return NULL;
-    const pfi_type *type = owner;
-    pfi_text rest = pfi_packed_text(key), segment;
-    for (bool more = true; more;) {
-        more = pfi_path_split(&rest, '.', &segment);
-        if (!more && type->kind == PFI_KIND_LIST && pfi_text_is(segment, "append"))
-            return type;
-        if (!more && type->kind == PFI_KIND_MAP && pfi_text_is(segment, "remove"))
-            return NULL;
-        if (segment.length == 0 || pfi_field_path_type(type, segment, &type) != PF_OK)
-            return NULL;
-    }
-    return type;
+    return key.edit == PFI_KEY_ASSIGN || key.edit == PFI_KEY_APPEND ? key.type : NULL;
 }
 
 /* Whatever does not fit its type is passed over, as that is for a compile to report. */
@@ -60,7 +41,7 @@ static pf_status scan_value(listing *list, const pfi_type *type, const msgpack_o
         return PF_OK;
     if (value->type == MSGPACK_OBJECT_STR && type->kind == PFI_KIND_PREFAB &&
         value->via.str.size > 0)
-        return add_mention(list, PF_DEPENDENCY_FIELD, value);
+        return add_dependency(list, PF_DEPENDENCY_FIELD, value);
     for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++)
         PFI_TRY(scan_value(list, type->element, &value->via.array.ptr[i]));
     for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
@@ -79,7 +60,8 @@ static pf_status scan_source(listing *list, const pfi_source *source, pfi_entrie
         const msgpack_object *name = entries->items[position].values[PFI_ENTRY_PREFAB];
         const msgpack_object *listed = entries->items[position].values[PFI_ENTRY_COMPONENTS];
         if (name)
-            PFI_TRY(add_mention(list, position ? PF_DEPENDENCY_NESTED : PF_DEPENDENCY_BASE, name));
+            PFI_TRY(
+                add_dependency(list, position ? PF_DEPENDENCY_NESTED : PF_DEPENDENCY_BASE, name));
         for (uint32_t i = 0; listed && i < listed->via.map.size; i++) {
             const msgpack_object_kv *pair = &listed->via.map.ptr[i];
             PFI_TRY(scan_value(list, pfi_schema_find(list->schema, pfi_packed_text(&pair->key)),
@@ -110,14 +92,15 @@ pf_status pf_prefab_dependencies(pf_prefab *prefab,
         pfi_error_place(pfi_source_locate(source, NULL));
         pfi_error_context("prefab '%.*s'", PFI_SHOW(prefab->name));
     }
-    for (size_t i = 0; status == PF_OK && i < list.mentions.count; i++) {
-        const mention *named = list.mentions.items[i];
-        visit(user, &(pf_dependency){named->kind, named->name.data,
-                                     pfi_catalog_find(prefab->store, named->name)});
+    for (size_t i = 0; status == PF_OK && i < list.dependencies.count; i++) {
+        pf_dependency *dependency = list.dependencies.items[i];
+        dependency->prefab = pfi_catalog_find(prefab->store, pfi_text_of(dependency->name));
+        visit(user, dependency);
     }
     pfi_entries_free(source, &entries);
-    PFI_ARRAY_FREE(&registry->allocator, &list.mentions);
-    pfi_table_free(&registry->allocator, &list.by_name);
+    PFI_ARRAY_FREE(&registry->allocator, &list.dependencies);
+    for (size_t kind = 0; kind < PFI_COUNT_OF(list.by_name); kind++)
+        pfi_table_free(&registry->allocator, &list.by_name[kind]);
     pfi_arena_free(&list.arena);
     pfi_schema_release(list.schema);
     pfi_source_release(source);

@@ -1,6 +1,5 @@
 /* Describing a schema's types in the public structs of a reflection. */
-#include "store/catalog/state.h"
-#include "types/types.h"
+#include "store/store.h"
 
 #include <prefab/reflect.h>
 #include <stdlib.h>

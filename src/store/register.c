@@ -1,6 +1,5 @@
 /* The public calls that register a program's types and find a store's. */
-#include "store/catalog/state.h"
-#include "types/types.h"
+#include "store/store.h"
 
 /* Null stays null. */
 static pf_status copy_text(pfi_arena *arena, const char *text, pfi_text *copy) {
@@ -106,9 +105,9 @@ static pfi_registration *start_registration(pf_store *store, const void *desc) {
 static pf_type finish_registration(pf_store *store, pfi_registration *registration,
                                    pf_status status) {
     if (status == PF_OK) {
-        pfi_type_faults faults = {0};
+        pfi_faults faults = {0};
         (void)pfi_definition_check(&store->registry.allocator, &registration->definition, &faults);
-        status = pfi_type_faults_result(&faults);
+        status = pfi_faults_finish(&faults);
     }
     pf_type id = 0;
     if (status == PF_OK)

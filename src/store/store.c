@@ -1,15 +1,35 @@
 /* Creating and destroying a store. */
-#include "store/catalog/catalog.h"
+#include "store/store.h"
 
 #define DEFAULT_FILE_SIZE ((size_t)256 << 20)
 #define DEFAULT_PREFAB_OBJECTS 1000000
 #define DEFAULT_PREFAB_BYTES ((size_t)512 << 20)
 
+typedef struct store_block {
+    pf_store store;
+    pfi_catalog catalog;
+} store_block;
+
+static void free_catalog(pf_store *store) {
+    const pf_allocator *allocator = &store->registry.allocator;
+    pfi_catalog *catalog = store->catalog;
+    pfi_catalog_truncate(store, 0);
+    for (size_t i = 0; i < catalog->layers.count; i++)
+        pfi_layer_destroy(catalog->layers.items[i]);
+    PFI_ARRAY_FREE(allocator, &catalog->layers);
+    PFI_ARRAY_FREE(allocator, &catalog->prefabs);
+    PFI_ARRAY_FREE(allocator, &catalog->batches);
+    PFI_ARRAY_FREE(allocator, &catalog->loaded);
+    pfi_table_free(allocator, &catalog->prefabs_by_name);
+    pfi_table_free(allocator, &catalog->dependents);
+    pfi_lock_destroy(allocator, catalog->lock);
+}
+
 static void let_go(pf_store *store) {
     if (atomic_fetch_sub_explicit(&store->holds, 1, memory_order_acq_rel) != 1)
         return;
     pf_allocator allocator = store->registry.allocator;
-    pfi_catalog_destroy(store);
+    free_catalog(store);
     pfi_registry_free(&store->registry);
     pfi_release(&allocator, store);
 }
@@ -35,9 +55,12 @@ pf_store *pf_store_create(const pf_store_desc *desc) {
         return NULL;
     }
     pf_allocator allocator = pfi_allocator_or_default(given.allocator);
-    pf_store *store = pfi_allocate_zeroed(&allocator, 1, sizeof *store);
-    if (!store)
+    store_block *block = pfi_allocate_zeroed(&allocator, 1, sizeof *block);
+    if (!block)
         return NULL;
+    pf_store *store = &block->store;
+    store->catalog = &block->catalog;
+    store->catalog->floor = store->catalog->epoch = 1;
     store->limits = given.limits;
     if (store->limits.file_size == 0)
         store->limits.file_size = DEFAULT_FILE_SIZE;
@@ -50,7 +73,8 @@ pf_store *pf_store_create(const pf_store_desc *desc) {
     atomic_init(&store->holds, 1);
 
     if (pfi_registry_init(&store->registry, allocator, given.log) == PF_OK) {
-        if (pfi_catalog_create(store) == PF_OK)
+        store->catalog->lock = pfi_lock_create(&store->registry.allocator);
+        if (store->catalog->lock)
             return store;
         pfi_registry_free(&store->registry);
     }

@@ -75,7 +75,8 @@ void project_edit(const char *name, ...) {
     }
     va_end(rest);
     /* As a check loads it, so that faults and warnings wait for the first use. */
-    ASSERT_OK(pfi_store_load(project.store, project.folder.path, &(pfi_salvage){0}));
+    ASSERT_OK(pfi_load(project.store, project.folder.path,
+                       &(pfi_load_options){.recovery = &(pfi_recovery){0}}, NULL));
     project_clear_log();
 }
 

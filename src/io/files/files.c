@@ -66,35 +66,54 @@ char *pfi_absolute_path(pfi_arena *arena, const char *path) {
     return NULL;
 }
 
-bool pfi_path_lies_in(const char *path, const char *folder) {
-    size_t length = folder[1] ? strlen(folder) : 0;
-    return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
+pf_status pfi_check_path_given(const char *path) {
+    if (!path)
+        return PFI_FAIL_NULL("path");
+    return path[0] ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
 }
 
-bool pfi_same_path(const void *item, const void *path) {
-    return strcmp(item, path) == 0;
+/* Gives libuv's code. */
+static int ask_about(const char *path, bool follow_links, uv_stat_t *status) {
+    uv_fs_t request;
+    int code = (follow_links ? uv_fs_stat : uv_fs_lstat)(NULL, &request, path, NULL);
+    *status = code == 0 ? request.statbuf : (uv_stat_t){0};
+    uv_fs_req_cleanup(&request);
+    return code;
+}
+
+pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links) {
+    uv_stat_t status;
+    if (ask_about(path, follow_links, &status) < 0)
+        return PFI_ENTRY_MISSING;
+    if (S_ISLNK(status.st_mode))
+        return PFI_ENTRY_LINK;
+    return S_ISDIR(status.st_mode) ? PFI_ENTRY_FOLDER : PFI_ENTRY_FILE;
+}
+
+uint64_t pfi_entry_stamp(const char *path, bool files) {
+    uv_stat_t status;
+    if (ask_about(path, true, &status) < 0 || (!files && !S_ISDIR(status.st_mode)))
+        return 0;
+    uint64_t facts[] = {pfi_hash_bytes(path, strlen(path)),
+                        status.st_dev,
+                        status.st_ino,
+                        status.st_mode,
+                        status.st_size,
+                        (uint64_t)status.st_ctim.tv_sec,
+                        (uint64_t)status.st_ctim.tv_nsec};
+    /* A folder's size and time also change with files that no load reads. */
+    return pfi_hash_bytes(facts, S_ISDIR(status.st_mode) ? 4 * sizeof *facts : sizeof facts);
 }
 
 pfi_path_kind pfi_path_kind_of(const char *path) {
-    uv_fs_t request;
-    int code = uv_fs_stat(NULL, &request, path, NULL);
-    bool is_folder = code == 0 && S_ISDIR(request.statbuf.st_mode);
-    uv_fs_req_cleanup(&request);
-    if (code < 0) {
-        code = uv_fs_lstat(NULL, &request, path, NULL);
-        uv_fs_req_cleanup(&request);
-    }
-    if (code == UV_ENOENT || code == UV_ENOTDIR)
-        return PFI_PATH_ABSENT;
-    return is_folder ? PFI_PATH_FOLDER : PFI_PATH_OTHER;
+    if (pfi_entry_kind_of(path, true) == PFI_ENTRY_FOLDER)
+        return PFI_PATH_FOLDER;
+    int code = ask_about(path, false, &(uv_stat_t){0});
+    return code == UV_ENOENT || code == UV_ENOTDIR ? PFI_PATH_ABSENT : PFI_PATH_OTHER;
 }
 
 bool pfi_is_file(const char *path) {
-    uv_fs_t request;
-    bool is_file =
-        uv_fs_stat(NULL, &request, path, NULL) == 0 && !S_ISDIR(request.statbuf.st_mode);
-    uv_fs_req_cleanup(&request);
-    return is_file;
+    return pfi_entry_kind_of(path, true) == PFI_ENTRY_FILE;
 }
 
 static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_dirent_t *found,
@@ -103,16 +122,12 @@ static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_d
     if (!entry->path)
         return PF_ERROR_MEMORY;
     entry->name = strrchr(entry->path, '/') + 1;
-    entry->is_link = found->type == UV_DIRENT_LINK;
     /* Some file systems do not tell the kinds in a listing. */
-    if (found->type == UV_DIRENT_UNKNOWN) {
-        uv_fs_t request;
-        entry->is_link = uv_fs_lstat(NULL, &request, entry->path, NULL) == 0 &&
-                         S_ISLNK(request.statbuf.st_mode);
-        uv_fs_req_cleanup(&request);
-    }
-    entry->is_folder = entry->is_link || found->type == UV_DIRENT_UNKNOWN
-                           ? pfi_path_kind_of(entry->path) == PFI_PATH_FOLDER
+    bool untold = found->type == UV_DIRENT_UNKNOWN;
+    entry->is_link = untold ? pfi_entry_kind_of(entry->path, false) == PFI_ENTRY_LINK
+                            : found->type == UV_DIRENT_LINK;
+    entry->is_folder = untold || entry->is_link
+                           ? pfi_entry_kind_of(entry->path, true) == PFI_ENTRY_FOLDER
                            : found->type == UV_DIRENT_DIR;
     return PF_OK;
 }

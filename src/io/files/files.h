@@ -1,8 +1,10 @@
-/* Reading files and asking about paths, with synchronous libuv calls. */
+/* Paths, files and folders, with synchronous libuv calls. */
 #ifndef PFI_FILES_H
 #define PFI_FILES_H
 
 #include "store/store.h"
+
+#include <prefab/file.h>
 
 /* Sets the last error to "cannot `action` 'path': why" for libuv's `code`, and gives its status.
  */
@@ -36,13 +38,10 @@ pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_te
 /* The same, into a new source that is named by the path; or null and an error. */
 pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, size_t limit);
 
+/* PF_ERROR_ARGUMENT for a caller's path that is null or empty. */
+pf_status pfi_check_path_given(const char *path);
 /* With one slash between them; or null and an error. */
 char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name);
-
-/* Whether a real path is that real folder, or below it. */
-bool pfi_path_lies_in(const char *path, const char *folder);
-/* For a table of paths. */
-bool pfi_same_path(const void *item, const void *path);
 
 typedef enum pfi_path_kind {
     PFI_PATH_ABSENT,
@@ -54,5 +53,81 @@ pfi_path_kind pfi_path_kind_of(const char *path);
 
 /* Whether the path, with its links followed, exists and is no folder. */
 bool pfi_is_file(const char *path);
+
+typedef enum pfi_entry_kind {
+    PFI_ENTRY_MISSING,
+    PFI_ENTRY_FILE,
+    PFI_ENTRY_FOLDER,
+    PFI_ENTRY_LINK
+} pfi_entry_kind;
+
+pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links);
+/* A fingerprint of which folder the path leads to; or, with `files`, which state of which file. */
+uint64_t pfi_entry_stamp(const char *path, bool files);
+
+typedef enum pfi_file_role {
+    PFI_ROLE_NONE,
+    PFI_ROLE_TYPES,
+    PFI_ROLE_PREFAB
+} pfi_file_role;
+
+/* Whether a file or folder of this name is passed over. */
+bool pfi_folder_ignores(pfi_text name);
+/* Cuts the suffix off the name. */
+pfi_file_role pfi_folder_role(pfi_text *name);
+/* Whether it is the name of a prefab or types file. */
+bool pfi_names_content(const char *name);
+
+/* What a walk meets. It passes over what pfi_folder_ignores, and enters no folder twice. */
+typedef enum pfi_sight {
+    PFI_SIGHT_FOLDER,        /* before it is listed */
+    PFI_SIGHT_LINKED_FOLDER, /* the same, of one that is reached through a link */
+    PFI_SIGHT_LINK,          /* before what it leads to */
+    PFI_SIGHT_FILE,          /* or a broken link */
+    PFI_SIGHT_LINK_UPWARDS,  /* to a folder that contains it, so it is not followed */
+    PFI_SIGHT_SECOND_NAME,   /* of a folder that has been listed */
+    PFI_SIGHT_FAILURE        /* the last error says why the path is passed over */
+} pfi_sight;
+
+typedef struct pfi_folder_scan {
+    const pf_allocator *allocator;
+    /* Optional. `below` is the end of `path`, after the root and its slash. A failure ends the
+     * walk. */
+    pf_status (*see)(void *user, pfi_sight sight, const char *path, const char *below);
+    void *user;
+    pfi_arena *paths; /* optional: where the paths that `see` is told are to last */
+} pfi_folder_scan;
+
+/* Walks all that a load of a path depends on. The `fingerprint`, if one is wanted, stands for the
+ * names, sizes and times of the files that a load would read; the root may then be no folder. */
+pf_status pfi_folder_scan_walk(const pfi_folder_scan *scan, const char *root,
+                               uint64_t *fingerprint);
+
+/* Writing a file atomically and durably: into a hidden file beside it, which then takes its name.
+ * prefab/file.h has the contract, but these two replace any file and keep no backup. */
+pf_status pfi_write_atomically(const char *path, pf_file_content content, void *user,
+                               const pf_file_desc *desc);
+/* For content that is in memory already. */
+pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc);
+
+typedef struct pfi_replacement {
+    pfi_arena *arena;
+    const char *path;
+    /* Keeps the file that is there as the first of "NAME.~1~", "NAME.~2~"... that is free, as
+     * `cp --backup=numbered` does. Loads pass over those. */
+    bool keep;
+
+    const char *backup; /* or null */
+    bool written;       /* it can be, though the write failed at its last step */
+} pfi_replacement;
+
+/* Writes a file atomically, as pf_write_file does. */
+typedef pf_status pfi_file_writer(const char *path, void *user);
+
+/* Sets the last two fields. */
+pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write, void *user);
+/* Puts back the backup of a file that was written, or removes a file that has none. It needs no
+ * memory. */
+bool pfi_replacement_undo(const pfi_replacement *replacement);
 
 #endif

@@ -1,57 +1,32 @@
-/* Walking all that a load of a path depends on, to watch it or to tell whether it has changed. */
-#include "io/files/walk.h"
-
-#include "base/base.h"
+/* Walking a folder tree as a load sees it: to read it, to watch it, or to tell if it changed. */
 #include "io/files/files.h"
-#include "io/load/folder.h"
 
-#include <sys/stat.h>
-#include <uv.h>
-
-typedef struct stop {
-    const char *path, *real_path;
-    bool linked;
-} stop;
-
-typedef struct tour {
-    const pfi_folder_scan *survey;
-    pfi_arena arena;
-    size_t prefix_length;
-    PFI_ARRAY(stop) stops;
-    pfi_table visited; /* of real paths */
-    uint64_t stamp;
-} tour;
-
-static bool ask_about(const char *path, bool follow_links, uv_stat_t *status) {
-    uv_fs_t request;
-    int code = (follow_links ? uv_fs_stat : uv_fs_lstat)(NULL, &request, path, NULL);
-    *status = code == 0 ? request.statbuf : (uv_stat_t){0};
-    uv_fs_req_cleanup(&request);
-    return code == 0;
+/* Hidden, or an editor's backup or lock. Most of those have a suffix that is passed over anyway.
+ */
+bool pfi_folder_ignores(pfi_text name) {
+    return name.length == 0 || name.data[0] == '.' || name.data[name.length - 1] == '~' ||
+           (name.length > 1 && memcmp(name.data, "~$", 2) == 0);
 }
 
-pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links) {
-    uv_stat_t status;
-    if (!ask_about(path, follow_links, &status))
-        return PFI_ENTRY_MISSING;
-    if (S_ISLNK(status.st_mode))
-        return PFI_ENTRY_LINK;
-    return S_ISDIR(status.st_mode) ? PFI_ENTRY_FOLDER : PFI_ENTRY_FILE;
+/* In any case; `suffix` is in lower case. */
+static bool cut_suffix(pfi_text *name, const char *suffix) {
+    size_t length = strlen(suffix);
+    if (name->length <= length)
+        return false;
+    const char *end = name->data + name->length - length;
+    for (size_t at = 0; at < length; at++)
+        if (end[at] != suffix[at] && (suffix[at] == '.' || (end[at] | 0x20) != suffix[at]))
+            return false;
+    name->length -= length;
+    return true;
 }
 
-uint64_t pfi_entry_stamp(const char *path, bool files) {
-    uv_stat_t status;
-    if (!ask_about(path, true, &status) || (!files && !S_ISDIR(status.st_mode)))
-        return 0;
-    uint64_t facts[] = {pfi_hash_bytes(path, strlen(path)),
-                        status.st_dev,
-                        status.st_ino,
-                        status.st_mode,
-                        status.st_size,
-                        (uint64_t)status.st_ctim.tv_sec,
-                        (uint64_t)status.st_ctim.tv_nsec};
-    /* A folder's size and time also change with files that no load reads. */
-    return pfi_hash_bytes(facts, S_ISDIR(status.st_mode) ? 4 * sizeof *facts : sizeof facts);
+pfi_file_role pfi_folder_role(pfi_text *name) {
+    if (!cut_suffix(name, ".yaml") && !cut_suffix(name, ".yml"))
+        return PFI_ROLE_NONE;
+    if (cut_suffix(name, ".types"))
+        return PFI_ROLE_TYPES;
+    return cut_suffix(name, ".prefab") ? PFI_ROLE_PREFAB : PFI_ROLE_NONE;
 }
 
 bool pfi_names_content(const char *name) {
@@ -59,73 +34,105 @@ bool pfi_names_content(const char *name) {
     return pfi_folder_role(&text) != PFI_ROLE_NONE;
 }
 
-static pf_status tell(const tour *walk, pfi_sight sight, const char *path) {
-    size_t length = strlen(path);
-    const char *below = path + (length < walk->prefix_length ? length : walk->prefix_length);
-    return walk->survey->see ? walk->survey->see(walk->survey->user, sight, path, below) : PF_OK;
-}
+typedef struct subfolder {
+    const char *path, *real_path;
+    bool linked;
+} subfolder;
 
-/* `parent` is null for the root. */
-static pf_status add_folder(tour *walk, const stop *parent, const char *path, bool linked) {
-    const pf_allocator *allocator = walk->survey->allocator;
-    char *real = pfi_real_path(&walk->arena, path);
-    if (!real)
-        return pfi_failure() == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
-    uint64_t hash = pfi_hash_bytes(real, strlen(real));
-    if (pfi_table_find(&walk->visited, hash, pfi_same_path, real))
-        return PF_OK;
-    if (parent && (pfi_path_lies_in(parent->real_path, real) ||
-                   pfi_path_lies_in(walk->stops.items[0].real_path, real)))
-        return PF_OK;
-    PFI_TRY(pfi_table_insert(allocator, &walk->visited, hash, real));
-    return PFI_PUSH(allocator, &walk->stops, (stop){path, real, linked});
-}
+typedef PFI_ARRAY(subfolder) subfolder_queue;
 
-static pf_status add_child(tour *walk, stop parent, const char *name) {
-    const char *path = pfi_join_path(&walk->arena, parent.path, name);
-    if (!path)
+typedef struct walker {
+    const pfi_folder_scan *scan;
+    pfi_arena *arena;
+    subfolder root;
+    size_t prefix_length; /* of the root's path and its slash */
+    /* Links wait for the real folders, so that a folder with two names is met under its own. */
+    subfolder_queue real, links;
+    pfi_table visited; /* of real paths */
+    uint64_t *fingerprint;
+} walker;
+
+static pf_status tell(const walker *walk, pfi_sight sight, const char *path) {
+    if (sight == PFI_SIGHT_FAILURE && pfi_failure() == PF_ERROR_MEMORY)
         return PF_ERROR_MEMORY;
-    bool content = pfi_names_content(name);
-    pfi_entry_kind kind = pfi_entry_kind_of(path, false);
-    bool link = kind == PFI_ENTRY_LINK;
-    if (link) {
-        PFI_TRY(tell(walk, content ? PFI_SIGHT_FILE_ANCHOR : PFI_SIGHT_ANCHOR, path));
-        kind = pfi_entry_kind_of(path, true);
+    const char *below = path + (path == walk->root.path ? strlen(path) : walk->prefix_length);
+    return walk->scan->see ? walk->scan->see(walk->scan->user, sight, path, below) : PF_OK;
+}
+
+/* Whether a real path is that real folder, or below it. */
+static bool lies_in(const char *path, const char *folder) {
+    size_t length = folder[1] ? strlen(folder) : 0;
+    return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
+}
+
+static pf_status meet(walker *walk, subfolder parent, const pfi_folder_entry *entry) {
+    if (entry->is_link)
+        PFI_TRY(tell(walk, PFI_SIGHT_LINK, entry->path));
+    if (!entry->is_folder) {
+        if (walk->fingerprint && pfi_names_content(entry->name))
+            *walk->fingerprint += pfi_entry_stamp(entry->path, true);
+        return tell(walk, PFI_SIGHT_FILE, entry->path);
     }
-    if (kind == PFI_ENTRY_FOLDER)
-        return add_folder(walk, &parent, path, parent.linked || link);
-    if (content)
-        walk->stamp += pfi_entry_stamp(path, true);
+    const char *real = entry->is_link ? pfi_real_path(walk->arena, entry->path)
+                                      : pfi_join_path(walk->arena, parent.real_path, entry->name);
+    if (!real)
+        return tell(walk, PFI_SIGHT_FAILURE, entry->path);
+    if (entry->is_link && (lies_in(parent.real_path, real) || lies_in(walk->root.real_path, real)))
+        return tell(walk, PFI_SIGHT_LINK_UPWARDS, entry->path);
+    subfolder_queue *queue = entry->is_link ? &walk->links : &walk->real;
+    return PFI_PUSH(walk->scan->allocator, queue,
+                    (subfolder){entry->path, real, parent.linked || entry->is_link});
+}
+
+static bool same_path(const void *item, const void *path) {
+    return strcmp(item, path) == 0;
+}
+
+static pf_status visit(walker *walk, subfolder at) {
+    uint64_t hash = pfi_hash_bytes(at.real_path, strlen(at.real_path));
+    if (pfi_table_find(&walk->visited, hash, same_path, at.real_path))
+        return tell(walk, PFI_SIGHT_SECOND_NAME, at.path);
+    PFI_TRY(pfi_table_insert(walk->scan->allocator, &walk->visited, hash, (void *)at.real_path));
+    PFI_TRY(tell(walk, at.linked ? PFI_SIGHT_LINKED_FOLDER : PFI_SIGHT_FOLDER, at.path));
+    pfi_folder_entry *entries;
+    size_t count;
+    if (pfi_list_folder(walk->arena, at.path, &entries, &count) != PF_OK)
+        return tell(walk, PFI_SIGHT_FAILURE, at.path);
+    for (size_t i = 0; i < count; i++)
+        if (!pfi_folder_ignores(pfi_text_of(entries[i].name)))
+            PFI_TRY(meet(walk, at, &entries[i]));
     return PF_OK;
 }
 
-static pf_status list_folder(tour *walk, stop at) {
-    PFI_TRY(tell(walk, at.linked ? PFI_SIGHT_LINKED_FOLDER : PFI_SIGHT_FOLDER, at.path));
-    uv_fs_t request;
-    uv_dirent_t entry;
-    pf_status status = PF_OK;
-    int count = uv_fs_scandir(NULL, &request, at.path, 0, NULL);
-    /* libuv 1.44 can leak an entry of a listing that is left early. */
-    while (count >= 0 && uv_fs_scandir_next(&request, &entry) == 0)
-        if (status == PF_OK && !pfi_folder_ignores(pfi_text_of(entry.name)))
-            status = add_child(walk, at, entry.name);
-    uv_fs_req_cleanup(&request);
-    return status;
+static pf_status visit_all(walker *walk) {
+    walk->root.real_path = pfi_real_path(walk->arena, walk->root.path);
+    if (!walk->root.real_path)
+        return tell(walk, PFI_SIGHT_FAILURE, walk->root.path);
+    PFI_TRY(visit(walk, walk->root));
+    for (size_t real = 0, link = 0; real < walk->real.count || link < walk->links.count;)
+        PFI_TRY(visit(walk, real < walk->real.count ? walk->real.items[real++]
+                                                    : walk->links.items[link++]));
+    return PF_OK;
 }
 
-pf_status pfi_folder_scan_walk(const pfi_folder_scan *survey, const char *root, uint64_t *stamp) {
-    tour walk = {.survey = survey,
-                 .arena = {.allocator = survey->allocator},
-                 .prefix_length = strlen(root) + (strcmp(root, "/") != 0)};
-    pf_status status = tell(&walk, PFI_SIGHT_FILE_ANCHOR, root);
-    walk.stamp = pfi_entry_stamp(root, true);
-    if (status == PF_OK && pfi_entry_kind_of(root, true) == PFI_ENTRY_FOLDER)
-        status = add_folder(&walk, NULL, root, false);
-    for (size_t i = 0; status == PF_OK && i < walk.stops.count; i++)
-        status = list_folder(&walk, walk.stops.items[i]);
-    *stamp = walk.stamp;
-    pfi_table_free(survey->allocator, &walk.visited);
-    PFI_ARRAY_FREE(survey->allocator, &walk.stops);
-    pfi_arena_free(&walk.arena);
+pf_status pfi_folder_scan_walk(const pfi_folder_scan *scan, const char *root,
+                               uint64_t *fingerprint) {
+    if (fingerprint) {
+        *fingerprint = pfi_entry_stamp(root, true);
+        if (pfi_entry_kind_of(root, true) != PFI_ENTRY_FOLDER)
+            return PF_OK;
+    }
+    pfi_arena arena = {.allocator = scan->allocator};
+    size_t length = strlen(root);
+    walker walk = {.scan = scan,
+                   .arena = scan->paths ? scan->paths : &arena,
+                   .root = {.path = root},
+                   .prefix_length = length + (root[length - 1] != '/'),
+                   .fingerprint = fingerprint};
+    pf_status status = visit_all(&walk);
+    pfi_table_free(scan->allocator, &walk.visited);
+    PFI_ARRAY_FREE(scan->allocator, &walk.real);
+    PFI_ARRAY_FREE(scan->allocator, &walk.links);
+    pfi_arena_free(&arena);
     return status;
 }

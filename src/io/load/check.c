@@ -1,8 +1,6 @@
 /* Checking a store: load what can be loaded, compile it all, and tell the problems in order. */
-#include "io/load/recovery.h"
-#include "store/store.h"
+#include "io/load/load.h"
 
-#include <prefab/blueprint.h>
 #include <prefab/check.h>
 #include <stdlib.h>
 
@@ -45,12 +43,13 @@ static void account_for(checker *check, pf_status status) {
 
 /* False if a whole layer is lost, since whatever needs it would look faulty. */
 static bool load_layers(checker *check, pf_store *store, const char *const *paths, size_t count) {
-    pfi_salvage salvage = {0};
+    pfi_recovery recovery = {0};
     for (size_t i = 0; i < count && !check->out_of_memory; i++) {
-        size_t salvaged = salvage.layers;
-        pf_status status = pfi_store_load(store, paths[i], &salvage);
+        size_t recovered = recovery.layers;
+        pf_status status =
+            pfi_load(store, paths[i], &(pfi_load_options){.recovery = &recovery}, NULL);
         account_for(check, status);
-        if (status != PF_OK && salvage.layers == salvaged)
+        if (status != PF_OK && recovery.layers == recovered)
             return false;
     }
     return true;
@@ -78,10 +77,12 @@ static void check_prefabs(checker *check, pf_store *store) {
         return;
     }
     check->counts.prefabs = pf_store_prefabs(store, prefabs, count);
-    bool salvaged = check->has_errors;
+    bool recovered = check->has_errors;
     pfi_saved_error unlogged = {.status = PF_OK};
     for (size_t i = 0; i < count && !check->out_of_memory; i++) {
-        if (salvaged && pfi_salvage_stands_in(prefabs[i]))
+        const pfi_source *source = prefabs[i]->state->source;
+        bool stands_in = recovered && source && source->size == 0;
+        if (stands_in)
             continue;
         pf_status status = pf_prefab_check(prefabs[i]);
         check->out_of_memory |= status == PF_ERROR_MEMORY;

@@ -1,56 +1,7 @@
-/* Finding the prefab and types files below a folder. */
-#include "io/load/folder.h"
-
-#include "base/base.h"
-#include "io/files/files.h"
+/* Choosing the files of a folder that a load reads: all, or only those that have changed. */
+#include "io/load/load.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <uv.h>
-
-typedef struct subfolder {
-    const char *path, *real_path;
-} subfolder;
-
-typedef PFI_ARRAY(subfolder) subfolder_queue;
-
-typedef struct walker {
-    pfi_folder *folder;
-    const pf_allocator *allocator;
-    pfi_faults *faults;
-    size_t prefix_length; /* of the caller's path and its slash */
-    /* Links wait for the real folders, so that a folder with two names is read under its own. */
-    subfolder_queue real, linked;
-    pfi_table visited; /* of real paths */
-} walker;
-
-/* Hidden, or an editor's backup or lock. Most of those have a suffix that is passed over anyway.
- */
-bool pfi_folder_ignores(pfi_text name) {
-    return name.length == 0 || name.data[0] == '.' || name.data[name.length - 1] == '~' ||
-           (name.length > 1 && memcmp(name.data, "~$", 2) == 0);
-}
-
-/* In any case; `suffix` is in lower case. */
-static bool cut_suffix(pfi_text *name, const char *suffix) {
-    size_t length = strlen(suffix);
-    if (name->length <= length)
-        return false;
-    const char *end = name->data + name->length - length;
-    for (size_t at = 0; at < length; at++)
-        if (end[at] != suffix[at] && (suffix[at] == '.' || (end[at] | 0x20) != suffix[at]))
-            return false;
-    name->length -= length;
-    return true;
-}
-
-pfi_file_role pfi_folder_role(pfi_text *name) {
-    if (!cut_suffix(name, ".yaml") && !cut_suffix(name, ".yml"))
-        return PFI_ROLE_NONE;
-    if (cut_suffix(name, ".types"))
-        return PFI_ROLE_TYPES;
-    return cut_suffix(name, ".prefab") ? PFI_ROLE_PREFAB : PFI_ROLE_NONE;
-}
 
 /* A listed name is followed by its suffix. */
 bool pfi_folder_same_file(const pfi_listed_file *file, const char *path) {
@@ -58,104 +9,10 @@ bool pfi_folder_same_file(const pfi_listed_file *file, const char *path) {
     return length > relative && strcmp(path + length - relative - 1, file->name.data - 1) == 0;
 }
 
-static pf_status add_file(walker *walk, const char *path) {
-    pfi_listed_file file = {.path = path + walk->folder->base.length,
-                            .name = pfi_text_of(path + walk->prefix_length)};
-    pfi_file_role role = pfi_folder_role(&file.name);
-    if (role == PFI_ROLE_NONE)
-        return PF_OK;
-    if (role == PFI_ROLE_TYPES)
-        return PFI_PUSH(walk->allocator, &walk->folder->types, file);
-    if (pfi_text_valid(file.name))
-        return PFI_PUSH(walk->allocator, &walk->folder->prefabs, file);
-    PFI_REPORT(walk->faults, PF_ERROR_FORMAT, ((pfi_place){file.path, 0, 0}),
-               "the file's name is not valid UTF-8, so it cannot name a prefab");
-    return PF_OK;
-}
-
-/* Follows links. Gives libuv's code. */
-static int ask_if_folder(const char *path, bool *is_folder) {
-    uv_fs_t request;
-    int code = uv_fs_stat(NULL, &request, path, NULL);
-    *is_folder = code == 0 && S_ISDIR(request.statbuf.st_mode);
-    uv_fs_req_cleanup(&request);
-    return code;
-}
-
-static void warn_of_link(const walker *walk, const char *path, const char *why) {
-    pfi_warn(walk->faults->log, PF_ERROR_CYCLE,
-             (pfi_place){path + walk->folder->base.length, 0, 0},
-             "the link is not followed, as it leads to a folder that %s", why);
-}
-
-static pf_status add_entry(walker *walk, subfolder parent, const uv_dirent_t *entry) {
-    pfi_arena *arena = &walk->folder->arena;
-    subfolder child = {.path = pfi_join_path(arena, parent.path, entry->name)};
-    if (!child.path)
-        return PF_ERROR_MEMORY;
-    bool is_folder = entry->type == UV_DIRENT_DIR;
-    /* A broken link counts as a file, so it is an error only if its name says to read it. */
-    if (entry->type == UV_DIRENT_LINK || entry->type == UV_DIRENT_UNKNOWN)
-        ask_if_folder(child.path, &is_folder);
-    if (!is_folder)
-        return add_file(walk, child.path);
-
-    const char *unlinked = pfi_join_path(arena, parent.real_path, entry->name);
-    if (!unlinked)
-        return PF_ERROR_MEMORY;
-    child.real_path = entry->type == UV_DIRENT_DIR ? unlinked : pfi_real_path(arena, child.path);
-    if (!child.real_path)
-        return pfi_failure();
-    if (strcmp(child.real_path, unlinked) == 0)
-        return PFI_PUSH(walk->allocator, &walk->real, child);
-    if (!pfi_path_lies_in(parent.real_path, child.real_path) &&
-        !pfi_path_lies_in(walk->folder->real_path, child.real_path))
-        return PFI_PUSH(walk->allocator, &walk->linked, child);
-    warn_of_link(walk, child.path, "contains it");
-    return PF_OK;
-}
-
-static void report_failure(const walker *walk) {
-    pfi_error_drop_base(walk->folder->base);
-    pfi_faults_report(walk->faults);
-}
-
-static void visit(walker *walk, subfolder at) {
-    uint64_t hash = pfi_hash_bytes(at.real_path, strlen(at.real_path));
-    if (pfi_table_find(&walk->visited, hash, pfi_same_path, at.real_path)) {
-        warn_of_link(walk, at.path, "is loaded under another name");
-        return;
-    }
-    const char *relative = walk->visited.count > 0 ? at.path + walk->prefix_length : "";
-    if (pfi_table_insert(walk->allocator, &walk->visited, hash, (void *)at.real_path) != PF_OK ||
-        PFI_PUSH(walk->allocator, &walk->folder->visited, relative) != PF_OK) {
-        pfi_faults_report(walk->faults);
-        return;
-    }
-    uv_fs_t request;
-    uv_dirent_t entry;
-    int code = uv_fs_scandir(NULL, &request, at.path, 0, NULL);
-    if (code < 0) {
-        pfi_fail_file(code, "list", at.path);
-        report_failure(walk);
-    }
-    /* Always to the end: libuv 1.44 can leak an entry of a listing that is left early. */
-    while (code >= 0 && uv_fs_scandir_next(&request, &entry) == 0)
-        if (!walk->faults->out_of_memory && !pfi_folder_ignores(pfi_text_of(entry.name)) &&
-            add_entry(walk, at, &entry) != PF_OK)
-            report_failure(walk);
-    uv_fs_req_cleanup(&request);
-}
-
 static int compare_files(const void *first, const void *second) {
     const pfi_listed_file *a = first, *b = second;
-    size_t shared = a->name.length < b->name.length ? a->name.length : b->name.length;
-    int order = memcmp(a->name.data, b->name.data, shared);
-    if (order != 0)
-        return order;
-    if (a->name.length != b->name.length)
-        return a->name.length < b->name.length ? -1 : 1;
-    return strcmp(a->path, b->path);
+    int order = pfi_name_order(a->name, b->name);
+    return order != 0 ? order : strcmp(a->path, b->path);
 }
 
 void pfi_folder_sort(pfi_file_list *list) {
@@ -190,6 +47,14 @@ void pfi_folder_fold_case(char *name) {
     }
 }
 
+/* Null after a failure. */
+static char *folded(pfi_arena *arena, pfi_text name) {
+    char *text = pfi_arena_duplicate(arena, name.data, name.length);
+    if (text)
+        pfi_folder_fold_case(text);
+    return text;
+}
+
 typedef struct folded_name {
     char *text;
     pfi_listed_file file;
@@ -217,10 +82,9 @@ static pf_status report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_fa
     for (size_t i = 0; i < prefabs->count; i++) {
         pfi_listed_file file = prefabs->items[i];
         folded_name *name = pfi_arena_allocate(arena, 1, sizeof *name);
-        char *text = name ? pfi_arena_duplicate(arena, file.name.data, file.name.length) : NULL;
+        char *text = name ? folded(arena, file.name) : NULL;
         if (!text)
             return PF_ERROR_MEMORY;
-        pfi_folder_fold_case(text);
         *name = (folded_name){text, file};
         uint64_t hash = pfi_hash_bytes(text, file.name.length);
         const folded_name *earlier = pfi_table_find(names, hash, folded_matches, text);
@@ -242,47 +106,69 @@ pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pf
 
 pf_status pfi_folder_open(pfi_folder *folder, const pf_allocator *allocator, const char *path) {
     *folder = (pfi_folder){.arena = {.allocator = allocator}};
-    bool is_folder;
-    int code = ask_if_folder(path, &is_folder);
-    if (code < 0)
-        return pfi_fail_file(code, "open", path);
-    if (!is_folder)
+    folder->real_path = pfi_real_path(&folder->arena, path);
+    if (!folder->real_path)
+        return pfi_failure();
+    if (pfi_is_file(path))
         return PFI_FAIL_AT(PF_ERROR_IO, ((pfi_place){path, 0, 0}),
                            "'%s' is a file, not a folder; load the folder that holds it", path);
-    folder->real_path = pfi_real_path(&folder->arena, path);
-    return folder->real_path ? PF_OK : pfi_failure();
+    return PF_OK;
+}
+
+typedef struct listing {
+    pfi_folder *folder;
+    pfi_task *task;
+    pfi_faults *faults;
+} listing;
+
+static pf_status add_file(const listing *list, pfi_listed_file file) {
+    pfi_folder *folder = list->folder;
+    pfi_file_role role = pfi_folder_role(&file.name);
+    if (role == PFI_ROLE_TYPES)
+        return PFI_PUSH(folder->arena.allocator, &folder->types, file);
+    if (role == PFI_ROLE_PREFAB && pfi_text_valid(file.name))
+        return PFI_PUSH(folder->arena.allocator, &folder->prefabs, file);
+    if (role == PFI_ROLE_PREFAB)
+        PFI_REPORT(list->faults, PF_ERROR_FORMAT, ((pfi_place){file.path, 0, 0}),
+                   "the file's name is not valid UTF-8, so it cannot name a prefab");
+    return PF_OK;
+}
+
+static pf_status see(void *user, pfi_sight sight, const char *path, const char *below) {
+    const listing *list = user;
+    pfi_folder *folder = list->folder;
+    path += folder->base.length;
+    if (sight == PFI_SIGHT_FILE)
+        return add_file(list, (pfi_listed_file){.path = path, .name = pfi_text_of(below)});
+    if (sight == PFI_SIGHT_FOLDER || sight == PFI_SIGHT_LINKED_FOLDER) {
+        PFI_TRY(pfi_task_poll(list->task));
+        return PFI_PUSH(folder->arena.allocator, &folder->visited, *below ? below : "");
+    }
+    if (sight == PFI_SIGHT_FAILURE) {
+        pfi_error_drop_base(folder->base);
+        pfi_faults_report(list->faults);
+    } else if (sight != PFI_SIGHT_LINK) {
+        pfi_warn(list->faults->log, PF_ERROR_CYCLE, (pfi_place){path, 0, 0},
+                 "the link is not followed, as it leads to a folder that %s",
+                 sight == PFI_SIGHT_LINK_UPWARDS ? "contains it" : "is loaded under another name");
+    }
+    return PF_OK;
 }
 
 pf_status pfi_folder_list(pfi_folder *folder, const char *path, pfi_task *task,
                           pfi_faults *faults) {
-    const pf_allocator *allocator = folder->arena.allocator;
-    size_t length = strlen(path);
-    walker walk = {.folder = folder,
-                   .allocator = allocator,
-                   .faults = faults,
-                   .prefix_length = length + (path[length - 1] != '/')};
-    visit(&walk, (subfolder){path, folder->real_path});
-    pf_status status = PF_OK;
-    for (size_t real = 0, linked = 0; !faults->out_of_memory;) {
-        status = pfi_task_poll(task);
-        if (status != PF_OK)
-            break;
-        if (real < walk.real.count)
-            visit(&walk, walk.real.items[real++]);
-        else if (linked < walk.linked.count)
-            visit(&walk, walk.linked.items[linked++]);
-        else
-            break;
-    }
+    pfi_folder_scan scan = {folder->arena.allocator, see, &(listing){folder, task, faults},
+                            &folder->arena};
+    pf_status status = pfi_folder_scan_walk(&scan, path, NULL);
     pfi_folder_sort(&folder->types);
     pfi_folder_sort(&folder->prefabs);
-    if (status == PF_OK && !faults->out_of_memory &&
-        pfi_folder_report_clashes(&folder->arena, &folder->prefabs, faults) != PF_OK)
-        pfi_faults_report(faults);
-    pfi_table_free(allocator, &walk.visited);
-    PFI_ARRAY_FREE(allocator, &walk.real);
-    PFI_ARRAY_FREE(allocator, &walk.linked);
-    return status;
+    if (status == PF_OK)
+        status = pfi_folder_report_clashes(&folder->arena, &folder->prefabs, faults);
+    if (status == PF_OK || status == PF_ERROR_CANCELLED)
+        return status;
+    pfi_error_drop_base(folder->base);
+    pfi_faults_report(faults);
+    return PF_OK;
 }
 
 void pfi_folder_free(pfi_folder *folder) {
@@ -290,4 +176,160 @@ void pfi_folder_free(pfi_folder *folder) {
     PFI_ARRAY_FREE(folder->arena.allocator, &folder->prefabs);
     PFI_ARRAY_FREE(folder->arena.allocator, &folder->visited);
     pfi_arena_free(&folder->arena);
+}
+
+typedef struct selection {
+    pfi_folder *folder;
+    pfi_layer *loaded;
+    bool needs_listing;
+} selection;
+
+static bool any_matches(const void *item, const void *key) {
+    (void)item;
+    (void)key;
+    return true;
+}
+
+/* A layer's spellings are hashes: of each folder on the way to one of its files, and of each of
+ * its prefabs' names with the case folded. A wrong match only costs a listing, which makes a new
+ * layer, so none is ever taken out. */
+static bool is_spelled(const pfi_layer *loaded, uint64_t hash) {
+    return pfi_table_find(&loaded->spellings, hash, any_matches, NULL) != NULL;
+}
+
+static pf_status note_spelling(pfi_layer *loaded, uint64_t hash) {
+    return is_spelled(loaded, hash)
+               ? PF_OK
+               : pfi_table_insert(loaded->arena.allocator, &loaded->spellings, hash, loaded);
+}
+
+static pf_status note_folders(pfi_layer *loaded, const char *file) {
+    for (const char *slash; (slash = strchr(file, '/')) != NULL; file = slash + 1)
+        PFI_TRY(note_spelling(loaded, pfi_hash_bytes(file, (size_t)(slash - file))));
+    return PF_OK;
+}
+
+static pf_status hash_folded(pfi_arena *arena, pfi_text name, uint64_t *hash) {
+    const char *text = folded(arena, name);
+    *hash = text ? ~pfi_hash_bytes(text, name.length) : 0;
+    return text ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static pf_status note_file(pfi_arena *arena, pfi_layer *loaded, const char *path, pfi_text name) {
+    uint64_t hash = 0;
+    PFI_TRY(hash_folded(arena, name, &hash));
+    PFI_TRY(note_spelling(loaded, hash));
+    return note_folders(loaded, path);
+}
+
+/* Only a file that comes or goes needs them. */
+static pf_status learn_spellings(pfi_arena *arena, pfi_layer *loaded) {
+    if (loaded->spellings.count > 0)
+        return PF_OK;
+    pf_status status = PF_OK;
+    for (size_t i = 0; status == PF_OK && i < loaded->types.count; i++)
+        status = note_folders(loaded, loaded->types.items[i]->file);
+    for (size_t i = 0; status == PF_OK && i < loaded->prefabs.count; i++) {
+        const pfi_claim *own = loaded->prefabs.items[i];
+        status = note_file(arena, loaded, own->source->file, own->name);
+    }
+    if (status != PF_OK)
+        pfi_table_free(arena->allocator, &loaded->spellings);
+    return status;
+}
+
+pf_status pfi_folder_note_spellings(pfi_folder *folder, pfi_layer *loaded) {
+    for (size_t i = 0; loaded->spellings.count > 0 && i < folder->prefabs.count; i++) {
+        const pfi_listed_file *file = &folder->prefabs.items[i];
+        PFI_TRY(note_file(&folder->arena, loaded, file->path, file->name));
+    }
+    return PF_OK;
+}
+
+static pf_status ask_if_was_folder(selection *self, const char *last_segment) {
+    PFI_TRY(learn_spellings(&self->folder->arena, self->loaded));
+    self->needs_listing =
+        is_spelled(self->loaded, pfi_hash_bytes(last_segment, strlen(last_segment)));
+    return PF_OK;
+}
+
+/* Null if a listing would pass over the path, or if it is not in the form that a listing gives. */
+static const char *last_segment_of(selection *self, const char *relative) {
+    for (const char *at = relative;; at++) {
+        pfi_text segment = {at, strcspn(at, "/")};
+        self->needs_listing =
+            segment.length == 0 || pfi_text_is(segment, ".") || pfi_text_is(segment, "..");
+        if (self->needs_listing || pfi_folder_ignores(segment))
+            return NULL;
+        at += segment.length;
+        if (*at == '\0')
+            return segment.data;
+    }
+}
+
+static pf_status select_name(selection *self, const char *root, const char *relative) {
+    const char *last_segment = last_segment_of(self, relative);
+    if (!last_segment)
+        return PF_OK;
+    pfi_listed_file file = {.path = pfi_join_path(&self->folder->arena, root, relative)};
+    if (!file.path)
+        return PF_ERROR_MEMORY;
+    file.name = pfi_text_of(file.path + strlen(file.path) - strlen(relative));
+    pfi_file_role role = pfi_folder_role(&file.name);
+    pfi_path_kind kind = pfi_path_kind_of(file.path);
+    file.path += self->folder->base.length;
+    self->needs_listing = role == PFI_ROLE_TYPES || kind == PFI_PATH_FOLDER ||
+                          (role == PFI_ROLE_PREFAB && !pfi_text_valid(file.name));
+    if (self->needs_listing)
+        return PF_OK;
+
+    const pfi_claim *old =
+        role == PFI_ROLE_PREFAB ? pfi_layer_find_prefab(self->loaded, file.name) : NULL;
+    bool known = old && pfi_folder_same_file(&file, old->source->file);
+    if (!known && (role == PFI_ROLE_NONE || kind == PFI_PATH_ABSENT))
+        return ask_if_was_folder(self, last_segment);
+    /* With two files for one name, only a listing can tell which are left. */
+    self->needs_listing = old && !known;
+    file.gone = kind == PFI_PATH_ABSENT;
+    return PFI_PUSH(self->folder->arena.allocator, &self->folder->prefabs, file);
+}
+
+static void drop_repeats(pfi_file_list *files) {
+    size_t count = 0;
+    for (size_t i = 0; i < files->count; i++)
+        if (count == 0 || strcmp(files->items[count - 1].path, files->items[i].path) != 0)
+            files->items[count++] = files->items[i];
+    files->count = count;
+}
+
+/* It only asks: a listing then tells whether the clash is real, and reports it. */
+static pf_status look_for_clashes(selection *self) {
+    pfi_folder *folder = self->folder;
+    for (size_t i = 0; i < folder->prefabs.count && !self->needs_listing; i++) {
+        const pfi_listed_file *file = &folder->prefabs.items[i];
+        uint64_t hash = 0;
+        if (pfi_layer_find_prefab(self->loaded, file->name))
+            continue;
+        PFI_TRY(learn_spellings(&folder->arena, self->loaded));
+        PFI_TRY(hash_folded(&folder->arena, file->name, &hash));
+        self->needs_listing = is_spelled(self->loaded, hash);
+        PFI_TRY(note_spelling(self->loaded, hash));
+    }
+    return PF_OK;
+}
+
+pf_status pfi_folder_list_changed(pfi_folder *folder, const char *path, pfi_layer *loaded,
+                                  const char *const *changed, size_t count, bool *enough) {
+    selection self = {.folder = folder, .loaded = loaded};
+    pf_status status = PF_OK;
+    for (size_t i = 0; i < count && status == PF_OK && !self.needs_listing; i++)
+        status = select_name(&self, path, changed[i]);
+    pfi_folder_sort(&folder->prefabs);
+    drop_repeats(&folder->prefabs);
+    if (status == PF_OK)
+        status = look_for_clashes(&self);
+    *enough = status == PF_OK && !self.needs_listing;
+    if (!*enough)
+        folder->prefabs.count = 0;
+    return status;
 }

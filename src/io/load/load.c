@@ -1,26 +1,27 @@
 /* Loading a folder of text files, or a pack file, into a store, all or nothing. */
 #include "io/load/load.h"
 
-#include "io/files/files.h"
-#include "io/load/folder.h"
-#include "io/load/recovery.h"
-#include "store/store.h"
-#include "text/text.h"
-
 typedef struct loader {
     pf_store *store;
+    const pfi_load_options *asked;
     pfi_task task;
     bool cancelled;
+    bool partial; /* it reads only the changed files, and amends the loaded layer */
     pfi_change *change;
-    pfi_layer *previous; /* null on a first load */
-    pfi_text base;       /* the start of the path, which errors and the names of files leave out */
+    pfi_text base; /* the start of the path, which errors and the names of files leave out */
     pfi_folder folder;
-    pfi_text_options options;
-    pfi_faults faults;
-    pfi_salvage *salvage; /* null unless the store is only being checked */
-    const pfi_offer *offer;
     pfi_listed_file offered;
+    pfi_text_options options;
+    pfi_schema *fallback; /* for checking prefabs while the types are faulty */
+    pfi_faults faults;
 } loader;
+
+/* Reports the last error as a fault, unless `status` is PF_OK. */
+static bool succeeds(loader *load, pf_status status) {
+    if (status != PF_OK)
+        pfi_faults_report(&load->faults);
+    return status == PF_OK;
+}
 
 static bool goes_on(loader *load) {
     load->cancelled = load->cancelled || pfi_task_poll(&load->task) != PF_OK;
@@ -45,7 +46,8 @@ static bool had_types(const pfi_layer *previous, const pfi_listed_file *listed) 
 static pf_status refuse_if_emptied(const loader *load, const pfi_listed_file *listed,
                                    pfi_file_role role) {
     bool is_prefab = role == PFI_ROLE_PREFAB;
-    if (!load->previous || !(is_prefab ? had_prefab : had_types)(load->previous, listed))
+    if (!load->change->previous ||
+        !(is_prefab ? had_prefab : had_types)(load->change->previous, listed))
         return PF_OK;
     return PFI_FAIL_AT(PF_ERROR_FORMAT, (pfi_place){.file = listed->path},
                        "the file has become empty, and may be half-written; write `{}` for %s",
@@ -56,8 +58,8 @@ static bool read_text(loader *load, pfi_arena *arena, const pfi_listed_file *lis
                       pfi_file_role role, pfi_text_file *file) {
     file->name = listed->path;
     pf_status status = PF_OK;
-    if (load->offer && strcmp(listed->path, load->offered.path) == 0)
-        file->content = load->offer->content;
+    if (load->asked->offer && strcmp(listed->path, load->offered.path) == 0)
+        file->content = load->asked->offer->content;
     else
         status = pfi_read_file(arena, listed->path - load->base.length,
                                load->store->limits.file_size, &file->content);
@@ -65,10 +67,9 @@ static bool read_text(loader *load, pfi_arena *arena, const pfi_listed_file *lis
         pfi_error_drop_base(load->base);
     else if (file->content.length == 0)
         status = refuse_if_emptied(load, listed, role);
-    if (status != PF_OK)
-        pfi_faults_report(&load->faults);
+    bool read = succeeds(load, status);
     pfi_task_advance(&load->task);
-    return status == PF_OK;
+    return read;
 }
 
 /* Gives the change the files' declarations and takes the schema that results, unless a file is
@@ -90,15 +91,13 @@ static void declare_types(loader *load, const pfi_text_file *files, size_t count
 }
 
 /* False if there is no schema. */
-static bool load_types(loader *load) {
+static bool read_types(loader *load) {
     const pfi_file_list *list = &load->folder.types;
     pfi_arena *arena = &load->folder.arena;
     pfi_text_file *files = pfi_arena_allocate(arena, list->count, sizeof *files);
     pfi_source **sources = files ? pfi_arena_allocate(arena, list->count, sizeof *sources) : NULL;
-    if (!sources) {
-        pfi_faults_report(&load->faults);
-        return false;
-    }
+    if (!sources)
+        return succeeds(load, PF_ERROR_MEMORY);
     size_t count = 0;
     for (size_t i = 0; i < list->count && goes_on(load); i++)
         count += read_text(load, arena, &list->items[i], PFI_ROLE_TYPES, &files[count]);
@@ -110,6 +109,66 @@ static bool load_types(loader *load) {
     if (load->options.schema && count > 0)
         declare_types(load, files, count, sources);
     return load->options.schema != NULL;
+}
+
+static void load_types(loader *load) {
+    const pfi_recovery *recovery = load->asked->recovery;
+    if (load->partial) {
+        load->options.schema = pfi_change_amend(load->change);
+    } else if ((recovery && recovery->types_lost) || !read_types(load)) {
+        load->options.schema = load->fallback = pfi_registry_current(&load->store->registry);
+        load->options.built_ins_only = true;
+    }
+}
+
+/* The file's faults have been reported, so it is read in silence, for as far as it is YAML. */
+static pf_status read_aliases(pfi_arena *arena, pfi_text_file file, pfi_text **aliases,
+                              size_t *count) {
+    pfi_faults unheard = {0};
+    const pfi_yaml *root = file.content.length > 0 ? pfi_yaml_parse(arena, file, &unheard) : NULL;
+    const pfi_yaml *node = root ? pfi_yaml_find(root, "aliases") : NULL;
+    if (!node || unheard.out_of_memory)
+        return unheard.out_of_memory ? PF_ERROR_MEMORY : PF_OK;
+    bool many = node->kind == PFI_YAML_SEQUENCE;
+    size_t written = many ? node->count : 1;
+    *aliases = pfi_arena_allocate(arena, written, sizeof **aliases);
+    if (!*aliases)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < written; i++) {
+        pfi_text alias = (many ? node->items[i] : node)->text;
+        if (alias.length > 0)
+            (*aliases)[(*count)++] = alias;
+    }
+    return PF_OK;
+}
+
+/* A document that left out the components of lost types need not be whole. */
+static pf_status check_whole(const pfi_source *source) {
+    pfi_reader reader = {0};
+    msgpack_object root;
+    pf_status status = pfi_read(&reader, source->bytes, source->size, &root);
+    pfi_reader_free(&reader);
+    return status;
+}
+
+/* For a file that a load would not add. `source` is null if it had faults. */
+static pf_status recover_prefab(loader *load, pfi_arena *arena, pfi_text name, pfi_text_file file,
+                                pfi_source *source) {
+    pfi_text *aliases = NULL;
+    size_t count = 0;
+    PFI_TRY(read_aliases(arena, file, &aliases, &count));
+    pf_status status = source ? check_whole(source) : PF_ERROR_FORMAT;
+    if (status == PF_ERROR_MEMORY)
+        return status;
+    source = status == PF_OK ? pfi_source_retain(source)
+                             : pfi_source_create(arena->allocator, file.name, "", 0, NULL, 0);
+    if (!source)
+        return PF_ERROR_MEMORY;
+    status = pfi_change_add_prefab(load->change, name, source, aliases, count);
+    if (status != PF_OK && status != PF_ERROR_MEMORY)
+        status = pfi_change_add_prefab(load->change, name, source, NULL, 0);
+    pfi_source_release(source);
+    return status;
 }
 
 static void load_prefab(loader *load, const pfi_listed_file *listed) {
@@ -126,52 +185,18 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
         pfi_faults_report(&load->faults);
     }
     if (good && file.content.length == 0)
-        pfi_layer_find_prefab(pfi_change_layer(load->change), listed->name)->from_empty_file =
-            true;
-    if (!good && load->salvage)
-        pfi_salvage_prefab(load->change, &load->options, listed, file.content, document.source,
-                           &load->faults);
+        pfi_layer_find_prefab(load->change->layer, listed->name)->from_empty_file = true;
+    if (!good && load->asked->recovery &&
+        recover_prefab(load, &arena, listed->name, file, document.source) == PF_ERROR_MEMORY)
+        pfi_faults_report(&load->faults);
     pfi_prefab_document_free(&document);
     pfi_arena_free(&arena);
 }
 
-static void list_offered(loader *load) {
-    pfi_file_list *files = &load->folder.prefabs;
-    for (size_t i = 0; i < files->count; i++)
-        if (strcmp(files->items[i].path, load->offered.path) == 0)
-            return;
-    if (PFI_PUSH(load->options.allocator, files, load->offered) != PF_OK)
-        pfi_faults_report(&load->faults);
-    pfi_folder_sort(files);
-}
-
-static void read_all(loader *load, const char *path) {
-    load->cancelled = pfi_folder_list(&load->folder, path, &load->task, &load->faults) != PF_OK;
-    if (load->offer)
-        list_offered(load);
-    if (!goes_on(load))
-        return;
-    load->task.total = load->folder.types.count + load->folder.prefabs.count;
-    pfi_schema *fallback = NULL;
-    if ((load->salvage && load->salvage->types_lost) || !load_types(load)) {
-        load->options.schema = fallback = pfi_registry_current(&load->store->registry);
-        load->options.built_ins_only = true;
-    }
-    for (size_t i = 0; i < load->folder.prefabs.count && goes_on(load); i++)
-        load_prefab(load, &load->folder.prefabs.items[i]);
-    pfi_schema_release(fallback);
-}
-
-static void read_changed(loader *load) {
+static void load_prefabs(loader *load) {
     const pfi_file_list *files = &load->folder.prefabs;
-    load->options.schema = pfi_change_amend(load->change);
-    if (pfi_folder_note_spellings(&load->folder, load->previous) != PF_OK) {
-        pfi_faults_report(&load->faults);
-        return;
-    }
-    load->task.total = files->count;
-    for (size_t i = 0; i < files->count; i++)
-        pfi_change_remove_prefab(load->change, files->items[i].name);
+    for (size_t i = 0; load->partial && i < files->count; i++)
+        pfi_claim_dismiss(pfi_layer_find_prefab(load->change->previous, files->items[i].name));
     for (size_t i = 0; i < files->count && goes_on(load); i++) {
         if (files->items[i].gone)
             pfi_task_advance(&load->task);
@@ -180,18 +205,28 @@ static void read_changed(loader *load) {
     }
 }
 
+static pf_status list_offered(loader *load) {
+    pfi_file_list *files = &load->folder.prefabs;
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->items[i].path, load->offered.path) == 0)
+            return PF_OK;
+    PFI_TRY(PFI_PUSH(load->options.allocator, files, load->offered));
+    pfi_folder_sort(files);
+    return PF_OK;
+}
+
 /* Text is read by the types of its fields, so with other types any file may mean something new. */
 static bool can_keep_files(const loader *load) {
     pfi_schema *current = pfi_registry_current(&load->store->registry);
-    bool same = load->previous && load->previous->schema == current;
+    bool same = load->change->previous && load->change->previous->schema == current;
     pfi_schema_release(current);
     return same;
 }
 
 static pf_status check_offer(loader *load, const char *path) {
-    const pfi_offer *offer = load->offer;
+    const pfi_offer *offer = load->asked->offer;
     pfi_listed_file *file = &load->offered;
-    if (!load->previous)
+    if (!load->change->previous)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "the folder '%s' is not loaded", path);
     if (offer->content.length > load->store->limits.file_size)
         return PFI_FAIL(PF_ERROR_LIMIT, "the file would be larger than the limit of %zu bytes",
@@ -209,51 +244,63 @@ static pf_status check_offer(loader *load, const char *path) {
     return PF_OK;
 }
 
-static void read_offered(loader *load, const char *path) {
-    load->task.approve = load->offer->accept;
-    load->task.approver = load->offer->user;
-    if (check_offer(load, path) != PF_OK) {
-        pfi_faults_report(&load->faults);
-    } else if (can_keep_files(load)) {
-        list_offered(load);
-        read_changed(load);
-    } else {
-        read_all(load, path);
+static pf_status select_files(loader *load, const char *path) {
+    const pfi_load_options *asked = load->asked;
+    pfi_folder *folder = &load->folder;
+    if (asked->offer) {
+        PFI_TRY(check_offer(load, path));
+        load->partial = can_keep_files(load);
+    } else if (asked->changed_count > 0 && can_keep_files(load)) {
+        PFI_TRY(pfi_folder_list_changed(folder, path, load->change->previous, asked->changed,
+                                        asked->changed_count, &load->partial));
     }
+    if (!load->partial)
+        load->cancelled = pfi_folder_list(folder, path, &load->task, &load->faults) != PF_OK;
+    if (asked->offer)
+        PFI_TRY(list_offered(load));
+    load->task.total = folder->types.count + folder->prefabs.count;
+    return load->partial ? pfi_folder_note_spellings(folder, load->change->previous) : PF_OK;
 }
 
-static void end_layer(loader *load) {
-    if (load->cancelled || (load->faults.count > 0 && !load->salvage)) {
-        pfi_change_abandon(load->change);
-    } else if (load->faults.count > 0) {
-        pfi_salvage_commit(load->salvage, load->change, &load->options, &load->faults);
-    } else if (pfi_change_finish(load->change, load->salvage ? NULL : &load->task) != PF_OK) {
-        (load->task.quiet ? pfi_faults_count : pfi_faults_report)(&load->faults);
-    }
-}
-
-static pf_status load_folder(loader *load, const char *path, const pfi_load_options *options) {
+static pf_status begin_change(loader *load, const char *path) {
     if (pfi_folder_open(&load->folder, load->options.allocator, path) == PF_OK)
         load->change = pfi_change_begin(load->store, load->folder.real_path);
     load->folder.base = load->base;
-    if (!load->change) {
-        pfi_error_drop_base(load->base);
-        pfi_faults_report(&load->faults);
-        return pfi_faults_finish(&load->faults);
+    if (load->change)
+        return PF_OK;
+    pfi_error_drop_base(load->base);
+    return pfi_failure();
+}
+
+static void commit_despite_faults(loader *load, pfi_recovery *recovery) {
+    recovery->types_lost = load->options.built_ins_only;
+    if (!recovery->types_lost || pfi_change_set_types(load->change, NULL, 0)) {
+        recovery->layers += succeeds(load, pfi_change_commit(load->change));
+        return;
     }
-    load->previous = pfi_change_previous(load->change);
-    bool enough = false;
-    if (load->offer)
-        read_offered(load, path);
-    else if (options->changed_count > 0 && can_keep_files(load) &&
-             pfi_folder_sift(&load->folder, path, load->previous, options->changed,
-                             options->changed_count, &enough) != PF_OK)
-        pfi_faults_report(&load->faults);
-    else if (enough)
-        read_changed(load);
-    else
-        read_all(load, path);
-    end_layer(load);
+    pfi_faults_report(&load->faults);
+    pfi_change_abandon(load->change);
+}
+
+static void end_change(loader *load) {
+    pfi_recovery *recovery = load->asked->recovery;
+    if (load->cancelled || load->faults.out_of_memory || (load->faults.count > 0 && !recovery))
+        pfi_change_abandon(load->change);
+    else if (load->faults.count > 0)
+        commit_despite_faults(load, recovery);
+    else if (pfi_change_finish(load->change, recovery ? NULL : &load->task) != PF_OK)
+        (load->task.quiet ? pfi_faults_count : pfi_faults_report)(&load->faults);
+}
+
+/* From files to published sources. Each step goes on after a fault, to find more. */
+static pf_status load_folder(loader *load, const char *path) {
+    if (!succeeds(load, begin_change(load, path)))
+        return pfi_faults_finish(&load->faults);
+    if (succeeds(load, select_files(load, path)) && goes_on(load)) {
+        load_types(load);
+        load_prefabs(load);
+    }
+    end_change(load);
     return load->cancelled ? PF_ERROR_CANCELLED : pfi_faults_finish(&load->faults);
 }
 
@@ -281,65 +328,44 @@ static bool is_text_file(const char *path) {
     return suffix && (strcmp(suffix, ".yaml") == 0 || strcmp(suffix, ".yml") == 0);
 }
 
-static pf_status check_arguments(const pf_store *store, const char *path) {
-    if (!store)
-        return PFI_FAIL_NULL("store");
-    if (!path)
-        return PFI_FAIL_NULL("path");
-    return path[0] != '\0' ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
-}
-
-/* It takes over memory, since nothing may fail after the commit. */
-static void fill_result(pfi_load_result *result, const loader *load, pf_status status) {
-    result->changed = load->task.changed;
-    result->prefabs.items = load->task.prefabs.items;
-    result->prefabs.count = status == PF_OK ? load->task.prefabs.count : 0;
-    result->allocator = load->options.allocator;
-}
-
-static pf_status load_path(pf_store *store, const char *path, const pfi_load_options *options,
-                           pfi_salvage *salvage, pfi_load_result *result) {
-    pfi_load_result unwanted;
-    result = result ? result : &unwanted;
-    *result = (pfi_load_result){0};
-    PFI_TRY(check_arguments(store, path));
+pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *options,
+                   pfi_load_result *result) {
+    if (result)
+        *result = (pfi_load_result){0};
+    PFI_TRY(store ? pfi_check_path_given(path) : PFI_FAIL_NULL("store"));
     const pf_allocator *allocator = &store->registry.allocator;
+    pfi_load_options asked = options ? *options : (pfi_load_options){0};
     loader load = {
         .store = store,
-        .task = {.progress = options->progress,
-                 .cancelled = options->cancelled,
-                 .user = options->user,
-                 .compile = options->compile,
-                 .reload_only = options->reload_only,
-                 .path = path + options->base_length},
-        .base = {path, options->base_length},
+        .asked = &asked,
+        .task = {.progress = asked.progress,
+                 .cancelled = asked.cancelled,
+                 .user = asked.user,
+                 .approve = asked.offer ? asked.offer->accept : NULL,
+                 .approver = asked.offer ? asked.offer->user : NULL,
+                 .compile = asked.compile,
+                 .reload_only = asked.reload_only,
+                 .path = path + asked.base_length},
+        .base = {path, asked.base_length},
         .folder = {.arena = {.allocator = allocator}},
-        .salvage = salvage,
-        .offer = options->offer,
         .options = {.allocator = allocator, .max_objects = store->limits.prefab_objects},
         .faults = {.log = &store->registry.log}};
     /* A text file is refused as a folder, with the advice to load its own. */
-    pf_status status = pfi_is_file(path) && !is_text_file(path)
-                           ? load_pack_file(&load, path)
-                           : load_folder(&load, path, options);
-    fill_result(result, &load, status);
+    bool is_pack = pfi_is_file(path) && !is_text_file(path);
+    pf_status status = (is_pack ? load_pack_file : load_folder)(&load, path);
+    pfi_schema_release(load.fallback);
     pfi_folder_free(&load.folder);
-    if (result == &unwanted)
-        pfi_load_result_free(result);
+    /* The result takes over the list, since nothing may fail after the commit. */
+    if (result && status == PF_OK)
+        *result = (pfi_load_result){
+            {load.task.prefabs.items, load.task.prefabs.count, 0}, load.task.changed, allocator};
+    else
+        PFI_ARRAY_FREE(allocator, &load.task.prefabs);
     return status;
-}
-
-pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *options,
-                   pfi_load_result *result) {
-    return load_path(store, path, options ? options : &(pfi_load_options){0}, NULL, result);
 }
 
 void pfi_load_result_free(pfi_load_result *result) {
     PFI_ARRAY_FREE(result->allocator, &result->prefabs);
-}
-
-pf_status pfi_store_load(pf_store *store, const char *path, pfi_salvage *salvage) {
-    return load_path(store, path, &(pfi_load_options){0}, salvage, NULL);
 }
 
 pf_status pf_store_load(pf_store *store, const char *path) {
@@ -348,7 +374,7 @@ pf_status pf_store_load(pf_store *store, const char *path) {
 
 /* What has been deleted has no real path, and is known by how it was spelled. */
 pf_status pf_store_unload(pf_store *store, const char *path) {
-    PFI_TRY(check_arguments(store, path));
+    PFI_TRY(store ? pfi_check_path_given(path) : PFI_FAIL_NULL("store"));
     pfi_saved_error before;
     pfi_error_save(&before);
     pfi_arena arena = {.allocator = &store->registry.allocator};

@@ -1,15 +1,11 @@
 /* The side of a loader that the game's thread calls. */
-#include "io/files/files.h"
 #include "io/watch/watch.h"
-#include "store/store.h"
 
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define DEFAULT_SETTLE 50
-#define PATH_SIZE 4096
 
 /* The thread inherits a mask that leaves the host's signals to the host's own threads. */
 static int start_thread(pf_loader *loader) {
@@ -72,9 +68,16 @@ pf_loader *pf_loader_create(pf_store *store) {
     return NULL;
 }
 
+static void clear_mailbox(pfi_mailbox *box, const pf_allocator *allocator) {
+    for (size_t slot = 0; slot < PFI_SLOT_COUNT; slot++) {
+        pfi_release(allocator, (void *)box->messages[slot].event.changed);
+        box->messages[slot] = (pfi_message){0};
+    }
+}
+
 static void free_request(pf_loader *loader, pfi_request *request) {
-    pfi_mailbox_clear(&request->boxes[0], loader->allocator);
-    pfi_mailbox_clear(&request->boxes[1], loader->allocator);
+    clear_mailbox(&request->boxes[0], loader->allocator);
+    clear_mailbox(&request->boxes[1], loader->allocator);
     pfi_release(loader->allocator, request->layer);
     pfi_release(loader->allocator, request);
 }
@@ -87,9 +90,9 @@ static void take_back(pf_loader *loader) {
         if (request->retired)
             free_request(loader, request);
         else
-            pfi_mailbox_clear(&request->boxes[!request->filling], loader->allocator);
+            clear_mailbox(&request->boxes[!request->filling], loader->allocator);
     }
-    if (loader->lent != loader->tray)
+    if (loader->lent != loader->buffer)
         pfi_release(loader->allocator, loader->lent);
     loader->lent = NULL;
 }
@@ -108,7 +111,7 @@ void pf_loader_destroy(pf_loader *loader) {
         if (loader->requests.entries[i].item)
             free_request(loader, loader->requests.entries[i].item);
     pfi_table_free(allocator, &loader->requests);
-    pfi_release(allocator, loader->tray);
+    pfi_release(allocator, loader->buffer);
     pfi_lock_destroy(allocator, loader->lock);
     pfi_release(allocator, loader);
     pfi_store_release(store);
@@ -118,56 +121,44 @@ void pf_loader_destroy(pf_loader *loader) {
 static pf_status make_room(pf_loader *loader) {
     PFI_TRY(pfi_table_reserve(loader->allocator, &loader->requests, 1));
     size_t needed = (loader->requests.count + 1) * PFI_SLOT_COUNT;
-    if (loader->tray && loader->tray->capacity >= needed)
+    if (loader->buffer && loader->buffer->capacity >= needed)
         return PF_OK;
-    size_t size = 2 * needed * (sizeof(pfi_letter) + sizeof(pf_load_event));
-    pfi_tray *tray = pfi_allocate(loader->allocator, sizeof *tray + size);
-    if (!tray)
+    size_t size = 2 * needed * (sizeof(pfi_message) + sizeof(pf_load_event));
+    pfi_poll_buffer *buffer = pfi_allocate(loader->allocator, sizeof *buffer + size);
+    if (!buffer)
         return PF_ERROR_MEMORY;
-    tray->capacity = 2 * needed;
-    if (loader->tray != loader->lent)
-        pfi_release(loader->allocator, loader->tray);
-    loader->tray = tray;
+    buffer->capacity = 2 * needed;
+    if (loader->buffer != loader->lent)
+        pfi_release(loader->allocator, loader->buffer);
+    loader->buffer = buffer;
     return PF_OK;
 }
 
 /* Links stay unresolved, as they may lead elsewhere by the next reload. */
 static pfi_request *make_request(pf_loader *loader, const char *path) {
-    char folder[PATH_SIZE] = "";
-    size_t room = sizeof folder;
-    int code = path[0] == '/' ? 0 : uv_cwd(folder, &room);
-    if (code < 0) {
-        pfi_fail_file(code, "find the working folder for", path);
-        return NULL;
-    }
-    size_t path_size = strlen(path) + 1, root_size = strlen(folder) + 1 + path_size;
+    pfi_arena arena = {.allocator = loader->allocator};
+    const char *absolute = pfi_absolute_path(&arena, path);
+    size_t size = absolute ? strlen(absolute) + 1 : 0;
     pfi_request *request =
-        pfi_allocate_zeroed(loader->allocator, 1, sizeof *request + path_size + root_size);
-    if (!request)
-        return NULL;
-    char *given = memcpy(request + 1, path, path_size), *root = given + path_size;
-    snprintf(root, root_size, "%s%s%s", folder, strlen(folder) > 1 ? "/" : "", path);
-    request->base_length = strlen(root) - strlen(path);
-    for (size_t length = strlen(root); length > 1 && root[length - 1] == '/'; length--)
-        root[length - 1] = '\0';
-    request->loader = loader;
-    request->path = given;
-    request->root = root;
+        absolute ? pfi_allocate_zeroed(loader->allocator, 1, sizeof *request + 2 * size) : NULL;
+    if (request) {
+        char *given = memcpy(request + 1, absolute, size),
+             *root = memcpy(given + size, absolute, size);
+        for (size_t length = size - 1; length > 1 && root[length - 1] == '/'; length--)
+            root[length - 1] = '\0';
+        request->loader = loader;
+        request->base_length = size - 1 - strlen(path);
+        request->path = given + request->base_length;
+        request->root = root;
+    }
+    pfi_arena_free(&arena);
     return request;
 }
 
-static pf_status check_load(const pf_loader *loader, const char *path) {
-    if (!loader)
-        return PFI_FAIL_NULL("loader");
-    if (!path)
-        return PFI_FAIL_NULL("path");
-    return path[0] ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
-}
-
 pf_load_request pf_loader_load(pf_loader *loader, const char *path, const pf_load_desc *desc) {
-    if (check_load(loader, path) != PF_OK || make_room(loader) != PF_OK)
-        return 0;
-    pfi_request *request = make_request(loader, path);
+    pf_status status = loader ? pfi_check_path_given(path) : PFI_FAIL_NULL("loader");
+    pfi_request *request =
+        status == PF_OK && make_room(loader) == PF_OK ? make_request(loader, path) : NULL;
     if (!request)
         return 0;
     if (desc)
@@ -217,8 +208,8 @@ static void collect_mail(pf_loader *loader) {
     pfi_lock_leave(loader->lock);
 }
 
-static int compare_letters(const void *first, const void *second) {
-    const pfi_letter *a = first, *b = second;
+static int compare_messages(const void *first, const void *second) {
+    const pfi_message *a = first, *b = second;
     return (a->order > b->order) - (a->order < b->order);
 }
 
@@ -233,17 +224,20 @@ size_t pf_loader_poll(pf_loader *loader, const pf_load_event **events) {
     if (!atomic_load(&loader->has_mail))
         return 0;
     collect_mail(loader);
-    pfi_tray *tray = loader->lent = loader->tray;
+    pfi_poll_buffer *buffer = loader->lent = loader->buffer;
     size_t count = 0;
     for (pfi_request *request = loader->delivered; request; request = request->next_delivered) {
-        count += pfi_mailbox_read(&request->boxes[!request->filling], tray->letters + count);
+        const pfi_mailbox *box = &request->boxes[!request->filling];
+        for (size_t slot = 0; slot < PFI_SLOT_COUNT; slot++)
+            if (box->messages[slot].order)
+                buffer->messages[count++] = box->messages[slot];
         if (request->retired)
             pfi_table_remove(&loader->requests, pfi_hash_word(request->id), request);
     }
-    qsort(tray->letters, count, sizeof *tray->letters, compare_letters);
-    pf_load_event *sorted = (pf_load_event *)(tray->letters + tray->capacity);
+    qsort(buffer->messages, count, sizeof *buffer->messages, compare_messages);
+    pf_load_event *sorted = (pf_load_event *)(buffer->messages + buffer->capacity);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = tray->letters[i].event;
+        sorted[i] = buffer->messages[i].event;
     *events = sorted;
     return count;
 }

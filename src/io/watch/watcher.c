@@ -1,9 +1,5 @@
 /* Noticing that a folder tree or a pack has changed, and deciding when and how much to reload. */
-#include "io/watch/watcher.h"
-
-#include "io/files/files.h"
-#include "io/files/walk.h"
-#include "io/load/folder.h"
+#include "io/watch/watch.h"
 
 #include <stdio.h>
 
@@ -12,23 +8,23 @@
 #define LONGEST_WAIT 1000
 #define PATH_SIZE 4096
 
-typedef enum sentry_post {
-    POST_FOLDER,
-    POST_LINKED_FOLDER,
-    POST_PARENT, /* the folder that holds the root */
-    POST_ANCHOR,
-    POST_FILE_ANCHOR
-} sentry_post;
+typedef enum watch_kind {
+    WATCH_FOLDER,
+    WATCH_LINKED_FOLDER, /* a load may know it by another name */
+    WATCH_PARENT,        /* the folder that holds the root */
+    WATCH_ANCHOR,
+    WATCH_FILE_ANCHOR /* a load reads it, unless it is a folder */
+} watch_kind;
 
-typedef struct pfi_sentry {
+typedef struct pfi_watch {
     uv_fs_event_t handle;
-    struct pfi_sentry *next;
+    struct pfi_watch *next;
     const pf_allocator *allocator;
     pfi_watcher *watcher;
-    sentry_post post;
+    watch_kind kind;
     size_t below; /* where the part of the path that is below the root starts */
     char path[];
-} pfi_sentry;
+} pfi_watch;
 
 static uint64_t now(const pfi_watcher *watcher) {
     return uv_now(&watcher->loop->uv);
@@ -66,11 +62,11 @@ static bool remember_file(pfi_watcher *watcher, const char *below) {
     return copy != NULL;
 }
 
-/* A folder that goes is noticed by its own sentry, and a link that goes by its stamp. */
-static void hear_of_entry(const pfi_sentry *sentry, const char *name) {
-    pfi_watcher *watcher = sentry->watcher;
+/* A folder that goes is noticed by its own watch, and a link that goes by its fingerprint. */
+static void hear_of_entry(const pfi_watch *watch, const char *name) {
+    pfi_watcher *watcher = watch->watcher;
     char path[PATH_SIZE];
-    int length = snprintf(path, sizeof path, "%s/%s", sentry->path, name);
+    int length = snprintf(path, sizeof path, "%s/%s", watch->path, name);
     if (length < 0 || length >= PATH_SIZE) {
         pfi_watcher_distrust(watcher);
         return;
@@ -79,8 +75,8 @@ static void hear_of_entry(const pfi_sentry *sentry, const char *name) {
     bool plain = kind == PFI_ENTRY_FILE || kind == PFI_ENTRY_MISSING;
     if (plain && !pfi_names_content(name))
         return;
-    const char *below = path + sentry->below;
-    if (plain && sentry->post == POST_FOLDER && remember_file(watcher, below + (*below == '/')))
+    const char *below = path + watch->below;
+    if (plain && watch->kind == WATCH_FOLDER && remember_file(watcher, below + (*below == '/')))
         wait_to_settle(watcher);
     else
         pfi_watcher_distrust(watcher);
@@ -88,54 +84,53 @@ static void hear_of_entry(const pfi_sentry *sentry, const char *name) {
 
 static void hear(uv_fs_event_t *handle, const char *name, int events, int code) {
     (void)events;
-    const pfi_sentry *sentry = handle->data;
-    pfi_watcher *watcher = sentry->watcher;
+    const pfi_watch *watch = handle->data;
+    pfi_watcher *watcher = watch->watcher;
     watcher->loop->events++;
     if (code < 0 || !name || !name[0] || strcmp(name, ".") == 0 ||
-        sentry->post == POST_FILE_ANCHOR) {
+        watch->kind == WATCH_FILE_ANCHOR) {
         pfi_watcher_distrust(watcher);
-    } else if (sentry->post == POST_PARENT) {
+    } else if (watch->kind == WATCH_PARENT) {
         if (strcmp(name, strrchr(watcher->root, '/') + 1) == 0)
             pfi_watcher_distrust(watcher);
     } else if (!pfi_folder_ignores(pfi_text_of(name))) {
-        hear_of_entry(sentry, name);
+        hear_of_entry(watch, name);
     }
 }
 
-static void free_sentry(uv_handle_t *handle) {
-    pfi_sentry *sentry = handle->data;
-    pfi_release(sentry->allocator, sentry);
+static void free_watch(uv_handle_t *handle) {
+    pfi_watch *watch = handle->data;
+    pfi_release(watch->allocator, watch);
 }
 
-static size_t dismiss(pfi_sentry *sentry) {
+static size_t close_watches(pfi_watch *watch) {
     size_t count = 0;
-    for (; sentry; sentry = sentry->next, count++)
-        uv_close((uv_handle_t *)&sentry->handle, free_sentry);
+    for (; watch; watch = watch->next, count++)
+        uv_close((uv_handle_t *)&watch->handle, free_watch);
     return count;
 }
 
-/* The posting of sentries over a whole tree. */
-typedef struct posting {
+/* The starting of watches over a whole tree. */
+typedef struct starting {
     pfi_watcher *watcher;
     pfi_saved_error error; /* of the first that could not start */
-} posting;
+} starting;
 
-static int start_sentry(pfi_sentry *sentry) {
-    if (sentry->post == POST_ANCHOR)
+static int start_watch(pfi_watch *watch) {
+    if (watch->kind == WATCH_ANCHOR)
         return 0;
-    if (sentry->post == POST_FILE_ANCHOR)
-        return pfi_is_file(sentry->path)
-                   ? uv_fs_event_start(&sentry->handle, hear, sentry->path, 0)
-                   : 0;
+    if (watch->kind == WATCH_FILE_ANCHOR)
+        return pfi_is_file(watch->path) ? uv_fs_event_start(&watch->handle, hear, watch->path, 0)
+                                        : 0;
     /* libuv names an event of the folder itself by the path's last part, which no entry shares. */
-    char *end = sentry->path + strlen(sentry->path);
+    char *end = watch->path + strlen(watch->path);
     memcpy(end, "/.", sizeof "/.");
-    int code = uv_fs_event_start(&sentry->handle, hear, sentry->path, 0);
+    int code = uv_fs_event_start(&watch->handle, hear, watch->path, 0);
     *end = '\0';
     return code;
 }
 
-static void note_refusal(posting *work, int code, const char *path) {
+static void note_refusal(starting *work, int code, const char *path) {
     /* What is gone or unreadable is the load's to report, and its parent hears of its return. */
     if (code == 0 || code == UV_ENOENT || code == UV_ENOTDIR || code == UV_EACCES ||
         work->error.status != PF_OK)
@@ -150,49 +145,55 @@ static void note_refusal(posting *work, int code, const char *path) {
     pfi_error_save(&work->error);
 }
 
-static pf_status post_sentry(posting *work, sentry_post post, pfi_text path, size_t below) {
+static pf_status add_watch(starting *work, watch_kind kind, pfi_text path, size_t below) {
     pfi_watcher *watcher = work->watcher;
     const pf_allocator *allocator = watcher->loop->allocator;
-    pfi_sentry *sentry =
-        pfi_allocate_zeroed(allocator, 1, sizeof *sentry + path.length + sizeof "/.");
-    if (!sentry)
+    pfi_watch *watch =
+        pfi_allocate_zeroed(allocator, 1, sizeof *watch + path.length + sizeof "/.");
+    if (!watch)
         return PF_ERROR_MEMORY;
-    uv_fs_event_init(&watcher->loop->uv, &sentry->handle);
-    sentry->handle.data = sentry;
-    sentry->next = watcher->sentries;
-    sentry->allocator = allocator;
-    sentry->watcher = watcher;
-    sentry->post = post;
-    sentry->below = below;
-    memcpy(sentry->path, path.data, path.length);
-    watcher->sentries = sentry;
-    note_refusal(work, start_sentry(sentry), sentry->path);
+    uv_fs_event_init(&watcher->loop->uv, &watch->handle);
+    watch->handle.data = watch;
+    watch->next = watcher->watches;
+    watch->allocator = allocator;
+    watch->watcher = watcher;
+    watch->kind = kind;
+    watch->below = below;
+    memcpy(watch->path, path.data, path.length);
+    watcher->watches = watch;
+    note_refusal(work, start_watch(watch), watch->path);
     return PF_OK;
 }
 
-static pf_status see(void *user, pfi_sight sight, const char *path, const char *below) {
-    static const sentry_post posts[] = {[PFI_SIGHT_FOLDER] = POST_FOLDER,
-                                        [PFI_SIGHT_LINKED_FOLDER] = POST_LINKED_FOLDER,
-                                        [PFI_SIGHT_ANCHOR] = POST_ANCHOR,
-                                        [PFI_SIGHT_FILE_ANCHOR] = POST_FILE_ANCHOR};
-    posting *work = user;
-    if (posts[sight] >= POST_ANCHOR)
-        work->watcher->anchor_stamp += pfi_entry_stamp(path, sight == PFI_SIGHT_FILE_ANCHOR);
-    return post_sentry(work, posts[sight], pfi_text_of(path), (size_t)(below - path));
+/* An anchor is the root or a link, which can change with no event in any folder. */
+static pf_status add_anchor(starting *work, const char *path, bool is_read) {
+    work->watcher->anchor_fingerprint += pfi_entry_stamp(path, is_read);
+    return add_watch(work, is_read ? WATCH_FILE_ANCHOR : WATCH_ANCHOR, pfi_text_of(path), 0);
 }
 
-/* The old sentries leave last, so the system keeps its watches of the folders that have stayed. */
-static pf_status post_sentries(pfi_watcher *watcher) {
-    pfi_sentry *old = watcher->sentries;
-    watcher->sentries = NULL;
-    watcher->anchor_stamp = 0;
-    posting work = {.watcher = watcher};
-    pfi_folder_scan survey = {watcher->loop->allocator, see, &work};
+static pf_status see(void *user, pfi_sight sight, const char *path, const char *below) {
+    if (sight == PFI_SIGHT_LINK)
+        return add_anchor(user, path, pfi_names_content(strrchr(path, '/') + 1));
+    if (sight != PFI_SIGHT_FOLDER && sight != PFI_SIGHT_LINKED_FOLDER)
+        return PF_OK;
+    return add_watch(user, sight == PFI_SIGHT_FOLDER ? WATCH_FOLDER : WATCH_LINKED_FOLDER,
+                     pfi_text_of(path), (size_t)(below - path));
+}
+
+/* The old watches leave last, so the system keeps its watches of the folders that have stayed. */
+static pf_status start_watches(pfi_watcher *watcher) {
+    pfi_watch *old = watcher->watches;
+    watcher->watches = NULL;
+    watcher->anchor_fingerprint = 0;
+    starting work = {.watcher = watcher};
+    pfi_folder_scan scan = {watcher->loop->allocator, see, &work, NULL};
     pfi_text parent = {watcher->root, (size_t)(strrchr(watcher->root, '/') - watcher->root)};
-    pf_status status = post_sentry(&work, POST_PARENT, parent, 0);
+    pf_status status = add_watch(&work, WATCH_PARENT, parent, 0);
     if (status == PF_OK)
-        status = pfi_folder_scan_walk(&survey, watcher->root, &watcher->tree_stamp);
-    dismiss(old);
+        status = add_anchor(&work, watcher->root, true);
+    if (status == PF_OK)
+        status = pfi_folder_scan_walk(&scan, watcher->root, &watcher->tree_fingerprint);
+    close_watches(old);
     return status == PF_OK && work.error.status != PF_OK ? pfi_error_restore(&work.error) : status;
 }
 
@@ -206,7 +207,7 @@ void pfi_watcher_close(pfi_watcher *watcher) {
         return;
     forget_files(watcher);
     /* The end of a watch takes room in the system's queue too. */
-    watcher->loop->events += dismiss(watcher->sentries);
+    watcher->loop->events += close_watches(watcher->watches);
     *watcher = (pfi_watcher){0};
 }
 
@@ -214,11 +215,11 @@ pf_status pfi_watcher_prepare(pfi_watcher *watcher) {
     watcher->waiting = false;
     if (!watcher->whole)
         return PF_OK;
-    bool was_blind = watcher->blind, had_sentries = watcher->sentries != NULL;
-    pf_status status = post_sentries(watcher);
+    bool was_blind = watcher->blind, had_watches = watcher->watches != NULL;
+    pf_status status = start_watches(watcher);
     /* The watches of folders that have left the tree are free only now. */
-    if (status == PF_ERROR_LIMIT && had_sentries && !was_blind)
-        status = post_sentries(watcher);
+    if (status == PF_ERROR_LIMIT && had_watches && !was_blind)
+        status = start_watches(watcher);
     watcher->blind = status != PF_OK;
     if (!watcher->blind || was_blind)
         return PF_OK;
@@ -239,19 +240,20 @@ void pfi_watcher_loaded(pfi_watcher *watcher, pf_status status) {
 }
 
 static bool anchors_moved(pfi_watcher *watcher) {
-    uint64_t before = watcher->anchor_stamp;
-    watcher->anchor_stamp = 0;
-    for (const pfi_sentry *at = watcher->sentries; at; at = at->next)
-        if (at->post >= POST_ANCHOR)
-            watcher->anchor_stamp += pfi_entry_stamp(at->path, at->post == POST_FILE_ANCHOR);
-    return watcher->anchor_stamp != before;
+    uint64_t before = watcher->anchor_fingerprint;
+    watcher->anchor_fingerprint = 0;
+    for (const pfi_watch *at = watcher->watches; at; at = at->next)
+        if (at->kind >= WATCH_ANCHOR)
+            watcher->anchor_fingerprint +=
+                pfi_entry_stamp(at->path, at->kind == WATCH_FILE_ANCHOR);
+    return watcher->anchor_fingerprint != before;
 }
 
 static bool tree_moved(pfi_watcher *watcher) {
-    uint64_t before = watcher->tree_stamp;
-    pfi_folder_scan survey = {.allocator = watcher->loop->allocator};
-    return pfi_folder_scan_walk(&survey, watcher->root, &watcher->tree_stamp) != PF_OK ||
-           watcher->tree_stamp != before;
+    uint64_t before = watcher->tree_fingerprint;
+    pfi_folder_scan scan = {.allocator = watcher->loop->allocator};
+    return pfi_folder_scan_walk(&scan, watcher->root, &watcher->tree_fingerprint) != PF_OK ||
+           watcher->tree_fingerprint != before;
 }
 
 uint64_t pfi_watcher_wait(pfi_watcher *watcher) {

@@ -1,10 +1,23 @@
 /* A loader's own thread: it takes turns at queued loads and at watches that are due. */
-#include "io/files/files.h"
-#include "io/load/load.h"
 #include "io/watch/watch.h"
-#include "store/store.h"
+
+#include <stdlib.h>
 
 #define PROGRESS_STEP 0.01F
+
+/* Replaces the slot's message, which has no list. A failure or a warning takes the last error. */
+static void put(pfi_mailbox *box, pfi_slot slot, pfi_message message) {
+    message.event.error = (pf_error){.message = "", .file = ""};
+    if (message.event.kind == PF_LOAD_FAILED || message.event.kind == PF_LOAD_WARNING) {
+        pfi_saved_error *saved = slot == PFI_SLOT_FIRST     ? &box->first_error
+                                 : slot == PFI_SLOT_WARNING ? &box->warning
+                                                            : &box->reload_error;
+        pfi_error_save(saved);
+        message.event.error =
+            (pf_error){saved->status, saved->message, saved->file, saved->line, saved->column};
+    }
+    box->messages[slot] = message;
+}
 
 /* After the `last` event the request is the game's, to free. */
 static void send_event(pfi_request *request, pfi_slot slot, pf_load_event event, bool last) {
@@ -16,10 +29,10 @@ static void send_event(pfi_request *request, pfi_slot slot, pf_load_event event,
     event.last = last;
     request->finished |= event.finished;
     event.progress = event.kind == PF_LOAD_DONE ? 1 : request->progress;
-    pfi_letter letter = {++loader->letters_sent, event};
+    pfi_message message = {++loader->messages_sent, event};
 
     pfi_lock_enter(loader->lock);
-    pfi_mailbox_put(&request->boxes[request->filling], slot, letter);
+    put(&request->boxes[request->filling], slot, message);
     request->ended = last;
     if (!request->has_mail) {
         request->has_mail = true;
@@ -33,11 +46,33 @@ static void send_event(pfi_request *request, pfi_slot slot, pf_load_event event,
 /* Takes back an event that the game has not seen; all zero if there is none. */
 static pf_load_event recall_event(pfi_request *request, pfi_slot slot) {
     pfi_lock_enter(request->loader->lock);
-    pfi_letter *letter = &request->boxes[request->filling].letters[slot];
-    pf_load_event event = letter->event;
-    *letter = (pfi_letter){0};
+    pfi_message *message = &request->boxes[request->filling].messages[slot];
+    pf_load_event event = message->event;
+    *message = (pfi_message){0};
     pfi_lock_leave(request->loader->lock);
     return event;
+}
+
+/* Adds to an event's list what only an earlier one has. The earlier list is freed either way. */
+static pf_status absorb(const pf_allocator *allocator, pf_load_event *event,
+                        const pf_load_event *earlier) {
+    size_t total = event->changed_count + earlier->changed_count;
+    pf_prefab **all =
+        earlier->changed_count ? pfi_allocate_zeroed(allocator, total, sizeof *all) : NULL;
+    if (all) {
+        memcpy(all, earlier->changed, earlier->changed_count * sizeof *all);
+        for (size_t i = 0; i < event->changed_count; i++)
+            all[earlier->changed_count + i] = event->changed[i];
+        qsort(all, total, sizeof *all, pfi_prefab_number_order);
+        pfi_release(allocator, (void *)event->changed);
+        event->changed = all;
+        event->changed_count = 1;
+        for (size_t i = 1; i < total; i++)
+            if (all[i] != all[event->changed_count - 1])
+                all[event->changed_count++] = all[i];
+    }
+    pfi_release(allocator, (void *)earlier->changed);
+    return all || earlier->changed_count == 0 ? PF_OK : PF_ERROR_MEMORY;
 }
 
 static void send_warning(pfi_request *request) {
@@ -115,18 +150,13 @@ static pf_load_event run_load(pfi_request *request, bool *changed) {
                            : pfi_load(request->loader->store, request->root, &options, &result);
     if (request->desc.watch)
         pfi_watcher_loaded(watcher, status);
-    pf_load_event event = {.kind =
-                               status == PF_ERROR_CANCELLED ? PF_LOAD_CANCELLED : PF_LOAD_FAILED};
-    if (status == PF_OK) {
-        event = (pf_load_event){.kind = PF_LOAD_DONE,
-                                .changed = result.prefabs.items,
-                                .changed_count = result.prefabs.count};
-        result.prefabs.items = NULL;
-        result.prefabs.count = result.prefabs.capacity = 0;
-        *changed = result.changed || event.changed_count > 0;
-    }
-    pfi_load_result_free(&result);
-    return event;
+    if (status != PF_OK)
+        return (pf_load_event){.kind = status == PF_ERROR_CANCELLED ? PF_LOAD_CANCELLED
+                                                                    : PF_LOAD_FAILED};
+    *changed = result.changed || result.prefabs.count > 0;
+    return (pf_load_event){.kind = PF_LOAD_DONE,
+                           .changed = result.prefabs.items,
+                           .changed_count = result.prefabs.count};
 }
 
 static void end_as_cancelled(pfi_request *request) {
@@ -167,7 +197,7 @@ static void reload(pf_loader *loader, pfi_request *request) {
         send_event(request, PFI_SLOT_RELOAD_FAILED, event, false);
     } else if (event.kind == PF_LOAD_DONE && (changed || was_failing)) {
         pf_load_event unseen = recall_event(request, PFI_SLOT_RELOADED);
-        if (pfi_event_absorb(loader->allocator, &event, &unseen) != PF_OK) {
+        if (absorb(loader->allocator, &event, &unseen) != PF_OK) {
             pfi_error_context("the list of changed prefabs is incomplete");
             send_warning(request);
         }

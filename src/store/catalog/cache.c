@@ -1,6 +1,5 @@
 /* The blueprints that a store keeps for the next caller, oldest first, and how much they take. */
 #include "store/catalog/catalog.h"
-#include "store/catalog/notes.h"
 
 /* What a store's files earn it, beyond two prefabs that are at the limit. */
 #define ALLOWANCE_PER_PREFAB 4096
@@ -28,7 +27,7 @@ pf_blueprint *pfi_catalog_set_blueprint(pf_prefab *prefab, pf_blueprint *bluepri
         *(state->newer ? &state->newer->state->older : &catalog->newest) = state->older;
         catalog->compiled--;
         catalog->compiled_bytes -= bytes_of(old);
-        catalog->compiled_weight -= pfi_notes_of(old)->weight;
+        catalog->compiled_weight -= pfi_notes_of(old)->cost.weight;
     }
     state->blueprint = blueprint;
     state->checked = blueprint ? epoch : 0;
@@ -39,7 +38,7 @@ pf_blueprint *pfi_catalog_set_blueprint(pf_prefab *prefab, pf_blueprint *bluepri
         catalog->newest = prefab;
         catalog->compiled++;
         catalog->compiled_bytes += bytes_of(blueprint);
-        catalog->compiled_weight += pfi_notes_of(blueprint)->weight;
+        catalog->compiled_weight += pfi_notes_of(blueprint)->cost.weight;
     }
     return old;
 }
@@ -68,6 +67,61 @@ void pfi_catalog_shed_blueprints(pf_store *store) {
             return;
         pf_blueprint_close(unwanted);
     }
+}
+
+pf_prefab *pfi_view_find(const pfi_catalog_view *view, pfi_text name) {
+    if (!view->after_change)
+        return pfi_catalog_find(view->store, name);
+    const pf_prefab *entry = pfi_catalog_entry(view->store->catalog, name);
+    if (!entry)
+        return NULL;
+    return entry->state->update.touched ? entry->state->update.meaning : entry->state->meaning;
+}
+
+pfi_revision pfi_view_read(const pfi_catalog_view *view, const pf_prefab *prefab) {
+    const pfi_catalog *catalog = view->store->catalog;
+    const pfi_prefab_state *state = prefab->state;
+    pfi_update update = view->after_change ? state->update : (pfi_update){0};
+    uint64_t published =
+        view->after_change ? atomic_load(&view->store->registry.epoch) : view->epoch;
+    pfi_lock_enter(catalog->lock);
+    pfi_revision revision = {update.touched ? update.source : state->source, update.blueprint,
+                             update.blueprint != NULL};
+    if (!update.blueprint && !update.changed && state->blueprint) {
+        revision.blueprint = state->blueprint;
+        revision.current =
+            !update.affected && pfi_catalog_holds(catalog, state->checked, published);
+    }
+    if (revision.source)
+        pfi_source_retain(revision.source);
+    if (revision.blueprint)
+        pfi_blueprint_retain(revision.blueprint);
+    pfi_lock_leave(catalog->lock);
+    return revision;
+}
+
+/* Not if the store has changed meanwhile. If another thread was first, its blueprint takes this
+ * one's place, so that all share one. */
+void pfi_view_keep(const pfi_catalog_view *view, pf_prefab *prefab, pfi_revision *revision) {
+    if (view->after_change)
+        pfi_catalog_touch(prefab)->blueprint = pfi_blueprint_retain(revision->blueprint);
+    if (view->before_change || view->after_change)
+        return;
+    pf_store *store = view->store;
+    pfi_prefab_state *state = prefab->state;
+    pf_blueprint *unwanted = NULL;
+    pfi_lock_enter(store->catalog->lock);
+    if (pfi_catalog_holds(store->catalog, state->checked, view->epoch)) {
+        unwanted = revision->blueprint;
+        revision->blueprint = pfi_blueprint_retain(state->blueprint);
+    } else if (atomic_load(&store->registry.epoch) == view->epoch &&
+               state->source == revision->source) {
+        unwanted = pfi_catalog_set_blueprint(prefab, pfi_blueprint_retain(revision->blueprint),
+                                             view->epoch);
+    }
+    pfi_lock_leave(store->catalog->lock);
+    pf_blueprint_close(unwanted);
+    pfi_catalog_shed_blueprints(store);
 }
 
 pf_store_memory pf_store_measure(const pf_store *store) {

@@ -14,38 +14,6 @@ typedef struct prefab_block {
     uint64_t hash;
 } prefab_block;
 
-pf_status pfi_catalog_create(pf_store *store) {
-    const pf_allocator *allocator = &store->registry.allocator;
-    pfi_catalog *catalog = pfi_allocate_zeroed(allocator, 1, sizeof *catalog);
-    if (!catalog)
-        return PF_ERROR_MEMORY;
-    catalog->lock = pfi_lock_create(allocator);
-    if (!catalog->lock) {
-        pfi_release(allocator, catalog);
-        return pfi_failure();
-    }
-    catalog->floor = catalog->epoch = 1;
-    store->catalog = catalog;
-    return PF_OK;
-}
-
-void pfi_catalog_destroy(pf_store *store) {
-    const pf_allocator *allocator = &store->registry.allocator;
-    pfi_catalog *catalog = store->catalog;
-    pfi_catalog_truncate(store, 0);
-    for (size_t i = 0; i < catalog->layers.count; i++)
-        pfi_layer_destroy(catalog->layers.items[i]);
-    PFI_ARRAY_FREE(allocator, &catalog->layers);
-    PFI_ARRAY_FREE(allocator, &catalog->prefabs);
-    PFI_ARRAY_FREE(allocator, &catalog->batches);
-    pfi_table_free(allocator, &catalog->prefabs_by_name);
-    PFI_ARRAY_FREE(allocator, &catalog->loaded);
-    pfi_table_free(allocator, &catalog->mentions);
-    pfi_lock_destroy(allocator, catalog->lock);
-    pfi_release(allocator, catalog);
-    store->catalog = NULL;
-}
-
 static bool prefab_named(const void *prefab, const void *name) {
     return pfi_text_equal(((const pf_prefab *)prefab)->name, *(const pfi_text *)name);
 }
@@ -151,7 +119,7 @@ void pfi_catalog_truncate(pf_store *store, size_t count) {
         pfi_lock_enter(catalog->lock);
         pfi_table_remove(&catalog->prefabs_by_name, block->hash, block);
         pfi_lock_leave(catalog->lock);
-        pfi_release(allocator, block->state.mentions);
+        pfi_release(allocator, block->state.links);
         if (block == catalog->batches.items[catalog->batches.count - 1])
             pfi_release(allocator, catalog->batches.items[--catalog->batches.count]);
     }
@@ -159,6 +127,24 @@ void pfi_catalog_truncate(pf_store *store, size_t count) {
 
 int pfi_prefab_order(const void *left, const void *right) {
     return pfi_name_order((*(pf_prefab *const *)left)->name, (*(pf_prefab *const *)right)->name);
+}
+
+int pfi_prefab_number_order(const void *left, const void *right) {
+    uint32_t a = (*(pf_prefab *const *)left)->number, b = (*(pf_prefab *const *)right)->number;
+    return (a > b) - (a < b);
+}
+
+pfi_update *pfi_catalog_touch(pf_prefab *prefab) {
+    pfi_catalog *catalog = prefab->store->catalog;
+    pfi_prefab_state *state = prefab->state;
+    if (!state->update.touched) {
+        state->update =
+            (pfi_update){.meaning = state->meaning, .source = state->source, .touched = true};
+        *(catalog->last_touched ? &catalog->last_touched->state->update.next_touched
+                                : &catalog->first_touched) = prefab;
+        catalog->last_touched = prefab;
+    }
+    return &state->update;
 }
 
 void pfi_catalog_set_source(pf_prefab *prefab, pfi_source *source) {
@@ -185,6 +171,16 @@ pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name) {
     pf_prefab *prefab = entry ? entry->state->meaning : NULL;
     pfi_lock_leave(store->catalog->lock);
     return prefab;
+}
+
+pfi_source *pfi_prefab_source(pf_prefab *prefab) {
+    pfi_lock *lock = prefab->store->catalog->lock;
+    pfi_lock_enter(lock);
+    pfi_source *source = prefab->state->source ? pfi_source_retain(prefab->state->source) : NULL;
+    pfi_lock_leave(lock);
+    if (!source)
+        (void)pfi_fail_unloaded(prefab);
+    return source;
 }
 
 /* Copies the loaded prefabs from number `first` in name order on, and gives their total. */
@@ -246,4 +242,12 @@ size_t pf_store_prefabs(pf_store *store, pf_prefab **prefabs, size_t capacity) {
         return 0;
     }
     return copy_prefabs(store->catalog, 0, prefabs, capacity);
+}
+
+const char *pf_prefab_name(const pf_prefab *prefab) {
+    if (!prefab) {
+        (void)PFI_FAIL_NULL("prefab");
+        return NULL;
+    }
+    return prefab->name.data;
 }

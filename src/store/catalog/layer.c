@@ -1,5 +1,5 @@
-/* A layer is what one folder or pack gives a store. */
-#include "store/catalog/layer.h"
+/* A layer: the types, prefabs and names that one folder or pack gives a store. */
+#include "store/catalog/catalog.h"
 
 pfi_layer *pfi_layer_create(const pf_allocator *allocator, const char *name) {
     size_t size = strlen(name) + 1;
@@ -51,11 +51,12 @@ pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size
     return PF_OK;
 }
 
-pf_status pfi_layer_set_path(pfi_layer *layer, const char *path) {
-    if (!path || (layer->path && strcmp(layer->path, path) == 0))
-        return PF_OK;
-    layer->path = pfi_arena_duplicate(&layer->arena, path, strlen(path));
-    return layer->path ? PF_OK : PF_ERROR_MEMORY;
+pfi_layer_types *pfi_layers_types(const pf_allocator *allocator, pfi_layer *const *layers,
+                                  size_t count) {
+    pfi_layer_types *types = pfi_allocate_zeroed(allocator, count, sizeof *types);
+    for (size_t i = 0; types && i < count; i++)
+        types[i] = (pfi_layer_types){layers[i]->types.items, layers[i]->types.count};
+    return types;
 }
 
 static size_t bytes_of(const pfi_source *source) {
@@ -75,6 +76,48 @@ size_t pfi_layer_source_bytes(const pfi_layer *layer) {
 pf_status pfi_layer_reserve(pfi_layer *layer, size_t names) {
     PFI_TRY(PFI_RESERVE(layer->arena.allocator, &layer->prefabs, names));
     return pfi_table_reserve(layer->arena.allocator, &layer->claims_by_name, names);
+}
+
+static const char *segment_fault(const char *start, const char *end, bool last) {
+    if (start == end)
+        return "it starts or ends with a slash, or has two in a row";
+    if (*start == '.')
+        return "a part of it starts with a dot";
+    if ((end - start > 1 && start[0] == '~' && start[1] == '$') || (!last && end[-1] == '~'))
+        return "a part of it is named as an editor's backup or lock file is";
+    return NULL;
+}
+
+static const char *name_fault(pfi_text name) {
+    if (name.length == 0)
+        return "it is empty";
+    const char *segment = name.data, *end = name.data + name.length;
+    bool ascii = true;
+    for (const char *at = name.data; at < end; at++) {
+        unsigned char byte = (unsigned char)*at;
+        if (byte == '\\')
+            return "it has a backslash in it";
+        if (byte < ' ' || byte == 0x7F)
+            return "it has a control character in it";
+        ascii &= byte < 0x80;
+        if (byte != '/')
+            continue;
+        const char *fault = segment_fault(segment, at, false);
+        if (fault)
+            return fault;
+        segment = at + 1;
+    }
+    if (!ascii && !pfi_text_valid(name))
+        return "it is not valid UTF-8";
+    return segment_fault(segment, end, true);
+}
+
+pf_status pfi_prefab_name_check(pfi_text name) {
+    const char *fault = name_fault(name);
+    if (!fault)
+        return PF_OK;
+    name.length = pfi_text_valid_length(name);
+    return PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' cannot name a prefab: %s", PFI_SHOW(name), fault);
 }
 
 static bool claim_named(const void *claim, const void *name) {
@@ -191,13 +234,7 @@ void pfi_layer_keep_dismissed(pfi_layer *layer) {
     }
 }
 
-pf_status pfi_layer_prepare_amendment(const pfi_layer *layer) {
-    return layer->amended ? pfi_layer_reserve(layer->amended, layer->claims_by_name.count) : PF_OK;
-}
-
 void pfi_layer_amend(pfi_layer *layer) {
-    if (!layer->amended)
-        return;
     for (size_t i = 0; i < layer->prefabs.count; i++) {
         list_prefab(layer->amended, layer->prefabs.items[i]);
         for (pfi_claim *claim = layer->prefabs.items[i]; claim; claim = claim->next_alias)

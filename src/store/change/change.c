@@ -1,21 +1,7 @@
 /* Changing what a store holds: all that can fail comes first, then one short step publishes it. */
-#include "store/change/change.h"
-
-#include "codec/codec.h"
 #include "store/change/staging.h"
-#include "store/document/declarations.h"
 
 #include <stdlib.h>
-
-struct pfi_change {
-    pf_store *store;
-    pfi_layer *layer; /* null once the store has it */
-    pfi_layer *previous;
-    pfi_layer **stack; /* the layers as they will be */
-    size_t stack_count;
-    pfi_schema *draft; /* the registry's, if that is of this stack */
-    bool keeps_types;  /* so it needs no draft */
-};
 
 typedef enum placement {
     IN_PLACE,
@@ -23,7 +9,9 @@ typedef enum placement {
     TOPMOST
 } placement;
 
-static void end_change(pfi_change *change) {
+void pfi_change_abandon(pfi_change *change) {
+    if (!change)
+        return;
     pfi_registry *registry = &change->store->registry;
     if (change->layer && change->layer->amended)
         pfi_layer_keep_dismissed(change->layer->amended);
@@ -69,13 +57,14 @@ static pfi_change *begin(pf_store *store, const char *layer, placement where) {
     if (!change)
         return NULL;
     change->store = store;
+    change->log = &store->registry.log;
     if (pfi_registry_enter(&store->registry) != PF_OK) {
         pfi_release(&store->registry.allocator, change);
         return NULL;
     }
     if (stack_layer(change, layer, where) == PF_OK)
         return change;
-    end_change(change);
+    pfi_change_abandon(change);
     return NULL;
 }
 
@@ -87,12 +76,11 @@ pfi_change *pfi_change_begin_on_top(pf_store *store, const char *layer) {
     return begin(store, layer, ON_TOP);
 }
 
-pfi_layer *pfi_change_layer(pfi_change *change) {
-    return change->layer;
-}
-
-pfi_layer *pfi_change_previous(const pfi_change *change) {
-    return change->previous;
+const pfi_layer *pfi_change_hider(const pfi_change *change, pfi_text name) {
+    for (size_t i = change->stack_count; change->stack[--i] != change->layer;)
+        if (pfi_layer_find_prefab(change->stack[i], name))
+            return change->stack[i];
+    return NULL;
 }
 
 const pfi_schema *pfi_change_amend(pfi_change *change) {
@@ -104,31 +92,21 @@ const pfi_schema *pfi_change_amend(pfi_change *change) {
     return change->previous->schema;
 }
 
-void pfi_change_remove_prefab(pfi_change *change, pfi_text name) {
-    pfi_claim_dismiss(pfi_layer_find_prefab(change->previous, name));
-}
-
-static const pfi_schema *draft_schema(pfi_change *change) {
+static const pfi_schema *stage_types(pfi_change *change) {
     pfi_registry *registry = &change->store->registry;
     pfi_layer_types *types =
         pfi_layers_types(&registry->allocator, change->stack, change->stack_count);
-    if (!types)
-        return NULL;
-    change->draft = pfi_declarations_stage(registry, types, change->stack_count);
+    if (types)
+        change->schema = pfi_declarations_try(registry, types, change->stack_count, change->log);
     pfi_release(&registry->allocator, types);
-    return change->draft;
+    return change->schema;
 }
 
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count) {
-    change->draft = NULL;
-    if (pfi_layer_set_types(change->layer, sources, count) != PF_OK)
-        return NULL;
-    return draft_schema(change);
-}
-
-pf_status pfi_change_reserve(pfi_change *change, size_t names) {
-    return pfi_layer_reserve(change->layer, names);
+    change->schema = NULL;
+    return pfi_layer_set_types(change->layer, sources, count) == PF_OK ? stage_types(change)
+                                                                       : NULL;
 }
 
 pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *source,
@@ -136,71 +114,61 @@ pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *s
     return pfi_layer_add_prefab(change->layer, name, source, aliases, alias_count);
 }
 
-static bool declares_the_same(const pfi_layer *layer, const pfi_layer *previous) {
-    bool same = previous && previous->types.count == layer->types.count;
-    for (size_t i = 0; same && i < layer->types.count; i++)
-        same = pfi_source_same(previous->types.items[i], layer->types.items[i]);
-    return same;
+static pf_status set_path(pfi_layer *layer, const char *path) {
+    if (!path || (layer->path && strcmp(layer->path, path) == 0))
+        return PF_OK;
+    layer->path = pfi_arena_duplicate(&layer->arena, path, strlen(path));
+    return layer->path ? PF_OK : PF_ERROR_MEMORY;
 }
 
-static int compare_numbers(const void *left, const void *right) {
-    uint32_t a = (*(pf_prefab *const *)left)->number, b = (*(pf_prefab *const *)right)->number;
-    return (a > b) - (a < b);
+static pf_status list_changed(pf_store *store, pfi_task *task) {
+    for (pf_prefab *at = store->catalog->first_touched; at; at = at->state->update.next_touched)
+        if (task->path && at->state->update.changed)
+            PFI_TRY(PFI_PUSH(&store->registry.allocator, &task->prefabs, at));
+    if (task->prefabs.count > 1)
+        qsort((void *)task->prefabs.items, task->prefabs.count, sizeof(pf_prefab *),
+              pfi_prefab_number_order);
+    return PF_OK;
 }
 
 /* Nothing that compiles is made from a name that meant nothing, so putting one needs no trace. */
-static pf_status prepare(pfi_change *change, pfi_pending *pending, pfi_task *task) {
+static pf_status verify(pfi_change *change, pfi_task *task) {
     pfi_layer *layer = change->layer->amended ? change->layer->amended : change->layer;
     if (task->reload_only && !change->previous) {
         task->quiet = true;
         return PFI_FAIL(PF_ERROR_CANCELLED, "'%s' has been unloaded", task->path);
     }
-    PFI_TRY(pfi_layer_set_path(layer, task->path));
+    PFI_TRY(set_path(layer, task->path));
     if (change->previous || task->compile) {
-        if (!layer->topmost || pending->displaces)
-            PFI_TRY(pfi_pending_trace(pending));
-        PFI_TRY(pfi_pending_compile(pending, task, change->previous || layer->topmost));
+        if (!layer->topmost || change->displaces)
+            PFI_TRY(pfi_change_trace_dependents(change));
+        PFI_TRY(pfi_change_recompile(change, task, change->previous || layer->topmost));
     }
-    for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched)
-        if (task->path && at->state->update.changed)
-            PFI_TRY(PFI_PUSH(&change->store->registry.allocator, &task->prefabs, at));
-    if (task->prefabs.count > 1)
-        qsort((void *)task->prefabs.items, task->prefabs.count, sizeof(pf_prefab *),
-              compare_numbers);
+    PFI_TRY(list_changed(change->store, task));
     PFI_TRY(pfi_task_poll(task));
     return task->approve ? task->approve(task->approver) : PF_OK;
 }
 
-const pfi_layer *pfi_change_hider(const pfi_change *change, pfi_text name) {
-    for (size_t i = change->stack_count; change->stack[--i] != change->layer;)
-        if (pfi_layer_find_prefab(change->stack[i], name))
-            return change->stack[i];
-    return NULL;
-}
-
-/* With no task, nothing is compiled. */
-static pf_status apply(pfi_change *change, pfi_task *task) {
-    if (!change->keeps_types && !change->draft && !draft_schema(change))
+pf_status pfi_change_apply(pfi_change *change, pfi_task *task) {
+    if (!change->keeps_types && !change->schema && !stage_types(change))
         return pfi_failure();
-    pfi_pending pending = {.store = change->store,
-                           .layers = change->stack,
-                           .layer_count = change->stack_count,
-                           .arriving = change->layer,
-                           .draft = change->draft,
-                           .same_types = change->layer->amended ||
-                                         declares_the_same(change->layer, change->previous)};
-    pf_status status = pfi_pending_plan(&pending);
+    pfi_schema *current = pfi_registry_current(&change->store->registry);
+    change->schema = pfi_schema_retain(change->schema ? change->schema : current);
+    change->new_schema = change->schema != current;
+    pfi_schema_release(current);
+
+    pf_status status = pfi_change_stage_names(change);
     if (status == PF_OK && task)
-        status = prepare(change, &pending, task);
+        status = verify(change, task);
     if (status == PF_OK)
-        status = pfi_pending_publish(&pending);
-    if (status == PF_OK && !change->layer->amended) {
-        change->layer->schema = pfi_schema_retain(pending.schema);
+        status = pfi_change_publish(change);
+    pfi_change_unstage(change, status == PF_OK);
+
+    if (status == PF_OK && change->layer && !change->layer->amended) {
+        change->layer->schema = pfi_schema_retain(change->schema);
         change->layer = NULL;
     }
-    if (task)
-        task->changed = status == PF_OK && pending.epoch != pending.old_epoch;
-    pfi_pending_free(&pending);
+    pfi_schema_release(change->schema);
     return status;
 }
 
@@ -208,8 +176,10 @@ pf_status pfi_change_finish(pfi_change *change, pfi_task *task) {
     /* Compiling sets the last error, which a success must leave alone. */
     pfi_saved_error before;
     pfi_error_save(&before);
-    pf_status status = apply(change, task);
-    end_change(change);
+    pf_status status = pfi_change_apply(change, task);
+    if (task)
+        task->changed = status == PF_OK && change->epoch != change->old_epoch;
+    pfi_change_abandon(change);
     if (status == PF_OK)
         pfi_error_restore(&before);
     return status;
@@ -219,45 +189,19 @@ pf_status pfi_change_commit(pfi_change *change) {
     return pfi_change_finish(change, NULL);
 }
 
-void pfi_change_abandon(pfi_change *change) {
-    if (change)
-        end_change(change);
-}
-
-static pf_status read_aliases(pfi_arena *arena, const msgpack_object *list, pfi_text **aliases,
-                              size_t *count) {
+static pf_status add_with_listed_aliases(pfi_layer *layer, pfi_text name, pfi_source *source,
+                                         pfi_reader *reader, pfi_arena *arena) {
+    msgpack_object root;
+    PFI_TRY(pfi_read(reader, source->bytes, source->size, &root));
+    const msgpack_object *list = pfi_packed_find(&root, "aliases");
     if (!list || list->type == MSGPACK_OBJECT_NIL)
-        return PF_OK;
+        return pfi_layer_add_prefab(layer, name, source, NULL, 0);
     if (list->type != MSGPACK_OBJECT_ARRAY)
         return PFI_FAIL(PF_ERROR_FORMAT, "'aliases' is %s, not an array",
                         pfi_packed_kind_name(list));
-    *aliases = pfi_arena_allocate(arena, list->via.array.size, sizeof **aliases);
-    if (!*aliases)
-        return PF_ERROR_MEMORY;
-    for (; *count < list->via.array.size; ++*count) {
-        const msgpack_object *alias = &list->via.array.ptr[*count];
-        if (alias->type != MSGPACK_OBJECT_STR)
-            return PFI_FAIL(PF_ERROR_FORMAT, "an alias is %s, not a string",
-                            pfi_packed_kind_name(alias));
-        (*aliases)[*count] = pfi_packed_text(alias);
-    }
-    return PF_OK;
-}
-
-static pf_status add_with_listed_aliases(pfi_layer *layer, pfi_text name, pfi_source *source) {
-    pfi_reader reader = {0};
-    pfi_arena arena = {.allocator = layer->arena.allocator};
-    msgpack_object root;
-    pfi_text *aliases = NULL;
-    size_t count = 0;
-    pf_status status = pfi_read(&reader, source->bytes, source->size, &root);
-    if (status == PF_OK)
-        status = read_aliases(&arena, pfi_packed_find(&root, "aliases"), &aliases, &count);
-    if (status == PF_OK)
-        status = pfi_layer_add_prefab(layer, name, source, aliases, count);
-    pfi_arena_free(&arena);
-    pfi_reader_free(&reader);
-    return status;
+    const pfi_text *aliases = NULL;
+    PFI_TRY(pfi_read_names(arena, &list->via.array, "an alias", &aliases));
+    return pfi_layer_add_prefab(layer, name, source, aliases, list->via.array.size);
 }
 
 pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source, pfi_task *task) {
@@ -271,11 +215,15 @@ pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source, pfi_
     change->keeps_types = true;
     if (change->previous) {
         (void)pfi_change_amend(change);
-        pfi_change_remove_prefab(change, name);
+        pfi_claim_dismiss(pfi_layer_find_prefab(change->previous, name));
     }
-    pf_status status = add_with_listed_aliases(change->layer, name, source);
+    pfi_reader reader = {0};
+    pfi_arena arena = {.allocator = &store->registry.allocator};
+    pf_status status = add_with_listed_aliases(change->layer, name, source, &reader, &arena);
+    pfi_arena_free(&arena);
+    pfi_reader_free(&reader);
     if (status == PF_OK)
         return pfi_change_finish(change, task);
-    end_change(change);
+    pfi_change_abandon(change);
     return status;
 }

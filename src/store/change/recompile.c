@@ -1,126 +1,84 @@
 /* Compiling against a change before it is published, and judging whether it broke anything. */
 #include "store/change/staging.h"
 #include "store/compile/compile.h"
-#include "types/types.h"
-#include "world/world.h"
 
 #include <stdlib.h>
 
 /* Each suggestion compares every prefab's name. */
 #define MAX_SUGGESTIONS 8
 
-/* The store as it will be, or as it still is. */
-typedef struct view {
-    pfi_library library;
-    pfi_pending *pending;
-    bool after;
-} view;
-
-typedef struct judge {
-    pfi_pending *pending;
-    view before, after;
+typedef struct recompilation {
+    pfi_change *change;
+    pfi_catalog_view before, after;
+    PFI_ARRAY(pf_prefab *) due;
     bool reload;
-    size_t gaps;
+    size_t suggestions;
     uint64_t spent, allowance; /* in weight */
-    pfi_type_faults refusals;  /* all logged already */
-} judge;
+    pfi_faults refusals;       /* all logged already */
+} recompilation;
 
-static pf_prefab *find_prefab(const pfi_library *library, pfi_text name) {
-    const pf_prefab *entry = pfi_catalog_entry(library->store->catalog, name);
-    if (!entry)
-        return NULL;
-    const pfi_prefab_state *state = entry->state;
-    return ((const view *)library)->after && state->update.touched ? state->update.meaning
-                                                                   : state->meaning;
-}
-
-static pfi_edition read_prefab(const pfi_library *library, pf_prefab *prefab) {
-    const view *seen = (const view *)library;
-    const pfi_catalog *catalog = library->store->catalog;
+static pfi_source *staged_source(const pf_prefab *prefab) {
     const pfi_prefab_state *state = prefab->state;
-    pfi_update update = seen->after ? state->update : (pfi_update){0};
-    pfi_source *source = update.touched ? update.source : state->source;
-    pfi_edition edition = {.source = source ? pfi_source_retain(source) : NULL};
-    if (update.blueprint) {
-        edition.blueprint = pfi_blueprint_retain(update.blueprint);
-        edition.current = true;
-    } else if (!update.changed) {
-        pfi_lock_enter(catalog->lock);
-        if (state->blueprint) {
-            edition.blueprint = pfi_blueprint_retain(state->blueprint);
-            edition.current = !update.affected &&
-                              pfi_catalog_holds(catalog, state->checked, seen->pending->old_epoch);
-        }
-        pfi_lock_leave(catalog->lock);
-    }
-    return edition;
+    return state->update.touched ? state->update.source : state->source;
 }
 
-static void keep_blueprint(const pfi_library *library, pf_prefab *prefab, pfi_edition *edition) {
-    const view *seen = (const view *)library;
-    if (seen->after)
-        pfi_pending_touch(seen->pending, prefab)->blueprint =
-            pfi_blueprint_retain(edition->blueprint);
-}
-
-static bool failed_before(const pfi_pending *pending, const pf_prefab *prefab) {
-    return pfi_catalog_holds(pending->store->catalog, prefab->state->failed_at,
-                             pending->old_epoch);
+static bool failed_before(const pfi_change *change, const pf_prefab *prefab) {
+    return pfi_catalog_holds(change->store->catalog, prefab->state->failed_at, change->old_epoch);
 }
 
 /* A base or nested prefab that nothing has the name of. */
-typedef struct gap {
+typedef struct missing_prefab {
     const pfi_unit *unit; /* null if there is none */
     pfi_text name;
-} gap;
+} missing_prefab;
 
 /* The root's own come first. */
-static gap find_gap(const pfi_recipe *recipe) {
-    for (size_t i = 0; !recipe->cut_short && i < recipe->units.count; i++) {
-        const pfi_unit *unit = recipe->units.items[i];
-        for (size_t at = 0; at < unit->needs.count; at++)
-            if (!unit->needs.items[at]->unit)
-                return (gap){unit, unit->needs.items[at]->name};
+static missing_prefab find_missing(const pfi_dependency_graph *graph) {
+    for (size_t i = 0; !graph->cut_short && i < graph->units.count; i++) {
+        const pfi_unit *unit = graph->units.items[i];
+        for (size_t at = 0; at < unit->edges.count; at++)
+            if (!unit->edges.items[at]->unit)
+                return (missing_prefab){unit, pfi_edge_name(unit, unit->edges.items[at])};
     }
-    return (gap){0};
+    return (missing_prefab){0};
 }
 
 /* The compiler would call it an error, and suggest names that are about to go. */
-static pf_status fail_gap(judge *self, gap missing) {
-    const pfi_catalog *catalog = self->pending->store->catalog;
+static pf_status fail_missing(recompilation *self, missing_prefab missing) {
+    const pfi_catalog *catalog = self->change->store->catalog;
     pfi_nearest nearest = {.wanted = missing.name};
-    for (size_t i = 0; self->gaps < MAX_SUGGESTIONS && i < catalog->prefabs.count; i++) {
+    for (size_t i = 0; self->suggestions < MAX_SUGGESTIONS && i < catalog->prefabs.count; i++) {
         const pf_prefab *other = catalog->prefabs.items[i];
-        if (other != missing.unit->prefab && pfi_pending_source(other))
+        if (other != missing.unit->prefab && staged_source(other))
             pfi_nearest_offer(&nearest, other->name);
     }
-    self->gaps++;
+    self->suggestions++;
     return PFI_FAIL_AT(
-        PF_ERROR_NOT_FOUND, pfi_source_locate(missing.unit->edition.source, missing.name.data),
+        PF_ERROR_NOT_FOUND, pfi_source_locate(missing.unit->revision.source, missing.name.data),
         "prefab '%.*s' needs the unknown prefab '%.*s'%s", PFI_SHOW(missing.unit->prefab->name),
         PFI_SHOW(missing.name), pfi_nearest_hint(&nearest));
 }
 
-static pf_status run(judge *self, pfi_recipe *recipe) {
+static pf_status run(recompilation *self, pfi_dependency_graph *graph) {
     pf_blueprint *blueprint = NULL;
-    pf_status status = pfi_recipe_run(recipe, &blueprint);
+    pf_status status = pfi_graph_compile(graph, &blueprint);
     pf_blueprint_close(blueprint);
-    self->spent += recipe->spent;
+    self->spent += graph->spent;
     return status;
 }
 
 /* A prefab that nobody has used yet has to be tried. It fails only for lack of memory. */
-static pf_status ask_if_sound_before(judge *self, pf_prefab *prefab, bool *sound) {
+static pf_status ask_if_sound_before(recompilation *self, pf_prefab *prefab, bool *sound) {
     *sound = false;
-    if (failed_before(self->pending, prefab))
+    if (failed_before(self->change, prefab))
         return PF_OK;
     pfi_saved_error failure;
     pfi_error_save(&failure);
-    pfi_recipe recipe;
-    pf_status status = pfi_recipe_make(&recipe, &self->before.library, prefab, false);
+    pfi_dependency_graph graph;
+    pf_status status = pfi_graph_make(&graph, &self->before, prefab, false);
     if (status == PF_OK)
-        status = find_gap(&recipe).unit ? PF_ERROR_NOT_FOUND : run(self, &recipe);
-    pfi_recipe_free(&recipe);
+        status = find_missing(&graph).unit ? PF_ERROR_NOT_FOUND : run(self, &graph);
+    pfi_graph_free(&graph);
     if (status == PF_ERROR_MEMORY)
         return status;
     *sound = status == PF_OK;
@@ -128,73 +86,76 @@ static pf_status ask_if_sound_before(judge *self, pf_prefab *prefab, bool *sound
     return PF_OK;
 }
 
-static bool holds_failure(const pfi_recipe *recipe) {
-    for (size_t i = 0; i < recipe->units.count; i++)
-        if (recipe->units.items[i]->prefab->state->update.failed)
+static bool holds_failure(const pfi_dependency_graph *graph) {
+    for (size_t i = 0; i < graph->units.count; i++)
+        if (graph->units.items[i]->prefab->state->update.failed)
             return true;
     return false;
 }
 
-/* The recipe has failed with the last error, which has been logged unless it is a gap. */
-static pf_status judge_failure(judge *self, const pfi_recipe *recipe, gap missing) {
-    pf_prefab *prefab = recipe->root->prefab;
+/* The graph has failed with the last error, which has been logged unless a prefab is missing. */
+static pf_status judge_failure(recompilation *self, const pfi_dependency_graph *graph,
+                               missing_prefab missing) {
+    pf_prefab *prefab = graph->root->prefab;
     pfi_update *update = &prefab->state->update;
     bool refused = update->affected && (self->reload || !missing.unit);
     if (refused && !update->changed)
         PFI_TRY(ask_if_sound_before(self, prefab, &refused));
-    if (missing.unit && (refused || missing.unit == recipe->root))
+    if (missing.unit && (refused || missing.unit == graph->root))
         pfi_log_last_error(&prefab->store->registry.log,
                            refused ? PF_SEVERITY_ERROR : PF_SEVERITY_WARNING);
     if (refused)
-        (void)pfi_type_faults_note(&self->refusals, pfi_failure());
+        (void)pfi_faults_note(&self->refusals, pfi_failure());
 
     update->failed = true;
     if (refused && missing.unit)
-        pfi_pending_touch(self->pending, missing.unit->prefab)->failed = true;
-    for (size_t i = 0; refused && !missing.unit && i < recipe->units.count; i++)
-        if (!recipe->units.items[i]->edition.current)
-            pfi_pending_touch(self->pending, recipe->units.items[i]->prefab)->failed = true;
+        pfi_catalog_touch(missing.unit->prefab)->failed = true;
+    for (size_t i = 0; refused && !missing.unit && i < graph->units.count; i++)
+        if (!graph->units.items[i]->revision.current)
+            pfi_catalog_touch(graph->units.items[i]->prefab)->failed = true;
     return PF_OK;
 }
 
 /* Once the change is refused it goes on, to log other faults, but none of them twice. */
-static pf_status try_prefab(judge *self, pf_prefab *prefab) {
-    pfi_recipe recipe;
-    pf_status status = pfi_recipe_make(&recipe, &self->after.library, prefab, false);
-    if (status == PF_OK && !(self->refusals.count > 0 && holds_failure(&recipe))) {
-        gap missing = find_gap(&recipe);
-        status = missing.unit ? fail_gap(self, missing) : run(self, &recipe);
+static pf_status try_prefab(recompilation *self, pf_prefab *prefab) {
+    pfi_dependency_graph graph;
+    pf_status status = pfi_graph_make(&graph, &self->after, prefab, false);
+    if (status == PF_OK && !(self->refusals.count > 0 && holds_failure(&graph))) {
+        missing_prefab missing = find_missing(&graph);
+        status = missing.unit ? fail_missing(self, missing) : run(self, &graph);
         if (status != PF_OK && status != PF_ERROR_MEMORY)
-            status = judge_failure(self, &recipe, missing);
+            status = judge_failure(self, &graph, missing);
     }
-    pfi_recipe_free(&recipe);
+    pfi_graph_free(&graph);
     return status;
 }
 
-static bool is_settled(const pfi_pending *pending, const pf_prefab *prefab) {
-    const pfi_catalog *catalog = pending->store->catalog;
+static bool is_settled(const pfi_change *change, const pf_prefab *prefab) {
+    const pfi_catalog *catalog = change->store->catalog;
     pfi_lock_enter(catalog->lock);
-    bool ready = pfi_catalog_holds(catalog, prefab->state->checked, pending->old_epoch);
+    bool ready = pfi_catalog_holds(catalog, prefab->state->checked, change->old_epoch);
     pfi_lock_leave(catalog->lock);
-    return ready || failed_before(pending, prefab);
+    return ready || failed_before(change, prefab);
 }
 
-static pf_status fail_too_much(const judge *self, const pf_prefab *prefab) {
+static pf_status fail_too_much(const recompilation *self, const pf_prefab *prefab) {
     return PFI_FAIL_AT(
-        PF_ERROR_LIMIT, pfi_source_locate(pfi_pending_source(prefab), NULL),
+        PF_ERROR_LIMIT, pfi_source_locate(staged_source(prefab), NULL),
         "with '%.*s', the prefabs to compile take more than the limit of %llu bytes "
         "for all together, which rises with prefab_bytes",
         PFI_SHOW(prefab->name), (unsigned long long)self->allowance);
 }
 
-static pf_status try_all(judge *self, pfi_task *task, pf_prefab **due) {
-    const pfi_pending *pending = self->pending;
-    size_t count = 0;
-    for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched)
+static pf_status try_all(recompilation *self, pfi_task *task) {
+    pf_store *store = self->change->store;
+    for (pf_prefab *at = store->catalog->first_touched; at; at = at->state->update.next_touched)
         if (at->state->update.source &&
-            (at->state->update.affected || (task->compile && !is_settled(pending, at))))
-            due[count++] = at;
-    qsort((void *)due, count, sizeof(pf_prefab *), pfi_prefab_order);
+            (at->state->update.affected || (task->compile && !is_settled(self->change, at))))
+            PFI_TRY(PFI_PUSH(&store->registry.allocator, &self->due, at));
+    pf_prefab **due = self->due.items;
+    size_t count = self->due.count;
+    if (count > 1)
+        qsort((void *)due, count, sizeof(pf_prefab *), pfi_prefab_order);
     task->total += count;
     for (size_t i = 0; i < count; i++) {
         PFI_TRY(pfi_task_poll(task));
@@ -207,33 +168,21 @@ static pf_status try_all(judge *self, pfi_task *task, pf_prefab **due) {
         pfi_task_advance(task);
     }
     task->quiet = self->refusals.count > 0;
-    return pfi_type_faults_result(&self->refusals);
+    return pfi_faults_finish(&self->refusals);
 }
 
-pf_status pfi_pending_compile(pfi_pending *pending, pfi_task *task, bool reload) {
-    pf_store *store = pending->store;
-    size_t touched = 0, source_bytes = store->catalog->source_bytes;
-    for (const pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched)
-        touched++;
-    pf_prefab **due = (pf_prefab **)pfi_allocate_zeroed(&store->registry.allocator, touched,
-                                                        sizeof(pf_prefab *));
-    if (!due)
-        return PF_ERROR_MEMORY;
-    source_bytes += pfi_layer_source_bytes(pending->arriving);
-    judge self = {.pending = pending,
-                  .reload = reload,
-                  .allowance =
-                      pfi_catalog_allowance(store, store->catalog->prefabs.count, source_bytes)};
-    self.before = (view){.library = {store, pfi_registry_current(&store->registry),
-                                     pending->old_epoch, find_prefab, read_prefab, keep_blueprint},
-                         .pending = pending};
-    self.after = self.before;
-    self.after.library.schema = pending->schema;
-    self.after.library.epoch = pending->epoch;
-    self.after.after = true;
-
-    pf_status status = try_all(&self, task, due);
-    pfi_schema_release(self.before.library.schema);
-    pfi_release(&store->registry.allocator, (void *)due);
+pf_status pfi_change_recompile(pfi_change *change, pfi_task *task, bool reload) {
+    pf_store *store = change->store;
+    size_t source_bytes = store->catalog->source_bytes + pfi_layer_source_bytes(change->layer);
+    recompilation self = {
+        .change = change,
+        .before = {store, pfi_registry_current(&store->registry), change->old_epoch,
+                   .before_change = true},
+        .after = {store, change->schema, change->epoch, .after_change = true},
+        .reload = reload,
+        .allowance = pfi_catalog_allowance(store, store->catalog->prefabs.count, source_bytes)};
+    pf_status status = try_all(&self, task);
+    pfi_schema_release(self.before.schema);
+    PFI_ARRAY_FREE(&store->registry.allocator, &self.due);
     return status;
 }

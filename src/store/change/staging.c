@@ -1,23 +1,9 @@
-/* Planning a change to each name that it touches, and the one short step that publishes it. */
+/* Staging a change to each name that it touches, and the one short step that publishes it. */
 #include "store/change/staging.h"
 
-#include "types/types.h"
-
-pfi_update *pfi_pending_touch(pfi_pending *pending, pf_prefab *prefab) {
-    pfi_prefab_state *state = prefab->state;
-    if (!state->update.touched) {
-        state->update =
-            (pfi_update){.meaning = state->meaning, .source = state->source, .touched = true};
-        *(pending->last_touched ? &pending->last_touched->state->update.next_touched
-                                : &pending->first_touched) = prefab;
-        pending->last_touched = prefab;
-    }
-    return &state->update;
-}
-
-static void touch_names(pfi_pending *pending, const pfi_claim *own) {
+static void touch_names(const pfi_claim *own) {
     for (const pfi_claim *claim = own; claim; claim = claim->next_alias)
-        pfi_pending_touch(pending, claim->prefab);
+        pfi_catalog_touch(claim->prefab);
 }
 
 static void link_claims(pfi_claim *own) {
@@ -41,11 +27,11 @@ static void rank_layers(pfi_layer *const *layers, size_t count) {
         layers[i]->rank = i + 1;
 }
 
-static void dismiss_lost_layers(const pfi_pending *pending) {
-    const pfi_catalog *catalog = pending->store->catalog;
+static void dismiss_lost_layers(const pfi_change *change) {
+    const pfi_catalog *catalog = change->store->catalog;
     for (size_t i = 0; i < catalog->layers.count; i++)
         catalog->layers.items[i]->rank = 0;
-    rank_layers(pending->layers, pending->layer_count);
+    rank_layers(change->stack, change->stack_count);
     for (size_t i = 0; i < catalog->layers.count; i++) {
         const pfi_layer *layer = catalog->layers.items[i];
         for (size_t at = 0; layer->rank == 0 && at < layer->prefabs.count; at++)
@@ -73,23 +59,23 @@ static void overtake_put(const pfi_claim *loaded) {
         pfi_claim_dismiss(put);
 }
 
-static void touch_all(pfi_pending *pending) {
-    const pfi_catalog *catalog = pending->store->catalog;
-    dismiss_lost_layers(pending);
-    for (size_t i = 0; pending->arriving && i < pending->arriving->prefabs.count; i++) {
-        pfi_claim *own = pending->arriving->prefabs.items[i];
+static void touch_all(pfi_change *change) {
+    const pfi_catalog *catalog = change->store->catalog;
+    dismiss_lost_layers(change);
+    for (size_t i = 0; change->layer && i < change->layer->prefabs.count; i++) {
+        pfi_claim *own = change->layer->prefabs.items[i];
         link_claims(own);
-        touch_names(pending, own);
+        touch_names(own);
         if (!own->layer->topmost)
             overtake_put(own);
     }
     for (size_t i = 0; i < catalog->layers.count; i++)
         for (pfi_claim *own = catalog->layers.items[i]->leaving; own; own = own->next_leaving)
-            touch_names(pending, own);
+            touch_names(own);
 }
 
 /* Whether the name comes to mean anything else. */
-static bool resolve(pfi_pending *pending, pfi_prefab_state *state) {
+static bool resolve(pfi_change *change, pfi_prefab_state *state) {
     pfi_update *update = &state->update;
     const pfi_claim *winner = pfi_claim_winner(state->claims, 1);
     update->meaning = winner ? winner->owner->prefab : NULL;
@@ -98,38 +84,44 @@ static bool resolve(pfi_pending *pending, pfi_prefab_state *state) {
                                              ? !pfi_source_same(state->source, update->source)
                                              : state->source != update->source;
     bool differs = update->changed || update->meaning != state->meaning;
-    pending->displaces |= differs && state->meaning;
+    change->displaces |= differs && state->meaning;
     return differs;
 }
 
-pf_status pfi_pending_plan(pfi_pending *pending) {
-    pf_store *store = pending->store;
-    pending->known = store->catalog->prefabs.count;
-    pfi_schema *current = pfi_registry_current(&store->registry);
-    pending->schema = pfi_schema_retain(pending->draft ? pending->draft : current);
-    pending->new_schema = pending->schema != current;
-    pfi_schema_release(current);
+static bool declares_the_same(const pfi_layer *layer, const pfi_layer *previous) {
+    if (!layer || !previous)
+        return false;
+    bool same = previous->types.count == layer->types.count;
+    for (size_t i = 0; same && i < layer->types.count; i++)
+        same = pfi_source_same(previous->types.items[i], layer->types.items[i]);
+    return same || layer->amended;
+}
 
-    PFI_TRY(PFI_RESERVE(&store->registry.allocator, &store->catalog->layers, 1));
-    if (pending->arriving) {
-        PFI_TRY(pfi_layer_prepare_amendment(pending->arriving));
-        PFI_TRY(pfi_catalog_enrol(store, pending->arriving));
-        pending->enrolled = true;
+pf_status pfi_change_stage_names(pfi_change *change) {
+    pf_store *store = change->store;
+    pfi_layer *layer = change->layer;
+    change->known = store->catalog->prefabs.count;
+    if (layer) {
+        PFI_TRY(PFI_RESERVE(&store->registry.allocator, &store->catalog->layers, 1));
+        if (layer->amended)
+            PFI_TRY(pfi_layer_reserve(layer->amended, layer->claims_by_name.count));
+        PFI_TRY(pfi_catalog_enrol(store, layer));
+        change->enrolled = true;
     }
-    touch_all(pending);
-    bool differs = pending->new_schema || !pending->same_types;
-    for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched) {
-        differs |= resolve(pending, at->state);
+    touch_all(change);
+    bool differs = change->new_schema || !declares_the_same(layer, change->previous);
+    for (pf_prefab *at = store->catalog->first_touched; at; at = at->state->update.next_touched) {
+        differs |= resolve(change, at->state);
         const pf_prefab *meaning = at->state->update.meaning;
         PFI_TRY(pfi_aliases_stage(&store->registry, at->name,
                                   meaning && meaning != at ? &meaning->name : NULL));
     }
-    pending->old_epoch = atomic_load(&store->registry.epoch);
-    pending->epoch = pending->old_epoch + differs;
+    change->old_epoch = atomic_load(&store->registry.epoch);
+    change->epoch = change->old_epoch + differs;
     return PF_OK;
 }
 
-static void update_prefab(const pfi_pending *pending, pf_prefab *prefab) {
+static void update_prefab(const pfi_change *change, pf_prefab *prefab) {
     pfi_prefab_state *state = prefab->state;
     pfi_update *update = &state->update;
     state->meaning = update->meaning;
@@ -137,14 +129,14 @@ static void update_prefab(const pfi_pending *pending, pf_prefab *prefab) {
     if (update->affected)
         state->checked = state->failed_at = 0;
     if (update->failed)
-        state->failed_at = pending->epoch;
+        state->failed_at = change->epoch;
     if (update->blueprint || update->changed)
-        update->blueprint = pfi_catalog_set_blueprint(prefab, update->blueprint, pending->epoch);
+        update->blueprint = pfi_catalog_set_blueprint(prefab, update->blueprint, change->epoch);
 }
 
 /* Readers hold no layer, but only sources, so this needs no more than the writer's lock. */
-static void hand_over_layers(const pfi_pending *pending) {
-    pfi_catalog *catalog = pending->store->catalog;
+static void hand_over_layers(const pfi_change *change) {
+    pfi_catalog *catalog = change->store->catalog;
     for (size_t i = 0; i < catalog->layers.count; i++) {
         pfi_layer *layer = catalog->layers.items[i];
         for (const pfi_claim *own = layer->leaving; own; own = own->next_leaving)
@@ -154,73 +146,70 @@ static void hand_over_layers(const pfi_pending *pending) {
         else
             pfi_layer_remove_dismissed(layer);
     }
-    if (pending->arriving)
-        pfi_layer_amend(pending->arriving);
-    for (size_t i = 0; i < pending->layer_count; i++)
-        pending->layers[i]->in_store = true;
-    memmove((void *)catalog->layers.items, (void *)pending->layers,
-            pending->layer_count * sizeof(pfi_layer *));
-    catalog->layers.count = pending->layer_count;
+    if (change->layer && change->layer->amended)
+        pfi_layer_amend(change->layer);
+    memmove((void *)catalog->layers.items, (void *)change->stack,
+            change->stack_count * sizeof(pfi_layer *));
+    catalog->layers.count = change->stack_count;
 }
 
-static size_t source_bytes_of(const pfi_pending *pending) {
-    const pfi_layer *arriving = pending->arriving;
+static size_t source_bytes_of(const pfi_change *change) {
+    const pfi_layer *arriving = change->layer;
     size_t bytes = arriving && arriving->amended ? pfi_layer_source_bytes(arriving) : 0;
-    for (size_t i = 0; i < pending->layer_count; i++)
-        bytes += pfi_layer_source_bytes(pending->layers[i]);
+    for (size_t i = 0; i < change->stack_count; i++)
+        bytes += pfi_layer_source_bytes(change->stack[i]);
     return bytes;
 }
 
 /* The registry raises the epoch under the catalog's lock, so whoever sees the new epoch finds the
  * new prefabs. Where nothing differs the sources are still swapped, as lines may have moved. */
-pf_status pfi_pending_publish(pfi_pending *pending) {
-    pfi_catalog *catalog = pending->store->catalog;
-    size_t source_bytes = source_bytes_of(pending);
+pf_status pfi_change_publish(pfi_change *change) {
+    pfi_catalog *catalog = change->store->catalog;
+    size_t source_bytes = source_bytes_of(change);
     pfi_lock_enter(catalog->lock);
-    pf_status status = pending->epoch == pending->old_epoch
-                           ? PF_OK
-                           : pfi_registry_commit(&pending->store->registry);
+    pf_status status =
+        change->epoch == change->old_epoch ? PF_OK : pfi_registry_commit(&change->store->registry);
     if (status == PF_OK) {
-        for (pf_prefab *at = pending->first_touched; at; at = at->state->update.next_touched)
-            update_prefab(pending, at);
-        if (!pending->traced && pending->epoch != pending->old_epoch)
-            catalog->floor = pending->epoch;
-        else if (catalog->epoch != pending->old_epoch)
-            catalog->floor = pending->old_epoch;
-        catalog->epoch = pending->epoch;
+        for (pf_prefab *at = catalog->first_touched; at; at = at->state->update.next_touched)
+            update_prefab(change, at);
+        if (!change->traced && change->epoch != change->old_epoch)
+            catalog->floor = change->epoch;
+        else if (catalog->epoch != change->old_epoch)
+            catalog->floor = change->old_epoch;
+        catalog->epoch = change->epoch;
         catalog->source_bytes = source_bytes;
-        if (pending->arriving && !pending->arriving->topmost)
+        if (change->layer && !change->layer->topmost)
             catalog->compared_names = 0;
     }
     pfi_lock_leave(catalog->lock);
     PFI_TRY(status);
-    pending->published = true;
-    hand_over_layers(pending);
+    hand_over_layers(change);
     return PF_OK;
 }
 
-static void take_back(const pfi_pending *pending) {
-    const pfi_catalog *catalog = pending->store->catalog;
-    for (size_t i = 0; pending->enrolled && i < pending->arriving->prefabs.count; i++)
-        unlink_claims(pending->arriving->prefabs.items[i]);
+static void take_back(const pfi_change *change) {
+    const pfi_catalog *catalog = change->store->catalog;
+    for (size_t i = 0; change->enrolled && i < change->layer->prefabs.count; i++)
+        unlink_claims(change->layer->prefabs.items[i]);
     for (size_t i = 0; i < catalog->layers.count; i++)
         pfi_layer_keep_dismissed(catalog->layers.items[i]);
     rank_layers(catalog->layers.items, catalog->layers.count);
-    pfi_catalog_truncate(pending->store, pending->known);
+    pfi_catalog_truncate(change->store, change->known);
 }
 
-void pfi_pending_free(pfi_pending *pending) {
-    for (pf_prefab *at = pending->first_touched; at;) {
+void pfi_change_unstage(pfi_change *change, bool published) {
+    pfi_catalog *catalog = change->store->catalog;
+    for (pf_prefab *at = catalog->first_touched; at;) {
         pfi_update update = at->state->update;
         at->state->update = (pfi_update){0};
         pf_blueprint_close(update.blueprint);
-        if (pending->published && update.changed)
-            pfi_prefab_forget_mentions(at);
+        if (published && update.changed)
+            pfi_prefab_unlink(at);
         at = update.next_touched;
     }
-    if (pending->published)
-        pfi_catalog_shed_blueprints(pending->store);
+    catalog->first_touched = catalog->last_touched = NULL;
+    if (published)
+        pfi_catalog_shed_blueprints(change->store);
     else
-        take_back(pending);
-    pfi_schema_release(pending->schema);
+        take_back(change);
 }

@@ -1,9 +1,5 @@
-/* Unloading layers and prefabs. Each is a change in which nothing arrives. */
-#include "store/change/unload.h"
-
+/* Unloading layers and prefabs. Each is a change in which no prefab arrives. */
 #include "store/change/staging.h"
-#include "store/document/declarations.h"
-#include "types/types.h"
 
 /* What becomes of the types of unloaded layers. Each is tried in turn. */
 typedef enum dropping {
@@ -12,55 +8,13 @@ typedef enum dropping {
     DROP_NONE
 } dropping;
 
-typedef struct restacking {
-    pf_store *store;
-    pfi_layer **layers; /* it owns those that are not in the store */
-    size_t count;
-} restacking;
-
-static pf_status begin(restacking *stack, pf_store *store) {
-    *stack = (restacking){.store = store};
-    stack->layers = (pfi_layer **)pfi_allocate_zeroed(
-        &store->registry.allocator, store->catalog->layers.count, sizeof(pfi_layer *));
-    return stack->layers ? PF_OK : PF_ERROR_MEMORY;
-}
-
-static void end(restacking *stack) {
-    for (size_t i = 0; i < stack->count; i++)
-        if (!stack->layers[i]->in_store)
-            pfi_layer_destroy(stack->layers[i]);
-    pfi_release(&stack->store->registry.allocator, (void *)stack->layers);
-    pfi_registry_abandon(&stack->store->registry);
-}
-
-/* It logs nothing, as the caller has another way to try. */
-static pfi_schema *draft_schema(const restacking *stack) {
-    pfi_registry *registry = &stack->store->registry;
-    pfi_layer_types *types = pfi_layers_types(&registry->allocator, stack->layers, stack->count);
-    pfi_schema *draft = types ? pfi_declarations_try(registry, types, stack->count) : NULL;
-    pfi_release(&registry->allocator, types);
-    return draft;
-}
-
-static pf_status commit(const restacking *stack, pfi_schema *draft) {
-    pfi_pending pending = {.store = stack->store,
-                           .layers = stack->layers,
-                           .layer_count = stack->count,
-                           .draft = draft};
-    pf_status status = pfi_pending_plan(&pending);
-    if (status == PF_OK)
-        status = pfi_pending_publish(&pending);
-    pfi_pending_free(&pending);
-    return status;
-}
-
 /* They are copied, so that they do not keep the whole of a pack. */
-static pf_status keep_types(restacking *stack, const pfi_layer *old) {
+static pf_status keep_types(pfi_change *change, const pfi_layer *old) {
     const pf_allocator *allocator = old->arena.allocator;
-    pfi_layer *layer = pfi_layer_create(allocator, old->name);
+    pfi_layer *layer = change->layer = pfi_layer_create(allocator, old->name);
     if (!layer)
         return PF_ERROR_MEMORY;
-    stack->layers[stack->count++] = layer;
+    change->stack[change->stack_count++] = layer;
     layer->unloaded = true;
     PFI_TRY(PFI_RESERVE(allocator, &layer->types, old->types.count));
     for (size_t i = 0; i < old->types.count; i++) {
@@ -74,17 +28,20 @@ static pf_status keep_types(restacking *stack, const pfi_layer *old) {
     return PF_OK;
 }
 
-static pf_status remove_layer(restacking *stack, const pfi_layer *unwanted, dropping types) {
-    const pfi_catalog *catalog = stack->store->catalog;
+static pf_status remove_layer(pfi_change *change, const pfi_layer *unwanted, dropping types) {
+    const pfi_catalog *catalog = change->store->catalog;
+    change->stack = (pfi_layer **)pfi_allocate_zeroed(&change->store->registry.allocator,
+                                                      catalog->layers.count, sizeof(pfi_layer *));
+    if (!change->stack)
+        return PF_ERROR_MEMORY;
     for (size_t i = 0; i < catalog->layers.count; i++) {
         pfi_layer *layer = catalog->layers.items[i];
         if (layer == unwanted && types == DROP_NONE)
-            PFI_TRY(keep_types(stack, layer));
+            PFI_TRY(keep_types(change, layer));
         else if (layer != unwanted && !(layer->unloaded && types == DROP_ALL))
-            stack->layers[stack->count++] = layer;
+            change->stack[change->stack_count++] = layer;
     }
-    pfi_schema *draft = draft_schema(stack);
-    return draft ? commit(stack, draft) : pfi_failure();
+    return pfi_change_apply(change, NULL);
 }
 
 static const pfi_layer *find_layer(const pfi_catalog *catalog, const char *name,
@@ -106,10 +63,12 @@ static pf_status unload_layer(pf_store *store, const pfi_layer *layer) {
     pfi_saved_error before;
     pfi_error_save(&before);
     for (int types = DROP_ALL;; types++) {
-        restacking stack;
-        PFI_TRY(begin(&stack, store));
-        pf_status status = remove_layer(&stack, layer, (dropping)types);
-        end(&stack);
+        /* It has no log, as there is another way to try. */
+        pfi_change change = {.store = store};
+        pf_status status = remove_layer(&change, layer, (dropping)types);
+        pfi_layer_destroy(change.layer);
+        pfi_release(&store->registry.allocator, (void *)change.stack);
+        pfi_registry_abandon(&store->registry);
         if (status == PF_OK)
             pfi_error_restore(&before);
         if (status == PF_OK || status == PF_ERROR_MEMORY || types == DROP_NONE)
@@ -141,8 +100,11 @@ static pf_status remove_prefab(const pf_prefab *prefab) {
         pfi_schema_release(claim->layer->schema);
         claim->layer->schema = NULL;
     }
-    return commit(&(restacking){prefab->store, catalog->layers.items, catalog->layers.count},
-                  NULL);
+    pfi_change change = {.store = prefab->store,
+                         .stack = catalog->layers.items,
+                         .stack_count = catalog->layers.count,
+                         .keeps_types = true};
+    return pfi_change_apply(&change, NULL);
 }
 
 pf_status pf_prefab_unload(pf_prefab *prefab) {

@@ -1,63 +1,77 @@
-/* The steps of compiling a stored prefab, in their order, and how they report. */
+/* From a source to a blueprint: the steps in their order, and laying out their result. */
 #include "store/compile/compilation.h"
 
-#include "store/catalog/catalog.h"
-#include "store/catalog/notes.h"
+typedef struct flattening {
+    pfi_compilation *compilation;
+    pfi_structure structure;
+    PFI_ARRAY(const void *) values;
+    PFI_ARRAY(pfi_id) ids;
+    PFI_ARRAY(pfi_former_name) former_names;
+} flattening;
 
-/* Each suggestion compares every prefab's name. */
-#define MAX_SUGGESTIONS 8
-
-pf_status pfi_fail_too_heavy(const pf_prefab *prefab, pfi_place place) {
-    return PFI_FAIL_AT(PF_ERROR_LIMIT, place,
-                       "prefab '%.*s' is too large: with all that it is made from, it takes more "
-                       "than the limit of %zu bytes (prefab_bytes)",
-                       PFI_SHOW(prefab->name), prefab->store->limits.prefab_bytes);
-}
-
-pf_status pfi_compile_charge(pfi_compilation *compilation, uint64_t weight) {
-    pfi_budget *budget = &compilation->values;
-    uint64_t bytes = weight / PFI_HEAP_BYTE_WEIGHT;
-    budget->exceeded |= bytes > budget->left;
-    if (budget->exceeded)
-        return PF_ERROR_MEMORY;
-    budget->left -= (size_t)bytes;
+static pf_status add_node(flattening *flat, const pfi_tree_node *node) {
+    const pf_allocator *allocator = flat->structure.allocator;
+    uint32_t parent = node->parent ? node->parent->position : PFI_NO_NODE;
+    PFI_TRY(pfi_structure_add_node(&flat->structure, parent, node->name, node->active));
+    for (size_t i = 0; i < node->component_count; i++) {
+        PFI_TRY(pfi_structure_add_type(&flat->structure, node->components[i].type->id));
+        PFI_TRY(PFI_PUSH(allocator, &flat->values, node->components[i].value));
+    }
+    for (const pfi_tree_name *former = node->former_names; former; former = former->next)
+        if (!pfi_text_equal(former->text, node->name))
+            PFI_TRY(PFI_PUSH(allocator, &flat->former_names,
+                             (pfi_former_name){node->position, former->text}));
     return PF_OK;
 }
 
-/* One file may hold many prefabs, so without a line it does not say which. */
-pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place) {
-    if (status == PF_ERROR_MEMORY && compilation->values.exceeded)
-        compilation->excess = place;
-    if (status == PF_OK || status == PF_ERROR_MEMORY)
-        return status;
-    compilation->failed = true;
-    pfi_error_place(place);
-    if (pf_last_error()->line == 0)
-        pfi_error_context("prefab '%.*s'", PFI_SHOW(compilation->unit->prefab->name));
-    return pfi_type_faults_note(compilation->faults, status);
+static pf_status gather(flattening *flat) {
+    const pfi_build_tree *tree = &flat->compilation->tree;
+    for (size_t position = 0; position < tree->settled.count; position++)
+        PFI_TRY(add_node(flat, tree->settled.items[position]));
+    for (size_t i = 0; i < tree->ids.count; i++) {
+        const pfi_tree_id *id = tree->ids.items[i];
+        pfi_id placed = {id->scope->position, pfi_tree_current(id->node)->position, id->name};
+        if (placed.scope != PFI_NO_NODE && placed.node != PFI_NO_NODE)
+            PFI_TRY(PFI_PUSH(flat->structure.allocator, &flat->ids, placed));
+    }
+    return PF_OK;
 }
 
-static void pass_warning_on(void *user, pf_severity severity, const pf_error *problem) {
-    const pfi_compilation *compilation = user;
-    const pf_log *log = compilation->faults->log;
-    pfi_place place = {problem->file, problem->line, problem->column};
-    (void)severity;
-    if (place.file[0] == '\0')
-        place = compilation->at_hand;
-    if (place.line > 0)
-        pfi_warn(log, problem->status, place, "%s", problem->message);
-    else
-        pfi_warn(log, problem->status, place, "prefab '%.*s': %s",
-                 PFI_SHOW(compilation->unit->prefab->name), problem->message);
+/* If the reference is a map's key, a warning follows, which belongs to the override at fault. */
+static uint32_t position_of(void *context, pf_object reference) {
+    pfi_compilation *compilation = context;
+    const pfi_tree_node *node = pfi_tree_target(&compilation->tree, reference);
+    if (node->lost_to)
+        compilation->at_hand = pfi_compile_place(compilation, node->lost_to, PFI_ENTRY_TARGET);
+    return node->position;
 }
 
-pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text name) {
-    pfi_nearest nearest = {.wanted = name};
-    pf_store *store = compilation->recipe->library->store;
-    if (compilation->suggestions++ < MAX_SUGGESTIONS)
-        pfi_catalog_suggest(store, &nearest);
-    return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(name),
-                    pfi_nearest_hint(&nearest));
+/* Lays the tree out in pre-order. A reference to a lost node is null in the blueprint. */
+static pf_status flatten(pfi_compilation *compilation, pf_blueprint **blueprint) {
+    const pf_allocator *allocator = &compilation->graph->view->store->holding_allocator;
+    flattening flat = {.compilation = compilation, .structure = {.allocator = allocator}};
+    pf_status status = gather(&flat);
+    if (status == PF_OK) {
+        *blueprint = pfi_blueprint_create(&(pfi_blueprint_desc){
+            .shape = &flat.structure,
+            .schema = compilation->graph->view->schema,
+            .values = flat.values.items,
+            .node_of = position_of,
+            .context = compilation,
+            .ids = flat.ids.items,
+            .id_count = flat.ids.count,
+            .former_names = flat.former_names.items,
+            .former_name_count = flat.former_names.count,
+            .log = &compilation->log,
+            .prefab = compilation->unit->prefab,
+        });
+        status = *blueprint ? PF_OK : pfi_failure();
+    }
+    pfi_structure_free(&flat.structure);
+    PFI_ARRAY_FREE(allocator, &flat.values);
+    PFI_ARRAY_FREE(allocator, &flat.ids);
+    PFI_ARRAY_FREE(allocator, &flat.former_names);
+    return status;
 }
 
 static size_t count_of(const msgpack_object *names) {
@@ -75,71 +89,73 @@ static pf_status charge_entries(pfi_compilation *compilation) {
                                                2 * (uint64_t)compilation->source->size);
 }
 
-static pf_status run_steps(pfi_compilation *compilation, pfi_entries *unread,
-                           pf_blueprint **blueprint) {
+/* What is inherited has been counted. */
+static pf_status inherit_values(pfi_compilation *compilation) {
+    size_t left = compilation->values.left;
+    compilation->values.left = SIZE_MAX;
+    pf_status status = pfi_tree_copy_values(&compilation->tree);
+    compilation->values.left = left;
+    return status;
+}
+
+static pf_status source_to_blueprint(pfi_compilation *compilation, pfi_entries *unread,
+                                     pf_blueprint **blueprint) {
     if (compilation->entries == unread)
         PFI_TRY(pfi_entries_read(compilation->source, unread));
     PFI_TRY(charge_entries(compilation));
     PFI_TRY(pfi_compile_structure(compilation));
     PFI_TRY(pfi_compile_order(compilation));
-    PFI_TRY(pfi_sketch_settle(&compilation->sketch));
-    if (compilation->recipe->checking && compilation->log.write)
+    PFI_TRY(pfi_tree_settle(&compilation->tree));
+    if (compilation->graph->checking && compilation->log.write)
         PFI_TRY(pfi_compile_check_identity(compilation));
-    /* What is inherited has been counted. */
-    size_t left = compilation->values.left;
-    compilation->values.left = SIZE_MAX;
-    pf_status status = pfi_sketch_copy_values(&compilation->sketch);
-    compilation->values.left = left;
-    PFI_TRY(status);
+    PFI_TRY(inherit_values(compilation));
     PFI_TRY(pfi_compile_values(compilation));
     if (compilation->failed)
         return PF_OK;
-    PFI_TRY(pfi_compile_flatten(compilation, blueprint));
+    PFI_TRY(flatten(compilation, blueprint));
     return pfi_compile_notes(compilation, *blueprint);
 }
 
-pf_status pfi_compile(const pfi_recipe *recipe, pfi_unit *unit, pfi_type_faults *faults,
+pf_status pfi_compile(const pfi_dependency_graph *graph, pfi_unit *unit, pfi_faults *faults,
                       pf_blueprint **blueprint) {
-    const pfi_source *source = unit->edition.source;
+    const pfi_source *source = unit->revision.source;
     pfi_entries unread = {0};
     size_t room =
-        (size_t)((pfi_weight_limit(unit->prefab->store) - unit->work) / PFI_HEAP_BYTE_WEIGHT);
+        (size_t)((pfi_weight_limit(unit->prefab->store) - unit->cost.work) / PFI_HEAP_BYTE_WEIGHT);
     pfi_compilation compilation = {
-        .recipe = recipe,
+        .graph = graph,
         .unit = unit,
         .source = source,
         .entries =
-            unit == recipe->root && recipe->root_entries.items ? &recipe->root_entries : &unread,
+            unit == graph->root && graph->root_entries.items ? &graph->root_entries : &unread,
         .faults = faults,
+        .tree = {.arena = {.allocator = graph->arena.allocator}},
         .at_hand = pfi_source_locate(source, NULL),
         .excess = pfi_source_locate(source, NULL),
-        .values = {.source = recipe->arena.allocator, .left = room},
+        .values = {.source = graph->arena.allocator, .left = room},
     };
     if (faults->log && faults->log->write)
-        compilation.log = (pf_log){pass_warning_on, &compilation};
-    pfi_sketch_init(&compilation.sketch, recipe->arena.allocator, recipe->library->schema);
+        compilation.log = (pf_log){pfi_compile_warn, &compilation};
     pf_allocator bounded = pfi_budget_allocator(&compilation.values);
-    compilation.sketch.heap.allocator = &bounded;
+    compilation.tree.heap =
+        (pfi_heap){.allocator = &bounded, .schema = graph->view->schema, .pinning = true};
 
-    pf_status status = run_steps(&compilation, &unread, blueprint);
-    unit->own_weight = (uint64_t)(room - compilation.values.left) * PFI_HEAP_BYTE_WEIGHT;
-    unit->weight += unit->own_weight;
-    unit->work += unit->own_weight;
+    pf_status status = source_to_blueprint(&compilation, &unread, blueprint);
+    unit->cost.own_weight = (uint64_t)(room - compilation.values.left) * PFI_HEAP_BYTE_WEIGHT;
+    unit->cost.weight += unit->cost.own_weight;
+    unit->cost.work += unit->cost.own_weight;
     if (status == PF_OK && *blueprint) {
-        pfi_notes *notes = pfi_notes_of(*blueprint);
-        notes->own_weight = unit->own_weight;
-        notes->weight = unit->weight;
-        notes->work = unit->work;
+        pfi_notes_of(*blueprint)->cost = unit->cost;
     } else if (status != PF_OK) {
         pf_blueprint_close(*blueprint);
         *blueprint = NULL;
-        status = status == PF_ERROR_MEMORY && compilation.values.exceeded
-                     ? pfi_type_faults_note(faults,
-                                            pfi_fail_too_heavy(unit->prefab, compilation.excess))
-                     : pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
+        status =
+            status == PF_ERROR_MEMORY && compilation.values.exceeded
+                ? pfi_faults_note(faults, pfi_fail_too_heavy(unit->prefab, compilation.excess))
+                : pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
     }
-    pfi_table_free(recipe->arena.allocator, &compilation.replacing);
-    pfi_sketch_free(&compilation.sketch);
+    pfi_table_free(graph->arena.allocator, &compilation.replacing);
+    pfi_tree_free(&compilation.tree);
     pfi_entries_free(source, &unread);
     return status;
 }

@@ -1,9 +1,5 @@
-/* Writing a blueprint's notes: its ingredients, and the overrides that still count. */
+/* A blueprint's notes: its dependencies, and the overrides that still count. */
 #include "store/compile/compilation.h"
-
-#include "base/base.h"
-#include "store/catalog/notes.h"
-#include "types/types.h"
 
 /* What an override changes. Adding and removing a component are one kind here. */
 typedef struct spot {
@@ -41,19 +37,15 @@ static pfi_edit *replacing_edit(const pfi_compilation *compilation, spot at) {
 }
 
 /* A struct merges, and appending or removing builds on what was there. */
-static bool key_replaces(const pfi_type *component, pfi_text key) {
-    pfi_text rest = key, last;
-    while (pfi_path_split(&rest, '.', &last)) {
-    }
-    if (last.length < key.length && (pfi_text_is(last, "append") || pfi_text_is(last, "remove")))
-        return false;
-    const pfi_type *type = NULL;
-    return pfi_field_path_type(component, key, &type) != PF_OK || type->kind != PFI_KIND_STRUCT;
+static bool key_replaces(const pfi_type *component, pfi_text text) {
+    pfi_struct_key key;
+    return pfi_struct_key_parse(component, text, &key) != PF_OK || key.edit == PFI_KEY_RESIZE ||
+           (key.edit == PFI_KEY_ASSIGN && key.type->kind != PFI_KIND_STRUCT);
 }
 
-pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_sketch_node *node,
+pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_tree_node *node,
                                 pf_override_kind kind, const pfi_type *component, pfi_text field) {
-    pfi_arena *arena = &compilation->sketch.arena;
+    pfi_arena *arena = &compilation->tree.arena;
     if (!node->copy && kind != PF_OVERRIDE_OBJECT_ADDED)
         return PF_OK;
     spot at = spot_of(node->position, kind, component ? component->id : 0, field);
@@ -64,7 +56,7 @@ pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_sketch_n
     }
     if (!compilation->edits)
         compilation->edits = (pfi_edit **)pfi_arena_allocate(
-            arena, compilation->sketch.settled.count, sizeof(pfi_edit *));
+            arena, compilation->tree.settled.count, sizeof(pfi_edit *));
     edit = compilation->edits ? pfi_arena_allocate(arena, 1, sizeof *edit) : NULL;
     if (!edit)
         return PF_ERROR_MEMORY;
@@ -120,7 +112,7 @@ static pfi_edit *reversed(pfi_edit *edits) {
 
 static pf_status note_additions(pfi_compilation *compilation) {
     for (size_t i = 1; i < compilation->entries->count; i++) {
-        const pfi_sketch_node *node = compilation->subjects[i];
+        const pfi_tree_node *node = compilation->subjects[i];
         if (!compilation->entries->items[i].values[PFI_ENTRY_TARGET] && !node->lost_to &&
             node->parent->copy)
             PFI_TRY(pfi_compile_note_edit(compilation, node, PF_OVERRIDE_OBJECT_ADDED, NULL,
@@ -129,7 +121,7 @@ static pf_status note_additions(pfi_compilation *compilation) {
     return PF_OK;
 }
 
-static pf_status note_inherited(const pfi_compilation *compilation, const pfi_sketch_node *node,
+static pf_status note_inherited(const pfi_compilation *compilation, const pfi_tree_node *node,
                                 pf_blueprint *blueprint, pfi_lineage *lineage) {
     const pf_blueprint *origin = node->copy->blueprint;
     pfi_lineage inherited = pfi_notes_lineage(origin, node->number - node->copy->first);
@@ -147,13 +139,13 @@ static pf_status note_inherited(const pfi_compilation *compilation, const pfi_sk
     return PF_OK;
 }
 
-static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sketch_node *node,
+static pf_status note_lineage(const pfi_compilation *compilation, const pfi_tree_node *node,
                               pf_blueprint *blueprint) {
     pfi_notes *notes = pfi_notes_of(blueprint);
     pfi_lineage *lineage = &notes->lineages[node->position];
     lineage->first_override = notes->overrides.count;
-    const pfi_sketch_node *top =
-        node->copy ? compilation->sketch.nodes.items[node->copy->first] : node;
+    const pfi_tree_node *top =
+        node->copy ? compilation->tree.nodes.items[node->copy->first] : node;
     lineage->entry = top->entry;
     lineage->origin = node->number - top->number;
     lineage->inherited = node->copy != NULL;
@@ -170,34 +162,60 @@ static pf_status note_lineage(const pfi_compilation *compilation, const pfi_sket
     return PF_OK;
 }
 
+static void free_notes(const pf_allocator *allocator, void *block) {
+    pfi_notes *notes = block;
+    PFI_ARRAY_FREE(allocator, &notes->dependencies);
+    PFI_ARRAY_FREE(allocator, &notes->overrides);
+    pfi_release(allocator, notes->lineages);
+    pfi_release(allocator, notes);
+}
+
 pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint) {
     const pf_allocator *allocator = blueprint->heap.allocator;
     const pfi_unit *unit = compilation->unit;
-    pfi_notes *notes = pfi_notes_attach(blueprint);
+    pfi_notes *notes = blueprint->notes = pfi_allocate_zeroed(allocator, 1, sizeof *notes);
     if (!notes)
         return PF_ERROR_MEMORY;
-    notes->version = compilation->recipe->library->epoch;
-    notes->own_objects = unit->own_objects;
-    notes->objects = unit->objects;
-    notes->depth = unit->depth;
+    blueprint->free_notes = free_notes;
+    notes->version = compilation->graph->view->epoch;
     notes->captured = compilation->source->captured;
-    if (unit->needs.count == 0)
+    if (unit->edges.count == 0)
         return PF_OK;
 
-    for (size_t i = 0; i < unit->needs.count; i++) {
-        const pfi_need *need = unit->needs.items[i];
-        pfi_ingredient used = {(size_t)(need->name.data - compilation->source->bytes),
-                               need->name.length, need->uses, need->unit->prefab,
-                               pfi_notes_of(need->unit->edition.blueprint)->version};
-        PFI_TRY(PFI_PUSH(allocator, &notes->ingredients, used));
-        notes->captured |= pfi_prefab_is_captured(need->unit->edition.blueprint);
+    for (size_t i = 0; i < unit->edges.count; i++) {
+        pfi_edge *edge = unit->edges.items[i];
+        const pfi_notes *used = pfi_notes_of(edge->unit->revision.blueprint);
+        edge->dependency.prefab = edge->unit->prefab;
+        edge->dependency.version = used->version;
+        PFI_TRY(PFI_PUSH(allocator, &notes->dependencies, edge->dependency));
+        notes->captured |= used->captured;
     }
-    const pfi_sketch *sketch = &compilation->sketch;
-    notes->lineages = pfi_allocate_zeroed(allocator, sketch->settled.count, sizeof(pfi_lineage));
+    const pfi_build_tree *tree = &compilation->tree;
+    notes->lineages = pfi_allocate_zeroed(allocator, tree->settled.count, sizeof(pfi_lineage));
     if (!notes->lineages)
         return PF_ERROR_MEMORY;
     PFI_TRY(note_additions(compilation));
-    for (size_t position = 0; position < sketch->settled.count; position++)
-        PFI_TRY(note_lineage(compilation, sketch->settled.items[position], blueprint));
+    for (size_t position = 0; position < tree->settled.count; position++)
+        PFI_TRY(note_lineage(compilation, tree->settled.items[position], blueprint));
     return PF_OK;
+}
+
+pf_prefab *pf_blueprint_base(const pf_blueprint *blueprint, pf_object object) {
+    uint32_t node = pfi_blueprint_checked_node(blueprint, object);
+    return node == PFI_NO_NODE ? NULL : pfi_notes_lineage(blueprint, node).base;
+}
+
+size_t pf_blueprint_overrides(const pf_blueprint *blueprint, pf_object object,
+                              pf_override *overrides, size_t capacity) {
+    if (!overrides && capacity > 0) {
+        (void)PFI_FAIL_NULL("overrides");
+        return 0;
+    }
+    uint32_t node = pfi_blueprint_checked_node(blueprint, object);
+    if (node == PFI_NO_NODE)
+        return 0;
+    pfi_lineage lineage = pfi_notes_lineage(blueprint, node);
+    for (size_t i = 0; i < capacity && i < lineage.override_count; i++)
+        overrides[i] = pfi_notes_of(blueprint)->overrides.items[lineage.first_override + i];
+    return lineage.override_count;
 }

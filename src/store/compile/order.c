@@ -4,7 +4,7 @@
 
 typedef struct move {
     const pfi_entry *entry; /* null once it is done */
-    pfi_sketch_node *node, *anchor;
+    pfi_tree_node *node, *anchor;
     struct move *next_waiting; /* for the same anchor, in written order */
 } move;
 
@@ -20,7 +20,7 @@ typedef struct ordering {
 } ordering;
 
 /* The root of the prefab whose children the entry is placed among. */
-static pfi_sketch_node *inner_root(const pfi_compilation *compilation, const pfi_entry *entry) {
+static pfi_tree_node *inner_root(const pfi_compilation *compilation, const pfi_entry *entry) {
     const pfi_entry *parent = &compilation->entries->items[entry->parent];
     bool in_override = parent->values[PFI_ENTRY_TARGET] && !parent->values[PFI_ENTRY_PREFAB];
     return compilation->subjects[in_override ? parent->parent : entry->parent];
@@ -28,13 +28,12 @@ static pfi_sketch_node *inner_root(const pfi_compilation *compilation, const pfi
 
 pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position) {
     const pfi_entry *entry = &compilation->entries->items[position];
-    pfi_sketch_node *inner =
-        entry->values[PFI_ENTRY_BEFORE] ? inner_root(compilation, entry) : NULL;
+    pfi_tree_node *inner = entry->values[PFI_ENTRY_BEFORE] ? inner_root(compilation, entry) : NULL;
     if (!inner || !inner->copy)
         return PF_OK;
-    pfi_sketch_search search = {.from = inner, .root = inner, .quiet = true};
-    pf_status status = pfi_sketch_find(&compilation->sketch, &search,
-                                       pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+    pfi_tree_search search = {.from = inner, .root = inner, .quiet = true};
+    pf_status status = pfi_tree_find(&compilation->tree, &search,
+                                     pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
     if (status == PF_OK)
         compilation->anchors[position] = search.found;
     return status == PF_ERROR_MEMORY ? status : PF_OK;
@@ -43,12 +42,12 @@ pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position)
 /* Only a sibling will do, so the path may start wherever its writer would expect: at the parent,
  * as a key of `overrides` does, or as a reference does. */
 static pf_status find_anchor(pfi_compilation *compilation, move *wanted, pfi_text path) {
-    pfi_sketch_node *node = wanted->node, *inner = inner_root(compilation, wanted->entry);
-    pfi_sketch_node *starts[][2] = {
+    pfi_tree_node *node = wanted->node, *inner = inner_root(compilation, wanted->entry);
+    pfi_tree_node *starts[][2] = {
         {node->parent, inner}, {inner, inner}, {node, compilation->subjects[0]}};
     for (size_t i = 0; i < PFI_COUNT_OF(starts); i++) {
-        pfi_sketch_search search = {starts[i][0], starts[i][1], true, true, NULL};
-        pf_status status = pfi_sketch_find(&compilation->sketch, &search, path);
+        pfi_tree_search search = {starts[i][0], starts[i][1], true, true, NULL};
+        pf_status status = pfi_tree_find(&compilation->tree, &search, path);
         if (status == PF_OK && search.found != node && search.found->parent == node->parent) {
             wanted->anchor = search.found;
             return PF_OK;
@@ -67,14 +66,14 @@ static void warn_ignored(pfi_compilation *compilation, const pfi_entry *entry, p
              PFI_SHOW(pfi_packed_text(entry->values[PFI_ENTRY_BEFORE])), why);
 }
 
-static pf_status add_move(ordering *state, const pfi_entry *entry, pfi_sketch_node *node) {
+static pf_status add_move(ordering *state, const pfi_entry *entry, pfi_tree_node *node) {
     pfi_compilation *compilation = state->compilation;
     move wanted = {.entry = entry, .node = node};
     pf_status status =
         find_anchor(compilation, &wanted, pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
     /* What this file adds or renames does not hide a sibling that the path names in its prefab. */
-    pfi_sketch_node *inherited = compilation->anchors[entry - compilation->entries->items];
-    inherited = inherited ? pfi_sketch_current(inherited) : NULL;
+    pfi_tree_node *inherited = compilation->anchors[entry - compilation->entries->items];
+    inherited = inherited ? pfi_tree_current(inherited) : NULL;
     if ((status == PF_ERROR_NOT_FOUND || status == PF_ERROR_AMBIGUOUS) && inherited &&
         inherited != node && inherited->parent == node->parent) {
         wanted.anchor = inherited;
@@ -107,8 +106,8 @@ static void make_moves(ordering *state, move **queue) {
         if (!state->by_node[state->moves[i].anchor->number].own)
             queue[queued++] = &state->moves[i];
     for (size_t i = 0; i < queued; i++) {
-        pfi_sketch_node *node = queue[i]->node;
-        pfi_sketch_move(&state->compilation->sketch, node, node->parent, queue[i]->anchor);
+        pfi_tree_node *node = queue[i]->node;
+        pfi_tree_move(&state->compilation->tree, node, node->parent, queue[i]->anchor);
         queue[i]->entry = NULL;
         for (move *next = state->by_node[node->number].first_waiting; next;
              next = next->next_waiting)
@@ -122,7 +121,7 @@ static void make_moves(ordering *state, move **queue) {
 
 pf_status pfi_compile_order(pfi_compilation *compilation) {
     const pfi_entries *entries = compilation->entries;
-    pfi_arena *arena = &compilation->sketch.arena;
+    pfi_arena *arena = &compilation->tree.arena;
     size_t most = 0;
     for (size_t i = 0; i < entries->count; i++)
         most += entries->items[i].values[PFI_ENTRY_BEFORE] != NULL;
@@ -131,7 +130,7 @@ pf_status pfi_compile_order(pfi_compilation *compilation) {
     ordering state = {
         .compilation = compilation,
         .moves = pfi_arena_allocate(arena, most, sizeof(move)),
-        .by_node = pfi_arena_allocate(arena, compilation->sketch.nodes.count, sizeof(node_moves)),
+        .by_node = pfi_arena_allocate(arena, compilation->tree.nodes.count, sizeof(node_moves)),
     };
     move **queue = (move **)pfi_arena_allocate(arena, most, sizeof(move *));
     if (!state.moves || !state.by_node || !queue)
@@ -149,16 +148,16 @@ typedef struct identity {
     uint32_t without_id; /* of that name */
 } identity;
 
-static pf_status count_namesakes(pfi_sketch *sketch, identity *identities) {
+static pf_status count_namesakes(pfi_build_tree *tree, identity *identities) {
     /* The id that a nested root has in its own prefab is the same in every instance. */
-    for (size_t i = 0; i < sketch->ids.count; i++) {
-        const pfi_sketch_id *id = sketch->ids.items[i];
+    for (size_t i = 0; i < tree->ids.count; i++) {
+        const pfi_tree_id *id = tree->ids.items[i];
         if (id->scope != id->node)
-            identities[pfi_sketch_current(id->node)->number].has_id = true;
+            identities[pfi_tree_current(id->node)->number].has_id = true;
     }
-    for (size_t position = 1; position < sketch->settled.count; position++) {
-        const pfi_sketch_node *node = sketch->settled.items[position], *first = NULL;
-        PFI_TRY(pfi_sketch_first_namesake(sketch, node, &first));
+    for (size_t position = 1; position < tree->settled.count; position++) {
+        const pfi_tree_node *node = tree->settled.items[position], *first = NULL;
+        PFI_TRY(pfi_tree_first_namesake(tree, node, &first));
         identities[first->number].without_id += !identities[node->number].has_id && !node->unknown;
     }
     return PF_OK;
@@ -178,20 +177,19 @@ static void warn_of_namesakes(pfi_compilation *compilation, const pfi_entry *ent
 
 /* Namesakes that this prefab neither adds nor names are another file's matter. */
 pf_status pfi_compile_check_identity(pfi_compilation *compilation) {
-    pfi_sketch *sketch = &compilation->sketch;
-    identity *identities =
-        pfi_arena_allocate(&sketch->arena, sketch->nodes.count, sizeof(identity));
+    pfi_build_tree *tree = &compilation->tree;
+    identity *identities = pfi_arena_allocate(&tree->arena, tree->nodes.count, sizeof(identity));
     if (!identities)
         return PF_ERROR_MEMORY;
-    PFI_TRY(count_namesakes(sketch, identities));
+    PFI_TRY(count_namesakes(tree, identities));
     for (size_t i = 1; i < compilation->entries->count; i++) {
         const pfi_entry *entry = &compilation->entries->items[i];
-        const pfi_sketch_node *node = compilation->subjects[i], *first = NULL;
+        const pfi_tree_node *node = compilation->subjects[i], *first = NULL;
         bool names = !entry->values[PFI_ENTRY_TARGET] || entry->values[PFI_ENTRY_NAME] ||
                      (entry->values[PFI_ENTRY_PREFAB] && node->name_borrowed);
         if (!names || node->lost_to || !node->parent || identities[node->number].has_id)
             continue;
-        PFI_TRY(pfi_sketch_first_namesake(sketch, node, &first));
+        PFI_TRY(pfi_tree_first_namesake(tree, node, &first));
         identity *group = &identities[first->number];
         if (group->without_id > 1 && !group->warned)
             warn_of_namesakes(compilation, entry, node->name, group->without_id);

@@ -1,14 +1,12 @@
-/* Following a path through a sketch, with its names and ids indexed. */
-#include "store/compile/tree.h"
-
-#include "base/base.h"
+/* Following a path through a tree, with its names and ids indexed. */
+#include "store/compile/compilation.h"
 
 /* Each suggestion compares the names of all siblings. */
 #define MAX_SUGGESTIONS 32
 
 /* A child's name under its parent, or an id in its scope. */
 typedef struct scoped_name {
-    const pfi_sketch_node *scope;
+    const pfi_tree_node *scope;
     pfi_text name;
 } scoped_name;
 
@@ -24,7 +22,7 @@ typedef enum rank {
 typedef struct namesakes {
     scoped_name key;
     uint32_t counts[RANK_COUNT], firsts[RANK_COUNT]; /* the latter are node numbers */
-    const pfi_sketch_node *latest;
+    const pfi_tree_node *latest;
 } namesakes;
 
 static uint64_t hash_of(scoped_name key) {
@@ -32,7 +30,7 @@ static uint64_t hash_of(scoped_name key) {
 }
 
 static bool id_matches(const void *item, const void *wanted) {
-    const pfi_sketch_id *id = item;
+    const pfi_tree_id *id = item;
     const scoped_name *key = wanted;
     return id->scope == key->scope && pfi_text_equal(id->name, key->name);
 }
@@ -42,16 +40,16 @@ static bool namesakes_match(const void *item, const void *wanted) {
     return own->scope == key->scope && pfi_text_equal(own->name, key->name);
 }
 
-static pfi_sketch_id *find_id(const pfi_sketch *sketch, scoped_name key) {
-    return pfi_table_find(&sketch->ids_by_name, hash_of(key), id_matches, &key);
+static pfi_tree_id *find_id(const pfi_build_tree *tree, scoped_name key) {
+    return pfi_table_find(&tree->ids_by_name, hash_of(key), id_matches, &key);
 }
 
-static namesakes *find_namesakes(const pfi_sketch *sketch, scoped_name key) {
-    return pfi_table_find(&sketch->namesakes, hash_of(key), namesakes_match, &key);
+static namesakes *find_namesakes(const pfi_build_tree *tree, scoped_name key) {
+    return pfi_table_find(&tree->namesakes, hash_of(key), namesakes_match, &key);
 }
 
-static pf_status add_id_again(pfi_sketch_id *known, pfi_sketch_id id) {
-    const pfi_sketch_node *holder = pfi_sketch_current(known->node);
+static pf_status add_id_again(pfi_tree_id *known, pfi_tree_id id) {
+    const pfi_tree_node *holder = pfi_tree_current(known->node);
     if (!known->inherited)
         return PFI_FAIL(PF_ERROR_EXISTS, "duplicate id '%.*s'", PFI_SHOW(id.name));
     if (holder == id.node || holder->lost_to)
@@ -62,32 +60,31 @@ static pf_status add_id_again(pfi_sketch_id *known, pfi_sketch_id id) {
     return PF_OK;
 }
 
-pf_status pfi_sketch_add_id(pfi_sketch *sketch, pfi_sketch_id id) {
-    const pf_allocator *allocator = sketch->arena.allocator;
+pf_status pfi_tree_add_id(pfi_build_tree *tree, pfi_tree_id id) {
+    const pf_allocator *allocator = tree->arena.allocator;
     scoped_name key = {id.scope, id.name};
-    pfi_sketch_id *kept = find_id(sketch, key);
+    pfi_tree_id *kept = find_id(tree, key);
     if (kept)
         return add_id_again(kept, id);
-    kept = pfi_arena_allocate(&sketch->arena, 1, sizeof *kept);
+    kept = pfi_arena_allocate(&tree->arena, 1, sizeof *kept);
     if (!kept)
         return PF_ERROR_MEMORY;
     *kept = id;
-    PFI_TRY(PFI_PUSH(allocator, &sketch->ids, kept));
-    return pfi_table_insert(allocator, &sketch->ids_by_name, hash_of(key), kept);
+    PFI_TRY(PFI_PUSH(allocator, &tree->ids, kept));
+    return pfi_table_insert(allocator, &tree->ids_by_name, hash_of(key), kept);
 }
 
 /* A node's names come one after another, best rank first, and a repeated one counts once. */
-static pf_status index_name(pfi_sketch *sketch, const pfi_sketch_node *node, pfi_text name,
+static pf_status index_name(pfi_build_tree *tree, const pfi_tree_node *node, pfi_text name,
                             rank by) {
     scoped_name key = {node->parent, name};
-    namesakes *group = find_namesakes(sketch, key);
+    namesakes *group = find_namesakes(tree, key);
     if (!group) {
-        group = pfi_arena_allocate(&sketch->arena, 1, sizeof *group);
+        group = pfi_arena_allocate(&tree->arena, 1, sizeof *group);
         if (!group)
             return PF_ERROR_MEMORY;
         group->key = key;
-        PFI_TRY(
-            pfi_table_insert(sketch->arena.allocator, &sketch->namesakes, hash_of(key), group));
+        PFI_TRY(pfi_table_insert(tree->arena.allocator, &tree->namesakes, hash_of(key), group));
     }
     if (node->lost_to)
         by = RANK_LOST;
@@ -97,59 +94,58 @@ static pf_status index_name(pfi_sketch *sketch, const pfi_sketch_node *node, pfi
     return PF_OK;
 }
 
-static pf_status index_node(pfi_sketch *sketch, const pfi_sketch_node *node) {
-    PFI_TRY(index_name(sketch, node, node->name, RANK_CURRENT));
-    for (const pfi_sketch_name *former = node->former_names; former; former = former->next)
-        PFI_TRY(
-            index_name(sketch, node, former->text, former->recent ? RANK_RECENT : RANK_FORMER));
+static pf_status index_node(pfi_build_tree *tree, const pfi_tree_node *node) {
+    PFI_TRY(index_name(tree, node, node->name, RANK_CURRENT));
+    for (const pfi_tree_name *former = node->former_names; former; former = former->next)
+        PFI_TRY(index_name(tree, node, former->text, former->recent ? RANK_RECENT : RANK_FORMER));
     return PF_OK;
 }
 
-static pf_status index_names(pfi_sketch *sketch) {
-    if (sketch->names_indexed)
+static pf_status index_names(pfi_build_tree *tree) {
+    if (tree->names_indexed)
         return PF_OK;
-    pfi_table_free(sketch->arena.allocator, &sketch->namesakes);
-    for (size_t number = 0; number < sketch->nodes.count; number++)
-        for (const pfi_sketch_node *node = sketch->nodes.items[number]->first_child; node;
+    pfi_table_free(tree->arena.allocator, &tree->namesakes);
+    for (size_t number = 0; number < tree->nodes.count; number++)
+        for (const pfi_tree_node *node = tree->nodes.items[number]->first_child; node;
              node = node->next)
-            PFI_TRY(index_node(sketch, node));
-    sketch->names_indexed = true;
+            PFI_TRY(index_node(tree, node));
+    tree->names_indexed = true;
     return PF_OK;
 }
 
-pf_status pfi_sketch_first_namesake(pfi_sketch *sketch, const pfi_sketch_node *node,
-                                    const pfi_sketch_node **first) {
-    PFI_TRY(index_names(sketch));
-    const namesakes *group = find_namesakes(sketch, (scoped_name){node->parent, node->name});
-    *first = group ? sketch->nodes.items[group->firsts[RANK_CURRENT]] : node;
+pf_status pfi_tree_first_namesake(pfi_build_tree *tree, const pfi_tree_node *node,
+                                  const pfi_tree_node **first) {
+    PFI_TRY(index_names(tree));
+    const namesakes *group = find_namesakes(tree, (scoped_name){node->parent, node->name});
+    *first = group ? tree->nodes.items[group->firsts[RANK_CURRENT]] : node;
     return PF_OK;
 }
 
 typedef struct walk {
-    pfi_sketch *sketch;
-    pfi_sketch_search *search;
+    pfi_build_tree *tree;
+    pfi_tree_search *search;
 } walk;
 
-static pfi_sketch_node *node_at(const void *context, uint64_t object) {
-    return pfi_sketch_target(((const walk *)context)->sketch, (pf_object){object});
+static pfi_tree_node *node_at(const void *context, uint64_t object) {
+    return pfi_tree_target(((const walk *)context)->tree, (pf_object){object});
 }
 
 static uint64_t parent_of(const void *context, uint64_t object) {
     const walk *state = context;
     state->search->found = NULL;
-    return pfi_sketch_reference(node_at(context, object)->parent).id;
+    return pfi_tree_reference(node_at(context, object)->parent).id;
 }
 
 /* With names indexed, children are listed only to suggest one. */
 static uint64_t first_child_of(const void *context, uint64_t object) {
     const walk *state = context;
-    if (state->search->quiet || state->sketch->suggestions++ >= MAX_SUGGESTIONS)
+    if (state->search->quiet || state->tree->suggestions++ >= MAX_SUGGESTIONS)
         return 0;
-    return pfi_sketch_reference(node_at(context, object)->first_child).id;
+    return pfi_tree_reference(node_at(context, object)->first_child).id;
 }
 
 static uint64_t next_sibling_of(const void *context, uint64_t object) {
-    return pfi_sketch_reference(node_at(context, object)->next).id;
+    return pfi_tree_reference(node_at(context, object)->next).id;
 }
 
 static pfi_text name_of(const void *context, uint64_t object) {
@@ -158,23 +154,23 @@ static pfi_text name_of(const void *context, uint64_t object) {
 
 static uint64_t root_of(const void *context, uint64_t object) {
     (void)object;
-    return pfi_sketch_reference(((const walk *)context)->search->root).id;
+    return pfi_tree_reference(((const walk *)context)->search->root).id;
 }
 
 static uint64_t by_id(const void *context, uint64_t object, pfi_text name, bool leading) {
     const walk *state = context;
-    pfi_sketch_node *scope = leading ? state->search->root : node_at(context, object);
-    const pfi_sketch_id *id = find_id(state->sketch, (scoped_name){scope, name});
+    pfi_tree_node *scope = leading ? state->search->root : node_at(context, object);
+    const pfi_tree_id *id = find_id(state->tree, (scoped_name){scope, name});
     state->search->found = scope;
-    return id ? pfi_sketch_reference(pfi_sketch_current(id->node)).id : 0;
+    return id ? pfi_tree_reference(pfi_tree_current(id->node)).id : 0;
 }
 
 static size_t by_name(const void *context, uint64_t object, pfi_text escaped, uint64_t *first) {
     const walk *state = context;
-    const pfi_sketch *sketch = state->sketch;
-    pfi_text name = {sketch->segment.items, pfi_path_unescape(escaped, sketch->segment.items)};
+    const pfi_build_tree *tree = state->tree;
+    pfi_text name = {tree->segment.items, pfi_path_unescape(escaped, tree->segment.items)};
     state->search->found = node_at(context, object);
-    const namesakes *group = find_namesakes(sketch, (scoped_name){state->search->found, name});
+    const namesakes *group = find_namesakes(tree, (scoped_name){state->search->found, name});
     if (!group)
         return 0;
     rank by = RANK_CURRENT;
@@ -182,15 +178,15 @@ static size_t by_name(const void *context, uint64_t object, pfi_text escaped, ui
         by = RANK_RECENT;
     while (by < RANK_LOST && group->counts[by] == 0)
         by++;
-    *first = pfi_sketch_reference(sketch->nodes.items[group->firsts[by]]).id;
+    *first = pfi_tree_reference(tree->nodes.items[group->firsts[by]]).id;
     return by == RANK_LOST ? 1 : group->counts[by];
 }
 
-pf_status pfi_sketch_find(pfi_sketch *sketch, pfi_sketch_search *search, pfi_text path) {
-    PFI_TRY(index_names(sketch));
-    PFI_TRY(PFI_RESERVE(sketch->arena.allocator, &sketch->segment, path.length));
-    const pfi_tree tree = {
-        .context = &(walk){sketch, search},
+pf_status pfi_tree_find(pfi_build_tree *tree, pfi_tree_search *search, pfi_text path) {
+    PFI_TRY(index_names(tree));
+    PFI_TRY(PFI_RESERVE(tree->arena.allocator, &tree->segment, path.length));
+    const pfi_tree walker = {
+        .context = &(walk){tree, search},
         .parent = parent_of,
         .first_child = first_child_of,
         .next_sibling = next_sibling_of,
@@ -200,7 +196,7 @@ pf_status pfi_sketch_find(pfi_sketch *sketch, pfi_sketch_search *search, pfi_tex
         .by_name = by_name,
     };
     pf_object target = {0};
-    PFI_TRY(pfi_path_walk(&tree, pfi_sketch_reference(search->from).id, path, &target.id));
-    search->found = pfi_sketch_target(sketch, target);
+    PFI_TRY(pfi_path_walk(&walker, pfi_tree_reference(search->from).id, path, &target.id));
+    search->found = pfi_tree_target(tree, target);
     return PF_OK;
 }

@@ -4,13 +4,11 @@
  * alone and unchanged. Only then are the trees swapped, joined and renamed. */
 #include "store/compile/compilation.h"
 
-#include "base/base.h"
-
 typedef struct building {
     pfi_compilation *compilation;
-    pfi_sketch *sketch;
-    pfi_sketch_node **subjects;
-    pfi_sketch_node **targets; /* by entry: what an override found, or null */
+    pfi_build_tree *tree;
+    pfi_tree_node **subjects;
+    pfi_tree_node **targets; /* by entry: what an override found, or null */
 } building;
 
 static pf_status report(building *state, pf_status status, const pfi_entry *entry,
@@ -25,32 +23,25 @@ static bool removes(const pfi_entry *entry) {
 
 static pf_status make_tree(building *state, const pfi_entry *entry, size_t position) {
     pfi_compilation *compilation = state->compilation;
-    pfi_sketch_node **root = &state->subjects[position];
+    pfi_tree_node **root = &state->subjects[position];
     if (!entry->values[PFI_ENTRY_PREFAB])
-        return entry->values[PFI_ENTRY_TARGET] ? PF_OK : pfi_sketch_add_node(state->sketch, root);
+        return entry->values[PFI_ENTRY_TARGET] ? PF_OK : pfi_tree_add_node(state->tree, root);
     pfi_text name = pfi_packed_text(entry->values[PFI_ENTRY_PREFAB]);
-    const pfi_unit *inner = pfi_unit_need(compilation->unit, name)->unit;
-    if (inner && inner->edition.current)
-        return pfi_sketch_copy_structure(state->sketch, inner->edition.blueprint, root);
+    const pfi_unit *inner = pfi_unit_edge(compilation->unit, name)->unit;
+    if (inner && inner->revision.current)
+        return pfi_tree_copy_structure(state->tree, inner->revision.blueprint, root);
 
     compilation->failed = true;
-    PFI_TRY(pfi_sketch_add_node(state->sketch, root));
+    PFI_TRY(pfi_tree_add_node(state->tree, root));
     (*root)->unknown = true;
-    (*root)->name =
-        pfi_path_last_part(name); /* most likely, so that paths through it cause no faults */
+    /* The most likely name, so that paths through it cause no faults. */
+    (*root)->name = pfi_path_last_part(name);
     return inner ? PF_OK
                  : report(state, pfi_compile_fail_unknown_prefab(compilation, name), entry,
                           PFI_ENTRY_PREFAB);
 }
 
-static pf_status note_entry(building *state, const pfi_entry *entry, size_t position) {
-    (void)entry;
-    if (state->subjects[position])
-        state->subjects[position]->entry = (uint32_t)position;
-    return PF_OK;
-}
-
-static pf_status check_target(const pfi_entry *entry, const pfi_sketch_search *search) {
+static pf_status check_target(const pfi_entry *entry, const pfi_tree_search *search) {
     static const pfi_entry_key keys[] = {PFI_ENTRY_PREFAB, PFI_ENTRY_BEFORE, PFI_ENTRY_REMOVE};
     for (size_t i = 0; search->found == search->root && i < PFI_COUNT_OF(keys); i++)
         if (keys[i] == PFI_ENTRY_REMOVE ? removes(entry) : entry->values[keys[i]] != NULL)
@@ -61,12 +52,12 @@ static pf_status check_target(const pfi_entry *entry, const pfi_sketch_search *s
 }
 
 static pf_status find_target(building *state, const pfi_entry *entry, size_t position) {
-    pfi_sketch_node *root = state->subjects[entry->parent];
+    pfi_tree_node *root = state->subjects[entry->parent];
     if (!entry->values[PFI_ENTRY_TARGET] || !root->copy)
         return PF_OK;
     pfi_text path = pfi_packed_text(entry->values[PFI_ENTRY_TARGET]);
-    pfi_sketch_search search = {.from = root, .root = root};
-    pf_status status = pfi_sketch_find(state->sketch, &search, path);
+    pfi_tree_search search = {.from = root, .root = root};
+    pf_status status = pfi_tree_find(state->tree, &search, path);
     if (status == PF_ERROR_NOT_FOUND) {
         pfi_warn(&state->compilation->log, status,
                  pfi_compile_place(state->compilation, entry, PFI_ENTRY_TARGET),
@@ -82,13 +73,13 @@ static pf_status find_target(building *state, const pfi_entry *entry, size_t pos
 }
 
 /* The root of a copy keeps its prefab's name, unless the entry or the swapped object has one. */
-static pf_status borrow_name(building *state, pfi_sketch_node *node) {
+static pf_status borrow_name(building *state, pfi_tree_node *node) {
     node->name_borrowed = true;
-    return node->copy ? pfi_sketch_copy_former_names(state->sketch, node) : PF_OK;
+    return node->copy ? pfi_tree_copy_former_names(state->tree, node) : PF_OK;
 }
 
 static pf_status swap(building *state, const pfi_entry *entry, size_t position) {
-    pfi_sketch_node *old = state->targets[position], *node = state->subjects[position];
+    pfi_tree_node *old = state->targets[position], *node = state->subjects[position];
     if (!old || !entry->values[PFI_ENTRY_PREFAB])
         return PF_OK;
     if (old->successor) {
@@ -97,8 +88,8 @@ static pf_status swap(building *state, const pfi_entry *entry, size_t position) 
                       PFI_FAIL(PF_ERROR_EXISTS, "another override swaps the same object already"),
                       entry, PFI_ENTRY_PREFAB);
     }
-    pfi_sketch_move(state->sketch, node, old->parent, old);
-    pfi_sketch_move(state->sketch, old, NULL, NULL);
+    pfi_tree_move(state->tree, node, old->parent, old);
+    pfi_tree_move(state->tree, old, NULL, NULL);
     old->successor = node;
     old->lost_to = entry;
     node->former_names = old->former_names;
@@ -107,39 +98,39 @@ static pf_status swap(building *state, const pfi_entry *entry, size_t position) 
         return PF_OK;
     }
     PFI_TRY(borrow_name(state, node));
-    return pfi_sketch_add_former_name(state->sketch, node, old->name, true);
+    return pfi_tree_add_former_name(state->tree, node, old->name, true);
 }
 
 /* What an override with no target adds hangs from a lost node. */
 static pf_status join(building *state, const pfi_entry *entry, size_t position) {
-    pfi_sketch_node **subject = &state->subjects[position];
+    pfi_tree_node **subject = &state->subjects[position];
     if (!entry->values[PFI_ENTRY_TARGET]) {
         if (position > 0)
-            pfi_sketch_move(state->sketch, *subject, state->subjects[entry->parent], NULL);
+            pfi_tree_move(state->tree, *subject, state->subjects[entry->parent], NULL);
         return PF_OK;
     }
     if (state->targets[position])
-        *subject = pfi_sketch_current(state->targets[position]);
+        *subject = pfi_tree_current(state->targets[position]);
     else if (!*subject)
-        PFI_TRY(pfi_sketch_add_node(state->sketch, subject));
+        PFI_TRY(pfi_tree_add_node(state->tree, subject));
     (*subject)->unknown |= state->subjects[entry->parent]->unknown;
     if (!state->targets[position] || removes(entry))
         (*subject)->lost_to = entry;
     return PF_OK;
 }
 
-static pf_status add_former_names(building *state, pfi_sketch_node *node,
+static pf_status add_former_names(building *state, pfi_tree_node *node,
                                   const msgpack_object *names, bool of_prefab) {
     for (uint32_t i = names ? names->via.array.size : 0; i-- > 0;) {
         pfi_text name = pfi_packed_text(&names->via.array.ptr[i]);
-        PFI_TRY(pfi_sketch_add_former_name(state->sketch, node,
-                                           of_prefab ? pfi_path_last_part(name) : name, false));
+        PFI_TRY(pfi_tree_add_former_name(state->tree, node,
+                                         of_prefab ? pfi_path_last_part(name) : name, false));
     }
     return PF_OK;
 }
 
 /* A root that is named after its prefab was once named after the aliases. */
-static pf_status give_default_name(building *state, pfi_sketch_node *node, size_t position) {
+static pf_status give_default_name(building *state, pfi_tree_node *node, size_t position) {
     if (position > 0)
         return node->copy ? borrow_name(state, node) : PF_OK;
     node->name = pfi_path_last_part(state->compilation->unit->prefab->name);
@@ -147,10 +138,10 @@ static pf_status give_default_name(building *state, pfi_sketch_node *node, size_
 }
 
 static pf_status describe(building *state, const pfi_entry *entry, size_t position) {
-    pfi_sketch_node *node = state->subjects[position];
+    pfi_tree_node *node = state->subjects[position];
     const msgpack_object *name = entry->values[PFI_ENTRY_NAME];
     if (name && entry->values[PFI_ENTRY_TARGET])
-        PFI_TRY(pfi_sketch_add_former_name(state->sketch, node, node->name, true));
+        PFI_TRY(pfi_tree_add_former_name(state->tree, node, node->name, true));
     if (name) {
         node->name = pfi_packed_text(name);
         node->name_borrowed = false;
@@ -165,9 +156,9 @@ static pf_status describe(building *state, const pfi_entry *entry, size_t positi
 static pf_status identify(building *state, const pfi_entry *entry, size_t position) {
     if (!entry->values[PFI_ENTRY_ID])
         return PF_OK;
-    pfi_sketch_id id = {state->subjects[0], state->subjects[position],
-                        pfi_packed_text(entry->values[PFI_ENTRY_ID]), false};
-    return report(state, pfi_sketch_add_id(state->sketch, id), entry, PFI_ENTRY_ID);
+    pfi_tree_id id = {state->subjects[0], state->subjects[position],
+                      pfi_packed_text(entry->values[PFI_ENTRY_ID]), false};
+    return report(state, pfi_tree_add_id(state->tree, id), entry, PFI_ENTRY_ID);
 }
 
 /* An override inside what is left out as a whole needs no warning of its own. */
@@ -191,22 +182,24 @@ static pf_status for_each_entry(building *state,
 
 pf_status pfi_compile_structure(pfi_compilation *compilation) {
     size_t count = compilation->entries->count;
-    compilation->subjects = (pfi_sketch_node **)pfi_arena_allocate(
-        &compilation->sketch.arena, count, 3 * sizeof(pfi_sketch_node *));
+    compilation->subjects = (pfi_tree_node **)pfi_arena_allocate(&compilation->tree.arena, count,
+                                                                 3 * sizeof(pfi_tree_node *));
     if (!compilation->subjects)
         return PF_ERROR_MEMORY;
     compilation->anchors = compilation->subjects + 2 * count;
-    building state = {compilation, &compilation->sketch, compilation->subjects,
+    building state = {compilation, &compilation->tree, compilation->subjects,
                       compilation->subjects + count};
     PFI_TRY(for_each_entry(&state, make_tree));
-    PFI_TRY(for_each_entry(&state, note_entry));
+    for (size_t position = 0; position < count; position++)
+        if (state.subjects[position])
+            state.subjects[position]->entry = (uint32_t)position;
     PFI_TRY(for_each_entry(&state, find_target));
     for (size_t position = 0; position < count; position++)
         PFI_TRY(pfi_compile_note_anchor(compilation, position));
     PFI_TRY(for_each_entry(&state, swap));
     PFI_TRY(for_each_entry(&state, join));
     PFI_TRY(for_each_entry(&state, describe));
-    pfi_sketch_spread_losses(state.sketch);
+    pfi_tree_spread_losses(state.tree);
     PFI_TRY(for_each_entry(&state, identify));
     return for_each_entry(&state, warn_if_target_lost);
 }

@@ -1,54 +1,45 @@
-/* A sketch's nodes and components. */
-#include "store/compile/tree.h"
+/* A build tree's nodes and components, and copying them from a base or nested prefab. */
+#include "store/compile/compilation.h"
 
-#include "types/types.h"
-
-void pfi_sketch_init(pfi_sketch *sketch, const pf_allocator *allocator, const pfi_schema *schema) {
-    *sketch = (pfi_sketch){
-        .heap = {.allocator = allocator, .schema = schema, .pinning = true},
-        .arena = {.allocator = allocator},
-    };
-}
-
-void pfi_sketch_free(pfi_sketch *sketch) {
-    const pf_allocator *allocator = sketch->arena.allocator;
-    for (size_t number = 0; number < sketch->nodes.count; number++) {
-        const pfi_sketch_node *node = sketch->nodes.items[number];
+void pfi_tree_free(pfi_build_tree *tree) {
+    const pf_allocator *allocator = tree->arena.allocator;
+    for (size_t number = 0; number < tree->nodes.count; number++) {
+        const pfi_tree_node *node = tree->nodes.items[number];
         for (size_t i = 0; i < node->component_count; i++)
-            pfi_value_release(&sketch->heap, node->components[i].type, node->components[i].value);
+            pfi_value_release(&tree->heap, node->components[i].type, node->components[i].value);
     }
-    PFI_ARRAY_FREE(allocator, &sketch->nodes);
-    PFI_ARRAY_FREE(allocator, &sketch->settled);
-    PFI_ARRAY_FREE(allocator, &sketch->ids);
-    PFI_ARRAY_FREE(allocator, &sketch->segment);
-    pfi_table_free(allocator, &sketch->ids_by_name);
-    pfi_table_free(allocator, &sketch->namesakes);
-    pfi_heap_free(&sketch->heap);
-    pfi_arena_free(&sketch->arena);
+    PFI_ARRAY_FREE(allocator, &tree->nodes);
+    PFI_ARRAY_FREE(allocator, &tree->settled);
+    PFI_ARRAY_FREE(allocator, &tree->ids);
+    PFI_ARRAY_FREE(allocator, &tree->segment);
+    pfi_table_free(allocator, &tree->ids_by_name);
+    pfi_table_free(allocator, &tree->namesakes);
+    pfi_heap_free(&tree->heap);
+    pfi_arena_free(&tree->arena);
 }
 
-pf_status pfi_sketch_add_node(pfi_sketch *sketch, pfi_sketch_node **node) {
-    pfi_sketch_node *added = pfi_arena_allocate(&sketch->arena, 1, sizeof *added);
+pf_status pfi_tree_add_node(pfi_build_tree *tree, pfi_tree_node **node) {
+    pfi_tree_node *added = pfi_arena_allocate(&tree->arena, 1, sizeof *added);
     if (!added)
         return PF_ERROR_MEMORY;
-    *added = (pfi_sketch_node){
+    *added = (pfi_tree_node){
         .name = pfi_text_of(""),
-        .number = (uint32_t)sketch->nodes.count,
+        .number = (uint32_t)tree->nodes.count,
         .position = PFI_NO_NODE,
         .active = true,
     };
-    PFI_TRY(PFI_PUSH(sketch->arena.allocator, &sketch->nodes, added));
+    PFI_TRY(PFI_PUSH(tree->arena.allocator, &tree->nodes, added));
     *node = added;
     return PF_OK;
 }
 
-void pfi_sketch_move(pfi_sketch *sketch, pfi_sketch_node *node, pfi_sketch_node *parent,
-                     pfi_sketch_node *next) {
+void pfi_tree_move(pfi_build_tree *tree, pfi_tree_node *node, pfi_tree_node *parent,
+                   pfi_tree_node *next) {
     if (node->parent) {
         *(node->previous ? &node->previous->next : &node->parent->first_child) = node->next;
         *(node->next ? &node->next->previous : &node->parent->last_child) = node->previous;
     }
-    sketch->names_indexed &= node->parent == parent;
+    tree->names_indexed &= node->parent == parent;
     node->parent = parent;
     node->previous = node->next = NULL;
     if (!parent)
@@ -59,18 +50,19 @@ void pfi_sketch_move(pfi_sketch *sketch, pfi_sketch_node *node, pfi_sketch_node 
     *(next ? &next->previous : &parent->last_child) = node;
 }
 
-pf_status pfi_sketch_add_former_name(pfi_sketch *sketch, pfi_sketch_node *node, pfi_text name,
-                                     bool recent) {
-    pfi_sketch_name *former = pfi_arena_allocate(&sketch->arena, 1, sizeof *former);
+pf_status pfi_tree_add_former_name(pfi_build_tree *tree, pfi_tree_node *node, pfi_text name,
+                                   bool recent) {
+    pfi_tree_name *former = pfi_arena_allocate(&tree->arena, 1, sizeof *former);
     if (!former)
         return PF_ERROR_MEMORY;
-    *former = (pfi_sketch_name){name, recent, node->former_names};
+    *former = (pfi_tree_name){name, recent, node->former_names};
     node->former_names = former;
-    sketch->names_indexed = false;
+    tree->names_indexed = false;
     return PF_OK;
 }
 
-pfi_sketch_node *pfi_sketch_next(const pfi_sketch_node *node) {
+/* The next in pre-order, or null after the last of its tree. */
+static pfi_tree_node *next_node(const pfi_tree_node *node) {
     if (node->first_child)
         return node->first_child;
     while (node && !node->next)
@@ -78,30 +70,30 @@ pfi_sketch_node *pfi_sketch_next(const pfi_sketch_node *node) {
     return node ? node->next : NULL;
 }
 
-void pfi_sketch_spread_losses(pfi_sketch *sketch) {
-    for (size_t number = 0; number < sketch->nodes.count; number++) {
-        const pfi_sketch_node *top = sketch->nodes.items[number];
-        for (pfi_sketch_node *node = top->parent ? NULL : top->first_child; node;
-             node = pfi_sketch_next(node))
+void pfi_tree_spread_losses(pfi_build_tree *tree) {
+    for (size_t number = 0; number < tree->nodes.count; number++) {
+        const pfi_tree_node *top = tree->nodes.items[number];
+        for (pfi_tree_node *node = top->parent ? NULL : top->first_child; node;
+             node = next_node(node))
             if (!node->lost_to)
                 node->lost_to = node->parent->lost_to;
     }
-    sketch->names_indexed = false;
+    tree->names_indexed = false;
 }
 
-pf_status pfi_sketch_settle(pfi_sketch *sketch) {
-    PFI_TRY(PFI_RESERVE(sketch->arena.allocator, &sketch->settled, sketch->nodes.count));
-    for (pfi_sketch_node *node = sketch->nodes.items[0]; node; node = pfi_sketch_next(node)) {
+pf_status pfi_tree_settle(pfi_build_tree *tree) {
+    PFI_TRY(PFI_RESERVE(tree->arena.allocator, &tree->settled, tree->nodes.count));
+    for (pfi_tree_node *node = tree->nodes.items[0]; node; node = next_node(node)) {
         if (node->lost_to)
             continue;
-        node->position = (uint32_t)sketch->settled.count;
-        sketch->settled.items[sketch->settled.count++] = node;
+        node->position = (uint32_t)tree->settled.count;
+        tree->settled.items[tree->settled.count++] = node;
     }
     return PF_OK;
 }
 
 /* Where the type is among the node's components, or would go. */
-static size_t position_of(const pfi_sketch_node *node, pf_type type) {
+static size_t position_of(const pfi_tree_node *node, pf_type type) {
     size_t low = 0;
     size_t high = node->component_count;
     while (low < high) {
@@ -114,16 +106,16 @@ static size_t position_of(const pfi_sketch_node *node, pf_type type) {
     return low;
 }
 
-void *pfi_sketch_component_of(const pfi_sketch_node *node, pf_type type) {
+void *pfi_tree_component_of(const pfi_tree_node *node, pf_type type) {
     size_t at = position_of(node, type);
     return at < node->component_count && node->components[at].type->id == type
                ? node->components[at].value
                : NULL;
 }
 
-static pf_status grow_components(pfi_sketch *sketch, pfi_sketch_node *node) {
+static pf_status grow_components(pfi_build_tree *tree, pfi_tree_node *node) {
     uint32_t capacity = node->component_capacity ? node->component_capacity * 2 : 2;
-    pfi_sketch_component *larger = pfi_arena_allocate(&sketch->arena, capacity, sizeof *larger);
+    pfi_tree_component *larger = pfi_arena_allocate(&tree->arena, capacity, sizeof *larger);
     if (!larger)
         return PF_ERROR_MEMORY;
     if (node->component_count > 0)
@@ -133,23 +125,102 @@ static pf_status grow_components(pfi_sketch *sketch, pfi_sketch_node *node) {
     return PF_OK;
 }
 
-pf_status pfi_sketch_add_component(pfi_sketch *sketch, pfi_sketch_node *node, const pfi_type *type,
-                                   void **value) {
+pf_status pfi_tree_add_component(pfi_build_tree *tree, pfi_tree_node *node, const pfi_type *type,
+                                 void **value) {
     if (node->component_count == node->component_capacity)
-        PFI_TRY(grow_components(sketch, node));
-    *value = pfi_arena_allocate(&sketch->arena, 1, type->size > 0 ? type->size : 1);
+        PFI_TRY(grow_components(tree, node));
+    *value = pfi_arena_allocate(&tree->arena, 1, type->size > 0 ? type->size : 1);
     if (!*value)
         return PF_ERROR_MEMORY;
     size_t at = position_of(node, type->id);
-    pfi_sketch_component *place = node->components + at;
+    pfi_tree_component *place = node->components + at;
     memmove(place + 1, place, (node->component_count++ - at) * sizeof *place);
-    *place = (pfi_sketch_component){type, *value};
+    *place = (pfi_tree_component){type, *value};
     return PF_OK;
 }
 
-void pfi_sketch_remove_component(pfi_sketch *sketch, pfi_sketch_node *node, pf_type type) {
+void pfi_tree_remove_component(pfi_build_tree *tree, pfi_tree_node *node, pf_type type) {
     size_t at = position_of(node, type);
-    pfi_sketch_component *place = node->components + at;
-    pfi_value_release(&sketch->heap, place->type, place->value);
+    pfi_tree_component *place = node->components + at;
+    pfi_value_release(&tree->heap, place->type, place->value);
     memmove(place, place + 1, (--node->component_count - at) * sizeof *place);
+}
+
+pf_status pfi_tree_copy_former_names(pfi_build_tree *tree, pfi_tree_node *node) {
+    size_t count = 0;
+    const pfi_former_name *names = pfi_blueprint_former_names(
+        node->copy->blueprint, node->number - node->copy->first, &count);
+    while (count-- > 0)
+        PFI_TRY(pfi_tree_add_former_name(tree, node, names[count].name, false));
+    return PF_OK;
+}
+
+static pf_status copy_node(pfi_build_tree *tree, const pfi_tree_copy *copy, uint32_t position) {
+    const pfi_node *original = &copy->blueprint->layout->nodes[position];
+    pfi_tree_node *node = NULL;
+    PFI_TRY(pfi_tree_add_node(tree, &node));
+    node->copy = copy;
+    node->name = original->name;
+    node->active = original->active;
+    if (position == 0)
+        return PF_OK;
+    node->name_borrowed = pfi_notes_lineage(copy->blueprint, position).name_borrowed;
+    pfi_tree_move(tree, node, tree->nodes.items[copy->first + original->parent], NULL);
+    return pfi_tree_copy_former_names(tree, node);
+}
+
+pf_status pfi_tree_copy_structure(pfi_build_tree *tree, const pf_blueprint *blueprint,
+                                  pfi_tree_node **root) {
+    pfi_tree_copy *copy = pfi_arena_allocate(&tree->arena, 1, sizeof *copy);
+    if (!copy)
+        return PF_ERROR_MEMORY;
+    *copy = (pfi_tree_copy){blueprint, (uint32_t)tree->nodes.count};
+    for (uint32_t position = 0; position < blueprint->layout->node_count; position++)
+        PFI_TRY(copy_node(tree, copy, position));
+    pfi_tree_node **nodes = tree->nodes.items + copy->first;
+    for (size_t i = 0; i < blueprint->id_count; i++) {
+        const pfi_id *id = &blueprint->ids[i];
+        PFI_TRY(pfi_tree_add_id(tree,
+                                (pfi_tree_id){nodes[id->scope], nodes[id->node], id->name, true}));
+    }
+    *root = nodes[0];
+    return PF_OK;
+}
+
+typedef struct copying {
+    const pfi_build_tree *tree;
+    const pfi_tree_copy *copy;
+} copying;
+
+/* A reference to a lost node stays until the end, so that a prefab may still replace it, or take
+ * it out of a map, without a warning. */
+static pf_object to_tree(void *context, pf_object reference, bool keep) {
+    const copying *state = context;
+    uint32_t position =
+        pfi_layout_node(state->copy->blueprint->layout, PFI_PROTOTYPE_ROOT, reference);
+    (void)keep;
+    return pfi_tree_reference(
+        pfi_tree_current(state->tree->nodes.items[state->copy->first + position]));
+}
+
+static pf_status copy_components(pfi_build_tree *tree, pfi_tree_node *node) {
+    const pf_blueprint *blueprint = node->copy->blueprint;
+    const pfi_node *original = &blueprint->layout->nodes[node->number - node->copy->first];
+    copying state = {tree, node->copy};
+    pfi_copy copy = {.heap = &tree->heap, .map = to_tree, .context = &state};
+    for (uint32_t i = original->first_cell; i < original->end_cell; i++) {
+        const pfi_cell *cell = &blueprint->layout->cells[i];
+        void *value = NULL;
+        PFI_TRY(pfi_tree_add_component(tree, node, cell->type, &value));
+        PFI_TRY(
+            pfi_value_copy(&copy, cell->type, value, blueprint->prototype + cell->offset, false));
+    }
+    return PF_OK;
+}
+
+pf_status pfi_tree_copy_values(pfi_build_tree *tree) {
+    for (size_t position = 0; position < tree->settled.count; position++)
+        if (tree->settled.items[position]->copy)
+            PFI_TRY(copy_components(tree, tree->settled.items[position]));
+    return PF_OK;
 }

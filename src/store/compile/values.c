@@ -1,13 +1,11 @@
 /* Writing the components of a prefab's entries over its finished tree. */
 #include "store/compile/compilation.h"
 
-#include "codec/codec.h"
-
 typedef struct reading {
     pfi_compilation *compilation;
     pfi_decoder decoder;
     const pfi_entry *entry;
-    pfi_sketch_node *holder;
+    pfi_tree_node *holder;
     const pfi_type *type;
     const msgpack_object *fields;
 } reading;
@@ -34,9 +32,10 @@ static pfi_text key_over(const reading *state, const char *text) {
     return pfi_packed_text(&fields->ptr[low].key);
 }
 
-static bool ends_with(pfi_text text, const char *end) {
-    size_t length = strlen(end);
-    return text.length >= length && memcmp(text.data + text.length - length, end, length) == 0;
+static bool is_removal(const reading *state, pfi_text path) {
+    pfi_struct_key key;
+    return pfi_struct_key_parse(state->type, key_over(state, path.data), &key) == PF_OK &&
+           key.edit == PFI_KEY_REMOVE;
 }
 
 /* The last error is why. */
@@ -48,22 +47,22 @@ static void warn_null(reading *state, pfi_text path) {
 
 /* A reference to an object of its own, so that a bad key of a map causes no second complaint. */
 static pf_status stand_in(reading *state, pf_object *result) {
-    pfi_sketch_node *node = NULL;
-    PFI_TRY(pfi_sketch_add_node(&state->compilation->sketch, &node));
+    pfi_tree_node *node = NULL;
+    PFI_TRY(pfi_tree_add_node(&state->compilation->tree, &node));
     node->lost_to = state->entry;
-    *result = pfi_sketch_reference(node);
+    *result = pfi_tree_reference(node);
     return PF_OK;
 }
 
 /* Whether the node is, or is lost because of, a prefab that did not compile. */
-static bool is_unknown(const pfi_compilation *compilation, const pfi_sketch_node *node) {
+static bool is_unknown(const pfi_compilation *compilation, const pfi_tree_node *node) {
     return node->unknown ||
            (node->lost_to &&
             compilation->subjects[node->lost_to - compilation->entries->items]->unknown);
 }
 
 /* Another file may change, so what is missing from an inherited object is no fault of this one. */
-static pf_status miss_ref(reading *state, pf_status status, const pfi_sketch_node *last,
+static pf_status miss_ref(reading *state, pf_status status, const pfi_tree_node *last,
                           pfi_text path, pf_object *result) {
     if (status == PF_ERROR_NOT_FOUND && last) {
         if (is_unknown(state->compilation, last))
@@ -89,14 +88,14 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
         return PFI_FAIL(PF_ERROR_TYPE, "a reference must be a path, not %s",
                         pfi_packed_kind_name(packed));
     pfi_text path = pfi_packed_text(packed);
-    pfi_sketch_search search = {.from = state->holder, .root = compilation->subjects[0]};
-    pf_status status = pfi_sketch_find(&compilation->sketch, &search, path);
+    pfi_tree_search search = {.from = state->holder, .root = compilation->subjects[0]};
+    pf_status status = pfi_tree_find(&compilation->tree, &search, path);
     if (status != PF_OK)
         return miss_ref(state, status, search.found, path, result);
     /* Taking a removed object out of a map is how a prefab tidies up after removing it. */
     if (!search.found->lost_to || is_unknown(compilation, search.found) ||
-        ends_with(key_over(state, path.data), ".remove")) {
-        *result = pfi_sketch_reference(search.found);
+        is_removal(state, path)) {
+        *result = pfi_tree_reference(search.found);
         return PF_OK;
     }
     (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "the path '%.*s' leads to an object that is %s",
@@ -107,8 +106,8 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
 
 static void saw_prefab(void *context, pfi_text name) {
     pfi_compilation *compilation = ((const reading *)context)->compilation;
-    const pfi_library *library = compilation->recipe->library;
-    if (name.length == 0 || !compilation->log.write || library->find(library, name))
+    if (name.length == 0 || !compilation->log.write ||
+        pfi_view_find(compilation->graph->view, name))
         return;
     pf_status status = pfi_compile_fail_unknown_prefab(compilation, name);
     pfi_warn(&compilation->log, status, locate(context, name.data), "%s",
@@ -122,8 +121,8 @@ static pf_status note_edit(reading *state, pf_override_kind kind, pfi_text field
 }
 
 static pf_status find_type(reading *state, const msgpack_object *name) {
-    state->type = pfi_schema_component_named(state->compilation->recipe->library->schema,
-                                             pfi_packed_text(name));
+    state->type =
+        pfi_schema_component_named(state->compilation->graph->view->schema, pfi_packed_text(name));
     return state->type ? PF_OK : pfi_failure();
 }
 
@@ -137,8 +136,8 @@ static bool lists_type(const reading *state) {
 
 static pf_status remove_component(reading *state, const msgpack_object *name) {
     PFI_TRY(find_type(state, name));
-    if (pfi_sketch_component_of(state->holder, state->type->id)) {
-        pfi_sketch_remove_component(&state->compilation->sketch, state->holder, state->type->id);
+    if (pfi_tree_component_of(state->holder, state->type->id)) {
+        pfi_tree_remove_component(&state->compilation->tree, state->holder, state->type->id);
         return note_edit(state, PF_OVERRIDE_COMPONENT_REMOVED, no_field);
     }
     if (!state->holder->unknown && !lists_type(state))
@@ -148,13 +147,13 @@ static pf_status remove_component(reading *state, const msgpack_object *name) {
 }
 
 static pf_status read_component(reading *state, const msgpack_object_kv *pair) {
-    pfi_sketch *sketch = &state->compilation->sketch;
+    pfi_build_tree *tree = &state->compilation->tree;
     PFI_TRY(find_type(state, &pair->key));
-    void *value = pfi_sketch_component_of(state->holder, state->type->id);
+    void *value = pfi_tree_component_of(state->holder, state->type->id);
     if (!value) {
         PFI_TRY(pfi_compile_charge(state->compilation, PFI_COMPONENT_WEIGHT(state->type)));
-        PFI_TRY(pfi_sketch_add_component(sketch, state->holder, state->type, &value));
-        PFI_TRY(pfi_value_init(&sketch->heap, state->type, value));
+        PFI_TRY(pfi_tree_add_component(tree, state->holder, state->type, &value));
+        PFI_TRY(pfi_value_init(&tree->heap, state->type, value));
         PFI_TRY(note_edit(state, PF_OVERRIDE_COMPONENT_ADDED, no_field));
     }
     if (pair->val.type == MSGPACK_OBJECT_NIL)
@@ -197,7 +196,7 @@ static pf_status read_entry(reading *state) {
 pf_status pfi_compile_values(pfi_compilation *compilation) {
     reading state = {.compilation = compilation};
     state.decoder = (pfi_decoder){
-        .heap = &compilation->sketch.heap,
+        .heap = &compilation->tree.heap,
         .read_ref = read_ref,
         .saw_prefab = saw_prefab,
         .locate = locate,

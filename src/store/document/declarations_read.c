@@ -1,8 +1,5 @@
 /* Reading stored type declarations into definitions for the schema builder. */
-#include "store/document/declarations.h"
-
-#include "codec/codec.h"
-#include "types/types.h"
+#include "store/document/document.h"
 
 typedef struct layered_source {
     pfi_source *source;
@@ -23,7 +20,7 @@ typedef struct source_reading {
     stored_types *types;
     const pfi_source *source;
     size_t layer;
-    pfi_type_faults *faults;
+    pfi_faults *faults;
 } source_reading;
 
 static const char *const type_keys[] = {"name", "renamed_from", "fields", "enum", NULL};
@@ -50,9 +47,8 @@ static pf_status refuse_reference(void *source, const msgpack_object *packed, bo
                                   pf_object *result) {
     (void)keep;
     *result = (pf_object){0};
-    pfi_place place = {0};
-    if (has_place(packed))
-        place = pfi_source_locate(source, packed->via.str.ptr);
+    pfi_place place =
+        has_place(packed) ? pfi_source_locate(source, packed->via.str.ptr) : (pfi_place){0};
     return PFI_FAIL_AT(PF_ERROR_TYPE, place, "a reference in a default can only be null");
 }
 
@@ -118,25 +114,17 @@ static pf_status find_optional(const source_reading *reading, const msgpack_obje
     return PF_OK;
 }
 
-static pf_status read_former_names(const source_reading *reading, const msgpack_object *map,
-                                   pfi_name *name) {
-    const msgpack_object *names;
-    PFI_TRY(find_optional(reading, map, "renamed_from", MSGPACK_OBJECT_ARRAY, &names));
-    if (!names)
-        return PF_OK;
-    const msgpack_object_array *array = &names->via.array;
-    pfi_text *former = pfi_arena_allocate(&reading->types->arena, array->size, sizeof *former);
-    if (!former)
-        return PF_ERROR_MEMORY;
-    for (uint32_t i = 0; i < array->size; i++) {
+pf_status pfi_read_names(pfi_arena *arena, const msgpack_object_array *array, const char *each,
+                         const pfi_text **result) {
+    pfi_text *names = pfi_arena_allocate(arena, array->size, sizeof *names);
+    for (uint32_t i = 0; names && i < array->size; i++) {
         if (array->ptr[i].type != MSGPACK_OBJECT_STR)
-            return PFI_FAIL(PF_ERROR_FORMAT, "a former name is %s, not a string",
+            return PFI_FAIL(PF_ERROR_FORMAT, "%s is %s, not a string", each,
                             pfi_packed_kind_name(&array->ptr[i]));
-        former[i] = pfi_packed_text(&array->ptr[i]);
+        names[i] = pfi_packed_text(&array->ptr[i]);
     }
-    name->former = former;
-    name->former_count = array->size;
-    return PF_OK;
+    *result = names;
+    return names ? PF_OK : PF_ERROR_MEMORY;
 }
 
 /* `place` starts as that of what surrounds the map. */
@@ -144,13 +132,19 @@ static pf_status read_name(const source_reading *reading, const msgpack_object *
                            const char *what, pfi_name *name, pfi_place *place) {
     if (map->type != MSGPACK_OBJECT_MAP)
         return PFI_FAIL(PF_ERROR_FORMAT, "%s is %s, not a map", what, pfi_packed_kind_name(map));
-    const msgpack_object *text;
+    const msgpack_object *text, *former;
     PFI_TRY(find_optional(reading, map, "name", MSGPACK_OBJECT_STR, &text));
     if (!text)
         return PFI_FAIL(PF_ERROR_FORMAT, "%s has no name", what);
     name->text = pfi_packed_text(text);
     *place = place_of(reading, find_entry(map, "name"));
-    return read_former_names(reading, map, name);
+    PFI_TRY(find_optional(reading, map, "renamed_from", MSGPACK_OBJECT_ARRAY, &former));
+    if (!former)
+        return PF_OK;
+    PFI_TRY(pfi_read_names(&reading->types->arena, &former->via.array, "a former name",
+                           &name->former));
+    name->former_count = former->via.array.size;
+    return PF_OK;
 }
 
 static pf_status read_flag(const source_reading *reading, const msgpack_object *map,
@@ -209,14 +203,14 @@ static pf_status note(const source_reading *reading, pfi_definition *definition,
     if (definition->name.text.length > 0)
         pfi_error_context("in '%.*s'", PFI_SHOW(definition->name.text));
     pfi_error_place(place);
-    return pfi_type_faults_note(reading->faults, status);
+    return pfi_faults_note(reading->faults, status);
 }
 
 static pf_status read_members(const source_reading *reading, const msgpack_object_array *array,
                               pfi_definition *definition) {
     pfi_member *members = pfi_arena_allocate(&reading->types->arena, array->size, sizeof *members);
     if (!members)
-        return pfi_type_faults_note(reading->faults, PF_ERROR_MEMORY);
+        return pfi_faults_note(reading->faults, PF_ERROR_MEMORY);
     definition->members = members;
     for (uint32_t i = 0; i < array->size; i++) {
         pfi_member member = {.place = definition->place};
@@ -259,14 +253,14 @@ static pf_status read_type(const source_reading *reading, const msgpack_object *
     if (members)
         PFI_TRY(read_members(reading, &members->via.array, &definition));
     PFI_TRY(pfi_definition_check(types->allocator, &definition, reading->faults));
-    return pfi_type_faults_note(reading->faults,
-                                PFI_PUSH(types->allocator, &types->definitions, definition));
+    return pfi_faults_note(reading->faults,
+                           PFI_PUSH(types->allocator, &types->definitions, definition));
 }
 
 static pf_status read_source(stored_types *types, layered_source given, size_t layer,
-                             pfi_type_faults *faults) {
+                             pfi_faults *faults) {
     pfi_source *source = given.source;
-    PFI_TRY(pfi_type_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, given)));
+    PFI_TRY(pfi_faults_note(faults, PFI_PUSH(types->allocator, &types->sources, given)));
     pfi_source_retain(source);
     msgpack_object root;
     pf_status status = pfi_read(&types->reader, source->bytes, source->size, &root);
@@ -275,7 +269,7 @@ static pf_status read_source(stored_types *types, layered_source given, size_t l
                           pfi_packed_kind_name(&root));
     if (status != PF_OK) {
         pfi_error_place((pfi_place){.file = source->file});
-        return pfi_type_faults_note(faults, status);
+        return pfi_faults_note(faults, status);
     }
     source_reading reading = {types, source, layer, faults};
     for (uint32_t i = 0; i < root.via.array.size; i++)
@@ -284,10 +278,10 @@ static pf_status read_source(stored_types *types, layered_source given, size_t l
 }
 
 static stored_types *read_layers(const pf_allocator *allocator, const pfi_layer_types *layers,
-                                 size_t layer_count, pfi_type_faults *faults) {
+                                 size_t layer_count, pfi_faults *faults) {
     stored_types *types = pfi_allocate_zeroed(allocator, 1, sizeof *types);
     if (!types) {
-        (void)pfi_type_faults_note(faults, PF_ERROR_MEMORY);
+        (void)pfi_faults_note(faults, PF_ERROR_MEMORY);
         return NULL;
     }
     types->allocator = types->arena.allocator = allocator;
@@ -305,23 +299,11 @@ static stored_types *read_layers(const pf_allocator *allocator, const pfi_layer_
     return types;
 }
 
-pfi_layer_types *pfi_layers_types(const pf_allocator *allocator, pfi_layer *const *layers,
-                                  size_t count) {
-    pfi_layer_types *types = pfi_allocate_zeroed(allocator, count, sizeof *types);
-    for (size_t i = 0; types && i < count; i++)
-        types[i] = (pfi_layer_types){layers[i]->types.items, layers[i]->types.count};
-    return types;
-}
-
-pfi_declared *pfi_declarations_read(const pf_allocator *allocator, pfi_layer *const *layers,
+pfi_declared *pfi_declarations_read(const pf_allocator *allocator, const pfi_layer_types *layers,
                                     size_t layer_count) {
-    pfi_layer_types *sources = pfi_layers_types(allocator, layers, layer_count);
-    if (!sources)
-        return NULL;
-    pfi_type_faults faults = {0};
-    stored_types *types = read_layers(allocator, sources, layer_count, &faults);
-    pfi_release(allocator, sources);
-    if (pfi_type_faults_result(&faults) == PF_OK && types)
+    pfi_faults faults = {0};
+    stored_types *types = read_layers(allocator, layers, layer_count, &faults);
+    if (pfi_faults_finish(&faults) == PF_OK && types)
         return &types->declared;
     if (types)
         release_types(&types->declared);
@@ -344,24 +326,14 @@ static bool were_read_from(const stored_types *types, const pfi_layer_types *lay
     return next == end;
 }
 
-static pfi_schema *draft_from(pfi_registry *registry, const pfi_layer_types *layers,
-                              size_t layer_count, const pf_log *log) {
+pfi_schema *pfi_declarations_try(pfi_registry *registry, const pfi_layer_types *layers,
+                                 size_t layer_count, const pf_log *log) {
     if (were_read_from((const stored_types *)pfi_registry_declared(registry), layers, layer_count))
         return pfi_registry_stage_current(registry);
     pfi_registry_abandon(registry);
-    pfi_type_faults faults = {.log = log};
+    pfi_faults faults = {.log = log};
     stored_types *types = read_layers(&registry->allocator, layers, layer_count, &faults);
-    pfi_schema *draft = types ? pfi_registry_stage(registry, &types->declared, &faults) : NULL;
-    (void)pfi_type_faults_result(&faults);
-    return draft;
-}
-
-pfi_schema *pfi_declarations_stage(pfi_registry *registry, const pfi_layer_types *layers,
-                                   size_t layer_count) {
-    return draft_from(registry, layers, layer_count, &registry->log);
-}
-
-pfi_schema *pfi_declarations_try(pfi_registry *registry, const pfi_layer_types *layers,
-                                 size_t layer_count) {
-    return draft_from(registry, layers, layer_count, NULL);
+    pfi_schema *staged = types ? pfi_registry_stage(registry, &types->declared, &faults) : NULL;
+    (void)pfi_faults_finish(&faults);
+    return staged;
 }

@@ -1,8 +1,5 @@
 /* Declaring a schema's types, as the program and the layers have them together. */
-#include "store/document/declarations.h"
-
-#include "codec/codec.h"
-#include "types/types.h"
+#include "store/document/document.h"
 
 #include <stdlib.h>
 
@@ -186,7 +183,8 @@ static pf_status write_types(declarer *out, const pfi_declared *declared, size_t
 }
 
 pfi_source *pfi_declarations_write(const pf_allocator *allocator, const pfi_schema *schema,
-                                   pfi_layer *const *layers, size_t layer_count, size_t first) {
+                                   const pfi_layer_types *layers, size_t layer_count,
+                                   size_t first) {
     pfi_declared *declared = pfi_declarations_read(allocator, layers, layer_count);
     if (!declared)
         return NULL;

@@ -1,5 +1,5 @@
-/* A stored prefab's node table, unpacked and checked as if it were damaged. */
-#include "store/document/entries.h"
+/* A stored prefab's node table: unpacking it as if it were damaged, and writing it. */
+#include "store/document/document.h"
 
 typedef struct key_rule {
     const char *name;

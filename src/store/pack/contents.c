@@ -1,8 +1,5 @@
 /* Taking a snapshot of a store, under the writer's lock. */
-#include "store/pack/contents.h"
-
-#include "store/catalog/catalog.h"
-#include "store/document/declarations.h"
+#include "store/pack/pack.h"
 
 #include <stdlib.h>
 
@@ -11,64 +8,45 @@ static int compare_prefabs(const void *left, const void *right) {
                           ((const pfi_stored_prefab *)right)->name);
 }
 
-/* The layers from one rank up. */
-typedef struct selection {
-    pfi_layer *const *layers;
-    size_t count;
-} selection;
-
-static bool wins(selection from, const pfi_claim *claim) {
-    return pfi_claim_winner(claim->prefab->state->claims, from.layers[0]->rank) == claim;
+static bool wins(const pfi_claim *claim, size_t lowest_rank) {
+    return pfi_claim_winner(claim->prefab->state->claims, lowest_rank) == claim;
 }
 
-/* Counts each prefab's aliases, and writes them too where it has room. Higher ones come first. */
-static void gather_aliases(pfi_contents *contents, selection from) {
-    for (size_t at = from.count; at-- > 0;) {
-        for (size_t i = 0; i < from.layers[at]->prefabs.count; i++) {
-            const pfi_claim *own = from.layers[at]->prefabs.items[i];
-            pfi_stored_prefab *owner =
-                own->next_alias
-                    ? bsearch(&(pfi_stored_prefab){.name = own->name}, contents->prefabs,
-                              contents->count, sizeof *owner, compare_prefabs)
-                    : NULL;
-            for (const pfi_claim *alias = own->next_alias; owner && alias;
-                 alias = alias->next_alias) {
-                if (!wins(from, alias))
-                    continue;
-                if (owner->aliases)
-                    owner->aliases[owner->alias_count] = alias->prefab->name;
-                owner->alias_count++;
-            }
+/* Counts the prefab's aliases, and writes them too if it has room. Higher ones come first. */
+static void gather_aliases(pfi_stored_prefab *prefab, const pfi_claim *winner,
+                           size_t lowest_rank) {
+    prefab->alias_count = 0;
+    for (const pfi_claim *own = winner, *lower; own; own = lower) {
+        for (const pfi_claim *alias = own->next_alias; alias; alias = alias->next_alias) {
+            if (!wins(alias, lowest_rank))
+                continue;
+            if (prefab->aliases)
+                prefab->aliases[prefab->alias_count] = alias->prefab->name;
+            prefab->alias_count++;
         }
+        lower = NULL;
+        for (const pfi_claim *at = own->prefab->state->claims; at; at = at->next_rival)
+            if (at->owner == at && at->layer->rank < own->layer->rank &&
+                (!lower || at->layer->rank > lower->layer->rank))
+                lower = at;
     }
 }
 
-static pf_status copy_prefabs(pfi_contents *contents, selection from) {
-    size_t room = 0;
-    for (size_t at = 0; at < from.count; at++)
-        room += from.layers[at]->prefabs.count;
-    contents->prefabs = pfi_arena_allocate(&contents->arena, room, sizeof *contents->prefabs);
-    if (!contents->prefabs)
-        return PF_ERROR_MEMORY;
-    for (size_t at = 0; at < from.count; at++) {
-        for (size_t i = 0; i < from.layers[at]->prefabs.count; i++) {
-            const pfi_claim *own = from.layers[at]->prefabs.items[i];
-            if (wins(from, own))
-                contents->prefabs[contents->count++] = (pfi_stored_prefab){
-                    .name = own->prefab->name, .source = pfi_source_retain(own->source)};
-        }
-    }
-    qsort(contents->prefabs, contents->count, sizeof *contents->prefabs, compare_prefabs);
-    gather_aliases(contents, from);
-    for (size_t i = 0; i < contents->count; i++) {
-        pfi_stored_prefab *prefab = &contents->prefabs[i];
+static pf_status copy_prefabs(pfi_contents *contents, const pfi_layer *layer, size_t lowest_rank) {
+    for (size_t i = 0; i < layer->prefabs.count; i++) {
+        const pfi_claim *own = layer->prefabs.items[i];
+        if (!wins(own, lowest_rank))
+            continue;
+        pfi_stored_prefab *prefab = &contents->prefabs[contents->count++];
+        prefab->name = own->prefab->name;
+        prefab->source = pfi_source_retain(own->source);
+        gather_aliases(prefab, own, lowest_rank);
         prefab->aliases =
             pfi_arena_allocate(&contents->arena, prefab->alias_count, sizeof(pfi_text));
-        prefab->alias_count = 0;
         if (!prefab->aliases)
             return PF_ERROR_MEMORY;
+        gather_aliases(prefab, own, lowest_rank);
     }
-    gather_aliases(contents, from);
     return PF_OK;
 }
 
@@ -79,10 +57,21 @@ static pf_status copy_layers(pf_store *store, bool patch, pfi_contents *contents
     size_t loaded = count - (count > 0 && layers[count - 1]->topmost);
     size_t first = patch && loaded > 0 ? loaded - 1 : 0;
     contents->schema = pfi_registry_current(&store->registry);
-    contents->types = pfi_declarations_write(allocator, contents->schema, layers, count, first);
+    pfi_layer_types *types = pfi_layers_types(allocator, layers, count);
+    if (types)
+        contents->types = pfi_declarations_write(allocator, contents->schema, types, count, first);
+    pfi_release(allocator, types);
     if (!contents->types)
         return pfi_failure();
-    return copy_prefabs(contents, (selection){count ? layers + first : NULL, count - first});
+    /* A name that wins in any of the layers is loaded. */
+    contents->prefabs = pfi_arena_allocate(&contents->arena, store->catalog->loaded.count,
+                                           sizeof *contents->prefabs);
+    if (!contents->prefabs)
+        return PF_ERROR_MEMORY;
+    for (size_t at = first; at < count; at++)
+        PFI_TRY(copy_prefabs(contents, layers[at], layers[first]->rank));
+    qsort(contents->prefabs, contents->count, sizeof *contents->prefabs, compare_prefabs);
+    return PF_OK;
 }
 
 static pf_status take(pf_store *store, bool patch, pfi_contents *contents) {
@@ -113,14 +102,4 @@ void pfi_contents_free(pfi_contents *contents) {
     pfi_schema_release(contents->schema);
     pfi_arena_free(&contents->arena);
     *contents = (pfi_contents){0};
-}
-
-pfi_source *pfi_prefab_source(pf_prefab *prefab) {
-    pfi_lock *lock = prefab->store->catalog->lock;
-    pfi_lock_enter(lock);
-    pfi_source *source = prefab->state->source ? pfi_source_retain(prefab->state->source) : NULL;
-    pfi_lock_leave(lock);
-    if (!source)
-        (void)pfi_fail_unloaded(prefab);
-    return source;
 }

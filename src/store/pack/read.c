@@ -1,11 +1,6 @@
 /* Loading a pack: all of it is verified, and then its prefabs become parts of its one source. */
 #include "store/pack/pack.h"
 
-#include "store/catalog/state.h"
-#include "store/change/change.h"
-#include "store/change/unload.h"
-#include "types/types.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -26,14 +21,14 @@ typedef struct pack_reading {
     pfi_cursor index; /* at its first entry */
     size_t count, name_count, head_size;
     PFI_ARRAY(pfi_text) aliases;
-    pfi_type_faults faults;
+    pfi_faults faults;
     pfi_checksum_tables tables;
 } pack_reading;
 
 static pf_status note(pack_reading *reading, pf_status status) {
     if (status != PF_OK)
         pfi_error_place((pfi_place){.file = reading->pack->file});
-    return pfi_type_faults_note(&reading->faults, status);
+    return pfi_faults_note(&reading->faults, status);
 }
 
 static void read_entry(pfi_cursor *cursor, index_entry *entry) {
@@ -97,7 +92,7 @@ static pf_status read_prefabs(pack_reading *reading, pfi_cursor *cursor) {
 }
 
 static pf_status add_prefabs(pack_reading *reading, pfi_change *change) {
-    PFI_TRY(pfi_change_reserve(change, reading->name_count));
+    PFI_TRY(pfi_layer_reserve(change->layer, reading->name_count));
     pfi_cursor index = reading->index;
     for (size_t i = 0; i < reading->count; i++) {
         index_entry entry;
@@ -116,15 +111,12 @@ static void name_by_content(char layer[LAYER_NAME_SIZE], const void *bytes, size
     snprintf(layer, LAYER_NAME_SIZE, MEMORY_FILE "%016" PRIx64, pfi_hash_bytes(bytes, head_size));
 }
 
-static pfi_change *begin_by_content(const pack_reading *reading) {
-    char layer[LAYER_NAME_SIZE];
-    name_by_content(layer, reading->pack->bytes, reading->head_size);
-    return pfi_change_begin_on_top(reading->store, layer);
-}
-
 static pf_status make_layer(pack_reading *reading, const char *layer) {
-    pfi_change *change =
-        layer ? pfi_change_begin(reading->store, layer) : begin_by_content(reading);
+    char by_content[LAYER_NAME_SIZE];
+    if (!layer)
+        name_by_content(by_content, reading->pack->bytes, reading->head_size);
+    pfi_change *change = layer ? pfi_change_begin(reading->store, layer)
+                               : pfi_change_begin_on_top(reading->store, by_content);
     if (!change)
         return note(reading, pfi_failure());
     pfi_source *types = pfi_source_set_part(reading->pack, reading->count, reading->types);
@@ -150,7 +142,7 @@ pf_status pfi_pack_load(pf_store *store, pfi_source *pack, const char *layer, pf
     if (reading.faults.count == 0)
         status = make_layer(&reading, layer);
     PFI_ARRAY_FREE(pack->allocator, &reading.aliases);
-    return reading.faults.count > 0 ? pfi_type_faults_result(&reading.faults) : status;
+    return reading.faults.count > 0 ? pfi_faults_finish(&reading.faults) : status;
 }
 
 pf_status pf_store_load_pack(pf_store *store, const void *bytes, size_t size) {

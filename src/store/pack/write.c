@@ -1,9 +1,6 @@
 /* Writing a pack, whose bytes depend on nothing but the store's contents. */
 #include "store/pack/pack.h"
 
-#include "store/change/change.h"
-#include "store/pack/contents.h"
-
 #define PIECE_SIZE ((size_t)64 << 10)
 
 static pf_status check_size(const pfi_source *source) {

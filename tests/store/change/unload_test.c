@@ -1,5 +1,6 @@
 /* Unloading folders, packs and prefabs under live instances. */
 #include "support/project.h"
+#include "support/stored.h"
 #include "support/suite.h"
 
 #include <stdio.h>
@@ -130,6 +131,18 @@ START_TEST(any_allocation_of_an_unload_may_fail) {
 }
 END_TEST
 
+/* At some count the array of layers is full, and must not move under the change. */
+START_TEST(a_prefab_can_be_unloaded_from_any_number_of_layers) {
+    for (size_t count = 1; count <= 20; count++) {
+        char name[16];
+        snprintf(name, sizeof name, "%zu", count);
+        ASSERT_OK(COMMIT_LAYER(project.store, name, NULL, name, "{}", "shared", "{}"));
+        ASSERT_OK(pf_prefab_unload(project_prefab("shared")));
+        ck_assert_uint_eq(pf_store_prefabs(project.store, NULL, 0), count);
+    }
+}
+END_TEST
+
 START_TEST(bad_arguments_are_errors) {
     ASSERT_FAILS(pf_store_unload(NULL, "x"), PF_ERROR_ARGUMENT, "store");
     ASSERT_FAILS(pf_store_unload(project.store, NULL), PF_ERROR_ARGUMENT, "path");
@@ -149,5 +162,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_deleted_file_can_be_unloaded);
     tcase_add_test(tests, a_prefab_is_gone_from_every_layer_until_one_is_loaded_again);
     tcase_add_loop_test(tests, any_allocation_of_an_unload_may_fail, 0, 3);
+    tcase_add_test(tests, a_prefab_can_be_unloaded_from_any_number_of_layers);
     tcase_add_test(tests, bad_arguments_are_errors);
 }

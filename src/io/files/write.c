@@ -1,7 +1,4 @@
-/* Writing a file atomically and durably, with synchronous libuv calls. */
-#include "io/files/atomic.h"
-
-#include "base/base.h"
+/* Writing a file so that nothing is lost: atomically, durably, and with numbered backups. */
 #include "io/files/files.h"
 
 #include <inttypes.h>
@@ -38,6 +35,11 @@ typedef struct file_writing {
 static int ended(uv_fs_t *request, int code) {
     uv_fs_req_cleanup(request);
     return code;
+}
+
+static bool remove_file(const char *path) {
+    uv_fs_t request;
+    return ended(&request, uv_fs_unlink(NULL, &request, path, NULL)) == 0;
 }
 
 /* Some systems cannot flush a folder, and it may be one that can be written but not opened. */
@@ -188,7 +190,7 @@ static pf_status write_file(file_writing *writing, pf_file_content content, void
         status = code < 0 ? pfi_fail_file(code, "write", writing->path) : PF_OK;
     }
     if (status != PF_OK) {
-        (void)ended(&request, uv_fs_unlink(NULL, &request, writing->temporary, NULL));
+        (void)remove_file(writing->temporary);
         return status;
     }
     int code = flush_folder(writing->temporary, writing->folder_length);
@@ -197,8 +199,7 @@ static pf_status write_file(file_writing *writing, pf_file_content content, void
 
 pf_status pfi_write_atomically(const char *path, pf_file_content content, void *user,
                                const pf_file_desc *desc) {
-    if (path[0] == '\0')
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
+    PFI_TRY(pfi_check_path_given(path));
     if (path[strlen(path) - 1] == '/')
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%s' names a folder, not a file", path);
     pf_file_desc given = desc ? *desc : (pf_file_desc){0};
@@ -220,4 +221,138 @@ static pf_status write_text(void *text, pf_sink sink) {
 
 pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc) {
     return pfi_write_atomically(path, write_text, &bytes, desc);
+}
+
+#define SUFFIX_SIZE sizeof ".~4294967295~"
+/* With the suffix, it fits any file system's limit on one part of a path. */
+#define LONGEST_STEM (256 - SUFFIX_SIZE)
+
+/* For a file system that has no hard links. */
+static pf_status copy(pfi_arena *arena, const char *path, const char *backup) {
+    pfi_text content;
+    PFI_TRY(pfi_read_file(arena, path, SIZE_MAX, &content));
+    return pfi_write_bytes(backup, content, &(pf_file_desc){.allocator = *arena->allocator});
+}
+
+static const char *make_backup(pfi_arena *arena, const char *path) {
+    const char *real = pfi_real_path(arena, path);
+    char *backup = real ? pfi_arena_allocate(arena, strlen(real) + SUFFIX_SIZE, 1) : NULL;
+    if (!backup)
+        return NULL;
+    const char *name = strrchr(real, '/') + 1;
+    size_t length = (size_t)(name - real) + pfi_text_cut(pfi_text_of(name), LONGEST_STEM).length;
+    memcpy(backup, real, length);
+    for (unsigned number = 1;; number++) {
+        snprintf(backup + length, SUFFIX_SIZE, ".~%u~", number);
+        uv_fs_t request;
+        int code = ended(&request, uv_fs_link(NULL, &request, real, backup, NULL));
+        if (code == 0)
+            return backup;
+        if (code != UV_EEXIST && pfi_entry_kind_of(backup, false) == PFI_ENTRY_MISSING)
+            return copy(arena, real, backup) == PF_OK ? backup : NULL;
+    }
+}
+
+pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write, void *user) {
+    const char *path = replacement->path;
+    replacement->backup = replacement->keep ? make_backup(replacement->arena, path) : NULL;
+    if (replacement->keep && !replacement->backup)
+        return pfi_failure();
+    uint64_t before = pfi_entry_stamp(path, true);
+    pf_status status = write(path, user);
+    replacement->written = status == PF_OK || pfi_entry_stamp(path, true) != before;
+    if (!replacement->written && replacement->backup && remove_file(replacement->backup))
+        replacement->backup = NULL;
+    return status;
+}
+
+bool pfi_replacement_undo(const pfi_replacement *replacement) {
+    if (!replacement->backup)
+        return remove_file(replacement->path);
+    uv_fs_t request;
+    return ended(&request,
+                 uv_fs_rename(NULL, &request, replacement->backup, replacement->path, NULL)) == 0;
+}
+
+#define SAMPLE_SIZE 512
+
+/* pf_write_file spares what a person wrote. */
+typedef struct guarded_write {
+    const char *path;
+    pf_file_content content;
+    void *user;
+    pf_file_desc desc;
+    pf_sink file;
+    bool begun, packed; /* the new content starts as a pack or a save does */
+} guarded_write;
+
+/* No UTF-8 text starts with such a byte, and a small MessagePack map or array does. */
+static bool starts_packed(char first) {
+    return ((unsigned char)first & 0xC0U) == 0x80U;
+}
+
+/* Gives how many bytes it read: none of what is no regular file, or cannot be read. */
+static size_t read_sample(const char *path, char sample[SAMPLE_SIZE]) {
+    uv_fs_t request;
+    int flags = UV_FS_O_RDONLY | UV_FS_O_NONBLOCK;
+    uv_file file = ended(&request, uv_fs_open(NULL, &request, path, flags, 0, NULL));
+    if (file < 0)
+        return 0;
+    uv_buf_t buffer = uv_buf_init(sample, SAMPLE_SIZE);
+    int size = ended(&request, uv_fs_read(NULL, &request, file, &buffer, 1, 0, NULL));
+    (void)ended(&request, uv_fs_close(NULL, &request, file, NULL));
+    return size > 0 ? (size_t)size : 0;
+}
+
+/* A prefab or types file; and where the content is no text, any text. */
+static bool is_by_hand(const char *path, bool any_text) {
+    bool authored = pfi_names_content(path);
+    char sample[SAMPLE_SIZE];
+    size_t size = authored || any_text ? read_sample(path, sample) : 0;
+    return size > 0 && (authored || (!starts_packed(sample[0]) && !memchr(sample, 0, size)));
+}
+
+static bool pass_on(void *user, const void *bytes, size_t size) {
+    guarded_write *asked = user;
+    if (size > 0 && !asked->begun) {
+        asked->begun = true;
+        asked->packed = starts_packed(*(const char *)bytes);
+    }
+    return asked->file.write(asked->file.user, bytes, size);
+}
+
+/* It looks at the old file last, so as to see one that came meanwhile. */
+static pf_status write_content(void *user, pf_sink file) {
+    guarded_write *asked = user;
+    asked->file = file;
+    PFI_TRY(asked->content(asked->user, (pf_sink){pass_on, asked}));
+    if (asked->desc.replace || !is_by_hand(asked->path, asked->packed))
+        return PF_OK;
+    return PFI_FAIL_AT(PF_ERROR_EXISTS, (pfi_place){.file = asked->path},
+                       "'%s' exists, and a person may have written it; %s", asked->path,
+                       asked->packed ? "move it away, or choose another path"
+                                     : "`replace` replaces it and keeps a backup");
+}
+
+static pf_status write_guarded(const char *path, void *user) {
+    guarded_write *asked = user;
+    return pfi_write_atomically(path, write_content, asked, &asked->desc);
+}
+
+pf_status pf_write_file(const char *path, pf_file_content content, void *user,
+                        const pf_file_desc *desc) {
+    if (!path || !content)
+        return PFI_FAIL_NULL(path ? "content" : "path");
+    guarded_write asked = {.path = path, .content = content, .user = user};
+    if (desc)
+        asked.desc = *desc;
+    if (!asked.desc.allocator.allocate != !asked.desc.allocator.release)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "an allocator needs both its functions, or neither");
+    pf_allocator allocator = pfi_allocator_or_default(asked.desc.allocator);
+    pfi_arena arena = {.allocator = &allocator};
+    pfi_replacement replacement = {
+        .arena = &arena, .path = path, .keep = asked.desc.replace && is_by_hand(path, true)};
+    pf_status status = pfi_replace_file(&replacement, write_guarded, &asked);
+    pfi_arena_free(&arena);
+    return status;
 }
