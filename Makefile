@@ -2,6 +2,7 @@
 #
 #   make          the command, and the static and shared libraries; installs nothing
 #   make run      installs what is missing, spawns a prefab by name and compares the strategies
+#   make bench    prints the benchmark's full report
 #   make test     installs what is missing and runs every suite
 #   make install  installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
 #   make dist     archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
@@ -78,10 +79,15 @@ SHARED_FLAGS = -shared $(if $(filter Darwin,$(shell uname)),,$(ELF_FLAGS))
 asked = $(filter $(1),$(MAKECMDGOALS))
 # Starts a command: a short line stands for it, unless V=1 asks for all of it or -s for nothing.
 SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+# A first run is one screen, and uses every processor.
+ifeq ($(MAKECMDGOALS),run)
+SILENT := s
+MAKEFLAGS += -s -j$(JOBS)
+endif
 say = $(if $(V)$(SILENT),,@echo '$(1) $(2)' && )
 quote = '$(subst ','\'',$(1))'
 
-.PHONY: all install uninstall dist run bench-peers check-corpus bench-corpus test lint format clean packages
+.PHONY: all install uninstall dist run bench bench-peers check-corpus bench-corpus test lint format clean packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so $(BUILD)/libprefab-runtime.a
@@ -94,9 +100,15 @@ install uninstall:
 dist:
 	@sh src/packaging/dist $(BUILD)/prefab-$(VERSION).tar.gz
 
-run: all
-	$(BUILD)/prefab spawn ships/fighter
-	$(BUILD)/prefab bench
+show = @printf '\n$$ %s\n' '$(1)' && $(1)
+run: $(BUILD)/prefab
+	$(call show,$< spawn weapons/turret)
+	$(call show,$< bench --summary)
+	@printf '%s\n' '' 'Next: `$< list` names the prefabs, `make bench` prints the full report,' \
+		'and docs/getting-started.md writes a first program.'
+
+bench: $(BUILD)/prefab
+	$< bench $(BENCH_FLAGS)
 
 bench-peers: $(BUILD)/prefab-peers
 	$< bench $(BENCH_FLAGS)
@@ -173,6 +185,7 @@ clean:
 
 # All compiling waits for this, so it runs once and first, under -j too.
 packages:
+	$(if $(call asked,run),@[ -x $(BUILD)/prefab ] || echo 'Building prefab...')
 	@sh src/packaging/packages $(if $(call asked,run test),install,check) build \
 		$(if $(call asked,test programs soak lint %_test),check) $(if $(call asked,test lint),c++ python locale) \
 		$(call asked,lint)
