@@ -101,7 +101,8 @@ START_TEST(everything_returns_with_the_mod) {
     char *expected = tree_json(project.world, level);
     size_t first_size = 0;
     for (int round = 0; round < _i; round++) {
-        ASSERT_OUTLINE(project.world, restart(false), "level(A)");
+        level = restart(false);
+        ASSERT_OUTLINE(project.world, level, "level(A)");
         text_buffer save = save_of(project.world, NULL);
         first_size = round ? first_size : save.length;
         ck_assert_uint_eq(save.length, first_size);
@@ -144,7 +145,8 @@ START_TEST(objects_that_changed_hands_are_there_once) {
     set(level, "A", "Kit.health", "3");
     ASSERT_OK(pf_attach(project.world, project_find(pet, "Collar"), level, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_attach(project.world, project_find(level, "A"), pet, PF_ATTACH_KEEP_LOCAL));
-    ASSERT_OUTLINE(project.world, restart(false), "level(Collar(Bell))");
+    level = restart(false);
+    ASSERT_OUTLINE(project.world, level, "level(Collar(Bell))");
     level = restart(true);
     ASSERT_OUTLINE(project.world, level, "level(Dragon(Egg) Shrine Collar(Bell) pet(A))");
     ck_assert_int_eq(INT_AT(level, "pet/A", "Kit.health"), 3);
@@ -252,7 +254,8 @@ START_TEST(a_game_can_discard_what_is_skipped) {
     restore(save, &(pf_restore_desc){.skip_missing = true, .discard_skipped = true});
     restart(false);
     ASSERT_PROBLEMS(0, 0);
-    ASSERT_OUTLINE(project.world, restart(true), "level(A Dragon(Egg) Shrine)");
+    pf_object level = restart(true);
+    ASSERT_OUTLINE(project.world, level, "level(A Dragon(Egg) Shrine)");
 }
 END_TEST
 

@@ -248,7 +248,7 @@ START_TEST(nested_namesakes_keep_their_own_state_through_any_patch) {
                     sprintf(text[version] + used,
                             "{prefab: goblin, components: {Transform: {position: [%d, 0, 0]}}},",
                             places[i]);
-            strcpy(text[version] + used, folder ? "]}]" : "]");
+            sprintf(text[version] + used, "%s", folder ? "]}]" : "]");
         }
         EDIT("goblin",
              "components: {Kit: {size: {width: 1}}}\nchildren: [{name: Club, " HEALTH(0) "}]");
