@@ -2,22 +2,22 @@
 #ifndef PFI_TYPES_FOLDER_H
 #define PFI_TYPES_FOLDER_H
 
-#include "types/aliases.h"
-#include "types/any.h"
-#include "types/builtins.h"
-#include "types/definition.h"
-#include "types/descriptor.h"
-#include "types/field_path.h"
-#include "types/heap.h"
-#include "types/key.h"
-#include "types/list.h"
-#include "types/map.h"
-#include "types/registry.h"
-#include "types/scalar.h"
-#include "types/schema.h"
-#include "types/schema_storage.h"
-#include "types/type.h"
-#include "types/value.h"
+#include "types/values/aliases.h"
+#include "types/values/any.h"
+#include "types/descriptors/builtins.h"
+#include "types/schema/definition.h"
+#include "types/descriptors/descriptor.h"
+#include "types/paths/paths.h"
+#include "types/values/heap.h"
+#include "types/values/key.h"
+#include "types/values/list.h"
+#include "types/values/map.h"
+#include "types/schema/registry.h"
+#include "types/values/scalar.h"
+#include "types/schema/schema.h"
+#include "types/schema/schema_storage.h"
+#include "types/descriptors/descriptors.h"
+#include "types/values/values.h"
 
 #define pfi_type_faults pfi_faults
 #define pfi_type_faults_note pfi_faults_note

@@ -1,0 +1,135 @@
+/* Descriptors and defaults of the built-in types. */
+#include "types/descriptors/builtins.h"
+
+#include <prefab/components.h>
+
+#define NAME(literal)                                                                             \
+    {                                                                                             \
+        .text = { literal, sizeof(literal) - 1 }                                                  \
+    }
+#define TYPE(number, text, of_kind, Type)                                                         \
+    .id = (number), .name = NAME(text), .kind = (of_kind), .size = sizeof(Type),                  \
+    .alignment = _Alignof(Type)
+#define VECTOR(number, text, Type)                                                                \
+    TYPE(number, text, PFI_KIND_VECTOR, Type), .element = &types[PF_F32],                         \
+                                               .count = sizeof(Type) / sizeof(float), .depth = 1
+#define COMPONENT(number, text, Type, its_fields)                                                 \
+    TYPE(number, text, PFI_KIND_STRUCT, Type), .registered = true, .fields = (its_fields),        \
+                                               .field_count = PFI_COUNT_OF(its_fields)
+#define FIELD(Struct, member, number)                                                             \
+    { .name = NAME(#member), .type = &types[number], .offset = offsetof(Struct, member) }
+#define HOLDS_ANYTHING (PFI_HOLDS_REFS | PFI_HOLDS_MEMORY)
+
+static const pfi_type types[PFI_BUILTIN_COUNT];
+
+static const pfi_field transform_fields[] = {
+    FIELD(pf_transform, position, PF_VEC3),
+    FIELD(pf_transform, rotation, PF_QUAT),
+    FIELD(pf_transform, scale, PF_VEC3),
+};
+
+static const pfi_field motion_fields[] = {
+    FIELD(pf_motion, velocity, PF_VEC3),
+    FIELD(pf_motion, acceleration, PF_VEC3),
+    FIELD(pf_motion, drag, PF_F32),
+};
+
+static const pfi_field sprite_fields[] = {
+    FIELD(pf_sprite, texture, PF_STRING),
+    FIELD(pf_sprite, color, PF_VEC4),
+    FIELD(pf_sprite, layer, PF_I32),
+};
+
+static const pfi_field collider_fields[] = {
+    FIELD(pf_collider, shape, PF_COLLIDER_SHAPE),
+    FIELD(pf_collider, radius, PF_F32),
+    FIELD(pf_collider, size, PF_VEC2),
+    FIELD(pf_collider, points, PFI_LIST_OF_VEC2),
+};
+
+static const pfi_enum_value shapes[] = {
+    {NAME("circle"), PF_SHAPE_CIRCLE},
+    {NAME("box"), PF_SHAPE_BOX},
+    {NAME("polygon"), PF_SHAPE_POLYGON},
+};
+
+static const pfi_type types[PFI_BUILTIN_COUNT] = {
+    {0},
+    {COMPONENT(PF_TRANSFORM, "Transform", pf_transform, transform_fields), .depth = 2},
+    {COMPONENT(PF_MOTION, "Motion", pf_motion, motion_fields), .depth = 2},
+    {COMPONENT(PF_SPRITE, "Sprite", pf_sprite, sprite_fields), .depth = 2,
+     .holds = PFI_HOLDS_STRINGS},
+    {COMPONENT(PF_COLLIDER, "Collider", pf_collider, collider_fields), .depth = 3,
+     .holds = PFI_HOLDS_CONTAINERS},
+    {TYPE(PF_COLLIDER_SHAPE, "ColliderShape", PFI_KIND_ENUM, int32_t), .registered = true,
+     .values = shapes, .value_count = PFI_COUNT_OF(shapes)},
+    {TYPE(PF_BOOL, "bool", PFI_KIND_BOOL, bool)},
+    {TYPE(PF_I8, "i8", PFI_KIND_INT, int8_t)},
+    {TYPE(PF_I16, "i16", PFI_KIND_INT, int16_t)},
+    {TYPE(PF_I32, "i32", PFI_KIND_INT, int32_t)},
+    {TYPE(PF_I64, "i64", PFI_KIND_INT, int64_t)},
+    {TYPE(PF_U8, "u8", PFI_KIND_UINT, uint8_t)},
+    {TYPE(PF_U16, "u16", PFI_KIND_UINT, uint16_t)},
+    {TYPE(PF_U32, "u32", PFI_KIND_UINT, uint32_t)},
+    {TYPE(PF_U64, "u64", PFI_KIND_UINT, uint64_t)},
+    {TYPE(PF_F32, "f32", PFI_KIND_FLOAT, float)},
+    {TYPE(PF_F64, "f64", PFI_KIND_FLOAT, double)},
+    {VECTOR(PF_VEC2, "vec2", pf_vec2)},
+    {VECTOR(PF_VEC3, "vec3", pf_vec3)},
+    {VECTOR(PF_VEC4, "vec4", pf_vec4)},
+    {VECTOR(PF_QUAT, "quat", pf_quat)},
+    {TYPE(PF_STRING, "string", PFI_KIND_STRING, pf_string), .holds = PFI_HOLDS_STRINGS},
+    {TYPE(PF_REF, "ref", PFI_KIND_REF, pf_object), .holds = PFI_HOLDS_REFS},
+    {TYPE(PF_COMPONENT_REF, "component_ref", PFI_KIND_COMPONENT_REF, pf_component_ref),
+     .holds = PFI_HOLDS_REFS},
+    {TYPE(PF_PREFAB, "prefab", PFI_KIND_PREFAB, pf_string),
+     .holds = PFI_HOLDS_STRINGS | PFI_HOLDS_PREFABS},
+    {TYPE(PF_POINTER, "pointer", PFI_KIND_POINTER, void *)},
+    {TYPE(PF_ANY, "any", PFI_KIND_ANY, pf_any), .holds = HOLDS_ANYTHING,
+     .element = &types[PFI_MAP_OF_ANY]},
+    {TYPE(PFI_LIST_OF_VEC2, "list<vec2>", PFI_KIND_LIST, pf_list), .depth = 2,
+     .holds = PFI_HOLDS_CONTAINERS, .element = &types[PF_VEC2]},
+    {TYPE(PFI_LIST_OF_ANY, "list<any>", PFI_KIND_LIST, pf_list), .depth = 1,
+     .holds = HOLDS_ANYTHING, .element = &types[PF_ANY]},
+    {TYPE(PFI_MAP_OF_ANY, "map<any, any>", PFI_KIND_MAP, pf_map), .depth = 1,
+     .holds = HOLDS_ANYTHING, .key = &types[PF_ANY], .element = &types[PF_ANY],
+     .entry_size = 2 * sizeof(pf_any), .value_offset = sizeof(pf_any)},
+};
+
+const pfi_type *pfi_builtin_type(pf_type id) {
+    return &types[id];
+}
+
+const void *pfi_builtin_default(pf_type id) {
+    static const _Alignas(PFI_MAX_ALIGNMENT) char zeros[sizeof(pf_motion) + sizeof(pf_any)];
+    static const pf_transform transform = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+    static const pf_sprite sprite = {.color = {1, 1, 1, 1}};
+    static const pf_collider collider = {.points = {.private_type = &types[PF_VEC2]}};
+    static const pf_list list = {.private_type = &types[PF_ANY]};
+    static const pf_map map = {.private_type = &types[PFI_MAP_OF_ANY]};
+    switch (id) {
+    case PF_TRANSFORM:
+        return &transform;
+    case PF_SPRITE:
+        return &sprite;
+    case PF_COLLIDER:
+        return &collider;
+    case PF_QUAT:
+        return &transform.rotation;
+    case PFI_LIST_OF_VEC2:
+        return &collider.points;
+    case PFI_LIST_OF_ANY:
+        return &list;
+    case PFI_MAP_OF_ANY:
+        return &map;
+    default:
+        return zeros;
+    }
+}
+
+bool pfi_builtin_name(pfi_text name) {
+    for (pf_type id = 1; id <= PF_ANY; id++)
+        if (pfi_text_equal(types[id].name.text, name))
+            return true;
+    return pfi_text_is(name, "list") || pfi_text_is(name, "map") || pfi_text_is(name, "array");
+}

@@ -1,0 +1,169 @@
+/* Making, comparing and freeing type descriptors. */
+#include "types/descriptors/descriptor.h"
+
+#include <stdio.h>
+
+static pf_status copy_text(pfi_arena *arena, pfi_text text, pfi_text *copy) {
+    *copy = (pfi_text){pfi_arena_duplicate(arena, text.data, text.length), text.length};
+    return copy->data ? PF_OK : PF_ERROR_MEMORY;
+}
+
+pf_status pfi_name_copy(pfi_arena *arena, const pfi_name *name, pfi_name *copy) {
+    *copy = (pfi_name){0};
+    PFI_TRY(copy_text(arena, name->text, &copy->text));
+    if (name->former_count == 0)
+        return PF_OK;
+    pfi_text *former = pfi_arena_allocate(arena, name->former_count, sizeof *former);
+    if (!former)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < name->former_count; i++)
+        PFI_TRY(copy_text(arena, name->former[i], &former[i]));
+    copy->former = former;
+    copy->former_count = name->former_count;
+    return PF_OK;
+}
+
+bool pfi_name_equal(const pfi_name *a, const pfi_name *b) {
+    if (a->former_count != b->former_count)
+        return false;
+    for (size_t i = 0; i <= a->former_count; i++)
+        if (!pfi_text_equal(pfi_name_at(a, i), pfi_name_at(b, i)))
+            return false;
+    return true;
+}
+
+const pfi_name *pfi_names_put(pfi_table *table, const pfi_name *name, pfi_text *taken) {
+    for (size_t i = 0; i <= name->former_count; i++) {
+        *taken = pfi_name_at(name, i);
+        const pfi_name *holder = pfi_names_find(table, *taken);
+        if (holder)
+            return holder;
+        pfi_table_put(table, pfi_name_hash(*taken), name);
+    }
+    return NULL;
+}
+
+pfi_descriptor *pfi_descriptor_create(const pf_allocator *allocator, const pfi_name *name) {
+    pfi_arena arena = {.allocator = allocator};
+    pfi_descriptor *descriptor = pfi_arena_allocate(&arena, 1, sizeof *descriptor);
+    if (!descriptor || pfi_name_copy(&arena, name, &descriptor->type.name) != PF_OK) {
+        pfi_arena_free(&arena);
+        return NULL;
+    }
+    descriptor->arena = arena;
+    return descriptor;
+}
+
+void pfi_descriptors_free(pfi_descriptor *first) {
+    while (first) {
+        pfi_arena arena = first->arena;
+        first = first->next;
+        pfi_arena_free(&arena);
+    }
+}
+
+pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size) {
+    if (size > PFI_MAX_TYPE_SIZE)
+        return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' is larger than the %u bytes that a type may have",
+                        PFI_SHOW(type->name.text), PFI_MAX_TYPE_SIZE);
+    if (type->depth > PFI_MAX_TYPE_DEPTH)
+        return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' nests types more than %d deep",
+                        PFI_SHOW(type->name.text), PFI_MAX_TYPE_DEPTH);
+    if (type->empty_structs > PFI_MAX_EMPTY_STRUCTS)
+        return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' holds more than %u empty structs",
+                        PFI_SHOW(type->name.text), PFI_MAX_EMPTY_STRUCTS);
+    return PF_OK;
+}
+
+static pf_status name_compound(pfi_descriptor *descriptor) {
+    pfi_type *type = &descriptor->type;
+    const char *element = type->element ? type->element->name.text.data : "";
+    const char *key = type->key ? type->key->name.text.data : "";
+    size_t size = strlen(element) + strlen(key) + sizeof "opaque<4294967295, >";
+    char *text = pfi_arena_allocate(&descriptor->arena, size, 1);
+    if (!text)
+        return PF_ERROR_MEMORY;
+    if (type->kind == PFI_KIND_LIST)
+        (void)snprintf(text, size, "list<%s>", element);
+    else if (type->kind == PFI_KIND_MAP)
+        (void)snprintf(text, size, "map<%s, %s>", key, element);
+    else if (type->kind == PFI_KIND_ARRAY)
+        (void)snprintf(text, size, "array<%s, %lu>", element, (unsigned long)type->count);
+    else
+        (void)snprintf(text, size, "opaque<%lu>", (unsigned long)type->count);
+    type->name.text = pfi_text_of(text);
+    return PF_OK;
+}
+
+static uint32_t larger(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+static pf_status lay_out_compound(pfi_type *type) {
+    const pfi_type *element = type->element, *key = type->key;
+    uint64_t size = type->count;
+    type->alignment = 1;
+    if (element) {
+        type->holds = element->holds;
+        type->depth = element->depth + 1;
+        if (key) {
+            size = sizeof(pf_map);
+            type->alignment = _Alignof(pf_map);
+            type->holds |= key->holds | PFI_HOLDS_CONTAINERS;
+            type->depth = larger(type->depth, key->depth + 1);
+            type->value_offset = (uint32_t)pfi_align(key->size, element->alignment);
+            type->entry_size = (uint32_t)pfi_align((size_t)type->value_offset + element->size,
+                                                   larger(key->alignment, element->alignment));
+        } else if (type->kind == PFI_KIND_LIST) {
+            size = sizeof(pf_list);
+            type->alignment = _Alignof(pf_list);
+            type->holds |= PFI_HOLDS_CONTAINERS;
+        } else {
+            size *= element->size;
+            type->empty_structs = type->count * element->empty_structs;
+            type->alignment = element->alignment;
+        }
+    }
+    type->size = (uint32_t)size;
+    return pfi_type_check_limits(type, size);
+}
+
+pf_status pfi_descriptor_create_compound(const pf_allocator *allocator, pfi_compound compound,
+                                         pfi_descriptor **result) {
+    pfi_descriptor *descriptor = pfi_descriptor_create(allocator, &(pfi_name){.text = {"", 0}});
+    if (!descriptor)
+        return PF_ERROR_MEMORY;
+    descriptor->type.kind = compound.kind;
+    descriptor->type.key = compound.key;
+    descriptor->type.element = compound.element;
+    descriptor->type.count = compound.count;
+    pf_status status = name_compound(descriptor);
+    if (status == PF_OK)
+        status = lay_out_compound(&descriptor->type);
+    if (status == PF_OK)
+        *result = descriptor;
+    else
+        pfi_descriptors_free(descriptor);
+    return status;
+}
+
+bool pfi_type_identical(const pfi_type *a, const pfi_type *b) {
+    /* What is not compared follows from the rest. */
+    if (a->id != b->id || a->kind != b->kind || a->size != b->size ||
+        a->alignment != b->alignment || a->registered != b->registered ||
+        a->field_count != b->field_count || a->absent_count != b->absent_count ||
+        a->value_count != b->value_count || a->element != b->element || a->key != b->key ||
+        a->count != b->count || !pfi_name_equal(&a->name, &b->name))
+        return false;
+    for (uint32_t i = 0; i < a->field_count + a->absent_count; i++) {
+        const pfi_field *x = &a->fields[i], *y = &b->fields[i];
+        if (x->type != y->type || x->offset != y->offset || x->flags != y->flags ||
+            !pfi_name_equal(&x->name, &y->name))
+            return false;
+    }
+    for (uint32_t i = 0; i < a->value_count; i++)
+        if (a->values[i].value != b->values[i].value ||
+            !pfi_name_equal(&a->values[i].name, &b->values[i].name))
+            return false;
+    return true;
+}

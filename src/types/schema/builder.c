@@ -1,0 +1,236 @@
+/* Building types in the order of their dependencies, without recursing from type to type. */
+#include "types/schema/builder.h"
+
+#include <stdio.h>
+
+/* Finding the nearest name reads every name, so a flood of faults goes without. */
+#define MAX_HINTS 100
+#define CYCLE_TEXT_SIZE 600
+
+pf_status pfi_builder_note(pfi_builder *builder, pfi_type_build *plan, pf_status status) {
+    if (status == PF_OK || status == PF_ERROR_MEMORY)
+        return status;
+    if (plan)
+        plan->broken = true;
+    return pfi_faults_note(builder->build.faults, status);
+}
+
+/* Puts the descriptor in the draft, or frees it for an identical one from the past. */
+static pf_status adopt(pfi_builder *builder, pfi_descriptor *descriptor,
+                       const pfi_type_build *plan, const pfi_type **result) {
+    const pfi_type *type = pfi_history_identical(builder->build.history, &descriptor->type);
+    if (type) {
+        pfi_descriptors_free(descriptor);
+    } else {
+        type = &descriptor->type;
+        descriptor->next = builder->draft->storage->fresh;
+        builder->draft->storage->fresh = descriptor;
+    }
+    PFI_TRY(PFI_PUSH(builder->allocator, &builder->built, (pfi_built){type, plan}));
+    PFI_TRY(pfi_schema_add(builder->draft, type));
+    *result = type;
+    return PF_OK;
+}
+
+static pf_status make_compound(pfi_builder *builder, pfi_compound compound,
+                               const pfi_type **result) {
+    *result = pfi_schema_compound(builder->draft, compound);
+    if (*result)
+        return PF_OK;
+    pfi_descriptor *descriptor = NULL;
+    PFI_TRY(pfi_descriptor_create_compound(builder->allocator, compound, &descriptor));
+    descriptor->type.id = pfi_history_compound(builder->build.history, compound);
+    pf_status status =
+        descriptor->type.id ? PF_OK : pfi_schema_new_id(builder->draft, &descriptor->type.id);
+    if (status == PF_OK)
+        return adopt(builder, descriptor, NULL, result);
+    pfi_descriptors_free(descriptor);
+    return status;
+}
+
+static pf_status fail_unknown_type(const pfi_builder *builder, pfi_text name) {
+    if (pfi_text_is(name, "list") || pfi_text_is(name, "map") || pfi_text_is(name, "array"))
+        return PFI_FAIL(PF_ERROR_FORMAT,
+                        "'%.*s' is incomplete; write list<T>, map<K, V> or array<T, N>",
+                        PFI_SHOW(name));
+    pfi_nearest nearest = {.wanted = name};
+    if (builder->build.faults->count < MAX_HINTS) {
+        pfi_schema_offer_names(builder->build.base, &nearest);
+        for (size_t i = 0; i < builder->plan_count; i++)
+            pfi_nearest_offer(&nearest, builder->plans[i].name.text);
+    }
+    return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown type '%.*s'%s", PFI_SHOW(name),
+                    pfi_nearest_hint(&nearest));
+}
+
+static pf_status fail_cycle(const pfi_type_build *first) {
+    char path[CYCLE_TEXT_SIZE] = "";
+    size_t length = 0;
+    for (const pfi_type_build *at = first; at && length < sizeof path; at = at->needs)
+        length += (size_t)snprintf(path + length, sizeof path - length, "%.*s.%.*s -> ",
+                                   PFI_SHOW(at->name.text),
+                                   PFI_SHOW(at->bindings[at->resolved].name.text));
+    return PFI_FAIL(PF_ERROR_CYCLE,
+                    "a type cannot contain itself, even through a container: %s%s%.*s; use a "
+                    "'ref' to another object, or 'any'",
+                    path, length < sizeof path ? "" : "... -> ", PFI_SHOW(first->name.text));
+}
+
+/* One attempt at an expression. With no result, no error and nothing needed, a part is broken. */
+typedef struct type_lookup {
+    pfi_builder *builder;
+    pf_status status;
+    pfi_type_build *needed; /* to be built before the next attempt */
+} type_lookup;
+
+static const pfi_type *look_up_name(void *context, pfi_text name) {
+    type_lookup *lookup = context;
+    const pfi_type *type = pfi_schema_named(lookup->builder->draft, name);
+    if (type)
+        return type;
+    pfi_type_build *plan = pfi_names_find(&lookup->builder->plan_names, name);
+    if (!plan)
+        lookup->status = fail_unknown_type(lookup->builder, name);
+    else if (plan->state == PFI_BUILD_STARTED)
+        lookup->status = fail_cycle(plan);
+    else if (plan->state == PFI_BUILD_WAITING)
+        lookup->needed = plan;
+    return NULL;
+}
+
+static const pfi_type *look_up_compound(void *context, pfi_compound compound) {
+    type_lookup *lookup = context;
+    const pfi_type *type = NULL;
+    lookup->status = make_compound(lookup->builder, compound, &type);
+    return type;
+}
+
+static const pfi_type *look_up(type_lookup *lookup, pfi_text expression) {
+    return pfi_expression_resolve(expression,
+                                  &(pfi_resolver){look_up_name, look_up_compound, lookup});
+}
+
+static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *field) {
+    if (field->type.data)
+        return look_up(lookup, field->type);
+    if (field->size > 0 && field->size <= PFI_MAX_TYPE_SIZE)
+        return look_up_compound(
+            lookup, (pfi_compound){.kind = PFI_KIND_OPAQUE, .count = (uint32_t)field->size});
+    lookup->status =
+        PFI_FAIL(PF_ERROR_ARGUMENT, "an opaque field cannot have %zu bytes", field->size);
+    return NULL;
+}
+
+/* Looks up the types of the plan's fields, until one needs another plan built first. */
+static pf_status resolve_fields(pfi_builder *builder, pfi_type_build *plan) {
+    for (; plan->resolved < plan->binding_count; plan->resolved++) {
+        pfi_type_name_owner *binding = &plan->bindings[plan->resolved];
+        type_lookup lookup = {.builder = builder};
+        const pfi_member *field = binding->registered;
+        const pfi_type *type = NULL;
+        if (field)
+            type = binding->registered_type = look_up_field(&lookup, field);
+        if (binding->declared && (type || !field)) {
+            field = binding->declared;
+            type = binding->declared_type = look_up_field(&lookup, field);
+        }
+        plan->needs = lookup.needed;
+        if (plan->needs)
+            return PF_OK;
+        if (!type)
+            plan->broken = true;
+        if (lookup.status != PF_OK && field)
+            pfi_error_in_field(&plan->name, &binding->name, field->type_place);
+        PFI_TRY(pfi_builder_note(builder, plan, lookup.status));
+    }
+    return PF_OK;
+}
+
+static pf_status finish(pfi_builder *builder, pfi_type_build *plan) {
+    plan->state = PFI_BUILD_FINISHED;
+    if (plan->broken)
+        return PF_OK;
+    pfi_descriptor *descriptor = pfi_descriptor_create(builder->allocator, &plan->name);
+    if (!descriptor)
+        return PF_ERROR_MEMORY;
+    pf_status status = pfi_builder_describe(builder, plan, descriptor);
+    if (status == PF_OK && !plan->broken)
+        return adopt(builder, descriptor, plan, &plan->type);
+    pfi_descriptors_free(descriptor);
+    return status;
+}
+
+static pf_status build_with_parts(pfi_builder *builder, pfi_type_build *plan) {
+    while (plan) {
+        if (plan->state == PFI_BUILD_WAITING) {
+            plan->state = PFI_BUILD_STARTED;
+            PFI_TRY(pfi_builder_bind(builder, plan));
+        }
+        PFI_TRY(resolve_fields(builder, plan));
+        if (plan->needs) {
+            plan->needs->waiter = plan;
+            plan = plan->needs;
+        } else {
+            PFI_TRY(finish(builder, plan));
+            plan = plan->waiter;
+            if (plan)
+                plan->needs = NULL;
+        }
+    }
+    return PF_OK;
+}
+
+/* A program may have containers of its own, so a container type lasts as long as its parts, even
+ * if no field has it any more. The result is null if it cannot. */
+static pf_status carry_over(pfi_builder *builder, const pfi_type *old, const pfi_type **result) {
+    *result = builder->draft->types[old->id];
+    if (*result || !pfi_type_is_compound(old) || !old->element)
+        return PF_OK;
+    pfi_compound compound = pfi_compound_of(old);
+    PFI_TRY(carry_over(builder, old->element, &compound.element));
+    if (old->key)
+        PFI_TRY(carry_over(builder, old->key, &compound.key));
+    if (!compound.element || (old->key && !compound.key))
+        return PF_OK;
+    pfi_saved_error saved;
+    pfi_error_save(&saved);
+    if (make_compound(builder, compound, result) == PF_ERROR_MEMORY)
+        return PF_ERROR_MEMORY;
+    if (!*result)
+        (void)pfi_error_restore(&saved);
+    return PF_OK;
+}
+
+static pf_status build_all(pfi_builder *builder) {
+    const pfi_build *build = &builder->build;
+    PFI_TRY(pfi_builder_plan(builder));
+    for (size_t i = 0; i < builder->plan_count; i++)
+        if (builder->plans[i].state == PFI_BUILD_WAITING)
+            PFI_TRY(build_with_parts(builder, &builder->plans[i]));
+    if (build->expression.length > 0) {
+        type_lookup lookup = {.builder = builder};
+        (void)look_up(&lookup, build->expression);
+        PFI_TRY(lookup.status);
+    }
+    for (pf_type id = build->base->count; id < build->current->count; id++) {
+        const pfi_type *carried;
+        if (build->current->types[id])
+            PFI_TRY(carry_over(builder, build->current->types[id], &carried));
+    }
+    return pfi_builder_make_defaults(builder);
+}
+
+pfi_schema *pfi_build_schema(const pfi_build *build) {
+    const pf_allocator *allocator = build->base->storage->allocator;
+    pfi_builder builder = {.build = *build,
+                           .allocator = allocator,
+                           .draft = pfi_schema_create_draft(build->base, build->current->count),
+                           .scratch = {.allocator = allocator}};
+    (void)pfi_faults_note(build->faults, builder.draft ? build_all(&builder) : PF_ERROR_MEMORY);
+    PFI_ARRAY_FREE(allocator, &builder.built);
+    pfi_arena_free(&builder.scratch);
+    if (build->faults->count == 0)
+        return builder.draft;
+    pfi_schema_release(builder.draft);
+    return NULL;
+}

@@ -1,0 +1,79 @@
+/* The blocks of lists and maps. None holds a pointer to itself, so a byte copy of one is whole.
+ *
+ * A map's block starts with its entries, in insertion order. With room for at most eight, that is
+ * all, and they have no gaps. A larger block goes on with a pfi_map_index and then its buckets,
+ * and a removed entry leaves a gap until the block is full. */
+#ifndef PFI_BLOCK_H
+#define PFI_BLOCK_H
+
+#include "types/values/values.h"
+
+#define PFI_SMALL_MAP_ORDER 3U
+/* A container holds at most 2^PFI_MAX_ORDER elements. */
+#define PFI_MAX_ORDER 30U
+
+/* The least order whose block holds `count` elements. */
+PFI_INLINE uint8_t pfi_order_for(size_t count) {
+    uint8_t order = 0;
+    while (order <= PFI_MAX_ORDER && ((size_t)1 << order) < count)
+        order++;
+    return order;
+}
+
+/* `size` is that of a block of this order. */
+PFI_INLINE pf_status pfi_block_allocate(const pfi_heap *heap, uint8_t order, uint64_t size,
+                                        void **block) {
+    if (order > PFI_MAX_ORDER || size > SIZE_MAX / 2)
+        return PFI_FAIL(PF_ERROR_LIMIT, "too many elements for one list or map");
+    *block = pfi_allocate(heap->allocator, (size_t)size);
+    return *block ? PF_OK : PF_ERROR_MEMORY;
+}
+
+/* Gives the list a new block of its own. Empty structs take a byte each all the same, so that a
+ * limit on memory is one on the time that a walk over them takes. */
+PFI_INLINE pf_status pfi_list_allocate(const pfi_heap *heap, pf_list *list, uint8_t order) {
+    uint64_t each = list->private_type->size + list->private_type->empty_structs;
+    list->private_order = order;
+    list->private_owned = true;
+    return pfi_block_allocate(heap, order, each << order, &list->private_items);
+}
+
+typedef struct pfi_map_index {
+    uint32_t first, end; /* no entry lies outside these positions */
+    uint64_t gaps[];     /* a bit per position */
+} pfi_map_index;
+
+PFI_INLINE bool pfi_map_indexed(const pf_map *map) {
+    return map->private_order > PFI_SMALL_MAP_ORDER;
+}
+
+PFI_INLINE pfi_map_index *pfi_map_index_of(const pf_map *map) {
+    size_t entries = (size_t)map->private_type->entry_size << map->private_order;
+    return (pfi_map_index *)(void *)((uint8_t *)map->private_entries + entries);
+}
+
+/* The entry's address, which is also its key's. */
+PFI_INLINE uint8_t *pfi_map_entry_at(const pf_map *map, size_t position) {
+    return (uint8_t *)map->private_entries + position * map->private_type->entry_size;
+}
+
+PFI_INLINE size_t pfi_map_end(const pf_map *map) {
+    return pfi_map_indexed(map) ? pfi_map_index_of(map)->end : map->private_count;
+}
+
+size_t pfi_map_skip_gaps(const pf_map *map, size_t position);
+
+/* The first entry at or after `position`, which it moves past that entry; null after the last. */
+PFI_INLINE uint8_t *pfi_map_step(const pf_map *map, size_t *position) {
+    if (pfi_map_indexed(map))
+        *position = pfi_map_skip_gaps(map, *position);
+    return *position < pfi_map_end(map) ? pfi_map_entry_at(map, (*position)++) : NULL;
+}
+
+uint64_t pfi_map_block_size(const pfi_type *type, uint8_t order);
+/* Readies a new block, in which the first private_count entries are written already. */
+void pfi_map_start(pf_map *map);
+/* Counts in the entry that was written at pfi_map_end. Its key is new. */
+void pfi_map_commit(pf_map *map);
+
+#endif

@@ -1,0 +1,214 @@
+/* Building a layout from a shape. */
+#include "world/layouts/layouts.h"
+
+#include <stdlib.h>
+
+/* Up to this many nodes, sweeping one node across instances gives the longer runs. */
+#define MOST_WIDE_NODES 64
+#define MOST_SLOT_BYTES ((uint64_t)INT32_MAX)
+
+/* What is known of one type's column while the layout is built. */
+typedef struct column {
+    uint32_t count, next_offset;
+    size_t band; /* its newest band, plus 1 */
+} column;
+
+static void link_node(pfi_layout *layout, uint32_t at) {
+    pfi_node *nodes = layout->nodes, *node = &nodes[at];
+    node->previous = node->next = PFI_NO_NODE;
+    node->end = layout->node_count;
+    node->dormant = !node->active;
+    if (at == 0)
+        return;
+    node->dormant |= nodes[node->parent].dormant;
+    /* The subtrees that end here; the last of them is the previous sibling's. */
+    for (uint32_t open = at - 1; open != node->parent; open = nodes[open].parent) {
+        nodes[open].end = at;
+        node->previous = open;
+    }
+    if (node->previous != PFI_NO_NODE)
+        nodes[node->previous].next = at;
+}
+
+static pf_status read_nodes(pfi_layout *layout, const pfi_schema *schema, column *columns) {
+    const uint32_t *words = layout->words;
+    uint32_t cell = 0;
+    for (uint32_t at = 0; at < layout->node_count; at++) {
+        pfi_node *node = &layout->nodes[at];
+        node->parent = words[PFI_SHAPE_PARENT];
+        node->active = words[PFI_SHAPE_ACTIVE];
+        node->name =
+            (pfi_text){(const char *)(words + PFI_SHAPE_HEAD), words[PFI_SHAPE_NAME_LENGTH]};
+        node->first_cell = cell;
+        node->end_cell = cell + words[PFI_SHAPE_TYPE_COUNT];
+        words += PFI_SHAPE_HEAD + pfi_structure_name_words(node->name.length);
+        for (; cell < node->end_cell; cell++, words++) {
+            const pfi_type *type = pfi_schema_component(schema, *words);
+            if (!type)
+                return pfi_failure();
+            layout->cells[cell] = (pfi_cell){.id = type->id, .type = type};
+            if (columns[type->id].count++ == 0)
+                PFI_TRY(PFI_PUSH(layout->allocator, &layout->types, type));
+        }
+        link_node(layout, at);
+    }
+    return PF_OK;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    pf_type left = (*(const pfi_type *const *)a)->id, right = (*(const pfi_type *const *)b)->id;
+    return (left > right) - (left < right);
+}
+
+/* Columns go in falling order of alignment, so that there is no padding between them. */
+static pf_status place_columns(pfi_layout *layout, column *columns) {
+    if (layout->types.count > 1)
+        qsort(layout->types.items, layout->types.count, sizeof(const pfi_type *), compare_ids);
+    uint64_t size = 0;
+    layout->alignment = sizeof(uint64_t);
+    for (uint32_t alignment = PFI_MAX_ALIGNMENT; alignment; alignment /= 2) {
+        for (size_t i = 0; i < layout->types.count; i++) {
+            const pfi_type *type = layout->types.items[i];
+            if (type->alignment != alignment)
+                continue;
+            /* A container's elements may lie in the slot too, and may need the most. */
+            if (alignment > layout->alignment || (type->holds & PFI_HOLDS_CONTAINERS))
+                layout->alignment = PFI_MAX_ALIGNMENT;
+            columns[type->id].next_offset = (uint32_t)size;
+            size += (uint64_t)columns[type->id].count * type->size;
+            if (size > MOST_SLOT_BYTES)
+                return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy's components take over 2 GiB");
+        }
+    }
+    layout->size = (uint32_t)pfi_align((size_t)size, layout->alignment);
+    return PF_OK;
+}
+
+static pf_status list_parts(pfi_layout *layout, const pfi_type *type, uint32_t offset, bool keep) {
+    if (!type->holds)
+        return PF_OK;
+    switch (type->kind) {
+    case PFI_KIND_STRING:
+    case PFI_KIND_PREFAB:
+        return PFI_PUSH(layout->allocator, &layout->strings, offset);
+    case PFI_KIND_REF:
+    case PFI_KIND_COMPONENT_REF:
+        return keep ? PF_OK : PFI_PUSH(layout->allocator, &layout->refs, offset);
+    case PFI_KIND_ARRAY:
+        for (uint32_t i = 0; i < type->count; i++)
+            PFI_TRY(list_parts(layout, type->element, offset + i * type->element->size, keep));
+        return PF_OK;
+    case PFI_KIND_STRUCT:
+        for (const pfi_field *field = type->fields; field < type->fields + type->field_count;
+             field++) {
+            pfi_part transient = {offset + field->offset, true, field->type, type, field->offset};
+            PFI_TRY(field->flags & PF_FIELD_TRANSIENT
+                        ? PFI_PUSH(layout->allocator, &layout->parts, transient)
+                        : list_parts(layout, field->type, offset + field->offset,
+                                     keep || (field->flags & PF_FIELD_KEEP)));
+        }
+        return PF_OK;
+    default:
+        return PFI_PUSH(layout->allocator, &layout->parts,
+                        (pfi_part){.offset = offset, .keep = keep, .type = type});
+    }
+}
+
+static pf_status place_cells(pfi_layout *layout, column *columns) {
+    for (pfi_cell *cell = layout->cells; cell < layout->cells + layout->cell_count; cell++) {
+        cell->offset = columns[cell->id].next_offset;
+        columns[cell->id].next_offset += cell->type->size;
+        PFI_TRY(list_parts(layout, cell->type, cell->offset, false));
+    }
+    const pfi_cell *transform = pfi_layout_cell(layout, 0, PF_TRANSFORM);
+    layout->root_transform = transform ? transform->offset : UINT32_MAX;
+    return PF_OK;
+}
+
+static pf_status list_bands(pfi_layout *layout, column *columns) {
+    layout->pages = pfi_allocate_zeroed(layout->allocator, pfi_layout_page_count(layout),
+                                        sizeof *layout->pages);
+    if (!layout->pages)
+        return PF_ERROR_MEMORY;
+    for (uint32_t at = 0; at < layout->node_count; at++) {
+        const pfi_node *node = &layout->nodes[at];
+        pfi_layout_page *page = &layout->pages[at / PFI_LANES];
+        if (at % PFI_LANES == 0)
+            page->first_band = (uint32_t)layout->bands.count;
+        if (node->dormant)
+            page->dormant |= pfi_bit(at);
+        for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
+            const pfi_cell *cell = &layout->cells[i];
+            if (columns[cell->id].band <= page->first_band) {
+                PFI_TRY(PFI_PUSH(layout->allocator, &layout->bands,
+                                 (pfi_band){0, cell->offset, cell->type->size, cell->id}));
+                columns[cell->id].band = layout->bands.count;
+            }
+            layout->bands.items[columns[cell->id].band - 1].lanes |= pfi_bit(at);
+        }
+        page->end_band = (uint32_t)layout->bands.count;
+    }
+    return PF_OK;
+}
+
+static pf_status build(pfi_layout *layout, const pfi_structure *shape, const pfi_schema *schema,
+                       column *columns) {
+    const pf_allocator *allocator = layout->allocator;
+    layout->words = pfi_allocate(allocator, layout->word_count * sizeof(uint32_t));
+    layout->nodes = pfi_allocate_zeroed(allocator, layout->node_count, sizeof *layout->nodes);
+    layout->cells = pfi_allocate_zeroed(allocator, layout->cell_count, sizeof *layout->cells);
+    if (!layout->words || !layout->nodes || !layout->cells)
+        return PF_ERROR_MEMORY;
+    memcpy(layout->words, shape->words.items, layout->word_count * sizeof(uint32_t));
+    PFI_TRY(read_nodes(layout, schema, columns));
+    PFI_TRY(place_columns(layout, columns));
+    PFI_TRY(place_cells(layout, columns));
+    return layout->shift ? PF_OK : list_bands(layout, columns);
+}
+
+pfi_layout *pfi_layout_create(const pfi_structure *shape, const pfi_schema *schema) {
+    pfi_layout *layout = pfi_allocate_zeroed(shape->allocator, 1, sizeof *layout);
+    if (!layout)
+        return NULL;
+    atomic_init(&layout->references, 1);
+    layout->allocator = shape->allocator;
+    layout->node_count = shape->node_count;
+    layout->cell_count = shape->cell_count;
+    layout->shift = shape->node_count <= MOST_WIDE_NODES ? PFI_LANE_BITS : 0;
+    layout->word_count = shape->words.count;
+    layout->hash = pfi_structure_hash(shape);
+    column *columns = pfi_allocate_zeroed(shape->allocator, schema->count, sizeof *columns);
+    pf_status status = columns ? build(layout, shape, schema, columns) : PF_ERROR_MEMORY;
+    pfi_release(shape->allocator, columns);
+    if (status == PF_OK)
+        return layout;
+    pfi_layout_release(layout);
+    return NULL;
+}
+
+pfi_layout *pfi_layout_retain(pfi_layout *layout) {
+    atomic_fetch_add_explicit(&layout->references, 1, memory_order_relaxed);
+    return layout;
+}
+
+void pfi_layout_release(pfi_layout *layout) {
+    if (!layout || atomic_fetch_sub_explicit(&layout->references, 1, memory_order_acq_rel) != 1)
+        return;
+    void *blocks[] = {layout->words,       layout->nodes,
+                      layout->cells,       layout->pages,
+                      layout->refs.items,  layout->strings.items,
+                      layout->parts.items, layout->types.items,
+                      layout->bands.items, layout};
+    const pf_allocator *allocator = layout->allocator;
+    for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
+        pfi_release(allocator, blocks[i]);
+}
+
+uint64_t pfi_structure_hash(const pfi_structure *shape) {
+    return pfi_hash_bytes(shape->words.items, shape->words.count * sizeof(uint32_t));
+}
+
+bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *shape) {
+    return layout->word_count == shape->words.count &&
+           memcmp(layout->words, shape->words.items, layout->word_count * sizeof(uint32_t)) == 0;
+}

@@ -1,0 +1,158 @@
+/* Adding, getting, assigning and removing components. */
+#include "types/types.h"
+#include "world/objects/edit.h"
+#include "world/objects/objects.h"
+#include "world/storage/storage.h"
+#include "world/objects/touched.h"
+#include "world/objects/transform.h"
+
+/* Null, with an error only if the call itself was wrong. */
+static PFI_NOINLINE void *explain_absence(pf_world *world, pf_object object, pf_type type) {
+    if (pfi_world_check(world, object) == PF_OK)
+        (void)pfi_schema_component(pfi_world_heap(world)->schema, type);
+    return NULL;
+}
+
+void *pf_get(pf_world *world, pf_object object, pf_type type) {
+    void *component = world && pfi_live_chunk(world, object)
+                          ? pfi_component(world, pfi_index(object), type)
+                          : NULL;
+    return component ? component : explain_absence(world, object, type);
+}
+
+void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type) {
+    if (pfi_world_check(world, object) != PF_OK)
+        return NULL;
+    void *component = pfi_component(world, pfi_index(object), type->id);
+    if (!component)
+        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "object '%.*s' has no %s",
+                       PFI_SHOW(pfi_object_name(world, pfi_index(object))), type->name.text.data);
+    return component;
+}
+
+void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column) {
+    if (column->removed & pfi_bit(index))
+        return pfi_own_cell(pfi_chunk_of(world, index), index, column->id);
+    if (!column->data)
+        column->data = pfi_allocate(world->allocator, pfi_column_size(column));
+    if (!column->data)
+        return NULL;
+    if (!pfi_column_packed(column))
+        *pfi_column_pointer(column, index) = pfi_allocate(world->allocator, column->size);
+    return pfi_column_cell(column, index);
+}
+
+void pfi_cell_abandon(pf_world *world, uint32_t index, const pfi_column *column, void *cell) {
+    if (!(column->removed & pfi_bit(index)) && !pfi_column_packed(column))
+        pfi_release(world->allocator, cell);
+}
+
+void pfi_cell_install(pf_world *world, uint32_t index, pfi_column *column) {
+    *(column->removed & pfi_bit(index) ? &column->removed : &column->added) ^= pfi_bit(index);
+    pfi_mark_edited(world, index);
+}
+
+void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value) {
+    pfi_column *column = pfi_overlay_make_column(world, index, type);
+    void *cell = column ? pfi_cell_claim(world, index, column) : NULL;
+    if (!cell)
+        return NULL;
+    pf_status status =
+        value ? pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false)
+              : pfi_value_init(&world->heap, type, cell);
+    if (status != PF_OK) {
+        pfi_cell_abandon(world, index, column, cell);
+        return NULL;
+    }
+    pfi_cell_install(world, index, column);
+    return cell;
+}
+
+void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, void *value) {
+    pfi_value_release(&world->heap, column->type, value);
+    pfi_untouch_component(world, pfi_handle(world, index), column->id);
+    column->unborn &= ~pfi_bit(index);
+    bool added = column->added & pfi_bit(index);
+    if (added && !pfi_column_packed(column))
+        pfi_large_cell_release(world, value, column->size);
+    *(added ? &column->added : &column->removed) ^= pfi_bit(index);
+    pfi_mark_edited(world, index);
+}
+
+static const pfi_type *component_type(pf_world *world, pf_type type) {
+    pfi_world_sync(world);
+    return pfi_schema_component(world->schema, type);
+}
+
+/* The object is alive and lacks the component. */
+static void *add(pf_world *world, uint32_t index, pf_type id, const void *value) {
+    if (pfi_world_check_thawed(world) != PF_OK)
+        return NULL;
+    /* Tries again only if another thread's load changed the type in the meantime. */
+    for (;;) {
+        const pfi_type *type = component_type(world, id);
+        void *component = type ? pfi_component_add(world, index, type, value) : NULL;
+        if (component || pf_last_error()->status != PF_ERROR_BUSY)
+            return component;
+    }
+}
+
+void *pf_add(pf_world *world, pf_object object, pf_type type) {
+    if (!world || !pfi_live_chunk(world, object))
+        return explain_absence(world, object, type);
+    void *component = pfi_component(world, pfi_index(object), type);
+    if (component)
+        return component;
+    component = add(world, pfi_index(object), type, NULL);
+    if (!component || !(world->hook_kinds & PFI_HOOK_CREATE))
+        return component;
+    pfi_run_create_hook(world, pfi_index(object), type);
+    component = pf_get(world, object, type);
+    if (!component)
+        (void)PFI_FAIL(PF_ERROR_CALLBACK, "the component's create hook removed it");
+    return component;
+}
+
+pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *value) {
+    PFI_TRY(pfi_world_check(world, object));
+    if (!value)
+        return PFI_FAIL_NULL("the value");
+    pf_transform room;
+    value = pfi_complete_argument(pf_data(type, value), &room).as.data;
+    void *component = pfi_component(world, pfi_index(object), type);
+    if (!component) {
+        if (!add(world, pfi_index(object), type, value))
+            return pfi_failure();
+        pfi_run_create_hook(world, pfi_index(object), type);
+        return PF_OK;
+    }
+    const pfi_type *described = component_type(world, type);
+    PFI_TRY(pfi_world_assign(world, object, (pfi_located){described, component, 0},
+                             pfi_text_of(""), pf_data(type, value)));
+    pfi_world_changed(world, object, type);
+    return PF_OK;
+}
+
+pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
+    PFI_TRY(pfi_world_check_editable(world, object));
+    const pfi_type *described = component_type(world, type);
+    void *component = described ? pfi_world_require(world, object, described) : NULL;
+    pfi_column *column =
+        component ? pfi_overlay_make_column(world, pfi_index(object), described) : NULL;
+    if (!column)
+        return pfi_failure();
+    pfi_run_destroy_hook(world, pfi_index(object), type, component);
+    pfi_component_drop(world, pfi_index(object), column, component);
+    return PF_OK;
+}
+
+size_t pf_components_of(const pf_world *world, pf_object object, pf_type *types, size_t capacity) {
+    if (pfi_world_check(world, object) != PF_OK)
+        return 0;
+    size_t count = 0;
+    for (pfi_components walk = pfi_components_of(world, pfi_index(object));
+         pfi_components_next(&walk); count++)
+        if (types && count < capacity)
+            types[count] = walk.type->id;
+    return count;
+}

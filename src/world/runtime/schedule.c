@@ -1,0 +1,288 @@
+/* Instructions: fields that a step sets once their delay has passed.
+ *
+ * A delay and the steps that add up to it are floats, each off by up to half of FLT_EPSILON. So
+ * an instruction is due within a span, and runs as soon as the clock enters that. */
+#include "world/runtime/runtime.h"
+#include "world/objects/touched.h"
+
+#include "world/runtime/fields.h"
+#include "world/objects/transform.h"
+
+#include <prefab/fields.h>
+
+#include <float.h>
+#include <math.h>
+
+#define LEAST_PURGE 64U
+
+/* One object's instructions, in no order. It lasts while it has any. */
+typedef struct agenda {
+    pf_object object;
+    size_t count;
+    struct pfi_instruction *first;
+} agenda;
+
+typedef struct pfi_instruction {
+    double earliest, latest;
+    uint64_t serial;
+    size_t position; /* in the queue */
+    agenda *owner;
+    struct pfi_instruction *previous, *next;
+    const pfi_type *type;
+    _Alignas(PFI_MAX_ALIGNMENT) uint8_t value[]; /* and after it the path */
+} instruction;
+
+static char *path_of(instruction *pending) {
+    return (char *)pending->value + pending->type->size;
+}
+
+static bool sooner(const instruction *a, const instruction *b) {
+    return a->earliest != b->earliest ? a->earliest < b->earliest : a->serial < b->serial;
+}
+
+static void place(pfi_schedule *schedule, size_t position, instruction *pending) {
+    schedule->queue.items[position] = pending;
+    pending->position = position;
+}
+
+/* Fills the queue's hole at `position`, moving the hole to where the instruction belongs. */
+static void settle(pfi_schedule *schedule, size_t position, instruction *pending) {
+    instruction **items = schedule->queue.items;
+    while (position > 0 && sooner(pending, items[(position - 1) / 2])) {
+        place(schedule, position, items[(position - 1) / 2]);
+        position = (position - 1) / 2;
+    }
+    for (size_t child; (child = position * 2 + 1) < schedule->queue.count; position = child) {
+        if (child + 1 < schedule->queue.count && sooner(items[child + 1], items[child]))
+            child++;
+        if (!sooner(items[child], pending))
+            break;
+        place(schedule, position, items[child]);
+    }
+    place(schedule, position, pending);
+}
+
+/* The queue has room. */
+static void enqueue(pfi_schedule *schedule, instruction *pending) {
+    settle(schedule, schedule->queue.count++, pending);
+}
+
+static void dequeue(pfi_schedule *schedule, const instruction *pending) {
+    instruction *last = schedule->queue.items[--schedule->queue.count];
+    if (last != pending)
+        settle(schedule, pending->position, last);
+}
+
+static bool is_for(const void *item, const void *key) {
+    return ((const agenda *)item)->object.id == ((const pf_object *)key)->id;
+}
+
+static agenda *find_agenda(const pfi_schedule *schedule, pf_object object) {
+    return pfi_table_find(&schedule->agendas, pfi_hash_word(object.id), is_for, &object);
+}
+
+static agenda *ensure_agenda(const pf_allocator *allocator, pfi_schedule *schedule,
+                             pf_object object) {
+    agenda *owner = find_agenda(schedule, object);
+    if (owner)
+        return owner;
+    owner = pfi_allocate(allocator, sizeof *owner);
+    if (!owner)
+        return NULL;
+    *owner = (agenda){.object = object};
+    if (pfi_table_insert(allocator, &schedule->agendas, pfi_hash_word(object.id), owner) == PF_OK)
+        return owner;
+    pfi_release(allocator, owner);
+    return NULL;
+}
+
+/* Frees an instruction that the queue no longer holds. */
+static void discard(pfi_heap *heap, pfi_schedule *schedule, instruction *pending) {
+    agenda *owner = pending->owner;
+    *(pending->previous ? &pending->previous->next : &owner->first) = pending->next;
+    if (pending->next)
+        pending->next->previous = pending->previous;
+    if (--owner->count == 0) {
+        pfi_table_remove(&schedule->agendas, pfi_hash_word(owner->object.id), owner);
+        pfi_release(heap->allocator, owner);
+    }
+    pfi_value_release(heap, pending->type, pending->value);
+    pfi_release(heap->allocator, pending);
+}
+
+/* Destroying an object does not look here, so this runs whenever the queue has doubled. */
+static void purge(const pf_world *world, pfi_heap *heap, pfi_schedule *schedule) {
+    size_t count = schedule->queue.count;
+    schedule->queue.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        instruction *pending = schedule->queue.items[i];
+        if (pf_alive(world, pending->owner->object))
+            enqueue(schedule, pending);
+        else
+            discard(heap, schedule, pending);
+    }
+    schedule->purge_at = schedule->queue.count * 2 + LEAST_PURGE;
+}
+
+pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, const char *path,
+                           pfi_temporary *value) {
+    pfi_heap *heap = pfi_world_heap(world);
+    pfi_schedule *schedule = pfi_world_schedule(world);
+    PFI_TRY(PFI_RESERVE(heap->allocator, &schedule->queue, 1));
+    size_t path_size = strlen(path) + 1;
+    instruction *pending =
+        pfi_allocate(heap->allocator, sizeof *pending + value->type->size + path_size);
+    agenda *owner = pending ? ensure_agenda(heap->allocator, schedule, object) : NULL;
+    if (!owner) {
+        pfi_release(heap->allocator, pending);
+        return PF_ERROR_MEMORY;
+    }
+    *pending = (instruction){.earliest = schedule->now + delay.earliest,
+                             .latest = schedule->now + delay.latest,
+                             .serial = schedule->issued++,
+                             .owner = owner,
+                             .next = owner->first,
+                             .type = value->type};
+    memcpy(path_of(pending), path, path_size);
+    pfi_temporary_move(heap, value, pending->value);
+    if (owner->first)
+        owner->first->previous = pending;
+    owner->first = pending;
+    owner->count++;
+    enqueue(schedule, pending);
+    if (schedule->queue.count >= schedule->purge_at)
+        purge(world, heap, schedule);
+    return PF_OK;
+}
+
+pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_scheduled_list *list) {
+    const pfi_schedule *schedule = pfi_world_schedule(world);
+    const agenda *owner = find_agenda(schedule, object);
+    for (instruction *pending = owner ? owner->first : NULL; pending; pending = pending->next)
+        PFI_TRY(PFI_PUSH(
+            world->allocator, list,
+            (pfi_scheduled){pending->serial,
+                            object,
+                            {pending->earliest - schedule->now, pending->latest - schedule->now},
+                            path_of(pending),
+                            pending->type,
+                            pending->value}));
+    return PF_OK;
+}
+
+pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const char *path,
+                      pf_value value) {
+    pfi_field_start start;
+    PFI_TRY(pfi_field_start_find(world, object, path, &start));
+    if (!isfinite(seconds) || seconds < 0)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "a delay must be finite and not negative");
+    pf_transform room;
+    value = pfi_complete_argument(value, &room);
+    pfi_temporary made;
+    PFI_TRY(pfi_field_blame(
+        pfi_field_path_rehearse(start.heap, start.component, start.rest, value, &made), path));
+    pfi_delay delay = {seconds * (1.0 - FLT_EPSILON), seconds * (1.0 + FLT_EPSILON)};
+    pf_status status = pfi_schedule_put(world, object, delay, path, &made);
+    if (status != PF_OK)
+        pfi_temporary_drop(start.heap, &made);
+    return status;
+}
+
+size_t pf_scheduled_count(const pf_world *world, pf_object object) {
+    if (pfi_world_check(world, object) != PF_OK)
+        return 0;
+    const agenda *owner = find_agenda(pfi_world_schedule(world), object);
+    return owner ? owner->count : 0;
+}
+
+pf_status pf_unschedule(pf_world *world, pf_object object) {
+    PFI_TRY(pfi_world_check(world, object));
+    pfi_heap *heap = pfi_world_heap(world);
+    pfi_schedule *schedule = pfi_world_schedule(world);
+    const agenda *owner = find_agenda(schedule, object);
+    for (instruction *pending = owner ? owner->first : NULL; pending;) {
+        instruction *next = pending->next;
+        dequeue(schedule, pending);
+        discard(heap, schedule, pending);
+        pending = next;
+    }
+    return PF_OK;
+}
+
+static instruction *next_due(const pfi_schedule *schedule) {
+    instruction *first = schedule->queue.count ? schedule->queue.items[0] : NULL;
+    return first && first->earliest <= schedule->now ? first : NULL;
+}
+
+/* Gives due instructions whose spans overlap the same time, so that the order in which they were
+ * given decides between them, and rounding does not. They wait past the queue's end meanwhile. */
+static void level_ties(pfi_schedule *schedule) {
+    size_t count = schedule->queue.count;
+    const instruction *leader = NULL;
+    for (instruction *due; (due = next_due(schedule));) {
+        dequeue(schedule, due);
+        schedule->queue.items[schedule->queue.count] = due;
+        if (leader && due->earliest <= leader->latest)
+            due->earliest = leader->earliest;
+        else
+            leader = due;
+    }
+    while (schedule->queue.count < count)
+        enqueue(schedule, schedule->queue.items[schedule->queue.count]);
+}
+
+static pf_status assign(pf_world *world, instruction *due, pf_type *component) {
+    pfi_field_start start;
+    PFI_TRY(pfi_field_start_find(world, due->owner->object, path_of(due), &start));
+    const pfi_type *newest = pfi_schema_type(start.heap->schema, due->type->id);
+    if (!newest || !pfi_type_same(newest, due->type))
+        return PFI_FAIL(PF_ERROR_TYPE, "a load has changed %s", due->type->name.text.data);
+    *component = start.component.type->id;
+    return pfi_world_assign(world, due->owner->object, start.component, start.rest,
+                            pf_data(due->type->id, due->value));
+}
+
+/* False if it must wait for memory. Otherwise the instruction is gone before the hook or the log
+ * is called, since they may schedule and unschedule. */
+static bool run(pf_world *world, pfi_schedule *schedule, instruction *due) {
+    pf_object object = due->owner->object;
+    pf_type component = 0;
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pf_status status = pf_alive(world, object) ? assign(world, due, &component) : PF_OK;
+    bool waits = status == PF_ERROR_MEMORY;
+    if (status != PF_OK)
+        pfi_error_context("%s an instruction to set %.200s", waits ? "postponed" : "dropped",
+                          path_of(due));
+    if (!waits) {
+        dequeue(schedule, due);
+        discard(pfi_world_heap(world), schedule, due);
+    }
+    if (status != PF_OK) {
+        pfi_log_last_error(pfi_world_log(world), PF_SEVERITY_WARNING);
+        pfi_error_restore(&before);
+    } else if (component) {
+        pfi_world_changed(world, object, component);
+    }
+    return !waits;
+}
+
+void pfi_schedule_advance(pf_world *world, float seconds) {
+    pfi_schedule *schedule = pfi_world_schedule(world);
+    schedule->now += seconds;
+    level_ties(schedule);
+    /* What a hook schedules sorts after all that is due, and waits for the next step. */
+    uint64_t issued = schedule->issued;
+    for (instruction *due; (due = next_due(schedule)) && due->serial < issued;)
+        if (!run(world, schedule, due))
+            break;
+}
+
+void pfi_schedule_free(pf_world *world) {
+    pfi_heap *heap = pfi_world_heap(world);
+    pfi_schedule *schedule = pfi_world_schedule(world);
+    for (size_t i = 0; i < schedule->queue.count; i++)
+        discard(heap, schedule, schedule->queue.items[i]);
+    PFI_ARRAY_FREE(heap->allocator, &schedule->queue);
+    pfi_table_free(heap->allocator, &schedule->agendas);
+}
