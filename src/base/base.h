@@ -37,6 +37,13 @@ PFI_COLD PFI_PRINTF(3, 4) void pfi_error_set(pf_status status, pfi_place place, 
 #define PFI_FAIL(status, ...) PFI_FAIL_AT(status, (pfi_place){0}, __VA_ARGS__)
 #define PFI_FAIL_NULL(name) PFI_FAIL(PF_ERROR_ARGUMENT, "%s is null", name)
 
+/* For a call that gives no status: false, and an error, if its argument is null. */
+PFI_INLINE bool pfi_given(const void *argument, const char *name) {
+    if (PFI_UNLIKELY(!argument))
+        (void)PFI_FAIL_NULL(name);
+    return argument != NULL;
+}
+
 /* The status of the call that has just failed; written so that analysers know it is not PF_OK. */
 static inline pf_status pfi_failure(void) {
     pf_status status = pf_last_error()->status;

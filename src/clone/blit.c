@@ -1,8 +1,5 @@
-/* Stamping out copies. In a batch, a run of free slots is one copy of the repeated prototype. */
-#include "clone/blit.h"
-
-#include "types/types.h"
-#include "world/world.h"
+/* Blitting copies. In a batch, a run of free slots is one copy of the repeated prototype. */
+#include "clone/cloner.h"
 
 /* Scattered slots are copied singly, since runs of ever different lengths defeat prediction. */
 #define LEAST_MEAN_RUN 8U

@@ -1,15 +1,13 @@
 /* The compiled strategy: copy the bytes, then fix only the parts that the layout lists. */
-#include "clone/blit.h"
 #include "clone/cloner.h"
-#include "world/world.h"
 
 static pf_string *string_at(const pfi_piece *piece, size_t position) {
     return (pf_string *)(void *)(piece->to + piece->pool->layout->strings.items[position]);
 }
 
-static pf_status copy_part(pfi_cloner *job, pfi_copy *copy, const pfi_part *part, uint8_t *to) {
+static pf_status copy_part(pfi_cloner *cloner, pfi_copy *copy, const pfi_part *part, uint8_t *to) {
     if (part->owner) {
-        const uint8_t *defaults = job->world->schema->defaults[part->owner->id];
+        const uint8_t *defaults = cloner->world->schema->defaults[part->owner->id];
         return pfi_value_copy(copy, part->type, to, defaults + part->owner_offset, true);
     }
     union {
@@ -22,10 +20,10 @@ static pf_status copy_part(pfi_cloner *job, pfi_copy *copy, const pfi_part *part
 }
 
 /* The slot holds the original's bytes, so its strings and containers are still borrowed. */
-static pf_status take_ownership(pfi_cloner *job, const pfi_piece *piece) {
+static pf_status take_ownership(pfi_cloner *cloner, const pfi_piece *piece) {
     const pfi_pool *pool = piece->pool;
     const pfi_layout *layout = pool->layout;
-    pfi_heap *heap = &job->world->heap;
+    pfi_heap *heap = &cloner->world->heap;
     pf_status status = PF_OK;
     size_t strings = 0, parts = 0;
     for (; strings < layout->strings.count; strings++) {
@@ -38,10 +36,10 @@ static pf_status take_ownership(pfi_cloner *job, const pfi_piece *piece) {
             break;
     }
     if (status == PF_OK && layout->parts.count) {
-        pfi_copy *copy = pfi_piece_copier(job, piece);
+        pfi_copy *copy = pfi_piece_copier(cloner, piece);
         for (; parts < layout->parts.count; parts++) {
             const pfi_part *part = &layout->parts.items[parts];
-            status = copy_part(job, copy, part, piece->to + part->offset);
+            status = copy_part(cloner, copy, part, piece->to + part->offset);
             if (status != PF_OK)
                 break;
         }
@@ -54,22 +52,22 @@ static pf_status take_ownership(pfi_cloner *job, const pfi_piece *piece) {
     return status;
 }
 
-static pf_status fill(pfi_cloner *job, const pfi_piece *piece) {
+static pf_status fill(pfi_cloner *cloner, const pfi_piece *piece) {
     const pfi_layout *layout = piece->pool->layout;
-    if (piece->from && job->of_prototype) {
+    if (piece->from && cloner->of_prototype) {
         pfi_blit(piece->pool->blueprint, piece->to, piece->copy);
         return PF_OK;
     }
     if (piece->from)
         memcpy(piece->to, piece->from, layout->size);
     for (uint32_t i = 0; !piece->from && i < layout->cell_count; i++)
-        memcpy(piece->to + layout->cells[i].offset, pfi_piece_original(job, piece, i),
+        memcpy(piece->to + layout->cells[i].offset, pfi_piece_original(cloner, piece, i),
                layout->cells[i].type->size);
     for (size_t i = 0; i < layout->refs.count; i++) {
         pf_object *reference = (pf_object *)(void *)(piece->to + layout->refs.items[i]);
-        *reference = pfi_cloner_map(job, *reference, false);
+        *reference = pfi_cloner_map(cloner, *reference, false);
     }
-    return take_ownership(job, piece);
+    return take_ownership(cloner, piece);
 }
 
 const pfi_strategy pfi_compiled = {"compiled", NULL, fill};

@@ -1,7 +1,5 @@
 /* The steps of a spawn under any strategy: allocate, copy, hooks, and undoing it on failure. */
-#include "clone/spawn.h"
-
-#include "world/world.h"
+#include "clone/cloner.h"
 
 static const pfi_strategy *const strategies[] = {
     [PF_CLONE_COMPILED] = &pfi_compiled,
@@ -34,12 +32,12 @@ pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc) {
 
 /* Gives every piece a slot and fills it. Whatever happens, each slot taken is left valid. */
 static pf_status copy_pieces(spawn *self) {
-    pfi_cloner *job = &self->spawner->job;
+    pfi_cloner *cloner = &self->spawner->job;
     const pfi_strategy *strategy = strategies[self->desc->strategy];
-    pfi_piece *pieces = job->pieces.items;
-    pf_status status = strategy->begin ? strategy->begin(job) : PF_OK;
+    pfi_piece *pieces = cloner->pieces.items;
+    pf_status status = strategy->begin ? strategy->begin(cloner) : PF_OK;
     size_t taken = 0, filled = 0;
-    while (status == PF_OK && taken < job->pieces.count &&
+    while (status == PF_OK && taken < cloner->pieces.count &&
            (status = pfi_pool_reserve(self->world, pieces[taken].pool, 1)) == PF_OK) {
         pfi_piece *piece = &pieces[taken++];
         pfi_chunk *chunk = piece->pool->open;
@@ -51,18 +49,11 @@ static pf_status copy_pieces(spawn *self) {
         self->spawner->roots.items[self->spawner->roots.count++] = piece->copy;
     }
     while (status == PF_OK && filled < taken &&
-           (status = strategy->fill(job, &pieces[filled])) == PF_OK)
+           (status = strategy->fill(cloner, &pieces[filled])) == PF_OK)
         filled++;
     for (; filled < taken; filled++)
         memset(pieces[filled].to, 0, pieces[filled].pool->layout->size);
-    return status == PF_OK && job->instances.count ? pfi_cloner_bind(job) : status;
-}
-
-static pf_status attach(pf_world *world, uint32_t root, uint32_t parent) {
-    PFI_TRY(pfi_link_reserve(world, root, parent, 0));
-    pfi_link(world, root, parent, 0);
-    pfi_refresh_activity(world, root);
-    return PF_OK;
+    return status == PF_OK && cloner->instances.count ? pfi_cloner_bind(cloner) : status;
 }
 
 /* Leaves a true last error, also where the callback failed without setting one. */
@@ -75,7 +66,7 @@ static pf_status blame(pf_status status, uint64_t errors_before, const char *who
 }
 
 static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
-    const pfi_cloner *job = &self->spawner->job;
+    const pfi_cloner *cloner = &self->spawner->job;
     const pfi_layout *layout = piece->pool->layout;
     for (uint32_t node = 0; node < layout->node_count; node++) {
         uint32_t index = pfi_index(pfi_layout_object(layout, piece->copy, node));
@@ -89,7 +80,8 @@ static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
                 pf_hook_event event =
                     pfi_event(self->world, index, cell->id, piece->to + cell->offset);
                 uint64_t errors = pfi_error_count();
-                pf_status status = hooks->clone(&event, pfi_piece_original(job, piece, i), job);
+                pf_status status =
+                    hooks->clone(&event, pfi_piece_original(cloner, piece, i), cloner);
                 if (status != PF_OK)
                     return blame(status, errors, "the clone hook of ", cell->type->name.text.data);
             }
@@ -119,11 +111,12 @@ static pf_status set_values(spawn *self, pf_object root, size_t position) {
 
 /* What follows the copy, up to the create hooks. */
 static pf_status finish_round(spawn *self, size_t round) {
-    const pfi_cloner *job = &self->spawner->job;
-    const pfi_piece *pieces = job->pieces.items;
-    size_t count = job->pieces.count;
+    const pfi_cloner *cloner = &self->spawner->job;
+    const pfi_piece *pieces = cloner->pieces.items;
+    size_t count = cloner->pieces.count;
     for (size_t i = 0; self->desc->parent.id && i < count; i++)
-        PFI_TRY(attach(self->world, pfi_index(pieces[i].copy), pfi_index(self->desc->parent)));
+        PFI_TRY(
+            pfi_attach_new(self->world, pfi_index(pieces[i].copy), pfi_index(self->desc->parent)));
     for (size_t i = 0; self->calls_back && i < count; i++)
         if (pieces[i].pool->hooks & PFI_HOOK_CLONE)
             PFI_TRY(run_clone_hooks(self, &pieces[i]));

@@ -2,7 +2,7 @@
 #include "support/trees.h"
 
 #include "support/suite.h"
-#include "world/storage/records.h"
+#include "world/world.h"
 
 #include <inttypes.h>
 #include <stdio.h>

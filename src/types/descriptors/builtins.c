@@ -1,5 +1,5 @@
 /* Descriptors and defaults of the built-in types. */
-#include "types/descriptors/builtins.h"
+#include "types/descriptors/descriptors.h"
 
 #include <prefab/components.h>
 
@@ -53,6 +53,7 @@ static const pfi_enum_value shapes[] = {
     {NAME("polygon"), PF_SHAPE_POLYGON},
 };
 
+/* In the order of their ids. */
 static const pfi_type types[PFI_BUILTIN_COUNT] = {
     {0},
     {COMPONENT(PF_TRANSFORM, "Transform", pf_transform, transform_fields), .depth = 2},
@@ -96,40 +97,30 @@ static const pfi_type types[PFI_BUILTIN_COUNT] = {
      .entry_size = 2 * sizeof(pf_any), .value_offset = sizeof(pf_any)},
 };
 
+/* Every component has one. Any other type that is left out is all zero. */
+static const void *const defaults[PFI_BUILTIN_COUNT] = {
+    [PF_TRANSFORM] = &(const pf_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}},
+    [PF_MOTION] = &(const pf_motion){.drag = 0},
+    [PF_SPRITE] = &(const pf_sprite){.color = {1, 1, 1, 1}},
+    [PF_COLLIDER] = &(const pf_collider){.points = {.private_type = &types[PF_VEC2]}},
+    [PF_QUAT] = &(const pf_quat){0, 0, 0, 1},
+    [PFI_LIST_OF_VEC2] = &(const pf_list){.private_type = &types[PF_VEC2]},
+    [PFI_LIST_OF_ANY] = &(const pf_list){.private_type = &types[PF_ANY]},
+    [PFI_MAP_OF_ANY] = &(const pf_map){.private_type = &types[PFI_MAP_OF_ANY]},
+};
+
+const void *pfi_builtin_default(pf_type id) {
+    static const _Alignas(PFI_MAX_ALIGNMENT) char zeros[sizeof(pf_any)];
+    return defaults[id] ? defaults[id] : zeros;
+}
+
 const pfi_type *pfi_builtin_type(pf_type id) {
     return &types[id];
 }
 
-const void *pfi_builtin_default(pf_type id) {
-    static const _Alignas(PFI_MAX_ALIGNMENT) char zeros[sizeof(pf_motion) + sizeof(pf_any)];
-    static const pf_transform transform = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
-    static const pf_sprite sprite = {.color = {1, 1, 1, 1}};
-    static const pf_collider collider = {.points = {.private_type = &types[PF_VEC2]}};
-    static const pf_list list = {.private_type = &types[PF_ANY]};
-    static const pf_map map = {.private_type = &types[PFI_MAP_OF_ANY]};
-    switch (id) {
-    case PF_TRANSFORM:
-        return &transform;
-    case PF_SPRITE:
-        return &sprite;
-    case PF_COLLIDER:
-        return &collider;
-    case PF_QUAT:
-        return &transform.rotation;
-    case PFI_LIST_OF_VEC2:
-        return &collider.points;
-    case PFI_LIST_OF_ANY:
-        return &list;
-    case PFI_MAP_OF_ANY:
-        return &map;
-    default:
-        return zeros;
-    }
-}
-
 bool pfi_builtin_name(pfi_text name) {
-    for (pf_type id = 1; id <= PF_ANY; id++)
-        if (pfi_text_equal(types[id].name.text, name))
+    for (pf_type id = 1; id < PFI_BUILTIN_COUNT; id++)
+        if (!pfi_type_is_compound(&types[id]) && pfi_text_equal(types[id].name.text, name))
             return true;
     return pfi_text_is(name, "list") || pfi_text_is(name, "map") || pfi_text_is(name, "array");
 }

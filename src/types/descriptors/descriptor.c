@@ -1,47 +1,7 @@
 /* Making, comparing and freeing type descriptors. */
-#include "types/descriptors/descriptor.h"
+#include "types/descriptors/descriptors.h"
 
 #include <stdio.h>
-
-static pf_status copy_text(pfi_arena *arena, pfi_text text, pfi_text *copy) {
-    *copy = (pfi_text){pfi_arena_duplicate(arena, text.data, text.length), text.length};
-    return copy->data ? PF_OK : PF_ERROR_MEMORY;
-}
-
-pf_status pfi_name_copy(pfi_arena *arena, const pfi_name *name, pfi_name *copy) {
-    *copy = (pfi_name){0};
-    PFI_TRY(copy_text(arena, name->text, &copy->text));
-    if (name->former_count == 0)
-        return PF_OK;
-    pfi_text *former = pfi_arena_allocate(arena, name->former_count, sizeof *former);
-    if (!former)
-        return PF_ERROR_MEMORY;
-    for (size_t i = 0; i < name->former_count; i++)
-        PFI_TRY(copy_text(arena, name->former[i], &former[i]));
-    copy->former = former;
-    copy->former_count = name->former_count;
-    return PF_OK;
-}
-
-bool pfi_name_equal(const pfi_name *a, const pfi_name *b) {
-    if (a->former_count != b->former_count)
-        return false;
-    for (size_t i = 0; i <= a->former_count; i++)
-        if (!pfi_text_equal(pfi_name_at(a, i), pfi_name_at(b, i)))
-            return false;
-    return true;
-}
-
-const pfi_name *pfi_names_put(pfi_table *table, const pfi_name *name, pfi_text *taken) {
-    for (size_t i = 0; i <= name->former_count; i++) {
-        *taken = pfi_name_at(name, i);
-        const pfi_name *holder = pfi_names_find(table, *taken);
-        if (holder)
-            return holder;
-        pfi_table_put(table, pfi_name_hash(*taken), name);
-    }
-    return NULL;
-}
 
 pfi_descriptor *pfi_descriptor_create(const pf_allocator *allocator, const pfi_name *name) {
     pfi_arena arena = {.allocator = allocator};
@@ -166,4 +126,19 @@ bool pfi_type_identical(const pfi_type *a, const pfi_type *b) {
             !pfi_name_equal(&a->values[i].name, &b->values[i].name))
             return false;
     return true;
+}
+
+bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b) {
+    if (a->id != b->id || a->kind != b->kind || a->size != b->size)
+        return false;
+    if (a->size == 0)
+        return true;
+    if (a->field_count != b->field_count)
+        return false;
+    for (uint32_t i = 0; i < a->field_count; i++)
+        if (a->fields[i].offset != b->fields[i].offset ||
+            !pfi_type_same(a->fields[i].type, b->fields[i].type))
+            return false;
+    /* A container field knows its own type, and is checked when it is reached. */
+    return a->kind != PFI_KIND_ARRAY || pfi_type_same(a->element, b->element);
 }

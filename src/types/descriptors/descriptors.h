@@ -2,8 +2,8 @@
  *
  * A reload that renames fields or adds enum values makes a new descriptor with the old id, and
  * live containers keep the old one. So compare types by id, never by address. */
-#ifndef PFI_TYPE_H
-#define PFI_TYPE_H
+#ifndef PFI_DESCRIPTORS_H
+#define PFI_DESCRIPTORS_H
 
 #include "base/base.h"
 
@@ -108,6 +108,16 @@ bool pfi_name_covers(const pfi_name *name, pfi_text text);
 /* For tables whose items start with a pfi_name, and are entered under each of their names. */
 void *pfi_names_find(const pfi_table *table, pfi_text text);
 
+/* Puts `name` in a table with room, under each of its texts. If one is taken already, it stops
+ * there, and gives that text and its holder. */
+const pfi_name *pfi_names_put(pfi_table *table, const pfi_name *name, pfi_text *taken);
+/* How many texts `count` such items have, which lie `size` bytes apart; and a table of them. */
+size_t pfi_names_count(const void *items, size_t count, size_t size);
+pf_status pfi_names_index(pfi_arena *arena, const void *items, size_t count, size_t size,
+                          pfi_table *table);
+pf_status pfi_name_copy(pfi_arena *arena, const pfi_name *name, pfi_name *copy);
+bool pfi_name_equal(const pfi_name *a, const pfi_name *b);
+
 static inline uint64_t pfi_name_hash(pfi_text text) {
     return pfi_hash_bytes(text.data, text.length);
 }
@@ -130,5 +140,119 @@ static inline bool pfi_field_absent(const pfi_type *type, const pfi_field *field
 pf_status pfi_fail_unknown_field(const pfi_type *type, pfi_text name);
 pf_status pfi_fail_absent_field(const pfi_type *type, const pfi_field *field);
 pf_status pfi_fail_unknown_enum_value(const pfi_type *type, pfi_text name);
+
+static inline bool pfi_type_is_number(const pfi_type *type) {
+    return type->kind == PFI_KIND_INT || type->kind == PFI_KIND_UINT ||
+           type->kind == PFI_KIND_FLOAT;
+}
+
+static inline bool pfi_type_is_scalar(const pfi_type *type) {
+    return pfi_type_is_number(type) || type->kind == PFI_KIND_BOOL || type->kind == PFI_KIND_ENUM;
+}
+
+/* Whether two descriptors have one id and lay a value out alike. The id alone does not tell: a
+ * program's own container may outlive a load that changed the type of its elements. */
+bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b);
+
+PFI_INLINE bool pfi_type_same(const pfi_type *a, const pfi_type *b) {
+    return a == b || pfi_type_laid_out_alike(a, b);
+}
+
+/* As pfi_type_same, for the entries of two map types. */
+PFI_INLINE bool pfi_map_type_same(const pfi_type *a, const pfi_type *b) {
+    return a == b || (a->id == b->id && a->entry_size == b->entry_size &&
+                      a->value_offset == b->value_offset && pfi_type_same(a->key, b->key) &&
+                      pfi_type_same(a->element, b->element));
+}
+
+/* A type that has no name of its own: a list, a map, an array, or `count` opaque bytes. */
+typedef struct pfi_compound {
+    pfi_kind kind;
+    const pfi_type *key, *element;
+    uint32_t count;
+} pfi_compound;
+
+static inline bool pfi_type_is_compound(const pfi_type *type) {
+    return type->kind == PFI_KIND_LIST || type->kind == PFI_KIND_MAP ||
+           type->kind == PFI_KIND_ARRAY || type->kind == PFI_KIND_OPAQUE;
+}
+
+static inline pfi_compound pfi_compound_of(const pfi_type *type) {
+    return (pfi_compound){type->kind, type->key, type->element, type->count};
+}
+
+/* For tables of descriptors. Parts count by id, so a compound outlives their renaming. */
+uint64_t pfi_compound_hash(pfi_compound compound);
+bool pfi_compound_matches(const void *type, const void *compound);
+
+/* An expression is a name, list<T>, map<K, V> or array<T, N>, with any spacing. This gives the
+ * types of its parts, innermost first. Null ends the reading. */
+typedef struct pfi_resolver {
+    const pfi_type *(*named)(void *context, pfi_text name);
+    const pfi_type *(*compound)(void *context, pfi_compound compound);
+    void *context;
+} pfi_resolver;
+
+/* Null, without an error of its own, if the syntax is bad or the resolver gave null. */
+const pfi_type *pfi_expression_resolve(pfi_text text, const pfi_resolver *resolver);
+/* Checks the syntax alone. */
+pf_status pfi_expression_check(pfi_text text);
+/* Whether an expression can name this: it is not empty, has no < > or comma, and no outer space.
+ */
+bool pfi_expression_is_name(pfi_text text);
+
+/* It lies in its own arena, with all that `type` points to but other types. */
+typedef struct pfi_descriptor {
+    pfi_type type;
+    pfi_arena arena;
+    struct pfi_descriptor *next;
+} pfi_descriptor;
+
+/* With a copy of the name, and otherwise all zero. */
+pfi_descriptor *pfi_descriptor_create(const pf_allocator *allocator, const pfi_name *name);
+/* Complete but for its id. A type that is too large or too deep is PF_ERROR_LIMIT. */
+pf_status pfi_descriptor_create_compound(const pf_allocator *allocator, pfi_compound compound,
+                                         pfi_descriptor **result);
+/* Frees it and those after it. Null is ignored. */
+void pfi_descriptors_free(pfi_descriptor *first);
+
+/* Whether either can stand for the other in every way. */
+bool pfi_type_identical(const pfi_type *a, const pfi_type *b);
+/* `size` is apart from the type, since it may not fit there. */
+pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size);
+
+/* The built-in types are constants that all stores share. These ids follow the last public one. */
+enum {
+    PFI_LIST_OF_VEC2 = PF_ANY + 1,
+    PFI_LIST_OF_ANY,
+    PFI_MAP_OF_ANY,
+    PFI_BUILTIN_COUNT
+};
+
+/* `id` is from 1 and below PFI_BUILTIN_COUNT. */
+const pfi_type *pfi_builtin_type(pf_type id);
+const void *pfi_builtin_default(pf_type id);
+
+/* Whether a built-in type or a container has this name. */
+bool pfi_builtin_name(pfi_text name);
+
+/* Every type of a store at one moment, with its defaults. It never changes. */
+typedef struct pfi_schema {
+    atomic_size_t references;
+    uint32_t count;              /* ids are below this; a name keeps its id for the store's life */
+    const pfi_type **types;      /* by id; null for 0, and for a type that is no longer declared */
+    const void **defaults;       /* by id: a whole value, to be copied with pfi_value_init */
+    struct pfi_aliases *aliases; /* the store's */
+    struct pfi_schema_storage *storage;
+} pfi_schema;
+
+/* Null without an error. */
+static inline const pfi_type *pfi_schema_type(const pfi_schema *schema, pf_type id) {
+    return id < schema->count ? schema->types[id] : NULL;
+}
+
+static inline pf_status pfi_fail_unknown_type_id(pf_type id) {
+    return PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type with id %lu", (unsigned long)id);
+}
 
 #endif

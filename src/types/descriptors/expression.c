@@ -1,7 +1,5 @@
 /* Parsing type expressions, and finding compound types by their parts. */
-#include "types/descriptors/expression.h"
-
-#include "types/descriptors/builtins.h"
+#include "types/descriptors/descriptors.h"
 
 #define MAX_EXPRESSION_LENGTH 4096
 
@@ -26,8 +24,8 @@ bool pfi_compound_matches(const void *item, const void *key) {
 typedef struct expression_parser {
     pfi_text text;
     size_t at;
-    const pfi_resolver *resolver;
-    const char *fault; /* of the syntax */
+    const pfi_resolver *resolver; /* null to check the syntax alone */
+    const char *fault;            /* of the syntax */
     bool too_large;
 } expression_parser;
 
@@ -67,6 +65,11 @@ static bool refuse(expression_parser *parser, const char *fault) {
     return false;
 }
 
+static bool refuse_size(expression_parser *parser, const char *fault) {
+    parser->too_large = true;
+    return refuse(parser, fault);
+}
+
 static bool take_comma(expression_parser *parser, const char *usage) {
     if (parser->at == parser->text.length)
         return refuse(parser, "it ends where its comma should be; YAML splits a value at a comma "
@@ -81,10 +84,8 @@ static bool take_count(expression_parser *parser, uint32_t *count) {
         if (word.data[i] < '0' || word.data[i] > '9')
             return refuse(parser, "an array's length is a whole number");
         *count = *count * 10 + (uint32_t)(word.data[i] - '0');
-        if (*count > PFI_MAX_TYPE_SIZE) {
-            parser->too_large = true;
-            return refuse(parser, "the array is too long");
-        }
+        if (*count > PFI_MAX_TYPE_SIZE)
+            return refuse_size(parser, "the array is too long");
     }
     return *count > 0 || refuse(parser, "an array's length is at least 1");
 }
@@ -95,13 +96,11 @@ static bool take_type(expression_parser *parser, uint32_t depth, const pfi_type 
     if (word.length == 0)
         return refuse(parser, "a type's name is missing");
     if (!take_mark(parser, '<')) {
-        *type = resolver->named(resolver->context, word);
-        return *type != NULL;
+        *type = resolver ? resolver->named(resolver->context, word) : NULL;
+        return *type || !resolver;
     }
-    if (depth == PFI_MAX_TYPE_DEPTH) {
-        parser->too_large = true;
-        return refuse(parser, "it nests too deeply");
-    }
+    if (depth == PFI_MAX_TYPE_DEPTH)
+        return refuse_size(parser, "it nests too deeply");
 
     pfi_compound compound = {0};
     const char *usage;
@@ -127,46 +126,29 @@ static bool take_type(expression_parser *parser, uint32_t depth, const pfi_type 
         return false;
     if (!take_mark(parser, '>'))
         return refuse(parser, parser->at == parser->text.length ? "a '>' is missing" : usage);
-    *type = resolver->compound(resolver->context, compound);
-    return *type != NULL;
+    *type = resolver ? resolver->compound(resolver->context, compound) : NULL;
+    return *type || !resolver;
 }
 
-static const pfi_type *parse(expression_parser *parser) {
-    const pfi_type *type = NULL;
-    if (parser->text.length > MAX_EXPRESSION_LENGTH) {
-        parser->too_large = true;
-        parser->fault = "it is too long";
-    } else if (take_type(parser, 0, &type)) {
-        if (parser->at == parser->text.length)
-            return type;
-        parser->fault = "there is more after its end";
-    }
-    return NULL;
+static bool parse(expression_parser *parser, const pfi_type **type) {
+    if (parser->text.length > MAX_EXPRESSION_LENGTH)
+        return refuse_size(parser, "it is too long");
+    return take_type(parser, 0, type) &&
+           (parser->at == parser->text.length || refuse(parser, "there is more after its end"));
 }
 
 const pfi_type *pfi_expression_resolve(pfi_text text, const pfi_resolver *resolver) {
-    return parse(&(expression_parser){.text = text, .resolver = resolver});
-}
-
-static const pfi_type *accept_name(void *context, pfi_text name) {
-    (void)context;
-    (void)name;
-    return pfi_builtin_type(PF_ANY);
-}
-
-static const pfi_type *accept_compound(void *context, pfi_compound compound) {
-    (void)context;
-    return compound.element;
+    const pfi_type *type = NULL;
+    return parse(&(expression_parser){.text = text, .resolver = resolver}, &type) ? type : NULL;
 }
 
 pf_status pfi_expression_check(pfi_text text) {
-    pfi_resolver resolver = {accept_name, accept_compound, NULL};
-    expression_parser parser = {.text = text, .resolver = &resolver};
-    if (parse(&parser))
+    expression_parser parser = {.text = text};
+    const pfi_type *none;
+    if (parse(&parser, &none))
         return PF_OK;
-    if (parser.too_large)
-        return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' is not a type: %s", PFI_SHOW(text), parser.fault);
-    return PFI_FAIL(PF_ERROR_FORMAT, "'%.*s' is not a type: %s", PFI_SHOW(text), parser.fault);
+    return PFI_FAIL(parser.too_large ? PF_ERROR_LIMIT : PF_ERROR_FORMAT,
+                    "'%.*s' is not a type: %s", PFI_SHOW(text), parser.fault);
 }
 
 bool pfi_expression_is_name(pfi_text text) {

@@ -1,11 +1,6 @@
 /* Following a field path through a value, or through a type alone. */
 #include "types/paths/paths.h"
 
-#include "base/base.h"
-#include "types/values/any.h"
-#include "types/values/list.h"
-#include "types/values/map.h"
-
 pf_status pfi_field_path_next(pfi_text *path, pfi_text *segment) {
     pfi_text whole = *path;
     bool more = pfi_path_split(path, '.', segment);
@@ -100,11 +95,15 @@ static pf_status read_key(const pf_map *map, const pfi_type *type, pfi_text segm
     return pfi_key_from_segment(key, type->key, map, segment);
 }
 
-static pf_status step_into_map(pfi_located *at, const pf_map *map, const pfi_type *type,
+static pf_status step_into_map(pfi_heap *heap, pfi_located *at, pf_map *map, const pfi_type *type,
                                pfi_text segment) {
     pfi_key key;
     PFI_TRY(read_key(map, type, segment, &key));
+    if (heap)
+        PFI_TRY(pfi_map_bind(map, type));
     void *value = pfi_map_lookup(map, &key);
+    if (!value && heap)
+        PFI_TRY(pfi_map_put(heap, map, &key, pf_default(), &value));
     if (!value)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "the map has no key '%.*s'", PFI_SHOW(segment));
     *at = (pfi_located){type->element, value, at->flags};
@@ -121,11 +120,11 @@ static pf_status step_into_list(pfi_located *at, const pf_list *list, const pfi_
     return PF_OK;
 }
 
-pf_status pfi_field_path_step(pfi_located *at, pfi_text segment) {
+pf_status pfi_field_path_step_adding(pfi_heap *heap, pfi_located *at, pfi_text segment) {
     const pfi_type *type = NULL;
-    const pf_map *map = map_at(at, &type);
+    pf_map *map = map_at(at, &type);
     if (map)
-        return step_into_map(at, map, type, segment);
+        return step_into_map(heap, at, map, type, segment);
     if (at->type->kind == PFI_KIND_LIST)
         return step_into_list(at, at->value, at->type->element, segment);
     if (at->type->kind == PFI_KIND_ANY) {
@@ -139,21 +138,6 @@ pf_status pfi_field_path_step(pfi_located *at, pfi_text segment) {
     PFI_TRY(find_member(at->type, segment, &member));
     *at =
         (pfi_located){member.type, (uint8_t *)at->value + member.offset, at->flags | member.flags};
-    return PF_OK;
-}
-
-pf_status pfi_field_path_step_adding(pfi_heap *heap, pfi_located *at, pfi_text segment) {
-    const pfi_type *type = NULL;
-    pf_map *map = map_at(at, &type);
-    if (!map)
-        return pfi_field_path_step(at, segment);
-    pfi_key key;
-    PFI_TRY(read_key(map, type, segment, &key));
-    PFI_TRY(pfi_map_bind(map, type));
-    void *value = pfi_map_lookup(map, &key);
-    if (!value)
-        PFI_TRY(pfi_map_put(heap, map, &key, pf_default(), &value));
-    *at = (pfi_located){type->element, value, at->flags};
     return PF_OK;
 }
 
@@ -213,8 +197,8 @@ pf_status pfi_field_path_assign(pfi_heap *heap, pfi_located at, pfi_text path, p
     return pfi_map_put(heap, to.map, &to.key, value, NULL);
 }
 
-pf_status pfi_field_path_rehearse(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value,
-                                  pfi_temporary *result) {
+pf_status pfi_field_path_build(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value,
+                               pfi_temporary *result) {
     target to;
     PFI_TRY(find_target(at, path, &to));
     if (!to.map)

@@ -1,8 +1,8 @@
 /* Following a field path, such as "position.x" or "resist.ice", into a value. */
-#ifndef PFI_FIELD_PATH_H
-#define PFI_FIELD_PATH_H
+#ifndef PFI_PATHS_H
+#define PFI_PATHS_H
 
-#include "types/values/values.h"
+#include "types/schema/schema.h"
 
 typedef struct pfi_located {
     const pfi_type *type;
@@ -18,12 +18,15 @@ pf_status pfi_field_path_component(const pfi_schema *schema, pfi_text path, cons
  * end too, is PF_ERROR_FORMAT. */
 pf_status pfi_field_path_next(pfi_text *path, pfi_text *segment);
 
-/* Moves `at` by one segment, and writes nothing to the value. A field, element or key that is not
+/* Moves `at` by one segment. With a heap, a new map key is added with a default value; without,
+ * nothing is written. A field, element or key that is not
  * there (or is absent or opaque) is PF_ERROR_NOT_FOUND, and a segment that cannot apply to the
  * type is PF_ERROR_TYPE. */
-pf_status pfi_field_path_step(pfi_located *at, pfi_text segment);
-/* The same, but a new map key is added with a default value. */
 pf_status pfi_field_path_step_adding(pfi_heap *heap, pfi_located *at, pfi_text segment);
+
+static inline pf_status pfi_field_path_step(pfi_located *at, pfi_text segment) {
+    return pfi_field_path_step_adding(NULL, at, segment);
+}
 
 /* Moves `at` along `path`; an empty path stays. */
 pf_status pfi_field_path_find(pfi_located *at, pfi_text path);
@@ -32,8 +35,8 @@ pf_status pfi_field_path_find(pfi_located *at, pfi_text path);
 pf_status pfi_field_path_assign(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value);
 
 /* Checks and builds what that call would assign, and changes nothing. */
-pf_status pfi_field_path_rehearse(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value,
-                                  pfi_temporary *result);
+pf_status pfi_field_path_build(pfi_heap *heap, pfi_located at, pfi_text path, pf_value value,
+                               pfi_temporary *result);
 
 /* The type at the end of `path`, with no value at hand. Below an `any`, all is `any`. */
 pf_status pfi_field_path_type(const pfi_type *type, pfi_text path, const pfi_type **result);

@@ -7,41 +7,33 @@
 #define MAX_HINTS 100
 #define CYCLE_TEXT_SIZE 600
 
-pf_status pfi_builder_note(pfi_builder *builder, pfi_type_build *plan, pf_status status) {
-    if (status == PF_OK || status == PF_ERROR_MEMORY)
-        return status;
-    if (plan)
-        plan->broken = true;
-    return pfi_faults_note(builder->build.faults, status);
-}
-
-/* Puts the descriptor in the draft, or frees it for an identical one from the past. */
+/* Puts the descriptor in the staged schema, or frees it for an identical one from the past. */
 static pf_status adopt(pfi_builder *builder, pfi_descriptor *descriptor,
-                       const pfi_type_build *plan, const pfi_type **result) {
+                       const pfi_named_type *named, const pfi_type **result) {
     const pfi_type *type = pfi_history_identical(builder->build.history, &descriptor->type);
     if (type) {
         pfi_descriptors_free(descriptor);
     } else {
         type = &descriptor->type;
-        descriptor->next = builder->draft->storage->fresh;
-        builder->draft->storage->fresh = descriptor;
+        descriptor->next = builder->schema->storage->fresh;
+        builder->schema->storage->fresh = descriptor;
     }
-    PFI_TRY(PFI_PUSH(builder->allocator, &builder->built, (pfi_built){type, plan}));
-    PFI_TRY(pfi_schema_add(builder->draft, type));
+    PFI_TRY(PFI_PUSH(builder->allocator, &builder->built, (pfi_built){type, named}));
+    PFI_TRY(pfi_schema_add(builder->schema, type));
     *result = type;
     return PF_OK;
 }
 
 static pf_status make_compound(pfi_builder *builder, pfi_compound compound,
                                const pfi_type **result) {
-    *result = pfi_schema_compound(builder->draft, compound);
+    *result = pfi_schema_compound(builder->schema, compound);
     if (*result)
         return PF_OK;
     pfi_descriptor *descriptor = NULL;
     PFI_TRY(pfi_descriptor_create_compound(builder->allocator, compound, &descriptor));
     descriptor->type.id = pfi_history_compound(builder->build.history, compound);
     pf_status status =
-        descriptor->type.id ? PF_OK : pfi_schema_new_id(builder->draft, &descriptor->type.id);
+        descriptor->type.id ? PF_OK : pfi_schema_new_id(builder->schema, &descriptor->type.id);
     if (status == PF_OK)
         return adopt(builder, descriptor, NULL, result);
     pfi_descriptors_free(descriptor);
@@ -56,20 +48,20 @@ static pf_status fail_unknown_type(const pfi_builder *builder, pfi_text name) {
     pfi_nearest nearest = {.wanted = name};
     if (builder->build.faults->count < MAX_HINTS) {
         pfi_schema_offer_names(builder->build.base, &nearest);
-        for (size_t i = 0; i < builder->plan_count; i++)
-            pfi_nearest_offer(&nearest, builder->plans[i].name.text);
+        for (size_t i = 0; i < builder->type_count; i++)
+            pfi_nearest_offer(&nearest, builder->types[i].name.text);
     }
     return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown type '%.*s'%s", PFI_SHOW(name),
                     pfi_nearest_hint(&nearest));
 }
 
-static pf_status fail_cycle(const pfi_type_build *first) {
+static pf_status fail_cycle(const pfi_named_type *first) {
     char path[CYCLE_TEXT_SIZE] = "";
     size_t length = 0;
-    for (const pfi_type_build *at = first; at && length < sizeof path; at = at->needs)
-        length += (size_t)snprintf(path + length, sizeof path - length, "%.*s.%.*s -> ",
-                                   PFI_SHOW(at->name.text),
-                                   PFI_SHOW(at->bindings[at->resolved].name.text));
+    for (const pfi_named_type *at = first; at && length < sizeof path; at = at->needs)
+        length +=
+            (size_t)snprintf(path + length, sizeof path - length, "%.*s.%.*s -> ",
+                             PFI_SHOW(at->name.text), PFI_SHOW(at->pairs[at->resolved].name.text));
     return PFI_FAIL(PF_ERROR_CYCLE,
                     "a type cannot contain itself, even through a container: %s%s%.*s; use a "
                     "'ref' to another object, or 'any'",
@@ -80,21 +72,21 @@ static pf_status fail_cycle(const pfi_type_build *first) {
 typedef struct type_lookup {
     pfi_builder *builder;
     pf_status status;
-    pfi_type_build *needed; /* to be built before the next attempt */
+    pfi_named_type *needed; /* to be built before the next attempt */
 } type_lookup;
 
 static const pfi_type *look_up_name(void *context, pfi_text name) {
     type_lookup *lookup = context;
-    const pfi_type *type = pfi_schema_named(lookup->builder->draft, name);
+    const pfi_type *type = pfi_schema_named(lookup->builder->schema, name);
     if (type)
         return type;
-    pfi_type_build *plan = pfi_names_find(&lookup->builder->plan_names, name);
-    if (!plan)
+    pfi_named_type *named = pfi_names_find(&lookup->builder->type_names, name);
+    if (!named)
         lookup->status = fail_unknown_type(lookup->builder, name);
-    else if (plan->state == PFI_BUILD_STARTED)
-        lookup->status = fail_cycle(plan);
-    else if (plan->state == PFI_BUILD_WAITING)
-        lookup->needed = plan;
+    else if (named->state == PFI_BUILD_STARTED)
+        lookup->status = fail_cycle(named);
+    else if (named->state == PFI_BUILD_WAITING)
+        lookup->needed = named;
     return NULL;
 }
 
@@ -121,60 +113,61 @@ static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *fiel
     return NULL;
 }
 
-/* Looks up the types of the plan's fields, until one needs another plan built first. */
-static pf_status resolve_fields(pfi_builder *builder, pfi_type_build *plan) {
-    for (; plan->resolved < plan->binding_count; plan->resolved++) {
-        pfi_type_name_owner *binding = &plan->bindings[plan->resolved];
+/* Looks up the types of the named type's fields, until one needs another named type built first.
+ */
+static pf_status resolve_fields(pfi_builder *builder, pfi_named_type *named) {
+    for (; named->resolved < named->pair_count; named->resolved++) {
+        pfi_member_pair *pair = &named->pairs[named->resolved];
         type_lookup lookup = {.builder = builder};
-        const pfi_member *field = binding->registered;
+        const pfi_member *field = pair->registered;
         const pfi_type *type = NULL;
         if (field)
-            type = binding->registered_type = look_up_field(&lookup, field);
-        if (binding->declared && (type || !field)) {
-            field = binding->declared;
-            type = binding->declared_type = look_up_field(&lookup, field);
+            type = pair->registered_type = look_up_field(&lookup, field);
+        if (pair->declared && (type || !field)) {
+            field = pair->declared;
+            type = pair->declared_type = look_up_field(&lookup, field);
         }
-        plan->needs = lookup.needed;
-        if (plan->needs)
+        named->needs = lookup.needed;
+        if (named->needs)
             return PF_OK;
         if (!type)
-            plan->broken = true;
+            named->broken = true;
         if (lookup.status != PF_OK && field)
-            pfi_error_in_field(&plan->name, &binding->name, field->type_place);
-        PFI_TRY(pfi_builder_note(builder, plan, lookup.status));
+            pfi_error_in_field(&named->name, &pair->name, field->type_place);
+        PFI_TRY(pfi_builder_note(builder, named, lookup.status));
     }
     return PF_OK;
 }
 
-static pf_status finish(pfi_builder *builder, pfi_type_build *plan) {
-    plan->state = PFI_BUILD_FINISHED;
-    if (plan->broken)
+static pf_status finish(pfi_builder *builder, pfi_named_type *named) {
+    named->state = PFI_BUILD_FINISHED;
+    if (named->broken)
         return PF_OK;
-    pfi_descriptor *descriptor = pfi_descriptor_create(builder->allocator, &plan->name);
+    pfi_descriptor *descriptor = pfi_descriptor_create(builder->allocator, &named->name);
     if (!descriptor)
         return PF_ERROR_MEMORY;
-    pf_status status = pfi_builder_describe(builder, plan, descriptor);
-    if (status == PF_OK && !plan->broken)
-        return adopt(builder, descriptor, plan, &plan->type);
+    pf_status status = pfi_builder_describe(builder, named, descriptor);
+    if (status == PF_OK && !named->broken)
+        return adopt(builder, descriptor, named, &named->type);
     pfi_descriptors_free(descriptor);
     return status;
 }
 
-static pf_status build_with_parts(pfi_builder *builder, pfi_type_build *plan) {
-    while (plan) {
-        if (plan->state == PFI_BUILD_WAITING) {
-            plan->state = PFI_BUILD_STARTED;
-            PFI_TRY(pfi_builder_bind(builder, plan));
+static pf_status build_with_parts(pfi_builder *builder, pfi_named_type *named) {
+    while (named) {
+        if (named->state == PFI_BUILD_WAITING) {
+            named->state = PFI_BUILD_STARTED;
+            PFI_TRY(pfi_builder_match_members(builder, named));
         }
-        PFI_TRY(resolve_fields(builder, plan));
-        if (plan->needs) {
-            plan->needs->waiter = plan;
-            plan = plan->needs;
+        PFI_TRY(resolve_fields(builder, named));
+        if (named->needs) {
+            named->needs->waiter = named;
+            named = named->needs;
         } else {
-            PFI_TRY(finish(builder, plan));
-            plan = plan->waiter;
-            if (plan)
-                plan->needs = NULL;
+            PFI_TRY(finish(builder, named));
+            named = named->waiter;
+            if (named)
+                named->needs = NULL;
         }
     }
     return PF_OK;
@@ -183,7 +176,7 @@ static pf_status build_with_parts(pfi_builder *builder, pfi_type_build *plan) {
 /* A program may have containers of its own, so a container type lasts as long as its parts, even
  * if no field has it any more. The result is null if it cannot. */
 static pf_status carry_over(pfi_builder *builder, const pfi_type *old, const pfi_type **result) {
-    *result = builder->draft->types[old->id];
+    *result = builder->schema->types[old->id];
     if (*result || !pfi_type_is_compound(old) || !old->element)
         return PF_OK;
     pfi_compound compound = pfi_compound_of(old);
@@ -203,10 +196,10 @@ static pf_status carry_over(pfi_builder *builder, const pfi_type *old, const pfi
 
 static pf_status build_all(pfi_builder *builder) {
     const pfi_build *build = &builder->build;
-    PFI_TRY(pfi_builder_plan(builder));
-    for (size_t i = 0; i < builder->plan_count; i++)
-        if (builder->plans[i].state == PFI_BUILD_WAITING)
-            PFI_TRY(build_with_parts(builder, &builder->plans[i]));
+    PFI_TRY(pfi_builder_match_types(builder));
+    for (size_t i = 0; i < builder->type_count; i++)
+        if (builder->types[i].state == PFI_BUILD_WAITING)
+            PFI_TRY(build_with_parts(builder, &builder->types[i]));
     if (build->expression.length > 0) {
         type_lookup lookup = {.builder = builder};
         (void)look_up(&lookup, build->expression);
@@ -224,13 +217,13 @@ pfi_schema *pfi_build_schema(const pfi_build *build) {
     const pf_allocator *allocator = build->base->storage->allocator;
     pfi_builder builder = {.build = *build,
                            .allocator = allocator,
-                           .draft = pfi_schema_create_draft(build->base, build->current->count),
+                           .schema = pfi_schema_extend(build->base, build->current->count),
                            .scratch = {.allocator = allocator}};
-    (void)pfi_faults_note(build->faults, builder.draft ? build_all(&builder) : PF_ERROR_MEMORY);
+    (void)pfi_faults_note(build->faults, builder.schema ? build_all(&builder) : PF_ERROR_MEMORY);
     PFI_ARRAY_FREE(allocator, &builder.built);
     pfi_arena_free(&builder.scratch);
     if (build->faults->count == 0)
-        return builder.draft;
-    pfi_schema_release(builder.draft);
+        return builder.schema;
+    pfi_schema_release(builder.schema);
     return NULL;
 }

@@ -1,6 +1,5 @@
 /* Making and comparing the defaults of a schema's types. */
 #include "types/schema/builder.h"
-#include "types/values/values.h"
 
 static void copy_plain(const pfi_type *type, uint8_t *to, const uint8_t *from) {
     if (type->kind == PFI_KIND_STRUCT) {
@@ -20,110 +19,79 @@ void pfi_copy_plain_fields(const pfi_type *type, void *to, const void *from) {
         copy_plain(at->type, (uint8_t *)to + at->offset, (const uint8_t *)from + at->offset);
 }
 
-/* Over zeros, which it leaves if it fails. */
-static pf_status init_part(pfi_heap *heap, const pfi_type *type, uint8_t *value) {
-    pf_status status = pfi_value_init(heap, type, value);
-    if (status != PF_OK)
-        memset(value, 0, type->size);
-    return status;
-}
-
-static pf_status read_field_default(pfi_builder *builder, const pfi_type_build *plan,
-                                    const pfi_type_name_owner *binding, const pfi_type *type,
+static pf_status read_field_default(pfi_builder *builder, const pfi_named_type *named,
+                                    const pfi_member_pair *pair, const pfi_type *type,
                                     void *value) {
-    pfi_heap *heap = &builder->draft->storage->defaults->heap;
-    if (binding->registered && binding->registered->default_text.length > 0)
-        PFI_TRY(pfi_string_make(heap, binding->registered->default_text, value));
-    if (!binding->declared || !binding->declared->stored_default)
+    pfi_heap *heap = &builder->schema->storage->defaults->heap;
+    if (pair->registered && pair->registered->default_text.length > 0)
+        PFI_TRY(pfi_string_make(heap, pair->registered->default_text, value));
+    if (!pair->declared || !pair->declared->stored_default)
         return PF_OK;
     pf_status status = builder->build.declared->read_default(
-        plan->declared->origin, binding->declared->stored_default, heap,
-        builder->build.faults->log, type, value);
+        named->declared->origin, pair->declared->stored_default, heap, builder->build.faults->log,
+        type, value);
     if (status != PF_OK) {
-        pfi_error_context("the default of field '%.*s' of '%.*s'", PFI_SHOW(binding->name.text),
-                          PFI_SHOW(plan->name.text));
-        pfi_error_place(binding->declared->default_place);
+        pfi_error_context("the default of field '%.*s' of '%.*s'", PFI_SHOW(pair->name.text),
+                          PFI_SHOW(named->name.text));
+        pfi_error_place(pair->declared->default_place);
     }
     return pfi_builder_note(builder, NULL, status);
 }
 
-/* The types' own defaults, then the program's, then the declaration's. */
-static pf_status fill_struct(pfi_builder *builder, const pfi_type_build *plan, uint8_t *value) {
-    const pfi_type *type = plan->type;
-    pfi_heap *heap = &builder->draft->storage->defaults->heap;
-    for (const pfi_field *at = type->fields; at < type->fields + type->field_count; at++)
-        PFI_TRY(init_part(heap, at->type, value + at->offset));
-    if (plan->registered && plan->registered->defaults)
-        pfi_copy_plain_fields(type, value, plan->registered->defaults);
+/* Over the defaults of its fields' types: the program's, then the declaration's. */
+static pf_status fill_struct(pfi_builder *builder, const pfi_named_type *named, uint8_t *value) {
+    const pfi_type *type = named->type;
+    if (named->registered && named->registered->defaults)
+        pfi_copy_plain_fields(type, value, named->registered->defaults);
     for (uint32_t i = 0; i < type->field_count; i++)
-        PFI_TRY(read_field_default(builder, plan, &plan->bindings[i], type->fields[i].type,
+        PFI_TRY(read_field_default(builder, named, &named->pairs[i], type->fields[i].type,
                                    value + type->fields[i].offset));
     return PF_OK;
 }
 
 /* The first that a file declares, so that a program and a tool read its files alike. */
-static int32_t first_value(const pfi_type_build *plan) {
+static int32_t first_value(const pfi_named_type *named) {
     const pfi_member *first = NULL;
-    int32_t value = plan->type->values[0].value;
-    for (uint32_t i = 0; i < plan->type->value_count; i++) {
-        const pfi_member *declared = plan->bindings[i].declared;
+    int32_t value = named->type->values[0].value;
+    for (uint32_t i = 0; i < named->type->value_count; i++) {
+        const pfi_member *declared = named->pairs[i].declared;
         if (declared && (!first || declared < first)) {
             first = declared;
-            value = plan->type->values[i].value;
+            value = named->type->values[i].value;
         }
     }
     return value;
 }
 
-static pf_status fill(pfi_builder *builder, pfi_built built, void *value) {
-    const pfi_type *type = built.type;
-    switch (type->kind) {
-    case PFI_KIND_STRUCT:
-        return fill_struct(builder, built.plan, value);
-    case PFI_KIND_ENUM:
-        *(int32_t *)value = first_value(built.plan);
-        break;
-    case PFI_KIND_LIST:
-        ((pf_list *)value)->private_type = type->element;
-        break;
-    case PFI_KIND_MAP:
-        ((pf_map *)value)->private_type = type;
-        break;
-    case PFI_KIND_ARRAY:
-        for (size_t offset = 0; offset < type->size; offset += type->element->size)
-            PFI_TRY(init_part(&builder->draft->storage->defaults->heap, type->element,
-                              (uint8_t *)value + offset));
-        break;
-    default:
-        break;
-    }
-    return PF_OK;
-}
-
 static pf_status make_default(pfi_builder *builder, pfi_built built) {
-    pfi_defaults *defaults = builder->draft->storage->defaults;
+    pfi_defaults *defaults = builder->schema->storage->defaults;
     pfi_default *entry = pfi_arena_allocate(&defaults->arena, 1, sizeof *entry);
     void *value = entry ? pfi_arena_allocate(&defaults->arena, 1, built.type->size) : NULL;
     if (!value)
         return PF_ERROR_MEMORY;
     *entry = (pfi_default){built.type, value, defaults->first};
     defaults->first = entry;
-    builder->draft->defaults[built.type->id] = value;
-    return fill(builder, built, value);
+    /* While the type has no default, this makes one from those of its parts. */
+    builder->schema->defaults[built.type->id] = NULL;
+    PFI_TRY(pfi_value_init(&defaults->heap, built.type, value));
+    builder->schema->defaults[built.type->id] = value;
+    if (built.type->kind == PFI_KIND_ENUM)
+        *(int32_t *)value = first_value(built.named);
+    return built.type->kind == PFI_KIND_STRUCT ? fill_struct(builder, built.named, value) : PF_OK;
 }
 
 static pf_status fail_too_large(pfi_built built) {
-    const pfi_definition *declared = built.plan ? built.plan->declared : NULL;
+    const pfi_definition *declared = built.named ? built.named->declared : NULL;
     return PFI_FAIL_AT(PF_ERROR_LIMIT, declared ? declared->place : (pfi_place){0},
                        "with '%.*s', the defaults of all types take over %u MiB",
                        PFI_SHOW(built.type->name.text), PFI_MAX_DEFAULTS_MIB);
 }
 
 pf_status pfi_builder_make_defaults(pfi_builder *builder) {
-    pfi_defaults *defaults = builder->draft->storage->defaults;
+    pfi_defaults *defaults = builder->schema->storage->defaults;
     pfi_heap *heap = &defaults->heap;
     pf_status status = PF_OK;
-    heap->schema = builder->draft;
+    heap->schema = builder->schema;
     for (size_t i = 0; status == PF_OK && i < builder->built.count; i++) {
         status = make_default(builder, builder->built.items[i]);
         if (defaults->budget.exceeded)

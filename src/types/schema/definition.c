@@ -1,8 +1,5 @@
 /* Checking a definition by itself. */
-#include "types/schema/definition.h"
-
-#include "types/descriptors/builtins.h"
-#include "types/descriptors/descriptor.h"
+#include "types/schema/builder.h"
 
 #define MAX_TYPE_NAME_LENGTH 1024
 #define MAX_FORMER_NAMES 256
@@ -123,9 +120,8 @@ static pf_status check_member(const pfi_definition *definition, const pfi_member
 
 static pf_status check_members(pfi_arena *scratch, const pfi_definition *definition,
                                pfi_faults *faults) {
-    size_t name_count = 0;
-    for (size_t i = 0; i < definition->member_count; i++)
-        name_count += 1 + definition->members[i].name.former_count;
+    size_t name_count =
+        pfi_names_count(definition->members, definition->member_count, sizeof(pfi_member));
     pfi_table names, numbers;
     if (pfi_table_in_arena(scratch, name_count, &names) != PF_OK ||
         pfi_table_in_arena(scratch, definition->member_count, &numbers) != PF_OK)

@@ -1,5 +1,5 @@
 /* Remembering committed types, and telling whether a type's memory layout has changed. */
-#include "types/schema/history.h"
+#include "types/schema/builder.h"
 
 void pfi_history_free(const pf_allocator *allocator, pfi_history *history) {
     for (size_t id = 0; id < history->identities.count; id++)
@@ -51,17 +51,17 @@ static void record_type(pfi_history *history, const pfi_type *type) {
     pfi_table_put(&history->names, hash, type);
 }
 
-pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pfi_schema *draft) {
-    pfi_schema_storage *storage = draft->storage;
+pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pfi_schema *staged) {
+    pfi_schema_storage *storage = staged->storage;
     /* Only a new descriptor can have a name or parts that were never seen. */
-    size_t fresh_count = 0, new_ids = draft->count - history->identities.count;
+    size_t fresh_count = 0, new_ids = staged->count - history->identities.count;
     for (const pfi_descriptor *at = storage->fresh; at; at = at->next)
         fresh_count++;
     PFI_TRY(pfi_table_reserve(storage->allocator, &history->names, fresh_count));
     PFI_TRY(pfi_table_reserve(storage->allocator, &history->compounds, fresh_count));
     PFI_TRY(PFI_RESERVE(storage->allocator, &history->identities, new_ids));
 
-    while (history->identities.count < draft->count)
+    while (history->identities.count < staged->count)
         history->identities.items[history->identities.count++] = (pfi_identity){0};
     while (storage->fresh) {
         pfi_descriptor *descriptor = storage->fresh;
@@ -70,9 +70,9 @@ pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pf
         descriptor->next = identity->descriptors;
         identity->descriptors = descriptor;
     }
-    for (pf_type id = storage->inherited; current && id < draft->count; id++)
-        if (draft->types[id] && draft->types[id] != pfi_schema_type(current, id))
-            record_type(history, draft->types[id]);
+    for (pf_type id = storage->inherited; current && id < staged->count; id++)
+        if (staged->types[id] && staged->types[id] != pfi_schema_type(current, id))
+            record_type(history, staged->types[id]);
     return PF_OK;
 }
 
@@ -154,11 +154,11 @@ pf_status pfi_history_check_layout(pfi_history *history, const pfi_type *type,
 }
 
 pf_status pfi_history_check_held(pfi_history *history, const pfi_schema *current,
-                                 const pfi_schema *draft) {
+                                 const pfi_schema *staged) {
     history->comparison++;
-    for (pf_type id = draft->storage->inherited; id < current->count; id++) {
+    for (pf_type id = staged->storage->inherited; id < current->count; id++) {
         const pfi_type *type = current->types[id];
-        if (history->identities.items[id].holds && compare_in(history, type, draft) != PF_OK) {
+        if (history->identities.items[id].holds && compare_in(history, type, staged) != PF_OK) {
             pfi_error_context("the type '%.*s' cannot change while a world holds it",
                               PFI_SHOW(type->name.text));
             return PF_ERROR_BUSY;

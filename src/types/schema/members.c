@@ -1,6 +1,5 @@
 /* Describing a struct or an enum, from its members as the program and a file have them. */
 #include "types/schema/builder.h"
-#include "types/values/scalar.h"
 
 /* Up to this many, comparing each name is quicker than hashing one. */
 #define FEW_MEMBERS 8
@@ -17,19 +16,19 @@ static bool compatible(const pfi_type *registered, const pfi_type *declared) {
            (!registered->key || compatible(registered->key, declared->key));
 }
 
-static pf_status check_registered_field(const pfi_type_name_owner *binding) {
-    const pfi_member *field = binding->registered;
-    const pfi_type *type = binding->registered_type;
+static pf_status check_registered_field(const pfi_member_pair *pair) {
+    const pfi_member *field = pair->registered;
+    const pfi_type *type = pair->registered_type;
     if (field->size != type->size)
         return PFI_FAIL(PF_ERROR_TYPE, "its size is %zu bytes, but that of '%.*s' is %lu",
                         field->size, PFI_SHOW(type->name.text), (unsigned long)type->size);
     if (field->default_text.data && type->kind != PFI_KIND_STRING && type->kind != PFI_KIND_PREFAB)
         return PFI_FAIL(PF_ERROR_TYPE, "default_text is for a string or a prefab, not for '%.*s'",
                         PFI_SHOW(type->name.text));
-    if (binding->declared && !compatible(type, binding->declared_type))
-        return PFI_FAIL_AT(PF_ERROR_TYPE, binding->declared->type_place,
+    if (pair->declared && !compatible(type, pair->declared_type))
+        return PFI_FAIL_AT(PF_ERROR_TYPE, pair->declared->type_place,
                            "it is declared as '%.*s', but the program registered it as '%.*s'",
-                           PFI_SHOW(binding->declared_type->name.text), PFI_SHOW(type->name.text));
+                           PFI_SHOW(pair->declared_type->name.text), PFI_SHOW(type->name.text));
     return PF_OK;
 }
 
@@ -53,7 +52,7 @@ static uint64_t place_field(pfi_type *type, pfi_field *field, uint64_t end) {
     return offset + field->type->size;
 }
 
-static pf_status lay_out(pfi_builder *builder, const pfi_type_build *plan,
+static pf_status lay_out(pfi_builder *builder, const pfi_named_type *named,
                          pfi_descriptor *descriptor, pfi_field *fields) {
     pfi_type *type = &descriptor->type;
     uint64_t size = 0;
@@ -66,65 +65,64 @@ static pf_status lay_out(pfi_builder *builder, const pfi_type_build *plan,
         type->empty_structs += part->empty_structs;
         if (type->depth <= part->depth)
             type->depth = part->depth + 1;
-        if (!plan->registered)
+        if (!named->registered)
             size = place_field(type, &fields[i], size);
     }
     PFI_TRY(pfi_type_check_limits(type, size));
-    if (plan->registered)
-        return pfi_check_struct_bytes(&builder->scratch, plan->registered, descriptor);
+    if (named->registered)
+        return pfi_check_struct_bytes(&builder->scratch, named->registered, descriptor);
     type->size = (uint32_t)pfi_align((size_t)size, type->alignment);
     return PF_OK;
 }
 
-static pf_status describe_struct(pfi_builder *builder, pfi_type_build *plan,
+static pf_status describe_struct(pfi_builder *builder, pfi_named_type *named,
                                  pfi_descriptor *descriptor) {
     pfi_type *type = &descriptor->type;
-    pfi_field *fields =
-        pfi_arena_allocate(&descriptor->arena, plan->binding_count, sizeof *fields);
+    pfi_field *fields = pfi_arena_allocate(&descriptor->arena, named->pair_count, sizeof *fields);
     if (!fields)
         return PF_ERROR_MEMORY;
     type->kind = PFI_KIND_STRUCT;
     type->fields = fields;
-    for (size_t i = 0; i < plan->binding_count; i++) {
-        const pfi_type_name_owner *binding = &plan->bindings[i];
-        PFI_TRY(pfi_name_copy(&descriptor->arena, &binding->name, &fields[i].name));
-        fields[i].type = binding->registered ? binding->registered_type : binding->declared_type;
-        fields[i].flags = binding->declared ? binding->declared->flags : 0;
-        if (binding->registered || !plan->registered)
+    for (size_t i = 0; i < named->pair_count; i++) {
+        const pfi_member_pair *pair = &named->pairs[i];
+        PFI_TRY(pfi_name_copy(&descriptor->arena, &pair->name, &fields[i].name));
+        fields[i].type = pair->registered ? pair->registered_type : pair->declared_type;
+        fields[i].flags = pair->declared ? pair->declared->flags : 0;
+        if (pair->registered || !named->registered)
             type->field_count++;
         else
             type->absent_count++;
         pf_status status = PF_OK;
-        if (binding->registered) {
-            fields[i].flags |= binding->registered->flags;
-            fields[i].offset = (uint32_t)binding->registered->offset;
-            status = check_registered_field(binding);
+        if (pair->registered) {
+            fields[i].flags |= pair->registered->flags;
+            fields[i].offset = (uint32_t)pair->registered->offset;
+            status = check_registered_field(pair);
         }
         if (status == PF_OK)
             status = check_flags(&fields[i]);
         if (status != PF_OK)
-            pfi_error_in_field(&plan->name, &binding->name,
-                               binding->declared ? binding->declared->place : (pfi_place){0});
-        PFI_TRY(pfi_builder_note(builder, plan, status));
+            pfi_error_in_field(&named->name, &pair->name,
+                               pair->declared ? pair->declared->place : (pfi_place){0});
+        PFI_TRY(pfi_builder_note(builder, named, status));
     }
-    if (plan->broken)
+    if (named->broken)
         return PF_OK;
-    pf_status status = lay_out(builder, plan, descriptor, fields);
-    if (status != PF_OK && !plan->registered)
-        pfi_error_place(plan->declared->place);
-    return pfi_builder_note(builder, plan, status);
+    pf_status status = lay_out(builder, named, descriptor, fields);
+    if (status != PF_OK && !named->registered)
+        pfi_error_place(named->declared->place);
+    return pfi_builder_note(builder, named, status);
 }
 
 /* A declared value that the program's enum lacks has no number there, so it is left out. */
-static pf_status describe_enum(const pfi_type_build *plan, pfi_descriptor *descriptor) {
-    size_t count = plan->registered ? plan->registered->member_count : plan->binding_count;
+static pf_status describe_enum(const pfi_named_type *named, pfi_descriptor *descriptor) {
+    size_t count = named->registered ? named->registered->member_count : named->pair_count;
     pfi_enum_value *values = pfi_arena_allocate(&descriptor->arena, count, sizeof *values);
     if (!values)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        const pfi_type_name_owner *binding = &plan->bindings[i];
-        PFI_TRY(pfi_name_copy(&descriptor->arena, &binding->name, &values[i].name));
-        values[i].value = (binding->registered ? binding->registered : binding->declared)->value;
+        const pfi_member_pair *pair = &named->pairs[i];
+        PFI_TRY(pfi_name_copy(&descriptor->arena, &pair->name, &values[i].name));
+        values[i].value = (pair->registered ? pair->registered : pair->declared)->value;
     }
     pfi_type *type = &descriptor->type;
     type->kind = PFI_KIND_ENUM;
@@ -135,32 +133,19 @@ static pf_status describe_enum(const pfi_type_build *plan, pfi_descriptor *descr
     return PF_OK;
 }
 
-static const pfi_name *member_name(const pfi_type *type, size_t index) {
-    return type->kind == PFI_KIND_ENUM ? &type->values[index].name : &type->fields[index].name;
-}
-
-static pf_status index_members(pfi_descriptor *descriptor) {
+pf_status pfi_builder_describe(pfi_builder *builder, pfi_named_type *named,
+                               pfi_descriptor *descriptor) {
     pfi_type *type = &descriptor->type;
+    type->id = named->id;
+    type->registered = named->registered != NULL;
+    bool is_enum = (named->registered ? named->registered : named->declared)->is_enum;
+    PFI_TRY(is_enum ? describe_enum(named, descriptor)
+                    : describe_struct(builder, named, descriptor));
     size_t count = (size_t)type->field_count + type->absent_count + type->value_count;
     if (count <= FEW_MEMBERS)
         return PF_OK;
-    size_t name_count = 0;
-    for (size_t i = 0; i < count; i++)
-        name_count += 1 + member_name(type, i)->former_count;
-    PFI_TRY(pfi_table_in_arena(&descriptor->arena, name_count, &type->members));
-    pfi_text taken;
-    for (size_t i = 0; i < count; i++)
-        (void)pfi_names_put(&type->members, member_name(type, i), &taken);
-    return PF_OK;
-}
-
-pf_status pfi_builder_describe(pfi_builder *builder, pfi_type_build *plan,
-                               pfi_descriptor *descriptor) {
-    descriptor->type.id = plan->id;
-    descriptor->type.registered = plan->registered != NULL;
-    if ((plan->registered ? plan->registered : plan->declared)->is_enum)
-        PFI_TRY(describe_enum(plan, descriptor));
-    else
-        PFI_TRY(describe_struct(builder, plan, descriptor));
-    return index_members(descriptor);
+    return is_enum ? pfi_names_index(&descriptor->arena, type->values, count, sizeof *type->values,
+                                     &type->members)
+                   : pfi_names_index(&descriptor->arena, type->fields, count, sizeof *type->fields,
+                                     &type->members);
 }

@@ -1,7 +1,4 @@
-/* The current schema of a store, and how a draft takes its place. */
-#include "types/schema/registry.h"
-
-#include "types/values/aliases.h"
+/* The current schema of a store, and how a staged one takes its place. */
 #include "types/schema/builder.h"
 
 typedef struct pfi_registry_state {
@@ -11,12 +8,13 @@ typedef struct pfi_registry_state {
     pfi_lock *lock;
     pfi_schema *builtin, *current;
     pfi_history history;
+    pfi_aliases *aliases;
 
     /* These are the writer's alone. */
     pfi_registration *registrations; /* the newest */
     pfi_declared *declared;
-    pfi_schema *draft;
-    pfi_declared *draft_declared; /* null if the draft keeps `declared` */
+    pfi_schema *staged;
+    pfi_declared *staged_declared; /* null if that keeps `declared` */
 } registry_state;
 
 static void release_declared(pfi_declared *declared) {
@@ -24,21 +22,18 @@ static void release_declared(pfi_declared *declared) {
         declared->release(declared);
 }
 
-pf_status pfi_registry_init(pfi_registry *registry, pf_allocator allocator, pf_log log) {
-    registry->allocator = pfi_allocator_or_default(allocator);
+pf_status pfi_registry_init(pfi_registry *registry, pf_allocator given, pf_log log) {
+    const pf_allocator *allocator = &registry->allocator;
+    registry->allocator = pfi_allocator_or_default(given);
     registry->log = log;
     atomic_init(&registry->epoch, 1);
-    registry->state = NULL;
-    PFI_TRY(pfi_aliases_create(registry));
-    registry_state *state = pfi_allocate_zeroed(&registry->allocator, 1, sizeof *state);
-    registry->state = state;
-    if (!state) {
-        pfi_aliases_destroy(registry);
+    registry_state *state = registry->state = pfi_allocate_zeroed(allocator, 1, sizeof *state);
+    if (!state)
         return PF_ERROR_MEMORY;
-    }
-    state->writer = pfi_lock_create(&registry->allocator);
-    state->lock = state->writer ? pfi_lock_create(&registry->allocator) : NULL;
-    state->builtin = state->lock ? pfi_schema_create_builtin(registry) : NULL;
+    state->aliases = pfi_aliases_create(allocator);
+    state->writer = state->aliases ? pfi_lock_create(allocator) : NULL;
+    state->lock = state->writer ? pfi_lock_create(allocator) : NULL;
+    state->builtin = state->lock ? pfi_schema_create_builtin(allocator, state->aliases) : NULL;
     if (!state->builtin || pfi_history_record(&state->history, NULL, state->builtin) != PF_OK) {
         pfi_registry_free(registry);
         return PF_ERROR_MEMORY;
@@ -62,7 +57,7 @@ void pfi_registry_free(pfi_registry *registry) {
         pfi_registration_free(newest);
     }
     release_declared(state->declared);
-    pfi_aliases_destroy(registry);
+    pfi_aliases_destroy(state->aliases);
     pfi_lock_destroy(allocator, state->lock);
     pfi_lock_destroy(allocator, state->writer);
     pfi_release(allocator, state);
@@ -105,11 +100,11 @@ pf_status pfi_registry_enter(pfi_registry *registry) {
 
 void pfi_registry_abandon(pfi_registry *registry) {
     registry_state *state = registry->state;
-    pfi_schema_release(state->draft);
-    release_declared(state->draft_declared);
-    state->draft = NULL;
-    state->draft_declared = NULL;
-    pfi_aliases_abandon(registry);
+    pfi_schema_release(state->staged);
+    release_declared(state->staged_declared);
+    state->staged = NULL;
+    state->staged_declared = NULL;
+    pfi_aliases_settle(state->aliases, false);
 }
 
 void pfi_registry_leave(pfi_registry *registry) {
@@ -123,26 +118,26 @@ pf_status pfi_registry_commit(pfi_registry *registry) {
     pfi_schema *old = state->current;
     pf_status status = PF_OK;
     pfi_lock_enter(state->lock);
-    if (state->draft && state->draft != old) {
-        status = pfi_history_check_held(&state->history, old, state->draft);
+    if (state->staged && state->staged != old) {
+        status = pfi_history_check_held(&state->history, old, state->staged);
         if (status == PF_OK)
-            status = pfi_history_record(&state->history, old, state->draft);
+            status = pfi_history_record(&state->history, old, state->staged);
         if (status == PF_OK) {
-            state->current = state->draft;
-            state->draft = old;
+            state->current = state->staged;
+            state->staged = old;
         }
     }
     if (status == PF_OK) {
-        pfi_aliases_commit(registry);
+        pfi_aliases_settle(state->aliases, true);
         atomic_fetch_add(&registry->epoch, 1);
     }
     pfi_lock_leave(state->lock);
     PFI_TRY(status);
 
-    if (state->draft_declared) {
+    if (state->staged_declared) {
         release_declared(state->declared);
-        state->declared = state->draft_declared;
-        state->draft_declared = NULL;
+        state->declared = state->staged_declared;
+        state->staged_declared = NULL;
     }
     pfi_registry_abandon(registry);
     return PF_OK;
@@ -170,17 +165,21 @@ pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared,
     registry_state *state = registry->state;
     pfi_registry_abandon(registry);
     pfi_build build = build_anew(state, declared, faults);
-    state->draft = pfi_build_schema(&build);
-    if (!state->draft) {
+    state->staged = pfi_build_schema(&build);
+    if (!state->staged) {
         release_declared(declared);
         return NULL;
     }
-    state->draft_declared = declared;
-    if (pfi_schemas_equal(state->draft, state->current)) {
-        pfi_schema_release(state->draft);
-        state->draft = pfi_schema_retain(state->current);
+    state->staged_declared = declared;
+    if (pfi_schemas_equal(state->staged, state->current)) {
+        pfi_schema_release(state->staged);
+        state->staged = pfi_schema_retain(state->current);
     }
-    return state->draft;
+    return state->staged;
+}
+
+pf_status pfi_aliases_stage(pfi_registry *registry, pfi_text name, const pfi_text *prefab) {
+    return pfi_aliases_put(registry->state->aliases, name, prefab);
 }
 
 const pfi_declared *pfi_registry_declared(const pfi_registry *registry) {
@@ -189,16 +188,16 @@ const pfi_declared *pfi_registry_declared(const pfi_registry *registry) {
 
 pfi_schema *pfi_registry_stage_current(pfi_registry *registry) {
     pfi_registry_abandon(registry);
-    registry->state->draft = pfi_schema_retain(registry->state->current);
-    return registry->state->draft;
+    registry->state->staged = pfi_schema_retain(registry->state->current);
+    return registry->state->staged;
 }
 
 /* Gives the id that `name` has afterwards. */
 static pf_status build_and_commit(pfi_registry *registry, const pfi_build *build, pfi_text name,
                                   pf_type *id) {
     registry_state *state = registry->state;
-    state->draft = pfi_build_schema(build);
-    if (!state->draft)
+    state->staged = pfi_build_schema(build);
+    if (!state->staged)
         return pfi_faults_finish(build->faults);
     PFI_TRY(pfi_registry_commit(registry));
     *id = pfi_schema_find(state->current, name)->id;

@@ -1,10 +1,9 @@
 /* A schema's memory, and finding types in it. */
-#include "types/descriptors/builtins.h"
-#include "types/schema/schema_storage.h"
-#include "types/values/values.h"
+#include "types/schema/builder.h"
 
-/* Types by id and by name. A draft that only adds types to a schema appends them to that schema's
- * table, while other threads read it: each schema sees just the ids below its own count. */
+/* Types by id and by name. A staged schema that only adds types to a schema appends them to that
+ * schema's table, while other threads read it: each schema sees just the ids below its own count.
+ */
 typedef struct pfi_type_table {
     atomic_size_t references;
     size_t capacity; /* of the two arrays, which lie after the index */
@@ -116,14 +115,14 @@ static pf_status take_own_table(pfi_schema *schema, size_t ids, size_t more) {
     return PF_OK;
 }
 
-static pfi_schema *create(pfi_registry *registry) {
-    whole_schema *whole = pfi_allocate_zeroed(&registry->allocator, 1, sizeof *whole);
+static pfi_schema *create(const pf_allocator *allocator, pfi_aliases *aliases) {
+    whole_schema *whole = pfi_allocate_zeroed(allocator, 1, sizeof *whole);
     if (!whole)
         return NULL;
     atomic_init(&whole->schema.references, 1);
     whole->schema.storage = &whole->storage;
-    whole->storage.allocator = &registry->allocator;
-    whole->storage.registry = registry;
+    whole->storage.allocator = allocator;
+    whole->schema.aliases = aliases;
     return &whole->schema;
 }
 
@@ -137,8 +136,8 @@ static pf_status add_builtins(pfi_schema *schema) {
     return PF_OK;
 }
 
-pfi_schema *pfi_schema_create_builtin(pfi_registry *registry) {
-    pfi_schema *schema = create(registry);
+pfi_schema *pfi_schema_create_builtin(const pf_allocator *allocator, pfi_aliases *aliases) {
+    pfi_schema *schema = create(allocator, aliases);
     if (!schema || add_builtins(schema) == PF_OK)
         return schema;
     pfi_schema_release(schema);
@@ -176,8 +175,8 @@ static pf_status inherit_defaults(pfi_schema_storage *storage, const pfi_schema_
     return PF_OK;
 }
 
-pfi_schema *pfi_schema_create_draft(const pfi_schema *base, uint32_t count) {
-    pfi_schema *schema = create(base->storage->registry);
+pfi_schema *pfi_schema_extend(const pfi_schema *base, uint32_t count) {
+    pfi_schema *schema = create(base->storage->allocator, base->aliases);
     if (!schema || (inherit_types(schema, base, count) == PF_OK &&
                     inherit_defaults(schema->storage, base->storage) == PF_OK))
         return schema;

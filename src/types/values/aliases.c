@@ -1,11 +1,9 @@
 /* A store's aliases, as values see them. */
-#include "types/values/aliases.h"
-
-#include "types/schema/schema_storage.h"
+#include "types/values/internal.h"
 
 enum {
     COMMITTED,
-    DRAFTED,
+    STAGED,
     VIEW_COUNT
 };
 
@@ -14,7 +12,7 @@ typedef struct spelling {
     pfi_name name;
     struct spelling *prefab[VIEW_COUNT]; /* that it is an alias of; or null */
     struct alias_link *aliases;          /* all that it has ever had */
-    struct spelling *linked_to, *next_drafted;
+    struct spelling *linked_to, *next_staged;
 } spelling;
 
 typedef struct alias_link {
@@ -22,34 +20,37 @@ typedef struct alias_link {
     struct alias_link *next;
 } alias_link;
 
-typedef struct pfi_aliases {
+struct pfi_aliases {
     atomic_bool used; /* until then, nothing takes the lock */
     pfi_lock *lock;   /* the writer reads without it */
     pfi_arena arena;
     pfi_table spellings;
-    spelling *drafted;
-    const char *drafter; /* the writer's `this_thread`, while anything is drafted */
-} pfi_aliases;
+    spelling *staged;
+    const char *writer; /* the writer's `this_thread`, while anything is staged */
+};
 
 static _Thread_local char this_thread;
 
-pf_status pfi_aliases_create(pfi_registry *registry) {
-    registry->aliases = pfi_allocate_zeroed(&registry->allocator, 1, sizeof *registry->aliases);
-    if (!registry->aliases)
-        return PF_ERROR_MEMORY;
-    registry->aliases->arena.allocator = &registry->allocator;
-    registry->aliases->lock = pfi_lock_create(&registry->allocator);
-    if (registry->aliases->lock)
-        return PF_OK;
-    pfi_release(&registry->allocator, registry->aliases);
-    return PF_ERROR_MEMORY;
+pfi_aliases *pfi_aliases_create(const pf_allocator *allocator) {
+    pfi_aliases *aliases = pfi_allocate_zeroed(allocator, 1, sizeof *aliases);
+    if (!aliases)
+        return NULL;
+    aliases->arena.allocator = allocator;
+    aliases->lock = pfi_lock_create(allocator);
+    if (aliases->lock)
+        return aliases;
+    pfi_release(allocator, aliases);
+    return NULL;
 }
 
-void pfi_aliases_destroy(pfi_registry *registry) {
-    pfi_table_free(&registry->allocator, &registry->aliases->spellings);
-    pfi_arena_free(&registry->aliases->arena);
-    pfi_lock_destroy(&registry->allocator, registry->aliases->lock);
-    pfi_release(&registry->allocator, registry->aliases);
+void pfi_aliases_destroy(pfi_aliases *aliases) {
+    if (!aliases)
+        return;
+    const pf_allocator *allocator = aliases->arena.allocator;
+    pfi_table_free(allocator, &aliases->spellings);
+    pfi_arena_free(&aliases->arena);
+    pfi_lock_destroy(allocator, aliases->lock);
+    pfi_release(allocator, aliases);
 }
 
 /* Null for lack of memory. */
@@ -66,7 +67,7 @@ static spelling *spelling_of(pfi_aliases *aliases, pfi_text text) {
     return status == PF_OK ? made : NULL;
 }
 
-static pf_status draft(pfi_aliases *aliases, pfi_text name, const pfi_text *prefab_name) {
+static pf_status stage(pfi_aliases *aliases, pfi_text name, const pfi_text *prefab_name) {
     spelling *alias = spelling_of(aliases, name);
     spelling *prefab = alias && prefab_name ? spelling_of(aliases, *prefab_name) : NULL;
     if (!alias || (prefab_name && !prefab))
@@ -79,46 +80,37 @@ static pf_status draft(pfi_aliases *aliases, pfi_text name, const pfi_text *pref
         prefab->aliases = added;
         alias->linked_to = prefab;
     }
-    alias->prefab[DRAFTED] = prefab;
-    alias->next_drafted = aliases->drafted;
-    aliases->drafted = alias;
-    aliases->drafter = &this_thread;
+    alias->prefab[STAGED] = prefab;
+    alias->next_staged = aliases->staged;
+    aliases->staged = alias;
+    aliases->writer = &this_thread;
     return PF_OK;
 }
 
-pf_status pfi_aliases_stage(pfi_registry *registry, pfi_text name, const pfi_text *prefab) {
-    pfi_aliases *aliases = registry->aliases;
+pf_status pfi_aliases_put(pfi_aliases *aliases, pfi_text name, const pfi_text *prefab) {
     if (!prefab && (!atomic_load(&aliases->used) || !pfi_names_find(&aliases->spellings, name)))
         return PF_OK;
     atomic_store(&aliases->used, true);
     pfi_lock_enter(aliases->lock);
-    pf_status status = draft(aliases, name, prefab);
+    pf_status status = stage(aliases, name, prefab);
     pfi_lock_leave(aliases->lock);
     return status;
 }
 
-static void end_draft(pfi_aliases *aliases, int surviving_view) {
-    if (!aliases->drafted)
+void pfi_aliases_settle(pfi_aliases *aliases, bool commit) {
+    if (!aliases || !aliases->staged)
         return;
     pfi_lock_enter(aliases->lock);
-    for (spelling *at = aliases->drafted; at; at = at->next_drafted)
-        at->prefab[COMMITTED] = at->prefab[DRAFTED] = at->prefab[surviving_view];
-    aliases->drafted = NULL;
-    aliases->drafter = NULL;
+    for (spelling *at = aliases->staged; at; at = at->next_staged)
+        at->prefab[COMMITTED] = at->prefab[STAGED] = at->prefab[commit ? STAGED : COMMITTED];
+    aliases->staged = NULL;
+    aliases->writer = NULL;
     pfi_lock_leave(aliases->lock);
-}
-
-void pfi_aliases_commit(pfi_registry *registry) {
-    end_draft(registry->aliases, DRAFTED);
-}
-
-void pfi_aliases_abandon(pfi_registry *registry) {
-    end_draft(registry->aliases, COMMITTED);
 }
 
 static bool any_other(const pfi_aliases *aliases, pfi_text name,
                       bool (*test)(void *context, pfi_text other), void *context) {
-    int view = aliases->drafter == &this_thread ? DRAFTED : COMMITTED;
+    int view = aliases->writer == &this_thread ? STAGED : COMMITTED;
     const spelling *given = pfi_names_find(&aliases->spellings, name);
     if (!given)
         return false;
@@ -136,7 +128,7 @@ bool pfi_aliases_any(pf_string beside, pfi_text name, bool (*test)(void *context
                      void *context) {
     const pfi_schema *schema =
         beside.private_text ? pfi_string_header_of(beside)->owner->schema : NULL;
-    pfi_aliases *aliases = schema ? schema->storage->registry->aliases : NULL;
+    pfi_aliases *aliases = schema ? schema->aliases : NULL;
     if (!aliases || !atomic_load(&aliases->used))
         return false;
     pfi_lock_enter(aliases->lock);

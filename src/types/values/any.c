@@ -1,8 +1,5 @@
 /* Reading and replacing an `any`. */
-#include "types/values/any.h"
-
-#include "types/values/list.h"
-#include "types/values/map.h"
+#include "types/values/internal.h"
 
 void pfi_any_clear(pfi_heap *heap, pf_any *any) {
     if (any->private_kind == PF_ANY_STRING)
@@ -89,10 +86,8 @@ pf_status pfi_any_set_map(pfi_heap *heap, const pfi_type *type, pf_any *any) {
 }
 
 pf_any_kind pf_any_kind_of(const pf_any *any) {
-    if (!any) {
-        (void)PFI_FAIL_NULL("any");
+    if (!pfi_given(any, "any"))
         return PF_ANY_NULL;
-    }
     return (pf_any_kind)any->private_kind;
 }
 

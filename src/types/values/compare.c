@@ -1,8 +1,6 @@
-/* Comparing values. Containers go by their own types, which their blocks were laid out for. */
-#include "types/values/aliases.h"
-#include "types/values/any.h"
-#include "types/values/list.h"
-#include "types/values/map.h"
+/* Comparing and hashing values, which must agree. Containers go by their own types, which their
+ * blocks were laid out for. */
+#include "types/values/internal.h"
 
 static bool strings_equal(const pf_string *a, const pf_string *b) {
     return a->private_text == b->private_text ||
@@ -14,9 +12,9 @@ static bool is_text(void *text, pfi_text other) {
 }
 
 static bool prefabs_equal(const pf_string *a, const pf_string *b) {
-    pfi_text left = pfi_string_view(*a), right = pfi_string_view(*b);
     if (strings_equal(a, b))
         return true;
+    pfi_text left = pfi_string_view(*a), right = pfi_string_view(*b);
     /* A string of a type's default has no way to its store. */
     bool knows = a->private_text && pfi_string_header_of(*a)->owner->schema;
     return pfi_aliases_any(knows ? *a : *b, left, is_text, &right);
@@ -126,4 +124,81 @@ bool pfi_value_matches(const pfi_ref_rule *rule, const pfi_type *type, const voi
 
 bool pfi_value_equal(const pfi_type *type, const void *a, const void *b) {
     return pfi_value_matches(NULL, type, a, b);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    return pfi_hash_word(pfi_hash_word(hash + 1) ^ word);
+}
+
+static uint64_t hash_string(const pf_string *string) {
+    return string->private_text ? pfi_string_header_of(*string)->hash : 0;
+}
+
+uint64_t pfi_key_hash_text(pfi_text text) {
+    return text.length ? pfi_hash_bytes(text.data, text.length) : 0;
+}
+
+static uint64_t hash_elements(const pfi_type *element, const uint8_t *items, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count && element->size; i++)
+        hash = mix(hash, pfi_key_hash(element, items + i * element->size));
+    return mix(hash, count);
+}
+
+static uint64_t hash_fields(const pfi_type *type, const uint8_t *value) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < type->field_count && type->size; i++)
+        if (!(type->fields[i].flags & PF_FIELD_TRANSIENT))
+            hash = mix(hash, pfi_key_hash(type->fields[i].type, value + type->fields[i].offset));
+    return hash;
+}
+
+static uint64_t hash_list(const pf_list *list) {
+    return hash_elements(list->private_type, list->private_items, list->private_count);
+}
+
+static uint64_t hash_map(const pf_map *map) {
+    uint64_t hash = 0;
+    for (pf_map_entry entry = {0}; pf_map_next(map, &entry);)
+        hash = mix(mix(hash, pfi_key_hash(map->private_type->key, entry.key)),
+                   pfi_key_hash(map->private_type->element, entry.value));
+    return hash;
+}
+
+static uint64_t hash_any(const pf_any *any) {
+    switch (any->private_kind) {
+    case PF_ANY_STRING:
+        return hash_string(&any->private_as.string);
+    case PF_ANY_LIST:
+        return hash_list(&any->private_as.list);
+    case PF_ANY_MAP:
+        return hash_map(&any->private_as.map);
+    default:
+        return mix(pfi_any_bits(any), any->private_kind);
+    }
+}
+
+uint64_t pfi_key_hash(const pfi_type *type, const void *native) {
+    const pf_component_ref *reference = native;
+    switch (type->kind) {
+    case PFI_KIND_STRING:
+    case PFI_KIND_PREFAB:
+        return hash_string(native);
+    case PFI_KIND_REF:
+        return mix(((const pf_object *)native)->id, 0);
+    case PFI_KIND_COMPONENT_REF:
+        return mix(reference->object.id, reference->type);
+    case PFI_KIND_STRUCT:
+        return hash_fields(type, native);
+    case PFI_KIND_ARRAY:
+        return hash_elements(type->element, native, type->count);
+    case PFI_KIND_LIST:
+        return hash_list(native);
+    case PFI_KIND_MAP:
+        return hash_map(native);
+    case PFI_KIND_ANY:
+        return hash_any(native);
+    default:
+        return pfi_hash_bytes(native, type->size);
+    }
 }

@@ -1,11 +1,96 @@
-/* Converting booleans, numbers and enums, with a check that the result can hold them. */
-#include "types/values/scalar.h"
-
-#include "base/base.h"
+/* Turning the pf_value that a program passes into a value of a type, with a check that the type
+ * can hold it. A value is built apart first, so that a failure changes nothing and the argument
+ * may lie inside what it replaces. */
+#include "types/values/internal.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+
+pf_value pf_default(void) {
+    return (pf_value){.kind = PF_VALUE_DEFAULT};
+}
+
+pf_value pf_bool(bool boolean) {
+    return (pf_value){.kind = PF_VALUE_BOOL, .as.boolean = boolean};
+}
+
+pf_value pf_int(int64_t integer) {
+    return (pf_value){.kind = PF_VALUE_INT, .as.integer = integer};
+}
+
+pf_value pf_uint(uint64_t natural) {
+    return (pf_value){.kind = PF_VALUE_UINT, .as.natural = natural};
+}
+
+pf_value pf_float(double number) {
+    return (pf_value){.kind = PF_VALUE_FLOAT, .as.number = number};
+}
+
+pf_value pf_text(const char *text) {
+    return (pf_value){.kind = PF_VALUE_TEXT, .as.text = text};
+}
+
+pf_value pf_ref(pf_object object) {
+    return (pf_value){.kind = PF_VALUE_REF, .as.object = object};
+}
+
+pf_value pf_data(pf_type type, const void *data) {
+    return (pf_value){.kind = PF_VALUE_DATA, .type = type, .as.data = data};
+}
+
+pf_value pfi_argument_unwrap(pf_value argument) {
+    if (argument.kind != PF_VALUE_DATA || !argument.as.data)
+        return argument;
+    const void *data = argument.as.data;
+    switch (argument.type) {
+    case PF_BOOL:
+        return pf_bool(*(const bool *)data);
+    case PF_I8:
+        return pf_int(*(const int8_t *)data);
+    case PF_I16:
+        return pf_int(*(const int16_t *)data);
+    case PF_I32:
+        return pf_int(*(const int32_t *)data);
+    case PF_I64:
+        return pf_int(*(const int64_t *)data);
+    case PF_U8:
+        return pf_uint(*(const uint8_t *)data);
+    case PF_U16:
+        return pf_uint(*(const uint16_t *)data);
+    case PF_U32:
+        return pf_uint(*(const uint32_t *)data);
+    case PF_U64:
+        return pf_uint(*(const uint64_t *)data);
+    case PF_F32:
+        return pf_float(*(const float *)data);
+    case PF_F64:
+        return pf_float(*(const double *)data);
+    case PF_STRING:
+        return pf_text(pf_string_text(*(const pf_string *)data));
+    case PF_REF:
+        return pf_ref(*(const pf_object *)data);
+    default:
+        return argument;
+    }
+}
+
+pf_status pfi_fail_argument(const pfi_schema *schema, const pfi_type *type, pf_value argument) {
+    static const char *const kinds[] = {"a default", "a boolean", "a number",   "a number",
+                                        "a number",  "text",      "a reference"};
+    const char *wanted = type->name.text.data;
+    if ((unsigned)argument.kind > PF_VALUE_DATA)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "%d is no kind of value", (int)argument.kind);
+    if (argument.kind != PF_VALUE_DATA)
+        return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got %s", wanted, kinds[argument.kind]);
+    if (!argument.as.data)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "the value's data is null");
+    const pfi_type *given = schema ? pfi_schema_type(schema, argument.type) : NULL;
+    if (given)
+        return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got %s", wanted, given->name.text.data);
+    return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got type number %u", wanted,
+                    (unsigned)argument.type);
+}
 
 /* Halfway from FLT_MAX to the next power of two: from here a double rounds to infinity. */
 #define FLOAT_OVERFLOW 0x1.ffffffp127
@@ -164,4 +249,86 @@ pf_status pfi_scalar_parse(const pfi_type *type, void *value, pfi_text text) {
         return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got '%.*s'", type->name.text.data,
                         PFI_SHOW(text));
     return pfi_scalar_write(NULL, type, value, scalar);
+}
+
+static pf_status make_string(pfi_heap *heap, pf_value argument, pf_string *to) {
+    pfi_text text = pfi_text_of(argument.as.text);
+    if (!pfi_text_valid(text))
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "text is not valid UTF-8");
+    return pfi_string_make(heap, text, to);
+}
+
+static pf_status make_any(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value argument,
+                          pf_any *to) {
+    if (pfi_argument_is_data(argument, type))
+        return pfi_any_copy(&(pfi_copy){.heap = heap}, type, to, argument.as.data, depth);
+    pf_value given = pfi_argument_unwrap(argument);
+    if ((unsigned)given.kind >= PF_VALUE_DATA)
+        return pfi_fail_argument(heap->schema, type, argument);
+    if (given.kind != PF_VALUE_TEXT) {
+        *to = pfi_any_of(given, depth);
+        return PF_OK;
+    }
+    *to = (pf_any){.private_kind = PF_ANY_STRING, .private_depth = depth};
+    return make_string(heap, given, &to->private_as.string);
+}
+
+pf_status pfi_value_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value argument,
+                         void *to) {
+    if (type->kind == PFI_KIND_ANY)
+        return make_any(heap, type, depth, argument, to);
+    if (argument.kind == PF_VALUE_DEFAULT)
+        return pfi_value_init(heap, type, to);
+    if (pfi_type_is_scalar(type))
+        return pfi_scalar_write(heap->schema, type, to, argument);
+    if (pfi_argument_is_data(argument, type)) {
+        memset(to, 0, type->size);
+        return pfi_value_copy(&(pfi_copy){.heap = heap}, type, to, argument.as.data, false);
+    }
+    if (argument.kind == PF_VALUE_TEXT &&
+        (type->kind == PFI_KIND_STRING || type->kind == PFI_KIND_PREFAB))
+        return make_string(heap, argument, to);
+    if (argument.kind != PF_VALUE_REF || type->kind != PFI_KIND_REF)
+        return pfi_fail_argument(heap->schema, type, argument);
+    *(pf_object *)to = argument.as.object;
+    return PF_OK;
+}
+
+static void free_room(const pfi_heap *heap, pfi_temporary *temporary) {
+    if (temporary->value != temporary->room)
+        pfi_release(heap->allocator, temporary->value);
+    temporary->value = NULL;
+}
+
+pf_status pfi_temporary_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value value,
+                             pfi_temporary *result) {
+    result->type = type;
+    result->value = result->room;
+    if (type->size > sizeof result->room) {
+        result->value = pfi_allocate(heap->allocator, type->size);
+        if (!result->value)
+            return PF_ERROR_MEMORY;
+    }
+    pf_status status = pfi_value_make(heap, type, depth, value, result->value);
+    if (status != PF_OK)
+        free_room(heap, result);
+    return status;
+}
+
+void pfi_temporary_drop(pfi_heap *heap, pfi_temporary *temporary) {
+    pfi_value_release(heap, temporary->type, temporary->value);
+    free_room(heap, temporary);
+}
+
+void pfi_temporary_move(pfi_heap *heap, pfi_temporary *temporary, void *to) {
+    memcpy(to, temporary->value, temporary->type->size);
+    free_room(heap, temporary);
+}
+
+pf_status pfi_value_assign(pfi_heap *heap, const pfi_type *type, void *to, pf_value value) {
+    pfi_temporary made;
+    PFI_TRY(pfi_temporary_make(heap, type, pfi_value_depth(type, to), value, &made));
+    pfi_value_release(heap, type, to);
+    pfi_temporary_move(heap, &made, to);
+    return PF_OK;
 }

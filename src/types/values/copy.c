@@ -1,9 +1,6 @@
 /* Deep copies, field by field. Each function here writes raw memory, and when it fails has
  * released what it wrote. */
-#include "types/values/any.h"
-#include "types/values/containers.h"
-#include "types/values/list.h"
-#include "types/values/map.h"
+#include "types/values/internal.h"
 
 #define SPARE_ALIGNMENT 8U
 

@@ -1,7 +1,5 @@
 /* A heap's strings: each text is kept once. */
-#include "types/values/heap.h"
-
-#include <prefab/containers.h>
+#include "types/values/internal.h"
 
 atomic_uint pfi_straying_heaps;
 
@@ -14,10 +12,10 @@ void pfi_heap_set_straying(pfi_heap *heap, bool straying) {
 }
 
 /* It has a copy of the allocator, since it may outlive the store too. */
-typedef struct heir {
+typedef struct orphan {
     pfi_heap heap;
     pf_allocator allocator;
-} heir;
+} orphan;
 
 static const char *text_after(const pfi_string_header *header) {
     return (const char *)(header + 1) + !header->owner->pinning;
@@ -74,7 +72,7 @@ void pfi_string_free(pf_string string) {
     pfi_release(owner->allocator, header);
     if (owner->strings.count == 0)
         pfi_heap_set_straying(owner, false);
-    if (PFI_UNLIKELY(owner->bequeathed) && owner->strings.count == 0) {
+    if (PFI_UNLIKELY(owner->orphaned) && owner->strings.count == 0) {
         pf_allocator allocator = *owner->allocator;
         pfi_heap_free(owner);
         pfi_release(&allocator, owner);
@@ -88,17 +86,17 @@ void pfi_heap_free(pfi_heap *heap) {
     pfi_table_free(heap->allocator, &heap->strings);
 }
 
-void pfi_heap_bequeath(pfi_heap *heap) {
-    heir *next = heap->strings.count ? pfi_allocate(heap->allocator, sizeof *next) : NULL;
+void pfi_heap_orphan(pfi_heap *heap) {
+    orphan *next = heap->strings.count ? pfi_allocate(heap->allocator, sizeof *next) : NULL;
     if (!next) {
         pfi_heap_free(heap);
         return;
     }
-    *next = (heir){{.allocator = &next->allocator,
-                    .bequeathed = true,
-                    .straying = heap->straying,
-                    .strings = heap->strings},
-                   *heap->allocator};
+    *next = (orphan){{.allocator = &next->allocator,
+                      .orphaned = true,
+                      .straying = heap->straying,
+                      .strings = heap->strings},
+                     *heap->allocator};
     for (size_t at = 0; at < heap->strings.capacity; at++)
         if (heap->strings.entries[at].item)
             ((pfi_string_header *)heap->strings.entries[at].item)->owner = &next->heap;

@@ -2,7 +2,7 @@
 #ifndef PFI_HEAP_H
 #define PFI_HEAP_H
 
-#include "types/schema/schema.h"
+#include "types/descriptors/descriptors.h"
 
 /* Start one as {.allocator, .schema, .pinning}. It must not move once it has strings. */
 typedef struct pfi_heap {
@@ -11,7 +11,7 @@ typedef struct pfi_heap {
     /* Strings are pinned: they have no count, last as long as the heap, and any thread may share
      * them. Otherwise they are counted, and freed with their last user. */
     bool pinning;
-    bool bequeathed; /* it goes with its last string */
+    bool orphaned; /* it goes with its last string */
     bool straying;
     pfi_table strings; /* each text is kept once */
 } pfi_heap;
@@ -20,7 +20,7 @@ typedef struct pfi_heap {
 void pfi_heap_free(pfi_heap *heap);
 /* For a world's heap, whose strings a program may have put anywhere: those still in use live on.
  */
-void pfi_heap_bequeath(pfi_heap *heap);
+void pfi_heap_orphan(pfi_heap *heap);
 
 /* How many heaps have strings that may lie in another world, since one was set by its address. */
 extern atomic_uint pfi_straying_heaps;
@@ -82,5 +82,16 @@ PFI_INLINE void pfi_string_release(pf_string *string) {
         pfi_string_free(*string);
     string->private_text = NULL;
 }
+
+/* Which names stand for one prefab. A `prefab` value keeps the text that it was given, and two of
+ * them are equal if one prefab answers to both now. */
+typedef struct pfi_aliases pfi_aliases;
+
+pfi_aliases *pfi_aliases_create(const pf_allocator *allocator);
+/* Only the thread that puts an alias sees it, until it is committed. */
+pf_status pfi_aliases_put(pfi_aliases *aliases, pfi_text name, const pfi_text *prefab);
+/* These two ignore null. The first commits or abandons what was put. */
+void pfi_aliases_settle(pfi_aliases *aliases, bool commit);
+void pfi_aliases_destroy(pfi_aliases *aliases);
 
 #endif

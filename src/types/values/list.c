@@ -1,7 +1,5 @@
 /* Lists: an array that starts anywhere, and moves to the heap when it grows. */
-#include "types/values/list.h"
-
-#include "types/values/containers.h"
+#include "types/values/internal.h"
 
 #define LEAST_ORDER 2U
 
@@ -119,10 +117,8 @@ void pfi_list_clear(pfi_heap *heap, pf_list *list) {
 }
 
 size_t pf_list_count(const pf_list *list) {
-    if (!list) {
-        (void)PFI_FAIL_NULL("list");
+    if (!pfi_given(list, "list"))
         return 0;
-    }
     return list->private_count;
 }
 

@@ -1,10 +1,8 @@
-/* Maps that keep insertion order; block.h has their layout.
+/* Maps that keep insertion order; internal.h has their layout.
  *
  * The index has two buckets per position, probed linearly. A bucket is 0 or a position plus 1.
  * One that leads to a gap does not end a search, and the next key to pass takes it over. */
-#include "types/values/map.h"
-
-#include "types/values/containers.h"
+#include "types/values/internal.h"
 
 #define LEAST_ORDER 2U
 
@@ -265,18 +263,14 @@ void pfi_map_clear(pfi_heap *heap, pf_map *map) {
 }
 
 size_t pf_map_count(const pf_map *map) {
-    if (!map) {
-        (void)PFI_FAIL_NULL("map");
+    if (!pfi_given(map, "map"))
         return 0;
-    }
     return map->private_count;
 }
 
 void *pf_map_get(const pf_map *map, pf_value key) {
-    if (!map) {
-        (void)PFI_FAIL_NULL("map");
+    if (!pfi_given(map, "map"))
         return NULL;
-    }
     pfi_key wanted;
     if (!map->private_type ||
         pfi_key_from_argument(&wanted, NULL, map->private_type->key, key) != PF_OK)

@@ -1,32 +1,6 @@
 /* Defaults, and the walks that release and visit a value. A walk goes by a container's
  * own type, which is the one that its block was laid out for. */
-#include "types/values/any.h"
-#include "types/values/containers.h"
-#include "types/values/list.h"
-#include "types/values/map.h"
-
-static bool fields_alike(const pfi_type *a, const pfi_type *b) {
-    if (a->field_count != b->field_count)
-        return false;
-    for (uint32_t i = 0; i < a->field_count; i++) {
-        const pfi_field *left = &a->fields[i];
-        const pfi_field *right = &b->fields[i];
-        if (left->offset != right->offset || !pfi_type_same(left->type, right->type))
-            return false;
-    }
-    return true;
-}
-
-bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b) {
-    if (a->id != b->id || a->kind != b->kind || a->size != b->size)
-        return false;
-    if (a->size == 0)
-        return true;
-    if (a->kind == PFI_KIND_STRUCT)
-        return fields_alike(a, b);
-    /* A container field knows its own type, and is checked when it is reached. */
-    return a->kind != PFI_KIND_ARRAY || pfi_type_same(a->element, b->element);
-}
+#include "types/values/internal.h"
 
 const void *pfi_value_default(const pfi_heap *heap, const pfi_type *type) {
     const pfi_schema *schema = heap->schema;

@@ -5,20 +5,12 @@
  * else, such as its instance's slot: it is never freed, and moves to the heap when it grows.
  * All of a container's block is reached from its one pointer, so a byte copy needs only that
  * pointer moved, and a map whose keys changed needs pfi_map_reindex. */
-#ifndef PFI_VALUE_H
-#define PFI_VALUE_H
+#ifndef PFI_VALUES_H
+#define PFI_VALUES_H
 
 #include "types/values/heap.h"
 
 #include <prefab/containers.h>
-
-/* Whether two descriptors have one id and lay a value out alike. The id alone does not tell: a
- * program's own container may outlive a load that changed the type of its elements. */
-bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b);
-
-PFI_INLINE bool pfi_type_same(const pfi_type *a, const pfi_type *b) {
-    return a == b || pfi_type_laid_out_alike(a, b);
-}
 
 /* The default in the heap's schema; null if that has none for this descriptor. */
 const void *pfi_value_default(const pfi_heap *heap, const pfi_type *type);
@@ -50,9 +42,6 @@ typedef struct pfi_copy {
  * know their types even where the source's were all zero; one of another type is PF_ERROR_TYPE. */
 pf_status pfi_value_copy(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
                          bool keep);
-/* The same for an `any` that goes inside `depth` containers of its own kind. */
-pf_status pfi_any_copy(pfi_copy *copy, const pfi_type *type, pf_any *to, const pf_any *from,
-                       uint8_t depth);
 /* Spare bytes that are enough for all the containers of a copy of this value: a multiple of 8.
  * Transient fields count as they are, so measure a value whose transients have been reset. */
 size_t pfi_value_spare_size(const pfi_type *type, const void *value);
@@ -104,5 +93,118 @@ pf_status pfi_value_visit(const pfi_type *type, void *value, pfi_visitor visit, 
 bool pfi_map_indexes_refs(const pf_map *map);
 /* Rebuilds that index in place. */
 void pfi_map_reindex(pf_map *map);
+
+static inline bool pfi_argument_is_number(pf_value argument) {
+    return argument.kind == PF_VALUE_INT || argument.kind == PF_VALUE_UINT ||
+           argument.kind == PF_VALUE_FLOAT;
+}
+
+/* A number or an enum, as PF_VALUE_INT, PF_VALUE_UINT or PF_VALUE_FLOAT. */
+pf_value pfi_number_read(const pfi_type *type, const void *value);
+/* A failure leaves the value alone. `number` is one of those three. A float type rounds, short of
+ * overflow, and an integer type takes a whole number in its range. An enum takes any int32_t,
+ * named or not. */
+pf_status pfi_number_write(const pfi_type *type, void *value, pf_value number);
+
+/* Changing a list. A call that fails changes nothing, and an argument may lie inside the list.
+ *
+ * An owned block holds 2^private_order elements; any other is full. */
+
+/* Gives the list its declared element type, which the calls that add elements need.
+ * PF_ERROR_TYPE if it has another. */
+pf_status pfi_list_bind(pf_list *list, const pfi_type *element);
+/* That check alone, for a list that is only read. */
+pf_status pfi_list_check(const pf_list *list, const pfi_type *element);
+/* PF_ERROR_NOT_FOUND unless `index` is below `count`. */
+pf_status pfi_list_check_index(size_t index, size_t count);
+
+PFI_INLINE void *pfi_list_at(const pf_list *list, size_t index) {
+    return (uint8_t *)list->private_items + index * list->private_type->size;
+}
+
+/* New elements are defaults. */
+pf_status pfi_list_resize(pfi_heap *heap, pf_list *list, size_t count);
+/* `index` is at most the count. `element`, which may be null, takes the new one's address. */
+pf_status pfi_list_insert(pfi_heap *heap, pf_list *list, size_t index, pf_value value,
+                          void **element);
+/* `index` is below the count. */
+void pfi_list_remove(pfi_heap *heap, pf_list *list, size_t index);
+/* Frees the elements and the block. The list keeps its type. */
+void pfi_list_clear(pfi_heap *heap, pf_list *list);
+
+#define PFI_SEGMENT_SIZE 256
+
+/* A key to look for. It borrows what it was made from, and must not move. */
+typedef struct pfi_key {
+    const void *native; /* the key in its C form; null if it is text */
+    pfi_text text;
+    bool escaped; /* the text was too long to unescape into `plain` */
+    bool literal; /* no other name of a prefab will do */
+    pf_any room;  /* holds a converted scalar */
+    char plain[PFI_SEGMENT_SIZE];
+} pfi_key;
+
+/* `type` is the key's type. `schema` may be null. */
+pf_status pfi_key_from_argument(pfi_key *key, const pfi_schema *schema, const pfi_type *type,
+                                pf_value argument);
+/* From one segment of a path, still escaped. That can name a string, a boolean, a number or an
+ * enum value. As an `any` it is a string, unless `map` (which may be null) lacks that string and
+ * has the boolean or number that it spells. */
+pf_status pfi_key_from_segment(pfi_key *key, const pfi_type *type, const pf_map *map,
+                               pfi_text segment);
+
+/* A null ref, component_ref or `any`, which no map takes. */
+bool pfi_key_null(const pfi_type *type, const void *native);
+
+/* A segment without its escapes, in `plain` if it has any. False if it does not fit. */
+bool pfi_segment_unescape(pfi_text segment, char plain[PFI_SEGMENT_SIZE], pfi_text *result);
+
+/* Searching and changing a map. A call that fails changes nothing, and an argument may lie inside
+ * the map. Walk one with pf_map_next. */
+
+/* The heap's schema's descriptor of a map type, if that is the same; else `type` itself. */
+const pfi_type *pfi_map_type_newest(const pfi_heap *heap, const pfi_type *type);
+
+/* Gives the map its declared type, which the calls that add entries need.
+ * PF_ERROR_TYPE if it has another. */
+pf_status pfi_map_bind(pf_map *map, const pfi_type *type);
+/* That check alone, for a map that is only read. */
+pf_status pfi_map_check(const pf_map *map, const pfi_type *type);
+
+/* Both give the key's value, or null without an error. */
+void *pfi_map_find(const pf_map *map, const void *native_key);
+void *pfi_map_lookup(const pf_map *map, const pfi_key *key);
+
+/* Gives the key's value, first adding the key with a default value if it is new. A new key is
+ * moved out of `native_key`; release that afterwards either way. Build it with
+ * pfi_temporary_make, at the map's private_depth. A null key is PF_ERROR_ARGUMENT. */
+pf_status pfi_map_ensure(pfi_heap *heap, pf_map *map, void *native_key, void **value);
+/* Adds the key or replaces its value. `result`, which may be null, takes the value's address. */
+pf_status pfi_map_put(pfi_heap *heap, pf_map *map, const pfi_key *key, pf_value value,
+                      void **result);
+/* Removes the entry whose value is at that address. It never allocates. */
+void pfi_map_remove(pfi_heap *heap, pf_map *map, void *value);
+/* Frees the entries and the block. The map keeps its type. */
+void pfi_map_clear(pfi_heap *heap, pf_map *map);
+
+/* Changing an `any`. Each call replaces a live value, and one that fails changes nothing.
+ *
+ * An any's private_depth counts the `any` containers around it, and a container's is that of its
+ * elements. So empty one with pfi_any_clear: zeroing it or pfi_value_init would lose the count. */
+
+/* The depth at which to build what replaces this live value. */
+PFI_INLINE uint8_t pfi_value_depth(const pfi_type *type, const void *value) {
+    return type->kind == PFI_KIND_ANY ? ((const pf_any *)value)->private_depth : 0;
+}
+
+/* `scalar` is a default, a boolean, a number or a reference. A null reference makes it null, and
+ * an unsigned number that an int64_t can hold becomes PF_ANY_INT. */
+void pfi_any_set_scalar(pfi_heap *heap, pf_any *any, pf_value scalar);
+/* `text` is valid already. */
+pf_status pfi_any_set_text(pfi_heap *heap, pf_any *any, pfi_text text);
+/* An empty container that knows its type, in private_as; `type` is the `any` descriptor.
+ * PF_ERROR_LIMIT beyond PFI_MAX_ANY_DEPTH. */
+pf_status pfi_any_set_list(pfi_heap *heap, const pfi_type *type, pf_any *any);
+pf_status pfi_any_set_map(pfi_heap *heap, const pfi_type *type, pf_any *any);
 
 #endif

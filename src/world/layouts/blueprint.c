@@ -1,7 +1,5 @@
 /* Building a blueprint: its prototype slot, and the lists of what to fix in a copy. */
-#include "world/layouts/blueprint.h"
-
-#include "types/types.h"
+#include "world/layouts/layouts.h"
 
 #include <stdlib.h>
 
@@ -119,35 +117,32 @@ static int compare_ids(const void *a, const void *b) {
     return left->name.length ? memcmp(left->name.data, right->name.data, left->name.length) : 0;
 }
 
-static pf_status copy_ids(pf_blueprint *blueprint, const pfi_id *ids, size_t count) {
-    if (count == 0)
-        return PF_OK;
-    blueprint->ids = pfi_allocate_zeroed(blueprint->heap.allocator, count, sizeof *ids);
-    if (!blueprint->ids)
-        return PF_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        pf_string name;
-        PFI_TRY(pfi_string_make(&blueprint->heap, ids[i].name, &name));
-        blueprint->ids[i] = (pfi_id){ids[i].scope, ids[i].node, pfi_string_view(name)};
-    }
-    blueprint->id_count = count;
-    qsort(blueprint->ids, count, sizeof *ids, compare_ids);
+static pf_status pin_text(pf_blueprint *blueprint, pfi_text *text) {
+    pf_string string;
+    PFI_TRY(pfi_string_make(&blueprint->heap, *text, &string));
+    *text = pfi_string_view(string);
     return PF_OK;
 }
 
-static pf_status copy_former_names(pf_blueprint *blueprint, const pfi_former_name *names,
-                                   size_t count) {
-    if (count == 0)
+/* Both lists lie in one block. */
+static pf_status copy_names(pf_blueprint *blueprint, const pfi_blueprint_desc *desc) {
+    size_t size =
+        desc->id_count * sizeof(pfi_id) + desc->former_name_count * sizeof(pfi_former_name);
+    if (size == 0)
         return PF_OK;
-    blueprint->former_names = pfi_allocate_zeroed(blueprint->heap.allocator, count, sizeof *names);
-    if (!blueprint->former_names)
+    blueprint->ids = pfi_allocate(blueprint->heap.allocator, size);
+    if (!blueprint->ids)
         return PF_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        pf_string name;
-        PFI_TRY(pfi_string_make(&blueprint->heap, names[i].name, &name));
-        blueprint->former_names[i] = (pfi_former_name){names[i].node, pfi_string_view(name)};
+    blueprint->former_names = (void *)(blueprint->ids + desc->id_count);
+    for (size_t i = 0; i < desc->former_name_count; i++, blueprint->former_name_count++) {
+        blueprint->former_names[i] = desc->former_names[i];
+        PFI_TRY(pin_text(blueprint, &blueprint->former_names[i].name));
     }
-    blueprint->former_name_count = count;
+    for (size_t i = 0; i < desc->id_count; i++, blueprint->id_count++) {
+        blueprint->ids[i] = desc->ids[i];
+        PFI_TRY(pin_text(blueprint, &blueprint->ids[i].name));
+    }
+    qsort(blueprint->ids, desc->id_count, sizeof(pfi_id), compare_ids);
     return PF_OK;
 }
 
@@ -164,9 +159,7 @@ static pf_status build_blueprint(builder *build) {
     for (size_t i = 1; i < blueprint->repeats; i++)
         memcpy(blueprint->prototype + i * blueprint->stride, blueprint->prototype,
                blueprint->stride);
-    PFI_TRY(
-        copy_former_names(blueprint, build->desc->former_names, build->desc->former_name_count));
-    return copy_ids(blueprint, build->desc->ids, build->desc->id_count);
+    return copy_names(blueprint, build->desc);
 }
 
 pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc) {
@@ -202,13 +195,8 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);
-    void *blocks[] = {blueprint->block,
-                      blueprint->ids,
-                      blueprint->refs.items,
-                      blueprint->pointers.items,
-                      blueprint->maps.items,
-                      blueprint->former_names,
-                      blueprint};
+    void *blocks[] = {blueprint->block,          blueprint->ids,        blueprint->refs.items,
+                      blueprint->pointers.items, blueprint->maps.items, blueprint};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(allocator, blocks[i]);
 }

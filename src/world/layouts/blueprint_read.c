@@ -1,7 +1,5 @@
 /* Reading a blueprint's objects and values. */
-#include "base/base.h"
-#include "types/types.h"
-#include "world/layouts/blueprint.h"
+#include "world/layouts/layouts.h"
 
 static pf_object object_of(const pf_blueprint *blueprint, uint32_t node) {
     return node == PFI_NO_NODE ? (pf_object){0}
@@ -122,10 +120,8 @@ pf_object pf_blueprint_find(const pf_blueprint *blueprint, const char *path) {
     pfi_tree tree = {blueprint, tree_parent, tree_first_child, tree_next_sibling,
                      tree_name, tree_root,   tree_by_id,       NULL};
     pf_object found = {0};
-    if (!path)
-        (void)PFI_FAIL_NULL("the path");
-    else if (checked_node(blueprint, PFI_PROTOTYPE_ROOT) &&
-             pfi_path_walk(&tree, PFI_PROTOTYPE_ROOT.id, pfi_text_of(path), &found.id) == PF_OK)
+    if (pfi_given(path, "the path") && checked_node(blueprint, PFI_PROTOTYPE_ROOT) &&
+        pfi_path_walk(&tree, PFI_PROTOTYPE_ROOT.id, pfi_text_of(path), &found.id) == PF_OK)
         return found;
     return (pf_object){0};
 }

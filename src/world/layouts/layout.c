@@ -1,4 +1,4 @@
-/* Building a layout from a shape. */
+/* Spelling out a hierarchy's structure, and building a layout from that. */
 #include "world/layouts/layouts.h"
 
 #include <stdlib.h>
@@ -6,6 +6,59 @@
 /* Up to this many nodes, sweeping one node across instances gives the longer runs. */
 #define MOST_WIDE_NODES 64
 #define MOST_SLOT_BYTES ((uint64_t)INT32_MAX)
+
+/* Each node of a structure is these words, then its name with a NUL, padded to words, then its
+ * types. */
+enum {
+    NODE_PARENT,
+    NODE_ACTIVE,
+    NODE_TYPE_COUNT,
+    NODE_NAME_LENGTH,
+    NODE_WORDS
+};
+
+static size_t name_words(size_t length) {
+    return length / sizeof(uint32_t) + 1;
+}
+
+pf_status pfi_structure_add_node(pfi_structure *structure, uint32_t parent, pfi_text name,
+                                 bool active) {
+    if (name.length > INT32_MAX || structure->node_count >= INT32_MAX)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy, or a name in it, is too large");
+    size_t length = NODE_WORDS + name_words(name.length);
+    PFI_TRY(PFI_RESERVE(structure->allocator, &structure->words, length));
+    uint32_t *words = structure->words.items + structure->words.count;
+    words[NODE_PARENT] = parent;
+    words[NODE_ACTIVE] = active;
+    words[NODE_TYPE_COUNT] = 0;
+    words[NODE_NAME_LENGTH] = (uint32_t)name.length;
+    words[length - 1] = 0;
+    if (name.length)
+        memcpy(words + NODE_WORDS, name.data, name.length);
+    structure->newest = structure->words.count;
+    structure->words.count += length;
+    structure->node_count++;
+    return PF_OK;
+}
+
+pf_status pfi_structure_add_type(pfi_structure *structure, pf_type type) {
+    if (structure->cell_count >= INT32_MAX)
+        return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy has too many components");
+    PFI_TRY(PFI_PUSH(structure->allocator, &structure->words, type));
+    structure->words.items[structure->newest + NODE_TYPE_COUNT]++;
+    structure->cell_count++;
+    return PF_OK;
+}
+
+void pfi_structure_clear(pfi_structure *structure) {
+    structure->words.count = 0;
+    structure->node_count = structure->cell_count = 0;
+}
+
+void pfi_structure_free(pfi_structure *structure) {
+    PFI_ARRAY_FREE(structure->allocator, &structure->words);
+    pfi_structure_clear(structure);
+}
 
 /* What is known of one type's column while the layout is built. */
 typedef struct column {
@@ -35,13 +88,12 @@ static pf_status read_nodes(pfi_layout *layout, const pfi_schema *schema, column
     uint32_t cell = 0;
     for (uint32_t at = 0; at < layout->node_count; at++) {
         pfi_node *node = &layout->nodes[at];
-        node->parent = words[PFI_SHAPE_PARENT];
-        node->active = words[PFI_SHAPE_ACTIVE];
-        node->name =
-            (pfi_text){(const char *)(words + PFI_SHAPE_HEAD), words[PFI_SHAPE_NAME_LENGTH]};
+        node->parent = words[NODE_PARENT];
+        node->active = words[NODE_ACTIVE];
+        node->name = (pfi_text){(const char *)(words + NODE_WORDS), words[NODE_NAME_LENGTH]};
         node->first_cell = cell;
-        node->end_cell = cell + words[PFI_SHAPE_TYPE_COUNT];
-        words += PFI_SHAPE_HEAD + pfi_structure_name_words(node->name.length);
+        node->end_cell = cell + words[NODE_TYPE_COUNT];
+        words += NODE_WORDS + name_words(node->name.length);
         for (; cell < node->end_cell; cell++, words++) {
             const pfi_type *type = pfi_schema_component(schema, *words);
             if (!type)
@@ -151,35 +203,35 @@ static pf_status list_bands(pfi_layout *layout, column *columns) {
     return PF_OK;
 }
 
-static pf_status build(pfi_layout *layout, const pfi_structure *shape, const pfi_schema *schema,
-                       column *columns) {
+static pf_status build(pfi_layout *layout, const pfi_structure *structure,
+                       const pfi_schema *schema, column *columns) {
     const pf_allocator *allocator = layout->allocator;
     layout->words = pfi_allocate(allocator, layout->word_count * sizeof(uint32_t));
     layout->nodes = pfi_allocate_zeroed(allocator, layout->node_count, sizeof *layout->nodes);
     layout->cells = pfi_allocate_zeroed(allocator, layout->cell_count, sizeof *layout->cells);
     if (!layout->words || !layout->nodes || !layout->cells)
         return PF_ERROR_MEMORY;
-    memcpy(layout->words, shape->words.items, layout->word_count * sizeof(uint32_t));
+    memcpy(layout->words, structure->words.items, layout->word_count * sizeof(uint32_t));
     PFI_TRY(read_nodes(layout, schema, columns));
     PFI_TRY(place_columns(layout, columns));
     PFI_TRY(place_cells(layout, columns));
     return layout->shift ? PF_OK : list_bands(layout, columns);
 }
 
-pfi_layout *pfi_layout_create(const pfi_structure *shape, const pfi_schema *schema) {
-    pfi_layout *layout = pfi_allocate_zeroed(shape->allocator, 1, sizeof *layout);
+pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema) {
+    pfi_layout *layout = pfi_allocate_zeroed(structure->allocator, 1, sizeof *layout);
     if (!layout)
         return NULL;
     atomic_init(&layout->references, 1);
-    layout->allocator = shape->allocator;
-    layout->node_count = shape->node_count;
-    layout->cell_count = shape->cell_count;
-    layout->shift = shape->node_count <= MOST_WIDE_NODES ? PFI_LANE_BITS : 0;
-    layout->word_count = shape->words.count;
-    layout->hash = pfi_structure_hash(shape);
-    column *columns = pfi_allocate_zeroed(shape->allocator, schema->count, sizeof *columns);
-    pf_status status = columns ? build(layout, shape, schema, columns) : PF_ERROR_MEMORY;
-    pfi_release(shape->allocator, columns);
+    layout->allocator = structure->allocator;
+    layout->node_count = structure->node_count;
+    layout->cell_count = structure->cell_count;
+    layout->shift = structure->node_count <= MOST_WIDE_NODES ? PFI_LANE_BITS : 0;
+    layout->word_count = structure->words.count;
+    layout->hash = pfi_structure_hash(structure);
+    column *columns = pfi_allocate_zeroed(structure->allocator, schema->count, sizeof *columns);
+    pf_status status = columns ? build(layout, structure, schema, columns) : PF_ERROR_MEMORY;
+    pfi_release(structure->allocator, columns);
     if (status == PF_OK)
         return layout;
     pfi_layout_release(layout);
@@ -204,11 +256,12 @@ void pfi_layout_release(pfi_layout *layout) {
         pfi_release(allocator, blocks[i]);
 }
 
-uint64_t pfi_structure_hash(const pfi_structure *shape) {
-    return pfi_hash_bytes(shape->words.items, shape->words.count * sizeof(uint32_t));
+uint64_t pfi_structure_hash(const pfi_structure *structure) {
+    return pfi_hash_bytes(structure->words.items, structure->words.count * sizeof(uint32_t));
 }
 
-bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *shape) {
-    return layout->word_count == shape->words.count &&
-           memcmp(layout->words, shape->words.items, layout->word_count * sizeof(uint32_t)) == 0;
+bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *structure) {
+    return layout->word_count == structure->words.count &&
+           memcmp(layout->words, structure->words.items, layout->word_count * sizeof(uint32_t)) ==
+               0;
 }

@@ -2,11 +2,31 @@
  *
  * A slot has one column per component type, in which the nodes that have it follow in pre-order.
  * A cell is one component of one node. */
-#ifndef PFI_LAYOUT_H
-#define PFI_LAYOUT_H
+#ifndef PFI_LAYOUTS_H
+#define PFI_LAYOUTS_H
 
 #include "types/types.h"
-#include "world/layouts/structure.h"
+
+#include <prefab/blueprint.h>
+
+#define PFI_NO_NODE UINT32_MAX
+
+/* A hierarchy's nodes, names and types as words, so that equal hierarchies compare equal. Start
+ * one as {.allocator = allocator}. */
+typedef struct pfi_structure {
+    const pf_allocator *allocator;
+    PFI_ARRAY(uint32_t) words;
+    size_t newest; /* where the last node's words start */
+    uint32_t node_count, cell_count;
+} pfi_structure;
+
+/* Nodes come in pre-order, and the first one's parent is PFI_NO_NODE. */
+pf_status pfi_structure_add_node(pfi_structure *structure, uint32_t parent, pfi_text name,
+                                 bool active);
+/* Gives the newest node a component. Its types come in rising order. */
+pf_status pfi_structure_add_type(pfi_structure *structure, pf_type type);
+void pfi_structure_clear(pfi_structure *structure);
+void pfi_structure_free(pfi_structure *structure);
 
 /* Object indexes come in pages of this many lanes. */
 #define PFI_LANES 64U
@@ -66,19 +86,19 @@ typedef struct pfi_layout {
     pfi_layout_page *pages;
     PFI_ARRAY(pfi_band) bands;
 
-    uint32_t *words; /* its shape */
+    uint32_t *words; /* its structure */
     size_t word_count;
     uint64_t hash;
     atomic_size_t references;
     const pf_allocator *allocator;
 } pfi_layout;
 
-pfi_layout *pfi_layout_create(const pfi_structure *shape, const pfi_schema *schema);
+pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema);
 pfi_layout *pfi_layout_retain(pfi_layout *layout);
 void pfi_layout_release(pfi_layout *layout);
 
-uint64_t pfi_structure_hash(const pfi_structure *shape);
-bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *shape);
+uint64_t pfi_structure_hash(const pfi_structure *structure);
+bool pfi_layout_has_structure(const pfi_layout *layout, const pfi_structure *structure);
 
 PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t node, pf_type type) {
     const pfi_cell *end = layout->cells + layout->nodes[node].end_cell;
@@ -110,5 +130,83 @@ PFI_INLINE uint32_t pfi_layout_node(const pfi_layout *layout, pf_object root, pf
     return node < layout->node_count && node << layout->shift == distance ? (uint32_t)node
                                                                           : PFI_NO_NODE;
 }
+
+/* A blueprint is one compiled version of a prefab: a layout, and a prototype slot to copy. */
+
+/* The root that a prototype's references count from. No live handle has generation 0. */
+#define PFI_PROTOTYPE_ROOT ((pf_object){PFI_LANES})
+
+/* "$name" means `node` inside the instance whose root is `scope`: node 0, or a nested root. */
+typedef struct pfi_id {
+    uint32_t scope, node;
+    pfi_text name;
+} pfi_id;
+
+/* A name from a node's `renamed_from`, or one that an override replaced, in this prefab or in one
+ * that it is made from. */
+typedef struct pfi_former_name {
+    uint32_t node;
+    pfi_text name;
+} pfi_former_name;
+
+struct pf_blueprint {
+    pfi_layout *layout;
+    /* The layout's columns, then the blocks of their containers: `stride` bytes. It is written
+     * `repeats` times over, so that a run of slots is one copy. */
+    uint8_t *prototype;
+    uint32_t stride, repeats;
+    /* What to fix in a copy: references to move to its root, pointers to move into its slot, and
+     * maps to index again. */
+    pfi_offsets refs, pointers, maps;
+
+    pf_prefab *prefab;
+    pfi_id *ids; /* sorted by scope, then by name */
+    size_t id_count;
+    pfi_former_name *former_names; /* by rising node */
+    size_t former_name_count;
+    void *notes; /* the store's */
+    void (*free_notes)(const pf_allocator *allocator, void *notes);
+
+    pfi_heap heap; /* pinning */
+    pfi_schema *schema;
+    void *block; /* holds the prototype */
+    atomic_size_t references;
+};
+
+typedef struct pfi_blueprint_desc {
+    const pfi_structure *shape; /* its allocator lasts as long as the store */
+    pfi_schema *schema;
+    const void *const *values; /* one for each of the structure's components, in its order */
+    /* The node that a reference in those values leads to, or PFI_NO_NODE to make it null. */
+    uint32_t (*node_of)(void *context, pf_object reference);
+    void *context;
+    const pfi_id *ids;
+    size_t id_count;
+    const pfi_former_name *former_names; /* by rising node */
+    size_t former_name_count;
+    const pf_log *log;
+    pf_prefab *prefab;
+} pfi_blueprint_desc;
+
+/* Copies all that it is given, resetting transient fields and nulling references to keep.
+ * pf_blueprint_close releases it. */
+pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc);
+pf_blueprint *pfi_blueprint_retain(pf_blueprint *blueprint);
+
+/* The node of an object that a caller passed; or PFI_NO_NODE and an error, also for a null
+ * blueprint. */
+uint32_t pfi_blueprint_checked_node(const pf_blueprint *blueprint, pf_object object);
+/* The node's component in the prototype, or null. */
+PFI_INLINE const void *pfi_prototype_component(const pf_blueprint *blueprint, uint32_t node,
+                                               pf_type type) {
+    const pfi_cell *cell = pfi_layout_cell(blueprint->layout, node, type);
+    return cell ? blueprint->prototype + cell->offset : NULL;
+}
+
+/* PFI_NO_NODE if the scope has no such id. */
+uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_text name);
+/* A node's former names: the first of `*count`. */
+const pfi_former_name *pfi_blueprint_former_names(const pf_blueprint *blueprint, uint32_t node,
+                                                  size_t *count);
 
 #endif

@@ -1,10 +1,5 @@
 /* Adding, getting, assigning and removing components. */
-#include "types/types.h"
 #include "world/objects/edit.h"
-#include "world/objects/objects.h"
-#include "world/storage/storage.h"
-#include "world/objects/touched.h"
-#include "world/objects/transform.h"
 
 /* Null, with an error only if the call itself was wrong. */
 static PFI_NOINLINE void *explain_absence(pf_world *world, pf_object object, pf_type type) {
@@ -30,7 +25,7 @@ void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type)
     return component;
 }
 
-void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column) {
+static void *claim_cell(pf_world *world, uint32_t index, pfi_column *column) {
     if (column->removed & pfi_bit(index))
         return pfi_own_cell(pfi_chunk_of(world, index), index, column->id);
     if (!column->data)
@@ -52,19 +47,22 @@ void pfi_cell_install(pf_world *world, uint32_t index, pfi_column *column) {
     pfi_mark_edited(world, index);
 }
 
+void *pfi_cell_make(pf_world *world, uint32_t index, pfi_column *column, const pfi_type *type,
+                    pfi_copy *copy, const void *from) {
+    void *cell = column ? claim_cell(world, index, column) : NULL;
+    if (!cell || (copy ? pfi_value_copy(copy, type, cell, from, false)
+                       : pfi_value_init(&world->heap, type, cell)) == PF_OK)
+        return cell;
+    pfi_cell_abandon(world, index, column, cell);
+    return NULL;
+}
+
 void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value) {
     pfi_column *column = pfi_overlay_make_column(world, index, type);
-    void *cell = column ? pfi_cell_claim(world, index, column) : NULL;
-    if (!cell)
-        return NULL;
-    pf_status status =
-        value ? pfi_value_copy(&(pfi_copy){.heap = &world->heap}, type, cell, value, false)
-              : pfi_value_init(&world->heap, type, cell);
-    if (status != PF_OK) {
-        pfi_cell_abandon(world, index, column, cell);
-        return NULL;
-    }
-    pfi_cell_install(world, index, column);
+    void *cell = pfi_cell_make(world, index, column, type,
+                               value ? &(pfi_copy){.heap = &world->heap} : NULL, value);
+    if (cell)
+        pfi_cell_install(world, index, column);
     return cell;
 }
 

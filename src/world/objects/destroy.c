@@ -1,9 +1,5 @@
 /* Destroying subtrees, children first and without allocating. */
-#include "types/types.h"
-#include "world/objects/binding.h"
 #include "world/objects/edit.h"
-#include "world/objects/objects.h"
-#include "world/storage/storage.h"
 
 void pfi_release_cells(pf_world *world, const pfi_layout *layout, uint8_t *slot, uint32_t count) {
     for (const pfi_cell *cell = layout->cells; cell < layout->cells + count; cell++)

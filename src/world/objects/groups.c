@@ -1,6 +1,4 @@
 /* Named groups. A membership is in two lists: its group's, and its object's. */
-#include "world/objects/groups.h"
-
 #include "world/objects/edit.h"
 
 #include <prefab/groups.h>

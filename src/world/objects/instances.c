@@ -1,9 +1,41 @@
-/* Finding a live object by path. */
-#include "base/base.h"
-#include "world/objects/binding.h"
+/* Which live objects are which nodes of a prefab, and finding one by its path or its id. */
 #include "world/objects/edit.h"
 
 #include <prefab/hierarchy.h>
+#include <prefab/spawn.h>
+
+pfi_binding *pfi_binding_create(pf_world *world, pf_blueprint *blueprint) {
+    pfi_binding *binding = pfi_allocate_zeroed(
+        world->allocator, 1, sizeof *binding + blueprint->layout->node_count * sizeof(pf_object));
+    if (binding)
+        binding->blueprint = pfi_blueprint_retain(blueprint);
+    return binding;
+}
+
+void pfi_binding_free(pf_world *world, pfi_binding *binding) {
+    if (!binding)
+        return;
+    pf_blueprint_close(binding->blueprint);
+    pfi_release(world->allocator, binding);
+}
+
+uint32_t pfi_instance_node(const pfi_instance *instance, pf_object object) {
+    const pfi_layout *layout = instance->blueprint->layout;
+    if (!instance->binding)
+        return pfi_layout_node(layout, instance->root, object);
+    for (uint32_t node = 0; node < layout->node_count; node++)
+        if (instance->binding->objects[node].id == object.id)
+            return node;
+    return PFI_NO_NODE;
+}
+
+pf_prefab *pf_prefab_of(const pf_world *world, pf_object object) {
+    pfi_instance instance;
+    if (pfi_world_check(world, object) != PF_OK ||
+        !pfi_instance_at(world, pfi_index(object), &instance))
+        return NULL;
+    return instance.blueprint->prefab;
+}
 
 static uint64_t tree_parent(const void *world, uint64_t object) {
     return pfi_parent(world, (uint32_t)object);
@@ -42,7 +74,7 @@ static bool find_owner(const pf_world *world, uint32_t index, pfi_instance *inst
     pf_object object = pfi_handle(world, index);
     for (uint32_t node = pfi_node_of(chunk, index); node != PFI_NO_NODE;
          node = chunk->layout->nodes[node].parent)
-        if (is_node_of(world, pfi_fellow(chunk, index, node), object, instance))
+        if (is_node_of(world, pfi_index_of_node(chunk, index, node), object, instance))
             return true;
     return false;
 }
@@ -114,10 +146,8 @@ pf_object pf_find(const pf_world *world, pf_object from, const char *path) {
     pfi_tree tree = {world,     tree_parent, tree_first_child, tree_next_sibling,
                      tree_name, tree_root,   tree_by_id,       NULL};
     uint64_t found = 0;
-    if (!path)
-        (void)PFI_FAIL_NULL("the path");
-    else if (pfi_world_check(world, from) == PF_OK &&
-             pfi_path_walk(&tree, pfi_index(from), pfi_text_of(path), &found) == PF_OK)
+    if (pfi_given(path, "the path") && pfi_world_check(world, from) == PF_OK &&
+        pfi_path_walk(&tree, pfi_index(from), pfi_text_of(path), &found) == PF_OK)
         return pfi_handle(world, (uint32_t)found);
     return (pf_object){0};
 }

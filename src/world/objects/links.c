@@ -1,4 +1,4 @@
-/* Moving objects between parents. */
+/* The links between objects that have left their layout's place. */
 #include "world/objects/edit.h"
 
 /* A walk over children skips those that have left home; a gap this long is closed. */
@@ -38,11 +38,11 @@ static uint32_t gap_around(const pf_world *world, uint32_t index) {
     const pfi_node *nodes = chunk->layout->nodes, *node = &nodes[pfi_node_of(chunk, index)];
     uint32_t gap = 0;
     for (uint32_t at = node->previous; gap < LONGEST_GAP && at != PFI_NO_NODE &&
-                                       !pfi_is_home(world, pfi_fellow(chunk, index, at));
+                                       !pfi_is_home(world, pfi_index_of_node(chunk, index, at));
          at = nodes[at].previous)
         gap++;
     for (uint32_t at = node->next; gap < LONGEST_GAP && at != PFI_NO_NODE &&
-                                   !pfi_is_home(world, pfi_fellow(chunk, index, at));
+                                   !pfi_is_home(world, pfi_index_of_node(chunk, index, at));
          at = nodes[at].next)
         gap++;
     return gap;
@@ -117,4 +117,22 @@ void pfi_link_roots(pf_world *world, const pfi_chunk *chunk, uint64_t slots, uin
     *next = 0;
     children->last = previous;
     pfi_mark_edited(world, parent);
+}
+
+bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root) {
+    if (!pfi_first_child(world, root))
+        return index == root;
+    while (index && index != root)
+        index = pfi_parent(world, index);
+    return index == root;
+}
+
+uint32_t pfi_next_root(const pf_world *world, uint32_t index) {
+    for (index++; index >> PFI_LANE_BITS < world->page_count; index++) {
+        if (!pfi_chunk_of(world, index)->live)
+            index |= PFI_LANES - 1;
+        else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index))
+            return index;
+    }
+    return 0;
 }

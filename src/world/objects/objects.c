@@ -1,8 +1,5 @@
 /* Making objects by hand, and their names and activity. */
 #include "world/objects/edit.h"
-#include "world/objects/objects.h"
-#include "world/storage/storage.h"
-#include "world/objects/touched.h"
 
 bool pf_alive(const pf_world *world, pf_object object) {
     return world && pfi_live_chunk(world, object);
@@ -44,12 +41,19 @@ pf_status pf_rename(pf_world *world, pf_object object, const char *name) {
     return status;
 }
 
+pf_status pfi_attach_new(pf_world *world, uint32_t index, uint32_t parent) {
+    PFI_TRY(pfi_link_reserve(world, index, parent, 0));
+    pfi_link(world, index, parent, 0);
+    pfi_refresh_activity(world, index);
+    return PF_OK;
+}
+
 static pf_status reserve_bare(pf_world *world) {
     if (!world->bare) {
-        pfi_structure shape = {.allocator = world->allocator};
-        PFI_TRY(pfi_structure_add_node(&shape, PFI_NO_NODE, pfi_text_of(""), true));
-        world->bare = pfi_pool_of_structure(world, &shape, NULL);
-        pfi_structure_free(&shape);
+        pfi_structure structure = {.allocator = world->allocator};
+        PFI_TRY(pfi_structure_add_node(&structure, PFI_NO_NODE, pfi_text_of(""), true));
+        world->bare = pfi_pool_of_structure(world, &structure, NULL);
+        pfi_structure_free(&structure);
     }
     return world->bare ? pfi_pool_reserve(world, world->bare, 1) : PF_ERROR_MEMORY;
 }
@@ -65,13 +69,9 @@ pf_object pf_create(pf_world *world, const char *name, pf_object parent) {
     pf_object object = pfi_pool_take_one(world, world->bare, &data);
     uint32_t index = pfi_index(object);
     if ((text.length && pfi_put_name(world, index, text) != PF_OK) ||
-        (parent.id && pfi_link_reserve(world, index, pfi_index(parent), 0) != PF_OK)) {
+        (parent.id && pfi_attach_new(world, index, pfi_index(parent)) != PF_OK)) {
         pfi_discard(world, index);
         return (pf_object){0};
-    }
-    if (parent.id) {
-        pfi_link(world, index, pfi_index(parent), 0);
-        pfi_refresh_activity(world, index);
     }
     return object;
 }

@@ -1,32 +1,102 @@
-/* Keeping and running hooks. A listener's create and destroy hooks always come in pairs. */
-#ifndef PFI_HOOKS_H
-#define PFI_HOOKS_H
+/* Live objects: their structure, instances, hooks, marks and plans. */
+#ifndef PFI_OBJECTS_H
+#define PFI_OBJECTS_H
 
-#include "world/storage/records.h"
+#include "world/storage/storage.h"
 
-enum {
-    PFI_HOOK_CLONE = 1,
-    PFI_HOOK_CREATE = 2,
-    PFI_HOOK_DESTROY = 4,
-    PFI_HOOK_ACTIVE = 8,
-    PFI_HOOK_CHANGED = 16,
-    PFI_SPAWN_HOOKS = PFI_HOOK_CLONE | PFI_HOOK_CREATE
-};
+#include <prefab/components.h>
 
-/* All who listen to one type. */
-typedef struct pfi_listeners {
-    PFI_ARRAY(pf_hooks) sets; /* in the order of their coming */
-    uint32_t kinds;
-    bool create; /* whether any has a create hook */
-} pfi_listeners;
+/* Changes of structure, below the checks and hooks of the public functions. */
 
-/* Never null. The result lasts until hooks are next set. */
-PFI_INLINE const pfi_listeners *pfi_hooks_of(const pf_world *world, pf_type type) {
-    static const pfi_listeners none;
-    return type < world->hooks.count ? &world->hooks.items[type] : &none;
+/* After this, pfi_link with the same arguments cannot fail. `parent` and `before` may be 0. */
+pf_status pfi_link_reserve(pf_world *world, uint32_t index, uint32_t parent, uint32_t before);
+/* Moves the object before a child of `parent`, or to their end. It leaves activity alone. */
+void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before);
+/* Both steps, for an object that no hook knows of yet, whose activity then follows. */
+pf_status pfi_attach_new(pf_world *world, uint32_t index, uint32_t parent);
+/* Appends the parentless roots of a chunk's `slots`; their links and the parent's extra are
+ * reserved. */
+void pfi_link_roots(pf_world *world, const pfi_chunk *chunk, uint64_t slots, uint32_t parent);
+
+/* The next object without a parent, by index; start from 0. */
+uint32_t pfi_next_root(const pf_world *world, uint32_t index);
+/* Whether the object, which may be 0, is `root` or a descendant of it. */
+bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root);
+
+void pfi_put_active(pf_world *world, uint32_t index, bool active);
+
+/* `name` is valid text. */
+pf_status pfi_put_name(pf_world *world, uint32_t index, pfi_text name);
+
+/* The object lacks the component. It gets a copy of `value`, or the defaults if that is null. */
+void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value);
+/* The object's component; or null and an error that names what is missing. */
+void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type);
+/* Releases an added component, or marks a layout's as removed. `column` is the type's. */
+void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, void *value);
+
+/* Destroys a subtree and runs no hook. */
+void pfi_discard(pf_world *world, uint32_t root);
+/* Releases the values of a slot's first `count` cells. */
+void pfi_release_cells(pf_world *world, const pfi_layout *layout, uint8_t *slot, uint32_t count);
+
+/* Which live objects are which nodes of a prefab.
+ *
+ * An instance in a slot of its blueprint's own layout needs no record. Any other, such as the
+ * clone of an edited one, has a binding on its root. */
+
+typedef struct pfi_binding {
+    pf_blueprint *blueprint;
+    pf_object objects[]; /* by node; null or stale for one that is gone */
+} pfi_binding;
+
+typedef struct pfi_instance {
+    pf_blueprint *blueprint;
+    pf_object root;
+    const pfi_binding *binding; /* or null */
+} pfi_instance;
+
+/* With every object null. The world holds the blueprint's types. */
+pfi_binding *pfi_binding_create(pf_world *world, pf_blueprint *blueprint);
+/* Null is ignored. */
+void pfi_binding_free(pf_world *world, pfi_binding *binding);
+
+/* False unless the object is the root of an instance. */
+PFI_INLINE bool pfi_instance_at(const pf_world *world, uint32_t index, pfi_instance *instance) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    const pfi_extra *extra = pfi_extra_of(world, index);
+    instance->binding = extra ? extra->binding : NULL;
+    instance->blueprint = instance->binding                ? instance->binding->blueprint
+                          : pfi_node_of(chunk, index) == 0 ? chunk->pool->blueprint
+                                                           : NULL;
+    instance->root = pfi_handle(world, index);
+    return instance->blueprint != NULL;
 }
 
-uint32_t pfi_hooks_of_layout(const pf_world *world, const pfi_layout *layout);
+/* It may be null or stale. */
+PFI_INLINE pf_object pfi_instance_object(const pfi_instance *instance, uint32_t node) {
+    return instance->binding
+               ? instance->binding->objects[node]
+               : pfi_layout_object(instance->blueprint->layout, instance->root, node);
+}
+
+/* PFI_NO_NODE for an object that is none of the prefab's. With a binding, this is a search. */
+uint32_t pfi_instance_node(const pfi_instance *instance, pf_object object);
+
+/* An object's membership of a group, for saves. */
+typedef struct pfi_join {
+    uint64_t serial; /* rises with each join in a world */
+    pf_object object;
+    const char *group; /* the world has one address for it */
+} pfi_join;
+
+typedef PFI_ARRAY(pfi_join) pfi_joins;
+
+/* Appends those of a live object. */
+pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *joins);
+
+/* Keeping and running hooks. A listener's create and destroy hooks always come in pairs. */
+
 void pfi_hooks_free(pf_world *world);
 
 PFI_INLINE pf_hook_event pfi_event(pf_world *world, uint32_t index, pf_type type,
@@ -42,10 +112,113 @@ void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type);
 /* Runs one listener's destroy hook, if it has one. */
 void pfi_tell_destroyed(pf_world *world, const pf_hooks *hooks, uint32_t index, pf_type type,
                         void *component);
-/* For one component that is about to go; the last listener first. */
-void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component);
-/* For all the components of one object, which it marks as ended. */
-void pfi_run_destroy_hooks(pf_world *world, uint32_t index);
-void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active);
+/* Runs the component's changed hooks, unless its create hooks have yet to run. */
+void pfi_world_changed(pf_world *world, pf_object object, pf_type type);
+
+/* Which values of live objects are the game's own: those that it has set, or that a save or a
+ * merge has seen to differ from their prefab's. They stay when the prefab changes, also while
+ * equal to it.
+ *
+ * A mark holds for one generation of a handle, so spawning and destroying never come here. */
+
+/* An object's name is marked as if it were this component's only field. */
+#define PFI_NAME_COMPONENT 0U
+
+/* The offset that marks a component as one that the game added, though its prefab may have it now.
+ */
+#define PFI_ADDED UINT32_MAX
+
+/* A field is its offset in its component. No struct is marked: its fields stand in for it. */
+bool pfi_is_touched(const pf_world *world, pf_object object, pf_type component, uint32_t offset);
+pf_status pfi_touch(pf_world *world, pf_object object, pf_type component, uint32_t offset);
+void pfi_untouch(pf_world *world, pf_object object, pf_type component, uint32_t offset);
+void pfi_untouch_component(pf_world *world, pf_object object, pf_type component);
+void pfi_untouch_object(pf_world *world, pf_object object);
+/* The same for the active flag, whose mark needs no memory. */
+bool pfi_is_activity_touched(const pf_world *world, pf_object object);
+void pfi_touch_activity(pf_world *world, pf_object object, bool touched);
+/* Marks the name and the active flag where they are not the node's. */
+pf_status pfi_touch_if_unlike(pf_world *world, pf_object object, const pfi_node *node);
+pf_status pfi_touches_copy(pf_world *world, pf_object to, pf_object from);
+
+/* After this, marking any of the component's fields cannot fail. */
+pf_status pfi_touches_reserve(pf_world *world, pf_object object, const pfi_type *component);
+/* `part` of the component is being set to `value`, which may lie there already unless it is a
+ * struct. Of a struct with several fields, only those that change count as set. */
+void pfi_touch_part(pf_world *world, pf_object object, pfi_located component, pfi_located part,
+                    const void *value);
+
+/* Assigns at the end of `path` and marks that, all or nothing. It runs no hook. */
+pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located component, pfi_text path,
+                           pf_value value);
+
+/* Frees the marks of the pages that have no marked object left. */
+void pfi_touches_trim(pf_world *world);
+size_t pfi_touches_size(const pf_world *world);
+
+/* No rotation is all zero, so one that is marks a transform that was not filled in. */
+PFI_INLINE bool pfi_transform_is_partial(const pf_transform *given) {
+    uint64_t halves[2];
+    memcpy(halves, &given->rotation, sizeof halves);
+    return !halves[1] && !halves[0];
+}
+
+/* Overwrites a transform, but for the parts that `given` leaves out. */
+PFI_INLINE void pfi_transform_put(pf_transform *to, const pf_transform *given) {
+    if (PFI_LIKELY(!pfi_transform_is_partial(given))) {
+        *to = *given;
+        return;
+    }
+    to->position = given->position;
+    if (given->scale.x != 0 || given->scale.y != 0 || given->scale.z != 0)
+        to->scale = given->scale;
+}
+
+/* A setter's argument. A Transform is completed with defaults, in `room`. */
+PFI_INLINE pf_value pfi_complete_argument(pf_value value, pf_transform *room) {
+    if (value.kind == PF_VALUE_DATA && value.type == PF_TRANSFORM && value.as.data) {
+        *room = pf_transform_identity();
+        pfi_transform_put(room, value.as.data);
+        value.as.data = room;
+    }
+    return value;
+}
+
+/* A plan makes many edits all or nothing: each gets its memory when it is planned, and the world
+ * looks unchanged until the plan is carried out, which cannot fail. */
+
+/* Start one with pfi_plan_begin. Until it ends, the world is frozen. */
+typedef struct pfi_plan {
+    pf_world *world;
+    pfi_arena arena;
+    PFI_ARRAY(struct pfi_step) steps;
+} pfi_plan;
+
+pfi_plan pfi_plan_begin(pf_world *world);
+/* Fails if the world was frozen already. */
+pf_status pfi_plan_check_thawed(const pfi_plan *plan);
+/* Changes values, then links, then destroys; then runs changed hooks, and last create hooks in the
+ * order planned. */
+void pfi_plan_carry_out(pfi_plan *plan);
+void pfi_plan_abandon(pfi_plan *plan);
+
+/* An object with no parent or components, which is destroyed if the plan is abandoned. */
+pf_status pfi_plan_create(pfi_plan *plan, pf_object *object);
+/* With what is below it by then. */
+pf_status pfi_plan_destroy(pfi_plan *plan, pf_object object);
+/* To the end of the children of `parent`, which may be null. A move that would by then make a
+ * cycle is left out. */
+pf_status pfi_plan_move(pfi_plan *plan, pf_object object, pf_object parent);
+pf_status pfi_plan_rename(pfi_plan *plan, pf_object object, pfi_text name);
+pf_status pfi_plan_activate(pfi_plan *plan, pf_object object, bool active);
+/* Takes over the binding, also if it fails. */
+pf_status pfi_plan_bind(pfi_plan *plan, pf_object root, pfi_binding *binding);
+
+/* `copy` makes the new value from `from`. `field` is where it goes, in the object's component. */
+pf_status pfi_plan_set(pfi_plan *plan, pf_object object, pf_type component, const pfi_type *type,
+                       void *field, pfi_copy *copy, const void *from);
+pf_status pfi_plan_add(pfi_plan *plan, pf_object object, const pfi_type *type, pfi_copy *copy,
+                       const void *from);
+pf_status pfi_plan_remove(pfi_plan *plan, pf_object object, const pfi_type *type);
 
 #endif

@@ -1,10 +1,5 @@
 /* Planning edits, and carrying them out or abandoning them. */
-#include "world/objects/plan.h"
-
 #include "world/objects/edit.h"
-#include "world/objects/objects.h"
-
-#include <prefab/world.h>
 
 typedef enum step_kind {
     STEP_CREATE,
@@ -119,18 +114,9 @@ pf_status pfi_plan_add(pfi_plan *plan, pf_object object, const pfi_type *type, p
                        const void *from) {
     PFI_TRY(make_room(plan));
     pfi_column *column = pfi_overlay_make_column(plan->world, pfi_index(object), type);
-    void *cell = column ? pfi_cell_claim(plan->world, pfi_index(object), column) : NULL;
-    if (!cell)
-        return pfi_failure();
-    pf_status status = pfi_value_copy(copy, type, cell, from, false);
-    if (status == PF_OK)
-        return record(plan, (pfi_step){.kind = STEP_ADD,
-                                       .component = type->id,
-                                       .object = object,
-                                       .type = type,
-                                       .value = cell});
-    pfi_cell_abandon(plan->world, pfi_index(object), column, cell);
-    return status;
+    void *cell = pfi_cell_make(plan->world, pfi_index(object), column, type, copy, from);
+    return cell ? record(plan, (pfi_step){STEP_ADD, type->id, object, type, .value = cell})
+                : pfi_failure();
 }
 
 pf_status pfi_plan_remove(pfi_plan *plan, pf_object object, const pfi_type *type) {

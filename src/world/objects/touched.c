@@ -1,7 +1,5 @@
 /* Marking the values that are the game's own, with a mask of lanes for each field of a page. */
-#include "world/objects/touched.h"
-
-#include "world/storage/node.h"
+#include "world/objects/edit.h"
 
 typedef struct touched_field {
     uint64_t key; /* the component, then the offset */
@@ -216,7 +214,7 @@ pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located compon
         return PF_OK;
     }
     pfi_temporary made;
-    PFI_TRY(pfi_field_path_rehearse(&world->heap, from, path, value, &made));
+    PFI_TRY(pfi_field_path_build(&world->heap, from, path, value, &made));
     pfi_touch_part(world, object, component, part, made.value);
     pfi_value_release(&world->heap, part.type, part.value);
     pfi_temporary_move(&world->heap, &made, part.value);

@@ -1,10 +1,9 @@
 /* Global transforms. Sums run in double, so that long chains lose little. */
-#include "world/objects/transform.h"
+#include "world/objects/edit.h"
 
-#include "world/storage/node.h"
+#include <prefab/hierarchy.h>
 
 #include <math.h>
-#include <prefab/hierarchy.h>
 
 typedef struct quaternion {
     double x, y, z, w;
@@ -19,16 +18,6 @@ typedef struct frame {
 
 pf_transform pf_transform_identity(void) {
     return (pf_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
-}
-
-static bool same_vector(pf_vec3 a, pf_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-bool pfi_transform_equal(const pf_transform *a, const pf_transform *b) {
-    return same_vector(a->position, b->position) && same_vector(a->scale, b->scale) &&
-           a->rotation.x == b->rotation.x && a->rotation.y == b->rotation.y &&
-           a->rotation.z == b->rotation.z && a->rotation.w == b->rotation.w;
 }
 
 static quaternion multiply(quaternion a, quaternion b) {

@@ -1,9 +1,5 @@
 /* Getting and setting a live object's fields by path. */
-#include "world/runtime/fields.h"
-#include "world/objects/touched.h"
-
-#include "types/types.h"
-#include "world/objects/transform.h"
+#include "world/runtime/runtime.h"
 
 #include <prefab/fields.h>
 

@@ -1,5 +1,5 @@
 /* Queries: each page gives a mask of the lanes that match, and each run of set bits is a run. */
-#include "world/storage/node.h"
+#include "world/runtime/runtime.h"
 
 #include <prefab/query.h>
 
@@ -209,10 +209,8 @@ PFI_INLINE bool next_run(pf_query *query, bool filtered) {
 }
 
 bool pf_query_next(pf_query *query) {
-    if (PFI_UNLIKELY(!query)) {
-        (void)PFI_FAIL_NULL("the query");
+    if (!pfi_given(query, "the query"))
         return false;
-    }
     if (!query->private_world)
         return false;
     return PFI_UNLIKELY(query->private_filtered) ? next_run(query, true) : next_run(query, false);

@@ -1,16 +1,37 @@
-/* Listing pending instructions, and putting them back, for saves. */
-#ifndef PFI_SCHEDULE_H
-#define PFI_SCHEDULE_H
+/* What runs on a world's objects: its life, queries, steps, and setting fields now or later. */
+#ifndef PFI_RUNTIME_H
+#define PFI_RUNTIME_H
 
-#include "types/types.h"
-#include "world/storage/access.h"
+#include "world/objects/objects.h"
 
-/* It is due somewhere between these, in seconds from now. */
+pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc);
+/* Destroys what is left, and frees all but `world` itself. */
+void pfi_world_free(pf_world *world);
+/* The world is idle. */
+void pfi_world_trim(pf_world *world);
+/* Moves the clock, and runs what has come due. */
+void pfi_schedule_advance(pf_world *world, float seconds);
+void pfi_schedule_free(pf_world *world);
+
+/* The first part of a field path, for what gets, sets and schedules by one. */
+typedef struct pfi_field_start {
+    pfi_heap *heap;
+    pfi_located component;
+    pfi_text rest; /* the path after the component's name */
+} pfi_field_start;
+
+/* Checks its arguments, and finds the component that the path starts with. */
+pf_status pfi_field_start_find(pf_world *world, pf_object object, const char *path,
+                               pfi_field_start *start);
+/* Puts the path before the last error's message, unless `status` is PF_OK. Gives `status`. */
+pf_status pfi_field_blame(pf_status status, const char *path);
+
+/* A scheduled instruction is due somewhere between these, in seconds from now. */
 typedef struct pfi_delay {
     double earliest, latest;
 } pfi_delay;
 
-/* It borrows from the instruction. */
+/* An instruction as a save sees it, which borrows from the world. */
 typedef struct pfi_scheduled {
     uint64_t serial; /* rises with each one that is given */
     pf_object object;

@@ -3,10 +3,6 @@
  * A delay and the steps that add up to it are floats, each off by up to half of FLT_EPSILON. So
  * an instruction is due within a span, and runs as soon as the clock enters that. */
 #include "world/runtime/runtime.h"
-#include "world/objects/touched.h"
-
-#include "world/runtime/fields.h"
-#include "world/objects/transform.h"
 
 #include <prefab/fields.h>
 
@@ -32,45 +28,45 @@ typedef struct pfi_instruction {
     _Alignas(PFI_MAX_ALIGNMENT) uint8_t value[]; /* and after it the path */
 } instruction;
 
-static char *path_of(instruction *pending) {
-    return (char *)pending->value + pending->type->size;
+static char *path_of(instruction *queued) {
+    return (char *)queued->value + queued->type->size;
 }
 
 static bool sooner(const instruction *a, const instruction *b) {
     return a->earliest != b->earliest ? a->earliest < b->earliest : a->serial < b->serial;
 }
 
-static void place(pfi_schedule *schedule, size_t position, instruction *pending) {
-    schedule->queue.items[position] = pending;
-    pending->position = position;
+static void place(pfi_schedule *schedule, size_t position, instruction *queued) {
+    schedule->queue.items[position] = queued;
+    queued->position = position;
 }
 
 /* Fills the queue's hole at `position`, moving the hole to where the instruction belongs. */
-static void settle(pfi_schedule *schedule, size_t position, instruction *pending) {
+static void settle(pfi_schedule *schedule, size_t position, instruction *queued) {
     instruction **items = schedule->queue.items;
-    while (position > 0 && sooner(pending, items[(position - 1) / 2])) {
+    while (position > 0 && sooner(queued, items[(position - 1) / 2])) {
         place(schedule, position, items[(position - 1) / 2]);
         position = (position - 1) / 2;
     }
     for (size_t child; (child = position * 2 + 1) < schedule->queue.count; position = child) {
         if (child + 1 < schedule->queue.count && sooner(items[child + 1], items[child]))
             child++;
-        if (!sooner(items[child], pending))
+        if (!sooner(items[child], queued))
             break;
         place(schedule, position, items[child]);
     }
-    place(schedule, position, pending);
+    place(schedule, position, queued);
 }
 
 /* The queue has room. */
-static void enqueue(pfi_schedule *schedule, instruction *pending) {
-    settle(schedule, schedule->queue.count++, pending);
+static void enqueue(pfi_schedule *schedule, instruction *queued) {
+    settle(schedule, schedule->queue.count++, queued);
 }
 
-static void dequeue(pfi_schedule *schedule, const instruction *pending) {
+static void dequeue(pfi_schedule *schedule, const instruction *queued) {
     instruction *last = schedule->queue.items[--schedule->queue.count];
-    if (last != pending)
-        settle(schedule, pending->position, last);
+    if (last != queued)
+        settle(schedule, queued->position, last);
 }
 
 static bool is_for(const void *item, const void *key) {
@@ -97,76 +93,75 @@ static agenda *ensure_agenda(const pf_allocator *allocator, pfi_schedule *schedu
 }
 
 /* Frees an instruction that the queue no longer holds. */
-static void discard(pfi_heap *heap, pfi_schedule *schedule, instruction *pending) {
-    agenda *owner = pending->owner;
-    *(pending->previous ? &pending->previous->next : &owner->first) = pending->next;
-    if (pending->next)
-        pending->next->previous = pending->previous;
+static void discard(pf_world *world, instruction *queued) {
+    agenda *owner = queued->owner;
+    *(queued->previous ? &queued->previous->next : &owner->first) = queued->next;
+    if (queued->next)
+        queued->next->previous = queued->previous;
     if (--owner->count == 0) {
-        pfi_table_remove(&schedule->agendas, pfi_hash_word(owner->object.id), owner);
-        pfi_release(heap->allocator, owner);
+        pfi_table_remove(&world->schedule.agendas, pfi_hash_word(owner->object.id), owner);
+        pfi_release(world->allocator, owner);
     }
-    pfi_value_release(heap, pending->type, pending->value);
-    pfi_release(heap->allocator, pending);
+    pfi_value_release(&world->heap, queued->type, queued->value);
+    pfi_release(world->allocator, queued);
 }
 
 /* Destroying an object does not look here, so this runs whenever the queue has doubled. */
-static void purge(const pf_world *world, pfi_heap *heap, pfi_schedule *schedule) {
+static void purge(pf_world *world, pfi_schedule *schedule) {
     size_t count = schedule->queue.count;
     schedule->queue.count = 0;
     for (size_t i = 0; i < count; i++) {
-        instruction *pending = schedule->queue.items[i];
-        if (pf_alive(world, pending->owner->object))
-            enqueue(schedule, pending);
+        instruction *queued = schedule->queue.items[i];
+        if (pf_alive(world, queued->owner->object))
+            enqueue(schedule, queued);
         else
-            discard(heap, schedule, pending);
+            discard(world, queued);
     }
     schedule->purge_at = schedule->queue.count * 2 + LEAST_PURGE;
 }
 
 pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, const char *path,
                            pfi_temporary *value) {
-    pfi_heap *heap = pfi_world_heap(world);
-    pfi_schedule *schedule = pfi_world_schedule(world);
-    PFI_TRY(PFI_RESERVE(heap->allocator, &schedule->queue, 1));
+    pfi_schedule *schedule = &world->schedule;
+    PFI_TRY(PFI_RESERVE(world->allocator, &schedule->queue, 1));
     size_t path_size = strlen(path) + 1;
-    instruction *pending =
-        pfi_allocate(heap->allocator, sizeof *pending + value->type->size + path_size);
-    agenda *owner = pending ? ensure_agenda(heap->allocator, schedule, object) : NULL;
+    instruction *queued =
+        pfi_allocate(world->allocator, sizeof *queued + value->type->size + path_size);
+    agenda *owner = queued ? ensure_agenda(world->allocator, schedule, object) : NULL;
     if (!owner) {
-        pfi_release(heap->allocator, pending);
+        pfi_release(world->allocator, queued);
         return PF_ERROR_MEMORY;
     }
-    *pending = (instruction){.earliest = schedule->now + delay.earliest,
-                             .latest = schedule->now + delay.latest,
-                             .serial = schedule->issued++,
-                             .owner = owner,
-                             .next = owner->first,
-                             .type = value->type};
-    memcpy(path_of(pending), path, path_size);
-    pfi_temporary_move(heap, value, pending->value);
+    *queued = (instruction){.earliest = schedule->now + delay.earliest,
+                            .latest = schedule->now + delay.latest,
+                            .serial = schedule->issued++,
+                            .owner = owner,
+                            .next = owner->first,
+                            .type = value->type};
+    memcpy(path_of(queued), path, path_size);
+    pfi_temporary_move(&world->heap, value, queued->value);
     if (owner->first)
-        owner->first->previous = pending;
-    owner->first = pending;
+        owner->first->previous = queued;
+    owner->first = queued;
     owner->count++;
-    enqueue(schedule, pending);
+    enqueue(schedule, queued);
     if (schedule->queue.count >= schedule->purge_at)
-        purge(world, heap, schedule);
+        purge(world, schedule);
     return PF_OK;
 }
 
 pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_scheduled_list *list) {
-    const pfi_schedule *schedule = pfi_world_schedule(world);
+    const pfi_schedule *schedule = &world->schedule;
     const agenda *owner = find_agenda(schedule, object);
-    for (instruction *pending = owner ? owner->first : NULL; pending; pending = pending->next)
+    for (instruction *queued = owner ? owner->first : NULL; queued; queued = queued->next)
         PFI_TRY(PFI_PUSH(
             world->allocator, list,
-            (pfi_scheduled){pending->serial,
+            (pfi_scheduled){queued->serial,
                             object,
-                            {pending->earliest - schedule->now, pending->latest - schedule->now},
-                            path_of(pending),
-                            pending->type,
-                            pending->value}));
+                            {queued->earliest - schedule->now, queued->latest - schedule->now},
+                            path_of(queued),
+                            queued->type,
+                            queued->value}));
     return PF_OK;
 }
 
@@ -180,7 +175,7 @@ pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const ch
     value = pfi_complete_argument(value, &room);
     pfi_temporary made;
     PFI_TRY(pfi_field_blame(
-        pfi_field_path_rehearse(start.heap, start.component, start.rest, value, &made), path));
+        pfi_field_path_build(start.heap, start.component, start.rest, value, &made), path));
     pfi_delay delay = {seconds * (1.0 - FLT_EPSILON), seconds * (1.0 + FLT_EPSILON)};
     pf_status status = pfi_schedule_put(world, object, delay, path, &made);
     if (status != PF_OK)
@@ -191,20 +186,18 @@ pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const ch
 size_t pf_scheduled_count(const pf_world *world, pf_object object) {
     if (pfi_world_check(world, object) != PF_OK)
         return 0;
-    const agenda *owner = find_agenda(pfi_world_schedule(world), object);
+    const agenda *owner = find_agenda(&world->schedule, object);
     return owner ? owner->count : 0;
 }
 
 pf_status pf_unschedule(pf_world *world, pf_object object) {
     PFI_TRY(pfi_world_check(world, object));
-    pfi_heap *heap = pfi_world_heap(world);
-    pfi_schedule *schedule = pfi_world_schedule(world);
+    pfi_schedule *schedule = &world->schedule;
     const agenda *owner = find_agenda(schedule, object);
-    for (instruction *pending = owner ? owner->first : NULL; pending;) {
-        instruction *next = pending->next;
-        dequeue(schedule, pending);
-        discard(heap, schedule, pending);
-        pending = next;
+    for (instruction *queued = owner ? owner->first : NULL, *next; queued; queued = next) {
+        next = queued->next;
+        dequeue(schedule, queued);
+        discard(world, queued);
     }
     return PF_OK;
 }
@@ -256,7 +249,7 @@ static bool run(pf_world *world, pfi_schedule *schedule, instruction *due) {
                           path_of(due));
     if (!waits) {
         dequeue(schedule, due);
-        discard(pfi_world_heap(world), schedule, due);
+        discard(world, due);
     }
     if (status != PF_OK) {
         pfi_log_last_error(pfi_world_log(world), PF_SEVERITY_WARNING);
@@ -268,7 +261,7 @@ static bool run(pf_world *world, pfi_schedule *schedule, instruction *due) {
 }
 
 void pfi_schedule_advance(pf_world *world, float seconds) {
-    pfi_schedule *schedule = pfi_world_schedule(world);
+    pfi_schedule *schedule = &world->schedule;
     schedule->now += seconds;
     level_ties(schedule);
     /* What a hook schedules sorts after all that is due, and waits for the next step. */
@@ -279,10 +272,9 @@ void pfi_schedule_advance(pf_world *world, float seconds) {
 }
 
 void pfi_schedule_free(pf_world *world) {
-    pfi_heap *heap = pfi_world_heap(world);
-    pfi_schedule *schedule = pfi_world_schedule(world);
+    pfi_schedule *schedule = &world->schedule;
     for (size_t i = 0; i < schedule->queue.count; i++)
-        discard(heap, schedule, schedule->queue.items[i]);
-    PFI_ARRAY_FREE(heap->allocator, &schedule->queue);
-    pfi_table_free(heap->allocator, &schedule->agendas);
+        discard(world, schedule->queue.items[i]);
+    PFI_ARRAY_FREE(world->allocator, &schedule->queue);
+    pfi_table_free(world->allocator, &schedule->agendas);
 }

@@ -1,9 +1,10 @@
 /* Advancing a world in time: motion, then instructions. */
-#include "world/storage/records.h"
+#include "world/runtime/runtime.h"
 
-#include <math.h>
 #include <prefab/components.h>
 #include <prefab/query.h>
+
+#include <math.h>
 
 PFI_INLINE void move_axis(float *position, float *velocity, float acceleration, float drag,
                           float seconds) {
@@ -44,15 +45,12 @@ static pf_vec3 each_against_drag(pf_vec3 amount, float drag) {
                      against_drag(amount.z, drag)};
 }
 
-static pf_vec3 fail_without_motion(void) {
-    (void)PFI_FAIL_NULL("the motion");
-    return (pf_vec3){0};
-}
-
 pf_vec3 pf_terminal_velocity(const pf_motion *motion) {
-    return motion ? each_against_drag(motion->acceleration, motion->drag) : fail_without_motion();
+    return pfi_given(motion, "the motion") ? each_against_drag(motion->acceleration, motion->drag)
+                                           : (pf_vec3){0};
 }
 
 pf_vec3 pf_stopping_distance(const pf_motion *motion) {
-    return motion ? each_against_drag(motion->velocity, motion->drag) : fail_without_motion();
+    return pfi_given(motion, "the motion") ? each_against_drag(motion->velocity, motion->drag)
+                                           : (pf_vec3){0};
 }

@@ -1,10 +1,5 @@
-/* A world's life, its view of the store's types, and the checks that every call starts with. */
-#include "world/objects/binding.h"
-#include "world/storage/chunk.h"
-#include "world/objects/objects.h"
-#include "world/storage/node.h"
-#include "world/storage/storage.h"
-#include "world/objects/touched.h"
+/* A world's beginning and end, and trimming and measuring its memory. */
+#include "world/runtime/runtime.h"
 
 #define DEFAULT_MAX_OBJECTS 100000000U
 
@@ -44,29 +39,13 @@ void pfi_world_free(pf_world *world) {
     for (pf_type type = 0; type < world->held.count; type++)
         if (world->held.items[type])
             pfi_registry_let_go(world->registry, type);
-    pfi_heap_bequeath(&world->heap);
+    pfi_heap_orphan(&world->heap);
     pfi_schema_release(world->schema);
     pfi_table_free(world->allocator, &world->pool_table);
     pfi_table_free(world->allocator, &world->groups);
     pfi_release(world->allocator, world->held.items);
     pfi_hooks_free(world);
     pfi_release(world->allocator, world->pages);
-}
-
-void pfi_world_take_schema(pf_world *world) {
-    world->epoch = atomic_load_explicit(&world->registry->epoch, memory_order_acquire);
-    pfi_schema *schema = pfi_registry_current(world->registry);
-    pfi_schema_release(world->schema);
-    world->heap.schema = world->schema = schema;
-}
-
-pf_status pfi_world_hold(pf_world *world, const pfi_type *type) {
-    while (world->held.count <= type->id)
-        PFI_TRY(PFI_PUSH(world->allocator, &world->held, 0));
-    if (!world->held.items[type->id])
-        PFI_TRY(pfi_registry_hold(world->registry, type));
-    world->held.items[type->id] = 1;
-    return PF_OK;
 }
 
 /* In `held`, while it is found out which types still are. */
@@ -97,13 +76,6 @@ static void let_go_of_unused_types(pf_world *world) {
     }
 }
 
-pf_status pfi_world_check_idle(const pf_world *world) {
-    PFI_TRY(pfi_world_check_thawed(world));
-    if (world->births)
-        return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done inside a hook");
-    return PF_OK;
-}
-
 void pfi_world_trim(pf_world *world) {
     pfi_pools_sweep(world, true);
     for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
@@ -116,7 +88,7 @@ static size_t pinned_bytes(const pf_world *world, const pfi_chunk *chunk, uint32
     const pfi_layout *layout = chunk->layout;
     size_t size = 0;
     for (uint32_t node = 0; chunk->dead_counts[slot] && node < layout->node_count; node++) {
-        uint32_t index = pfi_fellow(chunk, slot, node);
+        uint32_t index = pfi_index_of_node(chunk, slot, node);
         if (pfi_page_of(world, index)->dead & pfi_bit(index))
             for (uint32_t i = layout->nodes[node].first_cell; i < layout->nodes[node].end_cell;
                  i++)
@@ -146,32 +118,4 @@ pf_world_memory pf_world_measure(const pf_world *world) {
 
 size_t pf_world_count(const pf_world *world) {
     return pfi_world_check_given(world) == PF_OK ? world->count : 0;
-}
-
-pf_status pfi_world_check(const pf_world *world, pf_object object) {
-    if (!world)
-        return PFI_FAIL_NULL("the world");
-    if (pfi_live_chunk(world, object))
-        return PF_OK;
-    if (!object.id)
-        return PFI_FAIL(PF_ERROR_STALE, "the object is null");
-    if (object.id >> 32 == 0)
-        return PFI_FAIL(PF_ERROR_STALE, "handle %#llx is no world's: is it a blueprint's?",
-                        (unsigned long long)object.id);
-    return PFI_FAIL(PF_ERROR_STALE,
-                    "stale handle %#llx: the object was destroyed, or is another world's",
-                    (unsigned long long)object.id);
-}
-
-pfi_heap *pfi_world_heap(pf_world *world) {
-    pfi_world_sync(world);
-    return &world->heap;
-}
-
-const pf_log *pfi_world_log(const pf_world *world) {
-    return &world->registry->log;
-}
-
-pfi_schedule *pfi_world_schedule(const pf_world *world) {
-    return (pfi_schedule *)&world->schedule;
 }

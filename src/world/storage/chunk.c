@@ -1,8 +1,9 @@
-/* Making and freeing chunks, each with a range of object indexes. */
-#include "world/storage/chunk.h"
+/* A pool's chunks, each with a range of object indexes, and taking and giving up their slots. */
+#include "world/storage/storage.h"
 
-#include "world/storage/overlay.h"
-
+#define FIRST_CHUNK_BYTES 2048U
+#define MOST_CHUNK_BYTES (256U << 10)
+#define PROBED_BYTES ((uint64_t)256 << 20)
 #define CACHE_LINE 64U
 #define MOST_PAGES ((size_t)1 << (32 - PFI_LANE_BITS))
 
@@ -46,12 +47,15 @@ size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity) {
     return block_size(pool, capacity) + capacity * sizeof(uint64_t);
 }
 
-pf_status pfi_chunk_add_eras(pf_world *world, pfi_chunk *chunk) {
+/* A second step, so that the chunks of a batch lie close together: a spawn streams through them,
+ * and these would slow it down by an eighth if they lay in between. */
+static pf_status add_eras(pf_world *world, pfi_chunk *chunk) {
     chunk->eras = pfi_allocate(world->allocator, chunk->capacity * sizeof *chunk->eras);
     return chunk->eras ? PF_OK : PF_ERROR_MEMORY;
 }
 
-pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) {
+/* With every slot free, and in none of the pool's lists. */
+static pfi_chunk *create_chunk(pf_world *world, pfi_pool *pool, uint32_t capacity) {
     const pfi_layout *layout = pool->layout;
     void *block = pfi_allocate(world->allocator, block_size(pool, capacity));
     uint32_t page = block ? claim_range(world, range_order(layout)) : 0;
@@ -80,7 +84,8 @@ pfi_chunk *pfi_chunk_create(pf_world *world, pfi_pool *pool, uint32_t capacity) 
     return chunk;
 }
 
-void pfi_chunk_destroy(pf_world *world, pfi_chunk *chunk) {
+/* It has no live slot. Its range remembers the highest generation. */
+static void destroy_chunk(pf_world *world, pfi_chunk *chunk) {
     pfi_page *pages = pfi_page_of(world, chunk->first);
     for (uint32_t i = 0; i < pfi_layout_page_count(chunk->layout); i++) {
         pfi_overlay_free(world, pages[i].overlay);
@@ -96,4 +101,201 @@ void pfi_chunk_destroy(pf_world *world, pfi_chunk *chunk) {
     }
     pfi_release(world->allocator, chunk->eras);
     pfi_release(world->allocator, chunk->block);
+}
+
+void pfi_pool_shrink(pf_world *world, pfi_pool *pool) {
+    for (pfi_chunk **link = &pool->open; *link;) {
+        if ((*link)->live)
+            link = &(*link)->next_open;
+        else
+            *link = (*link)->next_open;
+    }
+    for (pfi_chunk **link = &pool->chunks; *link;) {
+        pfi_chunk *chunk = *link;
+        if (chunk->live) {
+            link = &chunk->next;
+            continue;
+        }
+        *link = chunk->next;
+        pool->capacity -= chunk->capacity;
+        pool->free_slots -= pfi_bit_count(chunk->free);
+        destroy_chunk(world, chunk);
+    }
+}
+
+pf_status pfi_fail_too_many(const pf_world *world, const pfi_pool *pool, size_t count) {
+    return PFI_FAIL(
+        PF_ERROR_LIMIT,
+        "a count of %zu, with %u objects each, would pass the world's limit of %zu objects", count,
+        pool->layout->node_count, world->max_objects);
+}
+
+/* A pool's first chunk is small, and each later one at least doubles it, up to the largest. */
+static uint32_t next_capacity(const pfi_pool *pool, size_t wanted) {
+    size_t stride = pool->stride ? pool->stride : 1;
+    size_t most = pool->layout->shift ? MOST_CHUNK_BYTES / stride : 1;
+    size_t capacity = FIRST_CHUNK_BYTES / stride;
+    capacity = capacity > wanted ? capacity : wanted;
+    capacity = capacity > pool->capacity ? capacity : pool->capacity;
+    capacity = capacity < most ? capacity : most;
+    return capacity > PFI_LANES ? PFI_LANES : capacity ? (uint32_t)capacity : 1;
+}
+
+/* A system that overcommits grants any number of small blocks, and kills the process when they
+ * are written. It does refuse one block that cannot fit, so a huge batch first asks for that. */
+static pf_status probe_memory(pf_world *world, const pfi_pool *pool, size_t count) {
+    uint32_t capacity = next_capacity(pool, count);
+    uint64_t size =
+        (uint64_t)(count / capacity) *
+        (pfi_chunk_size(pool, capacity) + pfi_layout_page_count(pool->layout) * sizeof(pfi_page));
+    if (size < PROBED_BYTES)
+        return PF_OK;
+    void *block = size == (size_t)size ? pfi_allocate(world->allocator, (size_t)size) : NULL;
+    if (!block)
+        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory: a count of %zu needs %llu MiB",
+                        count + pool->free_slots, (unsigned long long)(size >> 20));
+    pfi_release(world->allocator, block);
+    return PF_OK;
+}
+
+pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
+    PFI_TRY(probe_memory(world, pool, count));
+    pfi_chunk *added = NULL, **end = &added;
+    size_t slots = 0;
+    while (slots < count) {
+        *end = create_chunk(world, pool, next_capacity(pool, count));
+        if (!*end)
+            break;
+        slots += (*end)->capacity;
+        end = &(*end)->next_open;
+    }
+    bool whole = slots >= count;
+    for (pfi_chunk *chunk = added; whole && chunk; chunk = chunk->next_open)
+        whole = add_eras(world, chunk) == PF_OK;
+    if (!whole) {
+        for (pfi_chunk *next; added; added = next) {
+            next = added->next_open;
+            destroy_chunk(world, added);
+        }
+        return pfi_failure();
+    }
+    for (end = &pool->open; *end;)
+        end = &(*end)->next_open;
+    for (*end = added; added; added = added->next_open) {
+        added->next = pool->chunks;
+        pool->chunks = added;
+    }
+    pool->capacity += slots;
+    pool->free_slots += slots;
+    return PF_OK;
+}
+
+pf_status pfi_pool_reserve_lasting(pf_world *world, pfi_pool *pool, size_t count) {
+    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    size_t margin = PFI_QUARANTINE_BYTES / (pool->stride ? pool->stride : 1);
+    size_t wanted = count + (margin < PFI_QUARANTINE_ENTRIES ? margin : PFI_QUARANTINE_ENTRIES);
+    return count && wanted > pool->free_slots
+               ? pfi_pool_grow(world, pool, wanted - pool->free_slots)
+               : PF_OK;
+}
+
+void pfi_pool_catch_up(pf_world *world, pfi_pool *pool) {
+    pfi_chunk *chunk = pool->open;
+    uint64_t era = pfi_world_era(world);
+    era += era & 1;
+    atomic_store_explicit(&world->era, era, memory_order_relaxed);
+    chunk->older_era = chunk->era;
+    for (uint64_t slots = chunk->live & ~chunk->older; slots; slots &= slots - 1)
+        chunk->eras[pfi_lowest_bit(slots)] = chunk->older_era;
+    chunk->older = chunk->live;
+    chunk->era = era;
+}
+
+static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
+    uint64_t kept = chunk->shift ? ~pfi_bit(slot) : 0;
+    pfi_page *page = pfi_page_of(world, chunk->first);
+    for (const pfi_page *end = page + pfi_layout_page_count(chunk->layout); page < end; page++) {
+        page->dead &= kept;
+        page->flipped_active &= kept;
+        page->touched_active &= kept;
+        page->flipped_dormant &= kept;
+    }
+    chunk->dead_counts[slot] = 0;
+    chunk->edited &= ~pfi_bit(slot);
+}
+
+PFI_INLINE void recycle(pfi_chunk *chunk, uint32_t slot) {
+    /* A slot that has used up its generations is retired. */
+    if (PFI_UNLIKELY(++chunk->generations[slot] == UINT32_MAX))
+        return;
+    if (!chunk->free) {
+        chunk->next_open = chunk->pool->open;
+        chunk->pool->open = chunk;
+    }
+    chunk->free |= pfi_bit(slot);
+    chunk->pool->free_slots++;
+}
+
+PFI_INLINE void release(pf_world *world, pfi_quarantined newest) {
+    if (PFI_UNLIKELY(newest.slot == PFI_LANES)) {
+        pfi_release(world->allocator, newest.memory);
+        return;
+    }
+    pfi_chunk *chunk = newest.memory;
+    chunk->resting ^= pfi_bit(newest.slot);
+    recycle(chunk, newest.slot);
+}
+
+/* Releases the oldest entries, until the rest take less than `bytes`. */
+static PFI_NOINLINE void shrink_quarantine(pf_world *world, size_t bytes) {
+    pfi_quarantine *quarantine = &world->quarantine;
+    while (quarantine->first != quarantine->end && quarantine->bytes >= bytes) {
+        pfi_quarantined oldest = quarantine->entries[quarantine->first++ % PFI_QUARANTINE_ENTRIES];
+        quarantine->bytes -= oldest.size;
+        release(world, oldest);
+    }
+}
+
+PFI_INLINE void confine(pf_world *world, pfi_quarantined newest) {
+    pfi_quarantine *quarantine = &world->quarantine;
+    pfi_quarantined *entry = &quarantine->entries[quarantine->end % PFI_QUARANTINE_ENTRIES];
+    pfi_quarantined oldest = *entry;
+    bool full = quarantine->end++ - quarantine->first == PFI_QUARANTINE_ENTRIES;
+    *entry = newest;
+    quarantine->bytes += newest.size;
+    if (PFI_LIKELY(full)) {
+        quarantine->first++;
+        quarantine->bytes -= oldest.size;
+        release(world, oldest);
+    }
+    if (PFI_UNLIKELY(quarantine->bytes > PFI_QUARANTINE_BYTES))
+        shrink_quarantine(world, PFI_QUARANTINE_BYTES + 1);
+}
+
+void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
+    if (pfi_world_era(world))
+        confine(world, (pfi_quarantined){cell, PFI_LANES, size});
+    else
+        pfi_release(world->allocator, cell);
+}
+
+void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
+    uint64_t bit = pfi_bit(slot);
+    chunk->live &= ~bit;
+    chunk->grouped &= ~bit;
+    chunk->unborn &= ~bit;
+    chunk->cloned &= ~bit;
+    if (chunk->edited & bit)
+        clear_edits(world, chunk, slot);
+    if (!pfi_world_era(world)) {
+        recycle(chunk, slot);
+        return;
+    }
+    chunk->older &= ~bit;
+    chunk->resting |= bit;
+    confine(world, (pfi_quarantined){chunk, slot, chunk->stride});
+}
+
+void pfi_quarantine_end(pf_world *world) {
+    shrink_quarantine(world, 0);
 }

@@ -6,7 +6,53 @@
 #ifndef PFI_NODE_H
 #define PFI_NODE_H
 
-#include "world/storage/overlay.h"
+#include "world/storage/records.h"
+
+PFI_INLINE pfi_overlay *pfi_overlay_of(const pf_world *world, uint32_t index) {
+    return pfi_page_of(world, index)->overlay;
+}
+
+/* The object's links, which have been reserved. */
+PFI_INLINE pfi_links *pfi_links_of(const pf_world *world, uint32_t index) {
+    return &pfi_overlay_of(world, index)->links[index % PFI_LANES];
+}
+
+/* Null if its page has none. */
+PFI_INLINE pfi_extra *pfi_extra_of(const pf_world *world, uint32_t index) {
+    const pfi_overlay *overlay = pfi_overlay_of(world, index);
+    return overlay && overlay->extras ? &overlay->extras[index % PFI_LANES] : NULL;
+}
+
+/* The object's extra, which has been reserved. */
+PFI_INLINE pfi_extra *pfi_reserved_extra(const pf_world *world, uint32_t index) {
+    return &pfi_overlay_of(world, index)->extras[index % PFI_LANES];
+}
+
+/* `overlay` may be null. */
+PFI_INLINE pfi_column *pfi_column_of(const pfi_overlay *overlay, pf_type type) {
+    for (size_t i = 0; overlay && i < overlay->columns.count; i++)
+        if (overlay->columns.items[i].id == type)
+            return &overlay->columns.items[i];
+    return NULL;
+}
+
+PFI_INLINE bool pfi_column_packed(const pfi_column *column) {
+    return column->size <= PFI_MOST_PACKED_BYTES;
+}
+
+/* Of a column that is not packed. */
+PFI_INLINE void **pfi_column_pointer(const pfi_column *column, uint32_t index) {
+    return (void **)(void *)column->data + index % PFI_LANES;
+}
+
+PFI_INLINE void *pfi_column_cell(const pfi_column *column, uint32_t index) {
+    return pfi_column_packed(column) ? column->data + (size_t)(index % PFI_LANES) * column->size
+                                     : *pfi_column_pointer(column, index);
+}
+
+PFI_INLINE size_t pfi_column_size(const pfi_column *column) {
+    return PFI_LANES * (pfi_column_packed(column) ? column->size : sizeof(void *));
+}
 
 PFI_INLINE const pfi_node *pfi_layout_node_of(const pf_world *world, uint32_t index) {
     const pfi_chunk *chunk = pfi_chunk_of(world, index);
@@ -26,8 +72,8 @@ PFI_INLINE bool pfi_is_home(const pf_world *world, uint32_t index) {
 PFI_INLINE uint32_t pfi_first_at_home(const pf_world *world, uint32_t index, uint32_t node) {
     const pfi_chunk *chunk = pfi_chunk_of(world, index);
     for (; node != PFI_NO_NODE; node = chunk->layout->nodes[node].next)
-        if (pfi_is_home(world, pfi_fellow(chunk, index, node)))
-            return pfi_fellow(chunk, index, node);
+        if (pfi_is_home(world, pfi_index_of_node(chunk, index, node)))
+            return pfi_index_of_node(chunk, index, node);
     return 0;
 }
 
@@ -40,7 +86,8 @@ PFI_INLINE uint32_t pfi_parent(const pf_world *world, uint32_t index) {
     if (pfi_is_moved(world, index))
         return pfi_links_of(world, index)->parent;
     uint32_t parent = pfi_layout_node_of(world, index)->parent;
-    return parent == PFI_NO_NODE ? 0 : pfi_fellow(pfi_chunk_of(world, index), index, parent);
+    return parent == PFI_NO_NODE ? 0
+                                 : pfi_index_of_node(pfi_chunk_of(world, index), index, parent);
 }
 
 PFI_INLINE uint32_t pfi_first_home_child(const pf_world *world, uint32_t index) {
@@ -64,7 +111,8 @@ PFI_INLINE uint32_t pfi_next_sibling(const pf_world *world, uint32_t index) {
     uint32_t next = pfi_first_at_home(world, index, node->next);
     if (next || node->parent == PFI_NO_NODE)
         return next;
-    return pfi_first_listed(world, pfi_fellow(pfi_chunk_of(world, index), index, node->parent));
+    return pfi_first_listed(world,
+                            pfi_index_of_node(pfi_chunk_of(world, index), index, node->parent));
 }
 
 /* In a pre-order walk from `root`: the object after the descendants of `index`. */
@@ -81,9 +129,6 @@ PFI_INLINE uint32_t pfi_next_in_tree(const pf_world *world, uint32_t root, uint3
     uint32_t child = pfi_first_child(world, index);
     return child ? child : pfi_after_subtree(world, root, index);
 }
-
-/* The next object without a parent, by index; start from 0. */
-uint32_t pfi_next_root(const pf_world *world, uint32_t index);
 
 /* With a NUL after it. */
 PFI_INLINE pfi_text pfi_object_name(const pf_world *world, uint32_t index) {

@@ -1,5 +1,5 @@
 /* Making, trimming and freeing the parts of an overlay. */
-#include "world/storage/overlay.h"
+#include "world/storage/storage.h"
 
 static pfi_overlay *make_overlay(pf_world *world, uint32_t index) {
     pfi_page *page = pfi_page_of(world, index);

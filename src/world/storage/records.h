@@ -4,13 +4,13 @@
  * which holds up to 64 instance slots of one layout. An instance that nobody has edited is
  * described by its layout alone; edits lie over that, in its pages. Inside src/world an object is
  * mostly its index, and 0 is none. */
-#ifndef PFI_WORLD_H
-#define PFI_WORLD_H
+#ifndef PFI_RECORDS_H
+#define PFI_RECORDS_H
 
-#include "world/storage/access.h"
-#include "world/layouts/blueprint.h"
+#include "world/layouts/layouts.h"
 
 #include <prefab/hooks.h>
+#include <prefab/world.h>
 
 typedef struct pfi_chunk {
     /* A bit for each slot. */
@@ -52,9 +52,47 @@ typedef struct pfi_pool {
     struct pfi_pool *next;
 } pfi_pool;
 
+typedef struct pfi_links {
+    uint32_t parent, previous, next;
+    uint32_t departure; /* where in the world's ring its last move is, if it is still there */
+} pfi_links;
+
+typedef struct pfi_extra {
+    /* Its listed children, which follow those still in their layout's place. */
+    uint32_t first, last;
+    pf_string name;
+    struct pfi_membership *groups;
+    struct pfi_binding *binding;
+} pfi_extra;
+
+/* Larger added components are allocated one by one, so that a sparse column wastes little. */
+#define PFI_MOST_PACKED_BYTES 64U
+
+/* One component type, where the page's objects differ from their layout in having it. */
+typedef struct pfi_column {
+    pf_type id;
+    uint32_t size;
+    uint64_t added, removed;
+    uint64_t unborn; /* a plan has put it there, and its create hook has yet to run */
+    uint8_t *data;   /* for each lane a component, or if those are large a pointer to one */
+    const pfi_type *type;
+} pfi_column;
+
+/* The edits to one page's objects. Each part is made when it is first needed, and an object's
+ * entries are cleared when it is destroyed. */
+typedef struct pfi_overlay {
+    PFI_ARRAY(pfi_column) columns; /* by rising id */
+    /* A bit for each lane. */
+    uint64_t moved;   /* `links` has its place, and the layout's is void */
+    uint64_t spilled; /* all its children are listed */
+    uint64_t renamed;
+    pfi_links *links;
+    pfi_extra *extras;
+} pfi_overlay;
+
 typedef struct pfi_page {
     pfi_chunk *chunk;
-    struct pfi_overlay *overlay;
+    pfi_overlay *overlay;
     /* A bit for each lane. They are here, and not in the overlay, so that destroying and
      * deactivating need no memory. The last two say that the layout's flag is reversed. */
     uint64_t dead, flipped_active, flipped_dormant;
@@ -68,16 +106,16 @@ typedef struct pfi_page {
 #define PFI_QUARANTINE_BYTES (1U << 20)
 
 /* A chunk's slot; or with a `slot` of PFI_LANES, a large added component. */
-typedef struct pfi_remains {
+typedef struct pfi_quarantined {
     void *memory;
     uint32_t slot, size;
-} pfi_remains;
+} pfi_quarantined;
 
 /* What was last given up, which a loop may still hold rows of. It is a ring, oldest first. */
 typedef struct pfi_quarantine {
     uint32_t first, end; /* they only rise, and wrap */
     size_t bytes;
-    pfi_remains entries[PFI_QUARANTINE_ENTRIES];
+    pfi_quarantined entries[PFI_QUARANTINE_ENTRIES];
 } pfi_quarantine;
 
 #define PFI_DEPARTURES 256U
@@ -91,6 +129,31 @@ typedef struct pfi_departure {
 
 #define PFI_RANGE_ORDERS 27
 #define PFI_MAX_HOOK_DEPTH 256
+
+enum {
+    PFI_HOOK_CLONE = 1,
+    PFI_HOOK_CREATE = 2,
+    PFI_HOOK_DESTROY = 4,
+    PFI_HOOK_ACTIVE = 8,
+    PFI_HOOK_CHANGED = 16,
+    PFI_SPAWN_HOOKS = PFI_HOOK_CLONE | PFI_HOOK_CREATE
+};
+
+/* All who listen to one type. */
+typedef struct pfi_listeners {
+    PFI_ARRAY(pf_hooks) sets; /* in the order of their coming */
+    uint32_t kinds;
+    bool create; /* whether any has a create hook */
+} pfi_listeners;
+
+/* A world's scheduled instructions; all zero is none. */
+typedef struct pfi_schedule {
+    PFI_ARRAY(struct pfi_instruction *) queue; /* a binary heap, soonest first */
+    pfi_table agendas;                         /* each object's instructions */
+    double now;
+    uint64_t issued;
+    size_t purge_at; /* the length at which those of dead objects are next dropped */
+} pfi_schedule;
 
 /* A pointer to a world that becomes null when the world ends. */
 typedef struct pfi_tether {
@@ -124,7 +187,7 @@ struct pf_world {
     pfi_pool *bare;  /* for objects made by hand */
 
     void *user;
-    PFI_ARRAY(struct pfi_listeners) hooks; /* by type */
+    PFI_ARRAY(pfi_listeners) hooks; /* by type */
     uint32_t hook_kinds;
     struct pfi_birth *births;   /* create hooks in progress, innermost first */
     struct pfi_change *changes; /* changed hooks in progress, innermost first */
@@ -144,57 +207,6 @@ struct pf_world {
     uint64_t departure_count;
     pfi_departure departures[PFI_DEPARTURES]; /* a ring of the latest */
 };
-
-pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc);
-/* Destroys what is left, and frees all but `world` itself. */
-void pfi_world_free(pf_world *world);
-/* The world is idle. */
-void pfi_world_trim(pf_world *world);
-
-void pfi_world_take_schema(pf_world *world);
-
-/* Takes the store's current schema, unless a frozen callback is running. So a call that may run
- * one does this first. */
-PFI_INLINE void pfi_world_sync(pf_world *world) {
-    if (PFI_UNLIKELY(world->epoch !=
-                     atomic_load_explicit(&world->registry->epoch, memory_order_relaxed)) &&
-        !world->frozen)
-        pfi_world_take_schema(world);
-}
-
-/* Fixes the type's memory layout. PF_ERROR_BUSY if a load on another thread has just changed it.
- */
-pf_status pfi_world_hold(pf_world *world, const pfi_type *type);
-
-PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
-    return PFI_LIKELY(world) ? PF_OK : PFI_FAIL_NULL("the world");
-}
-
-/* For a call that sets a value and then runs changed hooks. */
-PFI_INLINE pf_status pfi_world_check_unsealed(const pf_world *world) {
-    if (PFI_UNLIKELY(world->sealed))
-        return PFI_FAIL(PF_ERROR_LIMIT, "hooks have caused each other to a depth of %d",
-                        PFI_MAX_HOOK_DEPTH);
-    return PF_OK;
-}
-
-/* Fails for a null world, and where the structure may not change. */
-PFI_INLINE pf_status pfi_world_check_thawed(const pf_world *world) {
-    PFI_TRY(pfi_world_check_given(world));
-    if (PFI_LIKELY(!world->frozen))
-        return PF_OK;
-    PFI_TRY(pfi_world_check_unsealed(world));
-    return PFI_FAIL(PF_ERROR_BUSY, "this hook or callback may not change the world's structure");
-}
-
-/* That, and pfi_world_check. */
-PFI_INLINE pf_status pfi_world_check_editable(const pf_world *world, pf_object object) {
-    PFI_TRY(pfi_world_check_thawed(world));
-    return pfi_world_check(world, object);
-}
-
-/* Fails also inside a create hook. */
-pf_status pfi_world_check_idle(const pf_world *world);
 
 PFI_INLINE uint64_t pfi_world_era(const pf_world *world) {
     return atomic_load_explicit(&world->era, memory_order_relaxed);
@@ -225,7 +237,7 @@ PFI_INLINE uint32_t pfi_node_of(const pfi_chunk *chunk, uint32_t index) {
 }
 
 /* Another node of the same instance. */
-PFI_INLINE uint32_t pfi_fellow(const pfi_chunk *chunk, uint32_t index, uint32_t node) {
+PFI_INLINE uint32_t pfi_index_of_node(const pfi_chunk *chunk, uint32_t index, uint32_t node) {
     return chunk->first + pfi_slot_of(chunk, index) + (node << chunk->shift);
 }
 

@@ -1,16 +1,80 @@
-/* Finding the pool for a structure, and taking and giving up its slots. */
-#ifndef PFI_POOL_H
-#define PFI_POOL_H
+/* A world's storage: its view of the store's types, the checks that every call starts with, and
+ * its pools and overlays. records.h has the structs, and node.h reads an object from them. */
+#ifndef PFI_STORAGE_H
+#define PFI_STORAGE_H
 
-#include "world/storage/records.h"
+#include "world/storage/node.h"
+
+void pfi_world_take_schema(pf_world *world);
+
+/* Takes the store's current schema, unless a frozen callback is running. So a call that may run
+ * one does this first. */
+PFI_INLINE void pfi_world_sync(pf_world *world) {
+    if (PFI_UNLIKELY(world->epoch !=
+                     atomic_load_explicit(&world->registry->epoch, memory_order_relaxed)) &&
+        !world->frozen)
+        pfi_world_take_schema(world);
+}
+
+/* Fixes the type's memory layout. PF_ERROR_BUSY if a load on another thread has just changed it.
+ */
+pf_status pfi_world_hold(pf_world *world, const pfi_type *type);
+/* The world's heap. Its schema is first brought up to the store's, unless a hook is running;
+ * types outlive a schema, but defaults do not. */
+pfi_heap *pfi_world_heap(pf_world *world);
+
+PFI_INLINE const pf_log *pfi_world_log(const pf_world *world) {
+    return &world->registry->log;
+}
+
+/* Fails, naming the cause, for a null world and for an object that is not alive. */
+pf_status pfi_world_check(const pf_world *world, pf_object object);
+
+PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
+    return PFI_LIKELY(world) ? PF_OK : PFI_FAIL_NULL("the world");
+}
+
+/* For a call that sets a value and then runs changed hooks. */
+PFI_INLINE pf_status pfi_world_check_unsealed(const pf_world *world) {
+    if (PFI_UNLIKELY(world->sealed))
+        return PFI_FAIL(PF_ERROR_LIMIT, "hooks have caused each other to a depth of %d",
+                        PFI_MAX_HOOK_DEPTH);
+    return PF_OK;
+}
+
+/* Fails for a null world, and where the structure may not change. */
+PFI_INLINE pf_status pfi_world_check_thawed(const pf_world *world) {
+    PFI_TRY(pfi_world_check_given(world));
+    if (PFI_LIKELY(!world->frozen))
+        return PF_OK;
+    PFI_TRY(pfi_world_check_unsealed(world));
+    return PFI_FAIL(PF_ERROR_BUSY, "this hook or callback may not change the world's structure");
+}
+
+/* That, and pfi_world_check. */
+PFI_INLINE pf_status pfi_world_check_editable(const pf_world *world, pf_object object) {
+    PFI_TRY(pfi_world_check_thawed(world));
+    return pfi_world_check(world, object);
+}
+
+/* Fails also inside a create hook. */
+pf_status pfi_world_check_idle(const pf_world *world);
+
+/* Never null. The result lasts until hooks are next set. */
+PFI_INLINE const pfi_listeners *pfi_hooks_of(const pf_world *world, pf_type type) {
+    static const pfi_listeners none;
+    return type < world->hooks.count ? &world->hooks.items[type] : &none;
+}
+
+uint32_t pfi_hooks_of_layout(const pf_world *world, const pfi_layout *layout);
 
 /* Both make the pool if need be. It lasts until the next pfi_pools_tidy unless it is pinned or has
- * a live slot. With a blueprint, the shape must be that blueprint's. */
+ * a live slot. With a blueprint, the structure must be that blueprint's. */
 pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint);
-pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *shape,
+pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *structure,
                                 pf_blueprint *blueprint);
 
-/* For a pool that shares no string with its blueprint: gives it another of the same shape, or
+/* For a pool that shares no string with its blueprint: gives it another of the same structure, or
  * none. */
 void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint);
 
@@ -19,6 +83,8 @@ void pfi_pools_tidy(pf_world *world);
 /* Ends the quarantine, and frees the empty pools and, if asked, the empty chunks of the others. */
 void pfi_pools_sweep(pf_world *world, bool chunks_too);
 
+/* Frees its empty chunks. */
+void pfi_pool_shrink(pf_world *world, pfi_pool *pool);
 pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count);
 PFI_COLD pf_status pfi_fail_too_many(const pf_world *world, const pfi_pool *pool, size_t count);
 
@@ -81,5 +147,32 @@ PFI_INLINE pf_object pfi_pool_take_one(pf_world *world, pfi_pool *pool, uint8_t 
  * slot passes through the quarantine, and so does the memory of a large added component. */
 void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot);
 void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size);
+void pfi_quarantine_end(pf_world *world);
+
+/* What the allocator is asked for, for one chunk. */
+size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity);
+
+/* Adds vacant pages at the end of the table. */
+pf_status pfi_pages_append(pf_world *world, size_t count);
+
+/* Each makes what is missing for this object's page. */
+pf_status pfi_overlay_make_links(pf_world *world, uint32_t index);
+pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index);
+/* The result lasts until the page gets another column. */
+pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_type *type);
+/* Null is ignored. Its objects are gone. */
+void pfi_overlay_free(pf_world *world, pfi_overlay *overlay);
+/* Frees the parts of a page's overlay that nothing uses. */
+void pfi_overlay_trim(pf_world *world, pfi_page *page);
+size_t pfi_overlay_size(const pfi_overlay *overlay);
+
+PFI_INLINE pf_status pfi_reserve_links(pf_world *world, uint32_t index) {
+    const pfi_overlay *overlay = pfi_overlay_of(world, index);
+    return overlay && overlay->links ? PF_OK : pfi_overlay_make_links(world, index);
+}
+
+PFI_INLINE pf_status pfi_reserve_extra(pf_world *world, uint32_t index) {
+    return pfi_extra_of(world, index) ? PF_OK : pfi_overlay_make_extras(world, index);
+}
 
 #endif

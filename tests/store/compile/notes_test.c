@@ -1,6 +1,6 @@
 /* Where a blueprint's objects and values come from, and what a prefab depends on. */
 #include "support/project.h"
-#include "world/layouts/blueprint.h"
+#include "world/world.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* What each segment of a field path may name. */
 #include "types/fixture.h"
 
-#include "types/paths/paths.h"
-#include "world/storage/access.h"
+#include "types/types.h"
+#include "world/world.h"
 
 static const char types[] = "Mood: {enum: [calm, angry]}\n"
                             "Gun: {fields: {aim: vec2, ammo: {type: i32, renamed_from: shots}}}\n"

@@ -2,7 +2,7 @@
 #include "support/declare.h"
 #include "support/folder.h"
 #include "types/bare_store.h"
-#include "types/descriptors/descriptors.h"
+#include "types/types.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Whole values by descriptor: copying, comparing, visiting, and copies into spare bytes. */
 #include "types/fixture.h"
 
-#include "types/values/values.h"
-#include "world/storage/access.h"
+#include "types/types.h"
+#include "world/world.h"
 
 #include <stdlib.h>
 
