@@ -176,8 +176,16 @@ pf_status pfi_table_insert(const pf_allocator *allocator, pfi_table *table, uint
                            void *item);
 /* A table that lasts as long as the arena, with room for `count` items. */
 pf_status pfi_table_in_arena(pfi_arena *arena, size_t count, pfi_table *table);
+
 /* For a table that is known to have room. */
-void pfi_table_put(pfi_table *table, uint64_t hash, const void *item);
+static inline void pfi_table_put(pfi_table *table, uint64_t hash, const void *item) {
+    size_t mask = table->capacity - 1, at = (size_t)hash & mask;
+    while (table->entries[at].item)
+        at = (at + 1) & mask;
+    table->entries[at] = (pfi_table_entry){hash, (void *)item};
+    table->count++;
+}
+
 /* Removes that very item, if it is there. It never allocates, and may move other entries. */
 void pfi_table_remove(pfi_table *table, uint64_t hash, const void *item);
 void pfi_table_free(const pf_allocator *allocator, pfi_table *table);

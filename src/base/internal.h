@@ -10,8 +10,18 @@ extern pfi_lock pfi_meters_lock;
 void *pfi_meters_allocate(const pf_allocator *allocator, size_t size);
 void pfi_meters_forget(const void *block);
 
-size_t pfi_table_capacity_for(size_t count);
+static inline size_t pfi_table_capacity_for(size_t count) {
+    size_t capacity = 8;
+    while (capacity / 2 < count)
+        capacity *= 2;
+    return capacity;
+}
+
 /* `table` has room. */
-void pfi_table_put_all(pfi_table *table, const pfi_table *from);
+static inline void pfi_table_put_all(pfi_table *table, const pfi_table *from) {
+    for (size_t at = 0; at < from->capacity; at++)
+        if (from->entries[at].item)
+            pfi_table_put(table, from->entries[at].hash, from->entries[at].item);
+}
 
 #endif

@@ -1,5 +1,5 @@
-/* Hashing bytes, and the changes to a hash table that allocate nothing. */
-#include "base/internal.h"
+/* Hashing bytes, and removing from a hash table. */
+#include "base/base.h"
 
 #include <string.h>
 
@@ -46,27 +46,6 @@ uint64_t pfi_hash_bytes(const void *bytes, size_t size) {
         first = (uint64_t)at[0] << 16 | (uint64_t)at[left / 2] << 8 | at[left - 1];
     }
     return fold(fold(first ^ first_salt, second ^ state) ^ size, last_salt);
-}
-
-size_t pfi_table_capacity_for(size_t count) {
-    size_t capacity = 8;
-    while (capacity / 2 < count)
-        capacity *= 2;
-    return capacity;
-}
-
-void pfi_table_put(pfi_table *table, uint64_t hash, const void *item) {
-    size_t mask = table->capacity - 1, at = (size_t)hash & mask;
-    while (table->entries[at].item)
-        at = (at + 1) & mask;
-    table->entries[at] = (pfi_table_entry){hash, (void *)item};
-    table->count++;
-}
-
-void pfi_table_put_all(pfi_table *table, const pfi_table *from) {
-    for (size_t at = 0; at < from->capacity; at++)
-        if (from->entries[at].item)
-            pfi_table_put(table, from->entries[at].hash, from->entries[at].item);
 }
 
 void pfi_table_remove(pfi_table *table, uint64_t hash, const void *item) {

@@ -150,21 +150,6 @@ static inline bool pfi_type_is_scalar(const pfi_type *type) {
     return pfi_type_is_number(type) || type->kind == PFI_KIND_BOOL || type->kind == PFI_KIND_ENUM;
 }
 
-/* Whether two descriptors have one id and lay a value out alike. The id alone does not tell: a
- * program's own container may outlive a load that changed the type of its elements. */
-bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b);
-
-PFI_INLINE bool pfi_type_same(const pfi_type *a, const pfi_type *b) {
-    return a == b || pfi_type_laid_out_alike(a, b);
-}
-
-/* As pfi_type_same, for the entries of two map types. */
-PFI_INLINE bool pfi_map_type_same(const pfi_type *a, const pfi_type *b) {
-    return a == b || (a->id == b->id && a->entry_size == b->entry_size &&
-                      a->value_offset == b->value_offset && pfi_type_same(a->key, b->key) &&
-                      pfi_type_same(a->element, b->element));
-}
-
 /* A type that has no name of its own: a list, a map, an array, or `count` opaque bytes. */
 typedef struct pfi_compound {
     pfi_kind kind;

@@ -2,10 +2,12 @@
 #include "types/descriptors/descriptors.h"
 
 bool pfi_name_covers(const pfi_name *name, pfi_text text) {
-    bool covers = pfi_text_equal(name->text, text);
-    for (size_t i = 0; !covers && i < name->former_count; i++)
-        covers = pfi_text_equal(name->former[i], text);
-    return covers;
+    if (pfi_text_equal(name->text, text))
+        return true;
+    for (size_t i = 0; i < name->former_count; i++)
+        if (pfi_text_equal(name->former[i], text))
+            return true;
+    return false;
 }
 
 static bool name_matches(const void *item, const void *key) {

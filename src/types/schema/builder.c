@@ -113,8 +113,7 @@ static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *fiel
     return NULL;
 }
 
-/* Looks up the types of the named type's fields, until one needs another named type built first.
- */
+/* Looks up the types of its fields, until one needs another named type built first. */
 static pf_status resolve_fields(pfi_builder *builder, pfi_named_type *named) {
     for (; named->resolved < named->pair_count; named->resolved++) {
         pfi_member_pair *pair = &named->pairs[named->resolved];

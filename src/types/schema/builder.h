@@ -38,8 +38,7 @@ typedef struct pfi_schema_storage {
 } pfi_schema_storage;
 
 pfi_schema *pfi_schema_create_builtin(const pf_allocator *allocator, pfi_aliases *aliases);
-/* A staged schema with the types and defaults of `base`. Further ids below `count` have no type.
- */
+/* A new schema with the types and defaults of `base`. Further ids below `count` have no type. */
 pfi_schema *pfi_schema_extend(const pfi_schema *base, uint32_t count);
 
 /* These change a staged schema. */
@@ -74,8 +73,7 @@ pf_type pfi_history_compound(const pfi_history *history, pfi_compound compound);
 /* A committed descriptor that is identical, or null. */
 const pfi_type *pfi_history_identical(const pfi_history *history, const pfi_type *type);
 
-/* Takes over the staged schema's new descriptors. `current` is null for the first. All or nothing.
- */
+/* Takes over the new descriptors of `staged`. `current` is null for the first. All or nothing. */
 pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pfi_schema *staged);
 
 /* PF_ERROR_BUSY unless `schema` could read and write a value that was made as `type`. */
@@ -161,8 +159,7 @@ typedef struct pfi_builder {
 pf_status pfi_builder_match_types(pfi_builder *builder);
 /* Pairs the program's members with the declared ones. */
 pf_status pfi_builder_match_members(pfi_builder *builder, pfi_named_type *named);
-/* Fills in a new descriptor from pairs whose types are known, unless that breaks the named type.
- */
+/* Fills in a new descriptor from pairs whose types are known, unless that breaks `named`. */
 pf_status pfi_builder_describe(pfi_builder *builder, pfi_named_type *named,
                                pfi_descriptor *descriptor);
 /* Makes the default of every type that was built. */

@@ -2,6 +2,21 @@
  * own type, which is the one that its block was laid out for. */
 #include "types/values/internal.h"
 
+bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b) {
+    if (a->id != b->id || a->kind != b->kind || a->size != b->size)
+        return false;
+    if (a->size == 0)
+        return true;
+    if (a->field_count != b->field_count)
+        return false;
+    for (uint32_t i = 0; i < a->field_count; i++)
+        if (a->fields[i].offset != b->fields[i].offset ||
+            !pfi_type_same(a->fields[i].type, b->fields[i].type))
+            return false;
+    /* A container field knows its own type, and is checked when it is reached. */
+    return a->kind != PFI_KIND_ARRAY || pfi_type_same(a->element, b->element);
+}
+
 const void *pfi_value_default(const pfi_heap *heap, const pfi_type *type) {
     const pfi_schema *schema = heap->schema;
     const pfi_type *current = schema ? pfi_schema_type(schema, type->id) : NULL;

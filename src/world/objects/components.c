@@ -25,7 +25,7 @@ void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type)
     return component;
 }
 
-static void *claim_cell(pf_world *world, uint32_t index, pfi_column *column) {
+void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column) {
     if (column->removed & pfi_bit(index))
         return pfi_own_cell(pfi_chunk_of(world, index), index, column->id);
     if (!column->data)
@@ -45,16 +45,6 @@ void pfi_cell_abandon(pf_world *world, uint32_t index, const pfi_column *column,
 void pfi_cell_install(pf_world *world, uint32_t index, pfi_column *column) {
     *(column->removed & pfi_bit(index) ? &column->removed : &column->added) ^= pfi_bit(index);
     pfi_mark_edited(world, index);
-}
-
-void *pfi_cell_make(pf_world *world, uint32_t index, pfi_column *column, const pfi_type *type,
-                    pfi_copy *copy, const void *from) {
-    void *cell = column ? claim_cell(world, index, column) : NULL;
-    if (!cell || (copy ? pfi_value_copy(copy, type, cell, from, false)
-                       : pfi_value_init(&world->heap, type, cell)) == PF_OK)
-        return cell;
-    pfi_cell_abandon(world, index, column, cell);
-    return NULL;
 }
 
 void *pfi_component_add(pf_world *world, uint32_t index, const pfi_type *type, const void *value) {

@@ -17,13 +17,23 @@ void pfi_groups_leave_all(pf_world *world, pfi_extra *extra);
 pf_status pfi_transform_below(const pf_world *world, uint32_t index, uint32_t parent,
                               pf_transform *local);
 
-/* The steps of pfi_component_add: make the value where it will lie, a copy or with a null `copy`
- * the default, and then either give its memory back or make it the object's. `column` is the
- * type's; where it could not be made, the result is null too. */
-void *pfi_cell_make(pf_world *world, uint32_t index, pfi_column *column, const pfi_type *type,
-                    pfi_copy *copy, const void *from);
+/* The steps of pfi_component_add: find raw memory for the component, and either give it back or,
+ * once it holds a value, make it the object's. `column` is the type's. */
+void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column);
 void pfi_cell_abandon(pf_world *world, uint32_t index, const pfi_column *column, void *cell);
 void pfi_cell_install(pf_world *world, uint32_t index, pfi_column *column);
+
+/* Claims a cell and fills it: with a copy, or if `copy` is null with the default. A null column
+ * gives null. */
+PFI_INLINE void *pfi_cell_make(pf_world *world, uint32_t index, pfi_column *column,
+                               const pfi_type *type, pfi_copy *copy, const void *from) {
+    void *cell = column ? pfi_cell_claim(world, index, column) : NULL;
+    if (!cell || (copy ? pfi_value_copy(copy, type, cell, from, false)
+                       : pfi_value_init(&world->heap, type, cell)) == PF_OK)
+        return cell;
+    pfi_cell_abandon(world, index, column, cell);
+    return NULL;
+}
 
 /* For one component that is about to go; the last listener first. */
 void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component);
