@@ -19,12 +19,12 @@ SEEDS = Path("tests/fuzz/seeds")
 FIXTURES = Path("tests/fixtures")
 # Each reader's dictionary is the short strings of its source, and the words of its seeds.
 READERS = {
-    "prefab": ["text/*/*.c", "types/builtins.c"],
-    "types": ["text/read/types_file.c", "text/read/scalars.c", "types/*.c"],
-    "pack": ["store/*.c", "codec/*.c", "codec/*/*.c", "types/builtins.c"],
-    "save": ["instance/*.c", "codec/*.c", "codec/*/*.c", "types/builtins.c"],
-    "rpc": ["service/methods/*.c", "service/calls/*.c", "types/builtins.c"],
-    "path": ["text/read/scalars.c", "text/read/values.c", "codec/struct_keys.c", "types/builtins.c"],
+    "prefab": ["text/*/*.c", "types/*/builtins.c"],
+    "types": ["text/read/types_file.c", "text/read/scalars.c", "types/*/*.c"],
+    "pack": ["store/*.c", "codec/*.c", "codec/*/*.c", "types/*/builtins.c"],
+    "save": ["instance/*.c", "codec/*.c", "codec/*/*.c", "types/*/builtins.c"],
+    "rpc": ["service/methods/*.c", "service/calls/*.c", "types/*/builtins.c"],
+    "path": ["text/read/scalars.c", "text/read/values.c", "codec/struct_keys.c", "types/*/builtins.c"],
     "gltf": ["import/gltf/*.c"],
     "godot": ["import/godot/*.c"],
     "unity": ["import/unity/*.c"],
