@@ -13,13 +13,7 @@ static pf_status write_head(pfi_capture *capture) {
     msgpack_object document = {0};
     pf_status status = source ? pfi_read(&reader, source->bytes, source->size, &document) : PF_OK;
     const msgpack_object *aliases = status == PF_OK ? pfi_packed_find(&document, "aliases") : NULL;
-    msgpack_pack_map(&capture->writer.packer, aliases ? 2 : 1);
-    if (aliases) {
-        pfi_write_text(&capture->writer, pfi_text_of("aliases"));
-        msgpack_pack_object(&capture->writer.packer, *aliases);
-    }
-    pfi_write_text(&capture->writer, pfi_text_of("nodes"));
-    msgpack_pack_array(&capture->writer.packer, capture->entry_count);
+    pfi_write_prefab_head(&capture->writer, aliases, capture->entry_count);
     pfi_reader_free(&reader);
     if (source)
         pfi_source_release(source);

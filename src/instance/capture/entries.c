@@ -1,4 +1,4 @@
-/* A captured prefab's node table, as store/source.h describes it, with defaults left out. */
+/* A captured prefab's node table, as docs/formats.md describes it, with defaults left out. */
 #include "instance/capture/capturer.h"
 #include "instance/diff/diff.h"
 
@@ -7,23 +7,8 @@ typedef struct entry {
     pfi_capture *capture;
     const pfi_indexed_object *indexed;
     pfi_comparison pair;
-    pfi_growing_map keys;
+    pfi_entry_writer out;
 } entry;
-
-static void write_key(entry *self, const char *key) {
-    self->keys.count++;
-    pfi_write_text(&self->capture->writer, pfi_text_of(key));
-}
-
-static void write_text(entry *self, const char *key, pfi_text text) {
-    write_key(self, key);
-    pfi_write_text(&self->capture->writer, text);
-}
-
-static void write_flag(entry *self, const char *key, bool flag) {
-    write_key(self, key);
-    (flag ? msgpack_pack_true : msgpack_pack_false)(&self->capture->writer.packer);
-}
 
 static pf_object inside_or_null(void *context, pf_object reference, bool keep) {
     const entry *self = context;
@@ -82,14 +67,14 @@ static pf_status write_component(entry *self, pfi_growing_map *components) {
 static pf_status write_components(entry *self) {
     pfi_writer *writer = &self->capture->writer;
     size_t start = writer->bytes.count;
-    pfi_write_text(writer, pfi_text_of("components"));
+    pfi_write_text(writer, pfi_text_of(pfi_entry_key_name(PFI_ENTRY_COMPONENTS)));
     pfi_growing_map components = pfi_write_map_begin(writer);
     while (pfi_compare_next(&self->pair))
         if (self->pair.value)
             PFI_TRY(write_component(self, &components));
     pfi_write_map_end(writer, components);
     if (components.count)
-        self->keys.count++;
+        self->out.keys.count++;
     else
         writer->bytes.count = start;
     return writer->status;
@@ -99,15 +84,12 @@ static uint32_t *entry_number(const pfi_capture *capture, const pfi_indexed_obje
     return &capture->entries[pfi_subtree_index_position(&capture->subtree, indexed)];
 }
 
-static void write_parent(entry *self, const pfi_indexed_object *parent) {
-    write_key(self, "parent");
-    msgpack_pack_uint32(&self->capture->writer.packer, *entry_number(self->capture, parent));
-}
-
 static pf_status write_target(entry *self, const pfi_instance_map *nested, uint32_t node) {
     const pfi_instance *instance = &nested->instance;
-    write_parent(self, pfi_subtree_index_find(&self->capture->subtree, instance->root));
-    write_key(self, "target");
+    pfi_entry_write_parent(
+        &self->out, *entry_number(self->capture, pfi_subtree_index_find(&self->capture->subtree,
+                                                                        instance->root)));
+    pfi_entry_write_key(&self->out, PFI_ENTRY_TARGET);
     return pfi_capture_write_target(self->capture, instance->blueprint, node);
 }
 
@@ -156,7 +138,7 @@ static void write_former_names(entry *self) {
     uint32_t count = node == PFI_NO_NODE ? 0 : list_former_names(self, node, false);
     if (count == 0)
         return;
-    write_key(self, "renamed_from");
+    pfi_entry_write_key(&self->out, PFI_ENTRY_RENAMED_FROM);
     msgpack_pack_array(&self->capture->writer.packer, count);
     (void)list_former_names(self, node, true);
 }
@@ -171,23 +153,24 @@ static pf_status write_contents(entry *self) {
                           : node           ? node->name
                                            : pfi_text_of("");
     if (!pfi_text_equal(capture->siblings[position].name, usual_name))
-        write_text(self, "name", capture->siblings[position].name);
+        pfi_entry_write_text(&self->out, PFI_ENTRY_NAME, capture->siblings[position].name);
     write_former_names(self);
     if (capture->ids[position].length)
-        write_text(self, "id", capture->ids[position]);
+        pfi_entry_write_text(&self->out, PFI_ENTRY_ID, capture->ids[position]);
     if (node && indexed->node == 0)
-        write_text(self, "prefab", pfi_text_of(pf_prefab_name(self->pair.blueprint->prefab)));
+        pfi_entry_write_text(&self->out, PFI_ENTRY_PREFAB,
+                             pfi_text_of(pf_prefab_name(self->pair.blueprint->prefab)));
     bool active = pfi_is_active(capture->world, pfi_index(indexed->object));
     if (active != (!node || node->active))
-        write_flag(self, "active", active);
+        pfi_entry_write_flag(&self->out, PFI_ENTRY_ACTIVE, active);
     const pfi_indexed_object *before = capture->befores[position];
     if (before) {
-        write_key(self, "before");
+        pfi_entry_write_key(&self->out, PFI_ENTRY_BEFORE);
         PFI_TRY(
             pfi_capture_write_target(capture, before->nested->instance.blueprint, before->node));
     }
-    self->keys.count +=
-        pfi_write_removed_components(&self->pair, &capture->writer, "remove_components");
+    self->out.keys.count += pfi_write_removed_components(
+        &self->pair, &capture->writer, pfi_entry_key_name(PFI_ENTRY_REMOVE_COMPONENTS));
     return write_components(self);
 }
 
@@ -227,10 +210,10 @@ static pf_status write_removed_children(pfi_capture *capture, const pfi_indexed_
          node = layout->nodes[node].next) {
         if (pfi_instance_map_object(members, node).id)
             continue;
-        entry self = {.capture = capture, .keys = pfi_write_map_begin(&capture->writer)};
+        entry self = {.capture = capture, .out = pfi_entry_begin(&capture->writer)};
         PFI_TRY(write_target(&self, parent->nested, node));
-        write_flag(&self, "remove", true);
-        pfi_write_map_end(&capture->writer, self.keys);
+        pfi_entry_write_flag(&self.out, PFI_ENTRY_REMOVE, true);
+        pfi_entry_end(&self.out);
         capture->entry_count++;
     }
     return PF_OK;
@@ -241,17 +224,17 @@ static pf_status write_entry(pfi_capture *capture, const pfi_indexed_object *ind
     entry self = {capture, indexed,
                   pfi_compare(capture->world, indexed->object,
                               nested ? nested->instance.blueprint : NULL, indexed->node),
-                  pfi_write_map_begin(&capture->writer)};
+                  pfi_entry_begin(&capture->writer)};
     bool has_own_children = nested && place_children(capture, indexed);
     PFI_TRY(write_contents(&self));
-    if (nested && indexed->node && !self.keys.count && !has_own_children) {
-        capture->writer.bytes.count = self.keys.start;
+    if (nested && indexed->node && !self.out.keys.count && !has_own_children) {
+        capture->writer.bytes.count = self.out.keys.start;
     } else {
         if (nested && indexed->node)
             PFI_TRY(write_target(&self, nested, indexed->node));
         else if (indexed->parent)
-            write_parent(&self, indexed->parent);
-        pfi_write_map_end(&capture->writer, self.keys);
+            pfi_entry_write_parent(&self.out, *entry_number(capture, indexed->parent));
+        pfi_entry_end(&self.out);
         *entry_number(capture, indexed) = capture->entry_count++;
     }
     return nested ? write_removed_children(capture, indexed) : PF_OK;

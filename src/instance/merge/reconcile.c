@@ -127,12 +127,13 @@ static pf_status reconcile_contents(reconciler *self, uint32_t node) {
 
     pfi_text name = pfi_object_name(self->world, pfi_index(object));
     bool active = pfi_is_active(self->world, pfi_index(object));
-    if (had && is_merging(self))
+    if (old != PFI_NO_NODE && is_merging(self))
         PFI_TRY(pfi_touch_if_unlike(self->world, object, had));
-    bool keeps_name = had && (!pfi_text_equal(name, had->name) ||
-                              pfi_is_touched(self->world, object, PFI_NAME_COMPONENT, 0)),
-         keeps_activity =
-             had && (active != had->active || pfi_is_activity_touched(self->world, object));
+    bool keeps_name =
+             old != PFI_NO_NODE && (!pfi_text_equal(name, had->name) ||
+                                    pfi_is_touched(self->world, object, PFI_NAME_COMPONENT, 0)),
+         keeps_activity = old != PFI_NO_NODE &&
+                          (active != had->active || pfi_is_activity_touched(self->world, object));
     if (!pfi_text_equal(name, wanted->name) &&
         (!keeps_name || reverts(self, PF_DIFFERENCE_NAME, node, 0)))
         PFI_TRY(pfi_plan_rename(self->plan, object, wanted->name));
