@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <uv.h>
 
-#define SECONDS_EACH 0.025
 /* Above this many objects only batches are timed, and above the next only the fastest subjects. */
 #define MOST_FOR_ALL_CASES 100000
 #define MOST_FOR_ALL_SUBJECTS 500000
@@ -50,7 +49,7 @@ static bool measure(bench *self, bench_workload *workload, size_t objects, bool 
     uint32_t cases = 1U << BENCH_BATCH | request->cases;
     if (!scaling && !request->summary && !request->cases && objects <= MOST_FOR_ALL_CASES)
         cases = UINT32_MAX;
-    bench_plan plan = {subjects, cases, scaling, SECONDS_EACH, show_progress, self};
+    bench_plan plan = {subjects, cases, scaling, show_progress, self};
     self->share = share;
     bool measured = bench_measure(self->results, workload, &plan);
     self->done += share;

@@ -153,7 +153,7 @@ void bench_workload_close(bench_workload *workload);
 /* As many instances as come nearest to `objects`, and at least one. */
 void bench_workload_resize(bench_workload *workload, size_t objects);
 
-/* results.c: what a run has measured. */
+/* measure.c: what a run has measured, and the timing of trials. */
 
 typedef struct bench_row {
     const char *workload, *subject;
@@ -206,13 +206,10 @@ void bench_add_figure(bench_results *results, const char *name, double value, co
 double bench_median(double *samples, size_t count);
 double bench_milliseconds(void);
 
-/* measure.c: timing a workload's trials, interleaved, into rows. */
-
 typedef struct bench_plan {
     const bench_subject *const *subjects; /* ended by null */
     uint32_t cases;                       /* a bit for each */
     bool scaling;
-    double seconds_each; /* that a trial may take, unless its fewest samples take longer */
     /* Told how much of this plan is done, from 0 to 1. */
     void (*progress)(void *user, double done);
     void *user;

@@ -1,13 +1,16 @@
-/* Timing a workload's trials, interleaved, into rows.
+/* Timing a workload's trials, interleaved, into rows, and comparing those.
  *
  * Every trial gets a turn in each round, so a slow spell of the machine falls on all alike. The
  * others have emptied the caches by then, so a turn starts with a sample that is not counted. */
 #include "bench/harness/harness.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <uv.h>
 
 #define ROUNDS 5
+/* That a trial may take, unless its fewest samples take longer. */
+#define SECONDS_EACH 0.025
 #define MOST_SAMPLES_A_TURN 60
 #define FOOTPRINT_OBJECTS 50000
 
@@ -126,7 +129,7 @@ static size_t list_trials(const bench_workload *workload, const bench_plan *plan
 static bool run_trials(timed_trial *trials, size_t count, const bench_plan *plan) {
     for (size_t round = 0; round <= ROUNDS; round++) {
         for (size_t i = 0; i < count; i++) {
-            if (!(round ? take_turn(&trials[i], plan->seconds_each / ROUNDS)
+            if (!(round ? take_turn(&trials[i], SECONDS_EACH / ROUNDS)
                         : open_and_check(&trials[i]) && agrees_with_earlier(trials, i)))
                 return false;
             plan->progress(plan->user,
@@ -185,4 +188,46 @@ bool bench_measure_footprint(bench_results *results, const bench_workload *workl
         (double)(bench_memory_now().bytes - bytes) / ((double)count * each)};
     pf_world_destroy(world);
     return spawned;
+}
+
+const bench_row *bench_find(const bench_results *results, const bench_row *beside,
+                            bench_case which, const char *subject) {
+    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++)
+        if (row->which == which && row->size == beside->size && row->scaling == beside->scaling &&
+            row->workload == beside->workload && strcmp(row->subject, subject) == 0)
+            return row;
+    return NULL;
+}
+
+static double ratio(const bench_row *row, const bench_row *other) {
+    return other && other->median > 0 ? row->median / other->median : 0;
+}
+
+double bench_ratio(const bench_results *results, const bench_row *row, const char *subject) {
+    return ratio(row, bench_find(results, row, row->which, subject));
+}
+
+double bench_floor_ratio(const bench_results *results, const bench_row *row) {
+    bool comparable = bench_cases[row->which].copies || row->which == BENCH_BY_HAND;
+    return comparable ? ratio(row, bench_find(results, row, BENCH_BATCH, "floor")) : 0;
+}
+
+void bench_add_figure(bench_results *results, const char *name, double value, const char *unit) {
+    if (results->figure_count < BENCH_MOST_FIGURES)
+        results->figures[results->figure_count++] =
+            (bench_figure){results->suite, name, unit, value};
+}
+
+static int compare_samples(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+double bench_median(double *samples, size_t count) {
+    qsort(samples, count, sizeof *samples, compare_samples);
+    return samples[(count - 1) / 2];
+}
+
+double bench_milliseconds(void) {
+    return (double)uv_hrtime() / 1e6;
 }

@@ -1,4 +1,4 @@
-/* The identifiers and the literals of a generated header. */
+/* The identifiers of a generated header. */
 #ifndef CODEGEN_GENERATOR_H
 #define CODEGEN_GENERATOR_H
 
@@ -23,17 +23,5 @@ typedef struct header_names {
 /* The result lives in the arena. */
 pf_status header_choose_names(pfi_arena *arena, const pf_reflection *reflection,
                               const char *prefix, header_names *names);
-
-typedef struct header_text {
-    FILE *stream;
-    bool needs_math;       /* it has PF_INFINITY or PF_NAN */
-    bool has_long_strings; /* longer than C obliges a compiler to accept */
-} header_text;
-
-void header_put_string(header_text *out, const char *text);
-/* For the inside of a comment. */
-void header_put_remark(header_text *out, const char *text);
-/* The initializer of a type that has a size. All but its plain parts are empty. */
-void header_put_value(header_text *out, const pf_type_info *type, const void *value);
 
 #endif

@@ -1,8 +1,157 @@
-/* The text of a generated header: declarations, a struct of ids, and the registration. */
+/* The text of a generated header: literals, declarations, a struct of ids, and the registration.
+ */
 #include "codegen/generator.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+
+#define LONGEST_PORTABLE_STRING 4095
+
+typedef struct header_text {
+    FILE *stream;
+    bool needs_math;       /* it has PF_INFINITY or PF_NAN */
+    bool has_long_strings; /* longer than C obliges a compiler to accept */
+} header_text;
+
+/* Literals mean the same in C11 and C++17. Octal, because a hexadecimal escape would swallow the
+ * digits after it. */
+static void put_escaped(FILE *stream, const char *text, const char *special) {
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at < ' ' || *at > '~' || strchr(special, *at))
+            fprintf(stream, "\\%03o", *at);
+        else
+            fputc(*at, stream);
+    }
+}
+
+/* Question marks could form a trigraph. */
+static void put_string(header_text *out, const char *text) {
+    out->has_long_strings |= strlen(text) > LONGEST_PORTABLE_STRING;
+    fputc('"', out->stream);
+    put_escaped(out->stream, text, "\"\\?");
+    fputc('"', out->stream);
+}
+
+static void put_float(header_text *out, double number, bool single) {
+    if (!isfinite(number)) {
+        out->needs_math = true;
+        fputs(isnan(number) ? "PF_NAN" : number < 0 ? "-PF_INFINITY" : "PF_INFINITY", out->stream);
+        return;
+    }
+    char text[40];
+    for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if ((single ? (double)strtof(text, NULL) : strtod(text, NULL)) == number)
+            break;
+    }
+    fprintf(out->stream, "%s%s%s", text, strpbrk(text, ".e") ? "" : ".0", single ? "f" : "");
+}
+
+static void put_signed(FILE *stream, const void *value, size_t size) {
+    int64_t number = size == sizeof(int8_t)    ? *(const int8_t *)value
+                     : size == sizeof(int16_t) ? *(const int16_t *)value
+                     : size == sizeof(int32_t) ? *(const int32_t *)value
+                                               : *(const int64_t *)value;
+    /* Its magnitude is no signed literal. */
+    if (number == INT64_MIN)
+        fputs("INT64_MIN", stream);
+    else
+        fprintf(stream, "%" PRId64, number);
+}
+
+static void put_unsigned(FILE *stream, const void *value, size_t size) {
+    uint64_t number = size == sizeof(uint8_t)    ? *(const uint8_t *)value
+                      : size == sizeof(uint16_t) ? *(const uint16_t *)value
+                      : size == sizeof(uint32_t) ? *(const uint32_t *)value
+                                                 : *(const uint64_t *)value;
+    fprintf(stream, "%" PRIu64 "U", number);
+}
+
+static bool all_zero(const uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i])
+            return false;
+    return true;
+}
+
+static void put_value(header_text *out, const pf_type_info *type, const void *value);
+
+/* An array's last zeros go without saying, and there may be millions. */
+static void put_elements(header_text *out, const pf_type_info *type, const uint8_t *items) {
+    size_t count = type->count, size = type->element->size;
+    while (type->kind == PF_KIND_ARRAY && count > 1 && all_zero(items + (count - 1) * size, size))
+        count--;
+    for (size_t i = 0; i < count; i++) {
+        fputs(i > 0 ? ", " : "{", out->stream);
+        put_value(out, type->element, items + i * size);
+    }
+    fputc('}', out->stream);
+}
+
+static void put_fields(header_text *out, const pf_type_info *type, const uint8_t *value) {
+    const char *separator = "{";
+    for (const pf_field_info *at = type->fields; at < type->fields + type->field_count; at++) {
+        if (at->type->size == 0)
+            continue;
+        fputs(separator, out->stream);
+        put_value(out, at->type, value + at->offset);
+        separator = ", ";
+    }
+    fputc('}', out->stream);
+}
+
+/* The initializer of a type that has a size. All but its plain parts are empty. */
+static void put_value(header_text *out, const pf_type_info *type, const void *value) {
+    switch (type->kind) {
+    case PF_KIND_BOOL:
+        fputs(*(const bool *)value ? "true" : "false", out->stream);
+        break;
+    case PF_KIND_INT:
+    case PF_KIND_ENUM:
+        put_signed(out->stream, value, type->size);
+        break;
+    case PF_KIND_UINT:
+        put_unsigned(out->stream, value, type->size);
+        break;
+    case PF_KIND_FLOAT:
+        if (type->size == sizeof(float))
+            put_float(out, *(const float *)value, true);
+        else
+            put_float(out, *(const double *)value, false);
+        break;
+    case PF_KIND_VECTOR:
+    case PF_KIND_ARRAY:
+        put_elements(out, type, value);
+        break;
+    case PF_KIND_STRUCT:
+        put_fields(out, type, value);
+        break;
+    /* Every member is spelled out, as no shorter form is free of warnings in both languages. */
+    case PF_KIND_POINTER:
+        fputs("NULL", out->stream);
+        break;
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
+        fputs("{NULL}", out->stream);
+        break;
+    case PF_KIND_OPAQUE:
+    case PF_KIND_REF:
+        fputs("{0}", out->stream);
+        break;
+    case PF_KIND_COMPONENT_REF:
+        fputs("{{0}, 0}", out->stream);
+        break;
+    case PF_KIND_LIST:
+    case PF_KIND_MAP:
+        fputs("{NULL, NULL, 0, 0, 0, 0}", out->stream);
+        break;
+    case PF_KIND_ANY:
+        fputs("{{false}, 0, 0}", out->stream);
+        break;
+    }
+}
 
 static const char *const built_in_names[] = {
     [PF_TRANSFORM] = "pf_transform",
@@ -70,7 +219,7 @@ static void put_field(header_text *out, const header_names *names, const pf_type
     fputc(';', out->stream);
     if (says_too_little) {
         fputs(" /* ", out->stream);
-        header_put_remark(out, base->name);
+        put_escaped(out->stream, base->name, "*\\?");
         fputs(" */", out->stream);
     }
     fputc('\n', out->stream);
@@ -113,7 +262,7 @@ static void define_former_names(header_text *out, const char *const *names, size
         return;
     fprintf(out->stream, "        static const char *const pf_former_%zu[] = {", number);
     for (; *names; names++) {
-        header_put_string(out, *names);
+        put_string(out, *names);
         fputs(", ", out->stream);
     }
     fputs("NULL};\n", out->stream);
@@ -128,7 +277,7 @@ static void put_former_names(FILE *stream, const char *const *names, size_t numb
 
 static void open_descriptor(header_text *out, const char *descriptor, const char *name) {
     fprintf(out->stream, "        static const %s pf_desc = {\n            ", descriptor);
-    header_put_string(out, name);
+    put_string(out, name);
 }
 
 static void describe_enum(header_text *out, const pf_type_info *info) {
@@ -137,7 +286,7 @@ static void describe_enum(header_text *out, const pf_type_info *info) {
     fputs("        static const pf_enum_value_desc pf_values[] = {\n", out->stream);
     for (size_t i = 0; i < info->value_count; i++) {
         fputs("            {", out->stream);
-        header_put_string(out, info->values[i].name);
+        put_string(out, info->values[i].name);
         fprintf(out->stream, ", %" PRId32 ", ", info->values[i].value);
         put_former_names(out->stream, info->values[i].renamed_from, i + 1);
         fputs("},\n", out->stream);
@@ -159,9 +308,9 @@ static void describe_field(header_text *out, const header_type *type, size_t ind
     const pf_field_info *field = &type->info->fields[index];
     const char *member = type->member_names[index];
     fputs("            {", out->stream);
-    header_put_string(out, field->name);
+    put_string(out, field->name);
     fputs(", ", out->stream);
-    header_put_string(out, field->type->name);
+    put_string(out, field->type->name);
     if (field->type->size > 0)
         fprintf(out->stream, ", offsetof(%s, %s),\n             sizeof(((%s *)0)->%s), ",
                 type->name, member, type->name, member);
@@ -172,7 +321,7 @@ static void describe_field(header_text *out, const header_type *type, size_t ind
     fputs(", ", out->stream);
     const pf_string *text = is_text(field->type) ? default_of(type->info, field) : NULL;
     if (text && pf_string_length(*text) > 0)
-        header_put_string(out, pf_string_text(*text));
+        put_string(out, pf_string_text(*text));
     else
         fputs("NULL", out->stream);
     fputs("},\n", out->stream);
@@ -196,7 +345,7 @@ static void define_defaults(header_text *out, const header_type *type) {
         if (info->fields[i].type->size == 0)
             continue;
         fprintf(out->stream, "            /* %s */ ", type->member_names[i]);
-        header_put_value(out, info->fields[i].type, default_of(info, &info->fields[i]));
+        put_value(out, info->fields[i].type, default_of(info, &info->fields[i]));
         fputs(",\n", out->stream);
     }
     fputs("        };\n", out->stream);

@@ -17,18 +17,13 @@ static int pack_request(rpc_client *client, char **words, size_t count) {
     return CLI_SUCCESS;
 }
 
-static bool receive_reply(rpc_client *client, rpc_message *reply) {
-    do {
-        if (!rpc_receive(client, reply))
-            return false;
-    } while (reply->is_notification);
-    return rpc_message_succeeded(reply);
-}
-
 static bool exchange(rpc_client *client, target server, rpc_message *reply) {
     bool connected = server.address ? rpc_connect(client, server.address)
                                     : rpc_connect_socket(client, server.socket);
-    return connected && rpc_send(client) && receive_reply(client, reply);
+    bool received = connected && rpc_send(client) && rpc_receive(client, reply);
+    while (received && reply->is_notification)
+        received = rpc_receive(client, reply);
+    return received && rpc_message_succeeded(reply);
 }
 
 static int print_json(pfi_text bytes) {

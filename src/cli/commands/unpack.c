@@ -7,8 +7,7 @@
 
 typedef struct planned_file {
     char *path;
-    char *text;
-    size_t size;
+    pfi_text text;
 } planned_file;
 
 typedef struct plan {
@@ -22,21 +21,17 @@ typedef struct plan {
 /* The library gives a file's whole text in one piece. */
 static bool keep_text(void *user, const void *bytes, size_t size) {
     plan *all = user;
-    planned_file *file = &all->files[all->count];
-    file->text = pfi_arena_duplicate(&all->command->arena, bytes, size);
-    file->size = size;
-    return file->text != NULL;
+    char *copy = pfi_arena_duplicate(&all->command->arena, bytes, size);
+    all->files[all->count].text = (pfi_text){copy, size};
+    return copy != NULL;
 }
 
-static bool has_same_text(const planned_file *file) {
-    FILE *stream = fopen(file->path, "rb");
-    if (!stream)
-        return false;
-    size_t at = 0;
-    while (at < file->size && getc(stream) == (unsigned char)file->text[at])
-        at++;
-    bool same = at == file->size && getc(stream) == EOF;
-    fclose(stream);
+static bool has_same_text(const plan *all, const planned_file *file) {
+    pfi_arena arena = {.allocator = all->command->arena.allocator};
+    pfi_text found;
+    bool same = pfi_read_file(&arena, file->path, file->text.length, &found) == PF_OK &&
+                pfi_text_equal(found, file->text);
+    pfi_arena_free(&arena);
     return same;
 }
 
@@ -45,7 +40,7 @@ static int check_destination(const plan *all, planned_file *file, bool *needed) 
     *needed = false;
     if (destination_check_file(all->folder, file->path, &exists) != PF_OK)
         return cli_fail_last_error();
-    *needed = !(exists && has_same_text(file));
+    *needed = !(exists && has_same_text(all, file));
     if (*needed && exists && !all->replace)
         return cli_fail("'%s' exists and is different; --replace replaces it and keeps a backup",
                         file->path);
@@ -64,14 +59,14 @@ static int plan_file(plan *all, pf_prefab *prefab) {
         return cli_fail_last_error();
     snprintf(file->path, size, "%s/%s.%s.yaml", all->folder, name, prefab ? "prefab" : "types");
     bool needed = false;
-    int status = file->size > 0 ? check_destination(all, file, &needed) : CLI_SUCCESS;
+    int status = file->text.length > 0 ? check_destination(all, file, &needed) : CLI_SUCCESS;
     all->count += needed;
     return status;
 }
 
 static pf_status write_text(const char *path, void *user) {
     const planned_file *file = user;
-    return destination_write(path, (pfi_text){file->text, file->size});
+    return destination_write(path, file->text);
 }
 
 /* It looks again, as a file system may take two of the names for one. */

@@ -10,9 +10,10 @@ static long open_brackets(pfi_text text) {
 }
 
 /* In "{type: map<string, i32>}", YAML ends the value at the comma and takes the rest for a key.
- * Reports that, and gives how many of the pairs after this one are such pieces. */
-static size_t report_split_type(pfi_yaml_reader *out, const pfi_yaml *mapping, size_t pair) {
+ * This reports that, and gives how many of the pairs after this one are such pieces. */
+static size_t write_field_type(pfi_yaml_reader *out, const pfi_yaml *mapping, size_t pair) {
     pfi_yaml *value = pfi_yaml_value(mapping, pair);
+    pfi_yaml_pack_name(out, value, "a type");
     long open = value->plain ? open_brackets(value->text) : 0;
     size_t next = pair + 1;
     for (; open > 0 && next < mapping->count && pfi_yaml_empty(pfi_yaml_value(mapping, next));
@@ -47,42 +48,20 @@ static void write_default(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml 
     out->owner = pfi_text_of("");
 }
 
-static void write_field_details(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *name,
-                                pfi_yaml *details) {
-    enum {
-        TYPE,
-        DEFAULT,
-        KEEP,
-        TRANSIENT,
-        STATE,
-        RENAMED_FROM,
-        COUNT
-    };
-    static const char *const keys[COUNT] = {"type",      "default", "keep",
-                                            "transient", "state",   "renamed_from"};
-    size_t faults = out->faults->count;
-    for (size_t pair = 0; pair < details->count; pair++) {
-        pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
-        if (pfi_report_split_number(out, details, pair))
-            continue;
-        size_t which = pfi_yaml_keyword(out, key, keys, COUNT, "a field");
-        if (which != DEFAULT && which != COUNT)
-            pfi_yaml_pack_key(out, key->text, key);
-        if (which == TYPE) {
-            pfi_yaml_pack_name(out, value, "a type");
-            pair += report_split_type(out, details, pair);
-        } else if (which == DEFAULT) {
-            write_default(out, owner, name, key, value);
-        } else if (which == RENAMED_FROM) {
-            pfi_yaml_pack_names(out, value, "a former name");
-        } else if (which != COUNT) {
-            pfi_yaml_read_bool(out, value);
-        }
-    }
-    if (out->faults->count == faults && !pfi_yaml_find(details, "type"))
-        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
-                       PFI_SHOW(name->text));
-}
+/* A type, a field or an enum value, and the keys that its details may have. */
+typedef struct declaration {
+    const char *what, *keys[6];
+    size_t key_count;
+} declaration;
+
+static const declaration a_type = {"a type", {"fields", "enum", "renamed_from"}, 3};
+static const declaration a_field = {
+    "a field", {"type", "default", "keep", "transient", "state", "renamed_from"}, 6};
+static const declaration a_named_value = {"an enum value", {"value", "renamed_from"}, 2};
+static const declaration a_listed_value = {"an enum value", {"value", "renamed_from", "name"}, 3};
+
+static bool write_details(pfi_yaml_reader *out, const declaration *sort, const pfi_type *owner,
+                          pfi_yaml *name, pfi_yaml *details);
 
 static void write_fields(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *fields) {
     if (!pfi_yaml_require(out, fields, PFI_YAML_MAPPING, "a mapping of fields by name"))
@@ -92,42 +71,16 @@ static void write_fields(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *
         pfi_yaml *name = pfi_yaml_key(fields, pair), *value = pfi_yaml_value(fields, pair);
         pfi_open_map map = pfi_yaml_open_map(out);
         write_name(out, name, "a field's name");
-        if (value->kind == PFI_YAML_MAPPING) {
-            write_field_details(out, owner, name, value);
-        } else {
+        if (value->kind != PFI_YAML_MAPPING) {
             pfi_yaml_pack_key(out, pfi_text_of("type"), value);
-            pfi_yaml_pack_name(out, value, "a type");
-            pair += report_split_type(out, fields, pair);
+            pair += write_field_type(out, fields, pair);
+        } else if (write_details(out, &a_field, owner, name, value) &&
+                   !pfi_yaml_find(value, "type")) {
+            pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
+                           PFI_SHOW(name->text));
         }
         pfi_yaml_close_map(out, map);
     }
-}
-
-/* `named` if the name was the key of these details, and is not among them. */
-static void write_enum_details(pfi_yaml_reader *out, pfi_yaml *details, bool named) {
-    enum {
-        VALUE,
-        RENAMED_FROM,
-        NAME,
-        COUNT
-    };
-    static const char *const keys[COUNT] = {"value", "renamed_from", "name"};
-    size_t count = named ? NAME : COUNT, faults = out->faults->count;
-    for (size_t pair = 0; pair < details->count; pair++) {
-        pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
-        size_t which = pfi_yaml_keyword(out, key, keys, count, "an enum value");
-        if (which == count)
-            continue;
-        pfi_yaml_pack_key(out, key->text, key);
-        if (which == VALUE)
-            pfi_yaml_read_integer(out, value, true, sizeof(int32_t));
-        else if (which == RENAMED_FROM)
-            pfi_yaml_pack_names(out, value, "a former name");
-        else
-            pfi_yaml_pack_name(out, value, "an enum value's name");
-    }
-    if (!named && out->faults->count == faults && !pfi_yaml_find(details, "name"))
-        pfi_yaml_fault(out, details, PF_ERROR_FORMAT, "the enum value has no 'name'");
 }
 
 /* Either may be null: `name` if the details have it, and `details` if there are none. */
@@ -136,7 +89,9 @@ static void write_enum_value(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *det
     if (name)
         write_name(out, name, "an enum value's name");
     if (details && details->kind == PFI_YAML_MAPPING) {
-        write_enum_details(out, details, name != NULL);
+        if (write_details(out, name ? &a_named_value : &a_listed_value, NULL, name, details) &&
+            !name && !pfi_yaml_find(details, "name"))
+            pfi_yaml_fault(out, details, PF_ERROR_FORMAT, "the enum value has no 'name'");
     } else if (details && !pfi_yaml_null(details)) {
         pfi_yaml_pack_key(out, pfi_text_of("value"), details);
         pfi_yaml_read_integer(out, details, true, sizeof(int32_t));
@@ -159,28 +114,41 @@ static void write_enum(pfi_yaml_reader *out, pfi_yaml *values) {
     }
 }
 
-static void write_type_details(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *details) {
-    enum {
-        FIELDS,
-        ENUM,
-        RENAMED_FROM,
-        COUNT
-    };
-    static const char *const keys[COUNT] = {"fields", "enum", "renamed_from"};
-    const pfi_type *type = out->schema ? pfi_schema_find(out->schema, name->text) : NULL;
+/* `owner` is the type that is being declared, if it is known yet. False after a fault. */
+static bool write_details(pfi_yaml_reader *out, const declaration *sort, const pfi_type *owner,
+                          pfi_yaml *name, pfi_yaml *details) {
+    size_t faults = out->faults->count;
     for (size_t pair = 0; pair < details->count; pair++) {
         pfi_yaml *key = pfi_yaml_key(details, pair), *value = pfi_yaml_value(details, pair);
-        size_t which = pfi_yaml_keyword(out, key, keys, COUNT, "a type");
-        if (which == COUNT)
+        if ((sort == &a_field && pfi_report_split_number(out, details, pair)) ||
+            pfi_yaml_keyword(out, key, sort->keys, sort->key_count, sort->what) == sort->key_count)
             continue;
+        if (pfi_text_is(key->text, "default")) {
+            write_default(out, owner, name, key, value);
+            continue;
+        }
         pfi_yaml_pack_key(out, key->text, key);
-        if (which == FIELDS)
-            write_fields(out, type, value);
-        else if (which == ENUM)
+        if (pfi_text_is(key->text, "type"))
+            pair += write_field_type(out, details, pair);
+        else if (pfi_text_is(key->text, "fields"))
+            write_fields(out, owner, value);
+        else if (pfi_text_is(key->text, "enum"))
             write_enum(out, value);
-        else
+        else if (pfi_text_is(key->text, "value"))
+            pfi_yaml_read_integer(out, value, true, sizeof(int32_t));
+        else if (pfi_text_is(key->text, "name"))
+            pfi_yaml_pack_name(out, value, "an enum value's name");
+        else if (pfi_text_is(key->text, "renamed_from"))
             pfi_yaml_pack_names(out, value, "a former name");
+        else
+            pfi_yaml_read_bool(out, value);
     }
+    return out->faults->count == faults;
+}
+
+static void write_type_details(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *details) {
+    const pfi_type *type = out->schema ? pfi_schema_find(out->schema, name->text) : NULL;
+    write_details(out, &a_type, type, name, details);
     bool has_fields = pfi_yaml_find(details, "fields"), has_enum = pfi_yaml_find(details, "enum");
     if (has_fields && has_enum)
         pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the type '%.*s' has both 'fields' and 'enum'",

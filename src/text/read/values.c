@@ -20,16 +20,6 @@ bool pfi_type_lacks_text(const pfi_type *type) {
     }
 }
 
-static void write_string(pfi_yaml_reader *out, pfi_yaml *node) {
-    if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "text"))
-        pfi_yaml_pack_text(out, node->text, node);
-}
-
-static void write_prefab_name(pfi_yaml_reader *out, pfi_yaml *node) {
-    if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "a prefab's name"))
-        pfi_yaml_pack_text(out, pfi_yaml_null(node) ? pfi_text_of("") : node->text, node);
-}
-
 static bool is_null_reference(const pfi_yaml *node) {
     return pfi_yaml_null(node) || (node->kind == PFI_YAML_SCALAR && node->text.length == 0);
 }
@@ -325,10 +315,12 @@ void pfi_yaml_read_value(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
         pfi_yaml_fault(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
         break;
     case PFI_KIND_STRING:
-        write_string(out, node);
+        if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "text"))
+            pfi_yaml_pack_text(out, node->text, node);
         break;
     case PFI_KIND_PREFAB:
-        write_prefab_name(out, node);
+        if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "a prefab's name"))
+            pfi_yaml_pack_text(out, pfi_yaml_null(node) ? pfi_text_of("") : node->text, node);
         break;
     case PFI_KIND_REF:
         write_ref(out, node);

@@ -64,7 +64,7 @@ static void add_document_settings(prefab_file *prefab, pfi_yaml_document_node *r
             pfi_yaml_add_setting(prefab->out, root, &map->ptr[i]);
 }
 
-/* Keys keep their stored order, which the stored bytes depend on. Inner entries are built. */
+/* Keys keep their stored order, which the stored bytes depend on. Inner entries are done. */
 static void build_entry(prefab_file *prefab, entry *at, bool is_root) {
     pfi_yaml_document *out = prefab->out;
     const msgpack_object_map *map = &at->packed->via.map;
@@ -112,36 +112,30 @@ static pf_status link_entry(entry *entries, size_t index, const msgpack_object *
     return PF_OK;
 }
 
-static pf_status build_entries(prefab_file *prefab) {
+static pf_status build_prefab(pfi_yaml_document *out, const pfi_schema *schema,
+                              const msgpack_object *stored, pfi_yaml_document_node **root) {
     static const msgpack_object empty_root = {.type = MSGPACK_OBJECT_MAP};
-    const msgpack_object *nodes = pfi_packed_setting(prefab->stored, "nodes");
-    if (prefab->stored->type != MSGPACK_OBJECT_MAP ||
-        (nodes && nodes->type != MSGPACK_OBJECT_ARRAY))
+    const msgpack_object *nodes = pfi_packed_setting(stored, "nodes");
+    if (stored->type != MSGPACK_OBJECT_MAP || (nodes && nodes->type != MSGPACK_OBJECT_ARRAY))
         return PFI_FAIL(PF_ERROR_FORMAT, "a stored prefab is a map with an array of 'nodes'");
     bool any = nodes && nodes->via.array.size > 0;
     size_t count = any ? nodes->via.array.size : 1;
-    prefab->entries = pfi_yaml_document_allocate(prefab->out, count, sizeof(entry));
-    if (!prefab->entries)
+    entry *entries = pfi_yaml_document_allocate(out, count, sizeof(entry));
+    if (!entries)
         return PF_ERROR_MEMORY;
+    prefab_file prefab = {out, schema, stored, entries};
     /* Backwards, so that whatever lies inside an entry is complete before it. */
     for (size_t i = count; i-- > 0;) {
-        PFI_TRY(link_entry(prefab->entries, i, any ? &nodes->via.array.ptr[i] : &empty_root));
-        build_entry(prefab, &prefab->entries[i], i == 0);
-        PFI_TRY(prefab->out->status);
-        if (prefab->entries[i].node->depth > PFI_MAX_YAML_DEPTH)
+        PFI_TRY(link_entry(entries, i, any ? &nodes->via.array.ptr[i] : &empty_root));
+        build_entry(&prefab, &entries[i], i == 0);
+        PFI_TRY(out->status);
+        if (entries[i].node->depth > PFI_MAX_YAML_DEPTH)
             return PFI_FAIL(PF_ERROR_LIMIT,
                             "the hierarchy is too deep for YAML, which may nest to a limit of %d; "
                             "each level takes two",
                             PFI_MAX_YAML_DEPTH);
     }
-    return PF_OK;
-}
-
-static pf_status build_prefab(pfi_yaml_document *out, const pfi_schema *schema,
-                              const msgpack_object *stored, pfi_yaml_document_node **root) {
-    prefab_file prefab = {out, schema, stored, NULL};
-    PFI_TRY(build_entries(&prefab));
-    *root = prefab.entries[0].node;
+    *root = entries[0].node;
     return PF_OK;
 }
 

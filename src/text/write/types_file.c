@@ -12,34 +12,25 @@ static const msgpack_object *name_of(pfi_yaml_document *out, const msgpack_objec
     return NULL;
 }
 
-/* They read best after what the member is now. */
-static void add_former_names(pfi_yaml_document *out, pfi_yaml_document_node *details,
-                             const msgpack_object_map *map) {
-    for (uint32_t i = 0; i < map->size; i++)
-        if (pfi_packed_is(&map->ptr[i].key, "renamed_from"))
-            pfi_yaml_add_setting(out, details, &map->ptr[i]);
-}
-
-/* `field` is null if it is unknown. */
-static pfi_yaml_document_node *build_field_details(pfi_yaml_document *out, const pfi_field *field,
-                                                   const msgpack_object *declaration) {
-    const msgpack_object_map *map = &declaration->via.map;
-    const msgpack_object *type = pfi_packed_setting(declaration, "type");
-    if (type && map->size == 2)
-        return pfi_yaml_document_value(out, NULL, type);
+/* Of a field, which goes under its name and may be unknown; or of an enum value. Former names
+ * read best after what the member is now. */
+static pfi_yaml_document_node *build_details(pfi_yaml_document *out, bool is_field,
+                                             const pfi_field *field,
+                                             const msgpack_object_map *map) {
     pfi_yaml_document_node *details = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
     for (uint32_t i = 0; i < map->size; i++) {
         const msgpack_object_kv *pair = &map->ptr[i];
-        if (pfi_packed_is(&pair->key, "default")) {
-            pfi_yaml_document_node *value =
-                pfi_yaml_document_value(out, field ? field->type : NULL, &pair->val);
-            pfi_yaml_document_put(out, details, "default", value);
-        } else if (!pfi_packed_is(&pair->key, "name") &&
-                   !pfi_packed_is(&pair->key, "renamed_from")) {
+        if (is_field && pfi_packed_is(&pair->key, "default"))
+            pfi_yaml_document_put(
+                out, details, "default",
+                pfi_yaml_document_value(out, field ? field->type : NULL, &pair->val));
+        else if (!(is_field && pfi_packed_is(&pair->key, "name")) &&
+                 !pfi_packed_is(&pair->key, "renamed_from"))
             pfi_yaml_add_setting(out, details, pair);
-        }
     }
-    add_former_names(out, details, map);
+    for (uint32_t i = 0; i < map->size; i++)
+        if (pfi_packed_is(&map->ptr[i].key, "renamed_from"))
+            pfi_yaml_add_setting(out, details, &map->ptr[i]);
     return details;
 }
 
@@ -53,34 +44,27 @@ static pfi_yaml_document_node *build_fields(pfi_yaml_document *out, const pfi_ty
         const pfi_field *field = owner && owner->kind == PFI_KIND_STRUCT
                                      ? pfi_type_field(owner, pfi_packed_text(name))
                                      : NULL;
-        pfi_yaml_document_node *details = build_field_details(out, field, &fields->ptr[i]);
+        const msgpack_object_map *map = &fields->ptr[i].via.map;
+        const msgpack_object *type = pfi_packed_setting(&fields->ptr[i], "type");
+        pfi_yaml_document_node *details = type && map->size == 2
+                                              ? pfi_yaml_document_value(out, NULL, type)
+                                              : build_details(out, true, field, map);
         pfi_yaml_document_add_pair(mapping, pfi_yaml_document_value(out, NULL, name), details);
         mapping->block = true;
     }
     return mapping;
 }
 
-static pfi_yaml_document_node *build_enum_value(pfi_yaml_document *out,
-                                                const msgpack_object *declaration) {
-    const msgpack_object *name = name_of(out, declaration);
-    if (!name)
-        return NULL;
-    const msgpack_object_map *map = &declaration->via.map;
-    if (map->size == 1)
-        return pfi_yaml_document_value(out, NULL, name);
-    pfi_yaml_document_node *details = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
-    for (uint32_t i = 0; i < map->size; i++)
-        if (!pfi_packed_is(&map->ptr[i].key, "renamed_from"))
-            pfi_yaml_add_setting(out, details, &map->ptr[i]);
-    add_former_names(out, details, map);
-    return details;
-}
-
 static pfi_yaml_document_node *build_enum(pfi_yaml_document *out,
                                           const msgpack_object_array *values) {
     pfi_yaml_document_node *list = pfi_yaml_document_collection(out, PFI_YAML_SEQUENCE);
-    for (uint32_t i = 0; i < values->size; i++)
-        pfi_yaml_document_add(list, build_enum_value(out, &values->ptr[i]));
+    for (uint32_t i = 0; i < values->size; i++) {
+        const msgpack_object *name = name_of(out, &values->ptr[i]);
+        const msgpack_object_map *map = &values->ptr[i].via.map;
+        if (name)
+            pfi_yaml_document_add(list, map->size == 1 ? pfi_yaml_document_value(out, NULL, name)
+                                                       : build_details(out, false, NULL, map));
+    }
     return list;
 }
 
