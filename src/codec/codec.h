@@ -60,8 +60,7 @@ typedef struct pfi_decoder {
      * pairs. A struct's keys apply in order. A strict decoder has the next two as well. */
     bool strict;
     size_t *budget; /* what is left of PFI_VALUE_BUDGET */
-    /* Sees each value first, and leaves `*taken` true if it has read a form of the caller's own.
-     */
+    /* Sees each value first, and sets `*taken` to false unless it reads a form of its own. */
     pf_status (*read_form)(void *context, const pfi_type *type, void *value,
                            const msgpack_object *packed, bool *taken);
 } pfi_decoder;

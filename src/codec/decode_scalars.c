@@ -157,8 +157,7 @@ static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *ty
     } else if (decoder->in_process && name->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
         id = (pf_type)name->via.u64;
     } else if (name->type != MSGPACK_OBJECT_NIL) {
-        return PFI_FAIL(PF_ERROR_TYPE, "expected a component type's name, but found %s",
-                        pfi_packed_kind_name(name));
+        return pfi_fail_expected("a component type's name", name);
     }
     PFI_TRY(decode_ref(decoding, type, &reference->object, target, keep));
     reference->type = id;

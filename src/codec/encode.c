@@ -1,7 +1,6 @@
 /* Packing a value as MessagePack, by its descriptor. */
 #include "codec/codec.h"
 
-#define LONGEST_EXTENSION_HEADER 6
 #define PACKED_NIL 0xC0
 
 static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, const void *value,
@@ -76,35 +75,21 @@ static pf_status encode_target(const pfi_encoder *encoder, pf_object reference, 
     return PF_OK;
 }
 
-/* Makes the bytes from `start` on an extension's body. The header needs their size, so it is
- * written second and then moved to the front. */
-static pf_status wrap_in_extension(pfi_writer *writer, size_t start) {
-    size_t body_size = writer->bytes.count - start;
-    msgpack_pack_ext(&writer->packer, body_size, PFI_EXTENSION_REF);
-    PFI_TRY(writer->status);
-    size_t header_size = writer->bytes.count - start - body_size;
-    char header[LONGEST_EXTENSION_HEADER], *body = writer->bytes.items + start;
-    memcpy(header, body + body_size, header_size);
-    memmove(body + header_size, body, body_size);
-    memcpy(body, header, header_size);
-    return PF_OK;
-}
-
-static pf_status encode_ref_extension(const pfi_encoder *encoder, pf_object reference, bool keep) {
-    size_t start = encoder->writer->bytes.count;
-    PFI_TRY(encode_target(encoder, reference, keep));
-    return wrap_in_extension(encoder->writer, start);
-}
-
-static pf_status encode_ref(const pfi_encoder *encoder, pf_object reference, bool keep) {
-    if (!encoder->in_save)
-        return encode_target(encoder, reference, keep);
+/* An `any` has even a null reference in an extension, as nil is another of its values. */
+static pf_status encode_extension(const pfi_encoder *encoder, pf_object reference, bool keep,
+                                  bool in_any) {
     pfi_writer *writer = encoder->writer;
     size_t start = writer->bytes.count;
     PFI_TRY(encode_target(encoder, reference, keep));
     PFI_TRY(writer->status);
-    return (uint8_t)writer->bytes.items[start] == PACKED_NIL ? PF_OK
-                                                             : wrap_in_extension(writer, start);
+    if (in_any || (uint8_t)writer->bytes.items[start] != PACKED_NIL)
+        pfi_write_extension_end(writer, start, PFI_EXTENSION_REF);
+    return writer->status;
+}
+
+static pf_status encode_ref(const pfi_encoder *encoder, pf_object reference, bool keep) {
+    return encoder->in_save ? encode_extension(encoder, reference, keep, false)
+                            : encode_target(encoder, reference, keep);
 }
 
 static pf_status encode_component_ref(const pfi_encoder *encoder,
@@ -206,7 +191,7 @@ static pf_status encode_any(const pfi_encoder *encoder, const pfi_type *type, co
         pfi_write_text(encoder->writer, pfi_string_view(any->private_as.string));
         break;
     case PF_ANY_REF:
-        return encode_ref_extension(encoder, any->private_as.object, keep);
+        return encode_extension(encoder, any->private_as.object, keep, true);
     case PF_ANY_LIST:
         return encode_list(encoder, type, &any->private_as.list, keep);
     case PF_ANY_MAP:

@@ -5,8 +5,8 @@
  * handle or cursor that was given out, "@b" for the second, and so on. */
 #include "fuzz/harness.h"
 
-#include "service/transport/hub.h"
 #include "service/calls/calls.h"
+#include "service/transport/hub.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -44,8 +44,7 @@ def subcommands():
 
 def methods():
     tables = "".join(path.read_text() for path in Path("src/service/methods").glob("*.c"))
-    for name, usage, options in re.findall(r'\{PFI_METHOD\((\w+)\),.*?"(.*?)",.*?\{(.*?)\}', tables,
-                                           re.S):
+    for name, usage, options in re.findall(r'\{PFI_METHOD\((\w+),\s*"(.*?)"(.*?)\}', tables, re.S):
         yield f"method {name}({usage.removesuffix(', options')})"
         yield from (f"method {name} option {word}" for word in re.findall(r'"(\w+)"', options))
 

@@ -35,6 +35,8 @@ typedef struct pfi_growing_map {
 
 pfi_growing_map pfi_write_map_begin(pfi_writer *writer);
 void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map);
+/* Makes the bytes from `start` on the body of an extension. */
+void pfi_write_extension_end(pfi_writer *writer, size_t start, int8_t type);
 
 /* Makes room for `size` more bytes, or sets the writer's status. */
 PFI_COLD bool pfi_writer_grow(pfi_writer *writer, size_t size);

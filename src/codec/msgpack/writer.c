@@ -2,6 +2,7 @@
 #include "codec/msgpack/msgpack.h"
 
 #define SMALLEST_GROWTH 256
+#define LONGEST_HEADER 6
 
 void pfi_writer_init(pfi_writer *writer, const pf_allocator *allocator) {
     *writer = (pfi_writer){.allocator = allocator};
@@ -45,19 +46,30 @@ pfi_growing_map pfi_write_map_begin(pfi_writer *writer) {
     return map;
 }
 
-/* The true header is written at the end, and then takes the place of the one-byte one. */
+/* A header needs the size of its body, so it is written second. This moves it, from `end` on, to
+ * the place of the `reserved` bytes at `start`. */
+static void move_header(pfi_writer *writer, size_t start, size_t reserved, size_t end) {
+    if (writer->status != PF_OK)
+        return;
+    char header[LONGEST_HEADER], *place = writer->bytes.items + start;
+    size_t size = writer->bytes.count - end;
+    memcpy(header, writer->bytes.items + end, size);
+    if (size != reserved)
+        memmove(place + size, place + reserved, end - start - reserved);
+    memcpy(place, header, size);
+    writer->bytes.count -= reserved;
+}
+
 void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map) {
     size_t end = writer->bytes.count;
     msgpack_pack_map(&writer->packer, map.count);
-    if (writer->status != PF_OK)
-        return;
-    char header[5], *start = writer->bytes.items + map.start;
-    size_t size = writer->bytes.count - end;
-    memcpy(header, writer->bytes.items + end, size);
-    if (size > 1)
-        memmove(start + size, start + 1, end - map.start - 1);
-    memcpy(start, header, size);
-    writer->bytes.count--;
+    move_header(writer, map.start, 1, end);
+}
+
+void pfi_write_extension_end(pfi_writer *writer, size_t start, int8_t type) {
+    size_t end = writer->bytes.count;
+    msgpack_pack_ext(&writer->packer, end - start, type);
+    move_header(writer, start, 0, end);
 }
 
 double pfi_single_widen(uint32_t bits) {

@@ -94,8 +94,6 @@ typedef pf_status pfi_method_function(pfi_call *call);
 
 /* service.c */
 
-/* With the defaults filled in. */
-pf_server_limits pfi_service_limits(pf_server_limits given);
 /* `desc` has a world of this store, if any, and is copied. */
 pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
                                 pfi_transport transport);
@@ -110,9 +108,6 @@ pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world
 pfi_served_world *pfi_worlds_find(const pfi_service *service, const char *name);
 /* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */
 size_t pfi_world_restrain(const pfi_service *service, pf_world *world);
-
-/* announce.c */
-
 /* As pf_server_announce. */
 void pfi_service_announce(pfi_service *service, const pf_load_event *event);
 /* The same from inside a method, for a load that has changed these prefabs. */
@@ -135,8 +130,7 @@ const msgpack_object *pfi_option(const pfi_call *call, const char *name);
 pf_status pfi_option_flag(const pfi_call *call, const char *name, bool *result);
 pf_status pfi_option_count(const pfi_call *call, const char *name, size_t *result);
 bool pfi_is_handle(const msgpack_object *packed);
-/* If `*served` is not null, the identifier must be of that world. Otherwise it takes that one's.
- */
+/* If `*served` is not null, the identifier must be of that world; otherwise it is set. */
 pf_status pfi_take_identifier(const pfi_call *call, const msgpack_object *packed, char letter,
                               const char *what, pfi_served_world **served, uint64_t *number);
 /* A handle, with `target->served` as above. */

@@ -17,9 +17,9 @@ static pf_status method_unsubscribe(pfi_call *call) {
 }
 
 static const pfi_method connection_methods[] = {
-    {PFI_METHOD(ping), 0, "", 0, 0, {0}},
-    {PFI_METHOD(subscribe), 0, "", 0, 0, {0}},
-    {PFI_METHOD(unsubscribe), 0, "", 0, 0, {0}},
+    {PFI_METHOD(ping, "", 0, 0)},
+    {PFI_METHOD(subscribe, "", 0, 0)},
+    {PFI_METHOD(unsubscribe, "", 0, 0)},
     {.run = NULL},
 };
 

@@ -48,9 +48,10 @@ static pf_status method_groups_of(pfi_call *call) {
 }
 
 const pfi_method pfi_group_methods[] = {
-    {PFI_METHOD(join_group), PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT, "handle, group", 2, 2, {0}},
-    {PFI_METHOD(leave_group), PFI_METHOD_ON_OBJECT, "handle, group", 2, 2, {0}},
-    {PFI_METHOD(group_members), 0, "group, options", 1, 1, {"world"}},
-    {PFI_METHOD(groups_of), PFI_METHOD_ON_OBJECT, "handle", 1, 1, {0}},
+    {PFI_METHOD(join_group, "handle, group", 2, 2),
+     .flags = PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT},
+    {PFI_METHOD(leave_group, "handle, group", 2, 2), .flags = PFI_METHOD_ON_OBJECT},
+    {PFI_METHOD(group_members, "group, options", 1, 1), .options = {"world"}},
+    {PFI_METHOD(groups_of, "handle", 1, 1), .flags = PFI_METHOD_ON_OBJECT},
     {.run = NULL},
 };

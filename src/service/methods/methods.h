@@ -23,14 +23,16 @@ enum {
 typedef struct pfi_method {
     pfi_text name;
     pfi_method_function *run;
-    unsigned flags;
     const char *usage;
     uint32_t required, allowed; /* arguments, without the options */
+    unsigned flags;
     const char *options[PFI_MAX_OPTIONS + 1];
 } pfi_method;
 
-/* Starts a row of a table, for the function method_NAME. The last row has no function. */
-#define PFI_METHOD(name) {#name, sizeof #name - 1}, method_##name
+/* Starts a row of a table, for the function method_WORD. The last row has no function. */
+#define PFI_METHOD(word, parameters, least, most)                                                 \
+    .name = {#word, sizeof #word - 1}, .run = method_##word, .usage = (parameters),               \
+    .required = (least), .allowed = (most)
 
 extern const pfi_method pfi_object_methods[], pfi_query_methods[], pfi_group_methods[],
     pfi_world_methods[], pfi_store_methods[], pfi_prefab_file_methods[];

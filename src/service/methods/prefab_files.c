@@ -264,17 +264,9 @@ static pf_status method_capture(pfi_call *call) {
 }
 
 const pfi_method pfi_prefab_file_methods[] = {
-    {PFI_METHOD(put_prefab),
-     PFI_METHOD_ADDS | PFI_METHOD_WRITES,
-     "name, content, options",
-     2,
-     2,
-     {"replace"}},
-    {PFI_METHOD(capture),
-     PFI_METHOD_ADDS | PFI_METHOD_WRITES,
-     "handle, name, options",
-     2,
-     2,
-     {"variant", "replace"}},
+    {PFI_METHOD(put_prefab, "name, content, options", 2, 2),
+     .flags = PFI_METHOD_ADDS | PFI_METHOD_WRITES, .options = {"replace"}},
+    {PFI_METHOD(capture, "handle, name, options", 2, 2),
+     .flags = PFI_METHOD_ADDS | PFI_METHOD_WRITES, .options = {"variant", "replace"}},
     {.run = NULL},
 };

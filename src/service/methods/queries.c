@@ -136,16 +136,12 @@ static pf_status method_query(pfi_call *call) {
 }
 
 const pfi_method pfi_query_methods[] = {
-    {PFI_METHOD(get), PFI_METHOD_ON_OBJECT, "handle, key", 1, 2, {0}},
-    {PFI_METHOD(find), PFI_METHOD_ON_OBJECT, "handle, path", 2, 2, {0}},
-    {PFI_METHOD(global_transform), PFI_METHOD_ON_OBJECT, "handle", 1, 1, {0}},
-    {PFI_METHOD(prefab_of), PFI_METHOD_ON_OBJECT, "handle", 1, 1, {0}},
-    {PFI_METHOD(roots), 0, "options", 0, 0, {"world"}},
-    {PFI_METHOD(query),
-     0,
-     "types, options",
-     0,
-     1,
-     {"world", "limit", "cursor", "include_inactive", "without"}},
+    {PFI_METHOD(get, "handle, key", 1, 2), .flags = PFI_METHOD_ON_OBJECT},
+    {PFI_METHOD(find, "handle, path", 2, 2), .flags = PFI_METHOD_ON_OBJECT},
+    {PFI_METHOD(global_transform, "handle", 1, 1), .flags = PFI_METHOD_ON_OBJECT},
+    {PFI_METHOD(prefab_of, "handle", 1, 1), .flags = PFI_METHOD_ON_OBJECT},
+    {PFI_METHOD(roots, "options", 0, 0), .options = {"world"}},
+    {PFI_METHOD(query, "types, options", 0, 1),
+     .options = {"world", "limit", "cursor", "include_inactive", "without"}},
     {.run = NULL},
 };

@@ -187,9 +187,9 @@ static pf_status method_stats(pfi_call *call) {
 }
 
 const pfi_method pfi_store_methods[] = {
-    {PFI_METHOD(list), 0, "", 0, 0, {0}},
-    {PFI_METHOD(types), 0, "", 0, 0, {0}},
-    {PFI_METHOD(get_prefab), 0, "name, options", 1, 1, {"yaml"}},
-    {PFI_METHOD(stats), 0, "", 0, 0, {0}},
+    {PFI_METHOD(list, "", 0, 0)},
+    {PFI_METHOD(types, "", 0, 0)},
+    {PFI_METHOD(get_prefab, "name, options", 1, 1), .options = {"yaml"}},
+    {PFI_METHOD(stats, "", 0, 0)},
     {.run = NULL},
 };

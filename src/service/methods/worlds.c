@@ -212,17 +212,15 @@ static pf_status method_load_world(pfi_call *call) {
 }
 
 const pfi_method pfi_world_methods[] = {
-    {PFI_METHOD(step), PFI_METHOD_ADDS, "seconds, options", 1, 1, {"world", "count"}},
-    {PFI_METHOD(worlds), 0, "", 0, 0, {0}},
-    {PFI_METHOD(create_world), PFI_METHOD_ADDS, "name", 1, 1, {0}},
-    {PFI_METHOD(drop_world), 0, "name", 1, 1, {0}},
-    {PFI_METHOD(saves), 0, "", 0, 0, {0}},
-    {PFI_METHOD(save_world), PFI_METHOD_WRITES, "world, save, options", 0, 2, {"replace"}},
-    {PFI_METHOD(load_world),
-     PFI_METHOD_ADDS,
-     "world, save, options",
-     0,
-     2,
-     {"parent", "skip_missing"}},
+    {PFI_METHOD(step, "seconds, options", 1, 1), .flags = PFI_METHOD_ADDS,
+     .options = {"world", "count"}},
+    {PFI_METHOD(worlds, "", 0, 0)},
+    {PFI_METHOD(create_world, "name", 1, 1), .flags = PFI_METHOD_ADDS},
+    {PFI_METHOD(drop_world, "name", 1, 1)},
+    {PFI_METHOD(saves, "", 0, 0)},
+    {PFI_METHOD(save_world, "world, save, options", 0, 2), .flags = PFI_METHOD_WRITES,
+     .options = {"replace"}},
+    {PFI_METHOD(load_world, "world, save, options", 0, 2), .flags = PFI_METHOD_ADDS,
+     .options = {"parent", "skip_missing"}},
     {.run = NULL},
 };

@@ -22,7 +22,6 @@ struct pf_server {
     uv_timer_t timer;
     int spare;             /* a descriptor to give up, to tell a client that none is left */
     uint64_t accept_again; /* when to, after accepting has failed; or UINT64_MAX */
-    pf_store *store;
     bool has_callers, busy;
     bool doomed; /* destroyed from inside one of its calls */
 };
@@ -75,6 +74,7 @@ static pf_status open_server(pf_server *server, pf_store *store, const pf_server
         pfi_service_create(store, desc, (pfi_transport){&hub->traffic, pfi_hub_broadcast, hub});
     if (!hub->service)
         return pfi_failure();
+    hub->limits = hub->service->limits;
     pf_status status = pfi_listener_open(&server->listener, hub->allocator, desc, &hub->token);
     if (status == PF_OK) {
         status = open_loop(server);
@@ -88,7 +88,6 @@ static pf_status open_server(pf_server *server, pf_store *store, const pf_server
 
 pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
     pf_server_desc filled = desc ? *desc : (pf_server_desc){0};
-    filled.limits = pfi_service_limits(filled.limits);
     if (!store || (filled.world && pf_world_store(filled.world) != store)) {
         (void)PFI_FAIL(PF_ERROR_ARGUMENT,
                        store ? "the world belongs to another store" : "the store is null");
@@ -100,11 +99,10 @@ pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
         return NULL;
     server->accept_again = server->hub.next_deadline = UINT64_MAX;
     server->hub.allocator = allocator;
-    server->hub.limits = filled.limits;
     server->hub.patience = PATIENCE;
     pfi_writer_init(&server->hub.result, allocator);
     if (open_server(server, store, &filled) == PF_OK) {
-        server->store = pfi_store_retain(store);
+        pfi_store_retain(store);
         return server;
     }
     pfi_release(allocator, server);
@@ -126,7 +124,7 @@ void pf_server_destroy(pf_server *server) {
     if (server->busy)
         return;
     pfi_hub *hub = &server->hub;
-    pf_store *store = server->store;
+    pf_store *store = hub->service->store;
     server->busy = true;
     pfi_hub_close_all(hub);
     uv_close((uv_handle_t *)&server->watch, NULL);

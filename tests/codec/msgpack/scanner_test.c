@@ -1,4 +1,4 @@
-/* The first bytes of a MessagePack object are read as msgpack-c reads them. */
+/* The first bytes of a MessagePack object are read as msgpack-c reads them, in any pieces. */
 #include "codec/codec.h"
 #include "support/suite.h"
 
@@ -28,6 +28,22 @@ START_TEST(every_format_takes_the_bytes_that_msgpack_c_takes) {
 }
 END_TEST
 
+START_TEST(skipping_goes_on_where_the_bytes_ended) {
+    static const char bytes[] = "\x82\xa1k\x92\xcd\x01\x02\xc0\x07\xa2xy\x2a";
+    size_t size = sizeof bytes - 2; /* of the map, without the number after it */
+    for (size_t cut = 0; cut < size; cut++) {
+        pfi_text rest = {bytes, cut};
+        uint64_t left = 1;
+        msgpack_object item;
+        ck_assert(!pfi_packed_skip(&rest, &left));
+        rest.length += size + 1 - cut;
+        ck_assert(pfi_packed_skip(&rest, &left) && pfi_packed_next(&rest, &item));
+        ck_assert(item.via.u64 == 42 && rest.length == 0);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, skipping_goes_on_where_the_bytes_ended);
     tcase_add_test(tests, every_format_takes_the_bytes_that_msgpack_c_takes);
 }
