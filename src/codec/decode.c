@@ -24,11 +24,15 @@ PFI_COLD static bool passes_over(const pfi_decoding *decoding, pf_status status)
     return true;
 }
 
+PFI_INLINE bool has_members(const pfi_type *type) {
+    return type->kind == PFI_KIND_STRUCT || type->kind == PFI_KIND_VECTOR ||
+           type->kind == PFI_KIND_ARRAY || type->kind == PFI_KIND_LIST ||
+           type->kind == PFI_KIND_MAP || type->kind == PFI_KIND_ANY;
+}
+
 /* The forms that most fields come in take no call. */
-PFI_INLINE pf_status decode(pfi_decoding *decoding, const pfi_type *type, void *value,
-                            const msgpack_object *packed, bool keep) {
-    if (PFI_UNLIKELY(decoding->strict))
-        return decode_strictly(decoding, type, value, packed);
+PFI_INLINE pf_status decode_leniently(pfi_decoding *decoding, const pfi_type *type, void *value,
+                                      const msgpack_object *packed, bool keep) {
     if (type->id == PF_F32 && packed->type == MSGPACK_OBJECT_FLOAT32) {
         *(float *)value = (float)packed->via.f64;
         return PF_OK;
@@ -47,7 +51,14 @@ PFI_INLINE pf_status decode(pfi_decoding *decoding, const pfi_type *type, void *
         if (i == type->count)
             return PF_OK;
     }
-    return decode_by_kind(decoding, type, value, packed, keep);
+    return has_members(type) ? decode_by_kind(decoding, type, value, packed, keep)
+                             : pfi_decode_scalar(decoding, type, value, packed, keep);
+}
+
+PFI_INLINE pf_status decode(pfi_decoding *decoding, const pfi_type *type, void *value,
+                            const msgpack_object *packed, bool keep) {
+    return PFI_UNLIKELY(decoding->strict) ? decode_strictly(decoding, type, value, packed)
+                                          : decode_leniently(decoding, type, value, packed, keep);
 }
 
 static pf_status reset(pfi_decoding *decoding, const pfi_type *type, void *value) {
@@ -61,8 +72,8 @@ PFI_INLINE pf_status decode_field(pfi_decoding *decoding, const pfi_field *field
     if (PFI_UNLIKELY(type->holds & PFI_HOLDS_TRANSIENTS) && type->kind == PFI_KIND_STRUCT &&
         decoding->decoder->in_process)
         PFI_TRY(reset(decoding, type, value + field->offset));
-    return decode(decoding, type, value + field->offset, packed,
-                  keep || (field->flags & PF_FIELD_KEEP));
+    return decode_leniently(decoding, type, value + field->offset, packed,
+                            keep || (field->flags & PF_FIELD_KEEP));
 }
 
 PFI_COLD static pf_status fail_field_name(const pfi_type *type, const msgpack_object *key) {
@@ -117,7 +128,8 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
         return packed->type == MSGPACK_OBJECT_NIL ? PF_OK : pfi_fail_mismatch(type, packed);
     if (decoding->decoder->in_save)
         return decode_saved_fields(decoding->decoder, type, value, &packed->via.map, keep);
-    uint32_t expected = 0;
+    const pfi_field *expected = type->fields,
+                    *end = type->field_count ? expected + type->field_count : expected;
     bool has_paths = false;
     for (uint32_t i = 0; i < packed->via.map.size; i++) {
         const msgpack_object_kv *entry = &packed->via.map.ptr[i];
@@ -130,12 +142,11 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
         decoding->near = name.data;
 
         /* What the encoder wrote comes in declared order, and needs no search. */
-        while (expected < type->field_count && (type->fields[expected].flags & PF_FIELD_TRANSIENT))
+        while (expected != end && (expected->flags & PF_FIELD_TRANSIENT))
             expected++;
         const pfi_field *field;
-        if (expected < type->field_count &&
-            pfi_text_equal(type->fields[expected].name.text, name)) {
-            field = &type->fields[expected++];
+        if (expected != end && pfi_text_equal(expected->name.text, name)) {
+            field = expected++;
         } else {
             field = pfi_type_field(type, name);
             has_paths |= !field;
@@ -144,7 +155,7 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
                 PFI_TRY(pfi_decoding_admit(decoding, type, field, &taken));
             if (!taken)
                 continue;
-            expected = (uint32_t)(field - type->fields) + 1;
+            expected = field + 1;
         }
         pf_status status = decode_field(decoding, field, value, &entry->val, keep);
         if (PFI_UNLIKELY(status != PF_OK)) {
@@ -518,7 +529,9 @@ pf_status pfi_decode_at(const pfi_decoder *decoder, pfi_located at, pfi_text pat
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed) {
     pfi_decoding decoding = {.decoder = decoder, .strict = decoder->strict};
-    pf_status status = decode(&decoding, type, value, packed, false);
+    pf_status status = PFI_UNLIKELY(decoder->strict)
+                           ? decode_strictly(&decoding, type, value, packed)
+                           : decode_by_kind(&decoding, type, value, packed, false);
     if (PFI_UNLIKELY(status != PF_OK))
         pfi_error_place(pfi_decoding_place(&decoding));
     return status;

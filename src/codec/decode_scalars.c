@@ -189,6 +189,8 @@ static pf_status decode_any(pfi_decoding *decoding, const pfi_type *type, pf_any
 
 pf_status pfi_decode_scalar(pfi_decoding *decoding, const pfi_type *type, void *value,
                             const msgpack_object *packed, bool keep) {
+    if (packed->type == MSGPACK_OBJECT_STR)
+        decoding->near = packed->via.str.ptr;
     switch (type->kind) {
     case PFI_KIND_BOOL:
         if (packed->type != MSGPACK_OBJECT_BOOLEAN)

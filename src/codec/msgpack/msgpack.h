@@ -162,10 +162,14 @@ typedef struct pfi_scanner {
 PFI_INLINE pfi_header pfi_scanner_step(pfi_scanner *scanner, const void *bytes, size_t size) {
     size_t at = (size_t)scanner->size;
     pfi_header next = pfi_header_read((const char *)bytes + at, size - at);
-    if (PFI_LIKELY(next.size > 0)) {
-        scanner->size += next.size + pfi_header_body(next);
-        scanner->left += pfi_header_members(next) - 1;
-    }
+    if (PFI_UNLIKELY(next.size == 0))
+        return next;
+    scanner->size += next.size;
+    scanner->left--;
+    if (next.family < PFI_FAMILY_ARRAY)
+        scanner->size += pfi_header_body(next);
+    else
+        scanner->left += pfi_header_members(next);
     return next;
 }
 

@@ -114,7 +114,6 @@ static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
     extent found = {0};
     do {
         size_t start = (size_t)scanner.size;
-        uint64_t later = scanner.left - 1;
         if (PFI_UNLIKELY(start == size))
             return fail_at_byte(start, cut);
         pfi_header next = pfi_scanner_step(&scanner, bytes, size);
@@ -130,7 +129,7 @@ static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
         }
         if (PFI_UNLIKELY(next.family == PFI_FAMILY_UNUSED))
             return fail_at_byte(start, "no format starts with 0xC1");
-        uint64_t members = scanner.left - later;
+        uint64_t members = pfi_header_members(next), later = scanner.left - members;
         if (PFI_UNLIKELY(members > size - scanner.size))
             return fail_at_byte(start, "the data ends too soon for a container's declared size");
         while (depth > 0 && after[depth - 1] > later)
