@@ -245,7 +245,7 @@ pfi_source *pfi_prefab_source(pf_prefab *prefab);
 /* Offers it the name of each loaded prefab, unless too many have been compared since a load. */
 void pfi_catalog_suggest(pf_store *store, pfi_nearest *nearest);
 
-/* The rest is for the holder of a lock. */
+/* From here to the views, all is for the holder of a lock. */
 
 /* What has or once had this very name; or null. */
 pf_prefab *pfi_catalog_entry(const pfi_catalog *catalog, pfi_text name);

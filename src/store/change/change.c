@@ -149,6 +149,7 @@ static pf_status verify(pfi_change *change, pfi_task *task) {
     return task->approve ? task->approve(task->approver) : PF_OK;
 }
 
+/* From a layer that is made to one that is published. */
 pf_status pfi_change_apply(pfi_change *change, pfi_task *task) {
     if (!change->keeps_types && !change->schema && !stage_types(change))
         return pfi_failure();

@@ -45,7 +45,7 @@ static inline void pfi_task_advance(pfi_task *task) {
  * What goes is each of the store's layers that is not in its stack, and each dismissed prefab. */
 typedef struct pfi_change {
     pf_store *store;
-    pfi_layer *layer;    /* that is being made; null in an unload, and once the store has it */
+    pfi_layer *layer;    /* that is being made, if any; null once the store has it */
     pfi_layer *previous; /* the loaded one that it replaces in its place, or null */
 
     /* The rest is this folder's own. */

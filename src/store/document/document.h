@@ -38,7 +38,7 @@ typedef struct pfi_source {
     size_t mark_count;
     bool captured;            /* no file or pack has it */
     struct pfi_source *whole; /* of a part, which counts its references there; else null */
-    struct pfi_source *parts; /* of a whole, freed with it */
+    struct pfi_source *parts; /* of a whole, which frees the block; or null */
 } pfi_source;
 
 /* Copies all that it is given. */
@@ -47,8 +47,6 @@ pfi_source *pfi_source_create(const pf_allocator *allocator, const char *file, c
 /* With no marks, and with `*bytes` for the caller to fill before sharing it. */
 pfi_source *pfi_source_allocate(const pf_allocator *allocator, const char *file, size_t size,
                                 char **bytes);
-/* Once, before sharing `whole`: gives it `count` parts in one block, for pfi_source_set_part. */
-pf_status pfi_source_divide(pfi_source *whole, size_t count);
 /* `bytes` lie in the whole. The part lasts as long as that does, and retaining it retains that. */
 pfi_source *pfi_source_set_part(pfi_source *whole, size_t index, pfi_text bytes);
 

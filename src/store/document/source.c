@@ -41,11 +41,6 @@ pfi_source *pfi_source_allocate(const pf_allocator *allocator, const char *file,
     return allocate(allocator, file, size, NULL, 0, bytes);
 }
 
-pf_status pfi_source_divide(pfi_source *whole, size_t count) {
-    whole->parts = pfi_allocate_zeroed(whole->allocator, count, sizeof *whole->parts);
-    return whole->parts ? PF_OK : PF_ERROR_MEMORY;
-}
-
 pfi_source *pfi_source_set_part(pfi_source *whole, size_t index, pfi_text bytes) {
     pfi_source *part = &whole->parts[index];
     part->allocator = whole->allocator;

@@ -70,7 +70,10 @@ static pf_status fail_damaged(pfi_text name, const char *how) {
 
 /* It notes each prefab whose checksum is wrong, and goes on while it can find the next. */
 static pf_status read_prefabs(pack_reading *reading, pfi_cursor *cursor) {
-    PFI_TRY(pfi_source_divide(reading->pack, reading->count + 1));
+    pfi_source *pack = reading->pack;
+    pack->parts = pfi_allocate_zeroed(pack->allocator, reading->count + 1, sizeof *pack->parts);
+    if (!pack->parts)
+        return PF_ERROR_MEMORY;
     pfi_cursor index = reading->index;
     for (size_t i = 0; i < reading->count; i++) {
         index_entry entry;
@@ -83,7 +86,7 @@ static pf_status read_prefabs(pack_reading *reading, pfi_cursor *cursor) {
                                                         : "its size is not that in the index");
         if (pfi_checksum(&reading->tables, bytes.data, bytes.length) != entry.checksum)
             (void)note(reading, fail_damaged(entry.name, "it does not match its checksum"));
-        (void)pfi_source_set_part(reading->pack, i, bytes);
+        (void)pfi_source_set_part(pack, i, bytes);
     }
     if (cursor->at != cursor->size)
         return PFI_FAIL(PF_ERROR_FORMAT, "the pack is damaged: more follows its end, at byte %zu",

@@ -137,7 +137,9 @@ START_TEST(a_prefab_can_be_unloaded_from_any_number_of_layers) {
         char name[16];
         snprintf(name, sizeof name, "%zu", count);
         ASSERT_OK(COMMIT_LAYER(project.store, name, NULL, name, "{}", "shared", "{}"));
+        uintptr_t layers = (uintptr_t)project.store->catalog->layers.items;
         ASSERT_OK(pf_prefab_unload(project_prefab("shared")));
+        ck_assert_uint_eq((uintptr_t)project.store->catalog->layers.items, layers);
         ck_assert_uint_eq(pf_store_prefabs(project.store, NULL, 0), count);
     }
 }
