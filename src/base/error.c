@@ -147,14 +147,14 @@ void pfi_log_last_error(const pf_log *log, pf_severity severity) {
         write_log(log, severity, NULL);
 }
 
-__attribute__((weak)) void pfi_faults_count(pfi_faults *faults) {
+void pfi_faults_count(pfi_faults *faults) {
     if (pfi_failure() == PF_ERROR_MEMORY)
         faults->out_of_memory = true;
     if (faults->count++ == 0)
         pfi_error_save(&faults->first);
 }
 
-__attribute__((weak)) void pfi_faults_report(pfi_faults *faults) {
+void pfi_faults_report(pfi_faults *faults) {
     pfi_log_last_error(faults->log, PF_SEVERITY_ERROR);
     pfi_faults_count(faults);
 }
@@ -165,7 +165,7 @@ pf_status pfi_faults_note(pfi_faults *faults, pf_status status) {
     return status == PF_ERROR_MEMORY ? status : PF_OK;
 }
 
-__attribute__((weak)) pf_status pfi_faults_finish(const pfi_faults *faults) {
+pf_status pfi_faults_finish(const pfi_faults *faults) {
     return faults->count == 0 ? PF_OK : pfi_error_restore(&faults->first);
 }
 

@@ -7,8 +7,4 @@
 #include "types/schema/schema.h"
 #include "types/values/values.h"
 
-#define pfi_type_faults pfi_faults
-#define pfi_type_faults_note pfi_faults_note
-#define pfi_type_faults_result pfi_faults_finish
-
 #endif

@@ -17,6 +17,8 @@
 /* They take no memory, so the size does not bound the time that a walk spends on them. */
 #define PFI_MAX_EMPTY_STRUCTS 65536U
 
+/* The walks in values/ take a kind that they do not know as plain bytes. A kind that holds a
+ * string or a reference starts with it, and needs a case in value.c, copy.c and compare.c. */
 typedef enum pfi_kind {
     PFI_KIND_BOOL,
     PFI_KIND_INT,    /* size 1, 2, 4 or 8 */

@@ -136,21 +136,16 @@ static pf_status place_columns(pfi_layout *layout, column *columns) {
     return PF_OK;
 }
 
+/* It goes by what a type holds, so that a new kind needs nothing here. */
 static pf_status list_parts(pfi_layout *layout, const pfi_type *type, uint32_t offset, bool keep) {
     if (!type->holds)
         return PF_OK;
-    switch (type->kind) {
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
-        return PFI_PUSH(layout->allocator, &layout->strings, offset);
-    case PFI_KIND_REF:
-    case PFI_KIND_COMPONENT_REF:
-        return keep ? PF_OK : PFI_PUSH(layout->allocator, &layout->refs, offset);
-    case PFI_KIND_ARRAY:
+    if (type->kind == PFI_KIND_ARRAY) {
         for (uint32_t i = 0; i < type->count; i++)
             PFI_TRY(list_parts(layout, type->element, offset + i * type->element->size, keep));
         return PF_OK;
-    case PFI_KIND_STRUCT:
+    }
+    if (type->kind == PFI_KIND_STRUCT) {
         for (const pfi_field *field = type->fields; field < type->fields + type->field_count;
              field++) {
             pfi_part transient = {offset + field->offset, true, field->type, type, field->offset};
@@ -160,10 +155,13 @@ static pf_status list_parts(pfi_layout *layout, const pfi_type *type, uint32_t o
                                      keep || (field->flags & PF_FIELD_KEEP)));
         }
         return PF_OK;
-    default:
+    }
+    if (type->holds & PFI_HOLDS_CONTAINERS)
         return PFI_PUSH(layout->allocator, &layout->parts,
                         (pfi_part){.offset = offset, .keep = keep, .type = type});
-    }
+    if (type->holds & PFI_HOLDS_STRINGS)
+        return PFI_PUSH(layout->allocator, &layout->strings, offset);
+    return keep ? PF_OK : PFI_PUSH(layout->allocator, &layout->refs, offset);
 }
 
 static pf_status place_cells(pfi_layout *layout, column *columns) {

@@ -9,9 +9,6 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
 void pfi_world_free(pf_world *world);
 /* The world is idle. */
 void pfi_world_trim(pf_world *world);
-/* Moves the clock, and runs what has come due. */
-void pfi_schedule_advance(pf_world *world, float seconds);
-void pfi_schedule_free(pf_world *world);
 
 /* The first part of a field path, for what gets, sets and schedules by one. */
 typedef struct pfi_field_start {
@@ -48,5 +45,8 @@ pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_schedul
 /* As pf_schedule, without its checks. Takes the value on success. */
 pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, const char *path,
                            pfi_temporary *value);
+/* Moves the clock, and runs what has come due. */
+void pfi_schedule_advance(pf_world *world, float seconds);
+void pfi_schedule_free(pf_world *world);
 
 #endif
