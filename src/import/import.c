@@ -47,12 +47,9 @@ static import *convert_source(const import_desc *desc) {
     return NULL;
 }
 
-static void relay(void *user, pf_severity severity, const pf_error *problem) {
+static void relay(void *run, pf_severity severity, const pf_error *problem) {
     pfi_place place = {problem->file, problem->line, problem->column};
-    if (severity == PF_SEVERITY_ERROR)
-        import_error(user, place, "%s", problem->message);
-    else
-        import_warn(user, place, "%s", problem->message);
+    import_report(run, severity, place, "%s", problem->message);
 }
 
 static void check(import *run) {

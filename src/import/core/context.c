@@ -60,6 +60,18 @@ void import_destroy(import *run) {
     free(run);
 }
 
+/* It starts smaller than pfi_array_grow, as most arrays here are tiny and none is freed. */
+void import_make_room(import *run, void *items, size_t count, size_t *capacity, size_t size) {
+    if (count < *capacity)
+        return;
+    *capacity = count ? 2 * count : 2;
+    void *old, *larger = import_allocate(run, *capacity, size);
+    memcpy((void *)&old, items, sizeof old);
+    if (count)
+        memcpy(larger, old, count * size);
+    memcpy(items, (void *)&larger, sizeof larger);
+}
+
 /* qsort takes no null, even for no items. */
 void import_sort(void *items, size_t count, size_t size,
                  int (*compare)(const void *, const void *)) {
@@ -189,33 +201,19 @@ bool import_mark(import *run, const void *owner, pfi_text key) {
     return added;
 }
 
-PFI_PRINTF(4, 0)
-static void report(import *run, pf_severity severity, pfi_place place, const char *format,
-                   va_list arguments) {
+bool import_report(import *run, pf_severity severity, pfi_place place, const char *format, ...) {
     ++*(severity == PF_SEVERITY_ERROR ? &run->summary.errors : &run->summary.warnings);
-    if (run->quiet)
-        return;
+    va_list arguments;
+    va_start(arguments, format);
     pf_error problem = {.status = PF_ERROR_FORMAT,
                         .message = import_vprint(run, format, arguments).data,
                         .file = place.file,
                         .line = place.line,
                         .column = place.column};
-    run->desc->log.write(run->desc->log.user, severity, &problem);
-}
-
-bool import_error(import *run, pfi_place place, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    report(run, PF_SEVERITY_ERROR, place, format, arguments);
     va_end(arguments);
+    if (!run->quiet)
+        run->desc->log.write(run->desc->log.user, severity, &problem);
     return false;
-}
-
-void import_warn(import *run, pfi_place place, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    report(run, PF_SEVERITY_WARNING, place, format, arguments);
-    va_end(arguments);
 }
 
 bool import_last_error(import *run, const char *file) {

@@ -58,7 +58,7 @@ struct import {
     import_summary summary;
     bool quiet;
     pfi_arena arena;
-    pf_allocator allocator; /* from the arena */
+    pf_allocator allocator; /* from the arena, for what the library keeps until the end */
     size_t allocated;       /* bytes so far */
     pfi_table index;
     pfi_writer writer; /* for one use at a time */
@@ -85,9 +85,13 @@ void import_destroy(import *run);
 /* Zeroed. */
 void *import_allocate(import *run, size_t count, size_t size);
 /* Both for a PFI_ARRAY. */
-#define IMPORT_PUSH(run, array, ...) (void)PFI_PUSH(&(run)->allocator, array, __VA_ARGS__)
+#define IMPORT_PUSH(run, array, ...)                                                              \
+    (import_make_room(run, (void *)&(array)->items, (array)->count, &(array)->capacity,           \
+                      sizeof *(array)->items),                                                    \
+     (void)((array)->items[(array)->count++] = (__VA_ARGS__)))
 #define IMPORT_SORT(array, compare)                                                               \
     import_sort((void *)(array)->items, (array)->count, sizeof *(array)->items, compare)
+void import_make_room(import *run, void *items, size_t count, size_t *capacity, size_t size);
 void import_sort(void *items, size_t count, size_t size,
                  int (*compare)(const void *, const void *));
 
@@ -119,11 +123,13 @@ bool import_is_among(pfi_text text, const char *const *words);
 uint64_t import_digest(uint64_t digest, pfi_text text, uint8_t end);
 uint32_t import_short_digest(uint64_t digest);
 
-/* The exit status will be 1. Always gives false. */
-PFI_PRINTF(3, 4) bool import_error(import *run, pfi_place place, const char *format, ...);
-/* The same for the last error, at `file` unless it has a place. */
+/* Always gives false. After an error the exit status will be 1. */
+PFI_PRINTF(4, 5)
+bool import_report(import *run, pf_severity severity, pfi_place place, const char *format, ...);
+#define import_error(run, ...) import_report(run, PF_SEVERITY_ERROR, __VA_ARGS__)
+#define import_warn(run, ...) import_report(run, PF_SEVERITY_WARNING, __VA_ARGS__)
+/* Reports the last error, at `file` unless it has a place, and gives false. */
 bool import_last_error(import *run, const char *file);
-PFI_PRINTF(3, 4) void import_warn(import *run, pfi_place place, const char *format, ...);
 /* Counts something for the summary, such as "animations: there is no component for them". */
 void import_left_out(import *run, const char *what_and_why, size_t count);
 

@@ -62,10 +62,10 @@ static void set_matrix(gltf_document *document, import_entry *entry, const gltf_
     for (size_t axis = 0; axis < 3; axis++) {
         exact = exact && fabs(columns[(4 * axis) + 3]) < FLT_EPSILON;
         if (fabs(pose.scale[axis]) > FLT_MAX)
-            GLTF_FAIL(document, &place, "the scale is too large for a 32-bit float");
+            gltf_fail(document, &place, "the scale is too large for a 32-bit float");
     }
     if (!exact || fabs(columns[15] - 1) > 1e-4) {
-        GLTF_WARN(document, &place, "a Transform cannot hold its shear or projection");
+        gltf_warn(document, &place, "a Transform cannot hold its shear or projection");
         import_left_out(document->run,
                         "shears and projections of glTF matrices: a Transform cannot hold them",
                         1);
@@ -90,7 +90,7 @@ static void add_transform(gltf_document *document, import_entry *entry, const gl
         if (!gltf_numbers(document, node, parts[i].key, numbers, parts[i].count))
             continue;
         if (has_matrix)
-            GLTF_WARN(document, node, "'%s' replaces that part of 'matrix'", parts[i].key);
+            gltf_warn(document, node, "'%s' replaces that part of 'matrix'", parts[i].key);
         import_set_transform(document->run, entry, parts[i].field, numbers);
     }
 }
@@ -143,7 +143,7 @@ static void fill_camera(const filling *camera) {
     pfi_text type = gltf_text(camera->document, &camera->source, "type");
     bool flat = pfi_text_is(type, "orthographic");
     if (!flat && !pfi_text_is(type, "perspective")) {
-        GLTF_FAIL(camera->document, &camera->source,
+        gltf_fail(camera->document, &camera->source,
                   "'type' must be 'perspective' or 'orthographic'");
         return;
     }
@@ -194,7 +194,7 @@ static void fill_skin(const filling *skin, const import_prefab *prefab) {
     set(skin, "skeleton",
         reference_to(document, prefab, gltf_member(&skin->source, "skeleton"), &outside));
     if (outside > 0) {
-        GLTF_WARN(document, &skin->source, "references to nodes outside the scene are null: %zu",
+        gltf_warn(document, &skin->source, "references to nodes outside the scene are null: %zu",
                   outside);
         import_left_out(document->run, "glTF joints: they are outside their skin's scene",
                         outside);

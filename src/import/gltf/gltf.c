@@ -24,11 +24,11 @@ static bool check_version(gltf_document *document) {
     if (!text && json_is_object(gltf_member(&document->top, "nodes").json))
         text = "1.0";
     if (!text)
-        GLTF_FAIL(document, &version, "expected \"2.0\"; is this a glTF file?");
+        gltf_fail(document, &version, "expected \"2.0\"; is this a glTF file?");
     else if (strcmp(text, "2") != 0 && strncmp(text, "2.", 2) != 0)
-        GLTF_FAIL(document, &version, "this is glTF version %.20s; export it as glTF 2.0", text);
+        gltf_fail(document, &version, "this is glTF version %.20s; export it as glTF 2.0", text);
     else if (needed && strcmp(needed, "2.0") != 0)
-        GLTF_FAIL(document, &least, "this needs glTF version %.20s; export it as glTF 2.0",
+        gltf_fail(document, &least, "this needs glTF version %.20s; export it as glTF 2.0",
                   needed);
     return !document->failed;
 }
@@ -48,7 +48,7 @@ static bool find_arrays(gltf_document *document) {
         for (size_t i = 0; i < count; i++) {
             gltf_value item = gltf_element(&document->arrays[array], i);
             if (!json_is_object(item.json))
-                GLTF_FAIL(document, &item, "expected an object");
+                gltf_fail(document, &item, "expected an object");
         }
     }
     return !document->failed;
@@ -68,7 +68,7 @@ static bool find_parents(gltf_document *document) {
             if (child == GLTF_NONE)
                 return false;
             if (nodes[child].parent != GLTF_NONE)
-                GLTF_FAIL(document, &place,
+                gltf_fail(document, &place,
                           "node %zu is already a child of node %zu, and can have only one parent",
                           child, nodes[child].parent);
             nodes[child].parent = i;
@@ -86,7 +86,7 @@ static bool check_cycles(gltf_document *document) {
             nodes[at].mark = i + 1;
         if (at != GLTF_NONE && nodes[at].mark == i + 1) {
             gltf_value node = gltf_element(&document->arrays[GLTF_NODES], at);
-            GLTF_FAIL(document, &node, "the node is its own ancestor: a cycle through node %zu",
+            gltf_fail(document, &node, "the node is its own ancestor: a cycle through node %zu",
                       nodes[at].parent);
         }
     }
@@ -194,7 +194,7 @@ static void place_list(scene_builder *scene, const gltf_value *owner, const char
         if (index == GLTF_NONE)
             return;
         if (document->nodes[index].prefab == scene->prefab)
-            GLTF_FAIL(document, &place, "node %zu is already one of the scene's root nodes",
+            gltf_fail(document, &place, "node %zu is already one of the scene's root nodes",
                       index);
         else
             place_node(scene, index, parent);
@@ -212,7 +212,7 @@ static void finish_scene(scene_builder *scene) {
     for (size_t i = 0; i < scene->placed.count && !document->failed; i++) {
         gltf_add_node_components(document, scene->placed.items[i].node);
         if (document->run->allocated > document->most_allocated)
-            GLTF_FAIL(document, &document->arrays[GLTF_NODES],
+            gltf_fail(document, &document->arrays[GLTF_NODES],
                       "they repeat too much of the file, through shared assets or many scenes");
     }
 }

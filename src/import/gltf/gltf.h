@@ -55,10 +55,10 @@ typedef struct gltf_document {
  * that of its text. */
 json_t *gltf_read(import *run, const import_file *file, size_t *size);
 PFI_PRINTF(4, 5)
-void gltf_report(gltf_document *document, bool fails, const gltf_value *value, const char *format,
-                 ...);
-#define GLTF_FAIL(document, ...) gltf_report(document, true, __VA_ARGS__)
-#define GLTF_WARN(document, ...) gltf_report(document, false, __VA_ARGS__)
+void gltf_report(gltf_document *document, pf_severity severity, const gltf_value *value,
+                 const char *format, ...);
+#define gltf_fail(document, ...) gltf_report(document, PF_SEVERITY_ERROR, __VA_ARGS__)
+#define gltf_warn(document, ...) gltf_report(document, PF_SEVERITY_WARNING, __VA_ARGS__)
 
 /* JSON's null counts as absent. */
 gltf_value gltf_member(const gltf_value *owner, const char *key);

@@ -132,8 +132,8 @@ static const char *path_of(import *run, const gltf_value *value) {
                       : import_print(run, "%s[%zu]", start, value->index).data;
 }
 
-void gltf_report(gltf_document *document, bool fails, const gltf_value *value, const char *format,
-                 ...) {
+void gltf_report(gltf_document *document, pf_severity severity, const gltf_value *value,
+                 const char *format, ...) {
     if (document->failed)
         return;
     import *run = document->run;
@@ -142,11 +142,8 @@ void gltf_report(gltf_document *document, bool fails, const gltf_value *value, c
     const char *message = import_vprint(run, format, arguments).data;
     va_end(arguments);
     pfi_place place = {.file = document->file->path};
-    if (fails)
-        import_error(run, place, "%s: %s", path_of(run, value), message);
-    else
-        import_warn(run, place, "%s: %s", path_of(run, value), message);
-    document->failed = fails;
+    import_report(run, severity, place, "%s: %s", path_of(run, value), message);
+    document->failed = severity == PF_SEVERITY_ERROR;
 }
 
 gltf_value gltf_member(const gltf_value *owner, const char *key) {
@@ -165,7 +162,7 @@ gltf_value gltf_typed(gltf_document *document, const gltf_value *owner, const ch
         [JSON_OBJECT] = "an object", [JSON_ARRAY] = "an array", [JSON_STRING] = "a string"};
     gltf_value value = gltf_member(owner, key);
     if (value.json && json_typeof(value.json) != type) {
-        GLTF_FAIL(document, &value, "expected %s", names[type]);
+        gltf_fail(document, &value, "expected %s", names[type]);
         value.json = NULL;
     }
     return value;
@@ -183,7 +180,7 @@ double gltf_number(gltf_document *document, gltf_value value, double fallback) {
         return (double)large.magnitude;
     if (json_is_number(value.json))
         return json_number_value(value.json);
-    GLTF_FAIL(document, &value, "expected a number");
+    gltf_fail(document, &value, "expected a number");
     return fallback;
 }
 
@@ -193,12 +190,12 @@ bool gltf_numbers(gltf_document *document, const gltf_value *owner, const char *
     if (!list.json)
         return false;
     if (json_array_size(list.json) != count)
-        GLTF_FAIL(document, &list, "expected an array of %zu numbers", count);
+        gltf_fail(document, &list, "expected an array of %zu numbers", count);
     for (size_t i = 0; i < count; i++) {
         gltf_value element = gltf_element(&list, i);
         numbers[i] = gltf_number(document, element, 0);
         if (fabs(numbers[i]) > FLT_MAX)
-            GLTF_FAIL(document, &element, "the number is too large for a 32-bit float");
+            gltf_fail(document, &element, "the number is too large for a 32-bit float");
     }
     return !document->failed;
 }
@@ -210,7 +207,7 @@ size_t gltf_index(gltf_document *document, gltf_value value, gltf_array array) {
     size_t count = json_array_size(target->json);
     double number = gltf_number(document, value, 0);
     if (number < 0 || number >= (double)count || number != floor(number))
-        GLTF_FAIL(document, &value, "%.15g is not an index of '%s', which has %zu", number,
+        gltf_fail(document, &value, "%.15g is not an index of '%s', which has %zu", number,
                   target->key, count);
     if (document->failed)
         return GLTF_NONE;
@@ -253,7 +250,7 @@ import_value *gltf_data(gltf_document *document, const gltf_value *holder, json_
     size_t cut = 0;
     import_value *value = data_at(document->run, json, 0, &cut);
     if (cut > 0) {
-        GLTF_WARN(document, holder, "what is nested more than %d deep is left out", DATA_DEPTH);
+        gltf_warn(document, holder, "what is nested more than %d deep is left out", DATA_DEPTH);
         import_left_out(document->run, "values in glTF extras: they are nested too deeply", cut);
     }
     return value;

@@ -33,7 +33,7 @@ static void add_object(godot_converter *out, godot_node *node) {
         node->entry->prefab = node->source->scene->file->name;
         return;
     }
-    component_of(out, node, "Transform");
+    import_transform_of(run, node->entry);
     if (node->traits.class_name.data)
         class_component(out, node);
     if (node->deferred)

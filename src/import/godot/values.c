@@ -67,11 +67,11 @@ static import_value *convert_dictionary(godot_converter *converter, const import
                                : import_new(run, plain ? IMPORT_DICTIONARY : IMPORT_LIST);
     converter->depth += !plain;
     for (size_t i = 0; i < value->count; i += 2) {
-        import_value *pair = convert_list(converter, &value->items[i], 2);
-        if (plain)
-            import_put(run, result, pair->items[0], pair->items[1]);
+        import_value *key = plain ? godot_convert(converter, value->items[i]) : NULL;
+        if (key)
+            import_put(run, result, key, godot_convert(converter, value->items[i + 1]));
         else
-            IMPORT_PUSH(run, result, pair);
+            IMPORT_PUSH(run, result, convert_list(converter, &value->items[i], 2));
     }
     converter->depth -= !plain;
     return result;

@@ -19,6 +19,7 @@ typedef struct import_output {
     pfi_registry registry;
     const char *types_path;
     bool had_types;
+    char former_types; /* owns, in the index, the names of the types that that file had */
 } import_output;
 
 /* What the first line of a file in the folder says: where it came from, and if it was edited. */
@@ -44,9 +45,8 @@ void import_commit(import_output *out);
 /* types.c and stored.c, which pack into the run's writer */
 
 /* Infers and names the types, and packs those that other files lack. `present` has all the
- * folder's types. `former` owns, in the index, the names of those in the file that is being
- * replaced; with `widens` they go on taking all that they took. */
-void import_declare(import *run, const pfi_schema *present, const void *former, bool widens);
+ * folder's types. With `widens`, the former types go on taking all that they took. */
+void import_declare(import *run, const pfi_schema *present, bool widens);
 void import_pack_prefab(import *run, const import_prefab *prefab, const pfi_schema *schema);
 
 #endif

@@ -211,7 +211,7 @@ static void note_former_types(import_output *out, const pfi_source *source) {
     msgpack_object types;
     bool read = pfi_read(&reader, source->bytes, source->size, &types) == PF_OK;
     for (uint32_t i = 0; read && i < types.via.array.size; i++)
-        import_mark(out->run, &out->had_types,
+        import_mark(out->run, &out->former_types,
                     pfi_packed_text(pfi_packed_find(&types.via.array.ptr[i], "name")));
     pfi_reader_free(&reader);
 }
@@ -232,8 +232,7 @@ static pfi_schema *settle_types(import_output *out) {
             note_former_types(out, all.items[i]);
         else
             IMPORT_PUSH(run, &others, all.items[i]);
-    import_declare(run, schema, &out->had_types,
-                   out->had_types && (others.count || has_other_prefabs(out)));
+    import_declare(run, schema, out->had_types && (others.count || has_other_prefabs(out)));
     pfi_schema_release(schema);
     pfi_source *own = take_packed(run, &run->allocator, out->types_path);
     IMPORT_PUSH(run, &others, own);

@@ -120,8 +120,7 @@ static char *put_step(char *end, import_step step, const pfi_type **type) {
     if (!step.name.data)
         return end + snprintf(end, 21, "%zu", step.index);
     /* A backslash keeps a map's key from being taken for an edit. */
-    if (!in_struct && (pfi_text_is(step.name, "append") || pfi_text_is(step.name, "resize") ||
-                       pfi_text_is(step.name, "remove")))
+    if (!in_struct && pfi_key_edit_named(PFI_KIND_ANY, step.name) != PFI_KEY_ASSIGN)
         *end++ = '\\';
     return end + pfi_path_escape(step.name, end);
 }

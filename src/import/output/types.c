@@ -196,7 +196,7 @@ static void list_settings(import *run, const import_entry *entry, sample_list *a
         for (size_t n = 0; n < component->settings.count; n++) {
             next.setting = &component->settings.items[n];
             next.order = all->count;
-            IMPORT_PUSH(run, all, next);
+            (void)PFI_PUSH(&import_heap, all, next);
         }
     }
 }
@@ -254,6 +254,7 @@ static void infer(import *run) {
     IMPORT_SORT(&all, compare_samples);
     for (size_t i = 0; i < all.count; i++)
         join_setting(run, &all.items[i]);
+    PFI_ARRAY_FREE(&import_heap, &all);
 
     for (size_t i = 0; i < run->types.count; i++) {
         const import_type *type = run->types.items[i];
@@ -346,13 +347,11 @@ static bool fits(const inferred *seen, const pfi_type *type) {
 typedef struct declared {
     pfi_text name;
     inferred *seen;
-
 } declared;
 
 typedef struct declaring {
     import *run;
     const pfi_schema *present;
-    const void *former;
     char names, numbers; /* owners in the index: of the names given, and the last number of each */
     PFI_ARRAY(declared) all;
 } declaring;
@@ -373,7 +372,7 @@ static pfi_text safe_type_name(import *run, pfi_text wanted) {
 }
 
 static bool is_former(const declaring *work, pfi_text name) {
-    return import_find(work->run, work->former, name) != NULL;
+    return import_find(work->run, &work->run->output->former_types, name) != NULL;
 }
 
 static bool default_of(const pfi_schema *schema, const pfi_type *type, const pfi_field *field) {
@@ -440,12 +439,9 @@ static pfi_text expression_of(declaring *work, inferred *seen, pfi_text owner, p
     }
 }
 
-static int compare_types(const void *a, const void *b) {
-    return strcmp((*(import_type *const *)a)->given.data, (*(import_type *const *)b)->given.data);
-}
-
-static int compare_fields(const void *a, const void *b) {
-    return strcmp((*(inferred *const *)a)->name.data, (*(inferred *const *)b)->name.data);
+/* For pointers to types or to fields, which both start with a name. */
+static int compare_named(const void *a, const void *b) {
+    return strcmp((*(pfi_text *const *)a)->data, (*(pfi_text *const *)b)->data);
 }
 
 static int compare_declared(const void *a, const void *b) {
@@ -454,7 +450,7 @@ static int compare_declared(const void *a, const void *b) {
 
 static void name_components(declaring *work) {
     import *run = work->run;
-    IMPORT_SORT(&run->types, compare_types);
+    IMPORT_SORT(&run->types, compare_named);
     for (size_t i = 0; i < run->types.count; i++) {
         import_type *type = run->types.items[i];
         if (!type->inferred || pfi_text_is(type->given, "Transform"))
@@ -524,8 +520,8 @@ static void pack_declaration(pfi_writer *writer, const declared *type) {
     }
 }
 
-void import_declare(import *run, const pfi_schema *present, const void *former, bool widens) {
-    declaring work = {.run = run, .present = present, .former = former};
+void import_declare(import *run, const pfi_schema *present, bool widens) {
+    declaring work = {.run = run, .present = present};
     infer(run);
     name_components(&work);
     if (widens)
@@ -534,7 +530,7 @@ void import_declare(import *run, const pfi_schema *present, const void *former, 
     /* Nested structs join the list on the way. */
     for (size_t i = 0; i < work.all.count; i++) {
         inferred *seen = work.all.items[i].seen;
-        IMPORT_SORT(&seen->fields, compare_fields);
+        IMPORT_SORT(&seen->fields, compare_named);
         for (size_t n = 0; n < seen->fields.count; n++) {
             inferred *field = seen->fields.items[n];
             field->expression = expression_of(&work, field, work.all.items[i].name, field->name);

@@ -37,10 +37,6 @@ pfi_text unity_text_at(const pfi_yaml *mapping, const char *key) {
     return unity_text(unity_get(mapping, key));
 }
 
-size_t unity_length(const pfi_yaml *node) {
-    return node && node->kind == PFI_YAML_SEQUENCE ? node->count : 0;
-}
-
 static bool parse_id(pfi_text text, uint64_t *id) {
     pfi_integer integer;
     if (!pfi_parse_integer(text, &integer))
@@ -124,8 +120,8 @@ static pfi_place fault_place(const unity_document *document) {
     return (pfi_place){document->prefab->file->path, document->line + fault->line, fault->column};
 }
 
-static bool parse_body(import *run, unity_prefab *prefab, unity_document *document,
-                       pfi_text text) {
+static bool parse_body(import *run, unity_document *document, pfi_text text) {
+    unity_prefab *prefab = document->prefab;
     pfi_place place = unity_place(document, NULL);
     pfi_faults faults;
     size_t lost = 0;
@@ -168,7 +164,7 @@ static bool split(import *run, unity_prefab *prefab, pfi_text rest) {
             return unity_fail(run, prefab, place, "the file has an unresolved merge conflict");
         if (!import_skip(&line, HEADER))
             continue;
-        if (open && !parse_body(run, prefab, open, (pfi_text){body, (size_t)(start - body)}))
+        if (open && !parse_body(run, open, (pfi_text){body, (size_t)(start - body)}))
             return false;
         unity_document *document = import_allocate(run, 1, sizeof *document);
         *document = (unity_document){.prefab = prefab, .line = number};
@@ -187,7 +183,7 @@ static bool split(import *run, unity_prefab *prefab, pfi_text rest) {
     if (!open)
         return unity_fail(run, prefab, (pfi_place){prefab->file->path, 1, 1},
                           "this is not a Unity prefab: no line starts with '" HEADER "'");
-    return parse_body(run, prefab, open, (pfi_text){body, (size_t)(rest.data - body)});
+    return parse_body(run, open, (pfi_text){body, (size_t)(rest.data - body)});
 }
 
 bool unity_read(import *run, unity_prefab *prefab) {

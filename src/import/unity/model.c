@@ -45,10 +45,10 @@ static void find_instances(import *run, unity_prefab *prefab) {
     }
 }
 
-static unity_object *new_object(import *run, unity_prefab *prefab, unity_document *document) {
+static unity_object *new_object(import *run, unity_document *document) {
     /* A variant shares its ids with its bases, but a fileID is unique only in its file. */
     size_t namesakes = 0;
-    for (const unity_instance *base = prefab->base; base && base->source;
+    for (const unity_instance *base = document->prefab->base; base && base->source;
          base = base->source->base)
         namesakes += unity_document_of(run, base->source, document->id) != NULL;
     unity_object *object = import_allocate(run, 1, sizeof *object);
@@ -104,7 +104,7 @@ unity_property unity_property_of(import *run, const unity_item *item, pfi_text p
 }
 
 static void add_instance(import *run, unity_instance *instance) {
-    unity_object *root = instance->root = new_object(run, instance->owner, instance->document);
+    unity_object *root = instance->root = new_object(run, instance->document);
     root->instance = instance;
     const pfi_yaml *list = unity_get(instance->changes, "m_Modifications");
     for (size_t i = 0; i < unity_length(list); i++)
@@ -121,10 +121,9 @@ static void add_instance(import *run, unity_instance *instance) {
                                          "m_LocalPosition.x", NULL});
 }
 
-static unity_instance *instance_of_stripped(import *run, const unity_prefab *prefab,
-                                            const unity_document *document) {
+static unity_instance *instance_of_stripped(import *run, const unity_document *document) {
     const unity_document *owner = unity_document_of(
-        run, prefab, pointer_under(document, "m_PrefabInstance", "m_PrefabInternal").id);
+        run, document->prefab, pointer_under(document, "m_PrefabInstance", "m_PrefabInternal").id);
     return owner ? owner->instance : NULL;
 }
 
@@ -141,7 +140,7 @@ static void find_listed_roots(import *run, unity_prefab *prefab) {
             const unity_document *child =
                 unity_document_of(run, prefab, unity_pointer_of(children->items[i]).id);
             unity_instance *instance =
-                child && child->stripped ? instance_of_stripped(run, prefab, child) : NULL;
+                child && child->stripped ? instance_of_stripped(run, child) : NULL;
             if (instance && is_transform(document))
                 instance->root_transform = source_id_of(child);
         }
@@ -155,8 +154,8 @@ static unity_object *placeholder_in(import *run, unity_instance *instance) {
 }
 
 /* Unity writes one only for what exists, so if it is not found it lies in something absent. */
-static void add_stripped(import *run, unity_prefab *prefab, unity_document *document) {
-    unity_instance *instance = instance_of_stripped(run, prefab, document);
+static void add_stripped(import *run, unity_document *document) {
+    unity_instance *instance = instance_of_stripped(run, document);
     document->used = true;
     if (!instance)
         return;
@@ -186,12 +185,11 @@ static pfi_text family_of(import *run, const unity_document *document) {
                : import_print(run, "%s_%" PRIu32, name.data, (uint32_t)script.id);
 }
 
-static void add_component(import *run, unity_prefab *prefab, unity_document *document,
-                          const unity_item *owner) {
+static void add_component(import *run, unity_document *document, const unity_item *owner) {
     if (!document || document->used)
         return;
     if (!owner)
-        owner = unity_resolve(run, prefab, unity_id_at(document->body, "m_GameObject"));
+        owner = unity_resolve(run, document->prefab, unity_id_at(document->body, "m_GameObject"));
     if (!owner || is_class(document, "GameObject"))
         return;
     unity_object *object = owner->object;
@@ -227,8 +225,7 @@ static void add_listed_components(import *run, unity_prefab *prefab,
         unity_document *component = unity_document_of(run, prefab, unity_pointer_of(pointer).id);
         if (!component)
             import_warn(run, unity_place(document, element), "this component is not in the file");
-        add_component(run, prefab, component,
-                      own ? unity_resolve(run, prefab, document->id) : NULL);
+        add_component(run, component, own ? document->item : NULL);
     }
 }
 
@@ -236,7 +233,7 @@ static void add_components(import *run, unity_prefab *prefab) {
     for (unity_document *document = prefab->documents; document; document = document->next)
         add_listed_components(run, prefab, document);
     for (unity_document *document = prefab->documents; document; document = document->next) {
-        add_component(run, prefab, document, NULL);
+        add_component(run, document, NULL);
         if (document->used)
             continue;
         import_warn(run, unity_place(document, NULL),
@@ -467,7 +464,7 @@ static void build(import *run, unity_prefab *prefab) {
             add_instance(run, document->instance);
             IMPORT_PUSH(run, &objects, document->instance->root);
         } else if (is_class(document, "GameObject") && !document->stripped) {
-            unity_object *object = new_object(run, prefab, document);
+            unity_object *object = new_object(run, document);
             IMPORT_PUSH(run, &objects, object);
             unity_item item = {.role = UNITY_OBJECT, .object = object, .document = document};
             item.type = item.family = document->class_name;
@@ -477,7 +474,7 @@ static void build(import *run, unity_prefab *prefab) {
     find_listed_roots(run, prefab);
     for (unity_document *document = prefab->documents; document; document = document->next)
         if (document->stripped)
-            add_stripped(run, prefab, document);
+            add_stripped(run, document);
     add_components(run, prefab);
     if (arrange(run, prefab, objects))
         prefab->state = UNITY_READY;

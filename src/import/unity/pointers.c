@@ -152,9 +152,8 @@ static void add_origin(import *run, unity_prefab *prefab, origin found) {
 
 /* A file writes out the derived fileIDs that it uses itself, so only a source needs this. */
 static void index_ids(import *run, unity_prefab *prefab) {
-    if (prefab->indexed)
+    if (prefab->origins.count > 0)
         return;
-    prefab->indexed = true;
     for (const unity_document *document = prefab->documents; document; document = document->next)
         add_origin(run, prefab, (origin){.id = document->id});
     for (size_t i = 0; i < prefab->instances.count; i++) {

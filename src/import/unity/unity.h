@@ -109,11 +109,10 @@ struct unity_prefab {
     unity_instance *base;
     unity_object *root;
     unity_objects inherited; /* the objects inside instances that have been asked for */
-    PFI_ARRAY(struct unity_origin *) origins; /* of all its fileIDs, once `indexed` */
+    PFI_ARRAY(struct unity_origin *) origins; /* of all its fileIDs, once one is looked for */
     size_t all_objects, all_documents, levels;
     size_t placeholders;        /* at any level */
     unity_instance *incomplete; /* an instance that is one or has one */
-    bool indexed;
 };
 
 /* documents.c. Any node may be null. */
@@ -127,12 +126,16 @@ pfi_place unity_place(const unity_document *document, const pfi_yaml *node);
 const pfi_yaml *unity_get(const pfi_yaml *mapping, const char *key);
 pfi_text unity_text(const pfi_yaml *node);
 pfi_text unity_text_at(const pfi_yaml *mapping, const char *key);
-/* The number of a sequence's items; 0 for anything else. */
-size_t unity_length(const pfi_yaml *node);
+
 int64_t unity_integer(const pfi_yaml *node, int64_t otherwise);
 unity_pointer unity_pointer_of(const pfi_yaml *node);
 /* The fileID of the pointer under this key. */
 uint64_t unity_id_at(const pfi_yaml *mapping, const char *key);
+
+/* The number of a sequence's items; 0 for anything else. */
+static inline size_t unity_length(const pfi_yaml *node) {
+    return node && node->kind == PFI_YAML_SEQUENCE ? node->count : 0;
+}
 
 /* pointers.c */
 
@@ -161,6 +164,7 @@ bool unity_is_removed(import *run, const unity_item *item);
 
 /* The file's model, with those of all that it nests. Its state is ready or failed. */
 unity_prefab *unity_load(import *run, const import_file *file);
+/* For an item inside an instance. */
 unity_property unity_property_of(import *run, const unity_item *item, pfi_text path);
 
 /* values.c */

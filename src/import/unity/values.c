@@ -24,12 +24,11 @@ typedef struct held_value {
     import_value *value;
     sighting sort;
     pfi_text spelling; /* of a number, or a prefab as an asset */
-    struct held_value *next;
 } held_value;
 
 struct unity_field {
     unsigned seen;
-    held_value *values;
+    PFI_ARRAY(held_value) values;
 };
 
 unity_field *unity_field_of(import *run, unity_field *parent, pfi_text name) {
@@ -58,16 +57,12 @@ static void settle(const held_value *held, unsigned seen) {
 static import_value *hold(import *run, unity_field *field, held_value held) {
     if (!(field->seen & held.sort)) {
         field->seen |= held.sort;
-        for (const held_value *earlier = field->values; earlier; earlier = earlier->next)
-            settle(earlier, field->seen);
+        for (size_t i = 0; i < field->values.count; i++)
+            settle(&field->values.items[i], field->seen);
     }
     if (held.sort & (SEEN_NUMBER | SEEN_EMPTY | SEEN_OBJECT | SEEN_PREFAB)) {
-        held_value *kept = import_allocate(run, 1, sizeof *kept);
-        *kept = held;
-        kept->spelling = held.spelling.data ? import_copy(run, held.spelling) : held.spelling;
-        kept->next = field->values;
-        field->values = kept;
-        settle(kept, field->seen);
+        IMPORT_PUSH(run, &field->values, held);
+        settle(&held, field->seen);
     }
     return held.value;
 }
@@ -112,7 +107,7 @@ static import_value *read_scalar(import *run, unity_field *field, const pfi_yaml
     import_value *number =
         node->plain && spelled_as_number(node->text.data) ? unity_number(run, node) : NULL;
     if (number)
-        return hold(run, field, (held_value){number, SEEN_NUMBER, node->text, NULL});
+        return hold(run, field, (held_value){number, SEEN_NUMBER, node->text});
     return hold_as(run, field, node->text.length ? SEEN_TEXT : SEEN_EMPTY,
                    import_text(run, node->text));
 }
@@ -124,9 +119,8 @@ static import_value *read_asset(import *run, unity_field *field, unity_pointer p
     const import_file *file = unity_file_of(run, pointer.guid);
     if (!file)
         return hold_as(run, field, SEEN_ASSET, import_text(run, name));
-    return hold(
-        run, field,
-        (held_value){import_text_as(run, IMPORT_PREFAB, file->name), SEEN_PREFAB, name, NULL});
+    return hold(run, field,
+                (held_value){import_text_as(run, IMPORT_PREFAB, file->name), SEEN_PREFAB, name});
 }
 
 static import_value *read_pointer(import *run, const unity_document *document, unity_field *field,
