@@ -69,10 +69,18 @@ bool import_run(const import_desc *desc) {
         desc->log.write(desc->log.user, PF_SEVERITY_ERROR, pf_last_error());
         return false;
     }
-    import *run = convert_source(desc);
-    if (!run)
+    import *converted = convert_source(desc);
+    if (!converted)
         return false;
-    if (import_find_sound(run) && import_write(run))
+    bool written = import_find_sound(converted) && import_write(converted);
+    /* The check loads the whole store, so all but the summary is freed first. */
+    import *run = import_create(desc);
+    run->summary = converted->summary;
+    for (size_t i = 0; i < converted->omissions.count; i++)
+        import_left_out(run, converted->omissions.items[i]->what_and_why,
+                        converted->omissions.items[i]->count);
+    import_destroy(converted);
+    if (written)
         check(run);
     IMPORT_SORT(&run->omissions, compare_omissions);
     run->summary.omissions = run->omissions.items;

@@ -291,12 +291,6 @@ static uint64_t parent_id_of(const unity_object *object) {
     return object->transform ? unity_id_at(object->transform->body, "m_Father") : 0;
 }
 
-/* The object of a transform, if this file places it. */
-static unity_object *placed_object(import *run, unity_prefab *prefab, const pfi_yaml *pointer) {
-    const unity_item *item = unity_resolve(run, prefab, unity_pointer_of(pointer).id);
-    return item && item->object->document ? item->object : NULL;
-}
-
 /* Files from before 2022 order added objects by this alone. Where there is a list, it is stale. */
 static int64_t root_order_of(import *run, const unity_object *object) {
     if (object->transform)
@@ -330,8 +324,10 @@ static void take_listed_order(import *run, unity_prefab *prefab, const unity_obj
                                                : NULL;
     for (size_t i = 0; i < unity_length(list); i++) {
         const pfi_yaml *element = list->items[i];
-        unity_object *child = placed_object(
-            run, prefab, object->instance ? unity_get(element, "addedObject") : element);
+        const pfi_yaml *pointer = object->instance ? unity_get(element, "addedObject") : element;
+        const unity_item *item = unity_resolve(run, prefab, unity_pointer_of(pointer).id);
+        /* Only an object that this file places has a document. */
+        unity_object *child = item && item->object->document ? item->object : NULL;
         if (!child)
             import_warn(
                 run, unity_place(object->instance ? object->document : object->transform, element),
