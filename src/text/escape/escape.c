@@ -45,6 +45,10 @@ static void spell_json(uint32_t code, uint8_t first, char escape[ESCAPE_SIZE]) {
 static void write_escaped(pfi_text text, const char *special, speller *spell, pf_sink sink) {
     size_t written = 0;
     for (size_t at = 0; at < text.length;) {
+        if (text.data[at] >= 'a' && text.data[at] <= 'z') { /* most of any text */
+            at++;
+            continue;
+        }
         size_t start = at;
         uint32_t code = pfi_next_character(text, &at);
         char escape[ESCAPE_SIZE] = {'\\', text.data[start]};

@@ -18,7 +18,7 @@ bool pfi_is_control(uint32_t code);
 /* These two go on if the sink refuses, so it must remember that. */
 
 /* For people: a control becomes \xNN or \uNNNN, and a malformed byte \xNN. A backslash goes before
- * each of `special`, which are ASCII. */
+ * each of `special`, which are ASCII punctuation. */
 void pfi_escape_plain(pfi_text text, const char *special, pf_sink sink);
 /* A JSON string with its quotes. A malformed byte becomes U+FFFD. */
 void pfi_escape_json(pfi_text text, pf_sink sink);

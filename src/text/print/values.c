@@ -28,6 +28,12 @@ static bool print_bytes(void *printer, const void *bytes, size_t size) {
     return !out->refused;
 }
 
+static void print_byte(pfi_printer *out, char byte) {
+    if (out->used == PFI_PRINT_BUFFER_SIZE)
+        flush(out);
+    out->buffer[out->used++] = byte;
+}
+
 void pfi_print(pfi_printer *out, const char *text) {
     print_bytes(out, text, strlen(text));
 }
@@ -38,7 +44,7 @@ void pfi_print_escaped(pfi_printer *out, pfi_text text, const char *special) {
 
 void pfi_print_open(pfi_printer *out, char bracket, size_t count) {
     if (!out->packed)
-        print_bytes(out, &bracket, 1);
+        print_byte(out, bracket);
     else if (bracket == '{')
         msgpack_pack_map(PFI_PACKER(out->packed->writer), count);
     else
@@ -46,9 +52,10 @@ void pfi_print_open(pfi_printer *out, char bracket, size_t count) {
 }
 
 void pfi_print_punctuation(pfi_printer *out, char mark) {
-    bool spaced = out->format == PFI_PRINT_OUTLINE && (mark == ',' || mark == ':');
     if (!out->packed)
-        print_bytes(out, (char[]){mark, ' '}, spaced ? 2 : 1);
+        print_byte(out, mark);
+    if (out->format == PFI_PRINT_OUTLINE && (mark == ',' || mark == ':'))
+        print_byte(out, ' ');
 }
 
 static void print_string(pfi_printer *out, pfi_text text) {
