@@ -41,12 +41,10 @@ static pf_status find_field(const pfi_type *type, pfi_text segment, pfi_field *m
     char plain[PFI_SEGMENT_SIZE];
     pfi_segment_unescape(segment, plain, &segment);
     const pfi_field *field = pfi_type_field(type, segment);
-    if (!field) {
-        pfi_fail_unknown_field(type, segment);
+    if (!field || pfi_field_absent(type, field)) {
+        (void)(field ? pfi_fail_absent_field(type, field) : pfi_fail_unknown_field(type, segment));
         return PF_ERROR_NOT_FOUND;
     }
-    if (pfi_field_absent(type, field))
-        return pfi_fail_absent_field(type, field);
     if (field->type->kind == PFI_KIND_OPAQUE)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "field '%.*s' of %s is opaque", PFI_SHOW(segment),
                         type->name.text.data);
