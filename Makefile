@@ -46,7 +46,7 @@ SUPPORT := $(call objects,tests/support/*.c)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(call below,tests,*_test.c))
 SCRIPT_SUITES := $(patsubst %.py,$(BUILD)/%,$(call below,tests,*_test.py))
 # Programs that a suite compiles, after it has written the files that they include.
-SUITE_CODE := $(wildcard tests/*/programs/*.[ch] tests/cli/header/*.[ch] tests/docs/*/*.[ch])
+SUITE_CODE := $(wildcard tests/*/programs/*.[ch] tests/docs/*/*.[ch])
 CODE := $(filter-out $(SUITE_CODE),$(call below,include src bench tests,*.[ch])) $(wildcard docs/examples/*.[ch])
 PEER_CODE := $(wildcard bench/peers/*pp)
 
@@ -128,7 +128,7 @@ $(BUILD)/entt/include/entt/entt.hpp:
 
 PEER_FLAGS = -std=c++17 -DNDEBUG -I. -Iinclude -isystem $(ENTT) -isystem $(ENTT)/include -isystem $(ENTT)/src
 ENTT_HEADER = $(firstword $(wildcard $(addsuffix /entt/entt.hpp,$(ENTT)/include $(ENTT)/src)) $(ENTT)/entt/entt.hpp)
-$(BUILD)/bench/entt.o: $(PEER_CODE) bench/trial.h $(ENTT_HEADER) $(BUILD)/compile.flags
+$(BUILD)/bench/entt.o: $(PEER_CODE) bench/harness/harness.h $(ENTT_HEADER) $(BUILD)/compile.flags
 	@mkdir -p $(@D)
 	$(call say,CXX,bench/peers/entt.cpp)$(CXX) $(PEER_FLAGS) -O3 -Wall -Wextra \
 		$(if $(filter 1,$(WERROR)),-Werror) -c bench/peers/entt.cpp -o $@
@@ -166,7 +166,7 @@ coverage:
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
 TIDY_INCLUDED = $(CLANG_TIDY) --quiet --extra-arg=-fno-caret-diagnostics \
 	--config-file=$(call quote,$(abspath .clang-tidy)) --checks=-bugprone-suspicious-include
-TIDY_SUITES := $(BUILD)/tests/cli/header_test $(BUILD)/tests/docs/snippets_test
+TIDY_SUITES := $(BUILD)/tests/codegen/header_test $(BUILD)/tests/docs/snippets_test
 lint: $(BUILD)/prefab $(TIDY_SUITES)
 	@$(PYTHON) -m flake8 --max-line-length 100 $(call below,.ci docs/examples tests,*.py)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --no-error-summary \

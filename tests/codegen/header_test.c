@@ -36,7 +36,7 @@ static void build_and_run(const char *compiler, const char *program) {
                   "set PREFAB_LINK and PREFAB_LIBS, as `make test` does");
     char script[512];
     snprintf(script, sizeof script,
-             "source=tests/cli/header/%s.c && "
+             "source=tests/codegen/programs/%s.c && "
              "eval \"${PREFAB_TIDY:-:}\" '$source -- -std=c11 -Iinclude -I\"$0\"' && "
              "%s -Wall -Wextra -pedantic -Werror -Iinclude -I\"$0\" -c $source "
              "-o \"$0/main.o\" && $PREFAB_LINK \"$0/main.o\" $PREFAB_LIBS -o \"$0/main\" && "
@@ -53,7 +53,7 @@ START_TEST(a_program_reads_the_example_game_through_its_header) {
 END_TEST
 
 START_TEST(awkward_names_and_defaults_survive) {
-    assert_quiet(RUN_COMMAND("header", "--store", "tests/cli/header/awkward", "-o", header));
+    assert_quiet(RUN_COMMAND("header", "--store", "tests/codegen/programs/awkward", "-o", header));
     build_and_run(compilers[_i], "awkward");
 }
 END_TEST
@@ -91,8 +91,8 @@ static const struct {
     const char *option, *value, *words;
     int status;
 } refusals[] = {
-    {"--store", "tests/cli/header/nowhere", "cannot open", 1},
-    {"-o", "tests/cli/header/nowhere/types.h", "nowhere", 1},
+    {"--store", "tests/codegen/programs/nowhere", "cannot open", 1},
+    {"-o", "tests/codegen/programs/nowhere/types.h", "nowhere", 1},
     {"--prefix", "9", "--prefix must start", 2},
     {"--prefix", "pf_", "--prefix must start", 2},
     {"--prefix", "a-", "--prefix must start", 2},

@@ -54,7 +54,7 @@ int main(void) {
 
     pf_world *world = pf_world_create(store, NULL);
     EXPECT(check_registered_alone(world, &types) == 0);
-    EXPECT(pf_store_load(store, "tests/cli/header/awkward") == PF_OK);
+    EXPECT(pf_store_load(store, "tests/codegen/programs/awkward") == PF_OK);
     EXPECT(check_spawned(world, &types) == 0);
     pf_world_destroy(world);
     pf_store_destroy(store);
