@@ -66,13 +66,13 @@ def add_symbols(sources: list[Path], build: Path, uses: Graph) -> None:
 
 
 def folder_graph(uses: Graph) -> Graph:
-    """Between the two folders at which the paths of two files part."""
+    """Inside each top folder: between the two folders at which the paths of two files part."""
     graph: Graph = defaultdict(set)
     for file, others in uses.items():
         for other in others:
             mine = [folder for folder in file.parents if folder not in other.parents]
             theirs = [folder for folder in other.parents if folder not in file.parents]
-            if mine or theirs:
+            if (mine or theirs) and layer_of(file) == layer_of(other):
                 graph[mine[-1] if mine else file].add(theirs[-1] if theirs else other)
     return graph
 

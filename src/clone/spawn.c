@@ -32,7 +32,7 @@ pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc) {
 
 /* Gives every piece a slot and fills it. Whatever happens, each slot taken is left valid. */
 static pf_status copy_pieces(spawn *self) {
-    pfi_cloner *cloner = &self->spawner->job;
+    pfi_cloner *cloner = &self->spawner->cloner;
     const pfi_strategy *strategy = strategies[self->desc->strategy];
     pfi_piece *pieces = cloner->pieces.items;
     pf_status status = strategy->begin ? strategy->begin(cloner) : PF_OK;
@@ -66,7 +66,7 @@ static pf_status blame(pf_status status, uint64_t errors_before, const char *who
 }
 
 static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
-    const pfi_cloner *cloner = &self->spawner->job;
+    const pfi_cloner *cloner = &self->spawner->cloner;
     const pfi_layout *layout = piece->pool->layout;
     for (uint32_t node = 0; node < layout->node_count; node++) {
         uint32_t index = pfi_index(pfi_layout_object(layout, piece->copy, node));
@@ -111,7 +111,7 @@ static pf_status set_values(spawn *self, pf_object root, size_t position) {
 
 /* What follows the copy, up to the create hooks. */
 static pf_status finish_round(spawn *self, size_t round) {
-    const pfi_cloner *cloner = &self->spawner->job;
+    const pfi_cloner *cloner = &self->spawner->cloner;
     const pfi_piece *pieces = cloner->pieces.items;
     size_t count = cloner->pieces.count;
     for (size_t i = 0; self->desc->parent.id && i < count; i++)
@@ -163,13 +163,13 @@ static PFI_NOINLINE void undo(spawn *self) {
 
 pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
                     const pf_spawn_desc *desc) {
-    pf_world *world = spawner->job.world;
+    pf_world *world = spawner->cloner.world;
     spawn self = {spawner, world,
                   desc,    spawner->roots.count,
                   0,       desc->prepare || (world->hook_kinds & PFI_SPAWN_HOOKS)};
     /* Several pieces come in one round only, so this refuses a batch before it starts. */
-    PFI_TRY(pfi_pool_reserve(world, spawner->job.pieces.items->pool, rounds));
-    size_t count = rounds * spawner->job.pieces.count;
+    PFI_TRY(pfi_pool_reserve(world, spawner->cloner.pieces.items->pool, rounds));
+    size_t count = rounds * spawner->cloner.pieces.count;
     PFI_TRY(PFI_RESERVE(world->allocator, &spawner->roots, count));
 
     pf_status status = PF_OK;

@@ -28,6 +28,9 @@ static void release(void *user, void *memory) {
     header *block = (header *)memory - 1;
     counts->blocks--;
     counts->bytes -= block->size;
+    /* Exposes code that reads what it has released. A plain memset before free is left out. */
+    void *(*volatile overwrite)(void *, int, size_t) = memset;
+    overwrite(memory, 0x5A, block->size);
     free(block);
 }
 

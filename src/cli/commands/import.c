@@ -3,14 +3,6 @@
 
 #include "import/import.h"
 
-/* A scene or a prefab keeps its name when the model that it is made of lies beside it. */
-static const import_format *const formats[] = {
-    &import_godot,
-    &import_unity,
-    &import_gltf,
-    NULL,
-};
-
 static void summarize(void *user, const import_summary *summary) {
     (void)user;
     cli_progress_clear();
@@ -44,7 +36,7 @@ int import_main(cli_command *command) {
         return cli_fail_usage("import", "give the folder to write into, as -o DIR");
     import_desc desc = {.source = command->operands[0],
                         .output = folder,
-                        .formats = formats,
+                        .formats = import_formats,
                         .log = cli_log(),
                         .progress = cli_progress_show,
                         .summarize = summarize};

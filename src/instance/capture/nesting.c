@@ -116,7 +116,7 @@ static pf_status begin_copy(pfi_capture *capture, pf_prefab *prefab, pfi_binding
 static pf_status bind_copies(pfi_capture *capture, pfi_binding **copies) {
     const pf_blueprint *own = capture->own.instance.blueprint;
     for (uint32_t node = 0; node < own->layout->node_count; node++) {
-        pfi_lineage lineage = pfi_notes_lineage(own, node);
+        pfi_lineage lineage = pfi_provenance_lineage(own, node);
         pf_object object = pfi_instance_map_object(&capture->own, node);
         pfi_binding **copy = &copies[lineage.entry];
         if (lineage.inherited && lineage.origin == 0 &&
@@ -136,8 +136,8 @@ pf_status pfi_capture_keep_nesting(pfi_capture *capture) {
     pf_blueprint_close(newest);
     size_t count = 0;
     for (uint32_t node = 0; current && node < own->layout->node_count; node++)
-        if (count <= pfi_notes_lineage(own, node).entry)
-            count = (size_t)pfi_notes_lineage(own, node).entry + 1;
+        if (count <= pfi_provenance_lineage(own, node).entry)
+            count = (size_t)pfi_provenance_lineage(own, node).entry + 1;
     if (count == 0)
         return PF_OK;
     pfi_binding **copies =
@@ -160,7 +160,7 @@ static pf_status ask_if_based(const pfi_capture *capture, pf_prefab *prefab, boo
     while (prefab && prefab != capture->replaced) {
         pf_blueprint *blueprint = NULL;
         PFI_TRY(open_if_sound(prefab, &blueprint));
-        prefab = blueprint ? pfi_notes_lineage(blueprint, 0).base : NULL;
+        prefab = blueprint ? pfi_provenance_lineage(blueprint, 0).base : NULL;
         pf_blueprint_close(blueprint);
     }
     *based = prefab != NULL;
@@ -174,10 +174,10 @@ static pf_status ask_if_added(const pfi_capture *capture, const pfi_instance_map
     *added = node == PFI_NO_NODE;
     if (*added)
         return PF_OK;
-    pfi_lineage lineage = pfi_notes_lineage(outer->instance.blueprint, node);
+    pfi_lineage lineage = pfi_provenance_lineage(outer->instance.blueprint, node);
     for (size_t i = 0; i < lineage.override_count && !*added; i++) {
-        const pf_override *change =
-            &pfi_notes_of(outer->instance.blueprint)->overrides.items[lineage.first_override + i];
+        const pf_override *change = &pfi_provenance_of(outer->instance.blueprint)
+                                         ->overrides.items[lineage.first_override + i];
         if (change->kind == PF_OVERRIDE_OBJECT_ADDED && change->prefab != capture->replaced)
             PFI_TRY(ask_if_made_from(capture, change->prefab, added));
     }
@@ -189,7 +189,7 @@ static pf_status check_additions(const pfi_capture *capture, const pfi_instance_
     uint32_t node = pfi_instance_map_node(outer, objects->object);
     bool based = false, added = false;
     if (node != PFI_NO_NODE)
-        PFI_TRY(ask_if_based(capture, pfi_notes_lineage(outer->instance.blueprint, node).base,
+        PFI_TRY(ask_if_based(capture, pfi_provenance_lineage(outer->instance.blueprint, node).base,
                              &based));
     for (size_t i = 1; based && i < capture->subtree.objects.count; i++) {
         PFI_TRY(ask_if_added(capture, outer, objects[i].object, &added));

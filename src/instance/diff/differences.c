@@ -97,16 +97,16 @@ static pf_status compare_node(lister *self) {
     const pfi_instance_map *map = self->map;
     const pf_world *world = map->world;
     pfi_comparison *pair = &self->pair;
+    const pfi_node *node = &map->instance.blueprint->layout->nodes[self->node];
     uint32_t index = pfi_index(pair->object);
     if (!index)
-        return note_if(pfi_instance_map_object(map, pair->node->parent).id, self,
+        return note_if(pfi_instance_map_object(map, node->parent).id, self,
                        PF_DIFFERENCE_OBJECT_REMOVED);
     PFI_TRY(
         note_if(!pfi_instance_map_in_place(map, self->node), self, PF_DIFFERENCE_OBJECT_MOVED));
-    PFI_TRY(note_if(!pfi_text_equal(pfi_object_name(world, index), pair->node->name), self,
+    PFI_TRY(note_if(!pfi_text_equal(pfi_object_name(world, index), node->name), self,
                     PF_DIFFERENCE_NAME));
-    PFI_TRY(
-        note_if(pfi_is_active(world, index) != pair->node->active, self, PF_DIFFERENCE_ACTIVE));
+    PFI_TRY(note_if(pfi_is_active(world, index) != node->active, self, PF_DIFFERENCE_ACTIVE));
     while (pfi_compare_next(pair))
         PFI_TRY(pair->value && pair->original
                     ? pfi_each_field(pair->type, compare_field, self)

@@ -98,14 +98,14 @@ static pf_status write_instructions(pfi_saver *self, pfi_scheduled_list *list) {
         qsort(list->items, saved, sizeof *list->items, by_serial);
     msgpack_pack_array(&writer->packer, saved);
     for (size_t i = 0; i < saved; i++) {
-        const pfi_scheduled *pending = &list->items[i];
-        self->holder = pending->object;
+        const pfi_scheduled *instruction = &list->items[i];
+        self->holder = instruction->object;
         msgpack_pack_array(&writer->packer, 5);
-        PFI_TRY(pfi_save_reference(self, writer, pending->object, false));
-        msgpack_pack_double(&writer->packer, pending->delay.earliest);
-        msgpack_pack_double(&writer->packer, pending->delay.latest);
-        pfi_write_text(writer, pfi_text_of(pending->path));
-        PFI_TRY(pfi_encode(&self->encoder, pending->type, pending->value));
+        PFI_TRY(pfi_save_reference(self, writer, instruction->object, false));
+        msgpack_pack_double(&writer->packer, instruction->delay.earliest);
+        msgpack_pack_double(&writer->packer, instruction->delay.latest);
+        pfi_write_text(writer, pfi_text_of(instruction->path));
+        PFI_TRY(pfi_encode(&self->encoder, instruction->type, instruction->value));
     }
     return PF_OK;
 }

@@ -15,7 +15,7 @@ pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
         return NULL;
     }
     host->store = pfi_store_retain(store);
-    pfi_cloner_init(&host->spawner.job, &host->world);
+    pfi_cloner_init(&host->spawner.cloner, &host->world);
     return &host->world;
 }
 
@@ -51,7 +51,7 @@ static void forget(pfi_host *host) {
 
 static void free_working_memory(pfi_host *host) {
     forget(host);
-    pfi_cloner_trim(&host->spawner.job);
+    pfi_cloner_trim(&host->spawner.cloner);
     PFI_ARRAY_FREE(host->world.allocator, &host->spawner.roots);
 }
 

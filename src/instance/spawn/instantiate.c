@@ -96,7 +96,7 @@ pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
         return pfi_failure();
     if (!(pool->hooks & PFI_SPAWN_HOOKS))
         return PF_OK;
-    PFI_TRY(PFI_RESERVE(world->allocator, &host->spawner.job.pieces, 1));
+    PFI_TRY(PFI_RESERVE(world->allocator, &host->spawner.cloner.pieces, 1));
     return PFI_RESERVE(world->allocator, &host->spawner.roots, count);
 }
 
@@ -115,7 +115,7 @@ static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, si
         (!desc->transforms || pool->layout->root_transform != UINT32_MAX) &&
         (!parent || !pfi_is_dormant(world, parent)))
         return pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
-    PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.job, pool, desc->shallow));
+    PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.cloner, pool, desc->shallow));
     return pfi_spawn(&host->spawner, count, roots, desc);
 }
 
@@ -131,7 +131,7 @@ PFI_INLINE const pfi_known_prefab *ready_for_one(pf_world *world, const pf_prefa
     return PFI_LIKELY(ready) ? known : NULL;
 }
 
-PFI_INLINE pf_object stamp_small(pf_world *world, const pfi_known_prefab *known) {
+PFI_INLINE pf_object blit_small(pf_world *world, const pfi_known_prefab *known) {
     size_t stride = known->pool->open->stride;
     uint8_t *slot;
     pf_object root = pfi_pool_take_one_current(world, known->pool, &slot);
@@ -140,7 +140,7 @@ PFI_INLINE pf_object stamp_small(pf_world *world, const pfi_known_prefab *known)
 }
 
 /* Apart, so that the callers' other path makes no call and saves no registers. */
-static PFI_NOINLINE pf_status stamp_any(pf_world *world, pfi_pool *pool, pf_object *root) {
+static PFI_NOINLINE pf_status blit_any(pf_world *world, pfi_pool *pool, pf_object *root) {
     uint8_t *slot;
     *root = pfi_pool_take_one(world, pool, &slot);
     pfi_blit(pool->blueprint, slot, *root);
@@ -162,8 +162,8 @@ pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count, 
     if (!known)
         return instantiate(world, prefab, 1, roots, NULL);
     if (!known->small_prototype || !pfi_pool_is_current(world, known->pool))
-        return stamp_any(world, known->pool, roots);
-    *roots = stamp_small(world, known);
+        return blit_any(world, known->pool, roots);
+    *roots = blit_small(world, known);
     return PF_OK;
 }
 
@@ -195,8 +195,8 @@ pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc 
     pf_object root = {0};
     const pfi_known_prefab *known = desc ? NULL : ready_for_one(world, recent->prefab);
     if (known && known->small_prototype && pfi_pool_is_current(world, known->pool))
-        return stamp_small(world, known);
-    (void)(known ? stamp_any(world, known->pool, &root)
+        return blit_small(world, known);
+    (void)(known ? blit_any(world, known->pool, &root)
                  : instantiate_any(world, recent->prefab, 1, &root, desc));
     return root;
 }
@@ -222,15 +222,15 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
         return PF_OK;
     pfi_spawner *spawner = &pfi_host_of(world)->spawner;
     pfi_world_sync(world);
-    /* Stamping never tidies, and the strategies must hand out the same handles. */
+    /* Blitting never tidies, and the strategies must hand out the same handles. */
     if (may_add_pools)
         pfi_pools_tidy(world);
-    PFI_TRY(pfi_cloner_plan_objects(&spawner->job, sources, count, desc->shallow));
+    PFI_TRY(pfi_cloner_plan_objects(&spawner->cloner, sources, count, desc->shallow));
     return pfi_spawn(spawner, rounds, copies, desc);
 }
 
 /* Whether a clone is a copy of the source's slot, with no step that could fail or call back. */
-PFI_INLINE bool can_stamp(const pf_world *world, pf_object source, const pf_spawn_desc *desc) {
+PFI_INLINE bool can_blit(const pf_world *world, pf_object source, const pf_spawn_desc *desc) {
     const pfi_chunk *chunk = world && !world->frozen ? pfi_live_chunk(world, source) : NULL;
     return chunk && pfi_is_plain_root(chunk, pfi_index(source)) && !chunk->layout->parts.count &&
            !(chunk->pool->hooks & PFI_SPAWN_HOOKS) && pfi_spawn_is_plain(desc);
@@ -238,7 +238,7 @@ PFI_INLINE bool can_stamp(const pf_world *world, pf_object source, const pf_spaw
 
 pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
                         const pf_spawn_desc *desc) {
-    if (can_stamp(world, source, desc))
+    if (can_blit(world, source, desc))
         return pfi_blit_clones(world, source, count, copies);
     return clone_objects(world, &source, 1, count, copies, desc);
 }

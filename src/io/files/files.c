@@ -90,7 +90,7 @@ pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links) {
     return S_ISDIR(status.st_mode) ? PFI_ENTRY_FOLDER : PFI_ENTRY_FILE;
 }
 
-uint64_t pfi_entry_stamp(const char *path, bool files) {
+uint64_t pfi_path_fingerprint(const char *path, bool files) {
     uv_stat_t status;
     if (ask_about(path, true, &status) < 0 || (!files && !S_ISDIR(status.st_mode)))
         return 0;

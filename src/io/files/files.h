@@ -63,7 +63,7 @@ typedef enum pfi_entry_kind {
 
 pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links);
 /* A fingerprint of which folder the path leads to; or, with `files`, which state of which file. */
-uint64_t pfi_entry_stamp(const char *path, bool files);
+uint64_t pfi_path_fingerprint(const char *path, bool files);
 
 typedef enum pfi_file_role {
     PFI_ROLE_NONE,
@@ -100,8 +100,7 @@ typedef struct pfi_folder_scan {
 
 /* Walks all that a load of a path depends on. The `fingerprint`, if one is wanted, stands for the
  * names, sizes and times of the files that a load would read; the root may then be no folder. */
-pf_status pfi_folder_scan_walk(const pfi_folder_scan *scan, const char *root,
-                               uint64_t *fingerprint);
+pf_status pfi_walk_folder(const pfi_folder_scan *scan, const char *root, uint64_t *fingerprint);
 
 /* Writing a file atomically and durably: into a hidden file beside it, which then takes its name.
  * prefab/file.h has the contract, but these two replace any file and keep no backup. */

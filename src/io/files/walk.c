@@ -70,7 +70,7 @@ static pf_status meet(walker *walk, subfolder parent, const pfi_folder_entry *en
         PFI_TRY(tell(walk, PFI_SIGHT_LINK, entry->path));
     if (!entry->is_folder) {
         if (walk->fingerprint && pfi_names_content(entry->name))
-            *walk->fingerprint += pfi_entry_stamp(entry->path, true);
+            *walk->fingerprint += pfi_path_fingerprint(entry->path, true);
         return tell(walk, PFI_SIGHT_FILE, entry->path);
     }
     const char *real = entry->is_link ? pfi_real_path(walk->arena, entry->path)
@@ -115,10 +115,9 @@ static pf_status visit_all(walker *walk) {
     return PF_OK;
 }
 
-pf_status pfi_folder_scan_walk(const pfi_folder_scan *scan, const char *root,
-                               uint64_t *fingerprint) {
+pf_status pfi_walk_folder(const pfi_folder_scan *scan, const char *root, uint64_t *fingerprint) {
     if (fingerprint) {
-        *fingerprint = pfi_entry_stamp(root, true);
+        *fingerprint = pfi_path_fingerprint(root, true);
         if (pfi_entry_kind_of(root, true) != PFI_ENTRY_FOLDER)
             return PF_OK;
     }

@@ -258,9 +258,9 @@ pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write,
     replacement->backup = replacement->keep ? make_backup(replacement->arena, path) : NULL;
     if (replacement->keep && !replacement->backup)
         return pfi_failure();
-    uint64_t before = pfi_entry_stamp(path, true);
+    uint64_t before = pfi_path_fingerprint(path, true);
     pf_status status = write(path, user);
-    replacement->written = status == PF_OK || pfi_entry_stamp(path, true) != before;
+    replacement->written = status == PF_OK || pfi_path_fingerprint(path, true) != before;
     if (!replacement->written && replacement->backup && remove_file(replacement->backup))
         replacement->backup = NULL;
     return status;

@@ -159,7 +159,7 @@ pf_status pfi_folder_list(pfi_folder *folder, const char *path, pfi_task *task,
                           pfi_faults *faults) {
     pfi_folder_scan scan = {folder->arena.allocator, see, &(listing){folder, task, faults},
                             &folder->arena};
-    pf_status status = pfi_folder_scan_walk(&scan, path, NULL);
+    pf_status status = pfi_walk_folder(&scan, path, NULL);
     pfi_folder_sort(&folder->types);
     pfi_folder_sort(&folder->prefabs);
     if (status == PF_OK)

@@ -167,7 +167,7 @@ static pf_status add_watch(starting *work, watch_kind kind, pfi_text path, size_
 
 /* An anchor is the root or a link, which can change with no event in any folder. */
 static pf_status add_anchor(starting *work, const char *path, bool is_read) {
-    work->watcher->anchor_fingerprint += pfi_entry_stamp(path, is_read);
+    work->watcher->anchor_fingerprint += pfi_path_fingerprint(path, is_read);
     return add_watch(work, is_read ? WATCH_FILE_ANCHOR : WATCH_ANCHOR, pfi_text_of(path), 0);
 }
 
@@ -192,7 +192,7 @@ static pf_status start_watches(pfi_watcher *watcher) {
     if (status == PF_OK)
         status = add_anchor(&work, watcher->root, true);
     if (status == PF_OK)
-        status = pfi_folder_scan_walk(&scan, watcher->root, &watcher->tree_fingerprint);
+        status = pfi_walk_folder(&scan, watcher->root, &watcher->tree_fingerprint);
     close_watches(old);
     return status == PF_OK && work.error.status != PF_OK ? pfi_error_restore(&work.error) : status;
 }
@@ -245,14 +245,14 @@ static bool anchors_moved(pfi_watcher *watcher) {
     for (const pfi_watch *at = watcher->watches; at; at = at->next)
         if (at->kind >= WATCH_ANCHOR)
             watcher->anchor_fingerprint +=
-                pfi_entry_stamp(at->path, at->kind == WATCH_FILE_ANCHOR);
+                pfi_path_fingerprint(at->path, at->kind == WATCH_FILE_ANCHOR);
     return watcher->anchor_fingerprint != before;
 }
 
 static bool tree_moved(pfi_watcher *watcher) {
     uint64_t before = watcher->tree_fingerprint;
     pfi_folder_scan scan = {.allocator = watcher->loop->allocator};
-    return pfi_folder_scan_walk(&scan, watcher->root, &watcher->tree_fingerprint) != PF_OK ||
+    return pfi_walk_folder(&scan, watcher->root, &watcher->tree_fingerprint) != PF_OK ||
            watcher->tree_fingerprint != before;
 }
 

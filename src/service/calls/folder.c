@@ -92,8 +92,8 @@ static pf_status check_loaded(pfi_call *call) {
 pf_status pfi_folder_catch_up(pfi_call *call) {
     pfi_service *service = call->service;
     uint64_t fingerprint;
-    PFI_TRY(pfi_folder_scan_walk(&(pfi_folder_scan){.allocator = service->allocator},
-                                 service->folder, &fingerprint));
+    PFI_TRY(pfi_walk_folder(&(pfi_folder_scan){.allocator = service->allocator}, service->folder,
+                            &fingerprint));
     if (fingerprint == service->folder_fingerprint)
         return PF_OK;
     PFI_TRY(check_loaded(call));

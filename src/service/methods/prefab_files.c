@@ -104,7 +104,7 @@ static pf_status begin(submission *self, pfi_call *call, const msgpack_object *n
     pfi_folder_free(&folder);
     PFI_TRY(status);
     PFI_TRY(pfi_folder_reach(call, self->offer.file, &self->file.path));
-    self->fingerprint = pfi_entry_stamp(self->file.path, true);
+    self->fingerprint = pfi_path_fingerprint(self->file.path, true);
     return catch_up(self);
 }
 
@@ -132,7 +132,7 @@ static pf_status write_content(const char *path, void *user) {
 
 static pf_status write_file(void *user) {
     submission *self = user;
-    if (pfi_entry_stamp(self->file.path, true) != self->fingerprint)
+    if (pfi_path_fingerprint(self->file.path, true) != self->fingerprint)
         return PFI_FAIL(PF_ERROR_BUSY, "someone has just changed the file '%s'", self->offer.file);
     if (self->unchanged)
         return PF_OK;
@@ -173,7 +173,8 @@ static pf_status submit(submission *self) {
         /* A folder's fingerprint is the sum of its files', so what others write meanwhile still
          * shows.
          */
-        service->folder_fingerprint += pfi_entry_stamp(self->file.path, true) - self->fingerprint;
+        service->folder_fingerprint +=
+            pfi_path_fingerprint(self->file.path, true) - self->fingerprint;
         service->disk_used += self->unchanged ? 0 : pfi_folder_cost(self->file.path);
         pf_prefab *same =
             result.prefabs.count ? NULL : pf_store_find_prefab(service->store, self->name);

@@ -27,7 +27,7 @@ pf_blueprint *pfi_catalog_set_blueprint(pf_prefab *prefab, pf_blueprint *bluepri
         *(state->newer ? &state->newer->state->older : &catalog->newest) = state->older;
         catalog->compiled--;
         catalog->compiled_bytes -= bytes_of(old);
-        catalog->compiled_weight -= pfi_notes_of(old)->cost.weight;
+        catalog->compiled_weight -= pfi_provenance_of(old)->cost.weight;
     }
     state->blueprint = blueprint;
     state->checked = blueprint ? epoch : 0;
@@ -38,7 +38,7 @@ pf_blueprint *pfi_catalog_set_blueprint(pf_prefab *prefab, pf_blueprint *bluepri
         catalog->newest = prefab;
         catalog->compiled++;
         catalog->compiled_bytes += bytes_of(blueprint);
-        catalog->compiled_weight += pfi_notes_of(blueprint)->cost.weight;
+        catalog->compiled_weight += pfi_provenance_of(blueprint)->cost.weight;
     }
     return old;
 }

@@ -148,27 +148,27 @@ typedef struct pfi_cost {
     uint64_t own_weight, weight, work;
 } pfi_cost;
 
-typedef struct pfi_notes {
+typedef struct pfi_provenance {
     uint64_t version; /* the epoch that it was compiled for */
     pfi_cost cost;
     bool captured; /* its source is, or that of anything that it is made from */
     PFI_ARRAY(pfi_dependency) dependencies;
     pfi_lineage *lineages;            /* by node; null with no dependencies */
     PFI_ARRAY(pf_override) overrides; /* their text is in the blueprint's heap */
-} pfi_notes;
+} pfi_provenance;
 
-static inline pfi_notes *pfi_notes_of(const pf_blueprint *blueprint) {
-    return blueprint->notes;
+static inline pfi_provenance *pfi_provenance_of(const pf_blueprint *blueprint) {
+    return blueprint->provenance;
 }
 
-static inline pfi_lineage pfi_notes_lineage(const pf_blueprint *blueprint, uint32_t node) {
-    const pfi_notes *notes = pfi_notes_of(blueprint);
-    return notes->lineages ? notes->lineages[node] : (pfi_lineage){0};
+static inline pfi_lineage pfi_provenance_lineage(const pf_blueprint *blueprint, uint32_t node) {
+    const pfi_provenance *provenance = pfi_provenance_of(blueprint);
+    return provenance->lineages ? provenance->lineages[node] : (pfi_lineage){0};
 }
 
 /* Whether this version of a prefab, or one that it is made from, exists in memory only. */
 static inline bool pfi_prefab_is_captured(const pf_blueprint *blueprint) {
-    return blueprint->notes && pfi_notes_of(blueprint)->captured;
+    return blueprint->provenance && pfi_provenance_of(blueprint)->captured;
 }
 
 /* A link in the list of the prefabs whose sources give one name after `prefab`. */

@@ -205,10 +205,10 @@ pf_status pfi_compile_order(pfi_compilation *compilation);
 pf_status pfi_compile_check_identity(pfi_compilation *compilation);
 /* Merges each entry's components into those that its subject has inherited. */
 pf_status pfi_compile_values(pfi_compilation *compilation);
-/* Gives the new blueprint its notes, but for its cost. */
+/* Gives the new blueprint its provenance, but for its cost. */
 pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint);
 
-/* Records a change to a settled node for the notes, if that node is inherited. */
+/* Records a change to a settled node for the provenance, if that node is inherited. */
 pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_tree_node *node,
                                 pf_override_kind kind, const pfi_type *component, pfi_text field);
 

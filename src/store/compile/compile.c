@@ -53,7 +53,7 @@ static pf_status flatten(pfi_compilation *compilation, pf_blueprint **blueprint)
     pf_status status = gather(&flat);
     if (status == PF_OK) {
         *blueprint = pfi_blueprint_create(&(pfi_blueprint_desc){
-            .shape = &flat.structure,
+            .structure = &flat.structure,
             .schema = compilation->graph->view->schema,
             .values = flat.values.items,
             .node_of = position_of,
@@ -145,7 +145,7 @@ pf_status pfi_compile(const pfi_dependency_graph *graph, pfi_unit *unit, pfi_fau
     unit->cost.weight += unit->cost.own_weight;
     unit->cost.work += unit->cost.own_weight;
     if (status == PF_OK && *blueprint) {
-        pfi_notes_of(*blueprint)->cost = unit->cost;
+        pfi_provenance_of(*blueprint)->cost = unit->cost;
     } else if (status != PF_OK) {
         pf_blueprint_close(*blueprint);
         *blueprint = NULL;

@@ -31,14 +31,14 @@ static pf_status add_edge(pfi_dependency_graph *graph, pfi_unit *unit, pfi_depen
 }
 
 static pf_status read_notes(pfi_dependency_graph *graph, pfi_unit *unit) {
-    const pfi_notes *notes = pfi_notes_of(unit->revision.blueprint);
+    const pfi_provenance *provenance = pfi_provenance_of(unit->revision.blueprint);
     if (unit->revision.current) {
-        unit->cost = notes->cost;
+        unit->cost = provenance->cost;
         return PF_OK;
     }
-    unit->cost.objects = unit->cost.own_objects = notes->cost.own_objects;
-    for (size_t i = 0; i < notes->dependencies.count; i++)
-        PFI_TRY(add_edge(graph, unit, notes->dependencies.items[i]));
+    unit->cost.objects = unit->cost.own_objects = provenance->cost.own_objects;
+    for (size_t i = 0; i < provenance->dependencies.count; i++)
+        PFI_TRY(add_edge(graph, unit, provenance->dependencies.items[i]));
     return PF_OK;
 }
 

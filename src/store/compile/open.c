@@ -75,7 +75,7 @@ static pf_status refuse_excess(pfi_dependency_graph *graph, pfi_faults *faults) 
     return pfi_faults_note(faults, PF_ERROR_LIMIT);
 }
 
-/* If it has a blueprint, its edges were read from the notes of that. */
+/* If it has a blueprint, its edges were read from the provenance of that. */
 static bool still_right(const pfi_dependency_graph *graph, const pfi_unit *unit) {
     const pf_blueprint *blueprint = unit->revision.blueprint;
     if (!blueprint || blueprint->schema != graph->view->schema)
@@ -84,7 +84,7 @@ static bool still_right(const pfi_dependency_graph *graph, const pfi_unit *unit)
         const pfi_dependency *used = &unit->edges.items[i]->dependency;
         const pfi_unit *inner = unit->edges.items[i]->unit;
         if (!inner || !inner->revision.current || inner->prefab != used->prefab ||
-            pfi_notes_of(inner->revision.blueprint)->version != used->version)
+            pfi_provenance_of(inner->revision.blueprint)->version != used->version)
             return false;
     }
     return true;
@@ -132,7 +132,7 @@ static pf_status run_unit(pfi_dependency_graph *graph, pfi_unit *unit, pfi_fault
     pfi_revision *revision = &unit->revision;
     bool was_current = revision->current;
     if (was_current || still_right(graph, unit)) {
-        unit->cost = pfi_notes_of(revision->blueprint)->cost;
+        unit->cost = pfi_provenance_of(revision->blueprint)->cost;
     } else {
         pf_blueprint_close(revision->blueprint);
         revision->blueprint = NULL;

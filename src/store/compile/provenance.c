@@ -1,4 +1,4 @@
-/* A blueprint's notes: its dependencies, and the overrides that still count. */
+/* A blueprint's provenance: its dependencies, and the overrides that still count. */
 #include "store/compile/compilation.h"
 
 /* What an override changes. Adding and removing a component are one kind here. */
@@ -96,7 +96,7 @@ static pf_status keep_text(pf_blueprint *blueprint, pfi_text text, const char **
 static pf_status add_override(pf_blueprint *blueprint, pf_override override, pfi_text field) {
     PFI_TRY(keep_text(blueprint, field, &override.field));
     PFI_TRY(keep_text(blueprint, pfi_text_of(override.file), &override.file));
-    return PFI_PUSH(blueprint->heap.allocator, &pfi_notes_of(blueprint)->overrides, override);
+    return PFI_PUSH(blueprint->heap.allocator, &pfi_provenance_of(blueprint)->overrides, override);
 }
 
 static pfi_edit *reversed(pfi_edit *edits) {
@@ -124,14 +124,15 @@ static pf_status note_additions(pfi_compilation *compilation) {
 static pf_status note_inherited(const pfi_compilation *compilation, const pfi_tree_node *node,
                                 pf_blueprint *blueprint, pfi_lineage *lineage) {
     const pf_blueprint *origin = node->copy->blueprint;
-    pfi_lineage inherited = pfi_notes_lineage(origin, node->number - node->copy->first);
+    pfi_lineage inherited = pfi_provenance_lineage(origin, node->number - node->copy->first);
     lineage->base = node->number == node->copy->first ? origin->prefab : inherited.base;
     lineage->name_borrowed = node->name_borrowed;
     /* A prefab that is swapped in takes the name that its place had. */
     bool renamed =
         !pfi_text_equal(node->name, origin->layout->nodes[node->number - node->copy->first].name);
     for (size_t i = 0; i < inherited.override_count; i++) {
-        pf_override earlier = pfi_notes_of(origin)->overrides.items[inherited.first_override + i];
+        pf_override earlier =
+            pfi_provenance_of(origin)->overrides.items[inherited.first_override + i];
         if (!is_superseded(compilation, node->position, &earlier) &&
             !(renamed && earlier.kind == PF_OVERRIDE_NAME))
             PFI_TRY(add_override(blueprint, earlier, pfi_text_of(earlier.field)));
@@ -141,9 +142,9 @@ static pf_status note_inherited(const pfi_compilation *compilation, const pfi_tr
 
 static pf_status note_lineage(const pfi_compilation *compilation, const pfi_tree_node *node,
                               pf_blueprint *blueprint) {
-    pfi_notes *notes = pfi_notes_of(blueprint);
-    pfi_lineage *lineage = &notes->lineages[node->position];
-    lineage->first_override = notes->overrides.count;
+    pfi_provenance *provenance = pfi_provenance_of(blueprint);
+    pfi_lineage *lineage = &provenance->lineages[node->position];
+    lineage->first_override = provenance->overrides.count;
     const pfi_tree_node *top =
         node->copy ? compilation->tree.nodes.items[node->copy->first] : node;
     lineage->entry = top->entry;
@@ -158,41 +159,43 @@ static pf_status note_lineage(const pfi_compilation *compilation, const pfi_tree
                            compilation->source->file};
         PFI_TRY(add_override(blueprint, own, edit->changed.field));
     }
-    lineage->override_count = notes->overrides.count - lineage->first_override;
+    lineage->override_count = provenance->overrides.count - lineage->first_override;
     return PF_OK;
 }
 
-static void free_notes(const pf_allocator *allocator, void *block) {
-    pfi_notes *notes = block;
-    PFI_ARRAY_FREE(allocator, &notes->dependencies);
-    PFI_ARRAY_FREE(allocator, &notes->overrides);
-    pfi_release(allocator, notes->lineages);
-    pfi_release(allocator, notes);
+static void free_provenance(const pf_allocator *allocator, void *block) {
+    pfi_provenance *provenance = block;
+    PFI_ARRAY_FREE(allocator, &provenance->dependencies);
+    PFI_ARRAY_FREE(allocator, &provenance->overrides);
+    pfi_release(allocator, provenance->lineages);
+    pfi_release(allocator, provenance);
 }
 
 pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint) {
     const pf_allocator *allocator = blueprint->heap.allocator;
     const pfi_unit *unit = compilation->unit;
-    pfi_notes *notes = blueprint->notes = pfi_allocate_zeroed(allocator, 1, sizeof *notes);
-    if (!notes)
+    pfi_provenance *provenance = blueprint->provenance =
+        pfi_allocate_zeroed(allocator, 1, sizeof *provenance);
+    if (!provenance)
         return PF_ERROR_MEMORY;
-    blueprint->free_notes = free_notes;
-    notes->version = compilation->graph->view->epoch;
-    notes->captured = compilation->source->captured;
+    blueprint->free_provenance = free_provenance;
+    provenance->version = compilation->graph->view->epoch;
+    provenance->captured = compilation->source->captured;
     if (unit->edges.count == 0)
         return PF_OK;
 
     for (size_t i = 0; i < unit->edges.count; i++) {
         pfi_edge *edge = unit->edges.items[i];
-        const pfi_notes *used = pfi_notes_of(edge->unit->revision.blueprint);
+        const pfi_provenance *used = pfi_provenance_of(edge->unit->revision.blueprint);
         edge->dependency.prefab = edge->unit->prefab;
         edge->dependency.version = used->version;
-        PFI_TRY(PFI_PUSH(allocator, &notes->dependencies, edge->dependency));
-        notes->captured |= used->captured;
+        PFI_TRY(PFI_PUSH(allocator, &provenance->dependencies, edge->dependency));
+        provenance->captured |= used->captured;
     }
     const pfi_build_tree *tree = &compilation->tree;
-    notes->lineages = pfi_allocate_zeroed(allocator, tree->settled.count, sizeof(pfi_lineage));
-    if (!notes->lineages)
+    provenance->lineages =
+        pfi_allocate_zeroed(allocator, tree->settled.count, sizeof(pfi_lineage));
+    if (!provenance->lineages)
         return PF_ERROR_MEMORY;
     PFI_TRY(note_additions(compilation));
     for (size_t position = 0; position < tree->settled.count; position++)
@@ -202,7 +205,7 @@ pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprin
 
 pf_prefab *pf_blueprint_base(const pf_blueprint *blueprint, pf_object object) {
     uint32_t node = pfi_blueprint_checked_node(blueprint, object);
-    return node == PFI_NO_NODE ? NULL : pfi_notes_lineage(blueprint, node).base;
+    return node == PFI_NO_NODE ? NULL : pfi_provenance_lineage(blueprint, node).base;
 }
 
 size_t pf_blueprint_overrides(const pf_blueprint *blueprint, pf_object object,
@@ -214,8 +217,8 @@ size_t pf_blueprint_overrides(const pf_blueprint *blueprint, pf_object object,
     uint32_t node = pfi_blueprint_checked_node(blueprint, object);
     if (node == PFI_NO_NODE)
         return 0;
-    pfi_lineage lineage = pfi_notes_lineage(blueprint, node);
+    pfi_lineage lineage = pfi_provenance_lineage(blueprint, node);
     for (size_t i = 0; i < capacity && i < lineage.override_count; i++)
-        overrides[i] = pfi_notes_of(blueprint)->overrides.items[lineage.first_override + i];
+        overrides[i] = pfi_provenance_of(blueprint)->overrides.items[lineage.first_override + i];
     return lineage.override_count;
 }

@@ -164,7 +164,7 @@ static pf_status copy_node(pfi_build_tree *tree, const pfi_tree_copy *copy, uint
     node->active = original->active;
     if (position == 0)
         return PF_OK;
-    node->name_borrowed = pfi_notes_lineage(copy->blueprint, position).name_borrowed;
+    node->name_borrowed = pfi_provenance_lineage(copy->blueprint, position).name_borrowed;
     pfi_tree_move(tree, node, tree->nodes.items[copy->first + original->parent], NULL);
     return pfi_tree_copy_former_names(tree, node);
 }

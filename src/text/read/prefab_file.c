@@ -84,7 +84,7 @@ static const pfi_type *component_named(prefab_file *file, pfi_yaml *name) {
         return NULL;
     const pfi_type *type = pfi_schema_component_named(out->schema, name->text);
     if (file->options->built_ins_only)
-        return type && type->id <= PF_COLLIDER ? type : NULL;
+        return type && type->id < PFI_BUILTIN_COUNT ? type : NULL;
     if (!type)
         pfi_yaml_blame(out, name);
     return type;

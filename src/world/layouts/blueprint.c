@@ -163,7 +163,7 @@ static pf_status build_blueprint(builder *build) {
 }
 
 pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc) {
-    const pf_allocator *allocator = desc->shape->allocator;
+    const pf_allocator *allocator = desc->structure->allocator;
     pf_blueprint *blueprint = pfi_allocate_zeroed(allocator, 1, sizeof *blueprint);
     if (!blueprint)
         return NULL;
@@ -171,7 +171,7 @@ pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc) {
     blueprint->prefab = desc->prefab;
     blueprint->schema = pfi_schema_retain(desc->schema);
     blueprint->heap = (pfi_heap){.allocator = allocator, .schema = desc->schema, .pinning = true};
-    blueprint->layout = pfi_layout_create(desc->shape, desc->schema);
+    blueprint->layout = pfi_layout_create(desc->structure, desc->schema);
     if (blueprint->layout && build_blueprint(&(builder){desc, blueprint}) == PF_OK)
         return blueprint;
     pf_blueprint_close(blueprint);
@@ -190,8 +190,8 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
     const pf_allocator *allocator = blueprint->heap.allocator;
     if (blueprint->prototype)
         release_values(blueprint, blueprint->prototype);
-    if (blueprint->free_notes)
-        blueprint->free_notes(allocator, blueprint->notes);
+    if (blueprint->free_provenance)
+        blueprint->free_provenance(allocator, blueprint->provenance);
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);

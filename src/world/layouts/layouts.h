@@ -164,8 +164,8 @@ struct pf_blueprint {
     size_t id_count;
     pfi_former_name *former_names; /* by rising node */
     size_t former_name_count;
-    void *notes; /* the store's */
-    void (*free_notes)(const pf_allocator *allocator, void *notes);
+    void *provenance; /* the store's */
+    void (*free_provenance)(const pf_allocator *allocator, void *provenance);
 
     pfi_heap heap; /* pinning */
     pfi_schema *schema;
@@ -174,7 +174,7 @@ struct pf_blueprint {
 };
 
 typedef struct pfi_blueprint_desc {
-    const pfi_structure *shape; /* its allocator lasts as long as the store */
+    const pfi_structure *structure; /* its allocator lasts as long as the store */
     pfi_schema *schema;
     const void *const *values; /* one for each of the structure's components, in its order */
     /* The node that a reference in those values leads to, or PFI_NO_NODE to make it null. */
