@@ -53,13 +53,17 @@ void pfi_lock_leave(pfi_lock *lock) {
 }
 #endif
 
-/* Straight from the allocator, since metering an allocation takes a lock. */
+/* Straight from the allocator, since metering an allocation takes a lock: no meter counts one. */
 pfi_lock *pfi_lock_create(const pf_allocator *allocator) {
     pfi_lock *lock = allocator->allocate(allocator->user, sizeof *lock);
-    if (lock && start(lock))
+    if (!lock) {
+        (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: could not allocate %zu bytes",
+                       sizeof *lock);
+        return NULL;
+    }
+    if (start(lock))
         return lock;
-    if (lock)
-        allocator->release(allocator->user, lock);
+    allocator->release(allocator->user, lock);
     (void)PFI_FAIL(PF_ERROR_MEMORY, "out of memory: the system could not make a mutex");
     return NULL;
 }

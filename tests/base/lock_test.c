@@ -47,7 +47,7 @@ START_TEST(without_memory_there_is_no_lock) {
     test_allocator counts = {.fail_all = true};
     pf_allocator allocator = test_allocator_use(&counts);
     ck_assert_ptr_null(pfi_lock_create(&allocator));
-    ASSERT_LAST_ERROR(PF_ERROR_MEMORY, "out of memory");
+    ASSERT_LAST_ERROR(PF_ERROR_MEMORY, "out of memory: could not allocate");
     pfi_lock_destroy(&allocator, NULL);
 }
 END_TEST
