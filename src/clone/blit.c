@@ -145,7 +145,9 @@ pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object
             taken = (uint32_t)(count - done);
             slots = lowest_bits(slots, taken);
         }
-        pfi_pool_take(world, pool, slots, taken);
+        if (!pfi_pool_is_current(world, pool))
+            pfi_pool_catch_up(world, pool);
+        pfi_pool_take_current(world, pool, slots, taken);
         copy_prototypes(blueprint, chunk->data, slots, taken);
         if (roots)
             write_roots(chunk, slots, roots + done);

@@ -3,6 +3,9 @@
 
 #include <stdio.h>
 
+/* Empty structs take no memory, so the size does not bound the time that a walk takes. */
+#define MAX_EMPTY_STRUCTS 65536U
+
 pfi_descriptor *pfi_descriptor_create(const pf_allocator *allocator, const pfi_name *name) {
     pfi_arena arena = {.allocator = allocator};
     pfi_descriptor *descriptor = pfi_arena_allocate(&arena, 1, sizeof *descriptor);
@@ -29,9 +32,9 @@ pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size) {
     if (type->depth > PFI_MAX_TYPE_DEPTH)
         return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' nests types more than %d deep",
                         PFI_SHOW(type->name.text), PFI_MAX_TYPE_DEPTH);
-    if (type->empty_structs > PFI_MAX_EMPTY_STRUCTS)
+    if (type->empty_structs > MAX_EMPTY_STRUCTS)
         return PFI_FAIL(PF_ERROR_LIMIT, "'%.*s' holds more than %u empty structs",
-                        PFI_SHOW(type->name.text), PFI_MAX_EMPTY_STRUCTS);
+                        PFI_SHOW(type->name.text), MAX_EMPTY_STRUCTS);
     return PF_OK;
 }
 

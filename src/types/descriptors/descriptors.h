@@ -14,8 +14,6 @@
 #define PFI_MAX_ANY_DEPTH 64
 #define PFI_MAX_ALIGNMENT 16
 #define PFI_MAX_TYPE_SIZE (16U << 20)
-/* They take no memory, so the size does not bound the time that a walk spends on them. */
-#define PFI_MAX_EMPTY_STRUCTS 65536U
 
 /* The walks in values/ take a kind that they do not know as plain bytes. A kind that holds a
  * string or a reference starts with it, and needs a case in value.c, copy.c and compare.c. */

@@ -40,12 +40,6 @@ pf_any pfi_any_of(pf_value scalar, uint8_t depth) {
     return any;
 }
 
-uint64_t pfi_any_bits(const pf_any *any) {
-    if (any->private_kind == PF_ANY_NULL)
-        return 0;
-    return any->private_kind == PF_ANY_BOOL ? any->private_as.boolean : any->private_as.natural;
-}
-
 void pfi_any_set_scalar(pfi_heap *heap, pf_any *any, pf_value scalar) {
     pfi_any_clear(heap, any);
     *any = pfi_any_of(scalar, any->private_depth);

@@ -65,6 +65,13 @@ static bool maps_match(const pfi_ref_rule *rule, const pf_map *a, const pf_map *
     return true;
 }
 
+/* What tells a null, boolean, number or reference from others of its kind. */
+static uint64_t scalar_bits(const pf_any *any) {
+    if (any->private_kind == PF_ANY_NULL)
+        return 0;
+    return any->private_kind == PF_ANY_BOOL ? any->private_as.boolean : any->private_as.natural;
+}
+
 /* An `any` holds a null reference as null. */
 static bool as_reference(const pf_any *any, pf_object *reference) {
     *reference = any->private_kind == PF_ANY_REF ? any->private_as.object : (pf_object){0};
@@ -85,7 +92,7 @@ static bool anys_match(const pfi_ref_rule *rule, const pf_any *a, const pf_any *
     case PF_ANY_MAP:
         return maps_match(rule, &a->private_as.map, &b->private_as.map);
     default:
-        return pfi_any_bits(a) == pfi_any_bits(b);
+        return scalar_bits(a) == scalar_bits(b);
     }
 }
 
@@ -174,7 +181,7 @@ static uint64_t hash_any(const pf_any *any) {
     case PF_ANY_MAP:
         return hash_map(&any->private_as.map);
     default:
-        return mix(pfi_any_bits(any), any->private_kind);
+        return mix(scalar_bits(any), any->private_kind);
     }
 }
 

@@ -172,14 +172,6 @@ pf_status pfi_number_write(const pfi_type *type, void *value, pf_value number) {
     return fits ? PF_OK : fail_range(type, number);
 }
 
-static pf_status write_enum_named(const pfi_type *type, int32_t *value, pfi_text name) {
-    const pfi_enum_value *named = pfi_type_enum_named(type, name);
-    if (!named)
-        return pfi_fail_unknown_enum_value(type, name);
-    *value = named->value;
-    return PF_OK;
-}
-
 static pf_status write_enum_numbered(const pfi_type *type, int32_t *value, pf_value number) {
     int32_t converted = 0;
     PFI_TRY(pfi_number_write(type, &converted, number));
@@ -203,52 +195,18 @@ pf_status pfi_scalar_write(const pfi_schema *schema, const pfi_type *type, void 
         *(bool *)value = given.as.boolean;
         return PF_OK;
     }
-    if (type->kind == PFI_KIND_ENUM && argument.kind == PF_VALUE_TEXT)
-        return write_enum_named(type, value, pfi_text_of(argument.as.text));
+    if (type->kind == PFI_KIND_ENUM && argument.kind == PF_VALUE_TEXT) {
+        pfi_text name = pfi_text_of(argument.as.text);
+        const pfi_enum_value *named = pfi_type_enum_named(type, name);
+        if (!named)
+            return pfi_fail_unknown_enum_value(type, name);
+        *(int32_t *)value = named->value;
+        return PF_OK;
+    }
     if (type->kind == PFI_KIND_BOOL || !pfi_argument_is_number(given))
         return pfi_fail_argument(schema, type, argument);
     return type->kind == PFI_KIND_ENUM ? write_enum_numbered(type, value, given)
                                        : pfi_number_write(type, value, given);
-}
-
-static bool parse_integer(pfi_text text, pf_value *number) {
-    pfi_integer integer;
-    if (!pfi_parse_integer(text, &integer))
-        return false;
-    *number = pf_uint(integer.magnitude);
-    if (integer.negative && integer.magnitude)
-        *number = pf_int(-(int64_t)(integer.magnitude - 1) - 1);
-    return true;
-}
-
-bool pfi_scalar_guess(pfi_text text, pf_value *scalar) {
-    if (pfi_text_is(text, "true") || pfi_text_is(text, "false")) {
-        *scalar = pf_bool(pfi_text_is(text, "true"));
-        return true;
-    }
-    *scalar = pf_float(0);
-    return parse_integer(text, scalar) || pfi_parse_double(text, &scalar->as.number);
-}
-
-pf_status pfi_scalar_parse(const pfi_type *type, void *value, pfi_text text) {
-    pf_value scalar = pf_default();
-    if (type->kind == PFI_KIND_ENUM)
-        return !pfi_type_enum_named(type, text) && parse_integer(text, &scalar)
-                   ? write_enum_numbered(type, value, scalar)
-                   : write_enum_named(type, value, text);
-    /* Read at the field's own width, so that it rounds as the same text in a file does. */
-    if (type->kind == PFI_KIND_FLOAT) {
-        float narrow = 0;
-        double wide = 0;
-        if (type->size == sizeof narrow && pfi_parse_float(text, &narrow))
-            return pfi_number_write(type, value, pf_float(narrow));
-        if (pfi_parse_double(text, &wide))
-            return pfi_number_write(type, value, pf_float(wide));
-    }
-    if (!pfi_scalar_guess(text, &scalar))
-        return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got '%.*s'", type->name.text.data,
-                        PFI_SHOW(text));
-    return pfi_scalar_write(NULL, type, value, scalar);
 }
 
 static pf_status make_string(pfi_heap *heap, pf_value argument, pf_string *to) {

@@ -238,23 +238,17 @@ static pf_status copy_any(pfi_copy *copy, const pfi_type *type, pf_any *to, cons
     }
 }
 
-static void copy_component_ref(const pfi_copy *copy, pf_component_ref *to,
-                               const pf_component_ref *from, bool keep) {
-    *to = *from;
-    to->object = map_reference(copy, from->object, keep);
-}
-
 static pf_status copy_value(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
                             setting around) {
     switch (type->kind) {
     case PFI_KIND_STRING:
     case PFI_KIND_PREFAB:
         return pfi_string_copy(copy->heap, copy->pinned, *(const pf_string *)from, to);
+    case PFI_KIND_COMPONENT_REF:
+        *(pf_component_ref *)to = *(const pf_component_ref *)from;
+        /* fall through */
     case PFI_KIND_REF:
         *(pf_object *)to = map_reference(copy, *(const pf_object *)from, around.keep);
-        return PF_OK;
-    case PFI_KIND_COMPONENT_REF:
-        copy_component_ref(copy, to, from, around.keep);
         return PF_OK;
     case PFI_KIND_STRUCT:
         return type->size ? copy_struct(copy, type, to, from, around.keep) : PF_OK;

@@ -81,11 +81,9 @@ void pfi_map_commit(pf_map *map);
 void pfi_any_clear(pfi_heap *heap, pf_any *any);
 /* A new `any` from such a scalar. */
 pf_any pfi_any_of(pf_value scalar, uint8_t depth);
-/* What tells a null, boolean, number or reference from others of its kind. */
-uint64_t pfi_any_bits(const pf_any *any);
 /* Whether an `any` at this depth may be a container. */
 pf_status pfi_any_check_depth(uint8_t depth);
-/* The same for an `any` that goes inside `depth` containers of its own kind. */
+/* As pfi_value_copy, for an `any` that goes inside `depth` containers of its own kind. */
 pf_status pfi_any_copy(pfi_copy *copy, const pfi_type *type, pf_any *to, const pf_any *from,
                        uint8_t depth);
 
@@ -103,17 +101,11 @@ pf_status pfi_fail_argument(const pfi_schema *schema, const pfi_type *type, pf_v
  * `schema` may be null; it names the type of a mismatched argument. */
 pf_status pfi_scalar_write(const pfi_schema *schema, const pfi_type *type, void *value,
                            pf_value argument);
-/* From plain text: true or false, a number, or an enum's name or number. */
-pf_status pfi_scalar_parse(const pfi_type *type, void *value, pfi_text text);
-/* The boolean, integer or float that the text spells, if any. It sets no error. */
-bool pfi_scalar_guess(pfi_text text, pf_value *scalar);
 
 /* Keys for which pfi_value_equal holds hash alike, unless they differ in a prefab's name. */
 uint64_t pfi_key_hash(const pfi_type *type, const void *native);
 /* What a string, or an `any` that is one, hashes to. */
 uint64_t pfi_key_hash_text(pfi_text text);
-/* For a key that is text: whether the native key of a string, prefab or `any` type has it. */
-bool pfi_key_matches_text(const pfi_key *key, const pfi_type *type, const void *native);
 /* For a search of the map that has missed, where its keys hold prefabs: the value whose key has
  * other names of those prefabs, or null. `key` is consulted only without `native`. */
 void *pfi_key_find_renamed(const pf_map *map, const void *native, const pfi_key *key);

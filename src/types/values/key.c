@@ -54,37 +54,59 @@ bool pfi_segment_unescape(pfi_text segment, char plain[PFI_SEGMENT_SIZE], pfi_te
     return true;
 }
 
+/* The boolean, integer or float that the text spells; or else a default. */
+static pf_value guess_scalar(pfi_text text) {
+    pfi_integer integer;
+    double number;
+    if (pfi_text_is(text, "true") || pfi_text_is(text, "false"))
+        return pf_bool(pfi_text_is(text, "true"));
+    if (pfi_parse_integer(text, &integer))
+        return integer.negative ? pf_int(-(int64_t)(integer.magnitude - 1) - 1)
+                                : pf_uint(integer.magnitude);
+    return pfi_parse_double(text, &number) ? pf_float(number) : pf_default();
+}
+
+/* From plain text: true or false, a number, or an enum's name or number. */
+static pf_status parse_scalar(const pfi_type *type, void *value, pfi_text text) {
+    const pfi_enum_value *named = pfi_type_enum_named(type, text);
+    if (named)
+        return pfi_number_write(type, value, pf_int(named->value));
+    /* Read at the field's own width, so that it rounds as the same text in a file does. */
+    float narrow;
+    double wide;
+    if (type->id == PF_F32 && pfi_parse_float(text, &narrow))
+        return pfi_number_write(type, value, pf_float(narrow));
+    if (type->kind == PFI_KIND_FLOAT && pfi_parse_double(text, &wide))
+        return pfi_number_write(type, value, pf_float(wide));
+    pf_value scalar = guess_scalar(text);
+    if (type->kind == PFI_KIND_ENUM && scalar.kind != PF_VALUE_INT && scalar.kind != PF_VALUE_UINT)
+        return pfi_fail_unknown_enum_value(type, text);
+    if (scalar.kind == PF_VALUE_DEFAULT)
+        return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got '%.*s'", type->name.text.data,
+                        PFI_SHOW(text));
+    return pfi_scalar_write(NULL, type, value, scalar);
+}
+
 pf_status pfi_key_from_segment(pfi_key *key, const pfi_type *type, const pf_map *map,
                                pfi_text segment) {
     start_key(key, NULL);
     key->escaped = !pfi_segment_unescape(segment, key->plain, &key->text);
     if (pfi_type_is_scalar(type)) {
         key->native = &key->room;
-        return pfi_scalar_parse(type, &key->room, key->text);
+        return parse_scalar(type, &key->room, key->text);
     }
     if (!takes_text(type))
         return PFI_FAIL(PF_ERROR_TYPE, "a path cannot name a key of type %s, as '%.*s' would",
                         type->name.text.data, PFI_SHOW(segment));
-    pf_value scalar;
-    if (type->kind == PFI_KIND_ANY && map && pfi_scalar_guess(key->text, &scalar) &&
-        !pfi_map_lookup(map, key)) {
+    if (type->kind != PFI_KIND_ANY || !map)
+        return PF_OK;
+    pf_value scalar = guess_scalar(key->text);
+    if (scalar.kind != PF_VALUE_DEFAULT && !pfi_map_lookup(map, key)) {
         key->room = pfi_any_of(scalar, 0);
         if (pfi_map_find(map, &key->room))
             key->native = &key->room;
     }
     return PF_OK;
-}
-
-bool pfi_key_matches_text(const pfi_key *key, const pfi_type *type, const void *native) {
-    const pf_string *string = native;
-    if (type->kind == PFI_KIND_ANY) {
-        const pf_any *any = native;
-        if (any->private_kind != PF_ANY_STRING)
-            return false;
-        string = &any->private_as.string;
-    }
-    return key->escaped ? pfi_path_matches(key->text, pfi_string_view(*string))
-                        : pfi_text_equal(key->text, pfi_string_view(*string));
 }
 
 typedef struct renamed_search {

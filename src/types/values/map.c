@@ -106,7 +106,17 @@ pf_status pfi_map_bind(pf_map *map, const pfi_type *type) {
 /* `key` is consulted only without `native`. */
 PFI_INLINE bool has_key(const pfi_type *type, const uint8_t *entry, const void *native,
                         const pfi_key *key) {
-    return native ? pfi_value_equal(type, entry, native) : pfi_key_matches_text(key, type, entry);
+    if (native)
+        return pfi_value_equal(type, entry, native);
+    const pf_string *string = (const void *)entry;
+    if (type->kind == PFI_KIND_ANY) {
+        const pf_any *any = (const void *)entry;
+        if (any->private_kind != PF_ANY_STRING)
+            return false;
+        string = &any->private_as.string;
+    }
+    return key->escaped ? pfi_path_matches(key->text, pfi_string_view(*string))
+                        : pfi_text_equal(key->text, pfi_string_view(*string));
 }
 
 PFI_INLINE void *search_as_spelled(const pf_map *map, const void *native, const pfi_key *key) {

@@ -78,12 +78,6 @@ pf_status pf_world_remove_hooks(pf_world *world, pf_type type, const pf_hooks *h
     return PF_OK;
 }
 
-void pfi_hooks_free(pf_world *world) {
-    for (size_t i = 0; i < world->hooks.count; i++)
-        PFI_ARRAY_FREE(world->allocator, &world->hooks.items[i].sets);
-    PFI_ARRAY_FREE(world->allocator, &world->hooks);
-}
-
 /* How far the create hooks of one instance have come: up to and with this node and type. */
 typedef struct pfi_birth {
     pf_object root;

@@ -97,8 +97,6 @@ pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *jo
 
 /* Keeping and running hooks. A listener's create and destroy hooks always come in pairs. */
 
-void pfi_hooks_free(pf_world *world);
-
 PFI_INLINE pf_hook_event pfi_event(pf_world *world, uint32_t index, pf_type type,
                                    void *component) {
     return (pf_hook_event){world, world->user, pfi_handle(world, index), type, component};

@@ -44,7 +44,9 @@ void pfi_world_free(pf_world *world) {
     pfi_table_free(world->allocator, &world->pool_table);
     pfi_table_free(world->allocator, &world->groups);
     pfi_release(world->allocator, world->held.items);
-    pfi_hooks_free(world);
+    for (size_t i = 0; i < world->hooks.count; i++)
+        pfi_release(world->allocator, world->hooks.items[i].sets.items);
+    pfi_release(world->allocator, world->hooks.items);
     pfi_release(world->allocator, world->pages);
 }
 

@@ -121,12 +121,6 @@ PFI_INLINE void pfi_pool_take_current(pf_world *world, pfi_pool *pool, uint64_t 
     world->count += (size_t)count * chunk->node_count;
 }
 
-PFI_INLINE void pfi_pool_take(pf_world *world, pfi_pool *pool, uint64_t slots, uint32_t count) {
-    if (!pfi_pool_is_current(world, pool))
-        pfi_pool_catch_up(world, pool);
-    pfi_pool_take_current(world, pool, slots, count);
-}
-
 /* Takes one reserved slot, and gives its root. */
 PFI_INLINE pf_object pfi_pool_take_one_current(pf_world *world, pfi_pool *pool, uint8_t **data) {
     const pfi_chunk *chunk = pool->open;
