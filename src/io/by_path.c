@@ -57,12 +57,8 @@ pf_status pf_world_save_file(pf_world *world, const char *path, const pf_save_de
 
 pf_restored *pf_world_restore_file(pf_world *world, const char *path,
                                    const pf_restore_desc *desc) {
-    if (pfi_world_check_given(world) != PF_OK)
+    if (pfi_world_check_given(world) != PF_OK || !pfi_given(path, "path"))
         return NULL;
-    if (!path) {
-        (void)PFI_FAIL_NULL("path");
-        return NULL;
-    }
     pfi_arena arena = {.allocator = world->allocator};
     pfi_text content;
     pf_restored *restored = NULL;

@@ -124,10 +124,8 @@ static pf_status describe_all(pf_reflection *reflection) {
 }
 
 pf_reflection *pf_reflection_open(const pf_store *store) {
-    if (!store) {
-        (void)PFI_FAIL_NULL("store");
+    if (!pfi_given(store, "store"))
         return NULL;
-    }
     pfi_arena arena = {.allocator = &store->registry.allocator};
     pf_reflection *reflection = pfi_arena_allocate(&arena, 1, sizeof *reflection);
     if (!reflection)
@@ -153,9 +151,7 @@ void pf_reflection_close(pf_reflection *reflection) {
 }
 
 size_t pf_reflection_count(const pf_reflection *reflection) {
-    if (!reflection)
-        (void)PFI_FAIL_NULL("reflection");
-    return reflection ? reflection->count : 0;
+    return pfi_given(reflection, "reflection") ? reflection->count : 0;
 }
 
 const pf_type_info *pf_reflection_at(const pf_reflection *reflection, size_t position) {

@@ -90,10 +90,8 @@ static pf_status copy_enum(pfi_arena *arena, const pf_enum_desc *desc,
 }
 
 static pfi_registration *start_registration(pf_store *store, const void *desc) {
-    if (!store || !desc) {
-        (void)PFI_FAIL_NULL(store ? "the descriptor" : "the store");
+    if (!pfi_given(store, "the store") || !pfi_given(desc, "the descriptor"))
         return NULL;
-    }
     pfi_arena arena = {.allocator = &store->registry.allocator};
     pfi_registration *registration = pfi_arena_allocate(&arena, 1, sizeof *registration);
     if (registration)
@@ -157,10 +155,8 @@ static pfi_registry *registry_of(const pf_store *store) {
 }
 
 pf_type pf_store_find_type(const pf_store *store, const char *name) {
-    if (!store || !name) {
-        (void)PFI_FAIL_NULL(store ? "the name" : "the store");
+    if (!pfi_given(store, "the store") || !pfi_given(name, "the name"))
         return 0;
-    }
     pfi_text text = pfi_text_of(name);
     pfi_schema *schema = pfi_registry_current(registry_of(store));
     const pfi_type *type = pfi_schema_find(schema, text);
@@ -178,10 +174,8 @@ pf_type pf_store_find_type(const pf_store *store, const char *name) {
 }
 
 const char *pf_store_type_name(const pf_store *store, pf_type type) {
-    if (!store) {
-        (void)PFI_FAIL_NULL("the store");
+    if (!pfi_given(store, "the store"))
         return NULL;
-    }
     pfi_schema *schema = pfi_registry_current(registry_of(store));
     const pfi_type *found = pfi_schema_type(schema, type);
     pfi_schema_release(schema);

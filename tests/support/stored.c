@@ -108,7 +108,7 @@ static pf_status add_prefab(pf_store *store, pfi_change *change, const char *nam
     pfi_source *source = stored_source(store, names, text);
     if (!source)
         return PF_ERROR_MEMORY;
-    pf_status status = pfi_change_add_prefab(change, parts[0], source, parts + 1, count - 1);
+    pf_status status = pfi_layer_add_prefab(change->layer, parts[0], source, parts + 1, count - 1);
     pfi_source_release(source);
     return status;
 }
@@ -122,7 +122,7 @@ pf_status commit_layer(pf_store *store, const char *layer, const char *types,
     for (; status == PF_OK && prefabs[0]; prefabs += 2)
         status = add_prefab(store, change, prefabs[0], prefabs[1]);
     if (status == PF_OK)
-        return pfi_change_commit(change);
+        return pfi_change_commit(change, NULL);
     pfi_change_abandon(change);
     return status;
 }
@@ -131,8 +131,8 @@ pf_prefab *commit_bytes(pf_store *store, const char *name, const void *bytes, si
     pfi_source *source = pfi_source_create(&store->registry.allocator, name, bytes, size, NULL, 0);
     pfi_change *change = pfi_change_begin(store, name);
     ck_assert(source && change);
-    ASSERT_OK(pfi_change_add_prefab(change, pfi_text_of(name), source, NULL, 0));
+    ASSERT_OK(pfi_layer_add_prefab(change->layer, pfi_text_of(name), source, NULL, 0));
     pfi_source_release(source);
-    ASSERT_OK(pfi_change_commit(change));
+    ASSERT_OK(pfi_change_commit(change, NULL));
     return pf_store_find_prefab(store, name);
 }

@@ -2,7 +2,6 @@
 #include "instance/capture/capturer.h"
 
 #include "instance/spawn/spawn.h"
-#include "store/store.h"
 
 #include <prefab/capture.h>
 
@@ -15,8 +14,7 @@ static pf_status write_head(pfi_capture *capture) {
     const msgpack_object *aliases = status == PF_OK ? pfi_packed_find(&document, "aliases") : NULL;
     pfi_write_prefab_head(&capture->writer, aliases, capture->entry_count);
     pfi_reader_free(&reader);
-    if (source)
-        pfi_source_release(source);
+    pfi_source_release(source);
     return status;
 }
 
@@ -31,19 +29,15 @@ static pf_status find_instances(pfi_capture *capture, pf_object root, bool varia
 }
 
 static pf_status write_subtree(pfi_capture *capture) {
-    pf_world *world = capture->world;
-    pfi_arena *arena = &capture->subtree.arena;
-    size_t count = capture->subtree.objects.count;
     capture->siblings = pfi_siblings_of_index(&capture->subtree);
-    capture->ids = pfi_arena_allocate(arena, count, sizeof *capture->ids);
-    capture->entries = pfi_arena_allocate(arena, count, sizeof *capture->entries);
-    capture->befores = pfi_arena_allocate(arena, count, sizeof(const pfi_indexed_object *));
-    if (!capture->siblings || !capture->ids || !capture->entries || !capture->befores)
+    capture->objects = pfi_arena_allocate(&capture->subtree.arena, capture->subtree.objects.count,
+                                          sizeof *capture->objects);
+    if (!capture->siblings || !capture->objects)
         return PF_ERROR_MEMORY;
     pfi_capture_keep_ids(capture);
     PFI_TRY(pfi_capture_write_entries(capture));
     pfi_writer_clear(&capture->writer);
-    capture->log = &world->registry->log;
+    capture->log = pfi_world_log(capture->world);
     PFI_TRY(write_head(capture));
     return pfi_capture_write_entries(capture);
 }
@@ -62,8 +56,7 @@ static pfi_source *make_source(pf_world *world, pf_object root, const char *name
     for (size_t i = 0; i < capture.opened.count; i++)
         pf_blueprint_close(capture.opened.items[i]);
     PFI_ARRAY_FREE(world->allocator, &capture.opened);
-    if (capture.own.world)
-        pfi_instance_map_free(&capture.own);
+    pfi_instance_map_free(&capture.own);
     pfi_release(world->allocator, capture.segments.items);
     pfi_release(world->allocator, capture.path.items);
     pfi_table_free(world->allocator, &capture.node_names);

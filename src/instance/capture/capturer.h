@@ -7,21 +7,11 @@
 
 #include <prefab/store.h>
 
-/* How paths can name a blueprint's nodes. */
-typedef struct pfi_node_names {
-    const pf_blueprint *blueprint;
-    const pfi_sibling *siblings;
-    const pfi_id **ids; /* by node: the one of the outermost scope, or null */
-} pfi_node_names;
-
-typedef struct pfi_path_segment {
-    pfi_text text;
-    enum {
-        PFI_SEGMENT_LITERAL,
-        PFI_SEGMENT_NAME,
-        PFI_SEGMENT_ID
-    } kind;
-} pfi_path_segment;
+typedef struct pfi_captured_object {
+    pfi_text id;
+    uint32_t entry;
+    const pfi_indexed_object *before; /* or null */
+} pfi_captured_object;
 
 typedef struct pfi_capture {
     pf_world *world;
@@ -33,18 +23,21 @@ typedef struct pfi_capture {
     pfi_writer writer;
     const pf_log *log; /* null in the first of two passes, which finds out who needs an id */
 
-    /* by object. */
+    /* By position in the subtree. */
     pfi_sibling *siblings;
-    pfi_text *ids;
-    uint32_t *entries;
-    const pfi_indexed_object **befores;
+    pfi_captured_object *objects;
 
     uint32_t entry_count, made_ids;
     const pf_blueprint *root_blueprint; /* whose ids are taken; or null */
     pfi_table node_names;
-    PFI_ARRAY(pfi_path_segment) segments; /* last first */
+    PFI_ARRAY(struct pfi_path_segment) segments; /* last first */
     PFI_ARRAY(char) path;
 } pfi_capture;
+
+PFI_INLINE pfi_captured_object *pfi_captured(const pfi_capture *capture,
+                                             const pfi_indexed_object *indexed) {
+    return &capture->objects[pfi_subtree_index_position(&capture->subtree, indexed)];
+}
 
 /* It comes with a nested prefab or the base, and is not that one's root. */
 PFI_INLINE bool pfi_is_inherited(const pfi_indexed_object *indexed) {

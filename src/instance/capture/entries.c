@@ -1,6 +1,5 @@
 /* A captured prefab's node table, as docs/formats.md describes it, with defaults left out. */
 #include "instance/capture/capturer.h"
-#include "instance/diff/diff.h"
 
 /* One object's entry, while it is written. */
 typedef struct entry {
@@ -34,12 +33,23 @@ static pf_status write_ref(void *context, pfi_writer *writer, pf_object referenc
                                   pfi_subtree_index_find(&self->capture->subtree, reference));
 }
 
+typedef struct value_pair {
+    const pfi_ref_rule *rule;
+    const uint8_t *value, *base;
+} value_pair;
+
+static bool differs(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
+    const value_pair *both = context;
+    (void)flags;
+    return !pfi_value_matches(both->rule, type, both->value + offset, both->base + offset);
+}
+
+/* With just the fields that differ from what it inherits, or else from the defaults. */
 static pf_status write_component(entry *self, pfi_growing_map *components) {
     pf_world *world = self->capture->world;
     const pfi_type *type = self->pair.type;
     const void *inherited = self->pair.original;
     pfi_ref_rule inherited_rule = pfi_instance_map_rule(inherited ? self->indexed->nested : NULL);
-    const pfi_ref_rule *rule = inherited ? &inherited_rule : NULL;
     void *value = pfi_allocate(world->allocator, type->size);
     if (!value)
         return PF_ERROR_MEMORY;
@@ -48,16 +58,18 @@ static pf_status write_component(entry *self, pfi_growing_map *components) {
                      .context = self,
                      .log = self->capture->log,
                      .reset_transients = true};
+    value_pair both = {inherited ? &inherited_rule : NULL, value,
+                       inherited ? inherited : world->schema->defaults[type->id]};
+    pfi_field_filter changed = {differs, &both};
     pf_status status = pfi_value_copy(&copy, type, value, self->pair.value, false);
-    if (status == PF_OK && (!inherited || pfi_fields_differ(rule, type, value, inherited))) {
+    if (status == PF_OK && (!inherited || pfi_any_field(&changed, type))) {
         pfi_encoder encoder = {.writer = &self->capture->writer,
                                .schema = world->schema,
                                .write_ref = write_ref,
                                .context = self};
         components->count++;
         pfi_write_text(encoder.writer, type->name.text);
-        status = pfi_encode_changes(&encoder, rule, type, value,
-                                    inherited ? inherited : world->schema->defaults[type->id]);
+        status = pfi_encode_fields(&encoder, &changed, type, value);
     }
     pfi_value_release(&world->heap, type, value);
     pfi_release(world->allocator, value);
@@ -80,17 +92,15 @@ static pf_status write_components(entry *self) {
     return writer->status;
 }
 
-static uint32_t *entry_number(const pfi_capture *capture, const pfi_indexed_object *indexed) {
-    return &capture->entries[pfi_subtree_index_position(&capture->subtree, indexed)];
+static const pfi_indexed_object *indexed_at(const pfi_capture *capture, uint32_t index) {
+    return pfi_subtree_index_find(&capture->subtree, pfi_handle(capture->world, index));
 }
 
 static pf_status write_target(entry *self, const pfi_instance_map *nested, uint32_t node) {
-    const pfi_instance *instance = &nested->instance;
-    pfi_entry_write_parent(
-        &self->out, *entry_number(self->capture, pfi_subtree_index_find(&self->capture->subtree,
-                                                                        instance->root)));
+    const pfi_indexed_object *root = indexed_at(self->capture, pfi_index(nested->instance.root));
+    pfi_entry_write_parent(&self->out, pfi_captured(self->capture, root)->entry);
     pfi_entry_write_key(&self->out, PFI_ENTRY_TARGET);
-    return pfi_capture_write_target(self->capture, instance->blueprint, node);
+    return pfi_capture_write_target(self->capture, nested->instance.blueprint, node);
 }
 
 static bool is_among(const pfi_former_name *names, size_t count, pfi_text name) {
@@ -147,23 +157,24 @@ static void write_former_names(entry *self) {
 static pf_status write_contents(entry *self) {
     pfi_capture *capture = self->capture;
     const pfi_indexed_object *indexed = self->indexed;
-    size_t position = pfi_subtree_index_position(&capture->subtree, indexed);
+    const pfi_captured_object *captured = pfi_captured(capture, indexed);
+    pfi_text name = pfi_object_name(capture->world, pfi_index(indexed->object));
     const pfi_node *node = self->pair.node;
     pfi_text usual_name = !indexed->parent ? pfi_path_last_part(capture->name)
                           : node           ? node->name
                                            : pfi_text_of("");
-    if (!pfi_text_equal(capture->siblings[position].name, usual_name))
-        pfi_entry_write_text(&self->out, PFI_ENTRY_NAME, capture->siblings[position].name);
+    if (!pfi_text_equal(name, usual_name))
+        pfi_entry_write_text(&self->out, PFI_ENTRY_NAME, name);
     write_former_names(self);
-    if (capture->ids[position].length)
-        pfi_entry_write_text(&self->out, PFI_ENTRY_ID, capture->ids[position]);
+    if (captured->id.length)
+        pfi_entry_write_text(&self->out, PFI_ENTRY_ID, captured->id);
     if (node && indexed->node == 0)
         pfi_entry_write_text(&self->out, PFI_ENTRY_PREFAB,
                              pfi_text_of(pf_prefab_name(self->pair.blueprint->prefab)));
     bool active = pfi_is_active(capture->world, pfi_index(indexed->object));
     if (active != (!node || node->active))
         pfi_entry_write_flag(&self->out, PFI_ENTRY_ACTIVE, active);
-    const pfi_indexed_object *before = capture->befores[position];
+    const pfi_indexed_object *before = captured->before;
     if (before) {
         pfi_entry_write_key(&self->out, PFI_ENTRY_BEFORE);
         PFI_TRY(
@@ -182,24 +193,19 @@ static bool place_children(pfi_capture *capture, const pfi_indexed_object *paren
     bool in_order = true, has_own = false;
     uint32_t first = pfi_first_child(world, pfi_index(parent->object)), waiting = first;
     for (uint32_t index = first; index; index = pfi_next_sibling(world, index)) {
-        const pfi_indexed_object *child =
-            pfi_subtree_index_find(&capture->subtree, pfi_handle(world, index));
+        const pfi_indexed_object *child = indexed_at(capture, index);
         has_own |= !pfi_is_inherited(child);
         if (!pfi_is_inherited(child))
             continue;
         in_order &= !last || last->node < child->node;
         last = child;
         for (; waiting != index; waiting = pfi_next_sibling(world, waiting))
-            capture->befores[pfi_subtree_index_position(
-                &capture->subtree,
-                pfi_subtree_index_find(&capture->subtree, pfi_handle(world, waiting)))] = child;
+            pfi_captured(capture, indexed_at(capture, waiting))->before = child;
         waiting = pfi_next_sibling(world, index);
     }
     for (uint32_t index = first; !in_order && index != pfi_index(last->object);
          index = pfi_next_sibling(world, index))
-        capture->befores[pfi_subtree_index_position(
-            &capture->subtree,
-            pfi_subtree_index_find(&capture->subtree, pfi_handle(world, index)))] = last;
+        pfi_captured(capture, indexed_at(capture, index))->before = last;
     return has_own;
 }
 
@@ -233,9 +239,9 @@ static pf_status write_entry(pfi_capture *capture, const pfi_indexed_object *ind
         if (nested && indexed->node)
             PFI_TRY(write_target(&self, nested, indexed->node));
         else if (indexed->parent)
-            pfi_entry_write_parent(&self.out, *entry_number(capture, indexed->parent));
+            pfi_entry_write_parent(&self.out, pfi_captured(capture, indexed->parent)->entry);
         pfi_entry_end(&self.out);
-        *entry_number(capture, indexed) = capture->entry_count++;
+        pfi_captured(capture, indexed)->entry = capture->entry_count++;
     }
     return nested ? write_removed_children(capture, indexed) : PF_OK;
 }

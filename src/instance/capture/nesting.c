@@ -2,8 +2,6 @@
  * replaces. The captured instance becomes one of the new version, so no merge adds to it again. */
 #include "instance/capture/capturer.h"
 
-#include "store/store.h"
-
 /* A walk over the prefabs that the captured one would be made from. */
 typedef struct ancestry {
     const pfi_capture *capture;
@@ -12,10 +10,6 @@ typedef struct ancestry {
     pf_status status;
 } ancestry;
 
-static bool is_same(const void *a, const void *b) {
-    return a == b;
-}
-
 static pf_status add_ancestor(ancestry *walk, const char *written, pf_prefab *prefab) {
     const pfi_capture *capture = walk->capture;
     if (pfi_text_is(capture->name, written) ||
@@ -23,7 +17,7 @@ static pf_status add_ancestor(ancestry *walk, const char *written, pf_prefab *pr
         return PFI_FAIL(PF_ERROR_CYCLE,
                         "prefab '%.*s' would be made from itself; choose another name",
                         PFI_SHOW(capture->name));
-    if (!prefab || pfi_table_find(&walk->seen, pfi_hash_word(prefab->number), is_same, prefab))
+    if (!prefab || pfi_table_at(&walk->seen, pfi_hash_word(prefab->number)))
         return PF_OK;
     PFI_TRY(pfi_table_insert(capture->world->allocator, &walk->seen, pfi_hash_word(prefab->number),
                              prefab));

@@ -5,13 +5,25 @@
 
 #define MOST_RELATIVE_SEGMENTS 8
 
-static bool names_blueprint(const void *names, const void *blueprint) {
-    return ((const pfi_node_names *)names)->blueprint == blueprint;
-}
+/* How paths can name a blueprint's nodes. */
+typedef struct pfi_node_names {
+    const pf_blueprint *blueprint;
+    const pfi_sibling *siblings;
+    const pfi_id **ids; /* by node: the one of the outermost scope, or null */
+} pfi_node_names;
+
+typedef struct pfi_path_segment {
+    pfi_text text;
+    enum {
+        PFI_SEGMENT_LITERAL,
+        PFI_SEGMENT_NAME,
+        PFI_SEGMENT_ID
+    } kind;
+} pfi_path_segment;
 
 static const pfi_node_names *node_names(pfi_capture *capture, const pf_blueprint *blueprint) {
     uint64_t hash = pfi_hash_word((uintptr_t)blueprint);
-    pfi_node_names *names = pfi_table_find(&capture->node_names, hash, names_blueprint, blueprint);
+    pfi_node_names *names = pfi_table_at(&capture->node_names, hash);
     if (names)
         return names;
     pfi_arena *arena = &capture->subtree.arena;
@@ -41,7 +53,7 @@ void pfi_capture_keep_ids(pfi_capture *capture) {
         /* A variant has its base's ids already. */
         if (indexed && !(base && indexed->nested == base &&
                          pfi_blueprint_id(base->instance.blueprint, 0, id->name) != PFI_NO_NODE))
-            capture->ids[pfi_subtree_index_position(subtree, indexed)] = id->name;
+            pfi_captured(capture, indexed)->id = id->name;
     }
 }
 
@@ -130,7 +142,7 @@ static pf_status try_relative(pfi_capture *capture, const pfi_indexed_object *fr
 }
 
 static pf_status prepend_own_id(pfi_capture *capture, const pfi_indexed_object *indexed) {
-    pfi_text *id = &capture->ids[pfi_subtree_index_position(&capture->subtree, indexed)];
+    pfi_text *id = &pfi_captured(capture, indexed)->id;
     while (!id->length) {
         char text[32];
         size_t length = (size_t)snprintf(text, sizeof text, "object-%u", ++capture->made_ids);

@@ -3,7 +3,7 @@
 #ifndef PFI_DIFF_H
 #define PFI_DIFF_H
 
-#include "codec/codec.h"
+#include "store/store.h"
 #include "world/world.h"
 
 /* instance_map.c: one instance's live objects and its blueprint's nodes, both ways. */
@@ -107,13 +107,6 @@ bool pfi_any_field(const pfi_field_filter *filter, const pfi_type *component);
 pf_status pfi_encode_fields(const pfi_encoder *encoder, const pfi_field_filter *filter,
                             const pfi_type *component, const void *value);
 
-/* Whether any field of a struct fails to match that of `base`. */
-bool pfi_fields_differ(const pfi_ref_rule *rule, const pfi_type *type, const void *value,
-                       const void *base);
-/* Writes a struct with just those fields, so that reading it over `base` gives `value`. */
-pf_status pfi_encode_changes(const pfi_encoder *encoder, const pfi_ref_rule *rule,
-                             const pfi_type *type, const void *value, const void *base);
-
 /* differences.c */
 
 /* A live object beside a node, one component at a time. */
@@ -181,6 +174,12 @@ typedef struct pfi_match {
     uint32_t *old_nodes; /* by new node */
     uint32_t *new_nodes; /* by old node */
 } pfi_match;
+
+/* That many of PFI_NO_NODE; or null and an error. */
+static inline uint32_t *pfi_no_nodes(pfi_arena *arena, size_t count) {
+    uint32_t *nodes = pfi_arena_allocate(arena, count, sizeof *nodes);
+    return nodes ? memset(nodes, 0xFF, count * sizeof *nodes) : NULL;
+}
 
 /* By node: its id in the outermost scope, or null. In the arena. */
 const pfi_id **pfi_outermost_ids(pfi_arena *arena, size_t node_count, const pfi_id *ids,

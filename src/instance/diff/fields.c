@@ -86,25 +86,3 @@ pf_status pfi_encode_fields(const pfi_encoder *encoder, const pfi_field_filter *
                             const pfi_type *component, const void *value) {
     return encode(encoder, filter, component, value, 0, 0);
 }
-
-typedef struct pair {
-    const pfi_ref_rule *rule;
-    const uint8_t *value, *base;
-} pair;
-
-static bool differs(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
-    const pair *both = context;
-    (void)flags;
-    return !pfi_value_matches(both->rule, type, both->value + offset, both->base + offset);
-}
-
-bool pfi_fields_differ(const pfi_ref_rule *rule, const pfi_type *type, const void *value,
-                       const void *base) {
-    return pfi_any_field(&(pfi_field_filter){differs, &(pair){rule, value, base}}, type);
-}
-
-pf_status pfi_encode_changes(const pfi_encoder *encoder, const pfi_ref_rule *rule,
-                             const pfi_type *type, const void *value, const void *base) {
-    return pfi_encode_fields(encoder, &(pfi_field_filter){differs, &(pair){rule, value, base}},
-                             type, value);
-}

@@ -38,15 +38,10 @@ pf_object pfi_instance_map_object(const pfi_instance_map *map, uint32_t node) {
                                : if_alive(map->world, pfi_instance_object(&map->instance, node));
 }
 
-static bool same_handle(const void *entry, const void *object) {
-    return ((const pf_object *)entry)->id == ((const pf_object *)object)->id;
-}
-
 uint32_t pfi_instance_map_node(const pfi_instance_map *map, pf_object object) {
     if (!map->instance.binding)
         return pfi_instance_node(&map->instance, object);
-    const pf_object *entry =
-        pfi_table_find(&map->nodes, pfi_hash_word(object.id), same_handle, &object);
+    const pf_object *entry = pfi_table_at(&map->nodes, pfi_hash_word(object.id));
     return entry ? (uint32_t)(entry - map->instance.binding->objects) : PFI_NO_NODE;
 }
 

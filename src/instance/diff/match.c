@@ -393,11 +393,6 @@ static pf_status pair_all(matcher *self) {
     }
 }
 
-static uint32_t *no_nodes(pfi_arena *arena, size_t count) {
-    uint32_t *nodes = pfi_arena_allocate(arena, count, sizeof *nodes);
-    return nodes ? memset(nodes, 0xFF, count * sizeof *nodes) : NULL;
-}
-
 const pfi_id **pfi_outermost_ids(pfi_arena *arena, size_t node_count, const pfi_id *ids,
                                  size_t id_count) {
     const pfi_id **by_node =
@@ -417,15 +412,15 @@ pf_status pfi_match_versions(pfi_arena *arena, const pfi_skeleton *old, const pf
         .arena = arena,
         .old = old,
         .blueprint = new,
-        .partners = {no_nodes(arena, old->node_count), no_nodes(arena, count)},
+        .partners = {pfi_no_nodes(arena, old->node_count), pfi_no_nodes(arena, count)},
         .ids = {pfi_outermost_ids(arena, old->node_count, old->ids, old->id_count),
                 pfi_outermost_ids(arena, count, new->ids, new->id_count)},
         .visited = pfi_arena_allocate(arena, count, sizeof(bool)),
-        .first_child = no_nodes(arena, old->node_count),
-        .next_child = no_nodes(arena, old->node_count),
-        .first_id = no_nodes(arena, old->node_count),
-        .next_id = no_nodes(arena, old->id_count),
-        .scopes = no_nodes(arena, old->node_count),
+        .first_child = pfi_no_nodes(arena, old->node_count),
+        .next_child = pfi_no_nodes(arena, old->node_count),
+        .first_id = pfi_no_nodes(arena, old->node_count),
+        .next_id = pfi_no_nodes(arena, old->id_count),
+        .scopes = pfi_no_nodes(arena, old->node_count),
     };
     if (!self.partners[OLD] || !self.partners[NEW] || !self.ids[OLD] || !self.ids[NEW] ||
         !self.visited || !self.first_child || !self.next_child || !self.first_id ||

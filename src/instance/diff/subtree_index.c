@@ -1,12 +1,8 @@
 /* Indexing live subtrees, and telling siblings apart by name. */
 #include "instance/diff/diff.h"
 
-static bool has_handle(const void *indexed, const void *object) {
-    return ((const pfi_indexed_object *)indexed)->object.id == ((const pf_object *)object)->id;
-}
-
 pfi_indexed_object *pfi_subtree_index_find(const pfi_subtree_index *subtree, pf_object object) {
-    return pfi_table_find(&subtree->by_handle, pfi_hash_word(object.id), has_handle, &object);
+    return pfi_table_at(&subtree->by_handle, pfi_hash_word(object.id));
 }
 
 pf_status pfi_subtree_index_make(pfi_subtree_index *subtree, const pf_world *world,

@@ -3,13 +3,6 @@
 
 #define PACKED_NIL 0xC0
 
-pfi_carried *pfi_carried_create(const pf_allocator *allocator) {
-    pfi_carried *carried = pfi_allocate_zeroed(allocator, 1, sizeof *carried);
-    if (carried)
-        pfi_writer_init(&carried->bytes, allocator);
-    return carried;
-}
-
 void pfi_carried_free(pfi_carried *carried) {
     while (carried) {
         const pf_allocator *allocator = carried->bytes.allocator;

@@ -97,7 +97,6 @@ typedef struct pfi_carried {
     bool streamed; /* a partial save has taken the skipped roots */
 } pfi_carried;
 
-pfi_carried *pfi_carried_create(const pf_allocator *allocator);
 /* With those that follow it. Null is ignored. */
 void pfi_carried_free(pfi_carried *carried);
 bool pfi_carried_has_companion(const pf_world *world, const pfi_carried *carried);

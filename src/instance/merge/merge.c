@@ -1,8 +1,6 @@
 /* Merging the prefabs' newest versions into a world's live instances. */
-#include "instance/diff/diff.h"
 #include "instance/merge/reconcile.h"
 #include "instance/spawn/spawn.h"
-#include "store/store.h"
 
 /* The step from one version of a prefab to its newest. */
 typedef struct upgrade {
@@ -18,12 +16,8 @@ typedef struct merger {
     pfi_table upgrades;
 } merger;
 
-static bool starts_from(const void *step, const void *blueprint) {
-    return ((const upgrade *)step)->old == blueprint;
-}
-
 static upgrade *known_upgrade(const merger *self, const pf_blueprint *old) {
-    return pfi_table_find(&self->upgrades, pfi_hash_word((uintptr_t)old), starts_from, old);
+    return pfi_table_at(&self->upgrades, pfi_hash_word((uintptr_t)old));
 }
 
 static pf_status match_nodes(merger *self, upgrade *step) {
@@ -78,8 +72,7 @@ static pf_status merge_instance(merger *self, pfi_instance instance) {
     pf_status status = pfi_instance_map_init(&map, self->world, instance);
     if (status == PF_OK)
         status = pfi_reconcile(&self->plan,
-                               &(pfi_reconcile_desc){&map, step->new, step->match.old_nodes,
-                                                     step->match.new_nodes, false, NULL});
+                               &(pfi_reconcile_desc){&map, step->new, .match = step->match});
     pfi_instance_map_free(&map);
     return status;
 }

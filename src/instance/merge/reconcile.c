@@ -8,32 +8,30 @@ typedef struct reconciler {
     const pfi_instance_map *old;
     pfi_instance_map new; /* as it will be; its table is not filled */
     bool *arrives;        /* by the target's node: it is made, or gets its place in the target */
-    /* By old node: the target has lost it, but the program had taken it from its place.
-     */
+    /* By old node: the target has lost it, but the program had taken it from its place. */
     bool *taken;
     PFI_ARRAY(pf_object) children;
 } reconciler;
 
 static uint32_t old_node(const reconciler *self, uint32_t node) {
-    return self->desc->old_nodes && node != PFI_NO_NODE ? self->desc->old_nodes[node] : node;
+    return self->desc->match.old_nodes && node != PFI_NO_NODE ? self->desc->match.old_nodes[node]
+                                                              : node;
 }
 
 static uint32_t new_node(const reconciler *self, uint32_t old) {
-    return self->desc->new_nodes && old != PFI_NO_NODE ? self->desc->new_nodes[old] : old;
-}
-
-static bool is_merging(const reconciler *self) {
-    return !self->desc->revert_all && !self->desc->revert;
+    return self->desc->match.new_nodes && old != PFI_NO_NODE ? self->desc->match.new_nodes[old]
+                                                             : old;
 }
 
 /* Whether the difference of this kind, at the target's node, is to be undone. */
 static bool reverts(const reconciler *self, pf_difference_kind kind, uint32_t node,
                     pf_type component) {
     const pf_difference *one = self->desc->revert;
-    return self->desc->revert_all ||
-           (one && one->kind == kind && one->component == component &&
-            one->original.id ==
-                pfi_layout_object(self->desc->target->layout, PFI_PROTOTYPE_ROOT, node).id);
+    if (!one)
+        return self->desc->reverting;
+    return one->kind == kind && one->component == component &&
+           one->original.id ==
+               pfi_layout_object(self->desc->target->layout, PFI_PROTOTYPE_ROOT, node).id;
 }
 
 typedef struct merging {
@@ -47,7 +45,7 @@ typedef struct merging {
 static pf_status reverts_field(const merging *merge, const pfi_flat_field *flat, bool *undone) {
     const pfi_reconcile_desc *desc = merge->self->desc;
     *undone = reverts(merge->self, PF_DIFFERENCE_FIELD, merge->node, flat->component->id);
-    if (!*undone || desc->revert_all)
+    if (!*undone || !desc->revert)
         return PF_OK;
     const char *path = pfi_flat_field_path(&merge->self->plan->arena, flat);
     *undone = path && strcmp(path, desc->revert->field) == 0;
@@ -62,7 +60,7 @@ static pf_status merge_field(void *context, const pfi_flat_field *flat) {
                  new_rule = pfi_instance_map_rule(&self->new);
     pf_type component = flat->component->id;
     bool follows = pfi_value_matches(&old_rule, flat->type, field, merge->base + flat->offset);
-    if (is_merging(self)) {
+    if (!self->desc->reverting) {
         if ((flat->flags & PF_FIELD_STATE) ||
             pfi_is_touched(self->world, merge->object, component, flat->offset))
             return PF_OK;
@@ -96,7 +94,7 @@ static pf_status merge_components(reconciler *self, uint32_t node, uint32_t old,
                 PFI_TRY(pfi_plan_remove(self->plan, object, wanted.type));
             pfi_compare_resume(&wanted);
         } else if (wanted.value) {
-            if (!base && is_merging(self))
+            if (!base && !self->desc->reverting)
                 PFI_TRY(pfi_touch(world, object, type, PFI_ADDED));
             /* A component that the program added first counts as having had its defaults. */
             merging merge = {self,
@@ -127,7 +125,7 @@ static pf_status reconcile_contents(reconciler *self, uint32_t node) {
 
     pfi_text name = pfi_object_name(self->world, pfi_index(object));
     bool active = pfi_is_active(self->world, pfi_index(object));
-    if (old != PFI_NO_NODE && is_merging(self))
+    if (old != PFI_NO_NODE && !self->desc->reverting)
         PFI_TRY(pfi_touch_if_unlike(self->world, object, had));
     bool keeps_name =
              old != PFI_NO_NODE && (!pfi_text_equal(name, had->name) ||
@@ -255,8 +253,7 @@ static pf_status revert_additions(reconciler *self, pf_object parent) {
     for (uint32_t index = pfi_first_child(world, pfi_index(parent)); index;
          index = pfi_next_sibling(world, index)) {
         pf_object child = pfi_handle(world, index);
-        if ((self->desc->revert_all ||
-             (one->kind == PF_DIFFERENCE_OBJECT_ADDED && one->object.id == child.id)) &&
+        if ((!one || (one->kind == PF_DIFFERENCE_OBJECT_ADDED && one->object.id == child.id)) &&
             pfi_instance_map_node(self->old, child) == PFI_NO_NODE)
             PFI_TRY(pfi_plan_destroy(self->plan, child));
     }
@@ -284,8 +281,9 @@ static pf_status dissolve(reconciler *self, pf_object object) {
 
 static pf_status plan_edits(reconciler *self, pfi_binding *binding, bool *made_any) {
     uint32_t count = self->desc->target->layout->node_count,
-             old_count =
-                 self->desc->new_nodes ? self->old->instance.blueprint->layout->node_count : 0;
+             old_count = self->desc->match.new_nodes
+                             ? self->old->instance.blueprint->layout->node_count
+                             : 0;
     for (uint32_t old = 1; old < old_count; old++)
         self->taken[old] =
             new_node(self, old) == PFI_NO_NODE &&
@@ -299,7 +297,7 @@ static pf_status plan_edits(reconciler *self, pfi_binding *binding, bool *made_a
             continue;
         PFI_TRY(reconcile_contents(self, node));
         PFI_TRY(arrange_children(self, node));
-        if (self->desc->revert_all || self->desc->revert)
+        if (self->desc->reverting)
             PFI_TRY(revert_additions(self, binding->objects[node]));
     }
     for (uint32_t old = 1; old < old_count; old++) {
@@ -330,7 +328,7 @@ pf_status pfi_reconcile(pfi_plan *plan, const pfi_reconcile_desc *desc) {
         binding && self.arrives ? plan_edits(&self, binding, &made_any) : PF_ERROR_MEMORY;
     pfi_release(world->allocator, self.arrives);
     pfi_release(world->allocator, self.children.items);
-    if (status == PF_OK && (made_any || instance->binding || desc->old_nodes))
+    if (status == PF_OK && (made_any || instance->binding || desc->match.old_nodes))
         return pfi_plan_bind(plan, instance->root, binding);
     pfi_binding_free(world, binding);
     return status;

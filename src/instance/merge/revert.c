@@ -76,7 +76,7 @@ pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *differ
     if (status == PF_OK)
         status = pfi_reconcile(&plan, &(pfi_reconcile_desc){.map = &map,
                                                             .target = map.instance.blueprint,
-                                                            .revert_all = !difference,
+                                                            .reverting = true,
                                                             .revert = difference});
     if (status == PF_OK)
         untouch(world, &map, difference);

@@ -5,9 +5,10 @@ static pf_status open_carried(pfi_restorer *self) {
     const pf_allocator *allocator = self->world->allocator;
     if (self->carried)
         return PF_OK;
-    self->carried = pfi_carried_create(allocator);
+    self->carried = pfi_allocate_zeroed(allocator, 1, sizeof *self->carried);
     if (!self->carried)
         return PF_ERROR_MEMORY;
+    pfi_writer_init(&self->carried->bytes, allocator);
     for (size_t i = 0; i < self->roots.count; i++)
         PFI_TRY(PFI_PUSH(allocator, &self->carried->companions, self->roots.items[i]));
     return PF_OK;
@@ -98,17 +99,13 @@ static pf_status carry_object(pfi_restorer *self, const pfi_record *record) {
         PFI_TRY(number_prefab(self, record->origin, &object.prefab));
         PFI_TRY(keep_gone(self, record, &object.details[PFI_DETAIL_GONE]));
     } else if (record->root) {
-        pfi_text name = pfi_record_name(record);
+        pfi_text text = pfi_record_name(record);
+        msgpack_object name = {MSGPACK_OBJECT_STR, {.str = {(uint32_t)text.length, text.data}}};
+        msgpack_object active = {MSGPACK_OBJECT_BOOLEAN, {.boolean = pfi_record_active(record)}};
         object.root = record->root->carried;
         object.node = record->node;
-        PFI_TRY(keep(
-            self,
-            &(msgpack_object){MSGPACK_OBJECT_STR, {.str = {(uint32_t)name.length, name.data}}},
-            &object.name));
-        PFI_TRY(
-            keep(self,
-                 &(msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = pfi_record_active(record)}},
-                 &object.active));
+        PFI_TRY(keep(self, &name, &object.name));
+        PFI_TRY(keep(self, &active, &object.active));
     }
     return PFI_PUSH(self->world->allocator, &self->carried->objects, object);
 }

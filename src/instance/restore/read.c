@@ -1,7 +1,6 @@
 /* Reading and checking a save's frame, skeletons and table of objects. */
 #include "instance/restore/restorer.h"
 #include "instance/spawn/spawn.h"
-#include "store/store.h"
 
 static pf_status read_sections(pfi_restorer *self, const void *bytes, size_t size) {
     pfi_cursor cursor = {.bytes = bytes, .size = size};
@@ -244,23 +243,15 @@ static pf_status read_item(pfi_restorer *self, const msgpack_object *packed, pfi
     return PF_OK;
 }
 
-static pf_status read_items(pfi_restorer *self) {
-    msgpack_object_array items = self->sections[PFI_SAVE_CARRIED];
-    self->items = pfi_arena_allocate(&self->arena, items.size, sizeof *self->items);
-    if (!self->items)
-        return PF_ERROR_MEMORY;
-    for (uint32_t i = 0; i < items.size; i++)
-        PFI_TRY(read_item(self, &items.ptr[i], &self->items[i]));
-    return PF_OK;
-}
-
 pf_status pfi_restore_read(pfi_restorer *self, const void *bytes, size_t size) {
     PFI_TRY(read_sections(self, bytes, size));
     msgpack_object_array prefabs = self->sections[PFI_SAVE_PREFABS];
+    msgpack_object_array items = self->sections[PFI_SAVE_CARRIED];
     uint32_t count = self->sections[PFI_SAVE_OBJECTS].size, most_nodes = 0;
     self->origins = pfi_arena_allocate(&self->arena, prefabs.size, sizeof *self->origins);
     pfi_record *records = pfi_arena_allocate(&self->arena, count, sizeof *records);
-    if (!self->origins || !records)
+    self->items = pfi_arena_allocate(&self->arena, items.size, sizeof *self->items);
+    if (!self->origins || !records || !self->items)
         return PF_ERROR_MEMORY;
     self->records = records;
     self->records_end = records + count;
@@ -280,5 +271,7 @@ pf_status pfi_restore_read(pfi_restorer *self, const void *bytes, size_t size) {
     for (uint32_t i = 0; i < count; i++)
         if (records[i].origin)
             PFI_TRY(check_members(claims, &records[i]));
-    return read_items(self);
+    for (uint32_t i = 0; i < items.size; i++)
+        PFI_TRY(read_item(self, &items.ptr[i], &self->items[i]));
+    return PF_OK;
 }

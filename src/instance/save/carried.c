@@ -12,11 +12,6 @@ typedef struct pfi_saved_carried {
     uint32_t *first_absent, *next_absent; /* by skipped object: the members that are not */
 } saved_carried;
 
-static uint32_t *no_entries(pfi_saver *saver, size_t count) {
-    uint32_t *entries = pfi_arena_allocate(&saver->subtree.arena, count, sizeof *entries);
-    return entries ? memset(entries, 0xFF, count * sizeof *entries) : NULL;
-}
-
 static bool is_saved(const saved_carried *self, pfi_carried_address address) {
     return address.skipped ? self->entries[address.skipped - 1] != PFI_NO_NODE
                            : pfi_saved_object_of(self->saver, address.object) != NULL;
@@ -59,19 +54,20 @@ static void choose_objects(saved_carried *self) {
 }
 
 pf_status pfi_save_choose_carried(pfi_saver *saver) {
+    pfi_arena *arena = &saver->subtree.arena;
     saved_carried **end = &saver->carried;
     for (pfi_carried *carried = pfi_host_of(saver->world)->carried; carried;
          carried = carried->next) {
-        saved_carried *self = *end = pfi_arena_allocate(&saver->subtree.arena, 1, sizeof *self);
+        saved_carried *self = *end = pfi_arena_allocate(arena, 1, sizeof *self);
         if (!self)
             return PF_ERROR_MEMORY;
         size_t count = carried->objects.count;
         *self = (saved_carried){.saver = saver,
                                 .carried = carried,
-                                .entries = no_entries(saver, count),
-                                .prefabs = no_entries(saver, carried->prefabs.count),
-                                .first_absent = no_entries(saver, count),
-                                .next_absent = no_entries(saver, count)};
+                                .entries = pfi_no_nodes(arena, count),
+                                .prefabs = pfi_no_nodes(arena, carried->prefabs.count),
+                                .first_absent = pfi_no_nodes(arena, count),
+                                .next_absent = pfi_no_nodes(arena, count)};
         if (!self->entries || !self->prefabs || !self->first_absent || !self->next_absent)
             return PF_ERROR_MEMORY;
         choose_objects(self);

@@ -1,8 +1,6 @@
 /* Saving the prefabs' skeletons, and the table of objects with their differences. */
-#include "instance/diff/diff.h"
 #include "instance/save/saver.h"
 #include "instance/spawn/spawn.h"
-#include "store/store.h"
 
 /* One object beside its node. */
 typedef struct comparison {
@@ -17,18 +15,10 @@ static pf_object handle_of(const pfi_saver *self, const pfi_saved_object *object
     return self->subtree.objects.items[object - self->objects].object;
 }
 
-static pfi_saved_object *saved_as(const pfi_saver *self, const pfi_indexed_object *indexed) {
-    return indexed ? &self->objects[pfi_subtree_index_position(&self->subtree, indexed)] : NULL;
-}
-
-static bool is_version(const void *version, const void *blueprint) {
-    return ((const pfi_saved_version *)version)->blueprint == blueprint;
-}
-
 static const pfi_saved_version *version_of(pfi_saver *self, const pf_blueprint *blueprint) {
     const pf_allocator *allocator = self->world->allocator;
     uint64_t hash = pfi_hash_word((uintptr_t)blueprint);
-    pfi_saved_version *version = pfi_table_find(&self->versions, hash, is_version, blueprint);
+    pfi_saved_version *version = pfi_table_at(&self->versions, hash);
     if (version)
         return version;
     version = pfi_arena_allocate(&self->subtree.arena, 1, sizeof *version);
@@ -157,7 +147,8 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
     for (size_t i = 0; i < count; i++)
         PFI_TRY(find_instance(self, &self->objects[i]));
     for (size_t i = 0; i < count; i++) {
-        pfi_saved_object *object = &self->objects[i], *parent = saved_as(self, objects[i].parent);
+        pfi_saved_object *object = &self->objects[i],
+                         *parent = pfi_saved_as(self, objects[i].parent);
         bool in_place = is_in_place(object, parent);
         object->whole = object->root && (object->root->version->captured ||
                                          (object->node && (!in_place || parent->whole)));
@@ -172,7 +163,7 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
     for (size_t i = count; i--;) {
         if (!objects[i].parent)
             continue;
-        pfi_saved_object *parent = saved_as(self, objects[i].parent);
+        pfi_saved_object *parent = pfi_saved_as(self, objects[i].parent);
         if (parent->arranged || self->objects[i].listed)
             parent->listed = self->objects[i].listed = true;
     }
@@ -326,6 +317,6 @@ pf_status pfi_save_objects(pfi_saver *self) {
     for (size_t i = 0; i < self->subtree.objects.count; i++)
         if (self->objects[i].listed)
             PFI_TRY(write_entry(self, &self->objects[i],
-                                saved_as(self, self->subtree.objects.items[i].parent)));
+                                pfi_saved_as(self, self->subtree.objects.items[i].parent)));
     return pfi_save_skipped_objects(self);
 }

@@ -58,7 +58,8 @@ static int by_serial(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static pf_status write_joins(pfi_saver *self, pfi_joins *joins) {
+pf_status pfi_save_groups(pfi_saver *self) {
+    pfi_joins *joins = &self->joins;
     for (size_t i = 0; self->world->groups.count && i < self->subtree.objects.count; i++)
         PFI_TRY(pfi_groups_list(self->world, self->subtree.objects.items[i].object, joins));
     if (joins->count)
@@ -78,14 +79,8 @@ static pf_status write_joins(pfi_saver *self, pfi_joins *joins) {
     return PF_OK;
 }
 
-pf_status pfi_save_groups(pfi_saver *self) {
-    pfi_joins joins = {0};
-    pf_status status = write_joins(self, &joins);
-    PFI_ARRAY_FREE(self->world->allocator, &joins);
-    return status;
-}
-
-static pf_status write_instructions(pfi_saver *self, pfi_scheduled_list *list) {
+pf_status pfi_save_instructions(pfi_saver *self) {
+    pfi_scheduled_list *list = &self->instructions;
     pfi_writer *writer = self->section;
     for (size_t i = 0; i < self->subtree.objects.count; i++)
         PFI_TRY(pfi_schedule_list(self->world, self->subtree.objects.items[i].object, list));
@@ -108,11 +103,4 @@ static pf_status write_instructions(pfi_saver *self, pfi_scheduled_list *list) {
         PFI_TRY(pfi_encode(&self->encoder, instruction->type, instruction->value));
     }
     return PF_OK;
-}
-
-pf_status pfi_save_instructions(pfi_saver *self) {
-    pfi_scheduled_list list = {0};
-    pf_status status = write_instructions(self, &list);
-    PFI_ARRAY_FREE(self->world->allocator, &list);
-    return status;
 }

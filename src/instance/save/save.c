@@ -1,10 +1,6 @@
 /* Saving: choosing the objects, and putting the sections together. */
 #include "instance/save/saver.h"
 
-static bool same_object(const void *a, const void *b) {
-    return ((const pf_object *)a)->id == ((const pf_object *)b)->id;
-}
-
 static pf_status check_roots(const pf_world *world, const pf_save_desc *desc, pfi_table *seen) {
     if (desc->root_count == 0)
         return PF_OK;
@@ -16,8 +12,7 @@ static pf_status check_roots(const pf_world *world, const pf_save_desc *desc, pf
         for (uint32_t index = pfi_index(*root); index;
              index = pfi_next_in_tree(world, pfi_index(*root), index)) {
             pf_object object = pfi_handle(world, index);
-            const void *found =
-                pfi_table_find(seen, pfi_hash_word(object.id), same_object, &object);
+            const void *found = pfi_table_at(seen, pfi_hash_word(object.id));
             if (found && found != root)
                 return PFI_FAIL(PF_ERROR_ARGUMENT,
                                 "the root '%.*s' is given twice, or lies inside another",
@@ -107,6 +102,8 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
     for (size_t i = 0; i < PFI_SAVE_SECTIONS; i++)
         pfi_writer_free(&self.sections[i]);
     pfi_reader_free(&self.reader);
+    PFI_ARRAY_FREE(world->allocator, &self.joins);
+    PFI_ARRAY_FREE(world->allocator, &self.instructions);
     PFI_ARRAY_FREE(world->allocator, &self.carried_prefabs);
     pfi_table_free(world->allocator, &self.versions);
     PFI_ARRAY_FREE(world->allocator, &self.prefabs);

@@ -38,16 +38,22 @@ typedef struct pfi_saver {
     PFI_ARRAY(const pfi_saved_version *) prefabs; /* the loaded ones, by number */
     PFI_ARRAY(pfi_text) carried_prefabs;          /* those that follow them, as they were saved */
     struct pfi_saved_carried *carried;
+    pfi_joins joins;
+    pfi_scheduled_list instructions;
     pfi_reader reader;
     pfi_writer sections[PFI_SAVE_SECTIONS], *section;
     pfi_encoder encoder;
     pf_object holder; /* of the value being written, for warnings */
 } pfi_saver;
 
+PFI_INLINE pfi_saved_object *pfi_saved_as(const pfi_saver *self,
+                                          const pfi_indexed_object *indexed) {
+    return indexed ? &self->objects[pfi_subtree_index_position(&self->subtree, indexed)] : NULL;
+}
+
 /* Null for an object that is not being saved. */
 PFI_INLINE pfi_saved_object *pfi_saved_object_of(const pfi_saver *self, pf_object object) {
-    const pfi_indexed_object *indexed = pfi_subtree_index_find(&self->subtree, object);
-    return indexed ? &self->objects[pfi_subtree_index_position(&self->subtree, indexed)] : NULL;
+    return pfi_saved_as(self, pfi_subtree_index_find(&self->subtree, object));
 }
 
 /* Nil for PFI_NO_NODE. */

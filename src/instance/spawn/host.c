@@ -5,10 +5,8 @@
 #include "store/store.h"
 
 pf_world *pf_world_create(pf_store *store, const pf_world_desc *desc) {
-    if (!store) {
-        (void)PFI_FAIL_NULL("the store");
+    if (!pfi_given(store, "the store"))
         return NULL;
-    }
     pfi_host *host = pfi_allocate_zeroed(&store->registry.allocator, 1, sizeof *host);
     if (!host || pfi_world_init(&host->world, &store->registry, desc) != PF_OK) {
         pfi_release(&store->registry.allocator, host);

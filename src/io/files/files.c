@@ -81,13 +81,13 @@ static int ask_about(const char *path, bool follow_links, uv_stat_t *status) {
     return code;
 }
 
-pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links) {
+pfi_path_kind pfi_entry_kind_of(const char *path, bool follow_links) {
     uv_stat_t status;
     if (ask_about(path, follow_links, &status) < 0)
-        return PFI_ENTRY_MISSING;
+        return PFI_PATH_ABSENT;
     if (S_ISLNK(status.st_mode))
-        return PFI_ENTRY_LINK;
-    return S_ISDIR(status.st_mode) ? PFI_ENTRY_FOLDER : PFI_ENTRY_FILE;
+        return PFI_PATH_LINK;
+    return S_ISDIR(status.st_mode) ? PFI_PATH_FOLDER : PFI_PATH_FILE;
 }
 
 uint64_t pfi_path_fingerprint(const char *path, bool files) {
@@ -106,14 +106,14 @@ uint64_t pfi_path_fingerprint(const char *path, bool files) {
 }
 
 pfi_path_kind pfi_path_kind_of(const char *path) {
-    if (pfi_entry_kind_of(path, true) == PFI_ENTRY_FOLDER)
+    if (pfi_entry_kind_of(path, true) == PFI_PATH_FOLDER)
         return PFI_PATH_FOLDER;
     int code = ask_about(path, false, &(uv_stat_t){0});
-    return code == UV_ENOENT || code == UV_ENOTDIR ? PFI_PATH_ABSENT : PFI_PATH_OTHER;
+    return code == UV_ENOENT || code == UV_ENOTDIR ? PFI_PATH_ABSENT : PFI_PATH_FILE;
 }
 
 bool pfi_is_file(const char *path) {
-    return pfi_entry_kind_of(path, true) == PFI_ENTRY_FILE;
+    return pfi_entry_kind_of(path, true) == PFI_PATH_FILE;
 }
 
 static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_dirent_t *found,
@@ -124,10 +124,10 @@ static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_d
     entry->name = strrchr(entry->path, '/') + 1;
     /* Some file systems do not tell the kinds in a listing. */
     bool untold = found->type == UV_DIRENT_UNKNOWN;
-    entry->is_link = untold ? pfi_entry_kind_of(entry->path, false) == PFI_ENTRY_LINK
+    entry->is_link = untold ? pfi_entry_kind_of(entry->path, false) == PFI_PATH_LINK
                             : found->type == UV_DIRENT_LINK;
     entry->is_folder = untold || entry->is_link
-                           ? pfi_entry_kind_of(entry->path, true) == PFI_ENTRY_FOLDER
+                           ? pfi_entry_kind_of(entry->path, true) == PFI_PATH_FOLDER
                            : found->type == UV_DIRENT_DIR;
     return PF_OK;
 }
@@ -231,7 +231,7 @@ pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, siz
     if (open_regular(path, limit, &opened) != PF_OK)
         return NULL;
     char *bytes = NULL;
-    pfi_source *source = pfi_source_allocate(allocator, path, opened.size, &bytes);
+    pfi_source *source = pfi_source_allocate(allocator, path, opened.size, NULL, 0, &bytes);
     if (source && read_all(opened, bytes) != PF_OK) {
         pfi_source_release(source);
         source = NULL;

@@ -46,22 +46,17 @@ char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name);
 typedef enum pfi_path_kind {
     PFI_PATH_ABSENT,
     PFI_PATH_FOLDER,
-    PFI_PATH_OTHER /* a file, a broken link, or what cannot be asked about */
+    PFI_PATH_FILE, /* or a device, a pipe or a socket */
+    PFI_PATH_LINK,
+    PFI_ENTRY_LINK = PFI_PATH_LINK
 } pfi_path_kind;
 
+/* What cannot be asked about is absent. */
+pfi_path_kind pfi_entry_kind_of(const char *path, bool follow_links);
+/* With links followed, but a broken link, or what cannot be asked about, counts as a file. */
 pfi_path_kind pfi_path_kind_of(const char *path);
-
 /* Whether the path, with its links followed, exists and is no folder. */
 bool pfi_is_file(const char *path);
-
-typedef enum pfi_entry_kind {
-    PFI_ENTRY_MISSING,
-    PFI_ENTRY_FILE,
-    PFI_ENTRY_FOLDER,
-    PFI_ENTRY_LINK
-} pfi_entry_kind;
-
-pfi_entry_kind pfi_entry_kind_of(const char *path, bool follow_links);
 /* A fingerprint of which folder the path leads to; or, with `files`, which state of which file. */
 uint64_t pfi_path_fingerprint(const char *path, bool files);
 

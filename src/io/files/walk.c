@@ -118,7 +118,7 @@ static pf_status visit_all(walker *walk) {
 pf_status pfi_walk_folder(const pfi_folder_scan *scan, const char *root, uint64_t *fingerprint) {
     if (fingerprint) {
         *fingerprint = pfi_path_fingerprint(root, true);
-        if (pfi_entry_kind_of(root, true) != PFI_ENTRY_FOLDER)
+        if (pfi_entry_kind_of(root, true) != PFI_PATH_FOLDER)
             return PF_OK;
     }
     pfi_arena arena = {.allocator = scan->allocator};

@@ -248,7 +248,7 @@ static const char *make_backup(pfi_arena *arena, const char *path) {
         int code = ended(&request, uv_fs_link(NULL, &request, real, backup, NULL));
         if (code == 0)
             return backup;
-        if (code != UV_EEXIST && pfi_entry_kind_of(backup, false) == PFI_ENTRY_MISSING)
+        if (code != UV_EEXIST && pfi_entry_kind_of(backup, false) == PFI_PATH_ABSENT)
             return copy(arena, real, backup) == PF_OK ? backup : NULL;
     }
 }

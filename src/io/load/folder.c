@@ -77,8 +77,9 @@ static void report_clash(pfi_faults *faults, pfi_listed_file file, pfi_listed_fi
                    PFI_SHOW(earlier.name), PFI_SHOW(file.name));
 }
 
-static pf_status report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults,
-                                pfi_table *names) {
+pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults) {
+    pfi_table names;
+    PFI_TRY(pfi_table_in_arena(arena, prefabs->count, &names));
     for (size_t i = 0; i < prefabs->count; i++) {
         pfi_listed_file file = prefabs->items[i];
         folded_name *name = pfi_arena_allocate(arena, 1, sizeof *name);
@@ -87,21 +88,14 @@ static pf_status report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_fa
             return PF_ERROR_MEMORY;
         *name = (folded_name){text, file};
         uint64_t hash = pfi_hash_bytes(text, file.name.length);
-        const folded_name *earlier = pfi_table_find(names, hash, folded_matches, text);
+        const folded_name *earlier = pfi_table_find(&names, hash, folded_matches, text);
         prefabs->items[i].clashes = earlier != NULL;
         if (earlier)
             report_clash(faults, file, earlier->file);
         else
-            PFI_TRY(pfi_table_insert(arena->allocator, names, hash, name));
+            pfi_table_put(&names, hash, name);
     }
     return PF_OK;
-}
-
-pf_status pfi_folder_report_clashes(pfi_arena *arena, pfi_file_list *prefabs, pfi_faults *faults) {
-    pfi_table names = {0};
-    pf_status status = report_clashes(arena, prefabs, faults, &names);
-    pfi_table_free(arena->allocator, &names);
-    return status;
 }
 
 pf_status pfi_folder_open(pfi_folder *folder, const pf_allocator *allocator, const char *path) {
@@ -184,17 +178,11 @@ typedef struct selection {
     bool needs_listing;
 } selection;
 
-static bool any_matches(const void *item, const void *key) {
-    (void)item;
-    (void)key;
-    return true;
-}
-
 /* A layer's spellings are hashes: of each folder on the way to one of its files, and of each of
  * its prefabs' names with the case folded. A wrong match only costs a listing, which makes a new
  * layer, so none is ever taken out. */
 static bool is_spelled(const pfi_layer *loaded, uint64_t hash) {
-    return pfi_table_find(&loaded->spellings, hash, any_matches, NULL) != NULL;
+    return pfi_table_at(&loaded->spellings, hash) != NULL;
 }
 
 static pf_status note_spelling(pfi_layer *loaded, uint64_t hash) {

@@ -164,9 +164,9 @@ static pf_status recover_prefab(loader *load, pfi_arena *arena, pfi_text name, p
                              : pfi_source_create(arena->allocator, file.name, "", 0, NULL, 0);
     if (!source)
         return PF_ERROR_MEMORY;
-    status = pfi_change_add_prefab(load->change, name, source, aliases, count);
+    status = pfi_layer_add_prefab(load->change->layer, name, source, aliases, count);
     if (status != PF_OK && status != PF_ERROR_MEMORY)
-        status = pfi_change_add_prefab(load->change, name, source, NULL, 0);
+        status = pfi_layer_add_prefab(load->change->layer, name, source, NULL, 0);
     pfi_source_release(source);
     return status;
 }
@@ -178,8 +178,8 @@ static void load_prefab(loader *load, const pfi_listed_file *listed) {
     if (read_text(load, &arena, listed, PFI_ROLE_PREFAB, &file))
         document = pfi_prefab_from_text(&load->options, file, &load->faults);
     bool good = document.source && !listed->clashes && !load->options.built_ins_only;
-    if (good && pfi_change_add_prefab(load->change, listed->name, document.source,
-                                      document.aliases, document.alias_count) != PF_OK) {
+    if (good && pfi_layer_add_prefab(load->change->layer, listed->name, document.source,
+                                     document.aliases, document.alias_count) != PF_OK) {
         good = false;
         pfi_error_place((pfi_place){listed->path, 0, 0});
         pfi_faults_report(&load->faults);
@@ -275,7 +275,7 @@ static pf_status begin_change(loader *load, const char *path) {
 static void commit_despite_faults(loader *load, pfi_recovery *recovery) {
     recovery->types_lost = load->options.built_ins_only;
     if (!recovery->types_lost || pfi_change_set_types(load->change, NULL, 0)) {
-        recovery->layers += succeeds(load, pfi_change_commit(load->change));
+        recovery->layers += succeeds(load, pfi_change_commit(load->change, NULL));
         return;
     }
     pfi_faults_report(&load->faults);
@@ -288,7 +288,7 @@ static void end_change(loader *load) {
         pfi_change_abandon(load->change);
     else if (load->faults.count > 0)
         commit_despite_faults(load, recovery);
-    else if (pfi_change_finish(load->change, recovery ? NULL : &load->task) != PF_OK)
+    else if (pfi_change_commit(load->change, recovery ? NULL : &load->task) != PF_OK)
         (load->task.quiet ? pfi_faults_count : pfi_faults_report)(&load->faults);
 }
 

@@ -7,6 +7,12 @@
 
 #define DEFAULT_SETTLE 50
 
+/* Room for all that one poll can deliver. The events lie after the messages. */
+typedef struct pfi_poll_buffer {
+    size_t capacity;
+    pfi_message messages[];
+} pfi_poll_buffer;
+
 /* The thread inherits a mask that leaves the host's signals to the host's own threads. */
 static int start_thread(pf_loader *loader) {
     static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
@@ -47,10 +53,8 @@ static pf_status start(pf_loader *loader) {
 }
 
 pf_loader *pf_loader_create(pf_store *store) {
-    if (!store) {
-        (void)PFI_FAIL_NULL("store");
+    if (!pfi_given(store, "store"))
         return NULL;
-    }
     const pf_allocator *allocator = &store->registry.allocator;
     pf_loader *loader = pfi_allocate_zeroed(allocator, 1, sizeof *loader);
     if (!loader)
@@ -176,17 +180,12 @@ pf_load_request pf_loader_load(pf_loader *loader, const char *path, const pf_loa
     return loader->last_id;
 }
 
-static bool has_id(const void *item, const void *id) {
-    return ((const pfi_request *)item)->id == *(const pf_load_request *)id;
-}
-
 pf_status pf_loader_cancel(pf_loader *loader, pf_load_request request) {
     if (!loader)
         return PFI_FAIL_NULL("loader");
     if (request == 0 || request > loader->last_id)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "this loader has made no request %" PRIu64, request);
-    pfi_request *found =
-        pfi_table_find(&loader->requests, pfi_hash_word(request), has_id, &request);
+    pfi_request *found = pfi_table_at(&loader->requests, pfi_hash_word(request));
     if (!found)
         return PFI_FAIL(PF_ERROR_STALE, "request %" PRIu64 " has ended", request);
     atomic_store(&found->cancelled, true);
@@ -216,10 +215,8 @@ static int compare_messages(const void *first, const void *second) {
 size_t pf_loader_poll(pf_loader *loader, const pf_load_event **events) {
     if (events)
         *events = NULL;
-    if (!loader || !events) {
-        (void)PFI_FAIL_NULL(loader ? "events" : "loader");
+    if (!pfi_given(loader, "loader") || !pfi_given(events, "events"))
         return 0;
-    }
     take_back(loader);
     if (!atomic_load(&loader->has_mail))
         return 0;

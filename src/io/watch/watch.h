@@ -108,12 +108,6 @@ typedef struct pfi_request {
     float progress;
 } pfi_request;
 
-/* Room for all that one poll can deliver. The events lie after the messages. */
-typedef struct pfi_poll_buffer {
-    size_t capacity;
-    pfi_message messages[];
-} pfi_poll_buffer;
-
 struct pf_loader {
     pf_store *store;
     const pf_allocator *allocator;
@@ -129,7 +123,7 @@ struct pf_loader {
     pfi_table requests;
     pf_load_request last_id;
     pfi_request *delivered;
-    pfi_poll_buffer *buffer, *lent;
+    struct pfi_poll_buffer *buffer, *lent;
 
     /* The worker's. */
     pfi_watch_loop loop;

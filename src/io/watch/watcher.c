@@ -71,8 +71,8 @@ static void hear_of_entry(const pfi_watch *watch, const char *name) {
         pfi_watcher_distrust(watcher);
         return;
     }
-    pfi_entry_kind kind = pfi_entry_kind_of(path, false);
-    bool plain = kind == PFI_ENTRY_FILE || kind == PFI_ENTRY_MISSING;
+    pfi_path_kind kind = pfi_entry_kind_of(path, false);
+    bool plain = kind == PFI_PATH_FILE || kind == PFI_PATH_ABSENT;
     if (plain && !pfi_names_content(name))
         return;
     const char *below = path + watch->below;
@@ -266,7 +266,7 @@ uint64_t pfi_watcher_wait(pfi_watcher *watcher) {
     }
     /* A root that is missing is most likely being replaced. */
     if (watcher->waiting && time >= watcher->due && time < watcher->latest &&
-        pfi_entry_kind_of(watcher->root, true) == PFI_ENTRY_MISSING)
+        pfi_entry_kind_of(watcher->root, true) == PFI_PATH_ABSENT)
         watcher->due = watcher->latest;
     uint64_t next = watcher->next_check;
     if (watcher->waiting && watcher->due < next)

@@ -125,10 +125,8 @@ void pfi_view_keep(const pfi_catalog_view *view, pf_prefab *prefab, pfi_revision
 }
 
 pf_store_memory pf_store_measure(const pf_store *store) {
-    if (!store) {
-        (void)PFI_FAIL_NULL("store");
+    if (!pfi_given(store, "store"))
         return (pf_store_memory){0};
-    }
     const pfi_catalog *catalog = store->catalog;
     pfi_lock_enter(catalog->lock);
     pf_store_memory memory = {catalog->loaded.count, catalog->compiled, catalog->source_bytes,

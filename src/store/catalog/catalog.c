@@ -19,8 +19,7 @@ static bool prefab_named(const void *prefab, const void *name) {
 }
 
 pf_prefab *pfi_catalog_entry(const pfi_catalog *catalog, pfi_text name) {
-    return pfi_table_find(&catalog->prefabs_by_name, pfi_hash_bytes(name.data, name.length),
-                          prefab_named, &name);
+    return pfi_table_find(&catalog->prefabs_by_name, pfi_name_hash(name), prefab_named, &name);
 }
 
 /* Readers go on meanwhile, so the larger table is made aside. */
@@ -210,29 +209,26 @@ static bool can_afford_suggestion(pfi_catalog *catalog) {
 }
 
 /* Comparing names is slow, so it happens between short visits to the lock. */
-void pfi_catalog_suggest(pf_store *store, pfi_nearest *nearest) {
+pf_status pfi_fail_unknown_prefab(pf_store *store, pfi_text name, bool suggests) {
+    pfi_nearest nearest = {.wanted = name};
     pf_prefab *prefabs[NAMES_PER_VISIT];
-    size_t total = can_afford_suggestion(store->catalog);
+    size_t total = suggests && can_afford_suggestion(store->catalog);
     for (size_t first = 0; first < total; first += NAMES_PER_VISIT) {
         total = copy_prefabs(store->catalog, first, prefabs, NAMES_PER_VISIT);
         for (size_t i = 0; i < NAMES_PER_VISIT && first + i < total; i++)
-            pfi_nearest_offer(nearest, prefabs[i]->name);
+            pfi_nearest_offer(&nearest, prefabs[i]->name);
     }
+    return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(name),
+                    pfi_nearest_hint(&nearest));
 }
 
 pf_prefab *pf_store_find_prefab(pf_store *store, const char *name) {
-    if (!store || !name) {
-        (void)PFI_FAIL_NULL(store ? "name" : "store");
+    if (!pfi_given(store, "store") || !pfi_given(name, "name"))
         return NULL;
-    }
     pfi_text wanted = pfi_text_of(name);
     pf_prefab *prefab = pfi_catalog_find(store, wanted);
-    if (!prefab) {
-        pfi_nearest nearest = {.wanted = wanted};
-        pfi_catalog_suggest(store, &nearest);
-        (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(wanted),
-                       pfi_nearest_hint(&nearest));
-    }
+    if (!prefab)
+        (void)pfi_fail_unknown_prefab(store, wanted, true);
     return prefab;
 }
 
@@ -245,9 +241,5 @@ size_t pf_store_prefabs(pf_store *store, pf_prefab **prefabs, size_t capacity) {
 }
 
 const char *pf_prefab_name(const pf_prefab *prefab) {
-    if (!prefab) {
-        (void)PFI_FAIL_NULL("prefab");
-        return NULL;
-    }
-    return prefab->name.data;
+    return pfi_given(prefab, "prefab") ? prefab->name.data : NULL;
 }

@@ -101,6 +101,8 @@ pf_status pfi_prefab_name_check(pfi_text name);
 
 /* Both retain their sources, and change nothing if they fail. */
 pf_status pfi_layer_set_types(pfi_layer *layer, pfi_source *const *sources, size_t count);
+/* `aliases` are those that the source lists, so that it need not be unpacked. A name or alias that
+ * the layer has given to another prefab is PF_ERROR_EXISTS. A failure is not logged. */
 pf_status pfi_layer_add_prefab(pfi_layer *layer, pfi_text name, pfi_source *source,
                                const pfi_text *aliases, size_t alias_count);
 
@@ -171,13 +173,6 @@ static inline bool pfi_prefab_is_captured(const pf_blueprint *blueprint) {
     return blueprint->provenance && pfi_provenance_of(blueprint)->captured;
 }
 
-/* A link in the list of the prefabs whose sources give one name after `prefab`. */
-typedef struct pfi_dependent {
-    uint64_t hash;
-    pf_prefab *prefab;
-    struct pfi_dependent *previous, *next;
-} pfi_dependent;
-
 /* What a staged change does to one name. All zero if it does not touch it. */
 typedef struct pfi_update {
     pf_prefab *meaning;
@@ -206,7 +201,7 @@ typedef struct pfi_prefab_state {
     pfi_claim *claims;  /* to this name, of all layers */
     uint64_t failed_at; /* an epoch at which it is known not to compile */
     pfi_update update;
-    pfi_dependent *links; /* one for each time that its source names a prefab */
+    struct pfi_dependent *links; /* one for each time that its source names a prefab */
     size_t link_count;
     pf_prefab *next_unread;
     bool unread;
@@ -242,8 +237,8 @@ typedef struct pfi_catalog {
 pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name);
 /* For the caller to release; or null and an error, if the prefab is no longer loaded. */
 pfi_source *pfi_prefab_source(pf_prefab *prefab);
-/* Offers it the name of each loaded prefab, unless too many have been compared since a load. */
-void pfi_catalog_suggest(pf_store *store, pfi_nearest *nearest);
+/* If it `suggests`, with the nearest name, unless too many have been compared since a load. */
+pf_status pfi_fail_unknown_prefab(pf_store *store, pfi_text name, bool suggests);
 
 /* From here to the views, all is for the holder of a lock. */
 

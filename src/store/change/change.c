@@ -49,10 +49,8 @@ static pf_status stack_layer(pfi_change *change, const char *name, placement whe
 }
 
 static pfi_change *begin(pf_store *store, const char *layer, placement where) {
-    if (!store || !layer) {
-        (void)PFI_FAIL_NULL(store ? "layer" : "store");
+    if (!pfi_given(store, "store") || !pfi_given(layer, "layer"))
         return NULL;
-    }
     pfi_change *change = pfi_allocate_zeroed(&store->registry.allocator, 1, sizeof *change);
     if (!change)
         return NULL;
@@ -107,11 +105,6 @@ const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *so
     change->schema = NULL;
     return pfi_layer_set_types(change->layer, sources, count) == PF_OK ? stage_types(change)
                                                                        : NULL;
-}
-
-pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *source,
-                                const pfi_text *aliases, size_t alias_count) {
-    return pfi_layer_add_prefab(change->layer, name, source, aliases, alias_count);
 }
 
 static pf_status set_path(pfi_layer *layer, const char *path) {
@@ -173,7 +166,7 @@ pf_status pfi_change_apply(pfi_change *change, pfi_task *task) {
     return status;
 }
 
-pf_status pfi_change_finish(pfi_change *change, pfi_task *task) {
+pf_status pfi_change_commit(pfi_change *change, pfi_task *task) {
     /* Compiling sets the last error, which a success must leave alone. */
     pfi_saved_error before;
     pfi_error_save(&before);
@@ -184,10 +177,6 @@ pf_status pfi_change_finish(pfi_change *change, pfi_task *task) {
     if (status == PF_OK)
         pfi_error_restore(&before);
     return status;
-}
-
-pf_status pfi_change_commit(pfi_change *change) {
-    return pfi_change_finish(change, NULL);
 }
 
 static pf_status add_with_listed_aliases(pfi_layer *layer, pfi_text name, pfi_source *source,
@@ -224,7 +213,7 @@ pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source, pfi_
     pfi_arena_free(&arena);
     pfi_reader_free(&reader);
     if (status == PF_OK)
-        return pfi_change_finish(change, task);
+        return pfi_change_commit(change, task);
     pfi_change_abandon(change);
     return status;
 }

@@ -83,19 +83,13 @@ const pfi_schema *pfi_change_amend(pfi_change *change);
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count);
 
-/* Retains the source. `aliases` are those that it lists, so that it need not be unpacked.
- * A name or alias that the layer has given to another prefab is PF_ERROR_EXISTS. Across layers,
- * any name wins over an alias. A failure is not logged. */
-pf_status pfi_change_add_prefab(pfi_change *change, pfi_text name, pfi_source *source,
-                                const pfi_text *aliases, size_t alias_count);
-
-/* Both end the change. A commit that fails has changed nothing, and has logged only faults in type
- * declarations. Abandoning null is ignored. */
-pf_status pfi_change_commit(pfi_change *change);
+/* Ends the change. If there is a task, and a previous layer or the task asks for it, it first
+ * compiles the affected prefabs, and those that arrive if the task says so, and fails if it breaks
+ * one. A failure has changed nothing; with no task, it has logged only faults in type
+ * declarations. */
+pf_status pfi_change_commit(pfi_change *change, pfi_task *task);
+/* Ends it with no effect. Null is ignored. */
 void pfi_change_abandon(pfi_change *change);
-/* The commit of a load. If there is a previous layer, or the task asks for it, it first compiles
- * the affected prefabs, and those that arrive if the task says so, and fails if it breaks one. */
-pf_status pfi_change_finish(pfi_change *change, pfi_task *task);
 
 /* A whole change: adds or replaces one prefab, with the aliases that its source lists, in a layer
  * in memory above all loaded ones, until a load brings a new version of it. It retains the source.

@@ -1,6 +1,13 @@
 /* Finding the prefabs that are made, however indirectly, from what a change touches. */
 #include "store/change/staging.h"
 
+/* A link in the list of the prefabs whose sources give one name after `prefab`. */
+typedef struct pfi_dependent {
+    uint64_t hash;
+    pf_prefab *prefab;
+    struct pfi_dependent *previous, *next;
+} pfi_dependent;
+
 /* Most sources name no other prefab, and this shows it without unpacking them. */
 static bool may_name_prefab(const pfi_source *source) {
     pfi_text key = pfi_text_of(pfi_entry_key_name(PFI_ENTRY_PREFAB));
@@ -13,21 +20,11 @@ static bool may_name_prefab(const pfi_source *source) {
     return false;
 }
 
-static bool any_link(const void *link, const void *key) {
-    (void)link;
-    (void)key;
-    return true;
-}
-
-/* Names are known by their hash alone: a wrong match only costs a second look at a prefab. */
-static pfi_dependent *first_dependent(const pfi_catalog *catalog, uint64_t hash) {
-    return pfi_table_find(&catalog->dependents, hash, any_link, NULL);
-}
-
-/* The table has room. */
+/* The table has room. Names are known by their hash alone: a wrong match only costs a second look
+ * at a prefab. */
 static void add_link(pf_prefab *prefab, uint64_t hash) {
     pfi_catalog *catalog = prefab->store->catalog;
-    pfi_dependent *first = first_dependent(catalog, hash);
+    pfi_dependent *first = pfi_table_at(&catalog->dependents, hash);
     pfi_dependent *link = &prefab->state->links[prefab->state->link_count++];
     *link = (pfi_dependent){hash, prefab, first, first ? first->next : NULL};
     if (link->next)
@@ -139,8 +136,7 @@ static pf_status spread(pfi_catalog *catalog, name_queue *queue) {
         PFI_TRY(read_unread(catalog));
     while (queue->count > 0) {
         pfi_text name = queue->items[--queue->count]->name;
-        const pfi_dependent *link =
-            first_dependent(catalog, pfi_hash_bytes(name.data, name.length));
+        const pfi_dependent *link = pfi_table_at(&catalog->dependents, pfi_name_hash(name));
         for (; link; link = link->next) {
             pfi_update *update = pfi_catalog_touch(link->prefab);
             if (!update->affected)

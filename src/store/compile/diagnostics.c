@@ -49,12 +49,8 @@ void pfi_compile_warn(void *user, pf_severity severity, const pf_error *problem)
 }
 
 pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text name) {
-    pfi_nearest nearest = {.wanted = name};
-    pf_store *store = compilation->graph->view->store;
-    if (compilation->suggestions++ < MAX_SUGGESTIONS)
-        pfi_catalog_suggest(store, &nearest);
-    return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown prefab '%.*s'%s", PFI_SHOW(name),
-                    pfi_nearest_hint(&nearest));
+    return pfi_fail_unknown_prefab(compilation->graph->view->store, name,
+                                   compilation->suggestions++ < MAX_SUGGESTIONS);
 }
 
 typedef struct identity {

@@ -72,10 +72,6 @@ static pf_status read_source(pfi_dependency_graph *graph, pfi_unit *unit) {
     return status == PF_ERROR_MEMORY ? status : PF_OK;
 }
 
-static bool unit_of_prefab(const void *unit, const void *prefab) {
-    return ((const pfi_unit *)unit)->prefab == prefab;
-}
-
 /* Puts a new unit on the trail; or gives null, if the prefab is not loaded. */
 static pf_status enter_unit(pfi_dependency_graph *graph, pf_prefab *prefab, pfi_unit **entered) {
     const pf_allocator *allocator = graph->arena.allocator;
@@ -130,8 +126,7 @@ static pf_status follow_edge(pfi_dependency_graph *graph, pfi_unit *from) {
     pf_prefab *prefab = pfi_view_find(graph->view, pfi_edge_name(from, edge));
     if (!prefab)
         return PF_OK;
-    edge->unit = pfi_table_find(&graph->units_by_prefab, pfi_hash_word(prefab->number),
-                                unit_of_prefab, prefab);
+    edge->unit = pfi_table_at(&graph->units_by_prefab, pfi_hash_word(prefab->number));
     if (edge->unit)
         return edge->unit->level > 0 ? note_cycle(graph, edge->unit) : PF_OK;
     if (graph->trail.count < MAX_TRAIL)

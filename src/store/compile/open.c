@@ -235,10 +235,8 @@ static PFI_NOINLINE pf_status compile(pf_prefab *prefab, bool checking, pf_bluep
 }
 
 pf_blueprint *pf_blueprint_open(pf_prefab *prefab) {
-    if (!prefab) {
-        (void)PFI_FAIL_NULL("prefab");
+    if (!pfi_given(prefab, "prefab"))
         return NULL;
-    }
     pf_store *store = prefab->store;
     pf_blueprint *blueprint = NULL;
     pfi_lock_enter(store->catalog->lock);

@@ -95,22 +95,16 @@ static pf_status write_fields(declarer *out, named_type named) {
     return PF_OK;
 }
 
-static bool has_number(const void *value, const void *number) {
-    return ((const pfi_enum_value *)value)->value == *(const int32_t *)number;
-}
-
 /* Where a program and a file number an enum differently, two values may want one number. */
-static pf_status separate_numbers(const pf_allocator *allocator, pfi_enum_value *values,
-                                  size_t count) {
-    pfi_table taken = {0};
-    PFI_TRY(pfi_table_reserve(allocator, &taken, count));
+static pf_status separate_numbers(pfi_arena *arena, pfi_enum_value *values, size_t count) {
+    pfi_table taken;
+    PFI_TRY(pfi_table_in_arena(arena, count, &taken));
     int32_t spare = 0;
     for (pfi_enum_value *at = values; at < values + count; at++) {
-        while (pfi_table_find(&taken, pfi_hash_word((uint32_t)at->value), has_number, &at->value))
+        while (pfi_table_at(&taken, pfi_hash_word((uint32_t)at->value)))
             at->value = spare++;
-        (void)pfi_table_insert(allocator, &taken, pfi_hash_word((uint32_t)at->value), at);
+        pfi_table_put(&taken, pfi_hash_word((uint32_t)at->value), at);
     }
-    pfi_table_free(allocator, &taken);
     return PF_OK;
 }
 
@@ -133,7 +127,7 @@ static pf_status write_values(declarer *out, named_type named) {
     for (size_t i = 0; i < type->value_count; i++)
         if (!listed[i])
             values[count++] = type->values[i];
-    PFI_TRY(separate_numbers(out->arena.allocator, values, count));
+    PFI_TRY(separate_numbers(&out->arena, values, count));
 
     write_key(out, "enum");
     msgpack_pack_array(&out->writer.packer, count);

@@ -44,9 +44,9 @@ typedef struct pfi_source {
 /* Copies all that it is given. */
 pfi_source *pfi_source_create(const pf_allocator *allocator, const char *file, const void *bytes,
                               size_t size, const pfi_mark *marks, size_t mark_count);
-/* With no marks, and with `*bytes` for the caller to fill before sharing it. */
+/* The same, with `*bytes` for the caller to fill before sharing it. */
 pfi_source *pfi_source_allocate(const pf_allocator *allocator, const char *file, size_t size,
-                                char **bytes);
+                                const pfi_mark *marks, size_t mark_count, char **bytes);
 /* `bytes` lie in the whole. The part lasts as long as that does, and retaining it retains that. */
 pfi_source *pfi_source_set_part(pfi_source *whole, size_t index, pfi_text bytes);
 
@@ -126,6 +126,17 @@ void pfi_entry_end(const pfi_entry_writer *entry);
 /* An array of strings. `each` is what one is, for the message: "an alias". */
 pf_status pfi_read_names(pfi_arena *arena, const msgpack_object_array *array, const char *each,
                          const pfi_text **result);
+
+static inline bool pfi_any_item(const void *item, const void *key) {
+    (void)item;
+    (void)key;
+    return true;
+}
+
+/* The item of a table whose hashes alone tell its items apart, as those of pfi_hash_word do. */
+static inline void *pfi_table_at(const pfi_table *table, uint64_t hash) {
+    return pfi_table_find(table, hash, pfi_any_item, NULL);
+}
 
 /* As memcmp, where a name comes before the longer ones that start with it. */
 static inline int pfi_name_order(pfi_text a, pfi_text b) {

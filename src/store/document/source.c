@@ -1,8 +1,8 @@
 /* A source is one stored document, as MessagePack, with the places that its text came from. */
 #include "store/document/document.h"
 
-static pfi_source *allocate(const pf_allocator *allocator, const char *file, size_t size,
-                            const pfi_mark *marks, size_t mark_count, char **bytes) {
+pfi_source *pfi_source_allocate(const pf_allocator *allocator, const char *file, size_t size,
+                                const pfi_mark *marks, size_t mark_count, char **bytes) {
     pfi_text name = pfi_text_of(file);
     if (size > SIZE_MAX / 4 || mark_count > SIZE_MAX / 4 / sizeof *marks) {
         (void)PFI_FAIL_AT(PF_ERROR_LIMIT, (pfi_place){.file = file}, "the document is too large");
@@ -30,15 +30,10 @@ static pfi_source *allocate(const pf_allocator *allocator, const char *file, siz
 pfi_source *pfi_source_create(const pf_allocator *allocator, const char *file, const void *bytes,
                               size_t size, const pfi_mark *marks, size_t mark_count) {
     char *own_bytes = NULL;
-    pfi_source *source = allocate(allocator, file, size, marks, mark_count, &own_bytes);
+    pfi_source *source = pfi_source_allocate(allocator, file, size, marks, mark_count, &own_bytes);
     if (source && size > 0)
         memcpy(own_bytes, bytes, size);
     return source;
-}
-
-pfi_source *pfi_source_allocate(const pf_allocator *allocator, const char *file, size_t size,
-                                char **bytes) {
-    return allocate(allocator, file, size, NULL, 0, bytes);
 }
 
 pfi_source *pfi_source_set_part(pfi_source *whole, size_t index, pfi_text bytes) {

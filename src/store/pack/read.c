@@ -103,8 +103,8 @@ static pf_status add_prefabs(pack_reading *reading, pfi_change *change) {
         PFI_TRY(PFI_RESERVE(reading->pack->allocator, &reading->aliases, entry.alias_count));
         for (uint32_t alias = 0; alias < entry.alias_count; alias++)
             reading->aliases.items[alias] = pfi_cursor_text(&entry.aliases);
-        PFI_TRY(pfi_change_add_prefab(change, entry.name, &reading->pack->parts[i],
-                                      reading->aliases.items, entry.alias_count));
+        PFI_TRY(pfi_layer_add_prefab(change->layer, entry.name, &reading->pack->parts[i],
+                                     reading->aliases.items, entry.alias_count));
     }
     return PF_OK;
 }
@@ -128,7 +128,7 @@ static pf_status make_layer(pack_reading *reading, const char *layer) {
     if (status == PF_OK)
         (void)note(reading, add_prefabs(reading, change));
     if (status == PF_OK && reading->faults.count == 0) {
-        status = pfi_change_finish(change, reading->task);
+        status = pfi_change_commit(change, reading->task);
         return reading->task->quiet ? status : note(reading, status);
     }
     pfi_change_abandon(change);

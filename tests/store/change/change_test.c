@@ -78,11 +78,11 @@ START_TEST(an_unknown_name_gives_the_nearest_of_many) {
     for (int i = 0; i < 1000; i++) {
         char name[32];
         snprintf(name, sizeof name, "rocks/%d", i);
-        ASSERT_OK(pfi_change_add_prefab(change, pfi_text_of(name), source, NULL, 0));
+        ASSERT_OK(pfi_layer_add_prefab(change->layer, pfi_text_of(name), source, NULL, 0));
     }
-    ASSERT_OK(pfi_change_add_prefab(change, pfi_text_of("ships/fighter"), source, NULL, 0));
+    ASSERT_OK(pfi_layer_add_prefab(change->layer, pfi_text_of("ships/fighter"), source, NULL, 0));
     pfi_source_release(source);
-    ASSERT_OK(pfi_change_commit(change));
+    ASSERT_OK(pfi_change_commit(change, NULL));
     ck_assert_ptr_null(pf_store_find_prefab(store, "ships/figter"));
     ASSERT_LAST_ERROR(PF_ERROR_NOT_FOUND, "'ships/figter'; did you mean 'ships/fighter'?");
 }
@@ -141,12 +141,12 @@ START_TEST(a_refused_prefab_leaves_the_change_as_it_was) {
     pfi_change *change = pfi_change_begin(store, "base");
     pfi_source *source = stored_source(store, "file", "{}");
     const pfi_text aliases[] = {pfi_text_of("x"), pfi_text_of("a")};
-    ASSERT_OK(pfi_change_add_prefab(change, pfi_text_of("a"), source, NULL, 0));
-    ASSERT_FAILS(pfi_change_add_prefab(change, pfi_text_of("b"), source, aliases, 2),
+    ASSERT_OK(pfi_layer_add_prefab(change->layer, pfi_text_of("a"), source, NULL, 0));
+    ASSERT_FAILS(pfi_layer_add_prefab(change->layer, pfi_text_of("b"), source, aliases, 2),
                  PF_ERROR_EXISTS, "'a'");
-    ASSERT_OK(pfi_change_add_prefab(change, pfi_text_of("x"), source, NULL, 0));
+    ASSERT_OK(pfi_layer_add_prefab(change->layer, pfi_text_of("x"), source, NULL, 0));
     pfi_source_release(source);
-    ASSERT_OK(pfi_change_commit(change));
+    ASSERT_OK(pfi_change_commit(change, NULL));
     ck_assert_uint_eq(pf_store_prefabs(store, NULL, 0), 2);
     ck_assert_ptr_null(pf_store_find_prefab(store, "b"));
 }

@@ -153,10 +153,10 @@ static test_allocator cost_of_opening(size_t count) {
     for (size_t i = 0; i < count; i++) {
         char name[32];
         snprintf(name, sizeof name, "many/%zu", i);
-        if (pfi_change_add_prefab(change, pfi_text_of(name), source, NULL, 0) != PF_OK)
+        if (pfi_layer_add_prefab(change->layer, pfi_text_of(name), source, NULL, 0) != PF_OK)
             ck_abort();
     }
-    ASSERT_OK(pfi_change_commit(change));
+    ASSERT_OK(pfi_change_commit(change, NULL));
     pfi_source_release(source);
     fixture f;
     fixture_open(&f);
