@@ -11,7 +11,6 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -19,12 +18,6 @@
 
 #define FIRST_CAPACITY 16384
 #define LARGEST_MESSAGE ((size_t)1 << 30)
-
-enum {
-    REQUEST,
-    REPLY,
-    NOTIFICATION
-};
 
 void rpc_init(rpc_client *client, double seconds) {
     *client = (rpc_client){.socket = -1,
@@ -90,7 +83,7 @@ static bool present(rpc_client *client, const char *token) {
     pfi_writer queued = client->output;
     pfi_writer_init(&client->output, &client->allocator);
     rpc_request(client, "auth", 1);
-    pfi_write_text(&client->output, pfi_text_of(token));
+    pfi_write_word(&client->output, token);
     bool sent = rpc_send(client);
     pfi_writer_free(&client->output);
     client->output = queued;
@@ -123,24 +116,16 @@ static const char *stored_token(const char *address, rpc_token *storage) {
     return storage->text;
 }
 
-static bool is_port(const char *text) {
-    return *text && !text[strspn(text, "0123456789")] && strtoul(text, NULL, 10) <= UINT16_MAX;
-}
-
 bool rpc_connect(rpc_client *client, const char *address) {
-    char host[256] = {0};
-    const char *colon = strrchr(address, ':');
-    size_t length = colon ? (size_t)(colon - address) : 0;
-    if (length == 0 || length >= sizeof host || !is_port(colon + 1))
+    pfi_address parts;
+    if (!pfi_address_split(address, &parts))
         return RPC_FAIL(PF_ERROR_ARGUMENT, "'%s' is not HOST:PORT", address);
-    size_t bracket = address[0] == '[' && colon[-1] == ']';
-    memcpy(host, address + bracket, length - 2 * bracket);
-
     struct addrinfo *found = NULL;
-    int problem =
-        getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    int problem = getaddrinfo(parts.host, parts.port,
+                              &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (problem)
-        return RPC_FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", host, gai_strerror(problem));
+        return RPC_FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", parts.host,
+                        gai_strerror(problem));
     /* A stored token goes only to the very address that it was made for. */
     char reached[PFI_ADDRESS_SIZE] = "";
     for (const struct addrinfo *next = found; next && client->socket < 0; next = next->ai_next) {
@@ -174,9 +159,9 @@ bool rpc_connect_socket(rpc_client *client, const char *path) {
 
 void rpc_request(rpc_client *client, const char *method, size_t argument_count) {
     msgpack_pack_array(&client->output.packer, 4);
-    msgpack_pack_int(&client->output.packer, REQUEST);
+    msgpack_pack_int(&client->output.packer, PFI_MESSAGE_REQUEST);
     msgpack_pack_uint32(&client->output.packer, ++client->last_id);
-    pfi_write_text(&client->output, pfi_text_of(method));
+    pfi_write_word(&client->output, method);
     msgpack_pack_array(&client->output.packer, argument_count);
 }
 
@@ -256,9 +241,10 @@ static bool split_message(pfi_text bytes, rpc_message *message) {
     if (!pfi_packed_next(&bytes, &array) || array.type != MSGPACK_OBJECT_ARRAY ||
         !take_number(&bytes, &kind))
         return false;
-    *message = (rpc_message){.is_notification = kind == NOTIFICATION && array.via.array.size == 3};
+    *message = (rpc_message){.is_notification =
+                                 kind == PFI_MESSAGE_NOTIFICATION && array.via.array.size == 3};
     if (!message->is_notification &&
-        (kind != REPLY || array.via.array.size != 4 || !take_number(&bytes, &id)))
+        (kind != PFI_MESSAGE_RESPONSE || array.via.array.size != 4 || !take_number(&bytes, &id)))
         return false;
     message->body = bytes;
     pfi_packed_skip(&message->body, &(uint64_t){1});

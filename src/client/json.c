@@ -24,23 +24,13 @@ static pfi_text take_number(const char **text) {
     return (pfi_text){at, (size_t)(*text - at)};
 }
 
-static void pack_number(msgpack_packer *packer, pfi_text text, double nearest) {
-    pfi_integer integer;
-    if (!pfi_parse_integer(text, &integer))
-        msgpack_pack_double(packer, nearest);
-    else if (integer.negative && integer.magnitude > 0)
-        msgpack_pack_int64(packer, -(int64_t)(integer.magnitude - 1) - 1);
-    else
-        msgpack_pack_uint64(packer, integer.magnitude);
-}
-
 /* jansson has limited the depth. */
 static void pack_value(rpc_client *client, json_t *value, const char **text) {
     msgpack_packer *packer = &client->output.packer;
     if (json_is_object(value)) {
         msgpack_pack_map(packer, json_object_size(value));
         for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-            pfi_write_text(&client->output, pfi_text_of(json_object_iter_key(at)));
+            pfi_write_word(&client->output, json_object_iter_key(at));
             pack_value(client, json_object_iter_value(at), text);
         }
     } else if (json_is_array(value)) {
@@ -48,11 +38,15 @@ static void pack_value(rpc_client *client, json_t *value, const char **text) {
         for (size_t i = 0; i < json_array_size(value); i++)
             pack_value(client, json_array_get(value, i), text);
     } else if (json_is_string(value)) {
-        pfi_write_text(&client->output, pfi_text_of(json_string_value(value)));
+        pfi_write_word(&client->output, json_string_value(value));
     } else if (json_is_number(value)) {
-        pack_number(packer, take_number(text), json_number_value(value));
+        pfi_integer integer;
+        if (pfi_parse_integer(take_number(text), &integer))
+            pfi_write_integer(&client->output, integer);
+        else
+            msgpack_pack_double(packer, json_number_value(value));
     } else if (json_is_boolean(value)) {
-        (json_is_true(value) ? msgpack_pack_true : msgpack_pack_false)(packer);
+        pfi_write_flag(&client->output, json_is_true(value));
     } else {
         msgpack_pack_nil(packer);
     }
@@ -69,7 +63,7 @@ bool rpc_pack_argument(rpc_client *client, const char *word) {
     } else if (*word && strchr("{[\"", *word)) {
         return RPC_FAIL(PF_ERROR_ARGUMENT, "'%.200s' is not JSON: %s", word, error.text);
     } else {
-        pfi_write_text(&client->output, pfi_text_of(word));
+        pfi_write_word(&client->output, word);
     }
     return true;
 }

@@ -38,16 +38,13 @@ uint32_t pfi_checksum(const pfi_checksum_tables *tables, const void *bytes, size
 
 void pfi_container_write_start(pfi_writer *writer, const pfi_container_format *format) {
     msgpack_pack_map(&writer->packer, format->key_count);
-    pfi_write_text(writer, pfi_text_of("magic"));
-    pfi_write_text(writer, pfi_text_of(format->magic));
-    pfi_write_text(writer, pfi_text_of("version"));
-    msgpack_pack_uint32(&writer->packer, format->version);
+    pfi_write_text_entry(writer, "magic", format->magic);
+    pfi_write_number_entry(writer, "version", format->version);
 }
 
 void pfi_container_write_checksum(pfi_writer *writer, const pfi_checksum_tables *tables) {
     uint32_t sum = pfi_checksum(tables, writer->bytes.items, writer->bytes.count);
-    pfi_write_text(writer, pfi_text_of("checksum"));
-    msgpack_pack_uint32(&writer->packer, sum);
+    pfi_write_number_entry(writer, "checksum", sum);
 }
 
 PFI_INLINE bool has_bytes(pfi_cursor *cursor, size_t count) {

@@ -403,7 +403,7 @@ static pf_status remove_keys(pfi_decoding *decoding, const pfi_path_key *key, pf
 }
 
 static pf_status decode_size(pfi_decoding *decoding, pf_list *list, const msgpack_object *packed) {
-    const pfi_type *type = pfi_schema_type(decoding->decoder->heap->schema, PF_U32);
+    const pfi_type *type = pfi_builtin_type(PF_U32);
     uint32_t stored = 0;
     size_t requested = 0;
     PFI_TRY(decoding->strict ? pfi_take_count(packed, "the size", &requested)

@@ -6,17 +6,6 @@
 static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, const void *value,
                               bool keep);
 
-PFI_INLINE void encode_single(pfi_writer *writer, const void *value) {
-    uint32_t bits;
-    float number;
-    memcpy(&bits, value, sizeof bits);
-    memcpy(&number, value, sizeof number);
-    if (PFI_UNLIKELY(pfi_single_fragile(bits)))
-        msgpack_pack_double(&writer->packer, pfi_single_widen(bits));
-    else
-        msgpack_pack_float(PFI_PACKER(writer), number);
-}
-
 /* The kinds that most fields are take no call. */
 PFI_INLINE pf_status encode(const pfi_encoder *encoder, const pfi_type *type, const void *value,
                             bool keep) {
@@ -24,31 +13,15 @@ PFI_INLINE pf_status encode(const pfi_encoder *encoder, const pfi_type *type, co
     if (type->kind == PFI_KIND_VECTOR) {
         msgpack_pack_array(PFI_PACKER(writer), type->count);
         for (uint32_t i = 0; i < type->count; i++)
-            encode_single(writer, (const float *)value + i);
+            pfi_write_single(writer, (const float *)value + i);
     } else if (type->id == PF_F32) {
-        encode_single(writer, value);
+        pfi_write_single(writer, value);
     } else if (type->id == PF_I32) {
         msgpack_pack_int32(PFI_PACKER(writer), *(const int32_t *)value);
     } else {
         return encode_other(encoder, type, value, keep);
     }
     return PF_OK;
-}
-
-static void encode_number(pfi_writer *writer, pf_value number) {
-    if (number.kind == PF_VALUE_INT)
-        msgpack_pack_int64(PFI_PACKER(writer), number.as.integer);
-    else if (number.kind == PF_VALUE_UINT)
-        msgpack_pack_uint64(PFI_PACKER(writer), number.as.natural);
-    else
-        msgpack_pack_double(PFI_PACKER(writer), number.as.number);
-}
-
-static void encode_bool(pfi_writer *writer, bool truth) {
-    if (truth)
-        msgpack_pack_true(PFI_PACKER(writer));
-    else
-        msgpack_pack_false(PFI_PACKER(writer));
 }
 
 static void encode_enum(pfi_writer *writer, const pfi_type *type, int32_t number) {
@@ -176,17 +149,6 @@ static pf_status encode_map(const pfi_encoder *encoder, const pfi_type *type, co
 static pf_status encode_any(const pfi_encoder *encoder, const pfi_type *type, const pf_any *any,
                             bool keep) {
     switch (pf_any_kind_of(any)) {
-    case PF_ANY_NULL:
-        msgpack_pack_nil(&encoder->writer->packer);
-        break;
-    case PF_ANY_BOOL:
-        encode_bool(encoder->writer, any->private_as.boolean);
-        break;
-    case PF_ANY_INT:
-    case PF_ANY_UINT:
-    case PF_ANY_FLOAT:
-        encode_number(encoder->writer, pf_any_get(any));
-        break;
     case PF_ANY_STRING:
         pfi_write_text(encoder->writer, pfi_string_view(any->private_as.string));
         break;
@@ -196,6 +158,8 @@ static pf_status encode_any(const pfi_encoder *encoder, const pfi_type *type, co
         return encode_list(encoder, type, &any->private_as.list, keep);
     case PF_ANY_MAP:
         return encode_map(encoder, type->element, &any->private_as.map, keep);
+    default:
+        pfi_write_scalar(encoder->writer, pf_any_get(any));
     }
     return PF_OK;
 }
@@ -205,12 +169,12 @@ static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, 
     pfi_writer *writer = encoder->writer;
     switch (type->kind) {
     case PFI_KIND_BOOL:
-        encode_bool(writer, *(const uint8_t *)value != 0);
+        pfi_write_flag(writer, *(const uint8_t *)value != 0);
         break;
     case PFI_KIND_INT:
     case PFI_KIND_UINT:
     case PFI_KIND_FLOAT:
-        encode_number(writer, pfi_number_read(type, value));
+        pfi_write_scalar(writer, pfi_number_read(type, value));
         break;
     case PFI_KIND_ENUM:
         encode_enum(writer, type, *(const int32_t *)value);

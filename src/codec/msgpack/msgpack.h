@@ -4,9 +4,18 @@
 
 #include "base/base.h"
 
+#include <prefab/values.h>
+
 #include <float.h>
 #include <math.h>
 #include <msgpack.h>
+
+/* The first element of a MessagePack-RPC message. */
+enum {
+    PFI_MESSAGE_REQUEST,
+    PFI_MESSAGE_RESPONSE,
+    PFI_MESSAGE_NOTIFICATION
+};
 
 /* Write with the msgpack_pack_ functions on `packer`, and look at `status` once at the end: after
  * a failure, further writes are dropped. Only pfi_writer_clear forgets a failure. */
@@ -24,6 +33,11 @@ void pfi_writer_clear(pfi_writer *writer);
 void pfi_writer_free(pfi_writer *writer);
 
 void pfi_write_text(pfi_writer *writer, pfi_text text);
+void pfi_write_integer(pfi_writer *writer, pfi_integer integer);
+/* Each writes an entry of a map. */
+void pfi_write_text_entry(pfi_writer *writer, const char *key, const char *text);
+void pfi_write_number_entry(pfi_writer *writer, const char *key, uint64_t number);
+void pfi_write_flag_entry(pfi_writer *writer, const char *key, bool flag);
 /* Bytes that are MessagePack already. */
 void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size);
 
@@ -56,6 +70,32 @@ static inline int pfi_writer_append(void *context, const char *bytes, size_t siz
 /* For hot paths, in place of &writer->packer: the compiler sees the callback, and inlines it. */
 #define PFI_PACKER(writer) (&(msgpack_packer){writer, pfi_writer_append})
 
+static inline pfi_text pfi_written(const pfi_writer *writer) {
+    return (pfi_text){writer->bytes.items, writer->bytes.count};
+}
+
+static inline void pfi_write_word(pfi_writer *writer, const char *word) {
+    pfi_write_text(writer, pfi_text_of(word));
+}
+
+PFI_INLINE void pfi_write_flag(pfi_writer *writer, bool flag) {
+    (flag ? msgpack_pack_true : msgpack_pack_false)(PFI_PACKER(writer));
+}
+
+/* A number or a boolean; anything else is nil. */
+PFI_INLINE void pfi_write_scalar(pfi_writer *writer, pf_value value) {
+    if (value.kind == PF_VALUE_INT)
+        msgpack_pack_int64(PFI_PACKER(writer), value.as.integer);
+    else if (value.kind == PF_VALUE_UINT)
+        msgpack_pack_uint64(PFI_PACKER(writer), value.as.natural);
+    else if (value.kind == PF_VALUE_FLOAT)
+        msgpack_pack_double(PFI_PACKER(writer), value.as.number);
+    else if (value.kind == PF_VALUE_BOOL)
+        pfi_write_flag(writer, value.as.boolean);
+    else
+        msgpack_pack_nil(&writer->packer);
+}
+
 #define PFI_MAX_PACKED_DEPTH 256
 
 /* Owns what it has unpacked, whose strings point into the input. All zero is ready for use.
@@ -77,8 +117,14 @@ static inline pfi_text pfi_packed_text(const msgpack_object *object) {
     return (pfi_text){object->via.str.ptr, object->via.str.size};
 }
 
+static inline bool pfi_packed_is(const msgpack_object *packed, const char *text) {
+    return packed->type == MSGPACK_OBJECT_STR && pfi_text_is(pfi_packed_text(packed), text);
+}
+
 /* The value under a string key; null if there is none, or if `map` is no map. */
 const msgpack_object *pfi_packed_find(const msgpack_object *map, const char *key);
+/* The same, and null for nil too. */
+const msgpack_object *pfi_packed_setting(const msgpack_object *map, const char *key);
 /* "a string", "a map" and so on, for messages. */
 const char *pfi_packed_kind_name(const msgpack_object *object);
 /* PF_ERROR_TYPE, for a value that its field cannot hold. */
@@ -201,5 +247,16 @@ PFI_INLINE bool pfi_single_fragile(uint32_t bits) {
 double pfi_single_widen(uint32_t bits);
 /* False unless `number` is a NaN, or exactly a subnormal f32 or zero. */
 bool pfi_single_narrow(double number, uint32_t *bits);
+
+PFI_INLINE void pfi_write_single(pfi_writer *writer, const void *value) {
+    uint32_t bits;
+    float number;
+    memcpy(&bits, value, sizeof bits);
+    memcpy(&number, value, sizeof number);
+    if (PFI_UNLIKELY(pfi_single_fragile(bits)))
+        msgpack_pack_double(&writer->packer, pfi_single_widen(bits));
+    else
+        msgpack_pack_float(PFI_PACKER(writer), number);
+}
 
 #endif

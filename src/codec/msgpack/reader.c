@@ -260,29 +260,26 @@ const msgpack_object *pfi_packed_find(const msgpack_object *map, const char *key
     return NULL;
 }
 
+const msgpack_object *pfi_packed_setting(const msgpack_object *map, const char *key) {
+    const msgpack_object *value = pfi_packed_find(map, key);
+    return value && value->type != MSGPACK_OBJECT_NIL ? value : NULL;
+}
+
 const char *pfi_packed_kind_name(const msgpack_object *object) {
-    switch (object->type) {
-    case MSGPACK_OBJECT_NIL:
-        return "null";
-    case MSGPACK_OBJECT_BOOLEAN:
-        return "a boolean";
-    case MSGPACK_OBJECT_POSITIVE_INTEGER:
-    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
-        return "an integer";
-    case MSGPACK_OBJECT_FLOAT32:
-    case MSGPACK_OBJECT_FLOAT64:
-        return "a float";
-    case MSGPACK_OBJECT_STR:
-        return "a string";
-    case MSGPACK_OBJECT_ARRAY:
-        return "an array";
-    case MSGPACK_OBJECT_MAP:
-        return "a map";
-    case MSGPACK_OBJECT_BIN:
-        return "binary data";
-    default:
-        return "an extension";
-    }
+    static const char *const names[] = {
+        [MSGPACK_OBJECT_NIL] = "null",
+        [MSGPACK_OBJECT_BOOLEAN] = "a boolean",
+        [MSGPACK_OBJECT_POSITIVE_INTEGER] = "an integer",
+        [MSGPACK_OBJECT_NEGATIVE_INTEGER] = "an integer",
+        [MSGPACK_OBJECT_FLOAT32] = "a float",
+        [MSGPACK_OBJECT_FLOAT64] = "a float",
+        [MSGPACK_OBJECT_STR] = "a string",
+        [MSGPACK_OBJECT_ARRAY] = "an array",
+        [MSGPACK_OBJECT_MAP] = "a map",
+        [MSGPACK_OBJECT_BIN] = "binary data",
+        [MSGPACK_OBJECT_EXT] = "an extension",
+    };
+    return names[object->type];
 }
 
 pf_status pfi_fail_kind(const char *what, const char *wanted, const msgpack_object *found) {

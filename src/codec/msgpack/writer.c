@@ -35,6 +35,28 @@ void pfi_write_text(pfi_writer *writer, pfi_text text) {
         msgpack_pack_str_body(PFI_PACKER(writer), text.data, text.length);
 }
 
+void pfi_write_integer(pfi_writer *writer, pfi_integer integer) {
+    if (integer.negative)
+        msgpack_pack_int64(&writer->packer, -(int64_t)(integer.magnitude - 1) - 1);
+    else
+        msgpack_pack_uint64(&writer->packer, integer.magnitude);
+}
+
+void pfi_write_text_entry(pfi_writer *writer, const char *key, const char *text) {
+    pfi_write_word(writer, key);
+    pfi_write_word(writer, text);
+}
+
+void pfi_write_number_entry(pfi_writer *writer, const char *key, uint64_t number) {
+    pfi_write_word(writer, key);
+    msgpack_pack_uint64(&writer->packer, number);
+}
+
+void pfi_write_flag_entry(pfi_writer *writer, const char *key, bool flag) {
+    pfi_write_word(writer, key);
+    pfi_write_flag(writer, flag);
+}
+
 void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size) {
     if (size > 0)
         pfi_writer_append(writer, bytes, size);

@@ -36,8 +36,7 @@ const msgpack_object *pfi_one_or_many(const msgpack_object *packed, size_t *coun
 }
 
 const msgpack_object *pfi_option(const pfi_call *call, const char *name) {
-    const msgpack_object *value = call->options ? pfi_packed_find(call->options, name) : NULL;
-    return value && value->type != MSGPACK_OBJECT_NIL ? value : NULL;
+    return pfi_packed_setting(call->options, name);
 }
 
 pf_status pfi_option_flag(const pfi_call *call, const char *name, bool *result) {

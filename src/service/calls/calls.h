@@ -19,13 +19,6 @@
 #define PFI_MAX_PLAIN_NAME 100
 #define PFI_MAX_ARGUMENTS 3
 
-/* The first element of a MessagePack-RPC message. */
-enum {
-    PFI_MESSAGE_REQUEST,
-    PFI_MESSAGE_RESPONSE,
-    PFI_MESSAGE_NOTIFICATION
-};
-
 /* What the transport counts, for `stats`. */
 typedef struct pfi_traffic {
     size_t connections;
@@ -48,7 +41,7 @@ typedef struct pfi_caller {
 typedef struct pfi_served_world {
     pf_world *world;
     bool owned;
-    char identity[PFI_DIGITS];
+    char identity[PFI_DIGITS + 1];
     char name[PFI_MAX_PLAIN_NAME + 1];
 } pfi_served_world;
 
@@ -147,15 +140,6 @@ pf_status pfi_take_place(pfi_call *call, pfi_target *place);
 
 /* replies.c */
 
-static inline void pfi_write_word(pfi_writer *writer, const char *word) {
-    pfi_write_text(writer, pfi_text_of(word));
-}
-
-/* Each writes an entry of a map. */
-void pfi_write_text_entry(pfi_writer *writer, const char *key, const char *text);
-void pfi_write_number_entry(pfi_writer *writer, const char *key, uint64_t number);
-void pfi_write_flag_entry(pfi_writer *writer, const char *key, bool flag);
-void pfi_write_digits(uint64_t number, char digits[PFI_DIGITS]);
 void pfi_write_identifier(pfi_writer *writer, char letter, const pfi_served_world *served,
                           uint64_t number);
 /* `served` is a pfi_served_world. */

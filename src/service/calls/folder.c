@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -73,10 +74,8 @@ pf_status pfi_folder_write(pfi_call *call, pfi_method_function *write) {
 }
 
 size_t pfi_folder_cost(const char *path) {
-    uv_fs_t request;
-    bool exists = uv_fs_lstat(NULL, &request, path, NULL) == 0;
-    uv_fs_req_cleanup(&request);
-    return exists ? (size_t)request.statbuf.st_size + FILE_COST : 0;
+    struct stat found;
+    return lstat(path, &found) == 0 ? (size_t)found.st_size + FILE_COST : 0;
 }
 
 static pf_status check_loaded(pfi_call *call) {

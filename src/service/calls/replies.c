@@ -1,4 +1,4 @@
-/* Writing a reply, within its limit: entries, handles and trees. */
+/* Writing a reply, within its limit: handles, values and trees. */
 #include "service/calls/calls.h"
 
 #include "text/text.h"
@@ -29,21 +29,6 @@ pf_status pfi_reply_handles(pfi_call *call, size_t count, pf_object **objects) {
     return *objects ? PF_OK : PF_ERROR_MEMORY;
 }
 
-void pfi_write_text_entry(pfi_writer *writer, const char *key, const char *text) {
-    pfi_write_word(writer, key);
-    pfi_write_word(writer, text);
-}
-
-void pfi_write_number_entry(pfi_writer *writer, const char *key, uint64_t number) {
-    pfi_write_word(writer, key);
-    msgpack_pack_uint64(&writer->packer, number);
-}
-
-void pfi_write_flag_entry(pfi_writer *writer, const char *key, bool flag) {
-    pfi_write_word(writer, key);
-    (flag ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
-}
-
 /* Spreads the eight digits over a word, and turns them all into characters at once. */
 static void write_half(uint32_t half, char *digits) {
     uint64_t word = half;
@@ -56,18 +41,14 @@ static void write_half(uint32_t half, char *digits) {
         digits[i] = (char)(word >> (56 - 8 * i));
 }
 
-void pfi_write_digits(uint64_t number, char digits[PFI_DIGITS]) {
-    write_half((uint32_t)(number >> 32), digits);
-    write_half((uint32_t)number, digits + 8);
-}
-
 void pfi_write_identifier(pfi_writer *writer, char letter, const pfi_served_world *served,
                           uint64_t number) {
     char packed[PFI_PACKED_HANDLE_SIZE] = {(char)0xD9, PFI_HANDLE_LENGTH, letter}; /* a str 8 */
     char *text = packed + 2;
     memcpy(text + 1, served->identity, PFI_DIGITS);
     text[PFI_DASH_AT] = '-';
-    pfi_write_digits(number, text + PFI_DASH_AT + 1);
+    write_half((uint32_t)(number >> 32), text + PFI_DASH_AT + 1);
+    write_half((uint32_t)number, text + PFI_DASH_AT + 1 + PFI_DIGITS / 2);
     pfi_writer_append(writer, packed, sizeof packed);
 }
 

@@ -4,6 +4,7 @@
 #include "io/io.h"
 #include "store/store.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <uv.h>
 
@@ -16,7 +17,7 @@ pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world
     if (!added.world)
         return pfi_failure();
     snprintf(added.name, sizeof added.name, "%s", name);
-    pfi_write_digits(service->next_identity++, added.identity);
+    snprintf(added.identity, sizeof added.identity, "%016" PRIx64, service->next_identity++);
     service->worlds.items[service->worlds.count++] = added;
     return PF_OK;
 }

@@ -166,7 +166,9 @@ typedef struct staged {
 } staged;
 
 typedef struct stage {
+    pfi_target root;
     pfi_value_holder holder;
+    pfi_located component; /* that the present key names */
     pfi_decoder decoder;
     pfi_arena arena;
     pfi_table table;
@@ -194,10 +196,24 @@ static pf_status note(stage *self, pfi_located live, staged **entry) {
     return pfi_table_insert(self->arena.allocator, &self->table, hash, *entry);
 }
 
-static pf_status stage_field(stage *self, pfi_located at, pfi_text path,
-                             const msgpack_object *packed) {
+typedef pf_status stager(stage *self, pfi_text key, const msgpack_object *packed);
+
+static pf_status stage_each(stage *self, const msgpack_object_map *map, stager *stage_one) {
+    for (uint32_t i = 0; i < map->size; i++) {
+        pfi_text key = {0};
+        PFI_TRY(pfi_take_key(&map->ptr[i].key, &key));
+        pf_status status = stage_one(self, key, &map->ptr[i].val);
+        if (status != PF_OK) {
+            pfi_error_context("%.*s", PFI_SHOW(key));
+            return status;
+        }
+    }
+    return PF_OK;
+}
+
+static pf_status stage_field(stage *self, pfi_text path, const msgpack_object *packed) {
     staged *entry;
-    pfi_located component = at;
+    pfi_located component = self->component, at = component;
     PFI_TRY(pfi_struct_key_step(&at, &path));
     PFI_TRY(note(self, at, &entry));
     PFI_TRY(pfi_touches_reserve(self->holder.target.served->world, entry->object, component.type));
@@ -215,28 +231,19 @@ static pf_status stage_field(stage *self, pfi_located at, pfi_text path,
     return pfi_decode_at(&self->decoder, at, path, packed);
 }
 
-static pf_status stage_key(stage *self, pfi_target root, pfi_text key,
-                           const msgpack_object *packed) {
+static pf_status stage_key(stage *self, pfi_text key, const msgpack_object *packed) {
     PFI_TRY(pfi_decoder_spend(&self->decoder, 1, key.length));
-    pfi_text path;
     pfi_field_start start;
     staged *entry;
-    PFI_TRY(pfi_follow_key(self->holder.call, &self->arena, &root, key, &start));
-    self->holder.target = root;
+    self->holder.target = self->root;
+    PFI_TRY(pfi_follow_key(self->holder.call, &self->arena, &self->holder.target, key, &start));
+    self->component = start.component;
     PFI_TRY(note(self, start.component, &entry));
     if (start.rest.length > 0)
-        return stage_field(self, start.component, start.rest, packed);
+        return stage_field(self, start.rest, packed);
     if (packed->type != MSGPACK_OBJECT_MAP)
         return pfi_fail_expected("a map of fields", packed);
-    for (uint32_t i = 0; i < packed->via.map.size; i++) {
-        PFI_TRY(pfi_take_key(&packed->via.map.ptr[i].key, &path));
-        pf_status status = stage_field(self, start.component, path, &packed->via.map.ptr[i].val);
-        if (status != PF_OK) {
-            pfi_error_context("%.*s", PFI_SHOW(path));
-            return status;
-        }
-    }
-    return PF_OK;
+    return stage_each(self, &packed->via.map, stage_field);
 }
 
 static void finish(stage *self, pf_world *world, bool commit) {
@@ -258,20 +265,11 @@ static void finish(stage *self, pf_world *world, bool commit) {
 }
 
 pf_status pfi_assign_all(pfi_call *call, pfi_target root, const msgpack_object_map *values) {
-    stage self = {.arena = {.allocator = call->service->allocator}};
+    stage self = {.root = root, .arena = {.allocator = call->service->allocator}};
     self.holder = (pfi_value_holder){call, root, &self.arena};
     self.decoder = pfi_value_decoder(&self.holder);
     self.end = &self.first;
-    pf_status status = PF_OK;
-    for (uint32_t i = 0; status == PF_OK && i < values->size; i++) {
-        pfi_text key = {0};
-        status = pfi_take_key(&values->ptr[i].key, &key);
-        if (status != PF_OK)
-            break;
-        status = stage_key(&self, root, key, &values->ptr[i].val);
-        if (status != PF_OK)
-            pfi_error_context("%.*s", PFI_SHOW(key));
-    }
+    pf_status status = stage_each(&self, values, stage_key);
     finish(&self, root.served->world, status == PF_OK);
     return status;
 }

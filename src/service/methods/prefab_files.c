@@ -201,29 +201,8 @@ static pf_status submit_printed(submission *self, pf_status printed) {
     return printed == PF_OK ? submit(self) : printed;
 }
 
-/* Unlike in a stored value, a key "$ref" here means what it does in a file. */
-static pfi_yaml_document_node *content_node(pfi_yaml_document *document,
-                                            const msgpack_object *packed) {
-    bool map = packed->type == MSGPACK_OBJECT_MAP;
-    if (packed->type == MSGPACK_OBJECT_BIN || packed->type == MSGPACK_OBJECT_EXT)
-        return pfi_yaml_document_fail(document, PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
-                                      pfi_packed_kind_name(packed));
-    if (!map && packed->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_yaml_document_value(document, NULL, packed);
-    pfi_yaml_document_node *node =
-        pfi_yaml_document_collection(document, map ? PFI_YAML_MAPPING : PFI_YAML_SEQUENCE);
-    for (uint32_t i = 0; map && i < packed->via.map.size; i++) {
-        pfi_yaml_document_node *key = content_node(document, &packed->via.map.ptr[i].key);
-        pfi_yaml_document_add_pair(node, key, content_node(document, &packed->via.map.ptr[i].val));
-    }
-    for (uint32_t i = 0; !map && i < packed->via.array.size; i++)
-        pfi_yaml_document_add(node, content_node(document, &packed->via.array.ptr[i]));
-    return node;
-}
-
 static pf_status method_put_prefab(pfi_call *call) {
     const msgpack_object *content = call->arguments[1];
-    const pf_allocator *allocator = call->service->allocator;
     submission self;
     PFI_TRY(begin(&self, call, call->arguments[0]));
     if (content->type == MSGPACK_OBJECT_STR) {
@@ -233,16 +212,8 @@ static pf_status method_put_prefab(pfi_call *call) {
     }
     if (content->type != MSGPACK_OBJECT_MAP)
         return pfi_fail_kind("the content", "YAML text or a map", content);
-    pfi_yaml_document document = {.arena = {.allocator = allocator}};
-    pfi_yaml_document_node *root = content_node(&document, content);
-    if (root)
-        root->block = content->via.map.size > 0;
-    pf_status status =
-        document.status == PF_OK
-            ? pfi_yaml_document_print(allocator, root, (pf_sink){take_content, &self})
-            : document.status;
-    pfi_yaml_document_free(&document);
-    return submit_printed(&self, status);
+    pf_sink sink = {take_content, &self};
+    return submit_printed(&self, pfi_map_to_text(call->service->allocator, content, sink));
 }
 
 static pf_status method_capture(pfi_call *call) {

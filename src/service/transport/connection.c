@@ -126,12 +126,13 @@ static void flush(pfi_connection *self) {
 }
 
 /* A message that finds no memory goes straight to the socket, and is the client's last. */
-static void post(pfi_connection *self, const char *bytes, size_t size) {
-    if (self->phase == ENDED || queue_add(self->hub->allocator, &self->output, bytes, size))
+static void post(pfi_connection *self, pfi_text message) {
+    if (self->phase == ENDED ||
+        queue_add(self->hub->allocator, &self->output, message.data, message.length))
         return;
     flush(self);
     if (queue_size(&self->output) == 0)
-        pfi_socket_send(self->socket, bytes, size);
+        pfi_socket_send(self->socket, message.data, message.length);
     set_phase(self, ENDED);
 }
 
@@ -145,8 +146,7 @@ static pfi_text current_id(const pfi_connection *self) {
 
 static void post_error(pfi_connection *self) {
     pfi_envelope envelope;
-    pfi_envelope_failure(&envelope, current_id(self));
-    post(self, envelope.bytes, envelope.size);
+    post(self, pfi_envelope_failure(&envelope, current_id(self)));
 }
 
 /* Tells the client the last error, and serves it no more. */
@@ -163,7 +163,7 @@ static pf_status authenticate(pfi_connection *self, const msgpack_object *params
     PFI_TRY(pfi_token_check(&self->hub->token, params));
     self->trusted = true;
     self->deadline = 0;
-    msgpack_pack_true(&self->hub->result.packer);
+    pfi_write_flag(&self->hub->result, true);
     return PF_OK;
 }
 
@@ -201,9 +201,8 @@ static void answer(pfi_connection *self) {
     } else {
         if (frame->is_request && status == PF_OK) {
             pfi_envelope envelope;
-            pfi_envelope_success(&envelope, current_id(self));
-            post(self, envelope.bytes, envelope.size);
-            post(self, hub->result.bytes.items, hub->result.bytes.count);
+            post(self, pfi_envelope_success(&envelope, current_id(self)));
+            post(self, pfi_written(&hub->result));
         } else if (frame->is_request) {
             post_error(self);
         }
@@ -420,8 +419,8 @@ void pfi_hub_serve(pfi_hub *hub, uint64_t end) {
 
 void pfi_hub_turn_away(pfi_hub *hub, int socket) {
     pfi_envelope envelope;
-    pfi_envelope_failure(&envelope, (pfi_text){0});
-    pfi_socket_send(socket, envelope.bytes, envelope.size);
+    pfi_text refusal = pfi_envelope_failure(&envelope, (pfi_text){0});
+    pfi_socket_send(socket, refusal.data, refusal.length);
     /* Unread input would turn the close into a reset. */
     recv(socket, hub->scratch, sizeof hub->scratch, 0);
     close(socket);
@@ -492,7 +491,7 @@ void pfi_hub_broadcast(void *context, const char *bytes, size_t size) {
         self->backlog = is_congested(self) ? self->backlog + size : 0;
         if (self->backlog > hub->limits.queued_size)
             set_phase(self, ENDED);
-        post(self, bytes, size);
+        post(self, (pfi_text){bytes, size});
         /* The turn in progress may end by closing, so it must not be queued again. */
         if (self != hub->serving)
             make_ready(self);

@@ -67,34 +67,25 @@ pfi_frame_state pfi_frame_scan(pfi_frame *frame, const char *bytes, size_t size,
     return scanned->left == 0 && scanned->size <= size ? PFI_FRAME_WHOLE : PFI_FRAME_PARTIAL;
 }
 
-static int append(void *context, const char *bytes, size_t size) {
-    pfi_envelope *envelope = context;
-    memcpy(envelope->bytes + envelope->size, bytes, size);
-    envelope->size += size;
-    return 0;
-}
-
-static void pack_string(msgpack_packer *packer, const char *string) {
-    size_t length = strlen(string);
-    msgpack_pack_str(packer, length);
-    msgpack_pack_str_body(packer, string, length);
-}
-
-static msgpack_packer begin(pfi_envelope *envelope, pfi_text id) {
-    msgpack_packer packer = {envelope, append};
-    envelope->size = 0;
-    msgpack_pack_array(&packer, id.length > 0 ? 4 : 3);
-    msgpack_pack_int(&packer, id.length > 0 ? PFI_MESSAGE_RESPONSE : PFI_MESSAGE_NOTIFICATION);
+/* The writer has all the room that it will need, so it never allocates. */
+static pfi_writer *begin(pfi_envelope *envelope, pfi_text id) {
+    pfi_writer *out = &envelope->writer;
+    *out = (pfi_writer){.packer = {out, pfi_writer_append},
+                        .bytes = {envelope->room, 0, sizeof envelope->room}};
+    msgpack_pack_array(PFI_PACKER(out), id.length > 0 ? 4 : 3);
+    msgpack_pack_int(PFI_PACKER(out),
+                     id.length > 0 ? PFI_MESSAGE_RESPONSE : PFI_MESSAGE_NOTIFICATION);
     if (id.length > 0)
-        append(envelope, id.data, id.length);
+        pfi_writer_append(out, id.data, id.length);
     else
-        pack_string(&packer, "error");
-    return packer;
+        pfi_write_word(out, "error");
+    return out;
 }
 
-void pfi_envelope_success(pfi_envelope *envelope, pfi_text id) {
-    msgpack_packer packer = begin(envelope, id);
-    msgpack_pack_nil(&packer);
+pfi_text pfi_envelope_success(pfi_envelope *envelope, pfi_text id) {
+    pfi_writer *out = begin(envelope, id);
+    msgpack_pack_nil(PFI_PACKER(out));
+    return pfi_written(out);
 }
 
 /* A client may fail on a string that is not UTF-8, and a message can quote any bytes. */
@@ -105,7 +96,7 @@ static void mend_text(char *text) {
         text[at] = '?';
 }
 
-void pfi_envelope_failure(pfi_envelope *envelope, pfi_text id) {
+pfi_text pfi_envelope_failure(pfi_envelope *envelope, pfi_text id) {
     const pf_error *error = pf_last_error();
     char message[2 * PFI_MESSAGE_SIZE];
     if (*error->file && error->line > 0)
@@ -115,10 +106,11 @@ void pfi_envelope_failure(pfi_envelope *envelope, pfi_text id) {
         snprintf(message, sizeof message, "%s%s%s", error->file, *error->file ? ": " : "",
                  error->message);
     mend_text(message);
-    msgpack_packer packer = begin(envelope, id);
-    msgpack_pack_array(&packer, 2);
-    pack_string(&packer, pf_status_name(pfi_failure()));
-    pack_string(&packer, message);
+    pfi_writer *out = begin(envelope, id);
+    msgpack_pack_array(&out->packer, 2);
+    pfi_write_word(out, pf_status_name(pfi_failure()));
+    pfi_write_word(out, message);
     if (id.length > 0)
-        msgpack_pack_nil(&packer);
+        msgpack_pack_nil(&out->packer);
+    return pfi_written(out);
 }

@@ -76,14 +76,14 @@ pfi_frame_state pfi_frame_scan(pfi_frame *frame, const char *bytes, size_t size,
 
 /* It has room for any error, so that a client can be told that memory has run out. */
 typedef struct pfi_envelope {
-    size_t size;
-    char bytes[PFI_ENVELOPE_SIZE];
+    pfi_writer writer;
+    char room[PFI_ENVELOPE_SIZE];
 } pfi_envelope;
 
 /* All of a response but its result. `id` is packed, as the client sent it. */
-void pfi_envelope_success(pfi_envelope *envelope, pfi_text id);
+pfi_text pfi_envelope_success(pfi_envelope *envelope, pfi_text id);
 /* The last error as a response, or with an empty id as the notification "error". */
-void pfi_envelope_failure(pfi_envelope *envelope, pfi_text id);
+pfi_text pfi_envelope_failure(pfi_envelope *envelope, pfi_text id);
 
 /* connection.c: a hub is what all connections share. Times are uv_hrtime's nanoseconds. */
 

@@ -148,17 +148,11 @@ static void end_call(pf_server *server) {
 }
 
 const char *pf_server_address(const pf_server *server) {
-    if (server)
-        return server->listener.address;
-    (void)PFI_FAIL_NULL("the server");
-    return NULL;
+    return pfi_given(server, "the server") ? server->listener.address : NULL;
 }
 
 const char *pf_server_token(const pf_server *server) {
-    if (server)
-        return server->hub.token.bytes;
-    (void)PFI_FAIL_NULL("the server");
-    return NULL;
+    return pfi_given(server, "the server") ? server->hub.token.bytes : NULL;
 }
 
 /* False if not even the spare descriptor gets a caller off the queue. */
@@ -246,12 +240,8 @@ pf_status pf_server_poll(pf_server *server, uint32_t milliseconds) {
 }
 
 void pf_server_announce(pf_server *server, const pf_load_event *event) {
-    if (check_available(server) != PF_OK)
+    if (check_available(server) != PF_OK || !pfi_given(event, "the event"))
         return;
-    if (!event) {
-        (void)PFI_FAIL_NULL("the event");
-        return;
-    }
     server->busy = true;
     pfi_service_announce(server->hub.service, event);
     end_call(server);

@@ -43,23 +43,27 @@ static pf_status fail_listening(const char *address) {
     return PFI_FAIL(PF_ERROR_IO, "cannot listen on '%s': %s", address, reason);
 }
 
-static bool parse_address(const char *text, endpoint *result) {
+bool pfi_address_split(const char *text, pfi_address *parts) {
     const char *colon = strrchr(text, ':');
-    char host[INET6_ADDRSTRLEN + 32];
-    if (!colon || (size_t)(colon - text) >= sizeof host)
+    size_t length = colon ? (size_t)(colon - text) : 0;
+    if (length == 0 || length >= sizeof parts->host)
         return false;
-    size_t length = (size_t)(colon - text), digits = strspn(colon + 1, "0123456789");
-    long port = digits > 0 && digits <= 5 && !colon[1 + digits] ? strtol(colon + 1, NULL, 10) : -1;
-    if (port < 0 || port > UINT16_MAX)
+    const char *port = colon + 1;
+    size_t bracket = text[0] == '[' && colon[-1] == ']';
+    *parts = (pfi_address){.port = port, .bracketed = bracket};
+    memcpy(parts->host, text + bracket, length - 2 * bracket);
+    return *port && !port[strspn(port, "0123456789")] && strtoul(port, NULL, 10) <= UINT16_MAX;
+}
+
+static bool parse_address(const char *text, endpoint *result) {
+    pfi_address parts;
+    if (!pfi_address_split(text, &parts))
         return false;
-    memcpy(host, text, length);
-    host[length] = '\0';
-    if (length > 2 && host[0] == '[' && host[length - 1] == ']') {
-        host[length - 1] = '\0';
-        return uv_ip6_addr(host + 1, (int)port, &result->six) == 0;
-    }
-    const char *number = strcmp(host, "localhost") == 0 ? "127.0.0.1" : host;
-    return uv_ip4_addr(number, (int)port, &result->four) == 0;
+    int port = (int)strtoul(parts.port, NULL, 10);
+    if (parts.bracketed)
+        return uv_ip6_addr(parts.host, port, &result->six) == 0;
+    const char *number = strcmp(parts.host, "localhost") == 0 ? "127.0.0.1" : parts.host;
+    return uv_ip4_addr(number, port, &result->four) == 0;
 }
 
 void pfi_address_format(const struct sockaddr *address, char text[PFI_ADDRESS_SIZE]) {

@@ -31,7 +31,7 @@ static void write_handle(tree_writer *self, pf_object object) {
     const pfi_tree_output *packed = self->printer.packed;
     if (!self->has_handles)
         return;
-    pfi_write_text(packed->writer, pfi_text_of("handle"));
+    pfi_write_word(packed->writer, "handle");
     packed->write_handle(packed->writer, packed->user, object);
 }
 

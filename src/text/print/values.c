@@ -133,7 +133,6 @@ static void print_float(pfi_printer *out, pf_type type, double number) {
 }
 
 void pfi_print_scalar(pfi_printer *out, pf_value value) {
-    pfi_writer *writer = out->packed ? out->packed->writer : NULL;
     bool negative = value.kind == PF_VALUE_INT && value.as.integer < 0;
     if (value.kind == PF_VALUE_FLOAT)
         print_float(out, PF_ANY, value.as.number);
@@ -141,18 +140,14 @@ void pfi_print_scalar(pfi_printer *out, pf_value value) {
         print_string(out, pfi_text_of(value.as.text));
     else if (value.kind == PF_VALUE_REF)
         out->print_reference(out->user, value.as.object, NULL);
-    else if (value.kind == PF_VALUE_BOOL && writer)
-        (value.as.boolean ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
+    else if (out->packed)
+        pfi_write_scalar(out->packed->writer, value);
     else if (value.kind == PF_VALUE_BOOL)
         pfi_print(out, value.as.boolean ? "true" : "false");
-    else if (value.kind != PF_VALUE_INT && value.kind != PF_VALUE_UINT)
-        writer ? (void)msgpack_pack_nil(&writer->packer) : pfi_print(out, "null");
-    else if (!writer)
+    else if (value.kind == PF_VALUE_INT || value.kind == PF_VALUE_UINT)
         print_integer(out, negative ? 0 - value.as.natural : value.as.natural, negative);
-    else if (negative)
-        msgpack_pack_int64(&writer->packer, value.as.integer);
     else
-        msgpack_pack_uint64(&writer->packer, value.as.natural);
+        pfi_print(out, "null");
 }
 
 static void print_elements(pfi_printer *out, const pfi_type *element, const uint8_t *items,

@@ -128,7 +128,7 @@ static void write_id(pfi_yaml_reader *out, pfi_yaml *node) {
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
     if (pfi_yaml_pack_name(out, node, "an id") &&
         strspn(node->text.data, allowed) < node->text.length)
-        pfi_yaml_fault(out, node, PF_ERROR_FORMAT,
+        PFI_YAML_FAULT(out, node, PF_ERROR_FORMAT,
                        "the id '%.*s' may have only letters, digits, '_' and '-'",
                        PFI_SHOW(node->text));
 }
@@ -148,12 +148,12 @@ static const char *why_misplaced(const entry *at, bool is_root, keyword key) {
 static keyword keyword_of(pfi_yaml_reader *out, const entry *at, bool is_root, pfi_yaml *name) {
     size_t first = at->target ? KEY_REMOVE : KEY_NAME, end = at->target ? KEY_ID : KEY_COUNT;
     if (!at->target && pfi_text_is(name->text, "remove")) {
-        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "'remove' goes only in an override");
+        PFI_YAML_FAULT(out, name, PF_ERROR_FORMAT, "'remove' goes only in an override");
         return KEY_COUNT;
     }
     bool capital = name->text.data[0] >= 'A' && name->text.data[0] <= 'Z';
     if (capital && pfi_schema_find(out->schema, name->text)) {
-        pfi_yaml_fault(out, name, PF_ERROR_FORMAT,
+        PFI_YAML_FAULT(out, name, PF_ERROR_FORMAT,
                        "unknown key '%.*s'; a component goes under 'components'",
                        PFI_SHOW(name->text));
         return KEY_COUNT;
@@ -164,7 +164,7 @@ static keyword keyword_of(pfi_yaml_reader *out, const entry *at, bool is_root, p
         return KEY_COUNT;
     const char *why = why_misplaced(at, is_root, (keyword)key);
     if (why)
-        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "'%s' %s", keywords[key], why);
+        PFI_YAML_FAULT(out, name, PF_ERROR_FORMAT, "'%s' %s", keywords[key], why);
     return why ? KEY_COUNT : (keyword)key;
 }
 

@@ -1,9 +1,6 @@
 /* Writing MessagePack with the places that it came from, and reporting faults at YAML nodes. */
 #include "text/read/reader.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 pfi_yaml *pfi_yaml_reader_begin(pfi_yaml_reader *out, const pf_allocator *allocator,
                                 const pfi_schema *schema, pfi_text_file file, pfi_faults *faults) {
     *out = (pfi_yaml_reader){.arena = {.allocator = allocator},
@@ -67,23 +64,12 @@ void pfi_yaml_blame(pfi_yaml_reader *out, pfi_yaml *node) {
     pfi_faults_report(out->faults);
 }
 
-void pfi_yaml_fault(pfi_yaml_reader *out, pfi_yaml *node, pf_status status, const char *format,
-                    ...) {
-    char message[PFI_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    pfi_error_set(status, place_of(out, node), "%s", message);
-    pfi_yaml_blame(out, node);
-}
-
 void pfi_yaml_expected(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted) {
     if (node->kind == PFI_YAML_SCALAR && !pfi_yaml_empty(node))
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "expected %s, but found '%.*s'", wanted,
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "expected %s, but found '%.*s'", wanted,
                        PFI_SHOW(node->text));
     else
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "expected %s, but found %s", wanted,
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "expected %s, but found %s", wanted,
                        node->kind == PFI_YAML_SEQUENCE  ? "a list"
                        : node->kind == PFI_YAML_MAPPING ? "a mapping"
                                                         : "no value");
@@ -113,7 +99,7 @@ size_t pfi_yaml_keyword(pfi_yaml_reader *out, pfi_yaml *key, const char *const *
     pfi_nearest nearest = {.wanted = key->text};
     for (size_t i = 0; i < count; i++)
         pfi_nearest_offer(&nearest, pfi_text_of(names[i]));
-    pfi_yaml_fault(out, key, PF_ERROR_FORMAT, "unknown key '%.*s' in %s%s", PFI_SHOW(key->text),
+    PFI_YAML_FAULT(out, key, PF_ERROR_FORMAT, "unknown key '%.*s' in %s%s", PFI_SHOW(key->text),
                    what, pfi_nearest_hint(&nearest));
     return count;
 }
@@ -135,14 +121,11 @@ bool pfi_yaml_pack_name(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted
 }
 
 void pfi_yaml_pack_names(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted) {
-    if (node->kind == PFI_YAML_SEQUENCE || pfi_yaml_empty(node)) {
-        msgpack_pack_array(&out->writer.packer, node->count);
-        for (size_t i = 0; i < node->count; i++)
-            pfi_yaml_pack_name(out, node->items[i], wanted);
-    } else {
-        msgpack_pack_array(&out->writer.packer, 1);
-        pfi_yaml_pack_name(out, node, wanted);
-    }
+    bool many = node->kind == PFI_YAML_SEQUENCE || pfi_yaml_empty(node);
+    size_t count = many ? node->count : 1;
+    msgpack_pack_array(&out->writer.packer, count);
+    for (size_t i = 0; i < count; i++)
+        pfi_yaml_pack_name(out, many ? node->items[i] : node, wanted);
 }
 
 pfi_open_map pfi_yaml_open_map(pfi_yaml_reader *out) {
@@ -186,12 +169,12 @@ static void report_repeated_keys(pfi_yaml_reader *out, pfi_written_key *keys, si
         const pfi_written_key *earlier =
             pfi_table_find(&out->seen_keys, hash, key_matches, &(key_search){bytes, &keys[i]});
         if (!earlier)
-            (void)pfi_table_insert(out->writer.allocator, &out->seen_keys, hash, &keys[i]);
+            pfi_table_put(&out->seen_keys, hash, &keys[i]);
         else if (keys[i].node->kind != PFI_YAML_SCALAR)
-            pfi_yaml_fault(out, keys[i].node, PF_ERROR_FORMAT,
+            PFI_YAML_FAULT(out, keys[i].node, PF_ERROR_FORMAT,
                            "duplicate key; the first is on line %d", earlier->node->line);
         else
-            pfi_yaml_fault(out, keys[i].node, PF_ERROR_FORMAT,
+            PFI_YAML_FAULT(out, keys[i].node, PF_ERROR_FORMAT,
                            "duplicate key '%.*s'; it means the same as '%.*s' on line %d",
                            PFI_SHOW(keys[i].node->text), PFI_SHOW(earlier->node->text),
                            earlier->node->line);

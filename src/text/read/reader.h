@@ -37,11 +37,10 @@ bool pfi_yaml_reader_succeeded(pfi_yaml_reader *out);
 pfi_source *pfi_yaml_reader_source(pfi_yaml_reader *out);
 void pfi_yaml_reader_end(pfi_yaml_reader *out);
 
-PFI_PRINTF(4, 5)
-void pfi_yaml_fault(pfi_yaml_reader *out, pfi_yaml *node, pf_status status, const char *format,
-                    ...);
 /* Reports the last error as the node's. */
 void pfi_yaml_blame(pfi_yaml_reader *out, pfi_yaml *node);
+#define PFI_YAML_FAULT(out, node, status, ...)                                                    \
+    (pfi_error_set(status, (pfi_place){0}, __VA_ARGS__), pfi_yaml_blame(out, node))
 /* Reports "expected `wanted`, but found ...". */
 void pfi_yaml_expected(pfi_yaml_reader *out, pfi_yaml *node, const char *wanted);
 void pfi_yaml_warn(pfi_yaml_reader *out, pfi_yaml *node, const char *message);

@@ -19,19 +19,12 @@ static void report_no_number(pfi_yaml_reader *out, pfi_yaml *node, const char *w
     pfi_text text = node->text;
     const char *comma = memchr(text.data, ',', text.length);
     if (comma && comma > text.data && comma[-1] >= '0' && comma[-1] <= '9')
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE,
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE,
                        "'%.*s' is not a number, because of its comma; write decimals with a "
                        "point, and thousands with no separator",
                        PFI_SHOW(text));
     else
         pfi_yaml_expected(out, node, wanted);
-}
-
-static void write_integer(pfi_yaml_reader *out, pfi_integer integer) {
-    if (integer.negative)
-        msgpack_pack_int64(&out->writer.packer, -(int64_t)(integer.magnitude - 1) - 1);
-    else
-        msgpack_pack_uint64(&out->writer.packer, integer.magnitude);
 }
 
 void pfi_yaml_read_bool(pfi_yaml_reader *out, pfi_yaml *node) {
@@ -40,7 +33,7 @@ void pfi_yaml_read_bool(pfi_yaml_reader *out, pfi_yaml *node) {
                  pfi_text_is_word(text, "on");
     if (truth || pfi_text_is_word(text, "false") || pfi_text_is_word(text, "no") ||
         pfi_text_is_word(text, "off"))
-        (truth ? msgpack_pack_true : msgpack_pack_false)(&out->writer.packer);
+        pfi_write_flag(&out->writer, truth);
     else
         pfi_yaml_expected(out, node, "true or false");
 }
@@ -53,26 +46,17 @@ void pfi_yaml_read_integer(pfi_yaml_reader *out, pfi_yaml *node, bool is_signed,
     if (reading == PFI_INTEGER_NO_NUMBER)
         report_no_number(out, node, "a whole number");
     else if (reading == PFI_INTEGER_FRACTIONAL)
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE,
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE,
                        "'%.*s' is not a whole number, which %c%" PRIu32 " needs",
                        PFI_SHOW(node->text), letter, size * 8);
     else if (reading == PFI_INTEGER_HUGE ||
              integer.magnitude > (integer.negative ? lowest : highest))
-        pfi_yaml_fault(
+        PFI_YAML_FAULT(
             out, node, PF_ERROR_TYPE,
             "%.*s is out of range for %c%" PRIu32 ", which holds %s%" PRIu64 " to %" PRIu64,
             PFI_SHOW(node->text), letter, size * 8, is_signed ? "-" : "", lowest, highest);
     else
-        write_integer(out, integer);
-}
-
-static void write_single(msgpack_packer *packer, float number) {
-    uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    if (pfi_single_fragile(bits))
-        msgpack_pack_double(packer, pfi_single_widen(bits));
-    else
-        msgpack_pack_float(packer, number);
+        pfi_write_integer(&out->writer, integer);
 }
 
 void pfi_yaml_read_float(pfi_yaml_reader *out, pfi_yaml *node, uint32_t size) {
@@ -83,11 +67,11 @@ void pfi_yaml_read_float(pfi_yaml_reader *out, pfi_yaml *node, uint32_t size) {
     double wide;
     pfi_integer integer;
     if (narrow && pfi_parse_float(text, &single))
-        write_single(packer, single);
+        pfi_write_single(&out->writer, &single);
     else if (!narrow && pfi_parse_double(text, &wide))
         msgpack_pack_double(packer, wide);
     else if (pfi_yaml_is_decimal(text))
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "%.*s is out of range for %s", PFI_SHOW(text),
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "%.*s is out of range for %s", PFI_SHOW(text),
                        narrow ? "f32" : "f64");
     else if (!pfi_parse_integer(text, &integer))
         report_no_number(out, node, "a number");
@@ -132,7 +116,7 @@ void pfi_yaml_read_untyped(pfi_yaml_reader *out, pfi_yaml *node) {
     pfi_yaml_type type = pfi_yaml_resolve(node);
     pfi_integer integer;
     if (type == PFI_YAML_TEXT && node->tagged_not_text)
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "'%.*s' is not what its tag says",
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "'%.*s' is not what its tag says",
                        PFI_SHOW(text));
     else if (type == PFI_YAML_TEXT)
         pfi_yaml_pack_text(out, text, node);
@@ -143,9 +127,9 @@ void pfi_yaml_read_untyped(pfi_yaml_reader *out, pfi_yaml *node) {
     else if (type == PFI_YAML_FLOAT)
         pfi_yaml_read_float(out, node, sizeof(double));
     else if (pfi_parse_integer(text, &integer))
-        write_integer(out, integer);
+        pfi_write_integer(&out->writer, integer);
     else
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE,
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE,
                        "%.*s is out of range for i64 and u64; add '.0' for a float, or "
                        "quotes for text",
                        PFI_SHOW(text));
@@ -157,7 +141,7 @@ bool pfi_report_split_number(pfi_yaml_reader *out, const pfi_yaml *mapping, size
     pfi_yaml *before = pfi_yaml_value(mapping, pair - 1), *key = pfi_yaml_key(mapping, pair);
     if (!pfi_split_at_decimal_comma(before, key))
         return false;
-    pfi_yaml_fault(out, before, PF_ERROR_TYPE,
+    PFI_YAML_FAULT(out, before, PF_ERROR_TYPE,
                    "'%.*s,%.*s' is not a number: " PFI_DECIMAL_COMMA_ADVICE,
                    PFI_SHOW(before->text), PFI_SHOW(key->text));
     return true;

@@ -20,7 +20,7 @@ static size_t write_field_type(pfi_yaml_reader *out, const pfi_yaml *mapping, si
          next++)
         open += open_brackets(pfi_yaml_key(mapping, next)->text);
     if (next > pair + 1)
-        pfi_yaml_fault(out, value, PF_ERROR_FORMAT,
+        PFI_YAML_FAULT(out, value, PF_ERROR_FORMAT,
                        "inside { } the type '%.*s, %.*s' is split at its comma; add quotes "
                        "around it",
                        PFI_SHOW(value->text), PFI_SHOW(pfi_yaml_key(mapping, pair + 1)->text));
@@ -76,7 +76,7 @@ static void write_fields(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *
             pair += write_field_type(out, fields, pair);
         } else if (write_details(out, &a_field, owner, name, value) &&
                    !pfi_yaml_find(value, "type")) {
-            pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
+            PFI_YAML_FAULT(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
                            PFI_SHOW(name->text));
         }
         pfi_yaml_close_map(out, map);
@@ -91,7 +91,7 @@ static void write_enum_value(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *det
     if (details && details->kind == PFI_YAML_MAPPING) {
         if (write_details(out, name ? &a_named_value : &a_listed_value, NULL, name, details) &&
             !name && !pfi_yaml_find(details, "name"))
-            pfi_yaml_fault(out, details, PF_ERROR_FORMAT, "the enum value has no 'name'");
+            PFI_YAML_FAULT(out, details, PF_ERROR_FORMAT, "the enum value has no 'name'");
     } else if (details && !pfi_yaml_null(details)) {
         pfi_yaml_pack_key(out, pfi_text_of("value"), details);
         pfi_yaml_read_integer(out, details, true, sizeof(int32_t));
@@ -151,7 +151,7 @@ static void write_type_details(pfi_yaml_reader *out, pfi_yaml *name, pfi_yaml *d
     write_details(out, &a_type, type, name, details);
     bool has_fields = pfi_yaml_find(details, "fields"), has_enum = pfi_yaml_find(details, "enum");
     if (has_fields && has_enum)
-        pfi_yaml_fault(out, name, PF_ERROR_FORMAT, "the type '%.*s' has both 'fields' and 'enum'",
+        PFI_YAML_FAULT(out, name, PF_ERROR_FORMAT, "the type '%.*s' has both 'fields' and 'enum'",
                        PFI_SHOW(name->text));
     if (!has_fields && !has_enum) {
         pfi_yaml_pack_key(out, pfi_text_of("fields"), name);

@@ -82,7 +82,7 @@ static void write_fixed(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *no
         bool split = false;
         for (size_t i = 1; i < node->count && node->count > type->count; i++)
             split |= pfi_split_at_decimal_comma(node->items[i - 1], node->items[i]);
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "%s takes %u values, but here are %u%s",
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "%s takes %u values, but here are %u%s",
                        type->name.text.data, (unsigned)type->count, (unsigned)node->count,
                        split ? "; " PFI_DECIMAL_COMMA_ADVICE : "");
     }
@@ -171,7 +171,7 @@ static void write_entry(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *co
                         unsigned depth) {
     size_t offset = out->writer.bytes.count, faults = out->faults->count;
     if (is_null_key(type->key, pair[0]))
-        pfi_yaml_fault(out, pair[0], PF_ERROR_TYPE, "a map's key cannot be null");
+        PFI_YAML_FAULT(out, pair[0], PF_ERROR_TYPE, "a map's key cannot be null");
     else
         write_nested(out, type->key, pair[0], depth);
     if (out->faults->count == faults)
@@ -204,7 +204,7 @@ static size_t string_header_size(size_t length) {
 
 static void write_any_ref(pfi_yaml_reader *out, pfi_yaml *node, pfi_yaml *path) {
     if (node->count > 1)
-        pfi_yaml_fault(out, node, PF_ERROR_FORMAT, "'$ref' can have no other key beside it");
+        PFI_YAML_FAULT(out, node, PF_ERROR_FORMAT, "'$ref' can have no other key beside it");
     size_t length = is_null_reference(path) ? 0 : path->text.length;
     msgpack_pack_ext(&out->writer.packer, string_header_size(length) + length, PFI_EXTENSION_REF);
     write_ref(out, path);
@@ -217,7 +217,7 @@ static void write_any(pfi_yaml_reader *out, pfi_yaml *node, unsigned depth) {
     } else if (path) {
         write_any_ref(out, node, path);
     } else if (depth == PFI_MAX_ANY_DEPTH) {
-        pfi_yaml_fault(out, node, PF_ERROR_LIMIT, "an 'any' nests deeper than the limit of %d",
+        PFI_YAML_FAULT(out, node, PF_ERROR_LIMIT, "an 'any' nests deeper than the limit of %d",
                        PFI_MAX_ANY_DEPTH);
     } else if (node->kind == PFI_YAML_MAPPING) {
         write_map(out, out->schema->types[PF_ANY]->element, node, depth + 1);
@@ -312,7 +312,7 @@ void pfi_yaml_read_value(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
         break;
     case PFI_KIND_POINTER:
     case PFI_KIND_OPAQUE:
-        pfi_yaml_fault(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
+        PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
         break;
     case PFI_KIND_STRING:
         if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "text"))

@@ -4,7 +4,6 @@
 
 #include "text/escape/escape.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #define LINE_WIDTH 99
@@ -41,13 +40,8 @@ static bool is_letter(char byte) {
 static bool is_reserved_word(pfi_text text) {
     static const char *const words[] = {"y",    "n",     "yes",  "no",  "on",  "off",
                                         "true", "false", "null", "nan", "inf", "infinity"};
-    char lower[sizeof "infinity"] = "";
-    if (text.length >= sizeof lower)
-        return false;
-    for (size_t at = 0; at < text.length; at++)
-        lower[at] = (char)(text.data[at] | 0x20);
     for (size_t i = 0; i < PFI_COUNT_OF(words); i++)
-        if (strcmp(lower, words[i]) == 0)
+        if (pfi_text_is_word(text, words[i]))
             return true;
     return false;
 }
@@ -155,18 +149,6 @@ void *pfi_yaml_document_allocate(pfi_yaml_document *document, size_t count, size
     return room;
 }
 
-pfi_yaml_document_node *pfi_yaml_document_fail(pfi_yaml_document *document, pf_status status,
-                                               const char *format, ...) {
-    char message[PFI_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    if (document->status == PF_OK)
-        document->status = PFI_FAIL(status, "%s", message);
-    return NULL;
-}
-
 static pfi_yaml_document_node *new_scalar(pfi_yaml_document *document, pfi_text text,
                                           pfi_quoting quoting) {
     pfi_yaml_document_node *node = pfi_yaml_document_allocate(document, 1, sizeof *node);
@@ -228,11 +210,6 @@ void pfi_yaml_document_add_pair(pfi_yaml_document_node *mapping, pfi_yaml_docume
 void pfi_yaml_document_put(pfi_yaml_document *document, pfi_yaml_document_node *mapping,
                            const char *key, pfi_yaml_document_node *value) {
     pfi_yaml_document_add_pair(mapping, pfi_yaml_document_word(document, key), value);
-}
-
-void pfi_yaml_document_free(pfi_yaml_document *document) {
-    pfi_reader_free(&document->reader);
-    pfi_arena_free(&document->arena);
 }
 
 typedef struct emitter {

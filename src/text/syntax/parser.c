@@ -46,10 +46,6 @@ static pfi_place event_place(const builder *build, const yaml_event_t *event) {
                        (int)event->start_mark.column + 1};
 }
 
-static uint64_t hash_of(pfi_text text) {
-    return pfi_hash_bytes(text.data, text.length);
-}
-
 static uint32_t add_weight(uint32_t weight, size_t more) {
     return more > UINT32_MAX - weight ? UINT32_MAX : weight + (uint32_t)more;
 }
@@ -62,7 +58,7 @@ static pf_status set_anchor(builder *build, const yaml_char_t *written, pfi_yaml
     if (!written)
         return PF_OK;
     pfi_text name = pfi_text_of((const char *)written);
-    anchor *found = pfi_table_find(&build->anchors, hash_of(name), anchor_matches, &name);
+    anchor *found = pfi_table_find(&build->anchors, pfi_name_hash(name), anchor_matches, &name);
     if (found) {
         found->node = node;
         return PF_OK;
@@ -72,7 +68,7 @@ static pf_status set_anchor(builder *build, const yaml_char_t *written, pfi_yaml
     if (!name.data)
         return PF_ERROR_MEMORY;
     *added = (anchor){name, node};
-    return pfi_table_insert(build->allocator, &build->anchors, hash_of(name), added);
+    return pfi_table_insert(build->allocator, &build->anchors, pfi_name_hash(name), added);
 }
 
 static void apply_tag(builder *build, const yaml_char_t *written, pfi_yaml *node) {
@@ -136,7 +132,8 @@ static pf_status add_scalar(builder *build, const yaml_event_t *event) {
 static pf_status add_alias(builder *build, const yaml_event_t *event) {
     pfi_text name = pfi_text_of((const char *)event->data.alias.anchor);
     pfi_place place = event_place(build, event);
-    const anchor *found = pfi_table_find(&build->anchors, hash_of(name), anchor_matches, &name);
+    const anchor *found =
+        pfi_table_find(&build->anchors, pfi_name_hash(name), anchor_matches, &name);
     if (!found)
         return PFI_FAIL_AT(PF_ERROR_FORMAT, place, "the alias '*%.*s' has no anchor before it",
                            PFI_SHOW(name));
@@ -176,10 +173,10 @@ static bool key_matches(const void *item, const void *key) {
 static const pfi_yaml *claim_key(builder *build, pfi_yaml *key) {
     if (key->kind != PFI_YAML_SCALAR)
         return NULL;
-    uint64_t hash = hash_of(key->text);
+    uint64_t hash = pfi_name_hash(key->text);
     const pfi_yaml *earlier = pfi_table_find(&build->keys, hash, key_matches, key);
     if (!earlier)
-        (void)pfi_table_insert(build->allocator, &build->keys, hash, key);
+        pfi_table_put(&build->keys, hash, key);
     return earlier;
 }
 
@@ -252,14 +249,14 @@ static pf_status fill_mapping(builder *build, pfi_yaml *mapping, pfi_yaml **item
     for (size_t at = 0; at < count; at += 2) {
         if (items[at] && is_merge_key(items[at])) {
             PFI_TRY(merge_into(build, mapping, &items[at]));
-            pfi_table_remove(&build->keys, hash_of(items[at]->text), items[at]);
+            pfi_table_remove(&build->keys, pfi_name_hash(items[at]->text), items[at]);
         } else if (items[at]) {
             add_pair(mapping, &items[at]);
         }
     }
     for (size_t pair = 0; pair < mapping->count; pair++) {
         const pfi_yaml *key = pfi_yaml_key(mapping, pair);
-        pfi_table_remove(&build->keys, hash_of(key->text), key);
+        pfi_table_remove(&build->keys, pfi_name_hash(key->text), key);
     }
     return PF_OK;
 }

@@ -110,15 +110,12 @@ typedef struct pfi_yaml_document_node {
 typedef struct pfi_yaml_document {
     pfi_arena arena;
     pfi_reader reader;
+    bool verbatim; /* its values are in a file's own form, so a key "$ref" is a reference */
     pf_status status;
 } pfi_yaml_document;
 
 /* Zeroed room that lasts as long as the document. */
 void *pfi_yaml_document_allocate(pfi_yaml_document *document, size_t count, size_t size);
-/* Keeps the first failure, and gives null. */
-PFI_PRINTF(3, 4)
-pfi_yaml_document_node *pfi_yaml_document_fail(pfi_yaml_document *document, pf_status status,
-                                               const char *format, ...);
 
 /* Valid UTF-8, which is quoted if need be. It is borrowed. */
 pfi_yaml_document_node *pfi_yaml_document_text(pfi_yaml_document *document, pfi_text text);
@@ -139,6 +136,5 @@ void pfi_yaml_document_put(pfi_yaml_document *document, pfi_yaml_document_node *
 /* Gives the sink the whole text of a mapping, in one piece. */
 pf_status pfi_yaml_document_print(const pf_allocator *allocator,
                                   const pfi_yaml_document_node *root, pf_sink sink);
-void pfi_yaml_document_free(pfi_yaml_document *document);
 
 #endif

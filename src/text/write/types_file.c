@@ -8,7 +8,8 @@ static const msgpack_object *name_of(pfi_yaml_document *out, const msgpack_objec
     const msgpack_object *name = pfi_packed_find(declaration, "name");
     if (name && name->type == MSGPACK_OBJECT_STR)
         return name;
-    pfi_yaml_document_fail(out, PF_ERROR_FORMAT, "a declaration has no name");
+    if (out->status == PF_OK)
+        out->status = PFI_FAIL(PF_ERROR_FORMAT, "a declaration has no name");
     return NULL;
 }
 

@@ -107,19 +107,9 @@ static pfi_yaml_document_node *build_field(pfi_yaml_document *out, const pfi_typ
     return pfi_yaml_document_value(out, key.type, &pair->val);
 }
 
-static pfi_yaml_document_node *build_struct(pfi_yaml_document *out, const pfi_type *type,
-                                            const msgpack_object_map *map) {
-    pfi_yaml_document_node *mapping = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
-    for (uint32_t i = 0; i < map->size; i++) {
-        pfi_yaml_document_node *key = pfi_yaml_document_value(out, NULL, &map->ptr[i].key);
-        pfi_yaml_document_add_pair(mapping, key, build_field(out, type, &map->ptr[i]));
-    }
-    return mapping;
-}
-
 static pfi_yaml_document_node *build_map(pfi_yaml_document *out, const pfi_type *type,
                                          const msgpack_object_map *map) {
-    bool typed = type && type->kind == PFI_KIND_MAP;
+    bool typed = type && type->kind == PFI_KIND_MAP, has_fields = is_kind(type, PFI_KIND_STRUCT);
     const pfi_type *any = is_kind(type, PFI_KIND_ANY) ? type : NULL;
     const pfi_type *key_type = typed ? type->key : any, *value_type = typed ? type->element : any;
     /* Many readers refuse a key that is a collection, and a typed map can do without. */
@@ -133,34 +123,46 @@ static pfi_yaml_document_node *build_map(pfi_yaml_document *out, const pfi_type 
         pfi_yaml_document_collection(out, as_pairs ? PFI_YAML_SEQUENCE : PFI_YAML_MAPPING);
     for (uint32_t i = 0; i < map->size; i++) {
         pfi_yaml_document_node *key =
-            !typed && pfi_packed_is(&map->ptr[i].key, "$ref")
+            !typed && !has_fields && !out->verbatim && pfi_packed_is(&map->ptr[i].key, "$ref")
                 ? pfi_yaml_document_word(out, "!!str $ref")
                 : pfi_yaml_document_value(out, key_type, &map->ptr[i].key);
         pfi_yaml_document_node *pair =
             as_pairs ? pfi_yaml_document_collection(out, PFI_YAML_SEQUENCE) : all;
-        pfi_yaml_document_add_pair(pair, key,
-                                   pfi_yaml_document_value(out, value_type, &map->ptr[i].val));
+        pfi_yaml_document_add_pair(
+            pair, key,
+            has_fields ? build_field(out, type, &map->ptr[i])
+                       : pfi_yaml_document_value(out, value_type, &map->ptr[i].val));
         if (as_pairs)
             pfi_yaml_document_add(all, pair);
     }
     return all;
 }
 
+/* An extension is a reference in an `any`. */
+static pf_status read_path(pfi_yaml_document *out, const msgpack_object *packed,
+                           msgpack_object *path) {
+    if (out->verbatim)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "a prefab file cannot hold %s",
+                        pfi_packed_kind_name(packed));
+    if (packed->type != MSGPACK_OBJECT_EXT)
+        return PFI_FAIL(PF_ERROR_FORMAT, "binary data has no form as YAML");
+    if (packed->via.ext.type != PFI_EXTENSION_REF)
+        return PFI_FAIL(PF_ERROR_FORMAT, "a value of MessagePack extension %d has no form as YAML",
+                        packed->via.ext.type);
+    PFI_TRY(pfi_read(&out->reader, packed->via.ext.ptr, packed->via.ext.size, path));
+    if (path->type != MSGPACK_OBJECT_STR && path->type != MSGPACK_OBJECT_NIL)
+        return PFI_FAIL(PF_ERROR_FORMAT, "a reference is %s, not a path",
+                        pfi_packed_kind_name(path));
+    return PF_OK;
+}
+
 static pfi_yaml_document_node *build_any_ref(pfi_yaml_document *out,
-                                             const msgpack_object_ext *extension) {
+                                             const msgpack_object *packed) {
     msgpack_object path;
+    if (out->status == PF_OK)
+        out->status = read_path(out, packed, &path);
     if (out->status != PF_OK)
         return NULL;
-    if (extension->type != PFI_EXTENSION_REF)
-        return pfi_yaml_document_fail(out, PF_ERROR_FORMAT,
-                                      "a value of MessagePack extension %d has no form as YAML",
-                                      extension->type);
-    out->status = pfi_read(&out->reader, extension->ptr, extension->size, &path);
-    if (out->status != PF_OK)
-        return NULL;
-    if (path.type != MSGPACK_OBJECT_STR && path.type != MSGPACK_OBJECT_NIL)
-        return pfi_yaml_document_fail(out, PF_ERROR_FORMAT, "a reference is %s, not a path",
-                                      pfi_packed_kind_name(&path));
     pfi_yaml_document_node *mapping = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
     pfi_yaml_document_put(out, mapping, "$ref", pfi_yaml_document_value(out, NULL, &path));
     return mapping;
@@ -184,12 +186,9 @@ pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *out, const pf
     case MSGPACK_OBJECT_ARRAY:
         return build_array(out, type, &packed->via.array);
     case MSGPACK_OBJECT_MAP:
-        return is_kind(type, PFI_KIND_STRUCT) ? build_struct(out, type, &packed->via.map)
-                                              : build_map(out, type, &packed->via.map);
-    case MSGPACK_OBJECT_EXT:
-        return build_any_ref(out, &packed->via.ext);
+        return build_map(out, type, &packed->via.map);
     default:
-        return pfi_yaml_document_fail(out, PF_ERROR_FORMAT, "binary data has no form as YAML");
+        return build_any_ref(out, packed);
     }
 }
 
@@ -205,6 +204,20 @@ void pfi_yaml_add_setting(pfi_yaml_document *out, pfi_yaml_document_node *mappin
     pfi_yaml_document_add_pair(mapping, key, pfi_yaml_document_value(out, NULL, value));
 }
 
+/* Prints the root, if there is one and nothing has failed, and frees the document. */
+static pf_status finish(pfi_yaml_document *out, const pfi_yaml_document_node *root, pf_sink sink) {
+    if (out->status == PF_OK && root)
+        out->status = pfi_yaml_document_print(out->arena.allocator, root, sink);
+    pfi_reader_free(&out->reader);
+    pfi_arena_free(&out->arena);
+    return out->status;
+}
+
+pf_status pfi_map_to_text(const pf_allocator *allocator, const msgpack_object *map, pf_sink sink) {
+    pfi_yaml_document out = {.arena = {.allocator = allocator}, .verbatim = true};
+    return finish(&out, pfi_yaml_document_value(&out, NULL, map), sink);
+}
+
 pf_status pfi_source_to_text(const pfi_schema *schema, const pfi_source *source,
                              pfi_yaml_builder *build, pf_sink sink) {
     /* Looking up a field that is gone sets the last error, which a success must leave alone. */
@@ -213,15 +226,12 @@ pf_status pfi_source_to_text(const pfi_schema *schema, const pfi_source *source,
     pfi_yaml_document out = {.arena = {.allocator = source->allocator}};
     msgpack_object stored;
     pfi_yaml_document_node *root = NULL;
-    pf_status status = pfi_read(&out.reader, source->bytes, source->size, &stored);
-    if (status == PF_OK)
-        status = build(&out, schema, &stored, &root);
-    if (status == PF_OK)
+    out.status = pfi_read(&out.reader, source->bytes, source->size, &stored);
+    if (out.status == PF_OK)
+        out.status = build(&out, schema, &stored, &root);
+    if (out.status == PF_OK)
         pfi_error_restore(&before);
     else
         pfi_error_place((pfi_place){source->file, 0, 0});
-    if (status == PF_OK && root)
-        status = pfi_yaml_document_print(source->allocator, root, sink);
-    pfi_yaml_document_free(&out);
-    return status;
+    return finish(&out, root, sink);
 }

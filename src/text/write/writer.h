@@ -2,6 +2,7 @@
 #ifndef PFI_TEXT_WRITE_WRITER_H
 #define PFI_TEXT_WRITE_WRITER_H
 
+#include "text/syntax/syntax.h"
 #include "text/write/write.h"
 
 /* Leaves `root` null if there is nothing to write. */
@@ -19,19 +20,12 @@ static inline const pfi_type *pfi_type_if_known(const pfi_schema *schema,
     return named ? pfi_schema_find(schema, pfi_packed_text(name)) : NULL;
 }
 
+/* `type` is null if it is unknown. A value that does not suit its type is written as it is. */
+pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *out, const pfi_type *type,
+                                                const msgpack_object *packed);
+
 /* Adds a pair of an entry or a declaration, whose value has no type. */
 void pfi_yaml_add_setting(pfi_yaml_document *out, pfi_yaml_document_node *mapping,
                           const msgpack_object_kv *pair);
-
-static inline bool pfi_packed_is(const msgpack_object *packed, const char *text) {
-    return packed->type == MSGPACK_OBJECT_STR && pfi_text_is(pfi_packed_text(packed), text);
-}
-
-/* Null if the key is absent or nil. */
-static inline const msgpack_object *pfi_packed_setting(const msgpack_object *map,
-                                                       const char *key) {
-    const msgpack_object *value = pfi_packed_find(map, key);
-    return value && value->type != MSGPACK_OBJECT_NIL ? value : NULL;
-}
 
 #endif
