@@ -1,66 +1,19 @@
-/* A service's state, and what a method has to read its arguments and write its reply. */
+/* What a method has to read its arguments and write its reply. */
 #ifndef PFI_CALLS_H
 #define PFI_CALLS_H
 
 #include "codec/codec.h"
-#include "world/world.h"
-
-#include <prefab/server.h>
+#include "service/state/state.h"
 
 /* An identifier, be it a handle or a cursor, is a letter, its world's identity, a dash and a
  * number. */
-#define PFI_DIGITS 16
 #define PFI_HANDLE_LENGTH (2 * PFI_DIGITS + 2)
 #define PFI_DASH_AT (1 + PFI_DIGITS)
 #define PFI_PACKED_HANDLE_SIZE (PFI_HANDLE_LENGTH + 2)
 #define PFI_HANDLE_LETTER 'h'
 #define PFI_CURSOR_LETTER 'c'
 
-#define PFI_MAX_PLAIN_NAME 100
 #define PFI_MAX_ARGUMENTS 3
-
-/* What the transport counts, for `stats`. */
-typedef struct pfi_traffic {
-    size_t connections;
-    uint64_t requests, refused_connections;
-} pfi_traffic;
-
-/* What a service needs of its transport. */
-typedef struct pfi_transport {
-    const pfi_traffic *traffic;
-    /* Sends one whole notification message to every subscriber. It may be called inside a call. */
-    void (*broadcast)(void *context, const char *bytes, size_t size);
-    void *context;
-} pfi_transport;
-
-/* One connection's state; all zero when it is new. */
-typedef struct pfi_caller {
-    bool subscribed;
-} pfi_caller;
-
-typedef struct pfi_served_world {
-    pf_world *world;
-    bool owned;
-    char identity[PFI_DIGITS + 1];
-    char name[PFI_MAX_PLAIN_NAME + 1];
-} pfi_served_world;
-
-typedef struct pfi_service {
-    pf_store *store;
-    const pf_allocator *allocator;
-    pf_server_limits limits;
-    char *folder;                /* or null */
-    size_t base_length;          /* of the working folder that was put before it */
-    uint64_t folder_fingerprint; /* of its files, when the store last had them all */
-    size_t disk_used;
-    pfi_meter meter; /* of all that requests and merges allocate */
-    bool read_only;
-    pfi_transport transport;
-    PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
-    pfi_tether tether;                  /* to the game's world, if it gave one */
-    uint64_t next_identity;
-    uint64_t announced_epoch; /* 0 if the last news was of a failure */
-} pfi_service;
 
 /* A live object. */
 typedef struct pfi_target {
@@ -84,27 +37,6 @@ typedef struct pfi_call {
 
 /* One that writes no result answers nil. */
 typedef pf_status pfi_method_function(pfi_call *call);
-
-/* service.c */
-
-/* `desc` has a world of this store, if any, and is copied. */
-pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
-                                pfi_transport transport);
-void pfi_service_destroy(pfi_service *service);
-/* Fails if the game has destroyed its world, or is inside one of that world's hooks. */
-pf_status pfi_service_check(const pfi_service *service);
-/* Turns a lack of memory that the meter has caused into the limit's error. */
-pf_status pfi_service_blame(const pfi_service *service, pf_status status);
-/* With a null `world`, it makes one. */
-pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world);
-/* Null if there is none. */
-pfi_served_world *pfi_worlds_find(const pfi_service *service, const char *name);
-/* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */
-size_t pfi_world_restrain(const pfi_service *service, pf_world *world);
-/* As pf_server_announce. */
-void pfi_service_announce(pfi_service *service, const pf_load_event *event);
-/* The same from inside a method, for a load that has changed these prefabs. */
-void pfi_announce(pfi_service *service, pf_prefab *const *changed, size_t count);
 
 /* arguments.c: `what` names the value in messages. One that is absent, which is null, leaves the
  * result alone. */
@@ -191,10 +123,5 @@ pf_status pfi_folder_write(pfi_call *call, pfi_method_function *write);
 size_t pfi_folder_cost(const char *path);
 /* Loads what others have written since the store read the folder. */
 pf_status pfi_folder_catch_up(pfi_call *call);
-
-/* former_names.c */
-
-/* Adds to a prefab's text the former names in the text that it replaces. */
-pf_status pfi_carry_former_names(pfi_arena *arena, pfi_text old, pfi_text *content);
 
 #endif

@@ -1,5 +1,6 @@
 /* Finding the method that a request names, checking its arguments, and running it. */
 #include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 static pf_status method_ping(pfi_call *call) {
     (void)call;

@@ -1,5 +1,5 @@
 /* The methods on groups. */
-#include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 #include <prefab/groups.h>
 

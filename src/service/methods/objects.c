@@ -1,5 +1,5 @@
 /* The methods that make, change and destroy objects. */
-#include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 #include <prefab/hierarchy.h>
 #include <prefab/spawn.h>

@@ -1,5 +1,5 @@
 /* The methods that write prefabs into the store's folder, and never outside it. */
-#include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 #include "instance/instance.h"
 #include "io/io.h"

@@ -1,5 +1,5 @@
 /* The methods that read and find objects. */
-#include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 #include <prefab/hierarchy.h>
 #include <prefab/query.h>

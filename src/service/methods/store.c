@@ -1,5 +1,5 @@
 /* The methods that tell what a store and its server hold. */
-#include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 #include "io/io.h"
 #include "store/store.h"

@@ -1,5 +1,5 @@
 /* The methods that make, drop, step, save and load worlds. */
-#include "service/methods/methods.h"
+#include "service/methods/table.h"
 
 #include "io/io.h"
 

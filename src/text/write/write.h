@@ -17,4 +17,7 @@ pf_status pfi_types_to_text(const pfi_schema *schema, const pfi_source *source, 
 /* For a map that has a file's own keys and forms, not the stored ones. */
 pf_status pfi_map_to_text(const pf_allocator *allocator, const msgpack_object *map, pf_sink sink);
 
+/* Adds to a prefab's text the former names in the text that it replaces. */
+pf_status pfi_carry_former_names(pfi_arena *arena, pfi_text old, pfi_text *content);
+
 #endif

@@ -1,7 +1,7 @@
 /* What people and other servers have written survives a client's writes. */
-#include "service/calls/calls.h"
 #include "support/calls.h"
 #include "support/packs.h"
+#include "text/text.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,6 +1,7 @@
 /* A service's life, and its named worlds, into which it merges each load and says so. */
-#include "service/calls/calls.h"
+#include "service/state/state.h"
 
+#include "codec/codec.h"
 #include "io/io.h"
 #include "store/store.h"
 

@@ -1,8 +1,8 @@
 /* Carrying a replaced file's `aliases` and `renamed_from` into the new one. They are put into its
  * text, so that its comments and layout stay. */
-#include "service/calls/calls.h"
+#include "text/write/writer.h"
 
-#include "text/text.h"
+#include "text/escape/escape.h"
 
 #include <stdlib.h>
 

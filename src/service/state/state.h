@@ -1,0 +1,74 @@
+/* A service's life, its limits and its named worlds. */
+#ifndef PFI_STATE_H
+#define PFI_STATE_H
+
+#include "world/world.h"
+
+#include <prefab/server.h>
+
+#define PFI_DIGITS 16 /* of a 64-bit number in hexadecimal */
+#define PFI_MAX_PLAIN_NAME 100
+
+/* What the transport counts, for `stats`. */
+typedef struct pfi_traffic {
+    size_t connections;
+    uint64_t requests, refused_connections;
+} pfi_traffic;
+
+/* What a service needs of its transport. */
+typedef struct pfi_transport {
+    const pfi_traffic *traffic;
+    /* Sends one whole notification message to every subscriber. It may be called inside a call. */
+    void (*broadcast)(void *context, const char *bytes, size_t size);
+    void *context;
+} pfi_transport;
+
+/* One connection's state; all zero when it is new. */
+typedef struct pfi_caller {
+    bool subscribed;
+} pfi_caller;
+
+typedef struct pfi_served_world {
+    pf_world *world;
+    bool owned;
+    char identity[PFI_DIGITS + 1];
+    char name[PFI_MAX_PLAIN_NAME + 1];
+} pfi_served_world;
+
+typedef struct pfi_service {
+    pf_store *store;
+    const pf_allocator *allocator;
+    pf_server_limits limits;
+    char *folder;                /* or null */
+    size_t base_length;          /* of the working folder that was put before it */
+    uint64_t folder_fingerprint; /* of its files, when the store last had them all */
+    size_t disk_used;
+    pfi_meter meter; /* of all that requests and merges allocate */
+    bool read_only;
+    pfi_transport transport;
+    PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
+    pfi_tether tether;                  /* to the game's world, if it gave one */
+    uint64_t next_identity;
+    uint64_t announced_epoch; /* 0 if the last news was of a failure */
+} pfi_service;
+
+/* `desc` has a world of this store, if any, and is copied. */
+pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
+                                pfi_transport transport);
+void pfi_service_destroy(pfi_service *service);
+/* Fails if the game has destroyed its world, or is inside one of that world's hooks. */
+pf_status pfi_service_check(const pfi_service *service);
+/* Turns a lack of memory that the meter has caused into the limit's error. */
+pf_status pfi_service_blame(const pfi_service *service, pf_status status);
+/* With a null `world`, it makes one. */
+pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world);
+/* Null if there is none. */
+pfi_served_world *pfi_worlds_find(const pfi_service *service, const char *name);
+/* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */
+size_t pfi_world_restrain(const pfi_service *service, pf_world *world);
+/* As pf_server_announce. */
+void pfi_service_announce(pfi_service *service, const pf_load_event *event);
+/* The same from inside a method, for a load that has changed these prefabs. */
+void pfi_announce(pfi_service *service, pf_prefab *const *changed, size_t count);
+
+#endif
