@@ -79,7 +79,7 @@ static inline void pfi_write_word(pfi_writer *writer, const char *word) {
 }
 
 PFI_INLINE void pfi_write_flag(pfi_writer *writer, bool flag) {
-    (flag ? msgpack_pack_true : msgpack_pack_false)(PFI_PACKER(writer));
+    pfi_writer_append(writer, flag ? "\xC3" : "\xC2", 1); /* MessagePack's true and false */
 }
 
 /* A number or a boolean; anything else is nil. */
