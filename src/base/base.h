@@ -161,6 +161,7 @@ void pfi_arena_free(pfi_arena *arena);
 /* Well mixed in all bits. Not stable across versions or machines: never store it. */
 uint64_t pfi_hash_bytes(const void *bytes, size_t size);
 
+/* No two words have the same hash. */
 PFI_INLINE uint64_t pfi_hash_word(uint64_t word) {
     word = (word ^ (word >> 32)) * 0x9E3779B97F4A7C15U;
     return word ^ (word >> 32);
@@ -188,6 +189,17 @@ PFI_INLINE void *pfi_table_find(const pfi_table *table, uint64_t hash,
         if (table->entries[at].hash == hash && matches(table->entries[at].item, key))
             return table->entries[at].item;
     return NULL;
+}
+
+static inline bool pfi_any_item(const void *item, const void *key) {
+    (void)item;
+    (void)key;
+    return true;
+}
+
+/* The item of a table whose hashes alone tell its items apart, as those of pfi_hash_word do. */
+static inline void *pfi_table_at(const pfi_table *table, uint64_t hash) {
+    return pfi_table_find(table, hash, pfi_any_item, NULL);
 }
 
 /* After this, `more` insertions cannot fail. */
@@ -268,6 +280,12 @@ static inline pfi_text pfi_text_of(const char *string) {
 
 static inline bool pfi_text_equal(pfi_text a, pfi_text b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+/* As memcmp, where a name comes before the longer ones that start with it. */
+static inline int pfi_name_order(pfi_text a, pfi_text b) {
+    int order = memcmp(a.data, b.data, a.length < b.length ? a.length : b.length);
+    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
 }
 
 static inline bool pfi_text_is(pfi_text text, const char *string) {

@@ -46,19 +46,13 @@ void pfi_meter_close(pfi_meter *meter) {
     meter->blocks = (pfi_table){0};
 }
 
-static bool any_matches(const void *item, const void *key) {
-    (void)item;
-    (void)key;
-    return true;
-}
-
 void pfi_meters_forget(const void *block) {
     uint64_t hash = pfi_hash_word((uintptr_t)block);
     if (!atomic_load_explicit(count_of(hash), memory_order_relaxed))
         return;
     pfi_lock_enter(lock);
     for (pfi_meter *meter = pfi_meters; meter; meter = meter->next) {
-        const void *cost = pfi_table_find(&meter->blocks, hash, any_matches, NULL);
+        const void *cost = pfi_table_at(&meter->blocks, hash);
         if (!cost)
             continue;
         meter->held -= (uintptr_t)cost;

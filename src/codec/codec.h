@@ -105,7 +105,7 @@ typedef struct pfi_struct_key {
 
 /* A last segment is an edit only on a container that has it, or on an `any`. So a struct may have
  * a field named "append", and a map a key named "resize". */
-pfi_key_edit pfi_key_edit_named(pfi_kind container, pfi_text segment);
+pfi_key_edit pfi_key_edit_named(pf_kind container, pfi_text segment);
 /* Fails if the path leads nowhere in the type. */
 pf_status pfi_struct_key_parse(const pfi_type *type, pfi_text text, pfi_struct_key *key);
 /* Moves `at` by the first segment of a key that is not empty, or by all of it if it names a field.

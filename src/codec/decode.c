@@ -25,9 +25,9 @@ PFI_COLD static bool passes_over(const pfi_decoding *decoding, pf_status status)
 }
 
 PFI_INLINE bool has_members(const pfi_type *type) {
-    return type->kind == PFI_KIND_STRUCT || type->kind == PFI_KIND_VECTOR ||
-           type->kind == PFI_KIND_ARRAY || type->kind == PFI_KIND_LIST ||
-           type->kind == PFI_KIND_MAP || type->kind == PFI_KIND_ANY;
+    return type->kind == PF_KIND_STRUCT || type->kind == PF_KIND_VECTOR ||
+           type->kind == PF_KIND_ARRAY || type->kind == PF_KIND_LIST ||
+           type->kind == PF_KIND_MAP || type->kind == PF_KIND_ANY;
 }
 
 /* The forms that most fields come in take no call. */
@@ -42,7 +42,7 @@ PFI_INLINE pf_status decode_leniently(pfi_decoding *decoding, const pfi_type *ty
         *(int32_t *)value = (int32_t)packed->via.u64;
         return PF_OK;
     }
-    if (type->kind == PFI_KIND_VECTOR && packed->type == MSGPACK_OBJECT_ARRAY &&
+    if (type->kind == PF_KIND_VECTOR && packed->type == MSGPACK_OBJECT_ARRAY &&
         packed->via.array.size == type->count) {
         const msgpack_object *parts = packed->via.array.ptr;
         uint32_t i = 0;
@@ -69,7 +69,7 @@ PFI_INLINE pf_status decode_field(pfi_decoding *decoding, const pfi_field *field
                                   const msgpack_object *packed, bool keep) {
     const pfi_type *type = field->type;
     /* In a copy, a transient field has the default of its own struct, not of the one around it. */
-    if (PFI_UNLIKELY(type->holds & PFI_HOLDS_TRANSIENTS) && type->kind == PFI_KIND_STRUCT &&
+    if (PFI_UNLIKELY(type->holds & PFI_HOLDS_TRANSIENTS) && type->kind == PF_KIND_STRUCT &&
         decoding->decoder->in_process)
         PFI_TRY(reset(decoding, type, value + field->offset));
     return decode_leniently(decoding, type, value + field->offset, packed,
@@ -200,7 +200,7 @@ static pf_status decode_array(pfi_decoding *decoding, const pfi_type *type, uint
             status = check_surplus(decoding, type, part, keep);
         } else {
             bool fits = part->type == MSGPACK_OBJECT_MAP || part->type == MSGPACK_OBJECT_NIL;
-            if (element->kind == PFI_KIND_STRUCT && fits)
+            if (element->kind == PF_KIND_STRUCT && fits)
                 status = reset(decoding, element, value + i * element->size);
             if (status == PF_OK)
                 status = decode(decoding, element, value + i * element->size, part, keep);
@@ -361,16 +361,16 @@ static pf_status decode_by_kind(pfi_decoding *decoding, const pfi_type *type, vo
     if (packed->type == MSGPACK_OBJECT_STR)
         decoding->near = packed->via.str.ptr;
     switch (type->kind) {
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         return decode_struct(decoding, type, value, packed, keep);
-    case PFI_KIND_VECTOR:
-    case PFI_KIND_ARRAY:
+    case PF_KIND_VECTOR:
+    case PF_KIND_ARRAY:
         return decode_array(decoding, type, value, packed, keep);
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         return decode_list(decoding, type, value, packed, keep);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return decode_map(decoding, type, value, packed, keep);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return decode_any(decoding, type, value, packed, keep);
     default:
         return pfi_decode_scalar(decoding, type, value, packed, keep);
@@ -420,7 +420,7 @@ static pf_status apply_key(pfi_decoding *decoding, const pfi_path_key *key, pfi_
     if (key->edit != PFI_KEY_RESIZE && packed->type != MSGPACK_OBJECT_ARRAY)
         return pfi_fail_expected(on_map ? "an array of keys" : "an array of elements", packed);
     void *container = at.value;
-    if (at.type->kind == PFI_KIND_ANY)
+    if (at.type->kind == PF_KIND_ANY)
         container = on_map ? (void *)pf_any_map(at.value) : (void *)pf_any_list(at.value);
     else if (on_map)
         PFI_TRY(pfi_map_bind(container, at.type));
@@ -500,20 +500,20 @@ static pf_status decode_strictly(pfi_decoding *decoding, const pfi_type *type, v
                                  const msgpack_object *packed) {
     const pfi_decoder *decoder = decoding->decoder;
     size_t length = packed->type == MSGPACK_OBJECT_STR ? packed->via.str.size : 0;
-    bool taken = true, fixed = type->kind == PFI_KIND_VECTOR || type->kind == PFI_KIND_ARRAY;
+    bool taken = true, fixed = type->kind == PF_KIND_VECTOR || type->kind == PF_KIND_ARRAY;
     PFI_TRY(pfi_decoder_spend(decoder, 1, length));
     PFI_TRY(decoder->read_form(decoder->context, type, value, packed, &taken));
     if (taken)
         return PF_OK;
-    if (type->kind == PFI_KIND_ENUM)
+    if (type->kind == PF_KIND_ENUM)
         return decode_named(decoding, type, value, packed);
-    if (type->kind == PFI_KIND_STRUCT || (fixed && packed->type != MSGPACK_OBJECT_ARRAY))
+    if (type->kind == PF_KIND_STRUCT || (fixed && packed->type != MSGPACK_OBJECT_ARRAY))
         return decode_members(decoder, (pfi_located){type, value, 0}, packed);
     if (fixed && packed->via.array.size != type->count)
         return PFI_FAIL(PF_ERROR_TYPE, "%.*s takes %u values, but here are %u",
                         PFI_SHOW(type->name.text), (unsigned)type->count,
                         (unsigned)packed->via.array.size);
-    if (type->kind == PFI_KIND_ARRAY && type->element->kind != PFI_KIND_ENUM)
+    if (type->kind == PF_KIND_ARRAY && type->element->kind != PF_KIND_ENUM)
         PFI_TRY(reset(decoding, type, value));
     return decode_by_kind(decoding, type, value, packed, false);
 }

@@ -84,7 +84,7 @@ static pf_status decode_string(const pfi_decoder *decoder, const pfi_type *type,
         return pfi_fail_mismatch(type, packed);
     if (packed->type == MSGPACK_OBJECT_STR && packed->via.str.size > 0) {
         PFI_TRY(pfi_string_make(decoder->heap, pfi_packed_text(packed), &made));
-        if (type->kind == PFI_KIND_PREFAB && decoder->saw_prefab)
+        if (type->kind == PF_KIND_PREFAB && decoder->saw_prefab)
             decoder->saw_prefab(decoder->context, pfi_packed_text(packed));
     }
     pfi_string_release(string);
@@ -146,7 +146,7 @@ static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *ty
     pf_type id = 0;
     if (name->type == MSGPACK_OBJECT_STR) {
         const pfi_type *component = pfi_schema_find(decoder->heap->schema, pfi_packed_text(name));
-        if (!component || component->kind != PFI_KIND_STRUCT) {
+        if (!component || component->kind != PF_KIND_STRUCT) {
             decoding->near = name->via.str.ptr;
             PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
                               "there is no component type '%.*s', so a reference to one is null",
@@ -192,29 +192,34 @@ pf_status pfi_decode_scalar(pfi_decoding *decoding, const pfi_type *type, void *
     if (packed->type == MSGPACK_OBJECT_STR)
         decoding->near = packed->via.str.ptr;
     switch (type->kind) {
-    case PFI_KIND_BOOL:
+    case PF_KIND_BOOL:
         if (packed->type != MSGPACK_OBJECT_BOOLEAN)
             break;
         *(bool *)value = packed->via.boolean;
         return PF_OK;
-    case PFI_KIND_INT:
-    case PFI_KIND_UINT:
-    case PFI_KIND_FLOAT:
+    case PF_KIND_INT:
+    case PF_KIND_UINT:
+    case PF_KIND_FLOAT:
         return decode_number(type, value, packed);
-    case PFI_KIND_ENUM:
+    case PF_KIND_ENUM:
         return decode_enum(type, value, packed);
-    case PFI_KIND_POINTER:
+    case PF_KIND_POINTER:
         return decode_pointer(decoding, type, value, packed);
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
         return decode_string(decoding->decoder, type, value, packed);
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         return decode_ref(decoding, type, value, packed, keep);
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         return decode_component_ref(decoding, type, value, packed, keep);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return decode_any(decoding, type, value, packed, keep);
-    default:
+    case PF_KIND_VECTOR:
+    case PF_KIND_OPAQUE:
+    case PF_KIND_STRUCT:
+    case PF_KIND_ARRAY:
+    case PF_KIND_LIST:
+    case PF_KIND_MAP:
         break;
     }
     return pfi_fail_mismatch(type, packed);

@@ -10,7 +10,7 @@ static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, 
 PFI_INLINE pf_status encode(const pfi_encoder *encoder, const pfi_type *type, const void *value,
                             bool keep) {
     pfi_writer *writer = encoder->writer;
-    if (type->kind == PFI_KIND_VECTOR) {
+    if (type->kind == PF_KIND_VECTOR) {
         msgpack_pack_array(PFI_PACKER(writer), type->count);
         for (uint32_t i = 0; i < type->count; i++)
             pfi_write_single(writer, (const float *)value + i);
@@ -74,7 +74,7 @@ static pf_status encode_component_ref(const pfi_encoder *encoder,
     PFI_TRY(encode_ref(encoder, reference->object, keep));
     /* Programs write this field directly, so it may hold any number. */
     const pfi_type *type = pfi_schema_type(encoder->schema, reference->type);
-    if (type && type->kind == PFI_KIND_STRUCT)
+    if (type && type->kind == PF_KIND_STRUCT)
         pfi_write_text(encoder->writer, type->name.text);
     else if (encoder->in_process)
         msgpack_pack_uint32(packer, reference->type);
@@ -85,7 +85,7 @@ static pf_status encode_component_ref(const pfi_encoder *encoder,
 
 static bool is_written(const pfi_encoder *encoder, const pfi_field *field) {
     return !(field->flags & PF_FIELD_TRANSIENT) &&
-           (encoder->in_process || field->type->kind != PFI_KIND_POINTER);
+           (encoder->in_process || field->type->kind != PF_KIND_POINTER);
 }
 
 static void encode_gaps(const pfi_encoder *encoder, const pfi_type *type, const uint8_t *value) {
@@ -137,7 +137,7 @@ static pf_status encode_list(const pfi_encoder *encoder, const pfi_type *element
 static pf_status encode_map(const pfi_encoder *encoder, const pfi_type *type, const pf_map *map,
                             bool keep) {
     PFI_TRY(pfi_map_check(map, type));
-    bool stored = encoder->in_process || type->key->kind != PFI_KIND_POINTER;
+    bool stored = encoder->in_process || type->key->kind != PF_KIND_POINTER;
     msgpack_pack_map(PFI_PACKER(encoder->writer), stored ? pf_map_count(map) : 0);
     for (pf_map_entry entry = {0}; stored && pf_map_next(map, &entry);) {
         PFI_TRY(encode(encoder, type->key, entry.key, keep));
@@ -168,48 +168,48 @@ static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, 
                               bool keep) {
     pfi_writer *writer = encoder->writer;
     switch (type->kind) {
-    case PFI_KIND_BOOL:
+    case PF_KIND_BOOL:
         pfi_write_flag(writer, *(const uint8_t *)value != 0);
         break;
-    case PFI_KIND_INT:
-    case PFI_KIND_UINT:
-    case PFI_KIND_FLOAT:
+    case PF_KIND_INT:
+    case PF_KIND_UINT:
+    case PF_KIND_FLOAT:
         pfi_write_scalar(writer, pfi_number_read(type, value));
         break;
-    case PFI_KIND_ENUM:
+    case PF_KIND_ENUM:
         encode_enum(writer, type, *(const int32_t *)value);
         break;
-    case PFI_KIND_POINTER:
+    case PF_KIND_POINTER:
         encode_pointer(encoder, value);
         break;
-    case PFI_KIND_OPAQUE:
+    case PF_KIND_OPAQUE:
         msgpack_pack_nil(&writer->packer);
         break;
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
         pfi_write_text(writer, pfi_string_view(*(const pf_string *)value));
         break;
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         return encode_ref(encoder, *(const pf_object *)value, keep);
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         return encode_component_ref(encoder, value, keep);
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         return encode_struct(encoder, type, value, keep);
-    case PFI_KIND_VECTOR:
-    case PFI_KIND_ARRAY:
+    case PF_KIND_VECTOR:
+    case PF_KIND_ARRAY:
         return encode_elements(encoder, type->element, value, type->count, keep);
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         return encode_list(encoder, type->element, value, keep);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return encode_map(encoder, type, value, keep);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return encode_any(encoder, type, value, keep);
     }
     return PF_OK;
 }
 
 pf_status pfi_encode(const pfi_encoder *encoder, const pfi_type *type, const void *value) {
-    PFI_TRY(type->kind == PFI_KIND_STRUCT ? encode_struct(encoder, type, value, false)
-                                          : encode(encoder, type, value, false));
+    PFI_TRY(type->kind == PF_KIND_STRUCT ? encode_struct(encoder, type, value, false)
+                                         : encode(encoder, type, value, false));
     return encoder->writer->status;
 }

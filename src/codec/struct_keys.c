@@ -1,9 +1,9 @@
 /* Parsing and following a struct's keys, such as "position.x" and "items.append". */
 #include "codec/decoding.h"
 
-pfi_key_edit pfi_key_edit_named(pfi_kind container, pfi_text segment) {
-    bool any = container == PFI_KIND_ANY;
-    bool list = any || container == PFI_KIND_LIST, map = any || container == PFI_KIND_MAP;
+pfi_key_edit pfi_key_edit_named(pf_kind container, pfi_text segment) {
+    bool any = container == PF_KIND_ANY;
+    bool list = any || container == PF_KIND_LIST, map = any || container == PF_KIND_MAP;
     if (list && pfi_text_is(segment, "append"))
         return PFI_KEY_APPEND;
     if (list && pfi_text_is(segment, "resize"))
@@ -22,7 +22,7 @@ static pf_status enter_field(pfi_struct_key *key, const pfi_field *field) {
 pf_status pfi_struct_key_parse(const pfi_type *type, pfi_text text, pfi_struct_key *key) {
     *key = (pfi_struct_key){.path = text, .type = type};
     /* A field's own name may have a dot or a backslash in it. */
-    const pfi_field *whole = type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, text) : NULL;
+    const pfi_field *whole = type->kind == PF_KIND_STRUCT ? pfi_type_field(type, text) : NULL;
     if (whole)
         return enter_field(key, whole);
     pfi_text rest = text;
@@ -37,8 +37,8 @@ pf_status pfi_struct_key_parse(const pfi_type *type, pfi_text text, pfi_struct_k
             key->path.length -= segment.length + 1;
             break;
         }
-        key->in_map = key->type->kind == PFI_KIND_MAP;
-        if (key->type->kind != PFI_KIND_STRUCT) {
+        key->in_map = key->type->kind == PF_KIND_MAP;
+        if (key->type->kind != PF_KIND_STRUCT) {
             PFI_TRY(pfi_field_path_type(key->type, segment, &key->type));
             continue;
         }
@@ -61,7 +61,7 @@ pfi_path_key pfi_path_key_classify(const pfi_type *owner, pfi_text text) {
 
     pfi_path_key plain = {owner, text, text, PFI_KEY_ASSIGN, PFI_PHASE_PATH};
     pfi_struct_key parsed;
-    if (pfi_key_edit_named(PFI_KIND_ANY, last) == PFI_KEY_ASSIGN ||
+    if (pfi_key_edit_named(PF_KIND_ANY, last) == PFI_KEY_ASSIGN ||
         pfi_struct_key_parse(owner, text, &parsed) != PF_OK || parsed.edit == PFI_KEY_ASSIGN)
         return plain;
     return (pfi_path_key){owner, text, parsed.path, parsed.edit,
@@ -91,7 +91,7 @@ pf_status pfi_decoding_admit(const pfi_decoding *decoding, const pfi_type *type,
 static const pfi_field *field_named(const pfi_type *type, pfi_text segment) {
     char plain[PFI_SEGMENT_SIZE];
     pfi_text name;
-    if (type->kind != PFI_KIND_STRUCT || !pfi_segment_unescape(segment, plain, &name))
+    if (type->kind != PF_KIND_STRUCT || !pfi_segment_unescape(segment, plain, &name))
         return NULL;
     return pfi_type_field(type, name);
 }
@@ -111,7 +111,7 @@ pf_status pfi_path_key_follow(const pfi_decoding *decoding, const pfi_path_key *
         if (!taken)
             return PF_OK;
         /* What an `any` holds may change with a base prefab, as a list's length may. */
-        bool dynamic = at->type->kind == PFI_KIND_ANY;
+        bool dynamic = at->type->kind == PF_KIND_ANY;
         pf_status status = more || key->edit != PFI_KEY_ASSIGN
                                ? pfi_field_path_step(at, segment)
                                : pfi_field_path_step_adding(decoding->decoder->heap, at, segment);
@@ -127,7 +127,7 @@ pf_status pfi_path_key_follow(const pfi_decoding *decoding, const pfi_path_key *
 
 pf_status pfi_struct_key_step(pfi_located *at, pfi_text *key) {
     const pfi_field *whole =
-        at->type->kind == PFI_KIND_STRUCT ? pfi_type_field(at->type, *key) : NULL;
+        at->type->kind == PF_KIND_STRUCT ? pfi_type_field(at->type, *key) : NULL;
     if (whole && !pfi_field_absent(at->type, whole)) {
         *at = (pfi_located){whole->type, (uint8_t *)at->value + whole->offset, 0};
         key->length = 0;
@@ -139,24 +139,24 @@ pf_status pfi_struct_key_step(pfi_located *at, pfi_text *key) {
 }
 
 /* For an `any`, the kind of the container that it holds, if any. */
-static pfi_kind kind_at(const pfi_located *at) {
-    if (at->type->kind != PFI_KIND_ANY)
+static pf_kind kind_at(const pfi_located *at) {
+    if (at->type->kind != PF_KIND_ANY)
         return at->type->kind;
     if (pf_any_list(at->value))
-        return PFI_KIND_LIST;
-    return pf_any_map(at->value) ? PFI_KIND_MAP : PFI_KIND_OPAQUE;
+        return PF_KIND_LIST;
+    return pf_any_map(at->value) ? PF_KIND_MAP : PF_KIND_OPAQUE;
 }
 
 pf_status pfi_path_key_require(const pfi_decoder *decoder, pfi_text path, pfi_located *at,
                                pfi_key_edit *edit) {
     while (path.length > 0) {
-        pfi_kind kind = kind_at(at);
+        pf_kind kind = kind_at(at);
         *edit = pfi_key_edit_named(kind, path);
         if (*edit != PFI_KEY_ASSIGN)
             break;
         pfi_text rest = path, first;
-        if (kind == PFI_KIND_MAP && !pfi_path_split(&rest, '.', &first)) {
-            if (at->type->kind == PFI_KIND_MAP)
+        if (kind == PF_KIND_MAP && !pfi_path_split(&rest, '.', &first)) {
+            if (at->type->kind == PF_KIND_MAP)
                 PFI_TRY(pfi_decoder_spend_on_defaults(decoder, 1, at->type->element));
             return pfi_field_path_step_adding(decoder->heap, at, path);
         }

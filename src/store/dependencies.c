@@ -37,16 +37,16 @@ static const pfi_type *type_under(const pfi_type *owner, const msgpack_object *p
 
 /* Whatever does not fit its type is passed over, as that is for a compile to report. */
 static pf_status scan_value(listing *list, const pfi_type *type, const msgpack_object *value) {
-    if (!type || !(type->holds & PFI_HOLDS_STRINGS) || type->kind == PFI_KIND_ANY)
+    if (!type || !(type->holds & PFI_HOLDS_STRINGS) || type->kind == PF_KIND_ANY)
         return PF_OK;
-    if (value->type == MSGPACK_OBJECT_STR && type->kind == PFI_KIND_PREFAB &&
+    if (value->type == MSGPACK_OBJECT_STR && type->kind == PF_KIND_PREFAB &&
         value->via.str.size > 0)
         return add_dependency(list, PF_DEPENDENCY_FIELD, value);
     for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++)
         PFI_TRY(scan_value(list, type->element, &value->via.array.ptr[i]));
     for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
         const msgpack_object_kv *pair = &value->via.map.ptr[i];
-        bool is_struct = type->kind == PFI_KIND_STRUCT;
+        bool is_struct = type->kind == PF_KIND_STRUCT;
         PFI_TRY(scan_value(list, type->key, &pair->key));
         PFI_TRY(scan_value(list, is_struct ? type_under(type, &pair->key) : type->element,
                            &pair->val));

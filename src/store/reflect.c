@@ -14,18 +14,6 @@ struct pf_reflection {
     size_t count;
 };
 
-static const pf_kind kinds[] = {
-    [PFI_KIND_BOOL] = PF_KIND_BOOL,       [PFI_KIND_INT] = PF_KIND_INT,
-    [PFI_KIND_UINT] = PF_KIND_UINT,       [PFI_KIND_FLOAT] = PF_KIND_FLOAT,
-    [PFI_KIND_VECTOR] = PF_KIND_VECTOR,   [PFI_KIND_ENUM] = PF_KIND_ENUM,
-    [PFI_KIND_POINTER] = PF_KIND_POINTER, [PFI_KIND_OPAQUE] = PF_KIND_OPAQUE,
-    [PFI_KIND_STRING] = PF_KIND_STRING,   [PFI_KIND_PREFAB] = PF_KIND_PREFAB,
-    [PFI_KIND_REF] = PF_KIND_REF,         [PFI_KIND_COMPONENT_REF] = PF_KIND_COMPONENT_REF,
-    [PFI_KIND_STRUCT] = PF_KIND_STRUCT,   [PFI_KIND_ARRAY] = PF_KIND_ARRAY,
-    [PFI_KIND_LIST] = PF_KIND_LIST,       [PFI_KIND_MAP] = PF_KIND_MAP,
-    [PFI_KIND_ANY] = PF_KIND_ANY,
-};
-
 static pf_status list_former_names(pfi_arena *arena, const pfi_name *name,
                                    const char *const **result) {
     static const char *const none[] = {NULL};
@@ -78,7 +66,7 @@ static pf_status describe(pf_reflection *reflection, const pfi_type *type) {
     pf_type_info *info = &reflection->by_id[type->id];
     bool built_in = type->id < PFI_BUILTIN_COUNT;
     *info = (pf_type_info){.id = type->id,
-                           .kind = kinds[type->kind],
+                           .kind = type->kind,
                            .name = type->name.text.data,
                            .size = type->size,
                            .alignment = type->alignment,
@@ -86,14 +74,14 @@ static pf_status describe(pf_reflection *reflection, const pfi_type *type) {
                            .registered = type->registered && !built_in,
                            .defaults = reflection->schema->defaults[type->id]};
     /* What an `any` holds, and how many bytes are opaque, are not elements to a caller. */
-    if (type->element && type->kind != PFI_KIND_ANY) {
+    if (type->element && type->kind != PF_KIND_ANY) {
         info->element = &reflection->by_id[type->element->id];
         info->key = type->key ? &reflection->by_id[type->key->id] : NULL;
         info->count = type->count;
     }
-    if (type->kind == PFI_KIND_STRUCT)
+    if (type->kind == PF_KIND_STRUCT)
         PFI_TRY(describe_fields(reflection, type, info));
-    if (type->kind == PFI_KIND_ENUM)
+    if (type->kind == PF_KIND_ENUM)
         PFI_TRY(describe_values(&reflection->arena, type, info));
     return list_former_names(&reflection->arena, &type->name, &info->renamed_from);
 }

@@ -91,7 +91,20 @@ START_TEST(numbered_names_spread_over_the_low_and_the_high_bits) {
 }
 END_TEST
 
+/* Tables that are keyed by a word compare only hashes. */
+START_TEST(a_words_hash_can_be_turned_back) {
+    uint64_t random = 5;
+    for (int i = 0; i < 1000; i++) {
+        uint64_t word = (uint64_t)random_below(&random, UINT32_MAX) << 32 | (uint32_t)i;
+        uint64_t back = pfi_hash_word(word);
+        back = (back ^ back >> 32) * 0xF1DE83E19937733DU;
+        ck_assert_uint_eq(back ^ back >> 32, word);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_words_hash_can_be_turned_back);
     tcase_add_test(tests, colliding_items_come_and_go_as_in_a_model);
     tcase_add_test(tests, reserved_insertions_cannot_fail_and_others_change_nothing);
     tcase_add_test(tests, every_bit_of_the_input_changes_about_half_of_the_hash);

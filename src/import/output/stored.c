@@ -9,7 +9,7 @@
 #define DEEPEST (PFI_MAX_ANY_DEPTH - 2)
 
 static void write_word(import *run, const char *word) {
-    pfi_write_text(&run->writer, pfi_text_of(word));
+    pfi_write_word(&run->writer, word);
 }
 
 static void pack_any_ref(import *run, pfi_text path) {
@@ -57,7 +57,7 @@ static void pack_container(import *run, const import_value *value, const pfi_typ
         const pfi_type *inner = type ? type->element : NULL;
         if (keyed && type && i % 2 == 0)
             inner = type->key;
-        else if (keyed && type && type->kind == PFI_KIND_STRUCT)
+        else if (keyed && type && type->kind == PF_KIND_STRUCT)
             inner = field_type(type, value->items[i - 1]->text);
         pack_value(run, value->items[i], inner, depth + 1);
     }
@@ -66,13 +66,13 @@ static void pack_container(import *run, const import_value *value, const pfi_typ
 /* A null type is `any`. */
 static void pack_value(import *run, const import_value *value, const pfi_type *type, int depth) {
     msgpack_packer *packer = &run->writer.packer;
-    if (type && type->kind == PFI_KIND_ANY)
+    if (type && type->kind == PF_KIND_ANY)
         type = NULL;
     switch (value->kind) {
     case IMPORT_NULL:
-        if (type && type->kind == PFI_KIND_LIST)
+        if (type && type->kind == PF_KIND_LIST)
             msgpack_pack_array(packer, 0);
-        else if (type && (type->kind == PFI_KIND_MAP || type->kind == PFI_KIND_STRUCT))
+        else if (type && (type->kind == PF_KIND_MAP || type->kind == PF_KIND_STRUCT))
             msgpack_pack_map(packer, 0);
         else
             msgpack_pack_nil(packer);
@@ -111,16 +111,16 @@ static void pack_value(import *run, const import_value *value, const pfi_type *t
 /* Writes one step of a key, and moves `type` along it. */
 static char *put_step(char *end, import_step step, const pfi_type **type) {
     const pfi_type *from = *type;
-    bool in_struct = from && from->kind == PFI_KIND_STRUCT;
-    *type = in_struct                            ? field_type(from, step.name)
-            : from && from->kind != PFI_KIND_ANY ? from->element
-                                                 : NULL;
-    if (!step.name.data && from && from->kind == PFI_KIND_VECTOR && step.index < 4)
+    bool in_struct = from && from->kind == PF_KIND_STRUCT;
+    *type = in_struct                           ? field_type(from, step.name)
+            : from && from->kind != PF_KIND_ANY ? from->element
+                                                : NULL;
+    if (!step.name.data && from && from->kind == PF_KIND_VECTOR && step.index < 4)
         return end + snprintf(end, 2, "%c", "xyzw"[step.index]);
     if (!step.name.data)
         return end + snprintf(end, 21, "%zu", step.index);
     /* A backslash keeps a map's key from being taken for an edit. */
-    if (!in_struct && pfi_key_edit_named(PFI_KIND_ANY, step.name) != PFI_KEY_ASSIGN)
+    if (!in_struct && pfi_key_edit_named(PF_KIND_ANY, step.name) != PFI_KEY_ASSIGN)
         *end++ = '\\';
     return end + pfi_path_escape(step.name, end);
 }

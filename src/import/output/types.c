@@ -203,14 +203,14 @@ static void list_settings(import *run, const import_entry *entry, sample_list *a
 
 /* IMPORT_NULL for what no inferred type is. */
 static import_kind kind_of_type(const pfi_type *type) {
-    static const import_kind kinds[PFI_KIND_ANY + 1] = {
-        [PFI_KIND_BOOL] = IMPORT_BOOL,     [PFI_KIND_INT] = IMPORT_INT,
-        [PFI_KIND_UINT] = IMPORT_INT,      [PFI_KIND_FLOAT] = IMPORT_FLOAT,
-        [PFI_KIND_VECTOR] = IMPORT_VECTOR, [PFI_KIND_STRING] = IMPORT_TEXT,
-        [PFI_KIND_PREFAB] = IMPORT_PREFAB, [PFI_KIND_COMPONENT_REF] = IMPORT_COMPONENT_REF,
-        [PFI_KIND_REF] = IMPORT_REF,       [PFI_KIND_STRUCT] = IMPORT_RECORD,
-        [PFI_KIND_LIST] = IMPORT_LIST,     [PFI_KIND_MAP] = IMPORT_DICTIONARY};
-    return kinds[type->kind];
+    static const import_kind kinds[] = {
+        [PF_KIND_BOOL] = IMPORT_BOOL,     [PF_KIND_INT] = IMPORT_INT,
+        [PF_KIND_UINT] = IMPORT_INT,      [PF_KIND_FLOAT] = IMPORT_FLOAT,
+        [PF_KIND_VECTOR] = IMPORT_VECTOR, [PF_KIND_STRING] = IMPORT_TEXT,
+        [PF_KIND_PREFAB] = IMPORT_PREFAB, [PF_KIND_COMPONENT_REF] = IMPORT_COMPONENT_REF,
+        [PF_KIND_REF] = IMPORT_REF,       [PF_KIND_STRUCT] = IMPORT_RECORD,
+        [PF_KIND_LIST] = IMPORT_LIST,     [PF_KIND_MAP] = IMPORT_DICTIONARY};
+    return type->kind < PFI_COUNT_OF(kinds) ? kinds[type->kind] : IMPORT_NULL;
 }
 
 /* Widens what is inferred to take every value of the type. */
@@ -303,30 +303,30 @@ static const char *scalar_name(const inferred *seen) {
 static bool fits(const inferred *seen, const pfi_type *type);
 
 static bool number_fits(const inferred *seen, import_kind kind, const pfi_type *type) {
-    if (type->kind == PFI_KIND_FLOAT)
+    if (type->kind == PF_KIND_FLOAT)
         return !(seen->traits & (type->id == PF_F32 ? BEYOND_F32 : BEYOND_F64));
     if (kind == IMPORT_FLOAT || kind_of_type(type) != IMPORT_INT || type->size < 4)
         return false;
     return !(seen->traits & ((type->size == 4 ? BEYOND_I32 : 0U) |
-                             (type->kind == PFI_KIND_UINT ? NEGATIVE : BEYOND_I64)));
+                             (type->kind == PF_KIND_UINT ? NEGATIVE : BEYOND_I64)));
 }
 
 static bool fields_fit(const inferred *seen, const pfi_type *type) {
     /* Paths alone look the same for a record as for a vector. */
-    bool as_vector = type->kind == PFI_KIND_VECTOR && !(seen->traits & WHOLE);
+    bool as_vector = type->kind == PF_KIND_VECTOR && !(seen->traits & WHOLE);
     for (size_t i = 0; i < seen->fields.count; i++) {
         const inferred *given = seen->fields.items[i];
         const pfi_field *field =
-            type->kind == PFI_KIND_STRUCT ? pfi_type_field(type, given->name) : NULL;
+            type->kind == PF_KIND_STRUCT ? pfi_type_field(type, given->name) : NULL;
         if (as_vector ? axis_named(given->name) >= type->count || (given->kinds & ~NUMBERS)
                       : !field || field->flags || !fits(given, field->type))
             return false;
     }
-    return as_vector || type->kind == PFI_KIND_STRUCT;
+    return as_vector || type->kind == PF_KIND_STRUCT;
 }
 
 static bool fits(const inferred *seen, const pfi_type *type) {
-    if (!seen || type->kind == PFI_KIND_ANY)
+    if (!seen || type->kind == PF_KIND_ANY)
         return true;
     import_kind kind = kind_of(seen), wanted = kind_of_type(type);
     if (seen->kinds == BIT(IMPORT_NULL))
@@ -376,17 +376,17 @@ static bool is_former(const declaring *work, pfi_text name) {
 }
 
 static bool default_of(const pfi_schema *schema, const pfi_type *type, const pfi_field *field) {
-    return field->type->kind == PFI_KIND_BOOL &&
+    return field->type->kind == PF_KIND_BOOL &&
            ((const char *)schema->defaults[type->id])[field->offset];
 }
 
 static bool can_share(const declaring *work, const inferred *seen, const pfi_type *other) {
-    if (other->kind != PFI_KIND_STRUCT || !fits(seen, other))
+    if (other->kind != PF_KIND_STRUCT || !fits(seen, other))
         return false;
     for (size_t i = 0; i < seen->fields.count; i++) {
         const inferred *given = seen->fields.items[i];
         const pfi_field *field = pfi_type_field(other, given->name);
-        if (given->defaults_to_true && field->type->kind == PFI_KIND_BOOL &&
+        if (given->defaults_to_true && field->type->kind == PF_KIND_BOOL &&
             !default_of(work->present, other, field))
             return false;
     }
@@ -499,22 +499,22 @@ static void keep_former(declaring *work) {
 static void pack_declaration(pfi_writer *writer, const declared *type) {
     size_t count = type->seen->fields.count;
     msgpack_pack_map(&writer->packer, count ? 2 : 1);
-    pfi_write_text(writer, pfi_text_of("name"));
+    pfi_write_word(writer, "name");
     pfi_write_text(writer, type->name);
     if (count == 0)
         return;
-    pfi_write_text(writer, pfi_text_of("fields"));
+    pfi_write_word(writer, "fields");
     msgpack_pack_array(&writer->packer, count);
     for (size_t i = 0; i < count; i++) {
         const inferred *field = type->seen->fields.items[i];
         bool has_default = field->defaults_to_true && kind_of(field) == IMPORT_BOOL;
         msgpack_pack_map(&writer->packer, has_default ? 3 : 2);
-        pfi_write_text(writer, pfi_text_of("name"));
+        pfi_write_word(writer, "name");
         pfi_write_text(writer, field->name);
-        pfi_write_text(writer, pfi_text_of("type"));
+        pfi_write_word(writer, "type");
         pfi_write_text(writer, field->expression);
         if (has_default) {
-            pfi_write_text(writer, pfi_text_of("default"));
+            pfi_write_word(writer, "default");
             msgpack_pack_true(&writer->packer);
         }
     }

@@ -79,7 +79,7 @@ static pf_status write_component(entry *self, pfi_growing_map *components) {
 static pf_status write_components(entry *self) {
     pfi_writer *writer = &self->capture->writer;
     size_t start = writer->bytes.count;
-    pfi_write_text(writer, pfi_text_of(pfi_entry_key_name(PFI_ENTRY_COMPONENTS)));
+    pfi_write_word(writer, pfi_entry_key_name(PFI_ENTRY_COMPONENTS));
     pfi_growing_map components = pfi_write_map_begin(writer);
     while (pfi_compare_next(&self->pair))
         if (self->pair.value)

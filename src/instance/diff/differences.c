@@ -50,7 +50,7 @@ bool pfi_write_removed_components(pfi_comparison *self, pfi_writer *writer, cons
         count += !self->value;
     if (count == 0)
         return false;
-    pfi_write_text(writer, pfi_text_of(key));
+    pfi_write_word(writer, key);
     msgpack_pack_array(&writer->packer, count);
     while (pfi_compare_next(self))
         if (!self->value)

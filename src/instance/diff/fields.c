@@ -2,7 +2,7 @@
 #include "instance/diff/diff.h"
 
 static bool is_stored(const pfi_field *field) {
-    return !(field->flags & PF_FIELD_TRANSIENT) && field->type->kind != PFI_KIND_POINTER;
+    return !(field->flags & PF_FIELD_TRANSIENT) && field->type->kind != PF_KIND_POINTER;
 }
 
 static pf_status walk(pfi_flat_field *flat, const pfi_type *type, uint32_t offset, uint32_t flags,
@@ -15,7 +15,7 @@ static pf_status walk(pfi_flat_field *flat, const pfi_type *type, uint32_t offse
         flat->offset = offset + field->offset;
         flat->flags = flags | field->flags;
         flat->depth = depth + 1;
-        PFI_TRY(field->type->kind == PFI_KIND_STRUCT
+        PFI_TRY(field->type->kind == PF_KIND_STRUCT
                     ? walk(flat, field->type, flat->offset, flat->flags, depth + 1, visit, context)
                     : visit(context, flat));
     }
@@ -51,7 +51,7 @@ static bool takes_any(const pfi_field_filter *filter, const pfi_field *field, ui
         return false;
     offset += field->offset;
     flags |= field->flags;
-    if (type->kind != PFI_KIND_STRUCT)
+    if (type->kind != PF_KIND_STRUCT)
         return filter->takes(filter->context, type, offset, flags);
     for (uint32_t i = 0; type->size && i < type->field_count; i++)
         if (takes_any(filter, &type->fields[i], offset, flags))
@@ -73,7 +73,7 @@ static pf_status encode(const pfi_encoder *encoder, const pfi_field_filter *filt
             continue;
         map.count++;
         pfi_write_text(encoder->writer, field->name.text);
-        PFI_TRY(field->type->kind == PFI_KIND_STRUCT
+        PFI_TRY(field->type->kind == PF_KIND_STRUCT
                     ? encode(encoder, filter, field->type, component, offset + field->offset,
                              flags | field->flags)
                     : pfi_encode(encoder, field->type, component + offset + field->offset));

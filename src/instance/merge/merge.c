@@ -77,9 +77,9 @@ static pf_status merge_instance(merger *self, pfi_instance instance) {
     return status;
 }
 
-static pf_status adopt_string(void *heap, pfi_kind kind, void *part) {
+static pf_status adopt_string(void *heap, pf_kind kind, void *part) {
     pf_string *string = part, adopted;
-    if (kind != PFI_KIND_STRING || !string->private_text || pfi_string_counted(*string))
+    if (kind != PF_KIND_STRING || !string->private_text || pfi_string_counted(*string))
         return PF_OK;
     PFI_TRY(pfi_string_import(heap, *string, &adopted));
     *string = adopted;

@@ -49,7 +49,7 @@ static pf_status carry(const filling *self, pfi_carried_item item, const key_pat
 
 static pf_status insert(pfi_heap *heap, pfi_located to, const void *one) {
     const pfi_type *element = to.type->element;
-    if (to.type->kind == PFI_KIND_LIST) {
+    if (to.type->kind == PF_KIND_LIST) {
         PFI_TRY(pfi_list_bind(to.value, element));
         return pfi_list_insert(heap, to.value, pf_list_count(to.value),
                                pf_data(element->id, pfi_list_at(one, 0)), NULL);
@@ -77,8 +77,8 @@ static pf_status try_element(pfi_restorer *restorer, pfi_located container,
     pf_status status = pfi_decode(&restorer->decoder, container.type, one.value, packed);
     restorer->quiet = false;
     restorer->warning_count = warnings;
-    *fits = status == PF_OK && (container.type->kind == PFI_KIND_LIST ? pf_list_count(one.value)
-                                                                      : pf_map_count(one.value));
+    *fits = status == PF_OK && (container.type->kind == PF_KIND_LIST ? pf_list_count(one.value)
+                                                                     : pf_map_count(one.value));
     if (*fits && inserts)
         status = insert(heap, container, one.value);
     pfi_temporary_drop(heap, &one);
@@ -86,15 +86,15 @@ static pf_status try_element(pfi_restorer *restorer, pfi_located container,
 }
 
 static bool is_container_for(const pfi_type *type, const msgpack_object *packed) {
-    return type->kind == PFI_KIND_LIST
+    return type->kind == PF_KIND_LIST
                ? packed->type == MSGPACK_OBJECT_ARRAY
-               : type->kind == PFI_KIND_MAP && packed->type == MSGPACK_OBJECT_MAP;
+               : type->kind == PF_KIND_MAP && packed->type == MSGPACK_OBJECT_MAP;
 }
 
 /* Leaves in `*packed` the elements that the container cannot hold. */
 static pf_status sift(pfi_restorer *restorer, pfi_located container, bool inserts,
                       msgpack_object *packed, uint32_t *left) {
-    bool is_list = container.type->kind == PFI_KIND_LIST;
+    bool is_list = container.type->kind == PF_KIND_LIST;
     uint32_t count = is_list ? packed->via.array.size : packed->via.map.size;
     msgpack_object *elements =
         pfi_arena_allocate(&restorer->arena, is_list ? count : 0, sizeof *elements);
@@ -165,14 +165,14 @@ static pf_status fill_field(const filling *self, pfi_located owner, const key_pa
                                  : NULL;
     key_path path = {&entry->key, outer};
     if (!known || pfi_field_absent(owner.type, known) || (known->flags & PF_FIELD_TRANSIENT) ||
-        (known->type->kind == PFI_KIND_STRUCT && entry->val.type != MSGPACK_OBJECT_MAP)) {
+        (known->type->kind == PF_KIND_STRUCT && entry->val.type != MSGPACK_OBJECT_MAP)) {
         PFI_TRY(decode(self, owner, map_of(entry, 1))); /* for its warning */
         pfi_detail detail = self->detail == PFI_DETAIL_INSERT ? self->detail : PFI_DETAIL_CHANGE;
         return carry(self, (pfi_carried_item){.detail = detail}, &path, entry->val, NULL);
     }
     pfi_located field = {known->type, (uint8_t *)owner.value + known->offset,
                          owner.flags | known->flags};
-    if (field.type->kind == PFI_KIND_STRUCT)
+    if (field.type->kind == PF_KIND_STRUCT)
         return fill_struct(self, field, &path, &entry->val);
     if (self->yields && pfi_is_touched(restorer->world, self->object, self->component.type->id,
                                        offset_of(self, field)))
@@ -204,7 +204,7 @@ static pf_status find_component(filling *self, const msgpack_object *name) {
         return PFI_FAIL_DAMAGED("a component's name is no string");
     const pfi_type *type = pfi_schema_find(world->schema, pfi_packed_text(name));
     self->component = (pfi_located){.type = type};
-    if (!type || type->kind != PFI_KIND_STRUCT) {
+    if (!type || type->kind != PF_KIND_STRUCT) {
         PFI_RESTORE_WARN(restorer, PF_ERROR_NOT_FOUND,
                          "there is no component type '%.*s', so that of '%.*s' is left out",
                          PFI_SHOW(pfi_packed_text(name)), PFI_SHOW(restorer->holder));

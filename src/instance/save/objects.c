@@ -187,8 +187,7 @@ static pf_status write_prefab(pfi_saver *self, const pfi_saved_version *version)
         msgpack_pack_array(&writer->packer, 4);
         pfi_save_number(self, skeleton.nodes[node].parent);
         pfi_write_text(writer, skeleton.nodes[node].name);
-        (version->blueprint->layout->nodes[node].active ? msgpack_pack_true
-                                                        : msgpack_pack_false)(&writer->packer);
+        pfi_write_flag(writer, version->blueprint->layout->nodes[node].active);
         msgpack_pack_array(&writer->packer, 1 + count);
         msgpack_pack_uint64(&writer->packer, traits->whole);
         for (uint32_t i = 0; i < count; i++)
@@ -270,7 +269,7 @@ static pf_status write_details(comparison *self, pfi_growing_map *details) {
     if (has_own_activity(self)) {
         details->count++;
         pfi_save_detail_key(self->saver, PFI_DETAIL_ACTIVE);
-        (pfi_is_active(world, index) ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
+        pfi_write_flag(writer, pfi_is_active(world, index));
     }
     PFI_TRY(write_components(self, PFI_DETAIL_ADD, details));
     if (!self->pair.node)

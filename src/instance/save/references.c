@@ -11,7 +11,7 @@ void pfi_save_number(const pfi_saver *self, uint32_t number) {
 }
 
 void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail) {
-    pfi_write_text(self->section, pfi_text_of(pfi_detail_formats[detail].key));
+    pfi_write_word(self->section, pfi_detail_formats[detail].key);
 }
 
 static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_object outside) {
@@ -30,7 +30,7 @@ static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_ob
     }
     if (!pfi_text_valid(pfi_text_of(key)))
         return PFI_FAIL(PF_ERROR_CALLBACK, "the key for '%.*s' is not UTF-8", PFI_SHOW(name));
-    pfi_write_text(writer, pfi_text_of(key));
+    pfi_write_word(writer, key);
     return PF_OK;
 }
 
@@ -72,7 +72,7 @@ pf_status pfi_save_groups(pfi_saver *self) {
         while (end < joins->count && joins->items[end].group == joins->items[at].group)
             end++;
         msgpack_pack_array(&self->section->packer, 1 + end - at);
-        pfi_write_text(self->section, pfi_text_of(joins->items[at].group));
+        pfi_write_word(self->section, joins->items[at].group);
         for (; at < end; at++)
             PFI_TRY(pfi_save_reference(self, self->section, joins->items[at].object, false));
     }
@@ -86,8 +86,8 @@ pf_status pfi_save_instructions(pfi_saver *self) {
         PFI_TRY(pfi_schedule_list(self->world, self->subtree.objects.items[i].object, list));
     size_t saved = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].type->kind != PFI_KIND_POINTER &&
-            list->items[i].type->kind != PFI_KIND_OPAQUE)
+        if (list->items[i].type->kind != PF_KIND_POINTER &&
+            list->items[i].type->kind != PF_KIND_OPAQUE)
             list->items[saved++] = list->items[i];
     if (saved)
         qsort(list->items, saved, sizeof *list->items, by_serial);
@@ -99,7 +99,7 @@ pf_status pfi_save_instructions(pfi_saver *self) {
         PFI_TRY(pfi_save_reference(self, writer, instruction->object, false));
         msgpack_pack_double(&writer->packer, instruction->delay.earliest);
         msgpack_pack_double(&writer->packer, instruction->delay.latest);
-        pfi_write_text(writer, pfi_text_of(instruction->path));
+        pfi_write_word(writer, instruction->path);
         PFI_TRY(pfi_encode(&self->encoder, instruction->type, instruction->value));
     }
     return PF_OK;

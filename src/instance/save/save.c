@@ -60,7 +60,7 @@ static pf_status write_save(pfi_saver *self, pfi_writer *file) {
         if (size > UINT32_MAX)
             return PFI_FAIL(PF_ERROR_LIMIT, "%zu bytes of %s are too many for one save", size,
                             pfi_save_section_keys[i]);
-        pfi_write_text(file, pfi_text_of(pfi_save_section_keys[i]));
+        pfi_write_word(file, pfi_save_section_keys[i]);
         msgpack_pack_bin(&file->packer, size);
         pfi_write_raw(file, self->sections[i].bytes.items, size);
         PFI_TRY(file->status);

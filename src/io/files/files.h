@@ -47,8 +47,7 @@ typedef enum pfi_path_kind {
     PFI_PATH_ABSENT,
     PFI_PATH_FOLDER,
     PFI_PATH_FILE, /* or a device, a pipe or a socket */
-    PFI_PATH_LINK,
-    PFI_ENTRY_LINK = PFI_PATH_LINK
+    PFI_PATH_LINK
 } pfi_path_kind;
 
 /* What cannot be asked about is absent. */

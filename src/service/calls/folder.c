@@ -32,7 +32,7 @@ pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path)
         end += strcspn(end, "/");
         char kept = *end;
         *end = '\0';
-        if (pfi_entry_kind_of(joined, false) == PFI_ENTRY_LINK)
+        if (pfi_entry_kind_of(joined, false) == PFI_PATH_LINK)
             return PFI_FAIL(PF_ERROR_DENIED, "'%s' is a link, which could lead outside the folder",
                             start);
         *end = kept;

@@ -125,15 +125,15 @@ static const msgpack_object *reference_in(const msgpack_object *map) {
 static pf_status read_form(void *context, const pfi_type *type, void *value,
                            const msgpack_object *packed, bool *taken) {
     pfi_value_holder *holder = context;
-    bool any = type->kind == PFI_KIND_ANY;
+    bool any = type->kind == PF_KIND_ANY;
     if (pfi_type_lacks_text(type))
         return PFI_FAIL(PF_ERROR_TYPE, "a pointer cannot be set by a client");
     if (any && packed->type == MSGPACK_OBJECT_EXT)
         return pfi_fail_expected("any", packed);
-    if (type->kind == PFI_KIND_COMPONENT_REF)
+    if (type->kind == PF_KIND_COMPONENT_REF)
         return read_component_reference(holder, value, packed);
     double number;
-    if (type->kind == PFI_KIND_FLOAT && packed->type == MSGPACK_OBJECT_STR &&
+    if (type->kind == PF_KIND_FLOAT && packed->type == MSGPACK_OBJECT_STR &&
         pfi_parse_double(pfi_packed_text(packed), &number) && !isfinite(number))
         return pfi_number_write(type, value, pf_float(number));
     const msgpack_object *reference =

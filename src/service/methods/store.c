@@ -77,7 +77,7 @@ static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
     size_t count = 0;
     for (pf_type id = 0; id < schema->count; id++) {
         const pfi_type *type = schema->types[id];
-        if (type && (type->kind == PFI_KIND_STRUCT || type->kind == PFI_KIND_ENUM))
+        if (type && (type->kind == PF_KIND_STRUCT || type->kind == PF_KIND_ENUM))
             types[count++] = type;
     }
     pfi_types_sort(types, count);
@@ -85,7 +85,7 @@ static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
     for (size_t i = 0; i < count; i++) {
         msgpack_pack_map(&out->packer, 2);
         pfi_write_text_entry(out, "name", types[i]->name.text.data);
-        if (types[i]->kind == PFI_KIND_STRUCT) {
+        if (types[i]->kind == PF_KIND_STRUCT) {
             write_fields(call, types[i], schema->defaults[types[i]->id]);
             continue;
         }

@@ -40,7 +40,7 @@ static pfi_edit *replacing_edit(const pfi_compilation *compilation, spot at) {
 static bool key_replaces(const pfi_type *component, pfi_text text) {
     pfi_struct_key key;
     return pfi_struct_key_parse(component, text, &key) != PF_OK || key.edit == PFI_KEY_RESIZE ||
-           (key.edit == PFI_KEY_ASSIGN && key.type->kind != PFI_KIND_STRUCT);
+           (key.edit == PFI_KEY_ASSIGN && key.type->kind != PF_KIND_STRUCT);
 }
 
 pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_tree_node *node,

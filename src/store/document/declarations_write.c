@@ -15,7 +15,7 @@ typedef struct declarer {
 } declarer;
 
 static void write_key(declarer *out, const char *key) {
-    pfi_write_text(&out->writer, pfi_text_of(key));
+    pfi_write_word(&out->writer, key);
 }
 
 /* Opens a map with the name's keys, and with room for `more`. */
@@ -42,10 +42,9 @@ static void write_flag(declarer *out, const char *key, bool set) {
 static const void *registered_default(const pfi_schema *schema, const pfi_type *owner,
                                       const pfi_field *field) {
     const pfi_type *innermost = field->type;
-    while (innermost->kind == PFI_KIND_ARRAY)
+    while (innermost->kind == PF_KIND_ARRAY)
         innermost = innermost->element;
-    if (!owner->registered || pfi_field_absent(owner, field) ||
-        innermost->kind == PFI_KIND_POINTER)
+    if (!owner->registered || pfi_field_absent(owner, field) || innermost->kind == PF_KIND_POINTER)
         return NULL;
     const void *value = (const char *)schema->defaults[owner->id] + field->offset;
     return pfi_value_equal(field->type, value, schema->defaults[field->type->id]) ? NULL : value;
@@ -86,11 +85,11 @@ static pf_status write_fields(declarer *out, named_type named) {
             defaults[field - type->fields] = member->stored_default;
     }
     for (size_t i = 0; i < count; i++)
-        opaque += type->fields[i].type->kind == PFI_KIND_OPAQUE;
+        opaque += type->fields[i].type->kind == PF_KIND_OPAQUE;
     write_key(out, "fields");
     msgpack_pack_array(&out->writer.packer, count - opaque);
     for (size_t i = 0; i < count; i++)
-        if (type->fields[i].type->kind != PFI_KIND_OPAQUE)
+        if (type->fields[i].type->kind != PF_KIND_OPAQUE)
             PFI_TRY(write_field(out, type, &type->fields[i], defaults[i]));
     return PF_OK;
 }
@@ -162,7 +161,7 @@ static pf_status write_types(declarer *out, const pfi_declared *declared, size_t
     for (pf_type id = PFI_BUILTIN_COUNT; id < schema->count; id++) {
         named_type named = {schema->types[id], types[id].declared};
         if (named.type &&
-            (named.type->kind == PFI_KIND_STRUCT || named.type->kind == PFI_KIND_ENUM) &&
+            (named.type->kind == PF_KIND_STRUCT || named.type->kind == PF_KIND_ENUM) &&
             (!named.declared || named.declared->layer >= first_layer))
             types[count++] = named;
     }
@@ -170,8 +169,8 @@ static pf_status write_types(declarer *out, const pfi_declared *declared, size_t
     msgpack_pack_array(&out->writer.packer, count);
     for (size_t i = 0; i < count; i++) {
         open_named(out, &types[i].type->name, 1);
-        PFI_TRY(types[i].type->kind == PFI_KIND_ENUM ? write_values(out, types[i])
-                                                     : write_fields(out, types[i]));
+        PFI_TRY(types[i].type->kind == PF_KIND_ENUM ? write_values(out, types[i])
+                                                    : write_fields(out, types[i]));
     }
     return out->writer.status;
 }

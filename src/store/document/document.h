@@ -127,23 +127,6 @@ void pfi_entry_end(const pfi_entry_writer *entry);
 pf_status pfi_read_names(pfi_arena *arena, const msgpack_object_array *array, const char *each,
                          const pfi_text **result);
 
-static inline bool pfi_any_item(const void *item, const void *key) {
-    (void)item;
-    (void)key;
-    return true;
-}
-
-/* The item of a table whose hashes alone tell its items apart, as those of pfi_hash_word do. */
-static inline void *pfi_table_at(const pfi_table *table, uint64_t hash) {
-    return pfi_table_find(table, hash, pfi_any_item, NULL);
-}
-
-/* As memcmp, where a name comes before the longer ones that start with it. */
-static inline int pfi_name_order(pfi_text a, pfi_text b) {
-    int order = memcmp(a.data, b.data, a.length < b.length ? a.length : b.length);
-    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
-}
-
 /* The type declarations of one layer. */
 typedef struct pfi_layer_types {
     pfi_source *const *sources;

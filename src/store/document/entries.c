@@ -220,10 +220,10 @@ void pfi_entries_free(const pfi_source *source, pfi_entries *entries) {
 void pfi_write_prefab_head(pfi_writer *writer, const msgpack_object *aliases, size_t entry_count) {
     msgpack_pack_map(&writer->packer, aliases ? 2 : 1);
     if (aliases) {
-        pfi_write_text(writer, pfi_text_of(document_rules[DOCUMENT_ALIASES].name));
+        pfi_write_word(writer, document_rules[DOCUMENT_ALIASES].name);
         msgpack_pack_object(&writer->packer, *aliases);
     }
-    pfi_write_text(writer, pfi_text_of(document_rules[DOCUMENT_NODES].name));
+    pfi_write_word(writer, document_rules[DOCUMENT_NODES].name);
     msgpack_pack_array(&writer->packer, entry_count);
 }
 
@@ -233,7 +233,7 @@ pfi_entry_writer pfi_entry_begin(pfi_writer *writer) {
 
 void pfi_entry_write_key(pfi_entry_writer *entry, pfi_entry_key key) {
     entry->keys.count++;
-    pfi_write_text(entry->writer, pfi_text_of(entry_rules[key].name));
+    pfi_write_word(entry->writer, entry_rules[key].name);
 }
 
 void pfi_entry_write_text(pfi_entry_writer *entry, pfi_entry_key key, pfi_text text) {
@@ -243,7 +243,7 @@ void pfi_entry_write_text(pfi_entry_writer *entry, pfi_entry_key key, pfi_text t
 
 void pfi_entry_write_flag(pfi_entry_writer *entry, pfi_entry_key key, bool flag) {
     pfi_entry_write_key(entry, key);
-    (flag ? msgpack_pack_true : msgpack_pack_false)(&entry->writer->packer);
+    pfi_write_flag(entry->writer, flag);
 }
 
 void pfi_entry_write_parent(pfi_entry_writer *entry, size_t parent) {

@@ -38,9 +38,9 @@ static pf_status write_head(pfi_writer *writer, const pfi_contents *contents) {
     pfi_checksum_tables_fill(&tables);
     PFI_TRY(check_size(contents->types));
     pfi_container_write_start(writer, &PFI_PACK_FORMAT);
-    pfi_write_text(writer, pfi_text_of("types"));
+    pfi_write_word(writer, "types");
     write_binary(writer, contents->types);
-    pfi_write_text(writer, pfi_text_of("index"));
+    pfi_write_word(writer, "index");
     msgpack_pack_array(&writer->packer, contents->count);
     for (size_t i = 0; i < contents->count; i++)
         PFI_TRY(write_entry(writer, &tables, &contents->prefabs[i]));
@@ -58,7 +58,7 @@ static pf_status flush(pfi_writer *writer, pf_sink sink) {
 
 static pf_status write_pack(pfi_writer *writer, const pfi_contents *contents, pf_sink sink) {
     PFI_TRY(write_head(writer, contents));
-    pfi_write_text(writer, pfi_text_of("prefabs"));
+    pfi_write_word(writer, "prefabs");
     msgpack_pack_array(&writer->packer, contents->count);
     for (size_t i = 0; i < contents->count; i++) {
         if (writer->bytes.count >= PIECE_SIZE)

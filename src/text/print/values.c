@@ -171,8 +171,8 @@ static void print_list(pfi_printer *out, const pfi_type *element, const pf_list 
 
 /* A map of `any` keys with one called "ref" could be taken for a reference. */
 static bool keys_are_names(const pfi_type *key, const pf_map *map) {
-    if (key->kind != PFI_KIND_ANY)
-        return key->kind == PFI_KIND_STRING || key->kind == PFI_KIND_PREFAB;
+    if (key->kind != PF_KIND_ANY)
+        return key->kind == PF_KIND_STRING || key->kind == PF_KIND_PREFAB;
     for (pf_map_entry entry = {0}; pf_map_next(map, &entry);)
         if (pf_any_kind_of(entry.key) != PF_ANY_STRING ||
             pfi_text_is(pfi_text_of(pf_any_get(entry.key).as.text), "ref"))
@@ -202,7 +202,7 @@ static void print_map(pfi_printer *out, const pfi_type *type, const pf_map *map)
 }
 
 static bool shows_field(const pfi_printer *out, const pfi_field *field) {
-    return out->format == PFI_PRINT_OUTLINE ? field->type->kind != PFI_KIND_OPAQUE
+    return out->format == PFI_PRINT_OUTLINE ? field->type->kind != PF_KIND_OPAQUE
                                             : !pfi_type_lacks_text(field->type);
 }
 
@@ -227,55 +227,55 @@ void pfi_print_value(pfi_printer *out, const pfi_type *type, const void *value) 
     if (pfi_print_stopped(out))
         return;
     switch (type->kind) {
-    case PFI_KIND_BOOL:
+    case PF_KIND_BOOL:
         pfi_print_scalar(out, pf_bool(*(const uint8_t *)value != 0));
         break;
-    case PFI_KIND_INT:
-    case PFI_KIND_UINT:
+    case PF_KIND_INT:
+    case PF_KIND_UINT:
         pfi_print_scalar(out, pfi_number_read(type, value));
         break;
-    case PFI_KIND_FLOAT:
+    case PF_KIND_FLOAT:
         print_float(out, type->id, pfi_number_read(type, value).as.number);
         break;
-    case PFI_KIND_VECTOR:
-    case PFI_KIND_ARRAY:
+    case PF_KIND_VECTOR:
+    case PF_KIND_ARRAY:
         print_elements(out, type->element, value, type->count);
         break;
-    case PFI_KIND_ENUM:
+    case PF_KIND_ENUM:
         named = pfi_type_enum_numbered(type, *(const int32_t *)value);
         if (named)
             pfi_print_name(out, named->name.text);
         else
             pfi_print_scalar(out, pf_int(*(const int32_t *)value));
         break;
-    case PFI_KIND_POINTER:
-    case PFI_KIND_OPAQUE:
-        if (out->format == PFI_PRINT_OUTLINE && type->kind == PFI_KIND_POINTER &&
+    case PF_KIND_POINTER:
+    case PF_KIND_OPAQUE:
+        if (out->format == PFI_PRINT_OUTLINE && type->kind == PF_KIND_POINTER &&
             *(void *const *)value)
             pfi_print(out, "<pointer>");
         else
             pfi_print_scalar(out, pf_default());
         break;
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
         print_string(out, pfi_string_view(*(const pf_string *)value));
         break;
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         out->print_reference(out->user, *(const pf_object *)value, NULL);
         break;
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         out->print_reference(out->user, component->object, &component->type);
         break;
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         print_struct(out, type, value);
         break;
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         print_list(out, type->element, value);
         break;
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         print_map(out, type, value);
         break;
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         if (pf_any_list(value))
             print_list(out, type, pf_any_list(value));
         else if (pf_any_map(value))

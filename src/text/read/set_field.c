@@ -36,7 +36,7 @@ static pf_status find_target(setter *set, const char *path) {
     if (!field)
         return pfi_field_blame(pfi_fail_unknown_field(component, first), path);
     set->field = (pfi_field){.name = field->name, .type = set->key.type};
-    set->holder = (pfi_type){.kind = PFI_KIND_STRUCT,
+    set->holder = (pfi_type){.kind = PF_KIND_STRUCT,
                              .size = set->key.type->size,
                              .alignment = set->key.type->alignment,
                              .name = component->name,

@@ -7,13 +7,13 @@ static const char *const members[] = {"x", "y", "z", "w"};
 
 bool pfi_type_lacks_text(const pfi_type *type) {
     switch (type->kind) {
-    case PFI_KIND_POINTER:
-    case PFI_KIND_OPAQUE:
+    case PF_KIND_POINTER:
+    case PF_KIND_OPAQUE:
         return true;
-    case PFI_KIND_ARRAY:
-    case PFI_KIND_LIST:
+    case PF_KIND_ARRAY:
+    case PF_KIND_LIST:
         return pfi_type_lacks_text(type->element);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return pfi_type_lacks_text(type->key) || pfi_type_lacks_text(type->element);
     default:
         return false;
@@ -118,7 +118,7 @@ static void write_vector(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
 
 void pfi_yaml_read_assignment(pfi_yaml_reader *out, pfi_text path, pfi_yaml *key,
                               const pfi_type *type, pfi_yaml *value) {
-    if (type->kind != PFI_KIND_VECTOR || value->kind != PFI_YAML_MAPPING) {
+    if (type->kind != PF_KIND_VECTOR || value->kind != PFI_YAML_MAPPING) {
         pfi_yaml_pack_key(out, path, key);
         pfi_yaml_read_value(out, type, value);
         return;
@@ -144,7 +144,7 @@ static void write_any(pfi_yaml_reader *out, pfi_yaml *node, unsigned depth);
 /* `depth` counts the containers of an `any` that this one lies in. */
 static void write_nested(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node,
                          unsigned depth) {
-    if (type->kind == PFI_KIND_ANY)
+    if (type->kind == PF_KIND_ANY)
         write_any(out, node, depth);
     else
         pfi_yaml_read_value(out, type, node);
@@ -161,10 +161,10 @@ static pfi_yaml *any_ref_path(const pfi_yaml *node) {
 }
 
 static bool is_null_key(const pfi_type *type, const pfi_yaml *key) {
-    if (type->kind == PFI_KIND_REF || type->kind == PFI_KIND_COMPONENT_REF)
+    if (type->kind == PF_KIND_REF || type->kind == PF_KIND_COMPONENT_REF)
         return is_null_reference(key);
     const pfi_yaml *path = any_ref_path(key);
-    return type->kind == PFI_KIND_ANY && (path ? is_null_reference(path) : pfi_yaml_null(key));
+    return type->kind == PF_KIND_ANY && (path ? is_null_reference(path) : pfi_yaml_null(key));
 }
 
 static void write_entry(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *const *pair,
@@ -230,7 +230,7 @@ static void write_any(pfi_yaml_reader *out, pfi_yaml *node, unsigned depth) {
 
 void pfi_yaml_read_edit(pfi_yaml_reader *out, const pfi_struct_key *key, pfi_yaml *node) {
     const pfi_type *type = key->type;
-    bool any = type->kind == PFI_KIND_ANY;
+    bool any = type->kind == PF_KIND_ANY;
     if (key->edit == PFI_KEY_ASSIGN)
         pfi_yaml_read_value(out, type, node);
     else if (key->edit == PFI_KEY_RESIZE)
@@ -270,7 +270,7 @@ static void write_field(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *na
     } else if (key.transient) {
         pfi_yaml_warn(out, name, "the field is transient, so the value is ignored");
     } else if (key.edit == PFI_KEY_ASSIGN && !key.in_map) {
-        if (field && key.type->kind == PFI_KIND_VECTOR && value->kind == PFI_YAML_MAPPING)
+        if (field && key.type->kind == PF_KIND_VECTOR && value->kind == PFI_YAML_MAPPING)
             stored = pfi_field_segment(out, stored, pfi_text_of(""));
         pfi_yaml_read_assignment(out, stored, name, key.type, value);
     } else {
@@ -294,53 +294,53 @@ static void write_struct(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
 
 void pfi_yaml_read_value(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *node) {
     switch (type->kind) {
-    case PFI_KIND_BOOL:
+    case PF_KIND_BOOL:
         pfi_yaml_read_bool(out, node);
         break;
-    case PFI_KIND_INT:
-    case PFI_KIND_UINT:
-        pfi_yaml_read_integer(out, node, type->kind == PFI_KIND_INT, type->size);
+    case PF_KIND_INT:
+    case PF_KIND_UINT:
+        pfi_yaml_read_integer(out, node, type->kind == PF_KIND_INT, type->size);
         break;
-    case PFI_KIND_FLOAT:
+    case PF_KIND_FLOAT:
         pfi_yaml_read_float(out, node, type->size);
         break;
-    case PFI_KIND_VECTOR:
+    case PF_KIND_VECTOR:
         write_vector(out, type, node);
         break;
-    case PFI_KIND_ENUM:
+    case PF_KIND_ENUM:
         pfi_yaml_read_enum(out, node, type);
         break;
-    case PFI_KIND_POINTER:
-    case PFI_KIND_OPAQUE:
+    case PF_KIND_POINTER:
+    case PF_KIND_OPAQUE:
         PFI_YAML_FAULT(out, node, PF_ERROR_TYPE, "a pointer cannot be set from text");
         break;
-    case PFI_KIND_STRING:
+    case PF_KIND_STRING:
         if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "text"))
             pfi_yaml_pack_text(out, node->text, node);
         break;
-    case PFI_KIND_PREFAB:
+    case PF_KIND_PREFAB:
         if (pfi_yaml_require(out, node, PFI_YAML_SCALAR, "a prefab's name"))
             pfi_yaml_pack_text(out, pfi_yaml_null(node) ? pfi_text_of("") : node->text, node);
         break;
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         write_ref(out, node);
         break;
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         write_component_ref(out, node);
         break;
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         write_struct(out, type, node);
         break;
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         write_fixed(out, type, node);
         break;
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         write_list(out, type->element, node);
         break;
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         write_map(out, type, node, 0);
         break;
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         write_any(out, node, 0);
         break;
     }

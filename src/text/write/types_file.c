@@ -42,7 +42,7 @@ static pfi_yaml_document_node *build_fields(pfi_yaml_document *out, const pfi_ty
         const msgpack_object *name = name_of(out, &fields->ptr[i]);
         if (!name || !mapping)
             return NULL;
-        const pfi_field *field = owner && owner->kind == PFI_KIND_STRUCT
+        const pfi_field *field = owner && owner->kind == PF_KIND_STRUCT
                                      ? pfi_type_field(owner, pfi_packed_text(name))
                                      : NULL;
         const msgpack_object_map *map = &fields->ptr[i].via.map;

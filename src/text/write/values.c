@@ -4,14 +4,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool is_kind(const pfi_type *type, pfi_kind kind) {
+static bool is_kind(const pfi_type *type, pf_kind kind) {
     return type && type->kind == kind;
 }
 
 static pfi_yaml_document_node *build_integer(pfi_yaml_document *out, const pfi_type *type,
                                              const msgpack_object *packed) {
     char text[PFI_NUMBER_SIZE];
-    const char *tag = is_kind(type, PFI_KIND_ENUM) ? "!!int " : "";
+    const char *tag = is_kind(type, PF_KIND_ENUM) ? "!!int " : "";
     if (packed->type == MSGPACK_OBJECT_NEGATIVE_INTEGER)
         snprintf(text, sizeof text, "%s%" PRId64, tag, packed->via.i64);
     else
@@ -44,7 +44,7 @@ static pfi_yaml_document_node *build_float(pfi_yaml_document *out, const pfi_typ
     char shortest[PFI_NUMBER_SIZE], text[PFI_NUMBER_SIZE + sizeof ".0"];
     format_shortest(type, packed, shortest);
     int digits = (int)strcspn(shortest, "e");
-    bool as_integer = is_kind(type, PFI_KIND_FLOAT) && !shortest[digits] && number < 0x1p53 &&
+    bool as_integer = is_kind(type, PF_KIND_FLOAT) && !shortest[digits] && number < 0x1p53 &&
                       number > -0x1p53 && strcmp(shortest, "-0") != 0;
     if (as_integer || strchr(shortest, '.'))
         return pfi_yaml_document_word(out, shortest);
@@ -84,10 +84,10 @@ static pfi_yaml_document_node *build_elements(pfi_yaml_document *out, const pfi_
 static pfi_yaml_document_node *build_array(pfi_yaml_document *out, const pfi_type *type,
                                            const msgpack_object_array *array) {
     pfi_yaml_document_node *joined =
-        is_kind(type, PFI_KIND_COMPONENT_REF) ? build_component_ref(out, array) : NULL;
+        is_kind(type, PF_KIND_COMPONENT_REF) ? build_component_ref(out, array) : NULL;
     if (joined)
         return joined;
-    bool same = !type || type->kind == PFI_KIND_ANY;
+    bool same = !type || type->kind == PF_KIND_ANY;
     return build_elements(out, same ? type : type->element, array);
 }
 
@@ -101,7 +101,7 @@ static pfi_yaml_document_node *build_field(pfi_yaml_document *out, const pfi_typ
         pfi_struct_key_parse(owner, pfi_packed_text(&pair->key), &key) != PF_OK ||
         key.edit == PFI_KEY_RESIZE)
         return pfi_yaml_document_value(out, NULL, &pair->val);
-    if (key.edit == PFI_KEY_REMOVE && key.type->kind == PFI_KIND_MAP &&
+    if (key.edit == PFI_KEY_REMOVE && key.type->kind == PF_KIND_MAP &&
         pair->val.type == MSGPACK_OBJECT_ARRAY)
         return build_elements(out, key.type->key, &pair->val.via.array);
     return pfi_yaml_document_value(out, key.type, &pair->val);
@@ -109,12 +109,12 @@ static pfi_yaml_document_node *build_field(pfi_yaml_document *out, const pfi_typ
 
 static pfi_yaml_document_node *build_map(pfi_yaml_document *out, const pfi_type *type,
                                          const msgpack_object_map *map) {
-    bool typed = type && type->kind == PFI_KIND_MAP, has_fields = is_kind(type, PFI_KIND_STRUCT);
-    const pfi_type *any = is_kind(type, PFI_KIND_ANY) ? type : NULL;
+    bool typed = type && type->kind == PF_KIND_MAP, has_fields = is_kind(type, PF_KIND_STRUCT);
+    const pfi_type *any = is_kind(type, PF_KIND_ANY) ? type : NULL;
     const pfi_type *key_type = typed ? type->key : any, *value_type = typed ? type->element : any;
     /* Many readers refuse a key that is a collection, and a typed map can do without. */
     bool as_pairs = false;
-    for (uint32_t i = 0; typed && key_type->kind != PFI_KIND_COMPONENT_REF && i < map->size; i++) {
+    for (uint32_t i = 0; typed && key_type->kind != PF_KIND_COMPONENT_REF && i < map->size; i++) {
         msgpack_object_type kind = map->ptr[i].key.type;
         as_pairs |= kind == MSGPACK_OBJECT_ARRAY || kind == MSGPACK_OBJECT_MAP ||
                     kind == MSGPACK_OBJECT_EXT;
@@ -172,7 +172,7 @@ pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *out, const pf
                                                 const msgpack_object *packed) {
     switch (packed->type) {
     case MSGPACK_OBJECT_NIL:
-        return pfi_yaml_document_word(out, is_kind(type, PFI_KIND_STRING) ? "\"\"" : "null");
+        return pfi_yaml_document_word(out, is_kind(type, PF_KIND_STRING) ? "\"\"" : "null");
     case MSGPACK_OBJECT_BOOLEAN:
         return pfi_yaml_document_word(out, packed->via.boolean ? "true" : "false");
     case MSGPACK_OBJECT_POSITIVE_INTEGER:

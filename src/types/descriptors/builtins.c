@@ -11,11 +11,11 @@
     .id = (number), .name = NAME(text), .kind = (of_kind), .size = sizeof(Type),                  \
     .alignment = _Alignof(Type)
 #define VECTOR(number, text, Type)                                                                \
-    TYPE(number, text, PFI_KIND_VECTOR, Type), .element = &types[PF_F32],                         \
-                                               .count = sizeof(Type) / sizeof(float), .depth = 1
+    TYPE(number, text, PF_KIND_VECTOR, Type), .element = &types[PF_F32],                          \
+                                              .count = sizeof(Type) / sizeof(float), .depth = 1
 #define COMPONENT(number, text, Type, its_fields)                                                 \
-    TYPE(number, text, PFI_KIND_STRUCT, Type), .registered = true, .fields = (its_fields),        \
-                                               .field_count = PFI_COUNT_OF(its_fields)
+    TYPE(number, text, PF_KIND_STRUCT, Type), .registered = true, .fields = (its_fields),         \
+                                              .field_count = PFI_COUNT_OF(its_fields)
 #define FIELD(Struct, member, number)                                                             \
     { .name = NAME(#member), .type = &types[number], .offset = offsetof(Struct, member) }
 #define HOLDS_ANYTHING (PFI_HOLDS_REFS | PFI_HOLDS_MEMORY)
@@ -53,48 +53,50 @@ static const pfi_enum_value shapes[] = {
     {NAME("polygon"), PF_SHAPE_POLYGON},
 };
 
-/* In the order of their ids. */
 static const pfi_type types[PFI_BUILTIN_COUNT] = {
-    {0},
-    {COMPONENT(PF_TRANSFORM, "Transform", pf_transform, transform_fields), .depth = 2},
-    {COMPONENT(PF_MOTION, "Motion", pf_motion, motion_fields), .depth = 2},
-    {COMPONENT(PF_SPRITE, "Sprite", pf_sprite, sprite_fields), .depth = 2,
-     .holds = PFI_HOLDS_STRINGS},
-    {COMPONENT(PF_COLLIDER, "Collider", pf_collider, collider_fields), .depth = 3,
-     .holds = PFI_HOLDS_CONTAINERS},
-    {TYPE(PF_COLLIDER_SHAPE, "ColliderShape", PFI_KIND_ENUM, int32_t), .registered = true,
-     .values = shapes, .value_count = PFI_COUNT_OF(shapes)},
-    {TYPE(PF_BOOL, "bool", PFI_KIND_BOOL, bool)},
-    {TYPE(PF_I8, "i8", PFI_KIND_INT, int8_t)},
-    {TYPE(PF_I16, "i16", PFI_KIND_INT, int16_t)},
-    {TYPE(PF_I32, "i32", PFI_KIND_INT, int32_t)},
-    {TYPE(PF_I64, "i64", PFI_KIND_INT, int64_t)},
-    {TYPE(PF_U8, "u8", PFI_KIND_UINT, uint8_t)},
-    {TYPE(PF_U16, "u16", PFI_KIND_UINT, uint16_t)},
-    {TYPE(PF_U32, "u32", PFI_KIND_UINT, uint32_t)},
-    {TYPE(PF_U64, "u64", PFI_KIND_UINT, uint64_t)},
-    {TYPE(PF_F32, "f32", PFI_KIND_FLOAT, float)},
-    {TYPE(PF_F64, "f64", PFI_KIND_FLOAT, double)},
-    {VECTOR(PF_VEC2, "vec2", pf_vec2)},
-    {VECTOR(PF_VEC3, "vec3", pf_vec3)},
-    {VECTOR(PF_VEC4, "vec4", pf_vec4)},
-    {VECTOR(PF_QUAT, "quat", pf_quat)},
-    {TYPE(PF_STRING, "string", PFI_KIND_STRING, pf_string), .holds = PFI_HOLDS_STRINGS},
-    {TYPE(PF_REF, "ref", PFI_KIND_REF, pf_object), .holds = PFI_HOLDS_REFS},
-    {TYPE(PF_COMPONENT_REF, "component_ref", PFI_KIND_COMPONENT_REF, pf_component_ref),
-     .holds = PFI_HOLDS_REFS},
-    {TYPE(PF_PREFAB, "prefab", PFI_KIND_PREFAB, pf_string),
-     .holds = PFI_HOLDS_STRINGS | PFI_HOLDS_PREFABS},
-    {TYPE(PF_POINTER, "pointer", PFI_KIND_POINTER, void *)},
-    {TYPE(PF_ANY, "any", PFI_KIND_ANY, pf_any), .holds = HOLDS_ANYTHING,
-     .element = &types[PFI_MAP_OF_ANY]},
-    {TYPE(PFI_LIST_OF_VEC2, "list<vec2>", PFI_KIND_LIST, pf_list), .depth = 2,
-     .holds = PFI_HOLDS_CONTAINERS, .element = &types[PF_VEC2]},
-    {TYPE(PFI_LIST_OF_ANY, "list<any>", PFI_KIND_LIST, pf_list), .depth = 1,
-     .holds = HOLDS_ANYTHING, .element = &types[PF_ANY]},
-    {TYPE(PFI_MAP_OF_ANY, "map<any, any>", PFI_KIND_MAP, pf_map), .depth = 1,
-     .holds = HOLDS_ANYTHING, .key = &types[PF_ANY], .element = &types[PF_ANY],
-     .entry_size = 2 * sizeof(pf_any), .value_offset = sizeof(pf_any)},
+    [PF_TRANSFORM] = {COMPONENT(PF_TRANSFORM, "Transform", pf_transform, transform_fields),
+                      .depth = 2},
+    [PF_MOTION] = {COMPONENT(PF_MOTION, "Motion", pf_motion, motion_fields), .depth = 2},
+    [PF_SPRITE] = {COMPONENT(PF_SPRITE, "Sprite", pf_sprite, sprite_fields), .depth = 2,
+                   .holds = PFI_HOLDS_STRINGS},
+    [PF_COLLIDER] = {COMPONENT(PF_COLLIDER, "Collider", pf_collider, collider_fields), .depth = 3,
+                     .holds = PFI_HOLDS_CONTAINERS},
+    [PF_COLLIDER_SHAPE] = {TYPE(PF_COLLIDER_SHAPE, "ColliderShape", PF_KIND_ENUM, int32_t),
+                           .registered = true, .values = shapes,
+                           .value_count = PFI_COUNT_OF(shapes)},
+    [PF_BOOL] = {TYPE(PF_BOOL, "bool", PF_KIND_BOOL, bool)},
+    [PF_I8] = {TYPE(PF_I8, "i8", PF_KIND_INT, int8_t)},
+    [PF_I16] = {TYPE(PF_I16, "i16", PF_KIND_INT, int16_t)},
+    [PF_I32] = {TYPE(PF_I32, "i32", PF_KIND_INT, int32_t)},
+    [PF_I64] = {TYPE(PF_I64, "i64", PF_KIND_INT, int64_t)},
+    [PF_U8] = {TYPE(PF_U8, "u8", PF_KIND_UINT, uint8_t)},
+    [PF_U16] = {TYPE(PF_U16, "u16", PF_KIND_UINT, uint16_t)},
+    [PF_U32] = {TYPE(PF_U32, "u32", PF_KIND_UINT, uint32_t)},
+    [PF_U64] = {TYPE(PF_U64, "u64", PF_KIND_UINT, uint64_t)},
+    [PF_F32] = {TYPE(PF_F32, "f32", PF_KIND_FLOAT, float)},
+    [PF_F64] = {TYPE(PF_F64, "f64", PF_KIND_FLOAT, double)},
+    [PF_VEC2] = {VECTOR(PF_VEC2, "vec2", pf_vec2)},
+    [PF_VEC3] = {VECTOR(PF_VEC3, "vec3", pf_vec3)},
+    [PF_VEC4] = {VECTOR(PF_VEC4, "vec4", pf_vec4)},
+    [PF_QUAT] = {VECTOR(PF_QUAT, "quat", pf_quat)},
+    [PF_STRING] = {TYPE(PF_STRING, "string", PF_KIND_STRING, pf_string),
+                   .holds = PFI_HOLDS_STRINGS},
+    [PF_REF] = {TYPE(PF_REF, "ref", PF_KIND_REF, pf_object), .holds = PFI_HOLDS_REFS},
+    [PF_COMPONENT_REF] = {TYPE(PF_COMPONENT_REF, "component_ref", PF_KIND_COMPONENT_REF,
+                               pf_component_ref),
+                          .holds = PFI_HOLDS_REFS},
+    [PF_PREFAB] = {TYPE(PF_PREFAB, "prefab", PF_KIND_PREFAB, pf_string),
+                   .holds = PFI_HOLDS_STRINGS | PFI_HOLDS_PREFABS},
+    [PF_POINTER] = {TYPE(PF_POINTER, "pointer", PF_KIND_POINTER, void *)},
+    [PF_ANY] = {TYPE(PF_ANY, "any", PF_KIND_ANY, pf_any), .holds = HOLDS_ANYTHING,
+                .element = &types[PFI_MAP_OF_ANY]},
+    [PFI_LIST_OF_VEC2] = {TYPE(PFI_LIST_OF_VEC2, "list<vec2>", PF_KIND_LIST, pf_list), .depth = 2,
+                          .holds = PFI_HOLDS_CONTAINERS, .element = &types[PF_VEC2]},
+    [PFI_LIST_OF_ANY] = {TYPE(PFI_LIST_OF_ANY, "list<any>", PF_KIND_LIST, pf_list), .depth = 1,
+                         .holds = HOLDS_ANYTHING, .element = &types[PF_ANY]},
+    [PFI_MAP_OF_ANY] = {TYPE(PFI_MAP_OF_ANY, "map<any, any>", PF_KIND_MAP, pf_map), .depth = 1,
+                        .holds = HOLDS_ANYTHING, .key = &types[PF_ANY], .element = &types[PF_ANY],
+                        .entry_size = 2 * sizeof(pf_any), .value_offset = sizeof(pf_any)},
 };
 
 /* Every component has one. Any other type that is left out is all zero. */

@@ -46,11 +46,11 @@ static pf_status name_compound(pfi_descriptor *descriptor) {
     char *text = pfi_arena_allocate(&descriptor->arena, size, 1);
     if (!text)
         return PF_ERROR_MEMORY;
-    if (type->kind == PFI_KIND_LIST)
+    if (type->kind == PF_KIND_LIST)
         (void)snprintf(text, size, "list<%s>", element);
-    else if (type->kind == PFI_KIND_MAP)
+    else if (type->kind == PF_KIND_MAP)
         (void)snprintf(text, size, "map<%s, %s>", key, element);
-    else if (type->kind == PFI_KIND_ARRAY)
+    else if (type->kind == PF_KIND_ARRAY)
         (void)snprintf(text, size, "array<%s, %lu>", element, (unsigned long)type->count);
     else
         (void)snprintf(text, size, "opaque<%lu>", (unsigned long)type->count);
@@ -77,7 +77,7 @@ static pf_status lay_out_compound(pfi_type *type) {
             type->value_offset = (uint32_t)pfi_align(key->size, element->alignment);
             type->entry_size = (uint32_t)pfi_align((size_t)type->value_offset + element->size,
                                                    larger(key->alignment, element->alignment));
-        } else if (type->kind == PFI_KIND_LIST) {
+        } else if (type->kind == PF_KIND_LIST) {
             size = sizeof(pf_list);
             type->alignment = _Alignof(pf_list);
             type->holds |= PFI_HOLDS_CONTAINERS;

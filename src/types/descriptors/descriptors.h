@@ -7,6 +7,7 @@
 
 #include "base/base.h"
 
+#include <prefab/reflect.h>
 #include <prefab/types.h>
 
 /* No type contains itself, and none nests deeper than this; so walks over a value may recurse. */
@@ -17,26 +18,6 @@
 
 /* The walks in values/ take a kind that they do not know as plain bytes. A kind that holds a
  * string or a reference starts with it, and needs a case in value.c, copy.c and compare.c. */
-typedef enum pfi_kind {
-    PFI_KIND_BOOL,
-    PFI_KIND_INT,    /* size 1, 2, 4 or 8 */
-    PFI_KIND_UINT,   /* size 1, 2, 4 or 8 */
-    PFI_KIND_FLOAT,  /* size 4 or 8 */
-    PFI_KIND_VECTOR, /* `count` of `element`, which is f32: vec2 to vec4, and quat */
-    PFI_KIND_ENUM,
-    PFI_KIND_POINTER,
-    PFI_KIND_OPAQUE, /* only as a transient field of a registered struct */
-    PFI_KIND_STRING,
-    PFI_KIND_PREFAB,
-    PFI_KIND_REF,
-    PFI_KIND_COMPONENT_REF,
-    PFI_KIND_STRUCT, /* any struct can be a component */
-    PFI_KIND_ARRAY,
-    PFI_KIND_LIST,
-    PFI_KIND_MAP,
-    PFI_KIND_ANY
-} pfi_kind;
-
 /* What a value of a type may hold, at any depth. With none of these, its bytes are all of it. */
 enum {
     PFI_HOLDS_REFS = 1,
@@ -74,7 +55,7 @@ typedef struct pfi_enum_value {
 
 struct pf_private_type {
     pf_type id;
-    pfi_kind kind;
+    pf_kind kind;
     uint32_t size, alignment; /* a struct with no fields has size 0 */
     uint32_t holds;
     uint32_t depth;
@@ -142,24 +123,23 @@ pf_status pfi_fail_absent_field(const pfi_type *type, const pfi_field *field);
 pf_status pfi_fail_unknown_enum_value(const pfi_type *type, pfi_text name);
 
 static inline bool pfi_type_is_number(const pfi_type *type) {
-    return type->kind == PFI_KIND_INT || type->kind == PFI_KIND_UINT ||
-           type->kind == PFI_KIND_FLOAT;
+    return type->kind == PF_KIND_INT || type->kind == PF_KIND_UINT || type->kind == PF_KIND_FLOAT;
 }
 
 static inline bool pfi_type_is_scalar(const pfi_type *type) {
-    return pfi_type_is_number(type) || type->kind == PFI_KIND_BOOL || type->kind == PFI_KIND_ENUM;
+    return pfi_type_is_number(type) || type->kind == PF_KIND_BOOL || type->kind == PF_KIND_ENUM;
 }
 
 /* A type that has no name of its own: a list, a map, an array, or `count` opaque bytes. */
 typedef struct pfi_compound {
-    pfi_kind kind;
+    pf_kind kind;
     const pfi_type *key, *element;
     uint32_t count;
 } pfi_compound;
 
 static inline bool pfi_type_is_compound(const pfi_type *type) {
-    return type->kind == PFI_KIND_LIST || type->kind == PFI_KIND_MAP ||
-           type->kind == PFI_KIND_ARRAY || type->kind == PFI_KIND_OPAQUE;
+    return type->kind == PF_KIND_LIST || type->kind == PF_KIND_MAP ||
+           type->kind == PF_KIND_ARRAY || type->kind == PF_KIND_OPAQUE;
 }
 
 static inline pfi_compound pfi_compound_of(const pfi_type *type) {

@@ -106,16 +106,16 @@ static bool take_type(expression_parser *parser, uint32_t depth, const pfi_type 
     const char *usage;
     bool taken;
     if (pfi_text_is(word, "list")) {
-        compound.kind = PFI_KIND_LIST;
+        compound.kind = PF_KIND_LIST;
         usage = "a list is written list<T>";
         taken = take_type(parser, depth + 1, &compound.element);
     } else if (pfi_text_is(word, "map")) {
-        compound.kind = PFI_KIND_MAP;
+        compound.kind = PF_KIND_MAP;
         usage = "a map is written map<K, V>";
         taken = take_type(parser, depth + 1, &compound.key) && take_comma(parser, usage) &&
                 take_type(parser, depth + 1, &compound.element);
     } else if (pfi_text_is(word, "array")) {
-        compound.kind = PFI_KIND_ARRAY;
+        compound.kind = PF_KIND_ARRAY;
         usage = "an array is written array<T, N>";
         taken = take_type(parser, depth + 1, &compound.element) && take_comma(parser, usage) &&
                 take_count(parser, &compound.count);

@@ -79,7 +79,7 @@ pf_status pfi_names_index(pfi_arena *arena, const void *items, size_t count, siz
 }
 
 const pfi_field *pfi_type_field(const pfi_type *type, pfi_text name) {
-    if (type->kind == PFI_KIND_STRUCT && type->members.count)
+    if (type->kind == PF_KIND_STRUCT && type->members.count)
         return pfi_names_find(&type->members, name);
     for (uint32_t i = 0; i < type->field_count + type->absent_count; i++)
         if (pfi_name_covers(&type->fields[i].name, name))
@@ -88,7 +88,7 @@ const pfi_field *pfi_type_field(const pfi_type *type, pfi_text name) {
 }
 
 const pfi_enum_value *pfi_type_enum_named(const pfi_type *type, pfi_text name) {
-    if (type->kind == PFI_KIND_ENUM && type->members.count)
+    if (type->kind == PF_KIND_ENUM && type->members.count)
         return pfi_names_find(&type->members, name);
     for (uint32_t i = 0; i < type->value_count; i++)
         if (pfi_name_covers(&type->values[i].name, name))

@@ -45,7 +45,7 @@ static pf_status find_field(const pfi_type *type, pfi_text segment, pfi_field *m
         (void)(field ? pfi_fail_absent_field(type, field) : pfi_fail_unknown_field(type, segment));
         return PF_ERROR_NOT_FOUND;
     }
-    if (field->type->kind == PFI_KIND_OPAQUE)
+    if (field->type->kind == PF_KIND_OPAQUE)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "field '%.*s' of %s is opaque", PFI_SHOW(segment),
                         type->name.text.data);
     *member = *field;
@@ -64,11 +64,11 @@ static pf_status find_axis(const pfi_type *type, pfi_text segment, size_t *index
 /* A part that lies at a fixed offset: of a struct, a vector or an array. */
 static pf_status find_member(const pfi_type *type, pfi_text segment, pfi_field *member) {
     size_t index = 0;
-    if (type->kind == PFI_KIND_STRUCT)
+    if (type->kind == PF_KIND_STRUCT)
         return find_field(type, segment, member);
-    if (type->kind == PFI_KIND_VECTOR) {
+    if (type->kind == PF_KIND_VECTOR) {
         PFI_TRY(find_axis(type, segment, &index));
-    } else if (type->kind == PFI_KIND_ARRAY) {
+    } else if (type->kind == PF_KIND_ARRAY) {
         PFI_TRY(parse_index(type, segment, &index));
         PFI_TRY(pfi_list_check_index(index, type->count));
     } else {
@@ -81,10 +81,10 @@ static pf_status find_member(const pfi_type *type, pfi_text segment, pfi_field *
 
 /* The map at that place, be it inside an `any`, and its type; or null. */
 static pf_map *map_at(const pfi_located *at, const pfi_type **type) {
-    *type = at->type->kind == PFI_KIND_ANY ? at->type->element : at->type;
-    if (at->type->kind == PFI_KIND_ANY)
+    *type = at->type->kind == PF_KIND_ANY ? at->type->element : at->type;
+    if (at->type->kind == PF_KIND_ANY)
         return pf_any_map(at->value);
-    return at->type->kind == PFI_KIND_MAP ? at->value : NULL;
+    return at->type->kind == PF_KIND_MAP ? at->value : NULL;
 }
 
 static pf_status read_key(const pf_map *map, const pfi_type *type, pfi_text segment,
@@ -123,9 +123,9 @@ pf_status pfi_field_path_step_adding(pfi_heap *heap, pfi_located *at, pfi_text s
     pf_map *map = map_at(at, &type);
     if (map)
         return step_into_map(heap, at, map, type, segment);
-    if (at->type->kind == PFI_KIND_LIST)
+    if (at->type->kind == PF_KIND_LIST)
         return step_into_list(at, at->value, at->type->element, segment);
-    if (at->type->kind == PFI_KIND_ANY) {
+    if (at->type->kind == PF_KIND_ANY) {
         const pf_list *list = pf_any_list(at->value);
         if (!list)
             return PFI_FAIL(PF_ERROR_NOT_FOUND, "the any is no list or map, so has no '%.*s'",
@@ -167,9 +167,9 @@ static pf_status find_target(pfi_located at, pfi_text path, target *found) {
             found->map = map_at(&found->at, &found->map_type);
         if (found->map)
             return read_key(found->map, found->map_type, segment, &found->key);
-        pfi_kind kind = found->at.type->kind;
+        pf_kind kind = found->at.type->kind;
         PFI_TRY(pfi_field_path_step(&found->at, segment));
-        if (kind == PFI_KIND_LIST || kind == PFI_KIND_MAP || kind == PFI_KIND_ANY)
+        if (kind == PF_KIND_LIST || kind == PF_KIND_MAP || kind == PF_KIND_ANY)
             found->holder = found->at;
     }
     return PF_OK;
@@ -210,12 +210,12 @@ pf_status pfi_field_path_build(pfi_heap *heap, pfi_located at, pfi_text path, pf
 static pf_status step_type(const pfi_type **type, pfi_text segment) {
     const pfi_type *from = *type;
     pfi_field member = {.type = from->element};
-    if (from->kind == PFI_KIND_ANY)
+    if (from->kind == PF_KIND_ANY)
         return PF_OK;
-    if (from->kind == PFI_KIND_LIST) {
+    if (from->kind == PF_KIND_LIST) {
         size_t index = 0;
         PFI_TRY(parse_index(from, segment, &index));
-    } else if (from->kind == PFI_KIND_MAP) {
+    } else if (from->kind == PF_KIND_MAP) {
         pfi_key key;
         PFI_TRY(pfi_key_from_segment(&key, from->key, NULL, segment));
     } else {

@@ -107,7 +107,7 @@ static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *fiel
         return look_up(lookup, field->type);
     if (field->size > 0 && field->size <= PFI_MAX_TYPE_SIZE)
         return look_up_compound(
-            lookup, (pfi_compound){.kind = PFI_KIND_OPAQUE, .count = (uint32_t)field->size});
+            lookup, (pfi_compound){.kind = PF_KIND_OPAQUE, .count = (uint32_t)field->size});
     lookup->status =
         PFI_FAIL(PF_ERROR_ARGUMENT, "an opaque field cannot have %zu bytes", field->size);
     return NULL;

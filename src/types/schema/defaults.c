@@ -2,14 +2,14 @@
 #include "types/schema/builder.h"
 
 static void copy_plain(const pfi_type *type, uint8_t *to, const uint8_t *from) {
-    if (type->kind == PFI_KIND_STRUCT) {
+    if (type->kind == PF_KIND_STRUCT) {
         for (const pfi_field *at = type->fields; at < type->fields + type->field_count; at++)
             if (!(at->flags & PF_FIELD_TRANSIENT))
                 copy_plain(at->type, to + at->offset, from + at->offset);
-    } else if (type->kind == PFI_KIND_ARRAY) {
+    } else if (type->kind == PF_KIND_ARRAY) {
         for (size_t offset = 0; offset < type->size; offset += type->element->size)
             copy_plain(type->element, to + offset, from + offset);
-    } else if (type->holds == 0 && type->kind != PFI_KIND_OPAQUE) {
+    } else if (type->holds == 0 && type->kind != PF_KIND_OPAQUE) {
         memcpy(to, from, type->size);
     }
 }
@@ -75,9 +75,9 @@ static pf_status make_default(pfi_builder *builder, pfi_built built) {
     builder->schema->defaults[built.type->id] = NULL;
     PFI_TRY(pfi_value_init(&defaults->heap, built.type, value));
     builder->schema->defaults[built.type->id] = value;
-    if (built.type->kind == PFI_KIND_ENUM)
+    if (built.type->kind == PF_KIND_ENUM)
         *(int32_t *)value = first_value(built.named);
-    return built.type->kind == PFI_KIND_STRUCT ? fill_struct(builder, built.named, value) : PF_OK;
+    return built.type->kind == PF_KIND_STRUCT ? fill_struct(builder, built.named, value) : PF_OK;
 }
 
 static pf_status fail_too_large(pfi_built built) {
@@ -105,11 +105,11 @@ pf_status pfi_builder_make_defaults(pfi_builder *builder) {
 /* Field by field, since pfi_value_equal passes over transient ones. A compound's default follows
  * from those of its parts. */
 static bool defaults_equal(const pfi_type *type, const uint8_t *a, const uint8_t *b) {
-    if (type->kind == PFI_KIND_ENUM)
+    if (type->kind == PF_KIND_ENUM)
         return memcmp(a, b, type->size) == 0;
     for (uint32_t i = 0; i < type->field_count; i++) {
         const pfi_field *field = &type->fields[i];
-        if (field->type->kind != PFI_KIND_OPAQUE &&
+        if (field->type->kind != PF_KIND_OPAQUE &&
             !pfi_value_equal(field->type, a + field->offset, b + field->offset))
             return false;
     }

@@ -22,7 +22,7 @@ static pf_status check_registered_field(const pfi_member_pair *pair) {
     if (field->size != type->size)
         return PFI_FAIL(PF_ERROR_TYPE, "its size is %zu bytes, but that of '%.*s' is %lu",
                         field->size, PFI_SHOW(type->name.text), (unsigned long)type->size);
-    if (field->default_text.data && type->kind != PFI_KIND_STRING && type->kind != PFI_KIND_PREFAB)
+    if (field->default_text.data && type->kind != PF_KIND_STRING && type->kind != PF_KIND_PREFAB)
         return PFI_FAIL(PF_ERROR_TYPE, "default_text is for a string or a prefab, not for '%.*s'",
                         PFI_SHOW(type->name.text));
     if (pair->declared && !compatible(type, pair->declared_type))
@@ -35,7 +35,7 @@ static pf_status check_registered_field(const pfi_member_pair *pair) {
 /* The flags may be partly the program's and partly a file's. */
 static pf_status check_flags(const pfi_field *field) {
     bool transient = field->flags & PF_FIELD_TRANSIENT;
-    if ((field->flags & PF_FIELD_STATE) && (transient || field->type->kind == PFI_KIND_POINTER))
+    if ((field->flags & PF_FIELD_STATE) && (transient || field->type->kind == PF_KIND_POINTER))
         return PFI_FAIL(PF_ERROR_TYPE,
                         "it is state, which is always saved, and %s, which never is",
                         transient ? "transient" : "a pointer");
@@ -81,7 +81,7 @@ static pf_status describe_struct(pfi_builder *builder, pfi_named_type *named,
     pfi_field *fields = pfi_arena_allocate(&descriptor->arena, named->pair_count, sizeof *fields);
     if (!fields)
         return PF_ERROR_MEMORY;
-    type->kind = PFI_KIND_STRUCT;
+    type->kind = PF_KIND_STRUCT;
     type->fields = fields;
     for (size_t i = 0; i < named->pair_count; i++) {
         const pfi_member_pair *pair = &named->pairs[i];
@@ -125,7 +125,7 @@ static pf_status describe_enum(const pfi_named_type *named, pfi_descriptor *desc
         values[i].value = (pair->registered ? pair->registered : pair->declared)->value;
     }
     pfi_type *type = &descriptor->type;
-    type->kind = PFI_KIND_ENUM;
+    type->kind = PF_KIND_ENUM;
     type->size = sizeof(int32_t);
     type->alignment = _Alignof(int32_t);
     type->values = values;

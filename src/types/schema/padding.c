@@ -13,7 +13,7 @@ static int by_offset(const void *first, const void *second) {
 
 /* The alignment of opaque bytes is not known, so they get the most that their size allows. */
 static size_t likely_alignment(const pfi_type *type, size_t limit) {
-    if (type->kind != PFI_KIND_OPAQUE)
+    if (type->kind != PF_KIND_OPAQUE)
         return type->alignment;
     size_t alignment = 1;
     while (alignment < limit && type->size % (alignment * 2) == 0)
@@ -102,7 +102,7 @@ static size_t default_alignment(const pfi_type *type, size_t size) {
     for (uint32_t i = 0; i < type->field_count; i++) {
         const pfi_field *field = &type->fields[i];
         size_t needed = likely_alignment(field->type, PFI_MAX_ALIGNMENT);
-        while (field->type->kind == PFI_KIND_OPAQUE && (field->offset | size) % needed != 0)
+        while (field->type->kind == PF_KIND_OPAQUE && (field->offset | size) % needed != 0)
             needed /= 2;
         if (alignment < needed)
             alignment = needed;

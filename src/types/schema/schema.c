@@ -195,7 +195,7 @@ pf_status pfi_schema_new_id(pfi_schema *schema, pf_type *id) {
 
 pf_status pfi_schema_add(pfi_schema *schema, const pfi_type *type) {
     pfi_schema_storage *storage = schema->storage;
-    size_t names = type->kind == PFI_KIND_OPAQUE ? 0 : 1 + type->name.former_count;
+    size_t names = type->kind == PF_KIND_OPAQUE ? 0 : 1 + type->name.former_count;
     if (type->id < storage->shared || storage->table->used + names >= storage->table->mask / 2)
         PFI_TRY(take_own_table(schema, schema->count, names + 1));
     if (storage->inherited > type->id)
@@ -210,7 +210,7 @@ pf_status pfi_schema_add(pfi_schema *schema, const pfi_type *type) {
 
 static bool has_name(const void *item, const void *name) {
     const pfi_type *type = item;
-    return type->kind != PFI_KIND_OPAQUE && pfi_name_covers(&type->name, *(const pfi_text *)name);
+    return type->kind != PF_KIND_OPAQUE && pfi_name_covers(&type->name, *(const pfi_text *)name);
 }
 
 const pfi_type *pfi_schema_named(const pfi_schema *schema, pfi_text name) {
@@ -244,7 +244,7 @@ void pfi_schema_offer_names(const pfi_schema *schema, pfi_nearest *nearest) {
 }
 
 static const pfi_type *only_struct(const pfi_type *type) {
-    if (PFI_LIKELY(type->kind == PFI_KIND_STRUCT))
+    if (PFI_LIKELY(type->kind == PF_KIND_STRUCT))
         return type;
     (void)PFI_FAIL(PF_ERROR_TYPE, "'%.*s' is not a struct, so it cannot be a component",
                    PFI_SHOW(type->name.text));
@@ -262,7 +262,7 @@ const pfi_type *pfi_schema_component(const pfi_schema *schema, pf_type id) {
 PFI_NOINLINE static void fail_unknown_component(const pfi_schema *schema, pfi_text name) {
     pfi_nearest nearest = {.wanted = name};
     for (pf_type id = 1; id < schema->count; id++)
-        if (schema->types[id] && schema->types[id]->kind == PFI_KIND_STRUCT)
+        if (schema->types[id] && schema->types[id]->kind == PF_KIND_STRUCT)
             pfi_nearest_offer(&nearest, schema->types[id]->name.text);
     (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown component type '%.*s'%s", PFI_SHOW(name),
                    pfi_nearest_hint(&nearest));

@@ -106,23 +106,23 @@ static bool component_refs_match(const pfi_ref_rule *rule, const pf_component_re
 bool pfi_value_matches(const pfi_ref_rule *rule, const pfi_type *type, const void *a,
                        const void *b) {
     switch (type->kind) {
-    case PFI_KIND_STRING:
+    case PF_KIND_STRING:
         return strings_equal(a, b);
-    case PFI_KIND_PREFAB:
+    case PF_KIND_PREFAB:
         return prefabs_equal(a, b);
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         return refs_match(rule, *(const pf_object *)a, *(const pf_object *)b);
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         return component_refs_match(rule, a, b);
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         return type->size == 0 || fields_match(rule, type, a, b);
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         return type->size == 0 || elements_match(rule, type->element, a, b, type->count);
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         return lists_match(rule, a, b);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return maps_match(rule, a, b);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return anys_match(rule, a, b);
     default:
         return memcmp(a, b, type->size) == 0;
@@ -188,22 +188,22 @@ static uint64_t hash_any(const pf_any *any) {
 uint64_t pfi_key_hash(const pfi_type *type, const void *native) {
     const pf_component_ref *reference = native;
     switch (type->kind) {
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
         return hash_string(native);
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         return mix(((const pf_object *)native)->id, 0);
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         return mix(reference->object.id, reference->type);
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         return hash_fields(type, native);
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         return hash_elements(type->element, native, type->count);
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         return hash_list(native);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return hash_map(native);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return hash_any(native);
     default:
         return pfi_hash_bytes(native, type->size);

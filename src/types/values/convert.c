@@ -96,7 +96,7 @@ pf_status pfi_fail_argument(const pfi_schema *schema, const pfi_type *type, pf_v
 #define FLOAT_OVERFLOW 0x1.ffffffp127
 
 pf_value pfi_number_read(const pfi_type *type, const void *value) {
-    return pfi_argument_unwrap(pf_data(type->kind == PFI_KIND_ENUM ? PF_I32 : type->id, value));
+    return pfi_argument_unwrap(pf_data(type->kind == PF_KIND_ENUM ? PF_I32 : type->id, value));
 }
 
 static pf_status fail_range(const pfi_type *type, pf_value number) {
@@ -124,7 +124,7 @@ static bool to_integer(pf_value number, pfi_integer *result) {
 }
 
 static bool write_integer(const pfi_type *type, void *value, pfi_integer integer) {
-    bool is_signed = type->kind != PFI_KIND_UINT;
+    bool is_signed = type->kind != PF_KIND_UINT;
     uint64_t highest = pfi_low_bits(type->size * 8 - is_signed);
     uint64_t lowest = is_signed ? highest + 1 : 0;
     if (integer.magnitude > (integer.negative ? lowest : highest))
@@ -163,7 +163,7 @@ static double to_double(pf_value number) {
 pf_status pfi_number_write(const pfi_type *type, void *value, pf_value number) {
     bool fits = true;
     pfi_integer integer;
-    if (type->kind != PFI_KIND_FLOAT)
+    if (type->kind != PF_KIND_FLOAT)
         fits = to_integer(number, &integer) && write_integer(type, value, integer);
     else if (type->size == sizeof(float))
         fits = write_float(value, number);
@@ -185,17 +185,17 @@ static pf_status write_enum_numbered(const pfi_type *type, int32_t *value, pf_va
 pf_status pfi_scalar_write(const pfi_schema *schema, const pfi_type *type, void *value,
                            pf_value argument) {
     if (pfi_argument_is_data(argument, type)) {
-        if (type->kind == PFI_KIND_ENUM)
+        if (type->kind == PF_KIND_ENUM)
             return write_enum_numbered(type, value, pfi_number_read(type, argument.as.data));
         memmove(value, argument.as.data, type->size);
         return PF_OK;
     }
     pf_value given = pfi_argument_unwrap(argument);
-    if (type->kind == PFI_KIND_BOOL && given.kind == PF_VALUE_BOOL) {
+    if (type->kind == PF_KIND_BOOL && given.kind == PF_VALUE_BOOL) {
         *(bool *)value = given.as.boolean;
         return PF_OK;
     }
-    if (type->kind == PFI_KIND_ENUM && argument.kind == PF_VALUE_TEXT) {
+    if (type->kind == PF_KIND_ENUM && argument.kind == PF_VALUE_TEXT) {
         pfi_text name = pfi_text_of(argument.as.text);
         const pfi_enum_value *named = pfi_type_enum_named(type, name);
         if (!named)
@@ -203,10 +203,10 @@ pf_status pfi_scalar_write(const pfi_schema *schema, const pfi_type *type, void 
         *(int32_t *)value = named->value;
         return PF_OK;
     }
-    if (type->kind == PFI_KIND_BOOL || !pfi_argument_is_number(given))
+    if (type->kind == PF_KIND_BOOL || !pfi_argument_is_number(given))
         return pfi_fail_argument(schema, type, argument);
-    return type->kind == PFI_KIND_ENUM ? write_enum_numbered(type, value, given)
-                                       : pfi_number_write(type, value, given);
+    return type->kind == PF_KIND_ENUM ? write_enum_numbered(type, value, given)
+                                      : pfi_number_write(type, value, given);
 }
 
 static pf_status make_string(pfi_heap *heap, pf_value argument, pf_string *to) {
@@ -233,7 +233,7 @@ static pf_status make_any(pfi_heap *heap, const pfi_type *type, uint8_t depth, p
 
 pf_status pfi_value_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf_value argument,
                          void *to) {
-    if (type->kind == PFI_KIND_ANY)
+    if (type->kind == PF_KIND_ANY)
         return make_any(heap, type, depth, argument, to);
     if (argument.kind == PF_VALUE_DEFAULT)
         return pfi_value_init(heap, type, to);
@@ -244,9 +244,9 @@ pf_status pfi_value_make(pfi_heap *heap, const pfi_type *type, uint8_t depth, pf
         return pfi_value_copy(&(pfi_copy){.heap = heap}, type, to, argument.as.data, false);
     }
     if (argument.kind == PF_VALUE_TEXT &&
-        (type->kind == PFI_KIND_STRING || type->kind == PFI_KIND_PREFAB))
+        (type->kind == PF_KIND_STRING || type->kind == PF_KIND_PREFAB))
         return make_string(heap, argument, to);
-    if (argument.kind != PF_VALUE_REF || type->kind != PFI_KIND_REF)
+    if (argument.kind != PF_VALUE_REF || type->kind != PF_KIND_REF)
         return pfi_fail_argument(heap->schema, type, argument);
     *(pf_object *)to = argument.as.object;
     return PF_OK;

@@ -35,7 +35,7 @@ PFI_INLINE void copy_bytes(void *to, const void *from, uint32_t size) {
 
 PFI_INLINE pf_status copy_member(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
                                  setting around) {
-    if (type->holds || type->kind == PFI_KIND_STRUCT)
+    if (type->holds || type->kind == PF_KIND_STRUCT)
         return copy_value(copy, type, to, from, around);
     copy_bytes(to, from, type->size);
     return PF_OK;
@@ -241,24 +241,24 @@ static pf_status copy_any(pfi_copy *copy, const pfi_type *type, pf_any *to, cons
 static pf_status copy_value(pfi_copy *copy, const pfi_type *type, void *to, const void *from,
                             setting around) {
     switch (type->kind) {
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
         return pfi_string_copy(copy->heap, copy->pinned, *(const pf_string *)from, to);
-    case PFI_KIND_COMPONENT_REF:
+    case PF_KIND_COMPONENT_REF:
         *(pf_component_ref *)to = *(const pf_component_ref *)from;
         /* fall through */
-    case PFI_KIND_REF:
+    case PF_KIND_REF:
         *(pf_object *)to = map_reference(copy, *(const pf_object *)from, around.keep);
         return PF_OK;
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         return type->size ? copy_struct(copy, type, to, from, around.keep) : PF_OK;
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         return copy_elements(copy, type->element, to, from, type->count, around);
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         return copy_list(copy, type->element, to, from, around);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return copy_map(copy, type, to, from, around);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return copy_any(copy, type, to, from, around);
     default:
         copy_bytes(to, from, type->size);
@@ -289,14 +289,14 @@ static size_t spare_padded(size_t size, size_t alignment) {
     return spare_rounded(size) + (alignment > SPARE_ALIGNMENT ? alignment - SPARE_ALIGNMENT : 0);
 }
 
-static pf_status add_spare_size(void *context, pfi_kind kind, void *part) {
+static pf_status add_spare_size(void *context, pf_kind kind, void *part) {
     size_t *total = context;
     const pf_list *list = part;
     const pf_map *map = part;
-    if (kind == PFI_KIND_LIST && list->private_count)
+    if (kind == PF_KIND_LIST && list->private_count)
         *total += spare_padded((size_t)list->private_count * list->private_type->size,
                                list->private_type->alignment);
-    if (kind == PFI_KIND_MAP && map->private_count)
+    if (kind == PF_KIND_MAP && map->private_count)
         *total += spare_padded(spare_map_size(map->private_type, map->private_count),
                                entry_alignment(map->private_type));
     return PF_OK;

@@ -2,14 +2,14 @@
 #include "types/values/internal.h"
 
 bool pfi_key_null(const pfi_type *type, const void *native) {
-    if (type->kind == PFI_KIND_REF || type->kind == PFI_KIND_COMPONENT_REF)
+    if (type->kind == PF_KIND_REF || type->kind == PF_KIND_COMPONENT_REF)
         return ((const pf_object *)native)->id == 0;
-    return type->kind == PFI_KIND_ANY && ((const pf_any *)native)->private_kind == PF_ANY_NULL;
+    return type->kind == PF_KIND_ANY && ((const pf_any *)native)->private_kind == PF_ANY_NULL;
 }
 
 static bool takes_text(const pfi_type *type) {
-    return type->kind == PFI_KIND_STRING || type->kind == PFI_KIND_PREFAB ||
-           type->kind == PFI_KIND_ANY;
+    return type->kind == PF_KIND_STRING || type->kind == PF_KIND_PREFAB ||
+           type->kind == PF_KIND_ANY;
 }
 
 static void start_key(pfi_key *key, const void *native) {
@@ -30,13 +30,13 @@ pf_status pfi_key_from_argument(pfi_key *key, const pfi_schema *schema, const pf
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a map's key cannot be null or a default");
     if (pfi_type_is_scalar(type))
         return pfi_scalar_write(schema, type, &key->room, argument);
-    pf_value given = type->kind == PFI_KIND_ANY ? pfi_argument_unwrap(argument) : argument;
+    pf_value given = type->kind == PF_KIND_ANY ? pfi_argument_unwrap(argument) : argument;
     if (given.kind == PF_VALUE_TEXT && takes_text(type)) {
         key->native = NULL;
         key->text = pfi_text_of(given.as.text);
-    } else if (given.kind == PF_VALUE_REF && type->kind == PFI_KIND_REF) {
+    } else if (given.kind == PF_VALUE_REF && type->kind == PF_KIND_REF) {
         key->room.private_as.object = given.as.object;
-    } else if (type->kind == PFI_KIND_ANY && (unsigned)given.kind < PF_VALUE_DATA) {
+    } else if (type->kind == PF_KIND_ANY && (unsigned)given.kind < PF_VALUE_DATA) {
         key->room = pfi_any_of(given, 0);
     } else {
         return pfi_fail_argument(schema, type, argument);
@@ -76,10 +76,10 @@ static pf_status parse_scalar(const pfi_type *type, void *value, pfi_text text) 
     double wide;
     if (type->id == PF_F32 && pfi_parse_float(text, &narrow))
         return pfi_number_write(type, value, pf_float(narrow));
-    if (type->kind == PFI_KIND_FLOAT && pfi_parse_double(text, &wide))
+    if (type->kind == PF_KIND_FLOAT && pfi_parse_double(text, &wide))
         return pfi_number_write(type, value, pf_float(wide));
     pf_value scalar = guess_scalar(text);
-    if (type->kind == PFI_KIND_ENUM && scalar.kind != PF_VALUE_INT && scalar.kind != PF_VALUE_UINT)
+    if (type->kind == PF_KIND_ENUM && scalar.kind != PF_VALUE_INT && scalar.kind != PF_VALUE_UINT)
         return pfi_fail_unknown_enum_value(type, text);
     if (scalar.kind == PF_VALUE_DEFAULT)
         return PFI_FAIL(PF_ERROR_TYPE, "expected %s, but got '%.*s'", type->name.text.data,
@@ -98,7 +98,7 @@ pf_status pfi_key_from_segment(pfi_key *key, const pfi_type *type, const pf_map 
     if (!takes_text(type))
         return PFI_FAIL(PF_ERROR_TYPE, "a path cannot name a key of type %s, as '%.*s' would",
                         type->name.text.data, PFI_SHOW(segment));
-    if (type->kind != PFI_KIND_ANY || !map)
+    if (type->kind != PF_KIND_ANY || !map)
         return PF_OK;
     pf_value scalar = guess_scalar(key->text);
     if (scalar.kind != PF_VALUE_DEFAULT && !pfi_map_lookup(map, key)) {
@@ -130,10 +130,9 @@ static bool exists(void *context, pfi_text name) {
     return true;
 }
 
-static pf_status note_renamed(void *renamed, pfi_kind kind, void *part) {
+static pf_status note_renamed(void *renamed, pf_kind kind, void *part) {
     const pf_string *string = part;
-    if (kind == PFI_KIND_STRING &&
-        pfi_aliases_any(*string, pfi_string_view(*string), exists, NULL))
+    if (kind == PF_KIND_STRING && pfi_aliases_any(*string, pfi_string_view(*string), exists, NULL))
         *(bool *)renamed = true;
     return PF_OK;
 }
@@ -152,7 +151,7 @@ static void *find_renamed_parts(const pf_map *map, const void *native) {
 void *pfi_key_find_renamed(const pf_map *map, const void *native, const pfi_key *key) {
     if (!native && key->literal)
         return NULL;
-    if (map->private_type->key->kind != PFI_KIND_PREFAB)
+    if (map->private_type->key->kind != PF_KIND_PREFAB)
         return native ? find_renamed_parts(map, native) : NULL;
     pf_string beside = {0};
     for (pf_map_entry entry = {0}; !beside.private_text && pf_map_next(map, &entry);)
@@ -168,8 +167,8 @@ static pf_status make_from_text(pfi_heap *heap, pfi_text text, const pfi_type *t
     if (!pfi_text_valid(text))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the key is not valid UTF-8");
     PFI_TRY(pfi_temporary_make(heap, type, depth, pf_default(), result));
-    pf_status status = type->kind == PFI_KIND_ANY ? pfi_any_set_text(heap, result->value, text)
-                                                  : pfi_string_make(heap, text, result->value);
+    pf_status status = type->kind == PF_KIND_ANY ? pfi_any_set_text(heap, result->value, text)
+                                                 : pfi_string_make(heap, text, result->value);
     if (status != PF_OK)
         pfi_temporary_drop(heap, result);
     return status;

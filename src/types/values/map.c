@@ -109,7 +109,7 @@ PFI_INLINE bool has_key(const pfi_type *type, const uint8_t *entry, const void *
     if (native)
         return pfi_value_equal(type, entry, native);
     const pf_string *string = (const void *)entry;
-    if (type->kind == PFI_KIND_ANY) {
+    if (type->kind == PF_KIND_ANY) {
         const pf_any *any = (const void *)entry;
         if (any->private_kind != PF_ANY_STRING)
             return false;

@@ -14,7 +14,7 @@ bool pfi_type_laid_out_alike(const pfi_type *a, const pfi_type *b) {
             !pfi_type_same(a->fields[i].type, b->fields[i].type))
             return false;
     /* A container field knows its own type, and is checked when it is reached. */
-    return a->kind != PFI_KIND_ARRAY || pfi_type_same(a->element, b->element);
+    return a->kind != PF_KIND_ARRAY || pfi_type_same(a->element, b->element);
 }
 
 const void *pfi_value_default(const pfi_heap *heap, const pfi_type *type) {
@@ -26,26 +26,26 @@ const void *pfi_value_default(const pfi_heap *heap, const pfi_type *type) {
 /* Fills zeroed memory, for a type whose default the schema does not have. */
 static pf_status init_parts(pfi_heap *heap, const pfi_type *type, uint8_t *value) {
     switch (type->kind) {
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         for (uint32_t i = 0; i < type->field_count; i++)
             PFI_TRY(pfi_value_init(heap, type->fields[i].type, value + type->fields[i].offset));
         break;
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         for (size_t i = 0; i < type->count; i++)
             PFI_TRY(pfi_value_init(heap, type->element, value + i * type->element->size));
         break;
-    case PFI_KIND_VECTOR:
+    case PF_KIND_VECTOR:
         if (type->id == PF_QUAT)
             ((pf_quat *)(void *)value)->w = 1;
         break;
-    case PFI_KIND_ENUM:
+    case PF_KIND_ENUM:
         if (type->value_count)
             *(int32_t *)(void *)value = type->values[0].value;
         break;
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         ((pf_list *)(void *)value)->private_type = type->element;
         break;
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         ((pf_map *)(void *)value)->private_type = type;
         break;
     default:
@@ -76,26 +76,26 @@ void pfi_value_release(pfi_heap *heap, const pfi_type *type, void *value) {
         return;
     uint8_t *bytes = value;
     switch (type->kind) {
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
         pfi_string_release(value);
         break;
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRUCT:
         for (uint32_t i = 0; i < type->field_count; i++)
             if (type->fields[i].type->holds & PFI_HOLDS_MEMORY)
                 pfi_value_release(heap, type->fields[i].type, bytes + type->fields[i].offset);
         break;
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         for (size_t i = 0; i < type->count; i++)
             pfi_value_release(heap, type->element, bytes + i * type->element->size);
         break;
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         pfi_list_clear(heap, value);
         break;
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         pfi_map_clear(heap, value);
         break;
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         pfi_any_clear(heap, value);
         break;
     default:
@@ -117,7 +117,7 @@ static pf_status visit_elements(const pfi_type *element, uint8_t *items, size_t 
 static pf_status visit_list(pf_list *list, pfi_visitor visit, void *context) {
     PFI_TRY(visit_elements(list->private_type, list->private_items, list->private_count, visit,
                            context));
-    return visit(context, PFI_KIND_LIST, list);
+    return visit(context, PF_KIND_LIST, list);
 }
 
 static pf_status visit_map(pf_map *map, pfi_visitor visit, void *context) {
@@ -127,15 +127,15 @@ static pf_status visit_map(pf_map *map, pfi_visitor visit, void *context) {
         PFI_TRY(pfi_value_visit(type->key, entry, visit, context));
         PFI_TRY(pfi_value_visit(type->element, entry + type->value_offset, visit, context));
     }
-    return visit(context, PFI_KIND_MAP, map);
+    return visit(context, PF_KIND_MAP, map);
 }
 
 static pf_status visit_any(pf_any *any, pfi_visitor visit, void *context) {
     switch (any->private_kind) {
     case PF_ANY_STRING:
-        return visit(context, PFI_KIND_STRING, &any->private_as.string);
+        return visit(context, PF_KIND_STRING, &any->private_as.string);
     case PF_ANY_REF:
-        return visit(context, PFI_KIND_REF, &any->private_as.object);
+        return visit(context, PF_KIND_REF, &any->private_as.object);
     case PF_ANY_LIST:
         return visit_list(&any->private_as.list, visit, context);
     case PF_ANY_MAP:
@@ -149,24 +149,24 @@ pf_status pfi_value_visit(const pfi_type *type, void *value, pfi_visitor visit, 
     if (!has_parts(type))
         return PF_OK;
     switch (type->kind) {
-    case PFI_KIND_STRING:
-    case PFI_KIND_PREFAB:
-        return visit(context, PFI_KIND_STRING, value);
-    case PFI_KIND_REF:
-    case PFI_KIND_COMPONENT_REF:
-        return visit(context, PFI_KIND_REF, value);
-    case PFI_KIND_STRUCT:
+    case PF_KIND_STRING:
+    case PF_KIND_PREFAB:
+        return visit(context, PF_KIND_STRING, value);
+    case PF_KIND_REF:
+    case PF_KIND_COMPONENT_REF:
+        return visit(context, PF_KIND_REF, value);
+    case PF_KIND_STRUCT:
         for (uint32_t i = 0; i < type->field_count; i++)
             PFI_TRY(pfi_value_visit(type->fields[i].type,
                                     (uint8_t *)value + type->fields[i].offset, visit, context));
         return PF_OK;
-    case PFI_KIND_ARRAY:
+    case PF_KIND_ARRAY:
         return visit_elements(type->element, value, type->count, visit, context);
-    case PFI_KIND_LIST:
+    case PF_KIND_LIST:
         return visit_list(value, visit, context);
-    case PFI_KIND_MAP:
+    case PF_KIND_MAP:
         return visit_map(value, visit, context);
-    case PFI_KIND_ANY:
+    case PF_KIND_ANY:
         return visit_any(value, visit, context);
     default:
         return PF_OK;

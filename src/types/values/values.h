@@ -193,9 +193,9 @@ bool pfi_value_matches(const pfi_ref_rule *rule, const pfi_type *type, const voi
                        const void *b);
 
 /* Calls `visit` for every string, reference and container in the value, transient or not; for a
- * container, after its contents. `part` is a pf_string (PFI_KIND_STRING, also for a prefab's
- * name), a pf_object (PFI_KIND_REF, also a component_ref's), a pf_list or a pf_map. */
-typedef pf_status (*pfi_visitor)(void *context, pfi_kind kind, void *part);
+ * container, after its contents. `part` is a pf_string (PF_KIND_STRING, also for a prefab's
+ * name), a pf_object (PF_KIND_REF, also a component_ref's), a pf_list or a pf_map. */
+typedef pf_status (*pfi_visitor)(void *context, pf_kind kind, void *part);
 pf_status pfi_value_visit(const pfi_type *type, void *value, pfi_visitor visit, void *context);
 
 /* Whether the map has a hash index that depends on references in its keys. */
@@ -303,7 +303,7 @@ void pfi_map_clear(pfi_heap *heap, pf_map *map);
 
 /* The depth at which to build what replaces this live value. */
 PFI_INLINE uint8_t pfi_value_depth(const pfi_type *type, const void *value) {
-    return type->kind == PFI_KIND_ANY ? ((const pf_any *)value)->private_depth : 0;
+    return type->kind == PF_KIND_ANY ? ((const pf_any *)value)->private_depth : 0;
 }
 
 /* `scalar` is a default, a boolean, a number or a reference. A null reference makes it null, and

@@ -92,15 +92,15 @@ static pf_status pull_in_containers(pf_blueprint *blueprint) {
     return status;
 }
 
-static pf_status note_fix(void *context, pfi_kind kind, void *part) {
+static pf_status note_fix(void *context, pf_kind kind, void *part) {
     pf_blueprint *blueprint = context;
     const pf_allocator *allocator = blueprint->layout->allocator;
     uint32_t offset = (uint32_t)((uint8_t *)part - blueprint->prototype);
-    if (kind == PFI_KIND_REF && ((pf_object *)part)->id)
+    if (kind == PF_KIND_REF && ((pf_object *)part)->id)
         return PFI_PUSH(allocator, &blueprint->refs, offset);
-    if (kind == PFI_KIND_LIST && ((pf_list *)part)->private_items)
+    if (kind == PF_KIND_LIST && ((pf_list *)part)->private_items)
         return PFI_PUSH(allocator, &blueprint->pointers, offset);
-    if (kind == PFI_KIND_MAP && ((pf_map *)part)->private_entries) {
+    if (kind == PF_KIND_MAP && ((pf_map *)part)->private_entries) {
         PFI_TRY(PFI_PUSH(allocator, &blueprint->pointers, offset));
         if (pfi_map_indexes_refs(part))
             return PFI_PUSH(allocator, &blueprint->maps, offset);

@@ -140,12 +140,12 @@ static pf_status place_columns(pfi_layout *layout, column *columns) {
 static pf_status list_parts(pfi_layout *layout, const pfi_type *type, uint32_t offset, bool keep) {
     if (!type->holds)
         return PF_OK;
-    if (type->kind == PFI_KIND_ARRAY) {
+    if (type->kind == PF_KIND_ARRAY) {
         for (uint32_t i = 0; i < type->count; i++)
             PFI_TRY(list_parts(layout, type->element, offset + i * type->element->size, keep));
         return PF_OK;
     }
-    if (type->kind == PFI_KIND_STRUCT) {
+    if (type->kind == PF_KIND_STRUCT) {
         for (const pfi_field *field = type->fields; field < type->fields + type->field_count;
              field++) {
             pfi_part transient = {offset + field->offset, true, field->type, type, field->offset};

@@ -138,7 +138,7 @@ pf_status pfi_touches_copy(pf_world *world, pf_object to, pf_object from) {
 
 static pf_status add_fields(pf_world *world, touched_page *page, const pfi_type *type,
                             uint64_t key) {
-    if (type->kind != PFI_KIND_STRUCT) {
+    if (type->kind != PF_KIND_STRUCT) {
         PFI_TRY(PFI_RESERVE(world->allocator, &page->fields, 1));
         (void)field_of(page, key);
     }
@@ -173,7 +173,7 @@ void pfi_touch_part(pf_world *world, pf_object object, pfi_located component, pf
     const pfi_type *type = part.type;
     if (!type->size || (part.flags & (PF_FIELD_TRANSIENT | PF_FIELD_STATE)))
         return;
-    if (type->kind != PFI_KIND_STRUCT) {
+    if (type->kind != PF_KIND_STRUCT) {
         uint32_t offset = (uint32_t)((uint8_t *)part.value - (uint8_t *)component.value);
         mark(page_of(world, object), object, key_of(component.type->id, offset));
         keep_for_clones(world, pfi_index(object), part, value);
@@ -193,7 +193,7 @@ pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located compon
     PFI_TRY(pfi_world_check_unsealed(world));
     pfi_located part = component;
     pfi_text rest = path;
-    while (rest.length && part.type->kind == PFI_KIND_STRUCT) {
+    while (rest.length && part.type->kind == PF_KIND_STRUCT) {
         pfi_text segment;
         PFI_TRY(pfi_field_path_next(&rest, &segment));
         PFI_TRY(pfi_field_path_step(&part, segment));
@@ -202,7 +202,7 @@ pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located compon
     /* A field's default is the one that it has in its component. */
     pfi_located from = value.kind == PF_VALUE_DEFAULT ? component : part;
     path = value.kind == PF_VALUE_DEFAULT ? path : rest;
-    if (part.type->kind != PFI_KIND_STRUCT) {
+    if (part.type->kind != PF_KIND_STRUCT) {
         PFI_TRY(pfi_field_path_assign(&world->heap, from, path, value));
         pfi_touch_part(world, object, component, part, part.value);
         return PF_OK;

@@ -10,7 +10,7 @@ static pf_status admit(pf_world *world, const void *target, const char *name) {
 
 static pf_status find_type(const pf_world *world, pf_type id, const pfi_type **type) {
     *type = pfi_schema_type(world->schema, id);
-    if (!*type || (*type)->kind == PFI_KIND_OPAQUE)
+    if (!*type || (*type)->kind == PF_KIND_OPAQUE)
         return pfi_fail_unknown_type_id(id);
     return PF_OK;
 }
@@ -112,7 +112,7 @@ pf_status pf_map_init(pf_world *world, pf_map *map, pf_type type) {
     const pfi_type *found = NULL;
     PFI_TRY(admit_map(world, map));
     PFI_TRY(find_type(world, type, &found));
-    if (found->kind != PFI_KIND_MAP)
+    if (found->kind != PF_KIND_MAP)
         return PFI_FAIL(PF_ERROR_TYPE, "%s is not a map type", found->name.text.data);
     return pfi_map_bind(map, found);
 }

@@ -49,7 +49,7 @@ static pf_status convert(const pfi_schema *schema, pfi_located at, pf_type id, v
     pf_value held = pf_default();
     if (pfi_type_is_number(at.type))
         held = pfi_number_read(at.type, at.value);
-    else if (at.type->kind == PFI_KIND_ANY)
+    else if (at.type->kind == PF_KIND_ANY)
         held = pf_any_get(at.value);
     if (!pfi_type_is_number(wanted) || !pfi_argument_is_number(held))
         return PFI_FAIL(PF_ERROR_TYPE, "the field is %s, not %s", at.type->name.text.data,

@@ -168,7 +168,7 @@ static void put_reference(maker *make, const pfi_type *type, bool is_key) {
     static const char *const paths[] = {".", "..", "../Left", "$id", "a\\:b", "null", "1", "/"};
     if (make->null_refs || (!is_key && below(make, 4) == 0)) {
         msgpack_pack_nil(&make->out->packer);
-    } else if (type->kind == PFI_KIND_REF) {
+    } else if (type->kind == PF_KIND_REF) {
         put_text(make, 1, "");
     } else {
         msgpack_pack_array(&make->out->packer, 2);
@@ -178,26 +178,26 @@ static void put_reference(maker *make, const pfi_type *type, bool is_key) {
 }
 
 static void put_value(maker *make, const pfi_type *type, unsigned depth, bool is_key) {
-    pfi_kind kind = type->kind;
-    if (kind == PFI_KIND_BOOL)
+    pf_kind kind = type->kind;
+    if (kind == PF_KIND_BOOL)
         put_bool(make);
-    else if (kind == PFI_KIND_INT || kind == PFI_KIND_UINT)
-        put_integer(make, kind == PFI_KIND_INT, type->size);
-    else if (kind == PFI_KIND_FLOAT)
+    else if (kind == PF_KIND_INT || kind == PF_KIND_UINT)
+        put_integer(make, kind == PF_KIND_INT, type->size);
+    else if (kind == PF_KIND_FLOAT)
         put_float(make, type->size);
-    else if (kind == PFI_KIND_ENUM && !is_key && below(make, 8) == 0)
+    else if (kind == PF_KIND_ENUM && !is_key && below(make, 8) == 0)
         put_integer(make, true, type->size);
-    else if (kind == PFI_KIND_ENUM)
+    else if (kind == PF_KIND_ENUM)
         pfi_write_text(make->out, type->values[below(make, type->value_count)].name.text);
-    else if (kind == PFI_KIND_STRING || kind == PFI_KIND_PREFAB)
+    else if (kind == PF_KIND_STRING || kind == PF_KIND_PREFAB)
         put_text(make, 0, "");
-    else if (kind == PFI_KIND_REF || kind == PFI_KIND_COMPONENT_REF)
+    else if (kind == PF_KIND_REF || kind == PF_KIND_COMPONENT_REF)
         put_reference(make, type, is_key);
-    else if (kind == PFI_KIND_STRUCT)
+    else if (kind == PF_KIND_STRUCT)
         put_struct(make, type, depth);
-    else if (kind == PFI_KIND_MAP)
+    else if (kind == PF_KIND_MAP)
         put_map(make, type, depth);
-    else if (kind == PFI_KIND_ANY)
+    else if (kind == PF_KIND_ANY)
         put_any(make, type, depth, is_key);
     else
         put_elements(make, type->element, type->count ? type->count : below(make, 5), depth);

@@ -45,7 +45,7 @@ START_TEST(a_struct_is_described_as_the_program_has_it) {
     ck_assert_uint_eq(declared_field(store, "Pilot", "hp")->offset, offsetof(Pilot, health));
     ck_assert_uint_eq(declared_field(store, "Pilot", "target")->flags, PF_FIELD_KEEP);
     ck_assert_uint_eq(declared_field(store, "Pilot", "cache")->flags, PF_FIELD_TRANSIENT);
-    ck_assert_int_eq(declared_field(store, "Pilot", "cache")->type->kind, PFI_KIND_OPAQUE);
+    ck_assert_int_eq(declared_field(store, "Pilot", "cache")->type->kind, PF_KIND_OPAQUE);
     ASSERT_FAILS(pfi_fail_unknown_field(pilot, pfi_text_of("helth")), PF_ERROR_NOT_FOUND,
                  "did you mean 'health'");
 }

@@ -171,17 +171,17 @@ typedef struct move {
 } move;
 
 /* The old block is walked, and each change is made to the same place in the new one. */
-static pf_status move_part(void *context, pfi_kind kind, void *part) {
+static pf_status move_part(void *context, pf_kind kind, void *part) {
     const move *blocks = context;
     void *moved = blocks->to + ((uint8_t *)part - blocks->from);
-    if (kind == PFI_KIND_REF && ((pf_object *)moved)->id)
+    if (kind == PF_KIND_REF && ((pf_object *)moved)->id)
         ((pf_object *)moved)->id += 100;
-    if (kind != PFI_KIND_LIST && kind != PFI_KIND_MAP)
+    if (kind != PF_KIND_LIST && kind != PF_KIND_MAP)
         return PF_OK;
     void **block = moved;
     if (*block)
         *block = blocks->to + ((uint8_t *)*block - blocks->from);
-    if (kind == PFI_KIND_MAP && pfi_map_indexes_refs(moved))
+    if (kind == PF_KIND_MAP && pfi_map_indexes_refs(moved))
         pfi_map_reindex(moved);
     return PF_OK;
 }
