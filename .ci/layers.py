@@ -57,8 +57,8 @@ def check_includes(file: Path, uses: Graph) -> Iterator[str]:
 def add_symbols(sources: list[Path], build: Path, uses: Graph) -> None:
     objects = {str(build / source.with_suffix(".o")): source for source in sources}
     listing = subprocess.check_output(["nm", "-A", "-g", "-P", *objects], text=True)
-    rows = [(objects[line.split(": ")[0]], *line.split(": ")[1].split()[:2])
-            for line in listing.splitlines()]
+    rows = [(objects[name], symbol, kind)
+            for name, symbol, kind in re.findall(r"^(.*): (\S+) (\S)", listing, re.M)]
     homes = {symbol: source for source, symbol, kind in rows if kind != "U"}
     for source, symbol, kind in rows:
         if kind == "U" and symbol in homes:
@@ -105,8 +105,7 @@ def problems(build: Path) -> Iterator[str]:
         for other in sorted(uses[file]):
             if rank[layer_of(other)] > rank[layer_of(file)]:
                 yield f"{file}: uses {other}, which comes after it in src/layers"
-    yield from circles(folder_graph({file: {other for other in others if other.parent != file.parent}
-                                     for file, others in uses.items()}))
+    yield from circles(folder_graph(uses))
     yield from circles({file: {other for other in others if other.parent == file.parent
                                and not (file.parent == RECURSIVE and other.suffix == ".c")}
                         for file, others in uses.items()})

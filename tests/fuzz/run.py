@@ -21,7 +21,8 @@ FIXTURES = Path("tests/fixtures")
 READERS = {
     "prefab": ["text/*/*.c", "types/*/builtins.c"],
     "types": ["text/read/types_file.c", "text/read/scalars.c", "types/*/*.c"],
-    "pack": ["store/document/*.c", "store/pack/*.c", "codec/*.c", "codec/*/*.c", "types/*/builtins.c"],
+    "pack": ["store/document/*.c", "store/pack/*.c", "codec/*.c", "codec/*/*.c",
+             "types/*/builtins.c"],
     "save": ["instance/format/*.c", "codec/*.c", "codec/*/*.c", "types/*/builtins.c"],
     "rpc": ["service/methods/*.c", "service/calls/*.c", "service/state/*.c",
             "text/write/former_names.c", "codec/struct_keys.c", "types/*/builtins.c"],
