@@ -72,7 +72,8 @@ void fuzz_use_world(pf_world *world) {
     (void)pf_write_outline(world, roots, count, fuzz_sink(&out));
     if (pf_world_save(world, fuzz_sink(&out), NULL) == PF_OK) {
         pf_world *other = pf_world_create(pf_world_store(world), NULL);
-        pf_restored *restored = pf_world_restore(other, out.bytes.items, out.bytes.count, NULL);
+        pf_restored *restored = pf_world_restore(other, out.bytes.items, out.bytes.count,
+                                                 &(pf_restore_desc){.skip_missing = true});
         REQUIRE(restored ? pf_world_count(other) == pf_world_count(world) : is_short_of_memory());
         pf_restored_free(restored);
         pf_world_destroy(other);
