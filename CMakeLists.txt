@@ -52,8 +52,11 @@ endif()
 foreach(library IN LISTS libraries)
   target_include_directories(${library} PUBLIC include PRIVATE src)
   target_include_directories(${library} SYSTEM PRIVATE ${PREFAB_MSGPACK_INCLUDE_DIR})
-  target_compile_options(${library} PRIVATE ${flags})
-  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # The flags are spelled for gcc and clang.
+  if(NOT MSVC)
+    target_compile_options(${library} PRIVATE ${flags})
+  endif()
+  set_target_properties(${library} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 endforeach()
 
 # Inside another project, only the library that it links is built, and nothing is installed.
