@@ -1,8 +1,6 @@
 /* Packing a value as MessagePack, by its descriptor. */
 #include "codec/codec.h"
 
-#define PACKED_NIL 0xC0
-
 static pf_status encode_other(const pfi_encoder *encoder, const pfi_type *type, const void *value,
                               bool keep);
 
@@ -55,7 +53,7 @@ static pf_status encode_extension(const pfi_encoder *encoder, pf_object referenc
     size_t start = writer->bytes.count;
     PFI_TRY(encode_target(encoder, reference, keep));
     PFI_TRY(writer->status);
-    if (in_any || (uint8_t)writer->bytes.items[start] != PACKED_NIL)
+    if (in_any || (uint8_t)writer->bytes.items[start] != PFI_PACKED_NIL)
         pfi_write_extension_end(writer, start, PFI_EXTENSION_REF);
     return writer->status;
 }

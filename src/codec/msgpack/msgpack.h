@@ -97,6 +97,7 @@ PFI_INLINE void pfi_write_scalar(pfi_writer *writer, pf_value value) {
 }
 
 #define PFI_MAX_PACKED_DEPTH 256
+#define PFI_PACKED_NIL 0xC0
 
 /* Owns what it has unpacked, whose strings point into the input. All zero is ready for use.
  * Its memory is malloc's, since msgpack-c takes no allocator. */

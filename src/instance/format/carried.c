@@ -1,8 +1,6 @@
 /* Keeping what restores left out, and copying it from one save's addresses to another's. */
 #include "instance/format/format.h"
 
-#define PACKED_NIL 0xC0
-
 void pfi_carried_free(pfi_carried *carried) {
     while (carried) {
         const pf_allocator *allocator = carried->bytes.allocator;
@@ -88,7 +86,7 @@ static pf_status copy_reference(pfi_writer *writer, const msgpack_object_ext *re
     else if (status == PF_OK)
         status = readdresser->write(readdresser->context, &body, &target);
     status = status == PF_OK ? body.status : status;
-    if (status == PF_OK && !(is_key && (uint8_t)*body.bytes.items == PACKED_NIL))
+    if (status == PF_OK && !(is_key && (uint8_t)*body.bytes.items == PFI_PACKED_NIL))
         msgpack_pack_ext(&writer->packer, body.bytes.count, PFI_EXTENSION_REF);
     pfi_write_raw(writer, body.bytes.items, body.bytes.count);
     pfi_writer_free(&body);

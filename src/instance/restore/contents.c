@@ -61,12 +61,12 @@ static void warn_of_lost_node(pfi_restorer *self, const pfi_origin *origin, cons
                      PFI_SHOW(origin->name), PFI_SHOW(self->holder), what);
 }
 
-static pf_status destroy(pfi_restorer *self, const pfi_item *item, bool warns) {
+static pf_status destroy(pfi_restorer *self, const pfi_item *item) {
     uint32_t node;
     PFI_TRY(pfi_restore_find_node(self, item->subject, &node));
     if (node != PFI_NO_NODE)
         return PF_OK; /* it was not made */
-    if (warns)
+    if (!item->is_carried)
         warn_of_lost_node(self, item->subject.origin, "its removal");
     return carry(self, item);
 }
@@ -158,7 +158,7 @@ static pf_status apply(pfi_restorer *self, const pfi_item *item) {
     PFI_TRY(pfi_restore_find(self, item->subject, &object));
     self->holder = saved_name(item->subject);
     if (item->detail == PFI_DETAIL_DESTROY)
-        return destroy(self, item, !item->is_carried);
+        return destroy(self, item);
     if (item->detail == PFI_DETAIL_JOIN)
         return join(self, item, object);
     if (item->detail == PFI_DETAIL_SCHEDULE)

@@ -72,7 +72,7 @@ static pf_status plan_births(pf_world *world, uint32_t root, birth_list *births)
         }
         size_t first = births->count;
         for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
-            if (pfi_hooks_of(world, walk.type->id)->create)
+            if (pfi_hooks_of(world, walk.type->id)->kinds & PFI_HOOK_CREATE)
                 PFI_TRY(PFI_PUSH(world->allocator, births, (birth){object, walk.type->id}));
         for (size_t i = first; i < births->count; i++)
             if (!pfi_overlay_make_column(world, index,

@@ -97,12 +97,6 @@ static uint32_t index_at(const pfi_record *root, uint32_t node) {
     return pfi_index(pfi_layout_object(root->origin->pool->layout, root->object, node));
 }
 
-static pf_status append(pf_world *world, uint32_t index, uint32_t parent) {
-    PFI_TRY(pfi_link_reserve(world, index, parent, 0));
-    pfi_link(world, index, parent, 0);
-    return PF_OK;
-}
-
 /* Detaches the members that were moved, and then drops those that were removed. */
 static pf_status take_apart(pf_world *world, const pfi_record *root) {
     const pfi_layout *layout = root->origin->pool->layout;
@@ -110,14 +104,15 @@ static pf_status take_apart(pf_world *world, const pfi_record *root) {
     for (uint32_t node = 1; node < layout->node_count; node++) {
         pfi_record *member = seats[node].record;
         if (seats[node].refuge != PFI_NO_NODE)
-            PFI_TRY(append(world, index_at(root, node), index_at(root, seats[node].refuge)));
+            PFI_TRY(
+                pfi_link_last(world, index_at(root, node), index_at(root, seats[node].refuge)));
         if (!member || !seats[node].anchor)
             continue;
         member->object = pfi_handle(world, index_at(root, node));
         if (member->in_place)
             member->tree = seats[node].anchor;
         else
-            PFI_TRY(append(world, pfi_index(member->object), 0));
+            PFI_TRY(pfi_link_last(world, pfi_index(member->object), 0));
     }
     for (uint32_t node = 1; node < layout->node_count; node++)
         if (!seats[node].anchor && seats[layout->nodes[node].parent].anchor)
@@ -215,7 +210,8 @@ static pf_status admit(pfi_restorer *self, pfi_record *guest) {
     pfi_record *top = top_of(guest->host);
     if (top != guest) {
         guest->tree = top;
-        return append(self->world, pfi_index(guest->object), pfi_index(guest->host->object));
+        return pfi_link_last(self->world, pfi_index(guest->object),
+                             pfi_index(guest->host->object));
     }
     PFI_RESTORE_WARN(self, PF_ERROR_CYCLE,
                      "'%.*s' is restored as a root, since its parent '%.*s' is now inside it",
@@ -242,7 +238,7 @@ static pf_status append_arrivals(pf_world *world, const pfi_record *host, uint32
             continue;
         if (stays(seat->record, host))
             break;
-        PFI_TRY(append(world, index_at(root, *node), pfi_index(host->object)));
+        PFI_TRY(pfi_link_last(world, index_at(root, *node), pfi_index(host->object)));
     }
     return PF_OK;
 }
@@ -257,7 +253,8 @@ static pf_status arrange(pfi_restorer *self, const pfi_record *host) {
             PFI_TRY(admit(self, guest));
         } else if (stays(guest, host)) {
             uint32_t node = host->reordered ? node_now(guest) : next;
-            PFI_TRY(append(self->world, index_at(host->root, node), pfi_index(host->object)));
+            PFI_TRY(
+                pfi_link_last(self->world, index_at(host->root, node), pfi_index(host->object)));
             next = layout->nodes[node].next;
             PFI_TRY(append_arrivals(self->world, host, &next));
         }

@@ -32,7 +32,6 @@ static void summarize(pf_world *world, pfi_listeners *listeners) {
     listeners->kinds = world->hook_kinds = 0;
     for (size_t i = 0; i < listeners->sets.count; i++)
         listeners->kinds |= kinds_of(&listeners->sets.items[i]);
-    listeners->create = listeners->kinds & PFI_HOOK_CREATE;
     for (size_t i = 0; i < world->hooks.count; i++)
         world->hook_kinds |= world->hooks.items[i].kinds;
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
@@ -166,7 +165,8 @@ static bool create_next(pf_world *world, pfi_birth *birth, pf_object object) {
         return false;
     for (pfi_components walk = pfi_components_of(world, pfi_index(object));
          pfi_components_next(&walk);) {
-        if (walk.type->id > birth->type && pfi_hooks_of(world, walk.type->id)->create) {
+        if (walk.type->id > birth->type &&
+            (pfi_hooks_of(world, walk.type->id)->kinds & PFI_HOOK_CREATE)) {
             create(world, birth, object, walk.type->id);
             return true;
         }
@@ -199,7 +199,7 @@ void pfi_run_create_hooks(pf_world *world, pf_object root) {
 }
 
 void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type) {
-    if (pfi_hooks_of(world, type)->create && is_born(world, index, type))
+    if ((pfi_hooks_of(world, type)->kinds & PFI_HOOK_CREATE) && is_born(world, index, type))
         create(world, &(pfi_birth){0}, pfi_handle(world, index), type);
 }
 

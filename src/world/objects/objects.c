@@ -42,8 +42,7 @@ pf_status pf_rename(pf_world *world, pf_object object, const char *name) {
 }
 
 pf_status pfi_attach_new(pf_world *world, uint32_t index, uint32_t parent) {
-    PFI_TRY(pfi_link_reserve(world, index, parent, 0));
-    pfi_link(world, index, parent, 0);
+    PFI_TRY(pfi_link_last(world, index, parent));
     pfi_refresh_activity(world, index);
     return PF_OK;
 }

@@ -12,6 +12,12 @@
 pf_status pfi_link_reserve(pf_world *world, uint32_t index, uint32_t parent, uint32_t before);
 /* Moves the object before a child of `parent`, or to their end. It leaves activity alone. */
 void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before);
+/* Both steps, to the end of the children. */
+PFI_INLINE pf_status pfi_link_last(pf_world *world, uint32_t index, uint32_t parent) {
+    PFI_TRY(pfi_link_reserve(world, index, parent, 0));
+    pfi_link(world, index, parent, 0);
+    return PF_OK;
+}
 /* Both steps, for an object that no hook knows of yet, whose activity then follows. */
 pf_status pfi_attach_new(pf_world *world, uint32_t index, uint32_t parent);
 /* Appends the parentless roots of a chunk's `slots`; their links and the parent's extra are

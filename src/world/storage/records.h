@@ -143,7 +143,6 @@ enum {
 typedef struct pfi_listeners {
     PFI_ARRAY(pf_hooks) sets; /* in the order of their coming */
     uint32_t kinds;
-    bool create; /* whether any has a create hook */
 } pfi_listeners;
 
 /* A world's scheduled instructions; all zero is none. */
