@@ -15,6 +15,11 @@ typedef struct pf_transform {
     pf_vec3 scale;
 } pf_transform;
 
+/* Column-major, for column vectors: the position is in m[12] to m[14]. */
+typedef struct pf_matrix {
+    float m[16];
+} pf_matrix;
+
 /* In the parent's space; pf_world_step applies it. */
 typedef struct pf_motion {
     pf_vec3 velocity, acceleration;

@@ -44,8 +44,14 @@ PF_API pf_status pf_detach(pf_world *world, pf_object object, pf_attach_mode mod
  * cannot express the shear of a rotated child under an uneven scale, but the matrix can. */
 PF_API pf_status pf_global_transform(const pf_world *world, pf_object object,
                                      pf_transform *transform);
-/* Column-major, for column vectors. */
+/* Column-major, for column vectors. Like the call above, it works from the Transforms as they are
+ * now, and costs the object's depth. */
 PF_API pf_status pf_global_matrix(const pf_world *world, pf_object object, float matrix[16]);
+
+/* Brings every object's PF_GLOBAL_MATRIX column up to date, for queries to read, however its
+ * Transform was written. What has not moved is passed over. Of the hooks, only a create hook may
+ * call it. */
+PF_API pf_status pf_world_propagate(pf_world *world);
 
 PF_END_DECLARATIONS
 

@@ -27,6 +27,10 @@ PF_BEGIN_DECLARATIONS
     { PF_TYPES_END }
 #define PF_TYPES_END UINT32_MAX
 
+/* Among `types`, a column of pf_matrix to read: what the last pf_world_propagate gave each object.
+ * An object has it from the first such call after its spawn. */
+#define PF_GLOBAL_MATRIX (UINT32_MAX - 1)
+
 /* A list in plain braces ends at its first 0. A type after that is PF_ERROR_NOT_FOUND, and so is
  * a 0 as the first of `types`: to match every object, give PF_NO_TYPES or a null descriptor. */
 typedef struct pf_query_desc {
@@ -44,11 +48,14 @@ typedef struct pf_query {
     size_t stride[PF_QUERY_MAX_TYPES]; /* bytes from one row to the next */
 
     pf_world *private_world;
+    uint64_t private_era, private_edits, private_lanes, private_pages;
+    uint32_t private_first, private_step, private_base, private_next, private_end;
+    uint32_t private_type_count, private_column_count;
+    uint8_t private_without_count;
+    bool private_filtered, private_sparse;
+    uintptr_t private_origins[PF_QUERY_MAX_TYPES];
+    uint64_t private_rows[PF_QUERY_MAX_TYPES];
     pf_query_desc private_desc;
-    uint64_t private_era;
-    uint32_t private_type_count, private_first, private_next;
-    uint8_t private_without_count, private_optional_count;
-    bool private_filtered;
 } pf_query;
 
 /* It copies the descriptor. After a failure, pf_query_next gives false. */

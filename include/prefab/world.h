@@ -47,6 +47,8 @@ PF_API pf_status pf_world_trim(pf_world *world);
 PF_API pf_object pf_create(pf_world *world, const char *name, pf_object parent);
 /* With its descendants. It never fails for lack of memory. */
 PF_API pf_status pf_destroy(pf_world *world, pf_object object);
+/* The same for each in turn, and faster. One that is not alive by its turn is passed over. */
+PF_API pf_status pf_destroy_many(pf_world *world, const pf_object *objects, size_t count);
 /* It never sets the last error. */
 PF_API bool pf_alive(const pf_world *world, pf_object object);
 

@@ -59,6 +59,38 @@ PFI_INLINE uint32_t pfi_run_length(uint64_t bits, uint32_t first) {
     return gaps ? pfi_lowest_bit(gaps) : 64;
 }
 
+/* Four floats, for vector instructions. */
+#ifdef __GNUC__
+typedef float pfi_float4 __attribute__((vector_size(16)));
+#define PFI_FLOAT4(x, y, z, w) ((pfi_float4){x, y, z, w})
+#define PFI_AT(vector, lane) ((vector)[lane])
+#else
+typedef struct pfi_float4 {
+    float lanes[4];
+} pfi_float4;
+#define PFI_FLOAT4(x, y, z, w) ((pfi_float4){{x, y, z, w}})
+#define PFI_AT(vector, lane) ((vector).lanes[lane])
+#endif
+
+#define PFI_SHUFFLE(vector, x, y, z, w)                                                           \
+    PFI_FLOAT4(PFI_AT(vector, x), PFI_AT(vector, y), PFI_AT(vector, z), PFI_AT(vector, w))
+
+#ifdef __GNUC__
+#define PFI_BY_LANE(a, operator, b) ((a) operator(b))
+#else
+#define PFI_BY_LANE(a, operator, b)                                                               \
+    PFI_FLOAT4((a).lanes[0] operator(b).lanes[0], (a).lanes[1] operator(b).lanes[1],              \
+               (a).lanes[2] operator(b).lanes[2], (a).lanes[3] operator(b).lanes[3])
+#endif
+
+PFI_INLINE pfi_float4 pfi_sum(pfi_float4 a, pfi_float4 b) {
+    return PFI_BY_LANE(a, +, b);
+}
+
+PFI_INLINE pfi_float4 pfi_product(pfi_float4 a, pfi_float4 b) {
+    return PFI_BY_LANE(a, *, b);
+}
+
 /* `alignment` is a power of two. */
 PFI_INLINE size_t pfi_align(size_t size, size_t alignment) {
     return (size + alignment - 1) & ~(alignment - 1);

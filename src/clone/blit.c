@@ -120,7 +120,7 @@ static void fix_slots(const pf_blueprint *blueprint, const pfi_chunk *chunk, uin
 }
 
 static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_transform *from) {
-    uint8_t *first = chunk->data + chunk->layout->root_transform;
+    uint8_t *first = chunk->data + chunk->layout->nodes->transform;
     size_t stride = chunk->stride;
     uint32_t run = pfi_run_length(slots, 0);
     for (uint32_t slot = 0; slot < run; slot++)

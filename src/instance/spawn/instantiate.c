@@ -112,7 +112,7 @@ static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, si
     uint32_t parent = pfi_index(desc->parent);
     if (desc->strategy == PF_CLONE_COMPILED && !desc->shallow && !desc->prepare &&
         !(pool->hooks & PFI_SPAWN_HOOKS) &&
-        (!desc->transforms || pool->layout->root_transform != UINT32_MAX) &&
+        (!desc->transforms || pool->layout->nodes->transform != PFI_NO_TRANSFORM) &&
         (!parent || !pfi_is_dormant(world, parent)))
         return pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
     PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.cloner, pool, desc->shallow));

@@ -129,7 +129,7 @@ static pf_status method_query(pfi_call *call) {
     size_t room = (call->service->limits.reply_size - PAGE_FRAME_SIZE) / PFI_PACKED_HANDLE_SIZE;
     pf_query query;
     PFI_TRY(pf_query_begin(&query, served->world, &desc));
-    query.private_next = (uint32_t)first;
+    pfi_query_confine(&query, (uint32_t)first, UINT32_MAX);
     pf_status status = write_page(call, served, &query, limit < room ? limit : room);
     pf_query_end(&query);
     return status;

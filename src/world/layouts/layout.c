@@ -64,6 +64,8 @@ void pfi_structure_free(pfi_structure *structure) {
 typedef struct column {
     uint32_t count, next_offset;
     size_t band; /* its newest band, plus 1 */
+    /* Going back through the nodes: the latest that has it, or 0, and the spacing from there. */
+    uint32_t node, step, last;
 } column;
 
 static void link_node(pfi_layout *layout, uint32_t at) {
@@ -170,31 +172,51 @@ static pf_status place_cells(pfi_layout *layout, column *columns) {
         columns[cell->id].next_offset += cell->type->size;
         PFI_TRY(list_parts(layout, cell->type, cell->offset, false));
     }
-    const pfi_cell *transform = pfi_layout_cell(layout, 0, PF_TRANSFORM);
-    layout->root_transform = transform ? transform->offset : UINT32_MAX;
+    for (uint32_t at = 0; at < layout->node_count; at++) {
+        const pfi_cell *transform = pfi_layout_cell(layout, at, PF_TRANSFORM);
+        layout->nodes[at].transform = transform ? transform->offset : PFI_NO_TRANSFORM;
+    }
     return PF_OK;
 }
 
+static void extend_band(pfi_band *band, column *of_type, const pfi_cell *cell, uint32_t node) {
+    if (!of_type->node) {
+        of_type->step = 1;
+        of_type->last = node;
+    } else if (of_type->node - node != of_type->step) {
+        of_type->step = of_type->node - node;
+        of_type->last = of_type->node;
+    }
+    of_type->node = node;
+    band->offset = cell->offset;
+    band->step = of_type->step;
+    band->last = of_type->last;
+}
+
+/* From the last node to the first, so that a band knows how its type goes on. */
 static pf_status list_bands(pfi_layout *layout, column *columns) {
     layout->pages = pfi_allocate_zeroed(layout->allocator, pfi_layout_page_count(layout),
                                         sizeof *layout->pages);
     if (!layout->pages)
         return PF_ERROR_MEMORY;
-    for (uint32_t at = 0; at < layout->node_count; at++) {
+    for (uint32_t at = layout->node_count; at--;) {
         const pfi_node *node = &layout->nodes[at];
-        pfi_layout_page *page = &layout->pages[at / PFI_LANES];
-        if (at % PFI_LANES == 0)
+        pfi_layout_page *page = &layout->pages[layout->shift ? at : at / PFI_LANES];
+        uint64_t lanes = layout->shift ? UINT64_MAX : pfi_bit(at);
+        if (!page->lanes)
             page->first_band = (uint32_t)layout->bands.count;
-        if (node->dormant)
-            page->dormant |= pfi_bit(at);
+        page->lanes |= lanes;
+        page->dormant |= node->dormant ? lanes : 0;
         for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
             const pfi_cell *cell = &layout->cells[i];
-            if (columns[cell->id].band <= page->first_band) {
+            column *of_type = &columns[cell->id];
+            if (of_type->band <= page->first_band) {
                 PFI_TRY(PFI_PUSH(layout->allocator, &layout->bands,
-                                 (pfi_band){0, cell->offset, cell->type->size, cell->id}));
-                columns[cell->id].band = layout->bands.count;
+                                 (pfi_band){.size = cell->type->size, .id = cell->id}));
+                of_type->band = layout->bands.count;
             }
-            layout->bands.items[columns[cell->id].band - 1].lanes |= pfi_bit(at);
+            layout->bands.items[of_type->band - 1].lanes |= lanes;
+            extend_band(&layout->bands.items[of_type->band - 1], of_type, cell, at);
         }
         page->end_band = (uint32_t)layout->bands.count;
     }
@@ -213,7 +235,7 @@ static pf_status build(pfi_layout *layout, const pfi_structure *structure,
     PFI_TRY(read_nodes(layout, schema, columns));
     PFI_TRY(place_columns(layout, columns));
     PFI_TRY(place_cells(layout, columns));
-    return layout->shift ? PF_OK : list_bands(layout, columns);
+    return list_bands(layout, columns);
 }
 
 pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema) {

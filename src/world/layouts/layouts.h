@@ -10,6 +10,7 @@
 #include <prefab/blueprint.h>
 
 #define PFI_NO_NODE UINT32_MAX
+#define PFI_NO_TRANSFORM UINT32_MAX
 
 /* A hierarchy's nodes, names and types as words, so that equal hierarchies compare equal. Start
  * one as {.allocator = allocator}. */
@@ -36,6 +37,7 @@ typedef struct pfi_node {
     uint32_t first_cell, end_cell;
     uint32_t parent, previous, next; /* PFI_NO_NODE where there is none */
     uint32_t end;                    /* the first node after its descendants */
+    uint32_t transform;              /* its offset, or PFI_NO_TRANSFORM */
     bool active, dormant;            /* dormant: it or an ancestor is inactive */
     pfi_text name;                   /* with a NUL after it */
 } pfi_node;
@@ -46,15 +48,18 @@ typedef struct pfi_cell {
     const pfi_type *type;
 } pfi_cell;
 
-/* Of a tall layout: the nodes of one page that have one type, and the first one's offset. */
+/* The lanes of one page that have one type, and the first one's offset. */
 typedef struct pfi_band {
     uint64_t lanes;
     uint32_t offset, size;
     pf_type id;
+    /* In a tall layout: from that first node up to `last`, those with the type lie `step` apart.
+     */
+    uint32_t step, last;
 } pfi_band;
 
 typedef struct pfi_layout_page {
-    uint64_t dormant;
+    uint64_t lanes, dormant;
     uint32_t first_band, end_band;
 } pfi_layout_page;
 
@@ -78,7 +83,6 @@ typedef struct pfi_layout {
      * is one node of up to 64 instances. A tall one has 0: a page is 64 nodes of one instance. */
     uint32_t shift;
     uint32_t size, alignment;
-    uint32_t root_transform; /* its offset, or UINT32_MAX */
 
     pfi_offsets refs, strings; /* outside containers and transients; refs not those to keep */
     PFI_ARRAY(pfi_part) parts; /* containers and transient fields */
@@ -106,6 +110,16 @@ PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t no
          cell++)
         if (cell->id == type)
             return cell;
+    return NULL;
+}
+
+/* `position` counts a chunk's pages. Null if that one lacks the type. */
+PFI_INLINE const pfi_band *pfi_layout_band(const pfi_layout *layout, uint32_t position,
+                                           pf_type type) {
+    for (uint32_t i = layout->pages[position].first_band; i < layout->pages[position].end_band;
+         i++)
+        if (layout->bands.items[i].id == type)
+            return &layout->bands.items[i];
     return NULL;
 }
 

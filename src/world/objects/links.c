@@ -90,6 +90,7 @@ void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before)
     pfi_departure *departure = &world->departures[links->departure];
     if (departure->object.id == pfi_handle(world, index).id)
         departure->attached = parent != 0;
+    pfi_overlay_of(world, index)->relinked |= pfi_bit(index);
     bool is_root = pfi_node_of(pfi_chunk_of(world, index), index) == 0;
     if (!is_root)
         pfi_mark_edited(world, index);

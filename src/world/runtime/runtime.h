@@ -1,4 +1,4 @@
-/* What runs on a world's objects: its life, queries, steps, and setting fields now or later. */
+/* What runs on a world's objects: its life, steps, and setting fields now or later. */
 #ifndef PFI_RUNTIME_H
 #define PFI_RUNTIME_H
 

@@ -36,6 +36,8 @@ void pfi_world_free(pf_world *world) {
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
         pool->pins = 0;
     pfi_pools_sweep(world, true);
+    pfi_holders_trim(world);
+    pfi_release(world->allocator, world->propagation.branches.items);
     for (pf_type type = 0; type < world->held.count; type++)
         if (world->held.items[type])
             pfi_registry_let_go(world->registry, type);
@@ -83,6 +85,8 @@ void pfi_world_trim(pf_world *world) {
     for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
         pfi_overlay_trim(world, page);
     pfi_touches_trim(world);
+    pfi_holders_trim(world);
+    PFI_ARRAY_FREE(world->allocator, &world->propagation.branches);
     let_go_of_unused_types(world);
 }
 
@@ -103,10 +107,11 @@ pf_world_memory pf_world_measure(const pf_world *world) {
     pf_world_memory memory = {0};
     if (pfi_world_check_given(world) != PF_OK)
         return memory;
-    memory.slot_bytes = world->page_capacity * sizeof(pfi_page);
+    memory.slot_bytes = world->page_capacity * sizeof(pfi_page) + pfi_holders_size(world);
     for (const pfi_pool *pool = world->pools; pool; pool = pool->next) {
         for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next) {
             memory.slot_bytes += pfi_chunk_size(pool, chunk->capacity);
+            memory.slot_bytes += chunk->matrices ? pfi_matrices_size(chunk) : 0;
             memory.used_bytes += (size_t)pfi_bit_count(chunk->live) * chunk->stride;
             for (uint64_t slots = chunk->edited; slots; slots &= slots - 1)
                 memory.pinned_bytes += pinned_bytes(world, chunk, pfi_lowest_bit(slots));

@@ -1,10 +1,11 @@
-/* A pool's chunks, each with a range of object indexes, and taking and giving up their slots. */
+/* A pool's chunks, each with a range of object indexes. */
 #include "world/storage/storage.h"
 
-#define FIRST_CHUNK_BYTES 2048U
+#define FIRST_CHUNK_BYTES 4096U
 #define MOST_CHUNK_BYTES (256U << 10)
 #define PROBED_BYTES ((uint64_t)256 << 20)
 #define CACHE_LINE 64U
+#define SLOT_NOTE_BYTES (sizeof(uint64_t) + sizeof(uint32_t)) /* an era and a dead count */
 #define MOST_PAGES ((size_t)1 << (32 - PFI_LANE_BITS))
 
 /* Ranges are powers of two that never split or merge, so one generation speaks for each. */
@@ -44,14 +45,17 @@ static size_t block_size(const pfi_pool *pool, uint32_t capacity) {
 }
 
 size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity) {
-    return block_size(pool, capacity) + capacity * sizeof(uint64_t);
+    return block_size(pool, capacity) + (size_t)capacity * SLOT_NOTE_BYTES;
 }
 
 /* A second step, so that the chunks of a batch lie close together: a spawn streams through them,
  * and these would slow it down by an eighth if they lay in between. */
-static pf_status add_eras(pf_world *world, pfi_chunk *chunk) {
-    chunk->eras = pfi_allocate(world->allocator, chunk->capacity * sizeof *chunk->eras);
-    return chunk->eras ? PF_OK : PF_ERROR_MEMORY;
+static pf_status add_notes(pf_world *world, pfi_chunk *chunk) {
+    chunk->eras = pfi_allocate_zeroed(world->allocator, chunk->capacity, SLOT_NOTE_BYTES);
+    if (!chunk->eras)
+        return PF_ERROR_MEMORY;
+    chunk->dead_counts = (uint32_t *)(chunk->eras + chunk->capacity);
+    return pfi_holders_add_layout(world, chunk->layout, chunk->first / PFI_LANES);
 }
 
 /* With every slot free, and in none of the pool's lists. */
@@ -88,17 +92,20 @@ static pfi_chunk *create_chunk(pf_world *world, pfi_pool *pool, uint32_t capacit
 static void destroy_chunk(pf_world *world, pfi_chunk *chunk) {
     pfi_page *pages = pfi_page_of(world, chunk->first);
     for (uint32_t i = 0; i < pfi_layout_page_count(chunk->layout); i++) {
-        pfi_overlay_free(world, pages[i].overlay);
+        pfi_overlay_free(world, &pages[i]);
         pages[i] = (pfi_page){.chunk = &world->vacant};
     }
+    pfi_holders_drop_layout(world, chunk->layout, chunk->first / PFI_LANES);
+    world->edits++;
     for (uint32_t slot = 0; slot < chunk->capacity; slot++)
         if (chunk->generations[slot] > pages->generation)
             pages->generation = chunk->generations[slot];
-    if (pages->generation != UINT32_MAX) {
+    if (pages->generation != PFI_RETIRED) {
         uint32_t *free_ranges = &world->free_ranges[range_order(chunk->layout)];
         pages->next_free = *free_ranges;
         *free_ranges = chunk->first >> PFI_LANE_BITS;
     }
+    pfi_release(world->allocator, chunk->matrix_block);
     pfi_release(world->allocator, chunk->eras);
     pfi_release(world->allocator, chunk->block);
 }
@@ -171,7 +178,7 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
     }
     bool whole = slots >= count;
     for (pfi_chunk *chunk = added; whole && chunk; chunk = chunk->next_open)
-        whole = add_eras(world, chunk) == PF_OK;
+        whole = add_notes(world, chunk) == PF_OK;
     if (!whole) {
         for (pfi_chunk *next; added; added = next) {
             next = added->next_open;
@@ -193,109 +200,10 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
 pf_status pfi_pool_reserve_lasting(pf_world *world, pfi_pool *pool, size_t count) {
     PFI_TRY(pfi_pool_reserve(world, pool, count));
     size_t margin = PFI_QUARANTINE_BYTES / (pool->stride ? pool->stride : 1);
-    size_t wanted = count + (margin < PFI_QUARANTINE_ENTRIES ? margin : PFI_QUARANTINE_ENTRIES);
+    margin = margin < PFI_QUARANTINE_ENTRIES ? margin : PFI_QUARANTINE_ENTRIES;
+    /* Its oldest and its newest entry may each have a whole chunk. */
+    size_t wanted = count + margin + (size_t)2 * (next_capacity(pool, PFI_LANES) - 1);
     return count && wanted > pool->free_slots
                ? pfi_pool_grow(world, pool, wanted - pool->free_slots)
                : PF_OK;
-}
-
-void pfi_pool_catch_up(pf_world *world, pfi_pool *pool) {
-    pfi_chunk *chunk = pool->open;
-    uint64_t era = pfi_world_era(world);
-    era += era & 1;
-    atomic_store_explicit(&world->era, era, memory_order_relaxed);
-    chunk->older_era = chunk->era;
-    for (uint64_t slots = chunk->live & ~chunk->older; slots; slots &= slots - 1)
-        chunk->eras[pfi_lowest_bit(slots)] = chunk->older_era;
-    chunk->older = chunk->live;
-    chunk->era = era;
-}
-
-static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
-    uint64_t kept = chunk->shift ? ~pfi_bit(slot) : 0;
-    pfi_page *page = pfi_page_of(world, chunk->first);
-    for (const pfi_page *end = page + pfi_layout_page_count(chunk->layout); page < end; page++) {
-        page->dead &= kept;
-        page->flipped_active &= kept;
-        page->touched_active &= kept;
-        page->flipped_dormant &= kept;
-    }
-    chunk->dead_counts[slot] = 0;
-    chunk->edited &= ~pfi_bit(slot);
-}
-
-PFI_INLINE void recycle(pfi_chunk *chunk, uint32_t slot) {
-    /* A slot that has used up its generations is retired. */
-    if (PFI_UNLIKELY(++chunk->generations[slot] == UINT32_MAX))
-        return;
-    if (!chunk->free) {
-        chunk->next_open = chunk->pool->open;
-        chunk->pool->open = chunk;
-    }
-    chunk->free |= pfi_bit(slot);
-    chunk->pool->free_slots++;
-}
-
-PFI_INLINE void release(pf_world *world, pfi_quarantined newest) {
-    if (PFI_UNLIKELY(newest.slot == PFI_LANES)) {
-        pfi_release(world->allocator, newest.memory);
-        return;
-    }
-    pfi_chunk *chunk = newest.memory;
-    chunk->resting ^= pfi_bit(newest.slot);
-    recycle(chunk, newest.slot);
-}
-
-/* Releases the oldest entries, until the rest take less than `bytes`. */
-static PFI_NOINLINE void shrink_quarantine(pf_world *world, size_t bytes) {
-    pfi_quarantine *quarantine = &world->quarantine;
-    while (quarantine->first != quarantine->end && quarantine->bytes >= bytes) {
-        pfi_quarantined oldest = quarantine->entries[quarantine->first++ % PFI_QUARANTINE_ENTRIES];
-        quarantine->bytes -= oldest.size;
-        release(world, oldest);
-    }
-}
-
-PFI_INLINE void confine(pf_world *world, pfi_quarantined newest) {
-    pfi_quarantine *quarantine = &world->quarantine;
-    pfi_quarantined *entry = &quarantine->entries[quarantine->end % PFI_QUARANTINE_ENTRIES];
-    pfi_quarantined oldest = *entry;
-    bool full = quarantine->end++ - quarantine->first == PFI_QUARANTINE_ENTRIES;
-    *entry = newest;
-    quarantine->bytes += newest.size;
-    if (PFI_LIKELY(full)) {
-        quarantine->first++;
-        quarantine->bytes -= oldest.size;
-        release(world, oldest);
-    }
-    if (PFI_UNLIKELY(quarantine->bytes > PFI_QUARANTINE_BYTES))
-        shrink_quarantine(world, PFI_QUARANTINE_BYTES + 1);
-}
-
-void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
-    if (pfi_world_era(world))
-        confine(world, (pfi_quarantined){cell, PFI_LANES, size});
-    else
-        pfi_release(world->allocator, cell);
-}
-
-void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
-    uint64_t bit = pfi_bit(slot);
-    chunk->live &= ~bit;
-    chunk->grouped &= ~bit;
-    chunk->unborn &= ~bit;
-    chunk->cloned &= ~bit;
-    if (chunk->edited & bit)
-        clear_edits(world, chunk, slot);
-    if (!pfi_world_era(world)) {
-        recycle(chunk, slot);
-        return;
-    }
-    chunk->older &= ~bit;
-    chunk->resting |= bit;
-    confine(world, (pfi_quarantined){chunk, slot, chunk->stride});
-}
-
-void pfi_quarantine_end(pf_world *world) {
-    shrink_quarantine(world, 0);
 }

@@ -29,7 +29,8 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
     if (column || !overlay)
         return column;
     if (pfi_world_hold(world, type) != PF_OK ||
-        PFI_RESERVE(world->allocator, &overlay->columns, 1) != PF_OK)
+        PFI_RESERVE(world->allocator, &overlay->columns, 1) != PF_OK ||
+        pfi_holders_add(world, type->id, index / PFI_LANES) != PF_OK)
         return NULL;
     column = overlay->columns.items + overlay->columns.count++;
     for (; column > overlay->columns.items && column[-1].id > type->id; column--)
@@ -38,11 +39,20 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
     return column;
 }
 
-void pfi_overlay_free(pf_world *world, pfi_overlay *overlay) {
+static void free_column(pf_world *world, const pfi_page *page, const pfi_column *column) {
+    uint32_t number = (uint32_t)(page - world->pages);
+    if (!pfi_layout_band(page->chunk->layout, number - page->chunk->first / PFI_LANES, column->id))
+        pfi_holders_drop(world, column->id, number);
+    pfi_release(world->allocator, column->data);
+}
+
+void pfi_overlay_free(pf_world *world, pfi_page *page) {
+    pfi_overlay *overlay = page->overlay;
     if (!overlay)
         return;
     for (size_t i = 0; i < overlay->columns.count; i++)
-        pfi_release(world->allocator, overlay->columns.items[i].data);
+        free_column(world, page, &overlay->columns.items[i]);
+    page->overlay = NULL;
     pfi_release(world->allocator, overlay->columns.items);
     pfi_release(world->allocator, overlay->links);
     pfi_release(world->allocator, overlay->extras);
@@ -67,13 +77,14 @@ void pfi_overlay_trim(pf_world *world, pfi_page *page) {
         if (column->added | column->removed)
             overlay->columns.items[kept++] = *column;
         else
-            pfi_release(world->allocator, column->data);
+            free_column(world, page, column);
     }
     overlay->columns.count = kept;
-    if (!kept && !overlay->moved && !overlay->spilled && !extras_used(overlay)) {
-        pfi_overlay_free(world, overlay);
-        page->overlay = NULL;
-    }
+    if (kept || overlay->moved || overlay->spilled || extras_used(overlay))
+        return;
+    /* A root that has been detached again may still need its matrix made. */
+    if (!(world->propagation.era && (overlay->relinked & page->chunk->live)))
+        pfi_overlay_free(world, page);
 }
 
 size_t pfi_overlay_size(const pfi_overlay *overlay) {

@@ -9,6 +9,7 @@
 
 #include "world/layouts/layouts.h"
 
+#include <prefab/components.h>
 #include <prefab/hooks.h>
 #include <prefab/world.h>
 
@@ -30,12 +31,20 @@ typedef struct pfi_chunk {
     uint64_t cloned;  /* its layout's components have been through their clone hooks */
     uint64_t resting; /* given up, and not yet free */
     uint64_t older;   /* taken before `era`: in eras[slot], and in `older_era` at the latest */
-    uint64_t older_era, *eras;
+    uint64_t older_era;
+    uint64_t *eras;        /* by slot */
+    uint32_t *dead_counts; /* by slot, after the eras in their block */
+    /* From the first pf_world_propagate on: each slot's matrices by node, and after them all, the
+     * Transforms that they were made from. */
+    pf_matrix *matrices;
+    void *matrix_block;
     struct pfi_chunk *next;
     void *block;
     uint32_t generations[PFI_LANES]; /* of a slot's occupant, or its next one */
-    uint32_t dead_counts[PFI_LANES];
 } pfi_chunk;
+
+/* The generation of a slot that has used up all others. It is never taken again. */
+#define PFI_RETIRED UINT32_MAX
 
 /* The chunks whose instances share a layout and a blueprint. */
 typedef struct pfi_pool {
@@ -86,6 +95,7 @@ typedef struct pfi_overlay {
     uint64_t moved;   /* `links` has its place, and the layout's is void */
     uint64_t spilled; /* all its children are listed */
     uint64_t renamed;
+    uint64_t relinked; /* since its matrix was last made */
     pfi_links *links;
     pfi_extra *extras;
 } pfi_overlay;
@@ -105,16 +115,17 @@ typedef struct pfi_page {
 #define PFI_QUARANTINE_ENTRIES 256U
 #define PFI_QUARANTINE_BYTES (1U << 20)
 
-/* A chunk's slot; or with a `slot` of PFI_LANES, a large added component. */
+/* Slots of one chunk that were given up in a row; or without `slots`, a large added component. */
 typedef struct pfi_quarantined {
     void *memory;
-    uint32_t slot, size;
+    uint64_t slots;
+    uint32_t count, size; /* of each */
 } pfi_quarantined;
 
 /* What was last given up, which a loop may still hold rows of. It is a ring, oldest first. */
 typedef struct pfi_quarantine {
     uint32_t first, end; /* they only rise, and wrap */
-    size_t bytes;
+    size_t count, bytes;
     pfi_quarantined entries[PFI_QUARANTINE_ENTRIES];
 } pfi_quarantine;
 
@@ -126,6 +137,25 @@ typedef struct pfi_departure {
     uint32_t next;
     bool attached; /* it went on to another place */
 } pfi_departure;
+
+/* A set of pages, as those words of a bit for each page that are not zero, by rising number. */
+typedef struct pfi_page_word {
+    uint64_t pages;
+    uint32_t number;
+} pfi_page_word;
+
+typedef PFI_ARRAY(pfi_page_word) pfi_page_set;
+
+/* An object with listed children, whose matrices come after its own. */
+typedef struct pfi_branch {
+    uint32_t index;
+    bool moved; /* its own has changed */
+} pfi_branch;
+
+typedef struct pfi_propagation {
+    uint64_t era;                   /* what was there by then has a matrix; 0 before the first */
+    PFI_ARRAY(pfi_branch) branches; /* those yet to be followed */
+} pfi_propagation;
 
 #define PFI_RANGE_ORDERS 27
 #define PFI_MAX_HOOK_DEPTH 256
@@ -168,6 +198,8 @@ struct pf_world {
     /* A query visits what was made before it began, and the world keeps no other trace of it.
      * This is 0 until the first query, and odd from any query until the next spawn. */
     atomic_uint_least64_t era;
+    /* Rises whenever an object may have stopped or started to match a query, but by its spawn. */
+    uint64_t edits;
     pfi_registry *registry;
     const pf_allocator *allocator;
 
@@ -184,6 +216,8 @@ struct pf_world {
     pfi_table pool_table;
     size_t sweep_at; /* the number of pools at which the empty ones are next freed */
     pfi_pool *bare;  /* for objects made by hand */
+    PFI_ARRAY(pfi_page_set) holders; /* by type: the pages whose layout or overlay has it */
+    pfi_propagation propagation;
 
     void *user;
     PFI_ARRAY(pfi_listeners) hooks; /* by type */
@@ -273,8 +307,9 @@ PFI_INLINE bool pfi_is_plain_root(const pfi_chunk *chunk, uint32_t index) {
     return pfi_node_of(chunk, index) == 0 && !(chunk->edited & pfi_slot_bit(chunk, index));
 }
 
-PFI_INLINE void pfi_mark_edited(const pf_world *world, uint32_t index) {
+PFI_INLINE void pfi_mark_edited(pf_world *world, uint32_t index) {
     pfi_chunk *chunk = pfi_chunk_of(world, index);
+    world->edits++;
     chunk->edited |= pfi_slot_bit(chunk, index);
 }
 

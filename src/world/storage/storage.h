@@ -137,11 +137,87 @@ PFI_INLINE pf_object pfi_pool_take_one(pf_world *world, pfi_pool *pool, uint8_t 
     return pfi_pool_take_one_current(world, pool, data);
 }
 
+/* The live slots that were taken before `era`, which is odd. */
+uint64_t pfi_older_slots(const pfi_chunk *chunk, uint64_t era);
+
+PFI_INLINE bool pfi_slot_is_older(const pfi_chunk *chunk, uint32_t slot, uint64_t era) {
+    return (chunk->live & pfi_bit(slot)) &&
+           (chunk->era < era || ((chunk->older & pfi_bit(slot)) && chunk->eras[slot] < era));
+}
+
 /* For a slot whose objects are all gone, and own nothing. Once the world has been queried, the
  * slot passes through the quarantine, and so does the memory of a large added component. */
 void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot);
 void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size);
+void pfi_quarantine_add(pf_world *world, pfi_quarantined newest);
 void pfi_quarantine_end(pf_world *world);
+
+PFI_INLINE pfi_quarantined *pfi_quarantine_entry(pf_world *world, uint32_t number) {
+    return &world->quarantine.entries[number % PFI_QUARANTINE_ENTRIES];
+}
+
+PFI_INLINE void pfi_slots_recycle(pfi_chunk *chunk, uint64_t slots, uint32_t count) {
+    if (!chunk->free) {
+        chunk->next_open = chunk->pool->open;
+        chunk->pool->open = chunk;
+    }
+    chunk->free |= slots;
+    chunk->pool->free_slots += count;
+}
+
+/* The last step of pfi_slot_give_up, for `count` slots with no marks, in their next generation. */
+PFI_INLINE void pfi_slots_give_up(pf_world *world, pfi_chunk *chunk, uint64_t slots,
+                                  uint32_t count) {
+    chunk->live ^= slots;
+    if (!pfi_world_era(world)) {
+        pfi_slots_recycle(chunk, slots, count);
+        return;
+    }
+    world->edits++;
+    chunk->older &= ~slots;
+    pfi_quarantined *newest = pfi_quarantine_entry(world, world->quarantine.end - 1);
+    bool joins = chunk->resting && newest->memory == chunk;
+    chunk->resting |= slots;
+    if (!joins) {
+        pfi_quarantine_add(world, (pfi_quarantined){chunk, slots, count, chunk->stride});
+        return;
+    }
+    newest->slots |= slots;
+    newest->count += count;
+    world->quarantine.count += count;
+    world->quarantine.bytes += (size_t)count * newest->size;
+}
+
+/* Among a world's holders, in the place of a type: every page of a chunk. */
+#define PFI_ANY_OBJECT 0U
+
+/* The position of the first word whose number is not lower. */
+PFI_INLINE size_t pfi_page_set_search(const pfi_page_set *set, uint32_t number) {
+    size_t low = 0, high = set->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (set->items[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Adding twice, and dropping what is not there, are harmless. */
+pf_status pfi_holders_add(pf_world *world, pf_type type, uint32_t page);
+void pfi_holders_drop(pf_world *world, pf_type type, uint32_t page);
+/* The same for all that a chunk of this layout holds. */
+pf_status pfi_holders_add_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page);
+void pfi_holders_drop_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page);
+void pfi_holders_trim(pf_world *world);
+size_t pfi_holders_size(const pf_world *world);
+
+/* What a chunk's matrices take, with the Transforms after them. */
+PFI_INLINE size_t pfi_matrices_size(const pfi_chunk *chunk) {
+    return (size_t)chunk->capacity * chunk->node_count *
+           (sizeof(pf_matrix) + sizeof(pf_transform));
+}
 
 /* What the allocator is asked for, for one chunk. */
 size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity);
@@ -154,8 +230,8 @@ pf_status pfi_overlay_make_links(pf_world *world, uint32_t index);
 pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index);
 /* The result lasts until the page gets another column. */
 pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_type *type);
-/* Null is ignored. Its objects are gone. */
-void pfi_overlay_free(pf_world *world, pfi_overlay *overlay);
+/* Frees the page's overlay, if it has one. No object needs it. */
+void pfi_overlay_free(pf_world *world, pfi_page *page);
 /* Frees the parts of a page's overlay that nothing uses. */
 void pfi_overlay_trim(pf_world *world, pfi_page *page);
 size_t pfi_overlay_size(const pfi_overlay *overlay);
