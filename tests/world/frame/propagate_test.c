@@ -59,7 +59,7 @@ static void capture_tower(uint64_t *random) {
 }
 
 static pf_object any_object(uint64_t *random) {
-    size_t skip = random_below(random, pf_world_count(scene.world));
+    size_t skip = random_below(random, (uint32_t)pf_world_count(scene.world));
     pf_query query;
     pf_query_begin(&query, scene.world,
                    &(pf_query_desc){.types = PF_NO_TYPES, .include_inactive = true});
