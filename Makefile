@@ -128,12 +128,14 @@ $(BUILD)/entt/include/entt/entt.hpp:
 
 PEER_FLAGS = -std=c++17 -DNDEBUG -I. -Iinclude -isystem $(ENTT) -isystem $(ENTT)/include -isystem $(ENTT)/src
 ENTT_HEADER = $(firstword $(wildcard $(addsuffix /entt/entt.hpp,$(ENTT)/include $(ENTT)/src)) $(ENTT)/entt/entt.hpp)
-$(BUILD)/bench/entt.o: $(PEER_CODE) bench/harness/harness.h $(ENTT_HEADER) $(BUILD)/compile.flags
+PEERS := $(patsubst %.cpp,$(BUILD)/%.o,$(filter %.cpp,$(PEER_CODE)))
+$(PEERS): $(BUILD)/%.o: %.cpp $(filter %.hpp,$(PEER_CODE)) bench/harness/harness.h \
+		$(wildcard include/prefab/*.h) $(ENTT_HEADER) $(BUILD)/compile.flags
 	@mkdir -p $(@D)
-	$(call say,CXX,bench/peers/entt.cpp)$(CXX) $(PEER_FLAGS) -O3 -Wall -Wextra \
-		$(if $(filter 1,$(WERROR)),-Werror) -c bench/peers/entt.cpp -o $@
+	$(call say,CXX,$<)$(CXX) $(PEER_FLAGS) -O3 -Wall -Wextra \
+		$(if $(filter 1,$(WERROR)),-Werror) -c $< -o $@
 
-$(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(BUILD)/bench/entt.o $(BUILD)/libprefab.a
+$(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(PEERS) $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(JSON_LIBS) -o $@
 
 RUN_SUITES = PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \

@@ -46,9 +46,9 @@ static bool measure(bench *self, bench_workload *workload, size_t objects, bool 
         subjects[count++] = *peer;
     bench_workload_resize(workload, objects);
     /* The batch is always among the cases, since the floor is timed with it. */
-    uint32_t cases = 1U << BENCH_BATCH | request->cases;
+    bench_case_set cases = BENCH_CASE_BIT(BENCH_BATCH) | request->cases;
     if (!scaling && !request->summary && !request->cases && objects <= MOST_FOR_ALL_CASES)
-        cases = UINT32_MAX;
+        cases = BENCH_SPAWN_CASES;
     bench_plan plan = {subjects, cases, scaling, show_progress, self};
     self->share = share;
     bool measured = bench_measure(self->results, workload, &plan);
@@ -100,6 +100,25 @@ static bool measure_named(bench *self, const char *path, char **names, size_t co
     return measured;
 }
 
+static bool measure_spawning(bench *self) {
+    const bench_request *request = self->request;
+    return request->name_count
+               ? measure_named(self, request->store, request->names, request->name_count)
+               : measure_standard(self);
+}
+
+static bool measure_frame(bench *self) {
+    const bench_request *request = self->request;
+    bench_plan plan = {.cases = request->cases ? request->cases : BENCH_FRAME_CASES,
+                       .progress = show_progress,
+                       .user = self};
+    self->done = 0;
+    self->share = 1;
+    return (!(plan.cases & BENCH_FRAME_CASES) ||
+            bench_suite_frame(self->results, request->objects, plan)) &&
+           (request->cases || bench_suite_frame_memory(self->results, request->objects));
+}
+
 static void describe_machine(char *text, size_t size) {
     uv_cpu_info_t *processors = NULL;
     int count = 0;
@@ -119,26 +138,45 @@ static void describe_machine(char *text, size_t size) {
     uv_free_cpu_info(processors, count);
 }
 
+/* A suite either times cases, or gives only figures. */
 static const struct {
     const char *name;
     bool (*run)(bench_results *results, double scale);
+    bool (*measure)(bench *self);
+    bench_case_set cases;
 } suites[] = {
-    {"spawn", NULL},
-    {"store", bench_suite_store},
-    {"reload", bench_suite_reload},
-    {"growth", bench_suite_growth},
-    {"service", bench_suite_service},
+    {"spawn", .measure = measure_spawning, .cases = BENCH_SPAWN_CASES},
+    {"frame", .measure = measure_frame, .cases = BENCH_FRAME_CASES},
+    {"store", .run = bench_suite_store},
+    {"reload", .run = bench_suite_reload},
+    {"growth", .run = bench_suite_growth},
+    {"service", .run = bench_suite_service},
 };
 
-static bool is_chosen(const char *chosen, size_t suite) {
+static bool is_named(const char *chosen, size_t suite) {
     return strcmp(chosen, "all") == 0 || strcmp(chosen, suites[suite].name) == 0;
 }
 
 bool bench_is_suite(const char *name) {
     for (size_t i = 0; i < PFI_COUNT_OF(suites); i++)
-        if (is_chosen(name, i))
+        if (is_named(name, i))
             return true;
     return false;
+}
+
+static bool is_chosen(const bench_request *request, size_t suite) {
+    if (request->suite)
+        return is_named(request->suite, suite);
+    if (request->summary || request->name_count)
+        return is_named("spawn", suite);
+    return (suites[suite].cases & (request->cases ? request->cases : UINT64_MAX)) != 0;
+}
+
+bench_case_set bench_cases_of(const bench_request *request) {
+    bench_case_set cases = 0;
+    for (size_t i = 0; i < PFI_COUNT_OF(suites); i++)
+        cases |= is_chosen(request, i) ? suites[i].cases : 0;
+    return cases;
 }
 
 bool bench_run(const bench_request *request, bench_results *results) {
@@ -147,14 +185,12 @@ bool bench_run(const bench_request *request, bench_results *results) {
     bool measured = true;
     for (size_t i = 0; measured && i < PFI_COUNT_OF(suites); i++) {
         results->suite = suites[i].name;
-        if (!is_chosen(request->suite, i))
+        if (!is_chosen(request, i))
             continue;
         if (suites[i].run)
             measured = suites[i].run(results, (double)request->objects / BENCH_DEFAULT_OBJECTS);
-        else if (request->name_count)
-            measured = measure_named(&self, request->store, request->names, request->name_count);
         else
-            measured = measure_standard(&self);
+            measured = suites[i].measure(&self);
     }
     return measured;
 }

@@ -14,8 +14,17 @@ typedef enum bench_kind {
     BENCH_SHIP,
     BENCH_LEVEL,
     BENCH_CUSTOM,
-    BENCH_USER /* a prefab of the user's */
+    BENCH_USER, /* a prefab of the user's */
+    BENCH_GAME  /* a whole world, for the frame suite */
 } bench_kind;
+
+/* What the `game` world holds, in the order of its making; a player comes last. */
+typedef struct bench_game {
+    size_t levels, level_objects, level_turrets;
+    size_t ships, kinds; /* ship i is of the prefab "kind<i % kinds>" */
+    size_t bullets;      /* a random half of one batch */
+    size_t volley;       /* the bullets that a frame replaces */
+} bench_game;
 
 typedef struct bench_workload {
     const char *name;
@@ -24,6 +33,7 @@ typedef struct bench_workload {
     pf_store *store;
     size_t instances, objects_each;
     size_t bytes_each; /* what the floor copies for one instance */
+    bench_game game;
 } bench_workload;
 
 /* What each one times is in bench_cases. */
@@ -38,6 +48,8 @@ typedef enum bench_case {
     BENCH_CHURNED,
     BENCH_FIRST_USE,
     BENCH_DESTROY,
+    BENCH_DESTROY_MANY,
+    BENCH_TRIM,
     BENCH_GET,
     BENCH_SWEEP,
     BENCH_EDITED,
@@ -50,8 +62,27 @@ typedef enum bench_case {
     BENCH_SWEEP_BY_HAND,
     BENCH_ONE_THREAD,
     BENCH_TWO_THREADS,
+    /* The rest are the frame suite's. */
+    BENCH_PLAYER,
+    BENCH_TURRETS,
+    BENCH_TURRETS_SCATTERED,
+    BENCH_MOVERS,
+    BENCH_SPRITES,
+    BENCH_MATRICES,
+    BENCH_MATRICES_MOVERS,
+    BENCH_WALK,
+    BENCH_TAG,
+    BENCH_REPARENT,
+    BENCH_HOOKED,
+    BENCH_FRAME,
     BENCH_CASE_COUNT
 } bench_case;
+
+/* A bit for each case. */
+typedef uint64_t bench_case_set;
+#define BENCH_CASE_BIT(which) ((bench_case_set)1 << (which))
+#define BENCH_SPAWN_CASES (BENCH_CASE_BIT(BENCH_PLAYER) - 1)
+#define BENCH_FRAME_CASES (BENCH_CASE_BIT(BENCH_CASE_COUNT) - BENCH_CASE_BIT(BENCH_PLAYER))
 
 typedef struct bench_case_info {
     const char *name, *meaning;
@@ -72,7 +103,8 @@ typedef struct bench_subject {
     bool (*open)(bench_trial *trial);
     bool (*before)(bench_trial *trial);
     bool (*run)(bench_trial *trial);
-    /* Between `run` and `after`, once: checks what was made, and may set `digest`. */
+    /* Between `run` and `after`, once: checks what was made, and may set `digest` and `readings`.
+     */
     bool (*check)(bench_trial *trial);
     void (*after)(bench_trial *trial);
     /* Also after an `open` that failed. */
@@ -86,13 +118,21 @@ struct bench_trial {
     void *state;     /* the subject's */
     size_t objects;  /* that one run handles; the workload's, unless `open` says otherwise */
     uint64_t digest; /* of the objects made; all that are not 0 must agree within a case */
+    size_t repeats;  /* how often `run` does a job that is too short for the clock; else 1 */
+    /* Results that must agree within a case but for rounding. The harness frees them. */
+    float *readings;
+    size_t reading_count;
+    size_t used_bytes; /* that live components fill; `check` sets it after a trim */
 };
 
 /* Other libraries, ended by null: none, but in the build that `make bench-peers` makes. */
 extern const bench_subject *const bench_peers[];
+extern const bench_subject *const bench_frame_peers[];
 
 /* Every subject draws the same numbers: the state starts at 0. */
 void bench_shuffle(uint32_t *items, size_t count, uint64_t *state);
+/* The numbers below `count`, in the same random order each time. The caller frees them. */
+uint32_t *bench_random_order(size_t count);
 /* Keeps a result that nothing reads from being optimised away. */
 void bench_keep(float result);
 
@@ -109,6 +149,8 @@ typedef struct bench_memory {
 } bench_memory;
 
 bench_memory bench_memory_now(void);
+/* The process's, once malloc has given back what it can. */
+double bench_resident_bytes(void);
 /* A store that allocates through the counters. */
 pf_store *bench_load_store(const char *path, pf_log log);
 /* Zeroed and not counted, for the harness's own use. */
@@ -137,13 +179,16 @@ bool bench_scratch_write_prefab(const char *folder, size_t number, int edition);
 /* A new folder with `count` of those, and their types. */
 char *bench_scratch_store(size_t count);
 
-/* workloads.c: the four standard workloads, and those of the user's own prefabs. */
+/* workloads.c: the four standard workloads, `game`, and those of the user's own prefabs. */
 
 #define BENCH_STANDARD_COUNT 4
 
 /* Each writes its store to a temporary folder, so that it needs no files. `level` has 5000
  * objects, or `objects` if that is fewer. */
 bool bench_workload_standard(bench_workload *workload, bench_kind kind, size_t objects);
+/* One instance of 23 times `objects`, and one more. Its store has "bullet", the kinds of ship,
+ * "level", and "scattered": a level with its turrets at random nodes. */
+bool bench_workload_game(bench_workload *workload, size_t objects);
 /* The store and both strings are borrowed. */
 bool bench_workload_user(bench_workload *workload, pf_store *store, const char *path,
                          const char *name);
@@ -153,11 +198,35 @@ void bench_workload_close(bench_workload *workload);
 /* As many instances as come nearest to `objects`, and at least one. */
 void bench_workload_resize(bench_workload *workload, size_t objects);
 
+/* game.c: what every subject's `game` world has in common. */
+
+#define BENCH_PLAYER_REPEATS 256
+#define BENCH_FRAME_SECONDS 0.01F
+
+/* Where ship or bullet `number` starts: no two in one place, and each turned and scaled. */
+pf_transform bench_game_placement(size_t number);
+/* Sets the trial's `objects` and `repeats`. */
+void bench_game_size_up(bench_trial *trial);
+bool bench_game_has_matrices(bench_case which);
+
+/* What a check reads from each object, root by root and in pre-order. */
+typedef struct bench_game_reading {
+    pf_vec3 position;
+    float children, cooldown, score, burning;
+    float matrix[16]; /* zeros in a case without matrices */
+} bench_game_reading;
+
+/* Fails unless the run visited the objects that the rule gives, and left as many as it found.
+ * Else it sets the digest from `sum`, and gives the trial zeroed readings to fill. */
+bench_game_reading *bench_game_check(bench_trial *trial, size_t objects, size_t visited,
+                                     uint64_t sum);
+
 /* measure.c: what a run has measured, and the timing of trials. */
 
 typedef struct bench_row {
     const char *workload, *subject;
     bench_case which;
+    bool frame;     /* of the frame suite */
     bool scaling;   /* one of the batches at other sizes */
     size_t size;    /* the workload's objects */
     size_t objects; /* that one run handles */
@@ -176,7 +245,8 @@ typedef struct bench_footprint {
 
 /* One number from a suite other than spawning. */
 typedef struct bench_figure {
-    const char *suite, *name, *unit;
+    const char *suite, *unit;
+    char name[80];
     double value;
 } bench_figure;
 
@@ -200,15 +270,17 @@ const bench_row *bench_find(const bench_results *results, const bench_row *besid
 double bench_ratio(const bench_results *results, const bench_row *row, const char *subject);
 /* The same for the floor, for cases that make or destroy the workload's objects. */
 double bench_floor_ratio(const bench_results *results, const bench_row *row);
-/* The strings last as long as the results. */
+/* `unit` lasts as long as the results. */
 void bench_add_figure(bench_results *results, const char *name, double value, const char *unit);
 /* It sorts the samples. */
 double bench_median(double *samples, size_t count);
 double bench_milliseconds(void);
+/* Whether two readings are the same but for rounding. */
+bool bench_is_near(float a, float b);
 
 typedef struct bench_plan {
     const bench_subject *const *subjects; /* ended by null */
-    uint32_t cases;                       /* a bit for each */
+    bench_case_set cases;
     bool scaling;
     /* Told how much of this plan is done, from 0 to 1. */
     void (*progress)(void *user, double done);
@@ -217,6 +289,15 @@ typedef struct bench_plan {
 
 bool bench_measure(bench_results *results, const bench_workload *workload, const bench_plan *plan);
 bool bench_measure_footprint(bench_results *results, const bench_workload *workload);
+
+/* What one run of a trial has added to the process. */
+typedef struct bench_weight {
+    double held, resident, used;
+} bench_weight;
+
+/* Untimed. What `open` allocates counts only `with_open`. */
+bool bench_weigh(const bench_workload *workload, bench_case which, const bench_subject *subject,
+                 bool with_open, bench_weight *weight);
 
 PF_END_DECLARATIONS
 

@@ -4,6 +4,7 @@
  * others have emptied the caches by then, so a turn starts with a sample that is not counted. */
 #include "bench/harness/harness.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
@@ -13,6 +14,7 @@
 #define SECONDS_EACH 0.025
 #define MOST_SAMPLES_A_TURN 60
 #define FOOTPRINT_OBJECTS 50000
+#define TOLERANCE 1e-4F
 
 typedef struct timed_trial {
     bench_trial trial;
@@ -31,7 +33,7 @@ static bool sample(timed_trial *timed, bool counted) {
     bool ran = subject->run(trial);
     uint64_t end = uv_hrtime();
     if (counted) {
-        timed->samples[timed->sample_count++] = (double)(end - start);
+        timed->samples[timed->sample_count++] = (double)(end - start) / (double)trial->repeats;
         timed->allocations += bench_memory_now().allocations - allocations;
     }
     if (ran && subject->after)
@@ -65,11 +67,22 @@ static bool open_and_check(timed_trial *timed) {
     return true;
 }
 
+bool bench_is_near(float a, float b) {
+    return fabsf(a - b) <= TOLERANCE * (1 + fabsf(a));
+}
+
+static bool agree(const bench_trial *a, const bench_trial *b) {
+    bool same = a->digest == b->digest && a->reading_count == b->reading_count;
+    for (size_t i = 0; same && i < a->reading_count; i++)
+        same = bench_is_near(a->readings[i], b->readings[i]);
+    return same;
+}
+
 static bool agrees_with_earlier(const timed_trial *trials, size_t position) {
     const bench_trial *trial = &trials[position].trial;
     for (size_t i = 0; trial->digest && i < position; i++) {
         const bench_trial *other = &trials[i].trial;
-        if (other->which == trial->which && other->digest && other->digest != trial->digest) {
+        if (other->which == trial->which && other->digest && !agree(other, trial)) {
             char message[400];
             snprintf(message, sizeof message,
                      "%s and %s made different objects in case %s of %.200s", other->subject->name,
@@ -94,6 +107,7 @@ static bench_row summarize(timed_trial *timed, bool scaling) {
         .workload = trial->workload->name,
         .subject = trial->subject->name,
         .which = trial->which,
+        .frame = trial->workload->kind == BENCH_GAME,
         .scaling = scaling,
         .size = trial->workload->instances * trial->workload->objects_each,
         .objects = trial->objects,
@@ -101,9 +115,21 @@ static bench_row summarize(timed_trial *timed, bool scaling) {
         .median = median,
         .p99 = percentile(timed, 99),
         .spread = median > 0 ? (percentile(timed, 75) - percentile(timed, 25)) / median : 0,
-        .allocations = (double)timed->allocations / (double)timed->sample_count,
+        .allocations = (double)timed->allocations / (double)(timed->sample_count * trial->repeats),
         .bytes_per_object = makes_objects ? (double)timed->bytes / (double)trial->objects : 0,
     };
+}
+
+static bench_trial trial_of(const bench_workload *workload, bench_case which,
+                            const bench_subject *subject) {
+    return (bench_trial){workload, which, subject,
+                         .objects = workload->instances * workload->objects_each, .repeats = 1};
+}
+
+static void close_trial(bench_trial *trial) {
+    if (trial->subject->close)
+        trial->subject->close(trial);
+    free(trial->readings);
 }
 
 /* With null for `trials`, only counts them. */
@@ -117,9 +143,7 @@ static size_t list_trials(const bench_workload *workload, const bench_plan *plan
             if (!(*subject)->supports(workload, which))
                 continue;
             if (trials)
-                trials[count].trial =
-                    (bench_trial){workload, which, *subject,
-                                  .objects = workload->instances * workload->objects_each};
+                trials[count].trial = trial_of(workload, which, *subject);
             count++;
         }
     }
@@ -162,8 +186,7 @@ bool bench_measure(bench_results *results, const bench_workload *workload,
     for (size_t i = 0; i < count; i++) {
         if (measured)
             rows[results->row_count++] = summarize(&trials[i], plan->scaling);
-        if (trials[i].trial.subject->close)
-            trials[i].trial.subject->close(&trials[i].trial);
+        close_trial(&trials[i].trial);
     }
     free(trials);
     return measured;
@@ -190,6 +213,26 @@ bool bench_measure_footprint(bench_results *results, const bench_workload *workl
     return spawned;
 }
 
+static bench_weight weight_now(void) {
+    return (bench_weight){(double)bench_memory_now().bytes, bench_resident_bytes(), 0};
+}
+
+bool bench_weigh(const bench_workload *workload, bench_case which, const bench_subject *subject,
+                 bool with_open, bench_weight *weight) {
+    bench_trial trial = trial_of(workload, which, subject);
+    bench_weight start = weight_now();
+    bool ran = !subject->open || subject->open(&trial);
+    if (!with_open)
+        start = weight_now();
+    ran = ran && (!subject->before || subject->before(&trial)) && subject->run(&trial);
+    bench_weight end = weight_now();
+    ran = ran && (!subject->check || subject->check(&trial));
+    *weight = (bench_weight){end.held - start.held, fmax(end.resident - start.resident, 0),
+                             (double)trial.used_bytes};
+    close_trial(&trial);
+    return ran;
+}
+
 const bench_row *bench_find(const bench_results *results, const bench_row *beside,
                             bench_case which, const char *subject) {
     for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++)
@@ -213,9 +256,11 @@ double bench_floor_ratio(const bench_results *results, const bench_row *row) {
 }
 
 void bench_add_figure(bench_results *results, const char *name, double value, const char *unit) {
-    if (results->figure_count < BENCH_MOST_FIGURES)
-        results->figures[results->figure_count++] =
-            (bench_figure){results->suite, name, unit, value};
+    if (results->figure_count == BENCH_MOST_FIGURES)
+        return;
+    bench_figure *figure = &results->figures[results->figure_count++];
+    *figure = (bench_figure){.suite = results->suite, .unit = unit, .value = value};
+    snprintf(figure->name, sizeof figure->name, "%s", name);
 }
 
 static int compare_samples(const void *a, const void *b) {

@@ -2,6 +2,10 @@
 #include "bench/harness/harness.h"
 
 #include <stdlib.h>
+#include <uv.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static _Thread_local bench_memory counted;
 
@@ -12,6 +16,15 @@ typedef union header {
 
 bench_memory bench_memory_now(void) {
     return counted;
+}
+
+double bench_resident_bytes(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    size_t bytes = 0;
+    uv_resident_set_memory(&bytes);
+    return (double)bytes;
 }
 
 void bench_count_allocation(size_t size) {

@@ -1,11 +1,12 @@
-/* What is measured: the cases, the four standard workloads, and those of the user's own prefabs.
- */
+/* What is measured: the cases, the standard workloads, and those of the user's own prefabs. */
 #include "bench/harness/harness.h"
 
-#define ALL (~0U)
+#define GAME (1U << BENCH_GAME)
+#define ALL (~GAME)
 #define BULLET (1U << BENCH_BULLET)
 #define SHIP (1U << BENCH_SHIP)
 #define LEVEL (1U << BENCH_LEVEL)
+#define CUSTOM (1U << BENCH_CUSTOM)
 
 const bench_case_info bench_cases[BENCH_CASE_COUNT] = {
     [BENCH_BATCH] = {"batch", "one call makes every instance", ALL, true},
@@ -20,6 +21,9 @@ const bench_case_info bench_cases[BENCH_CASE_COUNT] = {
     [BENCH_FIRST_USE] = {"first_use", "a new world and a batch in it, compiling the prefab", ALL,
                          true},
     [BENCH_DESTROY] = {"destroy", "destroying what a batch made, a call per instance", ALL, true},
+    [BENCH_DESTROY_MANY] = {"destroy_many", "destroying what a batch made, in one call", ALL,
+                            true},
+    [BENCH_TRIM] = {"trim", "trimming a world of which a random 1% is left", CUSTOM, false},
     [BENCH_GET] = {"get", "getting every object's Transform, in random order", BULLET | SHIP,
                    false},
     [BENCH_SWEEP] = {"sweep", "moving every object with a Transform and a Motion", BULLET | SHIP,
@@ -39,6 +43,27 @@ const bench_case_info bench_cases[BENCH_CASE_COUNT] = {
                           false},
     [BENCH_TWO_THREADS] = {"two_threads", "the same in two worlds of one store at once", SHIP,
                            false},
+    [BENCH_PLAYER] = {"player", "a query for the one Player", GAME, false},
+    [BENCH_TURRETS] = {"turrets", "adding each turret's position to its cooldown", GAME, false},
+    [BENCH_TURRETS_SCATTERED] = {"turrets_scattered",
+                                 "the same, where levels have their turrets at random nodes", GAME,
+                                 false},
+    [BENCH_MOVERS] = {"movers", "adding each Motion's velocity to its position", GAME, false},
+    [BENCH_SPRITES] = {"sprites", "reading a field of each Sprite and of its Transform", GAME,
+                       false},
+    [BENCH_MATRICES] = {"matrices", "all global matrices, after everything has moved", GAME,
+                        false},
+    [BENCH_MATRICES_MOVERS] = {"matrices_movers",
+                               "all global matrices, after only ships and bullets have moved",
+                               GAME, false},
+    [BENCH_WALK] = {"walk", "the levels' objects in pre-order", GAME, false},
+    [BENCH_TAG] = {"tag", "adding a component to each bullet, then removing it", GAME, false},
+    [BENCH_REPARENT] = {"reparent", "attaching each bullet to another ship", GAME, false},
+    [BENCH_HOOKED] = {"hooked", "a batch of bullets, destroyed singly, with hooks on Sprite", GAME,
+                      false},
+    [BENCH_FRAME] = {"frame",
+                     "replacing 2% of the bullets, movers, turrets, player, matrices, drawing",
+                     GAME, false},
 };
 
 void bench_shuffle(uint32_t *items, size_t count, uint64_t *state) {
@@ -51,6 +76,16 @@ void bench_shuffle(uint32_t *items, size_t count, uint64_t *state) {
     }
 }
 
+uint32_t *bench_random_order(size_t count) {
+    uint32_t *order = bench_allocate(count, sizeof *order);
+    if (!order)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)i;
+    bench_shuffle(order, count, &(uint64_t){0});
+    return order;
+}
+
 void bench_keep(float result) {
     static volatile float kept;
     kept = result;
@@ -59,6 +94,9 @@ void bench_keep(float result) {
 
 #define LEVEL_OBJECTS 5000
 #define LEVEL_BRANCHING 8
+#define GAME_LEVELS 20
+#define GAME_KINDS 200
+#define SHIP_OBJECTS 10
 /* The floor's bytes are fixed here, so that larger structs cannot lower the bar. */
 enum {
     TRANSFORM_BYTES = 40,
@@ -130,11 +168,11 @@ static void write_level_path(FILE *file, size_t object) {
     fprintf(file, "/n%zu", object);
 }
 
-static size_t write_level_object(FILE *file, size_t object, size_t objects) {
+static size_t write_level_object(FILE *file, size_t object, size_t objects, const bool *armed) {
     fprintf(file, "{name: n%zu, components: {", object);
     size_t bytes = write_transform(file, (double)object, 2, 3);
     bytes += write_sprite(file, "tile", 0);
-    if (object % 10 == 5 && object + 1 < objects) {
+    if (armed[object]) {
         fputs(", Turret: {target: ", file);
         write_level_path(file, object + 1);
         fputs("}", file);
@@ -142,15 +180,50 @@ static size_t write_level_object(FILE *file, size_t object, size_t objects) {
     }
     fputs("}, children: [\n", file);
     for (size_t i = 1; i <= LEVEL_BRANCHING && object * LEVEL_BRANCHING + i < objects; i++) {
-        bytes += write_level_object(file, object * LEVEL_BRANCHING + i, objects);
+        bytes += write_level_object(file, object * LEVEL_BRANCHING + i, objects, armed);
         fputs(",\n", file);
     }
     fputs("]}", file);
     return bytes;
 }
 
+static size_t level_objects(size_t objects) {
+    return objects < LEVEL_OBJECTS ? objects : LEVEL_OBJECTS;
+}
+
+/* One in ten. A turret aims at the next object, so the last has none. */
+static size_t level_turrets(size_t objects) {
+    return (level_objects(objects) + 3) / 10;
+}
+
 static size_t write_level(FILE *file, size_t objects) {
-    return write_level_object(file, 0, objects < LEVEL_OBJECTS ? objects : LEVEL_OBJECTS);
+    bool armed[LEVEL_OBJECTS] = {0};
+    for (size_t i = 0; i < level_turrets(objects); i++)
+        armed[10 * i + 5] = true;
+    return write_level_object(file, 0, level_objects(objects), armed);
+}
+
+static size_t write_scattered_level(FILE *file, size_t objects) {
+    uint32_t nodes[LEVEL_OBJECTS];
+    for (uint32_t i = 0; i < LEVEL_OBJECTS; i++)
+        nodes[i] = i;
+    bench_shuffle(nodes, level_objects(objects) - 1, &(uint64_t){0});
+    bool armed[LEVEL_OBJECTS] = {0};
+    for (size_t i = 0; i < level_turrets(objects); i++)
+        armed[nodes[i]] = true;
+    return write_level_object(file, 0, level_objects(objects), armed);
+}
+
+static size_t write_game_types(FILE *file, size_t objects) {
+    fputs("Player: {fields: {score: i32}}\nBurning: {fields: {seconds: f32}}\n", file);
+    for (int kind = 0; kind < GAME_KINDS; kind++)
+        fprintf(file, "Kind%d: {fields: {value: i32}}\n", kind);
+    return write_types(file, objects);
+}
+
+static size_t write_kind(FILE *file, size_t kind) {
+    fprintf(file, "prefab: ship\ncomponents: {Kind%zu: {}}\n", kind);
+    return 0;
 }
 
 static size_t write_custom(FILE *file, size_t objects) {
@@ -163,14 +236,14 @@ static size_t write_custom(FILE *file, size_t objects) {
     return bytes + CUSTOM_BYTES;
 }
 
-static bool write_file(bench_workload *workload, const char *kind, size_t (*write)(FILE *, size_t),
-                       size_t objects) {
-    char name[40];
-    snprintf(name, sizeof name, "%s.%s.yaml", workload->name, kind);
+static bool write_file(bench_workload *workload, const char *stem, const char *kind,
+                       size_t (*write)(FILE *, size_t), size_t number) {
+    char name[64];
+    snprintf(name, sizeof name, "%s.%s.yaml", stem, kind);
     FILE *file = bench_scratch_open(workload->path, name);
     if (!file)
         return false;
-    workload->bytes_each += write(file, objects);
+    workload->bytes_each += write(file, number);
     return bench_scratch_close(file);
 }
 
@@ -190,11 +263,56 @@ bool bench_workload_standard(bench_workload *workload, bench_kind kind, size_t o
                                                         write_custom};
     *workload =
         (bench_workload){.name = names[kind], .kind = kind, .path = bench_scratch_create()};
-    if (!workload->path || !write_file(workload, "types", write_types, objects) ||
-        !write_file(workload, "prefab", writers[kind], objects))
+    if (!workload->path || !write_file(workload, workload->name, "types", write_types, objects) ||
+        !write_file(workload, workload->name, "prefab", writers[kind], objects))
         return false;
     workload->store = bench_load_store(workload->path, (pf_log){0});
     return workload->store && size_up(workload);
+}
+
+static bench_game game_of(size_t objects) {
+    size_t ships = objects < 10 ? 2 : objects / 5;
+    return (bench_game){.levels = GAME_LEVELS * objects / level_objects(objects),
+                        .level_objects = level_objects(objects),
+                        .level_turrets = level_turrets(objects),
+                        .ships = ships,
+                        .kinds = ships < GAME_KINDS ? ships : GAME_KINDS,
+                        .bullets = objects,
+                        .volley = (objects + 49) / 50};
+}
+
+bool bench_workload_game(bench_workload *workload, size_t objects) {
+    bench_game game = game_of(objects);
+    *workload = (bench_workload){.name = "game",
+                                 .kind = BENCH_GAME,
+                                 .path = bench_scratch_create(),
+                                 .instances = 1,
+                                 .objects_each = game.levels * game.level_objects +
+                                                 game.ships * SHIP_OBJECTS + game.bullets + 1,
+                                 .game = game};
+    /* Each with how often its reference bytes are in the world. */
+    const struct {
+        const char *name;
+        size_t (*write)(FILE *, size_t);
+        size_t count;
+    } prefabs[] = {{"level", write_level, game.levels},
+                   {"scattered", write_scattered_level, 0},
+                   {"ship", write_ship, game.ships},
+                   {"bullet", write_bullet, game.bullets}};
+    bool written =
+        workload->path && write_file(workload, "game", "types", write_game_types, objects);
+    for (size_t i = 0; written && i < sizeof prefabs / sizeof *prefabs; i++) {
+        bench_workload part = {.path = workload->path};
+        written = write_file(&part, prefabs[i].name, "prefab", prefabs[i].write, objects);
+        workload->bytes_each += prefabs[i].count * part.bytes_each;
+    }
+    for (size_t kind = 0; written && kind < game.kinds; kind++) {
+        char name[32];
+        snprintf(name, sizeof name, "kind%zu", kind);
+        written = write_file(workload, name, "prefab", write_kind, kind);
+    }
+    workload->store = written ? bench_load_store(workload->path, (pf_log){0}) : NULL;
+    return workload->store != NULL;
 }
 
 bool bench_workload_user(bench_workload *workload, pf_store *store, const char *path,

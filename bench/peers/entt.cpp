@@ -1,4 +1,4 @@
-// EnTT as a subject of the benchmark.
+// EnTT as a subject of the spawn suite.
 #include "bench/peers/entt_scene.hpp"
 
 #include <cstdlib>
@@ -100,6 +100,10 @@ void destroy_roots(State &state) {
         state.destroy(root);
 }
 
+void destroy_batch(State &state) {
+    state.destroy_many(state.roots);
+}
+
 void make_source(State &state) {
     state.source = state.spawn();
 }
@@ -129,6 +133,35 @@ void destroy_random_half(State &state) {
 void keep_respawned(State &state) {
     for (size_t i = 0; i < state.roots.size(); i++)
         state.others[state.order[i]] = state.roots[i];
+}
+
+void prepare_thinning(State &state) {
+    make_others(state, state.roots.size());
+    state.roots.resize((state.roots.size() + 99) / 100);
+}
+
+void thin_out(State &state) {
+    state.spawn_many(state.others.data(), state.others.size());
+    bench_shuffle(state.order.data(), state.order.size(), &state.random);
+    for (size_t i = 0; i < state.roots.size(); i++)
+        state.roots[i] = state.others[state.order[i]];
+    for (size_t i = state.roots.size(); i < state.others.size(); i++)
+        state.destroy(state.others[state.order[i]]);
+}
+
+void trim(State &state) {
+    state.trim();
+}
+
+size_t used_bytes(State &state) {
+    size_t bytes = 0;
+    state.each_column([&](auto &each) { bytes += each.storage.size() * sizeof each.values[0]; });
+    for (const Custom &custom : state.storage<Custom>()) {
+        bytes += custom.numbers.size() * sizeof custom.numbers[0];
+        for (const auto &squad : custom.squads)
+            bytes += sizeof squad + squad.second.size() * sizeof(entity);
+    }
+    return bytes;
 }
 
 entity first_child(State &state, entity parent) {
@@ -215,6 +248,8 @@ constexpr Script scripts[] = {
     {BENCH_CLONE_CALLS, make_source, nullptr, clone_each, destroy_roots},
     {BENCH_CHURNED, fill_twice, destroy_random_half, spawn_batch, keep_respawned},
     {BENCH_DESTROY, nullptr, spawn_batch, destroy_roots, nullptr},
+    {BENCH_DESTROY_MANY, nullptr, spawn_batch, destroy_batch, nullptr},
+    {BENCH_TRIM, prepare_thinning, thin_out, trim, destroy_roots},
     {BENCH_GET, list_in_random_order<spawn_batch>, nullptr, get_each, nullptr},
     {BENCH_SWEEP, spawn_batch, nullptr, sweep, nullptr},
     {BENCH_EDITED, nullptr, nullptr, spawn_edited, destroy_roots},
@@ -236,7 +271,8 @@ const Script *script_of(bench_case which) {
 bool supports(const bench_workload *workload, bench_case which) {
     // EnTT's default entity has room for about a million.
     return workload->kind != BENCH_USER && script_of(which) &&
-           workload->instances * workload->objects_each <= 500000 &&
+           workload->instances * workload->objects_each <=
+               (which == BENCH_TRIM ? 1000000 : 500000) &&
            (which != BENCH_FIRST_EDIT || workload->objects_each > 1);
 }
 
@@ -293,7 +329,8 @@ bool is_whole(State &state, entity root) {
 bool check(bench_trial *trial) {
     State &state = state_of(trial);
     bool right = true;
-    if (trial->which == BENCH_DESTROY)
+    trial->used_bytes = used_bytes(state);
+    if (trial->which == BENCH_DESTROY || trial->which == BENCH_DESTROY_MANY)
         right = state.storage<pf_transform>().empty();
     else if (trial->which < BENCH_EDITED || trial->which >= BENCH_BY_HAND)
         right = std::all_of(state.roots.begin(), state.roots.end(),

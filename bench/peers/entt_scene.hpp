@@ -140,10 +140,7 @@ class Scene {
     // The result lasts until the next call.
     const std::vector<entity> &subtree(entity root) {
         found.assign(1, root);
-        for (size_t i = 0; node_count > 1 && i < found.size(); i++)
-            for (entity child = storage<Node>().get(found[i]).first; child != none;
-                 child = storage<Node>().get(child).next)
-                found.push_back(child);
+        add_descendants();
         return found;
     }
 
@@ -187,7 +184,31 @@ class Scene {
             registry.destroy(each);
     }
 
+    void destroy_many(const std::vector<entity> &roots) {
+        if (node_count == 1) {
+            registry.destroy(roots.begin(), roots.end());
+            return;
+        }
+        found = roots;
+        add_descendants();
+        registry.destroy(found.begin(), found.end());
+    }
+
+    void trim() {
+        registry.compact();
+        each_column([](auto &each) { each.storage.shrink_to_fit(); });
+        registry.storage<entity>().shrink_to_fit();
+        made = std::vector<entity>();
+    }
+
   private:
+    void add_descendants() {
+        for (size_t i = 0; node_count > 1 && i < found.size(); i++)
+            for (entity child = storage<Node>().get(found[i]).first; child != none;
+                 child = storage<Node>().get(child).next)
+                found.push_back(child);
+    }
+
     std::vector<entity> made, found;
     std::vector<std::pair<entity, entity>> copies; // by the original's index
 };

@@ -2,3 +2,4 @@
 #include "bench/harness/harness.h"
 
 const bench_subject *const bench_peers[] = {NULL};
+const bench_subject *const bench_frame_peers[] = {NULL};

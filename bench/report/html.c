@@ -63,7 +63,7 @@ static void print_power(FILE *page, int power) {
 static void open_chart(FILE *page, const char *caption, int height) {
     fprintf(page,
             "<figure><figcaption>%s</figcaption>\n<svg viewBox='0 0 %d %d' role='img' "
-            "aria-label='%s'>\n",
+            "aria-label=\"%s\">\n",
             caption, CHART_WIDTH, height, caption);
 }
 
@@ -75,6 +75,26 @@ static void print_x_axis(FILE *page, axis range, int left, int width, int bottom
                 x, MARGIN, bottom, x, bottom + 16);
         print_power(page, power);
     }
+}
+
+static size_t series_of(const bench_row *row) {
+    size_t which = 0;
+    while (which + 1 < SERIES_COUNT && strcmp(series[which], row->subject) != 0)
+        which++;
+    return which;
+}
+
+/* `length` is from 0 to 1. */
+static void print_bar(FILE *page, const bench_row *row, int y, double length, double number,
+                      const char *unit) {
+    double width = BARS_WIDTH * length;
+    fprintf(page,
+            "<text x='%d' y='%d' text-anchor='end'>%s</text><rect x='%d' y='%d' width='%.1f' "
+            "height='16' fill='%s'/><text x='%.1f' y='%d'>",
+            BARS_LEFT - 8, y + 16, row->subject, BARS_LEFT, y + 4, width, colors[series_of(row)],
+            BARS_LEFT + width + 6, y + 16);
+    print_number(page, number);
+    fprintf(page, "%s</text>\n", unit);
 }
 
 static void print_bars(FILE *page, const bench_results *results, const bench_row *first) {
@@ -94,18 +114,29 @@ static void print_bars(FILE *page, const bench_results *results, const bench_row
     for (size_t i = 0; i < SERIES_COUNT; i++) {
         if (!rows[i])
             continue;
-        double ratio = bench_floor_ratio(results, rows[i]),
-               width = BARS_WIDTH * axis_place(range, ratio);
-        fprintf(page,
-                "<text x='%d' y='%d' text-anchor='end'>%s</text><rect x='%d' y='%d' width='%.1f' "
-                "height='16' fill='%s'/><text x='%.1f' y='%d'>",
-                BARS_LEFT - 8, y + 16, series[i], BARS_LEFT, y + 4, width, colors[i],
-                BARS_LEFT + width + 6, y + 16);
-        print_number(page, ratio);
-        fputs("&times;</text>\n", page);
+        double ratio = bench_floor_ratio(results, rows[i]);
+        print_bar(page, rows[i], y, axis_place(range, ratio), ratio, "&times;");
         y += BAR_STEP;
     }
     fputs("</svg></figure>\n", page);
+}
+
+/* A chart for each case. The cases differ too much in size to share a scale. */
+static void print_frame(FILE *page, const bench_results *results, const bench_row *first) {
+    for (const bench_row *end = first; end < results->rows + results->row_count; first = end) {
+        double longest = 1;
+        for (; end < results->rows + results->row_count && end->which == first->which; end++)
+            longest = fmax(longest, end->median);
+        char caption[160];
+        snprintf(caption, sizeof caption, "%s: %s", bench_cases[first->which].name,
+                 bench_cases[first->which].meaning);
+        open_chart(page, caption, (int)(end - first) * BAR_STEP);
+        for (const bench_row *row = first; row < end; row++) {
+            print_bar(page, row, (int)(row - first) * BAR_STEP, row->median / longest,
+                      row->median / 1000, " &micro;s");
+        }
+        fputs("</svg></figure>\n", page);
+    }
 }
 
 /* A series' batch at the next size above that of `after`, which may be null. */
@@ -167,10 +198,12 @@ static void print_scaling(FILE *page, const bench_results *results, const bench_
 }
 
 static void print_rows(FILE *page, const bench_results *results, const bench_row *first) {
-    fputs("<details><summary>Every case</summary><table>\n<tr><th>case<th>subject<th>median "
-          "&micro;s<th>spread<th>p99 &micro;s"
-          "<th>ns/object<th>allocations<th>bytes/object<th>&times; serialized<th>&times; floor\n",
-          page);
+    const char *reference = first->frame ? "compiled" : "serialized";
+    fprintf(page,
+            "<details><summary>Every case</summary><table>\n<tr><th>case<th>subject<th>median "
+            "&micro;s<th>spread<th>p99 &micro;s"
+            "<th>ns/object<th>allocations<th>bytes/object<th>&times; %s<th>&times; floor\n",
+            reference);
     for (const bench_row *row = first; row < results->rows + results->row_count &&
                                        row->workload == first->workload && !row->scaling;
          row++) {
@@ -186,7 +219,7 @@ static void print_rows(FILE *page, const bench_results *results, const bench_row
                                 row->median / (double)row->objects,
                                 row->allocations,
                                 row->bytes_per_object,
-                                bench_ratio(results, row, "serialized"),
+                                bench_ratio(results, row, reference),
                                 bench_floor_ratio(results, row)};
         for (size_t i = 0; i < sizeof cells / sizeof *cells; i++) {
             fputs("<td>", page);
@@ -212,7 +245,7 @@ static void print_figures(FILE *page, const bench_results *results) {
 void bench_write_html(const bench_results *results, FILE *page) {
     fputs(
         "<!doctype html>\n<html lang='en'><meta charset='utf-8'>\n"
-        "<meta name='viewport' content='width=device-width'><title>What spawning costs</title>\n"
+        "<meta name='viewport' content='width=device-width'><title>What objects cost</title>\n"
         "<style>:root{color-scheme:light dark}\n"
         "body{font:15px/1.4 system-ui,sans-serif;max-width:1040px;margin:2em auto;padding:0 1em}\n"
         "section{display:flex;flex-wrap:wrap;gap:1em 2em}figure{margin:0;flex:1 1 400px}\n"
@@ -220,7 +253,7 @@ void bench_write_html(const bench_results *results, FILE *page) {
         "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
         "td,th{padding:1px "
         "8px;text-align:right}td:nth-child(-n+2),th:nth-child(-n+2){text-align:left}\n"
-        ".case{border-top:1px solid #8884}</style>\n<h1>What spawning costs</h1>\n<p>",
+        ".case{border-top:1px solid #8884}</style>\n<h1>What objects cost</h1>\n<p>",
         page);
     print_text(page, results->machine);
     fputs(". Medians of one run; lower is better. The floor is one warm <code>memcpy</code> of "
@@ -232,8 +265,12 @@ void bench_write_html(const bench_results *results, FILE *page) {
         fputs("<h2>", page);
         print_text(page, row->workload);
         fprintf(page, ", %zu objects</h2>\n<section>", row->size);
-        print_bars(page, results, row);
-        print_scaling(page, results, row);
+        if (row->frame) {
+            print_frame(page, results, row);
+        } else {
+            print_bars(page, results, row);
+            print_scaling(page, results, row);
+        }
         fputs("</section>\n", page);
         print_rows(page, results, row);
     }

@@ -21,7 +21,7 @@ static void print_rows(const bench_results *results, const char *name, bool scal
         printf(", \"case\": \"%s\", \"subject\": \"%s\", \"objects\": %zu, \"samples\": %zu",
                bench_cases[row->which].name, row->subject, row->objects, row->samples);
         printf(
-            ", \"median_ns\": %.0f, \"spread\": %.3f, \"p99_ns\": %.0f, \"ns_per_object\": %.5g",
+            ", \"median_ns\": %.1f, \"spread\": %.3f, \"p99_ns\": %.1f, \"ns_per_object\": %.5g",
             row->median, row->spread, row->p99, row->median / (double)row->objects);
         printf(", \"allocations\": %.6g, \"bytes_per_object\": %.5g", row->allocations,
                row->bytes_per_object);

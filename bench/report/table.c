@@ -15,6 +15,14 @@ static bool starts_table(const bench_results *results, const bench_row *row) {
            row[-1].scaling != row->scaling;
 }
 
+/* The frame suite's rows come last. */
+static const bench_row *end_of_spawning(const bench_results *results) {
+    const bench_row *row = results->rows;
+    while (row < results->rows + results->row_count && !row->frame)
+        row++;
+    return row;
+}
+
 static void print_heading(const bench_row *row) {
     putchar('\n');
     pfi_put_escaped(stdout, row->workload);
@@ -27,6 +35,15 @@ static void print_heading(const bench_row *row) {
            "x serial.", "x floor");
 }
 
+static void print_times(const bench_row *row) {
+    printf(" %-11s", row->subject);
+    print_number(row->median / 1000, 9);
+    printf(" %5.0f%%", row->spread * 100);
+    print_number(row->p99 / 1000, 9);
+    print_number(row->median / (double)row->objects, 9);
+    printf(" %7.0f", row->allocations);
+}
+
 static void print_row(const bench_results *results, const bench_row *row) {
     if (!starts_table(results, row) && row[-1].which == row->which && row[-1].size == row->size)
         printf("%-13s", "");
@@ -34,12 +51,7 @@ static void print_row(const bench_results *results, const bench_row *row) {
         printf("%-13zu", row->size);
     else
         printf("%-13s", bench_cases[row->which].name);
-    printf(" %-11s", row->subject);
-    print_number(row->median / 1000, 9);
-    printf(" %5.0f%%", row->spread * 100);
-    print_number(row->p99 / 1000, 9);
-    print_number(row->median / (double)row->objects, 9);
-    printf(" %7.0f", row->allocations);
+    print_times(row);
     print_number(row->bytes_per_object, 8);
     print_number(bench_ratio(results, row, "serialized"), 9);
     print_number(bench_floor_ratio(results, row), 8);
@@ -49,7 +61,7 @@ static void print_row(const bench_results *results, const bench_row *row) {
 static void print_peer(const bench_results *results, const char *peer) {
     printf("\n%s's time over compiled's: above 1, compiled is faster\n", peer);
     for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
-        if (row->scaling || strcmp(row->subject, peer) != 0)
+        if (row->scaling || row->frame || strcmp(row->subject, peer) != 0)
             continue;
         printf("%-8s %-13s", row->workload, bench_cases[row->which].name);
         print_number(bench_ratio(results, row, "compiled"), 8);
@@ -57,8 +69,8 @@ static void print_peer(const bench_results *results, const char *peer) {
     }
 }
 
-static void print_spawning(const bench_results *results) {
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+static void print_spawning(const bench_results *results, const bench_row *end) {
+    for (const bench_row *row = results->rows; row < end; row++) {
         if (starts_table(results, row))
             print_heading(row);
         print_row(results, row);
@@ -78,7 +90,7 @@ static void print_spawning(const bench_results *results) {
     printf("\na batch, as a multiple of the floor (one memcpy of its components' bytes)\n");
     printf("%11s %11s %11s %11s  %s\n", "compiled", "handwritten", "reflected", "serialized",
            "workload");
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+    for (const bench_row *row = results->rows; row < end; row++) {
         if (row->scaling || !starts_table(results, row))
             continue;
         for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++) {
@@ -93,10 +105,28 @@ static void print_spawning(const bench_results *results) {
     }
 }
 
+static void print_frame(const bench_results *results, const bench_row *first) {
+    printf("\n%s, %zu objects\n%-17s %7s %-11s %9s %6s %9s %9s %7s %10s\n", first->workload,
+           first->size, "case", "objects", "subject", "median us", "spread", "p99 us", "ns/object",
+           "allocs", "x compiled");
+    for (const bench_row *row = first; row < results->rows + results->row_count; row++) {
+        if (row == first || row[-1].which != row->which)
+            printf("%-17s %7zu", bench_cases[row->which].name, row->objects);
+        else
+            printf("%25s", "");
+        print_times(row);
+        print_number(bench_ratio(results, row, "compiled"), 10);
+        putchar('\n');
+    }
+}
+
 void bench_print_table(const bench_results *results) {
     printf("%.99s\n", results->machine);
-    if (results->row_count)
-        print_spawning(results);
+    const bench_row *frame = end_of_spawning(results);
+    if (frame != results->rows)
+        print_spawning(results, frame);
+    if (frame != results->rows + results->row_count)
+        print_frame(results, frame);
     for (size_t i = 0; i < results->figure_count; i++) {
         const bench_figure *figure = &results->figures[i];
         if (i == 0 || figure[-1].suite != figure->suite)

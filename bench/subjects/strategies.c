@@ -1,4 +1,5 @@
-/* The library as a subject: every case, through the public API, under each strategy. */
+/* The library as a subject: every case of spawning, through the public API, under each strategy.
+ */
 #include "bench/subjects/subjects.h"
 
 #include <stdlib.h>
@@ -57,6 +58,10 @@ static bool destroy_roots(scene *self) {
         if (pf_destroy(local.world, local.roots[i]) != PF_OK)
             return false;
     return true;
+}
+
+static bool destroy_batch(scene *self) {
+    return pf_destroy_many(self->world, self->roots, self->count) == PF_OK;
 }
 
 static bool make_transforms(scene *self) {
@@ -126,6 +131,33 @@ static bool drop_world(scene *self) {
     self->world = NULL;
     self->own_store = NULL;
     return true;
+}
+
+/* The roots are then the few that survive. */
+static bool prepare_thinning(scene *self) {
+    if (!make_others(self, self->count))
+        return false;
+    /* Written now, so that their pages do not count as the world's. */
+    for (size_t i = 0; i < self->count; i++)
+        self->others[i].id = i;
+    self->count = (self->count + 99) / 100;
+    return drop_world(self);
+}
+
+static bool thin_out(scene *self) {
+    self->world = pf_world_create(self->workload->store, NULL);
+    bool done = self->world && pf_instantiate_many(self->world, self->prefab, self->other_count,
+                                                   self->others, NULL) == PF_OK;
+    bench_shuffle(self->order, self->other_count, &self->random);
+    for (size_t i = 0; i < self->count; i++)
+        self->roots[i] = self->others[self->order[i]];
+    for (size_t i = self->count; done && i < self->other_count; i++)
+        done = pf_destroy(self->world, self->others[self->order[i]]) == PF_OK;
+    return done;
+}
+
+static bool trim(scene *self) {
+    return pf_world_trim(self->world) == PF_OK;
 }
 
 static bool load_store(scene *self) {
@@ -259,6 +291,8 @@ static const script scripts[BENCH_CASE_COUNT] = {
     [BENCH_CHURNED] = {fill_twice, destroy_random_half, spawn_batch, keep_respawned},
     [BENCH_FIRST_USE] = {drop_world, load_store, use_first, drop_world},
     [BENCH_DESTROY] = {NULL, spawn_batch, destroy_roots, NULL},
+    [BENCH_DESTROY_MANY] = {NULL, spawn_batch, destroy_batch, NULL},
+    [BENCH_TRIM] = {prepare_thinning, thin_out, trim, drop_world},
     [BENCH_GET] = {list_spawned, NULL, get_each, NULL},
     [BENCH_SWEEP] = {spawn_batch, NULL, sweep, NULL},
     [BENCH_EDITED] = {NULL, NULL, spawn_edited, destroy_roots},
@@ -332,7 +366,8 @@ static bool add_to_digest(void *user, const void *bytes, size_t size) {
 static bool check(bench_trial *trial) {
     const scene *self = trial->state;
     trial->digest = pf_world_count(self->world) + 1;
-    if (trial->which == BENCH_DESTROY)
+    trial->used_bytes = pf_world_measure(self->world).used_bytes;
+    if (trial->which == BENCH_DESTROY || trial->which == BENCH_DESTROY_MANY)
         return trial->digest == 1 ||
                pf_fail(PF_ERROR_EXISTS, "objects outlived their roots") == PF_OK;
     size_t most = MOST_OBJECTS_TO_DIGEST / self->workload->objects_each + 1;

@@ -8,6 +8,8 @@
 
 /* The library under each strategy, in the order of pf_strategy. */
 extern const bench_subject bench_strategies[BENCH_STRATEGY_COUNT];
+/* The library in the frame suite. */
+extern const bench_subject bench_frame;
 /* The compiled strategy on one thread and on two. */
 extern const bench_subject bench_threads;
 /* Two threads that share nothing, which shows what the machine itself allows. */

@@ -1,8 +1,12 @@
-/* The suites beside that of spawning. Each gives a list of figures; false sets the last error. */
+/* The suites beside that of spawning. False sets the last error. */
 #ifndef BENCH_SUITES_H
 #define BENCH_SUITES_H
 
 #include "bench/harness/harness.h"
+
+/* Rows for the plan's cases on the `game` world; the suite chooses the subjects. */
+bool bench_suite_frame(bench_results *results, size_t objects, bench_plan plan);
+bool bench_suite_frame_memory(bench_results *results, size_t objects);
 
 /* `scale` multiplies the suite's sizes; it is --objects over its default. */
 bool bench_suite_store(bench_results *results, double scale);

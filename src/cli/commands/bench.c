@@ -5,7 +5,7 @@
 
 #define MOST_OBJECTS 100000000
 
-static int choose_cases(const cli_words *names, uint32_t *cases) {
+static int choose_cases(const cli_words *names, bench_case_set *cases) {
     for (size_t i = 0; i < names->count; i++) {
         bench_case which = 0;
         while (which < BENCH_CASE_COUNT && strcmp(bench_cases[which].name, names->items[i]) != 0)
@@ -13,11 +13,11 @@ static int choose_cases(const cli_words *names, uint32_t *cases) {
         if (which == BENCH_CASE_COUNT) {
             int status = cli_fail_usage("bench", "'%s' is none of these cases", names->items[i]);
             for (which = 0; which < BENCH_CASE_COUNT; which++)
-                fprintf(stderr, "  %-14s %s\n", bench_cases[which].name,
+                fprintf(stderr, "  %-17s %s\n", bench_cases[which].name,
                         bench_cases[which].meaning);
             return status;
         }
-        *cases |= 1U << which;
+        *cases |= BENCH_CASE_BIT(which);
     }
     return CLI_SUCCESS;
 }
@@ -52,10 +52,8 @@ static int run(const bench_request *request, bool json, const cli_output_file *h
 }
 
 int bench_main(cli_command *command) {
-    bench_request request = {.objects = BENCH_DEFAULT_OBJECTS,
-                             .suite = "spawn",
-                             .log = cli_log(),
-                             .progress = cli_progress_show};
+    bench_request request = {
+        .objects = BENCH_DEFAULT_OBJECTS, .log = cli_log(), .progress = cli_progress_show};
     cli_output_file html = {.is_own = cli_is_generated};
     bool json = false;
     cli_words cases = {0};
@@ -64,8 +62,10 @@ int bench_main(cli_command *command) {
          .words = &command->layers},
         {"--objects", "N", "objects in each workload (default: 5000)", .number = &request.objects,
          .minimum = 1},
-        {"--suite", "SUITE", BENCH_SUITE_NAMES, .text = &request.suite},
-        {"--case", "CASE", "time only the batch and this case; may be repeated", .words = &cases},
+        {"--suite", "SUITE", BENCH_SUITE_NAMES " (default: the first two)",
+         .text = &request.suite},
+        {"--case", "CASE", "time only this case, and in spawn the batch; may be repeated",
+         .words = &cases},
         {"--summary", NULL, "time only a batch of each workload, and print one table",
          .flag = &request.summary},
         {"--json", NULL, "print JSON instead of tables", .flag = &json},
@@ -73,19 +73,20 @@ int bench_main(cli_command *command) {
         CLI_REPLACE_OPTION(&html.replace),
         {0},
     };
-    if (!cli_parse(
-            command, "[NAME...]",
-            "Compares the clone strategies on the standard workloads, or on prefabs of the store.",
-            options))
+    if (!cli_parse(command, "[NAME...]",
+                   "Times spawning, of the standard workloads or of prefabs of the store, and a "
+                   "game's frame.",
+                   options))
         return command->status;
     if (choose_cases(&cases, &request.cases) != CLI_SUCCESS)
         return CLI_BAD_USAGE;
     if (command->layers.count > 1)
         return cli_fail_usage("bench", "give one --store; `pack --merge` makes one of several");
-    if (!bench_is_suite(request.suite))
+    if (request.suite && !bench_is_suite(request.suite))
         return cli_fail_usage("bench", "--suite takes " BENCH_SUITE_NAMES ", not '%s'",
                               request.suite);
-    if (request.summary && (request.cases || strcmp(request.suite, "spawn") != 0))
+    if (request.summary &&
+        (request.cases || (request.suite && strcmp(request.suite, "spawn") != 0)))
         return cli_fail_usage("bench", "--summary takes no --case, and no other suite than spawn");
     if (request.objects > MOST_OBJECTS)
         return cli_fail("%zu objects are more than a world's limit of %d", request.objects,
@@ -93,5 +94,10 @@ int bench_main(cli_command *command) {
     request.store = command->layers.items[0];
     request.names = command->operands;
     request.name_count = command->operand_count;
+    for (bench_case which = 0; which < BENCH_CASE_COUNT; which++)
+        if (request.cases & ~bench_cases_of(&request) & BENCH_CASE_BIT(which))
+            return cli_fail_usage("bench", "the case '%s' needs --suite %s",
+                                  bench_cases[which].name,
+                                  BENCH_CASE_BIT(which) & BENCH_FRAME_CASES ? "frame" : "spawn");
     return run(&request, json, &html);
 }
