@@ -6,7 +6,7 @@
 #include "bench/report/report.h"
 
 #define BENCH_DEFAULT_OBJECTS 5000
-#define BENCH_SUITE_NAMES "spawn, frame, store, reload, growth, service or all"
+#define BENCH_SUITE_NAMES "spawn, frame (both by default), store, reload, growth, service or all"
 
 typedef struct bench_request {
     const char *suite;    /* null for spawn and frame, or the one that has the cases or prefabs */

@@ -149,7 +149,9 @@ typedef struct bench_memory {
 } bench_memory;
 
 bench_memory bench_memory_now(void);
-/* The process's, once malloc has given back what it can. */
+/* Has malloc give the system back what it can. */
+void bench_release_free_pages(void);
+/* The process's, after that. */
 double bench_resident_bytes(void);
 /* A store that allocates through the counters. */
 pf_store *bench_load_store(const char *path, pf_log log);

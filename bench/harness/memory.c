@@ -18,10 +18,14 @@ bench_memory bench_memory_now(void) {
     return counted;
 }
 
-double bench_resident_bytes(void) {
+void bench_release_free_pages(void) {
 #ifdef __GLIBC__
     malloc_trim(0);
 #endif
+}
+
+double bench_resident_bytes(void) {
+    bench_release_free_pages();
     size_t bytes = 0;
     uv_resident_set_memory(&bytes);
     return (double)bytes;

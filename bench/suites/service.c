@@ -205,18 +205,12 @@ static bool churn(rpc_client *client, const host *self, size_t windows) {
     return served;
 }
 
-static double resident_bytes(void) {
-    size_t bytes = 0;
-    uv_resident_set_memory(&bytes);
-    return (double)bytes;
-}
-
 /* The process's figure also covers what libuv and msgpack-c take from malloc. */
 static bool measure_memory(bench_results *results, rpc_client *client, const host *self,
                            size_t windows) {
     if (!churn(client, self, 10))
         return false;
-    double held = settled_bytes(self), resident = resident_bytes();
+    double held = settled_bytes(self), resident = bench_resident_bytes();
     if (!churn(client, self, windows))
         return false;
     bench_add_figure(results, "instantiate and destroy pairs", (double)(windows * WINDOW), "");
@@ -224,7 +218,7 @@ static bool measure_memory(bench_results *results, rpc_client *client, const hos
     bench_add_figure(results, "growth of the server's memory", (settled_bytes(self) - held) / 1e3,
                      "kB");
     bench_add_figure(results, "growth of the resident process",
-                     (resident_bytes() - resident) / 1e3, "kB");
+                     (bench_resident_bytes() - resident) / 1e3, "kB");
     return true;
 }
 

@@ -1,10 +1,6 @@
 /* Opening a store and instantiating one prefab: a pack against YAML, at two sizes. */
 #include "bench/suites/suites.h"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #define ROUNDS 9
 #define LARGE_COUNT 10000
 
@@ -27,9 +23,7 @@ typedef struct opening {
 /* As at a game's start, every sample gets its memory fresh from the system. Otherwise a small
  * store would reuse the last one's pages while a large one paid for new ones. */
 static bool sample(opening *form, size_t round) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
+    bench_release_free_pages();
     long long bytes = bench_memory_now().bytes;
     double start = bench_milliseconds();
     pf_store *store = bench_load_store(form->path, (pf_log){0});

@@ -22,7 +22,7 @@ static const subcommand subcommands[] = {
     {"import", "SOURCE", "convert glTF, Godot or Unity files to prefabs", import_main},
     {"serve", "", "serve the store and its worlds over MessagePack-RPC", serve_main},
     {"call", "METHOD", "call a method of a server, with JSON", call_main},
-    {"bench", "[NAME...]", "compare the speed of the clone strategies", bench_main},
+    {"bench", "[NAME...]", "time spawning, and a game's frame", bench_main},
 };
 
 static void print_help(FILE *stream) {
