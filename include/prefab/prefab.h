@@ -5,6 +5,7 @@
 #include <prefab/base.h>
 #include <prefab/blueprint.h>
 #include <prefab/capture.h>
+#include <prefab/changes.h>
 #include <prefab/check.h>
 #include <prefab/components.h>
 #include <prefab/containers.h>
@@ -13,6 +14,7 @@
 #include <prefab/groups.h>
 #include <prefab/hierarchy.h>
 #include <prefab/hooks.h>
+#include <prefab/jobs.h>
 #include <prefab/loader.h>
 #include <prefab/outline.h>
 #include <prefab/pack.h>

@@ -51,13 +51,13 @@ pf_status pf_store_write_pack_file(pf_store *store, const char *path, const pf_p
 }
 
 pf_status pf_world_save_file(pf_world *world, const char *path, const pf_save_desc *desc) {
-    PFI_TRY(pfi_world_check_given(world));
+    PFI_TRY(pfi_world_check_exclusive(world));
     return write_file(path, write_save, (request){world, desc}, world->allocator);
 }
 
 pf_restored *pf_world_restore_file(pf_world *world, const char *path,
                                    const pf_restore_desc *desc) {
-    if (pfi_world_check_given(world) != PF_OK || !pfi_given(path, "path"))
+    if (pfi_world_check_exclusive(world) != PF_OK || !pfi_given(path, "path"))
         return NULL;
     pfi_arena arena = {.allocator = world->allocator};
     pfi_text content;

@@ -66,6 +66,7 @@ static pfi_source *make_source(pf_world *world, pf_object root, const char *name
 }
 
 static pf_status check_arguments(const pf_world *world, pf_object root, const char *name) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     PFI_TRY(pfi_world_check(world, root));
     return name ? pfi_prefab_name_check(pfi_text_of(name)) : PFI_FAIL_NULL("the prefab's name");
 }

@@ -145,6 +145,8 @@ static pf_differences *list_differences(const pfi_instance_map *map) {
 }
 
 pf_differences *pf_differences_of(pf_world *world, pf_object root) {
+    if (pfi_world_check_exclusive(world) != PF_OK)
+        return NULL;
     pfi_instance_map map;
     pf_differences *result = NULL;
     if (pfi_instance_map_of(&map, world, root) == PF_OK) {

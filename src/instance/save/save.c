@@ -73,7 +73,7 @@ static pf_status write_save(pfi_saver *self, pfi_writer *file) {
 
 pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc) {
     static const pf_save_desc whole_world;
-    PFI_TRY(pfi_world_check_given(world));
+    PFI_TRY(pfi_world_check_exclusive(world));
     desc = desc ? desc : &whole_world;
     if (!sink.write)
         return PFI_FAIL_NULL("the sink's function");

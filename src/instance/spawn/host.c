@@ -49,6 +49,9 @@ static void forget(pfi_host *host) {
 
 static void free_working_memory(pfi_host *host) {
     forget(host);
+    if (host->jobs.idle)
+        host->jobs.destroy(host->jobs.idle);
+    host->jobs.idle = NULL;
     pfi_cloner_trim(&host->spawner.cloner);
     PFI_ARRAY_FREE(host->world.allocator, &host->spawner.roots);
 }
@@ -58,6 +61,10 @@ void pf_world_destroy(pf_world *world) {
         return;
     if (world->births) {
         (void)PFI_FAIL(PF_ERROR_BUSY, "a world cannot be destroyed from inside a hook");
+        return;
+    }
+    if (pfi_host_of(world)->jobs.applying) {
+        (void)PFI_FAIL(PF_ERROR_BUSY, "a world cannot be destroyed by a deferred command");
         return;
     }
     pf_store *store = pfi_host_of(world)->store;

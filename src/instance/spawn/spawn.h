@@ -22,6 +22,14 @@ typedef struct pfi_known_name {
 
 #define PFI_RECENT_NAMES 64U
 
+/* What parallel queries keep from one to the next. */
+typedef struct pfi_jobs {
+    struct pfi_parallel *idle;
+    void (*destroy)(struct pfi_parallel *idle);
+    uint32_t applying;     /* how many are applying their commands */
+    uint32_t next_pending; /* a generation that no recent pending handle has had */
+} pfi_jobs;
+
 /* Its caches let a world spawn without taking the store's lock. */
 typedef struct pfi_host {
     pf_world world;
@@ -32,6 +40,7 @@ typedef struct pfi_host {
      * the text is still compared. */
     const pfi_known_name *recent_names[PFI_RECENT_NAMES];
     pfi_spawner spawner;
+    pfi_jobs jobs;
     uint64_t merged_epoch;
     struct pfi_carried *carried; /* what restores have left out, oldest first */
 } pfi_host;

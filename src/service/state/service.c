@@ -73,10 +73,8 @@ static pf_status start(pfi_service *service, const pf_server_desc *desc) {
     /* Identities need only differ from those of other servers, so the clock will do at a pinch. */
     if (uv_random(NULL, NULL, &service->next_identity, sizeof service->next_identity, 0, NULL) < 0)
         service->next_identity = pfi_hash_word(uv_hrtime());
-    if (desc->world) {
-        service->tether = (pfi_tether){desc->world, desc->world->tethers};
-        desc->world->tethers = &service->tether;
-    }
+    if (desc->world)
+        pfi_tether_tie(&service->tether, desc->world);
     return pfi_worlds_add(service, "main", desc->world);
 }
 
@@ -100,12 +98,7 @@ void pfi_service_destroy(pfi_service *service) {
     if (!service)
         return;
     pfi_meter_close(&service->meter);
-    if (service->tether.world) {
-        pfi_tether **link = &service->tether.world->tethers;
-        while (*link != &service->tether)
-            link = &(*link)->next;
-        *link = service->tether.next;
-    }
+    pfi_tether_untie(&service->tether);
     for (size_t i = 0; i < service->worlds.count; i++)
         if (service->worlds.items[i].owned)
             pf_world_destroy(service->worlds.items[i].world);

@@ -298,6 +298,7 @@ pf_status pfi_print_check(const pf_world *world, const pf_object *roots, size_t 
                           pf_sink sink) {
     if (!world)
         return PFI_FAIL_NULL("world");
+    PFI_TRY(pfi_world_check_exclusive(world));
     if (!roots && count > 0)
         return PFI_FAIL_NULL("roots");
     if (!sink.write)

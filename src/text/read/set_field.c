@@ -119,6 +119,7 @@ static pf_status apply(setter *set, const char *path) {
 
 pf_status pf_field_set_yaml(pf_world *world, pf_object object, const char *path,
                             const char *yaml) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     setter set = {.world = world, .object = object};
     PFI_TRY(find_target(&set, path));
     if (!yaml)

@@ -316,4 +316,25 @@ pf_status pfi_any_set_text(pfi_heap *heap, pf_any *any, pfi_text text);
 pf_status pfi_any_set_list(pfi_heap *heap, const pfi_type *type, pf_any *any);
 pf_status pfi_any_set_map(pfi_heap *heap, const pfi_type *type, pf_any *any);
 
+/* A shadow keeps copies of values of one type, in rows, to tell later which have changed in any
+ * way, transient fields included. It outlives the values, their heaps and their type. */
+typedef struct pfi_shadow {
+    PFI_ARRAY(struct pfi_strand) strands;
+    uint8_t *rows;
+    size_t row_count, row_size;
+    pfi_heap heap;
+} pfi_shadow;
+
+pfi_shadow *pfi_shadow_create(const pf_allocator *allocator, const pfi_type *type);
+/* Null is ignored. */
+void pfi_shadow_destroy(pfi_shadow *shadow);
+/* Whether both read the same parts of a value. */
+bool pfi_shadow_alike(const pfi_shadow *a, const pfi_shadow *b);
+/* Makes room for `count` rows in all. */
+pf_status pfi_shadow_reserve(pfi_shadow *shadow, size_t count);
+/* Brings up to 64 rows from `first` up to the values, which lie `stride` bytes apart. It sets a
+ * bit of `changed` for each row that it rewrites, also if it then fails. */
+pf_status pfi_shadow_update(pfi_shadow *shadow, size_t first, uint32_t count, const void *values,
+                            size_t stride, uint64_t *changed);
+
 #endif

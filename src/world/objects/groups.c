@@ -61,6 +61,7 @@ static pf_status check_call(const pf_world *world, const char *group, pf_object 
 }
 
 pf_status pf_group_add(pf_world *world, const char *group, pf_object object) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     PFI_TRY(check_call(world, group, object));
     uint32_t index = pfi_index(object);
     PFI_TRY(pfi_reserve_extra(world, index));
@@ -112,6 +113,7 @@ static pfi_membership **find_membership(const pf_world *world, const char *group
 }
 
 pf_status pf_group_remove(pf_world *world, const char *group, pf_object object) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     PFI_TRY(check_call(world, group, object));
     pfi_membership **link = find_membership(world, group, object);
     if (!link)

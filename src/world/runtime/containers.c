@@ -4,6 +4,7 @@
 static pf_status admit(pf_world *world, const void *target, const char *name) {
     if (!world || !target)
         return PFI_FAIL_NULL(world ? name : "world");
+    PFI_TRY(pfi_world_check_exclusive(world));
     pfi_world_sync(world);
     return PF_OK;
 }

@@ -167,6 +167,7 @@ pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_schedul
 
 pf_status pf_schedule(pf_world *world, pf_object object, float seconds, const char *path,
                       pf_value value) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     pfi_field_start start;
     PFI_TRY(pfi_field_start_find(world, object, path, &start));
     if (!isfinite(seconds) || seconds < 0)
@@ -191,6 +192,7 @@ size_t pf_scheduled_count(const pf_world *world, pf_object object) {
 }
 
 pf_status pf_unschedule(pf_world *world, pf_object object) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     PFI_TRY(pfi_world_check(world, object));
     pfi_schedule *schedule = &world->schedule;
     const agenda *owner = find_agenda(schedule, object);

@@ -43,3 +43,17 @@ pf_status pfi_world_check_idle(const pf_world *world) {
         return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done inside a hook");
     return PF_OK;
 }
+
+void pfi_tether_tie(pfi_tether *tether, pf_world *world) {
+    *tether = (pfi_tether){world, world->tethers};
+    world->tethers = tether;
+}
+
+void pfi_tether_untie(pfi_tether *tether) {
+    if (!tether->world)
+        return;
+    pfi_tether **link = &tether->world->tethers;
+    while (*link != tether)
+        link = &(*link)->next;
+    *link = tether->next;
+}

@@ -195,6 +195,7 @@ struct pf_world {
     size_t page_count;
     size_t count, max_objects;
     uint32_t frozen; /* callbacks in progress that may not change structure */
+    bool parallel;   /* a parallel query's workers are reading it; it is frozen too */
     /* A query visits what was made before it began, and the world keeps no other trace of it.
      * This is 0 until the first query, and odd from any query until the next spawn. */
     atomic_uint_least64_t era;

@@ -34,8 +34,18 @@ PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
     return PFI_LIKELY(world) ? PF_OK : PFI_FAIL_NULL("the world");
 }
 
+/* For a call that writes to the world or allocates, and that a frozen callback may still make. */
+PFI_INLINE pf_status pfi_world_check_exclusive(const pf_world *world) {
+    PFI_TRY(pfi_world_check_given(world));
+    if (PFI_UNLIKELY(world->parallel))
+        return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done during a parallel query; "
+                                       "record it with one of the pf_defer calls");
+    return PF_OK;
+}
+
 /* For a call that sets a value and then runs changed hooks. */
 PFI_INLINE pf_status pfi_world_check_unsealed(const pf_world *world) {
+    PFI_TRY(pfi_world_check_exclusive(world));
     if (PFI_UNLIKELY(world->sealed))
         return PFI_FAIL(PF_ERROR_LIMIT, "hooks have caused each other to a depth of %d",
                         PFI_MAX_HOOK_DEPTH);
@@ -56,6 +66,10 @@ PFI_INLINE pf_status pfi_world_check_editable(const pf_world *world, pf_object o
     PFI_TRY(pfi_world_check_thawed(world));
     return pfi_world_check(world, object);
 }
+
+void pfi_tether_tie(pfi_tether *tether, pf_world *world);
+/* One with no world is ignored. */
+void pfi_tether_untie(pfi_tether *tether);
 
 /* Fails also inside a create hook. */
 pf_status pfi_world_check_idle(const pf_world *world);
