@@ -36,6 +36,24 @@ PF_API pf_object pf_instantiate(pf_world *world, const char *name, const pf_spaw
 PF_API pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count,
                                      pf_object *roots, const pf_spawn_desc *desc);
 
+/* A spawn that is spread over frames; 0 is none. It is stale once that spawn has ended. */
+typedef struct pf_spawning {
+    uint64_t id;
+} pf_spawning;
+
+/* Begins what pf_instantiate_many does, and runs no hook yet. It copies `desc` and its transforms.
+ * Until the spawn is done, its hooks get working handles, but no query, step, save, group or list
+ * of roots has its objects, and they cannot be moved out of their copy. */
+PF_API pf_spawning pf_spawn_begin(pf_world *world, pf_prefab *prefab, size_t count,
+                                  const pf_spawn_desc *desc);
+/* Takes one small step, and more until `seconds` have passed. With the last, all the copies
+ * appear, `*done` is true, and `roots`, unless null, takes their handles. If a step fails, the
+ * spawn is cancelled. From a hook, this and the next are PF_ERROR_BUSY. */
+PF_API pf_status pf_spawn_advance(pf_world *world, pf_spawning spawning, double seconds,
+                                  pf_object *roots, bool *done);
+/* Runs destroy hooks just where create or clone hooks have run. So does the world's end. */
+PF_API pf_status pf_spawn_cancel(pf_world *world, pf_spawning spawning);
+
 /* Copies `source` with its descendants. References among them lead into the copy, and others
  * stay. The copy inherits no parent, group or instruction. */
 PF_API pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc *desc);

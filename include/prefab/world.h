@@ -7,7 +7,7 @@
 PF_BEGIN_DECLARATIONS
 
 typedef struct pf_world_desc {
-    void *user;         /* given to every hook */
+    void *user;         /* given to the hooks that have none of their own */
     size_t max_objects; /* 100,000,000 */
 } pf_world_desc;
 
@@ -20,7 +20,7 @@ PF_API size_t pf_world_count(const pf_world *world);
 
 /* Applies Motion to every active object, then runs the instructions that have come due. It never
  * fails for lack of memory: an instruction that gets none waits for the next step with a warning,
- * and so do those after it. Of the hooks, only a create hook may step. */
+ * and so do those after it. Of the hooks, create and destroy hooks may step. */
 PF_API pf_status pf_world_step(pf_world *world, float seconds);
 
 /* Brings live instances up to their prefabs' newest versions, all or nothing. What the program has
@@ -45,10 +45,15 @@ PF_API pf_status pf_world_trim(pf_world *world);
 
 /* An active object with no components. `name` and `parent` may be null. */
 PF_API pf_object pf_create(pf_world *world, const char *name, pf_object parent);
-/* With its descendants. It never fails for lack of memory. */
+/* With its descendants. It never fails for lack of memory, unless a destroy hook calls it and it
+ * has to wait: for an ancestor of what is being destroyed, and in a very long chain. Then the
+ * object goes before the outermost destroy returns. */
 PF_API pf_status pf_destroy(pf_world *world, pf_object object);
 /* The same for each in turn, and faster. One that is not alive by its turn is passed over. */
 PF_API pf_status pf_destroy_many(pf_world *world, const pf_object *objects, size_t count);
+/* As pf_destroy, for what leaves the game and does not die in it, such as a level: its hooks hear
+ * PF_CAUSE_UNLOAD. */
+PF_API pf_status pf_unload(pf_world *world, pf_object object);
 /* It never sets the last error. */
 PF_API bool pf_alive(const pf_world *world, pf_object object);
 

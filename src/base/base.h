@@ -260,6 +260,9 @@ void pfi_lock_destroy(const pf_allocator *allocator, pfi_lock *lock);
 void pfi_lock_enter(pfi_lock *lock);
 void pfi_lock_leave(pfi_lock *lock);
 
+/* Since some fixed moment. It never goes back. */
+double pfi_clock_seconds(void);
+
 /* Pieces of text: comparing, validating, and suggesting the nearest name. */
 
 /* Borrowed bytes with no NUL after them. */

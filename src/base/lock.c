@@ -1,4 +1,4 @@
-/* A mutex, from POSIX threads or from Windows. */
+/* A mutex and a clock, from POSIX or from Windows. */
 #include "base/internal.h"
 
 #ifdef _WIN32
@@ -27,8 +27,16 @@ void pfi_lock_enter(pfi_lock *lock) {
 void pfi_lock_leave(pfi_lock *lock) {
     ReleaseSRWLockExclusive(&lock->native);
 }
+
+double pfi_clock_seconds(void) {
+    LARGE_INTEGER ticks, frequency;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&frequency);
+    return (double)ticks.QuadPart / (double)frequency.QuadPart;
+}
 #else
 #include <pthread.h>
+#include <time.h>
 
 struct pfi_lock {
     pthread_mutex_t native;
@@ -50,6 +58,12 @@ void pfi_lock_enter(pfi_lock *lock) {
 
 void pfi_lock_leave(pfi_lock *lock) {
     pthread_mutex_unlock(&lock->native);
+}
+
+double pfi_clock_seconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 #endif
 

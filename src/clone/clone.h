@@ -108,5 +108,18 @@ pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc);
  */
 pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
                     const pf_spawn_desc *desc);
+/* pfi_blit_many, and then the create hooks. */
+pf_status pfi_spawn_blitted(pfi_spawner *spawner, pfi_pool *pool, size_t count, pf_object *roots,
+                            const pf_spawn_desc *desc);
+
+/* The steps of pfi_spawn up to the create hooks, for a spread spawn. The world is frozen. */
+
+/* Copies the cloner's one piece, and marks the copy unborn. */
+pf_status pfi_spawn_unborn(pfi_spawner *spawner, const pf_spawn_desc *desc, pf_object *root);
+/* Runs all the clone hooks of the birth's next node, or takes back those that succeeded. */
+pf_status pfi_clone_next_node(const pfi_cloner *cloner, const pfi_piece *piece, pfi_birth *birth);
+/* The transform and `prepare`, for copy number `position`. */
+pf_status pfi_spawn_set_values(pf_world *world, const pf_spawn_desc *desc, pf_object root,
+                               size_t position);
 
 #endif

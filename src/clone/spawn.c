@@ -12,8 +12,8 @@ typedef struct spawn {
     pfi_spawner *spawner;
     pf_world *world;
     const pf_spawn_desc *desc;
-    size_t base;  /* where its roots start in the spawner's */
-    size_t turns; /* how many listeners, component by component, are past their clone hook */
+    size_t base;     /* where its roots start in the spawner's */
+    pfi_birth birth; /* of the copy whose clone hooks are running */
     bool calls_back;
 } spawn;
 
@@ -25,6 +25,8 @@ pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc) {
     if ((size_t)desc->strategy >= PFI_COUNT_OF(strategies))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "%d is no clone strategy", (int)desc->strategy);
     pf_status status = desc->parent.id ? pfi_world_check(world, desc->parent) : PF_OK;
+    if (status == PF_OK)
+        status = pfi_world_check_lasting(world, pfi_index(desc->parent));
     if (status != PF_OK)
         pfi_error_context("the parent");
     return status;
@@ -42,10 +44,8 @@ static pf_status copy_pieces(spawn *self) {
         pfi_piece *piece = &pieces[taken++];
         pfi_chunk *chunk = piece->pool->open;
         piece->copy = pfi_pool_take_one(self->world, piece->pool, &piece->to);
-        if (self->calls_back) {
+        if (self->calls_back)
             chunk->unborn |= pfi_slot_bit(chunk, pfi_index(piece->copy));
-            chunk->cloned |= pfi_slot_bit(chunk, pfi_index(piece->copy));
-        }
         self->spawner->roots.items[self->spawner->roots.count++] = piece->copy;
     }
     while (status == PF_OK && filled < taken &&
@@ -65,34 +65,82 @@ static pf_status blame(pf_status status, uint64_t errors_before, const char *who
     return status;
 }
 
-static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
-    const pfi_cloner *cloner = &self->spawner->cloner;
+static pf_cause cause_of(const pfi_cloner *cloner) {
+    return cloner->of_prototype ? PF_CAUSE_SPAWN : PF_CAUSE_CLONE;
+}
+
+/* Null if the game or a merge has taken it away, between the steps of a spread spawn. */
+static void *copied_cell(const pf_world *world, const pfi_piece *piece, pf_object object,
+                         const pfi_cell *cell) {
+    void *component = piece->to + cell->offset;
+    return !world->spawnings || (pfi_live_chunk(world, object) &&
+                                 pfi_component(world, pfi_index(object), cell->id) == component)
+               ? component
+               : NULL;
+}
+
+/* Takes back one node's clone hooks, from before the one of cell `last` and listener `turn`. */
+static PFI_NOINLINE void unclone_node(pf_world *world, const pfi_piece *piece, uint32_t node,
+                                      uint32_t last, size_t turn) {
     const pfi_layout *layout = piece->pool->layout;
-    for (uint32_t node = 0; node < layout->node_count; node++) {
-        uint32_t index = pfi_index(pfi_layout_object(layout, piece->copy, node));
-        for (uint32_t i = layout->nodes[node].first_cell; i < layout->nodes[node].end_cell; i++) {
-            const pfi_cell *cell = &layout->cells[i];
-            const pfi_listeners *listeners = pfi_hooks_of(self->world, cell->id);
-            for (size_t turn = 0; turn < listeners->sets.count; turn++, self->turns++) {
-                const pf_hooks *hooks = &listeners->sets.items[turn];
-                if (!hooks->clone)
-                    continue;
-                pf_hook_event event =
-                    pfi_event(self->world, index, cell->id, piece->to + cell->offset);
-                uint64_t errors = pfi_error_count();
-                pf_status status =
-                    hooks->clone(&event, pfi_piece_original(cloner, piece, i), cloner);
-                if (status != PF_OK)
-                    return blame(status, errors, "the clone hook of ", cell->type->name.text.data);
-            }
+    pf_object object = pfi_layout_object(layout, piece->copy, node);
+    pfi_saved_error error;
+    pfi_error_save(&error);
+    world->cause = PF_CAUSE_CANCEL;
+    for (uint32_t i = last + 1; i-- > layout->nodes[node].first_cell;) {
+        const pfi_cell *cell = &layout->cells[i];
+        const pfi_listeners *listeners = pfi_hooks_of(world, cell->id);
+        void *component = copied_cell(world, piece, object, cell);
+        for (size_t set = i == last ? turn : listeners->sets.count; component && set--;)
+            if (listeners->sets.items[set].clone)
+                pfi_tell_destroyed(world, &listeners->sets.items[set], object, cell->id,
+                                   component);
+    }
+    world->cause = PF_CAUSE_EDIT;
+    pfi_error_restore(&error);
+}
+
+pf_status pfi_clone_next_node(const pfi_cloner *cloner, const pfi_piece *piece, pfi_birth *birth) {
+    pf_world *world = cloner->world;
+    const pfi_layout *layout = piece->pool->layout;
+    uint32_t node = birth->cloned;
+    pf_object object = pfi_layout_object(layout, piece->copy, node);
+    for (uint32_t i = layout->nodes[node].first_cell; i < layout->nodes[node].end_cell; i++) {
+        const pfi_cell *cell = &layout->cells[i];
+        const pfi_listeners *listeners = pfi_hooks_of(world, cell->id);
+        void *component =
+            listeners->kinds & PFI_HOOK_CLONE ? copied_cell(world, piece, object, cell) : NULL;
+        for (size_t turn = 0; component && turn < listeners->sets.count; turn++) {
+            const pf_hooks *hooks = &listeners->sets.items[turn];
+            if (!hooks->clone)
+                continue;
+            pf_hook_event event = pfi_event(world, hooks, object, cell->id, component);
+            event.cause = cause_of(cloner);
+            uint64_t errors = pfi_error_count();
+            pf_status status = hooks->clone(&event, pfi_piece_original(cloner, piece, i), cloner);
+            if (status == PF_OK)
+                continue;
+            (void)blame(status, errors, "the clone hook of ", cell->type->name.text.data);
+            unclone_node(world, piece, node, i, turn);
+            return status;
         }
+    }
+    if (++birth->cloned == layout->node_count) {
+        pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(piece->copy));
+        chunk->cloned |= pfi_slot_bit(chunk, pfi_index(piece->copy));
     }
     return PF_OK;
 }
 
-static pf_status set_values(spawn *self, pf_object root, size_t position) {
-    const pf_spawn_desc *desc = self->desc;
-    pf_world *world = self->world;
+static pf_status run_clone_hooks(spawn *self, const pfi_piece *piece) {
+    self->birth = (pfi_birth){.root = piece->copy};
+    while (self->birth.cloned < piece->pool->layout->node_count)
+        PFI_TRY(pfi_clone_next_node(&self->spawner->cloner, piece, &self->birth));
+    return PF_OK;
+}
+
+pf_status pfi_spawn_set_values(pf_world *world, const pf_spawn_desc *desc, pf_object root,
+                               size_t position) {
     if (desc->transforms) {
         pf_transform *transform = pfi_component(world, pfi_index(root), PF_TRANSFORM);
         if (!transform)
@@ -121,56 +169,49 @@ static pf_status finish_round(spawn *self, size_t round) {
         if (pieces[i].pool->hooks & PFI_HOOK_CLONE)
             PFI_TRY(run_clone_hooks(self, &pieces[i]));
     for (size_t i = 0; (self->desc->transforms || self->desc->prepare) && i < count; i++)
-        PFI_TRY(set_values(self, pieces[i].copy, round * count + i));
+        PFI_TRY(pfi_spawn_set_values(self->world, self->desc, pieces[i].copy, round * count + i));
     return PF_OK;
 }
 
-/* Runs destroy hooks, children first, where a clone hook was among the next `*turns`. */
-static void unclone(pf_world *world, pf_object root, size_t *turns) {
-    const pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(root));
-    const pfi_layout *layout = chunk->layout;
-    uint8_t *slot = pfi_slot_data(chunk, pfi_slot_of(chunk, pfi_index(root)));
-    uint32_t end = 0;
-    size_t last = 0; /* the turns at the last of those components */
-    for (; *turns && (chunk->pool->hooks & PFI_HOOK_CLONE) && end < layout->cell_count; end++) {
-        size_t count = pfi_hooks_of(world, layout->cells[end].id)->sets.count;
-        last = count < *turns ? count : *turns;
-        *turns -= last;
-    }
-    for (uint32_t node = layout->node_count - 1, i = end; i--;) {
-        const pfi_cell *cell = &layout->cells[i];
-        const pfi_listeners *listeners = pfi_hooks_of(world, cell->id);
-        while (layout->nodes[node].first_cell > i)
-            node--;
-        for (size_t turn = i + 1 == end ? last : listeners->sets.count; turn--;)
-            if (listeners->sets.items[turn].clone)
-                pfi_tell_destroyed(world, &listeners->sets.items[turn],
-                                   pfi_index(pfi_layout_object(layout, root, node)), cell->id,
-                                   slot + cell->offset);
-    }
-}
-
+/* The last copy first, in a world that is frozen. */
 static PFI_NOINLINE void undo(spawn *self) {
+    pf_world *world = self->world;
     pfi_saved_error error;
     pfi_error_save(&error);
-    for (size_t i = self->base; self->turns && i < self->spawner->roots.count; i++)
-        unclone(self->world, self->spawner->roots.items[i], &self->turns);
+    self->birth.outer = world->births;
+    world->births = &self->birth;
     while (self->spawner->roots.count > self->base)
-        pfi_discard(self->world,
-                    pfi_index(self->spawner->roots.items[--self->spawner->roots.count]));
+        pfi_destroy(world, pfi_index(self->spawner->roots.items[--self->spawner->roots.count]),
+                    PF_CAUSE_CANCEL);
+    world->births = self->birth.outer;
     pfi_error_restore(&error);
+}
+
+/* Hands out the spawner's roots from `base` on, and runs their create hooks. */
+PFI_INLINE void finish(pfi_spawner *spawner, size_t base, pf_object *roots, pf_cause cause,
+                       bool calls_back) {
+    pf_world *world = spawner->cloner.world;
+    size_t end = spawner->roots.count;
+    for (size_t i = base; roots && i < end; i++)
+        roots[i - base] = spawner->roots.items[i];
+    world->cause = cause;
+    for (size_t i = base; calls_back && i < end; i++)
+        pfi_run_create_hooks(world, spawner->roots.items[i]);
+    world->cause = PF_CAUSE_EDIT;
+    spawner->roots.count = base;
 }
 
 pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
                     const pf_spawn_desc *desc) {
     pf_world *world = spawner->cloner.world;
-    spawn self = {spawner, world,
-                  desc,    spawner->roots.count,
-                  0,       desc->prepare || (world->hook_kinds & PFI_SPAWN_HOOKS)};
+    spawn self = {.spawner = spawner,
+                  .world = world,
+                  .desc = desc,
+                  .base = spawner->roots.count,
+                  .calls_back = desc->prepare || (world->hook_kinds & PFI_SPAWN_HOOKS)};
     /* Several pieces come in one round only, so this refuses a batch before it starts. */
     PFI_TRY(pfi_pool_reserve(world, spawner->cloner.pieces.items->pool, rounds));
-    size_t count = rounds * spawner->cloner.pieces.count;
-    PFI_TRY(PFI_RESERVE(world->allocator, &spawner->roots, count));
+    PFI_TRY(PFI_RESERVE(world->allocator, &spawner->roots, rounds * spawner->cloner.pieces.count));
 
     pf_status status = PF_OK;
     world->frozen++;
@@ -180,15 +221,43 @@ pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
         if (has_more_steps && status == PF_OK)
             status = finish_round(&self, round);
     }
-    world->frozen--;
-    if (status != PF_OK) {
+    if (status != PF_OK)
         undo(&self);
-        return status;
+    world->frozen--;
+    if (status == PF_OK)
+        finish(spawner, self.base, roots, cause_of(&spawner->cloner), self.calls_back);
+    return status;
+}
+
+pf_status pfi_spawn_blitted(pfi_spawner *spawner, pfi_pool *pool, size_t count, pf_object *roots,
+                            const pf_spawn_desc *desc) {
+    pf_world *world = spawner->cloner.world;
+    size_t base = spawner->roots.count;
+    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    PFI_TRY(PFI_RESERVE(world->allocator, &spawner->roots, count));
+    pf_object *made = spawner->roots.items + base;
+    PFI_TRY(pfi_blit_many(world, pool, count, made, desc->transforms, pfi_index(desc->parent)));
+    for (size_t i = 0; i < count; i++) {
+        pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(made[i]));
+        chunk->unborn |= pfi_slot_bit(chunk, pfi_index(made[i]));
     }
-    for (size_t i = 0; roots && i < count; i++)
-        roots[i] = spawner->roots.items[self.base + i];
-    for (size_t i = 0; self.calls_back && i < count; i++)
-        pfi_run_create_hooks(world, spawner->roots.items[self.base + i]);
-    spawner->roots.count = self.base;
+    spawner->roots.count += count;
+    finish(spawner, base, roots, PF_CAUSE_SPAWN, true);
     return PF_OK;
+}
+
+pf_status pfi_spawn_unborn(pfi_spawner *spawner, const pf_spawn_desc *desc, pf_object *root) {
+    pf_world *world = spawner->cloner.world;
+    spawn self = {.spawner = spawner,
+                  .world = world,
+                  .desc = desc,
+                  .base = spawner->roots.count,
+                  .calls_back = true};
+    PFI_TRY(PFI_RESERVE(world->allocator, &spawner->roots, 1));
+    pf_status status = copy_pieces(&self);
+    if (status != PF_OK)
+        undo(&self);
+    else
+        *root = spawner->roots.items[--spawner->roots.count];
+    return status;
 }

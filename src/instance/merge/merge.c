@@ -125,14 +125,31 @@ static void relink_pools(const merger *self) {
     }
 }
 
+/* The copies that a spread spawn has yet to make are of the version that its others now get. */
+static void upgrade_spreads(const merger *self) {
+    for (pfi_spawning *each = self->world->spawnings; each; each = each->next) {
+        pf_blueprint **version = pfi_spread_version(each);
+        const upgrade *step = known_upgrade(self, *version);
+        if (step->new) {
+            pf_blueprint_close(*version);
+            *version = pfi_blueprint_retain(step->new);
+        }
+    }
+}
+
 static pf_status merge(pf_world *world) {
     merger self = {world, pfi_plan_begin(world), {.allocator = world->allocator}, {0}};
+    self.plan.cause = PF_CAUSE_RELOAD;
     pf_status status = PF_OK;
+    const upgrade *unused;
+    for (pfi_spawning *each = world->spawnings; status == PF_OK && each; each = each->next)
+        status = find_upgrade(&self, *pfi_spread_version(each), &unused);
     for (uint32_t page = 1; status == PF_OK && page < world->page_count; page++)
         if (world->pages[page].chunk->live)
             status = merge_page(&self, page << PFI_LANE_BITS);
     if (status == PF_OK) {
         relink_pools(&self);
+        upgrade_spreads(&self);
         pfi_plan_carry_out(&self.plan);
     } else {
         pfi_plan_abandon(&self.plan);

@@ -65,11 +65,14 @@ static void untouch(pf_world *world, const pfi_instance_map *map,
 
 pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *difference) {
     PFI_TRY(pfi_world_check_editable(world, root));
+    if (world->endings)
+        return PFI_FAIL(PF_ERROR_BUSY, "a destroy hook cannot revert");
     if (difference)
         PFI_TRY(check_current(world, root, difference));
     pfi_world_sync(world);
     pfi_instance_map map;
     pfi_plan plan = pfi_plan_begin(world);
+    plan.cause = PF_CAUSE_REVERT;
     pf_status status = pfi_instance_map_of(&map, world, root);
     if (status == PF_OK)
         status = check_revert(&map, difference);

@@ -179,7 +179,9 @@ static pf_restored *restore(pfi_restorer *self, const void *bytes, size_t size,
     }
     pfi_carried_renew(world, &pfi_host_of(world)->carried, self->carried, was_empty);
     self->carried = NULL;
+    world->cause = PF_CAUSE_RESTORE;
     give_birth(world, births);
+    world->cause = PF_CAUSE_EDIT;
     return restored;
 }
 
@@ -188,7 +190,7 @@ static pf_status check_call(const pf_world *world, const void *bytes, size_t siz
     PFI_TRY(pfi_world_check_thawed(world));
     if (!bytes && size)
         return PFI_FAIL_NULL("bytes");
-    pf_status status = desc->parent.id ? pfi_world_check(world, desc->parent) : PF_OK;
+    pf_status status = desc->parent.id ? pfi_world_check_editable(world, desc->parent) : PF_OK;
     if (status != PF_OK)
         pfi_error_context("the parent");
     return status;

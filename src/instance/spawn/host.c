@@ -59,7 +59,7 @@ static void free_working_memory(pfi_host *host) {
 void pf_world_destroy(pf_world *world) {
     if (!world || pfi_world_check_thawed(world) != PF_OK)
         return;
-    if (world->births) {
+    if (world->hook_depth) {
         (void)PFI_FAIL(PF_ERROR_BUSY, "a world cannot be destroyed from inside a hook");
         return;
     }
@@ -68,6 +68,7 @@ void pf_world_destroy(pf_world *world) {
         return;
     }
     pf_store *store = pfi_host_of(world)->store;
+    pfi_spreads_end(world);
     free_working_memory(pfi_host_of(world));
     pfi_carried_free(pfi_host_of(world)->carried);
     pfi_world_free(world);

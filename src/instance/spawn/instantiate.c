@@ -74,7 +74,7 @@ static const pfi_known_name *learn_name(pfi_host *host, pfi_text name) {
     return known;
 }
 
-static pf_status find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool) {
+pf_status pfi_find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool) {
     PFI_TRY(pfi_world_check_thawed(world));
     pfi_host *host = pfi_host_of(world);
     if (!prefab)
@@ -88,7 +88,7 @@ static pf_status find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool) 
 
 pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
     pfi_pool *pool;
-    PFI_TRY(find_pool(world, prefab, &pool));
+    PFI_TRY(pfi_find_pool(world, prefab, &pool));
     PFI_TRY(pfi_pool_reserve_lasting(world, pool, count));
     /* What spawning by name, or with hooks, needs besides the slots. */
     pfi_host *host = pfi_host_of(world);
@@ -103,7 +103,7 @@ pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
 static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, size_t count,
                                           pf_object *roots, const pf_spawn_desc *desc) {
     pfi_pool *pool;
-    PFI_TRY(find_pool(world, prefab, &pool));
+    PFI_TRY(pfi_find_pool(world, prefab, &pool));
     pfi_host *host = pfi_host_of(world);
     desc = desc ? desc : &default_desc;
     PFI_TRY(pfi_spawn_check(world, desc));
@@ -111,10 +111,12 @@ static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, si
         return PF_OK;
     uint32_t parent = pfi_index(desc->parent);
     if (desc->strategy == PF_CLONE_COMPILED && !desc->shallow && !desc->prepare &&
-        !(pool->hooks & PFI_SPAWN_HOOKS) &&
+        !(pool->hooks & PFI_HOOK_CLONE) &&
         (!desc->transforms || pool->layout->nodes->transform != PFI_NO_TRANSFORM) &&
-        (!parent || !pfi_is_dormant(world, parent)))
-        return pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
+        (!parent || !(pfi_is_dormant(world, parent) || pfi_is_hidden(world, parent))))
+        return pool->hooks & PFI_HOOK_CREATE
+                   ? pfi_spawn_blitted(&host->spawner, pool, count, roots, desc)
+                   : pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
     PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.cloner, pool, desc->shallow));
     return pfi_spawn(&host->spawner, count, roots, desc);
 }
@@ -201,6 +203,18 @@ pf_object pf_instantiate(pf_world *world, const char *name, const pf_spawn_desc 
     return root;
 }
 
+/* A clone hook must not read an original whose destroy hook may have released what it owns. */
+static pf_status check_not_ended(const pf_world *world, uint32_t root, bool shallow) {
+    for (uint32_t index = root; index; index = shallow ? 0 : pfi_next_in_tree(world, root, index))
+        for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
+            if ((pfi_hooks_of(world, walk.type->id)->kinds & PFI_HOOK_CLONE) &&
+                pfi_has_ended(world, index, walk.type->id))
+                return PFI_FAIL(PF_ERROR_BUSY,
+                                "the clone hook of %s cannot copy one that is being destroyed",
+                                walk.type->name.text.data);
+    return PF_OK;
+}
+
 static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t count,
                                size_t rounds, pf_object *copies, const pf_spawn_desc *desc) {
     PFI_TRY(pfi_world_check_thawed(world));
@@ -216,6 +230,8 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
     for (size_t i = 0; i < count; i++) {
         PFI_TRY(pfi_world_check(world, sources[i]));
         uint32_t index = pfi_index(sources[i]);
+        if (world->endings)
+            PFI_TRY(check_not_ended(world, index, desc->shallow));
         may_add_pools = may_add_pools || !pfi_is_plain_root(pfi_chunk_of(world, index), index);
     }
     if (count == 0 || rounds == 0)

@@ -41,6 +41,7 @@ typedef struct pfi_host {
     const pfi_known_name *recent_names[PFI_RECENT_NAMES];
     pfi_spawner spawner;
     pfi_jobs jobs;
+    uint64_t spreads; /* how many have begun */
     uint64_t merged_epoch;
     struct pfi_carried *carried; /* what restores have left out, oldest first */
 } pfi_host;
@@ -48,6 +49,14 @@ typedef struct pfi_host {
 PFI_INLINE pfi_host *pfi_host_of(pf_world *world) {
     return (pfi_host *)world;
 }
+
+/* Checks the world and the prefab, and gives the pool of the prefab's newest version. */
+pf_status pfi_find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool);
+
+/* Where a spread spawn keeps the version that its further copies are of, with a reference. */
+pf_blueprint **pfi_spread_version(pfi_spawning *spawning);
+/* For the world's end. */
+void pfi_spreads_end(pf_world *world);
 
 /* Frees the empty pools of all but the prefabs' current versions. */
 void pfi_host_drop_outdated(pfi_host *host);

@@ -206,7 +206,7 @@ static pf_status method_load_world(pfi_call *call) {
     pf_status status = write_restored(call, served, restored);
     for (size_t i = 0; status != PF_OK && i < restored->root_count; i++)
         if (pf_alive(served->world, restored->roots[i]))
-            (void)pf_destroy(served->world, restored->roots[i]);
+            pfi_destroy(served->world, pfi_index(restored->roots[i]), PF_CAUSE_CANCEL);
     pf_restored_free(restored);
     return status;
 }

@@ -83,7 +83,7 @@ PFI_INLINE uint64_t visible_lanes(const pf_query *query, view at) {
         lanes = described->lanes;
     if (!query->private_desc.include_inactive)
         lanes &= ~(described->dormant ^ at.page->flipped_dormant);
-    return lanes & ~at.page->dead;
+    return lanes & ~(at.page->dead | at.page->hidden);
 }
 
 static uint64_t lanes_with(view at, pf_type type) {
@@ -188,7 +188,7 @@ PFI_INLINE bool yield(pf_query *query, uint64_t lanes) {
 }
 
 PFI_INLINE bool is_unedited(const pfi_page *page, const pfi_layout_page *described) {
-    return !(page->dead | page->flipped_dormant | described->dormant) &&
+    return !(page->dead | page->hidden | page->flipped_dormant | described->dormant) &&
            (!page->overlay || !page->overlay->columns.count);
 }
 

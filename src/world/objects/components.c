@@ -74,7 +74,7 @@ static const pfi_type *component_type(pf_world *world, pf_type type) {
 
 /* The object is alive and lacks the component. */
 static void *add(pf_world *world, uint32_t index, pf_type id, const void *value) {
-    if (pfi_world_check_thawed(world) != PF_OK)
+    if (pfi_world_check_thawed(world) != PF_OK || pfi_world_check_lasting(world, index) != PF_OK)
         return NULL;
     /* Tries again only if another thread's load changed the type in the meantime. */
     for (;;) {
@@ -129,8 +129,10 @@ pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
         component ? pfi_overlay_make_column(world, pfi_index(object), described) : NULL;
     if (!column)
         return pfi_failure();
-    pfi_run_destroy_hook(world, pfi_index(object), type, component);
-    pfi_component_drop(world, pfi_index(object), column, component);
+    if (world->hook_kinds)
+        pfi_component_remove(world, pfi_index(object), type, component);
+    else
+        pfi_component_drop(world, pfi_index(object), column, component);
     return PF_OK;
 }
 

@@ -1,6 +1,9 @@
 /* Destroying subtrees, children first and without allocating. */
 #include "world/objects/edit.h"
 
+/* From this depth of hooks on, a chain of destroys goes on in a loop and not on the stack. */
+#define DEEPEST_CHAIN 64U
+
 void pfi_release_cells(pf_world *world, const pfi_layout *layout, uint8_t *slot, uint32_t count) {
     for (const pfi_cell *cell = layout->cells; cell < layout->cells + count; cell++)
         pfi_value_release(&world->heap, cell->type, slot + cell->offset);
@@ -72,64 +75,184 @@ static void discard_leaf(pf_world *world, uint32_t index) {
         clear_overlay(world, page->overlay, index);
     uint32_t slot = pfi_slot_of(chunk, index);
     page->dead |= pfi_bit(index);
+    page->hidden &= ~pfi_bit(index);
     pfi_mark_edited(world, index);
     world->count--;
     if (++chunk->dead_counts[slot] == chunk->node_count)
         pfi_slot_give_up(world, chunk, slot);
 }
 
-PFI_INLINE uint32_t first_leaf(const pf_world *world, uint32_t index, bool whole_is_leaf) {
+PFI_INLINE uint32_t first_leaf(const pf_world *world, uint32_t index) {
     for (;;) {
-        bool stop = whole_is_leaf && goes_whole(pfi_chunk_of(world, index), index);
-        uint32_t child = stop ? 0 : pfi_first_child(world, index);
+        uint32_t child =
+            goes_whole(pfi_chunk_of(world, index), index) ? 0 : pfi_first_child(world, index);
         if (!child)
             return index;
         index = child;
     }
 }
 
-/* The next object is found before each visit, so `visit` may destroy the one that it is given. */
-PFI_INLINE void each_below(pf_world *world, uint32_t root, bool whole_is_leaf,
-                           void (*visit)(pf_world *, uint32_t)) {
-    for (uint32_t index = first_leaf(world, root, whole_is_leaf); index != root;) {
+void pfi_discard(pf_world *world, uint32_t root) {
+    for (uint32_t index = first_leaf(world, root); index != root;) {
         uint32_t sibling = pfi_next_sibling(world, index);
-        uint32_t next =
-            sibling ? first_leaf(world, sibling, whole_is_leaf) : pfi_parent(world, index);
-        visit(world, index);
+        uint32_t next = sibling ? first_leaf(world, sibling) : pfi_parent(world, index);
+        discard_leaf(world, index);
         index = next;
     }
-}
-
-void pfi_discard(pf_world *world, uint32_t root) {
-    each_below(world, root, true, discard_leaf);
     /* Not sooner: once unlinked, it counts as at home, and its home may be inside this subtree. */
     pfi_unlink(world, root);
     discard_leaf(world, root);
 }
 
-static void forget_ending(pf_world *world, uint32_t index) {
-    pfi_page_of(world, index)->ended &= ~pfi_bit(index);
+static uint32_t last_home_child(const pf_world *world, uint32_t parent) {
+    uint32_t last = 0;
+    for (uint32_t child = pfi_first_home_child(world, parent); child;
+         child = pfi_first_at_home(world, child, pfi_layout_node_of(world, child)->next))
+        last = child;
+    return last;
 }
 
-static void run_destroy_hooks(pf_world *world, uint32_t root) {
-    pfi_world_sync(world);
-    each_below(world, root, false, pfi_run_destroy_hooks);
-    pfi_run_destroy_hooks(world, root);
-    if (world->hook_kinds & PFI_HOOK_CHANGED) {
-        each_below(world, root, false, forget_ending);
-        forget_ending(world, root);
+static uint32_t previous_sibling(const pf_world *world, uint32_t index) {
+    if (pfi_is_moved(world, index)) {
+        const pfi_links *links = pfi_links_of(world, index);
+        return links->previous ? links->previous : last_home_child(world, links->parent);
+    }
+    for (uint32_t node; (node = pfi_layout_node_of(world, index)->previous) != PFI_NO_NODE;) {
+        index = pfi_index_of_node(pfi_chunk_of(world, index), index, node);
+        if (pfi_is_home(world, index))
+            return index;
+    }
+    return 0;
+}
+
+/* The last object of the subtree in pre-order. */
+static uint32_t last_below(const pf_world *world, uint32_t index) {
+    for (;;) {
+        const pfi_extra *extra = pfi_extra_of(world, index);
+        uint32_t child = extra && extra->last ? extra->last : last_home_child(world, index);
+        if (!child)
+            return index;
+        index = child;
     }
 }
 
-static PFI_NOINLINE pf_status destroy_in_general(pf_world *world, pf_object object) {
-    PFI_TRY(pfi_world_check_editable(world, object));
+static PFI_NOINLINE void end_tree(pf_world *world, uint32_t root) {
+    for (uint32_t index = last_below(world, root); index != root;) {
+        pfi_run_destroy_hooks(world, index);
+        uint32_t sibling = previous_sibling(world, index);
+        index = sibling ? last_below(world, sibling) : pfi_parent(world, index);
+    }
+    pfi_run_destroy_hooks(world, root);
+    for (uint32_t index = root; index; index = pfi_next_in_tree(world, root, index))
+        pfi_page_of(world, index)->ended &= ~pfi_bit(index);
+}
+
+/* An unedited instance is its layout's nodes, which are in pre-order. */
+PFI_INLINE void end_instance(pf_world *world, const pfi_chunk *chunk, uint32_t root) {
+    for (uint32_t node = chunk->node_count; node--;)
+        pfi_run_destroy_hooks(world, root + (node << chunk->shift));
+    for (uint32_t node = chunk->node_count; node--;) {
+        uint32_t index = root + (node << chunk->shift);
+        pfi_page_of(world, index)->ended &= ~pfi_bit(index);
+    }
+}
+
+PFI_INLINE void destroy_now(pf_world *world, uint32_t root, pf_cause cause) {
+    pfi_chunk *chunk = pfi_chunk_of(world, root);
+    if (pfi_hooks_below(world, chunk, root) & PFI_HOOK_DESTROY) {
+        pfi_ending ending = {root, 0, world->endings};
+        pf_cause outer = world->cause;
+        pfi_world_sync(world);
+        world->endings = &ending;
+        world->cause = cause;
+        if (pfi_is_plain_root(chunk, root))
+            end_instance(world, chunk, root);
+        else
+            end_tree(world, root);
+        world->cause = outer;
+        world->endings = ending.outer;
+    }
+    if (goes_whole(chunk, root) && !pfi_is_moved(world, root))
+        discard_whole(world, chunk, root);
+    else
+        pfi_discard(world, root);
+}
+
+/* A chain that destroys more than there was feeds on its own spawns, and is a runaway. */
+static PFI_NOINLINE void destroy_doomed(pf_world *world) {
+    size_t allowed = world->count + PFI_MAX_HOOK_DEPTH;
+    world->hook_depth++;
+    for (size_t i = 0, destroyed = 0; i < world->doomed.count; i++) {
+        pfi_doomed due = world->doomed.items[i];
+        if (!pfi_live_chunk(world, due.object))
+            continue;
+        if (++destroyed == allowed)
+            pfi_hooks_run_away(world, 0);
+        world->postponing = false;
+        destroy_now(world, pfi_index(due.object), due.cause);
+    }
+    world->postponing = false;
+    world->doomed.count = 0;
+    if (--world->hook_depth == 0)
+        world->runaway = false;
+}
+
+PFI_INLINE void catch_up(pf_world *world) {
+    if (PFI_UNLIKELY(world->doomed.count) && !world->endings)
+        destroy_doomed(world);
+}
+
+void pfi_destroy(pf_world *world, uint32_t root, pf_cause cause) {
+    destroy_now(world, root, cause);
+    catch_up(world);
+}
+
+void pfi_component_remove(pf_world *world, uint32_t index, pf_type type, void *component) {
+    if (pfi_has_ended(world, index, type))
+        return;
+    pfi_ending ending = {index, type, world->endings};
+    world->endings = &ending;
+    pfi_run_destroy_hook(world, index, type, component);
+    world->endings = ending.outer;
+    pfi_component_drop(world, index, pfi_column_of(pfi_overlay_of(world, index), type), component);
+    catch_up(world);
+}
+
+static PFI_NOINLINE pf_status destroy_from_hook(pf_world *world, pf_object object,
+                                                pf_cause cause) {
     uint32_t root = pfi_index(object);
-    const pfi_chunk *chunk = pfi_chunk_of(world, root);
-    if ((pfi_is_plain_root(chunk, root) ? chunk->pool->hooks : world->hook_kinds) &
-        PFI_HOOK_DESTROY)
-        run_destroy_hooks(world, root);
-    pfi_discard(world, root);
+    if (pfi_is_dying(world, root))
+        return PF_OK;
+    bool waits = (world->postponing || world->hook_depth >= DEEPEST_CHAIN) &&
+                 (pfi_hooks_below(world, pfi_chunk_of(world, root), root) & PFI_HOOK_DESTROY);
+    bool too_deep = waits;
+    for (const pfi_ending *ending = world->endings; ending && !waits; ending = ending->outer)
+        waits = pfi_is_inside(world, ending->index, root);
+    if (!waits) {
+        pfi_destroy(world, root, cause);
+        return PF_OK;
+    }
+    PFI_TRY(PFI_PUSH(world->allocator, &world->doomed, (pfi_doomed){object, cause}));
+    world->postponing |= too_deep;
     return PF_OK;
+}
+
+PFI_INLINE pf_status destroy_checked(pf_world *world, pf_object object, pf_cause cause) {
+    PFI_TRY(pfi_world_check_thawed(world));
+    if (!pfi_live_chunk(world, object))
+        return pfi_world_check(world, object);
+    if (world->endings)
+        return destroy_from_hook(world, object, cause);
+    pfi_destroy(world, pfi_index(object), cause);
+    return PF_OK;
+}
+
+pf_status pf_unload(pf_world *world, pf_object object) {
+    return destroy_checked(world, object, PF_CAUSE_UNLOAD);
+}
+
+static PFI_NOINLINE pf_status destroy_in_general(pf_world *world, pf_object object) {
+    return destroy_checked(world, object, PF_CAUSE_EDIT);
 }
 
 /* The lanes of this page that have the root of an instance which nothing but its slot knows of,
@@ -139,8 +262,8 @@ PFI_INLINE uint64_t plain_roots(const pf_world *world, uint32_t index, pfi_chunk
         return 0;
     const pfi_page *page = pfi_page_of(world, index);
     pfi_chunk *chunk = *found = page->chunk;
-    uint64_t slots =
-        chunk->live & ~(chunk->edited | chunk->grouped | chunk->unborn | chunk->cloned);
+    uint64_t slots = chunk->live & ~(chunk->edited | chunk->grouped | chunk->unborn |
+                                     chunk->cloned | page->hidden);
     if (page->overlay)
         slots &= ~page->overlay->moved;
     if (!slots || index - chunk->first >= PFI_LANES || (chunk->pool->hooks & PFI_HOOK_DESTROY))

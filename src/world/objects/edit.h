@@ -35,10 +35,8 @@ PFI_INLINE void *pfi_cell_make(pf_world *world, uint32_t index, pfi_column *colu
     return NULL;
 }
 
-/* For one component that is about to go; the last listener first. */
-void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component);
-/* For all the components of one object, which it marks as ended. */
-void pfi_run_destroy_hooks(pf_world *world, uint32_t index);
-void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active);
+/* Runs the destroy hooks of a component that the object has, and drops it. The type's column has
+ * been made. */
+void pfi_component_remove(pf_world *world, uint32_t index, pf_type type, void *component);
 
 #endif

@@ -132,10 +132,13 @@ size_t pf_group_members(const pf_world *world, const char *group, pf_object *mem
     if (!found)
         return 0;
     size_t count = 0;
-    for (const pfi_membership *member = found->first; members && member && count < capacity;
-         member = member->next)
-        members[count++] = member->object;
-    return found->count;
+    for (const pfi_membership *member = found->first;
+         member && (world->spawnings || (members && count < capacity)); member = member->next) {
+        if (members && count < capacity && !pfi_is_hidden(world, pfi_index(member->object)))
+            members[count] = member->object;
+        count += !pfi_is_hidden(world, pfi_index(member->object));
+    }
+    return world->spawnings ? count : found->count;
 }
 
 pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *joins) {

@@ -47,6 +47,9 @@ static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32
     if (pfi_is_inside(world, parent, index))
         return PFI_FAIL(PF_ERROR_CYCLE, "cannot attach '%.*s' into its own subtree",
                         PFI_SHOW(pfi_object_name(world, index)));
+    PFI_TRY(pfi_world_check_lasting(world, parent));
+    if (PFI_UNLIKELY(world->spawnings))
+        PFI_TRY(pfi_check_stays_hidden(world, index, parent));
     if (before == index)
         return PF_OK;
     PFI_TRY(pfi_link_reserve(world, index, parent, before));

@@ -96,6 +96,8 @@ void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before)
         pfi_mark_edited(world, index);
     if (parent) {
         insert(world, index, parent, before);
+        if (world->spawnings && pfi_is_hidden(world, parent))
+            pfi_set_hidden(world, index, true);
     } else if (!is_root) {
         *links = (pfi_links){.departure = links->departure};
         pfi_overlay_of(world, index)->moved |= pfi_bit(index);
@@ -132,7 +134,8 @@ uint32_t pfi_next_root(const pf_world *world, uint32_t index) {
     for (index++; index >> PFI_LANE_BITS < world->page_count; index++) {
         if (!pfi_chunk_of(world, index)->live)
             index |= PFI_LANES - 1;
-        else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index))
+        else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index) &&
+                 !pfi_is_hidden(world, index))
             return index;
     }
     return 0;

@@ -1,8 +1,8 @@
-/* Live objects: their structure, instances, hooks, marks and plans. */
+/* Live objects: their structure, instances, marks and plans. */
 #ifndef PFI_OBJECTS_H
 #define PFI_OBJECTS_H
 
-#include "world/storage/storage.h"
+#include "world/hooks/hooks.h"
 
 #include <prefab/components.h>
 
@@ -24,7 +24,7 @@ pf_status pfi_attach_new(pf_world *world, uint32_t index, uint32_t parent);
  * reserved. */
 void pfi_link_roots(pf_world *world, const pfi_chunk *chunk, uint64_t slots, uint32_t parent);
 
-/* The next object without a parent, by index; start from 0. */
+/* The next object without a parent that is not hidden, by index; start from 0. */
 uint32_t pfi_next_root(const pf_world *world, uint32_t index);
 /* Whether the object, which may be 0, is `root` or a descendant of it. */
 bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root);
@@ -41,6 +41,8 @@ void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type)
 /* Releases an added component, or marks a layout's as removed. `column` is the type's. */
 void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, void *value);
 
+/* Destroys a subtree, with its hooks. It is not dying, and no component in it is ending. */
+void pfi_destroy(pf_world *world, uint32_t root, pf_cause cause);
 /* Destroys a subtree and runs no hook. */
 void pfi_discard(pf_world *world, uint32_t root);
 /* Releases the values of a slot's first `count` cells. */
@@ -101,23 +103,18 @@ typedef PFI_ARRAY(pfi_join) pfi_joins;
 /* Appends those of a live object. */
 pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *joins);
 
-/* Keeping and running hooks. A listener's create and destroy hooks always come in pairs. */
+/* The objects of a spread spawn are hidden, with all that is attached below them. */
 
-PFI_INLINE pf_hook_event pfi_event(pf_world *world, uint32_t index, pf_type type,
-                                   void *component) {
-    return (pf_hook_event){world, world->user, pfi_handle(world, index), type, component};
-}
-
-/* Runs the create hooks of a new instance whose slot is marked unborn, and clears that mark. An
- * earlier hook may have destroyed it. */
-void pfi_run_create_hooks(pf_world *world, pf_object root);
-/* For one component that has just been added. Its hook may remove it again. */
-void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type);
-/* Runs one listener's destroy hook, if it has one. */
-void pfi_tell_destroyed(pf_world *world, const pf_hooks *hooks, uint32_t index, pf_type type,
-                        void *component);
-/* Runs the component's changed hooks, unless its create hooks have yet to run. */
-void pfi_world_changed(pf_world *world, pf_object object, pf_type type);
+void pfi_set_hidden(pf_world *world, uint32_t root, bool hidden);
+/* Shows all that is hidden. */
+void pfi_reveal_all(pf_world *world);
+size_t pfi_hidden_count(const pf_world *world);
+/* Fails if moving the object below `parent`, which may be 0, would take it out of a hidden copy.
+ */
+pf_status pfi_check_stays_hidden(const pf_world *world, uint32_t index, uint32_t parent);
+/* Puts a hidden root below `parent`, or with 0 takes it away again and leaves its activity. Its
+ * link is reserved. */
+void pfi_place_hidden(pf_world *world, uint32_t root, uint32_t parent);
 
 /* Which values of live objects are the game's own: those that it has set, or that a save or a
  * merge has seen to differ from their prefab's. They stay when the prefab changes, also while
@@ -194,12 +191,13 @@ PFI_INLINE pf_value pfi_complete_argument(pf_value value, pf_transform *room) {
 /* Start one with pfi_plan_begin. Until it ends, the world is frozen. */
 typedef struct pfi_plan {
     pf_world *world;
+    pf_cause cause;
     pfi_arena arena;
     PFI_ARRAY(struct pfi_step) steps;
 } pfi_plan;
 
 pfi_plan pfi_plan_begin(pf_world *world);
-/* Fails if the world was frozen already. */
+/* Fails if the world was frozen already, and in a destroy hook. */
 pf_status pfi_plan_check_thawed(const pfi_plan *plan);
 /* Changes values, then links, then destroys; then runs changed hooks, and last create hooks in the
  * order planned. */

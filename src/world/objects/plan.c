@@ -39,7 +39,7 @@ pf_status pfi_plan_check_thawed(const pfi_plan *plan) {
     plan->world->frozen--;
     pf_status status = pfi_world_check_thawed(plan->world);
     plan->world->frozen++;
-    return status;
+    return status == PF_OK && plan->world->endings ? pfi_world_check_idle(plan->world) : status;
 }
 
 /* First in each function below, so that recording a step that owns something cannot fail. */
@@ -176,6 +176,8 @@ static void change_place(pf_world *world, const pfi_step *step) {
         uint32_t parent = pfi_index(step->as.parent);
         if (parent == pfi_parent(world, index) || !pfi_is_inside(world, parent, index))
             pfi_link(world, index, parent, 0);
+        if (pfi_is_hidden(world, index) && !pfi_is_hidden(world, pfi_parent(world, index)))
+            pfi_set_hidden(world, index, false);
     } else {
         return;
     }
@@ -186,11 +188,11 @@ static void change_place(pf_world *world, const pfi_step *step) {
 static void take_away(pf_world *world, const pfi_step *step) {
     uint32_t index = pfi_index(step->object);
     if (step->kind == STEP_DESTROY) {
-        (void)pf_destroy(world, step->object);
+        pfi_destroy(world, index, world->cause);
     } else if (step->kind == STEP_REMOVE) {
         void *component = pfi_component(world, index, step->component);
-        pfi_run_destroy_hook(world, index, step->component, component);
-        pfi_component_drop(world, index, column_of(world, step), component);
+        if (component)
+            pfi_component_remove(world, index, step->component, component);
     }
 }
 
@@ -213,9 +215,11 @@ void pfi_plan_carry_out(pfi_plan *plan) {
     static void (*const passes[])(pf_world *, const pfi_step *) = {
         change_contents, change_place, take_away, tell_changed, tell_created};
     plan->world->frozen--;
+    plan->world->cause = plan->cause;
     for (size_t pass = 0; pass < PFI_COUNT_OF(passes); pass++)
         for (size_t i = 0; i < plan->steps.count; i++)
             if (pfi_live_chunk(plan->world, plan->steps.items[i].object))
                 passes[pass](plan->world, &plan->steps.items[i]);
+    plan->world->cause = PF_CAUSE_EDIT;
     end(plan);
 }

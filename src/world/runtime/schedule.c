@@ -20,6 +20,7 @@ typedef struct agenda {
 
 typedef struct pfi_instruction {
     double earliest, latest;
+    pfi_delay held; /* what is left while its object is hidden, and `earliest` is infinite */
     uint64_t serial;
     size_t position; /* in the queue */
     agenda *owner;
@@ -132,7 +133,10 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
         pfi_release(world->allocator, queued);
         return PF_ERROR_MEMORY;
     }
-    *queued = (instruction){.earliest = schedule->now + delay.earliest,
+    *queued = (instruction){.earliest = pfi_is_hidden(world, pfi_index(object))
+                                            ? INFINITY
+                                            : schedule->now + delay.earliest,
+                            .held = delay,
                             .latest = schedule->now + delay.latest,
                             .serial = schedule->issued++,
                             .owner = owner,
@@ -154,14 +158,13 @@ pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_schedul
     const pfi_schedule *schedule = &world->schedule;
     const agenda *owner = find_agenda(schedule, object);
     for (instruction *queued = owner ? owner->first : NULL; queued; queued = queued->next)
-        PFI_TRY(PFI_PUSH(
-            world->allocator, list,
-            (pfi_scheduled){queued->serial,
-                            object,
-                            {queued->earliest - schedule->now, queued->latest - schedule->now},
-                            path_of(queued),
-                            queued->type,
-                            queued->value}));
+        PFI_TRY(PFI_PUSH(world->allocator, list,
+                         (pfi_scheduled){queued->serial, object,
+                                         isinf(queued->earliest)
+                                             ? queued->held
+                                             : (pfi_delay){queued->earliest - schedule->now,
+                                                           queued->latest - schedule->now},
+                                         path_of(queued), queued->type, queued->value}));
     return PF_OK;
 }
 
@@ -262,8 +265,24 @@ static bool run(pf_world *world, pfi_schedule *schedule, instruction *due) {
     return !waits;
 }
 
+/* Starts the delays of the objects that have appeared. Each only moves toward the queue's front.
+ */
+static void start_held(const pf_world *world, pfi_schedule *schedule) {
+    schedule->revealed = false;
+    for (size_t i = 0; i < schedule->queue.count; i++) {
+        instruction *queued = schedule->queue.items[i];
+        if (!isinf(queued->earliest) || pfi_is_hidden(world, pfi_index(queued->owner->object)))
+            continue;
+        queued->earliest = schedule->now + queued->held.earliest;
+        queued->latest = schedule->now + queued->held.latest;
+        settle(schedule, i, queued);
+    }
+}
+
 void pfi_schedule_advance(pf_world *world, float seconds) {
     pfi_schedule *schedule = &world->schedule;
+    if (schedule->revealed)
+        start_held(world, schedule);
     schedule->now += seconds;
     level_ties(schedule);
     /* What a hook schedules sorts after all that is due, and waits for the next step. */

@@ -26,11 +26,24 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
     return PF_OK;
 }
 
+/* The world is frozen, so that its end has an end. */
+static void destroy_all(pf_world *world) {
+    pfi_world_sync(world);
+    world->frozen++;
+    for (uint32_t index = (uint32_t)(world->page_count << PFI_LANE_BITS); index--;) {
+        if (!pfi_chunk_of(world, index)->live)
+            index &= ~(PFI_LANES - 1);
+        else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index))
+            pfi_destroy(world, index, PF_CAUSE_WORLD_END);
+    }
+    world->frozen--;
+}
+
 void pfi_world_free(pf_world *world) {
     for (pfi_tether *tether = world->tethers; tether; tether = tether->next)
         tether->world = NULL;
-    for (uint32_t root = pfi_next_root(world, 0); root; root = pfi_next_root(world, root))
-        (void)pf_destroy(world, pfi_handle(world, root));
+    destroy_all(world);
+    PFI_ARRAY_FREE(world->allocator, &world->doomed);
     pfi_schedule_free(world);
     pfi_touches_trim(world);
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
@@ -87,6 +100,7 @@ void pfi_world_trim(pf_world *world) {
     pfi_touches_trim(world);
     pfi_holders_trim(world);
     PFI_ARRAY_FREE(world->allocator, &world->propagation.branches);
+    PFI_ARRAY_FREE(world->allocator, &world->doomed);
     let_go_of_unused_types(world);
 }
 
@@ -124,5 +138,5 @@ pf_world_memory pf_world_measure(const pf_world *world) {
 }
 
 size_t pf_world_count(const pf_world *world) {
-    return pfi_world_check_given(world) == PF_OK ? world->count : 0;
+    return pfi_world_check_given(world) == PF_OK ? world->count - pfi_hidden_count(world) : 0;
 }

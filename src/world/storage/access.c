@@ -37,9 +37,17 @@ pf_status pfi_world_check(const pf_world *world, pf_object object) {
                     (unsigned long long)object.id);
 }
 
+bool pfi_is_dying(const pf_world *world, uint32_t index) {
+    for (; index; index = pfi_parent(world, index))
+        for (const pfi_ending *ending = world->endings; ending; ending = ending->outer)
+            if (ending->index == index && !ending->type)
+                return true;
+    return false;
+}
+
 pf_status pfi_world_check_idle(const pf_world *world) {
     PFI_TRY(pfi_world_check_thawed(world));
-    if (world->births)
+    if (world->hook_depth)
         return PFI_FAIL(PF_ERROR_BUSY, "this cannot be done inside a hook");
     return PF_OK;
 }

@@ -149,6 +149,10 @@ PFI_INLINE bool pfi_is_dormant(const pf_world *world, uint32_t index) {
            ((pfi_page_of(world, index)->flipped_dormant & pfi_bit(index)) != 0);
 }
 
+PFI_INLINE bool pfi_is_hidden(const pf_world *world, uint32_t index) {
+    return pfi_page_of(world, index)->hidden & pfi_bit(index);
+}
+
 /* Where the layout has the component, whether or not it has been removed. */
 PFI_INLINE void *pfi_own_cell(const pfi_chunk *chunk, uint32_t index, pf_type type) {
     const pfi_cell *cell = pfi_layout_cell(chunk->layout, pfi_node_of(chunk, index), type);

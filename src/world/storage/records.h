@@ -107,7 +107,8 @@ typedef struct pfi_page {
      * deactivating need no memory. The last two say that the layout's flag is reversed. */
     uint64_t dead, flipped_active, flipped_dormant;
     uint64_t touched_active; /* its active flag is the game's own */
-    uint64_t ended; /* its destroy hooks have begun, and those of its subtree are not all done */
+    uint64_t ended;  /* its destroy hooks have begun, and those of its subtree are not all done */
+    uint64_t hidden; /* it is part of a spawn that has yet to appear */
     /* In the first page of a free range: the generation to go on from, and the next such range. */
     uint32_t generation, next_free;
 } pfi_page;
@@ -175,6 +176,19 @@ typedef struct pfi_listeners {
     uint32_t kinds;
 } pfi_listeners;
 
+/* A subtree whose destroy hooks are running; or with a type, one component of that object. */
+typedef struct pfi_ending {
+    uint32_t index;
+    pf_type type;
+    struct pfi_ending *outer;
+} pfi_ending;
+
+/* A destroy that waits for those in progress. */
+typedef struct pfi_doomed {
+    pf_object object;
+    pf_cause cause;
+} pfi_doomed;
+
 /* A world's scheduled instructions; all zero is none. */
 typedef struct pfi_schedule {
     PFI_ARRAY(struct pfi_instruction *) queue; /* a binary heap, soonest first */
@@ -182,6 +196,7 @@ typedef struct pfi_schedule {
     double now;
     uint64_t issued;
     size_t purge_at; /* the length at which those of dead objects are next dropped */
+    bool revealed;   /* objects have appeared since the last step, and theirs may be held still */
 } pfi_schedule;
 
 /* A pointer to a world that becomes null when the world ends. */
@@ -225,11 +240,14 @@ struct pf_world {
     uint32_t hook_kinds;
     struct pfi_birth *births;   /* create hooks in progress, innermost first */
     struct pfi_change *changes; /* changed hooks in progress, innermost first */
-    uint32_t hook_depth;        /* how many there are of both */
+    pfi_ending *endings;        /* destroy hooks in progress, innermost first */
+    uint32_t hook_depth;        /* how many there are of all three */
     bool runaway;               /* they have reached their limit since the outermost began */
     bool sealed;                /* so the one in progress may cause no other; it is frozen too */
-    uint32_t ending_index;      /* whose destroy hook is in progress; these never nest */
-    pf_type ending_type;
+    bool postponing;            /* destroy hooks are nested so deeply that further destroys wait */
+    pf_cause cause;
+    PFI_ARRAY(pfi_doomed) doomed;
+    struct pfi_spawning *spawnings; /* null unless a spread spawn is in progress */
 
     PFI_ARRAY(struct pfi_touched_page *) touches; /* by page; null for one without marks */
     pfi_tether *tethers;

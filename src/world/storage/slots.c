@@ -71,6 +71,7 @@ static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     pfi_page *page = pfi_page_of(world, chunk->first);
     for (const pfi_page *end = page + pfi_layout_page_count(chunk->layout); page < end; page++) {
         page->dead &= kept;
+        page->hidden &= kept;
         page->flipped_active &= kept;
         page->touched_active &= kept;
         page->flipped_dormant &= kept;
@@ -84,7 +85,7 @@ void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     chunk->grouped &= ~bit;
     chunk->unborn &= ~bit;
     chunk->cloned &= ~bit;
-    if (chunk->edited & bit)
+    if ((chunk->edited & bit) || world->spawnings)
         clear_edits(world, chunk, slot);
     if (PFI_LIKELY(++chunk->generations[slot] != PFI_RETIRED)) {
         pfi_slots_give_up(world, chunk, bit, 1);

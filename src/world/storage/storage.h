@@ -61,17 +61,29 @@ PFI_INLINE pf_status pfi_world_check_thawed(const pf_world *world) {
     return PFI_FAIL(PF_ERROR_BUSY, "this hook or callback may not change the world's structure");
 }
 
-/* That, and pfi_world_check. */
+/* Whether the object lies in a subtree whose destroy hooks are running. */
+bool pfi_is_dying(const pf_world *world, uint32_t index);
+
+/* For a live object that is to get a child or a component, or to change in structure otherwise. */
+PFI_INLINE pf_status pfi_world_check_lasting(const pf_world *world, uint32_t index) {
+    if (PFI_UNLIKELY(world->endings) && pfi_is_dying(world, index))
+        return PFI_FAIL(PF_ERROR_BUSY,
+                        "a hook cannot change the structure of what is being destroyed");
+    return PF_OK;
+}
+
+/* Those two, and pfi_world_check. */
 PFI_INLINE pf_status pfi_world_check_editable(const pf_world *world, pf_object object) {
     PFI_TRY(pfi_world_check_thawed(world));
-    return pfi_world_check(world, object);
+    PFI_TRY(pfi_world_check(world, object));
+    return pfi_world_check_lasting(world, pfi_index(object));
 }
 
 void pfi_tether_tie(pfi_tether *tether, pf_world *world);
 /* One with no world is ignored. */
 void pfi_tether_untie(pfi_tether *tether);
 
-/* Fails also inside a create hook. */
+/* Fails inside any hook. */
 pf_status pfi_world_check_idle(const pf_world *world);
 
 /* Never null. The result lasts until hooks are next set. */

@@ -52,12 +52,6 @@ static pf_world *listen_to_all(void) {
         heard[0] = '\0';                                                                          \
     } while (0)
 
-static void assert_heard_before(const char *first, const char *second) {
-    const char *earlier = strstr(heard, first), *later = strstr(heard, second);
-    ck_assert_msg(earlier && later && earlier < later, "%s is not before %s in %s", first, second,
-                  heard);
-}
-
 START_TEST(create_hooks_run_parents_first) {
     pf_world *world = listen_with((pf_hooks){.create = created});
     pf_object ship = must(pf_instantiate(world, "ship", SPAWN()));
@@ -86,14 +80,7 @@ START_TEST(destroy_hooks_run_children_first) {
         scene_new_world(NULL);
     else
         ASSERT_OK(pf_destroy(world, ship));
-    if (edited)
-        ASSERT_HEARD("-Barrel -Left -Extra -Right -ship ");
-    else {
-        assert_heard_before("-Barrel", "-Left");
-        assert_heard_before("-Left", "-ship");
-        assert_heard_before("-Right", "-ship");
-        ck_assert_uint_eq(strlen(heard), strlen("-Barrel -Left -Right -ship "));
-    }
+    ASSERT_HEARD(edited ? "-Barrel -Left -Extra -Right -ship " : "-Right -Barrel -Left -ship ");
 }
 END_TEST
 
@@ -343,7 +330,6 @@ static pf_status try_when_prepared(void *user, pf_world *world, pf_object root, 
 
 START_TEST(other_hooks_cannot_change_structure) {
     pf_world *world = listen_with((pf_hooks){.clone = try_when_cloned,
-                                             .destroy = try_changing_structure,
                                              .changed = try_changing_structure,
                                              .active_changed = try_when_switched});
     refusals = 0;
@@ -355,9 +341,8 @@ START_TEST(other_hooks_cannot_change_structure) {
     pf_object copy = must(pf_clone(world, box, SPAWN(.prepare = try_when_prepared)));
     ASSERT_OK(pf_set(world, box, scene.cargo, &(Cargo){1}));
     ASSERT_OK(pf_set_active(world, box, false));
-    ASSERT_OK(pf_remove(world, box, scene.cargo));
     ASSERT_OK(pf_destroy(world, copy));
-    ck_assert_int_eq(refusals, 6);
+    ck_assert_int_eq(refusals, 4);
     ASSERT_OUTLINE(world, bystander, "bystander(child)");
     ck_assert_uint_eq(pf_world_count(world), 3);
 }
@@ -389,15 +374,15 @@ static void meddle(const pf_hook_event *event) {
 START_TEST(no_change_is_heard_once_the_destroy_hook_has_begun) {
     pf_world *world = listen_with((pf_hooks){.destroy = meddle, .changed = changed});
     pf_object ship = scene_spawn("ship");
-    meddled_with = scene_find(ship, "Right");
+    meddled_with = scene_find(ship, "Left");
     ASSERT_OK(pf_destroy(world, ship));
-    ASSERT_HEARD("-Barrel ~Right -Left ~Right -Right -ship ");
+    ASSERT_HEARD("-Right ~Left -Barrel ~Left -Left -ship ");
 
     /* The same slot, whose new objects hear of changes again. */
     ship = scene_spawn("ship");
-    meddled_with = scene_find(ship, "Right");
+    meddled_with = scene_find(ship, "Left");
     ASSERT_OK(pf_remove(world, ship, scene.cargo));
-    ASSERT_HEARD("-ship ~Right ");
+    ASSERT_HEARD("-ship ~Left ");
     meddled_with = NO_OBJECT;
 }
 END_TEST
