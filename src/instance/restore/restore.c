@@ -159,7 +159,7 @@ static pf_restored *restore(pfi_restorer *self, const void *bytes, size_t size,
                             birth_list *births) {
     pf_world *world = self->world;
     pf_restored *restored = NULL;
-    bool was_empty = world->count == 0;
+    bool was_empty = pf_world_count(world) == 0;
     pfi_pools_tidy(world);
     if (pfi_restore_read(self, bytes, size) == PF_OK && pfi_restore_make(self) == PF_OK) {
         pfi_world_take_schema(world);
