@@ -20,7 +20,7 @@ static pf_status add_strand(pfi_shadow *shadow, pf_kind kind, uint32_t offset, s
         shadow->strands.count ? &shadow->strands.items[shadow->strands.count - 1] : NULL;
     if (kind != PF_KIND_OPAQUE)
         shadow->row_size = pfi_align(shadow->row_size, sizeof(void *));
-    if (last && kind == PF_KIND_OPAQUE && last->kind == kind &&
+    if (shadow->strands.count && kind == PF_KIND_OPAQUE && last->kind == kind &&
         last->offset + last->size == offset)
         last->size += (uint32_t)size;
     else

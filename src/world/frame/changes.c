@@ -187,6 +187,25 @@ static pf_status find_or_add_record(pf_tracker *tracker, pf_object object, size_
     return PF_OK;
 }
 
+/* How many of `most` records, which start with the row's, are those of the rows from there on. */
+static uint32_t count_in_step(const pf_world *world, const pf_query *query, size_t row,
+                              const record *records, uint32_t most) {
+    uint32_t index = pfi_query_index(query, row), count = 1;
+    if (most > 1 && pfi_query_index(query, row + most - 1) / PFI_LANES == index / PFI_LANES &&
+        pfi_query_index(query, row + 1) == index + 1) {
+        const pfi_chunk *chunk = pfi_chunk_of(world, index);
+        for (index++; count < most; count++, index++)
+            if (records[count].object.id !=
+                ((uint64_t)chunk->generations[pfi_slot_of(chunk, index)] << 32 | index))
+                break;
+        return count;
+    }
+    while (count < most &&
+           records[count].object.id == pfi_handle(world, pfi_query_index(query, row + count)).id)
+        count++;
+    return count;
+}
+
 /* Compares the rows from `*row` whose records follow each other, and steps past them. */
 static pf_status compare_rows(pf_tracker *tracker, const pf_query *query, uint32_t present,
                               size_t *row) {
@@ -197,10 +216,7 @@ static pf_status compare_rows(pf_tracker *tracker, const pf_query *query, uint32
     if (most > tracker->records.count - first)
         most = tracker->records.count - first;
     record *records = tracker->records.items + first;
-    uint32_t count = 1;
-    while (count < most &&
-           records[count].object.id == pfi_handle(world, pfi_query_index(query, start + count)).id)
-        count++;
+    uint32_t count = count_in_step(world, query, start, records, (uint32_t)most);
 
     uint64_t changed = 0;
     pf_status status = PF_OK;

@@ -39,10 +39,15 @@ static void destroy_all(pf_world *world) {
     world->frozen--;
 }
 
+static void cut_tethers(pf_world *world) {
+    for (; world->tethers; world->tethers = world->tethers->next)
+        world->tethers->world = NULL;
+}
+
 void pfi_world_free(pf_world *world) {
-    for (pfi_tether *tether = world->tethers; tether; tether = tether->next)
-        tether->world = NULL;
+    cut_tethers(world);
     destroy_all(world);
+    cut_tethers(world); /* those that the hooks tied */
     PFI_ARRAY_FREE(world->allocator, &world->doomed);
     pfi_schedule_free(world);
     pfi_touches_trim(world);

@@ -369,6 +369,10 @@ static void try_structure(const pf_job *job, trespass *self) {
     REFUSED(pf_create(world, "new", NO_OBJECT));
     REFUSED(pf_destroy(world, object));
     REFUSED(pf_destroy_many(world, &object, 1));
+    REFUSED(pf_unload(world, object));
+    REFUSED(pf_spawn_begin(world, self->prefab, 1, NULL));
+    REFUSED(pf_spawn_advance(world, (pf_spawning){0}, 0, NULL, &(bool){0}));
+    REFUSED(pf_spawn_cancel(world, (pf_spawning){0}));
     REFUSED(pf_add(world, object, scene.bulk));
     REFUSED(pf_remove(world, object, PF_SPRITE));
     REFUSED(pf_rename(world, object, "new"));

@@ -291,6 +291,36 @@ START_TEST(it_outlives_its_world_and_store) {
 }
 END_TEST
 
+static void replace_tracker(const pf_hook_event *event) {
+    pf_tracker **tracker = event->user;
+    pf_tracker_destroy(*tracker);
+    *tracker = track(NULL);
+}
+
+START_TEST(a_hook_at_the_worlds_end_may_destroy_and_create_one) {
+    pf_tracker *tracker = track(NULL);
+    ASSERT_OK(pf_world_set_hooks(scene.world, PF_MOTION,
+                                 &(pf_hooks){.destroy = replace_tracker, .user = &tracker}));
+    scene_spawn("bullet");
+    scene_new_world(NULL);
+    scene_spawn("bullet");
+    ASSERT_QUIET(tracker);
+    pf_tracker_destroy(tracker);
+}
+END_TEST
+
+START_TEST(a_spread_spawn_is_added_when_it_is_done) {
+    pf_tracker *tracker = TRACK(.types = {scene.cargo, PF_GLOBAL_MATRIX});
+    pf_spawning spawning = pf_spawn_begin(scene.world, scene_prefab("row"), 3, NULL);
+    for (bool done = false; !done;) {
+        ASSERT_QUIET(tracker);
+        ASSERT_OK(pf_spawn_advance(scene.world, spawning, 0, NULL, &done));
+    }
+    ck_assert_uint_eq(poll(tracker).added_count, 3 * ROW_LENGTH);
+    pf_tracker_destroy(tracker);
+}
+END_TEST
+
 START_TEST(bad_arguments_are_refused) {
     ck_assert_ptr_null(pf_tracker_create(NULL, NULL));
     ASSERT_LAST_ERROR(PF_ERROR_ARGUMENT, "world");
@@ -503,6 +533,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_warm_poll_allocates_nothing);
     tcase_add_test(tests, it_follows_a_merge_and_a_reload_of_its_types);
     tcase_add_test(tests, it_outlives_its_world_and_store);
+    tcase_add_test(tests, a_hook_at_the_worlds_end_may_destroy_and_create_one);
+    tcase_add_test(tests, a_spread_spawn_is_added_when_it_is_done);
     tcase_add_test(tests, bad_arguments_are_refused);
     tcase_add_loop_test(tests, polls_agree_with_a_naive_model_also_when_some_fail, 0, 6);
 }
