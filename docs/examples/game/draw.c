@@ -63,11 +63,10 @@ static void fill(SDL_Renderer *renderer, const float matrix[16], const pf_vec2 *
 }
 
 static void draw_object(SDL_Renderer *renderer, const game_state *game, pf_object object,
-                        pf_vec4 color) {
-    float matrix[16];
+                        const float matrix[16], pf_vec4 color) {
     pf_vec2 corners[MAX_CORNERS];
     int count = outline(pf_get(game->world, object, PF_COLLIDER), corners);
-    if (count < 3 || pf_global_matrix(game->world, object, matrix) != PF_OK)
+    if (count < 3)
         return;
     if (pf_get(game->world, object, game->projectile)) {
         fill(renderer, matrix, corners, count, 2.2f, shade(color, 1, 0.18f));
@@ -82,12 +81,14 @@ static void draw_object(SDL_Renderer *renderer, const game_state *game, pf_objec
 static int64_t draw_layer(SDL_Renderer *renderer, const game_state *game, int64_t layer) {
     int64_t next = INT64_MAX;
     pf_query query;
-    pf_query_begin(&query, game->world, &(pf_query_desc){.types = PF_TYPES(PF_SPRITE)});
+    pf_query_begin(&query, game->world,
+                   &(pf_query_desc){.types = PF_TYPES(PF_SPRITE, PF_GLOBAL_MATRIX)});
     while (pf_query_next(&query))
         for (size_t row = 0; row < query.count; row++) {
             const pf_sprite *sprite = PF_ROW(&query, pf_sprite, 0, row);
             if (sprite->layer == layer)
-                draw_object(renderer, game, pf_query_object(&query, row), sprite->color);
+                draw_object(renderer, game, pf_query_object(&query, row),
+                            PF_ROW(&query, pf_matrix, 1, row)->m, sprite->color);
             else if (sprite->layer > layer && sprite->layer < next)
                 next = sprite->layer;
         }
@@ -114,16 +115,15 @@ static void draw_bar(SDL_Renderer *renderer, int top, int height, SDL_Color ink,
 
 static void draw_status(SDL_Renderer *renderer, const game_state *game) {
     const Hull *hull = pf_get(game->world, game->player, game->hull);
-    const char *ending = !game->level.id ? ""
-                         : !hull         ? "Shot down!"
-                         : !game->foes   ? "You win!"
-                                         : "";
+    size_t foes = game->ships - (hull && game->ships);
+    const char *ending = !game->level.id ? "" : !hull ? "Shot down!" : !foes ? "You win!" : "";
     char line[128];
     snprintf(line, sizeof line, "Hull %-4d Foes %-3zu Bullets %-6zu %s",
-             hull ? (int)hull->health : 0, game->foes, game->bullets, ending);
-    draw_bar(renderer, 0, 30, (SDL_Color){.r = 230, .g = 238, .b = 255}, line);
+             hull ? (int)hull->health : 0, foes, game->bullets, ending);
+    SDL_Color calm = {.r = 230, .g = 238, .b = 255}, red = {.r = 255, .g = 110, .b = 100};
+    draw_bar(renderer, 0, 30, game->alarm > 0 ? red : calm, line);
     if (game->problem[0])
-        draw_bar(renderer, 30, 86, (SDL_Color){.r = 255, .g = 110, .b = 100}, game->problem);
+        draw_bar(renderer, 30, 86, red, game->problem);
     draw_bar(renderer, HEIGHT - 30, 30, (SDL_Color){.r = 130, .g = 145, .b = 190},
              "Arrows fly, Space fires, R restarts. Save a prefab file to change the game.");
 }

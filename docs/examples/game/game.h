@@ -58,7 +58,10 @@ typedef struct game_state {
     pf_world *world;
     pf_type gun, spread, spin, projectile, hull;
     pf_object level, player;
-    size_t bullets, foes;
+    pf_scheduler scheduler;
+    pf_tracker *hulls;
+    size_t bullets, ships;
+    float alarm;       /* the seconds for which the status still shows that the player was hit */
     char problem[512]; /* on the screen until the next good load */
 } game_state;
 
@@ -67,15 +70,34 @@ typedef struct controls {
     bool fire;
 } controls;
 
+enum {
+    MAX_THREADS = 3
+};
+
+typedef struct worker_pool {
+    SDL_Thread *threads[MAX_THREADS];
+    int thread_count;
+    SDL_sem *wake, *done;
+    SDL_atomic_t started, next_item;
+    pf_task *task;
+    void *context;
+    int item_count;
+} worker_pool;
+
 /* main.c */
 void show_problem(game_state *game, const pf_error *error);
 
 /* rules.c */
 bool register_components(game_state *game);
+bool watch_world(game_state *game);
 void start_level(game_state *game);
 void play(game_state *game, controls input, float seconds);
 
-/* draw.c */
+/* workers.c. Where threads cannot be had, the main thread does all the work. */
+pf_scheduler start_workers(worker_pool *pool);
+void stop_workers(worker_pool *pool);
+
+/* draw.c. It reads the matrices of the last pf_world_propagate. */
 void draw(SDL_Renderer *renderer, const game_state *game);
 
 /* font.c. It draws in the renderer's colour, wraps at the view's edge, and takes a pixel's size.

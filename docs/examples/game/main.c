@@ -49,6 +49,8 @@ static controls read_controls(void) {
 
 static void run(game_state *game, pf_loader *loader, SDL_Renderer *renderer) {
     const Uint32 step = 10; /* milliseconds; fixed, so that bullets keep their patterns */
+    worker_pool pool;
+    game->scheduler = start_workers(&pool);
     Uint32 played = SDL_GetTicks();
     while (handle_events(game)) {
         follow_files(game, loader);
@@ -57,9 +59,13 @@ static void run(game_state *game, pf_loader *loader, SDL_Renderer *renderer) {
             played = now - 250;
         for (; now - played >= step; played += step)
             play(game, read_controls(), (float)step / 1000);
+        if (pf_world_propagate(game->world) != PF_OK)
+            show_problem(game, pf_last_error());
         draw(renderer, game);
         SDL_Delay(1);
     }
+    stop_workers(&pool);
+    game->scheduler = (pf_scheduler){0};
 }
 
 static bool run_in_window(game_state *game, pf_loader *loader, const char *folder) {
@@ -91,11 +97,12 @@ int main(int count, char **arguments) {
     game_state game = {.store = pf_store_create(NULL)};
     game.world = pf_world_create(game.store, NULL);
     pf_loader *loader = pf_loader_create(game.store);
-    bool ready = game.world && loader && register_components(&game);
+    bool ready = game.world && loader && register_components(&game) && watch_world(&game);
     if (!ready)
         fprintf(stderr, "error: %s\n", pf_last_error()->message);
     bool played = ready && run_in_window(&game, loader, folder);
     pf_loader_destroy(loader);
+    pf_tracker_destroy(game.hulls);
     pf_world_destroy(game.world);
     pf_store_destroy(game.store);
     return played ? 0 : 1;

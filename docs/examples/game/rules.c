@@ -30,7 +30,7 @@ bool register_components(game_state *game) {
 void start_level(game_state *game) {
     /* Everything, bullets too, is below the level. */
     if (game->level.id)
-        pf_destroy(game->world, game->level);
+        pf_unload(game->world, game->level);
     game->level = pf_instantiate(game->world, "levels/siege", NULL);
     if (game->level.id)
         game->player = pf_find(game->world, game->level, "$player");
@@ -136,7 +136,6 @@ static void fire_guns(game_state *game, bool trigger, float seconds) {
 
 typedef struct target {
     pf_object ship;
-    Hull *hull;
     pf_vec3 position;
     float radius;
 } target;
@@ -152,61 +151,104 @@ static size_t find_targets(game_state *game, target *targets, size_t capacity) {
             pf_transform place;
             pf_global_transform(game->world, ship, &place);
             float radius = PF_ROW(&query, pf_collider, 1, row)->radius * place.scale.x;
-            targets[count++] =
-                (target){ship, PF_ROW(&query, Hull, 0, row), place.position, radius};
+            targets[count++] = (target){ship, place.position, radius};
         }
     return count;
 }
 
+/* What the workers share, and only read. */
+typedef struct battle {
+    const game_state *game;
+    float seconds;
+    target targets[256];
+    size_t target_count;
+} battle;
+
 /* The player's shots hit the others, and theirs hit the player. */
-static bool strike(const game_state *game, const Projectile *shot, pf_vec3 at,
-                   const target *targets, size_t count) {
-    for (size_t i = 0; i < count && shot->damage; i++) {
-        const target *other = &targets[i];
-        if ((shot->owner.id == game->player.id) != (other->ship.id == game->player.id) &&
-            hypotf(at.x - other->position.x, at.y - other->position.y) < other->radius) {
-            if (other->hull->health > 0)
-                other->hull->health -= shot->damage;
-            return true;
-        }
+static pf_object struck_ship(const battle *now, const Projectile *shot, pf_vec3 at) {
+    uint64_t player = now->game->player.id;
+    for (size_t i = 0; i < now->target_count && shot->damage; i++) {
+        const target *other = &now->targets[i];
+        if ((shot->owner.id == player) != (other->ship.id == player) &&
+            hypotf(at.x - other->position.x, at.y - other->position.y) < other->radius)
+            return other->ship;
     }
-    return false;
+    return (pf_object){0};
+}
+
+typedef struct hit {
+    pf_type hull;
+    int16_t damage;
+} hit;
+
+static pf_status take_hit(pf_world *world, pf_object ship, void *data) {
+    const hit *taken = data;
+    Hull *hull = pf_get(world, ship, taken->hull);
+    hull->health -= taken->damage;
+    return hull->health > 0 ? PF_OK : pf_destroy(world, ship);
+}
+
+/* It runs on the workers. Two of them may hit one ship, so the damage is deferred too. */
+static void fly_shots(const pf_job *job) {
+    const battle *now = job->user;
+    while (pf_query_next(job->query))
+        for (size_t row = 0; row < job->query->count; row++) {
+            pf_vec3 at = PF_ROW(job->query, pf_transform, 0, row)->position;
+            Projectile *shot = PF_ROW(job->query, Projectile, 1, row);
+            shot->lifetime -= now->seconds;
+            bool spent = shot->lifetime <= 0 || fabsf(at.x) > HALF_WIDTH + 2 ||
+                         fabsf(at.y) > HALF_HEIGHT + 2;
+            pf_object ship = spent ? (pf_object){0} : struck_ship(now, shot, at);
+            if (ship.id)
+                pf_defer_call(job->commands, ship, take_hit, &(hit){now->game->hull, shot->damage},
+                              sizeof(hit));
+            if (ship.id || spent)
+                pf_defer_destroy(job->commands, pf_query_object(job->query, row));
+        }
 }
 
 static void resolve_hits(game_state *game, float seconds) {
-    target targets[256];
-    size_t count = find_targets(game, targets, SDL_arraysize(targets));
+    battle now = {.game = game, .seconds = seconds};
+    now.target_count = find_targets(game, now.targets, SDL_arraysize(now.targets));
+    pf_query_desc shots = {.types = PF_TYPES(PF_TRANSFORM, game->projectile)};
+    pf_job_desc job = {.run = fly_shots, .user = &now, .scheduler = game->scheduler};
+    if (pf_query_parallel(game->world, &shots, &job) != PF_OK)
+        show_problem(game, pf_last_error());
+}
 
-    game->bullets = 0;
-    pf_query query;
-    pf_query_begin(&query, game->world,
-                   &(pf_query_desc){.types = PF_TYPES(PF_TRANSFORM, game->projectile)});
-    while (pf_query_next(&query))
-        for (size_t row = 0; row < query.count; row++) {
-            if (!pf_query_alive(&query, row))
-                continue;
-            pf_vec3 at = PF_ROW(&query, pf_transform, 0, row)->position;
-            Projectile *shot = PF_ROW(&query, Projectile, 1, row);
-            shot->lifetime -= seconds;
-            bool outside = fabsf(at.x) > HALF_WIDTH + 2 || fabsf(at.y) > HALF_HEIGHT + 2;
-            if (shot->lifetime <= 0 || outside || strike(game, shot, at, targets, count))
-                pf_destroy(game->world, pf_query_object(&query, row));
-            else
-                game->bullets++;
-        }
+/* A ship that goes with its level, with a reload or with the world does not explode. */
+static void explode(const pf_hook_event *event) {
+    if (event->cause == PF_CAUSE_EDIT)
+        fire(event->user, "effects/spark", event->object, event->object,
+             (Spread){.shots = 48, .degrees = 360});
+}
 
-    game->foes = 0;
-    for (size_t i = 0; i < count; i++) {
-        pf_object ship = targets[i].ship;
-        if (!pf_alive(game->world, ship)) /* it went with the ship that carried it */
-            continue;
-        if (targets[i].hull->health > 0) {
-            game->foes += ship.id != game->player.id;
-        } else {
-            fire(game, "effects/spark", ship, ship, (Spread){.shots = 48, .degrees = 360});
-            pf_destroy(game->world, ship);
-        }
-    }
+static void count_up(const pf_hook_event *event) {
+    ++*(size_t *)event->user;
+}
+
+static void count_down(const pf_hook_event *event) {
+    --*(size_t *)event->user;
+}
+
+bool watch_world(game_state *game) {
+    pf_hooks wrecks = {.destroy = explode, .user = game};
+    pf_hooks counter = {.create = count_up, .destroy = count_down, .user = &game->bullets};
+    game->hulls = pf_tracker_create(game->world, &(pf_query_desc){.types = PF_TYPES(game->hull)});
+    return game->hulls && pf_world_set_hooks(game->world, game->hull, &wrecks) == PF_OK &&
+           pf_world_set_hooks(game->world, game->projectile, &counter) == PF_OK;
+}
+
+/* Health is written through a pointer, which no hook hears of. */
+static void follow_hulls(game_state *game, float seconds) {
+    pf_changes changes;
+    if (pf_tracker_poll(game->hulls, &changes) != PF_OK)
+        show_problem(game, pf_last_error());
+    game->ships += changes.added_count - changes.removed_count;
+    game->alarm -= seconds;
+    for (size_t i = 0; i < changes.changed_count; i++)
+        if (changes.changed[i].id == game->player.id)
+            game->alarm = 0.15f;
 }
 
 void play(game_state *game, controls input, float seconds) {
@@ -216,4 +258,5 @@ void play(game_state *game, controls input, float seconds) {
     if (pf_world_step(game->world, seconds) != PF_OK)
         show_problem(game, pf_last_error());
     resolve_hits(game, seconds);
+    follow_hulls(game, seconds);
 }
