@@ -6,6 +6,7 @@
 
 #include <prefab/base.h>
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -148,11 +149,26 @@ pf_status pfi_array_grow(const pf_allocator *allocator, void *items, size_t *cap
 typedef struct pfi_arena {
     const pf_allocator *allocator;
     struct pfi_arena_block *blocks;
-    size_t used, size; /* of the newest block */
+    char *next;        /* in the newest block, whose rest is zeroed */
+    size_t left, size; /* of that block */
 } pfi_arena;
 
+#define PFI_ARENA_ALIGNMENT 16
+
+/* As pfi_arena_allocate, from a new block. */
+void *pfi_arena_grow(pfi_arena *arena, size_t count, size_t size);
+
 /* Zeroed, aligned to 16, and checked for overflow. */
-void *pfi_arena_allocate(pfi_arena *arena, size_t count, size_t size);
+static inline void *pfi_arena_allocate(pfi_arena *arena, size_t count, size_t size) {
+    size_t total = pfi_align(count * size, PFI_ARENA_ALIGNMENT);
+    bool may_overflow = (count | size) >> (sizeof size * CHAR_BIT / 2);
+    if (PFI_UNLIKELY(may_overflow || count * size >= arena->left))
+        return pfi_arena_grow(arena, count, size);
+    arena->left -= total;
+    arena->next += total;
+    return arena->next - total;
+}
+
 char *pfi_arena_duplicate(pfi_arena *arena, const char *text, size_t length);
 void pfi_arena_free(pfi_arena *arena);
 
@@ -281,8 +297,37 @@ static inline pfi_text pfi_text_of(const char *string) {
     return (pfi_text){string ? string : "", string ? strlen(string) : 0};
 }
 
+PFI_INLINE uint64_t pfi_load64(const void *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+PFI_INLINE uint32_t pfi_load32(const void *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 static inline bool pfi_text_equal(pfi_text a, pfi_text b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+/* The same for hot paths. Most names are short, and two overlapping loads cover them. */
+PFI_INLINE bool pfi_text_equal_in_line(pfi_text a, pfi_text b) {
+    size_t length = a.length;
+    if (length != b.length)
+        return false;
+    if (length >= 8 && length <= 16)
+        return pfi_load64(a.data + length - 8) == pfi_load64(b.data + length - 8) &&
+               pfi_load64(a.data) == pfi_load64(b.data);
+    if (length >= 4 && length < 8)
+        return pfi_load32(a.data + length - 4) == pfi_load32(b.data + length - 4) &&
+               pfi_load32(a.data) == pfi_load32(b.data);
+    if (length > 0 && length < 4)
+        return a.data[length - 1] == b.data[length - 1] &&
+               a.data[length / 2] == b.data[length / 2] && a.data[0] == b.data[0];
+    return pfi_text_equal(a, b);
 }
 
 /* As memcmp, where a name comes before the longer ones that start with it. */

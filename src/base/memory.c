@@ -7,7 +7,6 @@
 /* Pointers into a larger block could not be subtracted. */
 #define MAX_BLOCK_SIZE ((size_t)PTRDIFF_MAX)
 #define FIRST_ARRAY_CAPACITY 8
-#define ARENA_ALIGNMENT 16
 #define FIRST_ARENA_BLOCK 1024
 #define LARGEST_ARENA_BLOCK 65536
 
@@ -124,44 +123,29 @@ typedef struct pfi_arena_block {
     struct pfi_arena_block *next;
 } arena_block;
 
-/* Some platforms' malloc aligns only to 8. */
-static char *block_start(arena_block *block) {
-    return pfi_align_pointer(block + 1, ARENA_ALIGNMENT);
-}
-
-static void *take_new_block(pfi_arena *arena, size_t size) {
+void *pfi_arena_grow(pfi_arena *arena, size_t count, size_t size) {
+    if (!check_product(count, size))
+        return NULL;
+    size_t total = pfi_align(count * size, PFI_ARENA_ALIGNMENT);
     size_t usual = arena->size < LARGEST_ARENA_BLOCK / 2 ? arena->size * 2 : LARGEST_ARENA_BLOCK;
     if (usual < FIRST_ARENA_BLOCK)
         usual = FIRST_ARENA_BLOCK;
-    size_t room = size > usual ? size : usual;
-    arena_block *block = pfi_allocate(arena->allocator, sizeof *block + ARENA_ALIGNMENT + room);
+    size_t room = total > usual ? total : usual;
+    arena_block *block =
+        pfi_allocate(arena->allocator, sizeof *block + PFI_ARENA_ALIGNMENT + room);
     if (!block)
         return NULL;
-    if (size > usual && arena->blocks) {
-        /* It is full at once, so the newest block stays the one to fill. */
-        block->next = arena->blocks->next;
-        arena->blocks->next = block;
-    } else {
-        block->next = arena->blocks;
-        arena->blocks = block;
+    block->next = arena->blocks;
+    arena->blocks = block;
+    /* Some platforms' malloc aligns only to 8. */
+    char *start = memset(pfi_align_pointer(block + 1, PFI_ARENA_ALIGNMENT), 0, room);
+    /* One that is full at once leaves the last to be filled. */
+    if (total <= usual) {
+        arena->next = start + total;
+        arena->left = room - total;
         arena->size = room;
-        arena->used = size;
     }
-    return block_start(block);
-}
-
-void *pfi_arena_allocate(pfi_arena *arena, size_t count, size_t size) {
-    if (!check_product(count, size))
-        return NULL;
-    size_t total = pfi_align(count * size, ARENA_ALIGNMENT);
-    void *memory;
-    if (arena->blocks && total <= arena->size - arena->used) {
-        memory = block_start(arena->blocks) + arena->used;
-        arena->used += total;
-    } else {
-        memory = take_new_block(arena, total);
-    }
-    return memory ? memset(memory, 0, total) : NULL;
+    return start;
 }
 
 char *pfi_arena_duplicate(pfi_arena *arena, const char *text, size_t length) {
@@ -174,7 +158,7 @@ void pfi_arena_free(pfi_arena *arena) {
         arena->blocks = block->next;
         pfi_release(arena->allocator, block);
     }
-    arena->used = arena->size = 0;
+    arena->left = arena->size = 0;
 }
 
 pf_status pfi_table_reserve(const pf_allocator *allocator, pfi_table *table, size_t more) {

@@ -54,30 +54,24 @@ size_t pfi_path_escape(pfi_text plain, char *escaped) {
     return length;
 }
 
-static pf_status check_segment(pfi_text path, pfi_text segment) {
-    if (segment.length == 0)
-        return PFI_FAIL(PF_ERROR_FORMAT, "the path '%.*s' has an empty segment", PFI_SHOW(path));
-    if (pfi_text_is(segment, "$"))
-        return PFI_FAIL(PF_ERROR_FORMAT, "the path '%.*s' has a '$' with no id after it",
-                        PFI_SHOW(path));
-    for (size_t at = 0; at < segment.length; at++) {
-        if (escape_at(segment, at))
-            at++;
-        else if (segment.data[at] == '\\')
-            return PFI_FAIL(
-                PF_ERROR_FORMAT,
-                "in the path '%.*s', a backslash must be followed by one of / : . $ = \\",
-                PFI_SHOW(path));
-    }
-    return PF_OK;
-}
-
 /* All of it first, so that a path is malformed or not whatever the tree holds. */
 static pf_status check_syntax(pfi_text path, pfi_text rest) {
-    for (bool more = true; more;) {
-        pfi_text segment;
-        more = pfi_path_split(&rest, '/', &segment);
-        PFI_TRY(check_segment(path, segment));
+    for (size_t at = 0, start = 0; at <= rest.length; at++) {
+        if (at < rest.length && rest.data[at] != '/') {
+            if (rest.data[at] == '\\' && !escape_at(rest, at++))
+                return PFI_FAIL(
+                    PF_ERROR_FORMAT,
+                    "in the path '%.*s', a backslash must be followed by one of / : . $ = \\",
+                    PFI_SHOW(path));
+            continue;
+        }
+        if (at == start)
+            return PFI_FAIL(PF_ERROR_FORMAT, "the path '%.*s' has an empty segment",
+                            PFI_SHOW(path));
+        if (at == start + 1 && rest.data[start] == '$')
+            return PFI_FAIL(PF_ERROR_FORMAT, "the path '%.*s' has a '$' with no id after it",
+                            PFI_SHOW(path));
+        start = at + 1;
     }
     return PF_OK;
 }

@@ -1,20 +1,6 @@
 /* Hashing bytes, and removing from a hash table. */
 #include "base/base.h"
 
-#include <string.h>
-
-PFI_INLINE uint64_t load64(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-PFI_INLINE uint64_t load32(const uint8_t *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 /* The two halves of the 128-bit product, combined: every input bit reaches every output bit. */
 PFI_INLINE uint64_t fold(uint64_t a, uint64_t b) {
 #ifdef __SIZEOF_INT128__
@@ -34,14 +20,14 @@ uint64_t pfi_hash_bytes(const void *bytes, size_t size) {
     uint64_t state = second_salt, first = 0, second = 0;
     size_t left = size;
     for (; left > 16; left -= 16, at += 16)
-        state = fold(load64(at) ^ first_salt, load64(at + 8) ^ state);
+        state = fold(pfi_load64(at) ^ first_salt, pfi_load64(at + 8) ^ state);
     /* Overlapping loads take the rest without a loop. */
     if (left >= 8) {
-        first = load64(at);
-        second = load64(at + left - 8);
+        first = pfi_load64(at);
+        second = pfi_load64(at + left - 8);
     } else if (left >= 4) {
-        first = load32(at);
-        second = load32(at + left - 4);
+        first = pfi_load32(at);
+        second = pfi_load32(at + left - 4);
     } else if (left > 0) {
         first = (uint64_t)at[0] << 16 | (uint64_t)at[left / 2] << 8 | at[left - 1];
     }

@@ -74,6 +74,13 @@ typedef struct pfi_decoder {
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed);
 
+/* As pfi_decode, without unpacking, for a stored struct that has only what most have: its own
+ * fields in their order, with numbers, flags, enums, strings and vectors. `*end` takes the byte
+ * after it. If that is null, the struct has more or has a fault, and pfi_decode is to read it over
+ * the same value. This fails only for lack of memory. */
+pf_status pfi_decode_plain(const pfi_decoder *decoder, const pfi_type *type, void *value,
+                           const char *scanned, const char **end);
+
 /* For a strict decoder: reads what is at `path` below `at`, as that key of a struct would be. */
 pf_status pfi_decode_at(const pfi_decoder *decoder, pfi_located at, pfi_text path,
                         const msgpack_object *packed);

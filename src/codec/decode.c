@@ -128,8 +128,7 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
         return packed->type == MSGPACK_OBJECT_NIL ? PF_OK : pfi_fail_mismatch(type, packed);
     if (decoding->decoder->in_save)
         return decode_saved_fields(decoding->decoder, type, value, &packed->via.map, keep);
-    const pfi_field *expected = type->fields,
-                    *end = type->field_count ? expected + type->field_count : expected;
+    uint32_t expected = 0;
     bool has_paths = false;
     for (uint32_t i = 0; i < packed->via.map.size; i++) {
         const msgpack_object_kv *entry = &packed->via.map.ptr[i];
@@ -141,12 +140,14 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
         pfi_text name = pfi_packed_text(&entry->key);
         decoding->near = name.data;
 
-        /* What the encoder wrote comes in declared order, and needs no search. */
-        while (expected != end && (expected->flags & PF_FIELD_TRANSIENT))
+        /* Most keys come in declared order, so one walk over the fields finds them all. */
+        while (expected < type->field_count &&
+               !pfi_text_equal_in_line(type->fields[expected].name.text, name))
             expected++;
         const pfi_field *field;
-        if (expected != end && pfi_text_equal(expected->name.text, name)) {
-            field = expected++;
+        if (PFI_LIKELY(expected < type->field_count &&
+                       !(type->fields[expected].flags & PF_FIELD_TRANSIENT))) {
+            field = &type->fields[expected++];
         } else {
             field = pfi_type_field(type, name);
             has_paths |= !field;
@@ -155,7 +156,6 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
                 PFI_TRY(pfi_decoding_admit(decoding, type, field, &taken));
             if (!taken)
                 continue;
-            expected = field + 1;
         }
         pf_status status = decode_field(decoding, field, value, &entry->val, keep);
         if (PFI_UNLIKELY(status != PF_OK)) {

@@ -1,4 +1,5 @@
-/* Decoding the values that have no members, and charging values to a budget. */
+/* Decoding the values that have no members and plain structs of them, and charging values to a
+ * budget. */
 #include "codec/decoding.h"
 
 #define COST_OF_A_VALUE 8
@@ -223,4 +224,66 @@ pf_status pfi_decode_scalar(pfi_decoding *decoding, const pfi_type *type, void *
         break;
     }
     return pfi_fail_mismatch(type, packed);
+}
+
+/* Null unless that many floats come next. */
+PFI_INLINE const char *read_singles(const char *at, float *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++, at += 1 + sizeof(float)) {
+        if ((uint8_t)*at != PFI_PACKED_SINGLE)
+            return NULL;
+        values[i] = pfi_scanned_single(at);
+    }
+    return at;
+}
+
+/* Only what can cause no warning, since it may be read again. Null for anything else. */
+PFI_INLINE const char *read_plain_field(const pfi_decoder *decoder, const pfi_type *type,
+                                        void *value, const char *at, pf_status *status) {
+    uint8_t first = (uint8_t)*at;
+    if (type->kind == PF_KIND_VECTOR)
+        return first == PFI_PACKED_FIXARRAY + type->count
+                   ? read_singles(at + 1, value, type->count)
+                   : NULL;
+    if (type->id == PF_F32 && first == PFI_PACKED_SINGLE)
+        return read_singles(at, value, 1);
+    if (type->id == PF_I32 && first <= INT8_MAX) {
+        *(int32_t *)value = first;
+        return at + 1;
+    }
+    msgpack_object item;
+    at = pfi_scanned_next(at, &item);
+    if (type->kind == PF_KIND_STRING)
+        *status = decode_string(decoder, type, value, &item);
+    else if (pfi_type_is_scalar(type))
+        *status =
+            pfi_decode_scalar(&(pfi_decoding){.decoder = decoder}, type, value, &item, false);
+    else
+        return NULL;
+    return *status == PF_OK ? at : NULL;
+}
+
+pf_status pfi_decode_plain(const pfi_decoder *decoder, const pfi_type *type, void *value,
+                           const char *scanned, const char **end) {
+    pfi_header map = pfi_scanned_header(scanned);
+    const char *at = scanned + map.size;
+    *end = NULL;
+    if (map.family != PFI_FAMILY_MAP || type->field_count == 0)
+        return PF_OK;
+    const pfi_field *field = type->fields, *none = field + type->field_count;
+    for (uint64_t left = map.number; left > 0; left--, field++) {
+        if (((uint8_t)*at & ~PFI_FIXED_MOST) != PFI_PACKED_FIXSTR)
+            return PF_OK;
+        pfi_text name = pfi_scanned_text(at);
+        while (field != none && !pfi_text_equal_in_line(field->name.text, name))
+            field++;
+        if (field == none || (field->flags & PF_FIELD_TRANSIENT))
+            return PF_OK;
+        pf_status status = PF_OK;
+        at = read_plain_field(decoder, field->type, (uint8_t *)value + field->offset,
+                              name.data + name.length, &status);
+        if (!at)
+            return status == PF_ERROR_MEMORY ? status : PF_OK;
+    }
+    *end = at;
+    return PF_OK;
 }

@@ -6,6 +6,7 @@ typedef struct listing {
     pfi_arena arena;
     PFI_ARRAY(pf_dependency *) dependencies;
     pfi_table by_name[PF_DEPENDENCY_FIELD + 1]; /* for each kind */
+    pfi_reader reader;
 } listing;
 
 static bool is_named(const void *dependency, const void *name) {
@@ -57,13 +58,18 @@ static pf_status scan_value(listing *list, const pfi_type *type, const msgpack_o
 static pf_status scan_source(listing *list, const pfi_source *source, pfi_entries *entries) {
     PFI_TRY(pfi_entries_read(source, entries));
     for (size_t position = 0; position < entries->count; position++) {
-        const msgpack_object *name = entries->items[position].values[PFI_ENTRY_PREFAB];
-        const msgpack_object *listed = entries->items[position].values[PFI_ENTRY_COMPONENTS];
-        if (name)
+        const char *const *values = entries->items[position].values;
+        if (values[PFI_ENTRY_PREFAB]) {
+            msgpack_object name = pfi_scanned_item(values[PFI_ENTRY_PREFAB]);
             PFI_TRY(
-                add_dependency(list, position ? PF_DEPENDENCY_NESTED : PF_DEPENDENCY_BASE, name));
-        for (uint32_t i = 0; listed && i < listed->via.map.size; i++) {
-            const msgpack_object_kv *pair = &listed->via.map.ptr[i];
+                add_dependency(list, position ? PF_DEPENDENCY_NESTED : PF_DEPENDENCY_BASE, &name));
+        }
+        const char *components = values[PFI_ENTRY_COMPONENTS];
+        msgpack_object listed;
+        pfi_reader_clear(&list->reader);
+        PFI_TRY(pfi_scanned_unpack(&list->reader, &components, &listed));
+        for (uint32_t i = 0; i < listed.via.map.size; i++) {
+            const msgpack_object_kv *pair = &listed.via.map.ptr[i];
             PFI_TRY(scan_value(list, pfi_schema_find(list->schema, pfi_packed_text(&pair->key)),
                                &pair->val));
         }
@@ -101,6 +107,7 @@ pf_status pf_prefab_dependencies(pf_prefab *prefab,
     PFI_ARRAY_FREE(&registry->allocator, &list.dependencies);
     for (size_t kind = 0; kind < PFI_COUNT_OF(list.by_name); kind++)
         pfi_table_free(&registry->allocator, &list.by_name[kind]);
+    pfi_reader_free(&list.reader);
     pfi_arena_free(&list.arena);
     pfi_schema_release(list.schema);
     pfi_source_release(source);

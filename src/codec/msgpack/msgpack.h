@@ -1,4 +1,4 @@
-/* Writing, scanning and unpacking MessagePack, with msgpack-c guarded against damaged bytes. */
+/* Writing, scanning and unpacking MessagePack, as if it were damaged. */
 #ifndef PFI_MSGPACK_H
 #define PFI_MSGPACK_H
 
@@ -97,7 +97,12 @@ PFI_INLINE void pfi_write_scalar(pfi_writer *writer, pf_value value) {
 }
 
 #define PFI_MAX_PACKED_DEPTH 256
+/* First bytes. A fixarray's has its size added, and a fixstr's its length, up to the most. */
 #define PFI_PACKED_NIL 0xC0
+#define PFI_PACKED_SINGLE 0xCA
+#define PFI_PACKED_FIXARRAY 0x90
+#define PFI_PACKED_FIXSTR 0xA0
+#define PFI_FIXED_MOST 31
 
 /* Owns what it has unpacked, whose strings point into the input. All zero is ready for use.
  * Its memory is malloc's, since msgpack-c takes no allocator. */
@@ -166,7 +171,7 @@ PFI_INLINE pfi_header pfi_header_read(const void *start, size_t size) {
     const uint8_t *bytes = start;
     uint8_t first = bytes[0];
     /* The commonest object of all; a constant here spares a loop the wait for the table. */
-    if (first == 0xCA)
+    if (first == PFI_PACKED_SINGLE)
         return (pfi_header){PFI_FAMILY_OTHER, 1, sizeof(float)};
     if (first < 0x80)
         return (pfi_header){PFI_FAMILY_UINT, 1, first};
@@ -220,6 +225,94 @@ PFI_INLINE pfi_header pfi_scanner_step(pfi_scanner *scanner, const void *bytes, 
     return next;
 }
 
+/* Bytes that are being scanned for damage. Start one with pfi_input_of. */
+typedef struct pfi_input {
+    const char *start, *at, *end;
+    size_t members; /* of the containers that pfi_input_scan has passed; a map's entry is two */
+} pfi_input;
+
+static inline pfi_input pfi_input_of(const char *bytes, size_t size) {
+    return (pfi_input){bytes, bytes, bytes + size, 0};
+}
+
+/* The header of the item at `at`; or a size of 0 and an error, unless it is whole and sound. */
+pfi_header pfi_input_check(const char *start, const char *at, const char *end);
+
+/* Whether the text is a short name in ASCII, which two overlapping loads cover. */
+PFI_INLINE bool pfi_is_short_ascii(const char *text, size_t length) {
+    if (length >= 4 && length <= 8)
+        return !pfi_unusual_bytes((uint64_t)pfi_load32(text) << 32 |
+                                  pfi_load32(text + length - 4));
+    return length > 8 && length <= 16 &&
+           !(pfi_unusual_bytes(pfi_load64(text)) |
+             pfi_unusual_bytes(pfi_load64(text + length - 8)));
+}
+
+/* Passes a scalar, a string, or the header of a container. The commonest formats take no call
+ * where even the largest of them would fit. */
+PFI_INLINE pf_status pfi_input_next(pfi_input *input, pfi_header *header) {
+    const char *at = input->at;
+    uint8_t first = input->end - at > PFI_FIXED_MOST ? (uint8_t)*at : PFI_PACKED_NIL;
+    size_t length = (size_t)first - PFI_PACKED_FIXSTR;
+    if (pfi_is_short_ascii(at + 1, length)) {
+        *header = (pfi_header){PFI_FAMILY_TEXT, 1, length};
+        input->at += 1 + length;
+    } else if (first == PFI_PACKED_SINGLE) {
+        *header = (pfi_header){PFI_FAMILY_OTHER, 1, sizeof(float)};
+        input->at += 1 + sizeof(float);
+    } else if (first < PFI_PACKED_FIXSTR) {
+        *header = pfi_header_read(at, 1);
+        input->at++;
+    } else {
+        *header = pfi_input_check(input->start, at, input->end);
+        if (PFI_UNLIKELY(header->size == 0))
+            return PF_ERROR_FORMAT;
+        input->at += header->size + pfi_header_body(*header);
+    }
+    return PF_OK;
+}
+
+/* Passes one object with all its members. It lies inside `depth` containers. */
+pf_status pfi_input_scan(pfi_input *input, size_t depth);
+/* The same for the last object, which lies in none. */
+pf_status pfi_input_scan_whole(pfi_input *input);
+
+/* These read an object that has been scanned, by its first byte. */
+
+/* Moves `*scanned` past the object. Null gives nil, with a size of zero as an array or a map. */
+pf_status pfi_scanned_unpack(pfi_reader *reader, const char **scanned, msgpack_object *result);
+/* A container comes without its members. It gives the byte after the item. */
+const char *pfi_scanned_next(const char *scanned, msgpack_object *item);
+
+static inline msgpack_object pfi_scanned_item(const char *scanned) {
+    msgpack_object item;
+    pfi_scanned_next(scanned, &item);
+    return item;
+}
+
+PFI_INLINE pfi_header pfi_scanned_header(const char *scanned) {
+    return pfi_header_read(scanned, SIZE_MAX);
+}
+
+/* It is a string. */
+PFI_INLINE pfi_text pfi_scanned_text(const char *scanned) {
+    size_t length = (size_t)(uint8_t)*scanned - PFI_PACKED_FIXSTR;
+    if (PFI_LIKELY(length <= PFI_FIXED_MOST))
+        return (pfi_text){scanned + 1, length};
+    pfi_header header = pfi_scanned_header(scanned);
+    return (pfi_text){scanned + header.size, (size_t)header.number};
+}
+
+/* It is a float 32. */
+PFI_INLINE float pfi_scanned_single(const char *scanned) {
+    const uint8_t *bytes = (const uint8_t *)scanned;
+    uint32_t bits =
+        (uint32_t)bytes[1] << 24 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 8 | bytes[4];
+    float number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
 /* Takes one item from the front of `bytes`: a scalar, a string, or a container's size without its
  * members, so any depth needs no recursion. False, with nothing taken, if the bytes end first. */
 bool pfi_packed_next(pfi_text *bytes, msgpack_object *item);
@@ -229,9 +322,9 @@ uint64_t pfi_packed_members(const msgpack_object *item);
  * it can then go on with more. */
 bool pfi_packed_skip(pfi_text *bytes, uint64_t *left);
 
-/* msgpack-c unpacks all floats as doubles. The processor's conversion changes a signalling NaN,
- * and in a host that flushes subnormals to zero, those too. So these two kinds of f32 travel as
- * doubles, and are converted by their bits. */
+/* A msgpack_object holds all floats as doubles. The processor's conversion changes a signalling
+ * NaN, and in a host that flushes subnormals to zero, those too. So these two kinds of f32 travel
+ * as doubles, and are converted by their bits. */
 #define PFI_SINGLE_SIGN 0x80000000U
 #define PFI_SINGLE_EXPONENT 0x7F800000U
 #define PFI_SINGLE_FRACTION 0x007FFFFFU

@@ -1,8 +1,8 @@
-/* Reading MessagePack: item by item, or whole with msgpack-c once it is scanned for damage. */
+/* Reading MessagePack: item by item, or whole once it is scanned for damage. */
 #include "codec/msgpack/msgpack.h"
 
-/* msgpack-c's stack is fixed when it is built, and holds this many containers. */
-#define LIBRARY_DEPTH 32
+#define PACKED_FALSE 0xC2
+#define PACKED_DOUBLE 0xCB
 #define LARGEST_KEPT_ZONE ((size_t)16 << 20)
 
 const pfi_header_format pfi_header_formats[32] = {
@@ -40,6 +40,66 @@ const pfi_header_format pfi_header_formats[32] = {
     {PFI_FAMILY_MAP, 4, 0},    /* map 32 */
 };
 
+/* Of any format but float 32. */
+static const char *read_any_item(const char *at, msgpack_object *item) {
+    const uint8_t *bytes = (const uint8_t *)at;
+    pfi_header header = pfi_scanned_header(at);
+    const char *body = at + header.size;
+    uint32_t count = (uint32_t)header.number;
+    if (header.family == PFI_FAMILY_UINT) {
+        *item = (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = header.number}};
+    } else if (header.family == PFI_FAMILY_INT) {
+        uint64_t sign = header.size > 1 ? pfi_bit(8 * header.size - 9) : 0x80;
+        item->type = header.number & sign ? MSGPACK_OBJECT_NEGATIVE_INTEGER
+                                          : MSGPACK_OBJECT_POSITIVE_INTEGER;
+        item->via.u64 = (header.number ^ sign) - sign;
+    } else if (header.family == PFI_FAMILY_TEXT) {
+        *item = (msgpack_object){MSGPACK_OBJECT_STR, {.str = {count, body}}};
+    } else if (header.family == PFI_FAMILY_BINARY) {
+        *item = (msgpack_object){MSGPACK_OBJECT_BIN, {.bin = {count, body}}};
+    } else if (header.family == PFI_FAMILY_MAP) {
+        *item = (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {count, NULL}}};
+    } else if (header.family == PFI_FAMILY_ARRAY) {
+        *item = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {count, NULL}}};
+    } else if (bytes[0] == PACKED_DOUBLE) {
+        uint64_t bits = 0;
+        for (size_t i = 1; i <= sizeof bits; i++)
+            bits = bits << 8 | bytes[i];
+        *item = (msgpack_object){MSGPACK_OBJECT_FLOAT64, {.u64 = bits}};
+    } else if (header.number > 0) {
+        *item =
+            (msgpack_object){MSGPACK_OBJECT_EXT, {.ext = {(int8_t)body[0], count - 1, body + 1}}};
+    } else {
+        *item = (msgpack_object){bytes[0] >= PACKED_FALSE ? MSGPACK_OBJECT_BOOLEAN
+                                                          : MSGPACK_OBJECT_NIL,
+                                 {.boolean = bytes[0] > PACKED_FALSE}};
+    }
+    return body + pfi_header_body(header);
+}
+
+PFI_INLINE const char *read_item(const char *at, msgpack_object *item) {
+    uint8_t first = (uint8_t)*at;
+    if (first >= PFI_PACKED_FIXSTR && first <= PFI_PACKED_FIXSTR + PFI_FIXED_MOST) {
+        item->type = MSGPACK_OBJECT_STR;
+        item->via.str = (msgpack_object_str){first & PFI_FIXED_MOST, at + 1};
+        return at + 1 + item->via.str.size;
+    }
+    if (first == PFI_PACKED_SINGLE) {
+        item->type = MSGPACK_OBJECT_FLOAT32;
+        item->via.f64 = pfi_scanned_single(at);
+        return at + 1 + sizeof(float);
+    }
+    if (first > INT8_MAX)
+        return read_any_item(at, item);
+    item->type = MSGPACK_OBJECT_POSITIVE_INTEGER;
+    item->via.u64 = first;
+    return at + 1;
+}
+
+const char *pfi_scanned_next(const char *scanned, msgpack_object *item) {
+    return read_item(scanned, item);
+}
+
 bool pfi_packed_next(pfi_text *bytes, msgpack_object *item) {
     pfi_scanner scanner = {.left = 1};
     if (bytes->length == 0)
@@ -47,21 +107,8 @@ bool pfi_packed_next(pfi_text *bytes, msgpack_object *item) {
     pfi_header header = pfi_scanner_step(&scanner, bytes->data, bytes->length);
     if (header.size == 0 || scanner.size > bytes->length)
         return false;
-    size_t size = (size_t)scanner.size;
-    uint32_t count = (uint32_t)header.number;
-    if (header.family == PFI_FAMILY_MAP)
-        *item = (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {count, NULL}}};
-    else if (header.family == PFI_FAMILY_ARRAY)
-        *item = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {count, NULL}}};
-    else if (header.family == PFI_FAMILY_TEXT)
-        *item = (msgpack_object){MSGPACK_OBJECT_STR, {.str = {count, bytes->data + header.size}}};
-    else if (header.family == PFI_FAMILY_BINARY)
-        *item = (msgpack_object){MSGPACK_OBJECT_BIN, {.bin = {count, bytes->data + header.size}}};
-    /* Only a container would take memory from the zone. */
-    else if (msgpack_unpack(bytes->data, size, NULL, &(msgpack_zone){0}, item) !=
-             MSGPACK_UNPACK_SUCCESS)
-        *item = (msgpack_object){.type = MSGPACK_OBJECT_NIL};
-    *bytes = (pfi_text){bytes->data + size, bytes->length - size};
+    *item = pfi_scanned_item(bytes->data);
+    *bytes = (pfi_text){bytes->data + scanner.size, bytes->length - (size_t)scanner.size};
     return true;
 }
 
@@ -78,74 +125,62 @@ bool pfi_packed_skip(pfi_text *bytes, uint64_t *left) {
     return *left == 0;
 }
 
-/* Most strings are short ASCII names, which two overlapping loads cover. */
-PFI_INLINE bool valid_text(const uint8_t *bytes, size_t length) {
-    if (length >= 8 && length <= 16) {
-        uint64_t head, tail;
-        memcpy(&head, bytes, sizeof head);
-        memcpy(&tail, bytes + length - sizeof tail, sizeof tail);
-        if (!(pfi_unusual_bytes(head) | pfi_unusual_bytes(tail)))
-            return true;
-    } else if (length >= 4 && length < 8) {
-        uint32_t head, tail;
-        memcpy(&head, bytes, sizeof head);
-        memcpy(&tail, bytes + length - sizeof tail, sizeof tail);
-        if (!pfi_unusual_bytes((uint64_t)head << 32 | tail))
-            return true;
-    }
-    return length == 0 || pfi_text_valid((pfi_text){(const char *)bytes, length});
-}
-
 static pf_status fail_at_byte(size_t at, const char *problem) {
     return PFI_FAIL(PF_ERROR_FORMAT, "damaged MessagePack at byte %zu: %s", at, problem);
 }
 
-typedef struct extent {
-    size_t depth;   /* of containers; 0 for a lone scalar */
-    size_t members; /* of all containers; a map's entry is two */
-    bool has_empty_text;
-} extent;
+pfi_header pfi_input_check(const char *start, const char *at, const char *end) {
+    size_t left = (size_t)(end - at);
+    pfi_header next = left > 0 ? pfi_header_read(at, left) : (pfi_header){0};
+    const char *problem;
+    if (next.size == 0 || next.size + pfi_header_body(next) > left)
+        problem = "the data ends too soon";
+    else if (next.family < PFI_FAMILY_TEXT)
+        return next;
+    else if (next.family == PFI_FAMILY_TEXT &&
+             !pfi_text_valid((pfi_text){at + next.size, (size_t)next.number}))
+        problem = "a string is not UTF-8, or has a NUL in it";
+    else if (next.family == PFI_FAMILY_UNUSED)
+        problem = "no format starts with 0xC1";
+    else if (next.size + pfi_header_members(next) > left)
+        problem = "the data ends too soon for a container's declared size";
+    else
+        return next;
+    (void)fail_at_byte((size_t)(at - start), problem);
+    return (pfi_header){0};
+}
 
-static pf_status scan(const uint8_t *bytes, size_t size, extent *result) {
-    static const char cut[] = "the data ends too soon";
-    uint64_t after[PFI_MAX_PACKED_DEPTH]; /* for each container, the objects left once it ends */
-    pfi_scanner scanner = {.left = 1};
-    size_t depth = 0;
-    extent found = {0};
-    do {
-        size_t start = (size_t)scanner.size;
-        if (PFI_UNLIKELY(start == size))
-            return fail_at_byte(start, cut);
-        pfi_header next = pfi_scanner_step(&scanner, bytes, size);
-        if (PFI_UNLIKELY(next.size == 0 || scanner.size > size))
-            return fail_at_byte(start, cut);
-        if (next.family < PFI_FAMILY_TEXT)
-            continue;
-        if (next.family == PFI_FAMILY_TEXT) {
-            if (PFI_UNLIKELY(!valid_text(bytes + start + next.size, (size_t)next.number)))
-                return fail_at_byte(start, "a string is not UTF-8, or has a NUL in it");
-            found.has_empty_text |= next.number == 0;
-            continue;
+pf_status pfi_input_scan(pfi_input *input, size_t depth) {
+    uint64_t outer[PFI_MAX_PACKED_DEPTH]; /* for each open container, the objects after it */
+    pfi_input rest = *input;
+    size_t open = depth;
+    for (uint64_t left = 1;;) {
+        pfi_header next;
+        PFI_TRY(pfi_input_next(&rest, &next));
+        left--;
+        if (next.family >= PFI_FAMILY_ARRAY) {
+            if (PFI_UNLIKELY(open == PFI_MAX_PACKED_DEPTH))
+                return PFI_FAIL(PF_ERROR_LIMIT, "MessagePack at byte %zu nests deeper than %d",
+                                (size_t)(rest.at - next.size - input->start),
+                                PFI_MAX_PACKED_DEPTH);
+            outer[open++] = left;
+            left = pfi_header_members(next);
+            input->members += (size_t)left;
         }
-        if (PFI_UNLIKELY(next.family == PFI_FAMILY_UNUSED))
-            return fail_at_byte(start, "no format starts with 0xC1");
-        uint64_t members = pfi_header_members(next), later = scanner.left - members;
-        if (PFI_UNLIKELY(members > size - scanner.size))
-            return fail_at_byte(start, "the data ends too soon for a container's declared size");
-        while (depth > 0 && after[depth - 1] > later)
-            depth--;
-        if (PFI_UNLIKELY(depth == PFI_MAX_PACKED_DEPTH))
-            return PFI_FAIL(PF_ERROR_LIMIT, "MessagePack at byte %zu nests deeper than %d", start,
-                            PFI_MAX_PACKED_DEPTH);
-        after[depth++] = later;
-        found.members += (size_t)members;
-        if (depth > found.depth)
-            found.depth = depth;
-    } while (scanner.left > 0);
-    if (scanner.size != size)
-        return fail_at_byte((size_t)scanner.size, "more bytes follow the end of the data");
-    *result = found;
-    return PF_OK;
+        for (; left == 0; left = outer[--open]) {
+            if (open == depth) {
+                input->at = rest.at;
+                return PF_OK;
+            }
+        }
+    }
+}
+
+pf_status pfi_input_scan_whole(pfi_input *input) {
+    PFI_TRY(pfi_input_scan(input, 0));
+    return input->at == input->end ? PF_OK
+                                   : fail_at_byte((size_t)(input->at - input->start),
+                                                  "more bytes follow the end of the data");
 }
 
 /* A zone keeps only its first chunk when it is cleared, so that chunk is made to hold it all. */
@@ -161,79 +196,53 @@ static bool prepare_zone(pfi_reader *reader, size_t members) {
     return reader->has_zone;
 }
 
-typedef struct input {
-    const char *bytes;
-    size_t size, at;
-    msgpack_zone *zone;
-} input;
+_Static_assert(sizeof(msgpack_object_kv) == 2 * sizeof(msgpack_object), "an entry is two objects");
 
-/* Builds the outermost `levels` of containers itself, so that what is left fits msgpack-c's stack.
- * The bytes have been scanned, so only memory can run out. */
-static bool unpack(input *from, size_t levels, msgpack_object *result) {
-    pfi_header next = levels > 0 ? pfi_header_read(from->bytes + from->at, from->size - from->at)
-                                 : (pfi_header){0};
-    if (pfi_header_members(next) == 0) {
-        msgpack_unpack_return outcome =
-            msgpack_unpack(from->bytes, from->size, &from->at, from->zone, result);
-        return outcome == MSGPACK_UNPACK_SUCCESS || outcome == MSGPACK_UNPACK_EXTRA_BYTES;
+/* Gives the byte after those objects, or null for lack of memory. */
+static const char *unpack(msgpack_zone *zone, const char *at, msgpack_object *item, size_t count) {
+    for (const msgpack_object *end = item + count; item != end; item++) {
+        at = read_item(at, item);
+        size_t members = (size_t)pfi_packed_members(item);
+        if (members == 0)
+            continue;
+        void *block = members < SIZE_MAX / 2 / sizeof *item
+                          ? msgpack_zone_malloc_no_align(zone, members * sizeof *item)
+                          : NULL;
+        if (item->type == MSGPACK_OBJECT_MAP)
+            item->via.map.ptr = block;
+        else
+            item->via.array.ptr = block;
+        at = block ? unpack(zone, at, block, members) : NULL;
+        if (!at)
+            break;
     }
-    from->at += next.size;
-    uint32_t count = (uint32_t)next.number;
-    size_t each =
-        next.family == PFI_FAMILY_MAP ? sizeof(msgpack_object_kv) : sizeof(msgpack_object);
-    void *members =
-        count < SIZE_MAX / 2 / each ? msgpack_zone_malloc(from->zone, count * each) : NULL;
-    if (!members)
-        return false;
-    bool built = true;
-    if (next.family == PFI_FAMILY_ARRAY) {
-        msgpack_object *elements = members;
-        *result = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {count, elements}}};
-        for (uint32_t i = 0; built && i < count; i++)
-            built = unpack(from, levels - 1, &elements[i]);
-    } else {
-        msgpack_object_kv *entries = members;
-        *result = (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {count, entries}}};
-        for (uint32_t i = 0; built && i < count; i++)
-            built = unpack(from, levels - 1, &entries[i].key) &&
-                    unpack(from, levels - 1, &entries[i].val);
-    }
-    return built;
+    return at;
 }
 
-/* msgpack-c leaves an empty string's pointer null until it has read a longer one. This points
- * those at `bytes`, since callers take offsets from there. It gives true once no more can follow,
- * which is never if `whole` is set. */
-static bool mend_empty_text(msgpack_object *object, const char *bytes, bool whole) {
-    if (object->type == MSGPACK_OBJECT_STR) {
-        if (object->via.str.ptr)
-            return !whole && object->via.str.size > 0;
-        object->via.str.ptr = bytes;
-    }
-    for (uint32_t i = 0; object->type == MSGPACK_OBJECT_ARRAY && i < object->via.array.size; i++)
-        if (mend_empty_text(&object->via.array.ptr[i], bytes, whole))
-            return true;
-    for (uint32_t i = 0; object->type == MSGPACK_OBJECT_MAP && i < object->via.map.size; i++)
-        if (mend_empty_text(&object->via.map.ptr[i].key, bytes, whole) ||
-            mend_empty_text(&object->via.map.ptr[i].val, bytes, whole))
-            return true;
-    return false;
+static pf_status fail_unpacking(void) {
+    return PFI_FAIL(PF_ERROR_MEMORY, "out of memory while unpacking MessagePack");
+}
+
+pf_status pfi_scanned_unpack(pfi_reader *reader, const char **scanned, msgpack_object *result) {
+    *result = (msgpack_object){MSGPACK_OBJECT_NIL, {.array = {0, NULL}}};
+    if (!*scanned)
+        return PF_OK;
+    *scanned = reader->has_zone || prepare_zone(reader, 0)
+                   ? unpack(&reader->zone, *scanned, result, 1)
+                   : NULL;
+    return *scanned ? PF_OK : fail_unpacking();
 }
 
 pf_status pfi_read(pfi_reader *reader, const void *bytes, size_t size, msgpack_object *result) {
     if (!bytes && size > 0)
         return PFI_FAIL_NULL("the MessagePack data");
-    extent found = {0};
-    PFI_TRY(scan(bytes, size, &found));
-    input from = {bytes, size, 0, &reader->zone};
-    size_t levels = found.depth > LIBRARY_DEPTH ? found.depth - LIBRARY_DEPTH : 0;
-    /* Only containers take memory from the zone. */
-    if ((found.depth > 0 && !prepare_zone(reader, found.members)) ||
-        !unpack(&from, levels, result))
-        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory while unpacking %zu bytes", size);
-    if (found.has_empty_text)
-        mend_empty_text(result, bytes, levels > 0);
-    return PF_OK;
+    pfi_input input = pfi_input_of(bytes ? bytes : "", size);
+    PFI_TRY(pfi_input_scan_whole(&input));
+    /* Only members take memory from the zone. */
+    return (input.members == 0 || prepare_zone(reader, input.members)) &&
+                   unpack(&reader->zone, input.start, result, 1)
+               ? PF_OK
+               : fail_unpacking();
 }
 
 void pfi_reader_clear(pfi_reader *reader) {

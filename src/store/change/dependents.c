@@ -64,17 +64,15 @@ void pfi_prefab_unlink(pf_prefab *prefab) {
 
 static pf_status add_links(pf_prefab *prefab, const pfi_entries *entries) {
     const pf_allocator *allocator = &prefab->store->registry.allocator;
-    size_t count = 0;
-    for (size_t i = 0; i < entries->count; i++)
-        count += entries->items[i].values[PFI_ENTRY_PREFAB] != NULL;
+    size_t count = entries->having[PFI_ENTRY_PREFAB];
     PFI_TRY(pfi_table_reserve(allocator, &prefab->store->catalog->dependents, count));
     prefab->state->links = pfi_allocate_zeroed(allocator, count, sizeof(pfi_dependent));
     if (!prefab->state->links)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < entries->count; i++) {
-        const msgpack_object *name = entries->items[i].values[PFI_ENTRY_PREFAB];
+        const char *name = entries->items[i].values[PFI_ENTRY_PREFAB];
         if (name)
-            add_link(prefab, pfi_hash_bytes(name->via.str.ptr, name->via.str.size));
+            add_link(prefab, pfi_name_hash(pfi_scanned_text(name)));
     }
     return PF_OK;
 }

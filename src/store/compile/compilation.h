@@ -6,7 +6,7 @@
 #include "store/compile/compile.h"
 
 /* A build tree is a prefab while it is compiled: a tree that can be edited, with native values.
- * It borrows the names, ids and blueprints that it is given. */
+ * It borrows the names, ids and blueprints that it is given, and the strings of those. */
 
 typedef struct pfi_tree_component {
     const pfi_type *type;
@@ -35,11 +35,12 @@ typedef struct pfi_tree_node {
     pfi_text name;
     const pfi_tree_name *former_names;
     pfi_tree_component *components; /* by rising type */
-    uint32_t component_count, component_capacity;
+    uint32_t component_count, component_capacity, child_count;
     uint32_t number;   /* in order of creation, so that no edit changes it */
     uint32_t position; /* in the result, once it is settled */
     uint32_t entry;    /* that made it, if it is the root of what one made */
     bool active;
+    bool indexed; /* its children are too many to look through for a name, or have former names */
     bool name_borrowed; /* from the root of its prefab, so it changes with a swap */
     bool unknown;       /* it stands for what did not compile, so nothing about it is a fault */
 } pfi_tree_node;
@@ -59,6 +60,8 @@ typedef struct pfi_build_tree {
     PFI_ARRAY(pfi_tree_node *) nodes;   /* by number; the first is the root */
     PFI_ARRAY(pfi_tree_node *) settled; /* by position */
     PFI_ARRAY(pfi_tree_id *) ids;
+    size_t component_count; /* that were ever added */
+    bool has_containers;
 
     /* For paths. */
     pfi_table ids_by_name, namesakes;
@@ -82,8 +85,29 @@ void pfi_tree_spread_losses(pfi_build_tree *tree);
 /* Ends the changes to structure: gives each node that is not lost its position. */
 pf_status pfi_tree_settle(pfi_build_tree *tree);
 
+/* Where the type is among the node's components, or would go. */
+PFI_INLINE size_t pfi_tree_component_place(const pfi_tree_node *node, pf_type type) {
+    size_t low = 0, high = node->component_count;
+    if (high == 0 || node->components[high - 1].type->id < type)
+        return high;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (node->components[middle].type->id < type)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Null if the node has none. */
-void *pfi_tree_component_of(const pfi_tree_node *node, pf_type type);
+static inline void *pfi_tree_component_of(const pfi_tree_node *node, pf_type type) {
+    size_t at = pfi_tree_component_place(node, type);
+    return at < node->component_count && node->components[at].type->id == type
+               ? node->components[at].value
+               : NULL;
+}
+
 /* Adds one that the node lacks, and gives its memory, which is all zero. */
 pf_status pfi_tree_add_component(pfi_build_tree *tree, pfi_tree_node *node, const pfi_type *type,
                                  void **value);
@@ -171,6 +195,7 @@ typedef struct pfi_compilation {
     size_t suggestions;
 
     pfi_build_tree tree;
+    pfi_reader reader;        /* for the values of one entry at a time */
     pfi_budget values;        /* of the tree's heap: what is left of the limit */
     pfi_tree_node **subjects; /* by entry: the node that it describes, which may be lost */
     pfi_tree_node **anchors;  /* by entry: what its `before` finds in the unchanged prefab */
@@ -182,7 +207,16 @@ typedef struct pfi_compilation {
  * error that has none. */
 pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place);
 /* Counts weight before it is allocated. Past the limit, it fails as the tree's heap does. */
-pf_status pfi_compile_charge(pfi_compilation *compilation, uint64_t weight);
+static inline pf_status pfi_compile_charge(pfi_compilation *compilation, uint64_t weight) {
+    pfi_budget *budget = &compilation->values;
+    uint64_t bytes = weight / PFI_HEAP_BYTE_WEIGHT;
+    budget->exceeded |= bytes > budget->left;
+    if (budget->exceeded)
+        return PF_ERROR_MEMORY;
+    budget->left -= (size_t)bytes;
+    return PF_OK;
+}
+
 /* The function of `log`, whose user is the compilation. */
 void pfi_compile_warn(void *user, pf_severity severity, const pf_error *problem);
 /* The last error becomes "unknown prefab", with the nearest name. */

@@ -1,6 +1,9 @@
 /* From a source to a blueprint: the steps in their order, and laying out their result. */
 #include "store/compile/compilation.h"
 
+/* What a node with a name of usual length takes in a structure. */
+#define USUAL_NODE_WORDS 8
+
 typedef struct flattening {
     pfi_compilation *compilation;
     pfi_structure structure;
@@ -26,13 +29,17 @@ static pf_status add_node(flattening *flat, const pfi_tree_node *node) {
 
 static pf_status gather(flattening *flat) {
     const pfi_build_tree *tree = &flat->compilation->tree;
+    const pf_allocator *allocator = flat->structure.allocator;
+    PFI_TRY(PFI_RESERVE(allocator, &flat->values, tree->component_count));
+    PFI_TRY(PFI_RESERVE(allocator, &flat->structure.words,
+                        tree->settled.count * USUAL_NODE_WORDS + tree->component_count));
     for (size_t position = 0; position < tree->settled.count; position++)
         PFI_TRY(add_node(flat, tree->settled.items[position]));
     for (size_t i = 0; i < tree->ids.count; i++) {
         const pfi_tree_id *id = tree->ids.items[i];
         pfi_id placed = {id->scope->position, pfi_tree_current(id->node)->position, id->name};
         if (placed.scope != PFI_NO_NODE && placed.node != PFI_NO_NODE)
-            PFI_TRY(PFI_PUSH(flat->structure.allocator, &flat->ids, placed));
+            PFI_TRY(PFI_PUSH(allocator, &flat->ids, placed));
     }
     return PF_OK;
 }
@@ -74,16 +81,15 @@ static pf_status flatten(pfi_compilation *compilation, pf_blueprint **blueprint)
     return status;
 }
 
-static size_t count_of(const msgpack_object *names) {
-    return names ? names->via.array.size : 0;
+static uint64_t count_of(const char *names) {
+    return names ? pfi_scanned_header(names).number : 0;
 }
 
 static pf_status charge_entries(pfi_compilation *compilation) {
     const pfi_entries *entries = compilation->entries;
-    uint64_t notes = count_of(entries->aliases);
-    for (size_t i = 0; i < entries->count; i++)
-        notes += count_of(entries->items[i].values[PFI_ENTRY_RENAMED_FROM]) +
-                 (entries->items[i].values[PFI_ENTRY_ID] != NULL);
+    uint64_t notes = count_of(entries->aliases) + entries->having[PFI_ENTRY_ID];
+    for (size_t i = 0; entries->having[PFI_ENTRY_RENAMED_FROM] && i < entries->count; i++)
+        notes += count_of(entries->items[i].values[PFI_ENTRY_RENAMED_FROM]);
     return pfi_compile_charge(compilation, (uint64_t)entries->count * PFI_OBJECT_WEIGHT +
                                                notes * PFI_NOTE_WEIGHT +
                                                2 * (uint64_t)compilation->source->size);
@@ -108,7 +114,8 @@ static pf_status source_to_blueprint(pfi_compilation *compilation, pfi_entries *
     PFI_TRY(pfi_tree_settle(&compilation->tree));
     if (compilation->graph->checking && compilation->log.write)
         PFI_TRY(pfi_compile_check_identity(compilation));
-    PFI_TRY(inherit_values(compilation));
+    if (compilation->unit->edges.count > 0)
+        PFI_TRY(inherit_values(compilation));
     PFI_TRY(pfi_compile_values(compilation));
     if (compilation->failed)
         return PF_OK;
@@ -155,6 +162,7 @@ pf_status pfi_compile(const pfi_dependency_graph *graph, pfi_unit *unit, pfi_fau
                 : pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
     }
     pfi_table_free(graph->arena.allocator, &compilation.replacing);
+    pfi_reader_free(&compilation.reader);
     pfi_tree_free(&compilation.tree);
     pfi_entries_free(source, &unread);
     return status;

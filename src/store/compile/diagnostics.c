@@ -11,16 +11,6 @@ pf_status pfi_fail_too_heavy(const pf_prefab *prefab, pfi_place place) {
                        PFI_SHOW(prefab->name), prefab->store->limits.prefab_bytes);
 }
 
-pf_status pfi_compile_charge(pfi_compilation *compilation, uint64_t weight) {
-    pfi_budget *budget = &compilation->values;
-    uint64_t bytes = weight / PFI_HEAP_BYTE_WEIGHT;
-    budget->exceeded |= bytes > budget->left;
-    if (budget->exceeded)
-        return PF_ERROR_MEMORY;
-    budget->left -= (size_t)bytes;
-    return PF_OK;
-}
-
 /* One file may hold many prefabs, so without a line it does not say which. */
 pf_status pfi_compile_fault(pfi_compilation *compilation, pf_status status, pfi_place place) {
     if (status == PF_ERROR_MEMORY && compilation->values.exceeded)

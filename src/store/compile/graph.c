@@ -49,7 +49,7 @@ static pf_status read_edges(pfi_dependency_graph *graph, pfi_unit *unit, pfi_ent
         unit->cost.own_objects += pfi_entry_is_plain(&entries->items[i]);
         if (!entries->items[i].values[PFI_ENTRY_PREFAB])
             continue;
-        pfi_text name = pfi_packed_text(entries->items[i].values[PFI_ENTRY_PREFAB]);
+        pfi_text name = pfi_scanned_text(entries->items[i].values[PFI_ENTRY_PREFAB]);
         pfi_edge *edge = pfi_unit_edge(unit, name);
         if (edge)
             edge->dependency.uses++;

@@ -37,9 +37,9 @@ static pfi_place place_of_excess(const pfi_dependency_graph *graph, bool too_dee
     uint64_t objects = 0;
     for (size_t i = 0; i < graph->root_entries.count; i++) {
         const pfi_entry *entry = &graph->root_entries.items[i];
-        const msgpack_object *name = entry->values[PFI_ENTRY_PREFAB];
+        const char *name = entry->values[PFI_ENTRY_PREFAB];
         const pfi_unit *inner =
-            name ? pfi_unit_edge(graph->root, pfi_packed_text(name))->unit : NULL;
+            name ? pfi_unit_edge(graph->root, pfi_scanned_text(name))->unit : NULL;
         objects += inner ? inner->cost.objects : pfi_entry_is_plain(entry);
         if (too_deep ? inner && inner->cost.depth >= PFI_MAX_NESTING
                      : objects > graph->object_limit)

@@ -32,7 +32,7 @@ pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position)
         return PF_OK;
     pfi_tree_search search = {.from = inner, .root = inner, .quiet = true};
     pf_status status = pfi_tree_find(&compilation->tree, &search,
-                                     pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+                                     pfi_scanned_text(entry->values[PFI_ENTRY_BEFORE]));
     if (status == PF_OK)
         compilation->anchors[position] = search.found;
     return status == PF_ERROR_MEMORY ? status : PF_OK;
@@ -62,14 +62,14 @@ static void warn_ignored(pfi_compilation *compilation, const pfi_entry *entry, p
                          const char *why) {
     pfi_warn(&compilation->log, status, pfi_compile_place(compilation, entry, PFI_ENTRY_BEFORE),
              "'before: %.*s' is ignored: %s",
-             PFI_SHOW(pfi_packed_text(entry->values[PFI_ENTRY_BEFORE])), why);
+             PFI_SHOW(pfi_scanned_text(entry->values[PFI_ENTRY_BEFORE])), why);
 }
 
 static pf_status add_move(ordering *state, const pfi_entry *entry, pfi_tree_node *node) {
     pfi_compilation *compilation = state->compilation;
     move wanted = {.entry = entry, .node = node};
     pf_status status =
-        find_anchor(compilation, &wanted, pfi_packed_text(entry->values[PFI_ENTRY_BEFORE]));
+        find_anchor(compilation, &wanted, pfi_scanned_text(entry->values[PFI_ENTRY_BEFORE]));
     /* What this file adds or renames does not hide a sibling that the path names in its prefab. */
     pfi_tree_node *inherited = compilation->anchors[entry - compilation->entries->items];
     inherited = inherited ? pfi_tree_current(inherited) : NULL;
@@ -121,9 +121,7 @@ static void make_moves(ordering *state, move **queue) {
 pf_status pfi_compile_order(pfi_compilation *compilation) {
     const pfi_entries *entries = compilation->entries;
     pfi_arena *arena = &compilation->tree.arena;
-    size_t most = 0;
-    for (size_t i = 0; i < entries->count; i++)
-        most += entries->items[i].values[PFI_ENTRY_BEFORE] != NULL;
+    size_t most = entries->having[PFI_ENTRY_BEFORE];
     if (most == 0)
         return PF_OK;
     ordering state = {

@@ -1,4 +1,4 @@
-/* Following a path through a tree, with its names and ids indexed. */
+/* Following a path through a tree, with its ids and the names in its large families indexed. */
 #include "store/compile/compilation.h"
 
 /* Each suggestion compares the names of all siblings. */
@@ -75,6 +75,14 @@ pf_status pfi_tree_add_id(pfi_build_tree *tree, pfi_tree_id id) {
 }
 
 /* A node's names come one after another, best rank first, and a repeated one counts once. */
+static void count_namesake(namesakes *group, const pfi_tree_node *node, rank by) {
+    if (node->lost_to)
+        by = RANK_LOST;
+    if (group->latest != node && group->counts[by]++ == 0)
+        group->firsts[by] = node->number;
+    group->latest = node;
+}
+
 static pf_status index_name(pfi_build_tree *tree, const pfi_tree_node *node, pfi_text name,
                             rank by) {
     scoped_name key = {node->parent, name};
@@ -86,18 +94,18 @@ static pf_status index_name(pfi_build_tree *tree, const pfi_tree_node *node, pfi
         group->key = key;
         PFI_TRY(pfi_table_insert(tree->arena.allocator, &tree->namesakes, hash_of(key), group));
     }
-    if (node->lost_to)
-        by = RANK_LOST;
-    if (group->latest != node && group->counts[by]++ == 0)
-        group->firsts[by] = node->number;
-    group->latest = node;
+    count_namesake(group, node, by);
     return PF_OK;
 }
 
-static pf_status index_node(pfi_build_tree *tree, const pfi_tree_node *node) {
-    PFI_TRY(index_name(tree, node, node->name, RANK_CURRENT));
-    for (const pfi_tree_name *former = node->former_names; former; former = former->next)
-        PFI_TRY(index_name(tree, node, former->text, former->recent ? RANK_RECENT : RANK_FORMER));
+static pf_status index_children(pfi_build_tree *tree, const pfi_tree_node *parent) {
+    PFI_TRY(pfi_table_reserve(tree->arena.allocator, &tree->namesakes, parent->child_count));
+    for (const pfi_tree_node *node = parent->first_child; node; node = node->next) {
+        PFI_TRY(index_name(tree, node, node->name, RANK_CURRENT));
+        for (const pfi_tree_name *former = node->former_names; former; former = former->next)
+            PFI_TRY(
+                index_name(tree, node, former->text, former->recent ? RANK_RECENT : RANK_FORMER));
+    }
     return PF_OK;
 }
 
@@ -106,18 +114,30 @@ static pf_status index_names(pfi_build_tree *tree) {
         return PF_OK;
     pfi_table_free(tree->arena.allocator, &tree->namesakes);
     for (size_t number = 0; number < tree->nodes.count; number++)
-        for (const pfi_tree_node *node = tree->nodes.items[number]->first_child; node;
-             node = node->next)
-            PFI_TRY(index_node(tree, node));
+        if (tree->nodes.items[number]->indexed)
+            PFI_TRY(index_children(tree, tree->nodes.items[number]));
     tree->names_indexed = true;
     return PF_OK;
+}
+
+/* With no `latest` if no child has the name. */
+static namesakes namesakes_of(const pfi_build_tree *tree, scoped_name key) {
+    namesakes group = {0};
+    if (key.scope->indexed) {
+        const namesakes *found = find_namesakes(tree, key);
+        return found ? *found : group;
+    }
+    for (const pfi_tree_node *node = key.scope->first_child; node; node = node->next)
+        if (pfi_text_equal_in_line(node->name, key.name))
+            count_namesake(&group, node, RANK_CURRENT);
+    return group;
 }
 
 pf_status pfi_tree_first_namesake(pfi_build_tree *tree, const pfi_tree_node *node,
                                   const pfi_tree_node **first) {
     PFI_TRY(index_names(tree));
-    const namesakes *group = find_namesakes(tree, (scoped_name){node->parent, node->name});
-    *first = group ? tree->nodes.items[group->firsts[RANK_CURRENT]] : node;
+    namesakes group = namesakes_of(tree, (scoped_name){node->parent, node->name});
+    *first = group.latest ? tree->nodes.items[group.firsts[RANK_CURRENT]] : node;
     return PF_OK;
 }
 
@@ -136,7 +156,7 @@ static uint64_t parent_of(const void *context, uint64_t object) {
     return pfi_tree_reference(node_at(context, object)->parent).id;
 }
 
-/* With names indexed, children are listed only to suggest one. */
+/* Children are listed only to suggest one. */
 static uint64_t first_child_of(const void *context, uint64_t object) {
     const walk *state = context;
     if (state->search->quiet || state->tree->suggestions++ >= MAX_SUGGESTIONS)
@@ -170,16 +190,16 @@ static size_t by_name(const void *context, uint64_t object, pfi_text escaped, ui
     const pfi_build_tree *tree = state->tree;
     pfi_text name = {tree->segment.items, pfi_path_unescape(escaped, tree->segment.items)};
     state->search->found = node_at(context, object);
-    const namesakes *group = find_namesakes(tree, (scoped_name){state->search->found, name});
-    if (!group)
+    namesakes group = namesakes_of(tree, (scoped_name){state->search->found, name});
+    if (!group.latest)
         return 0;
     rank by = RANK_CURRENT;
-    if (state->search->recent_names && group->counts[RANK_RECENT] > 0)
+    if (state->search->recent_names && group.counts[RANK_RECENT] > 0)
         by = RANK_RECENT;
-    while (by < RANK_LOST && group->counts[by] == 0)
+    while (by < RANK_LOST && group.counts[by] == 0)
         by++;
-    *first = pfi_tree_reference(tree->nodes.items[group->firsts[by]]).id;
-    return by == RANK_LOST ? 1 : group->counts[by];
+    *first = pfi_tree_reference(tree->nodes.items[group.firsts[by]]).id;
+    return by == RANK_LOST ? 1 : group.counts[by];
 }
 
 pf_status pfi_tree_find(pfi_build_tree *tree, pfi_tree_search *search, pfi_text path) {

@@ -18,7 +18,8 @@ static pf_status report(building *state, pf_status status, const pfi_entry *entr
 }
 
 static bool removes(const pfi_entry *entry) {
-    return entry->values[PFI_ENTRY_REMOVE] && entry->values[PFI_ENTRY_REMOVE]->via.boolean;
+    return entry->values[PFI_ENTRY_REMOVE] &&
+           pfi_scanned_item(entry->values[PFI_ENTRY_REMOVE]).via.boolean;
 }
 
 static pf_status make_tree(building *state, const pfi_entry *entry, size_t position) {
@@ -26,7 +27,7 @@ static pf_status make_tree(building *state, const pfi_entry *entry, size_t posit
     pfi_tree_node **root = &state->subjects[position];
     if (!entry->values[PFI_ENTRY_PREFAB])
         return entry->values[PFI_ENTRY_TARGET] ? PF_OK : pfi_tree_add_node(state->tree, root);
-    pfi_text name = pfi_packed_text(entry->values[PFI_ENTRY_PREFAB]);
+    pfi_text name = pfi_scanned_text(entry->values[PFI_ENTRY_PREFAB]);
     const pfi_unit *inner = pfi_unit_edge(compilation->unit, name)->unit;
     if (inner && inner->revision.current)
         return pfi_tree_copy_structure(state->tree, inner->revision.blueprint, root);
@@ -39,6 +40,13 @@ static pf_status make_tree(building *state, const pfi_entry *entry, size_t posit
     return inner ? PF_OK
                  : report(state, pfi_compile_fail_unknown_prefab(compilation, name), entry,
                           PFI_ENTRY_PREFAB);
+}
+
+static pf_status make_subject(building *state, const pfi_entry *entry, size_t position) {
+    PFI_TRY(make_tree(state, entry, position));
+    if (state->subjects[position])
+        state->subjects[position]->entry = (uint32_t)position;
+    return PF_OK;
 }
 
 static pf_status check_target(const pfi_entry *entry, const pfi_tree_search *search) {
@@ -55,7 +63,7 @@ static pf_status find_target(building *state, const pfi_entry *entry, size_t pos
     pfi_tree_node *root = state->subjects[entry->parent];
     if (!entry->values[PFI_ENTRY_TARGET] || !root->copy)
         return PF_OK;
-    pfi_text path = pfi_packed_text(entry->values[PFI_ENTRY_TARGET]);
+    pfi_text path = pfi_scanned_text(entry->values[PFI_ENTRY_TARGET]);
     pfi_tree_search search = {.from = root, .root = root};
     pf_status status = pfi_tree_find(state->tree, &search, path);
     if (status == PF_ERROR_NOT_FOUND) {
@@ -88,11 +96,11 @@ static pf_status swap(building *state, const pfi_entry *entry, size_t position) 
                       PFI_FAIL(PF_ERROR_EXISTS, "another override swaps the same object already"),
                       entry, PFI_ENTRY_PREFAB);
     }
+    node->former_names = old->former_names;
     pfi_tree_move(state->tree, node, old->parent, old);
     pfi_tree_move(state->tree, old, NULL, NULL);
     old->successor = node;
     old->lost_to = entry;
-    node->former_names = old->former_names;
     if (!old->name_borrowed) {
         node->name = old->name;
         return PF_OK;
@@ -119,10 +127,12 @@ static pf_status join(building *state, const pfi_entry *entry, size_t position) 
     return PF_OK;
 }
 
-static pf_status add_former_names(building *state, pfi_tree_node *node,
-                                  const msgpack_object *names, bool of_prefab) {
-    for (uint32_t i = names ? names->via.array.size : 0; i-- > 0;) {
-        pfi_text name = pfi_packed_text(&names->via.array.ptr[i]);
+static pf_status add_former_names(building *state, pfi_tree_node *node, const char *scanned,
+                                  bool of_prefab) {
+    msgpack_object names;
+    PFI_TRY(pfi_scanned_unpack(&state->compilation->reader, &scanned, &names));
+    for (uint32_t i = names.via.array.size; i-- > 0;) {
+        pfi_text name = pfi_packed_text(&names.via.array.ptr[i]);
         PFI_TRY(pfi_tree_add_former_name(state->tree, node,
                                          of_prefab ? pfi_path_last_part(name) : name, false));
     }
@@ -139,25 +149,26 @@ static pf_status give_default_name(building *state, pfi_tree_node *node, size_t 
 
 static pf_status describe(building *state, const pfi_entry *entry, size_t position) {
     pfi_tree_node *node = state->subjects[position];
-    const msgpack_object *name = entry->values[PFI_ENTRY_NAME];
+    const char *name = entry->values[PFI_ENTRY_NAME];
     if (name && entry->values[PFI_ENTRY_TARGET])
         PFI_TRY(pfi_tree_add_former_name(state->tree, node, node->name, true));
     if (name) {
-        node->name = pfi_packed_text(name);
+        node->name = pfi_scanned_text(name);
         node->name_borrowed = false;
     } else if (!entry->values[PFI_ENTRY_TARGET]) {
         PFI_TRY(give_default_name(state, node, position));
     }
     if (entry->values[PFI_ENTRY_ACTIVE])
-        node->active = entry->values[PFI_ENTRY_ACTIVE]->via.boolean;
-    return add_former_names(state, node, entry->values[PFI_ENTRY_RENAMED_FROM], false);
+        node->active = pfi_scanned_item(entry->values[PFI_ENTRY_ACTIVE]).via.boolean;
+    const char *former = entry->values[PFI_ENTRY_RENAMED_FROM];
+    return former ? add_former_names(state, node, former, false) : PF_OK;
 }
 
 static pf_status identify(building *state, const pfi_entry *entry, size_t position) {
     if (!entry->values[PFI_ENTRY_ID])
         return PF_OK;
     pfi_tree_id id = {state->subjects[0], state->subjects[position],
-                      pfi_packed_text(entry->values[PFI_ENTRY_ID]), false};
+                      pfi_scanned_text(entry->values[PFI_ENTRY_ID]), false};
     return report(state, pfi_tree_add_id(state->tree, id), entry, PFI_ENTRY_ID);
 }
 
@@ -168,14 +179,14 @@ static pf_status warn_if_target_lost(building *state, const pfi_entry *entry, si
         pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND,
                  pfi_compile_place(state->compilation, entry, PFI_ENTRY_TARGET),
                  "the override of '%.*s' has no target: another override takes it away",
-                 PFI_SHOW(pfi_packed_text(entry->values[PFI_ENTRY_TARGET])));
+                 PFI_SHOW(pfi_scanned_text(entry->values[PFI_ENTRY_TARGET])));
     return PF_OK;
 }
 
-static pf_status for_each_entry(building *state,
-                                pf_status (*step)(building *, const pfi_entry *, size_t)) {
+PFI_INLINE pf_status for_each_entry(building *state, bool needed,
+                                    pf_status (*step)(building *, const pfi_entry *, size_t)) {
     const pfi_entries *entries = state->compilation->entries;
-    for (size_t position = 0; position < entries->count; position++)
+    for (size_t position = 0; needed && position < entries->count; position++)
         PFI_TRY(step(state, &entries->items[position], position));
     return PF_OK;
 }
@@ -189,17 +200,19 @@ pf_status pfi_compile_structure(pfi_compilation *compilation) {
     compilation->anchors = compilation->subjects + 2 * count;
     building state = {compilation, &compilation->tree, compilation->subjects,
                       compilation->subjects + count};
-    PFI_TRY(for_each_entry(&state, make_tree));
-    for (size_t position = 0; position < count; position++)
-        if (state.subjects[position])
-            state.subjects[position]->entry = (uint32_t)position;
-    PFI_TRY(for_each_entry(&state, find_target));
-    for (size_t position = 0; position < count; position++)
+    const size_t *having = compilation->entries->having;
+    PFI_TRY(PFI_RESERVE(state.tree->arena.allocator, &state.tree->nodes,
+                        (size_t)compilation->unit->cost.objects));
+    PFI_TRY(for_each_entry(&state, true, make_subject));
+    PFI_TRY(for_each_entry(&state, having[PFI_ENTRY_TARGET], find_target));
+    for (size_t position = 0; having[PFI_ENTRY_BEFORE] && position < count; position++)
         PFI_TRY(pfi_compile_note_anchor(compilation, position));
-    PFI_TRY(for_each_entry(&state, swap));
-    PFI_TRY(for_each_entry(&state, join));
-    PFI_TRY(for_each_entry(&state, describe));
-    pfi_tree_spread_losses(state.tree);
-    PFI_TRY(for_each_entry(&state, identify));
-    return for_each_entry(&state, warn_if_target_lost);
+    PFI_TRY(for_each_entry(&state, having[PFI_ENTRY_TARGET], swap));
+    PFI_TRY(for_each_entry(&state, true, join));
+    PFI_TRY(for_each_entry(&state, true, describe));
+    state.tree->names_indexed = false;
+    if (having[PFI_ENTRY_TARGET])
+        pfi_tree_spread_losses(state.tree);
+    PFI_TRY(for_each_entry(&state, having[PFI_ENTRY_ID], identify));
+    return for_each_entry(&state, having[PFI_ENTRY_TARGET], warn_if_target_lost);
 }

@@ -1,9 +1,12 @@
 /* A build tree's nodes and components, and copying them from a base or nested prefab. */
 #include "store/compile/compilation.h"
 
+/* Up to this many, looking at each for a name is quicker than indexing them. */
+#define FEW_CHILDREN 16
+
 void pfi_tree_free(pfi_build_tree *tree) {
     const pf_allocator *allocator = tree->arena.allocator;
-    for (size_t number = 0; number < tree->nodes.count; number++) {
+    for (size_t number = 0; tree->has_containers && number < tree->nodes.count; number++) {
         const pfi_tree_node *node = tree->nodes.items[number];
         for (size_t i = 0; i < node->component_count; i++)
             pfi_value_release(&tree->heap, node->components[i].type, node->components[i].value);
@@ -22,12 +25,10 @@ pf_status pfi_tree_add_node(pfi_build_tree *tree, pfi_tree_node **node) {
     pfi_tree_node *added = pfi_arena_allocate(&tree->arena, 1, sizeof *added);
     if (!added)
         return PF_ERROR_MEMORY;
-    *added = (pfi_tree_node){
-        .name = pfi_text_of(""),
-        .number = (uint32_t)tree->nodes.count,
-        .position = PFI_NO_NODE,
-        .active = true,
-    };
+    added->name = pfi_text_of("");
+    added->number = (uint32_t)tree->nodes.count;
+    added->position = PFI_NO_NODE;
+    added->active = true;
     PFI_TRY(PFI_PUSH(tree->arena.allocator, &tree->nodes, added));
     *node = added;
     return PF_OK;
@@ -38,12 +39,14 @@ void pfi_tree_move(pfi_build_tree *tree, pfi_tree_node *node, pfi_tree_node *par
     if (node->parent) {
         *(node->previous ? &node->previous->next : &node->parent->first_child) = node->next;
         *(node->next ? &node->next->previous : &node->parent->last_child) = node->previous;
+        node->parent->child_count--;
     }
     tree->names_indexed &= node->parent == parent;
     node->parent = parent;
     node->previous = node->next = NULL;
     if (!parent)
         return;
+    parent->indexed |= ++parent->child_count > FEW_CHILDREN || node->former_names;
     node->next = next;
     node->previous = next ? next->previous : parent->last_child;
     *(node->previous ? &node->previous->next : &parent->first_child) = node;
@@ -57,6 +60,8 @@ pf_status pfi_tree_add_former_name(pfi_build_tree *tree, pfi_tree_node *node, pf
         return PF_ERROR_MEMORY;
     *former = (pfi_tree_name){name, recent, node->former_names};
     node->former_names = former;
+    if (node->parent)
+        node->parent->indexed = true;
     tree->names_indexed = false;
     return PF_OK;
 }
@@ -78,7 +83,6 @@ void pfi_tree_spread_losses(pfi_build_tree *tree) {
             if (!node->lost_to)
                 node->lost_to = node->parent->lost_to;
     }
-    tree->names_indexed = false;
 }
 
 pf_status pfi_tree_settle(pfi_build_tree *tree) {
@@ -90,27 +94,6 @@ pf_status pfi_tree_settle(pfi_build_tree *tree) {
         tree->settled.items[tree->settled.count++] = node;
     }
     return PF_OK;
-}
-
-/* Where the type is among the node's components, or would go. */
-static size_t position_of(const pfi_tree_node *node, pf_type type) {
-    size_t low = 0;
-    size_t high = node->component_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (node->components[middle].type->id < type)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-void *pfi_tree_component_of(const pfi_tree_node *node, pf_type type) {
-    size_t at = position_of(node, type);
-    return at < node->component_count && node->components[at].type->id == type
-               ? node->components[at].value
-               : NULL;
 }
 
 static pf_status grow_components(pfi_build_tree *tree, pfi_tree_node *node) {
@@ -132,15 +115,19 @@ pf_status pfi_tree_add_component(pfi_build_tree *tree, pfi_tree_node *node, cons
     *value = pfi_arena_allocate(&tree->arena, 1, type->size > 0 ? type->size : 1);
     if (!*value)
         return PF_ERROR_MEMORY;
-    size_t at = position_of(node, type->id);
+    size_t at = pfi_tree_component_place(node, type->id);
     pfi_tree_component *place = node->components + at;
-    memmove(place + 1, place, (node->component_count++ - at) * sizeof *place);
+    if (at < node->component_count)
+        memmove(place + 1, place, (node->component_count - at) * sizeof *place);
+    node->component_count++;
+    tree->component_count++;
+    tree->has_containers |= (type->holds & PFI_HOLDS_CONTAINERS) != 0;
     *place = (pfi_tree_component){type, *value};
     return PF_OK;
 }
 
 void pfi_tree_remove_component(pfi_build_tree *tree, pfi_tree_node *node, pf_type type) {
-    size_t at = position_of(node, type);
+    size_t at = pfi_tree_component_place(node, type);
     pfi_tree_component *place = node->components + at;
     pfi_value_release(&tree->heap, place->type, place->value);
     memmove(place, place + 1, (--node->component_count - at) * sizeof *place);
@@ -166,7 +153,7 @@ static pf_status copy_node(pfi_build_tree *tree, const pfi_tree_copy *copy, uint
         return PF_OK;
     node->name_borrowed = pfi_provenance_lineage(copy->blueprint, position).name_borrowed;
     pfi_tree_move(tree, node, tree->nodes.items[copy->first + original->parent], NULL);
-    return pfi_tree_copy_former_names(tree, node);
+    return copy->blueprint->former_name_count ? pfi_tree_copy_former_names(tree, node) : PF_OK;
 }
 
 pf_status pfi_tree_copy_structure(pfi_build_tree *tree, const pf_blueprint *blueprint,
@@ -212,8 +199,11 @@ static pf_status copy_components(pfi_build_tree *tree, pfi_tree_node *node) {
         const pfi_cell *cell = &blueprint->layout->cells[i];
         void *value = NULL;
         PFI_TRY(pfi_tree_add_component(tree, node, cell->type, &value));
-        PFI_TRY(
-            pfi_value_copy(&copy, cell->type, value, blueprint->prototype + cell->offset, false));
+        const uint8_t *from = blueprint->prototype + cell->offset;
+        if (cell->type->holds & (PFI_HOLDS_REFS | PFI_HOLDS_CONTAINERS))
+            PFI_TRY(pfi_value_copy(&copy, cell->type, value, from, false));
+        else
+            memcpy(value, from, cell->type->size);
     }
     return PF_OK;
 }

@@ -1,6 +1,8 @@
 /* Writing the components of a prefab's entries over its finished tree. */
 #include "store/compile/compilation.h"
 
+#define RECENT_TYPES 32
+
 typedef struct reading {
     pfi_compilation *compilation;
     pfi_decoder decoder;
@@ -8,6 +10,8 @@ typedef struct reading {
     pfi_tree_node *holder;
     const pfi_type *type;
     const msgpack_object *fields;
+    const pfi_type *recent[RECENT_TYPES]; /* by a hash of their names */
+    const void **defaults;                /* by type: one with the tree's strings, or null */
 } reading;
 
 static const pfi_text no_field = {"", 0};
@@ -114,87 +118,141 @@ static void saw_prefab(void *context, pfi_text name) {
              pf_last_error()->message);
 }
 
-static pf_status note_edit(reading *state, pf_override_kind kind, pfi_text field) {
+PFI_INLINE pf_status note_edit(reading *state, pf_override_kind kind, pfi_text field) {
     bool of_object = kind == PF_OVERRIDE_NAME || kind == PF_OVERRIDE_ACTIVE;
-    return pfi_compile_note_edit(state->compilation, state->holder, kind,
-                                 of_object ? NULL : state->type, field);
+    return state->holder->copy ? pfi_compile_note_edit(state->compilation, state->holder, kind,
+                                                       of_object ? NULL : state->type, field)
+                               : PF_OK;
 }
 
-static pf_status find_type(reading *state, const msgpack_object *name) {
-    state->type =
-        pfi_schema_component_named(state->compilation->graph->view->schema, pfi_packed_text(name));
+PFI_INLINE pf_status find_type(reading *state, pfi_text name) {
+    const pfi_type **recent =
+        &state->recent[name.length ? ((uint8_t)name.data[0] + name.length) % RECENT_TYPES : 0];
+    if (!*recent || !pfi_text_equal_in_line((*recent)->name.text, name))
+        *recent = pfi_schema_component_named(state->compilation->graph->view->schema, name);
+    state->type = *recent;
     return state->type ? PF_OK : pfi_failure();
 }
 
-static bool lists_type(const reading *state) {
-    const msgpack_object *listed = state->entry->values[PFI_ENTRY_COMPONENTS];
-    for (uint32_t i = 0; listed && i < listed->via.map.size; i++)
+static bool lists_type(const reading *state, const msgpack_object *listed) {
+    for (uint32_t i = 0; i < listed->via.map.size; i++)
         if (pfi_name_covers(&state->type->name, pfi_packed_text(&listed->via.map.ptr[i].key)))
             return true;
     return false;
 }
 
-static pf_status remove_component(reading *state, const msgpack_object *name) {
+/* The tree's strings have no counts, so a default without containers is made once. */
+static pf_status write_default(reading *state, void *value) {
+    pfi_build_tree *tree = &state->compilation->tree;
+    const pfi_type *type = state->type;
+    if (state->defaults[type->id]) {
+        memcpy(value, state->defaults[type->id], type->size);
+        return PF_OK;
+    }
+    PFI_TRY(pfi_value_init(&tree->heap, type, value));
+    if (type->holds & PFI_HOLDS_CONTAINERS)
+        return PF_OK;
+    state->defaults[type->id] = pfi_arena_duplicate(&tree->arena, value, type->size);
+    return state->defaults[type->id] ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static pf_status remove_component(reading *state, pfi_text name, const msgpack_object *listed) {
     PFI_TRY(find_type(state, name));
     if (pfi_tree_component_of(state->holder, state->type->id)) {
         pfi_tree_remove_component(&state->compilation->tree, state->holder, state->type->id);
         return note_edit(state, PF_OVERRIDE_COMPONENT_REMOVED, no_field);
     }
-    if (!state->holder->unknown && !lists_type(state))
-        pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND, locate(state, name->via.str.ptr),
+    if (!state->holder->unknown && !lists_type(state, listed))
+        pfi_warn(&state->compilation->log, PF_ERROR_NOT_FOUND, locate(state, name.data),
                  "the object has no %.*s to remove", PFI_SHOW(state->type->name.text));
     return PF_OK;
 }
 
-static pf_status read_component(reading *state, const msgpack_object_kv *pair) {
-    pfi_build_tree *tree = &state->compilation->tree;
-    PFI_TRY(find_type(state, &pair->key));
-    void *value = pfi_tree_component_of(state->holder, state->type->id);
-    if (!value) {
-        PFI_TRY(pfi_compile_charge(state->compilation, PFI_COMPONENT_WEIGHT(state->type)));
-        PFI_TRY(pfi_tree_add_component(tree, state->holder, state->type, &value));
-        PFI_TRY(pfi_value_init(&tree->heap, state->type, value));
-        PFI_TRY(note_edit(state, PF_OVERRIDE_COMPONENT_ADDED, no_field));
-    }
-    if (pair->val.type == MSGPACK_OBJECT_NIL)
+static pf_status find_component(reading *state, pfi_text name, void **value) {
+    PFI_TRY(find_type(state, name));
+    *value = pfi_tree_component_of(state->holder, state->type->id);
+    if (*value)
         return PF_OK;
-    state->fields = &pair->val;
+    PFI_TRY(pfi_compile_charge(state->compilation, PFI_COMPONENT_WEIGHT(state->type)));
+    PFI_TRY(pfi_tree_add_component(&state->compilation->tree, state->holder, state->type, value));
+    PFI_TRY(write_default(state, *value));
+    return note_edit(state, PF_OVERRIDE_COMPONENT_ADDED, no_field);
+}
+
+static pf_status read_fields(reading *state, void *value, const msgpack_object *fields) {
+    if (fields->type == MSGPACK_OBJECT_NIL)
+        return PF_OK;
+    state->fields = fields;
     /* With no values to inherit, each field path would seem to have lost its element. */
     state->decoder.log = state->holder->unknown ? NULL : &state->compilation->log;
-    PFI_TRY(pfi_decode(&state->decoder, state->type, value, &pair->val));
-    for (uint32_t i = 0; i < pair->val.via.map.size; i++)
-        PFI_TRY(
-            note_edit(state, PF_OVERRIDE_FIELD, pfi_packed_text(&pair->val.via.map.ptr[i].key)));
+    PFI_TRY(pfi_decode(&state->decoder, state->type, value, fields));
+    for (uint32_t i = 0; i < fields->via.map.size; i++)
+        PFI_TRY(note_edit(state, PF_OVERRIDE_FIELD, pfi_packed_text(&fields->via.map.ptr[i].key)));
     return PF_OK;
 }
 
-static pf_status report(reading *state, pf_status status, const msgpack_object *name) {
+/* Moves `*at` from the fields to what follows them, unless memory runs out. */
+static pf_status read_component(reading *state, pfi_text name, const char **at) {
+    void *value = NULL;
+    pf_status status = find_component(state, name, &value);
+    const char *end = NULL;
+    /* An inherited object's keys are overrides, to be noted. */
+    if (status == PF_OK && !state->holder->copy)
+        status = pfi_decode_plain(&state->decoder, state->type, value, *at, &end);
+    if (end) {
+        *at = end;
+        return PF_OK;
+    }
+    msgpack_object fields;
+    pfi_reader_clear(&state->compilation->reader);
+    PFI_TRY(pfi_scanned_unpack(&state->compilation->reader, at, &fields));
+    return status == PF_OK ? read_fields(state, value, &fields) : status;
+}
+
+static pf_status report(reading *state, pf_status status, pfi_text name) {
     return status == PF_OK
                ? PF_OK
-               : pfi_compile_fault(state->compilation, status, locate(state, name->via.str.ptr));
+               : pfi_compile_fault(state->compilation, status, locate(state, name.data));
+}
+
+static pf_status remove_components(reading *state, const char *names, const char *components) {
+    msgpack_object removed, listed;
+    pfi_reader_clear(&state->compilation->reader);
+    PFI_TRY(pfi_scanned_unpack(&state->compilation->reader, &names, &removed));
+    PFI_TRY(pfi_scanned_unpack(&state->compilation->reader, &components, &listed));
+    for (uint32_t i = 0; i < removed.via.array.size; i++) {
+        pfi_text name = pfi_packed_text(&removed.via.array.ptr[i]);
+        PFI_TRY(report(state, remove_component(state, name, &listed), name));
+    }
+    return PF_OK;
 }
 
 static pf_status read_entry(reading *state) {
-    const msgpack_object *const *values = state->entry->values;
-    const msgpack_object *removed = values[PFI_ENTRY_REMOVE_COMPONENTS];
-    const msgpack_object *listed = values[PFI_ENTRY_COMPONENTS];
+    const char *const *values = state->entry->values, *at = values[PFI_ENTRY_COMPONENTS];
     if (values[PFI_ENTRY_NAME])
         PFI_TRY(note_edit(state, PF_OVERRIDE_NAME, no_field));
     if (values[PFI_ENTRY_ACTIVE])
         PFI_TRY(note_edit(state, PF_OVERRIDE_ACTIVE, no_field));
-    for (uint32_t i = 0; removed && i < removed->via.array.size; i++) {
-        const msgpack_object *name = &removed->via.array.ptr[i];
-        PFI_TRY(report(state, remove_component(state, name), name));
-    }
-    for (uint32_t i = 0; listed && i < listed->via.map.size; i++) {
-        const msgpack_object_kv *pair = &listed->via.map.ptr[i];
-        PFI_TRY(report(state, read_component(state, pair), &pair->key));
+    if (values[PFI_ENTRY_REMOVE_COMPONENTS])
+        PFI_TRY(remove_components(state, values[PFI_ENTRY_REMOVE_COMPONENTS], at));
+    if (!at)
+        return PF_OK;
+    pfi_header listed = pfi_scanned_header(at);
+    at += listed.size;
+    for (uint64_t i = 0; i < listed.number; i++) {
+        pfi_text name = pfi_scanned_text(at);
+        at = name.data + name.length;
+        PFI_TRY(report(state, read_component(state, name, &at), name));
     }
     return PF_OK;
 }
 
 pf_status pfi_compile_values(pfi_compilation *compilation) {
     reading state = {.compilation = compilation};
+    state.defaults = (const void **)pfi_arena_allocate(
+        &compilation->tree.arena, compilation->graph->view->schema->count, sizeof(void *));
+    if (!state.defaults)
+        return PF_ERROR_MEMORY;
     state.decoder = (pfi_decoder){
         .heap = &compilation->tree.heap,
         .read_ref = read_ref,

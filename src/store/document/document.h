@@ -59,7 +59,8 @@ bool pfi_source_same(const pfi_source *a, const pfi_source *b);
 /* The place of the last mark at or before `text`, which points into the bytes; else the file. */
 pfi_place pfi_source_locate(const pfi_source *source, const char *text);
 
-/* A prefab's node table, unpacked and checked as if it were damaged. */
+/* A prefab's node table, checked as if it were damaged. Its values stay packed, since all of them
+ * unpacked would take many times the memory. */
 
 typedef enum pfi_entry_key {
     PFI_ENTRY_PARENT,
@@ -77,18 +78,18 @@ typedef enum pfi_entry_key {
 } pfi_entry_key;
 
 typedef struct pfi_entry {
-    /* Null where the key is absent or nil, and else of the right kind. */
-    const msgpack_object *values[PFI_ENTRY_KEY_COUNT];
-    size_t parent;     /* an earlier entry; 0 for the root as well */
-    const char *start; /* a string of the entry, to locate it by; or null */
+    const char *values[PFI_ENTRY_KEY_COUNT]; /* scanned, and of the right kind; or null */
+    size_t parent;                           /* an earlier entry; 0 for the root as well */
+    const char *start;                       /* a string of the entry, to locate it by; or null */
 } pfi_entry;
 
 /* Start one all zero. It borrows from the source. */
 typedef struct pfi_entries {
-    pfi_reader reader;
     pfi_entry *items;
-    size_t count;                  /* at least 1: a prefab with no table is a bare root */
-    const msgpack_object *aliases; /* or null */
+    size_t count; /* at least 1: a prefab with no table is a bare root */
+    /* How many entries have each key, but for "parent", "name" and "components". */
+    size_t having[PFI_ENTRY_KEY_COUNT];
+    const char *aliases; /* scanned; or null */
 } pfi_entries;
 
 /* Free the result after a failure too. */

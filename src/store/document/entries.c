@@ -1,19 +1,28 @@
-/* A stored prefab's node table: unpacking it as if it were damaged, and writing it. */
+/* A stored prefab's node table: reading it as if it were damaged, and writing it. */
 #include "store/document/document.h"
 
 typedef struct key_rule {
-    const char *name;
+    pfi_text name;
     msgpack_object_type kind;
-    msgpack_object_type member; /* of an array's elements or a map's keys */
+    pfi_family family; /* that is sure to be of that kind */
+    pfi_family member; /* of an array's elements or a map's keys */
     const char *expected;
 } key_rule;
 
-#define STRING_RULE(name)                                                                         \
-    { name, MSGPACK_OBJECT_STR, MSGPACK_OBJECT_NIL, "a string" }
-#define BOOLEAN_RULE(name)                                                                        \
-    { name, MSGPACK_OBJECT_BOOLEAN, MSGPACK_OBJECT_NIL, "true or false" }
-#define NAMES_RULE(name)                                                                          \
-    { name, MSGPACK_OBJECT_ARRAY, MSGPACK_OBJECT_STR, "an array of names" }
+#define RULE(name, kind, family, member, expected)                                                \
+    {                                                                                             \
+        {name, sizeof(name) - 1}, MSGPACK_OBJECT_##kind, PFI_FAMILY_##family,                     \
+            PFI_FAMILY_##member, expected                                                         \
+    }
+#define STRING_RULE(name) RULE(name, STR, TEXT, UNUSED, "a string")
+#define BOOLEAN_RULE(name) RULE(name, BOOLEAN, UNUSED, UNUSED, "true or false")
+#define NAMES_RULE(name) RULE(name, ARRAY, ARRAY, TEXT, "an array of names")
+
+/* Around a component lie the document, its table, an entry and its components. */
+#define COMPONENT_DEPTH 4
+/* These may stand in any entry, and are not counted. */
+#define COMMON_KEYS                                                                               \
+    (pfi_bit(PFI_ENTRY_PARENT) | pfi_bit(PFI_ENTRY_NAME) | pfi_bit(PFI_ENTRY_COMPONENTS))
 
 enum {
     DOCUMENT_ALIASES,
@@ -23,12 +32,11 @@ enum {
 
 static const key_rule document_rules[DOCUMENT_KEY_COUNT] = {
     [DOCUMENT_ALIASES] = NAMES_RULE("aliases"),
-    [DOCUMENT_NODES] = {"nodes", MSGPACK_OBJECT_ARRAY, MSGPACK_OBJECT_MAP, "an array of maps"},
+    [DOCUMENT_NODES] = RULE("nodes", ARRAY, ARRAY, MAP, "an array of maps"),
 };
 
 static const key_rule entry_rules[PFI_ENTRY_KEY_COUNT] = {
-    [PFI_ENTRY_PARENT] = {"parent", MSGPACK_OBJECT_POSITIVE_INTEGER, MSGPACK_OBJECT_NIL,
-                          "an index"},
+    [PFI_ENTRY_PARENT] = RULE("parent", POSITIVE_INTEGER, UINT, UNUSED, "an index"),
     [PFI_ENTRY_NAME] = STRING_RULE("name"),
     [PFI_ENTRY_ID] = STRING_RULE("id"),
     [PFI_ENTRY_PREFAB] = STRING_RULE("prefab"),
@@ -38,85 +46,102 @@ static const key_rule entry_rules[PFI_ENTRY_KEY_COUNT] = {
     [PFI_ENTRY_REMOVE] = BOOLEAN_RULE("remove"),
     [PFI_ENTRY_RENAMED_FROM] = NAMES_RULE("renamed_from"),
     [PFI_ENTRY_REMOVE_COMPONENTS] = NAMES_RULE("remove_components"),
-    [PFI_ENTRY_COMPONENTS] = {"components", MSGPACK_OBJECT_MAP, MSGPACK_OBJECT_STR,
-                              "a map by type name"},
+    [PFI_ENTRY_COMPONENTS] = RULE("components", MAP, MAP, TEXT, "a map by type name"),
 };
 
 const char *pfi_entry_key_name(pfi_entry_key key) {
-    return entry_rules[key].name;
+    return entry_rules[key].name.data;
 }
 
 pfi_place pfi_entry_place(const pfi_source *source, const pfi_entry *entry, pfi_entry_key key) {
-    const msgpack_object *value = entry->values[key];
-    if (value && value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size > 0)
-        value = value->via.array.ptr;
-    bool marked = value && value->type == MSGPACK_OBJECT_STR && value->via.str.size > 0;
-    return pfi_source_locate(source, marked ? value->via.str.ptr : entry->start);
-}
-
-static const msgpack_object *first_wrong_member(const key_rule *rule,
-                                                const msgpack_object *value) {
-    if (value->type == MSGPACK_OBJECT_ARRAY) {
-        for (uint32_t i = 0; i < value->via.array.size; i++)
-            if (value->via.array.ptr[i].type != rule->member)
-                return &value->via.array.ptr[i];
-    } else if (value->type == MSGPACK_OBJECT_MAP) {
-        for (uint32_t i = 0; i < value->via.map.size; i++)
-            if (value->via.map.ptr[i].key.type != rule->member)
-                return &value->via.map.ptr[i].key;
+    const char *value = entry->values[key];
+    pfi_header header = value ? pfi_scanned_header(value) : (pfi_header){0};
+    if (header.family == PFI_FAMILY_ARRAY && header.number > 0) {
+        value += header.size;
+        header = pfi_scanned_header(value);
     }
-    return NULL;
+    bool marked = header.family == PFI_FAMILY_TEXT && header.number > 0;
+    return pfi_source_locate(source, marked ? value + header.size : entry->start);
 }
 
-static pf_status check_value(const key_rule *rule, const msgpack_object *value) {
-    if (value->type != rule->kind)
-        return PFI_FAIL(PF_ERROR_FORMAT, "'%s' must be %s, not %s", rule->name, rule->expected,
-                        pfi_packed_kind_name(value));
-    const msgpack_object *member = first_wrong_member(rule, value);
-    if (member)
-        return PFI_FAIL(PF_ERROR_FORMAT, "'%s' must be %s, but has %s", rule->name, rule->expected,
-                        pfi_packed_kind_name(member));
+typedef struct reading {
+    const pfi_source *source;
+    pfi_input input;
+    pfi_entries *entries;
+    size_t likely[4]; /* the last keys of the entry before, since most entries are alike */
+} reading;
+
+static const char *kind_name(const char *scanned) {
+    msgpack_object item = pfi_scanned_item(scanned);
+    return pfi_packed_kind_name(&item);
+}
+
+PFI_COLD static pf_status fail_value(const reading *state, const key_rule *rule, const char *key,
+                                     const char *link, const char *found) {
+    return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_source_locate(state->source, key),
+                       "'%s' must be %s, %s %s", rule->name.data, rule->expected, link,
+                       kind_name(found));
+}
+
+PFI_COLD static pf_status fail_unknown_key(const reading *state, const key_rule *rules,
+                                           size_t rule_count, pfi_text key) {
+    pfi_nearest nearest = {.wanted = key};
+    for (size_t i = 0; i < rule_count; i++)
+        pfi_nearest_offer(&nearest, rules[i].name);
+    return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_source_locate(state->source, key.data),
+                       "unknown key '%.*s'%s", PFI_SHOW(key), pfi_nearest_hint(&nearest));
+}
+
+/* One key of a map, with the first item of its value. */
+typedef struct pair {
+    size_t rule;
+    const char *key;
+    uint32_t members; /* the elements or entries, which are yet to be read */
+} pair;
+
+/* `values` has a place for each rule, and starts null. `read` starts with the rule to try first.
+ */
+PFI_INLINE pf_status read_pair(reading *state, const key_rule *rules, size_t rule_count,
+                               const char **values, pair *read) {
+    const char *at = state->input.at;
+    pfi_header header;
+    PFI_TRY(pfi_input_next(&state->input, &header));
+    if (header.family != PFI_FAMILY_TEXT)
+        return PFI_FAIL(PF_ERROR_FORMAT, "a key must be a string, not %s", kind_name(at));
+    pfi_text key = {at + header.size, (size_t)header.number};
+    const key_rule *rule = rules + read->rule;
+    for (size_t next = 0; !pfi_text_equal_in_line(key, rule->name); rule = rules + next++)
+        if (next == rule_count)
+            return fail_unknown_key(state, rules, rule_count, key);
+    *read = (pair){(size_t)(rule - rules), key.data, 0};
+    if (values[read->rule])
+        return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_source_locate(state->source, key.data),
+                           "the key '%s' is given twice", rule->name.data);
+    at = state->input.at;
+    PFI_TRY(pfi_input_next(&state->input, &header));
+    if (header.family != rule->family && pfi_scanned_item(at).type != rule->kind)
+        return (uint8_t)*at == PFI_PACKED_NIL ? PF_OK
+                                              : fail_value(state, rule, key.data, "not", at);
+    values[read->rule] = at;
+    if (header.family >= PFI_FAMILY_ARRAY)
+        read->members = (uint32_t)header.number;
     return PF_OK;
 }
 
-static pf_status fail_unknown_key(const key_rule *rules, size_t rule_count, pfi_text key) {
-    pfi_nearest nearest = {.wanted = key};
-    for (size_t i = 0; i < rule_count; i++)
-        pfi_nearest_offer(&nearest, pfi_text_of(rules[i].name));
-    return PFI_FAIL(PF_ERROR_FORMAT, "unknown key '%.*s'%s", PFI_SHOW(key),
-                    pfi_nearest_hint(&nearest));
+PFI_INLINE pf_status read_member(reading *state, const key_rule *rule, const char *key,
+                                 pfi_header *header) {
+    const char *at = state->input.at;
+    PFI_TRY(pfi_input_next(&state->input, header));
+    return header->family == rule->member ? PF_OK : fail_value(state, rule, key, "but has", at);
 }
 
-static pf_status read_pair(const msgpack_object_kv *pair, const key_rule *rules, size_t rule_count,
-                           const msgpack_object **values) {
-    pfi_text key = pfi_packed_text(&pair->key);
-    size_t at = 0;
-    while (at < rule_count && !pfi_text_is(key, rules[at].name))
-        at++;
-    if (at == rule_count)
-        return fail_unknown_key(rules, rule_count, key);
-    if (values[at])
-        return PFI_FAIL(PF_ERROR_FORMAT, "the key '%s' is given twice", rules[at].name);
-    if (pair->val.type == MSGPACK_OBJECT_NIL)
-        return PF_OK;
-    values[at] = &pair->val;
-    return check_value(&rules[at], &pair->val);
-}
-
-/* `values` has a place for each rule, and starts null. */
-static pf_status read_map(const pfi_source *source, const msgpack_object *map,
-                          const key_rule *rules, size_t rule_count,
-                          const msgpack_object **values) {
-    for (uint32_t i = 0; i < map->via.map.size; i++) {
-        const msgpack_object_kv *pair = &map->via.map.ptr[i];
-        if (pair->key.type != MSGPACK_OBJECT_STR)
-            return PFI_FAIL(PF_ERROR_FORMAT, "a key must be a string, not %s",
-                            pfi_packed_kind_name(&pair->key));
-        pf_status status = read_pair(pair, rules, rule_count, values);
-        if (status != PF_OK) {
-            pfi_error_place(pfi_source_locate(source, pair->key.via.str.ptr));
-            return status;
-        }
+/* Passes an array of names, or a map by name. */
+PFI_INLINE pf_status read_names(reading *state, const key_rule *rule, pair read) {
+    for (uint32_t i = 0; i < read.members; i++) {
+        pfi_header name;
+        PFI_TRY(read_member(state, rule, read.key, &name));
+        if (rule->kind == MSGPACK_OBJECT_MAP)
+            PFI_TRY(pfi_input_scan(&state->input, COMPONENT_DEPTH));
     }
     return PF_OK;
 }
@@ -129,28 +154,6 @@ static bool id_valid(pfi_text id) {
             return false;
     }
     return id.length > 0;
-}
-
-static pf_status read_entry(const pfi_source *source, const msgpack_object *map, size_t position,
-                            pfi_entry *entry) {
-    PFI_TRY(read_map(source, map, entry_rules, PFI_ENTRY_KEY_COUNT, entry->values));
-    /* "parent" is not written in a text file, so the last key is the surest to have a mark. */
-    if (map->via.map.size > 0)
-        entry->start = map->via.map.ptr[map->via.map.size - 1].key.via.str.ptr;
-
-    const msgpack_object *parent = entry->values[PFI_ENTRY_PARENT];
-    if (parent && parent->via.u64 >= position)
-        return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_entry_place(source, entry, PFI_ENTRY_PARENT),
-                           "the parent of entry %zu is %llu, which does not come before it",
-                           position, (unsigned long long)parent->via.u64);
-    entry->parent = parent ? (size_t)parent->via.u64 : 0;
-
-    const msgpack_object *id = entry->values[PFI_ENTRY_ID];
-    if (id && !id_valid(pfi_packed_text(id)))
-        return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_entry_place(source, entry, PFI_ENTRY_ID),
-                           "'%.*s' is not an id: use letters, digits, '_' and '-'",
-                           PFI_SHOW(pfi_packed_text(id)));
-    return PF_OK;
 }
 
 /* Null if the key may stand in that entry. */
@@ -176,54 +179,103 @@ static const char *why_misplaced(const pfi_entries *entries, size_t position, pf
     }
 }
 
-static pf_status check_keys(const pfi_source *source, const pfi_entries *entries,
-                            size_t position) {
-    const pfi_entry *entry = &entries->items[position];
-    for (pfi_entry_key key = PFI_ENTRY_PARENT; key < PFI_ENTRY_KEY_COUNT; key++) {
-        const char *why = entry->values[key] ? why_misplaced(entries, position, key) : NULL;
+/* `keys` has a bit for each key that the entry has. */
+static pf_status check_entry(reading *state, size_t position, uint64_t keys) {
+    const pfi_source *source = state->source;
+    pfi_entry *entry = &state->entries->items[position];
+    const char *parent = entry->values[PFI_ENTRY_PARENT], *id = entry->values[PFI_ENTRY_ID];
+    uint64_t index = parent ? pfi_scanned_header(parent).number : 0;
+    if (parent && index >= position)
+        return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_entry_place(source, entry, PFI_ENTRY_PARENT),
+                           "the parent of entry %zu is %llu, which does not come before it",
+                           position, (unsigned long long)index);
+    entry->parent = (size_t)index;
+    if (id && !id_valid(pfi_scanned_text(id)))
+        return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_entry_place(source, entry, PFI_ENTRY_ID),
+                           "'%.*s' is not an id: use letters, digits, '_' and '-'",
+                           PFI_SHOW(pfi_scanned_text(id)));
+    for (keys &= ~COMMON_KEYS; keys; keys &= keys - 1) {
+        pfi_entry_key key = (pfi_entry_key)pfi_lowest_bit(keys);
+        const char *why = why_misplaced(state->entries, position, key);
         if (why)
             return PFI_FAIL_AT(PF_ERROR_FORMAT, pfi_entry_place(source, entry, key), "'%s' %s",
-                               entry_rules[key].name, why);
+                               entry_rules[key].name.data, why);
+        state->entries->having[key]++;
     }
     return PF_OK;
 }
 
-pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries) {
-    msgpack_object document;
-    PFI_TRY(pfi_read(&entries->reader, source->bytes, source->size, &document));
-    if (document.type != MSGPACK_OBJECT_MAP)
-        return PFI_FAIL(PF_ERROR_FORMAT, "a prefab must be a map, not %s",
-                        pfi_packed_kind_name(&document));
-    const msgpack_object *values[DOCUMENT_KEY_COUNT] = {0};
-    PFI_TRY(read_map(source, &document, document_rules, DOCUMENT_KEY_COUNT, values));
+static pf_status read_entry(reading *state, size_t position, uint64_t key_count) {
+    pfi_entry *entry = &state->entries->items[position];
+    uint64_t keys = 0;
+    for (; key_count > 0; key_count--) {
+        size_t *likely = &state->likely[key_count % PFI_COUNT_OF(state->likely)];
+        pair read = {.rule = *likely};
+        PFI_TRY(read_pair(state, entry_rules, PFI_ENTRY_KEY_COUNT, entry->values, &read));
+        *likely = read.rule;
+        PFI_TRY(read_names(state, &entry_rules[read.rule], read));
+        keys |= (uint64_t)(entry->values[read.rule] != NULL) << read.rule;
+        /* "parent" is not written in a text file, so the last key is the surest to have a mark. */
+        entry->start = read.key;
+    }
+    return check_entry(state, position, keys);
+}
 
-    const msgpack_object *nodes = values[DOCUMENT_NODES];
-    size_t written = nodes ? nodes->via.array.size : 0;
-    entries->count = written > 0 ? written : 1;
-    entries->items = pfi_allocate_zeroed(source->allocator, entries->count, sizeof(pfi_entry));
+static pf_status read_nodes(reading *state, pair nodes) {
+    pfi_entries *entries = state->entries;
+    entries->count = nodes.members > 0 ? nodes.members : 1;
+    entries->items =
+        pfi_allocate_zeroed(state->source->allocator, entries->count, sizeof(pfi_entry));
     if (!entries->items)
         return PF_ERROR_MEMORY;
-    entries->aliases = values[DOCUMENT_ALIASES];
-    for (size_t i = 0; i < written; i++) {
-        PFI_TRY(read_entry(source, &nodes->via.array.ptr[i], i, &entries->items[i]));
-        PFI_TRY(check_keys(source, entries, i));
+    for (size_t position = 0; position < nodes.members; position++) {
+        pfi_header map;
+        PFI_TRY(read_member(state, &document_rules[DOCUMENT_NODES], nodes.key, &map));
+        PFI_TRY(read_entry(state, position, map.number));
     }
     return PF_OK;
+}
+
+static pf_status read_document(reading *state) {
+    pfi_header map;
+    PFI_TRY(pfi_input_next(&state->input, &map));
+    if (map.family != PFI_FAMILY_MAP)
+        return PFI_FAIL(PF_ERROR_FORMAT, "a prefab must be a map, not %s",
+                        kind_name(state->input.start));
+    const char *values[DOCUMENT_KEY_COUNT] = {0};
+    for (uint64_t i = 0; i < map.number; i++) {
+        pair read = {0};
+        PFI_TRY(read_pair(state, document_rules, DOCUMENT_KEY_COUNT, values, &read));
+        PFI_TRY(read.rule == DOCUMENT_NODES && read.members > 0
+                    ? read_nodes(state, read)
+                    : read_names(state, &document_rules[read.rule], read));
+    }
+    state->entries->aliases = values[DOCUMENT_ALIASES];
+    return state->entries->items ? PF_OK : read_nodes(state, (pair){0});
+}
+
+pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries) {
+    pfi_input whole = pfi_input_of(source->bytes, source->size);
+    reading state = {.source = source, .input = whole, .entries = entries};
+    pf_status status = read_document(&state);
+    /* Damage anywhere is the first thing to tell, and bytes that are left over are damage. */
+    if (status != PF_OK || state.input.at != whole.end)
+        PFI_TRY(pfi_input_scan_whole(&whole));
+    return status;
 }
 
 void pfi_entries_free(const pfi_source *source, pfi_entries *entries) {
     pfi_release(source->allocator, entries->items);
-    pfi_reader_free(&entries->reader);
     *entries = (pfi_entries){0};
 }
 
 void pfi_write_prefab_head(pfi_writer *writer, const msgpack_object *aliases, size_t entry_count) {
     msgpack_pack_map(&writer->packer, aliases ? 2 : 1);
     if (aliases) {
-        pfi_write_word(writer, document_rules[DOCUMENT_ALIASES].name);
+        pfi_write_word(writer, document_rules[DOCUMENT_ALIASES].name.data);
         msgpack_pack_object(&writer->packer, *aliases);
     }
-    pfi_write_word(writer, document_rules[DOCUMENT_NODES].name);
+    pfi_write_word(writer, document_rules[DOCUMENT_NODES].name.data);
     msgpack_pack_array(&writer->packer, entry_count);
 }
 
@@ -233,7 +285,7 @@ pfi_entry_writer pfi_entry_begin(pfi_writer *writer) {
 
 void pfi_entry_write_key(pfi_entry_writer *entry, pfi_entry_key key) {
     entry->keys.count++;
-    pfi_write_word(entry->writer, entry_rules[key].name);
+    pfi_write_word(entry->writer, entry_rules[key].name.data);
 }
 
 void pfi_entry_write_text(pfi_entry_writer *entry, pfi_entry_key key, pfi_text text) {

@@ -2,7 +2,7 @@
 #include "types/descriptors/descriptors.h"
 
 bool pfi_name_covers(const pfi_name *name, pfi_text text) {
-    if (pfi_text_equal(name->text, text))
+    if (pfi_text_equal_in_line(name->text, text))
         return true;
     for (size_t i = 0; i < name->former_count; i++)
         if (pfi_text_equal(name->former[i], text))

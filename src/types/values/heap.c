@@ -21,9 +21,10 @@ static const char *text_after(const pfi_string_header *header) {
     return (const char *)(header + 1) + !header->owner->pinning;
 }
 
-static bool has_text(const void *item, const void *key) {
+static inline bool has_text(const void *item, const void *key) {
     const pfi_string_header *header = item;
-    return pfi_text_equal((pfi_text){text_after(header), header->length}, *(const pfi_text *)key);
+    return pfi_text_equal_in_line((pfi_text){text_after(header), header->length},
+                                  *(const pfi_text *)key);
 }
 
 static pf_status intern(pfi_heap *heap, pfi_text text, uint64_t hash, pf_string *result) {

@@ -54,10 +54,24 @@ static pf_status copy_values(builder *build) {
                      .context = build,
                      .log = build->desc->log,
                      .reset_transients = true};
-    for (uint32_t i = 0; i < blueprint->layout->cell_count; i++) {
-        const pfi_cell *cell = &blueprint->layout->cells[i];
-        PFI_TRY(pfi_value_copy(&copy, cell->type, blueprint->prototype + cell->offset,
-                               build->desc->values[i], false));
+    const pfi_layout *layout = blueprint->layout;
+    for (uint32_t i = 0; i < layout->cell_count; i++) {
+        const pfi_type *type = layout->cells[i].type;
+        uint8_t *to = blueprint->prototype + layout->cells[i].offset;
+        if (type->holds & (PFI_HOLDS_REFS | PFI_HOLDS_CONTAINERS | PFI_HOLDS_TRANSIENTS))
+            PFI_TRY(pfi_value_copy(&copy, type, to, build->desc->values[i], false));
+        else if (type->size > 0)
+            memcpy(to, build->desc->values[i], type->size);
+    }
+    /* The strings that came as bytes are still the caller's. Runs of one are common. */
+    pf_string from = {0}, to = {0};
+    for (size_t i = 0; i < layout->strings.count; i++) {
+        pf_string *string = (void *)(blueprint->prototype + layout->strings.items[i]);
+        if (string->private_text != from.private_text) {
+            from = *string;
+            PFI_TRY(pfi_string_copy(&blueprint->heap, NULL, from, &to));
+        }
+        *string = to;
     }
     return PF_OK;
 }
