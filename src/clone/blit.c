@@ -3,6 +3,9 @@
 
 /* Scattered slots are copied singly, since runs of ever different lengths defeat prediction. */
 #define LEAST_MEAN_RUN 8U
+/* A small slot with a place to fix in every so many bytes is quicker to compute than to copy. */
+#define MOST_BYTES_A_FIX 48U
+#define MOST_STEPPED_BYTES 512U
 
 PFI_INLINE void copy_slot(uint8_t *to, const uint8_t *from, size_t size) {
     if (pfi_slot_is_small(size))
@@ -119,6 +122,59 @@ static void fix_slots(const pf_blueprint *blueprint, const pfi_chunk *chunk, uin
     }
 }
 
+/* As many words as one instruction adds. */
+#ifdef __GNUC__
+typedef uint64_t word_vector __attribute__((vector_size(16)));
+#else
+typedef uint64_t word_vector;
+#endif
+
+static bool is_dense(const pf_blueprint *blueprint) {
+    size_t stride = blueprint->stride, fixes = blueprint->refs.count + blueprint->pointers.count;
+    return stride <= MOST_STEPPED_BYTES && stride % sizeof(word_vector) == 0 && fixes > 0 &&
+           stride <= fixes * MOST_BYTES_A_FIX && !blueprint->maps.count;
+}
+
+static bool has_one_generation(const pfi_chunk *chunk) {
+    uint32_t differences = 0;
+    for (uint32_t slot = 0; slot < PFI_LANES; slot++)
+        differences |= chunk->generations[slot] ^ chunk->generations[0];
+    return !differences;
+}
+
+/* Writes one place of two slots, and gives what the third has there. */
+PFI_INLINE word_vector step_twice(uint8_t *to, size_t stride, word_vector words,
+                                  word_vector step) {
+    memcpy(to, &words, sizeof words);
+    words += step;
+    memcpy(to + stride, &words, sizeof words);
+    return words + step;
+}
+
+/* Copies and fixes a whole chunk of one generation in one pass. Each slot is the one before it,
+ * with 1 added to its references and the stride to its pointers. */
+static void step_through(const pf_blueprint *blueprint, const pfi_chunk *chunk) {
+    word_vector next[MOST_STEPPED_BYTES / sizeof(word_vector)], steps[PFI_COUNT_OF(next)];
+    size_t stride = blueprint->stride;
+    uint8_t *data = chunk->data;
+    memset(steps, 0, stride);
+    for (size_t i = 0; i < blueprint->refs.count; i++)
+        memcpy((uint8_t *)steps + blueprint->refs.items[i], &(pf_object){1}, sizeof(pf_object));
+    for (size_t i = 0; i < blueprint->pointers.count; i++)
+        memcpy((uint8_t *)steps + blueprint->pointers.items[i], &stride, sizeof stride);
+    pfi_blit(blueprint, data, pfi_slot_root(chunk, 0));
+    memcpy(next, data, stride);
+    for (uint32_t slot = 0; slot < PFI_LANES; slot += 8) {
+        for (size_t i = 0; i < stride / sizeof(word_vector); i++) {
+            uint8_t *to = data + slot * stride + i * sizeof(word_vector);
+            word_vector words = step_twice(to, stride, next[i], steps[i]);
+            words = step_twice(to + 2 * stride, stride, words, steps[i]);
+            words = step_twice(to + 4 * stride, stride, words, steps[i]);
+            next[i] = step_twice(to + 6 * stride, stride, words, steps[i]);
+        }
+    }
+}
+
 static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_transform *from) {
     uint8_t *first = chunk->data + chunk->layout->nodes->transform;
     size_t stride = chunk->stride;
@@ -148,11 +204,15 @@ pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object
         if (!pfi_pool_is_current(world, pool))
             pfi_pool_catch_up(world, pool);
         pfi_pool_take_current(world, pool, slots, taken);
-        copy_prototypes(blueprint, chunk->data, slots, taken);
+        if (slots == UINT64_MAX && is_dense(blueprint) && has_one_generation(chunk)) {
+            step_through(blueprint, chunk);
+        } else {
+            copy_prototypes(blueprint, chunk->data, slots, taken);
+            if (needs_fixing)
+                fix_slots(blueprint, chunk, slots);
+        }
         if (roots)
             write_roots(chunk, slots, roots + done);
-        if (needs_fixing)
-            fix_slots(blueprint, chunk, slots);
         if (transforms)
             write_transforms(chunk, slots, transforms + done);
         if (parent)

@@ -46,6 +46,25 @@ static void assert_family(pf_object root, pf_object outside) {
     ck_assert_uint_eq(links->part.type, scene.cargo);
 }
 
+/* Whole chunks are filled in another way where their slots have one generation. */
+START_TEST(a_batch_is_right_in_new_chunks_and_in_unevenly_used_ones) {
+    ASSERT_OK(LOAD_FILES(scene.store, "family.prefab.yaml", family));
+    pf_object roots[192];
+    for (int round = 0; round < 3; round++) {
+        ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("family"), 192, roots, NULL));
+        for (size_t i = 0; i < 192; i++) {
+            assert_family(roots[i], NO_OBJECT);
+            /* Its list is its own, so this shows in no later one. */
+            *(pf_object *)pf_list_at(&links_of(scene_find(roots[i], "Holder"))->many, 0) =
+                NO_OBJECT;
+        }
+        ASSERT_OK(pf_destroy_many(scene.world, roots, 192));
+        if (round == 1)
+            ASSERT_OK(pf_destroy(scene.world, scene_spawn("family")));
+    }
+}
+END_TEST
+
 START_TEST(inner_references_land_in_each_copy_and_outer_ones_stay) {
     pf_world *world = scene.world;
     ASSERT_OK(LOAD_FILES(scene.store, "family.prefab.yaml", family));
@@ -265,6 +284,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     scene_use(tests);
+    tcase_add_test(tests, a_batch_is_right_in_new_chunks_and_in_unevenly_used_ones);
     ADD_STRATEGY_TEST(tests, inner_references_land_in_each_copy_and_outer_ones_stay);
     ADD_STRATEGY_TEST(tests, references_are_remapped_where_there_is_no_container);
     ADD_STRATEGY_TEST(tests, a_part_keeps_its_references_to_the_rest);

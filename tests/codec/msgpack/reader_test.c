@@ -54,14 +54,32 @@ START_TEST(input_cut_at_any_byte_is_an_error) {
 }
 END_TEST
 
-START_TEST(what_the_scan_lets_through_msgpack_c_can_unpack) {
+/* Packed again, since a NaN equals nothing. */
+static void assert_same_as_msgpack_c(const char *bytes, size_t size, msgpack_object ours) {
+    msgpack_unpacked theirs;
+    msgpack_unpacked_init(&theirs);
+    ck_assert_int_eq(msgpack_unpack_next(&theirs, bytes, size, NULL), MSGPACK_UNPACK_SUCCESS);
+    pfi_writer_clear(&writer);
+    msgpack_pack_object(&writer.packer, ours);
+    size_t half = writer.bytes.count;
+    msgpack_pack_object(&writer.packer, theirs.data);
+    ck_assert_uint_eq(writer.bytes.count, 2 * half);
+    ck_assert_mem_eq(writer.bytes.items, writer.bytes.items + half, half);
+    msgpack_unpacked_destroy(&theirs);
+}
+
+START_TEST(what_the_scan_lets_through_is_unpacked_as_msgpack_c_does_it) {
     size_t accepted = 0, refused = 0;
     for (size_t at = 0; at < sizeof every_format - 1; at++) {
         for (int byte = 0; byte < 256; byte++) {
             char changed[sizeof every_format - 1];
             memcpy(changed, every_format, sizeof changed);
             changed[at] = (char)byte;
-            pf_status status = try_read(changed, sizeof changed);
+            msgpack_object result;
+            pf_status status = pfi_read(&reader, changed, sizeof changed, &result);
+            if (status == PF_OK)
+                assert_same_as_msgpack_c(changed, sizeof changed, result);
+            pfi_reader_clear(&reader);
             accepted += status == PF_OK;
             refused += status == PF_ERROR_FORMAT;
         }
@@ -185,7 +203,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, an_empty_string_lies_in_the_input);
     tcase_add_test(tests, input_cut_at_any_byte_is_an_error);
-    tcase_add_test(tests, what_the_scan_lets_through_msgpack_c_can_unpack);
+    tcase_add_test(tests, what_the_scan_lets_through_is_unpacked_as_msgpack_c_does_it);
     tcase_add_test(tests, a_huge_declared_size_allocates_nothing);
     tcase_add_test(tests, damage_is_named_with_its_byte);
     tcase_add_loop_test(tests, a_bad_byte_is_found_anywhere_in_a_string, 0, 2);
