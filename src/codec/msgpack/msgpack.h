@@ -105,7 +105,7 @@ PFI_INLINE void pfi_write_scalar(pfi_writer *writer, pf_value value) {
 #define PFI_FIXED_MOST 31
 
 /* Owns what it has unpacked, whose strings point into the input. All zero is ready for use.
- * Its memory is malloc's, since msgpack-c takes no allocator. */
+ * Its memory is malloc's, since msgpack-c's zone takes no allocator. */
 typedef struct pfi_reader {
     msgpack_zone zone;
     bool has_zone;

@@ -45,8 +45,10 @@ static pf_status read_notes(pfi_dependency_graph *graph, pfi_unit *unit) {
 static pf_status read_edges(pfi_dependency_graph *graph, pfi_unit *unit, pfi_entries *entries) {
     const pfi_source *source = unit->revision.source;
     PFI_TRY(pfi_entries_read(source, entries));
-    for (size_t i = 0; i < entries->count; i++) {
-        unit->cost.own_objects += pfi_entry_is_plain(&entries->items[i]);
+    unit->cost.own_objects = entries->count;
+    bool all_plain = !entries->having[PFI_ENTRY_PREFAB]; /* a target needs a prefab above it */
+    for (size_t i = 0; !all_plain && i < entries->count; i++) {
+        unit->cost.own_objects -= !pfi_entry_is_plain(&entries->items[i]);
         if (!entries->items[i].values[PFI_ENTRY_PREFAB])
             continue;
         pfi_text name = pfi_scanned_text(entries->items[i].values[PFI_ENTRY_PREFAB]);

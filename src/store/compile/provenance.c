@@ -128,8 +128,8 @@ static pf_status note_inherited(const pfi_compilation *compilation, const pfi_tr
     lineage->base = node->number == node->copy->first ? origin->prefab : inherited.base;
     lineage->name_borrowed = node->name_borrowed;
     /* A prefab that is swapped in takes the name that its place had. */
-    bool renamed =
-        !pfi_text_equal(node->name, origin->layout->nodes[node->number - node->copy->first].name);
+    bool renamed = !pfi_text_equal_in_line(
+        node->name, origin->layout->nodes[node->number - node->copy->first].name);
     for (size_t i = 0; i < inherited.override_count; i++) {
         pf_override earlier =
             pfi_provenance_of(origin)->overrides.items[inherited.first_override + i];

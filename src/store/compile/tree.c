@@ -96,8 +96,7 @@ pf_status pfi_tree_settle(pfi_build_tree *tree) {
     return PF_OK;
 }
 
-static pf_status grow_components(pfi_build_tree *tree, pfi_tree_node *node) {
-    uint32_t capacity = node->component_capacity ? node->component_capacity * 2 : 2;
+PFI_INLINE pf_status make_room(pfi_build_tree *tree, pfi_tree_node *node, uint32_t capacity) {
     pfi_tree_component *larger = pfi_arena_allocate(&tree->arena, capacity, sizeof *larger);
     if (!larger)
         return PF_ERROR_MEMORY;
@@ -108,10 +107,10 @@ static pf_status grow_components(pfi_build_tree *tree, pfi_tree_node *node) {
     return PF_OK;
 }
 
-pf_status pfi_tree_add_component(pfi_build_tree *tree, pfi_tree_node *node, const pfi_type *type,
-                                 void **value) {
+PFI_INLINE pf_status add_component(pfi_build_tree *tree, pfi_tree_node *node, const pfi_type *type,
+                                   void **value) {
     if (node->component_count == node->component_capacity)
-        PFI_TRY(grow_components(tree, node));
+        PFI_TRY(make_room(tree, node, node->component_count ? 2 * node->component_count : 2));
     *value = pfi_arena_allocate(&tree->arena, 1, type->size > 0 ? type->size : 1);
     if (!*value)
         return PF_ERROR_MEMORY;
@@ -124,6 +123,11 @@ pf_status pfi_tree_add_component(pfi_build_tree *tree, pfi_tree_node *node, cons
     tree->has_containers |= (type->holds & PFI_HOLDS_CONTAINERS) != 0;
     *place = (pfi_tree_component){type, *value};
     return PF_OK;
+}
+
+pf_status pfi_tree_add_component(pfi_build_tree *tree, pfi_tree_node *node, const pfi_type *type,
+                                 void **value) {
+    return add_component(tree, node, type, value);
 }
 
 void pfi_tree_remove_component(pfi_build_tree *tree, pfi_tree_node *node, pf_type type) {
@@ -195,10 +199,11 @@ static pf_status copy_components(pfi_build_tree *tree, pfi_tree_node *node) {
     const pfi_node *original = &blueprint->layout->nodes[node->number - node->copy->first];
     copying state = {tree, node->copy};
     pfi_copy copy = {.heap = &tree->heap, .map = to_tree, .context = &state};
+    PFI_TRY(make_room(tree, node, original->end_cell - original->first_cell));
     for (uint32_t i = original->first_cell; i < original->end_cell; i++) {
         const pfi_cell *cell = &blueprint->layout->cells[i];
         void *value = NULL;
-        PFI_TRY(pfi_tree_add_component(tree, node, cell->type, &value));
+        PFI_TRY(add_component(tree, node, cell->type, &value));
         const uint8_t *from = blueprint->prototype + cell->offset;
         if (cell->type->holds & (PFI_HOLDS_REFS | PFI_HOLDS_CONTAINERS))
             PFI_TRY(pfi_value_copy(&copy, cell->type, value, from, false));

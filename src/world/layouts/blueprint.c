@@ -6,6 +6,7 @@
 /* Repeats of a small prototype stay well inside the first-level cache. */
 #define REPEATED_BYTES 8192U
 #define PROTOTYPE_ALIGNMENT 64U
+#define RECENT_STRINGS 64U
 
 typedef struct builder {
     const pfi_blueprint_desc *desc;
@@ -46,6 +47,22 @@ static pf_status make_prototype(pf_blueprint *blueprint, size_t spare_size) {
     return PF_OK;
 }
 
+/* Those that were copied as bytes are still the caller's. Most are one of a few. */
+static pf_status adopt_strings(pf_blueprint *blueprint) {
+    const pfi_offsets *offsets = &blueprint->layout->strings;
+    pf_string from[RECENT_STRINGS] = {{0}}, to[RECENT_STRINGS] = {{0}};
+    for (size_t i = 0; i < offsets->count; i++) {
+        pf_string *string = (void *)(blueprint->prototype + offsets->items[i]);
+        size_t at = pfi_hash_word((uintptr_t)string->private_text) % RECENT_STRINGS;
+        if (string->private_text != from[at].private_text) {
+            from[at] = *string;
+            PFI_TRY(pfi_string_copy(&blueprint->heap, NULL, *string, &to[at]));
+        }
+        *string = to[at];
+    }
+    return PF_OK;
+}
+
 /* Copies the caller's values, with their containers on the heap. */
 static pf_status copy_values(builder *build) {
     pf_blueprint *blueprint = build->blueprint;
@@ -63,17 +80,7 @@ static pf_status copy_values(builder *build) {
         else if (type->size > 0)
             memcpy(to, build->desc->values[i], type->size);
     }
-    /* The strings that came as bytes are still the caller's. Runs of one are common. */
-    pf_string from = {0}, to = {0};
-    for (size_t i = 0; i < layout->strings.count; i++) {
-        pf_string *string = (void *)(blueprint->prototype + layout->strings.items[i]);
-        if (string->private_text != from.private_text) {
-            from = *string;
-            PFI_TRY(pfi_string_copy(&blueprint->heap, NULL, from, &to));
-        }
-        *string = to;
-    }
-    return PF_OK;
+    return adopt_strings(blueprint);
 }
 
 /* Only now is the size of the containers known: moves them into the slot. */
