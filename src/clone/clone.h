@@ -93,7 +93,7 @@ pf_status pfi_cloner_plan_objects(pfi_cloner *cloner, const pf_object *sources, 
 typedef struct pfi_spawner {
     pfi_cloner cloner;
     /* The roots made so far. A create hook may spawn, so each spawn stacks its own on top. */
-    PFI_ARRAY(pf_object) roots;
+    pfi_roots roots;
 } pfi_spawner;
 
 /* Whether a descriptor, which may be null, asks for nothing but the defaults. */

@@ -195,8 +195,8 @@ PFI_INLINE void finish(pfi_spawner *spawner, size_t base, pf_object *roots, pf_c
     for (size_t i = base; roots && i < end; i++)
         roots[i - base] = spawner->roots.items[i];
     world->cause = cause;
-    for (size_t i = base; calls_back && i < end; i++)
-        pfi_run_create_hooks(world, spawner->roots.items[i]);
+    if (calls_back)
+        pfi_run_create_hooks_from(world, &spawner->roots, base);
     world->cause = PF_CAUSE_EDIT;
     spawner->roots.count = base;
 }

@@ -18,28 +18,14 @@ void pfi_hooks_run_away(pf_world *world, pf_type last) {
              last ? world->schema->types[last]->name.text.data : "");
 }
 
-static PFI_NOINLINE void run_sealed(pf_world *world, void (*hook)(const pf_hook_event *),
-                                    const pf_hook_event *event) {
+void pfi_run_sealed(pf_world *world, void (*hook)(const pf_hook_event *),
+                    const pf_hook_event *event) {
     pfi_hooks_run_away(world, event->type);
     world->sealed = true;
     world->frozen++;
     hook(event);
     world->frozen--;
     world->sealed = false;
-}
-
-/* For the hooks that can cause their own kind. From the limit on, and until the outermost returns,
- * each runs sealed: so hooks that branch end as soon as a single chain does. */
-PFI_INLINE void run_nested(pf_world *world, void (*hook)(const pf_hook_event *),
-                           pf_hook_event event) {
-    world->cause = PF_CAUSE_EDIT;
-    if (PFI_UNLIKELY(++world->hook_depth >= PFI_MAX_HOOK_DEPTH || world->runaway))
-        run_sealed(world, hook, &event);
-    else
-        hook(&event);
-    if (--world->hook_depth == 0)
-        world->runaway = false;
-    world->cause = event.cause;
 }
 
 /* Null if the hooks of the object's instance have not begun, or are done. */
@@ -93,7 +79,7 @@ PFI_INLINE void create(pf_world *world, pfi_birth *birth, pf_object object, pf_t
     do {
         const pf_hooks *hooks = &listeners->sets.items[birth->heard++];
         if (hooks->create)
-            run_nested(world, hooks->create, pfi_event(world, hooks, object, type, component));
+            pfi_run_nested(world, hooks->create, pfi_event(world, hooks, object, type, component));
     } while (birth->heard < listeners->sets.count && pfi_live_chunk(world, birth->object));
     birth->object = (pf_object){0};
 }
@@ -121,58 +107,73 @@ PFI_INLINE pfi_chunk *occupied_chunk(const pf_world *world, pf_object root) {
                                                                                      : NULL;
 }
 
-/* Creates the components of the birth's node, from the layout until the instance is edited. Gives
- * the chunk, or null if the instance is gone. */
-PFI_INLINE pfi_chunk *create_node(pf_world *world, pfi_birth *birth, pfi_chunk *chunk) {
+/* Creates the components of the birth's node, from the layout until the instance is edited. False
+ * if the instance is gone, and perhaps its chunk. */
+PFI_INLINE bool create_node(pf_world *world, pfi_birth *birth, const pfi_chunk *chunk,
+                            uint32_t slot) {
     const pfi_layout *layout = chunk->layout;
     const pfi_node *node = &layout->nodes[birth->node];
+    const pfi_cell *cell = layout->cells + node->first_cell, *end = layout->cells + node->end_cell;
     pf_object object = pfi_layout_object(layout, birth->root, birth->node);
-    uint32_t slot = pfi_slot_of(chunk, pfi_index(object));
-    bool edited = chunk->edited & pfi_bit(slot);
-    for (const pfi_cell *cell = layout->cells + node->first_cell,
-                        *end = layout->cells + node->end_cell;
-         cell != end && !edited; cell++) {
-        if (!(pfi_hooks_of(world, cell->id)->kinds & PFI_HOOK_CREATE))
-            continue;
+    while (PFI_LIKELY(!(chunk->edited & pfi_bit(slot)))) {
+        while (cell != end && !(pfi_hooks_of(world, cell->id)->kinds & PFI_HOOK_CREATE))
+            cell++;
+        if (cell == end)
+            return true;
         create(world, birth, object, cell->id, pfi_slot_data(chunk, slot) + cell->offset);
-        chunk = occupied_chunk(world, birth->root);
-        if (!chunk)
-            return NULL;
-        edited = chunk->edited & pfi_bit(slot);
+        if (!occupied_chunk(world, birth->root))
+            return false;
+        cell++;
     }
-    if (PFI_LIKELY(!edited))
-        return chunk;
     while (create_next(world, birth, object)) {
     }
-    return occupied_chunk(world, birth->root);
+    return occupied_chunk(world, birth->root) != NULL;
 }
 
+/* `birth` is the world's innermost. */
 PFI_INLINE bool advance(pf_world *world, pfi_birth *birth, bool in_steps) {
     pfi_chunk *chunk = occupied_chunk(world, birth->root);
     if (!chunk)
         return true;
-    uint64_t bit = pfi_slot_bit(chunk, pfi_index(birth->root));
-    bool done = !(pfi_hooks_below(world, chunk, pfi_index(birth->root)) & PFI_HOOK_CREATE);
-    birth->outer = world->births;
-    world->births = birth;
-    for (bool pause = false; !done && !pause;) {
-        chunk = create_node(world, birth, chunk);
-        done = !chunk || ++birth->node == chunk->node_count;
-        pause = in_steps && birth->type;
-        birth->type = 0;
+    uint32_t slot = pfi_slot_of(chunk, pfi_index(birth->root));
+    if ((chunk->pool->hooks & PFI_HOOK_CREATE) ||
+        ((chunk->edited & pfi_bit(slot)) && (world->hook_kinds & PFI_HOOK_CREATE))) {
+        for (;;) {
+            if (!create_node(world, birth, chunk, slot))
+                return true;
+            bool pauses = in_steps && birth->type;
+            birth->type = 0;
+            if (++birth->node == chunk->node_count)
+                break;
+            if (pauses)
+                return false;
+        }
     }
-    world->births = birth->outer;
-    if (done && chunk)
-        chunk->unborn &= ~bit;
-    return done;
+    chunk->unborn &= ~pfi_bit(slot);
+    return true;
+}
+
+void pfi_run_create_hooks_from(pf_world *world, const pfi_roots *roots, size_t first) {
+    pfi_birth birth = {.outer = world->births};
+    world->births = &birth;
+    for (size_t i = first; i < roots->count; i++) {
+        birth.root = roots->items[i];
+        birth.node = birth.type = 0;
+        (void)advance(world, &birth, false);
+    }
+    world->births = birth.outer;
 }
 
 void pfi_run_create_hooks(pf_world *world, pf_object root) {
-    (void)advance(world, &(pfi_birth){.root = root}, false);
+    pfi_run_create_hooks_from(world, &(pfi_roots){.items = &root, .count = 1}, 0);
 }
 
 bool pfi_birth_advance(pf_world *world, pfi_birth *birth) {
-    return advance(world, birth, true);
+    birth->outer = world->births;
+    world->births = birth;
+    bool done = advance(world, birth, true);
+    world->births = birth->outer;
+    return done;
 }
 
 void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type) {
@@ -192,17 +193,6 @@ static bool was_cloned(const pf_world *world, uint32_t index, pf_type type,
     return pfi_own_cell(chunk, index, type) == component &&
            ((chunk->cloned & pfi_slot_bit(chunk, index)) ||
             (birth && pfi_node_of(chunk, index) < birth->cloned));
-}
-
-PFI_INLINE void tell_destroyed(pf_world *world, const pf_hooks *hooks, pf_object object,
-                               pf_type type, void *component) {
-    if (hooks->destroy)
-        run_nested(world, hooks->destroy, pfi_event(world, hooks, object, type, component));
-}
-
-void pfi_tell_destroyed(pf_world *world, const pf_hooks *hooks, pf_object object, pf_type type,
-                        void *component) {
-    tell_destroyed(world, hooks, object, type, component);
 }
 
 void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *component) {
@@ -228,41 +218,25 @@ void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *c
 }
 
 /* A hook may add columns to the page, so each round looks at the object afresh. */
-static PFI_NOINLINE void destroy_components(pf_world *world, uint32_t index) {
+void pfi_run_destroy_hooks(pf_world *world, uint32_t index) {
+    pfi_page_of(world, index)->ended |= pfi_bit(index);
     for (pf_type above = UINT32_MAX;;) {
         pf_type type = 0;
         void *component = NULL;
+        size_t left = 0;
         for (pfi_components walk = pfi_components_of(world, index);
              pfi_components_next(&walk) && walk.type->id < above;) {
             if (pfi_hooks_of(world, walk.type->id)->kinds) {
                 type = walk.type->id;
                 component = walk.value;
+                left++;
             }
         }
-        if (!type)
+        if (left)
+            pfi_run_destroy_hook(world, index, type, component);
+        if (left <= 1)
             return;
-        pfi_run_destroy_hook(world, index, type, component);
         above = type;
-    }
-}
-
-void pfi_run_destroy_hooks(pf_world *world, uint32_t index) {
-    pfi_page *page = pfi_page_of(world, index);
-    const pfi_chunk *chunk = page->chunk;
-    uint32_t slot = pfi_slot_of(chunk, index);
-    page->ended |= pfi_bit(index);
-    if (PFI_UNLIKELY(((chunk->edited | chunk->unborn) & pfi_bit(slot)) || world->births ||
-                     page->hidden || world->cause == PF_CAUSE_CANCEL)) {
-        destroy_components(world, index);
-        return;
-    }
-    const pfi_node *node = &chunk->layout->nodes[pfi_node_of(chunk, index)];
-    const pfi_cell *first = chunk->layout->cells + node->first_cell;
-    for (const pfi_cell *cell = chunk->layout->cells + node->end_cell; cell != first;) {
-        const pfi_listeners *listeners = pfi_hooks_of(world, (--cell)->id);
-        for (size_t i = listeners->sets.count; i--;)
-            tell_destroyed(world, &listeners->sets.items[i], pfi_handle(world, index), cell->id,
-                           pfi_slot_data(chunk, slot) + cell->offset);
     }
 }
 
@@ -318,7 +292,8 @@ void pfi_world_changed(pf_world *world, pf_object object, pf_type type) {
          change.listener++) {
         const pf_hooks *hooks = &listeners->sets.items[change.listener];
         if (hooks->changed && !is_own(&change))
-            run_nested(world, hooks->changed, pfi_event(world, hooks, object, type, component));
+            pfi_run_nested(world, hooks->changed,
+                           pfi_event(world, hooks, object, type, component));
     }
     world->frozen--;
     world->changes = change.outer;

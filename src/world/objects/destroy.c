@@ -1,4 +1,4 @@
-/* Destroying subtrees, children first and without allocating. */
+/* Destroying subtrees without allocating, after their hooks in the reverse of pre-order. */
 #include "world/objects/edit.h"
 
 /* From this depth of hooks on, a chain of destroys goes on in a loop and not on the stack. */
@@ -147,35 +147,62 @@ static PFI_NOINLINE void end_tree(pf_world *world, uint32_t root) {
         pfi_page_of(world, index)->ended &= ~pfi_bit(index);
 }
 
-/* An unedited instance is its layout's nodes, which are in pre-order. */
-PFI_INLINE void end_instance(pf_world *world, const pfi_chunk *chunk, uint32_t root) {
-    for (uint32_t node = chunk->node_count; node--;)
-        pfi_run_destroy_hooks(world, root + (node << chunk->shift));
-    for (uint32_t node = chunk->node_count; node--;) {
-        uint32_t index = root + (node << chunk->shift);
+/* Whether the instance is just its layout's cells, and every listener knows of each. */
+PFI_INLINE bool ends_whole(const pf_world *world, const pfi_chunk *chunk, uint32_t root,
+                           pf_cause cause) {
+    return root - chunk->first == pfi_slot_of(chunk, root) &&
+           !((chunk->edited | chunk->unborn) & pfi_bit(root - chunk->first)) &&
+           cause != PF_CAUSE_CANCEL && !pfi_is_hidden(world, root);
+}
+
+PFI_INLINE void end_whole(pf_world *world, const pfi_chunk *chunk, pf_object root) {
+    const pfi_layout *layout = chunk->layout;
+    uint8_t *data = pfi_slot_data(chunk, pfi_index(root) - chunk->first);
+    /* No other hook asks what has ended. */
+    bool marks = world->hook_kinds & (PFI_HOOK_CHANGED | PFI_HOOK_ACTIVE | PFI_HOOK_CLONE);
+    const pfi_cell *cell = layout->cells + layout->cell_count;
+    for (uint32_t node = layout->node_count; node--;) {
+        pf_object object = pfi_layout_object(layout, root, node);
+        if (marks)
+            pfi_page_of(world, pfi_index(object))->ended |= pfi_bit(pfi_index(object));
+        for (const pfi_cell *first = layout->cells + layout->nodes[node].first_cell;
+             cell != first;) {
+            const pfi_listeners *listeners = pfi_hooks_of(world, (--cell)->id);
+            for (size_t i = listeners->sets.count; i--;)
+                pfi_tell_destroyed(world, &listeners->sets.items[i], object, cell->id,
+                                   data + cell->offset);
+        }
+    }
+    for (uint32_t node = 0; marks && node < layout->node_count; node++) {
+        uint32_t index = pfi_index(pfi_layout_object(layout, root, node));
         pfi_page_of(world, index)->ended &= ~pfi_bit(index);
     }
 }
 
-PFI_INLINE void destroy_now(pf_world *world, uint32_t root, pf_cause cause) {
-    pfi_chunk *chunk = pfi_chunk_of(world, root);
-    if (pfi_hooks_below(world, chunk, root) & PFI_HOOK_DESTROY) {
+PFI_INLINE void destroy_now(pf_world *world, pfi_chunk *chunk, pf_object object, pf_cause cause) {
+    uint32_t root = pfi_index(object);
+    bool whole = ends_whole(world, chunk, root, cause);
+    if ((whole ? chunk->pool->hooks : pfi_hooks_below(world, chunk, root)) & PFI_HOOK_DESTROY) {
         pfi_ending ending = {root, 0, world->endings};
         pf_cause outer = world->cause;
         pfi_world_sync(world);
         world->endings = &ending;
         world->cause = cause;
-        if (pfi_is_plain_root(chunk, root))
-            end_instance(world, chunk, root);
+        if (whole)
+            end_whole(world, chunk, object);
         else
             end_tree(world, root);
         world->cause = outer;
         world->endings = ending.outer;
     }
-    if (goes_whole(chunk, root) && !pfi_is_moved(world, root))
+    if (whole && !(chunk->grouped & pfi_bit(root - chunk->first)) && !pfi_is_moved(world, root))
         discard_whole(world, chunk, root);
     else
         pfi_discard(world, root);
+}
+
+static PFI_NOINLINE void destroy_at(pf_world *world, uint32_t root, pf_cause cause) {
+    destroy_now(world, pfi_chunk_of(world, root), pfi_handle(world, root), cause);
 }
 
 /* A chain that destroys more than there was feeds on its own spawns, and is a runaway. */
@@ -189,7 +216,7 @@ static PFI_NOINLINE void destroy_doomed(pf_world *world) {
         if (++destroyed == allowed)
             pfi_hooks_run_away(world, 0);
         world->postponing = false;
-        destroy_now(world, pfi_index(due.object), due.cause);
+        destroy_at(world, pfi_index(due.object), due.cause);
     }
     world->postponing = false;
     world->doomed.count = 0;
@@ -203,7 +230,7 @@ PFI_INLINE void catch_up(pf_world *world) {
 }
 
 void pfi_destroy(pf_world *world, uint32_t root, pf_cause cause) {
-    destroy_now(world, root, cause);
+    destroy_at(world, root, cause);
     catch_up(world);
 }
 
@@ -237,22 +264,20 @@ static PFI_NOINLINE pf_status destroy_from_hook(pf_world *world, pf_object objec
     return PF_OK;
 }
 
-PFI_INLINE pf_status destroy_checked(pf_world *world, pf_object object, pf_cause cause) {
+static PFI_NOINLINE pf_status destroy_checked(pf_world *world, pf_object object, pf_cause cause) {
     PFI_TRY(pfi_world_check_thawed(world));
-    if (!pfi_live_chunk(world, object))
+    pfi_chunk *chunk = pfi_live_chunk(world, object);
+    if (!chunk)
         return pfi_world_check(world, object);
     if (world->endings)
         return destroy_from_hook(world, object, cause);
-    pfi_destroy(world, pfi_index(object), cause);
+    destroy_now(world, chunk, object, cause);
+    catch_up(world);
     return PF_OK;
 }
 
 pf_status pf_unload(pf_world *world, pf_object object) {
     return destroy_checked(world, object, PF_CAUSE_UNLOAD);
-}
-
-static PFI_NOINLINE pf_status destroy_in_general(pf_world *world, pf_object object) {
-    return destroy_checked(world, object, PF_CAUSE_EDIT);
 }
 
 /* The lanes of this page that have the root of an instance which nothing but its slot knows of,
@@ -308,7 +333,7 @@ pf_status pf_destroy(pf_world *world, pf_object object) {
     uint32_t index = pfi_index(object);
     uint64_t roots = world && !world->frozen ? plain_roots(world, index, &chunk) : 0;
     if (!end_generation(chunk, roots, object))
-        return destroy_in_general(world, object);
+        return destroy_checked(world, object, PF_CAUSE_EDIT);
     if (owns_memory(world, chunk->layout))
         return discard_owner(world, chunk, index % PFI_LANES);
     return discard_slots(world, chunk, pfi_bit(index), 1);
@@ -337,7 +362,7 @@ pf_status pf_destroy_many(pf_world *world, const pf_object *objects, size_t coun
     for (size_t at = 0; at < count;) {
         uint32_t done = destroy_neighbours(world, objects + at, count - at);
         if (!done && pfi_live_chunk(world, objects[at]))
-            PFI_TRY(destroy_in_general(world, objects[at]));
+            PFI_TRY(destroy_checked(world, objects[at], PF_CAUSE_EDIT));
         at += done ? done : 1;
     }
     return PF_OK;

@@ -274,8 +274,7 @@ START_TEST(running_out_of_memory_cancels_the_spawn) {
     for (; !done; failures++) {
         scene_new_world(NULL);
         keep_books(true);
-        pf_spawn_desc desc = {.parent = scene_create("dock", NO_OBJECT),
-                              .transforms = origins};
+        pf_spawn_desc desc = {.parent = scene_create("dock", NO_OBJECT), .transforms = origins};
         scene.counts.fail_at = scene.counts.calls + failures + 1;
         pf_spawning spawning = pf_spawn_begin(scene.world, row, 2, &desc);
         if (spawning.id)

@@ -10,9 +10,11 @@ static char heard[1024];
 
 static void hear(const pf_hook_event *event, char sign) {
     static const char *const names[] = {
-        [PF_CAUSE_EDIT] = "edit",     [PF_CAUSE_SPAWN] = "spawn",     [PF_CAUSE_CLONE] = "clone",
-        [PF_CAUSE_CANCEL] = "cancel", [PF_CAUSE_RESTORE] = "restore", [PF_CAUSE_REVERT] = "revert",
-        [PF_CAUSE_RELOAD] = "reload", [PF_CAUSE_UNLOAD] = "unload",   [PF_CAUSE_WORLD_END] = "end"};
+        [PF_CAUSE_EDIT] = "edit",       [PF_CAUSE_SPAWN] = "spawn",
+        [PF_CAUSE_CLONE] = "clone",     [PF_CAUSE_CANCEL] = "cancel",
+        [PF_CAUSE_RESTORE] = "restore", [PF_CAUSE_REVERT] = "revert",
+        [PF_CAUSE_RELOAD] = "reload",   [PF_CAUSE_UNLOAD] = "unload",
+        [PF_CAUSE_WORLD_END] = "end"};
     size_t used = strlen(heard);
     snprintf(heard + used, sizeof heard - used, "%c%s ", sign, names[event->cause]);
 }

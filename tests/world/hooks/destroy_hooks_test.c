@@ -341,8 +341,9 @@ START_TEST(hooks_come_in_pairs_whatever_they_do) {
     pf_type types[] = {scene.cargo, PF_SPRITE};
     for (size_t i = 0; i < 2; i++) {
         ledger_listen(scene.world, types[i], &books[0], _i & 1);
-        ASSERT_OK(pf_world_set_hooks(
-            scene.world, types[i], &(pf_hooks){.create = meddle_in_hook, .destroy = meddle_in_hook}));
+        ASSERT_OK(
+            pf_world_set_hooks(scene.world, types[i],
+                               &(pf_hooks){.create = meddle_in_hook, .destroy = meddle_in_hook}));
         ledger_listen(scene.world, types[i], &books[1], _i & 2);
     }
     for (int step = 0; step < 3000; step++) {
