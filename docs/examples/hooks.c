@@ -55,4 +55,6 @@ int main(void) {
  * update to armed.png
  * release effects/flame.png (1 held)
  * release armed.png (0 held)
+ * acquire world/power_up.png (1 held)
+ * release world/power_up.png (0 held)
  */

@@ -74,7 +74,7 @@ static void *copied_cell(const pf_world *world, const pfi_piece *piece, pf_objec
                          const pfi_cell *cell) {
     void *component = piece->to + cell->offset;
     return !world->spawnings || (pfi_live_chunk(world, object) &&
-                                 pfi_component(world, pfi_index(object), cell->id) == component)
+                                 pfi_is_copied(world, pfi_index(object), cell->id))
                ? component
                : NULL;
 }

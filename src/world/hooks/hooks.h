@@ -71,6 +71,9 @@ bool pfi_birth_advance(pf_world *world, pfi_birth *birth);
 /* For one component that has just been added. Its hook may remove it again. */
 void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type);
 
+/* During its spawn: whether the object still has the component that was copied into its slot. */
+bool pfi_is_copied(const pf_world *world, uint32_t index, pf_type type);
+
 /* Runs one listener's destroy hook, if it has one. */
 PFI_INLINE void pfi_tell_destroyed(pf_world *world, const pf_hooks *hooks, pf_object object,
                                    pf_type type, void *component) {

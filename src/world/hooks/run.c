@@ -185,12 +185,16 @@ void pfi_run_create_hook(pf_world *world, uint32_t index, pf_type type) {
     world->births = birth.outer;
 }
 
+bool pfi_is_copied(const pf_world *world, uint32_t index, pf_type type) {
+    const pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
+    return !column || !((column->added | column->removed | column->replaced) & pfi_bit(index));
+}
+
 /* False if the component was added, or restored from a save, or has yet to be cloned. */
-static bool was_cloned(const pf_world *world, uint32_t index, pf_type type,
-                       const void *component) {
+static bool was_cloned(const pf_world *world, uint32_t index, pf_type type) {
     const pfi_chunk *chunk = pfi_chunk_of(world, index);
     const pfi_birth *birth = birth_of_instance(world, chunk, index);
-    return pfi_own_cell(chunk, index, type) == component &&
+    return pfi_is_copied(world, index, type) &&
            ((chunk->cloned & pfi_slot_bit(chunk, index)) ||
             (birth && pfi_node_of(chunk, index) < birth->cloned));
 }
@@ -205,7 +209,7 @@ void pfi_run_destroy_hook(pf_world *world, uint32_t index, pf_type type, void *c
     bool undoing =
         world->cause == PF_CAUSE_CANCEL || (world->cause == PF_CAUSE_WORLD_END && hidden);
     /* A clone hook may have acquired something before the component's create hook ran. */
-    bool cloned = (unborn || undoing) && was_cloned(world, index, type, component);
+    bool cloned = (unborn || undoing) && was_cloned(world, index, type);
     for (size_t i = listeners->sets.count; i--;) {
         const pf_hooks *hooks = &listeners->sets.items[i];
         bool knows = hooks->create ? i < heard : !undoing && !(hooks->clone && hidden && !heard);

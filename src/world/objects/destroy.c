@@ -45,6 +45,7 @@ static void clear_overlay(pf_world *world, pfi_overlay *overlay, uint32_t index)
         column->added &= ~bit;
         column->removed &= ~bit;
         column->unborn &= ~bit;
+        column->replaced &= ~bit;
     }
     if (overlay->extras) {
         pfi_extra *extra = &overlay->extras[index % PFI_LANES];
@@ -241,7 +242,11 @@ void pfi_component_remove(pf_world *world, uint32_t index, pf_type type, void *c
     world->endings = &ending;
     pfi_run_destroy_hook(world, index, type, component);
     world->endings = ending.outer;
-    pfi_component_drop(world, index, pfi_column_of(pfi_overlay_of(world, index), type), component);
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
+    if ((chunk->unborn & pfi_slot_bit(chunk, index)) || pfi_is_hidden(world, index))
+        column->replaced |= pfi_bit(index);
+    pfi_component_drop(world, index, column, component);
     catch_up(world);
 }
 

@@ -1,31 +1,36 @@
 /* Hiding the objects of a spread spawn until it is done. */
 #include "world/objects/edit.h"
 
+/* What appears counts as spawned now, for the queries in progress and for global matrices. */
+static void put_hidden(pf_world *world, uint32_t page_number, uint64_t lanes, bool hidden) {
+    pfi_page *page = &world->pages[page_number];
+    pfi_chunk *chunk = page->chunk;
+    page->hidden = hidden ? page->hidden | lanes : page->hidden & ~lanes;
+    world->edits++;
+    if (hidden)
+        return;
+    world->schedule.revealed = true;
+    if (chunk->first / PFI_LANES == page_number)
+        pfi_slots_renew(world, chunk, chunk->shift ? lanes : lanes & 1);
+}
+
 void pfi_set_hidden(pf_world *world, uint32_t root, bool hidden) {
     const pfi_chunk *chunk = pfi_chunk_of(world, root);
-    uint64_t wanted = hidden ? UINT64_MAX : 0;
-    world->edits++;
-    world->schedule.revealed |= !hidden;
-    if (pfi_is_plain_root(chunk, root)) {
-        pfi_page *pages = pfi_page_of(world, root);
-        for (uint32_t i = 0; i < pfi_layout_page_count(chunk->layout); i++) {
-            uint64_t lanes =
-                chunk->shift ? pfi_bit(root) : pfi_low_bits(chunk->node_count - i * PFI_LANES);
-            pages[i].hidden ^= (pages[i].hidden ^ wanted) & lanes;
-        }
+    if (!pfi_is_plain_root(chunk, root)) {
+        for (uint32_t index = root; index; index = pfi_next_in_tree(world, root, index))
+            put_hidden(world, index / PFI_LANES, pfi_bit(index), hidden);
         return;
     }
-    for (uint32_t index = root; index; index = pfi_next_in_tree(world, root, index)) {
-        pfi_page *page = pfi_page_of(world, index);
-        page->hidden ^= (page->hidden ^ wanted) & pfi_bit(index);
-    }
+    for (uint32_t i = 0; i < pfi_layout_page_count(chunk->layout); i++)
+        put_hidden(world, root / PFI_LANES + i,
+                   chunk->shift ? pfi_bit(root) : pfi_low_bits(chunk->node_count - i * PFI_LANES),
+                   hidden);
 }
 
 void pfi_reveal_all(pf_world *world) {
-    world->edits++;
-    world->schedule.revealed = true;
-    for (size_t i = 0; i < world->page_count; i++)
-        world->pages[i].hidden = 0;
+    for (uint32_t i = 0; i < world->page_count; i++)
+        if (world->pages[i].hidden)
+            put_hidden(world, i, world->pages[i].hidden, false);
 }
 
 size_t pfi_hidden_count(const pf_world *world) {

@@ -74,7 +74,7 @@ void pfi_overlay_trim(pf_world *world, pfi_page *page) {
     size_t kept = 0;
     for (size_t i = 0; i < overlay->columns.count; i++) {
         const pfi_column *column = &overlay->columns.items[i];
-        if (column->added | column->removed)
+        if (column->added | column->removed | column->replaced)
             overlay->columns.items[kept++] = *column;
         else
             free_column(world, page, column);

@@ -82,8 +82,9 @@ typedef struct pfi_column {
     pf_type id;
     uint32_t size;
     uint64_t added, removed;
-    uint64_t unborn; /* a plan has put it there, and its create hook has yet to run */
-    uint8_t *data;   /* for each lane a component, or if those are large a pointer to one */
+    uint64_t unborn;   /* a plan has put it there, and its create hook has yet to run */
+    uint64_t replaced; /* removed during its spawn, so what is there now is not the copy */
+    uint8_t *data;     /* for each lane a component, or if those are large a pointer to one */
     const pfi_type *type;
 } pfi_column;
 

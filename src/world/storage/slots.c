@@ -1,8 +1,7 @@
 /* Dating the slots that are taken, and giving up slots by way of the quarantine. */
 #include "world/storage/storage.h"
 
-void pfi_pool_catch_up(pf_world *world, pfi_pool *pool) {
-    pfi_chunk *chunk = pool->open;
+static void catch_up(pf_world *world, pfi_chunk *chunk) {
     uint64_t era = pfi_world_era(world);
     era += era & 1;
     atomic_store_explicit(&world->era, era, memory_order_relaxed);
@@ -11,6 +10,16 @@ void pfi_pool_catch_up(pf_world *world, pfi_pool *pool) {
         chunk->eras[pfi_lowest_bit(slots)] = chunk->older_era;
     chunk->older = chunk->live;
     chunk->era = era;
+}
+
+void pfi_pool_catch_up(pf_world *world, pfi_pool *pool) {
+    catch_up(world, pool->open);
+}
+
+void pfi_slots_renew(pf_world *world, pfi_chunk *chunk, uint64_t slots) {
+    if (chunk->era != pfi_world_era(world))
+        catch_up(world, chunk);
+    chunk->older &= ~slots;
 }
 
 uint64_t pfi_older_slots(const pfi_chunk *chunk, uint64_t era) {

@@ -134,6 +134,8 @@ PFI_INLINE bool pfi_pool_is_current(const pf_world *world, const pfi_pool *pool)
 
 /* Dates the slots that this chunk has, so that queries can tell later ones from them. */
 void pfi_pool_catch_up(pf_world *world, pfi_pool *pool);
+/* Dates live slots as if they had just been taken. */
+void pfi_slots_renew(pf_world *world, pfi_chunk *chunk, uint64_t slots);
 
 /* Makes `count` free slots of the pool's first open chunk live. Their bytes are not yet valid. */
 PFI_INLINE void pfi_pool_take_current(pf_world *world, pfi_pool *pool, uint64_t slots,

@@ -106,6 +106,28 @@ START_TEST(a_batch_without_hooks_takes_steps_too) {
 }
 END_TEST
 
+START_TEST(what_appears_is_new_to_a_query_in_progress_and_to_a_tracker) {
+    scene_spawn("bullet");
+    pf_tracker *tracker = pf_tracker_create(scene.world, NULL);
+    pf_changes changes;
+    keep_books(false);
+    pf_spawning spawning = begin("row", 2, NULL);
+    if (_i)
+        begin("ship", 1, NULL);
+    while (book.held < ROW_LENGTH + 10)
+        step(spawning, NULL);
+    ASSERT_OK(pf_tracker_poll(tracker, &changes));
+    ck_assert_uint_eq(changes.added_count, 1);
+    pf_query query;
+    pf_query_begin(&query, scene.world, &(pf_query_desc){.types = {scene.cargo}});
+    finish(spawning, NULL);
+    ck_assert(!pf_query_next(&query));
+    ASSERT_OK(pf_tracker_poll(tracker, &changes));
+    ck_assert_uint_eq(changes.added_count, 2 * ((size_t)ROW_LENGTH + 1));
+    pf_tracker_destroy(tracker);
+}
+END_TEST
+
 static void count_end(const pf_hook_event *event) {
     ++*(int *)event->user;
 }
@@ -327,6 +349,7 @@ void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_loop_test(tests, nothing_shows_until_all_is_as_an_ordinary_spawn_leaves_it, 0, 16);
     tcase_add_test(tests, a_batch_without_hooks_takes_steps_too);
+    tcase_add_loop_test(tests, what_appears_is_new_to_a_query_in_progress_and_to_a_tracker, 0, 2);
     tcase_add_loop_test(tests, cancelling_destroys_just_what_has_begun, 0, 4);
     tcase_add_test(tests, what_hooks_give_a_copy_waits_with_it);
     tcase_add_loop_test(tests, copies_follow_what_becomes_of_their_parent, 0, 2);

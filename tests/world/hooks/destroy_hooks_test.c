@@ -334,6 +334,19 @@ static void spread_a_little(void) {
         *spawning = pf_spawn_begin(scene.world, scene_prefab("ship"), 2, &desc);
 }
 
+static void reload_and_merge(void) {
+    static const char *const ships[] = {
+        "components: {Cargo: }\nchildren: [{name: Left, components: {Sprite: }}, {name: Right}]",
+        "components: {Cargo: , Sprite: {texture: a}}\n"
+        "children: [{name: Right, components: {Cargo: }, children: [{name: Left}]}]",
+        "children: [{name: Top, components: {Cargo: , Sprite: }}, {name: Left, components: "
+        "{Cargo: }}]"};
+    ASSERT_OK(LOAD_FILES(scene.store, "ship.prefab.yaml", ships[roll(3)]));
+    ASSERT_OK(pf_world_merge(scene.world));
+    ASSERT_OK(pf_world_trim(scene.world));
+    free(save_of(scene.world, NULL).text);
+}
+
 START_TEST(hooks_come_in_pairs_whatever_they_do) {
     static ledger books[2];
     memset(&chaos, 0, sizeof chaos);
@@ -350,6 +363,8 @@ START_TEST(hooks_come_in_pairs_whatever_they_do) {
         chaos.fuel = 8;
         meddle(chaos.targets[roll(TARGETS)]);
         spread_a_little();
+        if (step > 1500 && step % 50 == 0)
+            reload_and_merge();
         pf_object root;
         while (pf_world_count(scene.world) > 150 && pf_world_roots(scene.world, &root, 1))
             pf_destroy(scene.world, root);
