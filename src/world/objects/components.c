@@ -146,3 +146,18 @@ size_t pf_components_of(const pf_world *world, pf_object object, pf_type *types,
             types[count] = walk.type->id;
     return count;
 }
+
+void pfi_component_remove(pf_world *world, uint32_t index, pf_type type, void *component) {
+    if (pfi_has_ended(world, index, type))
+        return;
+    pfi_ending ending = {index, type, world->endings};
+    world->endings = &ending;
+    pfi_run_destroy_hook(world, index, type, component);
+    world->endings = ending.outer;
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
+    if ((chunk->unborn & pfi_slot_bit(chunk, index)) || pfi_is_hidden(world, index))
+        column->replaced |= pfi_bit(index);
+    pfi_component_drop(world, index, column, component);
+    pfi_destroy_postponed(world);
+}

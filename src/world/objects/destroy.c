@@ -207,7 +207,7 @@ static PFI_NOINLINE void destroy_at(pf_world *world, uint32_t root, pf_cause cau
 }
 
 /* A chain that destroys more than there was feeds on its own spawns, and is a runaway. */
-static PFI_NOINLINE void destroy_doomed(pf_world *world) {
+void pfi_destroy_doomed(pf_world *world) {
     size_t allowed = world->count + PFI_MAX_HOOK_DEPTH;
     world->hook_depth++;
     for (size_t i = 0, destroyed = 0; i < world->doomed.count; i++) {
@@ -225,29 +225,9 @@ static PFI_NOINLINE void destroy_doomed(pf_world *world) {
         world->runaway = false;
 }
 
-PFI_INLINE void catch_up(pf_world *world) {
-    if (PFI_UNLIKELY(world->doomed.count) && !world->endings)
-        destroy_doomed(world);
-}
-
 void pfi_destroy(pf_world *world, uint32_t root, pf_cause cause) {
     destroy_at(world, root, cause);
-    catch_up(world);
-}
-
-void pfi_component_remove(pf_world *world, uint32_t index, pf_type type, void *component) {
-    if (pfi_has_ended(world, index, type))
-        return;
-    pfi_ending ending = {index, type, world->endings};
-    world->endings = &ending;
-    pfi_run_destroy_hook(world, index, type, component);
-    world->endings = ending.outer;
-    const pfi_chunk *chunk = pfi_chunk_of(world, index);
-    pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
-    if ((chunk->unborn & pfi_slot_bit(chunk, index)) || pfi_is_hidden(world, index))
-        column->replaced |= pfi_bit(index);
-    pfi_component_drop(world, index, column, component);
-    catch_up(world);
+    pfi_destroy_postponed(world);
 }
 
 static PFI_NOINLINE pf_status destroy_from_hook(pf_world *world, pf_object object,
@@ -277,7 +257,7 @@ static PFI_NOINLINE pf_status destroy_checked(pf_world *world, pf_object object,
     if (world->endings)
         return destroy_from_hook(world, object, cause);
     destroy_now(world, chunk, object, cause);
-    catch_up(world);
+    pfi_destroy_postponed(world);
     return PF_OK;
 }
 

@@ -39,4 +39,12 @@ PFI_INLINE void *pfi_cell_make(pf_world *world, uint32_t index, pfi_column *colu
  * been made. */
 void pfi_component_remove(pf_world *world, uint32_t index, pf_type type, void *component);
 
+void pfi_destroy_doomed(pf_world *world);
+
+/* After the outermost ending, carries out the destroys that have waited for it. */
+PFI_INLINE void pfi_destroy_postponed(pf_world *world) {
+    if (PFI_UNLIKELY(world->doomed.count) && !world->endings)
+        pfi_destroy_doomed(world);
+}
+
 #endif

@@ -54,9 +54,3 @@ pf_status pfi_check_stays_hidden(const pf_world *world, uint32_t index, uint32_t
                         PFI_SHOW(pfi_object_name(world, index)));
     return PF_OK;
 }
-
-void pfi_place_hidden(pf_world *world, uint32_t root, uint32_t parent) {
-    pfi_link(world, root, parent, 0);
-    if (parent && pfi_refresh_activity(world, root))
-        pfi_announce_activity(world, root);
-}

@@ -128,3 +128,9 @@ bool pf_active(const pf_world *world, pf_object object) {
 bool pf_active_in_hierarchy(const pf_world *world, pf_object object) {
     return pfi_world_check(world, object) == PF_OK && !pfi_is_dormant(world, pfi_index(object));
 }
+
+void pfi_place_hidden(pf_world *world, uint32_t root, uint32_t parent) {
+    pfi_link(world, root, parent, 0);
+    if (parent && pfi_refresh_activity(world, root))
+        pfi_announce_activity(world, root);
+}

@@ -17,13 +17,18 @@ static int *duplicate_shape(const int *shape) {
 }
 
 #include "snippet-1.c"
-#include "snippet-3.c"
+#include "snippet-4.c"
 
 static void copies_are_placed(pf_store *store, pf_world *world) {
 #include "snippet-2.c"
     EXPECT(number(world, ships[0], "Transform.position.x") == -5);
     EXPECT(number(world, ships[1], "Transform.position.x") == 5);
     EXPECT(number(world, ships[1], "Transform.scale.x") == 1);
+}
+
+static void the_siege_appears(pf_store *store, pf_world *world) {
+#include "snippet-3.c"
+    EXPECT(done && pf_child_count(world, root) > 0);
 }
 
 static void kept_references_stay(pf_store *store, pf_world *world) {
@@ -41,7 +46,7 @@ static void the_hook_copies_or_fails(pf_store *store) {
     pf_type body_type =
         PF_REGISTER(store, Body, PF_OPAQUE(Body, anchor), PF_FIELD(Body, shape, "pointer"));
     pf_world *world = create_world(store);
-#include "snippet-4.c"
+#include "snippet-5.c"
     pf_object crate = pf_create(world, "Crate", (pf_object){0});
     *(Body *)pf_add(world, crate, body_type) = (Body){crate, shapes};
     pf_object copy = pf_clone(world, crate, NULL);
@@ -58,8 +63,9 @@ int main(void) {
     check(pf_store_load(store, "game"));
     pf_world *world = create_world(store);
     copies_are_placed(store, world);
+    the_siege_appears(store, world);
     kept_references_stay(store, world);
-#include "snippet-5.c"
+#include "snippet-6.c"
     finish(world);
     the_hook_copies_or_fails(pf_store_create(NULL));
 }

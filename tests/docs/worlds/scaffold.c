@@ -19,6 +19,18 @@ static void query_with_filters(pf_world *world) {
     EXPECT(with_sprite == 1 && without_sprite == 1);
 }
 
+#include "snippet-3.c"
+
+static void only_the_dying_drop_loot(pf_store *store) {
+    pf_world *world = create_world(store);
+    check(pf_world_set_hooks(world, PF_MOTION, &(pf_hooks){.destroy = drop_loot}));
+    check(pf_unload(world, spawn(world, "weapons/bullet")));
+    EXPECT(pf_world_count(world) == 0);
+    check(pf_destroy(world, spawn(world, "weapons/bullet")));
+    EXPECT(pf_world_count(world) == 1);
+    pf_world_destroy(world);
+}
+
 int main(void) {
     pf_world *world = create_world(load_prefabs());
     pf_object ship = spawn(world, "weapons/bullet"); /* with a Sprite and a Collider */
@@ -26,7 +38,7 @@ int main(void) {
     query_plainly(world);
     query_with_filters(world);
 
-#include "snippet-3.c"
+#include "snippet-4.c"
     check(pf_world_step(world, 2.25F));
     EXPECT(number(world, ship, "Sprite.color.w") == 1);
     check(pf_world_step(world, 0.25F));
@@ -36,6 +48,7 @@ int main(void) {
     for (int i = 0; i < 2000; i++)
         check(pf_world_step(world, 0.01F));
     printf("%.1f\n", number(world, ship, "Motion.velocity.x"));
+    only_the_dying_drop_loot(pf_world_store(world));
     finish(world);
 }
 
