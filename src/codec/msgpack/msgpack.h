@@ -100,6 +100,7 @@ PFI_INLINE void pfi_write_scalar(pfi_writer *writer, pf_value value) {
 /* First bytes. A fixarray's has its size added, and a fixstr's its length, up to the most. */
 #define PFI_PACKED_NIL 0xC0
 #define PFI_PACKED_SINGLE 0xCA
+#define PFI_PACKED_UINT16 0xCD
 #define PFI_PACKED_FIXARRAY 0x90
 #define PFI_PACKED_FIXSTR 0xA0
 #define PFI_FIXED_MOST 31
@@ -173,6 +174,8 @@ PFI_INLINE pfi_header pfi_header_read(const void *start, size_t size) {
     /* The commonest object of all; a constant here spares a loop the wait for the table. */
     if (first == PFI_PACKED_SINGLE)
         return (pfi_header){PFI_FAMILY_OTHER, 1, sizeof(float)};
+    if (first == PFI_PACKED_UINT16 && size > sizeof(uint16_t))
+        return (pfi_header){PFI_FAMILY_UINT, 3, (uint64_t)bytes[1] << 8 | bytes[2]};
     if (first < 0x80)
         return (pfi_header){PFI_FAMILY_UINT, 1, first};
     if (first < 0xA0)
@@ -263,6 +266,9 @@ PFI_INLINE pf_status pfi_input_next(pfi_input *input, pfi_header *header) {
     } else if (first < PFI_PACKED_FIXSTR) {
         *header = pfi_header_read(at, 1);
         input->at++;
+    } else if (first == PFI_PACKED_UINT16) {
+        *header = pfi_header_read(at, 1 + sizeof(uint16_t));
+        input->at += header->size;
     } else {
         *header = pfi_input_check(input->start, at, input->end);
         if (PFI_UNLIKELY(header->size == 0))

@@ -135,8 +135,6 @@ pfi_header pfi_input_check(const char *start, const char *at, const char *end) {
     const char *problem;
     if (next.size == 0 || next.size + pfi_header_body(next) > left)
         problem = "the data ends too soon";
-    else if (next.family < PFI_FAMILY_TEXT)
-        return next;
     else if (next.family == PFI_FAMILY_TEXT &&
              !pfi_text_valid((pfi_text){at + next.size, (size_t)next.number}))
         problem = "a string is not UTF-8, or has a NUL in it";

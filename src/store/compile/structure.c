@@ -193,26 +193,28 @@ PFI_INLINE pf_status for_each_entry(building *state, bool needed,
 
 pf_status pfi_compile_structure(pfi_compilation *compilation) {
     size_t count = compilation->entries->count;
-    compilation->subjects = (pfi_tree_node **)pfi_arena_allocate(&compilation->tree.arena, count,
-                                                                 3 * sizeof(pfi_tree_node *));
+    const size_t *having = compilation->entries->having;
+    size_t targets = having[PFI_ENTRY_TARGET] ? count : 0,
+           anchors = having[PFI_ENTRY_BEFORE] ? count : 0;
+    compilation->subjects = (pfi_tree_node **)pfi_arena_allocate(
+        &compilation->tree.arena, count + targets + anchors, sizeof(pfi_tree_node *));
     if (!compilation->subjects)
         return PF_ERROR_MEMORY;
-    compilation->anchors = compilation->subjects + 2 * count;
+    compilation->anchors = compilation->subjects + count + targets;
     building state = {compilation, &compilation->tree, compilation->subjects,
                       compilation->subjects + count};
-    const size_t *having = compilation->entries->having;
     PFI_TRY(PFI_RESERVE(state.tree->arena.allocator, &state.tree->nodes,
                         (size_t)compilation->unit->cost.objects));
     PFI_TRY(for_each_entry(&state, true, make_subject));
-    PFI_TRY(for_each_entry(&state, having[PFI_ENTRY_TARGET], find_target));
-    for (size_t position = 0; having[PFI_ENTRY_BEFORE] && position < count; position++)
+    PFI_TRY(for_each_entry(&state, targets > 0, find_target));
+    for (size_t position = 0; position < anchors; position++)
         PFI_TRY(pfi_compile_note_anchor(compilation, position));
-    PFI_TRY(for_each_entry(&state, having[PFI_ENTRY_TARGET], swap));
+    PFI_TRY(for_each_entry(&state, targets > 0, swap));
     PFI_TRY(for_each_entry(&state, true, join));
     PFI_TRY(for_each_entry(&state, true, describe));
     state.tree->names_indexed = false;
-    if (having[PFI_ENTRY_TARGET])
+    if (targets > 0)
         pfi_tree_spread_losses(state.tree);
     PFI_TRY(for_each_entry(&state, having[PFI_ENTRY_ID], identify));
-    return for_each_entry(&state, having[PFI_ENTRY_TARGET], warn_if_target_lost);
+    return for_each_entry(&state, targets > 0, warn_if_target_lost);
 }
