@@ -216,6 +216,15 @@ static inline const pfi_type *pfi_schema_type(const pfi_schema *schema, pf_type 
     return id < schema->count ? schema->types[id] : NULL;
 }
 
+/* A component's default, where a copy of its bytes is known to be all that pfi_value_init would
+ * make; else null. No built-in default owns anything. */
+static inline const void *pfi_schema_plain_default(const pfi_schema *schema,
+                                                   const pfi_type *type) {
+    return type->id < PFI_BUILTIN_COUNT || !(type->holds & PFI_HOLDS_MEMORY)
+               ? schema->defaults[type->id]
+               : NULL;
+}
+
 static inline pf_status pfi_fail_unknown_type_id(pf_type id) {
     return PFI_FAIL(PF_ERROR_NOT_FOUND, "the store has no type with id %lu", (unsigned long)id);
 }

@@ -85,7 +85,7 @@ static void *add(pf_world *world, uint32_t index, pf_type id, const void *value)
     }
 }
 
-void *pf_add(pf_world *world, pf_object object, pf_type type) {
+static PFI_NOINLINE void *add_in_general(pf_world *world, pf_object object, pf_type type) {
     if (!world || !pfi_live_chunk(world, object))
         return explain_absence(world, object, type);
     void *component = pfi_component(world, pfi_index(object), type);
@@ -99,6 +99,31 @@ void *pf_add(pf_world *world, pf_object object, pf_type type) {
     if (!component)
         (void)PFI_FAIL(PF_ERROR_CALLBACK, "the component's create hook removed it");
     return component;
+}
+
+/* The column in which the object's component comes and goes by a bit alone, with no hook; or null.
+ */
+PFI_INLINE pfi_column *plain_column(const pf_world *world, uint32_t index, pf_type type) {
+    pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
+    return column && column->data && pfi_column_packed(column) &&
+                   !(world->hook_kinds && pfi_hooks_of(world, type)->kinds)
+               ? column
+               : NULL;
+}
+
+void *pf_add(pf_world *world, pf_object object, pf_type type) {
+    pfi_chunk *chunk = pfi_editable_chunk(world, object);
+    uint32_t index = pfi_index(object);
+    pfi_column *column = chunk ? plain_column(world, index, type) : NULL;
+    if (!column || (column->added & pfi_bit(index)) || pfi_own_cell(chunk, index, type) ||
+        !pfi_world_is_current(world))
+        return add_in_general(world, object, type);
+    const void *standard = pfi_schema_plain_default(world->schema, column->type);
+    if (!standard)
+        return add_in_general(world, object, type);
+    column->added |= pfi_bit(index);
+    pfi_mark_slot_edited(world, chunk, index);
+    return memcpy(pfi_column_cell(column, index), standard, column->size);
 }
 
 pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *value) {
@@ -121,7 +146,7 @@ pf_status pf_set(pf_world *world, pf_object object, pf_type type, const void *va
     return PF_OK;
 }
 
-pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
+static PFI_NOINLINE pf_status remove_in_general(pf_world *world, pf_object object, pf_type type) {
     PFI_TRY(pfi_world_check_editable(world, object));
     const pfi_type *described = component_type(world, type);
     void *component = described ? pfi_world_require(world, object, described) : NULL;
@@ -133,6 +158,20 @@ pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
         pfi_component_remove(world, pfi_index(object), type, component);
     else
         pfi_component_drop(world, pfi_index(object), column, component);
+    return PF_OK;
+}
+
+pf_status pf_remove(pf_world *world, pf_object object, pf_type type) {
+    uint32_t index = pfi_index(object);
+    pfi_column *column =
+        pfi_editable_chunk(world, object) ? plain_column(world, index, type) : NULL;
+    if (!column || !(column->added & ~column->unborn & pfi_bit(index)) ||
+        (column->type->holds & PFI_HOLDS_MEMORY))
+        return remove_in_general(world, object, type);
+    column->added ^= pfi_bit(index);
+    world->edits++;
+    if (world->touches.count)
+        pfi_untouch_component(world, object, type);
     return PF_OK;
 }
 

@@ -4,6 +4,9 @@
 
 #include "world/objects/objects.h"
 
+/* Makes a listed child the last child of a live parent, if that takes no memory, makes no cycle
+ * and changes no activity. Otherwise it does nothing, and gives false. */
+bool pfi_link_simply(pf_world *world, pf_object object, uint32_t parent);
 /* Takes the object from its parent, just before it is destroyed. It cannot fail. */
 void pfi_unlink(pf_world *world, uint32_t index);
 /* Makes the subtree dormant or not, as its flags and its parent now call for. True if that was a

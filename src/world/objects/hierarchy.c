@@ -70,7 +70,10 @@ static pf_status move(pf_world *world, pf_object object, uint32_t parent, uint32
 
 pf_status pf_attach(pf_world *world, pf_object object, pf_object parent, pf_attach_mode mode) {
     PFI_TRY(pfi_world_check_editable(world, object));
-    PFI_TRY(pfi_world_check(world, parent));
+    if (PFI_UNLIKELY(!pfi_live_chunk(world, parent)))
+        return pfi_world_check(world, parent);
+    if (mode == PF_ATTACH_KEEP_LOCAL && pfi_link_simply(world, object, pfi_index(parent)))
+        return PF_OK;
     return move(world, object, pfi_index(parent), 0, mode);
 }
 
@@ -189,7 +192,8 @@ static bool has_moved_out(const pf_world *world, uint32_t root, pf_object object
            !pfi_is_inside(world, index, root);
 }
 
-pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object) {
+static PFI_NOINLINE pf_object next_in_any_tree(const pf_world *world, pf_object root,
+                                               pf_object object) {
     if (pfi_world_check(world, root) != PF_OK)
         return (pf_object){0};
     uint32_t top = pfi_index(root);
@@ -203,6 +207,19 @@ pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object objec
     if (pfi_world_check(world, object) == PF_OK)
         (void)PFI_FAIL(PF_ERROR_ARGUMENT, "the object is not below that root");
     return (pf_object){0};
+}
+
+/* In an unedited instance, the next object is the next node. */
+pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object) {
+    const pfi_chunk *chunk = world ? pfi_live_chunk(world, root) : NULL;
+    if (chunk && !(chunk->edited & pfi_slot_bit(chunk, pfi_index(root)))) {
+        uint32_t top = pfi_node_of(chunk, pfi_index(root));
+        uint64_t distance = object.id - root.id;
+        uint64_t last = (uint64_t)(chunk->layout->nodes[top].end - 1 - top) << chunk->shift;
+        if (distance <= last && !(distance & chunk->slot_mask))
+            return (pf_object){distance == last ? 0 : object.id + chunk->slot_mask + 1};
+    }
+    return next_in_any_tree(world, root, object);
 }
 
 size_t pf_world_roots(const pf_world *world, pf_object *roots, size_t capacity) {

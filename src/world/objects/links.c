@@ -4,16 +4,30 @@
 /* A walk over children skips those that have left home; a gap this long is closed. */
 #define LONGEST_GAP 64
 
-static void insert(pf_world *world, uint32_t index, uint32_t parent, uint32_t before) {
+PFI_INLINE void insert(pf_world *world, uint32_t index, uint32_t parent, uint32_t before) {
     pfi_extra *children = pfi_reserved_extra(world, parent);
+    pfi_overlay *overlay = pfi_overlay_of(world, index);
     uint32_t *after_new = before ? &pfi_links_of(world, before)->previous : &children->last;
     uint32_t previous = *after_new;
     pfi_links *links = pfi_links_of(world, index);
     *links = (pfi_links){parent, previous, before, links->departure};
     *(previous ? &pfi_links_of(world, previous)->next : &children->first) = index;
     *after_new = index;
-    pfi_overlay_of(world, index)->moved |= pfi_bit(index);
+    overlay->moved |= pfi_bit(index);
     pfi_mark_edited(world, parent);
+}
+
+PFI_INLINE void take_out(pf_world *world, pfi_links links) {
+    pfi_extra *children = pfi_reserved_extra(world, links.parent);
+    *(links.previous ? &pfi_links_of(world, links.previous)->next : &children->first) = links.next;
+    *(links.next ? &pfi_links_of(world, links.next)->previous : &children->last) = links.previous;
+}
+
+/* Gives its place in the world's ring. */
+PFI_INLINE uint32_t depart(pf_world *world, pf_object object, uint32_t parent, uint32_t next) {
+    uint32_t place = (uint32_t)(world->departure_count++ % PFI_DEPARTURES);
+    world->departures[place] = (pfi_departure){object, pfi_handle(world, parent), next, false};
+    return place;
 }
 
 static uint32_t next_at_home(const pf_world *world, uint32_t index) {
@@ -60,17 +74,12 @@ void pfi_unlink(pf_world *world, uint32_t index) {
     uint32_t parent = pfi_parent(world, index);
     if (!parent)
         return;
-    world->departures[world->departure_count++ % PFI_DEPARTURES] =
-        (pfi_departure){pfi_handle(world, index), pfi_handle(world, parent),
-                        pfi_next_sibling(world, index), false};
+    depart(world, pfi_handle(world, index), parent, pfi_next_sibling(world, index));
     if (!pfi_is_moved(world, index) && gap_around(world, index) == LONGEST_GAP)
         close_gaps(world, parent);
     if (!pfi_is_moved(world, index))
         return;
-    pfi_links links = *pfi_links_of(world, index);
-    pfi_extra *children = pfi_reserved_extra(world, parent);
-    *(links.previous ? &pfi_links_of(world, links.previous)->next : &children->first) = links.next;
-    *(links.next ? &pfi_links_of(world, links.next)->previous : &children->last) = links.previous;
+    take_out(world, *pfi_links_of(world, index));
     pfi_overlay_of(world, index)->moved &= ~pfi_bit(index);
 }
 
@@ -102,6 +111,25 @@ void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before)
         *links = (pfi_links){.departure = links->departure};
         pfi_overlay_of(world, index)->moved |= pfi_bit(index);
     }
+}
+
+bool pfi_link_simply(pf_world *world, pf_object object, uint32_t parent) {
+    uint32_t index = pfi_index(object);
+    pfi_overlay *overlay = pfi_overlay_of(world, index);
+    if (!pfi_is_moved(world, index) || !pfi_extra_of(world, parent) || parent == index ||
+        !pfi_activity_suits(world, index, parent))
+        return false;
+    if (pfi_parent(world, parent) && pfi_is_inside(world, parent, index))
+        return false;
+    pfi_links *links = pfi_links_of(world, index);
+    if (!links->parent)
+        return false;
+    links->departure = depart(world, object, links->parent, links->next);
+    world->departures[links->departure].attached = true;
+    overlay->relinked |= pfi_bit(index);
+    take_out(world, *links);
+    insert(world, index, parent, 0);
+    return true;
 }
 
 void pfi_link_roots(pf_world *world, const pfi_chunk *chunk, uint64_t slots, uint32_t parent) {

@@ -47,14 +47,12 @@ pf_status pfi_attach_new(pf_world *world, uint32_t index, uint32_t parent) {
     return PF_OK;
 }
 
-static pf_status reserve_bare(pf_world *world) {
-    if (!world->bare) {
-        pfi_structure structure = {.allocator = world->allocator};
-        PFI_TRY(pfi_structure_add_node(&structure, PFI_NO_NODE, pfi_text_of(""), true));
-        world->bare = pfi_pool_of_structure(world, &structure, NULL);
-        pfi_structure_free(&structure);
-    }
-    return world->bare ? pfi_pool_reserve(world, world->bare, 1) : PF_ERROR_MEMORY;
+static PFI_NOINLINE pf_status make_bare_pool(pf_world *world) {
+    pfi_structure structure = {.allocator = world->allocator};
+    PFI_TRY(pfi_structure_add_node(&structure, PFI_NO_NODE, pfi_text_of(""), true));
+    world->bare = pfi_pool_of_structure(world, &structure, NULL);
+    pfi_structure_free(&structure);
+    return world->bare ? PF_OK : PF_ERROR_MEMORY;
 }
 
 pf_object pf_create(pf_world *world, const char *name, pf_object parent) {
@@ -62,7 +60,8 @@ pf_object pf_create(pf_world *world, const char *name, pf_object parent) {
     pf_status status =
         parent.id ? pfi_world_check_editable(world, parent) : pfi_world_check_thawed(world);
     if (status != PF_OK || (text.length && check_name(text) != PF_OK) ||
-        reserve_bare(world) != PF_OK)
+        (!world->bare && make_bare_pool(world) != PF_OK) ||
+        pfi_pool_reserve(world, world->bare, 1) != PF_OK)
         return (pf_object){0};
     uint8_t *data;
     pf_object object = pfi_pool_take_one(world, world->bare, &data);
@@ -84,9 +83,7 @@ static uint32_t next_follower(const pf_world *world, uint32_t root, uint32_t ind
 }
 
 bool pfi_refresh_activity(pf_world *world, uint32_t root) {
-    uint32_t parent = pfi_parent(world, root);
-    bool dormant = !pfi_is_active(world, root) || (parent && pfi_is_dormant(world, parent));
-    if (dormant == pfi_is_dormant(world, root))
+    if (pfi_activity_suits(world, root, pfi_parent(world, root)))
         return false;
     for (uint32_t index = root; index; index = next_follower(world, root, index)) {
         pfi_page_of(world, index)->flipped_dormant ^= pfi_bit(index);

@@ -56,9 +56,15 @@ static pf_status open_map(pf_world *world, pf_map *map) {
 
 pf_status pf_string_set(pf_world *world, pf_string *string, const char *text) {
     PFI_TRY(admit(world, string, "string"));
-    PFI_TRY(
-        pfi_value_assign(&world->heap, world->schema->types[PF_STRING], string, pf_text(text)));
-    pfi_heap_set_straying(&world->heap, world->heap.strings.count > 0);
+    pfi_text given = pfi_text_of(text);
+    pf_string made;
+    if (!pfi_text_valid(given))
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "text is not valid UTF-8");
+    PFI_TRY(pfi_string_make(&world->heap, given, &made));
+    pfi_string_release(string);
+    *string = made;
+    if (!world->heap.straying)
+        pfi_heap_set_straying(&world->heap, world->heap.strings.count > 0);
     return PF_OK;
 }
 

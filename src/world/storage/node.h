@@ -153,6 +153,12 @@ PFI_INLINE bool pfi_is_hidden(const pf_world *world, uint32_t index) {
     return pfi_page_of(world, index)->hidden & pfi_bit(index);
 }
 
+/* Whether the object is dormant just if it would be so below this parent, which may be 0. */
+PFI_INLINE bool pfi_activity_suits(const pf_world *world, uint32_t index, uint32_t parent) {
+    return pfi_is_dormant(world, index) ==
+           (!pfi_is_active(world, index) || (parent && pfi_is_dormant(world, parent)));
+}
+
 /* Where the layout has the component, whether or not it has been removed. */
 PFI_INLINE void *pfi_own_cell(const pfi_chunk *chunk, uint32_t index, pf_type type) {
     const pfi_cell *cell = pfi_layout_cell(chunk->layout, pfi_node_of(chunk, index), type);

@@ -327,10 +327,13 @@ PFI_INLINE bool pfi_is_plain_root(const pfi_chunk *chunk, uint32_t index) {
     return pfi_node_of(chunk, index) == 0 && !(chunk->edited & pfi_slot_bit(chunk, index));
 }
 
-PFI_INLINE void pfi_mark_edited(pf_world *world, uint32_t index) {
-    pfi_chunk *chunk = pfi_chunk_of(world, index);
+PFI_INLINE void pfi_mark_slot_edited(pf_world *world, pfi_chunk *chunk, uint32_t index) {
     world->edits++;
     chunk->edited |= pfi_slot_bit(chunk, index);
+}
+
+PFI_INLINE void pfi_mark_edited(pf_world *world, uint32_t index) {
+    pfi_mark_slot_edited(world, pfi_chunk_of(world, index), index);
 }
 
 #endif

@@ -7,12 +7,14 @@
 
 void pfi_world_take_schema(pf_world *world);
 
+PFI_INLINE bool pfi_world_is_current(const pf_world *world) {
+    return world->epoch == atomic_load_explicit(&world->registry->epoch, memory_order_relaxed);
+}
+
 /* Takes the store's current schema, unless a frozen callback is running. So a call that may run
  * one does this first. */
 PFI_INLINE void pfi_world_sync(pf_world *world) {
-    if (PFI_UNLIKELY(world->epoch !=
-                     atomic_load_explicit(&world->registry->epoch, memory_order_relaxed)) &&
-        !world->frozen)
+    if (PFI_UNLIKELY(!pfi_world_is_current(world)) && !world->frozen)
         pfi_world_take_schema(world);
 }
 
@@ -29,6 +31,11 @@ PFI_INLINE const pf_log *pfi_world_log(const pf_world *world) {
 
 /* Fails, naming the cause, for a null world and for an object that is not alive. */
 pf_status pfi_world_check(const pf_world *world, pf_object object);
+
+/* The chunk of a live object in a world whose structure may change; or null, and no error. */
+PFI_INLINE pfi_chunk *pfi_editable_chunk(const pf_world *world, pf_object object) {
+    return PFI_LIKELY(world && !world->frozen) ? pfi_live_chunk(world, object) : NULL;
+}
 
 PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
     return PFI_LIKELY(world) ? PF_OK : PFI_FAIL_NULL("the world");
@@ -74,6 +81,8 @@ PFI_INLINE pf_status pfi_world_check_lasting(const pf_world *world, uint32_t ind
 
 /* Those two, and pfi_world_check. */
 PFI_INLINE pf_status pfi_world_check_editable(const pf_world *world, pf_object object) {
+    if (PFI_LIKELY(pfi_editable_chunk(world, object)))
+        return PF_OK;
     PFI_TRY(pfi_world_check_thawed(world));
     PFI_TRY(pfi_world_check(world, object));
     return pfi_world_check_lasting(world, pfi_index(object));
