@@ -53,8 +53,12 @@ typedef struct pf_query {
     uint32_t private_type_count, private_column_count;
     uint8_t private_without_count;
     bool private_filtered, private_sparse;
-    uintptr_t private_origins[PF_QUERY_MAX_TYPES];
-    uint64_t private_rows[PF_QUERY_MAX_TYPES];
+    const struct pfi_series *private_series, *private_series_end;
+    const struct pfi_chunk *private_chunk;
+    struct {
+        uintptr_t origin;
+        uint64_t rows;
+    } private_columns[PF_QUERY_MAX_TYPES];
     pf_query_desc private_desc;
 } pf_query;
 

@@ -87,6 +87,10 @@ PFI_INLINE pfi_float4 pfi_sum(pfi_float4 a, pfi_float4 b) {
     return PFI_BY_LANE(a, +, b);
 }
 
+PFI_INLINE pfi_float4 pfi_difference(pfi_float4 a, pfi_float4 b) {
+    return PFI_BY_LANE(a, -, b);
+}
+
 PFI_INLINE pfi_float4 pfi_product(pfi_float4 a, pfi_float4 b) {
     return PFI_BY_LANE(a, *, b);
 }

@@ -26,48 +26,30 @@ PFI_INLINE pfi_float4 along(const pfi_float4 axes[3], pfi_float4 vector) {
         pfi_product(axes[2], EACH(vector, 2)));
 }
 
-/* A column of a rotation's matrix: `unit`, and two products of the quaternion's parts. */
-PFI_INLINE pfi_float4 turn(pfi_float4 unit, pfi_float4 a, pfi_float4 a_signs, pfi_float4 b,
-                           pfi_float4 b_signs) {
-    return pfi_sum(unit, pfi_sum(pfi_product(a, a_signs), pfi_product(b, b_signs)));
+PFI_INLINE void store(float *floats, pfi_float4 vector) {
+    memcpy(floats, &vector, sizeof vector);
 }
 
 /* Files hold rounded rotations, so this one need not have a length of 1; all zero is none. */
 PFI_INLINE void compose(pf_matrix *result, const pf_matrix *parent, const pf_transform *local) {
+    const pfi_float4 axes[3] = {load(parent->m), load(parent->m + 4), load(parent->m + 8)};
     pfi_float4 q = load(&local->rotation), squares = pfi_product(q, q);
+    pfi_float4 scale = load((const char *)local + sizeof *local - sizeof scale); /* lanes 1 to 3 */
+    store(result->m + 12, pfi_sum(along(axes, load(local)), load(parent->m + 12)));
     squares = pfi_sum(squares, PFI_SHUFFLE(squares, 1, 0, 3, 2));
     float factor = 2 / (PFI_AT(squares, 0) + PFI_AT(squares, 2) + FLT_MIN);
     pfi_float4 twice = pfi_product(q, PFI_FLOAT4(factor, factor, factor, factor));
     pfi_float4 x = EACH(twice, 0), y = EACH(twice, 1), z = EACH(twice, 2);
-    pfi_float4 yxw = PFI_SHUFFLE(q, 1, 0, 3, 2), zwx = PFI_SHUFFLE(q, 2, 3, 0, 1),
-               wzy = PFI_SHUFFLE(q, 3, 2, 1, 0);
-    const pfi_float4 axes[3] = {load(parent->m), load(parent->m + 4), load(parent->m + 8)};
-    pfi_float4 scale = load(&local->rotation.w); /* in its last three lanes */
-    pfi_float4 columns[4] = {
-        turn(PFI_FLOAT4(1, 0, 0, 0), pfi_product(y, yxw), PFI_FLOAT4(-1, 1, -1, 0),
-             pfi_product(z, zwx), PFI_FLOAT4(-1, 1, 1, 0)),
-        turn(PFI_FLOAT4(0, 1, 0, 0), pfi_product(z, wzy), PFI_FLOAT4(-1, -1, 1, 0),
-             pfi_product(x, yxw), PFI_FLOAT4(1, -1, 1, 0)),
-        turn(PFI_FLOAT4(0, 0, 1, 0), pfi_product(x, zwx), PFI_FLOAT4(1, -1, -1, 0),
-             pfi_product(y, wzy), PFI_FLOAT4(1, 1, -1, 0)),
-        pfi_sum(along(axes, load(local)), load(parent->m + 12)),
-    };
-    columns[0] = pfi_product(along(axes, columns[0]), EACH(scale, 1));
-    columns[1] = pfi_product(along(axes, columns[1]), EACH(scale, 2));
-    columns[2] = pfi_product(along(axes, columns[2]), EACH(scale, 3));
-    for (size_t i = 0; i < 4; i++)
-        memcpy(result->m + 4 * i, &columns[i], sizeof *columns);
-}
-
-PFI_INLINE bool same_bits(const pf_transform *a, const pf_transform *b) {
-    uint64_t differences = 0;
-    for (size_t at = 0; at < sizeof *a; at += sizeof(uint64_t)) {
-        uint64_t left, right;
-        memcpy(&left, (const char *)a + at, sizeof left);
-        memcpy(&right, (const char *)b + at, sizeof right);
-        differences |= left ^ right;
-    }
-    return !differences;
+    /* Each column of the rotation's matrix is a unit vector and two multiples of these. */
+    pfi_float4 a = pfi_product(PFI_SHUFFLE(q, 1, 0, 3, 2), PFI_FLOAT4(-1, 1, -1, 0));
+    pfi_float4 b = pfi_product(PFI_SHUFFLE(q, 2, 3, 0, 1), PFI_FLOAT4(-1, 1, 1, 0));
+    pfi_float4 c = pfi_product(PFI_SHUFFLE(q, 3, 2, 1, 0), PFI_FLOAT4(-1, -1, 1, 0));
+    pfi_float4 column = pfi_sum(pfi_sum(pfi_product(y, a), pfi_product(z, b)), load(no_parent.m));
+    store(result->m, pfi_product(along(axes, column), EACH(scale, 1)));
+    column = pfi_sum(pfi_difference(pfi_product(z, c), pfi_product(x, a)), load(no_parent.m + 4));
+    store(result->m + 4, pfi_product(along(axes, column), EACH(scale, 2)));
+    column = pfi_difference(load(no_parent.m + 8), pfi_sum(pfi_product(x, b), pfi_product(y, c)));
+    store(result->m + 8, pfi_product(along(axes, column), EACH(scale, 3)));
 }
 
 /* The nodes of one slot from `top` on, as far as they are at home below it. */
@@ -81,31 +63,35 @@ typedef struct subtree {
     uint32_t moved_end; /* the nodes before this one lie below one that has moved */
 } subtree;
 
-PFI_INLINE void update_node(subtree *tree, uint32_t node, const pf_transform *local) {
+PFI_INLINE void update_node(subtree *tree, size_t node, const pf_transform *local) {
+    const pfi_node *described = &tree->nodes[node];
+    pf_transform *source = &tree->sources[node];
     if (node >= tree->moved_end) {
-        if (same_bits(local, &tree->sources[node]))
+        if (memcmp(local, source, sizeof *source) == 0)
             return;
-        tree->moved_end = tree->nodes[node].end;
+        tree->moved_end = described->end;
     }
-    tree->sources[node] = *local;
+    *source = *local;
     compose(&tree->matrices[node],
-            node == tree->top ? tree->above : &tree->matrices[tree->nodes[node].parent], local);
+            node == tree->top ? tree->above : &tree->matrices[described->parent], source);
 }
 
 /* For nodes that no edit has touched. Where each has a Transform, those lie side by side. */
-PFI_INLINE void update_plain(subtree *tree, uint32_t node, uint32_t end) {
-    uint32_t first = tree->nodes[node].transform, last = tree->nodes[end - 1].transform;
+static PFI_NOINLINE void update_plain(subtree *whole, size_t node, size_t end) {
+    subtree tree = *whole;
+    uint32_t first = tree.nodes[node].transform, last = tree.nodes[end - 1].transform;
     size_t size = (end - node) * sizeof(pf_transform);
-    if (node >= tree->moved_end && end - node > 1 && first != PFI_NO_TRANSFORM &&
+    if (node >= tree.moved_end && end - node > 1 && first != PFI_NO_TRANSFORM &&
         last == first + size - sizeof(pf_transform) &&
-        memcmp(tree->data + first, &tree->sources[node], size) == 0)
+        memcmp(tree.data + first, &tree.sources[node], size) == 0)
         return;
     for (; node < end; node++) {
-        uint32_t offset = tree->nodes[node].transform;
-        update_node(tree, node,
+        uint32_t offset = tree.nodes[node].transform;
+        update_node(&tree, node,
                     offset == PFI_NO_TRANSFORM ? &no_transform
-                                               : (const void *)(tree->data + offset));
+                                               : (const void *)(tree.data + offset));
     }
+    whole->moved_end = tree.moved_end;
 }
 
 /* Gives the next node to look at. */
@@ -148,9 +134,7 @@ static void update_subtree(pf_world *world, uint32_t index, const pf_matrix *abo
         uint32_t at = pfi_index_of_node(chunk, index, node), stop = end;
         page = pfi_page_of(world, at);
         if ((chunk->edited & pfi_bit(slot)) && (chunk->shift || page->overlay || page->dead)) {
-            subtree edited = tree;
-            node = update_edited(world, &edited, at, node);
-            tree.moved_end = edited.moved_end;
+            node = update_edited(world, &tree, at, node);
             continue;
         }
         if (stop > (node | (PFI_LANES - 1)))

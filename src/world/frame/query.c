@@ -69,7 +69,6 @@ void pf_query_end(pf_query *query) {
     if (!query)
         return;
     query->private_world = NULL;
-    query->private_lanes = 0;
     query->count = 0;
 }
 

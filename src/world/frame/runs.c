@@ -5,6 +5,7 @@
 #include "world/frame/frame.h"
 
 #define NO_PAGE (UINT32_MAX / PFI_LANES)
+#define MOST_PAGES_AHEAD 32U
 
 /* The first word from `*number` on in which all the query's types have a page; 0 without one. */
 static uint64_t find_pages(const pf_query *query, uint32_t *number) {
@@ -67,27 +68,29 @@ size_t pfi_query_divide(const pf_query *query, uint32_t *bounds, size_t most) {
     return count;
 }
 
-/* One page, as its chunk's layout has it. */
+/* One page, and what its chunk's layout says of it. */
 typedef struct view {
     const pfi_page *page;
     const pfi_chunk *chunk;
+    const pfi_layout_page *described;
     uint32_t position; /* among the chunk's pages */
 } view;
 
-PFI_INLINE uint64_t visible_lanes(const pf_query *query, view at) {
-    const pfi_layout_page *described = &at.chunk->layout->pages[at.position];
-    uint64_t lanes = PFI_LIKELY(at.chunk->era < query->private_era)
-                         ? at.chunk->live
-                         : pfi_older_slots(at.chunk, query->private_era);
-    if (!at.chunk->shift && lanes)
-        lanes = described->lanes;
+PFI_INLINE view view_of(const pf_world *world, uint32_t index) {
+    const pfi_page *page = pfi_page_of(world, index);
+    uint32_t position = (index - page->chunk->first) / PFI_LANES;
+    return (view){page, page->chunk, &page->chunk->layout->pages[position], position};
+}
+
+PFI_INLINE uint64_t visible_lanes(const pf_query *query, view at, uint64_t slots) {
+    uint64_t lanes = at.chunk->shift ? slots : (0 - slots) & at.described->lanes;
     if (!query->private_desc.include_inactive)
-        lanes &= ~(described->dormant ^ at.page->flipped_dormant);
+        lanes &= ~(at.described->dormant ^ at.page->flipped_dormant);
     return lanes & ~(at.page->dead | at.page->hidden);
 }
 
 static uint64_t lanes_with(view at, pf_type type) {
-    const pfi_band *band = pfi_layout_band(at.chunk->layout, at.position, type);
+    const pfi_band *band = pfi_page_band(at.described, type);
     const pfi_column *column = pfi_column_of(at.page->overlay, type);
     uint64_t lanes = band ? band->lanes : type == PF_GLOBAL_MATRIX ? UINT64_MAX : 0;
     return column ? (lanes & ~column->removed) | column->added : lanes;
@@ -95,18 +98,19 @@ static uint64_t lanes_with(view at, pf_type type) {
 
 /* A column's component for a lane is at origin + lane * stride. Where `rows` is not 0, only those
  * lanes take up room. */
-PFI_INLINE void aim(pf_query *query, uint32_t column, const void *origin, size_t stride,
+PFI_INLINE void aim(pf_query *query, size_t column, const void *origin, size_t stride,
                     uint64_t rows) {
-    query->private_origins[column] = (uintptr_t)origin;
+    query->private_columns[column].origin = (uintptr_t)origin;
     query->stride[column] = stride;
-    query->private_rows[column] = rows;
-    query->private_sparse |= rows != 0;
+    query->private_columns[column].rows = rows;
+    if (rows)
+        query->private_sparse = true;
 }
 
 /* Aims a column at the layout's components, and gives the lanes that have one. */
-PFI_INLINE uint64_t aim_at_slots(pf_query *query, uint32_t column, view at, pf_type type) {
+PFI_INLINE uint64_t aim_at_slots(pf_query *query, size_t column, view at, pf_type type) {
     const pfi_chunk *chunk = at.chunk;
-    const pfi_band *band = pfi_layout_band(chunk->layout, at.position, type);
+    const pfi_band *band = pfi_page_band(at.described, type);
     if (band && chunk->shift)
         aim(query, column, chunk->data + band->offset, chunk->stride, 0);
     else if (band)
@@ -162,12 +166,13 @@ static PFI_NOINLINE uint64_t aim_in_general(pf_query *query, view at, uint64_t l
 }
 
 PFI_INLINE void point(pf_query *query, uint32_t column, size_t row) {
-    query->data[column] = (void *)(query->private_origins[column] + row * query->stride[column]);
+    query->data[column] =
+        (void *)(query->private_columns[column].origin + row * query->stride[column]);
 }
 
 static PFI_NOINLINE bool point_all(pf_query *query, uint32_t lane) {
     for (uint32_t i = 0; i < query->private_column_count; i++) {
-        uint64_t rows = query->private_rows[i];
+        uint64_t rows = query->private_columns[i].rows;
         point(query, i, rows ? pfi_bit_count(rows & (pfi_bit(lane) - 1)) : lane);
     }
     return true;
@@ -187,80 +192,152 @@ PFI_INLINE bool yield(pf_query *query, uint64_t lanes) {
     return true;
 }
 
-PFI_INLINE bool is_unedited(const pfi_page *page, const pfi_layout_page *described) {
-    return !(page->dead | page->hidden | page->flipped_dormant | described->dormant) &&
-           (!page->overlay || !page->overlay->columns.count);
+/* In a tall instance, pages that no edit has touched are gone through by the layout's series. A
+ * column's `rows` then says which of a node's cells is its own, or is one of these. */
+#define NO_CELL UINT64_MAX
+#define MATRIX_CELL (UINT64_MAX - 1)
+
+/* Finds the columns among the node's cells. False if nodes like this one do not match. */
+static bool aim_at_cells(pf_query *query, const pfi_layout *layout, uint32_t node) {
+    const pf_query_desc *desc = &query->private_desc;
+    const pfi_cell *first = layout->cells + layout->nodes[node].first_cell;
+    uint32_t required = query->private_type_count;
+    bool matches = desc->include_inactive || !layout->nodes[node].dormant;
+    for (uint32_t i = 0; i < query->private_without_count; i++)
+        matches &= !pfi_layout_cell(layout, node, desc->without[i]);
+    for (uint32_t i = 0; matches && i < query->private_column_count; i++) {
+        pf_type type = i < required ? desc->types[i] : desc->optional[i - required];
+        const pfi_cell *cell = pfi_layout_cell(layout, node, type);
+        matches = cell || i >= required || type == PF_GLOBAL_MATRIX;
+        query->private_columns[i].rows = cell           ? (uint64_t)(cell - first)
+                                         : i < required ? MATRIX_CELL
+                                                        : NO_CELL;
+    }
+    return matches;
 }
 
-static bool has_filter_type(const pf_query *query, const pfi_layout *layout) {
-    for (size_t i = 0; query->private_filtered && i < layout->types.count; i++)
-        for (size_t filter = 0; filter < PF_QUERY_MAX_FILTERS; filter++)
-            if (layout->types.items[i]->id == query->private_desc.without[filter] ||
-                layout->types.items[i]->id == query->private_desc.optional[filter])
-                return true;
+PFI_INLINE bool yield_series(pf_query *query, const pfi_series *series) {
+    const pfi_chunk *chunk = query->private_chunk;
+    const pfi_cell *first = chunk->layout->cells + series->cell;
+    const pfi_cell *second = chunk->layout->cells + series->second_cell;
+    uint8_t *data = chunk->data;
+    query->private_series = series + 1;
+    query->count = series->count;
+    query->private_first = chunk->first + series->node;
+    query->private_step = series->step;
+    for (size_t i = 0, count = query->private_column_count; i < count; i++) {
+        uint64_t cell = query->private_columns[i].rows;
+        if (PFI_LIKELY(cell < MATRIX_CELL)) {
+            query->data[i] = data + first[cell].offset;
+            query->stride[i] = second[cell].offset - first[cell].offset;
+        } else {
+            query->data[i] = cell == NO_CELL ? NULL : chunk->matrices + series->node;
+            query->stride[i] = cell == NO_CELL ? 0 : series->step * sizeof(pf_matrix);
+        }
+    }
+    return true;
+}
+
+/* Yields the first of the series that are left whose nodes match. */
+static bool next_series(pf_query *query) {
+    const pfi_series *series = query->private_series, *end = query->private_series_end;
+    while (series != end) {
+        if (aim_at_cells(query, query->private_chunk->layout, series->node))
+            return yield_series(query, series);
+        do
+            series++;
+        while (series != end && series->alike);
+    }
+    query->private_series = end;
     return false;
 }
 
-/* A prefab that is nested many times puts a type on every so many nodes. Those make one run with a
- * longer stride, across pages. The columns are aimed at the page of `node`, which matches. */
-static PFI_NOINLINE bool yield_spaced(pf_query *query, view at, uint32_t node) {
-    const pfi_layout *layout = at.chunk->layout;
-    uint32_t steps[PF_QUERY_MAX_TYPES], step = 1, last = layout->node_count - 1;
-    uint32_t count = query->private_type_count;
-    for (uint32_t i = 0; i < count; i++) {
-        const pfi_band *band = pfi_layout_band(layout, at.position, query->private_desc.types[i]);
-        steps[i] = band ? band->step : 1;
-        step = steps[i] > step ? steps[i] : step;
-        last = band && band->last < last ? band->last : last;
+PFI_INLINE bool has_columns(const pfi_page *page) {
+    return page->overlay && page->overlay->columns.count;
+}
+
+static bool is_unedited(const pfi_page *page) {
+    return !(page->dead | page->hidden | page->flipped_dormant) && !has_columns(page);
+}
+
+/* Of the query's types that have series in this page, the one with the fewest left. */
+static const pfi_band *choose_series(const pf_query *query, view at) {
+    const pfi_band *best = NULL;
+    for (uint32_t i = 0; i < query->private_type_count; i++) {
+        const pfi_band *band = pfi_page_band(at.described, query->private_desc.types[i]);
+        if (band && band->end_series &&
+            (!best ||
+             band->end_series - band->first_series < best->end_series - best->first_series))
+            best = band;
     }
-    if (last / PFI_LANES <= at.position || has_filter_type(query, layout))
+    return best;
+}
+
+/* Takes up the series from `index` on, as far as they lie in unedited pages. False without any. */
+static PFI_NOINLINE bool enter_series(pf_query *query, view at, uint32_t index) {
+    const pfi_chunk *chunk = at.chunk;
+    const pfi_band *band = is_unedited(at.page) ? choose_series(query, at) : NULL;
+    if (!band)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        if (step % steps[i])
-            return false;
-    uint64_t reach = node + (uint64_t)step * (PFI_LANES - 1);
-    uint32_t most = (query->private_end - 1 - at.chunk->first) / PFI_LANES, end = at.position;
-    last = last < reach ? last : (uint32_t)reach;
-    while (end <= last / PFI_LANES && end <= most &&
-           is_unedited(at.page + (end - at.position), &layout->pages[end]))
-        end++;
-    if (end == at.position)
+    const pfi_series *first = chunk->layout->series + band->first_series;
+    const pfi_series *end = chunk->layout->series + band->end_series;
+    while (first != end && chunk->first + pfi_series_last(first) < index)
+        first++;
+    if (first == end || chunk->first + first->node < index)
         return false;
-    last = last < end * PFI_LANES ? last : end * PFI_LANES - 1;
-    point_all(query, node % PFI_LANES);
-    for (uint32_t i = 0; i < count; i++)
-        query->stride[i] *= step / steps[i];
-    query->count = (last - node) / step + 1;
-    query->private_first = at.chunk->first + node;
-    query->private_step = step;
-    query->private_next = pfi_query_index(query, query->count - 1) + 1;
+    /* A loop that edits comes here for each run, so this looks only a little way ahead. */
+    uint32_t pages = 1, most = pfi_layout_page_count(chunk->layout) - at.position;
+    most = most < MOST_PAGES_AHEAD ? most : MOST_PAGES_AHEAD;
+    while (pages < most && is_unedited(at.page + pages))
+        pages++;
+    uint32_t limit = chunk->first + (at.position + pages) * PFI_LANES;
+    limit = (limit < query->private_end ? limit : query->private_end) - chunk->first;
+    const pfi_series *low = first;
+    while (low != end) {
+        const pfi_series *middle = low + (end - low) / 2;
+        if (pfi_series_last(middle) < limit)
+            low = middle + 1;
+        else
+            end = middle;
+    }
+    if (end == first)
+        return false;
+    query->private_chunk = chunk;
+    query->private_series = first;
+    query->private_series_end = end;
+    query->private_next = chunk->first + pfi_series_last(end - 1) + 1;
     query->private_pages = 0;
     return true;
 }
 
-/* Yields the first run of the page from `index` on, if it has one. */
-PFI_INLINE bool enter_page(pf_query *query, uint32_t index) {
-    const pfi_page *page = pfi_page_of(query->private_world, index);
-    view at = {page, page->chunk, (index - page->chunk->first) / PFI_LANES};
-    uint64_t lanes = visible_lanes(query, at) & (0 - pfi_bit(index));
+PFI_INLINE void begin_page(pf_query *query, uint32_t index) {
     query->private_base = index / PFI_LANES * PFI_LANES;
     query->private_next = query->private_base + PFI_LANES;
-    if (!lanes)
-        return false;
-    query->private_sparse = false;
-    if (query->private_filtered || (page->overlay && page->overlay->columns.count))
-        lanes = aim_in_general(query, at, lanes);
-    else
-        for (uint32_t i = 0; i < query->private_type_count; i++)
-            lanes &= aim_at_slots(query, i, at, query->private_desc.types[i]);
-    if (!lanes)
-        return false;
-    if (query->private_sparse && !at.chunk->shift &&
-        yield_spaced(query, at, at.position * PFI_LANES + pfi_lowest_bit(lanes)))
-        return true;
-    query->private_sparse |= query->private_column_count > 2;
     query->private_step = 1;
-    return yield(query, lanes);
+    query->private_sparse = query->private_column_count > 2;
+}
+
+PFI_INLINE uint64_t aim_all_at_slots(pf_query *query, view at, uint64_t lanes) {
+    for (size_t i = 0, count = query->private_type_count; i < count; i++)
+        lanes &= aim_at_slots(query, i, at, query->private_desc.types[i]);
+    return lanes;
+}
+
+/* Yields the first run of the page from `index` on, if it has one. */
+static bool enter_page(pf_query *query, uint32_t index) {
+    view at = view_of(query->private_world, index);
+    uint64_t slots = at.chunk->era < query->private_era
+                         ? at.chunk->live
+                         : pfi_older_slots(at.chunk, query->private_era);
+    uint64_t lanes = visible_lanes(query, at, slots) & (0 - pfi_bit(index));
+    begin_page(query, index);
+    if (lanes && at.chunk->layout->series && enter_series(query, at, index))
+        return next_series(query);
+    if (lanes && (query->private_filtered || has_columns(at.page)))
+        lanes = aim_in_general(query, at, lanes);
+    else if (lanes)
+        lanes = aim_all_at_slots(query, at, lanes);
+    return lanes && yield(query, lanes);
 }
 
 static PFI_NOINLINE bool next_in_general(pf_query *query) {
@@ -269,9 +346,12 @@ static PFI_NOINLINE bool next_in_general(pf_query *query) {
     if (PFI_UNLIKELY(query->private_edits != query->private_world->edits)) {
         query->private_edits = query->private_world->edits;
         query->private_lanes = query->private_pages = 0;
+        query->private_series = query->private_series_end = NULL;
         if (query->count)
             query->private_next = pfi_query_index(query, query->count - 1) + 1;
     }
+    if (query->private_series != query->private_series_end && next_series(query))
+        return true;
     while (query->private_next < query->private_end) {
         uint32_t index = query->private_next;
         uint32_t start = next_page(query, index / PFI_LANES, &query->private_pages) * PFI_LANES;
@@ -281,12 +361,38 @@ static PFI_NOINLINE bool next_in_general(pf_query *query) {
             return true;
     }
     query->private_end = 0;
+    query->private_pages = 0;
     query->count = 0;
     return false;
 }
 
+/* The step to the next page of the same word, where that is as its layout says. It calls nothing
+ * until it is done, and so saves few registers. */
+static PFI_NOINLINE bool next_plain_page(pf_query *query) {
+    uint32_t page = query->private_next / PFI_LANES;
+    uint64_t pages = query->private_pages & (0 - pfi_bit(page));
+    if (!pages || query->private_next % PFI_LANES || !(page % PFI_LANES) ||
+        query->private_filtered)
+        return next_in_general(query);
+    uint32_t index = (page / PFI_LANES * PFI_LANES + pfi_lowest_bit(pages)) * PFI_LANES;
+    view at = view_of(query->private_world, index);
+    if (index >= query->private_end || at.chunk->era >= query->private_era ||
+        has_columns(at.page) || at.chunk->layout->series)
+        return next_in_general(query);
+    begin_page(query, index);
+    uint64_t lanes = visible_lanes(query, at, at.chunk->live);
+    lanes = lanes ? aim_all_at_slots(query, at, lanes) : 0;
+    return lanes ? yield(query, lanes) : next_in_general(query);
+}
+
 bool pf_query_next(pf_query *query) {
-    if (query && query->private_lanes && query->private_edits == query->private_world->edits)
+    if (PFI_UNLIKELY(!query || !query->private_world ||
+                     query->private_edits != query->private_world->edits))
+        return next_in_general(query);
+    if (query->private_lanes)
         return yield(query, query->private_lanes);
-    return next_in_general(query);
+    if (query->private_series == query->private_series_end)
+        return next_plain_page(query);
+    return query->private_series->alike ? yield_series(query, query->private_series)
+                                        : next_in_general(query);
 }

@@ -63,9 +63,6 @@ void pfi_structure_free(pfi_structure *structure) {
 /* What is known of one type's column while the layout is built. */
 typedef struct column {
     uint32_t count, next_offset;
-    size_t band; /* its newest band, plus 1 */
-    /* Going back through the nodes: the latest that has it, or 0, and the spacing from there. */
-    uint32_t node, step, last;
 } column;
 
 static void link_node(pfi_layout *layout, uint32_t at) {
@@ -179,50 +176,6 @@ static pf_status place_cells(pfi_layout *layout, column *columns) {
     return PF_OK;
 }
 
-static void extend_band(pfi_band *band, column *of_type, const pfi_cell *cell, uint32_t node) {
-    if (!of_type->node) {
-        of_type->step = 1;
-        of_type->last = node;
-    } else if (of_type->node - node != of_type->step) {
-        of_type->step = of_type->node - node;
-        of_type->last = of_type->node;
-    }
-    of_type->node = node;
-    band->offset = cell->offset;
-    band->step = of_type->step;
-    band->last = of_type->last;
-}
-
-/* From the last node to the first, so that a band knows how its type goes on. */
-static pf_status list_bands(pfi_layout *layout, column *columns) {
-    layout->pages = pfi_allocate_zeroed(layout->allocator, pfi_layout_page_count(layout),
-                                        sizeof *layout->pages);
-    if (!layout->pages)
-        return PF_ERROR_MEMORY;
-    for (uint32_t at = layout->node_count; at--;) {
-        const pfi_node *node = &layout->nodes[at];
-        pfi_layout_page *page = &layout->pages[layout->shift ? at : at / PFI_LANES];
-        uint64_t lanes = layout->shift ? UINT64_MAX : pfi_bit(at);
-        if (!page->lanes)
-            page->first_band = (uint32_t)layout->bands.count;
-        page->lanes |= lanes;
-        page->dormant |= node->dormant ? lanes : 0;
-        for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
-            const pfi_cell *cell = &layout->cells[i];
-            column *of_type = &columns[cell->id];
-            if (of_type->band <= page->first_band) {
-                PFI_TRY(PFI_PUSH(layout->allocator, &layout->bands,
-                                 (pfi_band){.size = cell->type->size, .id = cell->id}));
-                of_type->band = layout->bands.count;
-            }
-            layout->bands.items[of_type->band - 1].lanes |= lanes;
-            extend_band(&layout->bands.items[of_type->band - 1], of_type, cell, at);
-        }
-        page->end_band = (uint32_t)layout->bands.count;
-    }
-    return PF_OK;
-}
-
 static pf_status build(pfi_layout *layout, const pfi_structure *structure,
                        const pfi_schema *schema, column *columns) {
     const pf_allocator *allocator = layout->allocator;
@@ -235,7 +188,7 @@ static pf_status build(pfi_layout *layout, const pfi_structure *structure,
     PFI_TRY(read_nodes(layout, schema, columns));
     PFI_TRY(place_columns(layout, columns));
     PFI_TRY(place_cells(layout, columns));
-    return list_bands(layout, columns);
+    return pfi_layout_describe_pages(layout, schema);
 }
 
 pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema) {
@@ -266,11 +219,17 @@ pfi_layout *pfi_layout_retain(pfi_layout *layout) {
 void pfi_layout_release(pfi_layout *layout) {
     if (!layout || atomic_fetch_sub_explicit(&layout->references, 1, memory_order_acq_rel) != 1)
         return;
-    void *blocks[] = {layout->words,       layout->nodes,
-                      layout->cells,       layout->pages,
-                      layout->refs.items,  layout->strings.items,
-                      layout->parts.items, layout->types.items,
-                      layout->bands.items, layout};
+    void *blocks[] = {layout->words,
+                      layout->nodes,
+                      layout->cells,
+                      layout->pages,
+                      layout->refs.items,
+                      layout->strings.items,
+                      layout->parts.items,
+                      layout->types.items,
+                      layout->bands,
+                      layout->series,
+                      layout};
     const pf_allocator *allocator = layout->allocator;
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(allocator, blocks[i]);

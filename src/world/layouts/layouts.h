@@ -53,14 +53,27 @@ typedef struct pfi_band {
     uint64_t lanes;
     uint32_t offset, size;
     pf_type id;
-    /* In a tall layout: from that first node up to `last`, those with the type lie `step` apart.
-     */
-    uint32_t step, last;
+    /* If the type has series: the first that ends in this page or later, and their end. */
+    uint32_t first_series, end_series;
 } pfi_band;
+
+/* Up to 64 nodes of a tall layout that are alike, in their types and in being dormant, and evenly
+ * spaced, as their components are. A type that is scattered over the nodes has a list of these. */
+typedef struct pfi_series {
+    uint32_t node, cell,
+        second_cell; /* its first node, and where its first two have their cells */
+    uint16_t step;
+    uint8_t count;
+    bool alike; /* its nodes are like those of the series before */
+} pfi_series;
+
+PFI_INLINE uint32_t pfi_series_last(const pfi_series *series) {
+    return series->node + (series->count - 1U) * series->step;
+}
 
 typedef struct pfi_layout_page {
     uint64_t lanes, dormant;
-    uint32_t first_band, end_band;
+    pfi_band *bands, *bands_end;
 } pfi_layout_page;
 
 /* A part of a slot that a byte copy does not get right. */
@@ -88,7 +101,8 @@ typedef struct pfi_layout {
     PFI_ARRAY(pfi_part) parts; /* containers and transient fields */
     PFI_ARRAY(const pfi_type *) types; /* each once, in rising order */
     pfi_layout_page *pages;
-    PFI_ARRAY(pfi_band) bands;
+    pfi_band *bands;
+    pfi_series *series;
 
     uint32_t *words; /* its structure */
     size_t word_count;
@@ -98,6 +112,8 @@ typedef struct pfi_layout {
 } pfi_layout;
 
 pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema);
+/* The last step of that: makes the pages, bands and series. */
+pf_status pfi_layout_describe_pages(pfi_layout *layout, const pfi_schema *schema);
 pfi_layout *pfi_layout_retain(pfi_layout *layout);
 void pfi_layout_release(pfi_layout *layout);
 
@@ -113,13 +129,11 @@ PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t no
     return NULL;
 }
 
-/* `position` counts a chunk's pages. Null if that one lacks the type. */
-PFI_INLINE const pfi_band *pfi_layout_band(const pfi_layout *layout, uint32_t position,
-                                           pf_type type) {
-    for (uint32_t i = layout->pages[position].first_band; i < layout->pages[position].end_band;
-         i++)
-        if (layout->bands.items[i].id == type)
-            return &layout->bands.items[i];
+/* Null if the page lacks the type. */
+PFI_INLINE const pfi_band *pfi_page_band(const pfi_layout_page *page, pf_type type) {
+    for (const pfi_band *band = page->bands; band != page->bands_end; band++)
+        if (band->id == type)
+            return band;
     return NULL;
 }
 

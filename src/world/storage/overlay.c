@@ -41,7 +41,8 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
 
 static void free_column(pf_world *world, const pfi_page *page, const pfi_column *column) {
     uint32_t number = (uint32_t)(page - world->pages);
-    if (!pfi_layout_band(page->chunk->layout, number - page->chunk->first / PFI_LANES, column->id))
+    if (!pfi_page_band(&page->chunk->layout->pages[number - page->chunk->first / PFI_LANES],
+                       column->id))
         pfi_holders_drop(world, column->id, number);
     pfi_release(world->allocator, column->data);
 }

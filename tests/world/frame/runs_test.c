@@ -80,9 +80,9 @@ static size_t assert_query(const pf_query_desc *desc, size_t most) {
 
 START_TEST(evenly_spaced_objects_come_in_long_runs) {
     uint64_t random = 1;
-    spawn_levels((size_t[]){1, 10, 0, 0}, &random);
+    spawn_levels((size_t[]){1, 10, 2, 10}, &random);
     pf_query_desc desc = {.types = PF_TYPES(PF_TRANSFORM, scene.cargo)};
-    ck_assert_uint_le(assert_query(&desc, 1), COPIES * 8);
+    ck_assert_uint_le(assert_query(&desc, 1), COPIES * 3);
 }
 END_TEST
 
