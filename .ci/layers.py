@@ -17,7 +17,7 @@ from pathlib import Path
 # Values hold containers, which hold values, so their walks call each other.
 RECURSIVE = Path("src/types/values")
 PLATFORM = re.compile(r"sys/|(uv|yaml|jansson|unistd|dirent|fcntl|pthread|windows)\.h$")
-PORTABILITY_LAYER = "lock.c"
+PORTABILITY_LAYER = "platform.c"
 
 LAYERS = {Path(line.split()[0]): line.split()[1]
           for line in Path("src/layers").read_text().splitlines() if not line.startswith("#")}

@@ -52,12 +52,13 @@ typedef struct pf_query {
     uint32_t private_first, private_step, private_base, private_next, private_end;
     uint32_t private_type_count, private_column_count;
     uint8_t private_without_count;
-    bool private_filtered, private_sparse;
+    bool private_filtered, private_sparse, private_in_pairs;
     const struct pfi_series *private_series, *private_series_end;
     const struct pfi_chunk *private_chunk;
     struct {
         uintptr_t origin;
         uint64_t rows;
+        size_t size;
     } private_columns[PF_QUERY_MAX_TYPES];
     pf_query_desc private_desc;
 } pf_query;

@@ -266,7 +266,13 @@ void pfi_meter_close(pfi_meter *meter);
 void pfi_meter_start(pfi_meter *meter, size_t most_held, size_t work);
 void pfi_meter_stop(pfi_meter *meter);
 
-/* A mutex: the one place where the runtime depends on the platform. */
+/* Where the runtime depends on the platform: giving memory back to it, a mutex and a clock. */
+
+/* The system may take back the whole pages among these bytes, which stay the caller's to use.
+ * Their contents are lost. */
+void pfi_return_pages(void *start, size_t size);
+/* The same for all that the process has freed, where the C library would keep it otherwise. */
+void pfi_return_freed_memory(void);
 
 /* Not recursive. */
 typedef struct pfi_lock pfi_lock;

@@ -119,13 +119,11 @@ static void update_subtree(pf_world *world, uint32_t index, const pf_matrix *abo
         page->overlay->relinked ^= pfi_bit(index);
         moved = true;
     }
-    pf_transform *sources =
-        (void *)(chunk->matrices + (size_t)chunk->capacity * chunk->node_count);
     subtree tree = {
         .nodes = chunk->layout->nodes,
         .data = pfi_slot_data(chunk, slot),
         .matrices = matrices_of(chunk, index),
-        .sources = sources + (size_t)slot * chunk->node_count,
+        .sources = pfi_matrix_sources(chunk) + (size_t)slot * chunk->node_count,
         .above = above,
         .top = node,
         .moved_end = moved || !pfi_slot_is_older(chunk, slot, world->propagation.era) ? end : 0,

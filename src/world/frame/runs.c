@@ -101,7 +101,7 @@ static uint64_t lanes_with(view at, pf_type type) {
 PFI_INLINE void aim(pf_query *query, size_t column, const void *origin, size_t stride,
                     uint64_t rows) {
     query->private_columns[column].origin = (uintptr_t)origin;
-    query->stride[column] = stride;
+    query->private_columns[column].size = stride;
     query->private_columns[column].rows = rows;
     if (rows)
         query->private_sparse = true;
@@ -165,31 +165,55 @@ static PFI_NOINLINE uint64_t aim_in_general(pf_query *query, view at, uint64_t l
     return lanes & (pfi_bit(query->private_next) - 1);
 }
 
-PFI_INLINE void point(pf_query *query, uint32_t column, size_t row) {
-    query->data[column] =
-        (void *)(query->private_columns[column].origin + row * query->stride[column]);
+PFI_INLINE void point(pf_query *query, size_t column, size_t row, size_t step) {
+    size_t size = query->private_columns[column].size;
+    query->data[column] = (void *)(query->private_columns[column].origin + row * size);
+    query->stride[column] = step * size;
 }
 
-static PFI_NOINLINE bool point_all(pf_query *query, uint32_t lane) {
-    for (uint32_t i = 0; i < query->private_column_count; i++) {
+static PFI_NOINLINE bool point_all(pf_query *query, uint32_t lane, uint32_t step) {
+    uint64_t before = pfi_bit(lane) - 1, within = pfi_bit(lane + step) - pfi_bit(lane);
+    for (size_t i = 0; i < query->private_column_count; i++) {
         uint64_t rows = query->private_columns[i].rows;
-        point(query, i, rows ? pfi_bit_count(rows & (pfi_bit(lane) - 1)) : lane);
+        if (rows)
+            point(query, i, pfi_bit_count(rows & before),
+                  step > 1 ? pfi_bit_count(rows & within) : 1);
+        else
+            point(query, i, lane, step);
     }
     return true;
 }
 
 /* Yields the first run of these lanes, and keeps the rest. */
 PFI_INLINE bool yield(pf_query *query, uint64_t lanes) {
-    uint32_t lane = pfi_lowest_bit(lanes);
-    uint64_t carried = lanes + (lanes & (0 - lanes));
-    query->count = (carried ? pfi_lowest_bit(carried) : PFI_LANES) - lane;
-    query->private_lanes = lanes & carried;
+    uint32_t lane = pfi_lowest_bit(lanes), step = 1;
+    uint64_t rest = lanes & (lanes - 1);
+    if (query->private_in_pairs && rest) {
+        step = pfi_lowest_bit(rest) - lane;
+        query->count = 2;
+        query->private_lanes = rest & (rest - 1);
+    } else {
+        uint64_t carried = lanes + (lanes ^ rest);
+        query->count = (carried ? pfi_lowest_bit(carried) : PFI_LANES) - lane;
+        query->private_lanes = lanes & carried;
+    }
     query->private_first = query->private_base + lane;
+    query->private_step = step;
     if (query->private_sparse)
-        return point_all(query, lane);
-    point(query, 0, lane);
-    point(query, 1, lane);
+        return point_all(query, lane, step);
+    point(query, 0, lane, step);
+    point(query, 1, lane, step);
     return true;
+}
+
+/* Any two rows have a stride. So where a page has several runs and none of 8, its rows come in
+ * pairs, and the processor can tell when the program's loop over a run will end. */
+PFI_INLINE bool yield_first(pf_query *query, uint64_t lanes) {
+    uint64_t long_runs = lanes & lanes >> 1;
+    long_runs &= long_runs >> 2;
+    query->private_in_pairs =
+        (lanes & (lanes + (lanes & (0 - lanes)))) && !(long_runs & long_runs >> 4);
+    return yield(query, lanes);
 }
 
 /* In a tall instance, pages that no edit has touched are gone through by the layout's series. A
@@ -313,7 +337,6 @@ static PFI_NOINLINE bool enter_series(pf_query *query, view at, uint32_t index) 
 PFI_INLINE void begin_page(pf_query *query, uint32_t index) {
     query->private_base = index / PFI_LANES * PFI_LANES;
     query->private_next = query->private_base + PFI_LANES;
-    query->private_step = 1;
     query->private_sparse = query->private_column_count > 2;
 }
 
@@ -337,7 +360,7 @@ static bool enter_page(pf_query *query, uint32_t index) {
         lanes = aim_in_general(query, at, lanes);
     else if (lanes)
         lanes = aim_all_at_slots(query, at, lanes);
-    return lanes && yield(query, lanes);
+    return lanes && yield_first(query, lanes);
 }
 
 static PFI_NOINLINE bool next_in_general(pf_query *query) {
@@ -382,7 +405,7 @@ static PFI_NOINLINE bool next_plain_page(pf_query *query) {
     begin_page(query, index);
     uint64_t lanes = visible_lanes(query, at, at.chunk->live);
     lanes = lanes ? aim_all_at_slots(query, at, lanes) : 0;
-    return lanes ? yield(query, lanes) : next_in_general(query);
+    return lanes ? yield_first(query, lanes) : next_in_general(query);
 }
 
 bool pf_query_next(pf_query *query) {

@@ -72,7 +72,8 @@ pf_status pf_attach(pf_world *world, pf_object object, pf_object parent, pf_atta
     PFI_TRY(pfi_world_check_editable(world, object));
     if (PFI_UNLIKELY(!pfi_live_chunk(world, parent)))
         return pfi_world_check(world, parent);
-    if (mode == PF_ATTACH_KEEP_LOCAL && pfi_link_simply(world, object, pfi_index(parent)))
+    if (mode == PF_ATTACH_KEEP_LOCAL && !world->endings && !world->spawnings &&
+        pfi_link_simply(world, object, pfi_index(parent)))
         return PF_OK;
     return move(world, object, pfi_index(parent), 0, mode);
 }

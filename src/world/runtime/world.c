@@ -2,6 +2,7 @@
 #include "world/runtime/runtime.h"
 
 #define DEFAULT_MAX_OBJECTS 100000000U
+#define WORTH_RETURNING (1U << 20)
 
 /* Steps of the golden ratio spread any run of worlds evenly over the lower half of the
  * generations, which leaves each slot the upper half at least. */
@@ -99,7 +100,10 @@ static void let_go_of_unused_types(pf_world *world) {
 }
 
 void pfi_world_trim(pf_world *world) {
+    size_t before = pf_world_measure(world).slot_bytes;
     pfi_pools_sweep(world, true);
+    for (pfi_pool *pool = world->pools; pool; pool = pool->next)
+        pfi_pool_trim(pool);
     for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
         pfi_overlay_trim(world, page);
     pfi_touches_trim(world);
@@ -107,6 +111,8 @@ void pfi_world_trim(pf_world *world) {
     PFI_ARRAY_FREE(world->allocator, &world->propagation.branches);
     PFI_ARRAY_FREE(world->allocator, &world->doomed);
     let_go_of_unused_types(world);
+    if (before - pf_world_measure(world).slot_bytes >= WORTH_RETURNING)
+        pfi_return_freed_memory();
 }
 
 static size_t pinned_bytes(const pf_world *world, const pfi_chunk *chunk, uint32_t slot) {

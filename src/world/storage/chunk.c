@@ -84,7 +84,7 @@ static pfi_chunk *create_chunk(pf_world *world, pfi_pool *pool, uint32_t capacit
     for (uint32_t slot = 0; slot < PFI_LANES; slot++)
         chunk->generations[slot] = world->pages[page].generation;
     for (uint32_t i = 0; i < pfi_layout_page_count(layout); i++)
-        world->pages[page + i].chunk = chunk;
+        world->pages[page + i] = (pfi_page){.chunk = chunk};
     return chunk;
 }
 
@@ -127,6 +127,38 @@ void pfi_pool_shrink(pf_world *world, pfi_pool *pool) {
         pool->capacity -= chunk->capacity;
         pool->free_slots -= pfi_bit_count(chunk->free);
         destroy_chunk(world, chunk);
+    }
+}
+
+/* For slots of `size` bytes from `start` on. */
+static void return_free_slots(const pfi_chunk *chunk, void *start, size_t size) {
+    for (uint64_t slots = chunk->free; slots;) {
+        uint32_t first = pfi_lowest_bit(slots), count = pfi_run_length(slots, first);
+        pfi_return_pages((uint8_t *)start + first * size, count * size);
+        slots &= ~(pfi_low_bits(count) << first);
+    }
+}
+
+void pfi_pool_trim(pfi_pool *pool) {
+    pfi_chunk *by_room[PFI_LANES + 1] = {0};
+    for (pfi_chunk *chunk = pool->open, *next; chunk; chunk = next) {
+        next = chunk->next_open;
+        chunk->next_open = by_room[pfi_bit_count(chunk->free)];
+        by_room[pfi_bit_count(chunk->free)] = chunk;
+        return_free_slots(chunk, chunk->data, chunk->stride);
+        if (chunk->matrices) {
+            return_free_slots(chunk, chunk->matrices, chunk->node_count * sizeof(pf_matrix));
+            return_free_slots(chunk, pfi_matrix_sources(chunk),
+                              chunk->node_count * sizeof(pf_transform));
+        }
+    }
+    pool->open = NULL;
+    for (size_t room = PFI_LANES; room; room--) {
+        for (pfi_chunk *chunk = by_room[room], *next; chunk; chunk = next) {
+            next = chunk->next_open;
+            chunk->next_open = pool->open;
+            pool->open = chunk;
+        }
     }
 }
 

@@ -108,10 +108,14 @@ typedef struct pfi_page {
      * deactivating need no memory. The last two say that the layout's flag is reversed. */
     uint64_t dead, flipped_active, flipped_dormant;
     uint64_t touched_active; /* its active flag is the game's own */
-    uint64_t ended;  /* its destroy hooks have begun, and those of its subtree are not all done */
-    uint64_t hidden; /* it is part of a spawn that has yet to appear */
-    /* In the first page of a free range: the generation to go on from, and the next such range. */
-    uint32_t generation, next_free;
+    uint64_t hidden;         /* it is part of a spawn that has yet to appear */
+    union {
+        uint64_t ended; /* its destroy hooks have begun, and not all of its subtree's are done */
+        /* In the first page of a free range: the generation to go on from, and the next range. */
+        struct {
+            uint32_t generation, next_free;
+        };
+    };
 } pfi_page;
 
 #define PFI_QUARANTINE_ENTRIES 256U

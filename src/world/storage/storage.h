@@ -32,9 +32,10 @@ PFI_INLINE const pf_log *pfi_world_log(const pf_world *world) {
 /* Fails, naming the cause, for a null world and for an object that is not alive. */
 pf_status pfi_world_check(const pf_world *world, pf_object object);
 
-/* The chunk of a live object in a world whose structure may change; or null, and no error. */
+/* The chunk of a live object where no hook limits its editing; or null, and no error. */
 PFI_INLINE pfi_chunk *pfi_editable_chunk(const pf_world *world, pf_object object) {
-    return PFI_LIKELY(world && !world->frozen) ? pfi_live_chunk(world, object) : NULL;
+    return PFI_LIKELY(world && !world->frozen && !world->endings) ? pfi_live_chunk(world, object)
+                                                                  : NULL;
 }
 
 PFI_INLINE pf_status pfi_world_check_given(const pf_world *world) {
@@ -120,6 +121,9 @@ void pfi_pools_sweep(pf_world *world, bool chunks_too);
 
 /* Frees its empty chunks. */
 void pfi_pool_shrink(pf_world *world, pfi_pool *pool);
+/* Lets the system take back the pages under its free slots, and puts its fullest chunks first in
+ * line, so that the emptiest can run empty. */
+void pfi_pool_trim(pfi_pool *pool);
 pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count);
 PFI_COLD pf_status pfi_fail_too_many(const pf_world *world, const pfi_pool *pool, size_t count);
 
@@ -249,6 +253,10 @@ pf_status pfi_holders_add_layout(pf_world *world, const pfi_layout *layout, uint
 void pfi_holders_drop_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page);
 void pfi_holders_trim(pf_world *world);
 size_t pfi_holders_size(const pf_world *world);
+
+PFI_INLINE pf_transform *pfi_matrix_sources(const pfi_chunk *chunk) {
+    return (void *)(chunk->matrices + (size_t)chunk->capacity * chunk->node_count);
+}
 
 /* What a chunk's matrices take, with the Transforms after them. */
 PFI_INLINE size_t pfi_matrices_size(const pfi_chunk *chunk) {

@@ -117,8 +117,8 @@ START_TEST(any_spacing_with_any_edits_gives_each_match_once) {
 END_TEST
 
 START_TEST(an_edit_between_runs_of_one_page_counts) {
-    pf_object bullets[8];
-    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("bullet"), 8, bullets, NULL));
+    pf_object bullets[20];
+    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("bullet"), 20, bullets, NULL));
     ASSERT_OK(pf_destroy_many(scene.world, (pf_object[]){bullets[1], bullets[3]}, 2));
     pf_query query;
     ASSERT_OK(pf_query_begin(&query, scene.world, &(pf_query_desc){.types = {PF_MOTION}}));
@@ -129,7 +129,7 @@ START_TEST(an_edit_between_runs_of_one_page_counts) {
         ASSERT_OK(pf_set_active(scene.world, bullets[2], false));
     else
         ASSERT_OK(pf_remove(scene.world, bullets[2], PF_MOTION));
-    ck_assert(pf_query_next(&query) && query.count == 4);
+    ck_assert(pf_query_next(&query) && query.count == 16);
     ASSERT_SAME(pf_query_object(&query, 0), bullets[4]);
     ck_assert(!pf_query_next(&query));
 }

@@ -110,6 +110,56 @@ START_TEST(trimming_gives_memory_back_and_spares_the_living) {
 }
 END_TEST
 
+START_TEST(a_trim_spares_scattered_survivors_and_the_fullest_chunk_is_filled_first) {
+    static pf_object bulks[640];
+    ASSERT_OK(LOAD_FILES(scene.store, "bulk.prefab.yaml", "components: {Bulk: {}}"));
+    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("bulk"), 640, bulks, NULL));
+    ASSERT_OK(pf_world_propagate(scene.world));
+    for (int32_t i = 0; i < 640; i++) {
+        Bulk *bulk = scene_get(bulks[i], scene.bulk);
+        bulk->cells[0] = bulk->cells[99] = i;
+        if (i % 37 && (i <= 320 || i >= 380))
+            destroy_all(&bulks[i], 1);
+    }
+    ASSERT_OK(pf_world_trim(scene.world));
+    for (int32_t i = 0; i < 640; i += 37) {
+        const Bulk *bulk = scene_get(bulks[i], scene.bulk);
+        ck_assert(bulk->cells[0] == i && bulk->cells[99] == i);
+    }
+    ck_assert_uint_eq((uint32_t)scene_spawn("bulk").id, (uint32_t)bulks[320].id);
+    size_t held = pf_world_measure(scene.world).slot_bytes;
+    ASSERT_OK(pf_instantiate_many(scene.world, scene_prefab("bulk"), 500, NULL, NULL));
+    ck_assert_uint_eq(pf_world_measure(scene.world).slot_bytes, held);
+}
+END_TEST
+
+START_TEST(a_list_of_any_objects_is_destroyed_at_once) {
+    pf_world *world = scene.world;
+    if (_i)
+        ASSERT_OK(pf_world_step(world, 0));
+    pf_object list[210] = {0}, spared = scene_spawn("bullet");
+    ASSERT_OK(pf_instantiate_many(world, scene_prefab("bullet"), 200, list, NULL));
+    ASSERT_OK(pf_group_add(world, "foes", list[3]));
+    ASSERT_OK(pf_attach(world, list[5], spared, PF_ATTACH_KEEP_LOCAL));
+    ASSERT_OK(pf_attach(world, list[8], list[7], PF_ATTACH_KEEP_LOCAL));
+    list[200] = list[199];
+    list[202] = (pf_object){spared.id + ((uint64_t)1 << 32)};
+    list[203] = scene_spawn("sampler");
+    ASSERT_OK(pf_field_set(world, list[203], "Sampler.title", pf_text("made at run time")));
+    list[204] = scene_spawn("row");
+    list[205] = scene_find(scene_spawn("ship"), "Left");
+    list[206] = (pf_object){UINT64_MAX};
+    ASSERT_OK(pf_destroy_many(world, list, 210));
+    for (size_t i = 0; i < 210; i++)
+        ck_assert(!pf_alive(world, list[i]));
+    ck_assert(pf_alive(world, spared) && !pf_child_count(world, spared));
+    ck_assert_uint_eq(pf_group_members(world, "foes", NULL, 0), 0);
+    ck_assert(pf_world_count(world) == 3 && scene_count(0) == 3);
+    ASSERT_OK(pf_destroy_many(world, NULL, 0));
+    ck_assert_int_eq(pf_destroy_many(world, NULL, 1), PF_ERROR_ARGUMENT);
+}
+END_TEST
+
 static size_t collect(pf_object root, pf_object *objects) {
     size_t count = 0;
     for (pf_object object = root; object.id; object = pf_next_in_tree(scene.world, root, object))
@@ -189,6 +239,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, destroying_needs_no_memory, 0, 2);
     tcase_add_test(tests, the_measure_follows_instances_survivors_and_edits);
     tcase_add_test(tests, trimming_gives_memory_back_and_spares_the_living);
+    tcase_add_test(tests, a_trim_spares_scattered_survivors_and_the_fullest_chunk_is_filled_first);
+    tcase_add_loop_test(tests, a_list_of_any_objects_is_destroyed_at_once, 0, 2);
     tcase_add_test(tests, stale_handles_stay_stale_through_trims_and_other_layouts);
     tcase_add_test(tests, a_handle_stays_stale_past_sixteen_bits_of_reuse);
     tcase_add_test(tests, made_up_handles_are_not_alive);

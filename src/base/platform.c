@@ -1,4 +1,6 @@
-/* A mutex and a clock, from POSIX or from Windows. */
+/* What the runtime needs of POSIX or of Windows: a mutex, a clock, and a way to give pages back.
+ */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "base/internal.h"
 
 #ifdef _WIN32
@@ -34,9 +36,24 @@ double pfi_clock_seconds(void) {
     QueryPerformanceFrequency(&frequency);
     return (double)ticks.QuadPart / (double)frequency.QuadPart;
 }
+
+static size_t page_size(void) {
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwPageSize;
+}
+
+static void return_whole_pages(void *start, size_t size) {
+    (void)VirtualAlloc(start, size, MEM_RESET, PAGE_READWRITE);
+}
 #else
 #include <pthread.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 struct pfi_lock {
     pthread_mutex_t native;
@@ -65,7 +82,31 @@ double pfi_clock_seconds(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
+
+static size_t page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void return_whole_pages(void *start, size_t size) {
+#ifdef MADV_DONTNEED
+    (void)madvise(start, size, MADV_DONTNEED);
+#else
+    (void)posix_madvise(start, size, POSIX_MADV_DONTNEED);
 #endif
+}
+#endif
+
+void pfi_return_pages(void *start, size_t size) {
+    size_t page = page_size(), skipped = (0 - (uintptr_t)start) % page;
+    if (size >= skipped + page)
+        return_whole_pages((char *)start + skipped, (size - skipped) / page * page);
+}
+
+void pfi_return_freed_memory(void) {
+#ifdef __GLIBC__
+    (void)malloc_trim(0);
+#endif
+}
 
 /* Straight from the allocator, since metering an allocation takes a lock: no meter counts one. */
 pfi_lock *pfi_lock_create(const pf_allocator *allocator) {
