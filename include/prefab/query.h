@@ -53,8 +53,6 @@ typedef struct pf_query {
     uint32_t private_type_count, private_column_count;
     uint8_t private_without_count;
     bool private_filtered, private_sparse, private_in_pairs;
-    const struct pfi_series *private_series, *private_series_end;
-    const struct pfi_chunk *private_chunk;
     struct {
         uintptr_t origin;
         uint64_t rows;

@@ -59,6 +59,15 @@ PFI_INLINE uint32_t pfi_run_length(uint64_t bits, uint32_t first) {
     return gaps ? pfi_lowest_bit(gaps) : 64;
 }
 
+/* For a second copy of a function, to be called where PFI_HAS_AVX gives true. */
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
+#define PFI_WITH_AVX __attribute__((target("avx")))
+#define PFI_HAS_AVX() __builtin_cpu_supports("avx")
+#else
+#define PFI_WITH_AVX
+#define PFI_HAS_AVX() 0
+#endif
+
 /* Four floats, for vector instructions. */
 #ifdef __GNUC__
 typedef float pfi_float4 __attribute__((vector_size(16)));

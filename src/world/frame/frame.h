@@ -6,7 +6,7 @@
 
 #include <prefab/query.h>
 
-/* The rows of a run are evenly spaced, and may span pages. */
+/* The rows of a run are evenly spaced, in one page. */
 PFI_INLINE uint32_t pfi_query_index(const pf_query *query, size_t row) {
     return query->private_first + (uint32_t)row * query->private_step;
 }

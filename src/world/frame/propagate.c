@@ -52,58 +52,119 @@ PFI_INLINE void compose(pf_matrix *result, const pf_matrix *parent, const pf_tra
     store(result->m + 8, pfi_product(along(axes, column), EACH(scale, 3)));
 }
 
-/* The nodes of one slot from `top` on, as far as they are at home below it. */
+/* The nodes of one slot, from `top` on, as far as they are at home below it. */
 typedef struct subtree {
-    const pfi_node *nodes;
+    pf_world *world;
+    pfi_chunk *chunk;
     const uint8_t *data;
     pf_matrix *matrices;
     pf_transform *sources;
     const pf_matrix *above; /* that of the top's parent */
-    uint32_t top;
-    uint32_t moved_end; /* the nodes before this one lie below one that has moved */
+    uint32_t root, top;     /* the index of the slot's first node, and a node */
+    bool edited;
 } subtree;
 
-PFI_INLINE void update_node(subtree *tree, size_t node, const pf_transform *local) {
-    const pfi_node *described = &tree->nodes[node];
-    pf_transform *source = &tree->sources[node];
-    if (node >= tree->moved_end) {
-        if (memcmp(local, source, sizeof *source) == 0)
+static PFI_NOINLINE const pf_transform *edited_transform(const subtree *tree, uint32_t index,
+                                                         bool is_top) {
+    if (!is_top && !pfi_is_home(tree->world, index))
+        return NULL;
+    const pf_transform *local = pfi_component(tree->world, index, PF_TRANSFORM);
+    return local ? local : &no_transform;
+}
+
+PFI_INLINE uint32_t index_of(const subtree *tree, const pfi_node *node) {
+    return tree->root + (node->place << tree->chunk->shift);
+}
+
+/* Null for a node that is not at home. */
+PFI_INLINE const pf_transform *transform_of(const subtree *tree, const pfi_node *node,
+                                            bool edited) {
+    const pfi_page *page = edited ? pfi_page_of(tree->world, index_of(tree, node)) : NULL;
+    if (edited && (page->overlay || page->dead))
+        return edited_transform(tree, index_of(tree, node),
+                                node == &tree->chunk->layout->nodes[tree->top]);
+    return node->transform == PFI_NO_TRANSFORM ? &no_transform
+                                               : (const void *)(tree->data + node->transform);
+}
+
+PFI_INLINE void note_branch(const subtree *tree, const pfi_node *node, bool moved) {
+    pfi_propagation *state = &tree->world->propagation;
+    if (pfi_first_listed(tree->world, index_of(tree, node)))
+        state->branches.items[state->branches.count++] = (pfi_branch){index_of(tree, node), moved};
+}
+
+/* `edited` is the tree's, as a constant. */
+PFI_INLINE void remake_nodes(const subtree *whole, uint32_t first, bool edited) {
+    const subtree tree = *whole;
+    const pfi_node *nodes = tree.chunk->layout->nodes, *node = &nodes[first];
+    const pf_matrix *parent =
+        first == tree.top ? tree.above : &tree.matrices[nodes[node->parent].place];
+    for (const pfi_node *end = &nodes[node->end];;
+         parent = &tree.matrices[nodes[node->parent].place]) {
+        const pf_transform *local = transform_of(edited ? whole : &tree, node, edited);
+        if (!edited || local) {
+            size_t place = node->place;
+            compose(&tree.matrices[place], parent, local);
+            tree.sources[place] = *local;
+        }
+        if (edited && local)
+            note_branch(whole, node, true);
+        node = !edited || local ? node + 1 : &nodes[node->end];
+        if (node == end)
             return;
-        tree->moved_end = described->end;
     }
-    *source = *local;
-    compose(&tree->matrices[node],
-            node == tree->top ? tree->above : &tree->matrices[described->parent], source);
 }
 
-/* For nodes that no edit has touched. Where each has a Transform, those lie side by side. */
-static PFI_NOINLINE void update_plain(subtree *whole, size_t node, size_t end) {
-    subtree tree = *whole;
-    uint32_t first = tree.nodes[node].transform, last = tree.nodes[end - 1].transform;
-    size_t size = (end - node) * sizeof(pf_transform);
-    if (node >= tree.moved_end && end - node > 1 && first != PFI_NO_TRANSFORM &&
-        last == first + size - sizeof(pf_transform) &&
-        memcmp(tree.data + first, &tree.sources[node], size) == 0)
-        return;
-    for (; node < end; node++) {
-        uint32_t offset = tree.nodes[node].transform;
-        update_node(&tree, node,
-                    offset == PFI_NO_TRANSFORM ? &no_transform
-                                               : (const void *)(tree.data + offset));
-    }
-    whole->moved_end = tree.moved_end;
+/* Makes the matrices of a node and its descendants. */
+PFI_INLINE void remake(const subtree *tree, uint32_t first) {
+    if (tree->edited)
+        remake_nodes(tree, first, true);
+    else
+        remake_nodes(tree, first, false);
 }
 
-/* Gives the next node to look at. */
-static uint32_t update_edited(pf_world *world, subtree *tree, uint32_t index, uint32_t node) {
-    if (node != tree->top && !pfi_is_home(world, index))
-        return tree->nodes[node].end;
-    const pf_transform *local = pfi_component(world, index, PF_TRANSFORM);
-    update_node(tree, node, local ? local : &no_transform);
-    if (pfi_first_listed(world, index))
-        world->propagation.branches.items[world->propagation.branches.count++] =
-            (pfi_branch){index, node < tree->moved_end};
-    return node + 1;
+/* The same sums, with the same results, in a third fewer instructions. */
+PFI_WITH_AVX static void remake_with_avx(const subtree *tree, uint32_t first) {
+    remake(tree, first);
+}
+
+/* Whether these Transforms lie side by side, and are those that the matrices were made from. */
+PFI_INLINE bool are_unchanged(const subtree *tree, uint32_t place, uint32_t count) {
+    const pfi_layout *layout = tree->chunk->layout;
+    uint32_t first = layout->nodes[layout->placed[place]].transform;
+    uint32_t last = layout->nodes[layout->placed[place + count - 1]].transform;
+    return first != PFI_NO_TRANSFORM && last != PFI_NO_TRANSFORM &&
+           last - first == (count - 1) * sizeof(pf_transform) &&
+           memcmp(tree->data + first, &tree->sources[place], count * sizeof(pf_transform)) == 0;
+}
+
+/* Gives a bit for each node that needs a look, having passed over whole pages or slots. */
+static const uint64_t *sift(const subtree *tree) {
+    pfi_chunk *chunk = tree->chunk;
+    uint32_t count = chunk->node_count;
+    uint64_t *bits = (void *)(pfi_matrix_sources(chunk) + (size_t)chunk->capacity * count);
+    if (chunk->shift)
+        *bits = !tree->edited && are_unchanged(tree, 0, count) ? 0 : UINT64_MAX;
+    if (chunk->shift || chunk->sifted == tree->world->propagation.round)
+        return bits;
+    chunk->sifted = tree->world->propagation.round;
+    memset(bits, 0, pfi_layout_page_count(chunk->layout) * sizeof *bits);
+    for (uint32_t place = 0; place < count; place += PFI_LANES) {
+        uint32_t lanes = count - place < PFI_LANES ? count - place : PFI_LANES;
+        if (!pfi_overlay_of(tree->world, tree->root + place) && are_unchanged(tree, place, lanes))
+            continue;
+        for (const uint32_t *node = &chunk->layout->placed[place]; lanes--; node++)
+            bits[*node / PFI_LANES] |= pfi_bit(*node);
+    }
+    return bits;
+}
+
+/* The first from `node` on whose bit is set; or one that is not below `end`. */
+static uint32_t next_set(const uint64_t *bits, uint32_t node, uint32_t end) {
+    for (; node < end; node = (node | (PFI_LANES - 1)) + 1)
+        if (bits[node / PFI_LANES] >> node % PFI_LANES)
+            return node + pfi_lowest_bit(bits[node / PFI_LANES] >> node % PFI_LANES);
+    return end;
 }
 
 static pf_matrix *matrices_of(const pfi_chunk *chunk, uint32_t index) {
@@ -112,33 +173,45 @@ static pf_matrix *matrices_of(const pfi_chunk *chunk, uint32_t index) {
 
 static void update_subtree(pf_world *world, uint32_t index, const pf_matrix *above, bool moved) {
     const pfi_page *page = pfi_page_of(world, index);
-    const pfi_chunk *chunk = page->chunk;
-    uint32_t slot = pfi_slot_of(chunk, index), node = pfi_node_of(chunk, index);
-    uint32_t end = chunk->layout->nodes[node].end;
+    pfi_chunk *chunk = page->chunk;
+    uint32_t slot = pfi_slot_of(chunk, index);
     if (page->overlay && (page->overlay->relinked & pfi_bit(index))) {
         page->overlay->relinked ^= pfi_bit(index);
         moved = true;
     }
-    subtree tree = {
-        .nodes = chunk->layout->nodes,
+    moved = moved || !pfi_slot_is_older(chunk, slot, world->propagation.era);
+    const subtree tree = {
+        .world = world,
+        .chunk = chunk,
         .data = pfi_slot_data(chunk, slot),
         .matrices = matrices_of(chunk, index),
         .sources = pfi_matrix_sources(chunk) + (size_t)slot * chunk->node_count,
         .above = above,
-        .top = node,
-        .moved_end = moved || !pfi_slot_is_older(chunk, slot, world->propagation.era) ? end : 0,
+        .root = chunk->first + slot,
+        .top = pfi_node_of(chunk, index),
+        .edited = chunk->edited & pfi_bit(slot),
     };
-    while (node < end) {
-        uint32_t at = pfi_index_of_node(chunk, index, node), stop = end;
-        page = pfi_page_of(world, at);
-        if ((chunk->edited & pfi_bit(slot)) && (chunk->shift || page->overlay || page->dead)) {
-            node = update_edited(world, &tree, at, node);
-            continue;
+    const pfi_node *nodes = chunk->layout->nodes;
+    const uint64_t *bits = NULL;
+    for (uint32_t at = tree.top, end = nodes[at].end; at < end; at = next_set(bits, at, end)) {
+        const pfi_node *node = &nodes[at];
+        const pf_transform *local = transform_of(&tree, node, tree.edited);
+        if (!local) {
+            at = node->end;
+        } else if (moved || memcmp(local, &tree.sources[node->place], sizeof *local) != 0) {
+            if (PFI_HAS_AVX())
+                remake_with_avx(&tree, at);
+            else
+                remake(&tree, at);
+            at = node->end;
+        } else {
+            if (tree.edited)
+                note_branch(&tree, node, false);
+            at++;
         }
-        if (stop > (node | (PFI_LANES - 1)))
-            stop = (node | (PFI_LANES - 1)) + 1;
-        update_plain(&tree, node, stop);
-        node = stop;
+        if (at == end)
+            return;
+        bits = bits ? bits : sift(&tree);
     }
 }
 
@@ -149,7 +222,7 @@ static void update_tree(pf_world *world, uint32_t root) {
         pfi_branch branch = state->branches.items[--state->branches.count];
         const pfi_chunk *chunk = pfi_chunk_of(world, branch.index);
         const pf_matrix *above =
-            matrices_of(chunk, branch.index) + pfi_node_of(chunk, branch.index);
+            matrices_of(chunk, branch.index) + pfi_place_of(chunk, branch.index);
         for (uint32_t child = pfi_first_listed(world, branch.index); child;
              child = pfi_links_of(world, child)->next)
             update_subtree(world, child, above, branch.moved);
@@ -192,6 +265,7 @@ pf_status pf_world_propagate(pf_world *world) {
         for (pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
             PFI_TRY(prepare(world, chunk, &branches));
     PFI_TRY(PFI_RESERVE(world->allocator, &world->propagation.branches, branches));
+    world->propagation.round++;
     for (const pfi_pool *pool = world->pools; pool; pool = pool->next)
         for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
             update_trees(world, chunk);

@@ -5,7 +5,6 @@
 #include "world/frame/frame.h"
 
 #define NO_PAGE (UINT32_MAX / PFI_LANES)
-#define MOST_PAGES_AHEAD 32U
 
 /* The first word from `*number` on in which all the query's types have a page; 0 without one. */
 static uint64_t find_pages(const pf_query *query, uint32_t *number) {
@@ -216,122 +215,8 @@ PFI_INLINE bool yield_first(pf_query *query, uint64_t lanes) {
     return yield(query, lanes);
 }
 
-/* In a tall instance, pages that no edit has touched are gone through by the layout's series. A
- * column's `rows` then says which of a node's cells is its own, or is one of these. */
-#define NO_CELL UINT64_MAX
-#define MATRIX_CELL (UINT64_MAX - 1)
-
-/* Finds the columns among the node's cells. False if nodes like this one do not match. */
-static bool aim_at_cells(pf_query *query, const pfi_layout *layout, uint32_t node) {
-    const pf_query_desc *desc = &query->private_desc;
-    const pfi_cell *first = layout->cells + layout->nodes[node].first_cell;
-    uint32_t required = query->private_type_count;
-    bool matches = desc->include_inactive || !layout->nodes[node].dormant;
-    for (uint32_t i = 0; i < query->private_without_count; i++)
-        matches &= !pfi_layout_cell(layout, node, desc->without[i]);
-    for (uint32_t i = 0; matches && i < query->private_column_count; i++) {
-        pf_type type = i < required ? desc->types[i] : desc->optional[i - required];
-        const pfi_cell *cell = pfi_layout_cell(layout, node, type);
-        matches = cell || i >= required || type == PF_GLOBAL_MATRIX;
-        query->private_columns[i].rows = cell           ? (uint64_t)(cell - first)
-                                         : i < required ? MATRIX_CELL
-                                                        : NO_CELL;
-    }
-    return matches;
-}
-
-PFI_INLINE bool yield_series(pf_query *query, const pfi_series *series) {
-    const pfi_chunk *chunk = query->private_chunk;
-    const pfi_cell *first = chunk->layout->cells + series->cell;
-    const pfi_cell *second = chunk->layout->cells + series->second_cell;
-    uint8_t *data = chunk->data;
-    query->private_series = series + 1;
-    query->count = series->count;
-    query->private_first = chunk->first + series->node;
-    query->private_step = series->step;
-    for (size_t i = 0, count = query->private_column_count; i < count; i++) {
-        uint64_t cell = query->private_columns[i].rows;
-        if (PFI_LIKELY(cell < MATRIX_CELL)) {
-            query->data[i] = data + first[cell].offset;
-            query->stride[i] = second[cell].offset - first[cell].offset;
-        } else {
-            query->data[i] = cell == NO_CELL ? NULL : chunk->matrices + series->node;
-            query->stride[i] = cell == NO_CELL ? 0 : series->step * sizeof(pf_matrix);
-        }
-    }
-    return true;
-}
-
-/* Yields the first of the series that are left whose nodes match. */
-static bool next_series(pf_query *query) {
-    const pfi_series *series = query->private_series, *end = query->private_series_end;
-    while (series != end) {
-        if (aim_at_cells(query, query->private_chunk->layout, series->node))
-            return yield_series(query, series);
-        do
-            series++;
-        while (series != end && series->alike);
-    }
-    query->private_series = end;
-    return false;
-}
-
 PFI_INLINE bool has_columns(const pfi_page *page) {
     return page->overlay && page->overlay->columns.count;
-}
-
-static bool is_unedited(const pfi_page *page) {
-    return !(page->dead | page->hidden | page->flipped_dormant) && !has_columns(page);
-}
-
-/* Of the query's types that have series in this page, the one with the fewest left. */
-static const pfi_band *choose_series(const pf_query *query, view at) {
-    const pfi_band *best = NULL;
-    for (uint32_t i = 0; i < query->private_type_count; i++) {
-        const pfi_band *band = pfi_page_band(at.described, query->private_desc.types[i]);
-        if (band && band->end_series &&
-            (!best ||
-             band->end_series - band->first_series < best->end_series - best->first_series))
-            best = band;
-    }
-    return best;
-}
-
-/* Takes up the series from `index` on, as far as they lie in unedited pages. False without any. */
-static PFI_NOINLINE bool enter_series(pf_query *query, view at, uint32_t index) {
-    const pfi_chunk *chunk = at.chunk;
-    const pfi_band *band = is_unedited(at.page) ? choose_series(query, at) : NULL;
-    if (!band)
-        return false;
-    const pfi_series *first = chunk->layout->series + band->first_series;
-    const pfi_series *end = chunk->layout->series + band->end_series;
-    while (first != end && chunk->first + pfi_series_last(first) < index)
-        first++;
-    if (first == end || chunk->first + first->node < index)
-        return false;
-    /* A loop that edits comes here for each run, so this looks only a little way ahead. */
-    uint32_t pages = 1, most = pfi_layout_page_count(chunk->layout) - at.position;
-    most = most < MOST_PAGES_AHEAD ? most : MOST_PAGES_AHEAD;
-    while (pages < most && is_unedited(at.page + pages))
-        pages++;
-    uint32_t limit = chunk->first + (at.position + pages) * PFI_LANES;
-    limit = (limit < query->private_end ? limit : query->private_end) - chunk->first;
-    const pfi_series *low = first;
-    while (low != end) {
-        const pfi_series *middle = low + (end - low) / 2;
-        if (pfi_series_last(middle) < limit)
-            low = middle + 1;
-        else
-            end = middle;
-    }
-    if (end == first)
-        return false;
-    query->private_chunk = chunk;
-    query->private_series = first;
-    query->private_series_end = end;
-    query->private_next = chunk->first + pfi_series_last(end - 1) + 1;
-    query->private_pages = 0;
-    return true;
 }
 
 PFI_INLINE void begin_page(pf_query *query, uint32_t index) {
@@ -354,8 +239,6 @@ static bool enter_page(pf_query *query, uint32_t index) {
                          : pfi_older_slots(at.chunk, query->private_era);
     uint64_t lanes = visible_lanes(query, at, slots) & (0 - pfi_bit(index));
     begin_page(query, index);
-    if (lanes && at.chunk->layout->series && enter_series(query, at, index))
-        return next_series(query);
     if (lanes && (query->private_filtered || has_columns(at.page)))
         lanes = aim_in_general(query, at, lanes);
     else if (lanes)
@@ -369,12 +252,9 @@ static PFI_NOINLINE bool next_in_general(pf_query *query) {
     if (PFI_UNLIKELY(query->private_edits != query->private_world->edits)) {
         query->private_edits = query->private_world->edits;
         query->private_lanes = query->private_pages = 0;
-        query->private_series = query->private_series_end = NULL;
         if (query->count)
             query->private_next = pfi_query_index(query, query->count - 1) + 1;
     }
-    if (query->private_series != query->private_series_end && next_series(query))
-        return true;
     while (query->private_next < query->private_end) {
         uint32_t index = query->private_next;
         uint32_t start = next_page(query, index / PFI_LANES, &query->private_pages) * PFI_LANES;
@@ -399,8 +279,7 @@ static PFI_NOINLINE bool next_plain_page(pf_query *query) {
         return next_in_general(query);
     uint32_t index = (page / PFI_LANES * PFI_LANES + pfi_lowest_bit(pages)) * PFI_LANES;
     view at = view_of(query->private_world, index);
-    if (index >= query->private_end || at.chunk->era >= query->private_era ||
-        has_columns(at.page) || at.chunk->layout->series)
+    if (index >= query->private_end || at.chunk->era >= query->private_era || has_columns(at.page))
         return next_in_general(query);
     begin_page(query, index);
     uint64_t lanes = visible_lanes(query, at, at.chunk->live);
@@ -412,10 +291,5 @@ bool pf_query_next(pf_query *query) {
     if (PFI_UNLIKELY(!query || !query->private_world ||
                      query->private_edits != query->private_world->edits))
         return next_in_general(query);
-    if (query->private_lanes)
-        return yield(query, query->private_lanes);
-    if (query->private_series == query->private_series_end)
-        return next_plain_page(query);
-    return query->private_series->alike ? yield_series(query, query->private_series)
-                                        : next_in_general(query);
+    return query->private_lanes ? yield(query, query->private_lanes) : next_plain_page(query);
 }

@@ -164,14 +164,18 @@ static pf_status list_parts(pfi_layout *layout, const pfi_type *type, uint32_t o
 }
 
 static pf_status place_cells(pfi_layout *layout, column *columns) {
-    for (pfi_cell *cell = layout->cells; cell < layout->cells + layout->cell_count; cell++) {
-        cell->offset = columns[cell->id].next_offset;
-        columns[cell->id].next_offset += cell->type->size;
-        PFI_TRY(list_parts(layout, cell->type, cell->offset, false));
-    }
-    for (uint32_t at = 0; at < layout->node_count; at++) {
-        const pfi_cell *transform = pfi_layout_cell(layout, at, PF_TRANSFORM);
-        layout->nodes[at].transform = transform ? transform->offset : PFI_NO_TRANSFORM;
+    for (uint32_t place = 0; place < layout->node_count; place++) {
+        pfi_node *node = &layout->nodes[layout->placed[place]];
+        node->transform = PFI_NO_TRANSFORM;
+        for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
+            pfi_cell *cell = &layout->cells[i];
+            cell->offset = columns[cell->id].next_offset;
+            columns[cell->id].next_offset += cell->type->size;
+            if (cell->id == PF_TRANSFORM)
+                node->transform = cell->offset;
+            if (cell->type->holds)
+                PFI_TRY(list_parts(layout, cell->type, cell->offset, false));
+        }
     }
     return PF_OK;
 }
@@ -186,6 +190,7 @@ static pf_status build(pfi_layout *layout, const pfi_structure *structure,
         return PF_ERROR_MEMORY;
     memcpy(layout->words, structure->words.items, layout->word_count * sizeof(uint32_t));
     PFI_TRY(read_nodes(layout, schema, columns));
+    PFI_TRY(pfi_layout_place_nodes(layout));
     PFI_TRY(place_columns(layout, columns));
     PFI_TRY(place_cells(layout, columns));
     return pfi_layout_describe_pages(layout, schema);
@@ -228,7 +233,7 @@ void pfi_layout_release(pfi_layout *layout) {
                       layout->parts.items,
                       layout->types.items,
                       layout->bands,
-                      layout->series,
+                      layout->placed,
                       layout};
     const pf_allocator *allocator = layout->allocator;
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)

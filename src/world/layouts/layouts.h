@@ -1,7 +1,10 @@
 /* A layout is the immutable structure of a hierarchy, and where its components lie in a slot.
  *
- * A slot has one column per component type, in which the nodes that have it follow in pre-order.
- * A cell is one component of one node. */
+ * A slot has one column per component type, in which the nodes that have it follow by place.
+ * A cell is one component of one node.
+ *
+ * Nodes are numbered in pre-order. In a wide layout that is also their place. In a tall one, nodes
+ * with the same types are placed together, so that a query finds them side by side. */
 #ifndef PFI_LAYOUTS_H
 #define PFI_LAYOUTS_H
 
@@ -38,8 +41,9 @@ typedef struct pfi_node {
     uint32_t parent, previous, next; /* PFI_NO_NODE where there is none */
     uint32_t end;                    /* the first node after its descendants */
     uint32_t transform;              /* its offset, or PFI_NO_TRANSFORM */
-    bool active, dormant;            /* dormant: it or an ancestor is inactive */
-    pfi_text name;                   /* with a NUL after it */
+    uint32_t place;
+    bool active, dormant; /* dormant: it or an ancestor is inactive */
+    pfi_text name;        /* with a NUL after it */
 } pfi_node;
 
 typedef struct pfi_cell {
@@ -53,27 +57,12 @@ typedef struct pfi_band {
     uint64_t lanes;
     uint32_t offset, size;
     pf_type id;
-    /* If the type has series: the first that ends in this page or later, and their end. */
-    uint32_t first_series, end_series;
 } pfi_band;
-
-/* Up to 64 nodes of a tall layout that are alike, in their types and in being dormant, and evenly
- * spaced, as their components are. A type that is scattered over the nodes has a list of these. */
-typedef struct pfi_series {
-    uint32_t node, cell,
-        second_cell; /* its first node, and where its first two have their cells */
-    uint16_t step;
-    uint8_t count;
-    bool alike; /* its nodes are like those of the series before */
-} pfi_series;
-
-PFI_INLINE uint32_t pfi_series_last(const pfi_series *series) {
-    return series->node + (series->count - 1U) * series->step;
-}
 
 typedef struct pfi_layout_page {
     uint64_t lanes, dormant;
-    pfi_band *bands, *bands_end;
+    const pfi_band *bands;
+    size_t band_count;
 } pfi_layout_page;
 
 /* A part of a slot that a byte copy does not get right. */
@@ -91,8 +80,9 @@ typedef PFI_ARRAY(uint32_t) pfi_offsets;
 typedef struct pfi_layout {
     pfi_node *nodes;
     pfi_cell *cells;
+    uint32_t *placed; /* the node at each place */
     uint32_t node_count, cell_count;
-    /* A node's index is its root's plus (node << shift). A wide layout has PFI_LANE_BITS: a page
+    /* A node's index is its root's plus (place << shift). A wide layout has PFI_LANE_BITS: a page
      * is one node of up to 64 instances. A tall one has 0: a page is 64 nodes of one instance. */
     uint32_t shift;
     uint32_t size, alignment;
@@ -102,7 +92,6 @@ typedef struct pfi_layout {
     PFI_ARRAY(const pfi_type *) types; /* each once, in rising order */
     pfi_layout_page *pages;
     pfi_band *bands;
-    pfi_series *series;
 
     uint32_t *words; /* its structure */
     size_t word_count;
@@ -112,7 +101,8 @@ typedef struct pfi_layout {
 } pfi_layout;
 
 pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema);
-/* The last step of that: makes the pages, bands and series. */
+/* Two steps of that. The first needs the nodes' cells, and the second the cells' offsets. */
+pf_status pfi_layout_place_nodes(pfi_layout *layout);
 pf_status pfi_layout_describe_pages(pfi_layout *layout, const pfi_schema *schema);
 pfi_layout *pfi_layout_retain(pfi_layout *layout);
 void pfi_layout_release(pfi_layout *layout);
@@ -131,7 +121,7 @@ PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t no
 
 /* Null if the page lacks the type. */
 PFI_INLINE const pfi_band *pfi_page_band(const pfi_layout_page *page, pf_type type) {
-    for (const pfi_band *band = page->bands; band != page->bands_end; band++)
+    for (const pfi_band *band = page->bands; band != page->bands + page->band_count; band++)
         if (band->id == type)
             return band;
     return NULL;
@@ -148,15 +138,15 @@ PFI_INLINE uint32_t pfi_layout_first_child(const pfi_layout *layout, uint32_t no
 
 /* The handle of a node, in the instance whose root is `root`. */
 PFI_INLINE pf_object pfi_layout_object(const pfi_layout *layout, pf_object root, uint32_t node) {
-    return (pf_object){root.id + ((uint64_t)node << layout->shift)};
+    return (pf_object){root.id + ((uint64_t)layout->nodes[node].place << layout->shift)};
 }
 
 /* The reverse; PFI_NO_NODE for an object outside that instance. */
 PFI_INLINE uint32_t pfi_layout_node(const pfi_layout *layout, pf_object root, pf_object object) {
     uint64_t distance = object.id - root.id;
-    uint64_t node = distance >> layout->shift;
-    return node < layout->node_count && node << layout->shift == distance ? (uint32_t)node
-                                                                          : PFI_NO_NODE;
+    uint64_t place = distance >> layout->shift;
+    return place < layout->node_count && place << layout->shift == distance ? layout->placed[place]
+                                                                            : PFI_NO_NODE;
 }
 
 /* A blueprint is one compiled version of a prefab: a layout, and a prototype slot to copy. */

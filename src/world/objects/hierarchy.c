@@ -214,11 +214,12 @@ static PFI_NOINLINE pf_object next_in_any_tree(const pf_world *world, pf_object 
 pf_object pf_next_in_tree(const pf_world *world, pf_object root, pf_object object) {
     const pfi_chunk *chunk = world ? pfi_live_chunk(world, root) : NULL;
     if (chunk && !(chunk->edited & pfi_slot_bit(chunk, pfi_index(root)))) {
-        uint32_t top = pfi_node_of(chunk, pfi_index(root));
-        uint64_t distance = object.id - root.id;
-        uint64_t last = (uint64_t)(chunk->layout->nodes[top].end - 1 - top) << chunk->shift;
-        if (distance <= last && !(distance & chunk->slot_mask))
-            return (pf_object){distance == last ? 0 : object.id + chunk->slot_mask + 1};
+        const pfi_layout *layout = chunk->layout;
+        uint32_t top = pfi_node_of(chunk, pfi_index(root)), end = layout->nodes[top].end;
+        pf_object first = pfi_slot_root(chunk, pfi_slot_of(chunk, pfi_index(root)));
+        uint32_t node = pfi_layout_node(layout, first, object);
+        if (node >= top && node < end)
+            return node + 1 == end ? (pf_object){0} : pfi_layout_object(layout, first, node + 1);
     }
     return next_in_any_tree(world, root, object);
 }

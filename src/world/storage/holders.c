@@ -32,7 +32,7 @@ pf_status pfi_holders_add_layout(pf_world *world, const pfi_layout *layout, uint
     for (uint32_t position = 0; position < pfi_layout_page_count(layout); position++) {
         const pfi_layout_page *page = &layout->pages[position];
         PFI_TRY(pfi_holders_add(world, PFI_ANY_OBJECT, first_page + position));
-        for (const pfi_band *band = page->bands; band != page->bands_end; band++)
+        for (const pfi_band *band = page->bands; band != page->bands + page->band_count; band++)
             PFI_TRY(pfi_holders_add(world, band->id, first_page + position));
     }
     return PF_OK;
@@ -42,7 +42,7 @@ void pfi_holders_drop_layout(pf_world *world, const pfi_layout *layout, uint32_t
     for (uint32_t position = 0; position < pfi_layout_page_count(layout); position++) {
         const pfi_layout_page *page = &layout->pages[position];
         pfi_holders_drop(world, PFI_ANY_OBJECT, first_page + position);
-        for (const pfi_band *band = page->bands; band != page->bands_end; band++)
+        for (const pfi_band *band = page->bands; band != page->bands + page->band_count; band++)
             pfi_holders_drop(world, band->id, first_page + position);
     }
 }

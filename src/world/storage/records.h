@@ -34,10 +34,11 @@ typedef struct pfi_chunk {
     uint64_t older_era;
     uint64_t *eras;        /* by slot */
     uint32_t *dead_counts; /* by slot, after the eras in their block */
-    /* From the first pf_world_propagate on: each slot's matrices by node, and after them all, the
-     * Transforms that they were made from. */
+    /* From the first pf_world_propagate on: each slot's matrices by place; after them all, the
+     * Transforms that they were made from; and then a bit for each node, for that call's use. */
     pf_matrix *matrices;
     void *matrix_block;
+    uint64_t sifted; /* the round of propagation that set those bits */
     struct pfi_chunk *next;
     void *block;
     uint32_t generations[PFI_LANES]; /* of a slot's occupant, or its next one */
@@ -159,7 +160,8 @@ typedef struct pfi_branch {
 } pfi_branch;
 
 typedef struct pfi_propagation {
-    uint64_t era;                   /* what was there by then has a matrix; 0 before the first */
+    uint64_t era; /* what was there by then has a matrix; 0 before the first */
+    uint64_t round;
     PFI_ARRAY(pfi_branch) branches; /* those yet to be followed */
 } pfi_propagation;
 
@@ -289,13 +291,19 @@ PFI_INLINE uint64_t pfi_slot_bit(const pfi_chunk *chunk, uint32_t index) {
     return pfi_bit(pfi_slot_of(chunk, index));
 }
 
-PFI_INLINE uint32_t pfi_node_of(const pfi_chunk *chunk, uint32_t index) {
+PFI_INLINE uint32_t pfi_place_of(const pfi_chunk *chunk, uint32_t index) {
     return (index - chunk->first) >> chunk->shift;
+}
+
+PFI_INLINE uint32_t pfi_node_of(const pfi_chunk *chunk, uint32_t index) {
+    uint32_t place = pfi_place_of(chunk, index);
+    return chunk->shift ? place : chunk->layout->placed[place];
 }
 
 /* Another node of the same instance. */
 PFI_INLINE uint32_t pfi_index_of_node(const pfi_chunk *chunk, uint32_t index, uint32_t node) {
-    return chunk->first + pfi_slot_of(chunk, index) + (node << chunk->shift);
+    return chunk->first + pfi_slot_of(chunk, index) +
+           (chunk->layout->nodes[node].place << chunk->shift);
 }
 
 PFI_INLINE uint8_t *pfi_slot_data(const pfi_chunk *chunk, uint32_t slot) {
@@ -320,7 +328,7 @@ PFI_INLINE pfi_chunk *pfi_live_chunk(const pf_world *world, pf_object object) {
     pfi_chunk *chunk = page->chunk;
     uint32_t slot = pfi_slot_of(chunk, index);
     if (PFI_UNLIKELY(chunk->generations[slot] != object.id >> 32 || !(chunk->live >> slot & 1) ||
-                     pfi_node_of(chunk, index) >= chunk->node_count ||
+                     pfi_place_of(chunk, index) >= chunk->node_count ||
                      (page->dead & pfi_bit(index))))
         return NULL;
     return chunk;
@@ -328,7 +336,7 @@ PFI_INLINE pfi_chunk *pfi_live_chunk(const pf_world *world, pf_object object) {
 
 /* Whether the object is the root of an instance that its layout describes in full. */
 PFI_INLINE bool pfi_is_plain_root(const pfi_chunk *chunk, uint32_t index) {
-    return pfi_node_of(chunk, index) == 0 && !(chunk->edited & pfi_slot_bit(chunk, index));
+    return pfi_place_of(chunk, index) == 0 && !(chunk->edited & pfi_slot_bit(chunk, index));
 }
 
 PFI_INLINE void pfi_mark_slot_edited(pf_world *world, pfi_chunk *chunk, uint32_t index) {

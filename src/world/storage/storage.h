@@ -258,10 +258,10 @@ PFI_INLINE pf_transform *pfi_matrix_sources(const pfi_chunk *chunk) {
     return (void *)(chunk->matrices + (size_t)chunk->capacity * chunk->node_count);
 }
 
-/* What a chunk's matrices take, with the Transforms after them. */
 PFI_INLINE size_t pfi_matrices_size(const pfi_chunk *chunk) {
     return (size_t)chunk->capacity * chunk->node_count *
-           (sizeof(pf_matrix) + sizeof(pf_transform));
+               (sizeof(pf_matrix) + sizeof(pf_transform)) +
+           (chunk->node_count / PFI_LANES + 1) * sizeof(uint64_t);
 }
 
 /* What the allocator is asked for, for one chunk. */

@@ -1,6 +1,8 @@
-/* Runs over tall prefabs, whose types lie at even or uneven distances, held to pf_get. */
+/* Runs over tall prefabs, whose types are scattered over the tree, held to pf_get. */
 #include "support/scene.h"
 #include "world/world.h"
+
+#include <stdlib.h>
 
 #define NODES 700
 #define COPIES 3
@@ -8,6 +10,11 @@
 
 static pf_object objects[COPIES * NODES];
 static pf_type types[TYPES];
+
+static int by_index(const void *a, const void *b) {
+    uint32_t left = pfi_index(*(const pf_object *)a), right = pfi_index(*(const pf_object *)b);
+    return (left > right) - (left < right);
+}
 
 /* A type is on every `spacing`th node; with a spacing of 0, on some at random. */
 static void spawn_levels(const size_t spacings[TYPES], uint64_t *random) {
@@ -26,6 +33,7 @@ static void spawn_levels(const size_t spacings[TYPES], uint64_t *random) {
         for (pf_object at = root; at.id; at = pf_next_in_tree(scene.world, root, at))
             objects[count++] = at;
     }
+    qsort(objects, PFI_COUNT_OF(objects), sizeof *objects, by_index);
 }
 
 static bool matches(const pf_query_desc *desc, pf_object object) {
@@ -78,11 +86,11 @@ static size_t assert_query(const pf_query_desc *desc, size_t most) {
     return runs;
 }
 
-START_TEST(evenly_spaced_objects_come_in_long_runs) {
+START_TEST(objects_with_the_same_types_come_in_long_runs) {
     uint64_t random = 1;
-    spawn_levels((size_t[]){1, 10, 2, 10}, &random);
+    spawn_levels((size_t[]){1, 0, 1, 1}, &random);
     pf_query_desc desc = {.types = PF_TYPES(PF_TRANSFORM, scene.cargo)};
-    ck_assert_uint_le(assert_query(&desc, 1), COPIES * 3);
+    ck_assert_uint_le(assert_query(&desc, 1), COPIES * 4);
 }
 END_TEST
 
@@ -152,7 +160,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     scene_use(tests);
-    tcase_add_test(tests, evenly_spaced_objects_come_in_long_runs);
+    tcase_add_test(tests, objects_with_the_same_types_come_in_long_runs);
     tcase_add_loop_test(tests, any_spacing_with_any_edits_gives_each_match_once, 0, 30);
     tcase_add_loop_test(tests, an_edit_between_runs_of_one_page_counts, 0, 3);
     tcase_add_test(tests, a_query_looks_only_at_the_pages_of_its_types);
