@@ -11,6 +11,7 @@
 #define PFI_INLINE static inline __attribute__((always_inline))
 #define PFI_NOINLINE __attribute__((noinline))
 #define PFI_COLD __attribute__((cold))
+#define PFI_PREFETCH(address) __builtin_prefetch(address)
 #ifdef __MINGW32__
 /* There `printf` means the old Microsoft dialect, without %zu. This names the one in use. */
 #include <stdio.h>
@@ -24,6 +25,7 @@
 #define PFI_INLINE static inline
 #define PFI_NOINLINE
 #define PFI_COLD
+#define PFI_PREFETCH(address) (void)(address)
 #define PFI_PRINTF(text, first)
 #endif
 

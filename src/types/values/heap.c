@@ -70,6 +70,7 @@ void pfi_string_free(pf_string string) {
     pfi_string_header *header = pfi_string_header_of(string);
     pfi_heap *owner = header->owner;
     pfi_table_remove(&owner->strings, header->hash, header);
+    owner->latest = (pf_string){0};
     pfi_release(owner->allocator, header);
     if (owner->strings.count == 0)
         pfi_heap_set_straying(owner, false);

@@ -18,6 +18,7 @@ typedef struct pfi_heap {
     bool orphaned; /* it goes with its last string */
     bool straying;
     pfi_table strings; /* each text is kept once */
+    pf_string latest;  /* that the program has set, until it is freed */
 } pfi_heap;
 
 /* Frees every string. Containers are freed by releasing the values that hold them. */

@@ -78,11 +78,11 @@ typedef struct view {
 PFI_INLINE view view_of(const pf_world *world, uint32_t index) {
     const pfi_page *page = pfi_page_of(world, index);
     uint32_t position = (index - page->chunk->first) / PFI_LANES;
-    return (view){page, page->chunk, &page->chunk->layout->pages[position], position};
+    return (view){page, page->chunk, &page->chunk->described[position], position};
 }
 
 PFI_INLINE uint64_t visible_lanes(const pf_query *query, view at, uint64_t slots) {
-    uint64_t lanes = at.chunk->shift ? slots : (0 - slots) & at.described->lanes;
+    uint64_t lanes = at.chunk->shift ? slots : 0 - slots;
     if (!query->private_desc.include_inactive)
         lanes &= ~(at.described->dormant ^ at.page->flipped_dormant);
     return lanes & ~(at.page->dead | at.page->hidden);
@@ -282,6 +282,8 @@ static PFI_NOINLINE bool next_plain_page(pf_query *query) {
     if (index >= query->private_end || at.chunk->era >= query->private_era || has_columns(at.page))
         return next_in_general(query);
     begin_page(query, index);
+    if (pages &= pages - 1)
+        PFI_PREFETCH((at.page - index / PFI_LANES % PFI_LANES)[pfi_lowest_bit(pages)].chunk);
     uint64_t lanes = visible_lanes(query, at, at.chunk->live);
     lanes = lanes ? aim_all_at_slots(query, at, lanes) : 0;
     return lanes ? yield_first(query, lanes) : next_in_general(query);

@@ -89,6 +89,7 @@ static pf_status read_nodes(pfi_layout *layout, const pfi_schema *schema, column
         pfi_node *node = &layout->nodes[at];
         node->parent = words[NODE_PARENT];
         node->active = words[NODE_ACTIVE];
+        layout->has_inactive |= !node->active;
         node->name = (pfi_text){(const char *)(words + NODE_WORDS), words[NODE_NAME_LENGTH]};
         node->first_cell = cell;
         node->end_cell = cell + words[NODE_TYPE_COUNT];

@@ -86,6 +86,7 @@ typedef struct pfi_layout {
      * is one node of up to 64 instances. A tall one has 0: a page is 64 nodes of one instance. */
     uint32_t shift;
     uint32_t size, alignment;
+    bool has_inactive; /* nodes */
 
     pfi_offsets refs, strings; /* outside containers and transients; refs not those to keep */
     PFI_ARRAY(pfi_part) parts; /* containers and transient fields */

@@ -115,7 +115,8 @@ void *pf_add(pf_world *world, pf_object object, pf_type type) {
     pfi_chunk *chunk = pfi_editable_chunk(world, object);
     uint32_t index = pfi_index(object);
     pfi_column *column = chunk ? plain_column(world, index, type) : NULL;
-    if (!column || (column->added & pfi_bit(index)) || pfi_own_cell(chunk, index, type) ||
+    if (!column || (column->added & pfi_bit(index)) ||
+        pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type) ||
         !pfi_world_is_current(world))
         return add_in_general(world, object, type);
     const void *standard = pfi_schema_plain_default(world->schema, column->type);

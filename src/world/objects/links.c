@@ -113,16 +113,23 @@ void pfi_link(pf_world *world, uint32_t index, uint32_t parent, uint32_t before)
     }
 }
 
+/* No flag in its page is reversed, and its layout has none that is off. */
+PFI_INLINE bool is_plainly_active(const pfi_page *page) {
+    return !page->flipped_dormant && !page->chunk->layout->has_inactive;
+}
+
 bool pfi_link_simply(pf_world *world, pf_object object, uint32_t parent) {
-    uint32_t index = pfi_index(object);
-    pfi_overlay *overlay = pfi_overlay_of(world, index);
-    if (!pfi_is_moved(world, index) || !pfi_extra_of(world, parent) || parent == index ||
-        !pfi_activity_suits(world, index, parent))
+    uint32_t index = pfi_index(object), lane = index % PFI_LANES;
+    const pfi_page *page = pfi_page_of(world, index), *parent_page = pfi_page_of(world, parent);
+    pfi_overlay *overlay = page->overlay;
+    if (!overlay || !(overlay->moved >> lane & 1) || !parent_page->overlay ||
+        !parent_page->overlay->extras || !is_plainly_active(page) ||
+        !is_plainly_active(parent_page))
         return false;
-    if (pfi_parent(world, parent) && pfi_is_inside(world, parent, index))
-        return false;
-    pfi_links *links = pfi_links_of(world, index);
-    if (!links->parent)
+    bool childless =
+        page->chunk->node_count == 1 && !(overlay->extras && overlay->extras[lane].first);
+    pfi_links *links = &overlay->links[lane];
+    if (!links->parent || (childless ? parent == index : pfi_is_inside(world, parent, index)))
         return false;
     links->departure = depart(world, object, links->parent, links->next);
     world->departures[links->departure].attached = true;

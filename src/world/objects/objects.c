@@ -83,7 +83,9 @@ static uint32_t next_follower(const pf_world *world, uint32_t root, uint32_t ind
 }
 
 bool pfi_refresh_activity(pf_world *world, uint32_t root) {
-    if (pfi_activity_suits(world, root, pfi_parent(world, root)))
+    uint32_t parent = pfi_parent(world, root);
+    bool dormant = !pfi_is_active(world, root) || (parent && pfi_is_dormant(world, parent));
+    if (dormant == pfi_is_dormant(world, root))
         return false;
     for (uint32_t index = root; index; index = next_follower(world, root, index)) {
         pfi_page_of(world, index)->flipped_dormant ^= pfi_bit(index);

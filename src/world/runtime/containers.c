@@ -56,13 +56,17 @@ static pf_status open_map(pf_world *world, pf_map *map) {
 
 pf_status pf_string_set(pf_world *world, pf_string *string, const char *text) {
     PFI_TRY(admit(world, string, "string"));
-    pfi_text given = pfi_text_of(text);
-    pf_string made;
-    if (!pfi_text_valid(given))
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "text is not valid UTF-8");
-    PFI_TRY(pfi_string_make(&world->heap, given, &made));
+    pf_string made = world->heap.latest;
+    if (text && made.private_text && strcmp(text, made.private_text) == 0) {
+        pfi_string_header_of(made)->users++;
+    } else {
+        pfi_text given = pfi_text_of(text);
+        if (!pfi_text_valid(given))
+            return PFI_FAIL(PF_ERROR_ARGUMENT, "text is not valid UTF-8");
+        PFI_TRY(pfi_string_make(&world->heap, given, &made));
+    }
     pfi_string_release(string);
-    *string = made;
+    *string = world->heap.latest = made;
     if (!world->heap.straying)
         pfi_heap_set_straying(&world->heap, world->heap.strings.count > 0);
     return PF_OK;

@@ -71,6 +71,7 @@ static pfi_chunk *create_chunk(pf_world *world, pfi_pool *pool, uint32_t capacit
     *chunk = (pfi_chunk){
         .free = pfi_low_bits(capacity),
         .data = (uint8_t *)chunk + pfi_align(sizeof *chunk, CACHE_LINE),
+        .described = layout->pages,
         .layout = layout,
         .first = page << PFI_LANE_BITS,
         .stride = pool->stride,
@@ -84,7 +85,7 @@ static pfi_chunk *create_chunk(pf_world *world, pfi_pool *pool, uint32_t capacit
     for (uint32_t slot = 0; slot < PFI_LANES; slot++)
         chunk->generations[slot] = world->pages[page].generation;
     for (uint32_t i = 0; i < pfi_layout_page_count(layout); i++)
-        world->pages[page + i] = (pfi_page){.chunk = chunk};
+        world->pages[page + i] = (pfi_page){.chunk = chunk, .dead = ~layout->pages[i].lanes};
     return chunk;
 }
 

@@ -153,16 +153,18 @@ PFI_INLINE bool pfi_is_hidden(const pf_world *world, uint32_t index) {
     return pfi_page_of(world, index)->hidden & pfi_bit(index);
 }
 
-/* Whether the object is dormant just if it would be so below this parent, which may be 0. */
-PFI_INLINE bool pfi_activity_suits(const pf_world *world, uint32_t index, uint32_t parent) {
-    return pfi_is_dormant(world, index) ==
-           (!pfi_is_active(world, index) || (parent && pfi_is_dormant(world, parent)));
-}
-
 /* Where the layout has the component, whether or not it has been removed. */
 PFI_INLINE void *pfi_own_cell(const pfi_chunk *chunk, uint32_t index, pf_type type) {
-    const pfi_cell *cell = pfi_layout_cell(chunk->layout, pfi_node_of(chunk, index), type);
-    return cell ? pfi_slot_data(chunk, pfi_slot_of(chunk, index)) + cell->offset : NULL;
+    const pfi_band *band =
+        pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type);
+    uint32_t lane = index % PFI_LANES;
+    if (band && chunk->shift)
+        return pfi_slot_data(chunk, lane) + band->offset;
+    if (!band || !(band->lanes >> lane & 1))
+        return NULL;
+    size_t row =
+        band->lanes == UINT64_MAX ? lane : pfi_bit_count(band->lanes & (pfi_bit(lane) - 1));
+    return chunk->data + band->offset + row * band->size;
 }
 
 PFI_INLINE void *pfi_component(const pf_world *world, uint32_t index, pf_type type) {

@@ -18,13 +18,14 @@ typedef struct pfi_chunk {
     uint64_t live, free;
     uint64_t edited; /* its structure or activity is not its layout's */
     uint8_t *data;
-    const pfi_layout *layout;
-    uint32_t first; /* the index of slot 0's root */
+    const pfi_layout_page *described; /* its layout's pages */
+    uint32_t first;                   /* the index of slot 0's root */
     uint32_t stride, node_count;
     uint8_t shift, slot_mask, capacity;
+    uint64_t era; /* the world's, when a slot was last taken */
+    const pfi_layout *layout;
     struct pfi_pool *pool;
     struct pfi_chunk *next_open;
-    uint64_t era; /* the world's, when a slot was last taken */
 
     uint64_t grouped; /* one of its objects has joined a group */
     uint64_t unborn;  /* its create hooks have not all run */
@@ -106,7 +107,8 @@ typedef struct pfi_page {
     pfi_chunk *chunk;
     pfi_overlay *overlay;
     /* A bit for each lane. They are here, and not in the overlay, so that destroying and
-     * deactivating need no memory. The last two say that the layout's flag is reversed. */
+     * deactivating need no memory. A lane that the layout lacks is dead for good. The last two say
+     * that the layout's flag is reversed. */
     uint64_t dead, flipped_active, flipped_dormant;
     uint64_t touched_active; /* its active flag is the game's own */
     uint64_t hidden;         /* it is part of a spawn that has yet to appear */
@@ -327,9 +329,8 @@ PFI_INLINE pfi_chunk *pfi_live_chunk(const pf_world *world, pf_object object) {
     const pfi_page *page = pfi_page_of(world, index);
     pfi_chunk *chunk = page->chunk;
     uint32_t slot = pfi_slot_of(chunk, index);
-    if (PFI_UNLIKELY(chunk->generations[slot] != object.id >> 32 || !(chunk->live >> slot & 1) ||
-                     pfi_place_of(chunk, index) >= chunk->node_count ||
-                     (page->dead & pfi_bit(index))))
+    if (PFI_UNLIKELY(chunk->generations[slot] != (uint32_t)(object.id >> 32) ||
+                     !(chunk->live >> slot & 1) || (page->dead >> index % PFI_LANES & 1)))
         return NULL;
     return chunk;
 }

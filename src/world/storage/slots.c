@@ -78,9 +78,8 @@ void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
 static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     uint64_t kept = chunk->shift ? ~pfi_bit(slot) : 0;
     pfi_page *page = pfi_page_of(world, chunk->first);
-    for (const pfi_page *end = page + pfi_layout_page_count(chunk->layout); page < end; page++) {
-        page->dead &= kept;
-        page->hidden &= kept;
+    for (uint32_t i = 0; i < pfi_layout_page_count(chunk->layout); i++, page++) {
+        page->dead &= kept | ~chunk->described[i].lanes;
         page->flipped_active &= kept;
         page->touched_active &= kept;
         page->flipped_dormant &= kept;
