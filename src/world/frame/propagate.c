@@ -30,26 +30,38 @@ PFI_INLINE void store(float *floats, pfi_float4 vector) {
     memcpy(floats, &vector, sizeof vector);
 }
 
-/* Files hold rounded rotations, so this one need not have a length of 1; all zero is none. */
-PFI_INLINE void compose(pf_matrix *result, const pf_matrix *parent, const pf_transform *local) {
+PFI_INLINE pfi_float4 each(float value) {
+    return PFI_FLOAT4(value, value, value, value);
+}
+
+/* One of the parent's axes, with `weight` times `turn` along them all added, and then scaled. */
+PFI_INLINE pfi_float4 turned(const pfi_float4 axes[3], size_t axis, pfi_float4 turn,
+                             pfi_float4 weight, float scale) {
+    return pfi_product(pfi_sum(axes[axis], pfi_product(along(axes, turn), weight)), each(scale));
+}
+
+/* Files hold rounded rotations, so this one need not have a length of 1; all zero is none. The
+ * division by that length is used last, so that nothing waits for it. */
+PFI_INLINE void compose(pf_matrix *restrict result, const pf_matrix *restrict parent,
+                        const pf_transform *restrict local) {
     const pfi_float4 axes[3] = {load(parent->m), load(parent->m + 4), load(parent->m + 8)};
     pfi_float4 q = load(&local->rotation), squares = pfi_product(q, q);
-    pfi_float4 scale = load((const char *)local + sizeof *local - sizeof scale); /* lanes 1 to 3 */
-    store(result->m + 12, pfi_sum(along(axes, load(local)), load(parent->m + 12)));
     squares = pfi_sum(squares, PFI_SHUFFLE(squares, 1, 0, 3, 2));
-    float factor = 2 / (PFI_AT(squares, 0) + PFI_AT(squares, 2) + FLT_MIN);
-    pfi_float4 twice = pfi_product(q, PFI_FLOAT4(factor, factor, factor, factor));
-    pfi_float4 x = EACH(twice, 0), y = EACH(twice, 1), z = EACH(twice, 2);
+    pfi_float4 weight = each(2 / (PFI_AT(squares, 0) + PFI_AT(squares, 2) + FLT_MIN));
+    store(result->m + 12, pfi_sum(along(axes, load(local)), load(parent->m + 12)));
     /* Each column of the rotation's matrix is a unit vector and two multiples of these. */
     pfi_float4 a = pfi_product(PFI_SHUFFLE(q, 1, 0, 3, 2), PFI_FLOAT4(-1, 1, -1, 0));
     pfi_float4 b = pfi_product(PFI_SHUFFLE(q, 2, 3, 0, 1), PFI_FLOAT4(-1, 1, 1, 0));
     pfi_float4 c = pfi_product(PFI_SHUFFLE(q, 3, 2, 1, 0), PFI_FLOAT4(-1, -1, 1, 0));
-    pfi_float4 column = pfi_sum(pfi_sum(pfi_product(y, a), pfi_product(z, b)), load(no_parent.m));
-    store(result->m, pfi_product(along(axes, column), EACH(scale, 1)));
-    column = pfi_sum(pfi_difference(pfi_product(z, c), pfi_product(x, a)), load(no_parent.m + 4));
-    store(result->m + 4, pfi_product(along(axes, column), EACH(scale, 2)));
-    column = pfi_difference(load(no_parent.m + 8), pfi_sum(pfi_product(x, b), pfi_product(y, c)));
-    store(result->m + 8, pfi_product(along(axes, column), EACH(scale, 3)));
+    pfi_float4 minus_x = each(-local->rotation.x), y = each(local->rotation.y),
+               z = each(local->rotation.z);
+    store(result->m,
+          turned(axes, 0, pfi_sum(pfi_product(y, a), pfi_product(z, b)), weight, local->scale.x));
+    store(result->m + 4, turned(axes, 1, pfi_sum(pfi_product(z, c), pfi_product(minus_x, a)),
+                                weight, local->scale.y));
+    store(result->m + 8,
+          turned(axes, 2, pfi_difference(pfi_product(minus_x, b), pfi_product(y, c)), weight,
+                 local->scale.z));
 }
 
 /* The nodes of one slot, from `top` on, as far as they are at home below it. */

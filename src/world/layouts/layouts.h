@@ -122,7 +122,8 @@ PFI_INLINE const pfi_cell *pfi_layout_cell(const pfi_layout *layout, uint32_t no
 
 /* Null if the page lacks the type. */
 PFI_INLINE const pfi_band *pfi_page_band(const pfi_layout_page *page, pf_type type) {
-    for (const pfi_band *band = page->bands; band != page->bands + page->band_count; band++)
+    const pfi_band *band = page->bands;
+    for (size_t left = page->band_count; left; left--, band++)
         if (band->id == type)
             return band;
     return NULL;

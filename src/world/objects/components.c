@@ -8,11 +8,22 @@ static PFI_NOINLINE void *explain_absence(pf_world *world, pf_object object, pf_
     return NULL;
 }
 
-void *pf_get(pf_world *world, pf_object object, pf_type type) {
-    void *component = world && pfi_live_chunk(world, object)
-                          ? pfi_component(world, pfi_index(object), type)
-                          : NULL;
+static PFI_NOINLINE void *get_in_general(pf_world *world, pf_object object, pf_type type) {
+    void *component = pfi_component(world, pfi_index(object), type);
     return component ? component : explain_absence(world, object, type);
+}
+
+void *pf_get(pf_world *world, pf_object object, pf_type type) {
+    const pfi_chunk *chunk = world ? pfi_live_chunk(world, object) : NULL;
+    uint32_t index = pfi_index(object);
+    if (PFI_UNLIKELY(!chunk))
+        return explain_absence(world, object, type);
+    const pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
+    if (column && (column->added >> index % PFI_LANES & 1))
+        return pfi_column_cell(column, index);
+    const pfi_band *band = column || !chunk->shift ? NULL : pfi_band_of(chunk, index, type);
+    return band ? pfi_slot_data(chunk, index % PFI_LANES) + band->offset
+                : get_in_general(world, object, type);
 }
 
 void *pfi_world_require(pf_world *world, pf_object object, const pfi_type *type) {
@@ -115,8 +126,7 @@ void *pf_add(pf_world *world, pf_object object, pf_type type) {
     pfi_chunk *chunk = pfi_editable_chunk(world, object);
     uint32_t index = pfi_index(object);
     pfi_column *column = chunk ? plain_column(world, index, type) : NULL;
-    if (!column || (column->added & pfi_bit(index)) ||
-        pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type) ||
+    if (!column || (column->added & pfi_bit(index)) || pfi_band_of(chunk, index, type) ||
         !pfi_world_is_current(world))
         return add_in_general(world, object, type);
     const void *standard = pfi_schema_plain_default(world->schema, column->type);

@@ -30,9 +30,10 @@ PFI_INLINE pfi_extra *pfi_reserved_extra(const pf_world *world, uint32_t index) 
 
 /* `overlay` may be null. */
 PFI_INLINE pfi_column *pfi_column_of(const pfi_overlay *overlay, pf_type type) {
-    for (size_t i = 0; overlay && i < overlay->columns.count; i++)
-        if (overlay->columns.items[i].id == type)
-            return &overlay->columns.items[i];
+    pfi_column *column = overlay ? overlay->columns.items : NULL;
+    for (size_t left = overlay ? overlay->columns.count : 0; left; left--, column++)
+        if (column->id == type)
+            return column;
     return NULL;
 }
 
@@ -153,10 +154,13 @@ PFI_INLINE bool pfi_is_hidden(const pf_world *world, uint32_t index) {
     return pfi_page_of(world, index)->hidden & pfi_bit(index);
 }
 
+PFI_INLINE const pfi_band *pfi_band_of(const pfi_chunk *chunk, uint32_t index, pf_type type) {
+    return pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type);
+}
+
 /* Where the layout has the component, whether or not it has been removed. */
 PFI_INLINE void *pfi_own_cell(const pfi_chunk *chunk, uint32_t index, pf_type type) {
-    const pfi_band *band =
-        pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type);
+    const pfi_band *band = pfi_band_of(chunk, index, type);
     uint32_t lane = index % PFI_LANES;
     if (band && chunk->shift)
         return pfi_slot_data(chunk, lane) + band->offset;
