@@ -17,15 +17,16 @@ PF_BEGIN_DECLARATIONS
 
 /* The call that a hook runs in. What a hook itself does has its own cause. */
 typedef enum pf_cause {
-    PF_CAUSE_EDIT,     /* the game adds, sets, removes, moves, activates or destroys */
-    PF_CAUSE_SPAWN,    /* of a prefab */
-    PF_CAUSE_CLONE,    /* of live objects */
-    PF_CAUSE_CANCEL,   /* a spawn or a clone has failed or was cancelled, and is undone */
-    PF_CAUSE_RESTORE,  /* pf_world_restore */
-    PF_CAUSE_REVERT,   /* pf_revert */
-    PF_CAUSE_RELOAD,   /* pf_world_merge */
-    PF_CAUSE_UNLOAD,   /* pf_unload */
-    PF_CAUSE_WORLD_END /* pf_world_destroy */
+    PF_CAUSE_EDIT,      /* the game adds, sets, removes, moves, activates or destroys */
+    PF_CAUSE_SPAWN,     /* of a prefab */
+    PF_CAUSE_CLONE,     /* of live objects */
+    PF_CAUSE_CANCEL,    /* a spawn or a clone has failed or was cancelled, and is undone */
+    PF_CAUSE_RESTORE,   /* pf_world_restore */
+    PF_CAUSE_REVERT,    /* pf_revert */
+    PF_CAUSE_RELOAD,    /* pf_world_merge */
+    PF_CAUSE_UNLOAD,    /* pf_unload */
+    PF_CAUSE_WORLD_END, /* pf_world_destroy */
+    PF_CAUSE_SNAPSHOT   /* pf_snapshot_restore */
 } pf_cause;
 
 typedef struct pf_hook_event {

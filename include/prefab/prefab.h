@@ -22,6 +22,7 @@
 #include <prefab/reflect.h>
 #include <prefab/save.h>
 #include <prefab/server.h>
+#include <prefab/snapshot.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
 #include <prefab/text.h>

@@ -183,6 +183,7 @@ enum {
 typedef struct pfi_listeners {
     PFI_ARRAY(pf_hooks) sets; /* in the order of their coming */
     uint32_t kinds;
+    bool excluded; /* from snapshots and checksums */
 } pfi_listeners;
 
 /* A subtree whose destroy hooks are running; or with a type, one component of that object. */

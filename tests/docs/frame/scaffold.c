@@ -2,7 +2,11 @@
 #include "docs/scaffold.h"
 
 static pf_object ship;
-static int shown, updated, hidden;
+static int drawn, shown, updated, hidden;
+
+static void draw_at(const float matrix[16], const pf_sprite *sprite) {
+    drawn += matrix[15] == 1 && sprite->color.w > 0;
+}
 
 static bool next_frame(pf_world *world) {
     static int frame;
@@ -25,18 +29,19 @@ static void hide(pf_object object) {
     hidden += object.id != 0;
 }
 
-#include "snippet-2.c"
+#include "snippet-3.c"
 
 int main(void) {
     pf_world *world = create_world(load_prefabs());
     ship = spawn(world, "ships/fighter");
 #include "snippet-1.c"
-    EXPECT(shown > 1 && updated == shown && hidden == shown);
+#include "snippet-2.c"
+    EXPECT(shown > 1 && drawn == shown && updated == shown && hidden == shown);
 
     pf_object bullet = spawn(world, "weapons/bullet"), root;
     float seconds = 1;
     pf_scheduler scheduler = {0};
-#include "snippet-3.c"
+#include "snippet-4.c"
     EXPECT(!pf_alive(world, bullet) && pf_world_roots(world, &root, 1) == 1);
     printf("%s %g\n", pf_name(world, root), number(world, root, "Motion.drag"));
     finish(world);
