@@ -80,6 +80,7 @@ static void clear_edits(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
     pfi_page *page = pfi_page_of(world, chunk->first);
     for (uint32_t i = 0; i < pfi_layout_page_count(chunk->layout); i++, page++) {
         page->dead &= kept | ~chunk->described[i].lanes;
+        page->hidden &= kept;
         page->flipped_active &= kept;
         page->touched_active &= kept;
         page->flipped_dormant &= kept;
