@@ -220,6 +220,13 @@ static inline void *pfi_table_at(const pfi_table *table, uint64_t hash) {
 
 /* After this, `more` insertions cannot fail. */
 pf_status pfi_table_reserve(const pf_allocator *allocator, pfi_table *table, size_t more);
+/* After this, it has room for `count` items in all. */
+static inline pf_status pfi_table_hold(const pf_allocator *allocator, pfi_table *table,
+                                       size_t count) {
+    return count > table->count ? pfi_table_reserve(allocator, table, count - table->count)
+                                : PF_OK;
+}
+
 pf_status pfi_table_insert(const pf_allocator *allocator, pfi_table *table, uint64_t hash,
                            void *item);
 /* A table that lasts as long as the arena, with room for `count` items. */
@@ -236,6 +243,14 @@ static inline void pfi_table_put(pfi_table *table, uint64_t hash, const void *it
 
 /* Removes that very item, if it is there. It never allocates, and may move other entries. */
 void pfi_table_remove(pfi_table *table, uint64_t hash, const void *item);
+
+/* It keeps its room. */
+static inline void pfi_table_clear(pfi_table *table) {
+    if (table->count)
+        memset(table->entries, 0, table->capacity * sizeof *table->entries);
+    table->count = 0;
+}
+
 void pfi_table_free(const pf_allocator *allocator, pfi_table *table);
 
 /* Limiting the memory that some calls take, through whichever allocator, and knowing how much of

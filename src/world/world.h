@@ -1,11 +1,12 @@
-/* Worlds. Each part uses only those before it: layouts, storage, hooks, objects, frame, runtime.
- */
+/* Worlds. Each part uses only those before it: layouts, storage, hooks, objects, frame, runtime,
+ * mirror. */
 #ifndef PFI_WORLD_H
 #define PFI_WORLD_H
 
 #include "world/frame/frame.h"
 #include "world/hooks/hooks.h"
 #include "world/layouts/layouts.h"
+#include "world/mirror/mirror.h"
 #include "world/objects/objects.h"
 #include "world/runtime/runtime.h"
 #include "world/storage/storage.h"

@@ -1,19 +1,54 @@
 /* Keeping what restores left out, and copying it from one save's addresses to another's. */
 #include "instance/format/format.h"
 
+pfi_carried *pfi_carried_create(const pf_allocator *allocator) {
+    pfi_carried *carried = pfi_allocate_zeroed(allocator, 1, sizeof *carried);
+    if (!carried || !(carried->users = pfi_allocate(allocator, sizeof *carried->users))) {
+        pfi_release(allocator, carried);
+        return NULL;
+    }
+    atomic_init(carried->users, 1);
+    pfi_writer_init(&carried->bytes, allocator);
+    return carried;
+}
+
 void pfi_carried_free(pfi_carried *carried) {
     while (carried) {
         const pf_allocator *allocator = carried->bytes.allocator;
         pfi_carried *next = carried->next;
-        pfi_writer_free(&carried->bytes);
-        pfi_release(allocator, carried->prefabs.items);
-        pfi_release(allocator, carried->addresses.items);
-        pfi_release(allocator, carried->objects.items);
-        pfi_release(allocator, carried->items.items);
-        pfi_release(allocator, carried->companions.items);
+        if (atomic_fetch_sub(carried->users, 1) == 1) {
+            pfi_writer_free(&carried->bytes);
+            pfi_release(allocator, carried->prefabs.items);
+            pfi_release(allocator, carried->addresses.items);
+            pfi_release(allocator, carried->objects.items);
+            pfi_release(allocator, carried->items.items);
+            pfi_release(allocator, carried->companions.items);
+            pfi_release(allocator, (void *)carried->users);
+        }
         pfi_release(allocator, carried);
         carried = next;
     }
+}
+
+pf_status pfi_carried_share(const pfi_carried *carried, pfi_carried **result) {
+    *result = NULL;
+    for (pfi_carried **link = result; carried; carried = carried->next, link = &(*link)->next) {
+        *link = pfi_allocate(carried->bytes.allocator, sizeof **link);
+        if (!*link) {
+            pfi_carried_free(*result);
+            return PF_ERROR_MEMORY;
+        }
+        **link = *carried;
+        (*link)->next = NULL;
+        atomic_fetch_add(carried->users, 1);
+    }
+    return PF_OK;
+}
+
+bool pfi_carried_same(const pfi_carried *a, const pfi_carried *b) {
+    for (; a && b && a->users == b->users && a->streamed == b->streamed; a = a->next)
+        b = b->next;
+    return !a && !b;
 }
 
 bool pfi_carried_has_companion(const pf_world *world, const pfi_carried *carried) {

@@ -94,11 +94,16 @@ typedef struct pfi_carried {
     PFI_ARRAY(pfi_carried_item) items;
     /* The roots that were restored. The skipped roots go where all of these go. */
     PFI_ARRAY(pf_object) companions;
-    bool streamed; /* a partial save has taken the skipped roots */
+    bool streamed;        /* a partial save has taken the skipped roots */
+    atomic_size_t *users; /* of all else, which snapshots and clones share */
 } pfi_carried;
 
+pfi_carried *pfi_carried_create(const pf_allocator *allocator);
 /* With those that follow it. Null is ignored. */
 void pfi_carried_free(pfi_carried *carried);
+/* A list of its own, with the same contents. */
+pf_status pfi_carried_share(const pfi_carried *carried, pfi_carried **result);
+bool pfi_carried_same(const pfi_carried *a, const pfi_carried *b);
 bool pfi_carried_has_companion(const pf_world *world, const pfi_carried *carried);
 /* After a restore: drops what belonged to objects that are gone, and appends `added` if it is not
  * null. `was_empty` tells whether the world had no object before. */

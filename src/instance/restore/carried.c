@@ -5,10 +5,9 @@ static pf_status open_carried(pfi_restorer *self) {
     const pf_allocator *allocator = self->world->allocator;
     if (self->carried)
         return PF_OK;
-    self->carried = pfi_allocate_zeroed(allocator, 1, sizeof *self->carried);
+    self->carried = pfi_carried_create(allocator);
     if (!self->carried)
         return PF_ERROR_MEMORY;
-    pfi_writer_init(&self->carried->bytes, allocator);
     for (size_t i = 0; i < self->roots.count; i++)
         PFI_TRY(PFI_PUSH(allocator, &self->carried->companions, self->roots.items[i]));
     return PF_OK;

@@ -14,7 +14,7 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
         if (PFI_PUSH(world->allocator, &host->prefabs, (pfi_known_prefab){0}) != PF_OK)
             return NULL;
     pfi_known_prefab *known = &host->prefabs.items[prefab->number];
-    pfi_pools_tidy(world);
+    size_t pools = world->pool_table.count;
     /* Tries again only if another thread's load changed one of its types in the meantime. */
     for (;;) {
         uint64_t epoch = current_epoch(host);
@@ -31,6 +31,10 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
             *known = (pfi_known_prefab){
                 epoch, prefab, pool,
                 pfi_blits_in_line(pool->blueprint) ? pool->blueprint->prototype : NULL};
+            /* Only for a new pool, since a load on another thread must not change later handles.
+             */
+            if (world->pool_table.count > pools)
+                pfi_pools_tidy(world);
         }
         if (pool || pfi_failure() != PF_ERROR_BUSY)
             return pool;

@@ -17,6 +17,7 @@ typedef struct pfi_heap {
     bool pinning;
     bool orphaned; /* it goes with its last string */
     bool straying;
+    bool borrowing;    /* its values have the strings of other heaps */
     pfi_table strings; /* each text is kept once */
     pf_string latest;  /* that the program has set, until it is freed */
 } pfi_heap;
@@ -34,7 +35,8 @@ void pfi_heap_set_straying(pfi_heap *heap, bool straying);
 
 /* False only if no component of this heap's world can hold a counted string. */
 PFI_INLINE bool pfi_heap_may_count(const pfi_heap *heap) {
-    return heap->strings.count || atomic_load_explicit(&pfi_straying_heaps, memory_order_relaxed);
+    return heap->strings.count || heap->borrowing ||
+           atomic_load_explicit(&pfi_straying_heaps, memory_order_relaxed);
 }
 
 /* A string's text follows this header: at once if pinned, and after one more byte if counted.
@@ -155,6 +157,33 @@ pf_status pfi_value_copy(pfi_copy *copy, const pfi_type *type, void *to, const v
 /* Spare bytes that are enough for all the containers of a copy of this value: a multiple of 8.
  * Transient fields count as they are, so measure a value whose transients have been reset. */
 size_t pfi_value_spare_size(const pfi_type *type, const void *value);
+
+/* How byte copies of values are made whole. Walk the originals first, with no `room`: that only
+ * reads them, and finds the `size` that is needed. Then walk the copies, which cannot fail. */
+typedef struct pfi_relocation {
+    /* The blocks among these bytes have been copied to `to` already. */
+    const uint8_t *from;
+    size_t span;
+    uint8_t *to;
+    uint8_t *room; /* takes all other blocks, which their containers then do not own */
+    size_t size;
+    pfi_heap *heap; /* imports counted strings; with null they are shared */
+    PFI_ARRAY(pf_string) imported;
+    pf_status status; /* of the first walk */
+    bool counted;     /* it has met a counted string */
+} pfi_relocation;
+
+/* Null in the first walk. */
+PFI_INLINE void *pfi_relocation_take(pfi_relocation *relocation, size_t size) {
+    size_t at = relocation->size;
+    relocation->size += pfi_align(size, PFI_MAX_ALIGNMENT);
+    return relocation->room ? relocation->room + at : NULL;
+}
+
+void pfi_relocate(pfi_relocation *self, const pfi_type *type, void *value);
+void pfi_relocate_string(pfi_relocation *self, pf_string *string);
+/* After both walks, or after the first alone. */
+void pfi_relocation_end(pfi_relocation *self);
 
 /* Replaces a live value with what the program passed, which may be a view of that same value.
  * Transient fields are copied too. On failure the old value stays. */

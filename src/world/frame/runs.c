@@ -75,6 +75,7 @@ typedef struct view {
     uint32_t position; /* among the chunk's pages */
 } view;
 
+/* Of a page that has a chunk. */
 PFI_INLINE view view_of(const pf_world *world, uint32_t index) {
     const pfi_page *page = pfi_page_of(world, index);
     uint32_t position = (index - page->chunk->first) / PFI_LANES;
@@ -89,10 +90,9 @@ PFI_INLINE uint64_t visible_lanes(const pf_query *query, view at, uint64_t slots
 }
 
 static uint64_t lanes_with(view at, pf_type type) {
-    const pfi_band *band = pfi_page_band(at.described, type);
-    const pfi_column *column = pfi_column_of(at.page->overlay, type);
-    uint64_t lanes = band ? band->lanes : type == PF_GLOBAL_MATRIX ? UINT64_MAX : 0;
-    return column ? (lanes & ~column->removed) | column->added : lanes;
+    return type == PF_GLOBAL_MATRIX
+               ? UINT64_MAX
+               : pfi_lanes_with(at.page, at.chunk->first / PFI_LANES + at.position, type);
 }
 
 /* A column's component for a lane is at origin + lane * stride. Where `rows` is not 0, only those
@@ -233,12 +233,14 @@ PFI_INLINE uint64_t aim_all_at_slots(pf_query *query, view at, uint64_t lanes) {
 
 /* Yields the first run of the page from `index` on, if it has one. */
 static bool enter_page(pf_query *query, uint32_t index) {
+    begin_page(query, index);
+    if (!pfi_chunk_of(query->private_world, index)->live)
+        return false;
     view at = view_of(query->private_world, index);
     uint64_t slots = at.chunk->era < query->private_era
                          ? at.chunk->live
                          : pfi_older_slots(at.chunk, query->private_era);
     uint64_t lanes = visible_lanes(query, at, slots) & (0 - pfi_bit(index));
-    begin_page(query, index);
     if (lanes && (query->private_filtered || has_columns(at.page)))
         lanes = aim_in_general(query, at, lanes);
     else if (lanes)
@@ -278,8 +280,10 @@ static PFI_NOINLINE bool next_plain_page(pf_query *query) {
         query->private_filtered)
         return next_in_general(query);
     uint32_t index = (page / PFI_LANES * PFI_LANES + pfi_lowest_bit(pages)) * PFI_LANES;
+    if (index >= query->private_end || !pfi_chunk_of(query->private_world, index)->live)
+        return next_in_general(query);
     view at = view_of(query->private_world, index);
-    if (index >= query->private_end || at.chunk->era >= query->private_era || has_columns(at.page))
+    if (at.chunk->era >= query->private_era || has_columns(at.page))
         return next_in_general(query);
     begin_page(query, index);
     if (pages &= pages - 1)

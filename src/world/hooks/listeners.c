@@ -1,6 +1,8 @@
 /* Keeping the sets of hooks that listen to a type. */
 #include "world/hooks/hooks.h"
 
+#include <prefab/snapshot.h>
+
 static uint32_t kinds_of(const pf_hooks *hooks) {
     return (hooks->clone ? PFI_HOOK_CLONE : 0U) | (hooks->create ? PFI_HOOK_CREATE : 0U) |
            (hooks->destroy ? PFI_HOOK_DESTROY : 0U) | (hooks->changed ? PFI_HOOK_CHANGED : 0U) |
@@ -76,5 +78,12 @@ pf_status pf_world_remove_hooks(pf_world *world, pf_type type, const pf_hooks *h
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "the type has no such set of hooks");
     listeners->sets.count = kept;
     summarize(world, listeners);
+    return PF_OK;
+}
+
+pf_status pf_snapshot_exclude(pf_world *world, pf_type type, bool excluded) {
+    pfi_listeners *listeners = NULL;
+    PFI_TRY(open_listeners(world, type, &listeners));
+    listeners->excluded = excluded;
     return PF_OK;
 }

@@ -285,7 +285,7 @@ static bool is_own(const pfi_change *change) {
 void pfi_world_changed(pf_world *world, pf_object object, pf_type type) {
     const pfi_listeners *listeners = pfi_hooks_of(world, type);
     uint32_t index = pfi_index(object);
-    if (!(listeners->kinds & PFI_HOOK_CHANGED) || world->sealed ||
+    if (!(listeners->kinds & PFI_HOOK_CHANGED) || world->sealed || world->muted ||
         pfi_has_ended(world, index, type))
         return;
     void *component = pfi_component(world, index, type);

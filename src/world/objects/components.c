@@ -44,7 +44,7 @@ void *pfi_cell_claim(pf_world *world, uint32_t index, pfi_column *column) {
     if (!column->data)
         return NULL;
     if (!pfi_column_packed(column))
-        *pfi_column_pointer(column, index) = pfi_allocate(world->allocator, column->size);
+        *pfi_column_pointer(column, index) = pfi_large_cell_take(world, column->size);
     return pfi_column_cell(column, index);
 }
 

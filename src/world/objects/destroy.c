@@ -281,10 +281,6 @@ PFI_INLINE uint64_t plain_roots(const pf_world *world, uint32_t index, pfi_chunk
     return slots;
 }
 
-PFI_INLINE bool owns_memory(const pf_world *world, const pfi_layout *layout) {
-    return layout->parts.count || (layout->strings.count && pfi_heap_may_count(&world->heap));
-}
-
 /* Moves the slot on to its next generation, if the object is one of those roots. */
 PFI_INLINE bool end_generation(pfi_chunk *chunk, uint64_t roots, pf_object object) {
     uint32_t slot = pfi_index(object) % PFI_LANES, generation = (uint32_t)(object.id >> 32);
@@ -295,7 +291,7 @@ PFI_INLINE bool end_generation(pfi_chunk *chunk, uint64_t roots, pf_object objec
     return true;
 }
 
-static PFI_NOINLINE void release_slots(pf_world *world, const pfi_chunk *chunk, uint64_t slots) {
+void pfi_release_slots(pf_world *world, const pfi_chunk *chunk, uint64_t slots) {
     for (; slots; slots &= slots - 1)
         release_slot(world, chunk->layout, pfi_slot_data(chunk, pfi_lowest_bit(slots)));
 }
@@ -319,7 +315,7 @@ pf_status pf_destroy(pf_world *world, pf_object object) {
     uint64_t roots = world && !world->frozen ? plain_roots(world, index, &chunk) : 0;
     if (!end_generation(chunk, roots, object))
         return destroy_checked(world, object, PF_CAUSE_EDIT);
-    if (owns_memory(world, chunk->layout))
+    if (pfi_slots_may_own(world, chunk->layout))
         return discard_owner(world, chunk, index % PFI_LANES);
     return discard_slots(world, chunk, pfi_bit(index), 1);
 }
@@ -333,8 +329,8 @@ static uint32_t destroy_neighbours(pf_world *world, const pf_object *objects, si
            end_generation(chunk, left, objects[done]);
          done++)
         left ^= pfi_bit(pfi_index(objects[done]));
-    if (done && owns_memory(world, chunk->layout))
-        release_slots(world, chunk, roots ^ left);
+    if (done && pfi_slots_may_own(world, chunk->layout))
+        pfi_release_slots(world, chunk, roots ^ left);
     if (done)
         (void)discard_slots(world, chunk, roots ^ left, done);
     return done;

@@ -92,11 +92,11 @@ static void leave(pf_world *world, pfi_membership **link) {
     *link = member->next_of_object;
     *(member->previous ? &member->previous->next : &group->first) = member->next;
     *(member->next ? &member->next->previous : &group->last) = member->previous;
-    pfi_release(world->allocator, member);
+    pfi_world_release(world, member);
     if (--group->count == 0) {
         pfi_table_remove(&world->groups, pfi_string_header_of(group->name)->hash, group);
         pfi_string_release(&group->name);
-        pfi_release(world->allocator, group);
+        pfi_world_release(world, group);
     }
 }
 
@@ -160,4 +160,60 @@ size_t pf_groups_of(const pf_world *world, pf_object object, const char **groups
         if (groups && count < capacity)
             groups[count] = member->group->name.private_text;
     return count;
+}
+
+pf_status pfi_groups_prepare_copy(pf_world *to, const pf_world *from, pfi_relocation *values) {
+    for (size_t i = 0; from->groups.count && i < from->groups.capacity; i++) {
+        pfi_group *group = from->groups.entries[i].item;
+        if (!group)
+            continue;
+        (void)pfi_relocation_take(values, sizeof *group + group->count * sizeof(pfi_membership));
+        pfi_relocate_string(values, &group->name);
+    }
+    return pfi_table_hold(to->allocator, &to->groups, from->groups.count);
+}
+
+void pfi_groups_clear(pf_world *world) {
+    for (size_t i = 0; world->groups.count && i < world->groups.capacity; i++) {
+        pfi_group *group = world->groups.entries[i].item;
+        if (!group)
+            continue;
+        for (pfi_membership *member = group->first, *next; member; member = next) {
+            next = member->next;
+            pfi_world_release(world, member);
+        }
+        pfi_string_release(&group->name);
+        pfi_world_release(world, group);
+    }
+    pfi_table_clear(&world->groups);
+}
+
+static pfi_group *copy_group(pf_world *to, const pfi_group *source, pfi_relocation *values) {
+    pfi_group *group =
+        pfi_relocation_take(values, sizeof *group + source->count * sizeof(pfi_membership));
+    pfi_membership *member = (void *)(group + 1);
+    *group = (pfi_group){member, member + source->count - 1, source->count, source->name};
+    pfi_relocate_string(values, &group->name);
+    for (const pfi_membership *model = source->first; model; model = model->next, member++) {
+        pfi_membership **link = &pfi_reserved_extra(to, pfi_index(model->object))->groups;
+        while (*link && (*link)->serial < model->serial)
+            link = &(*link)->next_of_object;
+        *member = (pfi_membership){group,
+                                   model->object,
+                                   model->serial,
+                                   model->previous ? member - 1 : NULL,
+                                   model->next ? member + 1 : NULL,
+                                   *link};
+        *link = member;
+    }
+    return group;
+}
+
+void pfi_groups_copy(pf_world *to, const pf_world *from, pfi_relocation *values) {
+    for (size_t i = 0; from->groups.count && i < from->groups.capacity; i++) {
+        pfi_table_entry entry = from->groups.entries[i];
+        if (entry.item)
+            pfi_table_put(&to->groups, entry.hash, copy_group(to, entry.item, values));
+    }
+    to->joins = from->joins;
 }

@@ -5,8 +5,7 @@
 #include <prefab/spawn.h>
 
 pfi_binding *pfi_binding_create(pf_world *world, pf_blueprint *blueprint) {
-    pfi_binding *binding = pfi_allocate_zeroed(
-        world->allocator, 1, sizeof *binding + blueprint->layout->node_count * sizeof(pf_object));
+    pfi_binding *binding = pfi_allocate_zeroed(world->allocator, 1, pfi_binding_size(blueprint));
     if (binding)
         binding->blueprint = pfi_blueprint_retain(blueprint);
     return binding;
@@ -16,7 +15,7 @@ void pfi_binding_free(pf_world *world, pfi_binding *binding) {
     if (!binding)
         return;
     pf_blueprint_close(binding->blueprint);
-    pfi_release(world->allocator, binding);
+    pfi_world_release(world, binding);
 }
 
 uint32_t pfi_instance_node(const pfi_instance *instance, pf_object object) {

@@ -45,6 +45,13 @@ void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, voi
 void pfi_destroy(pf_world *world, uint32_t root, pf_cause cause);
 /* Destroys a subtree and runs no hook. */
 void pfi_discard(pf_world *world, uint32_t root);
+/* Releases the strings and containers of these slots. */
+void pfi_release_slots(pf_world *world, const pfi_chunk *chunk, uint64_t slots);
+
+PFI_INLINE bool pfi_slots_may_own(const pf_world *world, const pfi_layout *layout) {
+    return layout->parts.count || (layout->strings.count && pfi_heap_may_count(&world->heap));
+}
+
 /* Releases the values of a slot's first `count` cells. */
 void pfi_release_cells(pf_world *world, const pfi_layout *layout, uint8_t *slot, uint32_t count);
 
@@ -63,6 +70,10 @@ typedef struct pfi_instance {
     pf_object root;
     const pfi_binding *binding; /* or null */
 } pfi_instance;
+
+PFI_INLINE size_t pfi_binding_size(const pf_blueprint *blueprint) {
+    return sizeof(pfi_binding) + blueprint->layout->node_count * sizeof(pf_object);
+}
 
 /* With every object null. The world holds the blueprint's types. */
 pfi_binding *pfi_binding_create(pf_world *world, pf_blueprint *blueprint);
@@ -102,6 +113,11 @@ typedef PFI_ARRAY(pfi_join) pfi_joins;
 
 /* Appends those of a live object. */
 pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *joins);
+/* The steps of a mirror. The second leaves the objects' extras alone, and the third needs them to
+ * have no group. */
+pf_status pfi_groups_prepare_copy(pf_world *to, const pf_world *from, pfi_relocation *values);
+void pfi_groups_clear(pf_world *world);
+void pfi_groups_copy(pf_world *to, const pf_world *from, pfi_relocation *values);
 
 /* The objects of a spread spawn are hidden, with all that is attached below them. */
 
@@ -156,6 +172,9 @@ pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located compon
 /* Frees the marks of the pages that have no marked object left. */
 void pfi_touches_trim(pf_world *world);
 size_t pfi_touches_size(const pf_world *world);
+/* The steps of a mirror. */
+pf_status pfi_touches_prepare_copy(pf_world *to, const pf_world *from);
+void pfi_touches_copy_all(pf_world *to, const pf_world *from);
 
 /* No rotation is all zero, so one that is marks a transform that was not filled in. */
 PFI_INLINE bool pfi_transform_is_partial(const pf_transform *given) {

@@ -248,3 +248,37 @@ size_t pfi_touches_size(const pf_world *world) {
     }
     return size;
 }
+
+pf_status pfi_touches_prepare_copy(pf_world *to, const pf_world *from) {
+    while (to->touches.count < from->touches.count)
+        PFI_TRY(PFI_PUSH(to->allocator, &to->touches, NULL));
+    for (size_t number = 0; number < from->touches.count; number++) {
+        const touched_page *source = from->touches.items[number];
+        touched_page **page = &to->touches.items[number];
+        if (!source || !source->fields.count)
+            continue;
+        if (!*page && !(*page = pfi_allocate_zeroed(to->allocator, 1, sizeof **page)))
+            return PF_ERROR_MEMORY;
+        if (source->fields.count > (*page)->fields.count)
+            PFI_TRY(PFI_RESERVE(to->allocator, &(*page)->fields,
+                                source->fields.count - (*page)->fields.count));
+    }
+    return PF_OK;
+}
+
+void pfi_touches_copy_all(pf_world *to, const pf_world *from) {
+    for (size_t number = 0; number < to->touches.count; number++) {
+        const touched_page *source =
+            number < from->touches.count ? from->touches.items[number] : NULL;
+        touched_page *page = to->touches.items[number];
+        if (!page)
+            continue;
+        page->fields.count = source ? source->fields.count : 0;
+        page->reserved = NULL;
+        if (!page->fields.count)
+            continue;
+        memcpy(page->fields.items, source->fields.items,
+               page->fields.count * sizeof(touched_field));
+        memcpy(page->generations, source->generations, sizeof page->generations);
+    }
+}

@@ -9,6 +9,8 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
 void pfi_world_free(pf_world *world);
 /* The world is idle. */
 void pfi_world_trim(pf_world *world);
+/* The part of that which has no effect on later handles. */
+void pfi_world_trim_bookkeeping(pf_world *world);
 
 /* The first part of a field path, for what gets, sets and schedules by one. */
 typedef struct pfi_field_start {
@@ -48,5 +50,9 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
 /* Moves the clock, and runs what has come due. */
 void pfi_schedule_advance(pf_world *world, float seconds);
 void pfi_schedule_free(pf_world *world);
+/* The steps of a mirror. */
+pf_status pfi_schedule_prepare_copy(pf_world *to, const pf_world *from, pfi_relocation *values);
+void pfi_schedule_clear(pf_world *world);
+void pfi_schedule_copy(pf_world *to, const pf_world *from, pfi_relocation *values);
 
 #endif

@@ -101,10 +101,10 @@ static void discard(pf_world *world, instruction *queued) {
         queued->next->previous = queued->previous;
     if (--owner->count == 0) {
         pfi_table_remove(&world->schedule.agendas, pfi_hash_word(owner->object.id), owner);
-        pfi_release(world->allocator, owner);
+        pfi_world_release(world, owner);
     }
     pfi_value_release(&world->heap, queued->type, queued->value);
-    pfi_release(world->allocator, queued);
+    pfi_world_release(world, queued);
 }
 
 /* Destroying an object does not look here, so this runs whenever the queue has doubled. */
@@ -292,10 +292,57 @@ void pfi_schedule_advance(pf_world *world, float seconds) {
             break;
 }
 
+void pfi_schedule_clear(pf_world *world) {
+    for (size_t i = 0; i < world->schedule.queue.count; i++)
+        discard(world, world->schedule.queue.items[i]);
+    world->schedule.queue.count = 0;
+}
+
 void pfi_schedule_free(pf_world *world) {
-    pfi_schedule *schedule = &world->schedule;
-    for (size_t i = 0; i < schedule->queue.count; i++)
-        discard(world, schedule->queue.items[i]);
-    PFI_ARRAY_FREE(world->allocator, &schedule->queue);
-    pfi_table_free(world->allocator, &schedule->agendas);
+    pfi_schedule_clear(world);
+    PFI_ARRAY_FREE(world->allocator, &world->schedule.queue);
+    pfi_table_free(world->allocator, &world->schedule.agendas);
+}
+
+static size_t size_of(instruction *queued) {
+    return sizeof *queued + queued->type->size + strlen(path_of(queued)) + 1;
+}
+
+pf_status pfi_schedule_prepare_copy(pf_world *to, const pf_world *from, pfi_relocation *values) {
+    const pfi_schedule *source = &from->schedule;
+    for (size_t i = 0; i < source->queue.count; i++) {
+        instruction *queued = source->queue.items[i];
+        (void)pfi_relocation_take(values, size_of(queued));
+        (void)pfi_relocation_take(values, queued->previous ? 0 : sizeof(agenda));
+        pfi_relocate(values, queued->type, queued->value);
+    }
+    if (source->queue.count > to->schedule.queue.count)
+        PFI_TRY(PFI_RESERVE(to->allocator, &to->schedule.queue,
+                            source->queue.count - to->schedule.queue.count));
+    return pfi_table_hold(to->allocator, &to->schedule.agendas, source->agendas.count);
+}
+
+static void copy_agenda(pfi_schedule *schedule, const agenda *source, pfi_relocation *values) {
+    agenda *owner = memcpy(pfi_relocation_take(values, sizeof *owner), source, sizeof *owner);
+    pfi_table_put(&schedule->agendas, pfi_hash_word(owner->object.id), owner);
+    instruction *previous = NULL;
+    for (instruction **link = &owner->first; *link; link = &previous->next) {
+        size_t size = size_of(*link);
+        instruction *queued = *link = memcpy(pfi_relocation_take(values, size), *link, size);
+        queued->owner = owner;
+        queued->previous = previous;
+        pfi_relocate(values, queued->type, queued->value);
+        previous = schedule->queue.items[queued->position] = queued;
+    }
+}
+
+void pfi_schedule_copy(pf_world *to, const pf_world *from, pfi_relocation *values) {
+    pfi_schedule copy = from->schedule;
+    copy.queue.items = to->schedule.queue.items;
+    copy.queue.capacity = to->schedule.queue.capacity;
+    copy.agendas = to->schedule.agendas;
+    to->schedule = copy;
+    for (size_t i = 0; i < copy.queue.count; i++)
+        if (!from->schedule.queue.items[i]->previous)
+            copy_agenda(&to->schedule, from->schedule.queue.items[i]->owner, values);
 }

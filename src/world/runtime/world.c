@@ -15,6 +15,7 @@ static uint32_t next_mark(void) {
 pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world_desc *desc) {
     *world = (pf_world){
         .mark = next_mark(),
+        .pages_used = 1,
         .registry = registry,
         .allocator = &registry->allocator,
         .heap = {.allocator = &registry->allocator},
@@ -22,7 +23,7 @@ pf_status pfi_world_init(pf_world *world, pfi_registry *registry, const pf_world
         .max_objects = desc && desc->max_objects ? desc->max_objects : DEFAULT_MAX_OBJECTS,
     };
     /* Page 0 stays vacant, so that index 0 is no object. */
-    PFI_TRY(pfi_pages_append(world, 1));
+    PFI_TRY(pfi_pages_reach(world, 1));
     pfi_world_sync(world);
     return PF_OK;
 }
@@ -49,17 +50,14 @@ void pfi_world_free(pf_world *world) {
     cut_tethers(world);
     destroy_all(world);
     cut_tethers(world); /* those that the hooks tied */
-    PFI_ARRAY_FREE(world->allocator, &world->doomed);
     pfi_schedule_free(world);
-    pfi_touches_trim(world);
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
         pool->pins = 0;
     pfi_pools_sweep(world, true);
-    pfi_holders_trim(world);
-    pfi_release(world->allocator, world->propagation.branches.items);
-    for (pf_type type = 0; type < world->held.count; type++)
-        if (world->held.items[type])
-            pfi_registry_let_go(world->registry, type);
+    for (size_t i = 0; i < world->page_count; i++)
+        pfi_overlay_free(world, &world->pages[i]);
+    pfi_world_trim_bookkeeping(world);
+    pfi_release(world->allocator, world->region.block);
     pfi_heap_orphan(&world->heap);
     pfi_schema_release(world->schema);
     pfi_table_free(world->allocator, &world->pool_table);
@@ -99,18 +97,23 @@ static void let_go_of_unused_types(pf_world *world) {
     }
 }
 
+void pfi_world_trim_bookkeeping(pf_world *world) {
+    for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
+        pfi_overlay_trim(world, page);
+    pfi_touches_trim(world);
+    pfi_holders_trim(world);
+    pfi_spares_free(world);
+    PFI_ARRAY_FREE(world->allocator, &world->propagation.branches);
+    PFI_ARRAY_FREE(world->allocator, &world->doomed);
+    let_go_of_unused_types(world);
+}
+
 void pfi_world_trim(pf_world *world) {
     size_t before = pf_world_measure(world).slot_bytes;
     pfi_pools_sweep(world, true);
     for (pfi_pool *pool = world->pools; pool; pool = pool->next)
         pfi_pool_trim(pool);
-    for (pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
-        pfi_overlay_trim(world, page);
-    pfi_touches_trim(world);
-    pfi_holders_trim(world);
-    PFI_ARRAY_FREE(world->allocator, &world->propagation.branches);
-    PFI_ARRAY_FREE(world->allocator, &world->doomed);
-    let_go_of_unused_types(world);
+    pfi_world_trim_bookkeeping(world);
     if (before - pf_world_measure(world).slot_bytes >= WORTH_RETURNING)
         pfi_return_freed_memory();
 }
@@ -132,11 +135,11 @@ pf_world_memory pf_world_measure(const pf_world *world) {
     pf_world_memory memory = {0};
     if (pfi_world_check_given(world) != PF_OK)
         return memory;
-    memory.slot_bytes = world->page_capacity * sizeof(pfi_page) + pfi_holders_size(world);
+    memory.slot_bytes =
+        world->page_capacity * sizeof(pfi_page) + pfi_holders_size(world) + pfi_spares_size(world);
     for (const pfi_pool *pool = world->pools; pool; pool = pool->next) {
         for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next) {
-            memory.slot_bytes += pfi_chunk_size(pool, chunk->capacity);
-            memory.slot_bytes += chunk->matrices ? pfi_matrices_size(chunk) : 0;
+            memory.slot_bytes += pfi_chunk_size(chunk);
             memory.used_bytes += (size_t)pfi_bit_count(chunk->live) * chunk->stride;
             for (uint64_t slots = chunk->edited; slots; slots &= slots - 1)
                 memory.pinned_bytes += pinned_bytes(world, chunk, pfi_lowest_bit(slots));
@@ -144,7 +147,7 @@ pf_world_memory pf_world_measure(const pf_world *world) {
     }
     for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
         memory.overlay_bytes += pfi_overlay_size(page->overlay);
-    memory.overlay_bytes += pfi_touches_size(world);
+    memory.overlay_bytes += pfi_touches_size(world) + world->region.size;
     return memory;
 }
 

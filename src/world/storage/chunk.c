@@ -16,16 +16,13 @@ static uint32_t range_order(const pfi_layout *layout) {
     return order;
 }
 
-pf_status pfi_pages_append(pf_world *world, size_t count) {
-    /* The last page stays unused, so that the index after any object fits 32 bits. */
-    if (count >= MOST_PAGES - world->page_count)
-        return PFI_FAIL(PF_ERROR_LIMIT, "the world has run out of object indexes");
-    if (world->page_capacity - world->page_count < count)
+pf_status pfi_pages_reach(pf_world *world, size_t count) {
+    if (count > world->page_capacity)
         PFI_TRY(pfi_array_grow(world->allocator, &world->pages, &world->page_capacity,
-                               world->page_count, count, sizeof *world->pages));
-    for (size_t i = 0; i < count; i++)
-        world->pages[world->page_count++] =
-            (pfi_page){.chunk = &world->vacant, .generation = world->mark};
+                               world->page_count, count - world->page_count,
+                               sizeof *world->pages));
+    while (world->page_count < count)
+        world->pages[world->page_count++] = (pfi_page){.chunk = &world->vacant};
     return PF_OK;
 }
 
@@ -36,56 +33,91 @@ static uint32_t claim_range(pf_world *world, uint32_t order) {
         world->free_ranges[order] = world->pages[first].next_free;
         return first;
     }
-    first = (uint32_t)world->page_count;
-    return pfi_pages_append(world, (size_t)1 << order) == PF_OK ? first : 0;
+    first = (uint32_t)world->pages_used;
+    /* The last page stays unused, so that the index after any object fits 32 bits. */
+    if ((size_t)1 << order >= MOST_PAGES - first) {
+        (void)PFI_FAIL(PF_ERROR_LIMIT, "the world has run out of object indexes");
+        return 0;
+    }
+    if (pfi_pages_reach(world, first + ((size_t)1 << order)) != PF_OK)
+        return 0;
+    world->pages_used += (size_t)1 << order;
+    world->pages[first].generation = world->mark;
+    return first;
 }
 
-static size_t block_size(const pfi_pool *pool, uint32_t capacity) {
-    return CACHE_LINE + pfi_align(sizeof(pfi_chunk), CACHE_LINE) + (size_t)pool->stride * capacity;
+static size_t block_size(uint32_t stride, uint32_t capacity) {
+    return CACHE_LINE + pfi_align(sizeof(pfi_chunk), CACHE_LINE) + (size_t)stride * capacity;
 }
 
-size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity) {
-    return block_size(pool, capacity) + (size_t)capacity * SLOT_NOTE_BYTES;
+size_t pfi_chunk_size(const pfi_chunk *chunk) {
+    return block_size(chunk->stride, chunk->capacity) + chunk->capacity * SLOT_NOTE_BYTES +
+           (chunk->matrices ? pfi_matrices_size(chunk) : 0);
+}
+
+static pfi_chunk *allocate_chunk(pf_world *world, const pfi_layout *layout, uint32_t stride,
+                                 uint32_t capacity) {
+    void *block = pfi_allocate(world->allocator, block_size(stride, capacity));
+    if (!block)
+        return NULL;
+    pfi_chunk *chunk = pfi_align_pointer(block, CACHE_LINE);
+    *chunk = (pfi_chunk){
+        .data = (uint8_t *)chunk + pfi_align(sizeof *chunk, CACHE_LINE),
+        .described = layout->pages,
+        .layout = layout,
+        .stride = stride,
+        .node_count = layout->node_count,
+        .shift = (uint8_t)layout->shift,
+        .slot_mask = (uint8_t)((1U << layout->shift) - 1),
+        .capacity = (uint8_t)capacity,
+        .block = block,
+    };
+    return chunk;
 }
 
 /* A second step, so that the chunks of a batch lie close together: a spawn streams through them,
  * and these would slow it down by an eighth if they lay in between. */
-static pf_status add_notes(pf_world *world, pfi_chunk *chunk) {
+static bool add_notes(pf_world *world, pfi_chunk *chunk) {
     chunk->eras = pfi_allocate_zeroed(world->allocator, chunk->capacity, SLOT_NOTE_BYTES);
-    if (!chunk->eras)
-        return PF_ERROR_MEMORY;
-    chunk->dead_counts = (uint32_t *)(chunk->eras + chunk->capacity);
-    return pfi_holders_add_layout(world, chunk->layout, chunk->first / PFI_LANES);
+    chunk->dead_counts = chunk->eras ? (uint32_t *)(chunk->eras + chunk->capacity) : NULL;
+    return chunk->eras != NULL;
+}
+
+void pfi_chunk_free(pf_world *world, pfi_chunk *chunk) {
+    if (!chunk)
+        return;
+    pfi_release(world->allocator, chunk->matrix_block);
+    pfi_release(world->allocator, chunk->eras);
+    pfi_release(world->allocator, chunk->block);
+}
+
+pfi_chunk *pfi_chunk_create_like(pf_world *world, const pfi_chunk *model) {
+    pfi_chunk *chunk = allocate_chunk(world, model->layout, model->stride, model->capacity);
+    if (!chunk || !add_notes(world, chunk)) {
+        pfi_chunk_free(world, chunk);
+        return NULL;
+    }
+    chunk->first = model->first;
+    return chunk;
 }
 
 /* With every slot free, and in none of the pool's lists. */
 static pfi_chunk *create_chunk(pf_world *world, pfi_pool *pool, uint32_t capacity) {
     const pfi_layout *layout = pool->layout;
-    void *block = pfi_allocate(world->allocator, block_size(pool, capacity));
-    uint32_t page = block ? claim_range(world, range_order(layout)) : 0;
+    pfi_chunk *chunk = allocate_chunk(world, layout, pool->stride, capacity);
+    uint32_t page = chunk ? claim_range(world, range_order(layout)) : 0;
     if (!page) {
-        pfi_release(world->allocator, block);
+        pfi_chunk_free(world, chunk);
         return NULL;
     }
-    pfi_chunk *chunk = pfi_align_pointer(block, CACHE_LINE);
-    *chunk = (pfi_chunk){
-        .free = pfi_low_bits(capacity),
-        .data = (uint8_t *)chunk + pfi_align(sizeof *chunk, CACHE_LINE),
-        .described = layout->pages,
-        .layout = layout,
-        .first = page << PFI_LANE_BITS,
-        .stride = pool->stride,
-        .node_count = layout->node_count,
-        .shift = (uint8_t)layout->shift,
-        .slot_mask = (uint8_t)((1U << layout->shift) - 1),
-        .capacity = (uint8_t)capacity,
-        .pool = pool,
-        .block = block,
-    };
+    chunk->free = pfi_low_bits(capacity);
+    chunk->first = page << PFI_LANE_BITS;
+    chunk->pool = pool;
     for (uint32_t slot = 0; slot < PFI_LANES; slot++)
         chunk->generations[slot] = world->pages[page].generation;
     for (uint32_t i = 0; i < pfi_layout_page_count(layout); i++)
-        world->pages[page + i] = (pfi_page){.chunk = chunk, .dead = ~layout->pages[i].lanes};
+        world->pages[page + i] =
+            (pfi_page){chunk, world->pages[page + i].overlay, .dead = ~layout->pages[i].lanes};
     return chunk;
 }
 
@@ -96,7 +128,6 @@ static void destroy_chunk(pf_world *world, pfi_chunk *chunk) {
         pfi_overlay_free(world, &pages[i]);
         pages[i] = (pfi_page){.chunk = &world->vacant};
     }
-    pfi_holders_drop_layout(world, chunk->layout, chunk->first / PFI_LANES);
     world->edits++;
     for (uint32_t slot = 0; slot < chunk->capacity; slot++)
         if (chunk->generations[slot] > pages->generation)
@@ -106,9 +137,7 @@ static void destroy_chunk(pf_world *world, pfi_chunk *chunk) {
         pages->next_free = *free_ranges;
         *free_ranges = chunk->first >> PFI_LANE_BITS;
     }
-    pfi_release(world->allocator, chunk->matrix_block);
-    pfi_release(world->allocator, chunk->eras);
-    pfi_release(world->allocator, chunk->block);
+    pfi_chunk_free(world, chunk);
 }
 
 void pfi_pool_shrink(pf_world *world, pfi_pool *pool) {
@@ -186,8 +215,8 @@ static uint32_t next_capacity(const pfi_pool *pool, size_t wanted) {
 static pf_status probe_memory(pf_world *world, const pfi_pool *pool, size_t count) {
     uint32_t capacity = next_capacity(pool, count);
     uint64_t size =
-        (uint64_t)(count / capacity) *
-        (pfi_chunk_size(pool, capacity) + pfi_layout_page_count(pool->layout) * sizeof(pfi_page));
+        (uint64_t)(count / capacity) * (block_size(pool->stride, capacity) +
+                                        pfi_layout_page_count(pool->layout) * sizeof(pfi_page));
     if (size < PROBED_BYTES)
         return PF_OK;
     void *block = size == (size_t)size ? pfi_allocate(world->allocator, (size_t)size) : NULL;
@@ -211,7 +240,8 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
     }
     bool whole = slots >= count;
     for (pfi_chunk *chunk = added; whole && chunk; chunk = chunk->next_open)
-        whole = add_notes(world, chunk) == PF_OK;
+        whole = add_notes(world, chunk) &&
+                pfi_holders_add_layout(world, chunk->layout, chunk->first / PFI_LANES) == PF_OK;
     if (!whole) {
         for (pfi_chunk *next; added; added = next) {
             next = added->next_open;

@@ -16,18 +16,6 @@ pf_status pfi_holders_add(pf_world *world, pf_type type, uint32_t page) {
     return PF_OK;
 }
 
-void pfi_holders_drop(pf_world *world, pf_type type, uint32_t page) {
-    if (type >= world->holders.count)
-        return;
-    pfi_page_set *set = &world->holders.items[type];
-    size_t at = pfi_page_set_search(set, page / PFI_LANES);
-    if (at == set->count || set->items[at].number != page / PFI_LANES)
-        return;
-    set->items[at].pages &= ~pfi_bit(page);
-    if (!set->items[at].pages)
-        memmove(set->items + at, set->items + at + 1, (--set->count - at) * sizeof *set->items);
-}
-
 pf_status pfi_holders_add_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page) {
     for (uint32_t position = 0; position < pfi_layout_page_count(layout); position++) {
         const pfi_layout_page *page = &layout->pages[position];
@@ -38,15 +26,6 @@ pf_status pfi_holders_add_layout(pf_world *world, const pfi_layout *layout, uint
     return PF_OK;
 }
 
-void pfi_holders_drop_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page) {
-    for (uint32_t position = 0; position < pfi_layout_page_count(layout); position++) {
-        const pfi_layout_page *page = &layout->pages[position];
-        pfi_holders_drop(world, PFI_ANY_OBJECT, first_page + position);
-        for (const pfi_band *band = page->bands; band != page->bands + page->band_count; band++)
-            pfi_holders_drop(world, band->id, first_page + position);
-    }
-}
-
 size_t pfi_holders_size(const pf_world *world) {
     size_t size = world->holders.capacity * sizeof(pfi_page_set);
     for (size_t type = 0; type < world->holders.count; type++)
@@ -54,12 +33,30 @@ size_t pfi_holders_size(const pf_world *world) {
     return size;
 }
 
+static bool holds(const pf_world *world, uint32_t number, pf_type type) {
+    const pfi_page *page = &world->pages[number];
+    return pfi_column_of(page->overlay, type) ||
+           (page->chunk != &world->vacant &&
+            (type == PFI_ANY_OBJECT || pfi_band_of(page->chunk, number * PFI_LANES, type)));
+}
+
 void pfi_holders_trim(pf_world *world) {
     bool any_left = false;
-    for (size_t type = 0; type < world->holders.count; type++) {
-        any_left |= world->holders.items[type].count != 0;
-        if (!world->holders.items[type].count)
-            PFI_ARRAY_FREE(world->allocator, &world->holders.items[type]);
+    for (pf_type type = 0; type < world->holders.count; type++) {
+        pfi_page_set *set = &world->holders.items[type];
+        size_t kept = 0;
+        for (size_t i = 0; i < set->count; i++) {
+            pfi_page_word word = set->items[i];
+            for (uint64_t pages = word.pages; pages; pages &= pages - 1)
+                if (!holds(world, word.number * PFI_LANES + pfi_lowest_bit(pages), type))
+                    word.pages ^= pages & (0 - pages);
+            if (word.pages)
+                set->items[kept++] = word;
+        }
+        set->count = kept;
+        any_left |= kept != 0;
+        if (!kept)
+            PFI_ARRAY_FREE(world->allocator, set);
     }
     if (!any_left)
         PFI_ARRAY_FREE(world->allocator, &world->holders);

@@ -158,6 +158,14 @@ PFI_INLINE const pfi_band *pfi_band_of(const pfi_chunk *chunk, uint32_t index, p
     return pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type);
 }
 
+/* Of a page that has a chunk: the lanes whose objects have the type, if they are alive. */
+PFI_INLINE uint64_t pfi_lanes_with(const pfi_page *page, uint32_t number, pf_type type) {
+    const pfi_band *band = pfi_band_of(page->chunk, number * PFI_LANES, type);
+    const pfi_column *column = pfi_column_of(page->overlay, type);
+    uint64_t lanes = band ? band->lanes : 0;
+    return column ? (lanes & ~column->removed) | column->added : lanes;
+}
+
 /* Where the layout has the component, whether or not it has been removed. */
 PFI_INLINE void *pfi_own_cell(const pfi_chunk *chunk, uint32_t index, pf_type type) {
     const pfi_band *band = pfi_band_of(chunk, index, type);

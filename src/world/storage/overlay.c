@@ -39,20 +39,12 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
     return column;
 }
 
-static void free_column(pf_world *world, const pfi_page *page, const pfi_column *column) {
-    uint32_t number = (uint32_t)(page - world->pages);
-    if (!pfi_page_band(&page->chunk->layout->pages[number - page->chunk->first / PFI_LANES],
-                       column->id))
-        pfi_holders_drop(world, column->id, number);
-    pfi_release(world->allocator, column->data);
-}
-
 void pfi_overlay_free(pf_world *world, pfi_page *page) {
     pfi_overlay *overlay = page->overlay;
     if (!overlay)
         return;
     for (size_t i = 0; i < overlay->columns.count; i++)
-        free_column(world, page, &overlay->columns.items[i]);
+        pfi_release(world->allocator, overlay->columns.items[i].data);
     page->overlay = NULL;
     pfi_release(world->allocator, overlay->columns.items);
     pfi_release(world->allocator, overlay->links);
@@ -78,7 +70,7 @@ void pfi_overlay_trim(pf_world *world, pfi_page *page) {
         if (column->added | column->removed | column->replaced)
             overlay->columns.items[kept++] = *column;
         else
-            free_column(world, page, column);
+            pfi_release(world->allocator, column->data);
     }
     overlay->columns.count = kept;
     if (kept || overlay->moved || overlay->spilled || extras_used(overlay))

@@ -28,6 +28,22 @@ uint32_t pfi_hooks_of_layout(const pf_world *world, const pfi_layout *layout) {
     return kinds;
 }
 
+void pfi_pool_retain(pfi_pool *pool) {
+    pfi_layout_retain(pool->layout);
+    if (pool->blueprint)
+        pfi_blueprint_retain(pool->blueprint);
+}
+
+void pfi_pool_release(pfi_pool *pool) {
+    pfi_layout_release(pool->layout);
+    pf_blueprint_close(pool->blueprint);
+}
+
+void pfi_pool_list(pf_world *world, pfi_pool *pool) {
+    if (!pool->closed)
+        pfi_table_put(&world->pool_table, pool_hash(pool->layout->hash, pool->blueprint), pool);
+}
+
 static pfi_pool *create_pool(pf_world *world, pfi_layout *layout, pf_blueprint *blueprint) {
     for (size_t i = 0; i < layout->types.count; i++)
         if (pfi_world_hold(world, layout->types.items[i]) != PF_OK)
@@ -39,12 +55,13 @@ static pfi_pool *create_pool(pf_world *world, pfi_layout *layout, pf_blueprint *
         return NULL;
     }
     *pool = (pfi_pool){
-        .layout = pfi_layout_retain(layout),
-        .blueprint = blueprint ? pfi_blueprint_retain(blueprint) : NULL,
+        .layout = layout,
+        .blueprint = blueprint,
         .stride = blueprint ? blueprint->stride : layout->size,
         .hooks = pfi_hooks_of_layout(world, layout),
         .next = world->pools,
     };
+    pfi_pool_retain(pool);
     world->pools = pool;
     return pool;
 }
@@ -79,9 +96,11 @@ void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint) {
     pfi_table_remove(&world->pool_table, pool_hash(pool->layout->hash, pool->blueprint), pool);
     pf_blueprint_close(pool->blueprint);
     pool->blueprint = blueprint ? pfi_blueprint_retain(blueprint) : NULL;
-    /* It takes the room that it has just left, so this cannot fail. */
-    (void)pfi_table_insert(world->allocator, &world->pool_table,
-                           pool_hash(pool->layout->hash, blueprint), pool);
+    /* Which of two equal pools a search finds would depend on addresses, and so would handles. */
+    pfi_structure own = {.words = {pool->layout->words, pool->layout->word_count, 0}};
+    pool->closed |= pfi_table_find(&world->pool_table, pool_hash(pool->layout->hash, blueprint),
+                                   pool_matches, &(pool_key){&own, blueprint}) != NULL;
+    pfi_pool_list(world, pool);
 }
 
 static bool pool_empty(const pfi_pool *pool) {
@@ -105,8 +124,7 @@ static void sweep(pf_world *world, bool chunks_too) {
         if (pool == world->bare)
             world->bare = NULL;
         pfi_table_remove(&world->pool_table, pool_hash(pool->layout->hash, pool->blueprint), pool);
-        pfi_layout_release(pool->layout);
-        pf_blueprint_close(pool->blueprint);
+        pfi_pool_release(pool);
         pfi_release(world->allocator, pool);
     }
     world->sweep_at = world->pool_table.count + world->pool_table.count / 2;

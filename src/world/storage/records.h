@@ -22,6 +22,7 @@ typedef struct pfi_chunk {
     uint32_t first;                   /* the index of slot 0's root */
     uint32_t stride, node_count;
     uint8_t shift, slot_mask, capacity;
+    bool counted; /* in a snapshot: one of its slots has a counted string */
     uint64_t era; /* the world's, when a slot was last taken */
     const pfi_layout *layout;
     struct pfi_pool *pool;
@@ -58,6 +59,7 @@ typedef struct pfi_pool {
     uint32_t stride;
     uint32_t hooks; /* the kinds that its layout's types have */
     uint32_t pins;  /* while above 0, it is kept even when empty */
+    bool closed;    /* another pool of the same kind takes the new instances */
     size_t capacity;
     pfi_chunk *chunks;
     struct pfi_pool *next;
@@ -167,6 +169,28 @@ typedef struct pfi_propagation {
     PFI_ARRAY(pfi_branch) branches; /* those yet to be followed */
 } pfi_propagation;
 
+/* One block for the containers and records that the last restore made. None is freed by itself. */
+typedef struct pfi_region {
+    void *block;
+    size_t size, used;
+} pfi_region;
+
+typedef struct pfi_spare_cell {
+    struct pfi_spare_cell *next;
+    uint32_t size;
+} pfi_spare_cell;
+
+/* Memory for restores to come. */
+typedef struct pfi_spares {
+    PFI_ARRAY(pfi_chunk *) chunks; /* by first page, or null */
+    pfi_pool *pools;
+    pfi_spare_cell *cells; /* of large added components */
+    pfi_region region;
+    pfi_table pool_map; /* by the address of the source's */
+    PFI_ARRAY(struct pfi_event_record) events;
+    PFI_ARRAY(uint8_t) aside;
+} pfi_spares;
+
 #define PFI_RANGE_ORDERS 27
 #define PFI_MAX_HOOK_DEPTH 256
 
@@ -237,6 +261,7 @@ struct pf_world {
     /* Its slots' first generation. Worlds start far apart, so none takes another's handles. */
     uint32_t mark;
     size_t page_capacity;
+    size_t pages_used; /* the next range starts here; a restore leaves vacant pages after it */
     uint32_t free_ranges[PFI_RANGE_ORDERS]; /* by the logarithm of their page count */
     pfi_pool *pools;
     pfi_table pool_table;
@@ -255,6 +280,7 @@ struct pf_world {
     bool runaway;               /* they have reached their limit since the outermost began */
     bool sealed;                /* so the one in progress may cause no other; it is frozen too */
     bool postponing;            /* destroy hooks are nested so deeply that further destroys wait */
+    bool muted;                 /* changed hooks do not run */
     pf_cause cause;
     PFI_ARRAY(pfi_doomed) doomed;
     struct pfi_spawning *spawnings; /* null unless a spread spawn is in progress */
@@ -264,6 +290,9 @@ struct pf_world {
     pfi_table groups;
     uint64_t joins; /* how many there have been */
     pfi_schedule schedule;
+    pfi_region region;
+    pfi_spares spares;
+    bool is_snapshot; /* so it changes only by being taken again */
     pfi_chunk vacant; /* of every page that has no other */
     pfi_quarantine quarantine;
     uint64_t departure_count;

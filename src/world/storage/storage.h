@@ -114,6 +114,12 @@ pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *structure,
  * none. */
 void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint);
 
+/* Take and give up the pool's references to its layout and its blueprint. */
+void pfi_pool_retain(pfi_pool *pool);
+void pfi_pool_release(pfi_pool *pool);
+/* Lets it be found, unless it is closed. The world's table has room. */
+void pfi_pool_list(pf_world *world, pfi_pool *pool);
+
 /* Frees the empty pools, once there are enough pools for that to be worth a look. */
 void pfi_pools_tidy(pf_world *world);
 /* Ends the quarantine, and frees the empty pools and, if asked, the empty chunks of the others. */
@@ -245,12 +251,10 @@ PFI_INLINE size_t pfi_page_set_search(const pfi_page_set *set, uint32_t number) 
     return low;
 }
 
-/* Adding twice, and dropping what is not there, are harmless. */
+/* Adding twice is harmless. Pages that have lost a type stay among its holders until a trim. */
 pf_status pfi_holders_add(pf_world *world, pf_type type, uint32_t page);
-void pfi_holders_drop(pf_world *world, pf_type type, uint32_t page);
 /* The same for all that a chunk of this layout holds. */
 pf_status pfi_holders_add_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page);
-void pfi_holders_drop_layout(pf_world *world, const pfi_layout *layout, uint32_t first_page);
 void pfi_holders_trim(pf_world *world);
 size_t pfi_holders_size(const pf_world *world);
 
@@ -264,11 +268,29 @@ PFI_INLINE size_t pfi_matrices_size(const pfi_chunk *chunk) {
            (chunk->node_count / PFI_LANES + 1) * sizeof(uint64_t);
 }
 
-/* What the allocator is asked for, for one chunk. */
-size_t pfi_chunk_size(const pfi_pool *pool, uint32_t capacity);
+/* What it has asked of the allocator. */
+size_t pfi_chunk_size(const pfi_chunk *chunk);
+/* With the same indexes and room, but no slot, and in no page and no pool. */
+pfi_chunk *pfi_chunk_create_like(pf_world *world, const pfi_chunk *model);
+/* Its memory alone. Null is ignored. */
+void pfi_chunk_free(pf_world *world, pfi_chunk *chunk);
 
-/* Adds vacant pages at the end of the table. */
-pf_status pfi_pages_append(pf_world *world, size_t count);
+/* Adds vacant pages until the table has `count`. */
+pf_status pfi_pages_reach(pf_world *world, size_t count);
+
+/* The memory of a large added component, from the spares if they have it; and giving it to them.
+ */
+void *pfi_large_cell_take(pf_world *world, uint32_t size);
+void pfi_large_cell_spare(pf_world *world, void *cell, uint32_t size);
+void pfi_spares_free(pf_world *world);
+size_t pfi_spares_size(const pf_world *world);
+
+/* For a record that a restore may have made. */
+PFI_INLINE void pfi_world_release(pf_world *world, void *record) {
+    if ((uintptr_t)record - (uintptr_t)world->region.block >=
+        world->region.size + (world->region.block ? PFI_MAX_ALIGNMENT : 0))
+        pfi_release(world->allocator, record);
+}
 
 /* Each makes what is missing for this object's page. */
 pf_status pfi_overlay_make_links(pf_world *world, uint32_t index);
