@@ -7,6 +7,7 @@
 #include <prefab/capture.h>
 #include <prefab/changes.h>
 #include <prefab/check.h>
+#include <prefab/checksum.h>
 #include <prefab/components.h>
 #include <prefab/containers.h>
 #include <prefab/fields.h>

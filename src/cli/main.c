@@ -15,6 +15,7 @@ static const subcommand subcommands[] = {
     {"show", "NAME", "print a prefab's objects and values", show_main},
     {"spawn", "NAME", "instantiate a prefab and print the instances", spawn_main},
     {"check", "", "report every problem in the store", check_main},
+    {"diff", "A B", "name the first object and field in which two saves differ", diff_main},
     {"graph", "", "print the prefabs' dependencies as Graphviz DOT", graph_main},
     {"header", "", "write C structs for the declared types", header_main},
     {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},

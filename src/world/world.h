@@ -1,8 +1,9 @@
 /* Worlds. Each part uses only those before it: layouts, storage, hooks, objects, frame, runtime,
- * mirror. */
+ * mirror, checksum. */
 #ifndef PFI_WORLD_H
 #define PFI_WORLD_H
 
+#include "world/checksum/checksum.h"
 #include "world/frame/frame.h"
 #include "world/hooks/hooks.h"
 #include "world/layouts/layouts.h"

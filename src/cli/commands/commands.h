@@ -7,6 +7,7 @@
 int bench_main(cli_command *command);
 int call_main(cli_command *command);
 int check_main(cli_command *command);
+int diff_main(cli_command *command);
 int graph_main(cli_command *command);
 int header_main(cli_command *command);
 int import_main(cli_command *command);

@@ -101,7 +101,10 @@ static bool is_option(const char *word) {
 
 static int parse_words(cli_command *command, const char *operands, const cli_option *options) {
     char **argv = command->argv;
-    size_t most = !operands ? 0 : strstr(operands, "...") ? SIZE_MAX : 1;
+    size_t least = !operands || operands[0] == '['                   ? 0
+                   : strchr(operands, ' ') && !strchr(operands, '[') ? 2
+                                                                     : 1;
+    size_t most = !operands ? 0 : strstr(operands, "...") ? SIZE_MAX : least ? least : 1;
     bool options_ended = false;
     for (int at = 1; at < command->argc; at++) {
         if (options_ended || !is_option(argv[at])) {
@@ -116,7 +119,7 @@ static int parse_words(cli_command *command, const char *operands, const cli_opt
                 return status;
         }
     }
-    if (command->operand_count == 0 && operands && operands[0] != '[')
+    if (command->operand_count < least)
         return cli_fail_usage(argv[0], "%s needs %s", argv[0], operands);
     return command->layers.count > 0 ? CLI_SUCCESS
                                      : store_word(command, &command->layers, CLI_DEFAULT_STORE);

@@ -52,8 +52,9 @@ typedef struct cli_command {
     int status; /* to exit with, when one of the next two gives false */
 } cli_command;
 
-/* `operands` is null, or says what is taken: "NAME", "[NAME...]", "METHOD [JSON...]". The options
- * end with one that has no name. They go as "--name value" or "--name=value", anywhere before a
+/* `operands` is null, or says what is taken: "NAME", "A B", "[NAME...]", "METHOD [JSON...]". The
+ * options end with one that has no name. They go as "--name value" or "--name=value", anywhere
+ * before a
  * "--". False means that help or an error has been printed. */
 bool cli_parse(cli_command *command, const char *operands, const char *summary,
                const cli_option *options);

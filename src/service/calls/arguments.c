@@ -79,7 +79,9 @@ pf_status pfi_take_identifier(const pfi_call *call, const msgpack_object *packed
         return pfi_fail_kind(what, "a string", packed);
     if (!read_identifier(packed, letter, number))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "%s is not a %s that a server gave out", what,
-                        letter == PFI_HANDLE_LETTER ? "handle" : "cursor");
+                        letter == PFI_HANDLE_LETTER   ? "handle"
+                        : letter == PFI_CURSOR_LETTER ? "cursor"
+                                                      : "snapshot");
     for (size_t i = 0; i < call->service->worlds.count; i++) {
         pfi_served_world *world = &call->service->worlds.items[i];
         if (memcmp(world->identity, packed->via.str.ptr + 1, PFI_DIGITS) != 0)

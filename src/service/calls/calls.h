@@ -5,13 +5,14 @@
 #include "codec/codec.h"
 #include "service/state/state.h"
 
-/* An identifier, be it a handle or a cursor, is a letter, its world's identity, a dash and a
- * number. */
+/* An identifier, be it a handle, a cursor or a snapshot's, is a letter, its world's identity, a
+ * dash and a number. */
 #define PFI_HANDLE_LENGTH (2 * PFI_DIGITS + 2)
 #define PFI_DASH_AT (1 + PFI_DIGITS)
 #define PFI_PACKED_HANDLE_SIZE (PFI_HANDLE_LENGTH + 2)
 #define PFI_HANDLE_LETTER 'h'
 #define PFI_CURSOR_LETTER 'c'
+#define PFI_SNAPSHOT_LETTER 's'
 
 #define PFI_MAX_ARGUMENTS 3
 

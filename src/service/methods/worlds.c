@@ -47,7 +47,7 @@ static pf_status method_drop_world(pfi_call *call) {
     PFI_TRY(pfi_take_world(call, call->arguments[0], &dropped));
     if (dropped == first)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the world 'main' cannot be dropped");
-    pf_world_destroy(dropped->world);
+    pfi_served_world_free(call->service, dropped);
     size_t later = --call->service->worlds.count - (size_t)(dropped - first);
     memmove(dropped, dropped + 1, later * sizeof *dropped);
     return PF_OK;

@@ -23,6 +23,14 @@ pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world
     return PF_OK;
 }
 
+void pfi_served_world_free(const pfi_service *service, pfi_served_world *served) {
+    for (size_t i = 0; i < served->snapshots.count; i++)
+        pf_snapshot_destroy(served->snapshots.items[i].snapshot);
+    PFI_ARRAY_FREE(service->allocator, &served->snapshots);
+    if (served->owned)
+        pf_world_destroy(served->world);
+}
+
 size_t pfi_world_restrain(const pfi_service *service, pf_world *world) {
     size_t own = world->max_objects, limit = service->limits.objects;
     /* A game may have filled its world beyond it, and a world's limit is never below its count. */
@@ -100,8 +108,7 @@ void pfi_service_destroy(pfi_service *service) {
     pfi_meter_close(&service->meter);
     pfi_tether_untie(&service->tether);
     for (size_t i = 0; i < service->worlds.count; i++)
-        if (service->worlds.items[i].owned)
-            pf_world_destroy(service->worlds.items[i].world);
+        pfi_served_world_free(service, &service->worlds.items[i]);
     PFI_ARRAY_FREE(service->allocator, &service->worlds);
     pfi_release(service->allocator, service->folder);
     pfi_release(service->allocator, service);

@@ -5,6 +5,7 @@
 #include "world/world.h"
 
 #include <prefab/server.h>
+#include <prefab/snapshot.h>
 
 #define PFI_DIGITS 16 /* of a 64-bit number in hexadecimal */
 #define PFI_MAX_PLAIN_NAME 100
@@ -28,9 +29,16 @@ typedef struct pfi_caller {
     bool subscribed;
 } pfi_caller;
 
+typedef struct pfi_served_snapshot {
+    pf_snapshot *snapshot;
+    uint64_t number; /* no other of its world ever has it */
+} pfi_served_snapshot;
+
 typedef struct pfi_served_world {
     pf_world *world;
     bool owned;
+    PFI_ARRAY(pfi_served_snapshot) snapshots; /* oldest first */
+    uint64_t snapshots_taken;
     char identity[PFI_DIGITS + 1];
     char name[PFI_MAX_PLAIN_NAME + 1];
 } pfi_served_world;
@@ -62,6 +70,8 @@ pf_status pfi_service_check(const pfi_service *service);
 pf_status pfi_service_blame(const pfi_service *service, pf_status status);
 /* With a null `world`, it makes one. */
 pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world);
+/* Destroys its snapshots, and the world too unless it is the game's. It stays in the list. */
+void pfi_served_world_free(const pfi_service *service, pfi_served_world *served);
 /* Null if there is none. */
 pfi_served_world *pfi_worlds_find(const pfi_service *service, const char *name);
 /* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */

@@ -38,6 +38,23 @@ pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size) {
     return PF_OK;
 }
 
+uint64_t pfi_type_nominal_size(const pfi_type *type) {
+    /* Opaque bytes may hold pointers, so nothing is known of their size. */
+    static const uint8_t sizes[PF_KIND_ANY + 1] = {
+        [PF_KIND_POINTER] = 8,        [PF_KIND_OPAQUE] = 128,
+        [PF_KIND_STRING] = 8,         [PF_KIND_PREFAB] = 8,
+        [PF_KIND_COMPONENT_REF] = 16, [PF_KIND_LIST] = 24,
+        [PF_KIND_MAP] = 24,           [PF_KIND_ANY] = 32};
+    if (type->kind == PF_KIND_ARRAY)
+        return type->count * pfi_type_nominal_size(type->element);
+    if (type->kind != PF_KIND_STRUCT)
+        return sizes[type->kind] ? sizes[type->kind] : type->size;
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < type->field_count; i++)
+        size += pfi_type_nominal_size(type->fields[i].type);
+    return size;
+}
+
 static pf_status name_compound(pfi_descriptor *descriptor) {
     pfi_type *type = &descriptor->type;
     const char *element = type->element ? type->element->name.text.data : "";

@@ -183,6 +183,9 @@ void pfi_descriptors_free(pfi_descriptor *first);
 
 /* Whether either can stand for the other in every way. */
 bool pfi_type_identical(const pfi_type *a, const pfi_type *b);
+/* About its size on a 64-bit machine, but the same on all and with any padding. Whatever decides
+ * an object's handle goes by this. */
+uint64_t pfi_type_nominal_size(const pfi_type *type);
 /* `size` is apart from the type, since it may not fit there. */
 pf_status pfi_type_check_limits(const pfi_type *type, uint64_t size);
 

@@ -113,15 +113,29 @@ static pf_status pull_in_containers(pf_blueprint *blueprint) {
     return status;
 }
 
+static void count_block(pf_blueprint *blueprint, const pfi_type *key, const pfi_type *element,
+                        uint32_t count) {
+    blueprint->nominal_blocks +=
+        count * ((key ? pfi_type_nominal_size(key) : 0) + pfi_type_nominal_size(element));
+    blueprint->blocks_hash +=
+        pfi_hash_word(pfi_hash_word((uint64_t)(key ? key->id : 0) << 32 | element->id) + count);
+}
+
 static pf_status note_fix(void *context, pf_kind kind, void *part) {
     pf_blueprint *blueprint = context;
     const pf_allocator *allocator = blueprint->layout->allocator;
     uint32_t offset = (uint32_t)((uint8_t *)part - blueprint->prototype);
     if (kind == PF_KIND_REF && ((pf_object *)part)->id)
         return PFI_PUSH(allocator, &blueprint->refs, offset);
-    if (kind == PF_KIND_LIST && ((pf_list *)part)->private_items)
+    const pf_list *list = part;
+    const pf_map *map = part;
+    if (kind == PF_KIND_LIST && list->private_items) {
+        count_block(blueprint, NULL, list->private_type, list->private_count);
         return PFI_PUSH(allocator, &blueprint->pointers, offset);
-    if (kind == PF_KIND_MAP && ((pf_map *)part)->private_entries) {
+    }
+    if (kind == PF_KIND_MAP && map->private_entries) {
+        count_block(blueprint, map->private_type->key, map->private_type->element,
+                    map->private_count);
         PFI_TRY(PFI_PUSH(allocator, &blueprint->pointers, offset));
         if (pfi_map_indexes_refs(part))
             return PFI_PUSH(allocator, &blueprint->maps, offset);

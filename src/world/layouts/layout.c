@@ -128,6 +128,7 @@ static pf_status place_columns(pfi_layout *layout, column *columns) {
                 layout->alignment = PFI_MAX_ALIGNMENT;
             columns[type->id].next_offset = (uint32_t)size;
             size += (uint64_t)columns[type->id].count * type->size;
+            layout->nominal_size += columns[type->id].count * pfi_type_nominal_size(type);
             if (size > MOST_SLOT_BYTES)
                 return PFI_FAIL(PF_ERROR_LIMIT, "the hierarchy's components take over 2 GiB");
         }

@@ -86,7 +86,8 @@ typedef struct pfi_layout {
      * is one node of up to 64 instances. A tall one has 0: a page is 64 nodes of one instance. */
     uint32_t shift;
     uint32_t size, alignment;
-    bool has_inactive; /* nodes */
+    uint64_t nominal_size; /* as pfi_type_nominal_size */
+    bool has_inactive;     /* nodes */
 
     pfi_offsets refs, strings; /* outside containers and transients; refs not those to keep */
     PFI_ARRAY(pfi_part) parts; /* containers and transient fields */
@@ -175,6 +176,8 @@ struct pf_blueprint {
      * `repeats` times over, so that a run of slots is one copy. */
     uint8_t *prototype;
     uint32_t stride, repeats;
+    /* The nominal size of those blocks; and a hash of their types and counts. */
+    uint64_t nominal_blocks, blocks_hash;
     /* What to fix in a copy: references to move to its root, pointers to move into its slot, and
      * maps to index again. */
     pfi_offsets refs, pointers, maps;

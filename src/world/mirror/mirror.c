@@ -3,7 +3,7 @@
 
 /* Each field of a world is state, which this file or one beside it copies; or the host's, or a
  * cache, which stay; or empty while the world is idle. A new one needs that choice. */
-_Static_assert(sizeof(void *) != 8 || sizeof(pf_world) == 13608,
+_Static_assert(sizeof(void *) != 8 || sizeof(pf_world) == 15656,
                "decide what a snapshot does with the world's new field");
 
 static pf_status hold_types(pf_world *to, const pf_world *from) {

@@ -72,8 +72,8 @@ void pfi_component_drop(pf_world *world, uint32_t index, pfi_column *column, voi
     pfi_untouch_component(world, pfi_handle(world, index), column->id);
     column->unborn &= ~pfi_bit(index);
     bool added = column->added & pfi_bit(index);
-    if (added && !pfi_column_packed(column))
-        pfi_large_cell_release(world, value, column->size);
+    if (added)
+        pfi_cell_release(world, column, index);
     *(added ? &column->added : &column->removed) ^= pfi_bit(index);
     pfi_mark_edited(world, index);
 }
@@ -116,7 +116,7 @@ static PFI_NOINLINE void *add_in_general(pf_world *world, pf_object object, pf_t
  */
 PFI_INLINE pfi_column *plain_column(const pf_world *world, uint32_t index, pf_type type) {
     pfi_column *column = pfi_column_of(pfi_overlay_of(world, index), type);
-    return column && column->data && pfi_column_packed(column) &&
+    return column && column->data && column->nominal_size <= PFI_MOST_PACKED_BYTES &&
                    !(world->hook_kinds && pfi_hooks_of(world, type)->kinds)
                ? column
                : NULL;

@@ -40,8 +40,8 @@ static void clear_overlay(pf_world *world, pfi_overlay *overlay, uint32_t index)
     uint64_t bit = pfi_bit(index);
     for (size_t i = 0; i < overlay->columns.count; i++) {
         pfi_column *column = &overlay->columns.items[i];
-        if ((column->added & bit) && !pfi_column_packed(column))
-            pfi_large_cell_release(world, *pfi_column_pointer(column, index), column->size);
+        if (column->added & bit)
+            pfi_cell_release(world, column, index);
         column->added &= ~bit;
         column->removed &= ~bit;
         column->unborn &= ~bit;

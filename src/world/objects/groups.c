@@ -150,6 +150,21 @@ pf_status pfi_groups_list(const pf_world *world, pf_object object, pfi_joins *jo
     return PF_OK;
 }
 
+bool pfi_groups_next(const pf_world *world, uint32_t index, pfi_member_of *each) {
+    const pfi_extra *extra = pfi_extra_of(world, index);
+    const pfi_membership *member = each->at ? each->at->next_of_object
+                                   : extra  ? extra->groups
+                                            : NULL;
+    if (!member)
+        return false;
+    const pfi_membership *previous = member->previous;
+    while (previous && pfi_is_hidden(world, pfi_index(previous->object)))
+        previous = previous->previous;
+    *each = (pfi_member_of){pfi_string_view(member->group->name),
+                            previous ? previous->object : (pf_object){0}, member};
+    return true;
+}
+
 size_t pf_groups_of(const pf_world *world, pf_object object, const char **groups,
                     size_t capacity) {
     const pfi_extra *extra =

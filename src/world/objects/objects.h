@@ -119,6 +119,15 @@ pf_status pfi_groups_prepare_copy(pf_world *to, const pf_world *from, pfi_reloca
 void pfi_groups_clear(pf_world *world);
 void pfi_groups_copy(pf_world *to, const pf_world *from, pfi_relocation *values);
 
+typedef struct pfi_member_of {
+    pfi_text group;
+    pf_object previous; /* the member before it that is not hidden, or null */
+    const struct pfi_membership *at;
+} pfi_member_of;
+
+/* Steps `each`, which starts all zero, through a live object's groups in the order of joining. */
+bool pfi_groups_next(const pf_world *world, uint32_t index, pfi_member_of *each);
+
 /* The objects of a spread spawn are hidden, with all that is attached below them. */
 
 void pfi_set_hidden(pf_world *world, uint32_t root, bool hidden);

@@ -38,10 +38,15 @@ typedef struct pfi_scheduled {
     const char *path;
     const pfi_type *type;
     const void *value;
+    struct pfi_instruction *at;
 } pfi_scheduled;
 
 typedef PFI_ARRAY(pfi_scheduled) pfi_scheduled_list;
 
+/* Steps `each`, which starts all zero, through an object's, from the last that was given. */
+bool pfi_schedule_next(const pf_world *world, pf_object object, pfi_scheduled *each);
+/* The objects that have any, dead or alive and in any order, and then null. Start from 0. */
+pf_object pfi_schedule_next_owner(const pf_world *world, size_t *position);
 /* Appends an object's, in any order. */
 pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_scheduled_list *list);
 /* As pf_schedule, without its checks. Takes the value on success. */

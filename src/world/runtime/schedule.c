@@ -11,7 +11,7 @@
 
 #define LEAST_PURGE 64U
 
-/* One object's instructions, in no order. It lasts while it has any. */
+/* One object's instructions, the newest first. It lasts while it has any. */
 typedef struct agenda {
     pf_object object;
     size_t count;
@@ -154,17 +154,33 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
     return PF_OK;
 }
 
-pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_scheduled_list *list) {
+bool pfi_schedule_next(const pf_world *world, pf_object object, pfi_scheduled *each) {
     const pfi_schedule *schedule = &world->schedule;
-    const agenda *owner = find_agenda(schedule, object);
-    for (instruction *queued = owner ? owner->first : NULL; queued; queued = queued->next)
-        PFI_TRY(PFI_PUSH(world->allocator, list,
-                         (pfi_scheduled){queued->serial, object,
-                                         isinf(queued->earliest)
-                                             ? queued->held
-                                             : (pfi_delay){queued->earliest - schedule->now,
-                                                           queued->latest - schedule->now},
-                                         path_of(queued), queued->type, queued->value}));
+    const agenda *owner = each->at ? NULL : find_agenda(schedule, object);
+    instruction *queued = each->at ? each->at->next : owner ? owner->first : NULL;
+    if (!queued)
+        return false;
+    pfi_delay delay = {queued->earliest - schedule->now, queued->latest - schedule->now};
+    *each = (pfi_scheduled){
+        queued->serial,  object,       isinf(queued->earliest) ? queued->held : delay,
+        path_of(queued), queued->type, queued->value,
+        queued};
+    return true;
+}
+
+pf_object pfi_schedule_next_owner(const pf_world *world, size_t *position) {
+    const pfi_table *agendas = &world->schedule.agendas;
+    while (*position < agendas->capacity) {
+        const agenda *owner = agendas->entries[(*position)++].item;
+        if (owner)
+            return owner->object;
+    }
+    return (pf_object){0};
+}
+
+pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_scheduled_list *list) {
+    for (pfi_scheduled each = {0}; pfi_schedule_next(world, object, &each);)
+        PFI_TRY(PFI_PUSH(world->allocator, list, each));
     return PF_OK;
 }
 

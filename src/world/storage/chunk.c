@@ -201,9 +201,8 @@ pf_status pfi_fail_too_many(const pf_world *world, const pfi_pool *pool, size_t 
 
 /* A pool's first chunk is small, and each later one at least doubles it, up to the largest. */
 static uint32_t next_capacity(const pfi_pool *pool, size_t wanted) {
-    size_t stride = pool->stride ? pool->stride : 1;
-    size_t most = pool->layout->shift ? MOST_CHUNK_BYTES / stride : 1;
-    size_t capacity = FIRST_CHUNK_BYTES / stride;
+    size_t most = pool->layout->shift ? MOST_CHUNK_BYTES / pool->nominal_size : 1;
+    size_t capacity = FIRST_CHUNK_BYTES / pool->nominal_size;
     capacity = capacity > wanted ? capacity : wanted;
     capacity = capacity > pool->capacity ? capacity : pool->capacity;
     capacity = capacity < most ? capacity : most;
@@ -262,7 +261,7 @@ pf_status pfi_pool_grow(pf_world *world, pfi_pool *pool, size_t count) {
 
 pf_status pfi_pool_reserve_lasting(pf_world *world, pfi_pool *pool, size_t count) {
     PFI_TRY(pfi_pool_reserve(world, pool, count));
-    size_t margin = PFI_QUARANTINE_BYTES / (pool->stride ? pool->stride : 1);
+    size_t margin = PFI_QUARANTINE_BYTES / pool->nominal_size;
     margin = margin < PFI_QUARANTINE_ENTRIES ? margin : PFI_QUARANTINE_ENTRIES;
     /* Its oldest and its newest entry may each have a whole chunk. */
     size_t wanted = count + margin + (size_t)2 * (next_capacity(pool, PFI_LANES) - 1);

@@ -38,7 +38,7 @@ PFI_INLINE pfi_column *pfi_column_of(const pfi_overlay *overlay, pf_type type) {
 }
 
 PFI_INLINE bool pfi_column_packed(const pfi_column *column) {
-    return column->size <= PFI_MOST_PACKED_BYTES;
+    return column->packed;
 }
 
 /* Of a column that is not packed. */

@@ -35,7 +35,14 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
     column = overlay->columns.items + overlay->columns.count++;
     for (; column > overlay->columns.items && column[-1].id > type->id; column--)
         column[0] = column[-1];
-    *column = (pfi_column){.id = type->id, .size = type->size, .type = type};
+    uint32_t nominal = pfi_nominal_bytes(pfi_type_nominal_size(type));
+    *column = (pfi_column){
+        .id = type->id,
+        .size = type->size,
+        .nominal_size = nominal,
+        .packed = type->size <= PFI_MOST_PACKED_BYTES || nominal <= PFI_MOST_PACKED_BYTES,
+        .type = type,
+    };
     return column;
 }
 

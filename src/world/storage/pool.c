@@ -11,9 +11,7 @@ typedef struct pool_key {
 static bool pool_matches(const void *item, const void *wanted) {
     const pfi_pool *pool = item;
     const pool_key *key = wanted;
-    /* One that was relinked may have no room for its new blueprint's containers. */
-    return pool->blueprint == key->blueprint &&
-           (!key->blueprint || pool->stride == key->blueprint->stride) &&
+    return pool->blueprint == key->blueprint && !pool->closed &&
            (!key->structure || pfi_layout_has_structure(pool->layout, key->structure));
 }
 
@@ -59,6 +57,9 @@ static pfi_pool *create_pool(pf_world *world, pfi_layout *layout, pf_blueprint *
         .blueprint = blueprint,
         .stride = blueprint ? blueprint->stride : layout->size,
         .hooks = pfi_hooks_of_layout(world, layout),
+        .nominal_size =
+            pfi_nominal_bytes(layout->nominal_size + (blueprint ? blueprint->nominal_blocks : 0)),
+        .blocks_hash = blueprint ? blueprint->blocks_hash : 0,
         .next = world->pools,
     };
     pfi_pool_retain(pool);
@@ -96,6 +97,9 @@ void pfi_pool_relink(pf_world *world, pfi_pool *pool, pf_blueprint *blueprint) {
     pfi_table_remove(&world->pool_table, pool_hash(pool->layout->hash, pool->blueprint), pool);
     pf_blueprint_close(pool->blueprint);
     pool->blueprint = blueprint ? pfi_blueprint_retain(blueprint) : NULL;
+    /* It may have no room for the new containers. Equal strides may be one platform's chance. */
+    pool->closed |= blueprint && (blueprint->blocks_hash != pool->blocks_hash ||
+                                  blueprint->stride != pool->stride);
     /* Which of two equal pools a search finds would depend on addresses, and so would handles. */
     pfi_structure own = {.words = {pool->layout->words, pool->layout->word_count, 0}};
     pool->closed |= pfi_table_find(&world->pool_table, pool_hash(pool->layout->hash, blueprint),

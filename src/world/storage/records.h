@@ -60,6 +60,9 @@ typedef struct pfi_pool {
     uint32_t hooks; /* the kinds that its layout's types have */
     uint32_t pins;  /* while above 0, it is kept even when empty */
     bool closed;    /* another pool of the same kind takes the new instances */
+    /* It stands for the stride, which differs between platforms, in all that decides a handle. */
+    uint32_t nominal_size;
+    uint64_t blocks_hash; /* of the blueprint that it was made for */
     size_t capacity;
     pfi_chunk *chunks;
     struct pfi_pool *next;
@@ -85,6 +88,8 @@ typedef struct pfi_extra {
 typedef struct pfi_column {
     pf_type id;
     uint32_t size;
+    uint32_t nominal_size;
+    bool packed; /* one of its sizes is small */
     uint64_t added, removed;
     uint64_t unborn;   /* a plan has put it there, and its create hook has yet to run */
     uint64_t replaced; /* removed during its spawn, so what is there now is not the copy */
@@ -126,11 +131,13 @@ typedef struct pfi_page {
 #define PFI_QUARANTINE_ENTRIES 256U
 #define PFI_QUARANTINE_BYTES (1U << 20)
 
-/* Slots of one chunk that were given up in a row; or without `slots`, a large added component. */
+/* Slots of one chunk that were given up in a row; or without `slots`, an added component of a
+ * large nominal size, whose memory is null if its column is packed. */
 typedef struct pfi_quarantined {
     void *memory;
     uint64_t slots;
-    uint32_t count, size; /* of each */
+    uint32_t count, nominal_size; /* of each */
+    uint32_t size;                /* of the component */
 } pfi_quarantined;
 
 /* What was last given up, which a loop may still hold rows of. It is a ring, oldest first. */

@@ -34,7 +34,7 @@ static void release_oldest(pf_world *world) {
     pfi_quarantine *quarantine = &world->quarantine;
     const pfi_quarantined *oldest = pfi_quarantine_entry(world, quarantine->first++);
     quarantine->count -= oldest->count;
-    quarantine->bytes -= (size_t)oldest->count * oldest->size;
+    quarantine->bytes -= (size_t)oldest->count * oldest->nominal_size;
     if (!oldest->slots) {
         pfi_release(world->allocator, oldest->memory);
         return;
@@ -49,7 +49,8 @@ static bool oldest_has_rested(pf_world *world) {
     const pfi_quarantine *quarantine = &world->quarantine;
     const pfi_quarantined *oldest = pfi_quarantine_entry(world, quarantine->first);
     return quarantine->count - oldest->count >= PFI_QUARANTINE_ENTRIES ||
-           quarantine->bytes - (size_t)(oldest->count - 1) * oldest->size > PFI_QUARANTINE_BYTES;
+           quarantine->bytes - (size_t)(oldest->count - 1) * oldest->nominal_size >
+               PFI_QUARANTINE_BYTES;
 }
 
 void pfi_quarantine_add(pf_world *world, pfi_quarantined newest) {
@@ -58,7 +59,7 @@ void pfi_quarantine_add(pf_world *world, pfi_quarantined newest) {
         release_oldest(world);
     *pfi_quarantine_entry(world, quarantine->end++) = newest;
     quarantine->count += newest.count;
-    quarantine->bytes += (size_t)newest.count * newest.size;
+    quarantine->bytes += (size_t)newest.count * newest.nominal_size;
     while (quarantine->first != quarantine->end && oldest_has_rested(world))
         release_oldest(world);
 }
@@ -68,9 +69,11 @@ void pfi_quarantine_end(pf_world *world) {
         release_oldest(world);
 }
 
-void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size) {
+void pfi_large_cell_release(pf_world *world, const pfi_column *column, uint32_t index) {
+    void *cell = pfi_column_packed(column) ? NULL : *pfi_column_pointer(column, index);
     if (pfi_world_era(world))
-        pfi_quarantine_add(world, (pfi_quarantined){cell, 0, 1, size});
+        pfi_quarantine_add(world,
+                           (pfi_quarantined){cell, 0, 1, column->nominal_size, column->size});
     else
         pfi_release(world->allocator, cell);
 }

@@ -195,9 +195,20 @@ PFI_INLINE bool pfi_slot_is_older(const pfi_chunk *chunk, uint32_t slot, uint64_
 /* For a slot whose objects are all gone, and own nothing. Once the world has been queried, the
  * slot passes through the quarantine, and so does the memory of a large added component. */
 void pfi_slot_give_up(pf_world *world, pfi_chunk *chunk, uint32_t slot);
-void pfi_large_cell_release(pf_world *world, void *cell, uint32_t size);
+void pfi_large_cell_release(pf_world *world, const pfi_column *column, uint32_t index);
 void pfi_quarantine_add(pf_world *world, pfi_quarantined newest);
 void pfi_quarantine_end(pf_world *world);
+
+/* Gives up the memory of an added component, which owns nothing. */
+PFI_INLINE void pfi_cell_release(pf_world *world, const pfi_column *column, uint32_t index) {
+    if (column->nominal_size > PFI_MOST_PACKED_BYTES)
+        pfi_large_cell_release(world, column, index);
+}
+
+/* At least 1, and no more than it takes to pass every limit. */
+PFI_INLINE uint32_t pfi_nominal_bytes(uint64_t size) {
+    return size > PFI_QUARANTINE_BYTES ? PFI_QUARANTINE_BYTES + 1 : size ? (uint32_t)size : 1;
+}
 
 PFI_INLINE pfi_quarantined *pfi_quarantine_entry(pf_world *world, uint32_t number) {
     return &world->quarantine.entries[number % PFI_QUARANTINE_ENTRIES];
@@ -226,13 +237,14 @@ PFI_INLINE void pfi_slots_give_up(pf_world *world, pfi_chunk *chunk, uint64_t sl
     bool joins = chunk->resting && newest->memory == chunk;
     chunk->resting |= slots;
     if (!joins) {
-        pfi_quarantine_add(world, (pfi_quarantined){chunk, slots, count, chunk->stride});
+        pfi_quarantine_add(world,
+                           (pfi_quarantined){chunk, slots, count, chunk->pool->nominal_size, 0});
         return;
     }
     newest->slots |= slots;
     newest->count += count;
     world->quarantine.count += count;
-    world->quarantine.bytes += (size_t)count * newest->size;
+    world->quarantine.bytes += (size_t)count * newest->nominal_size;
 }
 
 /* Among a world's holders, in the place of a type: every page of a chunk. */
