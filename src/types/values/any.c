@@ -1,16 +1,6 @@
 /* Reading and replacing an `any`. */
 #include "types/values/internal.h"
 
-void pfi_any_clear(pfi_heap *heap, pf_any *any) {
-    if (any->private_kind == PF_ANY_STRING)
-        pfi_string_release(&any->private_as.string);
-    else if (any->private_kind == PF_ANY_LIST)
-        pfi_list_clear(heap, &any->private_as.list);
-    else if (any->private_kind == PF_ANY_MAP)
-        pfi_map_clear(heap, &any->private_as.map);
-    *any = (pf_any){.private_depth = any->private_depth};
-}
-
 pf_any pfi_any_of(pf_value scalar, uint8_t depth) {
     pf_any any = {.private_depth = depth};
     switch (scalar.kind) {

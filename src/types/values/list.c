@@ -110,12 +110,6 @@ void pfi_list_remove(pfi_heap *heap, pf_list *list, size_t index) {
             (list->private_count - index) * list->private_type->size);
 }
 
-void pfi_list_clear(pfi_heap *heap, pf_list *list) {
-    release_elements(heap, list, 0, list->private_count);
-    free_block(heap, list);
-    *list = (pf_list){.private_type = list->private_type, .private_depth = list->private_depth};
-}
-
 size_t pf_list_count(const pf_list *list) {
     if (!pfi_given(list, "list"))
         return 0;

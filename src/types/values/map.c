@@ -261,17 +261,6 @@ void pfi_map_remove(pfi_heap *heap, pf_map *map, void *value) {
     index->first = (uint32_t)pfi_map_skip_gaps(map, 0);
 }
 
-void pfi_map_clear(pfi_heap *heap, pf_map *map) {
-    const pfi_type *type = map->private_type;
-    if (map->private_count && ((type->key->holds | type->element->holds) & PFI_HOLDS_MEMORY)) {
-        size_t position = 0;
-        for (uint8_t *entry; (entry = pfi_map_step(map, &position));)
-            release_entry(heap, type, entry);
-    }
-    free_block(heap, map);
-    *map = (pf_map){.private_type = type, .private_depth = map->private_depth};
-}
-
 size_t pf_map_count(const pf_map *map) {
     if (!pfi_given(map, "map"))
         return 0;

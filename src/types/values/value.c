@@ -71,38 +71,6 @@ pf_status pfi_value_init(pfi_heap *heap, const pfi_type *type, void *value) {
     return status;
 }
 
-void pfi_value_release(pfi_heap *heap, const pfi_type *type, void *value) {
-    if (!(type->holds & PFI_HOLDS_MEMORY))
-        return;
-    uint8_t *bytes = value;
-    switch (type->kind) {
-    case PF_KIND_STRING:
-    case PF_KIND_PREFAB:
-        pfi_string_release(value);
-        break;
-    case PF_KIND_STRUCT:
-        for (uint32_t i = 0; i < type->field_count; i++)
-            if (type->fields[i].type->holds & PFI_HOLDS_MEMORY)
-                pfi_value_release(heap, type->fields[i].type, bytes + type->fields[i].offset);
-        break;
-    case PF_KIND_ARRAY:
-        for (size_t i = 0; i < type->count; i++)
-            pfi_value_release(heap, type->element, bytes + i * type->element->size);
-        break;
-    case PF_KIND_LIST:
-        pfi_list_clear(heap, value);
-        break;
-    case PF_KIND_MAP:
-        pfi_map_clear(heap, value);
-        break;
-    case PF_KIND_ANY:
-        pfi_any_clear(heap, value);
-        break;
-    default:
-        break;
-    }
-}
-
 static bool has_parts(const pfi_type *type) {
     return type->holds & (PFI_HOLDS_REFS | PFI_HOLDS_MEMORY);
 }

@@ -180,7 +180,20 @@ PFI_INLINE void *pfi_relocation_take(pfi_relocation *relocation, size_t size) {
     return relocation->room ? relocation->room + at : NULL;
 }
 
-void pfi_relocate(pfi_relocation *self, const pfi_type *type, void *value);
+/* Those of 64 evenly spaced values that a mask picks. */
+typedef struct pfi_rows {
+    uint8_t *first;
+    size_t stride;
+    uint64_t mask;
+} pfi_rows;
+
+void pfi_release_rows(pfi_heap *heap, const pfi_type *type, pfi_rows rows);
+void pfi_relocate_rows(pfi_relocation *self, const pfi_type *type, pfi_rows rows);
+
+PFI_INLINE void pfi_relocate(pfi_relocation *self, const pfi_type *type, void *value) {
+    pfi_relocate_rows(self, type, (pfi_rows){value, 0, 1});
+}
+
 void pfi_relocate_string(pfi_relocation *self, pf_string *string);
 /* After both walks, or after the first alone. */
 void pfi_relocation_end(pfi_relocation *self);

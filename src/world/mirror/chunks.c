@@ -74,19 +74,16 @@ static void relocate_slots(pfi_mirror *mirror, const pfi_chunk *source, uint8_t 
     values->from = source->data;
     values->to = data;
     values->span = (size_t)source->capacity * source->stride;
-    for (uint64_t slots = source->live; slots; slots &= slots - 1) {
+    for (uint64_t slots = strings ? source->live : 0; slots; slots &= slots - 1) {
         uint8_t *slot = data + (size_t)pfi_lowest_bit(slots) * source->stride;
-        for (const uint32_t *offsets = layout->strings.items,
-                            *end = strings ? offsets + strings : offsets;
-             offsets != end; offsets++) {
-            pf_string *string = (void *)(slot + *offsets);
-            if (PFI_UNLIKELY(pfi_string_counted(*string)))
-                pfi_relocate_string(values, string);
-        }
-        for (size_t i = 0; i < layout->parts.count; i++)
-            pfi_relocate(values, layout->parts.items[i].type,
-                         slot + layout->parts.items[i].offset);
+        for (const uint32_t *at = layout->strings.items, *end = at + strings; at != end; at++)
+            if (PFI_UNLIKELY(pfi_string_counted(*(pf_string *)(void *)(slot + *at))))
+                pfi_relocate_string(values, (void *)(slot + *at));
     }
+    for (size_t i = 0; i < layout->parts.count; i++)
+        pfi_relocate_rows(
+            values, layout->parts.items[i].type,
+            (pfi_rows){data + layout->parts.items[i].offset, source->stride, source->live});
     values->span = 0;
 }
 

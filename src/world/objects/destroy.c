@@ -14,24 +14,26 @@ PFI_INLINE bool goes_whole(const pfi_chunk *chunk, uint32_t index) {
     return pfi_is_plain_root(chunk, index) && !(chunk->grouped & pfi_slot_bit(chunk, index));
 }
 
-/* Releases what an unedited instance owns. */
-PFI_INLINE void release_slot(pf_world *world, const pfi_layout *layout, uint8_t *data) {
-    size_t strings =
-        layout->strings.count && pfi_heap_may_count(&world->heap) ? layout->strings.count : 0;
-    for (size_t i = 0; i < strings; i++) {
-        pf_string *string = (pf_string *)(void *)(data + layout->strings.items[i]);
-        if (pfi_string_counted(*string))
-            pfi_string_release(string);
+void pfi_release_slots(pf_world *world, const pfi_chunk *chunk, uint64_t slots) {
+    const pfi_layout *layout = chunk->layout;
+    bool counted = layout->strings.count && pfi_heap_may_count(&world->heap);
+    for (uint64_t left = counted ? slots : 0; left; left &= left - 1) {
+        uint8_t *data = pfi_slot_data(chunk, pfi_lowest_bit(left));
+        for (const uint32_t *at = layout->strings.items, *end = at + layout->strings.count;
+             at != end; at++)
+            if (PFI_UNLIKELY(pfi_string_counted(*(pf_string *)(void *)(data + *at))))
+                pfi_string_release((void *)(data + *at));
     }
     for (size_t i = 0; i < layout->parts.count; i++)
-        if (layout->parts.items[i].type->holds & PFI_HOLDS_MEMORY)
-            pfi_value_release(&world->heap, layout->parts.items[i].type,
-                              data + layout->parts.items[i].offset);
+        pfi_release_rows(
+            &world->heap, layout->parts.items[i].type,
+            (pfi_rows){chunk->data + layout->parts.items[i].offset, chunk->stride, slots});
 }
 
 PFI_INLINE void discard_whole(pf_world *world, pfi_chunk *chunk, uint32_t index) {
     uint32_t slot = pfi_slot_of(chunk, index);
-    release_slot(world, chunk->layout, pfi_slot_data(chunk, slot));
+    if (pfi_slots_may_own(world, chunk->layout))
+        pfi_release_slots(world, chunk, pfi_bit(slot));
     world->count -= chunk->node_count;
     pfi_slot_give_up(world, chunk, slot);
 }
@@ -291,11 +293,6 @@ PFI_INLINE bool end_generation(pfi_chunk *chunk, uint64_t roots, pf_object objec
     return true;
 }
 
-void pfi_release_slots(pf_world *world, const pfi_chunk *chunk, uint64_t slots) {
-    for (; slots; slots &= slots - 1)
-        release_slot(world, chunk->layout, pfi_slot_data(chunk, pfi_lowest_bit(slots)));
-}
-
 PFI_INLINE pf_status discard_slots(pf_world *world, pfi_chunk *chunk, uint64_t slots,
                                    uint32_t count) {
     world->count -= (size_t)count * chunk->node_count;
@@ -305,7 +302,7 @@ PFI_INLINE pf_status discard_slots(pf_world *world, pfi_chunk *chunk, uint64_t s
 
 /* Apart, so that the caller's other path saves no registers. */
 static PFI_NOINLINE pf_status discard_owner(pf_world *world, pfi_chunk *chunk, uint32_t slot) {
-    release_slot(world, chunk->layout, pfi_slot_data(chunk, slot));
+    pfi_release_slots(world, chunk, pfi_bit(slot));
     return discard_slots(world, chunk, pfi_bit(slot), 1);
 }
 
