@@ -74,6 +74,30 @@ typedef struct pfi_decoder {
 pf_status pfi_decode(const pfi_decoder *decoder, const pfi_type *type, void *value,
                      const msgpack_object *packed);
 
+/* As pfi_decode, with no call, for the forms that most fields come in. If it is false, pfi_decode
+ * is to read over the same value. */
+PFI_INLINE bool pfi_decode_usual(const pfi_type *type, void *value, const msgpack_object *packed) {
+    if (type->id == PF_F32 && packed->type == MSGPACK_OBJECT_FLOAT32) {
+        *(float *)value = (float)packed->via.f64;
+        return true;
+    }
+    if (type->id == PF_I32 && packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
+        packed->via.u64 <= INT32_MAX) {
+        *(int32_t *)value = (int32_t)packed->via.u64;
+        return true;
+    }
+    if (type->kind == PF_KIND_VECTOR && packed->type == MSGPACK_OBJECT_ARRAY &&
+        packed->via.array.size == type->count) {
+        const msgpack_object *parts = packed->via.array.ptr;
+        uint32_t i = 0;
+        for (; i < type->count && parts[i].type == MSGPACK_OBJECT_FLOAT32; i++)
+            ((float *)value)[i] = (float)parts[i].via.f64;
+        if (i == type->count)
+            return true;
+    }
+    return false;
+}
+
 /* As pfi_decode, without unpacking, for a stored struct that has only what most have: its own
  * fields in their order, with numbers, flags, enums, strings and vectors. `*end` takes the byte
  * after it. If that is null, the struct has more or has a fault, and pfi_decode is to read it over

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #define REVERSED_POLYNOMIAL 0xEDB88320U
+#define LEAST_PARTED_BYTES 16384U
 
 /* Slice n holds the remainder of a byte that has n zero bytes after it. */
 void pfi_checksum_tables_fill(pfi_checksum_tables *tables) {
@@ -21,16 +22,49 @@ void pfi_checksum_tables_fill(pfi_checksum_tables *tables) {
     }
 }
 
+PFI_INLINE uint32_t add_eight(const uint32_t (*slices)[256], uint32_t sum, const uint8_t *at) {
+    sum ^= at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+    return (slices[3][at[4]] ^ slices[2][at[5]] ^ slices[1][at[6]] ^ slices[0][at[7]]) ^
+           (slices[7][sum & 0xFF] ^ slices[6][sum >> 8 & 0xFF]) ^
+           (slices[5][sum >> 16 & 0xFF] ^ slices[4][sum >> 24]);
+}
+
+/* Of two remainders, whose highest bits stand for 1. */
+static uint32_t multiply(uint32_t a, uint32_t b) {
+    uint32_t product = 0;
+    for (; a; a <<= 1, b = b >> 1 ^ (b & 1 ? REVERSED_POLYNOMIAL : 0))
+        product ^= a >> 31 ? b : 0;
+    return product;
+}
+
+/* Each step waits for the one before it, so three parts of `part` bytes are summed side by side.
+ */
+static uint32_t add_in_parts(const uint32_t (*slices)[256], uint32_t first, const uint8_t *at,
+                             size_t part) {
+    uint32_t second = 0, third = 0;
+    for (const uint8_t *end = at + part; at != end; at += 8) {
+        first = add_eight(slices, first, at);
+        second = add_eight(slices, second, at + part);
+        third = add_eight(slices, third, at + 2 * part);
+    }
+    uint32_t shift = 1U << 31; /* becomes what that many zero bytes multiply a sum by */
+    for (uint32_t power = shift >> 8; part; part >>= 1, power = multiply(power, power))
+        shift = part & 1 ? multiply(shift, power) : shift;
+    return multiply(multiply(first, shift) ^ second, shift) ^ third;
+}
+
 uint32_t pfi_checksum(const pfi_checksum_tables *tables, const void *bytes, size_t size) {
     const uint32_t(*slices)[256] = tables->slices;
     const uint8_t *at = bytes;
     uint32_t sum = UINT32_MAX;
-    for (; size >= 8; size -= 8, at += 8) {
-        sum ^= at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-        sum = (slices[3][at[4]] ^ slices[2][at[5]] ^ slices[1][at[6]] ^ slices[0][at[7]]) ^
-              (slices[7][sum & 0xFF] ^ slices[6][sum >> 8 & 0xFF]) ^
-              (slices[5][sum >> 16 & 0xFF] ^ slices[4][sum >> 24]);
+    if (size >= LEAST_PARTED_BYTES) {
+        size_t part = size / 24 * 8;
+        sum = add_in_parts(slices, sum, at, part);
+        at += 3 * part;
+        size -= 3 * part;
     }
+    for (; size >= 8; size -= 8, at += 8)
+        sum = add_eight(slices, sum, at);
     for (; size > 0; size--, at++)
         sum = sum >> 8 ^ slices[0][(sum ^ *at) & 0xFF];
     return ~sum;

@@ -30,27 +30,10 @@ PFI_INLINE bool has_members(const pfi_type *type) {
            type->kind == PF_KIND_MAP || type->kind == PF_KIND_ANY;
 }
 
-/* The forms that most fields come in take no call. */
 PFI_INLINE pf_status decode_leniently(pfi_decoding *decoding, const pfi_type *type, void *value,
                                       const msgpack_object *packed, bool keep) {
-    if (type->id == PF_F32 && packed->type == MSGPACK_OBJECT_FLOAT32) {
-        *(float *)value = (float)packed->via.f64;
+    if (pfi_decode_usual(type, value, packed))
         return PF_OK;
-    }
-    if (type->id == PF_I32 && packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
-        packed->via.u64 <= INT32_MAX) {
-        *(int32_t *)value = (int32_t)packed->via.u64;
-        return PF_OK;
-    }
-    if (type->kind == PF_KIND_VECTOR && packed->type == MSGPACK_OBJECT_ARRAY &&
-        packed->via.array.size == type->count) {
-        const msgpack_object *parts = packed->via.array.ptr;
-        uint32_t i = 0;
-        for (; i < type->count && parts[i].type == MSGPACK_OBJECT_FLOAT32; i++)
-            ((float *)value)[i] = (float)parts[i].via.f64;
-        if (i == type->count)
-            return PF_OK;
-    }
     return has_members(type) ? decode_by_kind(decoding, type, value, packed, keep)
                              : pfi_decode_scalar(decoding, type, value, packed, keep);
 }

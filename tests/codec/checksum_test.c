@@ -25,6 +25,19 @@ START_TEST(it_is_crc_32_at_every_length_and_alignment) {
 }
 END_TEST
 
+START_TEST(it_is_crc_32_where_it_is_summed_in_parts) {
+    pfi_checksum_tables tables;
+    pfi_checksum_tables_fill(&tables);
+    static uint8_t bytes[100000];
+    uint64_t seed = 2;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)random_below(&seed, 256);
+    for (size_t size = 16383; size <= sizeof bytes; size += 3331)
+        ck_assert_uint_eq(pfi_checksum(&tables, bytes, size), bit_by_bit(bytes, size));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, it_is_crc_32_where_it_is_summed_in_parts);
     tcase_add_test(tests, it_is_crc_32_at_every_length_and_alignment);
 }

@@ -99,8 +99,13 @@ PFI_INLINE void pfi_write_scalar(pfi_writer *writer, pf_value value) {
 #define PFI_MAX_PACKED_DEPTH 256
 /* First bytes. A fixarray's has its size added, and a fixstr's its length, up to the most. */
 #define PFI_PACKED_NIL 0xC0
+#define PFI_PACKED_UNUSED 0xC1
+#define PFI_PACKED_FALSE 0xC2
+#define PFI_PACKED_TRUE 0xC3
 #define PFI_PACKED_SINGLE 0xCA
+#define PFI_PACKED_UINT8 0xCC
 #define PFI_PACKED_UINT16 0xCD
+#define PFI_PACKED_UINT64 0xCF
 #define PFI_PACKED_FIXARRAY 0x90
 #define PFI_PACKED_FIXSTR 0xA0
 #define PFI_FIXED_MOST 31
@@ -241,6 +246,13 @@ static inline pfi_input pfi_input_of(const char *bytes, size_t size) {
 /* The header of the item at `at`; or a size of 0 and an error, unless it is whole and sound. */
 pfi_header pfi_input_check(const char *start, const char *at, const char *end);
 
+/* Four bytes, the highest first. */
+PFI_INLINE uint32_t pfi_packed_word(const char *at) {
+    const uint8_t *bytes = (const uint8_t *)at;
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
+           bytes[3];
+}
+
 /* Whether the text is a short name in ASCII, which two overlapping loads cover. */
 PFI_INLINE bool pfi_is_short_ascii(const char *text, size_t length) {
     if (length >= 4 && length <= 8)
@@ -255,7 +267,7 @@ PFI_INLINE bool pfi_is_short_ascii(const char *text, size_t length) {
  * where even the largest of them would fit. */
 PFI_INLINE pf_status pfi_input_next(pfi_input *input, pfi_header *header) {
     const char *at = input->at;
-    uint8_t first = input->end - at > PFI_FIXED_MOST ? (uint8_t)*at : PFI_PACKED_NIL;
+    uint8_t first = input->end - at > PFI_FIXED_MOST ? (uint8_t)*at : PFI_PACKED_UNUSED;
     size_t length = (size_t)first - PFI_PACKED_FIXSTR;
     if (pfi_is_short_ascii(at + 1, length)) {
         *header = (pfi_header){PFI_FAMILY_TEXT, 1, length};
@@ -268,6 +280,16 @@ PFI_INLINE pf_status pfi_input_next(pfi_input *input, pfi_header *header) {
         input->at++;
     } else if (first == PFI_PACKED_UINT16) {
         *header = pfi_header_read(at, 1 + sizeof(uint16_t));
+        input->at += header->size;
+    } else if (first == PFI_PACKED_UINT64) {
+        *header = (pfi_header){PFI_FAMILY_UINT, 9,
+                               (uint64_t)pfi_packed_word(at + 1) << 32 | pfi_packed_word(at + 5)};
+        input->at += header->size;
+    } else if (first == PFI_PACKED_NIL) {
+        *header = (pfi_header){PFI_FAMILY_OTHER, 1, 0};
+        input->at++;
+    } else if (first == PFI_PACKED_UINT8) {
+        *header = (pfi_header){PFI_FAMILY_UINT, 2, (uint8_t)at[1]};
         input->at += header->size;
     } else {
         *header = pfi_input_check(input->start, at, input->end);
@@ -311,9 +333,7 @@ PFI_INLINE pfi_text pfi_scanned_text(const char *scanned) {
 
 /* It is a float 32. */
 PFI_INLINE float pfi_scanned_single(const char *scanned) {
-    const uint8_t *bytes = (const uint8_t *)scanned;
-    uint32_t bits =
-        (uint32_t)bytes[1] << 24 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 8 | bytes[4];
+    uint32_t bits = pfi_packed_word(scanned + 1);
     float number;
     memcpy(&number, &bits, sizeof number);
     return number;

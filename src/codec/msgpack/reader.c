@@ -1,7 +1,6 @@
 /* Reading MessagePack: item by item, or whole once it is scanned for damage. */
 #include "codec/msgpack/msgpack.h"
 
-#define PACKED_FALSE 0xC2
 #define PACKED_DOUBLE 0xCB
 #define LARGEST_KEPT_ZONE ((size_t)16 << 20)
 
@@ -70,9 +69,9 @@ static const char *read_any_item(const char *at, msgpack_object *item) {
         *item =
             (msgpack_object){MSGPACK_OBJECT_EXT, {.ext = {(int8_t)body[0], count - 1, body + 1}}};
     } else {
-        *item = (msgpack_object){bytes[0] >= PACKED_FALSE ? MSGPACK_OBJECT_BOOLEAN
-                                                          : MSGPACK_OBJECT_NIL,
-                                 {.boolean = bytes[0] > PACKED_FALSE}};
+        *item = (msgpack_object){bytes[0] >= PFI_PACKED_FALSE ? MSGPACK_OBJECT_BOOLEAN
+                                                              : MSGPACK_OBJECT_NIL,
+                                 {.boolean = bytes[0] > PFI_PACKED_FALSE}};
     }
     return body + pfi_header_body(header);
 }
@@ -88,6 +87,16 @@ PFI_INLINE const char *read_item(const char *at, msgpack_object *item) {
         item->type = MSGPACK_OBJECT_FLOAT32;
         item->via.f64 = pfi_scanned_single(at);
         return at + 1 + sizeof(float);
+    }
+    if (first > INT8_MAX && first < PFI_PACKED_FIXARRAY) {
+        item->type = MSGPACK_OBJECT_MAP;
+        item->via.map = (msgpack_object_map){first & 0x0FU, NULL};
+        return at + 1;
+    }
+    if (first >= PFI_PACKED_FIXARRAY && first < PFI_PACKED_FIXSTR) {
+        item->type = MSGPACK_OBJECT_ARRAY;
+        item->via.array = (msgpack_object_array){first & 0x0FU, NULL};
+        return at + 1;
     }
     if (first > INT8_MAX)
         return read_any_item(at, item);

@@ -3,6 +3,7 @@
 
 #define SMALLEST_GROWTH 256
 #define LONGEST_HEADER 6
+#define FIXMAP_MOST 15
 
 void pfi_writer_init(pfi_writer *writer, const pf_allocator *allocator) {
     *writer = (pfi_writer){.allocator = allocator};
@@ -64,7 +65,7 @@ void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size) {
 
 pfi_growing_map pfi_write_map_begin(pfi_writer *writer) {
     pfi_growing_map map = {writer->bytes.count, 0};
-    msgpack_pack_map(&writer->packer, 0);
+    msgpack_pack_map(PFI_PACKER(writer), 0);
     return map;
 }
 
@@ -83,6 +84,11 @@ static void move_header(pfi_writer *writer, size_t start, size_t reserved, size_
 }
 
 void pfi_write_map_end(pfi_writer *writer, pfi_growing_map map) {
+    if (map.count <= FIXMAP_MOST && writer->status == PF_OK) {
+        /* The one-byte header ends with its size. */
+        ((uint8_t *)writer->bytes.items)[map.start] += (uint8_t)map.count;
+        return;
+    }
     size_t end = writer->bytes.count;
     msgpack_pack_map(&writer->packer, map.count);
     move_header(writer, map.start, 1, end);
