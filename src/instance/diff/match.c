@@ -405,8 +405,8 @@ const pfi_id **pfi_outermost_ids(pfi_arena *arena, size_t node_count, const pfi_
     return by_node;
 }
 
-pf_status pfi_match_versions(pfi_arena *arena, const pfi_skeleton *old, const pf_blueprint *new,
-                             pfi_match *match) {
+static pf_status match_changed(pfi_arena *arena, const pfi_skeleton *old, const pf_blueprint *new,
+                               pfi_match *match) {
     uint32_t count = new->layout->node_count;
     matcher self = {
         .arena = arena,
@@ -440,4 +440,37 @@ pf_status pfi_match_versions(pfi_arena *arena, const pfi_skeleton *old, const pf
     for (size_t i = 0; i < PFI_COUNT_OF(lists); i++)
         PFI_ARRAY_FREE(arena->allocator, lists[i]);
     return status;
+}
+
+static bool has_same_names(const pfi_skeleton *old, const pf_blueprint *new) {
+    const pfi_node *nodes = new->layout->nodes;
+    if (old->node_count != new->layout->node_count || old->id_count != new->id_count)
+        return false;
+    for (uint32_t node = 1; node < old->node_count; node++)
+        if (old->nodes[node].parent != nodes[node].parent ||
+            !pfi_text_equal_in_line(old->nodes[node].name, nodes[node].name))
+            return false;
+    for (size_t i = 0; i < old->id_count; i++)
+        if (old->ids[i].scope != new->ids[i].scope || old->ids[i].node != new->ids[i].node ||
+            !pfi_text_equal_in_line(old->ids[i].name, new->ids[i].name))
+            return false;
+    return true;
+}
+
+pf_status pfi_match_versions(pfi_arena *arena, const pfi_skeleton *old, const pf_blueprint *new,
+                             pfi_match *match) {
+    if (!has_same_names(old, new))
+        return match_changed(arena, old, new, match);
+    /* Then each node is still itself, unless only its contents tell it from a sibling. */
+    const pfi_sibling *siblings = pfi_siblings_of_layout(arena, new->layout);
+    uint32_t *nodes = pfi_arena_allocate(arena, old->node_count, sizeof *nodes);
+    if (!siblings || !nodes)
+        return PF_ERROR_MEMORY;
+    for (uint32_t node = 1; node < old->node_count; node++) {
+        if (!siblings[node].unique)
+            return match_changed(arena, old, new, match);
+        nodes[node] = node;
+    }
+    *match = (pfi_match){nodes, nodes};
+    return PF_OK;
 }

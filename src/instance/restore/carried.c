@@ -125,11 +125,13 @@ pf_status pfi_carry_objects(pfi_restorer *self) {
 }
 
 pf_status pfi_carry_prefabs(pfi_restorer *self) {
-    for (uint32_t i = 0; i < self->sections[PFI_SAVE_PREFABS].size; i++) {
+    for (uint32_t i = 0; i < self->origin_count; i++) {
         const pfi_origin *origin = &self->origins[i];
-        if (origin->carried)
-            PFI_TRY(
-                keep(self, origin->packed, &self->carried->prefabs.items[origin->carried - 1]));
+        if (!origin->carried)
+            continue;
+        msgpack_object packed;
+        PFI_TRY(pfi_read(&self->reader, origin->packed.data, origin->packed.length, &packed));
+        PFI_TRY(keep(self, &packed, &self->carried->prefabs.items[origin->carried - 1]));
     }
     return PF_OK;
 }

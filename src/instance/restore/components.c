@@ -178,8 +178,10 @@ static pf_status fill_field(const filling *self, pfi_located owner, const key_pa
                                        offset_of(self, field)))
         return PF_OK;
     size_t warnings = restorer->warning_count;
-    PFI_TRY(self->detail == PFI_DETAIL_INSERT ? insert_elements(self, field, &path, entry->val)
-                                              : decode(self, owner, map_of(entry, 1)));
+    if (self->detail == PFI_DETAIL_INSERT)
+        PFI_TRY(insert_elements(self, field, &path, entry->val));
+    else if (!pfi_decode_usual(field.type, field.value, &entry->val))
+        PFI_TRY(decode(self, owner, map_of(entry, 1)));
     if (self->touches)
         pfi_touch_part(restorer->world, self->object, self->component, field, field.value);
     return restorer->warning_count == warnings || self->detail == PFI_DETAIL_INSERT

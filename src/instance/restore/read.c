@@ -1,6 +1,5 @@
-/* Reading and checking a save's frame, skeletons and table of objects. */
+/* Reading and checking a save's frame and table of objects. */
 #include "instance/restore/restorer.h"
-#include "instance/spawn/spawn.h"
 
 static pf_status read_sections(pfi_restorer *self, const void *bytes, size_t size) {
     pfi_cursor cursor = {.bytes = bytes, .size = size};
@@ -18,7 +17,8 @@ static pf_status read_sections(pfi_restorer *self, const void *bytes, size_t siz
     PFI_TRY(pfi_container_read_checksum(&cursor, &pfi_save_format, &tables));
     if (cursor.at != size)
         return PFI_FAIL_DAMAGED("bytes follow its end");
-    for (size_t i = 0; i < count; i++) {
+    PFI_TRY(pfi_restore_read_prefabs(self, bodies[PFI_SAVE_PREFABS]));
+    for (size_t i = PFI_SAVE_OBJECTS; i < count; i++) {
         msgpack_object section;
         pf_status status = pfi_read(&self->reader, bodies[i].data, bodies[i].length, &section);
         if (status != PF_OK) {
@@ -43,72 +43,27 @@ static bool is_below(const msgpack_object *packed, size_t limit) {
     return packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER && packed->via.u64 < limit;
 }
 
-/* The active flag and the traits of a node. */
-static bool read_traits(const msgpack_object *node, pfi_traits *traits) {
-    const msgpack_object_array *list = &node[3].via.array;
-    if (node[2].type != MSGPACK_OBJECT_BOOLEAN || node[3].type != MSGPACK_OBJECT_ARRAY ||
-        list->size == 0 || list->size > 1 + PFI_MOST_TRAITS)
-        return false;
-    traits->count = list->size - 1;
-    for (uint32_t i = 0; i < list->size; i++) {
-        if (list->ptr[i].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
-            return false;
-        *(i ? &traits->items[i - 1] : &traits->whole) = list->ptr[i].via.u64;
-    }
-    return true;
-}
-
-static pf_status read_origin(pfi_restorer *self, const msgpack_object *packed,
-                             pfi_origin *origin) {
-    const msgpack_object *parts = tuple(packed, 3);
-    if (!parts || parts[0].type != MSGPACK_OBJECT_STR || parts[1].type != MSGPACK_OBJECT_ARRAY ||
-        parts[1].via.array.size == 0 || parts[2].type != MSGPACK_OBJECT_ARRAY)
-        return PFI_FAIL_DAMAGED("a prefab lacks its name, its nodes or its ids");
-    uint32_t node_count = parts[1].via.array.size, id_count = parts[2].via.array.size;
-    pfi_sibling *nodes = pfi_arena_allocate(&self->arena, node_count, sizeof *nodes);
-    pfi_id *ids = pfi_arena_allocate(&self->arena, id_count, sizeof *ids);
-    bool has_traits = !tuple(parts[1].via.array.ptr, 2);
-    pfi_traits *traits = pfi_arena_allocate(&self->arena, node_count, sizeof *traits);
-    if (!nodes || !ids || !traits)
-        return PF_ERROR_MEMORY;
-    for (uint32_t i = 0; i < node_count; i++) {
-        const msgpack_object *node = tuple(&parts[1].via.array.ptr[i], has_traits ? 4 : 2);
-        if (!node || !(i ? is_below(node, i) : node->type == MSGPACK_OBJECT_NIL) ||
-            node[1].type != MSGPACK_OBJECT_STR)
-            return PFI_FAIL_DAMAGED("a prefab's node lacks a name, or an earlier parent");
-        if (has_traits && !read_traits(node, &traits[i]))
-            return PFI_FAIL_DAMAGED("a prefab's node lacks its active flag or its traits");
-        nodes[i] = (pfi_sibling){.parent = i ? (uint32_t)node->via.u64 : PFI_NO_NODE,
-                                 .name = pfi_packed_text(&node[1])};
-    }
-    for (uint32_t i = 0; i < id_count; i++) {
-        const msgpack_object *id = tuple(&parts[2].via.array.ptr[i], 3);
-        if (!id || !is_below(&id[0], node_count) || !is_below(&id[1], node_count) ||
-            id[2].type != MSGPACK_OBJECT_STR)
-            return PFI_FAIL_DAMAGED("a prefab's id lacks a scope, a node or a name");
-        ids[i] =
-            (pfi_id){(uint32_t)id[0].via.u64, (uint32_t)id[1].via.u64, pfi_packed_text(&id[2])};
-    }
-    origin->name = pfi_packed_text(parts);
-    origin->skeleton =
-        (pfi_skeleton){nodes, node_count, ids, id_count, has_traits ? traits : NULL};
-    origin->packed = packed;
-    origin->prefab = pfi_catalog_find(pfi_host_of(self->world)->store, origin->name);
-    return PF_OK;
+/* PFI_OBJECT_DETAILS for any other key. Most details are changes, which come last. */
+static pfi_detail detail_named(const msgpack_object *key) {
+    for (pfi_detail detail = PFI_OBJECT_DETAILS; detail--;)
+        if (pfi_packed_is(key, pfi_detail_formats[detail].key))
+            return detail;
+    return PFI_OBJECT_DETAILS;
 }
 
 static pf_status read_details(pfi_record *record, const msgpack_object *details) {
-    uint32_t known = 0;
-    for (pfi_detail detail = 0; detail < PFI_OBJECT_DETAILS; detail++) {
-        const pfi_detail_format *format = &pfi_detail_formats[detail];
-        const msgpack_object *value = record->details[detail] =
-            pfi_packed_find(details, format->key);
-        known +=
-            value && value->type == format->type && (detail != PFI_DETAIL_GONE || record->origin);
+    bool sound = details->type == MSGPACK_OBJECT_MAP;
+    for (uint32_t i = 0; sound && i < details->via.map.size; i++) {
+        const msgpack_object_kv *entry = &details->via.map.ptr[i];
+        pfi_detail detail = detail_named(&entry->key);
+        sound = detail != PFI_OBJECT_DETAILS && !record->details[detail] &&
+                entry->val.type == pfi_detail_formats[detail].type &&
+                (detail != PFI_DETAIL_GONE || record->origin);
+        if (sound)
+            record->details[detail] = &entry->val;
     }
-    if (details->type != MSGPACK_OBJECT_MAP || known != details->via.map.size)
-        return PFI_FAIL_DAMAGED("an object has an unknown, repeated or mistyped detail");
-    return PF_OK;
+    return sound ? PF_OK
+                 : PFI_FAIL_DAMAGED("an object has an unknown, repeated or mistyped detail");
 }
 
 static pf_status read_record(pfi_restorer *self, uint32_t entry) {
@@ -122,7 +77,7 @@ static pf_status read_record(pfi_restorer *self, uint32_t entry) {
         record->parent = &self->records[parts->via.u64];
     else if (parts->type != MSGPACK_OBJECT_NIL)
         return PFI_FAIL_DAMAGED("an object's parent is no earlier object");
-    if (is_below(&parts[1], self->sections[PFI_SAVE_PREFABS].size)) {
+    if (is_below(&parts[1], self->origin_count)) {
         record->origin = &self->origins[parts[1].via.u64];
         record->root = record;
     } else if (parts[1].type != MSGPACK_OBJECT_NIL && parts[1].type != MSGPACK_OBJECT_ARRAY) {
@@ -137,7 +92,7 @@ pf_status pfi_restore_address(const pfi_restorer *self, const msgpack_object *pa
                          *entry = part ? part : packed;
     if (!is_below(entry, self->sections[PFI_SAVE_OBJECTS].size))
         return PFI_FAIL_DAMAGED("it names an object that is not in the table");
-    if (lost && !is_below(&lost[2], self->sections[PFI_SAVE_PREFABS].size))
+    if (lost && !is_below(&lost[2], self->origin_count))
         return PFI_FAIL_DAMAGED("it names a prefab that is not in the table");
     pfi_record *record = &self->records[entry->via.u64];
     pfi_origin *origin = lost ? &self->origins[lost[2].via.u64] : record->origin;
@@ -158,10 +113,7 @@ bool pfi_record_active(const pfi_record *record) {
     if (record->details[PFI_DETAIL_ACTIVE])
         return record->details[PFI_DETAIL_ACTIVE]->via.boolean;
     const pfi_origin *origin = record->root ? record->root->origin : NULL;
-    if (!origin || !origin->skeleton.traits)
-        return true;
-    const msgpack_object *nodes = origin->packed->via.array.ptr[1].via.array.ptr;
-    return nodes[record->node].via.array.ptr[2].via.boolean;
+    return !origin || !origin->active || origin->active[record->node];
 }
 
 /* A member may come before its root, so this waits until all records are read. */
@@ -245,21 +197,17 @@ static pf_status read_item(pfi_restorer *self, const msgpack_object *packed, pfi
 
 pf_status pfi_restore_read(pfi_restorer *self, const void *bytes, size_t size) {
     PFI_TRY(read_sections(self, bytes, size));
-    msgpack_object_array prefabs = self->sections[PFI_SAVE_PREFABS];
     msgpack_object_array items = self->sections[PFI_SAVE_CARRIED];
     uint32_t count = self->sections[PFI_SAVE_OBJECTS].size, most_nodes = 0;
-    self->origins = pfi_arena_allocate(&self->arena, prefabs.size, sizeof *self->origins);
     pfi_record *records = pfi_arena_allocate(&self->arena, count, sizeof *records);
     self->items = pfi_arena_allocate(&self->arena, items.size, sizeof *self->items);
-    if (!self->origins || !records || !self->items)
+    if (!records || !self->items)
         return PF_ERROR_MEMORY;
     self->records = records;
     self->records_end = records + count;
-    for (uint32_t i = 0; i < prefabs.size; i++) {
-        PFI_TRY(read_origin(self, &prefabs.ptr[i], &self->origins[i]));
+    for (uint32_t i = 0; i < self->origin_count; i++)
         if (most_nodes < self->origins[i].skeleton.node_count)
             most_nodes = self->origins[i].skeleton.node_count;
-    }
     for (uint32_t i = 0; i < count; i++)
         PFI_TRY(read_record(self, i));
     for (uint32_t i = 0; i < count; i++)

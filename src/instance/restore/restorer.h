@@ -11,7 +11,8 @@
 typedef struct pfi_origin {
     pfi_text name;
     pfi_skeleton skeleton;
-    const msgpack_object *packed;
+    const bool *active; /* by node; null in a save of version 1 */
+    pfi_text packed;
     pf_prefab *prefab; /* null if it is gone */
     uint32_t carried;  /* 1 + its position among the carried prefabs, once it has one */
     /* Set when it is first needed. */
@@ -68,8 +69,9 @@ typedef struct pfi_restorer {
     const pf_restore_desc *desc;
     pfi_arena arena;
     pfi_reader reader;
-    msgpack_object_array sections[PFI_SAVE_SECTIONS];
+    msgpack_object_array sections[PFI_SAVE_SECTIONS]; /* but for the prefabs */
     pfi_origin *origins;
+    uint32_t origin_count;
     pfi_record *records, *records_end;
     pfi_item *items;
     pfi_carried *carried; /* null until something is left out */
@@ -91,6 +93,10 @@ typedef struct pfi_restorer {
 PFI_INLINE bool pfi_record_is_missing(const pfi_record *record) {
     return record->origin && !record->origin->prefab && !record->details[PFI_DETAIL_REST];
 }
+
+/* prefabs.c */
+
+pf_status pfi_restore_read_prefabs(pfi_restorer *self, pfi_text section);
 
 /* read.c */
 
