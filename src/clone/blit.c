@@ -249,3 +249,66 @@ pf_status pfi_blit_clones(pf_world *world, pf_object source, size_t count, pf_ob
     }
     return PF_OK;
 }
+
+static bool trace_slot(pfi_stencil *stencil, const pfi_schema *schema, const pfi_chunk *chunk,
+                       const uint8_t *from) {
+    const pfi_layout *layout = chunk->layout;
+    bool traced = pfi_stencil_begin(stencil, from, chunk->stride);
+    for (size_t i = 0; traced && i < layout->parts.count; i++) {
+        const pfi_part *part = &layout->parts.items[i];
+        traced = !part->owner &&
+                 pfi_stencil_trace(stencil, part->type, from + part->offset, part->keep);
+    }
+    for (size_t i = 0; traced && i < layout->refs.count; i++)
+        traced =
+            pfi_stencil_trace(stencil, schema->types[PF_REF], from + layout->refs.items[i], false);
+    for (size_t i = 0; traced && i < layout->strings.count; i++) {
+        const pf_string *string = (const void *)(from + layout->strings.items[i]);
+        traced = !pfi_string_counted(*string) ||
+                 pfi_stencil_trace(stencil, schema->types[PF_STRING], string, false);
+    }
+    return traced;
+}
+
+/* A game often clones one object again and again, which is traced anew only when it has changed.
+ */
+static pf_status fit_stencil(pfi_cloner *cloner, const pfi_chunk *chunk, pf_object source,
+                             bool *fits) {
+    pfi_stencil *stencil = &cloner->stencil;
+    const uint8_t *from = pfi_slot_data(chunk, pfi_slot_of(chunk, pfi_index(source)));
+    const pfi_heap *pinned = chunk->pool->blueprint ? &chunk->pool->blueprint->heap : NULL;
+    *fits = stencil->root.id == source.id && stencil->pinned == pinned &&
+            cloner->traced_layout == chunk->layout->hash &&
+            pfi_stencil_still_fits(stencil, from, chunk->stride);
+    if (*fits)
+        return PF_OK;
+    cloner->traced_layout = chunk->layout->hash;
+    stencil->heap = &cloner->world->heap;
+    stencil->pinned = pinned;
+    stencil->root = source;
+    stencil->span = (uint64_t)chunk->node_count << chunk->shift;
+    stencil->between = chunk->slot_mask;
+    *fits = trace_slot(stencil, cloner->world->schema, chunk, from);
+    return *fits ? pfi_stencil_remember(stencil) : stencil->status;
+}
+
+pf_status pfi_stencil_clones(pfi_cloner *cloner, pf_object source, size_t count, pf_object *copies,
+                             bool *done) {
+    pf_world *world = cloner->world;
+    const pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(source));
+    pfi_pool *pool = chunk->pool;
+    pfi_stencil *stencil = &cloner->stencil;
+    PFI_TRY(fit_stencil(cloner, chunk, source, done));
+    if (!*done)
+        return PF_OK;
+    PFI_TRY(pfi_pool_reserve(world, pool, count));
+    PFI_TRY(pfi_stencil_reserve(stencil, count));
+    for (size_t made = 0; made < count; made++) {
+        uint8_t *to;
+        pf_object root = pfi_pool_take_one(world, pool, &to);
+        if (copies)
+            copies[made] = root;
+        pfi_stencil_copy(stencil, to, root);
+    }
+    return PF_OK;
+}

@@ -77,6 +77,8 @@ typedef struct pf_clone_map {
 
     pfi_offsets ancestors; /* of the object that is being gathered, as nodes */
     pfi_copy copier;
+    pfi_stencil stencil;
+    uint64_t traced_layout; /* the hash of the one that the stencil is for */
     pfi_structure structure;
     pfi_writer writer;
     pfi_reader reader;
@@ -89,6 +91,11 @@ void pfi_cloner_trim(pfi_cloner *cloner);
 pf_status pfi_cloner_plan_prefab(pfi_cloner *cloner, pfi_pool *pool, bool shallow);
 pf_status pfi_cloner_plan_objects(pfi_cloner *cloner, const pf_object *sources, size_t count,
                                   bool shallow);
+
+/* pfi_blit_clones for a layout with parts. Unless it sets `*done`, it has made nothing, and the
+ * clones need a strategy. */
+pf_status pfi_stencil_clones(pfi_cloner *cloner, pf_object source, size_t count, pf_object *copies,
+                             bool *done);
 
 typedef struct pfi_spawner {
     pfi_cloner cloner;

@@ -16,8 +16,10 @@ void pfi_cloner_init(pfi_cloner *cloner, pf_world *world) {
 }
 
 void pfi_cloner_trim(pfi_cloner *cloner) {
-    void *blocks[] = {cloner->pieces.items,    cloner->cells.items, cloner->instances.items,
-                      cloner->originals.items, cloner->table.items, cloner->ancestors.items};
+    void *blocks[] = {
+        cloner->pieces.items,         cloner->cells.items,         cloner->instances.items,
+        cloner->originals.items,      cloner->table.items,         cloner->ancestors.items,
+        cloner->stencil.blocks.items, cloner->stencil.fixes.items, cloner->stencil.image.items};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(cloner->world->allocator, blocks[i]);
     pfi_structure_free(&cloner->structure);

@@ -249,18 +249,27 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
     return pfi_spawn(spawner, rounds, copies, desc);
 }
 
-/* Whether a clone is a copy of the source's slot, with no step that could fail or call back. */
+/* Whether a clone is a copy of the source's slot, with no step that could call back. */
 PFI_INLINE bool can_blit(const pf_world *world, pf_object source, const pf_spawn_desc *desc) {
     const pfi_chunk *chunk = world && !world->frozen ? pfi_live_chunk(world, source) : NULL;
-    return chunk && pfi_is_plain_root(chunk, pfi_index(source)) && !chunk->layout->parts.count &&
+    return chunk && pfi_is_plain_root(chunk, pfi_index(source)) &&
            !(chunk->pool->hooks & PFI_SPAWN_HOOKS) && pfi_spawn_is_plain(desc);
+}
+
+static PFI_NOINLINE pf_status clone_with_parts(pf_world *world, pf_object source, size_t count,
+                                               pf_object *copies) {
+    bool done;
+    PFI_TRY(pfi_stencil_clones(&pfi_host_of(world)->spawner.cloner, source, count, copies, &done));
+    return done ? PF_OK : clone_objects(world, &source, 1, count, copies, NULL);
 }
 
 pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, pf_object *copies,
                         const pf_spawn_desc *desc) {
-    if (can_blit(world, source, desc))
-        return pfi_blit_clones(world, source, count, copies);
-    return clone_objects(world, &source, 1, count, copies, desc);
+    if (!can_blit(world, source, desc))
+        return clone_objects(world, &source, 1, count, copies, desc);
+    return pfi_chunk_of(world, pfi_index(source))->layout->parts.count
+               ? clone_with_parts(world, source, count, copies)
+               : pfi_blit_clones(world, source, count, copies);
 }
 
 pf_object pf_clone(pf_world *world, pf_object source, const pf_spawn_desc *desc) {

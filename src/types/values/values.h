@@ -198,6 +198,34 @@ void pfi_relocate_string(pfi_relocation *self, pf_string *string);
 /* After both walks, or after the first alone. */
 void pfi_relocation_end(pfi_relocation *self);
 
+/* A stencil says how to copy a block of values as bytes: which of its containers' blocks go along,
+ * and what to fix afterwards. The copies are those that pfi_value_copy would make in that heap. */
+typedef struct pfi_stencil {
+    /* Set these before each trace. References move along if they lie less than `span` after
+     * `root`, at a distance that has none of the bits `between`. */
+    const pfi_heap *heap, *pinned;
+    pf_object root;
+    uint64_t span, between;
+
+    PFI_ARRAY(struct pfi_stencil_block) blocks;
+    PFI_ARRAY(struct pfi_stencil_fix) fixes;
+    PFI_ARRAY(uint8_t) image; /* the blocks as they were traced, if that was remembered */
+    pf_status status;
+} pfi_stencil;
+
+/* Starts anew, and then takes each value of the block that holds anything. Both are false for lack
+ * of memory, which sets `status`, and for what only pfi_value_copy can do: a transient field, a
+ * key that moves, another heap's string, or a container without its declared type. */
+bool pfi_stencil_begin(pfi_stencil *stencil, const void *from, size_t size);
+bool pfi_stencil_trace(pfi_stencil *stencil, const pfi_type *type, const void *value, bool keep);
+/* After a whole trace: keeps the bytes that it was of, unless they are many. */
+pf_status pfi_stencil_remember(pfi_stencil *stencil);
+/* Whether it has remembered just these bytes, in just this place. */
+bool pfi_stencil_still_fits(const pfi_stencil *stencil, const void *from, size_t size);
+/* Gets the memory for exactly `count` copies, which must all be made, and cannot fail. */
+pf_status pfi_stencil_reserve(pfi_stencil *stencil, size_t count);
+void pfi_stencil_copy(pfi_stencil *stencil, uint8_t *to, pf_object root);
+
 /* Replaces a live value with what the program passed, which may be a view of that same value.
  * Transient fields are copied too. On failure the old value stays. */
 pf_status pfi_value_assign(pfi_heap *heap, const pfi_type *type, void *to, pf_value value);
