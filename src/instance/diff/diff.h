@@ -57,6 +57,17 @@ typedef struct pfi_subtree_index {
 /* The roots are alive. Free the index after a failure too. */
 pf_status pfi_subtree_index_make(pfi_subtree_index *index, const pf_world *world,
                                  const pf_object *roots, size_t count);
+
+/* Hears of each object in pre-order, and may leave one that is no root out, with its descendants.
+ */
+typedef struct pfi_pruner {
+    pf_status (*prune)(void *context, pf_object object, bool *passes);
+    void *context;
+} pfi_pruner;
+
+/* The same for an index that has just its world and its arena. `pruner` may be null. */
+pf_status pfi_subtree_index_fill(pfi_subtree_index *index, const pf_object *roots, size_t count,
+                                 const pfi_pruner *pruner);
 /* Lets the instance whose root this is account for its objects. Call it in pre-order. */
 pf_status pfi_subtree_index_nest(pfi_subtree_index *index, pfi_indexed_object *root,
                                  pfi_instance instance);
@@ -108,6 +119,11 @@ pf_status pfi_encode_fields(const pfi_encoder *encoder, const pfi_field_filter *
                             const pfi_type *component, const void *value);
 
 /* differences.c */
+
+/* Whether a live value that has the bytes of a prototype's is sure to match it. */
+PFI_INLINE bool pfi_bytes_tell_equal(const pfi_type *type) {
+    return !(type->holds & (PFI_HOLDS_REFS | PFI_HOLDS_CONTAINERS));
+}
 
 /* A live object beside a node, one component at a time. */
 typedef struct pfi_comparison {

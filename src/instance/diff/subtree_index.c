@@ -8,13 +8,31 @@ pfi_indexed_object *pfi_subtree_index_find(const pfi_subtree_index *subtree, pf_
 pf_status pfi_subtree_index_make(pfi_subtree_index *subtree, const pf_world *world,
                                  const pf_object *roots, size_t count) {
     *subtree = (pfi_subtree_index){.world = world, .arena = {.allocator = world->allocator}};
-    for (size_t i = 0; i < count; i++) {
-        for (uint32_t at = pfi_index(roots[i]); at;
-             at = pfi_next_in_tree(world, pfi_index(roots[i]), at))
+    return pfi_subtree_index_fill(subtree, roots, count, NULL);
+}
+
+static pf_status list_subtree(pfi_subtree_index *subtree, uint32_t root,
+                              const pfi_pruner *pruner) {
+    const pf_world *world = subtree->world;
+    for (uint32_t at = root; at;) {
+        pf_object object = pfi_handle(world, at);
+        bool passes = false;
+        if (pruner)
+            PFI_TRY(pruner->prune(pruner->context, object, &passes));
+        if (!passes)
             PFI_TRY(PFI_PUSH(world->allocator, &subtree->objects,
-                             (pfi_indexed_object){.object = pfi_handle(world, at),
-                                                  .depth = at != pfi_index(roots[i])}));
+                             (pfi_indexed_object){.object = object, .depth = at != root}));
+        at = passes ? pfi_after_subtree(world, root, at) : pfi_next_in_tree(world, root, at);
     }
+    return PF_OK;
+}
+
+pf_status pfi_subtree_index_fill(pfi_subtree_index *subtree, const pf_object *roots, size_t count,
+                                 const pfi_pruner *pruner) {
+    const pf_world *world = subtree->world;
+    PFI_TRY(PFI_RESERVE(world->allocator, &subtree->objects, count));
+    for (size_t i = 0; i < count; i++)
+        PFI_TRY(list_subtree(subtree, pfi_index(roots[i]), pruner));
     PFI_TRY(pfi_table_reserve(world->allocator, &subtree->by_handle, subtree->objects.count));
     for (size_t i = 0; i < subtree->objects.count; i++) {
         pfi_indexed_object *indexed = &subtree->objects.items[i], *parent = indexed - (i > 0);

@@ -1,6 +1,5 @@
-/* Saving the prefabs' skeletons, and the table of objects with their differences. */
+/* Saving the table of objects with their differences. */
 #include "instance/save/saver.h"
-#include "instance/spawn/spawn.h"
 
 /* One object beside its node. */
 typedef struct comparison {
@@ -8,43 +7,33 @@ typedef struct comparison {
     const pfi_saved_object *object;
     pfi_instance_map map; /* its table is not filled */
     pfi_comparison pair;
-    bool has_details;
+    bool has_own_field; /* of the component in hand */
 } comparison;
-
-static pf_object handle_of(const pfi_saver *self, const pfi_saved_object *object) {
-    return self->subtree.objects.items[object - self->objects].object;
-}
-
-static const pfi_saved_version *version_of(pfi_saver *self, const pf_blueprint *blueprint) {
-    const pf_allocator *allocator = self->world->allocator;
-    uint64_t hash = pfi_hash_word((uintptr_t)blueprint);
-    pfi_saved_version *version = pfi_table_at(&self->versions, hash);
-    if (version)
-        return version;
-    version = pfi_arena_allocate(&self->subtree.arena, 1, sizeof *version);
-    if (!version || pfi_table_insert(allocator, &self->versions, hash, version) != PF_OK)
-        return NULL;
-    *version = (pfi_saved_version){
-        blueprint, pfi_catalog_find(pfi_host_of(self->world)->store, blueprint->prefab->name),
-        (uint32_t)self->prefabs.count, pfi_prefab_is_captured(blueprint)};
-    return !version->prefab || PFI_PUSH(allocator, &self->prefabs, version) == PF_OK ? version
-                                                                                     : NULL;
-}
 
 static pfi_saved_object *member_at(const pfi_saver *self, const pfi_instance *instance,
                                    uint32_t node) {
     return pfi_saved_object_of(self, pfi_instance_object(instance, node));
 }
 
+static void join_pruned(const pfi_saver *self, pfi_saved_object *object) {
+    pf_object handle = pfi_saved_handle(self, object), root = pfi_save_pruned_root(self, handle);
+    if (root.id)
+        *object = (pfi_saved_object){
+            .root = pfi_saved_object_of(self, root),
+            .node = pfi_node_of(pfi_chunk_of(self->world, pfi_index(handle)), pfi_index(handle)),
+            .pruned = true};
+}
+
 static pf_status find_instance(pfi_saver *self, pfi_saved_object *root) {
     pfi_instance instance;
-    if (!pfi_instance_at(self->world, pfi_index(handle_of(self, root)), &instance))
+    if (!pfi_instance_at(self->world, pfi_index(pfi_saved_handle(self, root)), &instance))
         return PF_OK;
-    const pfi_saved_version *version = version_of(self, instance.blueprint);
+    const pfi_saved_version *version = pfi_save_version_of(self, instance.blueprint);
     if (!version || !version->prefab)
         return version ? PF_OK : PF_ERROR_MEMORY;
-    *root = (pfi_saved_object){.version = version, .root = root};
-    for (uint32_t node = 1; node < instance.blueprint->layout->node_count; node++) {
+    *root = (pfi_saved_object){.version = version, .root = root, .pruned = root->pruned};
+    for (uint32_t node = 1; !root->pruned && node < instance.blueprint->layout->node_count;
+         node++) {
         pfi_saved_object *member = member_at(self, &instance, node);
         if (member && !member->root)
             *member = (pfi_saved_object){.root = root, .node = node};
@@ -57,18 +46,18 @@ static bool same_target(const void *context, pf_object live, pf_object in_protot
     const comparison *self = context;
     pfi_ref_rule rule = pfi_instance_map_rule(&self->map);
     return rule.same(rule.context, live, in_prototype) &&
-           (!pfi_live_chunk(self->saver->world, live) ||
-            pfi_subtree_index_find(&self->saver->subtree, live));
+           (!pfi_live_chunk(self->saver->world, live) || pfi_saved_object_of(self->saver, live));
 }
 
-static comparison compare(pfi_saver *saver, const pfi_saved_object *object) {
-    comparison self = {saver, object, .map = {.world = saver->world}};
+static void compare(comparison *self, pfi_saver *saver, const pfi_saved_object *object) {
+    self->saver = saver;
+    self->object = object;
+    self->map = (pfi_instance_map){.world = saver->world};
     if (object->root)
-        (void)pfi_instance_at(saver->world, pfi_index(handle_of(saver, object->root)),
-                              &self.map.instance);
-    self.pair = pfi_compare(saver->world, handle_of(saver, object), self.map.instance.blueprint,
-                            object->node);
-    return self;
+        (void)pfi_instance_at(saver->world, pfi_index(pfi_saved_handle(saver, object->root)),
+                              &self->map.instance);
+    self->pair = pfi_compare(saver->world, pfi_saved_handle(saver, object),
+                             self->map.instance.blueprint, object->node);
 }
 
 /* A component that the game added counts so also where the prefab has since gained it. */
@@ -98,7 +87,7 @@ static pf_status touch_field(void *context, const pfi_flat_field *flat) {
         pfi_value_matches(&(pfi_ref_rule){same_target, self}, flat->type,
                           self->pair.value + flat->offset, self->pair.original + flat->offset))
         return PF_OK;
-    self->has_details = true;
+    self->has_own_field = true;
     return own ? PF_OK
                : pfi_touch(self->saver->world, self->pair.object, self->pair.type->id,
                            flat->offset);
@@ -116,20 +105,39 @@ static bool has_own_activity(const comparison *self) {
                            : !pfi_is_active(world, pfi_index(self->pair.object));
 }
 
+static uint32_t next_bit(uint32_t bit) {
+    return bit << 1 ? bit << 1 : bit;
+}
+
+/* False settles it for all the fields of the component in hand at once. */
+static bool may_have_own_field(const comparison *self) {
+    const pfi_comparison *pair = &self->pair;
+    return !pfi_bytes_tell_equal(pair->type) ||
+           memcmp(pair->value, pair->original, pair->type->size) != 0 ||
+           pfi_save_has_state(self->saver, pair->type->id) ||
+           pfi_is_component_touched(pair->world, pair->object, pair->type->id);
+}
+
 /* Marks what differs from the node as the game's own, which is then all that an entry says. */
-static pf_status touch_differences(pfi_saver *saver, const pfi_saved_object *object,
-                                   bool *has_details) {
-    comparison self = compare(saver, object);
+static pf_status touch_differences(pfi_saver *saver, pfi_saved_object *object) {
+    comparison self;
+    compare(&self, saver, object);
+    object->adds = !self.pair.node;
     if (!self.pair.node)
         return PF_OK;
     PFI_TRY(pfi_touch_if_unlike(saver->world, self.pair.object, self.pair.node));
-    while (next_component(&self.pair)) {
-        if (self.pair.value && self.pair.original)
+    for (uint32_t bit = 1; next_component(&self.pair); bit = next_bit(bit)) {
+        self.has_own_field = false;
+        if (!self.pair.value)
+            object->removes = true;
+        else if (!self.pair.original)
+            object->adds = true;
+        else if (may_have_own_field(&self))
             PFI_TRY(pfi_each_field(self.pair.type, touch_field, &self));
-        else
-            self.has_details = true;
+        object->changes |= self.has_own_field ? bit : 0;
     }
-    *has_details = self.has_details || has_own_name(&self) || has_own_activity(&self);
+    object->listed = object->adds || object->removes || object->changes || has_own_name(&self) ||
+                     has_own_activity(&self);
     return PF_OK;
 }
 
@@ -145,6 +153,8 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
     if (!self->objects)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
+        join_pruned(self, &self->objects[i]);
+    for (size_t i = 0; i < count; i++)
         PFI_TRY(find_instance(self, &self->objects[i]));
     for (size_t i = 0; i < count; i++) {
         pfi_saved_object *object = &self->objects[i],
@@ -152,7 +162,7 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
         bool in_place = is_in_place(object, parent);
         object->whole = object->root && (object->root->version->captured ||
                                          (object->node && (!in_place || parent->whole)));
-        PFI_TRY(touch_differences(self, object, &object->listed));
+        PFI_TRY(touch_differences(self, object));
         object->listed |= !in_place || object->whole;
         if (parent) {
             parent->arranged |= in_place && object->node < parent->last_child;
@@ -174,45 +184,6 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
     return PF_OK;
 }
 
-static pf_status write_prefab(pfi_saver *self, const pfi_saved_version *version) {
-    pfi_writer *writer = self->section;
-    pfi_skeleton skeleton;
-    PFI_TRY(pfi_skeleton_of(&self->subtree.arena, version->blueprint, &skeleton));
-    msgpack_pack_array(&writer->packer, 3);
-    pfi_write_text(writer, version->prefab->name);
-    msgpack_pack_array(&writer->packer, skeleton.node_count);
-    for (uint32_t node = 0; node < skeleton.node_count; node++) {
-        const pfi_traits *traits = &skeleton.traits[node];
-        uint32_t count = node ? traits->count : 0;
-        msgpack_pack_array(&writer->packer, 4);
-        pfi_save_number(self, skeleton.nodes[node].parent);
-        pfi_write_text(writer, skeleton.nodes[node].name);
-        pfi_write_flag(writer, version->blueprint->layout->nodes[node].active);
-        msgpack_pack_array(&writer->packer, 1 + count);
-        msgpack_pack_uint64(&writer->packer, traits->whole);
-        for (uint32_t i = 0; i < count; i++)
-            msgpack_pack_uint64(&writer->packer, traits->items[i]);
-    }
-    msgpack_pack_array(&writer->packer, skeleton.id_count);
-    for (size_t id = 0; id < skeleton.id_count; id++) {
-        msgpack_pack_array(&writer->packer, 3);
-        pfi_save_number(self, skeleton.ids[id].scope);
-        pfi_save_number(self, skeleton.ids[id].node);
-        pfi_write_text(writer, skeleton.ids[id].name);
-    }
-    return PF_OK;
-}
-
-pf_status pfi_save_prefabs(pfi_saver *self) {
-    msgpack_pack_array(&self->section->packer, self->prefabs.count + self->carried_prefabs.count);
-    for (size_t i = 0; i < self->prefabs.count; i++)
-        PFI_TRY(write_prefab(self, self->prefabs.items[i]));
-    for (size_t i = 0; i < self->carried_prefabs.count; i++)
-        pfi_write_raw(self->section, self->carried_prefabs.items[i].data,
-                      self->carried_prefabs.items[i].length);
-    return PF_OK;
-}
-
 /* One of add, change and rest. */
 static pf_status write_components(comparison *self, pfi_detail detail, pfi_growing_map *details) {
     const pfi_encoder *encoder = &self->saver->encoder;
@@ -220,9 +191,10 @@ static pf_status write_components(comparison *self, pfi_detail detail, pfi_growi
     size_t start = encoder->writer->bytes.count;
     pfi_save_detail_key(self->saver, detail);
     pfi_growing_map map = pfi_write_map_begin(encoder->writer);
-    while (next_component(&self->pair)) {
+    for (uint32_t bit = 1; next_component(&self->pair); bit = next_bit(bit)) {
         if (!self->pair.value || (detail == PFI_DETAIL_ADD) != !self->pair.original ||
-            (detail == PFI_DETAIL_CHANGE && !pfi_any_field(&filter, self->pair.type)))
+            (detail == PFI_DETAIL_CHANGE &&
+             !((self->object->changes & bit) && pfi_any_field(&filter, self->pair.type))))
             continue;
         map.count++;
         pfi_write_text(encoder->writer, self->pair.type->name.text);
@@ -244,6 +216,9 @@ static bool is_gone(const comparison *self, uint32_t node) {
 }
 
 static void write_gone(const comparison *self, pfi_growing_map *details) {
+    uint32_t root = pfi_index(self->pair.object);
+    if (self->object->pruned && pfi_is_plain_root(pfi_chunk_of(self->saver->world, root), root))
+        return;
     size_t count = 0;
     for (uint32_t node = 1; node < self->pair.node->end; node++)
         count += is_gone(self, node);
@@ -271,14 +246,17 @@ static pf_status write_details(comparison *self, pfi_growing_map *details) {
         pfi_save_detail_key(self->saver, PFI_DETAIL_ACTIVE);
         pfi_write_flag(writer, pfi_is_active(world, index));
     }
-    PFI_TRY(write_components(self, PFI_DETAIL_ADD, details));
+    if (self->object->adds)
+        PFI_TRY(write_components(self, PFI_DETAIL_ADD, details));
     if (!self->pair.node)
         return PF_OK;
-    PFI_TRY(write_components(self, PFI_DETAIL_CHANGE, details));
+    if (self->object->changes)
+        PFI_TRY(write_components(self, PFI_DETAIL_CHANGE, details));
     if (self->object->whole)
         PFI_TRY(write_components(self, PFI_DETAIL_REST, details));
-    details->count += pfi_write_removed_components(&self->pair, writer,
-                                                   pfi_detail_formats[PFI_DETAIL_REMOVE].key);
+    if (self->object->removes)
+        details->count += pfi_write_removed_components(&self->pair, writer,
+                                                       pfi_detail_formats[PFI_DETAIL_REMOVE].key);
     if (self->object->node == 0)
         write_gone(self, details);
     return PF_OK;
@@ -288,16 +266,17 @@ static pf_status write_entry(pfi_saver *self, const pfi_saved_object *object,
                              const pfi_saved_object *parent) {
     pfi_writer *writer = self->section;
     size_t start = writer->bytes.count;
-    msgpack_pack_array(&writer->packer, 3);
+    msgpack_pack_array(PFI_PACKER(writer), 3);
     pfi_save_number(self, parent ? parent->entry : PFI_NO_NODE);
     if (object->node) {
-        msgpack_pack_array(&writer->packer, 2);
+        msgpack_pack_array(PFI_PACKER(writer), 2);
         pfi_save_number(self, object->root->entry);
         pfi_save_number(self, object->node);
     } else {
         pfi_save_number(self, object->version ? object->version->number : PFI_NO_NODE);
     }
-    comparison found = compare(self, object);
+    comparison found;
+    compare(&found, self, object);
     self->holder = found.pair.object;
     pfi_growing_map details = pfi_write_map_begin(writer);
     PFI_TRY(write_details(&found, &details));

@@ -3,17 +3,6 @@
 
 #include <stdlib.h>
 
-void pfi_save_number(const pfi_saver *self, uint32_t number) {
-    if (number == PFI_NO_NODE)
-        msgpack_pack_nil(&self->section->packer);
-    else
-        msgpack_pack_uint32(&self->section->packer, number);
-}
-
-void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail) {
-    pfi_write_word(self->section, pfi_detail_formats[detail].key);
-}
-
 static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_object outside) {
     pf_world *world = self->world;
     const pf_save_desc *desc = self->desc;
@@ -44,11 +33,17 @@ pf_status pfi_save_reference(void *saver, pfi_writer *writer, pf_object referenc
         msgpack_pack_nil(&writer->packer);
         return PF_OK;
     }
-    if (!target->listed) {
-        msgpack_pack_array(&writer->packer, 2);
-        msgpack_pack_uint32(&writer->packer, target->root->entry);
+    bool is_pruned = pfi_saved_handle(self, target).id != reference.id;
+    if (target->listed && !is_pruned) {
+        msgpack_pack_uint32(&writer->packer, target->entry);
+        return PF_OK;
     }
-    msgpack_pack_uint32(&writer->packer, target->listed ? target->entry : target->node);
+    uint32_t index = pfi_index(reference);
+    msgpack_pack_array(&writer->packer, 2);
+    msgpack_pack_uint32(&writer->packer, target->root->entry);
+    msgpack_pack_uint32(&writer->packer, is_pruned
+                                             ? pfi_node_of(pfi_chunk_of(self->world, index), index)
+                                             : target->node);
     return PF_OK;
 }
 
@@ -79,11 +74,25 @@ pf_status pfi_save_groups(pfi_saver *self) {
     return PF_OK;
 }
 
+/* The root of a pruned instance speaks for all of its members. */
+static pf_status list_instructions(pfi_saver *self, const pfi_saved_object *object) {
+    pf_object handle = pfi_saved_handle(self, object);
+    if (!object->pruned)
+        return pfi_schedule_list(self->world, handle, &self->instructions);
+    const pfi_layout *layout = object->root->version->blueprint->layout;
+    for (uint32_t node = 0; !object->node && node < layout->node_count; node++) {
+        pf_object member = pfi_layout_object(layout, handle, node);
+        if (pfi_live_chunk(self->world, member))
+            PFI_TRY(pfi_schedule_list(self->world, member, &self->instructions));
+    }
+    return PF_OK;
+}
+
 pf_status pfi_save_instructions(pfi_saver *self) {
     pfi_scheduled_list *list = &self->instructions;
     pfi_writer *writer = self->section;
-    for (size_t i = 0; i < self->subtree.objects.count; i++)
-        PFI_TRY(pfi_schedule_list(self->world, self->subtree.objects.items[i].object, list));
+    for (size_t i = 0; self->world->schedule.agendas.count && i < self->subtree.objects.count; i++)
+        PFI_TRY(list_instructions(self, &self->objects[i]));
     size_t saved = 0;
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].type->kind != PF_KIND_POINTER &&

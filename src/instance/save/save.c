@@ -1,6 +1,9 @@
 /* Saving: choosing the objects, and putting the sections together. */
 #include "instance/save/saver.h"
 
+/* More than the magic, the keys and the checksum take. */
+#define FRAME_BYTES 256U
+
 static pf_status check_roots(const pf_world *world, const pf_save_desc *desc, pfi_table *seen) {
     if (desc->root_count == 0)
         return PF_OK;
@@ -30,14 +33,14 @@ static pf_status index_objects(pfi_saver *self) {
         pf_status status = check_roots(world, desc, &seen);
         pfi_table_free(world->allocator, &seen);
         PFI_TRY(status);
-        return pfi_subtree_index_make(&self->subtree, world, desc->roots, desc->root_count);
+        return pfi_save_index(self, desc->roots, desc->root_count);
     }
     PFI_ARRAY(pf_object) roots = {0};
     pf_status status = PF_OK;
     for (uint32_t index = 0; status == PF_OK && (index = pfi_next_root(world, index)) != 0;)
         status = PFI_PUSH(world->allocator, &roots, pfi_handle(world, index));
     if (status == PF_OK)
-        status = pfi_subtree_index_make(&self->subtree, world, roots.items, roots.count);
+        status = pfi_save_index(self, roots.items, roots.count);
     PFI_ARRAY_FREE(world->allocator, &roots);
     return status;
 }
@@ -54,6 +57,10 @@ static pf_status write_save(pfi_saver *self, pfi_writer *file) {
         PFI_TRY(sections[i % PFI_SAVE_SECTIONS](self));
         PFI_TRY(self->section->status);
     }
+    size_t total = FRAME_BYTES;
+    for (size_t i = 0; i < PFI_SAVE_SECTIONS; i++)
+        total += self->sections[i].bytes.count;
+    PFI_TRY(PFI_RESERVE(file->allocator, &file->bytes, total));
     pfi_container_write_start(file, &pfi_save_format);
     for (size_t i = 0; i < PFI_SAVE_SECTIONS; i++) {
         size_t size = self->sections[i].bytes.count;
@@ -82,7 +89,9 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
     if (desc->roots && !desc->partial)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "to save only `roots`, set `partial` too");
     pfi_world_sync(world);
-    pfi_saver self = {.world = world, .desc = desc, .subtree = {.world = world}};
+    pfi_saver self = {.world = world,
+                      .desc = desc,
+                      .subtree = {.world = world, .arena = {.allocator = world->allocator}}};
     self.encoder = (pfi_encoder){.schema = world->schema,
                                  .write_ref = pfi_save_reference,
                                  .context = &self,
@@ -106,6 +115,8 @@ pf_status pf_world_save(pf_world *world, pf_sink sink, const pf_save_desc *desc)
     PFI_ARRAY_FREE(world->allocator, &self.instructions);
     PFI_ARRAY_FREE(world->allocator, &self.carried_prefabs);
     pfi_table_free(world->allocator, &self.versions);
+    pfi_table_free(world->allocator, &self.pruned);
+    pfi_table_free(world->allocator, &self.claimed);
     PFI_ARRAY_FREE(world->allocator, &self.prefabs);
     pfi_subtree_index_free(&self.subtree);
     return status;

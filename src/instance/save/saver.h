@@ -9,7 +9,7 @@
 
 /* A version of a prefab that some saved object is an instance of. */
 typedef struct pfi_saved_version {
-    const pf_blueprint *blueprint;
+    pf_blueprint *blueprint;
     const pf_prefab *prefab; /* null if it is no longer loaded */
     uint32_t number;
     bool captured; /* it may not outlast the program */
@@ -26,6 +26,11 @@ typedef struct pfi_saved_object {
     bool arranged;       /* its children are not its prefab's in order, and then the others */
     bool whole;          /* it may have to be restored without its node, so all of it is saved */
     bool listed;         /* it has an entry */
+    bool pruned;         /* its instance is, so not all of its members are in the index */
+    bool adds, removes;  /* components */
+    /* A bit for each of its components, in order, that has a field of the game's own. The last
+     * bit stands for all further ones. */
+    uint32_t changes;
 } pfi_saved_object;
 
 typedef struct pfi_saver {
@@ -35,6 +40,8 @@ typedef struct pfi_saver {
     pfi_saved_object *objects; /* by object */
     uint32_t entry_count;
     pfi_table versions;
+    pfi_table pruned, claimed;                    /* instances, by root */
+    uint8_t *states;                              /* by type: what pfi_save_has_state has found */
     PFI_ARRAY(const pfi_saved_version *) prefabs; /* the loaded ones, by number */
     PFI_ARRAY(pfi_text) carried_prefabs;          /* those that follow them, as they were saved */
     struct pfi_saved_carried *carried;
@@ -51,14 +58,32 @@ PFI_INLINE pfi_saved_object *pfi_saved_as(const pfi_saver *self,
     return indexed ? &self->objects[pfi_subtree_index_position(&self->subtree, indexed)] : NULL;
 }
 
-/* Null for an object that is not being saved. */
-PFI_INLINE pfi_saved_object *pfi_saved_object_of(const pfi_saver *self, pf_object object) {
-    return pfi_saved_as(self, pfi_subtree_index_find(&self->subtree, object));
+PFI_INLINE pf_object pfi_saved_handle(const pfi_saver *self, const pfi_saved_object *object) {
+    return self->subtree.objects.items[object - self->objects].object;
 }
 
+/* Indexes the subtrees, but for the members of instances that surely need no entry. */
+pf_status pfi_save_index(pfi_saver *self, const pf_object *roots, size_t count);
+/* The root of the pruned instance that the object is part of, or null. */
+pf_object pfi_save_pruned_root(const pfi_saver *self, pf_object object);
+/* Null for an object that is not being saved. For one that was pruned, its instance's root. */
+pfi_saved_object *pfi_saved_object_of(const pfi_saver *self, pf_object object);
+/* Whether the component has a field that is always saved. */
+bool pfi_save_has_state(const pfi_saver *self, pf_type type);
+/* Numbers it when it is first asked for. Null, and an error, for lack of memory. */
+const pfi_saved_version *pfi_save_version_of(pfi_saver *self, pf_blueprint *blueprint);
+
 /* Nil for PFI_NO_NODE. */
-void pfi_save_number(const pfi_saver *self, uint32_t number);
-void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail);
+static inline void pfi_save_number(const pfi_saver *self, uint32_t number) {
+    if (number == PFI_NO_NODE)
+        msgpack_pack_nil(PFI_PACKER(self->section));
+    else
+        msgpack_pack_uint32(PFI_PACKER(self->section), number);
+}
+
+static inline void pfi_save_detail_key(const pfi_saver *self, pfi_detail detail) {
+    pfi_write_word(self->section, pfi_detail_formats[detail].key);
+}
 
 /* Finds the instances, and decides which objects get entries. */
 pf_status pfi_save_choose_entries(pfi_saver *self);

@@ -203,6 +203,7 @@ pf_blueprint *pfi_blueprint_create(const pfi_blueprint_desc *desc) {
     if (!blueprint)
         return NULL;
     atomic_init(&blueprint->references, 1);
+    atomic_init(&blueprint->skeleton, NULL);
     blueprint->prefab = desc->prefab;
     blueprint->schema = pfi_schema_retain(desc->schema);
     blueprint->heap = (pfi_heap){.allocator = allocator, .schema = desc->schema, .pinning = true};
@@ -227,6 +228,7 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
         release_values(blueprint, blueprint->prototype);
     if (blueprint->free_provenance)
         blueprint->free_provenance(allocator, blueprint->provenance);
+    pfi_release(allocator, atomic_load_explicit(&blueprint->skeleton, memory_order_relaxed));
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);

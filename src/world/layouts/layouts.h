@@ -189,6 +189,7 @@ struct pf_blueprint {
     size_t former_name_count;
     void *provenance; /* the store's */
     void (*free_provenance)(const pf_allocator *allocator, void *provenance);
+    _Atomic(struct pfi_packed_skeleton *) skeleton; /* one block, from its first save on */
 
     pfi_heap heap; /* pinning */
     pfi_schema *schema;

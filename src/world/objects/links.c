@@ -167,7 +167,9 @@ bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root) {
 
 uint32_t pfi_next_root(const pf_world *world, uint32_t index) {
     for (index++; index >> PFI_LANE_BITS < world->page_count; index++) {
-        if (!pfi_chunk_of(world, index)->live)
+        const pfi_page *page = pfi_page_of(world, index);
+        if (!page->chunk->live ||
+            (pfi_place_of(page->chunk, index) && !(page->overlay && page->overlay->moved)))
             index |= PFI_LANES - 1;
         else if (pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_parent(world, index) &&
                  !pfi_is_hidden(world, index))

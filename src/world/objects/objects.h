@@ -156,6 +156,9 @@ void pfi_place_hidden(pf_world *world, uint32_t root, uint32_t parent);
 
 /* A field is its offset in its component. No struct is marked: its fields stand in for it. */
 bool pfi_is_touched(const pf_world *world, pf_object object, pf_type component, uint32_t offset);
+bool pfi_is_component_touched(const pf_world *world, pf_object object, pf_type component);
+/* The lanes of an index's page that have any mark, perhaps for an object that is gone. */
+uint64_t pfi_touched_lanes(const pf_world *world, uint32_t index);
 pf_status pfi_touch(pf_world *world, pf_object object, pf_type component, uint32_t offset);
 void pfi_untouch(pf_world *world, pf_object object, pf_type component, uint32_t offset);
 void pfi_untouch_component(pf_world *world, pf_object object, pf_type component);

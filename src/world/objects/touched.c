@@ -44,6 +44,24 @@ bool pfi_is_touched(const pf_world *world, pf_object object, pf_type component, 
            (page->fields.items[at].lanes & pfi_bit(pfi_index(object)));
 }
 
+bool pfi_is_component_touched(const pf_world *world, pf_object object, pf_type component) {
+    const touched_page *page = page_of(world, object);
+    uint64_t lanes = 0;
+    for (size_t at = page ? search(page, key_of(component, 0)) : 0;
+         page && at < page->fields.count && page->fields.items[at].key >> 32 == component; at++)
+        lanes |= page->fields.items[at].lanes;
+    return lanes & pfi_bit(pfi_index(object));
+}
+
+uint64_t pfi_touched_lanes(const pf_world *world, uint32_t index) {
+    size_t number = index >> PFI_LANE_BITS;
+    const touched_page *page = number < world->touches.count ? world->touches.items[number] : NULL;
+    uint64_t lanes = 0;
+    for (size_t at = 0; page && at < page->fields.count; at++)
+        lanes |= page->fields.items[at].lanes;
+    return lanes;
+}
+
 static void clear(touched_page *page, pf_object object, uint64_t first, uint64_t last) {
     for (size_t at = page ? search(page, first) : 0;
          page && at < page->fields.count && page->fields.items[at].key <= last; at++)
