@@ -130,7 +130,8 @@ static void walk_value(pfi_relocation *self, const pfi_type *type, void *value, 
         *any = (pf_any){.private_depth = any->private_depth};
 }
 
-PFI_INLINE void walk_rows(pfi_relocation *self, const pfi_type *type, pfi_rows rows, pass doing) {
+PFI_INLINE void walk_rows(pfi_relocation *self, const pfi_type *type, pfi_selection rows,
+                          pass doing) {
     for (; rows.mask; rows.mask &= rows.mask - 1) {
         void *value = rows.first + pfi_lowest_bit(rows.mask) * rows.stride;
         if (type->kind == PF_KIND_MAP)
@@ -140,7 +141,7 @@ PFI_INLINE void walk_rows(pfi_relocation *self, const pfi_type *type, pfi_rows r
     }
 }
 
-void pfi_relocate_rows(pfi_relocation *self, const pfi_type *type, pfi_rows rows) {
+void pfi_relocate_rows(pfi_relocation *self, const pfi_type *type, pfi_selection rows) {
     if (self->room)
         walk_rows(self, type, rows, COPY);
     else
@@ -149,7 +150,7 @@ void pfi_relocate_rows(pfi_relocation *self, const pfi_type *type, pfi_rows rows
 
 void pfi_value_release(pfi_heap *heap, const pfi_type *type, void *value) {
     if (type->holds & PFI_HOLDS_MEMORY)
-        pfi_release_rows(heap, type, (pfi_rows){value, 0, 1});
+        pfi_release_rows(heap, type, (pfi_selection){value, 0, 1});
 }
 
 /* A container knows its own types, so any descriptor of its kind will do. */
@@ -165,7 +166,7 @@ void pfi_any_clear(pfi_heap *heap, pf_any *any) {
     pfi_value_release(heap, pfi_builtin_type(PF_ANY), any);
 }
 
-void pfi_release_rows(pfi_heap *heap, const pfi_type *type, pfi_rows rows) {
+void pfi_release_rows(pfi_heap *heap, const pfi_type *type, pfi_selection rows) {
     pfi_relocation self;
     self.heap = heap;
     walk_rows(&self, type, rows, RELEASE);

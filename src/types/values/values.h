@@ -181,17 +181,17 @@ PFI_INLINE void *pfi_relocation_take(pfi_relocation *relocation, size_t size) {
 }
 
 /* Those of 64 evenly spaced values that a mask picks. */
-typedef struct pfi_rows {
+typedef struct pfi_selection {
     uint8_t *first;
     size_t stride;
     uint64_t mask;
-} pfi_rows;
+} pfi_selection;
 
-void pfi_release_rows(pfi_heap *heap, const pfi_type *type, pfi_rows rows);
-void pfi_relocate_rows(pfi_relocation *self, const pfi_type *type, pfi_rows rows);
+void pfi_release_rows(pfi_heap *heap, const pfi_type *type, pfi_selection rows);
+void pfi_relocate_rows(pfi_relocation *self, const pfi_type *type, pfi_selection rows);
 
 PFI_INLINE void pfi_relocate(pfi_relocation *self, const pfi_type *type, void *value) {
-    pfi_relocate_rows(self, type, (pfi_rows){value, 0, 1});
+    pfi_relocate_rows(self, type, (pfi_selection){value, 0, 1});
 }
 
 void pfi_relocate_string(pfi_relocation *self, pf_string *string);

@@ -83,7 +83,7 @@ static void relocate_slots(pfi_mirror *mirror, const pfi_chunk *source, uint8_t 
     for (size_t i = 0; i < layout->parts.count; i++)
         pfi_relocate_rows(
             values, layout->parts.items[i].type,
-            (pfi_rows){data + layout->parts.items[i].offset, source->stride, source->live});
+            (pfi_selection){data + layout->parts.items[i].offset, source->stride, source->live});
     values->span = 0;
 }
 

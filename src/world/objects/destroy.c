@@ -27,7 +27,7 @@ void pfi_release_slots(pf_world *world, const pfi_chunk *chunk, uint64_t slots) 
     for (size_t i = 0; i < layout->parts.count; i++)
         pfi_release_rows(
             &world->heap, layout->parts.items[i].type,
-            (pfi_rows){chunk->data + layout->parts.items[i].offset, chunk->stride, slots});
+            (pfi_selection){chunk->data + layout->parts.items[i].offset, chunk->stride, slots});
 }
 
 PFI_INLINE void discard_whole(pf_world *world, pfi_chunk *chunk, uint32_t index) {
