@@ -173,7 +173,9 @@ static pf_status create_some(spread *self) {
         const pfi_chunk *chunk = pfi_live_chunk(world, root);
         if (birth->root.id != root.id)
             *birth = (pfi_birth){.root = root};
-        calls_back = chunk && (pfi_hooks_below(world, chunk, pfi_index(root)) & PFI_HOOK_CREATE);
+        /* It takes on its parent's activity before it is born, so that no hook hears a change. */
+        calls_back = chunk && (pfi_hooks_below(world, chunk, pfi_index(root)) &
+                               (PFI_HOOK_CREATE | PFI_HOOK_ACTIVE));
         world->cause = PF_CAUSE_SPAWN;
         pf_status status = calls_back ? attach(self, root) : PF_OK;
         if (status == PF_OK)

@@ -92,6 +92,27 @@ START_TEST(nothing_shows_until_all_is_as_an_ordinary_spawn_leaves_it) {
 }
 END_TEST
 
+static void count_flips(const pf_hook_event *event, bool active) {
+    (void)active;
+    ++*(size_t *)event->user;
+}
+
+START_TEST(appearing_below_an_inactive_parent_is_no_change_of_activity) {
+    size_t flips = 0;
+    pf_spawn_desc desc = {.parent = scene_create("dock", NO_OBJECT)};
+    ASSERT_OK(pf_set_active(scene.world, desc.parent, false));
+    ASSERT_OK(pf_world_set_hooks(scene.world, scene.cargo,
+                                 &(pf_hooks){.active_changed = count_flips, .user = &flips}));
+    must(pf_instantiate(scene.world, "ship", &desc));
+    ck_assert_uint_eq(flips, 0);
+    finish(begin("ship", 2, &desc), NULL);
+    ck_assert_uint_eq(flips, 0);
+    ASSERT_OK(pf_set_active(scene.world, desc.parent, true));
+    ck_assert_uint_eq(flips, 12);
+    scene_new_world(NULL);
+}
+END_TEST
+
 START_TEST(a_batch_without_hooks_takes_steps_too) {
     pf_spawning spawnings[] = {begin("bullet", 1000, NULL), begin("ship", 100, NULL)};
     ck_assert(!step(spawnings[1], NULL));
@@ -348,6 +369,7 @@ END_TEST
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_loop_test(tests, nothing_shows_until_all_is_as_an_ordinary_spawn_leaves_it, 0, 16);
+    tcase_add_test(tests, appearing_below_an_inactive_parent_is_no_change_of_activity);
     tcase_add_test(tests, a_batch_without_hooks_takes_steps_too);
     tcase_add_loop_test(tests, what_appears_is_new_to_a_query_in_progress_and_to_a_tracker, 0, 2);
     tcase_add_loop_test(tests, cancelling_destroys_just_what_has_begun, 0, 4);
