@@ -10,8 +10,14 @@
 #define OF_MEMBERSHIP 0x13198A2E03707344U
 #define OF_INSTRUCTION 0xA4093822299F31D0U
 
-static uint64_t salt_of(const pf_world *world, uint32_t index) {
-    return pfi_unmarked(world, pfi_handle(world, index)) * PFI_DIGEST_STEP;
+/* As pfi_unmarked, for the object at `index` in that slot. */
+PFI_INLINE uint64_t salt_in(uint32_t mark, const pfi_chunk *chunk, uint32_t slot, uint32_t index) {
+    return ((uint64_t)(chunk->generations[slot] - mark) << 32 | index) * PFI_DIGEST_STEP;
+}
+
+PFI_INLINE uint64_t salt_of(const pf_world *world, uint32_t index) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    return salt_in(world->mark, chunk, pfi_slot_of(chunk, index), index);
 }
 
 /* All that there is to an object itself. Its parent and its next sibling count by how far their
@@ -76,7 +82,8 @@ static uint64_t reshaped_lanes(const pf_world *world, uint32_t first, uint64_t l
     return lanes & reshaped;
 }
 
-/* `shapes` are the layout's: one for a wide page, and one for each lane of a tall one. */
+/* `shapes` are the layout's: one for a wide page, and for each lane of a tall one, with
+ * what the lane adds to the first one's salt. */
 static uint64_t sum_page(const pf_world *world, uint32_t first, const uint64_t *shapes) {
     const pfi_page *page = pfi_page_of(world, first);
     const pfi_chunk *chunk = page->chunk;
@@ -85,16 +92,20 @@ static uint64_t sum_page(const pf_world *world, uint32_t first, const uint64_t *
     if (chunk->grouped && pfi_extra_of(world, first))
         sum += sum_memberships(world, first, chunk->shift ? lanes & chunk->grouped : lanes);
     lanes ^= reshaped;
-    if (!chunk->shift && lanes == UINT64_MAX) {
-        uint64_t salt = salt_of(world, first);
-        for (size_t lane = 0; lane < PFI_LANES; lane++, salt += PFI_DIGEST_STEP)
-            sum += pfi_mix(salt + shapes[lane]);
+    if (chunk->shift) {
+        for (; lanes; lanes &= lanes - 1) {
+            uint32_t lane = pfi_lowest_bit(lanes);
+            sum += pfi_mix(salt_in(world->mark, chunk, lane, first + lane) + shapes[0]);
+        }
         return sum;
     }
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t lane = pfi_lowest_bit(lanes);
-        sum += pfi_mix(salt_of(world, first + lane) + shapes[chunk->shift ? 0 : lane]);
-    }
+    /* A whole page, and then less what does not belong: mostly nothing. */
+    uint64_t salt = salt_of(world, first);
+    PFI_UNROLLED
+    for (size_t lane = 0; lane < PFI_LANES; lane++)
+        sum += pfi_mix(salt + shapes[lane]);
+    for (lanes = ~lanes; lanes; lanes &= lanes - 1)
+        sum -= pfi_mix(salt + shapes[pfi_lowest_bit(lanes)]);
     return sum;
 }
 
@@ -104,7 +115,7 @@ static uint64_t sum_objects(const pf_world *world, const pfi_pool *pool) {
     uint64_t sum = 0, shapes[PFI_LANES] = {0};
     for (uint32_t page = 0; page < pfi_layout_page_count(layout); page++) {
         for (uint32_t i = 0; i < places && page * places + i < layout->node_count; i++)
-            shapes[i] = shape_at(layout, page * places + i);
+            shapes[i] = shape_at(layout, page * places + i) + i * PFI_DIGEST_STEP;
         for (const pfi_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
             if (chunk->live)
                 sum += sum_page(world, chunk->first + page * PFI_LANES, shapes);
@@ -112,35 +123,52 @@ static uint64_t sum_objects(const pf_world *world, const pfi_pool *pool) {
     return sum;
 }
 
-/* Lists the page's components of one type. Each digest starts as its salt and `constant`. */
-static void gather(const pf_world *world, uint32_t first, pf_type type, uint64_t constant,
-                   pfi_rows *rows) {
-    const pfi_page *page = pfi_page_of(world, first);
-    const pfi_chunk *chunk = page->chunk;
-    uint64_t shown = pfi_shown_lanes(page);
-    const pfi_band *band = shown ? pfi_band_of(chunk, first, type) : NULL;
-    const pfi_column *column = pfi_column_of(page->overlay, type);
-    uint64_t lanes = band ? shown & band->lanes & ~(column ? column->removed : 0) : 0;
+/* These two list the `lanes` of a band. */
+static size_t gather_wide(const pf_world *world, uint32_t first, const pfi_band *band,
+                          uint64_t lanes, uint64_t constant, pfi_digest_batch *restrict rows) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, first);
     size_t count = 0;
-    if (lanes == UINT64_MAX && !chunk->shift) {
-        const uint8_t *value = chunk->data + band->offset;
-        uint64_t digest = constant + salt_of(world, first);
-        for (size_t size = band->size; count < PFI_LANES;
-             value += size, digest += PFI_DIGEST_STEP) {
-            rows->values[count] = value;
-            rows->digests[count++] = digest;
-        }
-        lanes = 0;
-    }
     for (; lanes; lanes &= lanes - 1) {
         uint32_t lane = pfi_lowest_bit(lanes);
-        rows->values[count] =
-            band->offset +
-            (chunk->shift ? pfi_slot_data(chunk, lane)
-                          : chunk->data + (size_t)band->size *
-                                              pfi_bit_count(band->lanes & (pfi_bit(lane) - 1)));
-        rows->digests[count++] = constant + salt_of(world, first + lane);
+        rows->values[count] = pfi_slot_data(chunk, lane) + band->offset;
+        rows->digests[count++] = constant + salt_in(world->mark, chunk, lane, first + lane);
     }
+    return count;
+}
+
+static size_t gather_tall(const pf_world *world, uint32_t first, const pfi_band *band,
+                          uint64_t lanes, uint64_t constant, pfi_digest_batch *restrict rows) {
+    const uint8_t *value = pfi_chunk_of(world, first)->data + band->offset;
+    uint64_t digest = constant + salt_of(world, first);
+    if (lanes == UINT64_MAX) {
+        PFI_UNROLLED
+        for (size_t lane = 0; lane < PFI_LANES; lane++) {
+            rows->values[lane] = value + lane * band->size;
+            rows->digests[lane] = digest + lane * PFI_DIGEST_STEP;
+        }
+        return PFI_LANES;
+    }
+    size_t count = 0;
+    for (uint64_t rest = band->lanes; rest; rest &= rest - 1, value += band->size) {
+        uint32_t lane = pfi_lowest_bit(rest);
+        rows->values[count] = value;
+        rows->digests[count] = digest + lane * PFI_DIGEST_STEP;
+        count += lanes >> lane & 1;
+    }
+    return count;
+}
+
+/* Lists the page's components of one type. Each digest starts as its salt and `constant`. */
+static void gather(const pf_world *world, uint32_t first, pf_type type, uint64_t constant,
+                   pfi_digest_batch *rows) {
+    const pfi_page *page = pfi_page_of(world, first);
+    uint64_t shown = pfi_shown_lanes(page);
+    const pfi_band *band = shown ? pfi_band_of(page->chunk, first, type) : NULL;
+    const pfi_column *column = pfi_column_of(page->overlay, type);
+    uint64_t lanes = band ? shown & band->lanes & ~(column ? column->removed : 0) : 0;
+    size_t count = !lanes               ? 0
+                   : page->chunk->shift ? gather_wide(world, first, band, lanes, constant, rows)
+                                        : gather_tall(world, first, band, lanes, constant, rows);
     for (lanes = column ? shown & column->added : 0; lanes; lanes &= lanes - 1) {
         uint32_t index = first + pfi_lowest_bit(lanes);
         rows->values[count] = pfi_column_cell(column, index);
@@ -152,7 +180,7 @@ static void gather(const pf_world *world, uint32_t first, pf_type type, uint64_t
 static uint64_t sum_components(pfi_digester *self, const pfi_type *type) {
     const pfi_page_set *holders = &self->world->holders.items[type->id];
     pfi_digest_plan plan;
-    pfi_rows rows;
+    pfi_digest_batch rows;
     pfi_digest_plan_make(&plan, type);
     uint64_t sum = 0;
     for (size_t i = 0; i < holders->count; i++) {

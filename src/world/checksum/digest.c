@@ -57,13 +57,18 @@ uint64_t pfi_digest_text(pfi_text text) {
 }
 
 /* An empty string is null and has the digest 0, like an entry that is not yet used. */
-PFI_INLINE uint64_t digest_string(pfi_digester *self, pf_string string) {
+PFI_INLINE uint64_t digest_string(pfi_digester *self, uint64_t key, pf_string string) {
     struct pfi_known_string *known =
         &self->strings[((uintptr_t)string.private_text >> 4) % PFI_KNOWN_STRINGS];
     if (PFI_UNLIKELY(known->text != string.private_text))
         *known = (struct pfi_known_string){string.private_text,
                                            pfi_digest_text(pfi_string_view(string))};
-    return known->digest;
+    return known->digest * (key | 1);
+}
+
+PFI_INLINE uint64_t digest_reference(const pfi_digester *self, uint64_t key,
+                                     const void *reference) {
+    return pfi_mix(key + pfi_unmarked(self->world, *(const pf_object *)reference));
 }
 
 static bool is_word(const pfi_type *type) {
@@ -114,9 +119,9 @@ static uint64_t digest_any(pfi_digester *self, const pfi_type *type, uint64_t ke
     key = part_key(key, any->private_kind);
     switch (any->private_kind) {
     case PF_ANY_STRING:
-        return pfi_mix(key + digest_string(self, any->private_as.string));
+        return key + digest_string(self, key, any->private_as.string);
     case PF_ANY_REF:
-        return pfi_mix(key + pfi_unmarked(self->world, any->private_as.object));
+        return digest_reference(self, key, &any->private_as.object);
     case PF_ANY_LIST:
         return digest_list(self, type, key, &any->private_as.list);
     case PF_ANY_MAP:
@@ -155,12 +160,13 @@ uint64_t pfi_digest_value(pfi_digester *self, const pfi_type *type, uint64_t key
                              : pfi_mix(key + pfi_scalar_bits(type, value));
     case PF_KIND_STRING:
     case PF_KIND_PREFAB:
-        return digest_string(self, *(const pf_string *)value) * (key | 1);
+        return digest_string(self, key, *(const pf_string *)value);
     case PF_KIND_REF:
-        return pfi_mix(key + pfi_unmarked(self->world, *(const pf_object *)value));
+        return digest_reference(self, key, value);
     case PF_KIND_COMPONENT_REF:
-        return pfi_mix(key + pfi_unmarked(self->world, reference->object) +
-                       pfi_digest_text(pfi_type_name_of(self->schema, reference->type)));
+        return digest_reference(
+            self, key + pfi_digest_text(pfi_type_name_of(self->schema, reference->type)),
+            &reference->object);
     case PF_KIND_VECTOR:
     case PF_KIND_STRUCT:
         return digest_parts(self, type, key, value);
@@ -180,10 +186,12 @@ uint64_t pfi_digest_value(pfi_digester *self, const pfi_type *type, uint64_t key
 }
 
 static void plan_word(pfi_digest_plan *plan, const pfi_type *type, uint64_t key, uint32_t at) {
-    for (; plan->word_count <= at; plan->word_count += WORDS_AT_ONCE) {
-        memset(plan->weights + plan->word_count, 0, WORDS_AT_ONCE * sizeof(uint32_t));
-        memset(plan->limits + plan->word_count, 0, WORDS_AT_ONCE * sizeof(uint32_t));
+    for (size_t end = pfi_align(plan->word_count, WORDS_AT_ONCE); end <= at;
+         end += WORDS_AT_ONCE) {
+        memset(plan->weights + end, 0, WORDS_AT_ONCE * sizeof(uint32_t));
+        memset(plan->limits + end, 0, WORDS_AT_ONCE * sizeof(uint32_t));
     }
+    plan->word_count = at < plan->word_count ? plan->word_count : at + 1;
     plan->weights[at] = weight_of(key);
     plan->limits[at] = limit_of(type);
 }
@@ -234,9 +242,8 @@ WIDE PFI_INLINE __m256i load_wide(const void *bytes) {
     return _mm256_loadu_si256(bytes);
 }
 
-/* A weight is odd, which makes the mask: no other word is read, and none past the value's end. */
-WIDE PFI_INLINE __m256i weigh(const uint8_t *bytes, __m256i weights, __m256i limits) {
-    __m256i words = _mm256_maskload_epi32((const void *)bytes, _mm256_slli_epi32(weights, 31));
+/* The sum of each pair of words. */
+WIDE PFI_INLINE __m256i weigh(__m256i words, __m256i weights, __m256i limits) {
     __m256i magnitudes = _mm256_and_si256(words, _mm256_set1_epi32(INT32_MAX));
     words = _mm256_or_si256(words, _mm256_cmpgt_epi32(magnitudes, limits));
     return _mm256_add_epi64(
@@ -244,36 +251,60 @@ WIDE PFI_INLINE __m256i weigh(const uint8_t *bytes, __m256i weights, __m256i lim
         _mm256_mul_epu32(_mm256_srli_epi64(words, 32), _mm256_srli_epi64(weights, 32)));
 }
 
-WIDE PFI_INLINE __m256i fold_pair(__m256i a, __m256i b) {
+/* A weight is odd, which makes the mask: no other word is read, and none past a value's end. */
+WIDE PFI_INLINE __m256i weigh_two_rows(const uint8_t *const *values, size_t offset,
+                                       __m256i weights, __m256i limits) {
+    __m256i mask = _mm256_slli_epi32(weights, 31);
+    __m256i a =
+        weigh(_mm256_maskload_epi32((const void *)(values[0] + offset), mask), weights, limits);
+    __m256i b =
+        weigh(_mm256_maskload_epi32((const void *)(values[1] + offset), mask), weights, limits);
     return _mm256_add_epi64(_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
 }
 
-/* Eight words of four rows at a time. */
-WIDE static void add_words_wide(const pfi_digest_plan *plan, pfi_rows *rows) {
-    size_t count = rows->count;
+WIDE PFI_INLINE void add_four(uint64_t *digests, __m256i sums) {
+    _mm256_storeu_si256((void *)digests, _mm256_add_epi64(sums, load_wide(digests)));
+}
+
+PFI_INLINE long long load_pair(const void *words) {
+    return (long long)pfi_load64(words);
+}
+
+/* Four rows at a time, and of each eight words; or the last two, which fill one vector. */
+WIDE static void add_words_wide(const pfi_digest_plan *plan, pfi_digest_batch *rows) {
+    size_t count = rows->count, word = 0;
     for (; count % 4; count++) {
         rows->values[count] = rows->values[0];
         rows->digests[count] = 0;
     }
-    for (size_t word = 0; word < plan->word_count; word += WORDS_AT_ONCE) {
+    size_t last =
+        plan->word_count % WORDS_AT_ONCE == 2 && plan->weights[plan->word_count - 2] ? 2 : 0;
+    for (; word + last < plan->word_count; word += WORDS_AT_ONCE) {
         __m256i weights = load_wide(plan->weights + word), limits = load_wide(plan->limits + word);
         size_t offset = word * sizeof(uint32_t);
         for (size_t row = 0; row < count; row += 4) {
-            const uint8_t *const *values = rows->values + row;
-            __m256i low = fold_pair(weigh(values[0] + offset, weights, limits),
-                                    weigh(values[1] + offset, weights, limits));
-            __m256i high = fold_pair(weigh(values[2] + offset, weights, limits),
-                                     weigh(values[3] + offset, weights, limits));
-            __m256i sums = _mm256_add_epi64(_mm256_permute2x128_si256(low, high, 0x21),
-                                            _mm256_blend_epi32(low, high, 0xF0));
-            _mm256_storeu_si256((void *)(rows->digests + row),
-                                _mm256_add_epi64(sums, load_wide(rows->digests + row)));
+            __m256i low = weigh_two_rows(rows->values + row, offset, weights, limits);
+            __m256i high = weigh_two_rows(rows->values + row + 2, offset, weights, limits);
+            add_four(rows->digests + row,
+                     _mm256_add_epi64(_mm256_permute2x128_si256(low, high, 0x21),
+                                      _mm256_blend_epi32(low, high, 0xF0)));
         }
+    }
+    if (!last)
+        return;
+    __m256i weights = _mm256_set1_epi64x(load_pair(plan->weights + word));
+    __m256i limits = _mm256_set1_epi64x(load_pair(plan->limits + word));
+    for (size_t row = 0, offset = word * sizeof(uint32_t); row < count; row += 4) {
+        const uint8_t *const *values = rows->values + row;
+        __m256i words =
+            _mm256_setr_epi64x(load_pair(values[0] + offset), load_pair(values[1] + offset),
+                               load_pair(values[2] + offset), load_pair(values[3] + offset));
+        add_four(rows->digests + row, weigh(words, weights, limits));
     }
 }
 #endif
 
-static void add_words(const pfi_digest_plan *plan, pfi_rows *rows) {
+static void add_words(const pfi_digest_plan *plan, pfi_digest_batch *rows) {
 #ifdef HAS_WIDE_WORDS
     if (__builtin_cpu_supports("avx2")) {
         add_words_wide(plan, rows);
@@ -291,32 +322,40 @@ static void add_words(const pfi_digest_plan *plan, pfi_rows *rows) {
 }
 
 /* Neighbours mostly have the same string. */
-static void add_strings(pfi_digester *self, struct pfi_planned_field field, pfi_rows *rows) {
+static void add_strings(pfi_digester *self, struct pfi_planned_field field,
+                        pfi_digest_batch *rows) {
     const char *last = NULL;
     uint64_t digest = 0;
-    for (size_t row = 0, count = rows->count; row < count; row++) {
+    size_t count = rows->count;
+    PFI_UNROLLED
+    for (size_t row = 0; row < count; row++) {
         const pf_string *string = (const void *)(rows->values[row] + field.offset);
         if (PFI_UNLIKELY(string->private_text != last)) {
             last = string->private_text;
-            digest = pfi_digest_value(self, field.type, field.key, string);
+            digest = digest_string(self, field.key, *string);
         }
         rows->digests[row] += digest;
     }
 }
 
-uint64_t pfi_digest_rows(pfi_digester *self, const pfi_digest_plan *plan, pfi_rows *rows) {
+uint64_t pfi_digest_rows(pfi_digester *self, const pfi_digest_plan *plan, pfi_digest_batch *rows) {
     size_t count = rows->count;
     add_words(plan, rows);
     for (uint32_t i = 0; i < plan->other_count; i++) {
         struct pfi_planned_field field = plan->others[i];
         if (field.type->kind == PF_KIND_STRING || field.type->kind == PF_KIND_PREFAB)
             add_strings(self, field, rows);
+        else if (field.type->kind == PF_KIND_REF)
+            for (size_t row = 0; row < count; row++)
+                rows->digests[row] +=
+                    digest_reference(self, field.key, rows->values[row] + field.offset);
         else
             for (size_t row = 0; row < count; row++)
                 rows->digests[row] += pfi_digest_value(self, field.type, field.key,
                                                        rows->values[row] + field.offset);
     }
     uint64_t sum = 0;
+    PFI_UNROLLED
     for (size_t row = 0; row < count; row++)
         sum += pfi_mix(rows->digests[row]);
     return sum;

@@ -13,6 +13,12 @@
 #define PFI_DIGEST_STEP 0x9E3779B97F4A7C15U
 #define PFI_KNOWN_STRINGS 256U
 
+#ifdef __GNUC__
+#define PFI_UNROLLED _Pragma("GCC unroll 8")
+#else
+#define PFI_UNROLLED
+#endif
+
 /* Multiplies to 128 bits, and folds the halves. */
 PFI_INLINE uint64_t pfi_mix(uint64_t word) {
     uint64_t other = word ^ 0xD1B54A32D192ED03U;
@@ -38,12 +44,12 @@ typedef struct pfi_digester {
     } strings[PFI_KNOWN_STRINGS]; /* by address */
 } pfi_digester;
 
-/* Values, and the digest of each so far. Both have room for the count to be rounded up. */
-typedef struct pfi_rows {
+/* Values, and the digest of each so far. */
+typedef struct pfi_digest_batch {
     uint32_t count;
     const uint8_t *values[PFI_LANES];
     uint64_t digests[PFI_LANES];
-} pfi_rows;
+} pfi_digest_batch;
 
 uint64_t pfi_digest_value(pfi_digester *self, const pfi_type *type, uint64_t key,
                           const void *value);
@@ -56,7 +62,7 @@ typedef struct pfi_digest_plan {
     uint64_t constant; /* what every value starts from */
     /* For each 32-bit word from the value's start: its weight, or 0 to pass over it; and the
      * magnitude above which it is a NaN. */
-    uint32_t word_count;
+    uint32_t word_count; /* up to the last that has a weight; both go on to a multiple of 8 */
     uint32_t weights[PFI_PLANNED_WORDS], limits[PFI_PLANNED_WORDS];
     uint32_t other_count;
     struct pfi_planned_field {
@@ -69,6 +75,6 @@ typedef struct pfi_digest_plan {
 void pfi_digest_plan_make(pfi_digest_plan *plan, const pfi_type *component);
 /* Adds each row's digest to what it has, which includes the plan's constant. Gives the sum of
  * them all, mixed. */
-uint64_t pfi_digest_rows(pfi_digester *self, const pfi_digest_plan *plan, pfi_rows *rows);
+uint64_t pfi_digest_rows(pfi_digester *self, const pfi_digest_plan *plan, pfi_digest_batch *rows);
 
 #endif
