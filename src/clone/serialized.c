@@ -76,6 +76,9 @@ static pf_status find_pool(pfi_cloner *cloner, pfi_piece *piece) {
                          : PF_ERROR_NOT_FOUND);
         }
     }
+    /* After a merge, a lookup may give another pool than the other strategies use. */
+    if (pfi_layout_has_structure(piece->pool->layout, &cloner->structure))
+        return PF_OK;
     pfi_pool *pool =
         pfi_pool_of_structure(cloner->world, &cloner->structure, piece->pool->blueprint);
     if (!pool)
