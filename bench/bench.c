@@ -46,7 +46,7 @@ static bool measure(bench *self, bench_workload *workload, size_t objects, bool 
         subjects[count++] = *peer;
     bench_workload_resize(workload, objects);
     /* The batch is always among the cases, since the floor is timed with it. */
-    bench_case_set cases = BENCH_CASE_BIT(BENCH_BATCH) | request->cases;
+    bench_case_set cases = BENCH_CASE_BIT(BENCH_BATCH) | (request->cases & BENCH_SPAWN_CASES);
     if (!scaling && !request->summary && !request->cases && objects <= MOST_FOR_ALL_CASES)
         cases = BENCH_SPAWN_CASES;
     bench_plan plan = {subjects, cases, scaling, show_progress, self};
@@ -107,16 +107,25 @@ static bool measure_spawning(bench *self) {
                : measure_standard(self);
 }
 
-static bool measure_frame(bench *self) {
-    const bench_request *request = self->request;
-    bench_plan plan = {.cases = request->cases ? request->cases : BENCH_FRAME_CASES,
-                       .progress = show_progress,
-                       .user = self};
+/* For a suite that has these cases. */
+static bench_plan begin_suite(bench *self, bench_case_set cases) {
     self->done = 0;
     self->share = 1;
-    return (!(plan.cases & BENCH_FRAME_CASES) ||
-            bench_suite_frame(self->results, request->objects, plan)) &&
+    if (self->request->cases)
+        cases &= self->request->cases;
+    return (bench_plan){.cases = cases, .progress = show_progress, .user = self};
+}
+
+static bool measure_frame(bench *self) {
+    const bench_request *request = self->request;
+    bench_plan plan = begin_suite(self, BENCH_FRAME_CASES);
+    return (!plan.cases || bench_suite_frame(self->results, request->objects, plan)) &&
            (request->cases || bench_suite_frame_memory(self->results, request->objects));
+}
+
+static bool measure_snapshots(bench *self) {
+    bench_plan plan = begin_suite(self, BENCH_SNAPSHOT_CASES);
+    return !plan.cases || bench_suite_snapshot(self->results, self->request->objects, plan);
 }
 
 static void describe_machine(char *text, size_t size) {
@@ -147,6 +156,7 @@ static const struct {
 } suites[] = {
     {"spawn", .measure = measure_spawning, .cases = BENCH_SPAWN_CASES},
     {"frame", .measure = measure_frame, .cases = BENCH_FRAME_CASES},
+    {"snapshot", .measure = measure_snapshots, .cases = BENCH_SNAPSHOT_CASES},
     {"store", .run = bench_suite_store},
     {"reload", .run = bench_suite_reload},
     {"growth", .run = bench_suite_growth},

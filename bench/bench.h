@@ -6,10 +6,11 @@
 #include "bench/report/report.h"
 
 #define BENCH_DEFAULT_OBJECTS 5000
-#define BENCH_SUITE_NAMES "spawn, frame (both by default), store, reload, growth, service or all"
+#define BENCH_SUITE_NAMES                                                                         \
+    "spawn, frame, snapshot (the defaults), store, reload, growth, service or all"
 
 typedef struct bench_request {
-    const char *suite;    /* null for spawn and frame, or the one that has the cases or prefabs */
+    const char *suite;    /* null for the defaults, or those that have the cases or prefabs */
     size_t objects;       /* in each workload; the other suites scale their sizes by it */
     bench_case_set cases; /* to time, beside the batch; 0 for all, other sizes and memory */
     bool summary;         /* only the batch, under the strategies and the floor */

@@ -41,11 +41,13 @@ static size_t count_objects(const bench_workload *workload, bench_case which) {
     }
 }
 
-/* By queries, walks, edits and hooks. Bringing matrices up to date counts none. */
+/* By queries, walks, edits and hooks. Matrices and snapshots count none. */
 static size_t count_visits(const bench_workload *workload, bench_case which) {
     switch (which) {
     case BENCH_MATRICES:
     case BENCH_MATRICES_MOVERS:
+    case BENCH_TAKE:
+    case BENCH_ROLLBACK:
         return 0;
     case BENCH_TAG:
     case BENCH_HOOKED:

@@ -14,8 +14,9 @@ typedef enum bench_kind {
     BENCH_SHIP,
     BENCH_LEVEL,
     BENCH_CUSTOM,
-    BENCH_USER, /* a prefab of the user's */
-    BENCH_GAME  /* a whole world, for the frame suite */
+    BENCH_USER,         /* a prefab of the user's */
+    BENCH_GAME,         /* a whole world, for the frame and snapshot suites */
+    BENCH_CUSTOM_EDITED /* a world of `custom` objects whose containers have all grown */
 } bench_kind;
 
 /* What the `game` world holds, in the order of its making; a player comes last. */
@@ -62,7 +63,7 @@ typedef enum bench_case {
     BENCH_SWEEP_BY_HAND,
     BENCH_ONE_THREAD,
     BENCH_TWO_THREADS,
-    /* The rest are the frame suite's. */
+    /* The frame suite's. */
     BENCH_PLAYER,
     BENCH_TURRETS,
     BENCH_TURRETS_SCATTERED,
@@ -75,6 +76,14 @@ typedef enum bench_case {
     BENCH_REPARENT,
     BENCH_HOOKED,
     BENCH_FRAME,
+    /* The snapshot suite's. */
+    BENCH_TAKE,
+    BENCH_ROLLBACK,
+    BENCH_CHECKSUM,
+    BENCH_CLONE_WORLD,
+    BENCH_SAVE,
+    BENCH_RESTORE,
+    BENCH_AUTOSAVE,
     BENCH_CASE_COUNT
 } bench_case;
 
@@ -82,7 +91,11 @@ typedef enum bench_case {
 typedef uint64_t bench_case_set;
 #define BENCH_CASE_BIT(which) ((bench_case_set)1 << (which))
 #define BENCH_SPAWN_CASES (BENCH_CASE_BIT(BENCH_PLAYER) - 1)
-#define BENCH_FRAME_CASES (BENCH_CASE_BIT(BENCH_CASE_COUNT) - BENCH_CASE_BIT(BENCH_PLAYER))
+#define BENCH_FRAME_CASES (BENCH_CASE_BIT(BENCH_TAKE) - BENCH_CASE_BIT(BENCH_PLAYER))
+#define BENCH_SNAPSHOT_CASES (BENCH_CASE_BIT(BENCH_CASE_COUNT) - BENCH_CASE_BIT(BENCH_TAKE))
+
+/* "spawn", "frame" or "snapshot"; the same pointer for the cases of one suite. */
+const char *bench_suite_of(bench_case which);
 
 typedef struct bench_case_info {
     const char *name, *meaning;
@@ -128,11 +141,14 @@ struct bench_trial {
 /* Other libraries, ended by null: none, but in the build that `make bench-peers` makes. */
 extern const bench_subject *const bench_peers[];
 extern const bench_subject *const bench_frame_peers[];
+extern const bench_subject *const bench_snapshot_peers[];
 
 /* Every subject draws the same numbers: the state starts at 0. */
 void bench_shuffle(uint32_t *items, size_t count, uint64_t *state);
 /* The numbers below `count`, in the same random order each time. The caller frees them. */
 uint32_t *bench_random_order(size_t count);
+/* For a pf_sink whose user is a uint64_t. */
+bool bench_add_to_digest(void *user, const void *bytes, size_t size);
 /* Keeps a result that nothing reads from being optimised away. */
 void bench_keep(float result);
 
@@ -191,6 +207,8 @@ bool bench_workload_standard(bench_workload *workload, bench_kind kind, size_t o
 /* One instance of 23 times `objects`, and one more. Its store has "bullet", the kinds of ship,
  * "level", and "scattered": a level with its turrets at random nodes. */
 bool bench_workload_game(bench_workload *workload, size_t objects);
+/* Its bytes count what each object has gained: a number, a member in each squad, and a squad. */
+bool bench_workload_custom_edited(bench_workload *workload, size_t objects);
 /* The store and both strings are borrowed. */
 bool bench_workload_user(bench_workload *workload, pf_store *store, const char *path,
                          const char *name);
@@ -223,12 +241,17 @@ typedef struct bench_game_reading {
 bench_game_reading *bench_game_check(bench_trial *trial, size_t objects, size_t visited,
                                      uint64_t sum);
 
+/* How many of so many objects a frame replaces. */
+static inline size_t bench_volley(size_t objects) {
+    return (objects + 49) / 50;
+}
+
 /* measure.c: what a run has measured, and the timing of trials. */
 
 typedef struct bench_row {
     const char *workload, *subject;
     bench_case which;
-    bool frame;     /* of the frame suite */
+    bool frame;     /* of the frame or the snapshot suite, which work on a whole world */
     bool scaling;   /* one of the batches at other sizes */
     size_t size;    /* the workload's objects */
     size_t objects; /* that one run handles */
@@ -270,7 +293,7 @@ const bench_row *bench_find(const bench_results *results, const bench_row *besid
                             bench_case which, const char *subject);
 /* The row's time as a multiple of another subject's in the same case; 0 where there is none. */
 double bench_ratio(const bench_results *results, const bench_row *row, const char *subject);
-/* The same for the floor, for cases that make or destroy the workload's objects. */
+/* The same for the floor, for cases that make, destroy or copy the workload's objects. */
 double bench_floor_ratio(const bench_results *results, const bench_row *row);
 /* `unit` lasts as long as the results. */
 void bench_add_figure(bench_results *results, const char *name, double value, const char *unit);

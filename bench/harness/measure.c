@@ -107,7 +107,7 @@ static bench_row summarize(timed_trial *timed, bool scaling) {
         .workload = trial->workload->name,
         .subject = trial->subject->name,
         .which = trial->which,
-        .frame = trial->workload->kind == BENCH_GAME,
+        .frame = trial->which >= BENCH_PLAYER,
         .scaling = scaling,
         .size = trial->workload->instances * trial->workload->objects_each,
         .objects = trial->objects,
@@ -251,6 +251,8 @@ double bench_ratio(const bench_results *results, const bench_row *row, const cha
 }
 
 double bench_floor_ratio(const bench_results *results, const bench_row *row) {
+    if (row->frame)
+        return bench_ratio(results, row, "floor");
     bool comparable = bench_cases[row->which].copies || row->which == BENCH_BY_HAND;
     return comparable ? ratio(row, bench_find(results, row, BENCH_BATCH, "floor")) : 0;
 }

@@ -2,7 +2,8 @@
 #include "bench/harness/harness.h"
 
 #define GAME (1U << BENCH_GAME)
-#define ALL (~GAME)
+#define WORLDS (GAME | 1U << BENCH_CUSTOM_EDITED)
+#define ALL (~WORLDS)
 #define BULLET (1U << BENCH_BULLET)
 #define SHIP (1U << BENCH_SHIP)
 #define LEVEL (1U << BENCH_LEVEL)
@@ -30,7 +31,8 @@ const bench_case_info bench_cases[BENCH_CASE_COUNT] = {
                      false},
     [BENCH_EDITED] = {"edited", "spawning each, giving it a Turret, destroying its first child",
                       SHIP, true},
-    [BENCH_CLONE_EDITED] = {"clone_edited", "a call per clone of an edited instance", SHIP, true},
+    [BENCH_CLONE_EDITED] = {"clone_edited", "a call per clone of an edited instance",
+                            SHIP | CUSTOM, true},
     [BENCH_GET_EDITED] = {"get_edited", "get, on edited instances", SHIP, false},
     [BENCH_SWEEP_EDITED] = {"sweep_edited", "sweep, on edited instances", SHIP, false},
     [BENCH_FIRST_EDIT] = {"first_edit", "giving each new instance a Turret and destroying a leaf",
@@ -64,7 +66,20 @@ const bench_case_info bench_cases[BENCH_CASE_COUNT] = {
     [BENCH_FRAME] = {"frame",
                      "replacing 2% of the bullets, movers, turrets, player, matrices, drawing",
                      GAME, false},
+    [BENCH_TAKE] = {"take", "taking a snapshot, a frame after the last", WORLDS, false},
+    [BENCH_ROLLBACK] = {"rollback", "restoring a snapshot, a frame after it", WORLDS, false},
+    [BENCH_CHECKSUM] = {"checksum", "the world's checksum, after a frame", WORLDS, false},
+    [BENCH_CLONE_WORLD] = {"clone_world", "a clone of the world, in new memory", WORLDS, false},
+    [BENCH_SAVE] = {"save", "saving the world, into memory", GAME, false},
+    [BENCH_RESTORE] = {"restore", "restoring that save into an empty world", GAME, false},
+    [BENCH_AUTOSAVE] = {"autosave", "a snapshot, and starting the thread that saves it", GAME,
+                        false},
 };
+
+const char *bench_suite_of(bench_case which) {
+    static const char *const suites[] = {"spawn", "frame", "snapshot"};
+    return suites[(which >= BENCH_PLAYER) + (which >= BENCH_TAKE)];
+}
 
 void bench_shuffle(uint32_t *items, size_t count, uint64_t *state) {
     for (; count > 1; count--) {
@@ -86,6 +101,14 @@ uint32_t *bench_random_order(size_t count) {
     return order;
 }
 
+bool bench_add_to_digest(void *user, const void *bytes, size_t size) {
+    uint64_t digest = *(uint64_t *)user;
+    for (size_t i = 0; i < size; i++)
+        digest = (digest ^ ((const unsigned char *)bytes)[i]) * 0x100000001B3U;
+    *(uint64_t *)user = digest;
+    return true;
+}
+
 void bench_keep(float result) {
     static volatile float kept;
     kept = result;
@@ -103,7 +126,8 @@ enum {
     MOTION_BYTES = 28,
     SPRITE_BYTES = 32,
     TURRET_BYTES = 16,
-    CUSTOM_BYTES = 168
+    CUSTOM_BYTES = 168,
+    CUSTOM_GROWTH_BYTES = 60
 };
 
 static const char *const names[] = {"bullet", "ship", "level", "custom"};
@@ -270,6 +294,16 @@ bool bench_workload_standard(bench_workload *workload, bench_kind kind, size_t o
     return workload->store && size_up(workload);
 }
 
+bool bench_workload_custom_edited(bench_workload *workload, size_t objects) {
+    if (!bench_workload_standard(workload, BENCH_CUSTOM, objects))
+        return false;
+    workload->name = "custom_edited";
+    workload->kind = BENCH_CUSTOM_EDITED;
+    workload->bytes_each += CUSTOM_GROWTH_BYTES;
+    bench_workload_resize(workload, objects);
+    return true;
+}
+
 static bench_game game_of(size_t objects) {
     size_t ships = objects < 10 ? 2 : objects / 5;
     return (bench_game){.levels = GAME_LEVELS * objects / level_objects(objects),
@@ -278,7 +312,7 @@ static bench_game game_of(size_t objects) {
                         .ships = ships,
                         .kinds = ships < GAME_KINDS ? ships : GAME_KINDS,
                         .bullets = objects,
-                        .volley = (objects + 49) / 50};
+                        .volley = bench_volley(objects)};
 }
 
 bool bench_workload_game(bench_workload *workload, size_t objects) {

@@ -76,13 +76,8 @@ void read_prefab(Scene &scene, const bench_workload &workload) {
     }
     for (uint32_t i = 0; scene.node_count > 1 && i < scene.node_count; i++)
         scene.column<Node>().add(i, nodes[i]);
-    const entity root{0};
     if (workload.kind == BENCH_CUSTOM)
-        scene.column<Custom>().add(0, {7,
-                                       "shared text",
-                                       root,
-                                       {1, 2, 3, 4, 5, 6, 7, 8},
-                                       {{"red", {root, root}}, {"blue", {root, root}}}});
+        scene.column<Custom>().add(0, make_custom(entity{0}));
     pf_blueprint_close(blueprint);
 }
 
@@ -182,7 +177,10 @@ void spawn_edited(State &state) {
 
 void make_edited_source(State &state) {
     make_source(state);
-    edit(state, state.source, first_child(state, state.source));
+    if (state.storage<Custom>().contains(state.source))
+        grow_containers(state.storage<Custom>().get(state.source));
+    else
+        edit(state, state.source, first_child(state, state.source));
 }
 
 void spawn_and_find_leaf(State &state) {
@@ -332,7 +330,7 @@ bool check(bench_trial *trial) {
     trial->used_bytes = used_bytes(state);
     if (trial->which == BENCH_DESTROY || trial->which == BENCH_DESTROY_MANY)
         right = state.storage<pf_transform>().empty();
-    else if (trial->which < BENCH_EDITED || trial->which >= BENCH_BY_HAND)
+    else if (trial->which < BENCH_EDITED || trial->which >= BENCH_BY_HAND || state.node_count == 1)
         right = std::all_of(state.roots.begin(), state.roots.end(),
                             [&](entity root) { return is_whole(state, root); });
     return right || pf_fail(PF_ERROR_CALLBACK, "the EnTT spawner made wrong objects") == PF_OK;

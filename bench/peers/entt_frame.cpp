@@ -1,47 +1,16 @@
-// EnTT as a subject of the frame suite: plain views, and a component of five links for hierarchy.
+// EnTT as a subject of the frame suite: plain views.
 //
 // It is given every advantage: storages are looked up once, an object has links only once it is in
 // a tree and a matrix only in a case that needs one, and destroying a bullet visits just a
 // bullet's storages, where registry.destroy would visit those of all the kinds of ship.
-#include "bench/peers/entt_scene.hpp"
+#include "bench/peers/entt_game.hpp"
 
 #include <cstdlib>
 #include <cstring>
-#include <optional>
 #include <unordered_map>
 
 namespace peer {
 namespace {
-
-using Vector = float __attribute__((vector_size(16)));
-
-struct Matrix {
-    Vector columns[4];
-};
-
-struct Links {
-    entity parent = none, first = none, last = none, previous = none, next = none;
-};
-
-struct Player {
-    int32_t score;
-};
-
-struct Burning {
-    float seconds;
-};
-
-struct Kind {
-    int32_t value;
-};
-
-// An object of a prefab. Its parent and its target are positions in the prefab.
-struct Part {
-    pf_transform transform;
-    std::optional<pf_motion> motion;
-    std::optional<Sprite> sprite;
-    std::optional<size_t> parent, target;
-};
 
 std::vector<Part> read_prefab(pf_store *store, const char *name) {
     pf_blueprint *blueprint = pf_blueprint_open(pf_store_find_prefab(store, name));
@@ -66,99 +35,6 @@ std::vector<Part> read_prefab(pf_store *store, const char *name) {
     pf_blueprint_close(blueprint);
     return parts;
 }
-
-struct Game {
-    entt::registry registry;
-    entt::storage_for_t<entity> &entities = registry.storage<entity>();
-    entt::storage_for_t<pf_transform> &transforms = registry.storage<pf_transform>();
-    entt::storage_for_t<pf_motion> &motions = registry.storage<pf_motion>();
-    entt::storage_for_t<Sprite> &sprites = registry.storage<Sprite>();
-    entt::storage_for_t<Turret> &turrets = registry.storage<Turret>();
-    entt::storage_for_t<Player> &players = registry.storage<Player>();
-    entt::storage_for_t<Burning> &burnings = registry.storage<Burning>();
-    entt::storage_for_t<Links> &links = registry.storage<Links>();
-    entt::storage_for_t<Matrix> &matrices = registry.storage<Matrix>();
-
-    bench_game size{};
-    bool has_matrices = false;
-    Part bullet{};
-    // In one array, in this order, which does not count as the registry's memory.
-    entity *levels = nullptr, *ships = nullptr, *bullets = nullptr, *hero = nullptr,
-           *spare = nullptr;
-    size_t turn = 0, visited = 0;
-    uint64_t sum = 0;
-    void (*before)(Game &) = nullptr, (*run)(Game &) = nullptr;
-
-    ~Game() {
-        std::free(levels);
-    }
-
-    // As the last child.
-    void attach(entity child, entity parent) {
-        Links &own = links.get(child);
-        if (own.parent != none) {
-            (own.previous == none ? links.get(own.parent).first : links.get(own.previous).next) =
-                own.next;
-            (own.next == none ? links.get(own.parent).last : links.get(own.next).previous) =
-                own.previous;
-        }
-        Links &above = links.get(parent);
-        (above.last == none ? above.first : links.get(above.last).next) = child;
-        own.parent = parent;
-        own.previous = above.last;
-        own.next = none;
-        above.last = child;
-    }
-
-    entity next_in_tree(entity root, entity at) const {
-        const Links *own = &links.get(at);
-        if (own->first != none)
-            return own->first;
-        for (; at != root; at = own->parent, own = &links.get(at))
-            if (own->next != none)
-                return own->next;
-        return none;
-    }
-
-    entity spawn(const std::vector<Part> &parts) {
-        std::vector<entity> made(parts.size());
-        registry.create(made.begin(), made.end());
-        for (size_t i = 0; i < parts.size(); i++) {
-            const Part &part = parts[i];
-            transforms.emplace(made[i], part.transform);
-            links.emplace(made[i]);
-            if (has_matrices)
-                matrices.emplace(made[i]);
-            if (part.motion)
-                motions.emplace(made[i], *part.motion);
-            if (part.sprite)
-                sprites.emplace(made[i], *part.sprite);
-            if (part.target)
-                turrets.emplace(made[i], Turret{made[*part.target]});
-            if (part.parent)
-                attach(made[i], made[*part.parent]);
-        }
-        return made[0];
-    }
-
-    void spawn_bullets(entity *first, size_t count) {
-        registry.create(first, first + count);
-        transforms.insert(first, first + count, bullet.transform);
-        motions.insert(first, first + count, *bullet.motion);
-        sprites.insert(first, first + count, *bullet.sprite);
-        if (has_matrices)
-            matrices.insert(first, first + count);
-    }
-
-    void destroy_bullet(entity each) {
-        sprites.erase(each);
-        motions.erase(each);
-        transforms.erase(each);
-        if (has_matrices)
-            matrices.erase(each);
-        entities.erase(each);
-    }
-};
 
 bool build(Game &game, pf_store *store, const char *level_name) {
     const bench_game &size = game.size;
@@ -321,15 +197,25 @@ void spawn_and_destroy(Game &game) {
         game.destroy_bullet(game.spare[i]);
 }
 
-void play_frame(Game &game) {
+entity *oldest_volley(const Game &game) {
     size_t count = game.size.volley;
-    entity *oldest = game.bullets + game.turn++ % (game.size.bullets / count) * count;
+    return game.bullets + game.turn % (game.size.bullets / count) * count;
+}
+
+void simulate(Game &game) {
+    size_t count = game.size.volley;
+    entity *oldest = oldest_volley(game);
+    game.turn++;
     for (size_t i = 0; i < count; i++)
         game.destroy_bullet(oldest[i]);
     game.spawn_bullets(oldest, count);
     move_movers(game);
     cool_turrets(game);
     score(game);
+}
+
+void play_frame(Game &game) {
+    simulate(game);
     propagate(game);
     draw(game);
 }
@@ -367,22 +253,10 @@ Game &game_of(bench_trial *trial) {
 bool open(bench_trial *trial) {
     trial->state = new Game;
     Game &game = game_of(trial);
-    const bench_game &size = game.size = trial->workload->game;
     const Script &script = *script_of(trial->which);
     game.before = script.before;
     game.run = script.run;
-    game.has_matrices = bench_game_has_matrices(trial->which);
-    game.levels = static_cast<entity *>(
-        bench_allocate(size.levels + size.ships + 3 * size.bullets + 1, sizeof(entity)));
-    if (!game.levels)
-        return false;
-    game.ships = game.levels + size.levels;
-    game.bullets = game.ships + size.ships;
-    game.hero = game.bullets + size.bullets;
-    game.spare = game.hero + 1;
-    bench_game_size_up(trial);
-    if (!build(game, trial->workload->store,
-               trial->which == BENCH_TURRETS_SCATTERED ? "scattered" : "level"))
+    if (!open_game(game, trial))
         return false;
     if (script.open)
         script.open(game);
@@ -415,8 +289,48 @@ void read_object(const Game &game, entity each, bench_game_reading &reading) {
         std::memcpy(reading.matrix, &game.matrices.get(each), sizeof reading.matrix);
 }
 
-bool check(bench_trial *trial) {
-    const Game &game = game_of(trial);
+const bench_subject subject = {
+    "EnTT",
+    PF_CLONE_COMPILED,
+    [](const bench_workload *, bench_case which) { return script_of(which) != nullptr; },
+    open,
+    before,
+    run,
+    [](bench_trial *trial) { return check_game(game_of(trial), trial); },
+    nullptr,
+    [](bench_trial *trial) { delete static_cast<Game *>(trial->state); },
+};
+
+} // namespace
+
+bool open_game(Game &game, bench_trial *trial) {
+    const bench_game &size = game.size = trial->workload->game;
+    game.has_matrices = bench_game_has_matrices(trial->which);
+    game.levels = static_cast<entity *>(
+        bench_allocate(size.levels + size.ships + 3 * size.bullets + 1, sizeof(entity)));
+    if (!game.levels)
+        return false;
+    game.ships = game.levels + size.levels;
+    game.bullets = game.ships + size.ships;
+    game.hero = game.bullets + size.bullets;
+    game.spare = game.hero + 1;
+    bench_game_size_up(trial);
+    return build(game, trial->workload->store,
+                 trial->which == BENCH_TURRETS_SCATTERED ? "scattered" : "level");
+}
+
+void advance(Game &game) {
+    std::copy_n(oldest_volley(game), game.size.volley, game.spare);
+    simulate(game);
+    game.visited = game.sum = 0;
+}
+
+void rewind(Game &game) {
+    game.turn--;
+    std::copy_n(game.spare, game.size.volley, oldest_volley(game));
+}
+
+bool check_game(const Game &game, bench_trial *trial) {
     size_t left = game.entities.free_list();
     bench_game_reading *reading = bench_game_check(trial, left, game.visited, game.sum);
     for (const entity *root = game.levels; reading && root <= game.hero; root++) {
@@ -430,19 +344,6 @@ bool check(bench_trial *trial) {
     return reading != nullptr;
 }
 
-const bench_subject subject = {
-    "EnTT",
-    PF_CLONE_COMPILED,
-    [](const bench_workload *, bench_case which) { return script_of(which) != nullptr; },
-    open,
-    before,
-    run,
-    check,
-    nullptr,
-    [](bench_trial *trial) { delete static_cast<Game *>(trial->state); },
-};
-
-} // namespace
 } // namespace peer
 
 const bench_subject *const bench_frame_peers[] = {&peer::subject, nullptr};

@@ -37,6 +37,21 @@ struct Custom {
     std::vector<std::pair<const char *, std::vector<entity>>> squads;
 };
 
+inline Custom make_custom(entity self) {
+    return {7,
+            "shared text",
+            self,
+            {1, 2, 3, 4, 5, 6, 7, 8},
+            {{"red", {self, self}}, {"blue", {self, self}}}};
+}
+
+inline void grow_containers(Custom &custom) {
+    custom.numbers.push_back(9);
+    custom.squads.push_back({"green", {}});
+    for (auto &squad : custom.squads)
+        squad.second.push_back(custom.owner);
+}
+
 struct Node {
     const char *name = "";
     entity parent = none, first = none, previous = none, next = none;

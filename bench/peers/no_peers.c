@@ -3,3 +3,4 @@
 
 const bench_subject *const bench_peers[] = {NULL};
 const bench_subject *const bench_frame_peers[] = {NULL};
+const bench_subject *const bench_snapshot_peers[] = {NULL};

@@ -123,9 +123,10 @@ static void print_bars(FILE *page, const bench_results *results, const bench_row
 
 /* A chart for each case. The cases differ too much in size to share a scale. */
 static void print_frame(FILE *page, const bench_results *results, const bench_row *first) {
-    for (const bench_row *end = first; end < results->rows + results->row_count; first = end) {
+    const bench_row *last = bench_section_end(results, first);
+    for (const bench_row *end = first; end < last; first = end) {
         double longest = 1;
-        for (; end < results->rows + results->row_count && end->which == first->which; end++)
+        for (; end < last && end->which == first->which; end++)
             longest = fmax(longest, end->median);
         char caption[160];
         snprintf(caption, sizeof caption, "%s: %s", bench_cases[first->which].name,
@@ -204,9 +205,8 @@ static void print_rows(FILE *page, const bench_results *results, const bench_row
             "&micro;s<th>spread<th>p99 &micro;s"
             "<th>ns/object<th>allocations<th>bytes/object<th>&times; %s<th>&times; floor\n",
             reference);
-    for (const bench_row *row = first; row < results->rows + results->row_count &&
-                                       row->workload == first->workload && !row->scaling;
-         row++) {
+    for (const bench_row *row = first, *end = bench_section_end(results, first);
+         row < end && !row->scaling; row++) {
         if (row == first || row[-1].which != row->which)
             fprintf(page, "<tr class='case'><td title=\"%s\">%s", bench_cases[row->which].meaning,
                     bench_cases[row->which].name);
@@ -260,11 +260,11 @@ void bench_write_html(const bench_results *results, FILE *page) {
           "the components' bytes.</p>\n",
           page);
     for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
-        if (row != results->rows && row[-1].workload == row->workload)
+        if (!bench_starts_section(results, row))
             continue;
         fputs("<h2>", page);
         print_text(page, row->workload);
-        fprintf(page, ", %zu objects</h2>\n<section>", row->size);
+        fprintf(page, ", %zu objects%s</h2>\n<section>", row->size, bench_section_topic(row));
         if (row->frame) {
             print_frame(page, results, row);
         } else {

@@ -15,7 +15,7 @@ static bool starts_table(const bench_results *results, const bench_row *row) {
            row[-1].scaling != row->scaling;
 }
 
-/* The frame suite's rows come last. */
+/* The rows of whole worlds come last. */
 static const bench_row *end_of_spawning(const bench_results *results) {
     const bench_row *row = results->rows;
     while (row < results->rows + results->row_count && !row->frame)
@@ -105,17 +105,24 @@ static void print_spawning(const bench_results *results, const bench_row *end) {
     }
 }
 
-static void print_frame(const bench_results *results, const bench_row *first) {
-    printf("\n%s, %zu objects\n%-17s %7s %-11s %9s %6s %9s %9s %7s %10s\n", first->workload,
-           first->size, "case", "objects", "subject", "median us", "spread", "p99 us", "ns/object",
-           "allocs", "x compiled");
-    for (const bench_row *row = first; row < results->rows + results->row_count; row++) {
+/* Only snapshots have a floor. */
+static void print_world(const bench_results *results, const bench_row *first) {
+    bool floor = first->which >= BENCH_TAKE;
+    int width = floor ? 11 : 17;
+    printf("\n%s, %zu objects%s\n%-*s %7s %-11s %9s %6s %9s %9s %7s %10s%s\n", first->workload,
+           first->size, bench_section_topic(first), width, "case", "objects", "subject",
+           "median us", "spread", "p99 us", "ns/object", "allocs", "x compiled",
+           floor ? "  x floor" : "");
+    for (const bench_row *row = first, *end = bench_section_end(results, first); row < end;
+         row++) {
         if (row == first || row[-1].which != row->which)
-            printf("%-17s %7zu", bench_cases[row->which].name, row->objects);
+            printf("%-*s %7zu", width, bench_cases[row->which].name, row->objects);
         else
-            printf("%25s", "");
+            printf("%*s", width + 8, "");
         print_times(row);
         print_number(bench_ratio(results, row, "compiled"), 10);
+        if (floor)
+            print_number(bench_floor_ratio(results, row), 8);
         putchar('\n');
     }
 }
@@ -125,8 +132,8 @@ void bench_print_table(const bench_results *results) {
     const bench_row *frame = end_of_spawning(results);
     if (frame != results->rows)
         print_spawning(results, frame);
-    if (frame != results->rows + results->row_count)
-        print_frame(results, frame);
+    for (; frame != results->rows + results->row_count; frame = bench_section_end(results, frame))
+        print_world(results, frame);
     for (size_t i = 0; i < results->figure_count; i++) {
         const bench_figure *figure = &results->figures[i];
         if (i == 0 || figure[-1].suite != figure->suite)

@@ -18,7 +18,7 @@ typedef struct buffers {
 
 static bool floor_supports(const bench_workload *workload, bench_case which) {
     (void)workload;
-    return which == BENCH_BATCH;
+    return which == BENCH_BATCH || which >= BENCH_TAKE;
 }
 
 static bool floor_run(bench_trial *trial) {

@@ -1,7 +1,10 @@
 /* The library as a subject of the frame suite, through the public API. */
 #include "bench/subjects/subjects.h"
 
+#include "bench/subjects/worlds.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 #define NONE ((pf_object){0})
 
@@ -228,12 +231,22 @@ static bool spawn_and_destroy(scene *self) {
            destroy_each(self->world, self->spare, count);
 }
 
-static bool play_frame(scene *self) {
+static pf_object *oldest_volley(const scene *self) {
     size_t count = self->game.volley;
-    pf_object *oldest = self->bullets + self->turn++ % (self->game.bullets / count) * count;
+    return self->bullets + self->turn % (self->game.bullets / count) * count;
+}
+
+static bool simulate(scene *self) {
+    size_t count = self->game.volley;
+    pf_object *oldest = oldest_volley(self);
+    self->turn++;
     return destroy_each(self->world, oldest, count) &&
            pf_instantiate_many(self->world, self->bullet, count, oldest, NULL) == PF_OK &&
-           move_movers(self) && cool_turrets(self) && score(self) && propagate(self) && draw(self);
+           move_movers(self) && cool_turrets(self) && score(self);
+}
+
+static bool play_frame(scene *self) {
+    return simulate(self) && propagate(self) && draw(self);
 }
 
 /* What a case does once at the start, before each sample, and as the sample. */
@@ -377,3 +390,21 @@ const bench_subject bench_frame = {.name = "compiled",
                                    .run = run,
                                    .check = check,
                                    .close = close_scene};
+
+static pf_world *open_game(bench_trial *trial) {
+    return open_scene(trial) && propagate(trial->state) ? ((scene *)trial->state)->world : NULL;
+}
+
+static bool advance_game(bench_trial *trial) {
+    scene *self = trial->state;
+    memcpy(self->spare, oldest_volley(self), self->game.volley * sizeof *self->spare);
+    return simulate(self) && before(trial);
+}
+
+static void rewind_game(bench_trial *trial) {
+    scene *self = trial->state;
+    self->turn--;
+    memcpy(oldest_volley(self), self->spare, self->game.volley * sizeof *self->spare);
+}
+
+const bench_world bench_game_world = {open_game, advance_game, rewind_game, check, close_scene};

@@ -2,6 +2,8 @@
  */
 #include "bench/subjects/subjects.h"
 
+#include "bench/subjects/worlds.h"
+
 #include <stdlib.h>
 
 #define MOST_OBJECTS_TO_DIGEST 20000
@@ -184,6 +186,8 @@ static bool spawn_edited(scene *self) {
 }
 
 static bool make_edited_source(scene *self) {
+    if (self->workload->kind == BENCH_CUSTOM)
+        return make_source(self) && bench_grow_containers(self->world, self->source);
     return make_source(self) &&
            edit(self, self->source, pf_first_child(self->world, self->source));
 }
@@ -354,14 +358,6 @@ static void after(bench_trial *trial) {
     (void)perform(scripts[trial->which].after, trial);
 }
 
-static bool add_to_digest(void *user, const void *bytes, size_t size) {
-    uint64_t digest = *(uint64_t *)user;
-    for (size_t i = 0; i < size; i++)
-        digest = (digest ^ ((const unsigned char *)bytes)[i]) * 0x100000001B3U;
-    *(uint64_t *)user = digest;
-    return true;
-}
-
 /* The digest is of the world's size and of the trees that the run made, as JSON. */
 static bool check(bench_trial *trial) {
     const scene *self = trial->state;
@@ -373,7 +369,7 @@ static bool check(bench_trial *trial) {
     size_t most = MOST_OBJECTS_TO_DIGEST / self->workload->objects_each + 1;
     size_t count = self->count < most ? self->count : most;
     return pf_write_json(self->world, self->roots + (self->count - count), count,
-                         (pf_sink){add_to_digest, &trial->digest}) == PF_OK;
+                         (pf_sink){bench_add_to_digest, &trial->digest}) == PF_OK;
 }
 
 static void close_scene(bench_trial *trial) {

@@ -10,6 +10,8 @@
 extern const bench_subject bench_strategies[BENCH_STRATEGY_COUNT];
 /* The library in the frame suite. */
 extern const bench_subject bench_frame;
+/* The library in the snapshot suite. */
+extern const bench_subject bench_snapshot;
 /* The compiled strategy on one thread and on two. */
 extern const bench_subject bench_threads;
 /* Two threads that share nothing, which shows what the machine itself allows. */

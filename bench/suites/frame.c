@@ -1,4 +1,4 @@
-/* What a frame costs on the `game` world, and the memory that a world holds. */
+/* What a frame and a snapshot cost on whole worlds, and the memory that a world holds. */
 #include "bench/suites/suites.h"
 
 #include "bench/subjects/subjects.h"
@@ -20,8 +20,12 @@ static subject_list with_peers(const bench_subject *own, const bench_subject *co
     return list;
 }
 
+static size_t game_scale(size_t objects) {
+    return objects < MOST_GAME_SCALE ? objects : MOST_GAME_SCALE;
+}
+
 static bool open_game(bench_workload *workload, size_t objects) {
-    return bench_workload_game(workload, objects < MOST_GAME_SCALE ? objects : MOST_GAME_SCALE);
+    return bench_workload_game(workload, game_scale(objects));
 }
 
 static void ignore_progress(void *user, double done) {
@@ -30,17 +34,44 @@ static void ignore_progress(void *user, double done) {
 }
 
 /* Each trial has a world of its own, so the cases are timed one after the other. */
+static bool measure_each(bench_results *results, const bench_workload *workload, bench_plan plan) {
+    size_t done = 0, count = 0;
+    for (bench_case which = 0; which < BENCH_CASE_COUNT; which++)
+        count += plan.cases >> which & 1;
+    for (bench_case which = 0; which < BENCH_CASE_COUNT; which++) {
+        bench_plan one = {plan.subjects, plan.cases & BENCH_CASE_BIT(which),
+                          .progress = ignore_progress};
+        if (!one.cases)
+            continue;
+        plan.progress(plan.user, (double)done++ / (double)count);
+        if (!bench_measure(results, workload, &one))
+            return false;
+    }
+    return true;
+}
+
 bool bench_suite_frame(bench_results *results, size_t objects, bench_plan plan) {
     subject_list subjects = with_peers(&bench_frame, bench_frame_peers);
+    plan.subjects = subjects.items;
     bench_workload workload;
-    bool measured = open_game(&workload, objects);
-    for (bench_case which = BENCH_PLAYER; measured && which < BENCH_CASE_COUNT; which++) {
-        bench_plan one = {subjects.items, plan.cases & BENCH_CASE_BIT(which),
-                          .progress = ignore_progress};
-        plan.progress(plan.user,
-                      (double)(which - BENCH_PLAYER) / (BENCH_CASE_COUNT - BENCH_PLAYER));
-        measured = bench_measure(results, &workload, &one);
-    }
+    bool measured = open_game(&workload, objects) && measure_each(results, &workload, plan);
+    bench_workload_close(&workload);
+    return measured;
+}
+
+bool bench_suite_snapshot(bench_results *results, size_t objects, bench_plan plan) {
+    const bench_subject *subjects[MOST_SUBJECTS] = {&bench_floor, &bench_snapshot};
+    for (size_t i = 0; bench_snapshot_peers[i] && i + 3 < MOST_SUBJECTS; i++)
+        subjects[i + 2] = bench_snapshot_peers[i];
+    plan.subjects = subjects;
+    bench_workload workload;
+    bool measured = open_game(&workload, objects) && measure_each(results, &workload, plan);
+    bench_workload_close(&workload);
+    if (!measured)
+        return false;
+    plan.progress = ignore_progress;
+    measured = bench_workload_custom_edited(&workload, game_scale(objects)) &&
+               measure_each(results, &workload, plan);
     bench_workload_close(&workload);
     return measured;
 }

@@ -6,6 +6,8 @@
 
 /* Rows for the plan's cases on the `game` world; the suite chooses the subjects. */
 bool bench_suite_frame(bench_results *results, size_t objects, bench_plan plan);
+/* The same for snapshots, on that world and on `custom_edited`. */
+bool bench_suite_snapshot(bench_results *results, size_t objects, bench_plan plan);
 bool bench_suite_frame_memory(bench_results *results, size_t objects);
 
 /* `scale` multiplies the suite's sizes; it is --objects over its default. */

@@ -72,10 +72,11 @@ int bench_main(cli_command *command) {
         CLI_REPLACE_OPTION(&html.replace),
         {0},
     };
-    if (!cli_parse(command, "[NAME...]",
-                   "Times spawning, of the standard workloads or of prefabs of the store, and a "
-                   "game's frame.",
-                   options))
+    if (!cli_parse(
+            command, "[NAME...]",
+            "Times spawning, of the standard workloads or of prefabs of the store, a frame, "
+            "and snapshots.",
+            options))
         return command->status;
     if (choose_cases(&cases, &request.cases) != CLI_SUCCESS)
         return CLI_BAD_USAGE;
@@ -96,7 +97,6 @@ int bench_main(cli_command *command) {
     for (bench_case which = 0; which < BENCH_CASE_COUNT; which++)
         if (request.cases & ~bench_cases_of(&request) & BENCH_CASE_BIT(which))
             return cli_fail_usage("bench", "the case '%s' needs --suite %s",
-                                  bench_cases[which].name,
-                                  BENCH_CASE_BIT(which) & BENCH_FRAME_CASES ? "frame" : "spawn");
+                                  bench_cases[which].name, bench_suite_of(which));
     return run(&request, json, &html);
 }

@@ -167,6 +167,47 @@ START_TEST(the_frame_suite_reports_every_case_and_memory_as_json_and_as_a_page) 
 }
 END_TEST
 
+START_TEST(the_snapshot_suite_reports_every_case_beside_its_floor) {
+    static const char *const cases[] = {"take", "rollback", "checksum", "clone_world",
+                                        "save", "restore",  "autosave"};
+    test_folder folder = folder_create();
+    command_result result =
+        RUN_COMMAND_WITH((command_setup){.folder = folder.path}, "bench", "--suite", "snapshot",
+                         "--objects", "200", "--json", "--html", "page.html");
+    ck_assert_msg(result.status == 0, "%s", result.errors);
+    const char *page = read_page(&folder);
+    assert_has(page, "<h2>game, 4601 objects: snapshots and saves</h2>");
+    assert_has(page, "<h2>custom_edited, 200 objects: snapshots and saves</h2>");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char part[160];
+        for (int workload = 0; workload < (i < 4 ? 2 : 1); workload++) {
+            snprintf(part, sizeof part, "\"%s\", \"case\": \"%s\", \"subject\": \"compiled\"",
+                     workload ? "custom_edited" : "game", cases[i]);
+            assert_has(result.output, part);
+        }
+        snprintf(part, sizeof part, "<figcaption>%s: ", cases[i]);
+        assert_has(page, part);
+    }
+    ck_assert_ptr_null(strstr(result.output, "\"ratio_to_floor\": null"));
+    command_free(&result);
+    folder_destroy(&folder);
+}
+END_TEST
+
+START_TEST(clones_of_edited_containers_are_timed_under_each_strategy) {
+    command_result result =
+        RUN_COMMAND("bench", "--objects", "20", "--case", "clone_edited", "--json");
+    ck_assert_msg(result.status == 0, "%s", result.errors);
+    for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++) {
+        char part[160];
+        snprintf(part, sizeof part, "\"custom\", \"case\": \"clone_edited\", \"subject\": \"%s\"",
+                 pf_strategy_name(strategy));
+        assert_has(result.output, part);
+    }
+    command_free(&result);
+}
+END_TEST
+
 START_TEST(a_case_of_the_frame_runs_alone_on_the_full_world) {
     command_result result = RUN_COMMAND("bench", "--case", "turrets_scattered");
     ck_assert_msg(result.status == 0, "%s", result.errors);
@@ -179,11 +220,17 @@ START_TEST(a_case_of_the_frame_runs_alone_on_the_full_world) {
 }
 END_TEST
 
-START_TEST(a_plain_run_has_spawning_and_the_frame_at_the_smallest_size) {
+START_TEST(a_plain_run_has_the_default_suites_at_the_smallest_size) {
     command_result result = RUN_COMMAND("bench", "--objects", "1");
     ck_assert_msg(result.status == 0, "%s", result.errors);
-    const char *parts[] = {"\nbullet, 1 objects\n", "\ndestroy_many ", "\ntrim ",
-                           "\ngame, 42 objects\n",  "\nframe ",        "trimmed: in use"};
+    const char *parts[] = {"\nbullet, 1 objects\n",
+                           "\ndestroy_many ",
+                           "\ntrim ",
+                           "\ngame, 42 objects\n",
+                           "\nframe ",
+                           "trimmed: in use",
+                           "\ngame, 42 objects: snapshots and saves\n",
+                           "\nrollback "};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         assert_has(result.output, parts[i]);
     assert_fits(result.output);
@@ -204,6 +251,7 @@ START_TEST(bad_input_is_refused_before_anything_is_timed) {
         {"--summary", "--suite=store", "no other suite", 2},
         {"--suite=frame", "--case=calls", "'calls' needs --suite spawn", 2},
         {"ships/fighter", "--case=walk", "'walk' needs --suite frame", 2},
+        {"--suite=frame", "--case=take", "'take' needs --suite snapshot", 2},
         {"--html", "no/such/folder.html", "cannot write 'no/such/folder.html'", 1},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -222,7 +270,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_users_prefab_is_reported_as_json_and_as_a_page);
     tcase_add_test(tests, every_operation_of_the_growth_suite_succeeds_and_has_its_jobs_ratio);
     tcase_add_test(tests, the_frame_suite_reports_every_case_and_memory_as_json_and_as_a_page);
+    tcase_add_test(tests, the_snapshot_suite_reports_every_case_beside_its_floor);
+    tcase_add_test(tests, clones_of_edited_containers_are_timed_under_each_strategy);
     tcase_add_test(tests, a_case_of_the_frame_runs_alone_on_the_full_world);
-    tcase_add_test(tests, a_plain_run_has_spawning_and_the_frame_at_the_smallest_size);
+    tcase_add_test(tests, a_plain_run_has_the_default_suites_at_the_smallest_size);
     tcase_add_test(tests, bad_input_is_refused_before_anything_is_timed);
 }
