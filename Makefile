@@ -155,9 +155,11 @@ interface: $(BUILD)/tests/install/interface_test $(BUILD)/prefab
 # The suite plays six sequences of SOAK_STEPS: four once, and two with each strategy.
 SOAK_STEPS ?= 1666667
 SOAK_SEED ?= 1
-soak: $(BUILD)/tests/world/model_test
+soak: $(BUILD)/tests/world/model_test $(BUILD)/tests/instance/snapshot/rollback_test
 	PREFAB_MODEL_STEPS=$(SOAK_STEPS) PREFAB_MODEL_SEED=$(SOAK_SEED) \
 		CK_TIMEOUT_MULTIPLIER=1000 $<
+	PREFAB_MODEL_STEPS=$$(($(SOAK_STEPS) / 100 + 600)) PREFAB_MODEL_SEED=$(SOAK_SEED) \
+		CK_TIMEOUT_MULTIPLIER=1000 $(word 2,$^)
 
 coverage:
 	@sh src/packaging/packages install coverage

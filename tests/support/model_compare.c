@@ -1,5 +1,6 @@
 /* Compares all that a world shows with the model. */
 #include "support/model_state.h"
+#include "support/trees.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,8 +48,12 @@ static void compare_value(model_world *model, const model_type *type, const mode
 }
 
 static void compare_components(model_world *model, const model_object *object) {
-    pf_type listed[MODEL_TYPES];
-    size_t count = pf_components_of(model->world, object->handle, listed, MODEL_TYPES), seen = 0;
+    pf_type listed[MODEL_TYPES + 1];
+    size_t all = pf_components_of(model->world, object->handle, listed, MODEL_TYPES + 1);
+    size_t count = 0, seen = 0;
+    for (size_t i = 0; i < all; i++)
+        if (listed[i] != PF_COLLIDER)
+            listed[count++] = listed[i];
     for (size_t type = 0; type < MODEL_TYPES; type++) {
         const model_value *value = &object->values[type];
         void *address = pf_get(model->world, object->handle, model->types[type].id);
@@ -121,15 +126,15 @@ static int by_id(const void *left, const void *right) {
 
 static size_t list_roots(const model_world *model, pf_object *roots) {
     size_t count = 0;
-    for (size_t i = 0; i < model->live.count; i++)
-        if (!model->live.items[i]->parent)
-            roots[count++] = model->live.items[i]->handle;
+    for (size_t i = 0; i < model->now.live.count; i++)
+        if (!model->now.live.items[i]->parent)
+            roots[count++] = model->now.live.items[i]->handle;
     return count;
 }
 
 static void compare_roots(model_world *model) {
-    pf_object *expected = model_allocate(model->live.count, sizeof *expected);
-    pf_object *actual = model_allocate(model->live.count, sizeof *actual);
+    pf_object *expected = model_allocate(model->now.live.count, sizeof *expected);
+    pf_object *actual = model_allocate(model->now.live.count, sizeof *actual);
     size_t count = list_roots(model, expected);
     MODEL_REQUIRE(model, pf_world_roots(model->world, actual, count) == count);
     qsort(expected, count, sizeof *expected, by_id);
@@ -151,25 +156,23 @@ static void compare_group(model_world *model, const char *name, const model_list
 }
 
 void model_compare(model_world *model) {
-    size_t lamps = 0, memberships = 0;
-    for (size_t i = 0; i < model->live.count; i++) {
-        model_object *object = model->live.items[i];
+    size_t memberships = 0;
+    for (size_t i = 0; i < model->now.live.count; i++) {
+        model_object *object = model->now.live.items[i];
         compare_object(model, object);
         if (!object->parent)
             compare_walk(model, object);
-        lamps += object->values[MODEL_LAMP].present;
         memberships += pf_groups_of(model->world, object->handle, NULL, 0);
     }
-    if (model->options.hooks)
-        MODEL_REQUIRE(model, model->hooked_lamps == lamps);
+    model_compare_sockets(model, false);
     compare_roots(model);
     for (size_t group = 0; group < MODEL_GROUPS; group++) {
-        compare_group(model, model_group_names[group], &model->groups[group]);
-        memberships -= model->groups[group].count;
+        compare_group(model, model_group_names[group], &model->now.groups[group]);
+        memberships -= model->now.groups[group].count;
     }
     MODEL_REQUIRE(model, memberships == 0);
     for (size_t i = 0; i < MODEL_GRAVES; i++)
-        MODEL_REQUIRE(model, !pf_alive(model->world, model->graves[i]));
+        MODEL_REQUIRE(model, !pf_alive(model->world, model->now.graves[i]));
     pf_world_memory memory = pf_world_measure(model->world);
     MODEL_REQUIRE(model, memory.pinned_bytes <= memory.used_bytes);
     MODEL_REQUIRE(model, memory.used_bytes <= memory.slot_bytes);
@@ -177,7 +180,12 @@ void model_compare(model_world *model) {
 
 void model_digest(model_world *model, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
-        model->digest = (model->digest ^ ((const uint8_t *)bytes)[i]) * 1099511628211U;
+        model->now.digest = (model->now.digest ^ ((const uint8_t *)bytes)[i]) * 1099511628211U;
+}
+
+void model_digest_handle(model_world *model, pf_object handle) {
+    uint64_t unmarked = handle.id ? unmarked_id(model->world, handle) : 0;
+    model_digest(model, &unmarked, sizeof unmarked);
 }
 
 static bool digest_piece(void *user, const void *bytes, size_t size) {
@@ -186,9 +194,21 @@ static bool digest_piece(void *user, const void *bytes, size_t size) {
 }
 
 void model_digest_json(model_world *model) {
-    pf_object *roots = model_allocate(model->live.count, sizeof *roots);
+    pf_object *roots = model_allocate(model->now.live.count, sizeof *roots);
     size_t count = list_roots(model, roots);
     pf_status status = pf_write_json(model->world, roots, count, (pf_sink){digest_piece, model});
     free(roots);
     MODEL_REQUIRE(model, status == PF_OK);
+}
+
+void model_digest_state(model_world *model, bool save) {
+    uint64_t checksum = pf_world_checksum(model->world);
+    model_digest(model, &checksum, sizeof checksum);
+    for (size_t back = 1; back <= 4 && back <= model->now.grave_count; back++) {
+        pf_object grave = model->now.graves[(model->now.grave_count - back) % MODEL_GRAVES];
+        model_digest_handle(model, pf_next_sibling(model->world, grave));
+    }
+    if (save)
+        MODEL_REQUIRE(model,
+                      pf_world_save(model->world, (pf_sink){digest_piece, model}, NULL) == PF_OK);
 }

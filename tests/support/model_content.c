@@ -1,5 +1,4 @@
 /* The model's component types, and random prefabs on both sides of the storage's thresholds. */
-#include "support/folder.h"
 #include "support/model_state.h"
 
 #include <stdio.h>
@@ -18,12 +17,13 @@ typedef struct Web {
     pf_object target, kept, passing;
     pf_list list;
     pf_map map;
+    pf_any extra;
 } Web;
 
 typedef struct Slab {
     float filling[40];
     float number;
-    pf_string text;
+    pf_string text, note;
     pf_object target;
 } Slab;
 
@@ -45,7 +45,7 @@ static void register_types(model_world *model) {
 
     pf_type id = PF_REGISTER(store, Slab, PF_FIELD(Slab, filling, "array<f32, 40>"),
                              PF_FIELD(Slab, number, "f32"), PF_FIELD(Slab, text, "string"),
-                             PF_FIELD(Slab, target, "ref"));
+                             PF_FIELD(Slab, note, "string"), PF_FIELD(Slab, target, "ref"));
     types[MODEL_SLAB] = describe(model, id, offsetof(Slab, number));
     types[MODEL_SLAB].text = offsetof(Slab, text);
     types[MODEL_SLAB].target = offsetof(Slab, target);
@@ -65,7 +65,8 @@ static void register_types(model_world *model) {
     id = PF_REGISTER(store, Web, PF_FIELD(Web, number, "f32"), PF_FIELD(Web, text, "string"),
                      PF_FIELD(Web, target, "ref"), PF_FIELD_WITH(Web, kept, "ref", PF_FIELD_KEEP),
                      PF_FIELD_WITH(Web, passing, "ref", PF_FIELD_TRANSIENT),
-                     PF_FIELD(Web, list, "list<ref>"), PF_FIELD(Web, map, "map<ref, i32>"));
+                     PF_FIELD(Web, list, "list<ref>"), PF_FIELD(Web, map, "map<ref, i32>"),
+                     PF_FIELD(Web, extra, "any"));
     types[MODEL_WEB] = describe(model, id, offsetof(Web, number));
     types[MODEL_WEB].text = offsetof(Web, text);
     types[MODEL_WEB].target = offsetof(Web, target);
@@ -139,7 +140,8 @@ static void write_reference(FILE *file, pf_object reference) {
         fputs("null", file);
 }
 
-static void write_value(FILE *file, const model_type *type, const model_value *value) {
+static void write_value(FILE *file, const model_type *type, const model_value *value,
+                        size_t edition) {
     int number = (int)value->number;
     fprintf(file, "%s: {", type->name);
     if (type->id == PF_TRANSFORM)
@@ -147,7 +149,8 @@ static void write_value(FILE *file, const model_type *type, const model_value *v
     else if (type->id == PF_MOTION)
         fprintf(file, "velocity: [%d, 0, 0]", number);
     else if (type->id == PF_SPRITE)
-        fprintf(file, "color: [%d, 1, 1, 1], texture: '%s'", number, value->text);
+        fprintf(file, "color: [%d, 1, 1, 1], texture: '%s', layer: %zu", number, value->text,
+                edition);
     else if (type->number != MODEL_ABSENT)
         fprintf(file, "number: %d", number);
     if (type->target != MODEL_ABSENT) {
@@ -178,7 +181,10 @@ static void write_object(FILE *file, const model_world *model, const model_objec
             object->active ? "true" : "false");
     for (size_t type = 0; type < MODEL_TYPES; type++)
         if (object->values[type].present)
-            write_value(file, &model->types[type], &object->values[type]);
+            write_value(file, &model->types[type], &object->values[type], model->edition);
+    /* So every other edition changes the structure, and the rest only values. */
+    if (model->edition >= 2 && (object->id + model->edition / 2) % 3 == 0)
+        fprintf(file, "Collider: {points: [[%zu, 1]]}", model->edition);
     fputs("}, children: [\n", file);
     for (size_t i = 0; i < object->children.count; i++) {
         write_object(file, model, object->children.items[i]);
@@ -187,30 +193,38 @@ static void write_object(FILE *file, const model_world *model, const model_objec
     fputs("]}", file);
 }
 
+static void load_prefabs(model_world *model) {
+    for (size_t i = 0; i < MODEL_PREFABS; i++) {
+        char name[32], *text = NULL;
+        size_t size = 0;
+        FILE *file = open_memstream(&text, &size);
+        MODEL_REQUIRE(model, file != NULL);
+        write_object(file, model, model->prefabs[i]);
+        fclose(file);
+        snprintf(name, sizeof name, "p%zu.prefab.yaml", i);
+        folder_write(&model->folder, name, text);
+        free(text);
+    }
+    MODEL_REQUIRE(model, pf_store_load(model->store, model->folder.path) == PF_OK);
+}
+
+void model_reload(model_world *model) {
+    model->edition++;
+    load_prefabs(model);
+}
+
 void model_load_content(model_world *model) {
     static const prefab_plan plans[MODEL_PREFABS] = {
         {1, MODEL_LAMP, false},   {1, MODEL_TYPES, false},  {3, MODEL_LAMP, false},
         {7, MODEL_TYPES, false},  {64, MODEL_TYPES, false}, {65, MODEL_TYPES, false},
         {150, MODEL_TYPES, true}, {90, MODEL_LAMP, true}};
     register_types(model);
-    test_folder folder = folder_create();
-    char name[32];
-    for (size_t i = 0; i < MODEL_PREFABS; i++) {
-        char *text = NULL;
-        size_t size = 0;
-        FILE *file = open_memstream(&text, &size);
-        MODEL_REQUIRE(model, file != NULL);
+    model->folder = folder_create();
+    for (size_t i = 0; i < MODEL_PREFABS; i++)
         model->prefabs[i] = invent_prefab(model, plans[i]);
-        write_object(file, model, model->prefabs[i]);
-        fclose(file);
-        snprintf(name, sizeof name, "p%zu.prefab.yaml", i);
-        folder_write(&folder, name, text);
-        free(text);
-    }
-    pf_status status = pf_store_load(model->store, folder.path);
-    folder_destroy(&folder);
-    MODEL_REQUIRE(model, status == PF_OK);
+    load_prefabs(model);
     for (size_t i = 0; i < MODEL_PREFABS; i++) {
+        char name[32];
         snprintf(name, sizeof name, "p%zu", i);
         model->prefabs[i]->prefab = pf_store_find_prefab(model->store, name);
     }

@@ -1,6 +1,5 @@
 /* Random queries, with other steps inside them, held to what the model says they must visit. */
 #include "support/model_state.h"
-#include "support/trees.h"
 
 #include <stdlib.h>
 
@@ -48,9 +47,9 @@ static pf_query_desc invent_query(model_world *model, model_query *query) {
         type = (type + 1 + model_below(model, 3)) % MODEL_TYPES;
     }
     desc.types[query->type_count] = PF_TYPES_END;
-    query->rows = model_allocate(model->live.count, sizeof *query->rows);
-    for (size_t i = 0; i < model->live.count; i++) {
-        model_object *object = model->live.items[i];
+    query->rows = model_allocate(model->now.live.count, sizeof *query->rows);
+    for (size_t i = 0; i < model->now.live.count; i++) {
+        model_object *object = model->now.live.items[i];
         query->rows[query->row_count++] =
             (model_row){object->handle.id, object, matches(query, object), false};
     }
@@ -61,8 +60,7 @@ static pf_query_desc invent_query(model_world *model, model_query *query) {
 static model_object *visit(model_world *model, const model_query *query, const pf_query *run,
                            size_t index) {
     model_row key = {.id = pf_query_object(run, index).id};
-    uint64_t unmarked = unmarked_id(model->world, (pf_object){key.id});
-    model_digest(model, &unmarked, sizeof unmarked);
+    model_digest_handle(model, (pf_object){key.id});
     model_row *row = bsearch(&key, query->rows, query->row_count, sizeof key, by_id);
     MODEL_REQUIRE(model, row != NULL);
     MODEL_REQUIRE(model, !row->visited);

@@ -23,9 +23,9 @@ static bool done(model_world *model, pf_status status) {
 
 /* An even choice would seldom reach a root, or an instance that nothing has edited yet. */
 static model_object *pick(model_world *model) {
-    size_t count = model->live.count;
+    size_t count = model->now.live.count;
     size_t range = count > 20 && model_one_in(model, 3) ? 20 : count;
-    model_object *object = model->live.items[count - 1 - model_below(model, range)];
+    model_object *object = model->now.live.items[count - 1 - model_below(model, range)];
     while (object->parent && model_one_in(model, 2))
         object = object->parent;
     return object;
@@ -66,7 +66,7 @@ static void plan_spawn(model_world *model, spawn_plan *plan, model_object *near,
     plan->copies = (model_list){0};
     plan->desc = (pf_spawn_desc){.strategy = model->options.strategy};
     if (model->options.mix_strategies)
-        plan->desc.strategy = (pf_strategy)(model->spawns++ % 4);
+        plan->desc.strategy = (pf_strategy)(model->now.spawns++ % 4);
     plan->parent = near && model_one_in(model, 3) ? pick_near(model, near) : NULL;
     if (plan->parent)
         plan->desc.parent = plan->parent->handle;
@@ -283,6 +283,36 @@ static void write_fields(model_world *model, model_object *object) {
         edit_map(model, value, model_field(value, type->map), pick_near(model, object)->handle);
 }
 
+/* Unlike a write through a pointer, it leaves a mark. */
+static void set_by_path(model_world *model, model_object *object) {
+    static const char *const paths[MODEL_TYPES] = {
+        "Transform.position.x", "Motion.velocity.x", "Sprite.color.x", "Slab.number",
+        "Lamp.number",          "Tether.number",     "Web.number"};
+    size_t type = pick_component(model, object);
+    float number = (float)model_below(model, 100);
+    if (type < MODEL_MARK &&
+        done(model, pf_field_set(model->world, object->handle, paths[type], pf_float(number))))
+        object->values[type].number = number;
+}
+
+static void schedule(model_world *model, model_object *object) {
+    char text[MODEL_TEXT];
+    invent_text(model, text);
+    pf_value values[] = {pf_int((int64_t)model_below(model, 9)), pf_text(text),
+                         pf_ref(pick_near(model, object)->handle)};
+    float seconds = (float)model_below(model, 4);
+    pf_world *world = model->world;
+    if (model_one_in(model, 8))
+        done(model, pf_unschedule(world, object->handle));
+    if (object->values[MODEL_SPRITE].present)
+        done(model, pf_schedule(world, object->handle, seconds, "Sprite.layer", values[0]));
+    if (object->values[MODEL_SLAB].present)
+        done(model, pf_schedule(world, object->handle, seconds, "Slab.note", values[1]));
+    if (object->values[MODEL_WEB].present)
+        done(model, pf_schedule(world, object->handle, seconds, "Web.extra",
+                                values[model_below(model, 3)]));
+}
+
 static void rename_object(model_world *model, model_object *object) {
     char name[MODEL_TEXT];
     invent_text(model, name);
@@ -355,7 +385,7 @@ static void detach(model_world *model, model_object *object) {
 
 static void join_or_leave(model_world *model, model_object *object) {
     size_t index = model_below(model, MODEL_GROUPS);
-    model_list *group = &model->groups[index];
+    model_list *group = &model->now.groups[index];
     const char *name = model_group_names[index];
     if (group->count && model_one_in(model, 4)) {
         object = group->items[model_below(model, group->count)];
@@ -404,11 +434,41 @@ static void trim(model_world *model, model_object *object) {
     done(model, pf_world_trim(model->world));
 }
 
+static void merge(model_world *model, model_object *object) {
+    (void)object;
+    done(model, pf_world_merge(model->world));
+}
+
+static void reserve(model_world *model, model_object *object) {
+    (void)object;
+    pf_prefab *prefab = model->prefabs[model_below(model, 4)]->prefab;
+    done(model, pf_world_reserve(model->world, prefab, model_below(model, 100)));
+}
+
+static void propagate(model_world *model, model_object *object) {
+    (void)object;
+    pf_query query;
+    pf_query_desc desc = {.types = PF_TYPES(PF_GLOBAL_MATRIX), .include_inactive = true};
+    if (!done(model, pf_world_propagate(model->world)) ||
+        !done(model, pf_query_begin(&query, model->world, &desc)))
+        return;
+    size_t rows = 0;
+    for (; pf_query_next(&query); rows += query.count) {
+        for (size_t row = 0; row < query.count; row++) {
+            float expected[16], x = PF_ROW(&query, pf_matrix, 0, row)->m[12];
+            pf_status status =
+                pf_global_matrix(model->world, pf_query_object(&query, row), expected);
+            MODEL_REQUIRE(model, status == PF_OK && fabsf(x - expected[12]) < 0.5F);
+        }
+    }
+    MODEL_REQUIRE(model, rows == model->now.live.count);
+}
+
 static void advance(model_world *model, model_object *object) {
     if (!done(model, pf_world_step(model->world, 1)))
         return;
-    for (size_t i = 0; i < model->live.count; i++) {
-        object = model->live.items[i];
+    for (size_t i = 0; i < model->now.live.count; i++) {
+        object = model->now.live.items[i];
         /* A step inside a query passes over the objects that the query would. */
         if (object->values[MODEL_TRANSFORM].present && model_active(object))
             object->values[MODEL_TRANSFORM].number += object->values[MODEL_MOTION].number;
@@ -436,7 +496,9 @@ static const operation operations[] = {
     OPERATION(rename_object, 3),    OPERATION(activate, 6), OPERATION(attach, 6),
     OPERATION(attach_before, 5),    OPERATION(detach, 3),   OPERATION(join_or_leave, 4),
     OPERATION(clear_siblings, 1),   OPERATION(trim, 1),     OPERATION(advance, 1),
-    OPERATION(invert, 2),           OPERATION(query, 3)};
+    OPERATION(invert, 2),           OPERATION(query, 3),    OPERATION(set_by_path, 3),
+    OPERATION(schedule, 4),         OPERATION(merge, 1),    OPERATION(reserve, 1),
+    OPERATION(propagate, 2)};
 
 static const operation *pick_operation(model_world *model) {
     size_t total = 0;
@@ -449,10 +511,10 @@ static const operation *pick_operation(model_world *model) {
 }
 
 void model_step(model_world *model, model_object *object) {
-    const operation *chosen = model->live.count ? pick_operation(model) : &operations[0];
-    if (!object && model->live.count)
+    const operation *chosen = model->now.live.count ? pick_operation(model) : &operations[0];
+    if (!object && model->now.live.count)
         object = pick(model);
-    if (object && model->live.count > model->options.population) {
+    if (object && model->now.live.count > model->options.population) {
         chosen = &operations[1];
         while (object->parent && !model_one_in(model, 4))
             object = object->parent;
@@ -463,6 +525,6 @@ void model_step(model_world *model, model_object *object) {
             model->counts.calls + 1 + model_below(model, model_one_in(model, 3) ? 60 : 4);
     chosen->run(model, object);
     model->counts.fail_at = 0;
-    MODEL_REQUIRE(model, pf_world_count(model->world) == model->live.count);
+    MODEL_REQUIRE(model, pf_world_count(model->world) == model->now.live.count);
     model_review_queries(model);
 }

@@ -54,13 +54,25 @@ model_object *model_new(model_world *model, pf_object handle) {
     model_object *object = model_allocate(0, sizeof *object);
     object->handle = handle;
     object->active = true;
-    model_append(&model->live, object);
+    object->birth = ++model->births;
+    model_digest_handle(model, handle);
+    model_append(&model->now.live, object);
     return object;
 }
 
-void model_free(model_object *object) {
-    free(object->children.items);
-    free(object);
+void model_free_objects(model_list *list) {
+    while (list->count > 0) {
+        model_object *object = list->items[--list->count];
+        free(object->children.items);
+        free(object);
+    }
+}
+
+void model_free_course(model_course *course) {
+    model_free_objects(&course->live);
+    free(course->live.items);
+    for (size_t i = 0; i < MODEL_GROUPS; i++)
+        free(course->groups[i].items);
 }
 
 void model_move(model_object *object, model_object *parent, const model_object *before) {
@@ -79,15 +91,15 @@ void model_destroy(model_world *model, model_object *root) {
         model_object *object = model->destroyed.items[i];
         MODEL_REQUIRE(model, !pf_alive(model->world, object->handle));
         object->dead = true;
-        model->graves[model->grave_count++ % MODEL_GRAVES] = object->handle;
+        model->now.graves[model->now.grave_count++ % MODEL_GRAVES] = object->handle;
         for (size_t group = 0; group < MODEL_GROUPS; group++)
-            model_erase(&model->groups[group], object);
+            model_erase(&model->now.groups[group], object);
     }
     size_t kept = 0;
-    for (size_t i = 0; i < model->live.count; i++)
-        if (!model->live.items[i]->dead)
-            model->live.items[kept++] = model->live.items[i];
-    model->live.count = kept;
+    for (size_t i = 0; i < model->now.live.count; i++)
+        if (!model->now.live.items[i]->dead)
+            model->now.live.items[kept++] = model->now.live.items[i];
+    model->now.live.count = kept;
 }
 
 bool model_inside(const model_object *object, const model_object *root) {

@@ -2,23 +2,10 @@
 #include "support/model.h"
 #include "support/suite.h"
 
-#include <stdlib.h>
-
-/* PREFAB_MODEL_STEPS and PREFAB_MODEL_SEED turn this program into a soak test. */
-static uint64_t setting(const char *name, uint64_t otherwise) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : otherwise;
-}
-
-static model_options options_for(int seed) {
-    return (model_options){.seed = setting("PREFAB_MODEL_SEED", 1) * 1000 + (uint64_t)seed,
-                           .steps = (size_t)setting("PREFAB_MODEL_STEPS", 1500),
-                           .compare_every = 25,
-                           .population = 400};
-}
+#define STEPS 1500
 
 START_TEST(every_strategy_agrees_with_the_model_and_the_reference) {
-    model_options options = options_for(_i);
+    model_options options = model_options_for(_i, STEPS);
     options.hooks = _i % 2;
     options.strategy = PF_CLONE_SERIALIZED;
     uint64_t reference = model_run(&options);
@@ -31,7 +18,7 @@ START_TEST(every_strategy_agrees_with_the_model_and_the_reference) {
 END_TEST
 
 START_TEST(a_small_world_agrees_after_every_step) {
-    model_options options = options_for(100 + _i);
+    model_options options = model_options_for(100 + _i, STEPS);
     options.hooks = _i % 2;
     options.mix_strategies = true;
     options.compare_every = 1;
@@ -41,7 +28,7 @@ START_TEST(a_small_world_agrees_after_every_step) {
 END_TEST
 
 START_TEST(failing_allocations_change_nothing) {
-    model_options options = options_for(200 + _i);
+    model_options options = model_options_for(200 + _i, STEPS);
     options.hooks = _i % 2;
     options.mix_strategies = true;
     options.failures = true;
