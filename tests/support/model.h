@@ -20,6 +20,7 @@ typedef struct model_options {
     uint64_t *trace;
     /* Between steps, the run takes snapshots, strays, and comes back, in its world or a clone. */
     bool rollbacks;
+    const char *excluded; /* the type that rollbacks leave alone; such a run has no trace */
 } model_options;
 
 /* PREFAB_MODEL_STEPS and PREFAB_MODEL_SEED override these, and so make a soak test of a suite. */

@@ -20,6 +20,7 @@ struct model_ring {
     uint64_t random; /* its own, so that the run draws the numbers that a straight one does */
     bool astray;
     moment moments[RING_SIZE];
+    size_t excluded;           /* or MODEL_TYPES */
     size_t replays, crossings; /* rollbacks to another step, and into another world */
 };
 
@@ -84,6 +85,27 @@ static void find_components(model_world *model, const model_list *earlier) {
     }
 }
 
+static bool has_handle(const model_list *list, pf_object handle) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i]->handle.id == handle.id)
+            return true;
+    return false;
+}
+
+/* Where two detours gave out one handle, the model cannot tell whether its object has lasted. */
+static void keep_excluded(model_world *model, size_t type, const model_list *earlier) {
+    for (size_t i = 0; i < model->now.live.count; i++) {
+        model_object *object = model->now.live.items[i];
+        const model_object *was = born_as(earlier, object);
+        if (was) {
+            object->values[type] = was->values[type];
+        } else if (has_handle(earlier, object->handle)) {
+            pf_remove(model->world, object->handle, model->types[type].id);
+            object->values[type] = (model_value){0};
+        }
+    }
+}
+
 /* Now and then, an allocation of the next call fails. */
 static void begin_call(model_ring *ring, const char *operation) {
     test_allocator *counts = &ring->model->counts;
@@ -135,8 +157,9 @@ static void compare_with(model_world *model, const moment *then) {
     model_compare_sockets(model, true);
     MODEL_REQUIRE(model, pf_world_checksum(model->world) == then->checksum);
     text_buffer save = save_world(model);
-    MODEL_REQUIRE(model, save.length == then->save.length &&
-                             memcmp(save.text, then->save.text, save.length) == 0);
+    MODEL_REQUIRE(model, model->options.excluded ||
+                             (save.length == then->save.length &&
+                              memcmp(save.text, then->save.text, save.length) == 0));
     free(save.text);
 }
 
@@ -158,7 +181,7 @@ static bool try_restore(model_ring *ring, const moment *then, model_host *host) 
 static void restore(model_ring *ring, const moment *then) {
     model_world *model = ring->model;
     model_host *host = &model->hosts[below(ring, 2)];
-    if (!host->world || below(ring, 2))
+    if (!host->world || model->options.excluded || below(ring, 2))
         host = model->host;
     model_refresh_sockets(host);
     while (!try_restore(ring, then, host))
@@ -169,6 +192,8 @@ static void restore(model_ring *ring, const moment *then) {
     model->now = copy_course(&then->course);
     model->host = host;
     model->world = host->world;
+    if (ring->excluded < MODEL_TYPES)
+        keep_excluded(model, ring->excluded, &earlier.live);
     find_components(model, same_world ? &earlier.live : &(model_list){0});
     model_free_course(&earlier);
     compare_with(model, then);
@@ -235,6 +260,14 @@ model_ring *model_ring_create(model_world *model) {
     model_ring *ring = model_allocate(0, sizeof *ring);
     ring->model = model;
     ring->random = ~model->options.seed;
+    ring->excluded = MODEL_TYPES;
+    for (size_t type = 0; model->options.excluded && type < MODEL_TYPES; type++)
+        if (strcmp(model->types[type].name, model->options.excluded) == 0)
+            ring->excluded = type;
+    if (model->options.excluded) {
+        MODEL_REQUIRE(model, ring->excluded < MODEL_TYPES);
+        ASSERT_OK(pf_snapshot_exclude(model->world, model->types[ring->excluded].id, true));
+    }
     return ring;
 }
 

@@ -40,6 +40,17 @@ START_TEST(rollbacks_leave_no_trace_among_reloads_and_merges) {
 }
 END_TEST
 
+START_TEST(an_excluded_type_is_left_alone_by_any_rollback) {
+    static const char *const types[] = {"Transform", "Sprite", "Tether", "Web"};
+    model_options options = model_options_for(600 + _i, 600);
+    options.population = 100;
+    options.reload_every = 250;
+    options.hooks = options.mix_strategies = options.rollbacks = true;
+    options.excluded = types[_i];
+    model_run(&options);
+}
+END_TEST
+
 static void load_edition(pf_store *store, const test_folder *folder, int edition) {
     char text[80];
     snprintf(text, sizeof text, "components: {Sprite: {layer: %d}}", edition);
@@ -82,5 +93,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, rollbacks_leave_no_trace, 0, 2);
     tcase_add_loop_test(tests, rollbacks_leave_no_trace_in_a_small_world, 0, 4);
     tcase_add_loop_test(tests, rollbacks_leave_no_trace_among_reloads_and_merges, 0, 2);
+    tcase_add_loop_test(tests, an_excluded_type_is_left_alone_by_any_rollback, 0, 4);
     tcase_add_test(tests, handles_after_a_merge_do_not_depend_on_addresses);
 }
