@@ -139,7 +139,8 @@ pf_status pf_snapshot_restore(pf_snapshot *snapshot) {
 }
 
 void pf_snapshot_destroy(pf_snapshot *snapshot) {
-    if (!snapshot || check_unread(snapshot) != PF_OK)
+    if (!snapshot || check_unread(snapshot) != PF_OK ||
+        (snapshot->origin.world && pfi_world_check_exclusive(snapshot->origin.world) != PF_OK))
         return;
     pf_world *state = snapshot->state;
     pfi_tether_untie(&snapshot->origin);

@@ -329,6 +329,7 @@ typedef struct trespass {
     pf_object sampler;
     pf_prefab *prefab;
     pf_tracker *tracker;
+    pf_snapshot *snapshot;
     atomic_int wrong_line, jobs;
 } trespass;
 
@@ -412,6 +413,11 @@ static void try_values(const pf_job *job, trespass *self) {
     REFUSED(pf_tracker_create(world, NULL));
     REFUSED(pf_tracker_poll(self->tracker, &(pf_changes){0}));
     REFUSED(pf_tracker_destroy(self->tracker));
+    REFUSED(pf_snapshot_create(world));
+    REFUSED(pf_snapshot_take(self->snapshot));
+    REFUSED(pf_snapshot_restore(self->snapshot));
+    REFUSED(pf_snapshot_destroy(self->snapshot));
+    REFUSED(pf_world_clone(world, NULL));
 }
 
 static void try_everything(const pf_job *job) {
@@ -425,7 +431,8 @@ START_TEST(a_worker_may_read_the_world_and_not_change_it) {
     fill_world();
     trespass self = {.sampler = scene_spawn("sampler"),
                      .prefab = scene_prefab("ship"),
-                     .tracker = pf_tracker_create(scene.world, NULL)};
+                     .tracker = pf_tracker_create(scene.world, NULL),
+                     .snapshot = pf_snapshot_create(scene.world)};
     ASSERT_OK(pf_group_add(scene.world, "old", self.sampler));
     ASSERT_OK(pf_world_propagate(scene.world));
     ASSERT_OK(run_on(0, scene.tag, enlist, NULL));
@@ -438,6 +445,7 @@ START_TEST(a_worker_may_read_the_world_and_not_change_it) {
     ASSERT_TEXT(world_snapshot(scene.world), before);
     free(before);
     pf_tracker_destroy(self.tracker);
+    pf_snapshot_destroy(self.snapshot);
 }
 END_TEST
 
