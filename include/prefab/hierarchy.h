@@ -49,8 +49,8 @@ PF_API pf_status pf_global_transform(const pf_world *world, pf_object object,
 PF_API pf_status pf_global_matrix(const pf_world *world, pf_object object, float matrix[16]);
 
 /* Brings every object's PF_GLOBAL_MATRIX column up to date, for queries to read, however its
- * Transform was written. What has not moved is passed over. Of the hooks, only a create hook may
- * call it. */
+ * Transform was written. What has not moved is passed over. Of the hooks, create and destroy
+ * hooks may call it. */
 PF_API pf_status pf_world_propagate(pf_world *world);
 
 PF_END_DECLARATIONS

@@ -47,12 +47,12 @@ typedef struct pf_hooks {
     /* Parents first, with the whole instance in place. It may spawn and destroy. */
     void (*create)(const pf_hook_event *event);
     /* In the reverse order of create hooks. It may spawn, edit and destroy, but the structure of
-     * what is being destroyed is fixed. So is all structure at the world's end, and while a failed
-     * spawn is undone. */
+     * what is being destroyed is fixed. So is all structure at the world's end, in a snapshot's
+     * restore, and while a failed spawn is undone. */
     void (*destroy)(const pf_hook_event *event);
     /* After the library changed values: pf_set, a field set by path, an instruction,
-     * PF_ATTACH_KEEP_GLOBAL, a revert, a merge. It does not hear what it sets on the event's own
-     * component. */
+     * PF_ATTACH_KEEP_GLOBAL, a revert, a merge, a snapshot's restore. It does not hear what it
+     * sets on the event's own component. */
     void (*changed)(const pf_hook_event *event);
     /* When pf_active_in_hierarchy changes for the object. */
     void (*active_changed)(const pf_hook_event *event, bool active);

@@ -28,7 +28,7 @@ PF_BEGIN_DECLARATIONS
 #define PF_TYPES_END UINT32_MAX
 
 /* Among `types`, a column of pf_matrix to read: what the last pf_world_propagate gave each object.
- * An object has it from the first such call after its spawn. */
+ * An object has it from the first such call after its spawn, or after a snapshot's restore. */
 #define PF_GLOBAL_MATRIX (UINT32_MAX - 1)
 
 /* A list in plain braces ends at its first 0. A type after that is PF_ERROR_NOT_FOUND, and so is

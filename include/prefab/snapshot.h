@@ -1,7 +1,7 @@
 /* Whole worlds, copied at the speed of memcpy: snapshots for rollback and undo, and clones.
  *
- * These calls are PF_ERROR_BUSY from a hook or a deferred command, and between pf_spawn_begin and
- * that spawn's end. */
+ * Taking, restoring and cloning are PF_ERROR_BUSY from a hook or a deferred command, and between
+ * pf_spawn_begin and that spawn's end. */
 #ifndef PF_SNAPSHOT_H
 #define PF_SNAPSHOT_H
 
