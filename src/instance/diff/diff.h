@@ -59,7 +59,7 @@ pf_status pfi_subtree_index_make(pfi_subtree_index *index, const pf_world *world
                                  const pf_object *roots, size_t count);
 
 /* Hears of each object in pre-order, and may leave one that is no root out, with its descendants.
- */
+ * With one, the hidden objects below a root that shows are left out too. */
 typedef struct pfi_pruner {
     pf_status (*prune)(void *context, pf_object object, bool *passes);
     void *context;

@@ -16,8 +16,8 @@ static pf_status list_subtree(pfi_subtree_index *subtree, uint32_t root,
     const pf_world *world = subtree->world;
     for (uint32_t at = root; at;) {
         pf_object object = pfi_handle(world, at);
-        bool passes = false;
-        if (pruner)
+        bool passes = pruner && pfi_is_hidden(world, at) && !pfi_is_hidden(world, root);
+        if (pruner && !passes)
             PFI_TRY(pruner->prune(pruner->context, object, &passes));
         if (!passes)
             PFI_TRY(PFI_PUSH(world->allocator, &subtree->objects,

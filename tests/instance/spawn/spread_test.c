@@ -113,6 +113,20 @@ START_TEST(appearing_below_an_inactive_parent_is_no_change_of_activity) {
 }
 END_TEST
 
+static void save_meanwhile(const pf_hook_event *event) {
+    assert_saves_as(*(const text_buffer *)event->user);
+}
+
+START_TEST(a_save_by_a_hook_leaves_the_copy_out_too) {
+    pf_spawn_desc desc = {.parent = _i ? scene_spawn("ship") : scene_create("dock", NO_OBJECT)};
+    text_buffer before = save_of(scene.world, NULL);
+    ASSERT_OK(pf_world_set_hooks(scene.world, PF_MOTION,
+                                 &(pf_hooks){.create = save_meanwhile, .user = &before}));
+    finish(begin("bullet", 2, &desc), NULL);
+    free(before.text);
+}
+END_TEST
+
 START_TEST(a_batch_without_hooks_takes_steps_too) {
     pf_spawning spawnings[] = {begin("bullet", 1000, NULL), begin("ship", 100, NULL)};
     ck_assert(!step(spawnings[1], NULL));
@@ -370,6 +384,7 @@ void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_loop_test(tests, nothing_shows_until_all_is_as_an_ordinary_spawn_leaves_it, 0, 16);
     tcase_add_test(tests, appearing_below_an_inactive_parent_is_no_change_of_activity);
+    tcase_add_loop_test(tests, a_save_by_a_hook_leaves_the_copy_out_too, 0, 2);
     tcase_add_test(tests, a_batch_without_hooks_takes_steps_too);
     tcase_add_loop_test(tests, what_appears_is_new_to_a_query_in_progress_and_to_a_tracker, 0, 2);
     tcase_add_loop_test(tests, cancelling_destroys_just_what_has_begun, 0, 4);
