@@ -143,6 +143,8 @@ static size_t gather_tall(const pf_world *world, uint32_t first, const pfi_band 
     if (lanes == UINT64_MAX) {
         PFI_UNROLLED
         for (size_t lane = 0; lane < PFI_LANES; lane++) {
+            /* The next page's follow these. */
+            PFI_PREFETCH(value + (PFI_LANES + lane) * band->size);
             rows->values[lane] = value + lane * band->size;
             rows->digests[lane] = digest + lane * PFI_DIGEST_STEP;
         }

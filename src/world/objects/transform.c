@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+/* What it writes is the same on every processor. In ISO C, gcc never fuses arithmetic anyway. */
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
+
 typedef struct quaternion {
     double x, y, z, w;
 } quaternion;

@@ -6,6 +6,11 @@
 
 #include <math.h>
 
+/* What it writes is the same on every processor. In ISO C, gcc never fuses arithmetic anyway. */
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
+
 PFI_INLINE void move_axis(float *position, float *velocity, float acceleration, float drag,
                           float seconds) {
     float speed = *velocity;

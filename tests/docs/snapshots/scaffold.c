@@ -60,6 +60,12 @@ static void an_autosave_holds_its_moment(pf_world *world) {
     pf_world_destroy(later);
 }
 
+static void a_step_shows_in_a_comparison(pf_world *world, pf_object ship, float seconds) {
+    check(pf_field_set(world, ship, "Motion.velocity.x", pf_int(1)));
+#include "snippet-5.c"
+    EXPECT(mismatch.found && strcmp(mismatch.field, "Transform.position.x") == 0);
+}
+
 int main(void) {
     pf_store *store = load_prefabs();
     pf_type hum = PF_REGISTER(store, Hum, PF_FIELD(Hum, pitch, "f32"), PF_OPAQUE(Hum, voice));
@@ -69,6 +75,7 @@ int main(void) {
     a_voice_is_not_rolled_back(world, pf_add(world, ship, hum));
     a_ship_comes_back(world, ship);
     an_autosave_holds_its_moment(world);
+    a_step_shows_in_a_comparison(world, ship, 0.5F);
     a_type_stays_out(world, ship);
     finish(world);
     EXPECT(sounds == 0);

@@ -263,6 +263,41 @@ START_TEST(how_the_world_holds_a_thing_does_not_count) {
 }
 END_TEST
 
+/* An object that has been renamed is never taken from its layout. */
+START_TEST(after_random_edits_the_layouts_give_what_each_object_does) {
+    pf_world *world = scene.world;
+    uint64_t seed = (uint64_t)_i + 1;
+    pf_object objects[300];
+    size_t count = 0;
+    for (int tree = 0; tree < 20; tree++) {
+        pf_object root = tree ? scene_spawn("ship") : row;
+        for (pf_object each = root; each.id; each = pf_next_in_tree(world, root, each))
+            objects[count++] = each;
+    }
+    for (int edit = 0; edit < 3 * _i; edit++) {
+        pf_object object = objects[1 + random_below(&seed, (uint32_t)count - 1)];
+        pf_object other = objects[random_below(&seed, (uint32_t)count)];
+        uint32_t choice = random_below(&seed, 5);
+        (void)(choice == 0   ? pf_destroy(world, object)
+               : choice == 1 ? pf_attach(world, object, other, PF_ATTACH_KEEP_LOCAL)
+               : choice == 2 ? pf_attach_before(world, object, other, PF_ATTACH_KEEP_LOCAL)
+               : choice == 3 ? pf_detach(world, object, PF_ATTACH_KEEP_LOCAL)
+                             : pf_set_active(world, object, false));
+    }
+    uint64_t checksum = pf_world_checksum(world);
+    for (size_t i = 0; i < count; i++) {
+        char name[16];
+        if (!pf_alive(world, objects[i]))
+            continue;
+        snprintf(name, sizeof name, "%s", pf_name(world, objects[i]));
+        ASSERT_OK(pf_rename(world, objects[i], "Other"));
+        ck_assert_uint_ne(pf_world_checksum(world), checksum);
+        ASSERT_OK(pf_rename(world, objects[i], name));
+    }
+    ck_assert_uint_eq(pf_world_checksum(world), checksum);
+}
+END_TEST
+
 /* With one handle and one value, in a slot in one world and in an added column in the other. */
 START_TEST(a_spawned_object_equals_one_made_by_hand) {
     pf_world_destroy(twin);
@@ -364,6 +399,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_order_of_a_group_and_of_an_objects_groups_counts);
     tcase_add_test(tests, an_instruction_counts_by_its_time_left_and_while_its_object_lives);
     tcase_add_test(tests, how_the_world_holds_a_thing_does_not_count);
+    tcase_add_loop_test(tests, after_random_edits_the_layouts_give_what_each_object_does, 0, 20);
     tcase_add_test(tests, a_spawned_object_equals_one_made_by_hand);
     tcase_add_test(tests, padding_private_fields_and_the_bits_of_a_nan_do_not_count);
     tcase_add_test(tests, an_excluded_type_does_not_count_even_by_its_presence);
