@@ -1,4 +1,7 @@
 /* A restore brings back a ship and its sound, and an autosave holds its moment. */
+/* Output:
+ * Fighter: Transform.position.x was 0, and is 0.5
+ */
 #include "docs/scaffold.h"
 
 static int sounds;
