@@ -71,9 +71,6 @@ static void play_next_step(model_world *model) {
 uint64_t model_run(const model_options *options) {
     model_world model = {.options = *options, .now.random = options->seed, .operation = "opening"};
     open_model(&model);
-    /* Freed slots rest from a world's first query or snapshot on, so both runs start with one. */
-    if (options->trace)
-        MODEL_REQUIRE(&model, pf_query_begin(&(pf_query){0}, model.world, NULL) == PF_OK);
     model_ring *ring = options->rollbacks ? model_ring_create(&model) : NULL;
     while (model.now.step < options->steps) {
         if (ring)

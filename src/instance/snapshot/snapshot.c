@@ -52,13 +52,10 @@ static pf_status copy_world(pf_world *world, pf_world *source, bool shares) {
     return PF_OK;
 }
 
-/* From here on, both reuse their slots in the same way, whichever of them is queried. */
 static pf_world *create_twin(pf_world *world, const pf_world_desc *desc) {
     pf_world *twin = pf_world_create(pf_world_store(world), desc);
-    if (!twin)
-        return NULL;
-    twin->mark = world->mark;
-    (void)pfi_world_note_era(world);
+    if (twin)
+        twin->mark = world->mark;
     return twin;
 }
 

@@ -56,6 +56,8 @@ pf_status pf_query_begin(pf_query *query, pf_world *world, const pf_query_desc *
     query->private_world = world;
     query->private_era = has_matrix ? world->propagation.era : pfi_world_note_era(world);
     query->private_edits = world->edits;
+    if (!pfi_world_is_queried(world))
+        atomic_store_explicit(&world->queried, true, memory_order_relaxed);
     query->private_end = query->private_era ? UINT32_MAX : 0;
     return PF_OK;
 }

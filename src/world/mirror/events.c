@@ -9,7 +9,7 @@ enum {
     CHANGES = 4,
     FLIPS = 8,  /* between active and not */
     STAYS = 16, /* it is of an excluded type, and lies in its slot */
-    KEEPS_TRANSIENTS = 32,
+    KEEPS_RESOURCES = 32,
     HEARD = VANISHES | APPEARS | CHANGES | FLIPS
 };
 
@@ -21,22 +21,20 @@ typedef struct pfi_event_record {
     size_t aside; /* where its value is meanwhile */
 } record;
 
-/* Copies the transient fields that own no memory, and tells whether there are any. With null for
- * both values, it only tells. */
-static bool copy_transients(const pfi_type *type, uint8_t *to, const uint8_t *from, size_t at) {
-    bool any = false;
-    if (!(type->holds & PFI_HOLDS_TRANSIENTS))
-        return false;
-    for (uint32_t i = 0; type->kind == PF_KIND_ARRAY && i < type->count; i++)
-        any |= copy_transients(type->element, to, from, at + (size_t)i * type->element->size);
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const pfi_field *field = &type->fields[i];
-        bool plain =
-            (field->flags & PF_FIELD_TRANSIENT) && !(field->type->holds & PFI_HOLDS_MEMORY);
-        if (plain && to)
-            memcpy(to + at + field->offset, from + at + field->offset, field->type->size);
-        any |= plain || copy_transients(field->type, to, from, at + field->offset);
-    }
+/* Copies the parts that may stand for a resource: pointers, and transient fields that own no
+ * memory. It tells whether there are any, and with null for both values does no more. */
+static bool copy_resources(const pfi_type *type, uint8_t *to, const uint8_t *from, size_t at,
+                           bool transient) {
+    bool any = type->kind == PF_KIND_POINTER || (transient && !(type->holds & PFI_HOLDS_MEMORY));
+    if (any && to)
+        memcpy(to + at, from + at, type->size);
+    if (any)
+        return true;
+    for (size_t i = 0; type->kind == PF_KIND_ARRAY && i < type->count && (!i || (any && to)); i++)
+        any = copy_resources(type->element, to, from, at + i * type->element->size, transient);
+    for (uint32_t i = 0; i < type->field_count; i++)
+        any |= copy_resources(type->fields[i].type, to, from, at + type->fields[i].offset,
+                              transient || (type->fields[i].flags & PF_FIELD_TRANSIENT));
     return any;
 }
 
@@ -60,7 +58,7 @@ static pf_status make_independent(pf_world *world, const pfi_type *type, void *v
 
 static pf_status note(pf_world *to, uint32_t index, const pfi_type *type, uint32_t what) {
     pfi_spares *spares = &to->spares;
-    size_t size = what & (STAYS | KEEPS_TRANSIENTS) ? type->size : 0;
+    size_t size = what & (STAYS | KEEPS_RESOURCES) ? type->size : 0;
     PFI_TRY(PFI_RESERVE(to->allocator, &spares->aside, size));
     PFI_TRY(PFI_PUSH(to->allocator, &spares->events,
                      (record){index, 0, type, what, spares->aside.count}));
@@ -81,7 +79,7 @@ static pf_status note_lasting(const pfi_mirror *mirror, uint32_t index, const pf
             PFI_TRY(make_independent(to, type, now));
         what |= pfi_own_cell(pfi_chunk_of(to, index), index, type->id) ? STAYS : 0;
     } else if (now && then) {
-        what |= has_resources ? KEEPS_TRANSIENTS : 0;
+        what |= has_resources ? KEEPS_RESOURCES : 0;
         if ((listeners->kinds & PFI_HOOK_CHANGED) && !pfi_value_equal(type, now, then))
             what |= CHANGES;
     }
@@ -93,7 +91,7 @@ static pf_status note_lasting(const pfi_mirror *mirror, uint32_t index, const pf
 
 static bool has_resources(const pf_world *world, const pfi_type *type) {
     return (pfi_hooks_of(world, type->id)->kinds & (PFI_HOOK_CREATE | PFI_HOOK_DESTROY)) &&
-           copy_transients(type, NULL, NULL, 0);
+           copy_resources(type, NULL, NULL, 0, false);
 }
 
 static uint64_t lanes_having(const pfi_page *page, uint32_t number, pf_type type) {
@@ -220,7 +218,7 @@ void pfi_events_before(pfi_mirror *mirror) {
     tell_all(mirror->to, VANISHES);
     for (size_t i = 0; i < spares->events.count; i++) {
         const record *about = &spares->events.items[i];
-        if (!(about->what & (STAYS | KEEPS_TRANSIENTS)) || !about->type->size)
+        if (!(about->what & (STAYS | KEEPS_RESOURCES)) || !about->type->size)
             continue;
         uint8_t *value = value_of(mirror->to, about);
         memcpy(spares->aside.items + about->aside, value, about->type->size);
@@ -237,10 +235,11 @@ void pfi_events_put_back(pfi_mirror *mirror) {
         if ((about->what & STAYS) && type->size) {
             pfi_value_release(&to->heap, type, value_of(to, about));
             memcpy(value_of(to, about), to->spares.aside.items + about->aside, type->size);
-        } else if (about->what & KEEPS_TRANSIENTS) {
-            copy_transients(type, value_of(to, about), to->spares.aside.items + about->aside, 0);
+        } else if (about->what & KEEPS_RESOURCES) {
+            copy_resources(type, value_of(to, about), to->spares.aside.items + about->aside, 0,
+                           false);
         } else if ((about->what & APPEARS) && has_resources(to, type)) {
-            copy_transients(type, value_of(to, about), to->schema->defaults[type->id], 0);
+            copy_resources(type, value_of(to, about), to->schema->defaults[type->id], 0, false);
         }
     }
 }

@@ -86,6 +86,7 @@ static void copy_quarantine(pf_world *to, const pf_world *from) {
             pfi_large_cell_spare(to, entry->memory, entry->size);
     }
     to->quarantine = from->quarantine;
+    atomic_store_explicit(&to->queried, pfi_world_is_queried(from), memory_order_relaxed);
     for (uint32_t i = to->quarantine.first; i != to->quarantine.end; i++) {
         pfi_quarantined *entry = pfi_quarantine_entry(to, i);
         entry->memory =
@@ -103,7 +104,7 @@ void pfi_mirror_carry_out(pfi_mirror *mirror) {
     release_slots(to);
 
     open_region(to, &mirror->values);
-    /* To queries and matrices, what comes back is new. The quarantine is on, in any case. */
+    /* To queries and matrices, what comes back is new. */
     atomic_store_explicit(&to->era, (pfi_world_era(to) | 1) + 1, memory_order_relaxed);
     to->edits++;
     pfi_overlays_copy(mirror);

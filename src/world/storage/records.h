@@ -250,8 +250,9 @@ struct pf_world {
     pfi_page *pages;
     size_t page_count;
     size_t count, max_objects;
-    uint32_t frozen; /* callbacks in progress that may not change structure */
-    bool parallel;   /* a parallel query's workers are reading it; it is frozen too */
+    uint32_t frozen;     /* callbacks in progress that may not change structure */
+    bool parallel;       /* a parallel query's workers are reading it; it is frozen too */
+    atomic_bool queried; /* ever; so freed slots pass through the quarantine */
     /* A query visits what was made before it began, and the world keeps no other trace of it.
      * This is 0 until the first query, and odd from any query until the next spawn. */
     atomic_uint_least64_t era;
@@ -308,6 +309,10 @@ struct pf_world {
 
 PFI_INLINE uint64_t pfi_world_era(const pf_world *world) {
     return atomic_load_explicit(&world->era, memory_order_relaxed);
+}
+
+PFI_INLINE bool pfi_world_is_queried(const pf_world *world) {
+    return atomic_load_explicit(&world->queried, memory_order_relaxed);
 }
 
 PFI_INLINE uint32_t pfi_index(pf_object object) {

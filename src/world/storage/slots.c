@@ -71,7 +71,7 @@ void pfi_quarantine_end(pf_world *world) {
 
 void pfi_large_cell_release(pf_world *world, const pfi_column *column, uint32_t index) {
     void *cell = pfi_column_packed(column) ? NULL : *pfi_column_pointer(column, index);
-    if (pfi_world_era(world))
+    if (pfi_world_is_queried(world))
         pfi_quarantine_add(world,
                            (pfi_quarantined){cell, 0, 1, column->nominal_size, column->size});
     else

@@ -227,12 +227,12 @@ PFI_INLINE void pfi_slots_recycle(pfi_chunk *chunk, uint64_t slots, uint32_t cou
 PFI_INLINE void pfi_slots_give_up(pf_world *world, pfi_chunk *chunk, uint64_t slots,
                                   uint32_t count) {
     chunk->live ^= slots;
-    if (!pfi_world_era(world)) {
+    chunk->older &= ~slots;
+    world->edits++;
+    if (!pfi_world_is_queried(world)) {
         pfi_slots_recycle(chunk, slots, count);
         return;
     }
-    world->edits++;
-    chunk->older &= ~slots;
     pfi_quarantined *newest = pfi_quarantine_entry(world, world->quarantine.end - 1);
     bool joins = chunk->resting && newest->memory == chunk;
     chunk->resting |= slots;

@@ -217,7 +217,9 @@ static void release(const pf_hook_event *event) {
 START_TEST(a_resource_is_never_rolled_back_to_one_that_was_released) {
     static int held;
     pf_type body =
-        PF_REGISTER(scene.store, Body, PF_FIELD(Body, mass, "f32"), PF_OPAQUE(Body, resource));
+        _i ? PF_REGISTER(scene.store, Body, PF_FIELD(Body, mass, "f32"), PF_OPAQUE(Body, resource))
+           : PF_REGISTER(scene.store, Body, PF_FIELD(Body, mass, "f32"),
+                         PF_FIELD(Body, resource, "pointer"));
     ASSERT_OK(pf_world_set_hooks(
         scene.world, body, &(pf_hooks){.create = acquire, .destroy = release, .user = &held}));
     ship = scene_spawn("ship");
@@ -364,6 +366,26 @@ START_TEST(a_loop_that_restores_names_no_other_object) {
 }
 END_TEST
 
+START_TEST(snapshots_and_what_they_undo_have_no_effect_on_later_handles) {
+    uint64_t sums[2];
+    for (int round = 0; round < 2; round++) {
+        pf_world *world = scene_new_world(NULL);
+        pf_object first = scene_spawn("bullet");
+        if (round) {
+            take();
+            ASSERT_OK(pf_world_step(world, 1));
+            ASSERT_OK(pf_snapshot_restore(snapshot));
+            ASSERT_OK(pf_world_propagate(world));
+            pf_world_destroy(pf_world_clone(world, NULL));
+        }
+        ASSERT_OK(pf_destroy(world, first));
+        scene_spawn("bullet");
+        sums[round] = pf_world_checksum(world);
+    }
+    ck_assert_uint_eq(sums[0], sums[1]);
+}
+END_TEST
+
 START_TEST(bad_calls_are_refused) {
     ck_assert(!pf_snapshot_create(NULL) && !pf_world_clone(NULL, NULL));
     ASSERT_FAILS(pf_snapshot_take(NULL), PF_ERROR_ARGUMENT, "null");
@@ -393,7 +415,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_take_that_fails_keeps_what_the_snapshot_had);
     tcase_add_test(tests, a_clone_has_the_same_handles_and_outlives_its_original);
     tcase_add_test(tests, hooks_hear_what_vanishes_appears_and_changes);
-    tcase_add_test(tests, a_resource_is_never_rolled_back_to_one_that_was_released);
+    tcase_add_loop_test(tests, a_resource_is_never_rolled_back_to_one_that_was_released, 0, 2);
+    tcase_add_test(tests, snapshots_and_what_they_undo_have_no_effect_on_later_handles);
     tcase_add_test(tests, an_excluded_type_stays_as_it_is_on_objects_that_last);
     tcase_add_test(tests, a_snapshot_keeps_its_versions_of_prefabs_and_types);
     tcase_add_test(tests, what_a_restored_save_left_out_is_in_snapshots_and_clones);
