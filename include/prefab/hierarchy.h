@@ -40,8 +40,8 @@ PF_API pf_status pf_attach_before(pf_world *world, pf_object object, pf_object s
                                   pf_attach_mode mode);
 PF_API pf_status pf_detach(pf_world *world, pf_object object, pf_attach_mode mode);
 
-/* An object with no Transform counts as the identity. The position is exact; rotation and scale
- * cannot express the shear of a rotated child under an uneven scale, but the matrix can. */
+/* An object with no Transform counts as the identity. The result is exact, also under mirrors and
+ * uneven scales, unless it has shear: then its position is, and only the matrix says all. */
 PF_API pf_status pf_global_transform(const pf_world *world, pf_object object,
                                      pf_transform *transform);
 /* Column-major, for column vectors. Like the call above, it works from the Transforms as they are

@@ -10,15 +10,19 @@
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+#define ROUNDING 1e-12
+
 typedef struct quaternion {
     double x, y, z, w;
 } quaternion;
 
-/* A transform both as a matrix, which is exact, and as a rotation and a scale. */
+/* A transform as a matrix, which is exact. The products of the rotations and of the scales are so
+ * only where scales are even and positive; elsewhere they choose among equal ways to write it. */
 typedef struct frame {
     double columns[4][3]; /* the three axes, then the position */
     quaternion rotation;
-    double scale[3];
+    bool mirrored[3]; /* the product of the scales is negative */
+    bool flat;        /* one of them is zero */
 } frame;
 
 pf_transform pf_transform_identity(void) {
@@ -33,8 +37,7 @@ static quaternion multiply(quaternion a, quaternion b) {
 }
 
 /* Files hold rounded rotations, and one that is all zero counts as none. */
-static quaternion normalized(pf_quat rotation) {
-    quaternion q = {rotation.x, rotation.y, rotation.z, rotation.w};
+static quaternion normalized(quaternion q) {
     double length = sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
     return length > 0 ? (quaternion){q.x / length, q.y / length, q.z / length, q.w / length}
                       : (quaternion){0, 0, 0, 1};
@@ -53,7 +56,8 @@ static void lift(frame *inner, const pf_transform *transform) {
     const double scale[3] = {transform->scale.x, transform->scale.y, transform->scale.z};
     const double position[3] = {transform->position.x, transform->position.y,
                                 transform->position.z};
-    quaternion rotation = normalized(transform->rotation);
+    pf_quat given = transform->rotation;
+    quaternion rotation = normalized((quaternion){given.x, given.y, given.z, given.w});
     for (int column = 0; column < 4; column++) {
         for (int axis = 0; axis < 3; axis++)
             inner->columns[column][axis] *= scale[axis];
@@ -61,13 +65,14 @@ static void lift(frame *inner, const pf_transform *transform) {
     }
     for (int axis = 0; axis < 3; axis++) {
         inner->columns[3][axis] += position[axis];
-        inner->scale[axis] *= scale[axis];
+        inner->mirrored[axis] ^= scale[axis] < 0;
+        inner->flat |= scale[axis] == 0;
     }
     inner->rotation = multiply(rotation, inner->rotation);
 }
 
 static frame world_frame(const pf_world *world, uint32_t index) {
-    frame result = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}, {0, 0, 0, 1}, {1, 1, 1}};
+    frame result = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}, {0, 0, 0, 1}, {false}, false};
     for (; index; index = pfi_parent(world, index)) {
         const pf_transform *transform = pfi_component(world, index, PF_TRANSFORM);
         if (transform)
@@ -76,8 +81,54 @@ static frame world_frame(const pf_world *world, uint32_t index) {
     return result;
 }
 
-static pf_transform to_transform(const double position[3], quaternion rotation,
-                                 const double scale[3]) {
+static double dot(const double a[3], const double b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* Turns a rotation the shortest way, so that it takes `axis` along `wanted`, whose length is 1. A
+ * half turn goes about the axis `pivot`. */
+static quaternion aim(quaternion rotation, int axis, const double wanted[3], int pivot) {
+    double now[3] = {axis == 0, axis == 1, axis == 2};
+    rotate(rotation, now);
+    double side = dot(now, wanted) < -0.5 ? -1 : 1;
+    if (side < 0)
+        rotation = multiply(rotation, (quaternion){pivot == 0, pivot == 1, pivot == 2, 0});
+    quaternion arc = {side * (now[1] * wanted[2] - now[2] * wanted[1]),
+                      side * (now[2] * wanted[0] - now[0] * wanted[2]),
+                      side * (now[0] * wanted[1] - now[1] * wanted[0]),
+                      1 + side * dot(now, wanted)};
+    /* What is left of rounding would turn an exact zero into a tiny number. */
+    return fabs(arc.x) + fabs(arc.y) + fabs(arc.z) < ROUNDING
+               ? rotation
+               : multiply(normalized(arc), rotation);
+}
+
+/* Exact unless the matrix has shear. Then its longest axis is, and the plane of the two longest.
+ */
+static pf_transform to_transform(const frame *whole) {
+    double scale[3], first[3], second[3];
+    int longest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double length = sqrt(dot(whole->columns[axis], whole->columns[axis]));
+        scale[axis] = whole->mirrored[axis] ? -length : length;
+        longest = length > fabs(scale[longest]) ? axis : longest;
+    }
+    int next =
+        (longest + (fabs(scale[(longest + 1) % 3]) >= fabs(scale[(longest + 2) % 3]) ? 1 : 2)) % 3;
+    quaternion rotation = whole->rotation;
+    for (int i = 0; i < 3; i++) {
+        first[i] = scale[longest] != 0 ? whole->columns[longest][i] / scale[longest] : 0;
+        second[i] = scale[next] != 0 ? whole->columns[next][i] / scale[next] : 0;
+    }
+    rotation = aim(rotation, longest, first, next);
+    double lean = dot(first, second);
+    for (int i = 0; i < 3; i++)
+        second[i] -= lean * first[i];
+    double left = sqrt(dot(second, second));
+    if (left > ROUNDING)
+        rotation = aim(rotation, next,
+                       (double[]){second[0] / left, second[1] / left, second[2] / left}, longest);
+    const double *position = whole->columns[3];
     return (pf_transform){
         {(float)position[0], (float)position[1], (float)position[2]},
         {(float)rotation.x, (float)rotation.y, (float)rotation.z, (float)rotation.w},
@@ -91,21 +142,27 @@ static double determinant(const double a[3], const double b[3], const double c[3
 
 pf_status pfi_transform_below(const pf_world *world, uint32_t index, uint32_t parent,
                               pf_transform *local) {
-    const frame inner = world_frame(world, index), outer = world_frame(world, parent);
+    frame inner = world_frame(world, index);
+    const frame outer = world_frame(world, parent);
     const double(*axes)[3] = outer.columns;
-    double whole = determinant(axes[0], axes[1], axes[2]), offset[3], scale[3];
+    double whole = determinant(axes[0], axes[1], axes[2]);
+    if (outer.flat || whole == 0)
+        return PFI_FAIL(PF_ERROR_ARGUMENT,
+                        "cannot keep the global transform below a parent whose scale is zero");
     for (int axis = 0; axis < 3; axis++) {
-        if (whole == 0 || outer.scale[axis] == 0)
-            return PFI_FAIL(PF_ERROR_ARGUMENT,
-                            "cannot keep the global transform below a parent whose scale is zero");
-        offset[axis] = inner.columns[3][axis] - axes[3][axis];
-        scale[axis] = inner.scale[axis] / outer.scale[axis];
+        inner.columns[3][axis] -= axes[3][axis];
+        inner.mirrored[axis] ^= outer.mirrored[axis];
     }
-    const double position[3] = {determinant(offset, axes[1], axes[2]) / whole,
-                                determinant(axes[0], offset, axes[2]) / whole,
-                                determinant(axes[0], axes[1], offset) / whole};
+    for (int column = 0; column < 4; column++) {
+        const double *global = inner.columns[column];
+        const double solved[3] = {determinant(global, axes[1], axes[2]) / whole,
+                                  determinant(axes[0], global, axes[2]) / whole,
+                                  determinant(axes[0], axes[1], global) / whole};
+        memcpy(inner.columns[column], solved, sizeof solved);
+    }
     quaternion back = {-outer.rotation.x, -outer.rotation.y, -outer.rotation.z, outer.rotation.w};
-    *local = to_transform(position, multiply(back, inner.rotation), scale);
+    inner.rotation = multiply(back, inner.rotation);
+    *local = to_transform(&inner);
     return PF_OK;
 }
 
@@ -114,7 +171,7 @@ pf_status pf_global_transform(const pf_world *world, pf_object object, pf_transf
     if (!transform)
         return PFI_FAIL_NULL("the transform");
     const frame result = world_frame(world, pfi_index(object));
-    *transform = to_transform(result.columns[3], result.rotation, result.scale);
+    *transform = to_transform(&result);
     return PF_OK;
 }
 

@@ -53,6 +53,57 @@ START_TEST(a_child_is_scaled_then_turned_then_moved) {
 }
 END_TEST
 
+static float signed_size(uint64_t *random, float size) {
+    return random_below(random, 2) ? size : -size;
+}
+
+/* Any turn is free of shear below an even scale, and quarter turns are below any scale. */
+static pf_object place_without_shear(pf_object parent, bool uneven, uint64_t *random) {
+    static const pf_quat quarters[] = {{0, 0, 0, 1}, {1, 0, 0, 1}, {0, 1, 0, -1},
+                                       {1, 1, 1, 1}, {0, 0, 1, 0}, {1, 1, 0, 0}};
+    float numbers[7];
+    for (size_t i = 0; i < 7; i++)
+        numbers[i] = (float)random_below(random, 200) / 50 - 2;
+    pf_vec3 scale;
+    scale.x = signed_size(random, 1.5F);
+    scale.y = signed_size(random, uneven ? 0.5F : 1.5F);
+    scale.z = signed_size(random, uneven ? 2 : 1.5F);
+    pf_quat turn = {numbers[3], numbers[4], numbers[5], numbers[6]};
+    return place(parent, (pf_vec3){numbers[0], numbers[1], numbers[2]},
+                 uneven && parent.id ? quarters[random_below(random, 6)] : turn, scale);
+}
+
+START_TEST(mirrors_and_uneven_scales_are_exact_where_there_is_no_shear) {
+    uint64_t random = (uint64_t)_i + 1;
+    for (int round = 0; round < 60; round++) {
+        pf_object top = place_without_shear(NO_OBJECT, _i, &random);
+        pf_object leaf = place_without_shear(place_without_shear(top, _i, &random), _i, &random);
+        if (round % 5 == 0)
+            transform_of(leaf)->scale.y = 0;
+        if (round % 10 == 0)
+            transform_of(leaf)->scale.x = 0;
+        float wanted[16];
+        ASSERT_OK(pf_global_matrix(scene.world, leaf, wanted));
+        pf_transform global = global_of(leaf);
+        assert_matrix(place(NO_OBJECT, global.position, global.rotation, global.scale), wanted);
+        ASSERT_OK(pf_attach(scene.world, leaf, place_without_shear(top, _i, &random),
+                            PF_ATTACH_KEEP_GLOBAL));
+        assert_matrix(leaf, wanted);
+        ASSERT_OK(pf_detach(scene.world, leaf, PF_ATTACH_KEEP_GLOBAL));
+        assert_matrix(leaf, wanted);
+    }
+}
+END_TEST
+
+START_TEST(a_mirror_reverses_a_turn_and_stays_on_its_axis) {
+    pf_object hero = place(NO_OBJECT, (pf_vec3){0}, no_turn, (pf_vec3){-1, 1, 1});
+    pf_transform gun = global_of(
+        place(hero, (pf_vec3){1, 0, 0}, (pf_quat){0, 0, 0.6F, 0.8F}, (pf_vec3){1, 1, 1}));
+    assert_near(gun.scale, -1, 1, 1);
+    assert_rotation(gun.rotation, (pf_quat){0, 0, -0.6F, 0.8F});
+}
+END_TEST
+
 START_TEST(an_object_without_a_transform_counts_as_the_identity) {
     assert_matrix(scene_create(NULL, NO_OBJECT),
                   (float[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
@@ -206,6 +257,8 @@ END_TEST
 void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_child_is_scaled_then_turned_then_moved);
+    tcase_add_loop_test(tests, mirrors_and_uneven_scales_are_exact_where_there_is_no_shear, 0, 2);
+    tcase_add_test(tests, a_mirror_reverses_a_turn_and_stays_on_its_axis);
     tcase_add_test(tests, an_object_without_a_transform_counts_as_the_identity);
     tcase_add_test(tests, shear_leaves_the_position_and_the_matrix_exact);
     tcase_add_test(tests, keeping_the_local_transform_moves_the_object);
