@@ -24,6 +24,10 @@ typedef struct import_format {
     /* Optional. With one file as the source: the folder of its project, which holds all that it
      * may nest; or null. */
     const char *(*project_of)(import *run, const char *path);
+    /* Optional. Why a file in a folder has nothing to import, as import_left_out takes it; or
+     * null.
+     */
+    const char *(*passes_over)(import *run, const char *path);
     /* Adds the file's prefabs, or gives false after import_error; they are then left out, and so
      * are the prefabs that nest them, unless the importer puts a placeholder in their place. */
     bool (*convert)(import *run, const import_file *file);
@@ -186,11 +190,17 @@ typedef struct import_step {
     size_t index;
 } import_step;
 
+/* Where a record or a list holds what the step names; null if the value is of another kind. A null
+ * value becomes that container, and what is missing is added as null. */
+import_value **import_part(import *run, import_value *container, import_step step);
+
 typedef struct import_setting {
     import_step *path; /* at least one step, and the first has a name */
     size_t length;
     import_value *value;
     bool resizes; /* the value is the new length of the list at the path */
+    /* Unless 0: this many steps, and no fewer, lead to what the inherited value does not have. */
+    size_t new_from;
 } import_setting;
 
 typedef struct import_field {
@@ -214,6 +224,9 @@ typedef struct import_type {
 typedef struct import_component {
     import_type *type;
     PFI_ARRAY(import_setting) settings;
+    /* Its settings are all that is known, so a field that it lacks must be null. The same then
+     * goes for the records in its type. */
+    bool whole;
 } import_component;
 
 /* An object or an override. */

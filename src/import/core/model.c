@@ -105,6 +105,22 @@ import_value **import_member(import *run, import_value *map, import_value *key) 
     return &map->items[at + 1];
 }
 
+import_value **import_part(import *run, import_value *container, import_step step) {
+    import_kind kind = step.name.data ? IMPORT_RECORD : IMPORT_LIST;
+    if (container->kind == IMPORT_NULL)
+        container->kind = kind;
+    if (container->kind != kind)
+        return NULL;
+    while (kind == IMPORT_LIST && container->count <= step.index)
+        IMPORT_PUSH(run, container, import_null(run));
+    import_value **part = kind == IMPORT_LIST
+                              ? &container->items[step.index]
+                              : import_member(run, container, import_text(run, step.name));
+    if (!*part)
+        *part = import_null(run);
+    return part;
+}
+
 void import_put(import *run, import_value *map, import_value *key, import_value *item) {
     if (map->kind == IMPORT_RECORD && key->text.length == 0)
         key = import_text(run, field_name(run, key->text));
@@ -181,7 +197,7 @@ import_component *import_component_of(import *run, import_entry *entry, pfi_text
 
 void import_set(import *run, import_component *component, pfi_text field, import_value *value) {
     import_step step = {.name = field.data ? field : pfi_text_of("")};
-    import_set_path(run, component, (import_setting){&step, 1, value, false});
+    import_set_path(run, component, (import_setting){.path = &step, .length = 1, .value = value});
 }
 
 void import_set_text(import *run, import_entry *entry, const char *type, const char *field,

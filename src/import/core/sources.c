@@ -211,9 +211,15 @@ static bool find_in_folder(import *run, const char *real) {
     run->real_root = run->naming_root = real;
     run->source_name = import_print(run, "%s/", last_part(real));
     import_paths found = list_files(run, run->root, "", true);
-    for (size_t i = 0; i < found.count; i++)
-        if (format_of(run, found.items[i]))
-            add_file(run, found.items[i], join(run, real, below(run->root, found.items[i])));
+    for (size_t i = 0; i < found.count; i++) {
+        const char *path = found.items[i];
+        const import_format *format = format_of(run, path);
+        const char *why = format && format->passes_over ? format->passes_over(run, path) : NULL;
+        if (why)
+            import_left_out(run, why, 1);
+        else if (format)
+            add_file(run, path, join(run, real, below(run->root, path)));
+    }
     /* Names that need no change go first, so that no changed one takes them. */
     name_files(run, true);
     name_files(run, false);

@@ -77,10 +77,10 @@ static void extend(godot_converter *out, godot_node *node, godot_list list, impo
     }
     import_step steps[2] = {{.name = pfi_text_of(fields[list])}};
     import_value *length = import_int(run, (int64_t)(inherited + items->count));
-    import_set_path(run, component, (import_setting){steps, 1, length, true});
+    import_set_path(run, component, (import_setting){steps, 1, length, true, 0});
     for (size_t i = 0; i < items->count; i++) {
         steps[1].index = inherited + i;
-        import_set_path(run, component, (import_setting){steps, 2, items->items[i], false});
+        import_set_path(run, component, (import_setting){steps, 2, items->items[i], false, 0});
     }
 }
 
@@ -144,4 +144,5 @@ static bool convert(import *run, const import_file *file) {
     return true;
 }
 
-const import_format import_godot = {godot_extensions, godot_project_of, convert};
+const import_format import_godot = {
+    .extensions = godot_extensions, .project_of = godot_project_of, .convert = convert};

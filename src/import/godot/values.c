@@ -298,7 +298,7 @@ static void set_offset(import *run, import_entry *entry, const char *axis,
         return;
     import_step path[] = {{.name = pfi_text_of("position")}, {.name = pfi_text_of(axis)}};
     import_set_path(run, import_transform_of(run, entry),
-                    (import_setting){path, 2, import_float(run, value->number), false});
+                    (import_setting){path, 2, import_float(run, value->number), false, 0});
 }
 
 /* Godot can be built with doubles. The margin is for the length of a matrix's axis. */

@@ -157,16 +157,71 @@ static int compare_settings(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static void pack_component(import *run, const import_component *component,
-                           const pfi_schema *schema) {
-    pfi_text name = component->type->name;
-    const pfi_type *owner = pfi_schema_find(schema, name);
+/* The number of steps to the first place on the path that is new and lies in an `any`; or 0. */
+static size_t untyped_from(const import_setting *setting, const pfi_type *type) {
+    size_t steps = 0;
+    for (; type && type->kind != PF_KIND_ANY && steps < setting->length; steps++)
+        type = type->kind == PF_KIND_STRUCT ? field_type(type, setting->path[steps].name)
+                                            : type->element;
+    if (!setting->new_from || !type || type->kind != PF_KIND_ANY)
+        return 0;
+    return steps > setting->new_from ? steps : setting->new_from;
+}
+
+/* A path makes no container in an `any`, so the settings of what is new there become one value. */
+static void fold(import *run, import_component *folded, const import_setting *setting,
+                 size_t steps) {
+    import_value **place = import_intern(run, folded, (pfi_text){0}, sizeof(import_value *));
+    for (size_t i = 0; i < steps; i++) {
+        import_step step = setting->path[i];
+        place = import_intern(run, (void *)place,
+                              step.name.data ? step.name : IMPORT_NUMBER_KEY(step.index),
+                              sizeof(import_value *));
+    }
+    if (!*place) {
+        *place = import_null(run);
+        IMPORT_PUSH(run, &folded->settings,
+                    (import_setting){.path = setting->path, .length = steps, .value = *place});
+    }
+    import_value *value = *place;
+    for (size_t i = steps; value && i < setting->length; i++) {
+        import_value **part = import_part(run, value, setting->path[i]);
+        value = part ? *part : NULL;
+    }
+    size_t length = (size_t)setting->value->integer;
+    if (value && !setting->resizes)
+        *value = *setting->value;
+    else if (value && length == 0)
+        *value = (import_value){.kind = IMPORT_LIST};
+    else if (!value || !import_part(run, value, (import_step){.index = length - 1}))
+        import_left_out(run, "overrides: they contradict another of the same field", 1);
+}
+
+static const import_setting **sort_settings(import *run, const import_component *component) {
     size_t count = component->settings.count;
     const import_setting **sorted =
         (const import_setting **)import_allocate(run, count, sizeof(import_setting *));
     for (size_t i = 0; i < count; i++)
         sorted[i] = &component->settings.items[i];
     import_sort((void *)sorted, count, sizeof(import_setting *), compare_settings);
+    return sorted;
+}
+
+static void pack_component(import *run, const import_component *component,
+                           const pfi_schema *schema) {
+    pfi_text name = component->type->name;
+    const pfi_type *owner = pfi_schema_find(schema, name);
+    const import_setting **sorted = sort_settings(run, component);
+    import_component *folded = import_allocate(run, 1, sizeof *folded);
+    for (size_t i = 0; i < component->settings.count; i++) {
+        size_t steps = untyped_from(sorted[i], owner);
+        if (steps)
+            fold(run, folded, sorted[i], steps);
+        else
+            IMPORT_PUSH(run, &folded->settings, *sorted[i]);
+    }
+    sorted = sort_settings(run, folded);
+    size_t count = folded->settings.count;
     pfi_write_text(&run->writer, name);
     msgpack_pack_map(&run->writer.packer, count);
     for (size_t i = 0; i < count; i++) {

@@ -26,6 +26,8 @@ typedef struct import_inferred {
     uint32_t kinds; /* a bit for each import_kind, with all integers as IMPORT_INT */
     uint32_t traits;
     size_t axes;
+    size_t records,
+        given; /* the whole records here, and those of its owner that have this field */
     PFI_ARRAY(struct import_inferred *) fields;
     struct import_inferred *element, *key;
     bool plainly[2]; /* an object that inherits nothing gave it false, or true */
@@ -111,8 +113,12 @@ static void join(import *run, inferred *seen, const import_value *value, size_t 
         seen->traits |= BEYOND_F32;
     if (value->kind == IMPORT_VECTOR)
         join_axes(seen, value->count);
-    if (value->kind == IMPORT_RECORD)
+    if (value->kind == IMPORT_RECORD) {
         seen->traits |= WHOLE;
+        seen->records++;
+        for (size_t i = 0; i < value->count; i += 2)
+            field_of(run, seen, value->items[i]->text)->given++;
+    }
     if (value->kind == IMPORT_COMPONENT_REF)
         record_of(run, import_type_named(run, value->component));
     for (size_t i = 0; i < value->count; i++) {
@@ -193,8 +199,11 @@ static void list_settings(import *run, const import_entry *entry, sample_list *a
         import_component *component = entry->components.items[i];
         sample next = {.type = record_of(run, component->type),
                        .plain = !entry->target.data && !entry->prefab.data};
+        next.type->records += component->whole;
         for (size_t n = 0; n < component->settings.count; n++) {
             next.setting = &component->settings.items[n];
+            if (component->whole && next.setting->length == 1 && !next.setting->resizes)
+                field_of(run, next.type, next.setting->path[0].name)->given++;
             next.order = all->count;
             (void)PFI_PUSH(&import_heap, all, next);
         }
@@ -243,6 +252,18 @@ static void admit_fields(import *run, inferred *owner, const import_field *field
     }
 }
 
+/* Only an `any` can be null where a record lacks the field. */
+static void allow_absence(inferred *seen) {
+    if (seen->element)
+        allow_absence(seen->element);
+    for (size_t i = 0; i < seen->fields.count; i++) {
+        inferred *field = seen->fields.items[i];
+        if (field->given < seen->records)
+            field->traits |= UNTYPED;
+        allow_absence(field);
+    }
+}
+
 /* Joins the values of all sound prefabs into their types, and sets the defaults. */
 static void infer(import *run) {
     sample_list all = {0};
@@ -258,6 +279,8 @@ static void infer(import *run) {
 
     for (size_t i = 0; i < run->types.count; i++) {
         const import_type *type = run->types.items[i];
+        if (type->inferred && type->inferred->records > 0)
+            allow_absence(type->inferred);
         if (type->inferred && type->fixed_fields)
             admit_fields(run, type->inferred, type->fixed_fields);
         for (size_t n = 0; type->sparse && type->inferred && n < type->inferred->fields.count;

@@ -228,7 +228,7 @@ static void set(const changer *state, route *way, pfi_text type, import_value *v
     if (fill_created(run, way, value))
         return;
     import_set_path(run, import_component_of(run, entry_of(state, way->target), type),
-                    (import_setting){way->steps, way->length, value, way->resizes});
+                    (import_setting){way->steps, way->length, value, way->resizes, 0});
 }
 
 static bool move_transform(const changer *state, route *way, pfi_text field,
