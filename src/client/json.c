@@ -55,6 +55,8 @@ static void pack_value(rpc_client *client, json_t *value, const char **text) {
 bool rpc_pack_argument(rpc_client *client, const char *word) {
     if (!pfi_text_valid((pfi_text){word, strlen(word)}))
         return RPC_FAIL(PF_ERROR_ARGUMENT, "an argument is not UTF-8");
+    if (strncmp(word, "\xEF\xBB\xBF", 3) == 0 && word[3] && strchr("{[\"", word[3]))
+        word += 3;
     json_error_t error;
     json_t *value = json_loads(word, JSON_OPTIONS, &error);
     if (value) {

@@ -1,6 +1,7 @@
 /* Building a document tree from libyaml's events. */
 #include "text/syntax/syntax.h"
 
+#include "text/syntax/json.h"
 #include "text/syntax/problems.h"
 
 #define BYTES_PER_WEIGHT 16
@@ -295,7 +296,8 @@ static bool starts_content(const yaml_event_t *event) {
              event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE));
 }
 
-static pf_status take_event(builder *build, const yaml_event_t *event) {
+static pf_status take_event(void *user, const yaml_event_t *event) {
+    builder *build = user;
     pfi_place place = event_place(build, event);
     if (build->root && starts_content(event))
         return PFI_FAIL_AT(PF_ERROR_FORMAT, place,
@@ -320,14 +322,31 @@ static pf_status take_event(builder *build, const yaml_event_t *event) {
     }
 }
 
+/* Text that is JSON for longer than it is YAML has its fault where it stops being JSON. */
+static pf_status explain(const yaml_parser_t *parser, pfi_text_file file, yaml_mark_t json_end) {
+    pf_status status = pfi_yaml_explain(parser, file);
+    const pf_error *error = pf_last_error();
+    pfi_place place = {file.name, (int)json_end.line + 1, (int)json_end.column + 1};
+    bool later =
+        place.line > error->line || (place.line == error->line && place.column > error->column);
+    return status == PF_ERROR_FORMAT && later
+               ? PFI_FAIL_AT(PF_ERROR_FORMAT, place, "the text stops being valid JSON here")
+               : status;
+}
+
 static pf_status take_events(builder *build, yaml_parser_t *parser, pfi_text_file file) {
+    yaml_mark_t json_end = {0};
+    PFI_TRY(pfi_json_transcode(build->arena, &file.content));
+    if (pfi_json_recognize(file.content, &json_end))
+        return pfi_json_parse(build->arena, file.content, take_event, build);
+    PFI_TRY(pfi_json_join_surrogates(build->arena, &file.content));
     PFI_TRY(pfi_yaml_choose_encoding(parser, file));
     yaml_parser_set_input_string(parser, (const unsigned char *)file.content.data,
                                  file.content.length);
     for (bool more = true; more;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event))
-            return pfi_yaml_explain(parser, file);
+            return explain(parser, file, json_end);
         more = event.type != YAML_STREAM_END_EVENT;
         pf_status status = take_event(build, &event);
         yaml_event_delete(&event);

@@ -39,6 +39,9 @@ typedef struct pfi_yaml {
  * read past; a duplicate key is reported and left out. */
 pfi_yaml *pfi_yaml_parse(pfi_arena *arena, pfi_text_file file, pfi_faults *faults);
 
+/* Whether this UTF-8 is parsed as JSON, whose only line breaks are CR and LF. */
+bool pfi_yaml_is_json(pfi_text text);
+
 static inline pfi_yaml *pfi_yaml_key(const pfi_yaml *mapping, size_t pair) {
     return mapping->items[2 * pair];
 }

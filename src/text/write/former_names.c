@@ -43,6 +43,7 @@ typedef struct carrier {
     PFI_ARRAY(entry_pair) pairs;
     PFI_ARRAY(addition) additions;
     pfi_table labels;
+    bool json; /* the new text is JSON, and has to stay that */
     pfi_text text;
     size_t at, copied; /* in the text */
     int32_t line, column;
@@ -175,7 +176,7 @@ static int compare_places(const void *first, const void *second) {
     return a->line != b->line ? a->line - b->line : a->column - b->column;
 }
 
-/* Counts lines and columns as libyaml does, and gives the byte that is there. */
+/* Counts lines and columns as the parser does, and gives the byte that is there. */
 static char move_to(carrier *self, const pfi_yaml *node) {
     const char *text = self->text.data;
     while (self->at < self->text.length &&
@@ -183,7 +184,8 @@ static char move_to(carrier *self, const pfi_yaml *node) {
         uint32_t code = pfi_next_character(self->text, &self->at);
         if (code == '\r' && self->at < self->text.length && text[self->at] == '\n')
             continue;
-        bool breaks = code == '\n' || code == '\r' || code == 0x85 || (code | 1) == 0x2029;
+        bool breaks = code == '\n' || code == '\r' ||
+                      (!self->json && (code == 0x85 || (code | 1) == 0x2029));
         self->line += breaks;
         self->column = breaks ? 1 : self->column + 1;
     }
@@ -252,8 +254,10 @@ static bool insert(carrier *self, const addition *added) {
             self->column = 1;
             put_line_break(self);
         }
+        bool quoted = self->json && place->count > 0;
+        put(self, quoted ? "\"" : "");
         put(self, added->key);
-        put(self, ": [");
+        put(self, quoted ? "\": [" : ": [");
         put_names(self, added);
         put(self, flow ? "], " : "]");
         if (!flow)
@@ -274,6 +278,7 @@ static bool insert(carrier *self, const addition *added) {
 }
 
 static pf_status rewrite(carrier *self, pfi_text *content) {
+    self->json = pfi_yaml_is_json(*content);
     qsort(self->additions.items, self->additions.count, sizeof(addition), compare_places);
     if (content->length >= 3 && memcmp(content->data, BYTE_ORDER_MARK, 3) == 0)
         self->at = 3;

@@ -110,6 +110,8 @@ static const struct {
 } carried[] = {
     {"aliases: a", "# Mine.\nname: N # too\n", "# Mine.\naliases: [\"a\"]\nname: N # too\n"},
     {"aliases: [a, '1']", "{}", "{aliases: [\"a\", \"1\"], }"},
+    {OLD_CHILD, "{\"name\": \"\xE2\x80\xA8\", \"children\": [{\"id\": \"b\"}]}",
+     "{\"name\": \"\xE2\x80\xA8\", \"children\": [{\"renamed_from\": [\"A\"], \"id\": \"b\"}]}"},
     {"aliases: a", "# Bare.", "# Bare.\naliases: [\"a\"]\n"},
     {"aliases: [a, b]",
      "\xEF\xBB\xBF"
