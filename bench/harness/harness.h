@@ -288,6 +288,10 @@ typedef struct bench_results {
     size_t figure_count;
 } bench_results;
 
+static inline const bench_row *bench_rows_end(const bench_results *results) {
+    return results->rows ? results->rows + results->row_count : NULL;
+}
+
 /* The row of that subject and case, for the same workload and size; or null. */
 const bench_row *bench_find(const bench_results *results, const bench_row *beside,
                             bench_case which, const char *subject);

@@ -235,7 +235,7 @@ bool bench_weigh(const bench_workload *workload, bench_case which, const bench_s
 
 const bench_row *bench_find(const bench_results *results, const bench_row *beside,
                             bench_case which, const char *subject) {
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++)
+    for (const bench_row *row = results->rows; row != bench_rows_end(results); row++)
         if (row->which == which && row->size == beside->size && row->scaling == beside->scaling &&
             row->workload == beside->workload && strcmp(row->subject, subject) == 0)
             return row;

@@ -144,7 +144,7 @@ static void print_frame(FILE *page, const bench_results *results, const bench_ro
 static const bench_row *next_point(const bench_results *results, const bench_row *first,
                                    size_t which, const bench_row *after) {
     const bench_row *next = NULL;
-    for (const bench_row *row = first; row < results->rows + results->row_count; row++)
+    for (const bench_row *row = first; row != bench_rows_end(results); row++)
         if (row->workload == first->workload && row->which == BENCH_BATCH &&
             strcmp(row->subject, series[which]) == 0 && (!after || row->size > after->size) &&
             (!next || row->size < next->size))
@@ -259,7 +259,7 @@ void bench_write_html(const bench_results *results, FILE *page) {
     fputs(". Medians of one run; lower is better. The floor is one warm <code>memcpy</code> of "
           "the components' bytes.</p>\n",
           page);
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+    for (const bench_row *row = results->rows; row != bench_rows_end(results); row++) {
         if (!bench_starts_section(results, row))
             continue;
         fputs("<h2>", page);

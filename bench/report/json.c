@@ -13,7 +13,7 @@ static void print_ratio(const char *name, double ratio) {
 static void print_rows(const bench_results *results, const char *name, bool scaling) {
     const char *separator = "";
     printf(",\n \"%s\": [", name);
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+    for (const bench_row *row = results->rows; row != bench_rows_end(results); row++) {
         if (row->scaling != scaling)
             continue;
         printf("%s\n  {\"workload\": ", separator);

@@ -31,7 +31,7 @@ static inline const bench_row *bench_section_end(const bench_results *results,
                                                  const bench_row *row) {
     do
         row++;
-    while (row < results->rows + results->row_count && !bench_starts_section(results, row));
+    while (row != bench_rows_end(results) && !bench_starts_section(results, row));
     return row;
 }
 

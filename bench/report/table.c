@@ -18,7 +18,7 @@ static bool starts_table(const bench_results *results, const bench_row *row) {
 /* The rows of whole worlds come last. */
 static const bench_row *end_of_spawning(const bench_results *results) {
     const bench_row *row = results->rows;
-    while (row < results->rows + results->row_count && !row->frame)
+    while (row != bench_rows_end(results) && !row->frame)
         row++;
     return row;
 }
@@ -60,7 +60,7 @@ static void print_row(const bench_results *results, const bench_row *row) {
 
 static void print_peer(const bench_results *results, const char *peer) {
     printf("\n%s's time over compiled's: above 1, compiled is faster\n", peer);
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+    for (const bench_row *row = results->rows; row != bench_rows_end(results); row++) {
         if (row->scaling || row->frame || strcmp(row->subject, peer) != 0)
             continue;
         printf("%-8s %-13s", row->workload, bench_cases[row->which].name);
@@ -132,7 +132,7 @@ void bench_print_table(const bench_results *results) {
     const bench_row *frame = end_of_spawning(results);
     if (frame != results->rows)
         print_spawning(results, frame);
-    for (; frame != results->rows + results->row_count; frame = bench_section_end(results, frame))
+    for (; frame != bench_rows_end(results); frame = bench_section_end(results, frame))
         print_world(results, frame);
     for (size_t i = 0; i < results->figure_count; i++) {
         const bench_figure *figure = &results->figures[i];
@@ -150,7 +150,7 @@ void bench_print_summary(const bench_results *results) {
     for (pf_strategy strategy = PF_CLONE_COMPILED; pf_strategy_name(strategy); strategy++)
         printf(" %16s", pf_strategy_name(strategy));
     putchar('\n');
-    for (const bench_row *row = results->rows; row < results->rows + results->row_count; row++) {
+    for (const bench_row *row = results->rows; row != bench_rows_end(results); row++) {
         if (strcmp(row->subject, "floor") != 0)
             continue;
         size_t length = strlen(row->workload);
