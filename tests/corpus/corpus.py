@@ -6,6 +6,7 @@ with the columns project, file, objects, depth and complete.
 import argparse
 import csv
 import json
+import math
 import os
 import shutil
 import statistics
@@ -16,11 +17,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Iterator, Optional
 
 STRATEGIES = ('compiled', 'handwritten', 'reflected', 'serialized')
 EXTENSIONS = ('.gltf', '.glb', '.tscn', '.prefab')
 COMMAND_SECONDS = 120
+SAMPLE = 12  # of each project's files, which are imported alone too
 
 Shape = tuple[int, int]  # objects and depth
 Shapes = dict[str, Optional[Shape]]  # by file; None where the table is not sure
@@ -116,7 +118,7 @@ def check_repeat(project: Project) -> None:
 
 
 def check_store(project: Project) -> None:
-    project.run('check', '--store', project.work / 'store')
+    project.run('check', '--strict', '--store', project.work / 'store')
 
 
 def check_pack(project: Project) -> None:
@@ -143,6 +145,51 @@ def check_prefab(project: Project, name: str, shape: Optional[Shape]) -> None:
         raise Failure('; '.join(faults))
 
 
+def untyped(value: Any) -> Any:
+    """Without the marks of its field's type, which other files may widen to `any`."""
+    if isinstance(value, dict) and set(value) == {'object', 'type'} and \
+            isinstance(value['object'], dict):
+        return {**value['object'], 'type': value['type']}
+    if isinstance(value, list) and value and all(
+            isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str)
+            for pair in value) and len(dict(value)) == len(value):
+        return dict(value)
+    return None if value in ('', [], {}) else value
+
+
+def differences(alone: Any, whole: Any, path: str, names: dict[str, str]) -> Iterator[str]:
+    """A field that only other files have must be null or empty. `names` maps prefabs' names."""
+    alone, whole = untyped(alone), untyped(whole)
+    if isinstance(alone or {}, dict) and isinstance(whole or {}, dict) and (alone or whole):
+        alone, whole = alone or {}, whole or {}
+        for key in {**alone, **whole}:
+            yield from differences(alone.get(key), whole.get(key), f'{path}.{key}', names)
+    elif isinstance(alone, list) and isinstance(whole, list) and len(alone) == len(whole):
+        for index, pair in enumerate(zip(alone, whole)):
+            yield from differences(pair[0], pair[1], f'{path}.{index}', names)
+    elif isinstance(alone, (int, float)) and isinstance(whole, (int, float)):
+        if not math.isclose(alone, whole, rel_tol=2e-7):
+            yield f'{path} is {alone} alone, and {whole} in the project'
+    elif alone != whole and not (isinstance(alone, str) and whole is not None and
+                                 names.get(os.path.splitext(alone)[0], names.get(alone)) in
+                                 (whole, os.path.splitext(str(whole))[0])):
+        yield f'{path} is {alone!r:.60} alone, and {whole!r:.60} in the project'
+
+
+def check_alone(project: Project, file: str, name: str) -> None:
+    """What a file imports to does not depend on the files that are imported with it."""
+    store = f'alone/{file}'
+    project.run('import', project.source / file, '-o', project.work / store)
+    listed = project.prefabs(store)
+    stem = os.path.splitext(file)[0]
+    own = max((each for each in listed if f'/{stem}'.endswith(f'/{each}')), key=len)
+    names = {each: stem.removesuffix(own) + each for each in listed}
+    alone, whole = (json.loads(project.spawn(*pair))[0] for pair in ((own, store), (name, 'store')))
+    found = list(differences(alone, whole, '', names))
+    if found:
+        raise Failure(f'{len(found)} of the values differ; {found[0]}')
+
+
 # A check's name, and what went wrong or None.
 Outcome = tuple[str, Optional[str]]
 
@@ -165,11 +212,16 @@ def check_project(project: Project) -> tuple[list[Outcome], dict[str, Optional[S
                             lambda: prefabs.update(dict.fromkeys(project.prefabs('store')))))
     if outcomes[-1][1] is not None:
         return outcomes, prefabs
-    for file in project.files():
+    files = project.files()
+    sample = files[::math.ceil(len(files) / SAMPLE) or 1]
+    for file in files:
         # A file whose name is another's but for the extension may keep the extension.
         names = [name for name in (file, os.path.splitext(file)[0]) if name in prefabs]
         if names:
             prefabs[names[0]] = project.shapes.get(file)
+            if file in sample:
+                outcomes.append(attempt(f'{project.name}: {file} alone', check_alone, project,
+                                        file, names[0]))
         else:
             outcomes.append((f'{project.name}: {file}', 'it was not imported'))
     return outcomes, prefabs

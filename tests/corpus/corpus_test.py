@@ -31,7 +31,7 @@ class CorpusCheck(unittest.TestCase):
 
     def test_a_sound_project_passes(self):
         result = self.check()
-        self.assertEqual((result.returncode, result.stdout), (0, "6 passed, 0 failed\n"))
+        self.assertEqual((result.returncode, result.stdout), (0, "7 passed, 0 failed\n"))
 
     def test_each_fault_fails(self):
         faults = {
@@ -39,6 +39,7 @@ class CorpusCheck(unittest.TestCase):
             "b.tscn: it was not imported": {"row": "b.tscn\t1\t1\tno"},
             "import exits with 1": {"fault": 'import*) "$P" "$@"; exit 1;;'},
             "check exits with 1": {"fault": "check*) exit 1;;"},
+            "is 2.6 alone, and 2.5 in": {"fault": 'spawn*alone*) "$P" "$@" | tr 5 6;;'},
             "files differ": {"fault": 'import*again) "$P" "$@"; echo >"$4/more";;'},
             "reflected, from the pack": {"fault": '*reflected*) "$P" "$@" | tr 5 6;;'},
             "packs to other bytes": {"fault": 'unpack*) "$P" "$@"; echo {} >"$5/a.prefab.yaml";;'},

@@ -365,8 +365,168 @@ START_TEST(the_first_line_of_release_1_is_still_known) {
 }
 END_TEST
 
+static void move(const char *from, const char *to) {
+    char *source = strdup(path_of(from));
+    ck_assert_int_eq(rename(source, path_of(to)), 0);
+    free(source);
+}
+
+START_TEST(a_moved_source_keeps_its_names_and_your_variants) {
+    put("game/old/a.tscn", NODE("Thing") CHILD("Gun"));
+    put("game/b.tscn", NODE("Node"));
+    put("game/new/note", "");
+    import("game", 0);
+    put("out/mine.prefab.yaml", "prefab: old/a\noverrides: {Gun: {name: Mine}}");
+    move("game/old/a.tscn", "game/c.tscn");
+    import("game", 0);
+    ASSERT_CONTAINS(last.output, "1 moved, 0 removed");
+    ck_assert_int_ne(access(path_of("out/old"), F_OK), 0);
+    move("game/c.tscn", "game/new/c.tscn");
+    put("game/new/c.tscn", NODE("Thing") CHILD("Gun") CHILD("Fin"));
+    import("game", 0);
+    import("game", 0);
+    ASSERT_CONTAINS(last.output, "0 files written");
+    assert_prefabs("b\nmine\nnew/c\n");
+    ASSERT_CONTAINS(shown("mine"), "Fin");
+    ASSERT_CONTAINS(last.output, "Mine");
+    put("game/c.tscn", NODE("Other"));
+    import("game", 0);
+    assert_prefabs("b\nc\nmine\nnew/c\n");
+    ASSERT_CONTAINS(text_of("out/new/c.prefab.yaml"), "aliases: [old/a]");
+}
+END_TEST
+
+START_TEST(a_deleted_source_loses_its_prefab_unless_that_is_needed) {
+    static const char *const doomed[] = {"game/base.tscn", "game/edited.tscn", "game/spare.tscn",
+                                         "game/used.tscn"};
+    for (size_t i = 0; i < PFI_COUNT_OF(doomed); i++)
+        put(doomed[i], i < 3 ? NODE("Thing") "v = 1\n" : HEIR("base.tscn"));
+    put("game/broken.tscn", NODE("Node"));
+    put("game/kept.tscn", NODE("Node"));
+    import("game", 0);
+    put("out/mine.prefab.yaml", "{name: spare, prefab: used}");
+    char edited[1000];
+    snprintf(edited, sizeof edited, "%.900s# mine\n", text_of("out/edited.prefab.yaml"));
+    folder_write(&folder, "out/edited.prefab.yaml", edited);
+    for (size_t i = 0; i < PFI_COUNT_OF(doomed); i++)
+        ck_assert_int_eq(remove(path_of(doomed[i])), 0);
+    put("game/broken.tscn", "[");
+    import("game", 1);
+    ASSERT_CONTAINS(last.output, "0 moved, 1 removed");
+    ASSERT_CONTAINS(last.errors, "it stays, as 'out/mine.prefab.yaml' uses it");
+    assert_prefabs("base\nbroken\nedited\nkept\nmine\nused\n");
+    ck_assert_int_eq(remove(path_of("out/mine.prefab.yaml")), 0);
+    import("game", 1);
+    assert_prefabs("broken\nedited\nkept\n");
+}
+END_TEST
+
+START_TEST(folders_of_one_name_keep_each_others_prefabs) {
+    put("game/a.tscn", NODE("Node") CHILD("A"));
+    put("other/game/b.tscn", NODE("Node") CHILD("B"));
+    put("other/game/c.tscn", NODE("Node") CHILD("C"));
+    for (int i = 0; i < 4; i++) {
+        import(i % 2 ? "other/game" : "game", 0);
+        assert_prefabs(i ? "a\nb\nc\n" : "a\n");
+    }
+    ck_assert_int_eq(remove(path_of("other/game/c.tscn")), 0);
+    import("other/game", 0);
+    assert_prefabs("a\nb\n");
+}
+END_TEST
+
+START_TEST(a_number_outlasts_its_clash) {
+    put("game/a.tscn", NODE("Node"));
+    put("game/a.gltf", "{'asset':{'version':'2.0'}}");
+    import("game", 0);
+    ck_assert_int_eq(remove(path_of("game/a.tscn")), 0);
+    for (int i = 0; i < 2; i++) {
+        import("game", 0);
+        assert_prefabs("a_2\n");
+    }
+}
+END_TEST
+
+START_TEST(what_its_engine_passes_over_is_counted) {
+    static const char *const junk[] = {"game/.godot/a.tscn", "game/raw/.gdignore",
+                                       "game/raw/a.tscn",    "game/Assets/S~/a.prefab",
+                                       "game/Logs/a.prefab", "game/Assets/ship.FBX",
+                                       "game/Assets/a.png",  "game/Assets/a.png.import"};
+    for (size_t i = 0; i < PFI_COUNT_OF(junk); i++)
+        put(junk[i], "?");
+    put("game/addons/a.tscn", NODE("Node"));
+    import("game", 0);
+    static const char *const counts[] = {"1 hidden folders",          "1 folders with a .gdignore",
+                                         "1 folders whose names end", "1 folders such as Library",
+                                         "1 models in other",         "2 files such as scripts"};
+    for (size_t i = 0; i < PFI_COUNT_OF(counts); i++)
+        ASSERT_CONTAINS(last.output, counts[i]);
+    assert_prefabs("addons/a\n");
+}
+END_TEST
+
+#define CHANGE(path, value)                                                                       \
+    "    - {target: {fileID: 2, guid: 0123456789abcdef0123456789abcdef, type: 3}, "               \
+    "propertyPath: " path ", value: " value ", objectReference: {fileID: 0}}\n"
+
+static void put_unity_project(void) {
+    put("unity/a.prefab", "%YAML 1.1\n--- !u!1 &1\nGameObject:\n  m_Name: A\n"
+                          "  m_Component: [{component: {fileID: 2}}, {component: {fileID: 3}}]\n"
+                          "--- !u!4 &2\nTransform:\n  m_GameObject: {fileID: 1}\n"
+                          "  m_LocalPosition: {x: 1, y: 2, z: 3}\n"
+                          "  m_LocalRotation: {x: 0.5, y: 0.5, z: 0.5, w: 0.5}\n"
+                          "  m_LocalScale: {x: 4, y: 5, z: 6}\n  m_Father: {fileID: 0}\n"
+                          "--- !u!65 &3\nBoxCollider:\n  m_GameObject: {fileID: 1}\n"
+                          "  m_Center: {x: 7, y: 8, z: 9}\n");
+    put("unity/a.prefab.meta", "guid: 0123456789abcdef0123456789abcdef\n");
+    put("unity/b.prefab",
+        "%YAML 1.1\n--- !u!1001 &5\nPrefabInstance:\n"
+        "  m_SourcePrefab: {fileID: 100100000, guid: 0123456789abcdef0123456789abcdef, type: 3}\n"
+        "  m_Modification:\n    m_TransformParent: {fileID: 0}\n    m_Modifications:\n" CHANGE(
+            "m_LocalPosition.x", "-10") CHANGE("m_LocalPosition.z", "30")
+            CHANGE("m_LocalRotation.y", "-0.5"));
+}
+
+START_TEST(gltf_axes_reverse_x_in_transforms_alone) {
+    put_unity_project();
+    put("game/c.tscn", NODE("Node3D") "position = Vector3(1, 2, 3)\n");
+    import("game", 0);
+    expect(0, RUN("import", "unity", "-o", "out", "--axes", "gltf"));
+    import("game", 0);
+    import("unity", 0);
+    ASSERT_CONTAINS(last.output, "in glTF's axes\n0 files written");
+    ASSERT_CONTAINS(shown("a"), "position: [-1, 2, 3], rotation: [0.5, -0.5, -0.5, 0.5]");
+    ASSERT_CONTAINS(last.output, "scale: [4, 5, 6]");
+    ASSERT_CONTAINS(last.output, "m_Center: [7, 8, 9]");
+    ASSERT_CONTAINS(shown("b"), "position: [10, 2, 30], rotation: [0.5, 0.5, -0.5, 0.5]");
+    ASSERT_CONTAINS(shown("c"), "position: [1, 2, 3]");
+    expect(2, RUN("import", "unity", "-o", "out", "--axes", "up"));
+}
+END_TEST
+
+START_TEST(axes_change_for_a_whole_store_or_not_at_all) {
+    const char *first = _i ? "gltf" : "source", *second = _i ? "source" : "gltf";
+    put_unity_project();
+    expect(0, RUN("import", "unity", "-o", "out", "--axes", first));
+    expect(1, RUN("import", "unity/a.prefab", "-o", "out", "--axes", second));
+    ASSERT_CONTAINS(last.errors, "out/b.prefab.yaml: error: nothing is written");
+    ASSERT_CONTAINS(shown("a"), _i ? "[-1, 2, 3]" : "[1, 2, 3]");
+    put("out/mine.prefab.yaml", "prefab: a");
+    expect(0, RUN("import", "unity", "-o", "out", "--axes", second));
+    ASSERT_CONTAINS(last.errors, "not those of your own prefabs");
+    ASSERT_CONTAINS(shown("a"), _i ? "[1, 2, 3]" : "[-1, 2, 3]");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
+    tcase_add_test(tests, a_moved_source_keeps_its_names_and_your_variants);
+    tcase_add_test(tests, a_deleted_source_loses_its_prefab_unless_that_is_needed);
+    tcase_add_test(tests, folders_of_one_name_keep_each_others_prefabs);
+    tcase_add_test(tests, a_number_outlasts_its_clash);
+    tcase_add_test(tests, what_its_engine_passes_over_is_counted);
+    tcase_add_test(tests, gltf_axes_reverse_x_in_transforms_alone);
+    tcase_add_loop_test(tests, axes_change_for_a_whole_store_or_not_at_all, 0, 2);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
     tcase_add_loop_test(tests, a_value_too_deep_for_types_is_kept_in_an_any, 0, 4);
     tcase_add_test(tests, a_sparse_bool_defaults_to_what_is_never_written);

@@ -31,6 +31,8 @@ typedef struct import_format {
     /* Adds the file's prefabs, or gives false after import_error; they are then left out, and so
      * are the prefabs that nest them, unless the importer puts a placeholder in their place. */
     bool (*convert)(import *run, const import_file *file);
+    /* Its axes are glTF's but for X, which points the other way. */
+    bool reverses_x;
 } import_format;
 
 typedef struct import_omission {
@@ -40,7 +42,8 @@ typedef struct import_omission {
 
 typedef struct import_summary {
     size_t files, prefabs, objects, components, types;
-    size_t written, unchanged; /* files in the output folder */
+    size_t written, unchanged, moved, removed; /* files in the output folder */
+    bool gltf_axes;
     size_t warnings, errors;
     import_omission *const *omissions;
     size_t omission_count;
@@ -48,6 +51,11 @@ typedef struct import_summary {
 
 typedef struct import_desc {
     const char *source, *output;
+    enum {
+        IMPORT_AXES_AS_BEFORE, /* in the output folder, and else the source's */
+        IMPORT_AXES_SOURCE,
+        IMPORT_AXES_GLTF
+    } axes;
     const import_format *const *formats; /* ended by null; the earlier wins a name */
     pf_log log;
     /* Both are given the log's user. `done` goes from 0 to 1. There is no summary if the source
@@ -68,6 +76,7 @@ struct import {
     pfi_writer writer; /* for one use at a time */
 
     bool whole_folder;
+    bool partly_listed;           /* a folder of the source could not be read */
     const char *root, *real_root; /* the source folder, or the source file's project */
     const char *naming_root;      /* absolute */
     pfi_text source_name;         /* a folder's ends with a slash */
@@ -295,6 +304,8 @@ import_component *import_transform_of(import *run, import_entry *entry);
 /* Sets its "position" or "scale" to three numbers, or its "rotation" to four. */
 void import_set_transform(import *run, import_entry *entry, const char *field,
                           const double *numbers);
+/* Puts every Transform in glTF's axes. */
+void import_convert_axes(import *run);
 
 /* sources.c */
 
@@ -314,6 +325,8 @@ typedef PFI_ARRAY(const char *) import_paths;
 
 /* Finds the source's files; false after an error. `naming_root` may be null. */
 bool import_find_sources(import *run, const char *naming_root);
+/* The importer for a file of this name, or null. */
+const import_format *import_format_of(const import *run, const char *path);
 /* The deepest folder that holds all of them. */
 const char *import_common_folder(import *run);
 /* The file at this path, which is then imported too; null if there is none to import there. With
@@ -322,8 +335,8 @@ const import_file *import_require(import *run, const char *path);
 /* Reads a whole file into `arena`, less a UTF-8 byte order mark. False after reporting an error,
  * which UTF-16 and a Git LFS pointer are too. */
 bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *content);
-/* The files below a folder whose names end so, in order, passing over hidden folders and Unity's
- * Library and Temp. */
+/* The files below a folder whose names end so, in order, passing over the folders that hold no
+ * assets of their engine. */
 import_paths import_list_files(import *run, const char *folder, const char *ending);
 bool import_has_extension(pfi_text path, const char *const *extensions);
 const char *import_folder_of(import *run, const char *path);

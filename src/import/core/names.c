@@ -8,8 +8,9 @@
 
 /* What is known of a name, in any case. */
 typedef struct name_use {
-    bool claimed;              /* by this import */
-    pfi_text existing, origin; /* of a prefab in the output folder */
+    bool claimed;                 /* by this import */
+    pfi_text existing, origin;    /* of a prefab in the output folder */
+    PFI_ARRAY(pfi_text) numbered; /* those there that have this name with a number */
 } name_use;
 
 static pfi_text fold(import *run, pfi_text name) {
@@ -25,7 +26,16 @@ static name_use *use_of(import *run, pfi_text name) {
 }
 
 void import_reserve_name(import *run, pfi_text name, pfi_text origin) {
-    *use_of(run, name) = (name_use){false, name, origin};
+    name_use *use = use_of(run, name);
+    use->existing = name;
+    use->origin = origin;
+    size_t end = name.length;
+    while (end > 0 && name.data[end - 1] >= '0' && name.data[end - 1] <= '9')
+        end--;
+    if (origin.length && end > 1 && end < name.length && name.data[end - 1] == '_') {
+        use = use_of(run, (pfi_text){name.data, end - 1});
+        IMPORT_PUSH(run, &use->numbered, name);
+    }
 }
 
 pfi_text import_origin(import *run, pfi_text path) {
@@ -93,6 +103,15 @@ bool import_name_is_free(import *run, const import_file *file, pfi_text wanted) 
 
 pfi_text import_claim_name(import *run, const import_file *file, pfi_text wanted) {
     pfi_text safe = import_safe_name(run, wanted), name = safe;
+    /* A number stays when the clash that it came from is over. */
+    const name_use *use = use_of(run, safe);
+    for (size_t i = 0; !use->existing.data && i < use->numbered.count; i++) {
+        pfi_text numbered = use->numbered.items[i];
+        if (!is_taken(run, file, numbered) && memcmp(numbered.data, safe.data, safe.length) == 0) {
+            use_of(run, numbered)->claimed = true;
+            return import_copy(run, numbered);
+        }
+    }
     while (is_taken(run, file, name)) {
         /* Each file counts for itself, since a number that one passes may be another's own. */
         size_t *tried = import_intern(run, &file->name, fold(run, safe), sizeof *tried);

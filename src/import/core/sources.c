@@ -56,22 +56,39 @@ bool import_has_extension(pfi_text path, const char *const *extensions) {
     return *extensions != NULL;
 }
 
-static const import_format *format_of(const import *run, const char *path) {
+const import_format *import_format_of(const import *run, const char *path) {
     const import_format *const *format = run->desc->formats;
     while (*format && !import_has_extension(pfi_text_of(path), (*format)->extensions))
         format++;
     return *format;
 }
 
-/* Unity's caches lie at the top of a project. Among assets, a folder has a .meta file. */
-static bool is_cache(walk *all, const char *folder, const char *name) {
+static bool holds(const walk *all, const char *folder, const char *name) {
+    return import_folder_holds(all->run, pfi_text_of(folder), name);
+}
+
+/* Why a folder holds no assets, or null. Unity's own lie at the top of a project. Among its
+ * assets, a folder has a .meta file. */
+static const char *reason_to_pass(walk *all, const char *folder, const pfi_folder_entry *entry) {
     import *run = all->run;
-    if (strcmp(name, "Library") != 0 && strcmp(name, "Temp") != 0)
-        return false;
-    if (is_folder(join(run, folder, "Assets")) || is_folder(join(run, folder, "ProjectSettings")))
-        return true;
-    return folder == all->folders.items[0] &&
-           !pfi_is_file(import_print(run, "%s/%s.meta", folder, name).data);
+    pfi_text name = pfi_text_of(entry->name);
+    if (name.data[0] == '.')
+        return "hidden folders, such as .git and .godot: they hold no assets";
+    if (holds(all, entry->path, ".gdignore"))
+        return "folders with a .gdignore: Godot passes over them";
+    if (import_ends_with(name, "~") && (pfi_text_is(pfi_text_of(last_part(folder)), "Assets") ||
+                                        holds(all, folder, "package.json") ||
+                                        pfi_is_file(import_print(run, "%s.meta", folder).data)))
+        return "folders whose names end with ~: Unity passes over them";
+    bool cache = IMPORT_IS_AMONG(name, "Library", "Temp");
+    if (!cache && !IMPORT_IS_AMONG(name, "ProjectSettings", "UserSettings", "Logs", "obj"))
+        return NULL;
+    bool at_top = is_folder(join(run, folder, "Assets")) ||
+                  is_folder(join(run, folder, "ProjectSettings")) ||
+                  (cache && folder == all->folders.items[0] &&
+                   !pfi_is_file(import_print(run, "%s.meta", entry->path).data));
+    return at_top ? "folders such as Library and Temp: they are Unity's caches and settings"
+                  : NULL;
 }
 
 /* False if the walk has been there. */
@@ -84,20 +101,23 @@ static void list_folder(walk *all, const char *folder) {
     import *run = all->run;
     pfi_folder_entry *entries;
     size_t count;
-    if (pfi_list_folder(&run->arena, folder, &entries, &count) != PF_OK && all->reports)
+    if (pfi_list_folder(&run->arena, folder, &entries, &count) != PF_OK && all->reports) {
+        run->partly_listed = true;
         import_last_error(run, NULL);
+    }
     for (size_t i = 0; i < count; i++) {
         const char *name = entries[i].name;
         if (!entries[i].is_folder) {
             /* macOS leaves such a file of attributes beside each real one. */
             if (strncmp(name, "._", 2) != 0 && import_ends_with(pfi_text_of(name), all->ending))
                 IMPORT_PUSH(run, &all->files, entries[i].path);
-        } else if (is_cache(all, folder, name)) {
-            import_left_out(run, "folders named Library or Temp: they are Unity's caches",
-                            all->reports);
-        } else if (name[0] != '.') {
-            IMPORT_PUSH(run, entries[i].is_link ? &all->links : &all->folders, entries[i].path);
+            continue;
         }
+        const char *reason = reason_to_pass(all, folder, &entries[i]);
+        if (reason)
+            import_left_out(run, reason, all->reports);
+        else
+            IMPORT_PUSH(run, entries[i].is_link ? &all->links : &all->folders, entries[i].path);
     }
 }
 
@@ -137,9 +157,11 @@ bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *cont
         return import_last_error(run, path);
     if (import_skip(content, "\xFF\xFE") || import_skip(content, "\xFE\xFF"))
         return import_error(run, place, "the file is in UTF-16; save it as UTF-8");
-    if (import_skip(content, "version https://git-lfs"))
+    if (import_skip(content, "version https://git-lfs")) {
+        import_left_out(run, "Git LFS pointers: fetch their files with 'git lfs pull'", 1);
         return import_error(run, place,
                             "this is a Git LFS pointer; fetch the file with 'git lfs pull'");
+    }
     import_skip(content, "\xEF\xBB\xBF");
     return true;
 }
@@ -151,7 +173,7 @@ static import_file *add_file(import *run, const char *path, const char *location
     named = named ? named : last_part(location);
     file->path = path;
     file->relative = relative ? relative : named;
-    file->format = format_of(run, path);
+    file->format = import_format_of(run, path);
     file->location = location;
     file->origin = import_origin(
         run, import_print(run, "%s%s", run->whole_folder ? run->source_name.data : "", named));
@@ -174,7 +196,7 @@ static const char *locate(import *run, const char *path) {
 
 const import_file *import_require(import *run, const char *path) {
     const char *real = pfi_is_file(path) ? pfi_real_path(&run->arena, path) : NULL;
-    if (!real || !format_of(run, path))
+    if (!real || !import_format_of(run, path))
         return NULL;
     import_file *file = import_find(run, &run->files, pfi_text_of(real));
     if (!file && !run->whole_folder)
@@ -205,6 +227,16 @@ static void name_files(import *run, bool only_free) {
             name_files_with(run, *extension, only_free);
 }
 
+static void leave_out_file(import *run, pfi_text path) {
+    static const char *const models[] = {".fbx", ".blend", ".obj", ".dae", ".3ds",
+                                         ".max", ".ma",    ".mb",  NULL};
+    static const char *const companions[] = {".meta", ".import", ".uid", NULL};
+    if (import_has_extension(path, models))
+        import_left_out(run, "models in other formats, such as FBX: export them as glTF", 1);
+    else if (!import_has_extension(path, companions))
+        import_left_out(run, "files such as scripts, images and sounds: they are no prefabs", 1);
+}
+
 static bool find_in_folder(import *run, const char *real) {
     run->whole_folder = true;
     run->root = run->desc->source;
@@ -213,12 +245,14 @@ static bool find_in_folder(import *run, const char *real) {
     import_paths found = list_files(run, run->root, "", true);
     for (size_t i = 0; i < found.count; i++) {
         const char *path = found.items[i];
-        const import_format *format = format_of(run, path);
+        const import_format *format = import_format_of(run, path);
         const char *why = format && format->passes_over ? format->passes_over(run, path) : NULL;
         if (why)
             import_left_out(run, why, 1);
         else if (format)
             add_file(run, path, join(run, real, below(run->root, path)));
+        else
+            leave_out_file(run, pfi_text_of(path));
     }
     /* Names that need no change go first, so that no changed one takes them. */
     name_files(run, true);
@@ -235,7 +269,7 @@ bool import_find_sources(import *run, const char *naming_root) {
         return import_last_error(run, NULL);
     if (is_folder(source))
         return find_in_folder(run, real);
-    const import_format *format = format_of(run, source);
+    const import_format *format = import_format_of(run, source);
     if (!format)
         return import_error(run, (pfi_place){0},
                             "cannot import '%s': it is no folder, and does not end with one of %s",

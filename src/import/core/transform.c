@@ -1,4 +1,4 @@
-/* Setting a Transform, and turning a matrix into its position, rotation and scale. */
+/* Setting a Transform, making one of a matrix, and converting its axes. */
 #include "import/core/core.h"
 
 #include <math.h>
@@ -119,4 +119,46 @@ void import_set_transform(import *run, import_entry *entry, const char *field,
                           const double *numbers) {
     import_set(run, import_transform_of(run, entry), pfi_text_of(field),
                import_vector(run, numbers, strcmp(field, "rotation") == 0 ? 4 : 3));
+}
+
+static void negate(import *run, import_value **number) {
+    if ((*number)->kind == IMPORT_INT || (*number)->kind == IMPORT_FLOAT)
+        *number = import_float(run, 0 - (*number)->number);
+}
+
+/* The mirror of a position has the opposite x, and that of a rotation the opposite y and z. Each
+ * number changes by itself, so an override of one needs nothing from its base. */
+static void reverse_x(import *run, import_setting *setting) {
+    pfi_text field = setting->path[0].name;
+    const char *axes = pfi_text_is(field, "position")   ? "x"
+                       : pfi_text_is(field, "rotation") ? "yz"
+                                                        : "";
+    const import_value *given = setting->value;
+    if (setting->length == 1) {
+        /* Other settings may share the value. */
+        setting->value = import_new(run, given->kind);
+        for (size_t i = 0; i < given->count; i++)
+            IMPORT_PUSH(run, setting->value, given->items[i]);
+    }
+    for (; *axes; axes++) {
+        size_t index = (size_t)(*axes - 'x');
+        const import_step *last = &setting->path[setting->length - 1];
+        if (setting->length == 1 && index < given->count)
+            negate(run, &setting->value->items[index]);
+        else if (setting->length == 2 &&
+                 (last->name.data ? last->name.data[0] == *axes : last->index == index))
+            negate(run, &setting->value);
+    }
+}
+
+void import_convert_axes(import *run) {
+    for (size_t i = 0; i < run->prefabs.count; i++) {
+        const import_prefab *prefab = run->prefabs.items[i];
+        for (size_t n = 0; prefab->file->format->reverses_x && n < prefab->entries.count; n++) {
+            import_component *transform =
+                import_find(run, &prefab->entries.items[n]->components, pfi_text_of("Transform"));
+            for (size_t k = 0; transform && k < transform->settings.count; k++)
+                reverse_x(run, &transform->settings.items[k]);
+        }
+    }
 }

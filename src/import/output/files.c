@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 pf_status destination_check_folder(const char *folder) {
     struct stat found;
@@ -145,6 +146,24 @@ static void check_unedited(import_output *out, const char *path) {
     }
 }
 
+/* With the folders that this empties. */
+static void remove_former(import_output *out, const import_former *former) {
+    import *run = out->run;
+    if (import_read_provenance(out, former->path).state != IMPORT_INTACT)
+        return;
+    if (remove(former->path) != 0) {
+        import_error(run, (pfi_place){0}, "cannot remove '%s': %s", former->path, strerror(errno));
+        return;
+    }
+    ++*(former->successor ? &run->summary.moved : &run->summary.removed);
+    const char *folder = former->path;
+    for (const char *slash = strchr(former->name.data, '/'); slash;
+         slash = strchr(slash + 1, '/')) {
+        folder = import_folder_of(run, folder);
+        (void)rmdir(folder);
+    }
+}
+
 void import_commit(import_output *out) {
     import *run = out->run;
     for (size_t i = 0; !out->abandoned && i < out->staged.count; i++)
@@ -165,4 +184,8 @@ void import_commit(import_output *out) {
             import_error(run, (pfi_place){0}, "cannot write '%s': %s", path, strerror(errno));
         (void)remove(staged);
     }
+    bool whole = !out->abandoned && run->summary.written == out->staged.count;
+    for (size_t i = 0; whole && i < out->formers.count; i++)
+        if (out->formers.items[i]->gone)
+            remove_former(out, out->formers.items[i]);
 }

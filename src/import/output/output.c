@@ -12,16 +12,7 @@ void import_scan_output(import *run) {
         return;
     /* The check after the import tells of whatever cannot be listed. */
     (void)pfi_folder_list(&out->present, folder, &(pfi_task){0}, &(pfi_faults){0});
-    for (size_t i = 0; i < out->present.prefabs.count; i++) {
-        const pfi_listed_file *file = &out->present.prefabs.items[i];
-        /* An empty origin is no file's. */
-        pfi_text origin = strcmp(strrchr(file->path, '.'), ".yaml") == 0
-                              ? import_read_provenance(out, file->path).origin
-                              : pfi_text_of("");
-        import_reserve_name(
-            run, file->name,
-            origin.data ? import_print(run, "%.*s", (int)origin.length, origin.data) : origin);
-    }
+    import_read_formers(out);
     pfi_arena_free(&out->last_read);
 }
 
@@ -99,15 +90,10 @@ static void choose_types_file(import_output *out) {
 
 /* Whether the folder has prefabs that this import leaves alone, and that may need its old types.
  */
-static bool has_other_prefabs(import_output *out) {
-    const import *run = out->run;
+static bool has_other_prefabs(const import_output *out) {
     bool found = false;
-    for (size_t i = 0; !found && i < out->present.prefabs.count; i++) {
-        const pfi_listed_file *file = &out->present.prefabs.items[i];
-        const import_prefab *prefab = import_find(run, &run->prefabs, file->name);
-        found = !prefab || !prefab->sound ||
-                import_read_provenance(out, file->path).state != IMPORT_INTACT;
-    }
+    for (size_t i = 0; !found && i < out->formers.count; i++)
+        found = import_leaves(out, out->formers.items[i]);
     return found;
 }
 
@@ -194,10 +180,19 @@ static void write_prefab(import_output *out, const import_prefab *prefab,
     run->current = prefab->file->path;
     import_pack_prefab(run, prefab, schema);
     pfi_source *source = take_packed(run, &import_heap, run->current);
-    bool done = pfi_prefab_to_text(schema, source, start_text(run)) == PF_OK
+    const import_former *former = import_former_named(out, prefab->name);
+    import_notes notes = out->notes;
+    if (former && !run->whole_folder)
+        notes.namesake = former->notes.namesake;
+    pf_sink sink = start_text(run);
+    import_write_notes(run, notes);
+    bool done = pfi_prefab_to_text(schema, source, sink) == PF_OK
                     ? put_prefab(out, prefab, path, import_read_provenance(out, path))
                     : import_last_error(run, run->current);
     pfi_source_release(source);
+    import_former *moved = import_moved_to(out, prefab);
+    if (moved)
+        moved->gone = done;
     run->summary.prefabs += done;
     for (size_t i = 0; done && i < prefab->entries.count; i++) {
         const import_entry *entry = prefab->entries.items[i];
@@ -248,14 +243,15 @@ bool import_write(import *run) {
     if (destination_make_folder(run->desc->output) != PF_OK ||
         pfi_registry_init(&out->registry, import_heap, (pf_log){0}) != PF_OK)
         return import_last_error(run, NULL);
-    pfi_schema *schema = settle_types(out);
+    pfi_schema *schema = import_settle_formers(out) ? settle_types(out) : NULL;
     for (size_t i = 0; schema && !out->abandoned && i < run->prefabs.count; i++) {
         if (run->prefabs.items[i]->sound)
             write_prefab(out, run->prefabs.items[i], schema);
         run->desc->progress(run->desc->log.user,
                             0.5 + 0.4 * (double)(i + 1) / (double)run->prefabs.count);
     }
-    import_commit(out);
+    if (schema)
+        import_commit(out);
     pfi_schema_release(schema);
     pfi_registry_free(&out->registry);
     pfi_arena_free(&out->last_read);

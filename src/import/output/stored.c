@@ -268,7 +268,9 @@ static void pack_entry(import *run, const import_entry *entry, const pfi_schema 
 
 void import_pack_prefab(import *run, const import_prefab *prefab, const pfi_schema *schema) {
     pfi_writer_clear(&run->writer);
-    pfi_write_prefab_head(&run->writer, NULL, prefab->entries.count);
+    msgpack_object aliases = import_aliases_of(run->output, prefab);
+    pfi_write_prefab_head(&run->writer, aliases.via.array.size ? &aliases : NULL,
+                          prefab->entries.count);
     for (size_t i = 0; i < prefab->entries.count; i++)
         pack_entry(run, prefab->entries.items[i], schema);
 }

@@ -112,4 +112,5 @@ const import_format import_unity = {
     .extensions = (const char *const[]){".prefab", NULL},
     .project_of = unity_project_of,
     .convert = convert,
+    .reverses_x = true,
 };
