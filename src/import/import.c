@@ -16,7 +16,8 @@ static bool convert(import *run, const char *naming_root) {
         run->current = file->path;
         file->failed = !file->format->convert(run, file);
         run->summary.files += !file->failed;
-        import_left_out(run, "files with errors", file->failed);
+        if (file->failed)
+            import_count_failed(run, file);
         if (!run->quiet)
             run->desc->progress(run->desc->log.user,
                                 0.5 * (double)(i + 1) / (double)run->files.count);

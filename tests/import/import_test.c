@@ -279,6 +279,20 @@ START_TEST(a_bad_file_does_not_stop_the_rest) {
 }
 END_TEST
 
+START_TEST(no_value_names_a_prefab_that_is_left_out) {
+    put("game/model.glb", "version https://git-lfs.github.com/spec/v1\n");
+    folder_write_bytes(&folder, "game/packed.scn", "RSRC\0\0", 6);
+    put("game/a.tscn",
+        "[gd_scene format=3]\n[ext_resource type='PackedScene' path='res://model.glb' id='1']\n"
+        "[node name='A' type='Thing']\nv = ExtResource('1')\n");
+    import("game", 1);
+    ASSERT_CONTAINS(last.output, "1 Git LFS pointers");
+    ASSERT_CONTAINS(last.output, "1 binary files");
+    ASSERT_CONTAINS(last.output, "1 values that name a prefab that is left out");
+    assert_prefabs("a\n");
+}
+END_TEST
+
 START_TEST(a_source_with_nothing_to_import_is_an_error) {
     import("game", 1);
     ASSERT_CONTAINS(last.errors, "nothing to import");
@@ -541,6 +555,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, your_types_may_hold_imported_ones);
     tcase_add_test(tests, one_file_of_a_project_does_not_damage_the_rest);
     tcase_add_test(tests, a_bad_file_does_not_stop_the_rest);
+    tcase_add_test(tests, no_value_names_a_prefab_that_is_left_out);
     tcase_add_test(tests, a_source_with_nothing_to_import_is_an_error);
     tcase_add_loop_test(tests, each_reader_says_what_is_not_its_text, 0, 3);
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_changes_no_file, 0, 2);

@@ -335,6 +335,8 @@ const import_file *import_require(import *run, const char *path);
 /* Reads a whole file into `arena`, less a UTF-8 byte order mark. False after reporting an error,
  * which UTF-16 and a Git LFS pointer are too. */
 bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *content);
+/* Counts a file that did not convert for the summary, by its cause. */
+void import_count_failed(import *run, const import_file *file);
 /* The files below a folder whose names end so, in order, passing over the folders that hold no
  * assets of their engine. */
 import_paths import_list_files(import *run, const char *folder, const char *ending);

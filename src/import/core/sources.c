@@ -1,8 +1,10 @@
 /* Finding and reading the files of an import. */
 #include "import/core/core.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
+#define LFS_START "version https://git-lfs"
 #define LARGEST_FILE ((size_t)INT32_MAX)
 
 typedef struct walk {
@@ -157,13 +159,25 @@ bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *cont
         return import_last_error(run, path);
     if (import_skip(content, "\xFF\xFE") || import_skip(content, "\xFE\xFF"))
         return import_error(run, place, "the file is in UTF-16; save it as UTF-8");
-    if (import_skip(content, "version https://git-lfs")) {
-        import_left_out(run, "Git LFS pointers: fetch their files with 'git lfs pull'", 1);
+    if (import_skip(content, LFS_START))
         return import_error(run, place,
                             "this is a Git LFS pointer; fetch the file with 'git lfs pull'");
-    }
     import_skip(content, "\xEF\xBB\xBF");
     return true;
+}
+
+void import_count_failed(import *run, const import_file *file) {
+    char start[64];
+    FILE *stream = pfi_is_file(file->path) ? fopen(file->path, "rb") : NULL;
+    pfi_text text = {start, stream ? fread(start, 1, sizeof start, stream) : 0};
+    if (stream)
+        fclose(stream);
+    const char *why = "files with errors: a message tells of each";
+    if (import_skip(&text, LFS_START))
+        why = "Git LFS pointers: fetch their files with 'git lfs pull'";
+    else if (!import_skip(&text, "glTF") && memchr(text.data, 0, text.length))
+        why = "binary files: save them as text, in UTF-8";
+    import_left_out(run, why, 1);
 }
 
 static import_file *add_file(import *run, const char *path, const char *location) {

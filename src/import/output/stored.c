@@ -63,11 +63,19 @@ static void pack_container(import *run, const import_value *value, const pfi_typ
     }
 }
 
+static bool will_exist(const import *run, pfi_text name) {
+    const import_prefab *prefab = import_find(run, &run->prefabs, name);
+    const import_former *former = import_former_named(run->output, name);
+    return (prefab && prefab->sound) || (former && !former->gone);
+}
+
 /* A null type is `any`. */
 static void pack_value(import *run, const import_value *value, const pfi_type *type, int depth) {
     msgpack_packer *packer = &run->writer.packer;
     if (type && type->kind == PF_KIND_ANY)
         type = NULL;
+    if (value->kind == IMPORT_PREFAB && !will_exist(run, value->text))
+        value = import_dropped(run, "values that name a prefab that is left out: they are null");
     switch (value->kind) {
     case IMPORT_NULL:
         if (type && type->kind == PF_KIND_LIST)
