@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 #define HEADER "--- !u!"
-#define ESCAPE_LENGTH 6 /* of \uXXXX */
+#define MAIN_HEADER HEADER "114 &11400000" /* of UNITY_MAIN_ASSET */
+#define ESCAPE_LENGTH 6                    /* of \uXXXX */
 
 bool unity_fail(import *run, unity_prefab *prefab, pfi_place place, const char *format, ...) {
     va_list arguments;
@@ -57,6 +58,23 @@ unity_pointer unity_pointer_of(const pfi_yaml *node) {
 
 uint64_t unity_id_at(const pfi_yaml *mapping, const char *key) {
     return unity_pointer_of(unity_get(mapping, key)).id;
+}
+
+unity_pointer unity_pointer_under(const unity_document *document, const char *key,
+                                  const char *former) {
+    const pfi_yaml *node = unity_get(document->body, key);
+    return unity_pointer_of(node ? node : unity_get(document->body, former));
+}
+
+unity_instance *unity_instance_of_stripped(import *run, const unity_document *stripped) {
+    const unity_document *owner = unity_document_of(
+        run, stripped->prefab,
+        unity_pointer_under(stripped, "m_PrefabInstance", "m_PrefabInternal").id);
+    return owner ? owner->instance : NULL;
+}
+
+uint64_t unity_source_id_of(const unity_document *stripped) {
+    return unity_pointer_under(stripped, "m_CorrespondingSourceObject", "m_PrefabParentObject").id;
 }
 
 /* What follows HEADER: "4 &123 stripped". */
@@ -182,11 +200,46 @@ static bool split(import *run, unity_prefab *prefab, pfi_text rest) {
     }
     if (!open)
         return unity_fail(run, prefab, (pfi_place){prefab->file->path, 1, 1},
-                          "this is not a Unity prefab: no line starts with '" HEADER "'");
+                          "this is not a Unity file: no line starts with '" HEADER "'");
     return parse_body(run, open, (pfi_text){body, (size_t)(rest.data - body)});
 }
 
+/* Such files can be huge, so the rest is read only after a start that is text. */
+static const char *look_into(const char *path, bool scene) {
+    char start[9] = "";
+    FILE *stream = pfi_is_file(path) ? fopen(path, "rb") : NULL;
+    if (!stream)
+        return NULL; /* reading it will say why */
+    pfi_text rest = {start, fread(start, 1, sizeof start - 1, stream)};
+    (void)fclose(stream);
+    import_skip(&rest, "\xEF\xBB\xBF");
+    if (!import_skip(&rest, "%YAML"))
+        return "scenes and .asset files: they are binary, or Git LFS has not fetched them";
+    pfi_arena arena = {.allocator = &import_heap};
+    bool found = scene || pfi_read_file(&arena, path, INT32_MAX, &rest) != PF_OK;
+    while (!found && rest.length > 0)
+        found = IMPORT_IS_AMONG(import_take(&rest, '\n'), MAIN_HEADER, MAIN_HEADER "\r");
+    pfi_arena_free(&arena);
+    return found ? NULL
+                 : ".asset files: they are settings, meshes and the like, not ScriptableObjects";
+}
+
+const char *unity_why_unread(import *run, const char *path) {
+    static const char files;
+    pfi_text name = pfi_text_of(path);
+    if (import_ends_with(name, ".prefab"))
+        return NULL;
+    const char **why = (const char **)import_intern(run, &files, name, sizeof *why);
+    if (import_mark(run, (const void *)why, (pfi_text){0}))
+        *why = look_into(path, import_ends_with(name, ".unity"));
+    return *why;
+}
+
 bool unity_read(import *run, unity_prefab *prefab) {
+    pfi_text path = pfi_text_of(prefab->file->path);
+    prefab->kind = import_ends_with(path, ".unity")   ? UNITY_SCENE
+                   : import_ends_with(path, ".asset") ? UNITY_SCRIPTABLE_OBJECT
+                                                      : UNITY_PREFAB;
     pfi_arena arena = {.allocator = &import_heap};
     pfi_text content;
     bool read =

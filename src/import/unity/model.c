@@ -7,16 +7,6 @@
 #define MAX_DOCUMENTS 10000000
 /* The fileID of the class in a script's own file; a library has others. */
 #define SCRIPT_CLASS 11500000
-/* Since 2019.1 the root of every model has these. */
-#define MODEL_ROOT_OBJECT 919132149155446097U
-#define MODEL_ROOT_TRANSFORM ((uint64_t)-8679921383154817045)
-
-/* Unity 2018.3 renamed several properties. */
-static unity_pointer pointer_under(const unity_document *document, const char *key,
-                                   const char *former) {
-    const pfi_yaml *node = unity_get(document->body, key);
-    return unity_pointer_of(node ? node : unity_get(document->body, former));
-}
 
 static bool is_class(const unity_document *document, const char *name) {
     return pfi_text_is(document->class_name, name);
@@ -32,7 +22,7 @@ static void find_instances(import *run, unity_prefab *prefab) {
         if (!is_class(document, "PrefabInstance") && !is_class(document, "Prefab"))
             continue;
         document->used = true;
-        pfi_text guid = pointer_under(document, "m_SourcePrefab", "m_ParentPrefab").guid;
+        pfi_text guid = unity_pointer_under(document, "m_SourcePrefab", "m_ParentPrefab").guid;
         if (document->stripped || (guid.length == 0 && is_class(document, "Prefab")))
             continue;
         document->instance = import_allocate(run, 1, sizeof *document->instance);
@@ -66,21 +56,6 @@ static unity_item *add_item(import *run, unity_document *document, unity_item it
     return document->item = memcpy(import_allocate(run, 1, sizeof item), &item, sizeof item);
 }
 
-/* Unity always records the name and the place of an instance's root, which tells it from the rest.
- */
-static uint64_t guess_root(const unity_instance *instance, uint64_t usual,
-                           const char *const *properties) {
-    const unity_modification *all = instance->modifications.items;
-    for (size_t i = 0; i < instance->modifications.count; i++)
-        if (all[i].target == usual)
-            return usual;
-    for (; *properties; properties++)
-        for (size_t i = 0; i < instance->modifications.count; i++)
-            if (pfi_text_is(all[i].path, *properties))
-                return all[i].target;
-    return usual;
-}
-
 static void add_modification(import *run, unity_instance *instance, const pfi_yaml *node) {
     unity_modification change = {node, unity_get(node, "value"), unity_id_at(node, "target"),
                                  unity_text_at(node, "propertyPath")};
@@ -109,42 +84,7 @@ static void add_instance(import *run, unity_instance *instance) {
     const pfi_yaml *list = unity_get(instance->changes, "m_Modifications");
     for (size_t i = 0; i < unity_length(list); i++)
         add_modification(run, instance, list->items[i]);
-    if (instance->source) {
-        root->inner = instance->source->root;
-        return;
-    }
-    instance->root_object =
-        guess_root(instance, MODEL_ROOT_OBJECT, (const char *const[]){"m_Name", NULL});
-    instance->root_transform =
-        guess_root(instance, MODEL_ROOT_TRANSFORM,
-                   (const char *const[]){"m_RootOrder", "m_LocalEulerAnglesHint.x",
-                                         "m_LocalPosition.x", NULL});
-}
-
-static unity_instance *instance_of_stripped(import *run, const unity_document *document) {
-    const unity_document *owner = unity_document_of(
-        run, document->prefab, pointer_under(document, "m_PrefabInstance", "m_PrefabInternal").id);
-    return owner ? owner->instance : NULL;
-}
-
-static uint64_t source_id_of(const unity_document *stripped) {
-    return pointer_under(stripped, "m_CorrespondingSourceObject", "m_PrefabParentObject").id;
-}
-
-/* A stripped transform among an object's children is the root of its instance: no guess is needed.
- */
-static void find_listed_roots(import *run, unity_prefab *prefab) {
-    for (unity_document *document = prefab->documents; document; document = document->next) {
-        const pfi_yaml *children = unity_get(document->body, "m_Children");
-        for (size_t i = 0; i < unity_length(children); i++) {
-            const unity_document *child =
-                unity_document_of(run, prefab, unity_pointer_of(children->items[i]).id);
-            unity_instance *instance =
-                child && child->stripped ? instance_of_stripped(run, child) : NULL;
-            if (instance && is_transform(document))
-                instance->root_transform = source_id_of(child);
-        }
-    }
+    root->inner = instance->source ? instance->source->root : NULL;
 }
 
 static unity_object *placeholder_in(import *run, unity_instance *instance) {
@@ -155,11 +95,11 @@ static unity_object *placeholder_in(import *run, unity_instance *instance) {
 
 /* Unity writes one only for what exists, so if it is not found it lies in something absent. */
 static void add_stripped(import *run, unity_document *document) {
-    unity_instance *instance = instance_of_stripped(run, document);
+    unity_instance *instance = unity_instance_of_stripped(run, document);
     document->used = true;
     if (!instance)
         return;
-    unity_item *item = unity_resolve_in(run, instance, source_id_of(document));
+    unity_item *item = unity_resolve_in(run, instance, unity_source_id_of(document));
     if (item)
         document->item = item;
     else if (instance->source->placeholders == 1)
@@ -185,6 +125,15 @@ static pfi_text family_of(import *run, const unity_document *document) {
                : import_print(run, "%s_%" PRIu32, name.data, (uint32_t)script.id);
 }
 
+static void add_component_to(import *run, unity_document *document, unity_object *object,
+                             unity_role role) {
+    unity_item item = {.role = role, .object = object, .document = document};
+    item.family = family_of(run, document);
+    item.type = unity_claim_type(run, object, item.family);
+    document->used = true;
+    IMPORT_PUSH(run, &object->components, add_item(run, document, item));
+}
+
 static void add_component(import *run, unity_document *document, const unity_item *owner) {
     if (!document || document->used)
         return;
@@ -193,21 +142,17 @@ static void add_component(import *run, unity_document *document, const unity_ite
     if (!owner || is_class(document, "GameObject"))
         return;
     unity_object *object = owner->object;
-    unity_item item = {.role = UNITY_COMPONENT, .object = object, .document = document};
-    item.family = family_of(run, document);
     if (is_transform(document)) {
         if (object->transform || object->instance)
             return;
-        item.role = UNITY_TRANSFORM;
         object->transform = document;
     }
+    add_component_to(run, document, object,
+                     is_transform(document) ? UNITY_TRANSFORM : UNITY_COMPONENT);
     if (owner->role == UNITY_ABSENT && owner->type.length == 0)
         import_warn(run, unity_place(document, NULL),
                     "the object of this %.*s is not found, so it goes on the instance's root",
-                    PFI_SHOW(item.family));
-    item.type = unity_claim_type(run, object, item.family);
-    document->used = true;
-    IMPORT_PUSH(run, &object->components, add_item(run, document, item));
+                    PFI_SHOW(document->item->family));
 }
 
 /* An element of m_Component is {component: pointer}, or before 5.5 {CLASS: pointer}. */
@@ -234,6 +179,9 @@ static void add_components(import *run, unity_prefab *prefab) {
         add_listed_components(run, prefab, document);
     for (unity_document *document = prefab->documents; document; document = document->next) {
         add_component(run, document, NULL);
+        /* A scene's settings are the components of its root. */
+        if (prefab->kind == UNITY_SCENE && import_ends_with(document->class_name, "Settings"))
+            add_component(run, document, &(unity_item){.object = prefab->root});
         if (document->used)
             continue;
         import_warn(run, unity_place(document, NULL),
@@ -245,6 +193,8 @@ static void add_components(import *run, unity_prefab *prefab) {
 
 /* It comes before the file's other objects, whose ids and paths depend on it. */
 static void find_base(unity_prefab *prefab) {
+    if (prefab->kind != UNITY_PREFAB)
+        return;
     for (const unity_document *document = prefab->documents; document; document = document->next) {
         const pfi_yaml *father = unity_get(document->body, "m_Father");
         if (father && unity_pointer_of(father).id == 0 && is_transform(document))
@@ -308,7 +258,8 @@ static int64_t root_order_of(import *run, const unity_object *object) {
 
 static void adopt(import *run, unity_prefab *prefab, unity_object *object) {
     const unity_item *parent = unity_resolve(run, prefab, parent_id_of(object));
-    if (!parent || parent->type.length == 0)
+    bool at_top = prefab->kind != UNITY_PREFAB && parent_id_of(object) == 0;
+    if (!at_top && (!parent || parent->type.length == 0))
         import_warn(run, unity_place(object->document, NULL),
                     "the parent of this object is not found, so it goes below the %s root",
                     parent ? "instance's" : "prefab's");
@@ -339,6 +290,21 @@ static void take_listed_order(import *run, unity_prefab *prefab, const unity_obj
     }
 }
 
+/* Since 2022 a scene lists its roots: each by its transform, or by its instance. */
+static void take_scene_order(import *run, unity_prefab *prefab) {
+    const pfi_yaml *list = unity_get(prefab->root->document->body, "m_Roots");
+    for (size_t i = 0; i < unity_length(list); i++) {
+        const unity_document *listed =
+            unity_document_of(run, prefab, unity_pointer_of(list->items[i]).id);
+        unity_object *child = !listed            ? NULL
+                              : listed->instance ? listed->instance->root
+                              : listed->item     ? listed->item->object
+                                                 : NULL;
+        if (child && child->parent == prefab->root)
+            child->order = INT64_MIN + (int64_t)i;
+    }
+}
+
 static int compare_siblings(const void *first, const void *second) {
     const unity_object *a = *(unity_object *const *)first, *b = *(unity_object *const *)second;
     if (a->index != b->index) /* -1 comes last */
@@ -349,11 +315,11 @@ static int compare_siblings(const void *first, const void *second) {
 }
 
 /* Merges the added children with the inherited ones, and notes which of those each goes before. */
-static const unity_objects *children_of(import *run, unity_object *object) {
+const unity_objects *unity_children_of(import *run, unity_object *object) {
     if (object->listed)
         return &object->children;
     object->listed = true;
-    const unity_objects *inherited = object->inner ? children_of(run, object->inner) : NULL;
+    const unity_objects *inherited = object->inner ? unity_children_of(run, object->inner) : NULL;
     size_t next = 0;
     for (size_t i = 0; inherited && i < inherited->count; i++) {
         unity_object *sibling = unity_inherit(run, object->instance, inherited->items[i]);
@@ -376,7 +342,7 @@ static const unity_objects *children_of(import *run, unity_object *object) {
 static void order_children(import *run, unity_object *object) {
     IMPORT_SORT(&object->added, compare_siblings);
     if (object->added.count > 0 && object->added.items[0]->index >= 0)
-        children_of(run, object);
+        unity_children_of(run, object);
 }
 
 static void mark_removals(import *run, unity_instance *instance, const char *key,
@@ -422,10 +388,12 @@ static bool check_ancestors(import *run, unity_prefab *prefab, const unity_objec
 
 /* Finds the root among the objects that the file adds, and gives the others their places. */
 static bool arrange(import *run, unity_prefab *prefab, unity_objects objects) {
-    prefab->root = find_root(prefab, &objects);
+    if (prefab->kind == UNITY_PREFAB)
+        prefab->root = find_root(prefab, &objects);
     if (!prefab->root)
         return unity_fail(run, prefab, unity_place(prefab->documents, NULL),
-                          "the prefab has no root object");
+                          prefab->kind == UNITY_PREFAB ? "the prefab has no root object"
+                                                       : "the file is not a ScriptableObject");
     for (size_t i = 0; i < objects.count; i++)
         if (objects.items[i] != prefab->root)
             adopt(run, prefab, objects.items[i]);
@@ -439,6 +407,10 @@ static bool arrange(import *run, unity_prefab *prefab, unity_objects objects) {
             mark_removals(run, object->instance, "m_RemovedComponents", UNITY_COMPONENT);
         }
     }
+    if (prefab->kind == UNITY_SCENE) {
+        take_scene_order(run, prefab);
+        order_children(run, prefab->root);
+    }
     for (size_t i = 0; i < objects.count; i++)
         order_children(run, objects.items[i]);
     for (size_t i = 0; i < prefab->inherited.count; i++) {
@@ -450,10 +422,34 @@ static bool arrange(import *run, unity_prefab *prefab, unity_objects objects) {
     return true;
 }
 
+/* It has no id, and its document is the list of roots or else an empty one. */
+static void add_scene_root(import *run, unity_prefab *prefab) {
+    unity_document *list = prefab->documents;
+    while (list && !is_class(list, "SceneRoots"))
+        list = list->next;
+    if (!list)
+        list = import_allocate(run, 1, sizeof *list);
+    list->prefab = prefab;
+    list->used = true;
+    prefab->root = import_allocate(run, 1, sizeof *prefab->root);
+    *prefab->root = (unity_object){.path = pfi_text_of("/"), .document = list};
+}
+
+/* The main one is the root, and those that are saved with it are its children. */
+static unity_object *add_scriptable_object(import *run, unity_document *document) {
+    unity_object *object = new_object(run, document);
+    add_component_to(run, document, object, UNITY_COMPONENT);
+    if (document->id == UNITY_MAIN_ASSET)
+        document->prefab->root = object;
+    return object;
+}
+
 static void build(import *run, unity_prefab *prefab) {
     if (!within_limits(run, prefab))
         return;
     find_base(prefab);
+    if (prefab->kind == UNITY_SCENE)
+        add_scene_root(run, prefab);
     unity_objects objects = {0};
     for (unity_document *document = prefab->documents; document; document = document->next) {
         if (document->instance) {
@@ -465,9 +461,13 @@ static void build(import *run, unity_prefab *prefab) {
             unity_item item = {.role = UNITY_OBJECT, .object = object, .document = document};
             item.type = item.family = document->class_name;
             IMPORT_PUSH(run, &object->components, add_item(run, document, item));
+        } else if (prefab->kind == UNITY_SCRIPTABLE_OBJECT &&
+                   is_class(document, "MonoBehaviour") && !document->stripped &&
+                   unity_id_at(document->body, "m_GameObject") == 0) {
+            IMPORT_PUSH(run, &objects, add_scriptable_object(run, document));
         }
     }
-    find_listed_roots(run, prefab);
+    unity_find_roots(run, prefab);
     for (unity_document *document = prefab->documents; document; document = document->next)
         if (document->stripped)
             add_stripped(run, document);
@@ -486,7 +486,7 @@ static unity_prefab *prefab_of(import *run, const import_file *file) {
 static unity_prefab *link_sources(import *run, unity_prefab *prefab) {
     for (; prefab->sources_loaded < prefab->instances.count; prefab->sources_loaded++) {
         unity_instance *instance = prefab->instances.items[prefab->sources_loaded];
-        const import_file *file = unity_file_of(run, instance->guid);
+        const import_file *file = unity_file_of(run, (unity_pointer){.guid = instance->guid});
         unity_prefab *source = file ? prefab_of(run, file) : NULL;
         if (source && source->state == UNITY_UNREAD)
             return source;

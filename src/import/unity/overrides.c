@@ -4,10 +4,40 @@
 #include <inttypes.h>
 
 #define MANAGED "managedReferences"
-#define STALE "stale overrides: their targets are gone"
 /* A damaged size must not make a store allocate gigabytes. */
 #define MAX_LIST_LENGTH 1000000
 #define MAX_CREATED_LENGTH 1000
+
+/* What becomes of a modification. From UNFIT on, it is kept as data. */
+typedef enum outcome {
+    APPLIED,
+    TARGET_GONE,
+    TARGET_REMOVED,
+    PAST_END,
+    MANAGED_GONE,
+    UNFIT,
+    LENGTH_UNKNOWN,
+    IN_PLACEHOLDER,
+    MAYBE_IN_PLACEHOLDER
+} outcome;
+
+static const char *const omissions[] = {
+    [TARGET_GONE] = "overrides, stale in Unity too: the source no longer has their target",
+    [TARGET_REMOVED] = "overrides, stale in Unity too: another override removes their target",
+    [PAST_END] = "overrides, stale in Unity too: they lie past the end of their array",
+    [MANAGED_GONE] = "overrides, stale in Unity too: their managed reference is gone",
+    [UNFIT] = "overrides, kept as data: they fit no field",
+    [LENGTH_UNKNOWN] = "overrides, kept as data: no file gives the length of their array",
+    [IN_PLACEHOLDER] = "overrides, kept as data: their target is in an absent model or prefab",
+    [MAYBE_IN_PLACEHOLDER] =
+        "overrides, kept as data: their target is gone, or in an absent model or prefab"};
+
+/* What one instance has set at a field path of one target, or below it. */
+typedef struct edit {
+    bool by_present_name, resized;
+    size_t length;
+    unity_array *array;
+} edit;
 
 typedef struct changer {
     import *run;
@@ -16,6 +46,7 @@ typedef struct changer {
     import_value *kept; /* the modifications that stay data */
     size_t stale;
     const pfi_yaml *first_stale;
+    PFI_ARRAY(struct array_change *) arrays;
 } changer;
 
 /* A property path on its way to becoming a field path. */
@@ -27,10 +58,21 @@ typedef struct route {
     unity_field *field;
     const pfi_yaml *original; /* what the component's own document has there, if anything */
     const pfi_yaml *sibling;  /* for a list's element, the first that the document has */
-    bool resizes;
-    bool beyond;  /* the length that a modification gives its list */
+    size_t new_from;          /* as in an import_setting */
+    outcome fate;
+    bool resizes, renamed;
+    bool grown;   /* it leads through an element that a modification has added */
     bool creates; /* a managed reference, whose type is the value */
+    bool packed;  /* it ends at an array of no declared type, and means this element or the size */
+    size_t element;
 } route;
+
+/* The modifications of one array of no declared type, which are applied together. */
+typedef struct array_change {
+    route way;
+    unity_array array;
+    PFI_ARRAY(const unity_modification *) changes;
+} array_change;
 
 import_entry *unity_entry_of(import *run, import_prefab *output, unity_object *object) {
     if (!object->entry)
@@ -79,16 +121,56 @@ static const pfi_yaml *managed_data(import *run, const unity_item *target, pfi_t
     return unity_get(import_find(run, list, id), "data");
 }
 
+/* The first steps of the route as a key, which lasts until the run's writer is next used. */
+static pfi_text key_of(import *run, const route *way, size_t length) {
+    pfi_writer_clear(&run->writer);
+    for (size_t i = 0; i < length; i++)
+        if (way->steps[i].name.data)
+            pfi_write_text(&run->writer, way->steps[i].name);
+        else
+            msgpack_pack_uint64(&run->writer.packer, way->steps[i].index);
+    return (pfi_text){run->writer.bytes.items, run->writer.bytes.count};
+}
+
+static const edit *edit_by(import *run, const unity_item *item, const route *way) {
+    return import_find(run, &item->inner, key_of(run, way, way->length));
+}
+
+/* Notes that the target has all that the route leads through. */
+static edit *add_edit(import *run, const route *way) {
+    edit *last = NULL;
+    for (size_t length = 1; length <= way->length; length++)
+        last = import_intern(run, &way->target->inner, key_of(run, way, length), sizeof *last);
+    return last;
+}
+
+static void take_step(import *run, route *way, import_step step, const pfi_yaml *original) {
+    way->steps[way->length++] = step;
+    way->original = original;
+    bool there = original != NULL;
+    for (const unity_item *item = way->target->inner; item && !there; item = item->inner)
+        there = edit_by(run, item, way) != NULL;
+    if (!there && !way->new_from)
+        way->new_from = way->length;
+}
+
 /* Starts again at a managed reference: at its data, if the path goes on. */
-static void enter_managed(import *run, route *way, pfi_text id) {
-    way->steps[0] = (import_step){.name = pfi_text_of(MANAGED)};
-    way->steps[1] = (import_step){.name = id};
-    way->steps[2] = (import_step){.name = pfi_text_of("data")};
-    way->creates = way->rest.length == 0;
-    way->length = way->creates ? 2 : 3;
-    way->field =
-        unity_field_of(run, unity_field_of(run, NULL, way->target->family), pfi_text_of(MANAGED));
+static void enter_managed(const changer *state, route *way, pfi_text id) {
+    import *run = state->run;
+    const unity_document *document = way->target->document;
     const pfi_yaml *data = managed_data(run, way->target, id);
+    way->length = way->new_from = 0;
+    way->creates = way->rest.length == 0;
+    way->grown = !data;
+    take_step(run, way, (import_step){.name = pfi_text_of(MANAGED)},
+              member(run, document ? document->body : NULL, pfi_text_of("references")));
+    take_step(run, way, (import_step){.name = id}, data);
+    if (!way->creates && way->new_from && !edit_by(run, way->target, way))
+        way->fate = MANAGED_GONE;
+    if (!way->creates)
+        take_step(run, way, (import_step){.name = pfi_text_of("data")}, data);
+    way->field = unity_field_of(run, unity_fields_of(run, state->instance->owner, way->target),
+                                pfi_text_of(MANAGED));
     way->original = data && data->kind == PFI_YAML_MAPPING ? data : NULL;
 }
 
@@ -131,72 +213,103 @@ static pfi_text managed_id_here(import *run, const route *way) {
     return id ? id->text : (pfi_text){0};
 }
 
-/* What follows "Array.". An array of plain numbers is one string of hexadecimal digits, which does
- * not say how wide an element is. */
+/* The length that the target's own document gives the list; -1 if that cannot be known. */
+static int64_t original_length(const route *way) {
+    const pfi_yaml *list = way->original;
+    if (unity_holds_array(way->field, list))
+        return (int64_t)(list->text.length / 2 / way->field->declared.width);
+    return list ? (int64_t)unity_length(list) : way->grown ? 0 : -1;
+}
+
+static void enter_element(import *run, route *way, size_t index) {
+    const pfi_yaml *list = way->original;
+    int64_t length = way->packed ? -1 : original_length(way);
+    bool kept = length > (int64_t)index, resized = false;
+    for (const unity_item *item = way->target; item; item = item->inner) {
+        const edit *found = edit_by(run, item, way);
+        if (!found || !found->resized)
+            continue;
+        length = resized ? length : (int64_t)found->length;
+        resized = true;
+        kept &= found->length > index;
+    }
+    if (!way->fate && length <= (int64_t)index && (length >= 0 || !way->packed))
+        way->fate = length < 0 ? LENGTH_UNKNOWN : PAST_END;
+    way->element = index;
+    if (way->packed)
+        return;
+    way->field = unity_field_of(run, way->field, (pfi_text){0});
+    way->sibling = way->rest.length == 0 && unity_length(list) > 0 ? list->items[0] : NULL;
+    way->grown |= !kept;
+    take_step(run, way, (import_step){.index = index},
+              kept && index < unity_length(list) ? list->items[index] : NULL);
+}
+
+/* What follows "Array.". */
 static bool enter_array(import *run, route *way) {
     const pfi_yaml *list = way->original;
-    if (list && list->kind != PFI_YAML_SEQUENCE)
-        return false;
+    if (list && list->kind != PFI_YAML_SEQUENCE && !unity_holds_array(way->field, list)) {
+        if (list->kind != PFI_YAML_SCALAR || !unity_is_packed(list->text, 1))
+            return false;
+        way->packed = list->text.length > 0;
+        if (!way->packed) {
+            /* With no digits it is imported as text, so the list is new. */
+            way->length--;
+            take_step(run, way, way->steps[way->length], NULL);
+            way->grown = true;
+        }
+    }
     pfi_text segment = import_take(&way->rest, '.'), digits = subscript(segment, "data");
     way->resizes = pfi_text_is(segment, "size");
     if (way->resizes)
         return way->rest.length == 0;
     pfi_integer index;
     if (!digits.data || !pfi_parse_integer(digits, &index) || index.negative ||
-        index.magnitude >= MAX_LIST_LENGTH)
+        index.magnitude >= MAX_LIST_LENGTH || (way->packed && way->rest.length > 0))
         return false;
-    pfi_text size =
-        import_print(run, "%.*ssize", (int)(segment.data - way->whole.data), way->whole.data);
-    way->beyond |=
-        (int64_t)index.magnitude >= unity_integer(modified(run, way->target, size), INT64_MAX);
-    way->steps[way->length++] = (import_step){.index = (size_t)index.magnitude};
-    way->field = unity_field_of(run, way->field, (pfi_text){0});
-    way->sibling = way->rest.length == 0 && unity_length(list) > 0 ? list->items[0] : NULL;
-    way->original = index.magnitude < unity_length(list) ? list->items[index.magnitude] : NULL;
+    enter_element(run, way, (size_t)index.magnitude);
     return true;
 }
 
-static bool follow(import *run, route *way) {
+static bool enter_field(import *run, route *way, pfi_text name) {
+    const pfi_yaml *owner = way->original;
+    if ((owner && (owner->kind != PFI_YAML_MAPPING || unity_is_pointer(owner))) ||
+        memchr(name.data, '[', name.length))
+        return false;
+    unity_field *fields = way->field;
+    way->field = unity_field_of(run, fields, name);
+    way->renamed |= !pfi_text_equal(name, way->field->name);
+    const pfi_yaml *original = member(run, owner, way->field->name);
+    for (size_t i = 0; !original && owner && fields->declared.record && i < owner->count; i++)
+        if (unity_field_of(run, fields, pfi_yaml_key(owner, i)->text) == way->field)
+            original = pfi_yaml_value(owner, i);
+    /* A vector cannot gain a part. */
+    if (!original && way->length > 0 && owner && owner->count <= 4 &&
+        member(run, owner, pfi_text_of("x")) && member(run, owner, pfi_text_of("y")))
+        return false;
+    take_step(run, way, (import_step){.name = way->field->name}, original);
+    return true;
+}
+
+static bool follow(const changer *state, route *way) {
+    import *run = state->run;
     if (way->whole.length > UNITY_MAX_PATH)
         return false;
     while (way->rest.length > 0) {
         pfi_text id = managed_id_here(run, way);
         if (id.data)
-            enter_managed(run, way, id);
+            enter_managed(state, way, id);
         pfi_text segment = import_take(&way->rest, '.');
         id = subscript(segment, MANAGED);
+        bool is_array = way->length > 0 && way->rest.length > 0 && pfi_text_is(segment, "Array");
         if (way->length == UNITY_MAX_DEPTH || segment.length == 0)
             return false;
-        if (id.data) {
-            enter_managed(run, way, id);
-        } else if (way->length > 0 && way->rest.length > 0 && pfi_text_is(segment, "Array")) {
-            if (!enter_array(run, way))
-                return false;
-        } else if ((way->original && way->original->kind != PFI_YAML_MAPPING) ||
-                   memchr(segment.data, '[', segment.length)) {
+        if (id.data)
+            enter_managed(state, way, id);
+        else if (is_array ? !enter_array(run, way) : !enter_field(run, way, segment))
             return false;
-        } else {
-            way->steps[way->length++] = (import_step){.name = segment};
-            way->field = unity_field_of(run, way->field, segment);
-            way->original = member(run, way->original, segment);
-        }
     }
     return way->length > 0;
-}
-
-/* Where a container holds what the step names, which is added if need be; null if it cannot be. */
-static import_value **part_of(import *run, import_value *container, import_step step) {
-    import_kind kind = step.name.data ? IMPORT_RECORD : IMPORT_LIST;
-    if (container->kind == IMPORT_NULL)
-        container->kind = kind;
-    if (container->kind != kind)
-        return NULL;
-    if (kind == IMPORT_LIST)
-        return step.index < container->count ? &container->items[step.index] : NULL;
-    import_value **part = import_member(run, container, import_text(run, step.name));
-    if (!*part)
-        *part = import_null(run);
-    return part;
 }
 
 /* A store resizes lists before it adds a map's keys. So a managed reference that this instance
@@ -207,7 +320,7 @@ static bool fill_created(import *run, const route *way, import_value *value) {
     import_value *data = import_find(run, way->target, way->steps[1].name),
                  **part = data ? &data : NULL;
     for (size_t i = 3; part && i < way->length; i++)
-        part = part_of(run, *part, way->steps[i]);
+        part = import_part(run, *part, way->steps[i]);
     /* Unity may write one size twice: by the reference's id, and through the field that holds it.
      */
     if (part && way->resizes && (*part)->kind == IMPORT_LIST &&
@@ -223,12 +336,72 @@ static bool fill_created(import *run, const route *way, import_value *value) {
     return true;
 }
 
+/* False if the field's present name has been used for it, and this is a former one. */
+static bool note_edit(import *run, const route *way, const import_value *value) {
+    edit *made = add_edit(run, way);
+    if (way->renamed && made->by_present_name)
+        return false;
+    made->by_present_name = !way->renamed;
+    made->resized |= way->resizes;
+    made->length = way->resizes ? (size_t)value->integer : made->length;
+    return true;
+}
+
 static void set(const changer *state, route *way, pfi_text type, import_value *value) {
     import *run = state->run;
-    if (fill_created(run, way, value))
+    if (!note_edit(run, way, value) || fill_created(run, way, value))
         return;
     import_set_path(run, import_component_of(run, entry_of(state, way->target), type),
-                    (import_setting){way->steps, way->length, value, way->resizes, 0});
+                    (import_setting){way->steps, way->length, value, way->resizes, way->new_from});
+}
+
+static bool add_to_array(changer *state, const route *way, const unity_modification *change) {
+    import *run = state->run;
+    pfi_integer number;
+    if (!pfi_parse_integer(unity_text(change->value), &number) ||
+        (way->resizes && (number.negative || number.magnitude > MAX_LIST_LENGTH)))
+        return false;
+    edit *made = add_edit(run, way);
+    array_change *all = import_intern(run, made, (pfi_text){0}, sizeof *all);
+    if (all->changes.count == 0) {
+        all->way = *way;
+        all->way.resizes = all->way.renamed = false;
+        all->array = (unity_array){.digits = way->original->text, .length = -1};
+        for (const unity_item *item = way->target->inner; item && !all->array.width;
+             item = item->inner) {
+            const edit *found = edit_by(run, item, way);
+            if (found && found->array)
+                all->array = (unity_array){
+                    .digits = found->array->digits, .width = found->array->width, .length = -1};
+        }
+        IMPORT_PUSH(run, &state->arrays, all);
+    }
+    IMPORT_PUSH(run, &all->changes, change);
+    if (way->resizes) {
+        made->resized = true;
+        made->length = (size_t)number.magnitude;
+        all->array.length = (int64_t)number.magnitude;
+    } else {
+        IMPORT_PUSH(run, &all->array.elements, (unity_element){way->element, number});
+    }
+    return true;
+}
+
+static bool write_array(const changer *state, array_change *all) {
+    import *run = state->run;
+    bool certain = false;
+    size_t width = unity_repack(run, &all->array, &certain);
+    if (!width)
+        return false;
+    if (!certain) {
+        import_warn(run, unity_place(state->instance->document, all->changes.items[0]->node),
+                    "no script declares the array of '%.*s', so an element is taken as %zu bytes",
+                    PFI_SHOW(all->way.whole), width);
+        import_left_out(run, "types of arrays with overrides: no script declares them", 1);
+    }
+    add_edit(run, &all->way)->array = &all->array;
+    set(state, &all->way, all->way.target->type, import_text(run, all->array.digits));
+    return true;
 }
 
 static bool move_transform(const changer *state, route *way, pfi_text field,
@@ -239,6 +412,11 @@ static bool move_transform(const changer *state, route *way, pfi_text field,
     if (!number || way->length != 2 || axis.length != 1 || !strchr(axes, axis.data[0]))
         return false;
     way->steps[0].name = field;
+    way->new_from = 0;
+    /* The anchors give these two. */
+    const unity_object *inner = way->target->object->inner;
+    if (inner && inner->rectangle && pfi_text_is(field, "position") && axis.data[0] != 'z')
+        return true;
     set(state, way, pfi_text_of("Transform"), number);
     return true;
 }
@@ -255,42 +433,32 @@ static bool sets_class(import *run, const route *way, const pfi_yaml *value) {
     return may_name_class(value) && unity_property_of(run, target, way->whole).has_parts;
 }
 
-static void note_stale(changer *state, const pfi_yaml *node) {
-    if (state->stale++ == 0)
-        state->first_stale = node;
+/* Whether the route ends at a list or a record, which no one modification sets. */
+static bool ends_at_container(const route *way) {
+    return way->original && way->original->kind != PFI_YAML_SCALAR &&
+           !unity_is_pointer(way->original) &&
+           !unity_managed_id(way->target->document, way->original);
 }
 
 /* False if no override can say it. */
-static bool apply(changer *state, const unity_item *target, const unity_modification *change) {
+static bool write_change(changer *state, route *way, const unity_modification *change) {
     import *run = state->run;
-    const pfi_yaml *value = change->value, *modification = change->node;
-    pfi_text path = change->path;
-    route way = {.target = target,
-                 .whole = path,
-                 .rest = path,
-                 .field = unity_field_of(run, NULL, target->family),
-                 .original = target->document ? target->document->body : NULL};
-    if (target->role == UNITY_ABSENT || !follow(run, &way))
-        return false;
-    if (way.beyond) {
-        note_stale(state, modification);
-        import_left_out(run, STALE, 1);
-        return true;
-    }
-    pfi_text property = way.steps[0].name, type = target->type;
-    if (unity_passes_over(run, target, property))
-        return true;
+    const unity_item *target = way->target;
+    const pfi_yaml *value = change->value;
+    pfi_text path = change->path, property = way->steps[0].name, type = target->type;
     if (target->role == UNITY_TRANSFORM) {
         if (unity_transform_field(property).data)
-            return move_transform(state, &way, unity_transform_field(property), value);
+            return move_transform(state, way, unity_transform_field(property), value);
         if (pfi_text_is(type, "Transform"))
             return false;
     }
-    if (sets_class(run, &way, value)) {
+    if (way->packed)
+        return add_to_array(state, way, change);
+    if (sets_class(run, way, value)) {
         int64_t id = invented_id(path);
-        set(state, &way, type, import_int(run, id));
-        enter_managed(run, &way, id_text(run, id));
-    } else if (unity_managed_id(target->document, way.original) && !unity_number(run, value)) {
+        set(state, way, type, import_int(run, id));
+        enter_managed(state, way, id_text(run, id));
+    } else if (unity_managed_id(target->document, way->original) && !unity_number(run, value)) {
         return false;
     }
     if (target->role == UNITY_OBJECT && pfi_text_is(path, "m_Name")) {
@@ -298,20 +466,51 @@ static bool apply(changer *state, const unity_item *target, const unity_modifica
     } else if (target->role == UNITY_OBJECT && pfi_text_is(path, "m_IsActive")) {
         entry_of(state, target)->activity =
             unity_integer(value, 1) ? IMPORT_ACTIVE : IMPORT_INACTIVE;
-    } else if (way.creates) {
+    } else if (way->creates) {
         import_value *data = import_new(run, IMPORT_RECORD);
-        *import_slot(run, target, way.steps[1].name) = data;
-        set(state, &way, type, unity_managed_object(run, unity_text(value), data));
-    } else if (way.resizes) {
+        *import_slot(run, target, way->steps[1].name) = data;
+        set(state, way, type, unity_managed_object(run, unity_text(value), data));
+    } else if (way->resizes) {
         int64_t length = unity_integer(value, -1);
         if (length < 0 || length > MAX_LIST_LENGTH)
             return false;
-        set(state, &way, type, import_int(run, length));
+        set(state, way, type, import_int(run, length));
+    } else if (ends_at_container(way)) {
+        return false;
     } else {
-        set(state, &way, type,
-            unity_modified_value(run, state->instance->document, way.field, modification));
+        set(state, way, type,
+            unity_modified_value(run, state->instance->document, way->field, change->node,
+                                 way->original ? way->original : way->sibling));
     }
     return true;
+}
+
+static outcome find_fate(const changer *state, const unity_item *target) {
+    if (!target)
+        return state->instance->source->placeholders ? MAYBE_IN_PLACEHOLDER : TARGET_GONE;
+    if (target->role == UNITY_ABSENT)
+        return IN_PLACEHOLDER;
+    return unity_is_removed(state->run, target) ? TARGET_REMOVED : APPLIED;
+}
+
+static outcome apply(changer *state, const unity_modification *change) {
+    import *run = state->run;
+    const unity_item *target = unity_resolve_in(run, state->instance, change->target);
+    outcome fate = find_fate(state, target);
+    if (fate || !target)
+        return fate;
+    route way = {.target = target,
+                 .whole = change->path,
+                 .rest = change->path,
+                 .field = unity_fields_of(run, state->instance->owner, target),
+                 .original = target->document ? target->document->body : NULL};
+    bool followed = follow(state, &way);
+    if (way.fate)
+        return way.fate;
+    if (followed &&
+        (unity_passes_over(run, target, way.steps[0].name) || write_change(state, &way, change)))
+        return APPLIED;
+    return target->document ? UNFIT : IN_PLACEHOLDER;
 }
 
 static void keep(changer *state, const unity_modification *change) {
@@ -332,46 +531,73 @@ static void keep(changer *state, const unity_modification *change) {
     IMPORT_PUSH(run, state->kept, record);
 }
 
-static void modify(changer *state, const unity_modification *change) {
+static void account(changer *state, const unity_modification *change, outcome fate) {
     import *run = state->run;
-    const unity_prefab *source = state->instance->source;
-    const unity_item *target = unity_resolve_in(run, state->instance, change->target);
-    bool removed = target && unity_is_removed(run, target);
-    bool applied = target && !removed && apply(state, target, change);
-    if (!target || removed)
-        note_stale(state, change->node);
-    else if (!applied && target->role != UNITY_ABSENT && source)
+    if (fate)
+        import_left_out(run, omissions[fate], 1);
+    if (fate >= UNFIT || !state->instance->source)
+        keep(state, change);
+    if (fate == UNFIT || fate == LENGTH_UNKNOWN)
         import_warn(run, unity_place(state->instance->document, change->node),
                     "the override of '%.*s' fits no field, and is kept in PrefabModifications",
                     PFI_SHOW(change->path));
-    /* A target that is not found may lie inside a placeholder. */
-    if (!source || (!applied && !removed && (target || source->placeholders)))
-        keep(state, change);
-    else if (!applied)
-        import_left_out(run, STALE, 1);
+    else if (fate && fate != IN_PLACEHOLDER && state->stale++ == 0)
+        state->first_stale = change->node;
+}
+
+/* What makes a managed reference or sizes a list goes before what lies in it, outermost first. */
+static size_t turn_of(const unity_modification *change) {
+    pfi_text rest = change->path;
+    if (subscript(import_take(&rest, '.'), MANAGED).data && rest.length == 0)
+        return 0;
+    bool makes = import_ends_with(change->path, ".Array.size") || may_name_class(change->value);
+    return makes ? change->path.length : SIZE_MAX;
+}
+
+static int compare_turns(const void *first, const void *second) {
+    const unity_modification *a = *(const unity_modification *const *)first;
+    const unity_modification *b = *(const unity_modification *const *)second;
+    size_t turns[] = {turn_of(a), turn_of(b)};
+    return turns[0] != turns[1] ? (turns[0] < turns[1] ? -1 : 1) : (a > b) - (a < b);
+}
+
+static void modify_all(changer *state) {
+    import *run = state->run;
+    const unity_modification *all = state->instance->modifications.items;
+    size_t count = state->instance->modifications.count;
+    outcome *fates = import_allocate(run, count, sizeof *fates);
+    PFI_ARRAY(const unity_modification *) order = {0};
+    for (size_t i = 0; i < count; i++)
+        IMPORT_PUSH(run, &order, &all[i]);
+    IMPORT_SORT(&order, compare_turns);
+    for (size_t i = 0; i < count; i++)
+        fates[order.items[i] - all] = apply(state, order.items[i]);
+    for (size_t i = 0; i < state->arrays.count; i++) {
+        array_change *array = state->arrays.items[i];
+        size_t unfit = write_array(state, array) ? 0 : array->changes.count;
+        for (size_t n = 0; n < unfit; n++)
+            fates[array->changes.items[n] - all] = UNFIT;
+    }
+    for (size_t i = 0; i < count; i++)
+        account(state, &all[i], fates[i]);
 }
 
 static void remove_listed(changer *state, const char *key, unity_role role) {
     import *run = state->run;
-    const unity_prefab *source = state->instance->source;
     const pfi_yaml *list = unity_get(state->instance->changes, key);
     for (size_t i = 0; i < unity_length(list); i++) {
-        uint64_t id = unity_pointer_of(list->items[i]).id;
-        const unity_item *item = source ? unity_resolve_in(run, state->instance, id) : NULL;
-        if (item && item->role == role && unity_is_removed(run, item) &&
-            !unity_is_removed(run, item->inner)) {
-            if (role == UNITY_OBJECT)
-                entry_of(state, item)->remove = true;
-            else if (!item->object->removed)
-                import_remove_component(run, entry_of(state, item), item->type);
-            continue;
-        }
-        if (source)
-            note_stale(state, list->items[i]);
-        if (!source || source->placeholders)
-            keep(state, &(unity_modification){.target = id, .path = pfi_text_of(key)});
-        else
-            import_left_out(run, STALE, 1);
+        unity_modification change = {.node = list->items[i],
+                                     .target = unity_pointer_of(list->items[i]).id,
+                                     .path = pfi_text_of(key)};
+        const unity_item *item = unity_resolve_in(run, state->instance, change.target);
+        outcome fate = find_fate(state, item);
+        if (!item || fate != TARGET_REMOVED || item->role != role ||
+            unity_is_removed(run, item->inner))
+            account(state, &change, fate ? fate : item->document ? UNFIT : IN_PLACEHOLDER);
+        else if (role == UNITY_OBJECT)
+            entry_of(state, item)->remove = true;
+        else if (!unity_is_gone(run, item->object))
+            import_remove_component(run, entry_of(state, item), item->type);
     }
 }
 
@@ -387,8 +613,7 @@ static pfi_text kept_field(import *run, const unity_instance *instance) {
 void unity_write_changes(import *run, import_prefab *output, unity_instance *instance) {
     changer state = {
         .run = run, .output = output, .instance = instance, .kept = import_new(run, IMPORT_LIST)};
-    for (size_t i = 0; i < instance->modifications.count; i++)
-        modify(&state, &instance->modifications.items[i]);
+    modify_all(&state);
     remove_listed(&state, "m_RemovedGameObjects", UNITY_OBJECT);
     remove_listed(&state, "m_RemovedComponents", UNITY_COMPONENT);
     if (state.stale > 0 && instance->source)

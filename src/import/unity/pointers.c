@@ -9,8 +9,10 @@
 #define GUID_KEY "guid:"
 
 typedef struct asset {
-    const char *path; /* to open; null if it lies outside the import */
+    const char *path; /* to open */
     pfi_text relative;
+    bool in_import, scanned;
+    uint64_t root_object, root_transform; /* of a model, once its .meta file is scanned */
 } asset;
 
 /* Where a fileID comes from: the file itself, or a fileID in an instance's source. */
@@ -81,7 +83,10 @@ static void add_assets(import *run, const char *folder, const char *prefix, bool
             asset *added = import_intern(run, &assets, import_copy(run, guid), sizeof *added);
             added->relative =
                 import_print(run, "%s%s", prefix, rest.data + strspn(rest.data, "/"));
-            added->path = in_import ? path.data : NULL;
+            added->path = path.data;
+            added->in_import = in_import;
+            if (import_ends_with(path, ".cs"))
+                unity_read_script(run, path.data);
         }
         pfi_arena_free(&arena);
     }
@@ -106,11 +111,61 @@ void unity_find_assets(import *run) {
         add_assets(run, around, "", false);
 }
 
-const import_file *unity_file_of(import *run, pfi_text guid) {
-    const asset *found = import_find(run, &assets, guid);
-    return found && import_ends_with(pfi_text_of(found->path), ".prefab")
+const import_file *unity_file_of(import *run, unity_pointer pointer) {
+    const asset *found = import_find(run, &assets, pointer.guid);
+    if (!found || !found->in_import)
+        return NULL;
+    bool is_data = pointer.id == UNITY_MAIN_ASSET && import_ends_with(found->relative, ".asset") &&
+                   !unity_why_unread(run, found->path);
+    return is_data || import_ends_with(found->relative, ".prefab")
                ? import_require(run, found->path)
                : NULL;
+}
+
+const char *unity_script_path(import *run, pfi_text guid) {
+    const asset *found = import_find(run, &assets, guid);
+    return found && import_ends_with(found->relative, ".cs") ? found->path : NULL;
+}
+
+/* The table has "400002: //RootNode", or since 2019 "4: 400002" and then "second: //RootNode". */
+static void scan_model(asset *model, pfi_text meta) {
+    pfi_integer number = {0}, class_id = {0};
+    while (meta.length > 0) {
+        pfi_text line = import_take(&meta, '\n');
+        line = import_take(&line, '\r');
+        while (import_skip(&line, " ")) {
+        }
+        pfi_text key = import_take(&line, ':');
+        import_skip(&line, " ");
+        if (!pfi_text_is(line, "//RootNode")) {
+            if (!pfi_parse_integer(key, &class_id) || !pfi_parse_integer(line, &number))
+                class_id.magnitude = 0;
+            continue;
+        }
+        if (!pfi_text_is(key, "second"))
+            class_id.magnitude = pfi_parse_integer(key, &number) ? number.magnitude / 100000 : 0;
+        uint64_t id = number.negative ? 0 - number.magnitude : number.magnitude;
+        if (class_id.magnitude == 1)
+            model->root_object = id;
+        else if (class_id.magnitude == 4)
+            model->root_transform = id;
+    }
+}
+
+void unity_read_model_root(import *run, unity_instance *instance) {
+    asset *model = import_find(run, &assets, instance->guid);
+    if (!model)
+        return;
+    pfi_arena arena = {.allocator = &import_heap};
+    pfi_text meta;
+    if (!model->scanned &&
+        import_read(run, import_print(run, "%s" META, model->path).data, &arena, &meta))
+        scan_model(model, meta);
+    pfi_arena_free(&arena);
+    model->scanned = true;
+    instance->root_object = model->root_object;
+    if (!instance->root_transform)
+        instance->root_transform = model->root_transform;
 }
 
 pfi_text unity_asset_name(import *run, pfi_text guid) {
@@ -247,9 +302,30 @@ void unity_mark_removed(import *run, const unity_item *item) {
         own_claim(run, item->object, item->type)->removed = true;
 }
 
+unity_object *unity_parent_of(import *run, unity_object *object) {
+    if (!object->document && !object->parent)
+        object->parent = unity_inherit(run, object->instance, unity_parent_of(run, object->inner));
+    return object->parent;
+}
+
+static bool is_marked(const unity_object *object) {
+    while (object && !object->removed)
+        object = object->inner;
+    return object != NULL;
+}
+
+bool unity_is_gone(import *run, unity_object *object) {
+    unity_object *top = object;
+    while (top && !top->traced && !is_marked(top))
+        top = unity_parent_of(run, top);
+    bool gone = top && (!top->traced || top->gone);
+    for (; object != top; object = object->parent) {
+        object->traced = true;
+        object->gone = gone;
+    }
+    return gone;
+}
+
 bool unity_is_removed(import *run, const unity_item *item) {
-    for (const unity_object *object = item->object; object; object = object->inner)
-        if (object->removed)
-            return true;
-    return whole_claim(run, item->object, item->type).removed;
+    return unity_is_gone(run, item->object) || whole_claim(run, item->object, item->type).removed;
 }

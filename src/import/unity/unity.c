@@ -1,4 +1,4 @@
-/* Importing Unity's text prefabs: writing a prefab's model as entries. */
+/* Importing Unity's prefabs, scenes and ScriptableObjects: writing a file's model as entries. */
 #include "import/unity/unity.h"
 
 static void write_transform(import *run, const unity_document *document, import_entry *entry,
@@ -13,7 +13,7 @@ static void write_transform(import *run, const unity_document *document, import_
 
 static void write_field(import *run, const unity_item *item, import_entry *entry, pfi_text name,
                         const pfi_yaml *node) {
-    unity_field *fields = unity_field_of(run, NULL, item->family);
+    unity_field *fields = unity_fields_of(run, item->document->prefab, item);
     import_value *value = NULL;
     if (pfi_text_is(name, "references")) {
         pfi_text managed = pfi_text_of("managedReferences");
@@ -21,16 +21,18 @@ static void write_field(import *run, const unity_item *item, import_entry *entry
                                          node);
         name = value ? managed : name;
     }
-    if (!value)
-        value = unity_value(run, item->document, unity_field_of(run, fields, name), node);
-    import_set(run, import_component_of(run, entry, item->type), name, value);
+    unity_field *field = unity_field_of(run, fields, name);
+    import_set(run, import_component_of(run, entry, item->type), field->name,
+               value ? value : unity_value(run, item->document, field, node));
 }
 
 static void write_item(import *run, const unity_item *item, import_entry *entry) {
     const pfi_yaml *body = item->document->body;
     if (item->role == UNITY_TRANSFORM)
         import_transform_of(run, entry);
-    import_component_of(run, entry, item->type);
+    import_component_of(run, entry, item->type)->whole = !pfi_text_is(item->type, "Transform");
+    if (item->document == item->object->document && item->role == UNITY_COMPONENT)
+        entry->name = import_copy(run, unity_text_at(body, "m_Name"));
     for (size_t pair = 0; pair < body->count; pair++) {
         pfi_text name = pfi_yaml_key(body, pair)->text;
         const pfi_yaml *node = pfi_yaml_value(body, pair);
@@ -75,8 +77,24 @@ static void add_entry(import *run, import_prefab *output, unity_object *object,
         write_placeholder(run, object->instance);
 }
 
-/* Breadth first. An inherited object is reached from the root of its instance. */
+static void extend(import *run, unity_objects *queue, unity_object *object) {
+    if (unity_is_gone(run, object))
+        import_left_out(run, "additions to objects that are removed: they are stale in Unity too",
+                        object->added.count + object->components.count);
+    else
+        IMPORT_PUSH(run, queue, object);
+}
+
+/* Breadth first. An inherited object is reached from the root of its instance. Overrides build on
+ * what those of the sources have done, so the sources go first. */
 static void write_prefab(import *run, unity_prefab *prefab) {
+    if (prefab->written)
+        return;
+    prefab->written = true;
+    for (size_t i = 0; i < prefab->instances.count; i++)
+        if (prefab->instances.items[i]->source)
+            write_prefab(run, prefab->instances.items[i]->source);
+    run->current = prefab->file->path;
     import_prefab *output = import_add_prefab(run, prefab->file, (pfi_text){0});
     unity_objects queue = {0};
     add_entry(run, output, prefab->root, NULL);
@@ -94,8 +112,9 @@ static void write_prefab(import *run, unity_prefab *prefab) {
             continue;
         unity_write_changes(run, output, object->instance);
         for (size_t i = 0; i < object->instance->extended.count; i++)
-            IMPORT_PUSH(run, &queue, object->instance->extended.items[i]);
+            extend(run, &queue, object->instance->extended.items[i]);
     }
+    unity_place_rectangles(run, output, prefab);
 }
 
 static bool convert(import *run, const import_file *file) {
@@ -109,7 +128,8 @@ static bool convert(import *run, const import_file *file) {
 }
 
 const import_format import_unity = {
-    .extensions = (const char *const[]){".prefab", NULL},
+    .extensions = (const char *const[]){".prefab", ".unity", ".asset", NULL},
+    .passes_over = unity_why_unread,
     .project_of = unity_project_of,
     .convert = convert,
     .reverses_x = true,

@@ -1,7 +1,7 @@
 /* Unity's properties as values.
  *
- * The files name no types and do not quote a string that looks like a number. So each field
- * remembers what it has held anywhere in the run, and its values follow the whole. */
+ * The files name no types and do not quote a string that looks like a number. So where no script
+ * declares a field, it is text if it holds text anywhere in the same file. */
 #include "import/unity/unity.h"
 
 #include <inttypes.h>
@@ -15,36 +15,55 @@ typedef enum sighting {
     SEEN_EMPTY = 4, /* a string, or an array of numbers, or a class with no fields */
     SEEN_CONTAINER = 8,
     SEEN_OBJECT = 16,
-    SEEN_COMPONENT = 32,
-    SEEN_PREFAB = 64,
-    SEEN_ASSET = 128
+    SEEN_COMPONENT = 32
 } sighting;
 
 typedef struct held_value {
     import_value *value;
     sighting sort;
-    pfi_text spelling; /* of a number, or a prefab as an asset */
+    pfi_text spelling; /* of a number */
 } held_value;
 
-struct unity_field {
+typedef struct unity_sightings {
     unsigned seen;
     PFI_ARRAY(held_value) values;
-};
+} sightings;
+
+/* Owns the fields that belong to no file, and all that is seen across files. */
+static const char top;
+
+static unity_field *start_field(import *run, unity_field *field, const void *shared_owner) {
+    field->in_file = import_allocate(run, 1, sizeof(sightings));
+    field->in_run = import_intern(run, shared_owner, field->name, sizeof(sightings));
+    return field;
+}
+
+unity_field *unity_fields_of(import *run, unity_prefab *prefab, const unity_item *item) {
+    const pfi_yaml *script = item->document ? unity_get(item->document->body, "m_Script") : NULL;
+    pfi_text guid = unity_pointer_of(script).guid;
+    unity_field *field = import_intern(run, import_intern(run, &prefab->kind, item->family, 1),
+                                       guid, sizeof *field);
+    if (field->in_file)
+        return field;
+    field->name = item->family;
+    field->declared = script ? unity_script_type(run, guid) : (unity_declared){.of_engine = true};
+    return start_field(run, field, &top);
+}
 
 unity_field *unity_field_of(import *run, unity_field *parent, pfi_text name) {
-    static const unity_field top;
-    unity_field *field = import_intern(run, parent ? parent : &top, name, sizeof *field);
-    if (!field->seen &&
-        IMPORT_IS_AMONG(name, "m_Name", "m_TagString", "m_Text", "m_text", "m_StringArgument",
-                        "m_MethodName", "m_GUID", "m_AssetGUID", "_typelessdata", "m_IndexBuffer"))
-        field->seen = SEEN_TEXT;
-    return field;
+    static const char own;
+    unity_declared declared = unity_member_type(
+        run, parent ? parent->declared : (unity_declared){.of_engine = true}, &name);
+    unity_field *field = import_intern(run, parent ? (void *)parent : &own, name, sizeof *field);
+    if (field->in_file)
+        return field;
+    *field = (unity_field){.name = name, .declared = declared};
+    return start_field(run, field, parent ? (void *)parent->in_run : &own);
 }
 
 static void settle(const held_value *held, unsigned seen) {
     import_value *value = held->value;
-    if ((held->sort == SEEN_NUMBER && (seen & (SEEN_TEXT | SEEN_EMPTY))) ||
-        (held->sort == SEEN_PREFAB && (seen & SEEN_ASSET))) {
+    if (held->sort == SEEN_NUMBER && (seen & (SEEN_TEXT | SEEN_EMPTY))) {
         *value = (import_value){.kind = IMPORT_TEXT, .text = held->spelling};
     } else if (held->sort == SEEN_EMPTY && (seen & SEEN_CONTAINER)) {
         *value = (import_value){.kind = IMPORT_NULL};
@@ -54,16 +73,23 @@ static void settle(const held_value *held, unsigned seen) {
     }
 }
 
+/* `changeable` is the sorts of value that these sightings may change. */
+static void note(import *run, sightings *all, held_value held, unsigned changeable) {
+    if (!(all->seen & held.sort)) {
+        all->seen |= held.sort;
+        for (size_t i = 0; i < all->values.count; i++)
+            settle(&all->values.items[i], all->seen);
+    }
+    if (held.sort & changeable) {
+        IMPORT_PUSH(run, &all->values, held);
+        settle(&held, all->seen);
+    }
+}
+
+/* Other files only widen the type: the value stays empty, or leads to the same object. */
 static import_value *hold(import *run, unity_field *field, held_value held) {
-    if (!(field->seen & held.sort)) {
-        field->seen |= held.sort;
-        for (size_t i = 0; i < field->values.count; i++)
-            settle(&field->values.items[i], field->seen);
-    }
-    if (held.sort & (SEEN_NUMBER | SEEN_EMPTY | SEEN_OBJECT | SEEN_PREFAB)) {
-        IMPORT_PUSH(run, &field->values, held);
-        settle(&held, field->seen);
-    }
+    note(run, field->in_file, held, SEEN_NUMBER);
+    note(run, field->in_run, held, SEEN_EMPTY | SEEN_OBJECT);
     return held.value;
 }
 
@@ -103,24 +129,54 @@ import_value *unity_number(import *run, const pfi_yaml *node) {
     return !too_long && pfi_parse_double(text, &number) ? import_float(run, number) : NULL;
 }
 
-static import_value *read_scalar(import *run, unity_field *field, const pfi_yaml *node) {
-    import_value *number =
-        node->plain && spelled_as_number(node->text.data) ? unity_number(run, node) : NULL;
+static bool looks_like_number(const pfi_yaml *node) {
+    return node->plain && spelled_as_number(node->text.data);
+}
+
+/* Digits that are both a number and an array of ints. They stay text if each of those would be
+ * below 2^24, as few numbers are such and most arrays. */
+static bool stays_digits(import *run, const unity_document *document, const pfi_yaml *node) {
+    bool small = true;
+    for (size_t end = 8; end <= node->text.length; end += 8)
+        small &= memcmp(node->text.data + end - 2, "00", 2) == 0;
+    import_warn(run, unity_place(document, node),
+                "no script declares whether %s is a number or an array, so it is taken as %s",
+                node->text.data, small ? "an array's digits" : "a number");
+    import_left_out(run, "types of values that may be numbers or arrays: no script declares them",
+                    1);
+    return small;
+}
+
+static import_value *read_scalar(import *run, unity_field *field, const pfi_yaml *node,
+                                 bool is_text) {
+    import_value *number = !is_text && !field->declared.is_text && looks_like_number(node)
+                               ? unity_number(run, node)
+                               : NULL;
     if (number)
         return hold(run, field, (held_value){number, SEEN_NUMBER, node->text});
     return hold_as(run, field, node->text.length ? SEEN_TEXT : SEEN_EMPTY,
                    import_text(run, node->text));
 }
 
-static import_value *read_asset(import *run, unity_field *field, unity_pointer pointer) {
+/* A document's own, which unlike a modification's may be a whole array. */
+static import_value *read_stored(import *run, const unity_document *document, unity_field *field,
+                                 const pfi_yaml *node) {
+    if (unity_holds_array(field, node))
+        return hold_as(run, field, SEEN_CONTAINER, unity_unpack(run, field->declared, node->text));
+    bool in_doubt = field->name.data && !field->declared.known && !field->declared.is_list &&
+                    looks_like_number(node) && unity_is_packed(node->text, 4);
+    if (field->declared.is_list || (in_doubt && stays_digits(run, document, node)))
+        return import_text(run, node->text);
+    return read_scalar(run, field, node, false);
+}
+
+static import_value *read_asset(import *run, unity_pointer pointer) {
+    const import_file *file = unity_file_of(run, pointer);
+    if (file)
+        return import_text_as(run, IMPORT_PREFAB, file->name);
     pfi_text asset = unity_asset_name(run, pointer.guid);
-    pfi_text name =
-        import_print(run, "%.*s#%" PRId64, (int)asset.length, asset.data, (int64_t)pointer.id);
-    const import_file *file = unity_file_of(run, pointer.guid);
-    if (!file)
-        return hold_as(run, field, SEEN_ASSET, import_text(run, name));
-    return hold(run, field,
-                (held_value){import_text_as(run, IMPORT_PREFAB, file->name), SEEN_PREFAB, name});
+    return import_text(run, import_print(run, "%.*s#%" PRId64, (int)asset.length, asset.data,
+                                         (int64_t)pointer.id));
 }
 
 static import_value *read_pointer(import *run, const unity_document *document, unity_field *field,
@@ -129,7 +185,7 @@ static import_value *read_pointer(import *run, const unity_document *document, u
     if (pointer.id == 0)
         return import_null(run);
     if (pointer.guid.length > 0)
-        return read_asset(run, field, pointer);
+        return read_asset(run, pointer);
     const unity_item *item = unity_resolve(run, document->prefab, pointer.id);
     if (!item || item->type.length == 0 || unity_is_removed(run, item)) {
         import_warn(run, unity_place(document, node),
@@ -147,7 +203,9 @@ static import_value *read_pointer(import *run, const unity_document *document, u
     return hold_as(run, field, SEEN_COMPONENT, value);
 }
 
-static bool is_pointer(const pfi_yaml *mapping) {
+bool unity_is_pointer(const pfi_yaml *mapping) {
+    if (!mapping || mapping->kind != PFI_YAML_MAPPING)
+        return false;
     for (size_t pair = 0; pair < mapping->count; pair++)
         if (!IMPORT_IS_AMONG(pfi_yaml_key(mapping, pair)->text, "fileID", "guid", "type"))
             return false;
@@ -188,24 +246,26 @@ static import_value *read_value(import *run, const unity_document *document, uni
         return import_dropped(run, "values: they nest too deeply");
     }
     const pfi_yaml *managed = unity_managed_id(document, node);
-    if (managed || node->kind == PFI_YAML_SCALAR)
-        return read_scalar(run, field, managed ? managed : node);
+    if (managed)
+        return read_scalar(run, field, managed, false);
+    if (node->kind == PFI_YAML_SCALAR)
+        return read_stored(run, document, field, node);
     bool list = node->kind == PFI_YAML_SEQUENCE;
-    if (!list && is_pointer(node))
+    if (unity_is_pointer(node))
         return read_pointer(run, document, field, node);
     import_value *value = list ? NULL : read_vector(run, node);
     if (value)
         return value;
     value = import_new(run, list ? IMPORT_LIST : IMPORT_RECORD);
     for (size_t i = 0; i < node->count; i++) {
-        pfi_text name = list ? (pfi_text){0} : pfi_yaml_key(node, i)->text;
-        import_value *item =
-            read_value(run, document, unity_field_of(run, field, name),
-                       list ? node->items[i] : pfi_yaml_value(node, i), depth + 1);
+        unity_field *part =
+            unity_field_of(run, field, list ? (pfi_text){0} : pfi_yaml_key(node, i)->text);
+        import_value *item = read_value(
+            run, document, part, list ? node->items[i] : pfi_yaml_value(node, i), depth + 1);
         if (list)
             IMPORT_PUSH(run, value, item);
         else
-            import_put_field(run, value, name, item);
+            import_put_field(run, value, part->name, item);
     }
     return hold_as(run, field, SEEN_CONTAINER, value);
 }
@@ -216,15 +276,18 @@ import_value *unity_value(import *run, const unity_document *document, unity_fie
 }
 
 import_value *unity_modified_value(import *run, const unity_document *document, unity_field *field,
-                                   const pfi_yaml *modification) {
+                                   const pfi_yaml *modification, const pfi_yaml *original) {
     const pfi_yaml *reference = unity_get(modification, "objectReference");
     const pfi_yaml *value = unity_get(modification, "value");
     if (unity_pointer_of(reference).id != 0)
         return read_pointer(run, document, field, reference);
+    bool is_text = field->declared.is_text ||
+                   (original && original->kind == PFI_YAML_SCALAR && !looks_like_number(original));
     /* With no value it empties a string or a reference. */
     if (!value || pfi_yaml_empty(value))
-        return import_null(run);
-    return unity_value(run, document, field, value);
+        return is_text ? import_text(run, pfi_text_of("")) : import_null(run);
+    return value->kind == PFI_YAML_SCALAR ? read_scalar(run, field, value, is_text)
+                                          : unity_value(run, document, field, value);
 }
 
 import_value *unity_managed_object(import *run, pfi_text type, import_value *data) {
