@@ -148,8 +148,9 @@ def main() -> int:
     for title, models in (('corpus', files), ('seeded', {'seeded': mirrored_nodes()})):
         counts: Counter[str] = Counter()
         for label, nodes in models.items():
-            with tempfile.TemporaryDirectory() as work:
-                counts.update(compare(asked.command, label, nodes, Path(work)) if nodes else {})
+            if nodes:
+                with tempfile.TemporaryDirectory() as work:
+                    counts += compare(asked.command, label, nodes, Path(work))
         print(f'{title}: {counts.total()} nodes: {counts["differ"]} differ; of the rest',
               f'{counts["mirrored"]} are mirrored and {counts["sheared"]} sheared')
         failed = failed or counts['differ'] > 0 or not counts

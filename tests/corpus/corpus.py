@@ -149,7 +149,9 @@ def untyped(value: Any) -> Any:
     """Without the marks of its field's type, which other files may widen to `any`."""
     if isinstance(value, dict) and set(value) == {'object', 'type'} and \
             isinstance(value['object'], dict):
-        return {**value['object'], 'type': value['type']}
+        value = {**value['object'], 'type': value['type']}
+    if isinstance(value, dict) and value.get('type') == 'GameObject' and 'ref' in value:
+        return {'ref': value['ref']}
     if isinstance(value, list) and value and all(
             isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str)
             for pair in value) and len(dict(value)) == len(value):
@@ -176,10 +178,23 @@ def differences(alone: Any, whole: Any, path: str, names: dict[str, str]) -> Ite
         yield f'{path} is {alone!r:.60} alone, and {whole!r:.60} in the project'
 
 
+def rooted(project: Project) -> Path:
+    """A copy in which a lone file finds the same project, though a corpus keeps few files."""
+    copy = project.work / 'source'
+    if not copy.exists():
+        for path, content in contents(project.source).items():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_bytes(content)
+            if path.suffix == '.meta' and len(path.parts) > 1:
+                (copy / 'ProjectSettings').mkdir(exist_ok=True)
+                (copy / path.parts[0] / 'package.json.meta').touch()
+    return copy
+
+
 def check_alone(project: Project, file: str, name: str) -> None:
     """What a file imports to does not depend on the files that are imported with it."""
     store = f'alone/{file}'
-    project.run('import', project.source / file, '-o', project.work / store)
+    project.run('import', rooted(project) / file, '-o', project.work / store)
     listed = project.prefabs(store)
     stem = os.path.splitext(file)[0]
     own = max((each for each in listed if f'/{stem}'.endswith(f'/{each}')), key=len)

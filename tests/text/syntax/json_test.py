@@ -8,8 +8,8 @@ from pathlib import Path
 
 from support.service import main
 
-TEXTS = ["\U0001F600", "a \u2028 b\u2029", " \x85 ", "\x7f\x9f\ufeff\uffff", "\\ud83d\\ude00", "</>",
-         "\t\n\b\f\"", "k" * 3000, "# a: b", "<<", "null", "1"]
+TEXTS = ["\U0001F600", "a \u2028 b\u2029", " \x85 ", "\x7f\x9f\ufeff\uffff", "\\ud83d\\ude00",
+         "</>", "\t\n\b\f\"", "k" * 3000, "# a: b", "<<", "null", "1"]
 DATA = {"texts": {text: text for text in TEXTS}, "empty": [{}, [], ""],
         "numbers": [1e-7, 1e+22, -0.5, 2**64 - 1, 10**20, True, None]}
 STYLES = [{}, {"separators": (",", ":")}, {"indent": "\t"}, {"separators": ("\r\n,", "\r\n:\t")}]
