@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, Iterator, Optional
 
 STRATEGIES = ('compiled', 'handwritten', 'reflected', 'serialized')
-EXTENSIONS = ('.gltf', '.glb', '.tscn', '.prefab')
+EXTENSIONS = ('.gltf', '.glb', '.tscn', '.prefab', '.unity')
 COMMAND_SECONDS = 120
 SAMPLE = 12  # of each project's files, which are imported alone too
 

@@ -134,6 +134,8 @@ class AgainstAStandIn(ServiceTest):
         nowhere = ("call", "--socket", self.folder / "none")
         for words, status, message in (
                 ([], 2, "needs METHOD"), (["m", '{"count": }'], 2, "is not JSON"),
+                (["m", b'\xef\xbb\xbf{"\\ud83d\\ude00": 1, "\xf0\x9f\x98\x80": 2}'], 2,
+                 "duplicate"),
                 (["m", '{"a": 1, "a": 2}'], 2, "duplicate"), (["m", b"\xff"], 2, "not UTF-8"),
                 (["m", "--connect", "127.0.0.1:0"], 2, "--socket"), (["m"], 1, "cannot connect")):
             with self.subTest(words):

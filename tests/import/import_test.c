@@ -435,6 +435,18 @@ START_TEST(a_deleted_source_loses_its_prefab_unless_that_is_needed) {
 }
 END_TEST
 
+START_TEST(what_all_assets_share_is_no_sign_of_a_move) {
+    static const char asset[] = "%YAML 1.1\n--- !u!114 &11400000\nMonoBehaviour:\n  v: 1\n";
+    put("game/kept.tscn", NODE("Node"));
+    put("game/a.asset", asset);
+    import("game", 0);
+    move("game/a.asset", "game/b.asset");
+    import("game", 0);
+    ASSERT_CONTAINS(last.output, "0 moved, 1 removed");
+    assert_prefabs("b\nkept\n");
+}
+END_TEST
+
 START_TEST(folders_of_one_name_keep_each_others_prefabs) {
     put("game/a.tscn", NODE("Node") CHILD("A"));
     put("other/game/b.tscn", NODE("Node") CHILD("B"));
@@ -536,6 +548,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_test(tests, a_moved_source_keeps_its_names_and_your_variants);
     tcase_add_test(tests, a_deleted_source_loses_its_prefab_unless_that_is_needed);
+    tcase_add_test(tests, what_all_assets_share_is_no_sign_of_a_move);
     tcase_add_test(tests, folders_of_one_name_keep_each_others_prefabs);
     tcase_add_test(tests, a_number_outlasts_its_clash);
     tcase_add_test(tests, what_its_engine_passes_over_is_counted);

@@ -108,11 +108,13 @@ static uint64_t digest_prefab(const import_prefab *prefab) {
     return sum;
 }
 
-/* Its data is null if the prefab lacks that clue. Only a root's id that is a number is random. */
+/* Its data is null if the prefab lacks that clue. Only a long number is a random id, and a lone
+ * root with no name looks like any other. */
 static pfi_text clue_of(import *run, int clue, pfi_text name, pfi_text origin,
                         import_looks looks) {
-    bool numbered = looks.root_id.length && pfi_parse_integer(looks.root_id, &(pfi_integer){0});
-    if (clue == BY_ROOT_ID && !numbered)
+    bool random = looks.root_id.length > 8 && pfi_parse_integer(looks.root_id, &(pfi_integer){0});
+    bool bare = looks.objects == digest_object(looks.root_id, pfi_text_of(""));
+    if ((clue == BY_ROOT_ID && !random) || (clue == BY_OBJECTS && bare))
         return (pfi_text){0};
     const char *word = clue == BY_ROOT_ID   ? looks.root_id.data
                        : clue == BY_OBJECTS ? ""
