@@ -16,7 +16,7 @@ bool unity_holds_array(const unity_field *field, const pfi_yaml *node) {
 import_value *unity_unpack(import *run, unity_declared type, pfi_text digits) {
     import_value *list = import_new(run, IMPORT_LIST);
     size_t each = 2 * (size_t)type.width;
-    for (size_t start = 0; start < digits.length; start += each) {
+    for (size_t start = 0; each > 0 && start < digits.length; start += each) {
         uint64_t bits = 0, sign = (uint64_t)1 << (4 * each - 1);
         for (size_t i = 0; i < each; i++)
             bits |= (uint64_t)(strchr(hexadecimal, digits.data[start + i]) - hexadecimal)
@@ -61,9 +61,9 @@ size_t unity_repack(import *run, unity_array *array, bool *certain) {
         return 0;
     *certain = possible == 1;
     size_t length = array->length < 0 ? array->digits.length : (size_t)array->length * 2 * width;
-    char *digits = memset(import_allocate(run, length + 1, 1), '0', length);
-    memcpy(digits, array->digits.data,
-           length < array->digits.length ? length : array->digits.length);
+    char *digits = import_allocate(run, length + 1, 1);
+    for (size_t i = 0; i < length; i++)
+        digits[i] = (char)(i < array->digits.length ? array->digits.data[i] : '0');
     for (size_t i = 0; i < array->elements.count; i++) {
         const unity_element *element = &array->elements.items[i];
         uint64_t bits =

@@ -72,12 +72,6 @@ static void add_modification(import *run, unity_instance *instance, const pfi_ya
                 ->has_parts = true;
 }
 
-unity_property unity_property_of(import *run, const unity_item *item, pfi_text path) {
-    void *target = import_find(run, &item->instance->changes, IMPORT_NUMBER_KEY(item->source_id));
-    const unity_property *found = target ? import_find(run, target, path) : NULL;
-    return found ? *found : (unity_property){0};
-}
-
 static void add_instance(import *run, unity_instance *instance) {
     unity_object *root = instance->root = new_object(run, instance->document);
     root->instance = instance;

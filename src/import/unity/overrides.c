@@ -225,14 +225,16 @@ static void enter_element(import *run, route *way, size_t index) {
     const pfi_yaml *list = way->original;
     int64_t length = way->packed ? -1 : original_length(way);
     bool kept = length > (int64_t)index, resized = false;
-    for (const unity_item *item = way->target; item; item = item->inner) {
+    const unity_item *item = way->target;
+    do {
         const edit *found = edit_by(run, item, way);
-        if (!found || !found->resized)
-            continue;
-        length = resized ? length : (int64_t)found->length;
-        resized = true;
-        kept &= found->length > index;
-    }
+        if (found && found->resized) {
+            length = resized ? length : (int64_t)found->length;
+            resized = true;
+            kept &= found->length > index;
+        }
+        item = item->inner;
+    } while (item);
     if (!way->fate && length <= (int64_t)index && (length >= 0 || !way->packed))
         way->fate = length < 0 ? LENGTH_UNKNOWN : PAST_END;
     way->element = index;
@@ -366,7 +368,7 @@ static bool add_to_array(changer *state, const route *way, const unity_modificat
     if (all->changes.count == 0) {
         all->way = *way;
         all->way.resizes = all->way.renamed = false;
-        all->array = (unity_array){.digits = way->original->text, .length = -1};
+        all->array = (unity_array){.digits = unity_text(way->original), .length = -1};
         for (const unity_item *item = way->target->inner; item && !all->array.width;
              item = item->inner) {
             const edit *found = edit_by(run, item, way);

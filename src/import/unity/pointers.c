@@ -264,6 +264,12 @@ unity_item *unity_resolve(import *run, unity_prefab *prefab, uint64_t id) {
     return found ? unity_resolve_in(run, found->instance, found->source_id) : NULL;
 }
 
+unity_property unity_property_of(import *run, const unity_item *item, pfi_text path) {
+    void *target = import_find(run, &item->instance->changes, IMPORT_NUMBER_KEY(item->source_id));
+    const unity_property *found = target ? import_find(run, target, path) : NULL;
+    return found ? *found : (unity_property){0};
+}
+
 static claim *own_claim(import *run, const unity_object *object, pfi_text type) {
     return import_intern(run, object, type, sizeof(claim));
 }

@@ -280,10 +280,8 @@ static unity_declared type_of(const import *run, const member *field) {
     return type;
 }
 
-unity_declared unity_script_type(import *run, pfi_text guid) {
-    const char *path = unity_script_path(run, guid);
-    return (unity_declared){.record =
-                                path ? class_named(run, unity_asset_stem(run, guid), path) : NULL};
+unity_declared unity_script_type(import *run, const char *path, pfi_text name) {
+    return (unity_declared){.record = path ? class_named(run, name, path) : NULL};
 }
 
 /* Those of the engine and of its own packages. */

@@ -177,6 +177,8 @@ pfi_text unity_asset_stem(import *run, pfi_text guid);
 unity_item *unity_resolve(import *run, unity_prefab *prefab, uint64_t id);
 /* The same for a fileID of the instance's source. */
 unity_item *unity_resolve_in(import *run, unity_instance *instance, uint64_t id);
+/* For an item inside an instance. */
+unity_property unity_property_of(import *run, const unity_item *item, pfi_text path);
 unity_object *unity_inherit(import *run, unity_instance *instance, unity_object *inner);
 /* Reserves a type name on the object: `family`, with a number if need be. */
 pfi_text unity_claim_type(import *run, unity_object *object, pfi_text family);
@@ -190,8 +192,6 @@ bool unity_is_removed(import *run, const unity_item *item);
 
 /* The file's model, with those of all that it nests. Its state is ready or failed. */
 unity_prefab *unity_load(import *run, const import_file *file);
-/* For an item inside an instance. */
-unity_property unity_property_of(import *run, const unity_item *item, pfi_text path);
 
 /* All its children, added and inherited, in order. */
 const unity_objects *unity_children_of(import *run, unity_object *object);
@@ -218,7 +218,8 @@ typedef struct unity_declared {
 } unity_declared;
 
 void unity_read_script(import *run, const char *path);
-unity_declared unity_script_type(import *run, pfi_text guid);
+/* The class of this name in a script that has been read. `path` may be null. */
+unity_declared unity_script_type(import *run, const char *path, pfi_text name);
 /* An element has no name. A field's former name is changed to its present one. */
 unity_declared unity_member_type(import *run, unity_declared owner, pfi_text *name);
 

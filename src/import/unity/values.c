@@ -46,7 +46,9 @@ unity_field *unity_fields_of(import *run, unity_prefab *prefab, const unity_item
     if (field->in_file)
         return field;
     field->name = item->family;
-    field->declared = script ? unity_script_type(run, guid) : (unity_declared){.of_engine = true};
+    field->declared =
+        script ? unity_script_type(run, unity_script_path(run, guid), unity_asset_stem(run, guid))
+               : (unity_declared){.of_engine = true};
     return start_field(run, field, &top);
 }
 
