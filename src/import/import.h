@@ -7,7 +7,7 @@
 
 /* The importers, each defined in its folder. The earlier wins a name, so a scene or a prefab keeps
  * its own when the model that it is made of lies beside it. */
-#define IMPORT_FORMATS(X) X(import_godot) X(import_unity) X(import_gltf)
+#define IMPORT_FORMATS(X) X(import_godot) X(import_godot_resource) X(import_unity) X(import_gltf)
 
 #define IMPORT_DECLARE(format) extern const import_format format;
 IMPORT_FORMATS(IMPORT_DECLARE)

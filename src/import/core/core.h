@@ -33,6 +33,8 @@ typedef struct import_format {
     bool (*convert)(import *run, const import_file *file);
     /* Its axes are glTF's but for X, which points the other way. */
     bool reverses_x;
+    /* Its files are shared data. Their prefabs keep the extension, and change no other's name. */
+    bool is_data;
 } import_format;
 
 typedef struct import_omission {
@@ -214,8 +216,11 @@ typedef struct import_setting {
 
 typedef struct import_field {
     const char *name;
-    pf_type type; /* a built-in one */
-    bool is_list; /* of that */
+    pf_type type;                      /* a built-in one */
+    bool is_list;                      /* of that */
+    bool is_map;                       /* from text to that */
+    const struct import_field *fields; /* in place of `type`: those of a record */
+    const import_value *initial;       /* its default, which fits the type; or null */
 } import_field;
 
 /* "Transform" is the built-in one. Any other type's fields are inferred from all the values that
@@ -225,8 +230,8 @@ typedef struct import_type {
     /* An importer may set these two. The fields end with a null name; the type has them whatever
      * its values, so that every import declares it alike. */
     const import_field *fixed_fields;
-    bool sparse;    /* the source leaves out the fields that are at their defaults */
-    bool displaced; /* another file's type has its name */
+    pfi_text former_name; /* what an earlier release called it; the output's own files may too */
+    bool displaced;       /* another file's type has its name */
     struct import_inferred *inferred;
 } import_type;
 

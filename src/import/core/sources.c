@@ -192,6 +192,8 @@ static import_file *add_file(import *run, const char *path, const char *location
     file->origin = import_origin(
         run, import_print(run, "%s%s", run->whole_folder ? run->source_name.data : "", named));
     file->wanted_name = (pfi_text){named, (size_t)(strrchr(named, '.') - named)};
+    if (file->format->is_data)
+        file->wanted_name = pfi_text_of(named);
     if (!run->whole_folder)
         file->name = import_claim_name(run, file, file->wanted_name);
     const char *real = pfi_real_path(&run->arena, path);
@@ -305,7 +307,8 @@ bool import_find_sources(import *run, const char *naming_root) {
 const char *import_common_folder(import *run) {
     const char *common = import_folder_of(run, run->files.items[0]->location);
     for (size_t i = 1; i < run->files.count; i++)
-        while (strlen(common) > 1 && !below(common, run->files.items[i]->location))
+        while (strlen(common) > 1 && !run->files.items[i]->format->is_data &&
+               !below(common, run->files.items[i]->location))
             common = import_folder_of(run, common);
     return common;
 }

@@ -8,24 +8,24 @@
 
 /* clang-format off */
 #define ASSET_FIELDS \
-    {"name", PF_STRING, false}, {"file", PF_STRING, false}, {"index", PF_I32, false}, \
-    {"extras", PF_ANY, false}
+    {"name", .type = PF_STRING}, {"file", .type = PF_STRING}, {"index", .type = PF_I32}, \
+    {"extras", .type = PF_ANY}
 
 static const struct {
     const char *type;
     import_field fields[12];
 } assets[] = {
     [GLTF_MESHES] = {"Mesh", {ASSET_FIELDS,
-        {"materials", PF_STRING, true}, {"weights", PF_F64, true}}},
+        {"materials", PF_STRING, .is_list = true}, {"weights", PF_F64, .is_list = true}}},
     [GLTF_CAMERAS] = {"Camera", {ASSET_FIELDS,
-        {"type", PF_STRING, false}, {"znear", PF_F64, false}, {"zfar", PF_F64, false},
-        {"yfov", PF_F64, false}, {"aspectRatio", PF_F64, false},
-        {"xmag", PF_F64, false}, {"ymag", PF_F64, false}}},
+        {"type", .type = PF_STRING}, {"znear", .type = PF_F64}, {"zfar", .type = PF_F64},
+        {"yfov", .type = PF_F64}, {"aspectRatio", .type = PF_F64},
+        {"xmag", .type = PF_F64}, {"ymag", .type = PF_F64}}},
     [GLTF_LIGHT_LIST] = {"Light", {ASSET_FIELDS,
-        {"type", PF_STRING, false}, {"color", PF_VEC3, false},
-        {"intensity", PF_F64, false}, {"range", PF_F64, false},
-        {"innerConeAngle", PF_F64, false}, {"outerConeAngle", PF_F64, false}}},
-    [GLTF_SKINS] = {"Skin", {ASSET_FIELDS, {"joints", PF_REF, true}, {"skeleton", PF_REF, false}}},
+        {"type", .type = PF_STRING}, {"color", .type = PF_VEC3},
+        {"intensity", .type = PF_F64}, {"range", .type = PF_F64},
+        {"innerConeAngle", .type = PF_F64}, {"outerConeAngle", .type = PF_F64}}},
+    [GLTF_SKINS] = {"Skin", {ASSET_FIELDS, {"joints", PF_REF, .is_list = true}, {"skeleton", .type = PF_REF}}},
 };
 /* clang-format on */
 

@@ -1,66 +1,18 @@
-/* Finding a Godot scene's file, and reading it into a tree after the scenes that it instances. */
+/* Reading a Godot scene into a tree, after the scenes that it instances. A resource is one node.
+ */
 #include "import/godot/godot.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* Above IMPORT_MAX_LEVELS, so that of a chain that is too long the sound end is still imported. */
 #define MAX_LOADING 512
 
 const char *const godot_extensions[] = {".tscn", ".escn", ".scn", NULL};
 
-const char *godot_project_of(import *run, const char *path) {
-    pfi_text folder = import_print(run, "%s/.", import_folder_of(run, path));
-    /* The top folder is its own parent. */
-    for (pfi_text below = {0};; folder = import_print(run, "%s/..", folder.data)) {
-        pfi_text identity = import_identity(run, folder.data);
-        if (!identity.data || pfi_text_equal(identity, below))
-            return NULL;
-        if (import_folder_holds(run, folder, "project.godot"))
-            return folder.data;
-        below = identity;
-    }
-}
-
-/* Reads only the heading, and leaves a faulty file to be reported when it is imported. */
-static void note_uid(import *run, const void *project, const char *path) {
-    char heading[512] = "";
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return;
-    heading[fread(heading, 1, sizeof heading - 1, file)] = '\0';
-    fclose(file);
-    heading[strcspn(heading, "]")] = '\0';
-    const char *uid = strstr(heading, "uid://");
-    void **known = uid ? import_slot(run, project, (pfi_text){uid, strcspn(uid, "\"")}) : NULL;
-    if (known && !*known)
-        *known = (void *)path;
-}
-
-static const import_file *find_by_uid(godot_scene *scene, pfi_text uid) {
-    import *run = scene->run;
-    /* A project is searched once, however its folder is spelled. */
-    bool *project = import_intern(run, godot_extensions, import_identity(run, scene->project),
-                                  sizeof *project);
-    import_paths scenes =
-        *project ? (import_paths){0} : import_list_files(run, scene->project, ".tscn");
-    *project = true;
-    for (size_t i = 0; i < scenes.count; i++)
-        note_uid(run, project, scenes.items[i]);
-    const char *path = import_find(run, project, uid);
-    return path ? import_require(run, path) : NULL;
-}
-
-const import_file *godot_locate(godot_scene *scene, pfi_text path, pfi_text uid) {
-    import *run = scene->run;
-    pfi_text rest = path;
-    if (import_skip(&rest, "uid://"))
-        return find_by_uid(scene, path);
-    const char *folder =
-        import_skip(&rest, "res://") ? scene->project : import_folder_of(run, scene->file->path);
-    const import_file *file = import_require(
-        run, import_print(run, "%s/%.*s", folder, (int)rest.length, rest.data).data);
-    return file || !uid.data ? file : find_by_uid(scene, uid);
+const import_file *godot_locate(godot_scene *scene, pfi_text *path) {
+    const char *found =
+        godot_find_file(scene->run, scene->project, scene->file->path, path, (pfi_text){0});
+    return found ? import_require(scene->run, found) : NULL;
 }
 
 /* Godot 3 numbers its resources, and Godot 4 names them. */
@@ -78,11 +30,21 @@ godot_resource *godot_resource_of(godot_scene *scene, const import_value *value)
     if (!resource || !external || resource->located)
         return resource;
     resource->located = true;
-    pfi_text type = godot_find_text(resource->section->heading, "type");
-    if (!type.data || pfi_text_is(type, "PackedScene"))
-        resource->file = godot_locate(scene, resource->path,
-                                      godot_find_text(resource->section->heading, "uid"));
+    const godot_property *heading = resource->section->heading;
+    pfi_text type = godot_find_text(heading, "type");
+    resource->found = godot_find_file(scene->run, scene->project, scene->file->path,
+                                      &resource->path, godot_find_text(heading, "uid"));
+    if (resource->found && (!type.data || pfi_text_is(type, "PackedScene") ||
+                            import_ends_with(pfi_text_of(resource->found), ".tres")))
+        resource->file = import_require(scene->run, resource->found);
     return resource;
+}
+
+const godot_script *godot_script_named(godot_scene *scene, const import_value *value) {
+    static const godot_script none = {0};
+    bool named = godot_is_call(value, "ExtResource") || godot_is_call(value, "SubResource");
+    godot_resource *resource = named ? godot_resource_of(scene, value) : NULL;
+    return resource ? godot_script_of(scene, resource) : &none;
 }
 
 static bool read_resource(godot_scene *scene, const godot_section *section, bool external) {
@@ -111,11 +73,36 @@ static godot_node *add_placeholder(godot_node *parent, pfi_text name, size_t ind
     return node;
 }
 
+/* Each id is that of a node in the scene that the one before instances. */
+static godot_node *follow_ids(godot_scene *scene, const import_value *ids) {
+    godot_node *node = ids && ids->kind == IMPORT_LIST && ids->count ? scene->root : NULL;
+    for (size_t i = 0; node && i < ids->count; i++)
+        node = godot_node_by_id(node, ids->items[i]);
+    return node;
+}
+
+static godot_node *follow_names(godot_scene *scene, pfi_text path) {
+    godot_node *node = scene->root;
+    for (pfi_text name; node && godot_next_name(&path, &name);)
+        node = godot_child(node, name);
+    return node;
+}
+
+godot_node *godot_end_of(godot_scene *scene, const godot_section *section, const char *end) {
+    const char *ids = import_print(scene->run, "%s_uid_path", end).data;
+    godot_node *node = godot_resolve(scene->root, godot_find_text(section->heading, end));
+    return node ? node : follow_ids(scene, godot_find(section->heading, ids));
+}
+
 /* Follows a path from the root, and adds placeholders for what it passes through in a model. With
  * `needed`, it does so for any node that is missing. */
 static godot_node *reach(godot_scene *scene, const godot_section *section, pfi_text path,
                          bool needed) {
-    godot_node *node = scene->root;
+    const import_value *ids = godot_find(section->heading, "parent_id_path");
+    godot_node *node = ids && !follow_names(scene, path) ? follow_ids(scene, ids) : NULL;
+    if (node)
+        return node;
+    node = scene->root;
     for (pfi_text name, rest = path; node && godot_next_name(&rest, &name);) {
         godot_node *child = godot_child(node, name);
         if (!child && !node->traits.opaque && needed)
@@ -195,25 +182,64 @@ static pfi_text free_name(godot_node *parent, const godot_section *section, pfi_
     return other;
 }
 
+static const char of_class = 0, of_script = 0;
+
+static const char *holder_of(const godot_node *node, pfi_text name) {
+    const char *holder = NULL;
+    for (import *run = node->scene->run; node && !holder; node = node->source)
+        holder = import_find(run, &node->variables, name);
+    return holder;
+}
+
+bool godot_is_variable(const godot_node *node, pfi_text name) {
+    return holder_of(node, name) == &of_script;
+}
+
+/* Whether a script that cannot be read may have a variable of this name. */
+static bool may_be_variable(const godot_node *node, pfi_text name) {
+    const godot_class *owner = node->traits.class;
+    return !memchr(name.data, '/', name.length) &&
+           !(owner && godot_field(node->scene->run, owner, name)) &&
+           !IMPORT_IS_AMONG(name, "script", "__meta__", "layout_mode", "anchors_preset",
+                            "transform", "libraries");
+}
+
+/* Godot saves a class's properties before `script`, and the script's after it. */
+static void sort_properties(godot_node *node, const godot_section *section) {
+    import *run = node->scene->run;
+    const import_value *named = godot_find(section->properties, "script");
+    if (named)
+        node->traits.script = godot_script_named(node->scene, named);
+    const godot_script *script = node->traits.script;
+    bool after = !named;
+    for (const godot_property *field = section->properties; field; field = field->next) {
+        bool exported = script && import_find(run, script, field->name);
+        after |= field->value == named;
+        if (!exported && holder_of(node, field->name))
+            continue;
+        exported |= script && script->partial && after && may_be_variable(node, field->name);
+        *import_slot(run, &node->variables, field->name) =
+            (void *)(exported ? &of_script : &of_class);
+    }
+}
+
 /* Notes what the rest of the scene, and the scenes that instance it, need to know of a node. */
 static void describe(godot_node *node, const godot_section *section) {
     godot_scene *scene = node->scene;
     IMPORT_PUSH(scene->run, &node->sections, section);
     const import_value *groups = godot_find(section->heading, "groups");
-    node->traits.lengths[GODOT_GROUPS] += groups ? groups->count : 0;
+    for (size_t i = 0; groups && i < groups->count; i++)
+        if (groups->items[i]->kind == IMPORT_TEXT &&
+            godot_enlist(node, GODOT_GROUPS, groups->items[i]->text))
+            IMPORT_PUSH(scene->run, &node->groups, groups->items[i]);
     const import_value *unique = godot_find(section->properties, "unique_name_in_owner");
     if (unique && unique->integer && (!node->host || !node->host->parent))
         *import_slot(scene->run, &scene->unique_names, node->name) = node;
     pfi_text animation_root = godot_find_text(section->properties, "root_node");
     if (animation_root.data)
         node->traits.animation_root = import_copy(scene->run, animation_root);
-    const import_value *order = godot_find(section->properties, "rotation_order");
-    if (order && order->kind == IMPORT_INT && order->integer >= 0 && order->integer < 6)
-        node->traits.rotation_order = order->integer + 1;
-    const import_value *transform = godot_find(section->properties, "transform");
-    import_matrix matrix;
-    if (transform && godot_matrix(transform, &matrix))
-        node->traits.has_matrix |= !import_decompose(&matrix, &(import_pose){0});
+    godot_read_placement(node, section);
+    sort_properties(node, section);
 }
 
 static void read_override(godot_scene *scene, const godot_section *section, pfi_text parent_path,
@@ -223,10 +249,11 @@ static void read_override(godot_scene *scene, const godot_section *section, pfi_
     godot_node *node = parent ? godot_child(parent, name) : NULL;
     if (parent && !node) {
         /* A renamed node's children still give its former name as their parent. */
-        node = godot_child_by_id(parent, godot_find(section->heading, "unique_id"));
-        if (node)
+        node = godot_node_by_id(parent->host ? parent->host : parent,
+                                godot_find(section->heading, "unique_id"));
+        if (node && node->parent == parent)
             *import_slot(run, parent, name) = node;
-        else if (parent->traits.opaque)
+        else if (!node && parent->traits.opaque)
             node = add_placeholder(parent, name, read_index(section));
     }
     if (node) {
@@ -273,8 +300,8 @@ static bool read_node(godot_scene *scene, const godot_section *section) {
     }
     node->stand_in = stand_in;
     node->traits.opaque |= stand_in.data != NULL;
-    if (!node->traits.class_name.data && type.length > 0 && !source)
-        node->traits.class_name = import_copy(run, type);
+    if (type.length > 0 && !source)
+        node->traits.class = godot_class_named(scene, type);
     describe(node, section);
     return ++scene->objects <= IMPORT_MAX_OBJECTS ||
            import_error(run, section->place, "with its instances the scene has more than %d nodes",
@@ -286,10 +313,17 @@ static bool read_connection(godot_scene *scene, const godot_section *section) {
     pfi_text from = godot_find_text(section->heading, "from");
     if (!from.data)
         return import_error(run, section->place, "the connection has no 'from'");
-    godot_node *node = reach(scene, section, from, false);
+    godot_node *node = scene->root ? godot_end_of(scene, section, "from") : NULL;
+    node = node ? node : reach(scene, section, from, false);
     if (node) {
-        IMPORT_PUSH(scene->run, &node->sections, section);
-        node->traits.lengths[GODOT_CONNECTIONS]++;
+        const godot_node *to = godot_end_of(scene, section, "to");
+        pfi_text signal = import_copy(run, godot_find_text(section->heading, "signal"));
+        pfi_text method = import_copy(run, godot_find_text(section->heading, "method"));
+        pfi_text target = to ? godot_path_between(node, to)
+                             : import_copy(run, godot_find_text(section->heading, "to"));
+        if (godot_enlist(node, GODOT_CONNECTIONS,
+                         import_print(run, "%s:%s:%s", signal.data, method.data, target.data)))
+            IMPORT_PUSH(run, &node->sections, section);
     } else {
         import_warn(run, section->place,
                     "the connection from '%.*s' is stale: there is no such node", PFI_SHOW(from));
@@ -313,25 +347,47 @@ static bool read_section(godot_scene *scene, const godot_section *section) {
     return true;
 }
 
+static bool read_data(godot_scene *scene, const godot_section *first) {
+    import *run = scene->run;
+    const godot_section *section = first->next;
+    for (; section && IMPORT_IS_AMONG(section->tag, "ext_resource", "sub_resource");
+         section = section->next)
+        if (!read_section(scene, section))
+            return false;
+    if (!section || !pfi_text_is(section->tag, "resource") || section->next)
+        return import_error(run, (section ? section : first)->place,
+                            "a resource must end with one section named 'resource'");
+    pfi_text type = godot_find_text(first->heading, "type");
+    godot_node *root = godot_add_node(scene, NULL, (pfi_text){0}, NULL, NULL, 0);
+    root->traits.class = godot_class_named(scene, type.length ? type : pfi_text_of("Resource"));
+    IMPORT_PUSH(run, &root->sections, section);
+    sort_properties(root, section);
+    return true;
+}
+
 static bool read_scene(godot_scene *scene) {
     import *run = scene->run;
     pfi_text content;
     if (!import_read(run, scene->file->path, &run->arena, &content))
         return false;
     scene->size = content.length;
-    const godot_section *first = godot_parse(run, scene->file->path, content);
+    const godot_section *first =
+        godot_parse(run, scene->file->path, content, scene->file->format->is_data);
     if (!first)
         return false;
     const import_value *format = godot_find(first->heading, "format");
     scene->format = format ? format->integer : 3;
     if (scene->format < 2 || scene->format > 4)
         return import_error(run, first->place,
-                            "the scene's format is not 2, 3 or 4; save it with Godot 3 or 4");
+                            "the file's format is not 2, 3 or 4; save it with Godot 3 or 4");
+    if (scene->file->format->is_data)
+        return read_data(scene, first);
     for (const godot_section *section = first->next; section; section = section->next)
         if (!read_section(scene, section))
             return false;
     for (godot_node *node = scene->root; node; node = node->next)
         godot_order_children(node);
+    godot_lay_out(scene);
     return scene->root || import_error(run, first->place, "the scene has no nodes");
 }
 
@@ -339,8 +395,7 @@ godot_scene *godot_load(import *run, const import_file *file, size_t loading) {
     godot_scene *scene = import_intern(run, file, (pfi_text){0}, sizeof *scene);
     if (scene->file)
         return scene;
-    const char *project = godot_project_of(run, file->path);
-    *scene = (godot_scene){run, file, project ? project : run->root, .loading = loading + 1};
+    *scene = (godot_scene){run, file, godot_project_for(run, file->path), .loading = loading + 1};
     scene->state = read_scene(scene) ? GODOT_LOADED : GODOT_FAILED;
     return scene;
 }

@@ -18,6 +18,9 @@ static pfi_place here(const parser *in) {
     return (pfi_place){in->path, in->line, column < INT_MAX ? (int)column : INT_MAX};
 }
 
+/* Gives false. Without a path nothing is reported. */
+#define FAIL(in, ...) ((in)->path && import_error((in)->run, __VA_ARGS__))
+
 static int peek(const parser *in) {
     return in->at < in->end ? (unsigned char)*in->at : END;
 }
@@ -49,12 +52,10 @@ static bool take(parser *in, char wanted) {
 static bool expected(parser *in, const char *what) {
     int found = next(in);
     if (found == END)
-        import_error(in->run, here(in), "expected %s, but the file ends", what);
-    else if (found > ' ' && found < 0x7F)
-        import_error(in->run, here(in), "expected %s, but found '%c'", what, found);
-    else
-        import_error(in->run, here(in), "expected %s, but found the byte 0x%02X", what, found);
-    return false;
+        return FAIL(in, here(in), "expected %s, but the file ends", what);
+    if (found > ' ' && found < 0x7F)
+        return FAIL(in, here(in), "expected %s, but found '%c'", what, found);
+    return FAIL(in, here(in), "expected %s, but found the byte 0x%02X", what, found);
 }
 
 static bool is_digit(int letter) {
@@ -63,6 +64,10 @@ static bool is_digit(int letter) {
 
 static bool in_word(int letter) {
     return is_digit(letter) || letter == '_' || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
+}
+
+bool godot_in_name(char letter) {
+    return in_word(letter) || (unsigned char)letter >= 0x80;
 }
 
 static pfi_text read_word(parser *in) {
@@ -97,7 +102,7 @@ static bool read_code_point(parser *in, int digits, char **out) {
             code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
     }
     if (code > 0x10FFFF || code >> 11 == 0x1B)
-        return import_error(in->run, place, "the escape U+%04X is not a character", code);
+        return FAIL(in, place, "the escape U+%04X is not a character", code);
     static const unsigned leads[] = {0, 0xC0, 0xE0, 0xF0};
     int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     *(*out)++ = (char)(leads[more] | code >> 6 * more);
@@ -113,7 +118,7 @@ static bool read_string(parser *in, pfi_text *text) {
     while (size < rest && in->at[size] != '"')
         size += in->at[size] == '\\' ? 2 : 1;
     if (size >= rest)
-        return import_error(in->run, here(in), "the string that starts here has no closing quote");
+        return FAIL(in, here(in), "the string that starts here has no closing quote");
     const char *close = in->at + size;
     char *start = import_allocate(in->run, size + 1, 1), *out = start;
     while (in->at < close) {
@@ -159,7 +164,7 @@ static bool read_number(parser *in, import_value *value) {
     if (pfi_text_is(text, "-nan"))
         text = pfi_text_of("nan");
     return pfi_parse_double(text, &value->number) ||
-           import_error(in->run, place, "'%.*s' is not a number", PFI_SHOW(text));
+           FAIL(in, place, "'%.*s' is not a number", PFI_SHOW(text));
 }
 
 /* #rgb, #rgba, #rrggbb or #rrggbbaa, after its sign. */
@@ -217,8 +222,8 @@ static bool read_call(parser *in, import_value *value, pfi_text name) {
     if (container && take(in, '[') && !skip_types(in))
         return false;
     if (!take(in, '('))
-        return import_error(in->run, (pfi_place){in->path, value->line, value->column},
-                            "'%.*s' is not a value", PFI_SHOW(name));
+        return FAIL(in, (pfi_place){in->path, value->line, value->column}, "'%.*s' is not a value",
+                    PFI_SHOW(name));
     if (pfi_text_is(name, "Object")) {
         value->kind = IMPORT_RECORD;
         value->text = read_word(in);
@@ -277,7 +282,7 @@ static bool read_into(parser *in, import_value *value) {
 static import_value *read_value(parser *in) {
     next(in);
     if (in->depth == MAX_NESTING) {
-        import_error(in->run, here(in), "values nest more than %d deep", MAX_NESTING);
+        (void)FAIL(in, here(in), "values nest more than %d deep", MAX_NESTING);
         return NULL;
     }
     import_value *value = import_null(in->run);
@@ -312,8 +317,7 @@ static bool read_properties(parser *in, godot_property **link, bool heading) {
             return false;
         }
         if (!take(in, '='))
-            return import_error(in->run, place, "expected '=' after '%.*s'",
-                                PFI_SHOW(property->name));
+            return FAIL(in, place, "expected '=' after '%.*s'", PFI_SHOW(property->name));
         property->value = read_value(in);
         if (!property->value)
             return false;
@@ -323,21 +327,30 @@ static bool read_properties(parser *in, godot_property **link, bool heading) {
     return true;
 }
 
-static bool check_start(parser *in, pfi_text content) {
-    if (import_skip(&content, "RSRC") || import_skip(&content, "RSCC"))
-        return import_error(in->run, (pfi_place){.file = in->path},
-                            "this is a binary Godot scene; to save it as text, open it in Godot, "
-                            "choose Scene > Save Scene As, and give it the extension .tscn");
+static bool check_start(parser *in, pfi_text content, bool is_resource) {
+    const char *tag = is_resource ? "gd_resource" : "gd_scene";
+    if (!is_resource && (import_skip(&content, "RSRC") || import_skip(&content, "RSCC")))
+        return FAIL(in, (pfi_place){.file = in->path},
+                    "this is a binary Godot scene; to save it as text, open it in Godot, "
+                    "choose Scene > Save Scene As, and give it the extension .tscn");
     next(in);
     parser ahead = *in;
-    return (take(&ahead, '[') && pfi_text_is(read_word(&ahead), "gd_scene")) ||
-           import_error(in->run, here(in), "not a Godot scene: it does not start with [gd_scene");
+    return (take(&ahead, '[') && pfi_text_is(read_word(&ahead), tag)) ||
+           FAIL(in, here(in), "not a Godot %s: it does not start with [%s", tag + strlen("gd_"),
+                tag);
 }
 
-godot_section *godot_parse(import *run, const char *path, pfi_text content) {
+import_value *godot_parse_value(import *run, pfi_text *text) {
+    parser in = {run, NULL, text->data, text->data + text->length, text->data, 1, 0};
+    import_value *value = read_value(&in);
+    *text = (pfi_text){in.at, (size_t)(in.end - in.at)};
+    return value;
+}
+
+godot_section *godot_parse(import *run, const char *path, pfi_text content, bool is_resource) {
     const char *start = content.data ? content.data : "";
     parser in = {run, path, start, start + content.length, start, 1, 0};
-    if (!check_start(&in, content))
+    if (!check_start(&in, content, is_resource))
         return NULL;
     godot_section *first = NULL;
     for (godot_section **link = &first; next(&in) != END; link = &(*link)->next) {

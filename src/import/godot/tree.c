@@ -90,17 +90,6 @@ godot_node *godot_child(godot_node *parent, pfi_text name) {
     return child;
 }
 
-godot_node *godot_child_by_id(godot_node *parent, const import_value *unique_id) {
-    import *run = parent->scene->run;
-    pfi_text id = id_of_number(run, unique_id);
-    for (godot_node *source = parent->source; source && id.data; source = source->source) {
-        const godot_node *found = import_find(run, &source->scene->ids, id);
-        if (found && found->parent == source)
-            return godot_child(parent, found->name);
-    }
-    return NULL;
-}
-
 /* The mirror below `top` of a node that lies below its source. */
 static godot_node *mirror_of(godot_node *top, const godot_node *node) {
     size_t count = node->depth - top->source->depth;
@@ -111,6 +100,41 @@ static godot_node *mirror_of(godot_node *top, const godot_node *node) {
         top = godot_child(top, names[i]);
     pfi_release(&import_heap, names);
     return top;
+}
+
+godot_node *godot_node_by_id(godot_node *top, const import_value *unique_id) {
+    import *run = top->scene->run;
+    pfi_text id = id_of_number(run, unique_id);
+    godot_node *found = id.data && !top->parent ? import_find(run, &top->scene->ids, id) : NULL;
+    if (found || !id.data || !top->source)
+        return found;
+    found = godot_node_by_id(top->source, unique_id);
+    return found ? mirror_of(top, found) : NULL;
+}
+
+bool godot_enlist(godot_node *node, godot_list list, pfi_text key) {
+    import *run = node->scene->run;
+    for (const godot_node *holder = node; holder; holder = holder->source)
+        if (import_find(run, &holder->listed[list], key))
+            return false;
+    node->traits.lengths[list]++;
+    return import_mark(run, &node->listed[list], key);
+}
+
+pfi_text godot_path_between(const godot_node *from, const godot_node *to) {
+    import *run = from->scene->run;
+    uint64_t digest = IMPORT_DIGEST_START;
+    size_t climbs = 0;
+    while (from != to) {
+        if (from->depth > to->depth) {
+            from = from->parent;
+            climbs++;
+        } else {
+            digest = import_digest(digest, to->name, '/');
+            to = to->parent;
+        }
+    }
+    return import_print(run, "%zu %" PRIx64, climbs, digest);
 }
 
 /* The node with this unique name in the scene whose root `owner` is. */

@@ -1,15 +1,10 @@
-/* Converting a node's properties: to values, with sub-resources written where they are used, and
- * from Godot's several spellings of position, rotation and scale to a Transform. */
+/* Converting properties to values, with sub-resources written where they are used. */
 #include "import/godot/godot.h"
-
-#include <float.h>
-#include <math.h>
 
 /* Below the 64 levels of an `any`, with room for a connection and for a packed array's vectors. */
 #define MAX_DEPTH 56
 /* Repeats of shared sub-resources may add this many values, and two for each byte of the scene. */
 #define BASE_ALLOWANCE 20000
-#define DEGREE (3.14159265358979323846 / 180)
 
 static pfi_place place_of(const godot_converter *converter, const import_value *value) {
     return (pfi_place){converter->scene->file->path, value->line, value->column};
@@ -88,6 +83,34 @@ static godot_node *origin_in(const godot_converter *converter, pfi_text class_na
     return root.data ? godot_resolve(holder, root) : holder->parent;
 }
 
+static void add_default(godot_converter *converter, import_value *object, pfi_text name,
+                        import_value *value) {
+    import_value **member =
+        import_member(converter->run, object, import_text(converter->run, name));
+    spend(converter, !*member);
+    *member = *member ? *member : value;
+}
+
+/* Those of its script and of its class, apart from what every resource has and what is null. */
+static void add_defaults(godot_converter *converter, import_value *object,
+                         const godot_section *section, pfi_text class_name) {
+    const import_value *named = godot_find(section->properties, "script");
+    const godot_script *script = named ? godot_script_named(converter->scene, named) : NULL;
+    for (size_t i = 0; script && i < script->exports.count; i++) {
+        const godot_property *variable = script->exports.items[i];
+        if (variable->value)
+            add_default(converter, object, variable->name,
+                        godot_convert(converter, variable->value));
+    }
+    const godot_class *owner = godot_class_named(converter->scene, class_name);
+    for (size_t i = 0; i < owner->fields.count; i++) {
+        const import_field *field = owner->fields.items[i];
+        if (field->initial->kind != IMPORT_NULL && strncmp(field->name, "resource_", 9) != 0)
+            add_default(converter, object, pfi_text_of(field->name),
+                        (import_value *)field->initial);
+    }
+}
+
 static import_value *convert_sub_resource(godot_converter *converter, godot_resource *resource) {
     import *run = converter->run;
     pfi_text class_name = godot_find_text(resource->section->heading, "type");
@@ -110,6 +133,8 @@ static import_value *convert_sub_resource(godot_converter *converter, godot_reso
         spend(converter, 1 + field->name.length / 16);
         import_put_field(run, object, field->name, godot_convert(converter, field->value));
     }
+    if (class_name.data)
+        add_defaults(converter, object, resource->section, class_name);
     resource->open = false;
     converter->repeating -= repeats;
     converter->origin = origin;
@@ -207,7 +232,11 @@ static import_value *convert_call(godot_converter *converter, const import_value
         if (!external)
             return convert_sub_resource(converter, resource);
         spend(converter, resource->path.length / 16);
-        return godot_convert_file(converter->run, resource->file, resource->path);
+        const import_file *file = resource->file;
+        if (file && file->format->is_data &&
+            godot_load(converter->run, file, 0)->state != GODOT_LOADED)
+            file = NULL;
+        return godot_convert_file(converter->run, file, resource->path);
     }
     if (value->count > 0 && value->items[0]->kind == IMPORT_TEXT) {
         if (godot_is_call(value, "PackedByteArray") && value->count == 1)
@@ -241,105 +270,4 @@ import_value *godot_convert(godot_converter *converter, import_value *value) {
     if (value->kind == IMPORT_REF)
         return godot_convert_path(converter->run, converter->origin, value->text);
     return value->kind >= IMPORT_LIST ? convert_container(converter, value) : value;
-}
-
-static bool set_matrix(const godot_node *node, import_entry *entry, const import_value *value) {
-    import *run = node->scene->run;
-    import_matrix matrix;
-    import_pose pose;
-    if (!godot_matrix(value, &matrix))
-        return false;
-    bool exact = import_decompose(&matrix, &pose);
-    if (!godot_is_call(value, "Basis"))
-        import_set_transform(run, entry, "position", pose.position);
-    import_set_transform(run, entry, "rotation", pose.rotation);
-    import_set_transform(run, entry, "scale", pose.scale);
-    if (!exact)
-        import_left_out(run, "shears in Transforms: the class's component keeps the matrix", 1);
-    /* A matrix that is inherited as data has to be replaced there too. */
-    return exact && !node->traits.has_matrix;
-}
-
-/* A Vector2 leaves the third number alone. */
-static bool read_vector(const import_value *value, double numbers[3]) {
-    return (godot_is_call(value, "Vector2") && godot_numbers(value, numbers, 2)) ||
-           (godot_is_call(value, "Vector3") && godot_numbers(value, numbers, 3));
-}
-
-/* Multiplies a quaternion, from the right, by a turn about an axis. */
-static void turn(double rotation[4], int axis, double angle) {
-    double sine = sin(angle / 2), cosine = cos(angle / 2);
-    int second = (axis + 1) % 3, third = (axis + 2) % 3;
-    double a = rotation[axis], b = rotation[second], c = rotation[third], w = rotation[3];
-    rotation[axis] = a * cosine + w * sine;
-    rotation[second] = b * cosine + c * sine;
-    rotation[third] = c * cosine - b * sine;
-    rotation[3] = w * cosine - a * sine;
-}
-
-static bool set_angles(const godot_node *node, import_entry *entry, const import_value *value,
-                       double unit) {
-    static const char orders[][4] = {"YXZ", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"};
-    double angles[3] = {0, 0, value->number}, rotation[4] = {0, 0, 0, 1};
-    if (!godot_is_number(value) &&
-        !(godot_is_call(value, "Vector3") && godot_numbers(value, angles, 3)))
-        return false;
-    if (!isfinite(angles[0] + angles[1] + angles[2]))
-        return false;
-    for (const char *axis = orders[node->traits.rotation_order]; *axis; axis++)
-        turn(rotation, *axis - 'X', angles[*axis - 'X'] * unit);
-    import_set_transform(node->scene->run, entry, "rotation", rotation);
-    return true;
-}
-
-static void set_offset(import *run, import_entry *entry, const char *axis,
-                       const import_value *value) {
-    if (!godot_is_number(value))
-        return;
-    import_step path[] = {{.name = pfi_text_of("position")}, {.name = pfi_text_of(axis)}};
-    import_set_path(run, import_transform_of(run, entry),
-                    (import_setting){path, 2, import_float(run, value->number), false, 0});
-}
-
-/* Godot can be built with doubles. The margin is for the length of a matrix's axis. */
-static bool too_large(const import_value *value) {
-    for (size_t i = 0; i < value->count; i++)
-        if (isfinite(value->items[i]->number) && fabs(value->items[i]->number) > FLT_MAX / 2)
-            return true;
-    return isfinite(value->number) && fabs(value->number) > FLT_MAX / 2;
-}
-
-bool godot_set_transform(const godot_node *node, import_entry *entry,
-                         const godot_property *property) {
-    import *run = node->scene->run;
-    const import_value *value = property->value;
-    pfi_text name = property->name;
-    bool old = node->scene->format == 2;
-    /* A plain Node has no place, so such a property is its script's. */
-    if (pfi_text_is(node->traits.class_name, "Node") || too_large(value))
-        return false;
-    if (IMPORT_IS_AMONG(name, "transform", "basis"))
-        return set_matrix(node, entry, value);
-    if (pfi_text_is(name, "rotation"))
-        return set_angles(node, entry, value, 1);
-    if (pfi_text_is(name, "rotation_degrees") || (old && pfi_text_is(name, "rect_rotation")))
-        return set_angles(node, entry, value, DEGREE);
-    bool scales = pfi_text_is(name, "scale") || (old && pfi_text_is(name, "rect_scale"));
-    bool moves = pfi_text_is(name, "position") ||
-                 (old && IMPORT_IS_AMONG(name, "translation", "rect_position"));
-    double numbers[4] = {0, 0, scales ? 1 : 0, 0};
-    if ((scales || moves) && read_vector(value, numbers)) {
-        import_set_transform(run, entry, scales ? "scale" : "position", numbers);
-        return true;
-    }
-    if (pfi_text_is(name, "quaternion") && godot_numbers(value, numbers, 4)) {
-        import_set_transform(run, entry, "rotation", numbers);
-        return true;
-    }
-    /* Offsets stay data as well, since the other two and the anchors mean nothing without them. */
-    if (pfi_text_is(name, old ? "margin_left" : "offset_left"))
-        set_offset(run, entry, "x", value);
-    if (pfi_text_is(name, old ? "margin_top" : "offset_top"))
-        set_offset(run, entry, "y", value);
-    return false;
 }

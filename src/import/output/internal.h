@@ -47,6 +47,7 @@ typedef struct import_output {
     pfi_registry registry;
     const char *types_path;
     bool had_types;
+    const pfi_source *former_source; /* that file, packed */
     char former_types; /* owns, in the index, the names of the types that that file had */
 } import_output;
 
@@ -92,6 +93,7 @@ void import_write_notes(import *run, import_notes notes);
 /* Infers and names the types, and packs those that other files lack. `present` has all the
  * folder's types. With `widens`, the former types go on taking all that they took. */
 void import_declare(import *run, const pfi_schema *present, bool widens);
+void import_pack_default(import *run, const import_value *value);
 void import_pack_prefab(import *run, const import_prefab *prefab, const pfi_schema *schema);
 
 #endif

@@ -204,6 +204,7 @@ static void write_prefab(import_output *out, const import_prefab *prefab,
 static void note_former_types(import_output *out, const pfi_source *source) {
     pfi_reader reader = {0};
     msgpack_object types;
+    out->former_source = source;
     bool read = pfi_read(&reader, source->bytes, source->size, &types) == PF_OK;
     for (uint32_t i = 0; read && i < types.via.array.size; i++)
         import_mark(out->run, &out->former_types,

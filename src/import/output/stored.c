@@ -274,6 +274,10 @@ static void pack_entry(import *run, const import_entry *entry, const pfi_schema 
     pfi_entry_end(&stored);
 }
 
+void import_pack_default(import *run, const import_value *value) {
+    pack_value(run, value, NULL, 0);
+}
+
 void import_pack_prefab(import *run, const import_prefab *prefab, const pfi_schema *schema) {
     pfi_writer_clear(&run->writer);
     msgpack_object aliases = import_aliases_of(run->output, prefab);

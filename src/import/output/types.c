@@ -30,9 +30,10 @@ typedef struct import_inferred {
         given; /* the whole records here, and those of its owner that have this field */
     PFI_ARRAY(struct import_inferred *) fields;
     struct import_inferred *element, *key;
-    bool plainly[2]; /* an object that inherits nothing gave it false, or true */
-    bool defaults_to_true;
-    pfi_text expression; /* of a field: its type, as it is declared */
+    const import_value *initial;          /* a field's default, as its importer gives it */
+    const msgpack_object *former_default; /* that of a field that only the former types have */
+    pfi_text former_name;                 /* of a component */
+    pfi_text expression;                  /* of a field: its type, as it is declared */
 } inferred;
 
 /* A setting of a component of this type. */
@@ -180,8 +181,6 @@ static void join_setting(import *run, const sample *next) {
     join(run, seen, value, setting->length);
     if (value->kind == IMPORT_NULL && !next->plain)
         seen->traits |= CLEARED;
-    if (value->kind == IMPORT_BOOL && next->plain)
-        seen->plainly[value->integer] = true;
 }
 
 /* Shorter paths first: their values tell what the steps of longer ones mean. */
@@ -244,11 +243,20 @@ static void admit(import *run, inferred *seen, const pfi_type *type) {
 static void admit_fields(import *run, inferred *owner, const import_field *fields) {
     for (; fields->name; fields++) {
         inferred *seen = field_of(run, owner, pfi_text_of(fields->name));
-        if (fields->is_list) {
-            seen->kinds |= BIT(IMPORT_LIST);
+        seen->initial = fields->initial;
+        seen->given = SIZE_MAX / 2; /* no record lacks it */
+        if (fields->is_map)
+            admit(run, part(run, &seen->key), pfi_builtin_type(PF_STRING));
+        if (fields->is_list || fields->is_map) {
+            seen->kinds |= BIT(fields->is_list ? IMPORT_LIST : IMPORT_DICTIONARY);
             seen = part(run, &seen->element);
         }
-        admit(run, seen, pfi_builtin_type(fields->type));
+        if (fields->fields) {
+            seen->kinds |= BIT(IMPORT_RECORD);
+            admit_fields(run, seen, fields->fields);
+        } else {
+            admit(run, seen, pfi_builtin_type(fields->type));
+        }
     }
 }
 
@@ -264,13 +272,18 @@ static void allow_absence(inferred *seen) {
     }
 }
 
-/* Joins the values of all sound prefabs into their types, and sets the defaults. */
+/* Joins the values of all sound prefabs into their types. */
 static void infer(import *run) {
     sample_list all = {0};
     for (size_t i = 0; i < run->prefabs.count; i++) {
         const import_prefab *prefab = run->prefabs.items[i];
         for (size_t n = 0; prefab->sound && n < prefab->entries.count; n++)
             list_settings(run, prefab->entries.items[n], &all);
+    }
+    for (size_t i = 0; i < run->types.count; i++) {
+        const import_type *type = run->types.items[i];
+        if (type->inferred && type->fixed_fields)
+            admit_fields(run, type->inferred, type->fixed_fields);
     }
     IMPORT_SORT(&all, compare_samples);
     for (size_t i = 0; i < all.count; i++)
@@ -281,13 +294,6 @@ static void infer(import *run) {
         const import_type *type = run->types.items[i];
         if (type->inferred && type->inferred->records > 0)
             allow_absence(type->inferred);
-        if (type->inferred && type->fixed_fields)
-            admit_fields(run, type->inferred, type->fixed_fields);
-        for (size_t n = 0; type->sparse && type->inferred && n < type->inferred->fields.count;
-             n++) {
-            inferred *field = type->inferred->fields.items[n];
-            field->defaults_to_true = field->plainly[false] && !field->plainly[true];
-        }
     }
 }
 
@@ -377,6 +383,7 @@ typedef struct declaring {
     const pfi_schema *present;
     char names, numbers; /* owners in the index: of the names given, and the last number of each */
     PFI_ARRAY(declared) all;
+    msgpack_object former; /* the array of the former types, with their defaults */
 } declaring;
 
 static pfi_text safe_type_name(import *run, pfi_text wanted) {
@@ -398,24 +405,6 @@ static bool is_former(const declaring *work, pfi_text name) {
     return import_find(work->run, &work->run->output->former_types, name) != NULL;
 }
 
-static bool default_of(const pfi_schema *schema, const pfi_type *type, const pfi_field *field) {
-    return field->type->kind == PF_KIND_BOOL &&
-           ((const char *)schema->defaults[type->id])[field->offset];
-}
-
-static bool can_share(const declaring *work, const inferred *seen, const pfi_type *other) {
-    if (other->kind != PF_KIND_STRUCT || !fits(seen, other))
-        return false;
-    for (size_t i = 0; i < seen->fields.count; i++) {
-        const inferred *given = seen->fields.items[i];
-        const pfi_field *field = pfi_type_field(other, given->name);
-        if (given->defaults_to_true && field->type->kind == PF_KIND_BOOL &&
-            !default_of(work->present, other, field))
-            return false;
-    }
-    return true;
-}
-
 /* `component` is null for a nested struct, which neither shares a type nor displaces a name. */
 static pfi_text claim(declaring *work, pfi_text wanted, inferred *seen, import_type *component) {
     import *run = work->run;
@@ -430,7 +419,7 @@ static pfi_text claim(declaring *work, pfi_text wanted, inferred *seen, import_t
             is_former(work, name) ? NULL : pfi_schema_find(work->present, name);
         if (!other)
             IMPORT_PUSH(run, &work->all, (declared){name, seen});
-        if (!other || (component && can_share(work, seen, other)))
+        if (!other || (component && other->kind == PF_KIND_STRUCT && fits(seen, other)))
             break;
         if (component)
             component->displaced = true;
@@ -487,6 +476,37 @@ static void name_components(declaring *work) {
     }
 }
 
+/* A type answers to its former name only in a folder that knew that name, and has no other use for
+ * it. */
+static void keep_former_name(declaring *work, const import_type *type) {
+    import *run = work->run;
+    pfi_text name = type->former_name;
+    const pfi_type *known = name.data ? pfi_schema_find(work->present, name) : NULL;
+    if (!type->inferred || !known || !is_former(work, known->name.text) ||
+        import_find(run, &work->names, name))
+        return;
+    type->inferred->former_name = name;
+    *import_slot(run, &work->names, name) = type->inferred;
+}
+
+static const msgpack_object *find_named(const msgpack_object *array, pfi_text name) {
+    for (uint32_t i = 0; array && i < array->via.array.size; i++)
+        if (pfi_text_equal(pfi_packed_text(pfi_packed_find(&array->via.array.ptr[i], "name")),
+                           name))
+            return &array->via.array.ptr[i];
+    return NULL;
+}
+
+static void keep_defaults(declaring *work, inferred *seen, const pfi_type *type) {
+    const msgpack_object *packed = find_named(&work->former, type->name.text);
+    for (uint32_t i = 0; packed && i < type->field_count; i++) {
+        inferred *field = field_of(work->run, seen, type->fields[i].name.text);
+        const msgpack_object *former = find_named(pfi_packed_find(packed, "fields"), field->name);
+        if (former && field->kinds == 0)
+            field->former_default = pfi_packed_find(former, "default");
+    }
+}
+
 /* Of the former components, which are the structs that no other one holds. */
 static void keep_former(declaring *work) {
     const pfi_schema *former = work->present;
@@ -510,43 +530,69 @@ static void keep_former(declaring *work) {
             *slot = import_allocate(run, 1, sizeof(inferred));
             IMPORT_PUSH(run, &work->all, (declared){import_copy(run, type->name.text), *slot});
         }
-        admit(run, *slot, type);
-        for (uint32_t i = 0; i < type->field_count; i++) {
-            inferred *field = field_of(run, *slot, type->fields[i].name.text);
-            if (!field->plainly[false] && !field->plainly[true])
-                field->defaults_to_true = default_of(former, type, &type->fields[i]);
-        }
+        inferred *seen = *slot;
+        keep_defaults(work, seen, type);
+        admit(run, seen, type);
     }
 }
 
-static void pack_declaration(pfi_writer *writer, const declared *type) {
+static bool is_zero(const import_value *value) {
+    for (size_t i = 0; i < value->count; i++)
+        if (value->kind != IMPORT_VECTOR || !is_zero(value->items[i]))
+            return false;
+    return !value->integer && value->number == 0 &&
+           (value->kind != IMPORT_TEXT || value->text.length == 0);
+}
+
+static void pack_field(import *run, const inferred *field) {
+    pfi_writer *writer = &run->writer;
+    const import_value *initial = field->initial;
+    if (initial &&
+        (kind_of(field) == IMPORT_NULL ? initial->kind == IMPORT_NULL : is_zero(initial)))
+        initial = NULL;
+    msgpack_pack_map(&writer->packer, initial || field->former_default ? 3 : 2);
+    pfi_write_word(writer, "name");
+    pfi_write_text(writer, field->name);
+    pfi_write_word(writer, "type");
+    pfi_write_text(writer, field->expression);
+    if (initial || field->former_default)
+        pfi_write_word(writer, "default");
+    if (initial)
+        import_pack_default(run, initial);
+    else if (field->former_default)
+        msgpack_pack_object(&writer->packer, *field->former_default);
+}
+
+static void pack_declaration(import *run, const declared *type) {
+    pfi_writer *writer = &run->writer;
     size_t count = type->seen->fields.count;
-    msgpack_pack_map(&writer->packer, count ? 2 : 1);
+    pfi_text former_name = type->seen->former_name;
+    msgpack_pack_map(&writer->packer, 1U + (count > 0) + (former_name.data != NULL));
     pfi_write_word(writer, "name");
     pfi_write_text(writer, type->name);
+    if (former_name.data) {
+        pfi_write_word(writer, "renamed_from");
+        msgpack_pack_array(&writer->packer, 1);
+        pfi_write_text(writer, former_name);
+    }
     if (count == 0)
         return;
     pfi_write_word(writer, "fields");
     msgpack_pack_array(&writer->packer, count);
-    for (size_t i = 0; i < count; i++) {
-        const inferred *field = type->seen->fields.items[i];
-        bool has_default = field->defaults_to_true && kind_of(field) == IMPORT_BOOL;
-        msgpack_pack_map(&writer->packer, has_default ? 3 : 2);
-        pfi_write_word(writer, "name");
-        pfi_write_text(writer, field->name);
-        pfi_write_word(writer, "type");
-        pfi_write_text(writer, field->expression);
-        if (has_default) {
-            pfi_write_word(writer, "default");
-            msgpack_pack_true(&writer->packer);
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        pack_field(run, type->seen->fields.items[i]);
 }
 
 void import_declare(import *run, const pfi_schema *present, bool widens) {
     declaring work = {.run = run, .present = present};
     infer(run);
     name_components(&work);
+    for (size_t i = 0; i < run->types.count; i++)
+        keep_former_name(&work, run->types.items[i]);
+    pfi_reader reader = {0};
+    const pfi_source *source = run->output->former_source;
+    if (source && pfi_read(&reader, source->bytes, source->size, &work.former) != PF_OK)
+        work.former = (msgpack_object){0};
     if (widens)
         keep_former(&work);
     IMPORT_SORT(&work.all, compare_declared);
@@ -563,6 +609,7 @@ void import_declare(import *run, const pfi_schema *present, bool widens) {
     pfi_writer_clear(&run->writer);
     msgpack_pack_array(&run->writer.packer, work.all.count);
     for (size_t i = 0; i < work.all.count; i++)
-        pack_declaration(&run->writer, &work.all.items[i]);
+        pack_declaration(run, &work.all.items[i]);
+    pfi_reader_free(&reader);
     run->summary.types = work.all.count;
 }
