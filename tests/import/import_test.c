@@ -127,11 +127,11 @@ START_TEST(a_value_too_deep_for_types_is_kept_in_an_any) {
 }
 END_TEST
 
-START_TEST(a_sparse_bool_defaults_to_what_is_never_written) {
+START_TEST(a_field_whose_default_is_not_known_is_null) {
     put("game/a.tscn", NODE("Thing") "lit = false\nhot = true\n" CHILD("Plain"));
     put("game/b.tscn", HEIR("a.tscn") "lit = true\n");
     import("game", 0);
-    ASSERT_CONTAINS(shown("a"), "Thing: {hot: false, lit: true}");
+    ASSERT_CONTAINS(shown("a"), "Thing: {hot: null, lit: null}");
 }
 END_TEST
 
@@ -556,7 +556,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, axes_change_for_a_whole_store_or_not_at_all, 0, 2);
     tcase_add_loop_test(tests, a_field_takes_every_value_that_it_is_given, 0, PFI_COUNT_OF(joins));
     tcase_add_loop_test(tests, a_value_too_deep_for_types_is_kept_in_an_any, 0, 4);
-    tcase_add_test(tests, a_sparse_bool_defaults_to_what_is_never_written);
+    tcase_add_test(tests, a_field_whose_default_is_not_known_is_null);
     tcase_add_test(tests, awkward_type_and_field_names_work);
     tcase_add_test(tests, a_folder_gives_its_files_safe_and_distinct_names);
     tcase_add_test(tests, the_output_is_not_part_of_the_source);
