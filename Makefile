@@ -10,6 +10,7 @@
 #   make check-corpus CORPUS=DIR  imports each project in DIR/ENGINE/PROJECT and checks the result
 #   make check-assimp CORPUS=DIR  compares the global transforms of its glTF nodes with Assimp's
 #   make check-unity CORPUS=DIR  compares the values of its Unity prefabs with PyYAML's reading
+#   make check-godot CORPUS=DIR  compares its Godot 3 scenes with what godot3-server makes of them
 #   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
@@ -89,7 +90,7 @@ endif
 say = $(if $(V)$(SILENT),,@echo '$(1) $(2)' && )
 quote = '$(subst ','\'',$(1))'
 
-.PHONY: all install uninstall dist run bench bench-peers check-corpus check-assimp check-unity bench-corpus test lint format clean packages
+.PHONY: all install uninstall dist run bench bench-peers check-corpus check-assimp check-godot check-unity bench-corpus test lint format clean packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/prefab $(BUILD)/libprefab.a $(BUILD)/libprefab.so $(BUILD)/libprefab-runtime.a
@@ -120,13 +121,9 @@ check-corpus bench-corpus: $(BUILD)/prefab
 	@$(PYTHON) -B tests/corpus/corpus.py $(if $(filter bench-corpus,$@),--bench $(BENCH_FLAGS)) \
 		$< $(call quote,$(CORPUS))
 
-check-assimp: $(BUILD)/prefab
+check-assimp check-godot check-unity: $(BUILD)/prefab
 	@[ -n $(call quote,$(CORPUS)) ] || { echo 'Give the folder as CORPUS=DIR.' >&2; exit 2; }
-	@$(PYTHON) -B tests/corpus/assimp.py $< $(call quote,$(CORPUS))
-
-check-unity: $(BUILD)/prefab
-	@[ -n $(call quote,$(CORPUS)) ] || { echo 'Give the folder as CORPUS=DIR.' >&2; exit 2; }
-	@$(PYTHON) -B tests/corpus/unity.py $< $(call quote,$(CORPUS))
+	@$(PYTHON) -B tests/corpus/$(@:check-%=%).py $< $(call quote,$(CORPUS))
 
 # EnTT comes from conda-forge, unless ENTT names a copy.
 ENTT ?= $(BUILD)/entt/include
@@ -182,9 +179,10 @@ TIDY_INCLUDED = $(CLANG_TIDY) --quiet --extra-arg=-fno-caret-diagnostics \
 	--config-file=$(call quote,$(abspath .clang-tidy)) --checks=-bugprone-suspicious-include
 TIDY_SUITES := $(BUILD)/tests/codegen/header_test $(BUILD)/tests/docs/snippets_test
 lint: $(BUILD)/prefab $(TIDY_SUITES)
-	@$(PYTHON) -m flake8 --max-line-length 100 $(call below,.ci docs/examples tests,*.py)
+	@$(PYTHON) -m flake8 --max-line-length 100 $(call below,.ci docs/examples src tests,*.py)
 	@$(PYTHON) -m mypy --strict --ignore-missing-imports --no-error-summary \
-		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py) tests/corpus/assimp.py tests/corpus/corpus.py tests/corpus/unity.py .ci/layers.py
+		--cache-dir $(BUILD)/mypy $(wildcard docs/examples/*.py) tests/corpus/assimp.py tests/corpus/corpus.py tests/corpus/unity.py .ci/layers.py \
+		tests/corpus/godot.py src/import/godot/tabulate.py
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE) $(SUITE_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
 		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) $(SDL_FLAGS) \

@@ -128,6 +128,8 @@ def compare(nodes: Any, root: Any) -> Iterator[tuple[str, str | None]]:
                 yield 'properties: absent, as they are derived or not in the table', None
             elif agree(fields[name], value):
                 yield 'properties: agree', None
+            elif node['contained'] and name.startswith('margin_'):
+                yield 'properties: differ, as a container sets them', None
             elif reason := EXPLAINED.get(f'{node["class"]}.{name}'):
                 yield f'properties: differ, as {reason}', None
             else:
