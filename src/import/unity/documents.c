@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #define HEADER "--- !u!"
-#define MAIN_HEADER HEADER "114 &11400000" /* of UNITY_MAIN_ASSET */
-#define ESCAPE_LENGTH 6                    /* of \uXXXX */
+#define SCRIPT_HEADER HEADER "114 "
+#define ESCAPE_LENGTH 6 /* of \uXXXX */
 
 bool unity_fail(import *run, unity_prefab *prefab, pfi_place place, const char *format, ...) {
     va_list arguments;
@@ -217,8 +217,13 @@ static const char *look_into(const char *path, bool scene) {
         return "scenes and .asset files: they are binary, or Git LFS has not fetched them";
     pfi_arena arena = {.allocator = &import_heap};
     bool found = scene || pfi_read_file(&arena, path, INT32_MAX, &rest) != PF_OK;
-    while (!found && rest.length > 0)
-        found = IMPORT_IS_AMONG(import_take(&rest, '\n'), MAIN_HEADER, MAIN_HEADER "\r");
+    while (!found && rest.length > 0) {
+        pfi_text line = import_take(&rest, '\n');
+        unity_document document;
+        found = pfi_text_is(pfi_text_cut(line, strlen(SCRIPT_HEADER)), SCRIPT_HEADER) &&
+                import_skip(&line, HEADER) && parse_header(line, &document) &&
+                document.id == UNITY_MAIN_ASSET;
+    }
     pfi_arena_free(&arena);
     return found ? NULL
                  : ".asset files: they are settings, meshes and the like, not ScriptableObjects";

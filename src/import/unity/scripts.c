@@ -46,17 +46,23 @@ static void drop(pfi_text *text, size_t count) {
     *text = (pfi_text){text->data + count, text->length - count};
 }
 
+static bool skip_blank(pfi_text *rest) {
+    if (rest->length == 0 || (unsigned char)rest->data[0] > ' ')
+        return import_skip(rest, "\xEF\xBB\xBF") || import_skip(rest, "\xC2\xA0");
+    drop(rest, 1);
+    return true;
+}
+
 static void skip_blanks(pfi_text *rest) {
     while (rest->length > 0) {
         if (import_skip(rest, "//") || import_skip(rest, "#"))
-            import_take(rest, '\n');
+            while (rest->length > 0 && !strchr("\r\n", rest->data[0]))
+                drop(rest, 1);
         else if (import_skip(rest, "/*"))
             while (rest->length > 0 && !import_skip(rest, "*/"))
                 drop(rest, 1);
-        else if (!import_skip(rest, "\xEF\xBB\xBF") && (unsigned char)rest->data[0] > ' ')
+        else if (!skip_blank(rest))
             return;
-        else if (rest->length > 0 && (unsigned char)rest->data[0] <= ' ')
-            drop(rest, 1);
     }
 }
 
@@ -68,7 +74,8 @@ static bool advance(scanner *scan) {
     const char *start = rest->data;
     char first = (char)(rest->length > 0 ? *start : 0);
     drop(rest, 1);
-    while (is_letter(first) && rest->length > 0 && is_letter(rest->data[0]))
+    while (is_letter(first) && rest->length > 0 && is_letter(rest->data[0]) &&
+           !skip_blank(&(pfi_text){rest->data, rest->length}))
         drop(rest, 1);
     for (bool open = first == '"' || first == '\''; open && rest->length > 0;) {
         char byte = rest->data[0];

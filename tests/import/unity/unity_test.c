@@ -431,7 +431,8 @@ static const char logic[] =
     "  // public byte[] counts;\n  /* string big; */ const string Brace = \"}\\\"\";\n"
     "  [Tooltip(@\"a \"\"]\\\")] public int[] counts = {1, 2}, none;\n"
     "  void Run<U>(int a) where U : struct { byte[] counts; if (a < '}') { } }\n"
-    "  int Twice => 2;\n  public bool[] flags;\n  public Game.Mood[] moods;\n"
+    "  int Twice => 2;\n  // x\r public\xC2\xA0"
+    "bool[] flags;\n  public Game.Mood[] moods;\n"
     "  public System.Collections.Generic.List<Row> rows;\n  public string code;\n"
     "  [field: SerializeField] public byte[] Keys { get; set; } = null;\n"
     "  [SerializeField, FormerlySerializedAs(\"large\")] int big;\n}}\n#endif\n";
