@@ -5,7 +5,7 @@
 #define CONNECT_PERSIST 2
 
 static import_entry *entry_of(godot_converter *out, godot_node *node) {
-    if (!node->entry)
+    if (!node->entry && node->source)
         node->entry =
             import_override(out->run, out->prefab, node->host->entry, node->source->path);
     return node->entry;

@@ -42,7 +42,7 @@ static void skip_token(pfi_text *text) {
 /* Takes all before the first of `ends` that is in no string, comment or bracket. */
 static pfi_text take_until(pfi_text *text, const char *ends) {
     const char *start = text->data;
-    for (size_t depth = 0; text->length > 0; skip_token(text)) {
+    for (size_t depth = 0; text->data && text->length > 0; skip_token(text)) {
         char letter = text->data[0];
         if (depth == 0 && letter && strchr(ends, letter))
             break;
