@@ -73,6 +73,8 @@ pf_status pfi_layout_place_nodes(pfi_layout *layout) {
 static pf_status list_bands(pfi_layout *layout, size_t *newest) {
     PFI_ARRAY(pfi_band) bands = {0};
     size_t first = 0; /* of the page's */
+    PFI_TRY(PFI_RESERVE(layout->allocator, &bands, 1));
+    layout->bands = bands.items;
     for (uint32_t place = 0; place < layout->node_count; place++) {
         const pfi_node *node = &layout->nodes[layout->placed[place]];
         pfi_layout_page *page = &layout->pages[layout->shift ? place : place / PFI_LANES];
@@ -80,7 +82,7 @@ static pf_status list_bands(pfi_layout *layout, size_t *newest) {
         first = page->lanes ? first : bands.count;
         page->lanes |= lanes;
         page->dormant |= node->dormant ? lanes : 0;
-        PFI_TRY(PFI_RESERVE(layout->allocator, &bands, node->end_cell - node->first_cell + 1));
+        PFI_TRY(PFI_RESERVE(layout->allocator, &bands, node->end_cell - node->first_cell));
         layout->bands = bands.items;
         for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
             const pfi_cell *cell = &layout->cells[i];

@@ -195,7 +195,7 @@ static bool has_moved_out(const pf_world *world, uint32_t root, pf_object object
 
 static PFI_NOINLINE pf_object next_in_any_tree(const pf_world *world, pf_object root,
                                                pf_object object) {
-    if (pfi_world_check(world, root) != PF_OK)
+    if (pfi_world_check_given(world) != PF_OK || pfi_world_check(world, root) != PF_OK)
         return (pf_object){0};
     uint32_t top = pfi_index(root);
     if (PFI_LIKELY(pfi_live_chunk(world, object) && !has_moved_out(world, top, object)))
