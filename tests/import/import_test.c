@@ -435,6 +435,66 @@ START_TEST(a_deleted_source_loses_its_prefab_unless_that_is_needed) {
 }
 END_TEST
 
+START_TEST(a_file_that_you_copied_or_moved_stays) {
+    put("game/a.tscn", NODE("Node") CHILD("A"));
+    put("game/b.tscn", NODE("Node") CHILD("B"));
+    import("game", 0);
+    folder_write(&folder, "out/a_copy.prefab.yaml", text_of("out/a.prefab.yaml"));
+    move("out/b.prefab.yaml", "out/c.prefab.yaml");
+    import("game", 0);
+    assert_prefabs("a\na_copy\nb\nc\n");
+}
+END_TEST
+
+START_TEST(a_source_that_is_not_read_is_not_deleted) {
+    put("game/a.tscn", NODE("Node"));
+    put("game/b \xC3\xA9.unity", "%YAML 1.1\n--- !u!104 &2\nRenderSettings:\n  m_Fog: 0\n");
+    put("disk/c.tscn", NODE("Node"));
+    ck_assert_int_eq(symlink("../disk", path_of("game/linked")), 0);
+    import("game", 0);
+    ck_assert_int_eq(truncate(path_of("game/b \xC3\xA9.unity"), 0), 0);
+    ck_assert_int_eq(truncate(path_of("game/b \xC3\xA9.unity"), 100), 0);
+    move("disk", "unmounted");
+    import("game", 0);
+    assert_prefabs("a\nb \xC3\xA9\nlinked/c\n");
+}
+END_TEST
+
+START_TEST(nothing_is_removed_while_your_file_cannot_be_read) {
+    put("game/a.tscn", NODE("Node"));
+    put("game/b.tscn", NODE("Node"));
+    import("game", 0);
+    put("out/mine.prefab.yaml", "{prefab: b");
+    ck_assert_int_eq(remove(path_of("game/b.tscn")), 0);
+    import("game", 1);
+    put("out/mine.prefab.yaml", "{prefab: b}");
+    assert_prefabs("a\nb\nmine\n");
+}
+END_TEST
+
+START_TEST(one_name_in_common_does_not_make_two_folders_one) {
+    put("game/main.tscn", NODE("Node") CHILD("A"));
+    put("game/b.tscn", NODE("Node") CHILD("B"));
+    put("game/c.tscn", NODE("Node") CHILD("C"));
+    put("other/game/main.tscn", NODE("Node") CHILD("D"));
+    import("game", 0);
+    import("other/game", 0);
+    ASSERT_CONTAINS(shown("b"), "B");
+    ASSERT_CONTAINS(shown("c"), "C");
+}
+END_TEST
+
+START_TEST(a_number_that_is_no_longer_given_is_null) {
+    put("game/a.tscn", NODE("Thing") "v = 1.5\n");
+    import("game", 0);
+    put("out/mine.prefab.yaml", "{prefab: a, components: {Thing: {v: 2}}}");
+    put("game/a.tscn", NODE("Thing"));
+    import("game", 0);
+    ASSERT_CONTAINS(shown("a"), "Thing: {v: null}");
+    ASSERT_CONTAINS(shown("mine"), "Thing: {v: 2}");
+}
+END_TEST
+
 START_TEST(what_all_assets_share_is_no_sign_of_a_move) {
     static const char asset[] = "%YAML 1.1\n--- !u!114 &11400000\nMonoBehaviour:\n  v: 1\n";
     put("game/kept.tscn", NODE("Node"));
@@ -548,6 +608,11 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_test(tests, a_moved_source_keeps_its_names_and_your_variants);
     tcase_add_test(tests, a_deleted_source_loses_its_prefab_unless_that_is_needed);
+    tcase_add_test(tests, a_file_that_you_copied_or_moved_stays);
+    tcase_add_test(tests, a_source_that_is_not_read_is_not_deleted);
+    tcase_add_test(tests, nothing_is_removed_while_your_file_cannot_be_read);
+    tcase_add_test(tests, one_name_in_common_does_not_make_two_folders_one);
+    tcase_add_test(tests, a_number_that_is_no_longer_given_is_null);
     tcase_add_test(tests, what_all_assets_share_is_no_sign_of_a_move);
     tcase_add_test(tests, folders_of_one_name_keep_each_others_prefabs);
     tcase_add_test(tests, a_number_outlasts_its_clash);

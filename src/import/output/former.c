@@ -1,6 +1,10 @@
 /* What earlier imports left in the output folder: its axes, and prefabs whose sources are gone. */
 #include "import/output/internal.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #define AXES_LINE "# Transforms are in glTF's axes.\n"
 #define NAMESAKE_LINE "# Folder of that name: "
 
@@ -155,11 +159,56 @@ static void match_by(import_output *out, int clue) {
     }
 }
 
-/* A file that was imported alone may have such an origin too, but then its name starts as that. */
-static bool is_from_folder(const import_former *former, pfi_text folder) {
-    pfi_text rest = former->origin, name = former->name;
+/* Whether import gives that name to a prefab of the file at this path. Both are as in an origin.
+ */
+static bool is_named_after(pfi_text name, pfi_text path) {
+    const char *extension = strrchr(path.data, '.');
+    size_t stem = extension ? (size_t)(extension - path.data) : path.length;
+    if (name.length < stem)
+        return false;
+    for (size_t i = 0; i < stem; i++)
+        if (name.data[i] != path.data[i] && name.data[i] != '_')
+            return false;
+    pfi_text rest = {name.data + stem, name.length - stem};
+    import_skip(&rest, path.data + stem);
+    size_t digits = rest.data[0] == '_' ? strspn(rest.data + 1, "0123456789") : 0;
+    char next = rest.data[digits ? digits + 1 : 0];
+    return next == '\0' || next == '/';
+}
+
+/* Not so a file that a person has copied or moved, one of a store inside this one, or one that was
+ * imported alone: their names do not follow from their origins. */
+static bool is_from_folder(import *run, const import_former *former, pfi_text folder) {
+    pfi_text rest = former->origin;
     return rest.length && import_skip(&rest, folder.data) &&
-           (!import_skip(&name, folder.data) || import_skip(&rest, folder.data));
+           is_named_after(import_origin(run, former->name), rest);
+}
+
+static char *source_path_of(import *run, const import_former *former, pfi_text folder) {
+    char *path = import_allocate(run, former->origin.length + 1, 1), *end = path;
+    for (const char *next = former->origin.data + folder.length; *next; next++) {
+        *end++ = *next;
+        if (next[0] == '%' && next[1] && next[2]) {
+            end[-1] = (char)strtol((char[]){next[1], next[2], '\0'}, NULL, 16);
+            next += 2;
+        }
+    }
+    return (char *)import_print(run, "%s/%s", run->real_root, path).data;
+}
+
+/* Whether its source was not read, yet may be there: it was passed over, or lies behind a broken
+ * link or in a folder that cannot be entered. */
+static bool is_unread(import *run, const import_former *former, pfi_text folder) {
+    char *path = source_path_of(run, former, folder);
+    struct stat status;
+    if (lstat(path, &status) == 0)
+        return true;
+    while (errno == ENOENT && strrchr(path, '/')) {
+        *strrchr(path, '/') = '\0';
+        if (lstat(path, &status) == 0)
+            return stat(path, &status) != 0;
+    }
+    return errno != ENOENT && errno != ENOTDIR;
 }
 
 /* A file that did not convert keeps its prefabs, wherever it has moved. */
@@ -172,13 +221,18 @@ static bool find_gone(import_output *out, pfi_text folder) {
     for (size_t i = 0; i < run->prefabs.count; i++)
         if (!run->prefabs.items[i]->sound)
             import_mark(run, faulty, pfi_path_last_part(run->prefabs.items[i]->file->origin));
+    const void *listed = import_allocate(run, 1, 1);
+    for (size_t i = 0; i < run->files.count; i++)
+        import_mark(run, listed, run->files.items[i]->origin);
     bool any = false;
     for (size_t i = 0; i < out->formers.count; i++) {
         import_former *former = out->formers.items[i];
-        if (!is_from_folder(former, folder))
+        if (!is_from_folder(out->run, former, folder))
             continue;
-        former->shared = import_find(run, &run->prefabs, former->name) ||
-                         import_find(run, faulty, pfi_path_last_part(former->origin));
+        former->shared =
+            import_find(run, &run->prefabs, former->name) ||
+            import_find(run, faulty, pfi_path_last_part(former->origin)) ||
+            (!import_find(run, listed, former->origin) && is_unread(run, former, folder));
         bool exists;
         char *path = pfi_arena_duplicate(&run->arena, former->path, strlen(former->path));
         if (former->shared || !former->intact || run->partly_listed ||
@@ -193,26 +247,43 @@ static bool find_gone(import_output *out, pfi_text folder) {
     return any;
 }
 
-/* Two sources may have one name, as Assets. This one is the earlier one with which it shares the
- * most prefabs, if those are half of its own or of that one's. */
+/* Whether half of this import's prefabs are that source's, with the same names and objects. */
+static bool is_remainder_of(import_output *out, pfi_text folder, size_t namesake) {
+    import *run = out->run;
+    size_t alike = 0;
+    for (size_t i = 0; i < out->formers.count; i++) {
+        const import_former *former = out->formers.items[i];
+        const import_prefab *prefab = import_find(run, &run->prefabs, former->name);
+        if (!prefab || former->notes.namesake != namesake || !is_from_folder(run, former, folder))
+            continue;
+        const pfi_yaml *root = parse(out, former->path);
+        alike += root && digest_file(root, true) == digest_prefab(prefab);
+    }
+    return 2 * alike >= run->prefabs.count;
+}
+
+/* Two sources may have one name, as Assets, and a few files of one name too. This one is the
+ * earlier one with which it shares the most prefabs, if those are most of that one's, or half of
+ * them and all of its own, or if it is what remains of that one. */
 static size_t choose_namesake(import_output *out, pfi_text folder) {
     size_t count = 0, best = SIZE_MAX;
     for (size_t i = 0; i < out->formers.count; i++)
-        if (is_from_folder(out->formers.items[i], folder) &&
+        if (is_from_folder(out->run, out->formers.items[i], folder) &&
             out->formers.items[i]->notes.namesake >= count)
             count = out->formers.items[i]->notes.namesake + 1;
     size_t *all = import_allocate(out->run, count, sizeof *all);
     size_t *shared = import_allocate(out->run, count, sizeof *shared);
     for (size_t i = 0; i < out->formers.count; i++) {
         const import_former *former = out->formers.items[i];
-        if (is_from_folder(former, folder)) {
+        if (is_from_folder(out->run, former, folder)) {
             all[former->notes.namesake]++;
             shared[former->notes.namesake] += former->shared;
         }
     }
     for (size_t i = 0; i < count; i++)
-        if (shared[i] && (2 * shared[i] >= all[i] || 2 * shared[i] >= out->run->prefabs.count) &&
-            (best == SIZE_MAX || shared[i] > shared[best]))
+        if (shared[i] && (best == SIZE_MAX || shared[i] > shared[best]) &&
+            (2 * shared[i] + (shared[i] >= out->run->prefabs.count) > all[i] ||
+             is_remainder_of(out, folder, i)))
             best = i;
     return best == SIZE_MAX ? count : best;
 }
@@ -233,8 +304,22 @@ static void keep_named(import_output *out, const pfi_yaml *node, const char *use
             keep_named(out, node->items[i], user, users);
 }
 
+static void keep_all(import_output *out, const char *user) {
+    for (size_t i = 0; i < out->formers.count; i++) {
+        import_former *former = out->formers.items[i];
+        if (!former->gone || former->successor)
+            continue;
+        former->gone = false;
+        import_warn(out->run, (pfi_place){.file = former->path},
+                    "its source is gone, but it stays, as '%s' cannot be read and may use it",
+                    user);
+    }
+}
+
 static void keep_used(import_output *out) {
     import *run = out->run;
+    if (out->partly_listed)
+        keep_all(out, run->desc->output);
     /* Its address owns the names of what is about to be removed. */
     import_paths *users = import_allocate(run, 1, sizeof *users);
     for (size_t i = 0; i < out->present.types.count; i++)
@@ -256,6 +341,8 @@ static void keep_used(import_output *out) {
         const pfi_yaml *root = parse(out, users->items[i]);
         if (root)
             keep_named(out, root, users->items[i], users);
+        else
+            keep_all(out, users->items[i]);
     }
 }
 

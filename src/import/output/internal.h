@@ -37,6 +37,7 @@ typedef struct import_former {
 typedef struct import_output {
     import *run;
     pfi_folder present; /* what the folder held */
+    bool partly_listed; /* it may have held more */
     PFI_ARRAY(import_former *) formers;
     char clues, moves;  /* own, in the index, prefabs by their looks, and formers by new names */
     import_notes notes; /* for the files of this import */

@@ -11,7 +11,9 @@ void import_scan_output(import *run) {
         pfi_folder_open(&out->present, &run->allocator, folder) != PF_OK)
         return;
     /* The check after the import tells of whatever cannot be listed. */
-    (void)pfi_folder_list(&out->present, folder, &(pfi_task){0}, &(pfi_faults){0});
+    pfi_faults faults = {0};
+    pf_status listed = pfi_folder_list(&out->present, folder, &(pfi_task){0}, &faults);
+    out->partly_listed = pfi_faults_finish(&faults) != PF_OK || listed != PF_OK;
     import_read_formers(out);
     pfi_arena_free(&out->last_read);
 }

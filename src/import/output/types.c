@@ -507,6 +507,17 @@ static void keep_defaults(declaring *work, inferred *seen, const pfi_type *type)
     }
 }
 
+/* A former field that nothing gives now must not read as zero. Others than these keep their types,
+ * as people's files may have paths into them, or write their values in a way that needs those. */
+static void allow_absent_scalars(inferred *seen) {
+    for (size_t i = 0; i < seen->fields.count; i++) {
+        inferred *field = seen->fields.items[i];
+        if (field->given < seen->records && !field->former_default &&
+            !(field->kinds & ~(NUMBERS | BIT(IMPORT_BOOL))))
+            field->traits |= UNTYPED;
+    }
+}
+
 /* Of the former components, which are the structs that no other one holds. */
 static void keep_former(declaring *work) {
     const pfi_schema *former = work->present;
@@ -533,6 +544,7 @@ static void keep_former(declaring *work) {
         inferred *seen = *slot;
         keep_defaults(work, seen, type);
         admit(run, seen, type);
+        allow_absent_scalars(seen);
     }
 }
 

@@ -55,7 +55,13 @@ static void write_placeholder(import *run, const unity_instance *instance) {
     import_entry *entry = instance->root->entry;
     pfi_text asset = unity_asset_name(run, instance->guid);
     entry->name = import_copy(run, unity_asset_stem(run, instance->guid));
-    import_component_of(run, entry, pfi_text_of("GameObject"));
+    import_component *object = import_component_of(run, entry, pfi_text_of("GameObject"));
+    /* A model's root is untagged and in the default layer. A prefab's may be anything. */
+    object->whole = asset.data == instance->guid.data || import_ends_with(asset, ".prefab");
+    if (!object->whole) {
+        import_set(run, object, pfi_text_of("m_Layer"), import_int(run, 0));
+        import_set_text(run, entry, "GameObject", "m_TagString", pfi_text_of("Untagged"));
+    }
     import_transform_of(run, entry);
     import_set_text(run, entry, "MissingPrefab", "asset", asset);
     import_set_text(run, entry, "MissingPrefab", "guid", instance->guid);

@@ -201,7 +201,22 @@ START_TEST(an_absent_model_becomes_a_placeholder) {
     assert_names(json, "Hull Smoke ");
     ASSERT_HAS(json, "MissingPrefab:{asset:Hull.fbx,guid:f1}");
     ASSERT_HAS(json, "position:[4,0,0]");
+    ASSERT_HAS(json, "m_Layer:0,m_TagString:Untagged");
     ASSERT_HAS(json, "{propertyPath:m_LocalPosition.x,target:77,value:\"6");
+}
+END_TEST
+
+START_TEST(the_layer_of_an_absent_prefab_is_not_known) {
+    /* clang-format off */
+    add("Wreck.prefab", "a3", START
+        OBJECT(1, "Smoke", HAS(2))
+        TRANSFORM(2, 1, 0, "")
+        INSTANCE(9, "f1", 2, CHANGE(44, "m_RootOrder", "0", 0)));
+    /* clang-format on */
+    import_with_status(0);
+    const char *json = spawn("Wreck");
+    ASSERT_HAS(json, "m_Layer:3");
+    ASSERT_HAS(json, "m_Layer:null");
 }
 END_TEST
 
@@ -639,6 +654,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_nested_prefab_takes_overrides_and_references);
     tcase_add_test(tests, a_variant_reaches_derived_ids);
     tcase_add_test(tests, an_absent_model_becomes_a_placeholder);
+    tcase_add_test(tests, the_layer_of_an_absent_prefab_is_not_known);
     tcase_add_test(tests, text_is_not_taken_for_a_number);
     tcase_add_test(tests, assets_are_named);
     tcase_add_test(tests, managed_references_take_overrides_by_id_and_by_field);
