@@ -478,9 +478,10 @@ START_TEST(one_name_in_common_does_not_make_two_folders_one) {
     put("game/c.tscn", NODE("Node") CHILD("C"));
     put("other/game/main.tscn", NODE("Node") CHILD("D"));
     import("game", 0);
-    import("other/game", 0);
-    ASSERT_CONTAINS(shown("b"), "B");
-    ASSERT_CONTAINS(shown("c"), "C");
+    import("other/game", 1);
+    ASSERT_CONTAINS(last.errors, "another folder of the same name");
+    assert_prefabs("b\nc\nmain\n");
+    ASSERT_CONTAINS(text_of("out/main.prefab.yaml"), "name: A");
 }
 END_TEST
 

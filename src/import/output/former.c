@@ -348,7 +348,7 @@ static void keep_used(import_output *out) {
 
 bool import_leaves(const import_output *out, const import_former *former) {
     const import_prefab *prefab = import_find(out->run, &out->run->prefabs, former->name);
-    return !former->gone && !(prefab && prefab->sound && former->intact);
+    return !former->gone && !(prefab && prefab->sound && former->intact && !former->of_namesake);
 }
 
 static void follow_sources(import_output *out) {
@@ -359,7 +359,9 @@ static void follow_sources(import_output *out) {
     out->notes.namesake = choose_namesake(out, folder);
     for (size_t i = 0; i < out->formers.count; i++) {
         import_former *former = out->formers.items[i];
-        former->gone = former->gone && former->notes.namesake == out->notes.namesake;
+        former->of_namesake =
+            former->notes.namesake != out->notes.namesake && is_from_folder(run, former, folder);
+        former->gone = former->gone && !former->of_namesake;
     }
     keep_used(out);
 }

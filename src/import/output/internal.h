@@ -28,8 +28,9 @@ typedef struct import_former {
     import_notes notes;
     PFI_ARRAY(pfi_text) aliases;
     bool intact;
-    bool shared; /* the source still has it, under this name or another */
-    bool gone;   /* it is to be removed */
+    bool of_namesake; /* it is from another folder that has this source's name */
+    bool shared;      /* the source still has it, under this name or another */
+    bool gone;        /* it is to be removed */
     import_looks looks;
     const import_prefab *successor; /* which takes its name as an alias */
 } import_former;

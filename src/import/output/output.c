@@ -161,6 +161,12 @@ static bool put_prefab(import_output *out, const import_prefab *prefab, const ch
                        import_provenance former) {
     import *run = out->run;
     pfi_text origin = prefab->file->origin;
+    const import_former *known = import_former_named(out, prefab->name);
+    if (known && known->of_namesake && former.state == IMPORT_INTACT && !is_unchanged(run, former))
+        return import_error(
+            run, (pfi_place){.file = path},
+            "it seems to come from another folder of the same name, so it is not "
+            "replaced; rename one of the folders, or delete it to import it again");
     /* The file of a project stays one. The project's overrides name its components' types. */
     if (!run->whole_folder && former.state == IMPORT_INTACT &&
         former.origin.length > origin.length) {
@@ -184,7 +190,7 @@ static void write_prefab(import_output *out, const import_prefab *prefab,
     pfi_source *source = take_packed(run, &import_heap, run->current);
     const import_former *former = import_former_named(out, prefab->name);
     import_notes notes = out->notes;
-    if (former && !run->whole_folder)
+    if (former && (former->of_namesake || !run->whole_folder))
         notes.namesake = former->notes.namesake;
     pf_sink sink = start_text(run);
     import_write_notes(run, notes);
