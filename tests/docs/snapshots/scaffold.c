@@ -7,6 +7,7 @@
 static int sounds;
 
 static void *start_sound(float pitch) {
+    EXPECT(pitch >= 0);
     sounds++;
     return malloc(1);
 }
