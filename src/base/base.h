@@ -136,6 +136,9 @@ pf_status pfi_array_grow(const pf_allocator *allocator, void *items, size_t *cap
          ? PF_OK                                                                                  \
          : pfi_array_grow(allocator, &(array)->items, &(array)->capacity, (array)->count, more,   \
                           sizeof *(array)->items))
+/* Makes room for `total` items in all. */
+#define PFI_HOLD(allocator, array, total)                                                         \
+    ((total) > (array)->count ? PFI_RESERVE(allocator, array, (total) - (array)->count) : PF_OK)
 /* Appends an item, and gives a status. */
 #define PFI_PUSH(allocator, array, ...)                                                           \
     (PFI_RESERVE(allocator, array, 1) != PF_OK                                                    \

@@ -353,6 +353,8 @@ bool import_folder_holds(import *run, pfi_text folder, const char *name);
 
 /* names.c */
 
+/* The same for all spellings that differ only in letter case. */
+pfi_text import_fold_case(import *run, pfi_text name);
 /* A path as the first line of an output file has it. */
 pfi_text import_origin(import *run, pfi_text path);
 /* Notes a prefab of the output folder. Only the file that is its origin may take its name; with an

@@ -13,7 +13,7 @@ typedef struct name_use {
     PFI_ARRAY(pfi_text) numbered; /* those there that have this name with a number */
 } name_use;
 
-static pfi_text fold(import *run, pfi_text name) {
+pfi_text import_fold_case(import *run, pfi_text name) {
     char *folded = import_allocate(run, name.length + 1, 1);
     memcpy(folded, name.data, name.length);
     if (pfi_text_valid(name))
@@ -22,7 +22,7 @@ static pfi_text fold(import *run, pfi_text name) {
 }
 
 static name_use *use_of(import *run, pfi_text name) {
-    return import_intern(run, &run->naming_root, fold(run, name), sizeof(name_use));
+    return import_intern(run, &run->naming_root, import_fold_case(run, name), sizeof(name_use));
 }
 
 void import_reserve_name(import *run, pfi_text name, pfi_text origin) {
@@ -114,7 +114,8 @@ pfi_text import_claim_name(import *run, const import_file *file, pfi_text wanted
     }
     while (is_taken(run, file, name)) {
         /* Each file counts for itself, since a number that one passes may be another's own. */
-        size_t *tried = import_intern(run, &file->name, fold(run, safe), sizeof *tried);
+        size_t *tried =
+            import_intern(run, &file->name, import_fold_case(run, safe), sizeof *tried);
         name = import_print(run, "%s_%zu", safe.data, ++*tried + 1);
     }
     use_of(run, name)->claimed = true;

@@ -68,14 +68,6 @@ static pfi_text uid_in(import *run, const char *path, bool in_heading) {
     return uid ? import_copy(run, (pfi_text){uid, strcspn(uid, "\"\r\n")}) : (pfi_text){0};
 }
 
-static pfi_text fold(import *run, pfi_text path) {
-    char *folded = import_allocate(run, path.length + 1, 1);
-    memcpy(folded, path.data, path.length);
-    if (pfi_text_valid(path))
-        pfi_folder_fold_case(folded);
-    return (pfi_text){folded, path.length};
-}
-
 static void note(import *run, const void *owner, pfi_text key, const char *path) {
     void **known = import_slot(run, owner, key);
     if (!*known)
@@ -129,8 +121,9 @@ static const char *find_in_any_case(import *run, godot_project *project, const c
             count = 0;
         *listed = true;
         for (size_t i = 0; i < count; i++)
-            note(run, listed, fold(run, pfi_text_of(entries[i].name)), entries[i].path);
-        folder = import_find(run, listed, fold(run, name));
+            note(run, listed, import_fold_case(run, pfi_text_of(entries[i].name)),
+                 entries[i].path);
+        folder = import_find(run, listed, import_fold_case(run, name));
     }
     return folder && pfi_is_file(folder) ? folder : NULL;
 }

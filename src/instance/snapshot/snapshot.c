@@ -32,9 +32,7 @@ static void copy_known_prefabs(const pfi_mirror *mirror, pfi_host *to, const pfi
 static pf_status copy_world(pf_world *world, pf_world *source, bool shares) {
     pfi_host *to = pfi_host_of(world);
     const pfi_host *from = pfi_host_of(source);
-    if (from->prefabs.count > to->prefabs.count)
-        PFI_TRY(
-            PFI_RESERVE(world->allocator, &to->prefabs, from->prefabs.count - to->prefabs.count));
+    PFI_TRY(PFI_HOLD(world->allocator, &to->prefabs, from->prefabs.count));
     pfi_carried *carried = to->carried;
     if (!pfi_carried_same(carried, from->carried))
         PFI_TRY(pfi_carried_share(from->carried, &carried));

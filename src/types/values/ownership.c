@@ -1,25 +1,29 @@
 /* The walk over what values own: to make byte copies whole, and to release them. */
 #include "types/values/internal.h"
 
+/* Imports it ahead, and holds it, so that the second walk finds it there. */
+static pf_status import_ahead(pfi_relocation *self, pf_string string) {
+    pf_string own;
+    PFI_TRY(PFI_RESERVE(self->heap->allocator, &self->imported, 1));
+    PFI_TRY(pfi_string_import(self->heap, string, &own));
+    size_t count = self->imported.count;
+    if (count && self->imported.items[count - 1].private_text == own.private_text)
+        pfi_string_release(&own);
+    else
+        self->imported.items[self->imported.count++] = own;
+    return PF_OK;
+}
+
 void pfi_relocate_string(pfi_relocation *self, pf_string *string) {
     if (!pfi_string_counted(*string))
         return;
     self->counted = true;
-    pf_string own;
-    if (!self->heap) {
-        if (self->room)
-            pfi_string_header_of(*string)->users++;
-    } else if (self->room) {
+    if (self->room && self->heap)
         (void)pfi_string_import(self->heap, *string, string);
-    } else if (self->status == PF_OK &&
-               (self->status = PFI_RESERVE(self->heap->allocator, &self->imported, 1)) == PF_OK &&
-               (self->status = pfi_string_import(self->heap, *string, &own)) == PF_OK) {
-        if (pfi_string_header_of(own)->users > 1 && self->imported.count &&
-            self->imported.items[self->imported.count - 1].private_text == own.private_text)
-            pfi_string_release(&own);
-        else
-            self->imported.items[self->imported.count++] = own;
-    }
+    else if (self->room)
+        pfi_string_header_of(*string)->users++;
+    else if (self->heap && self->status == PF_OK)
+        self->status = import_ahead(self, *string);
 }
 
 /* The walk is written once, and compiled for each of these. */

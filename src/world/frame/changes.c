@@ -191,18 +191,13 @@ static pf_status find_or_add_record(pf_tracker *tracker, pf_object object, size_
 static uint32_t count_in_step(const pf_world *world, const pf_query *query, size_t row,
                               const record *records, uint32_t most) {
     uint32_t index = pfi_query_index(query, row), count = 1;
-    if (most > 1 && pfi_query_index(query, row + most - 1) / PFI_LANES == index / PFI_LANES &&
-        pfi_query_index(query, row + 1) == index + 1) {
-        const pfi_chunk *chunk = pfi_chunk_of(world, index);
-        for (index++; count < most; count++, index++)
-            if (records[count].object.id !=
-                ((uint64_t)chunk->generations[pfi_slot_of(chunk, index)] << 32 | index))
-                break;
-        return count;
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    for (; count < most; count++) {
+        index = pfi_query_index(query, row + count);
+        if (records[count].object.id !=
+            ((uint64_t)chunk->generations[pfi_slot_of(chunk, index)] << 32 | index))
+            break;
     }
-    while (count < most &&
-           records[count].object.id == pfi_handle(world, pfi_query_index(query, row + count)).id)
-        count++;
     return count;
 }
 
@@ -212,7 +207,7 @@ static pf_status compare_rows(pf_tracker *tracker, const pf_query *query, uint32
     const pf_world *world = tracker->tether.world;
     size_t first, start = *row;
     PFI_TRY(find_or_add_record(tracker, pfi_handle(world, pfi_query_index(query, start)), &first));
-    size_t most = query->count - start < PFI_LANES ? query->count - start : PFI_LANES;
+    size_t most = query->count - start;
     if (most > tracker->records.count - first)
         most = tracker->records.count - first;
     record *records = tracker->records.items + first;

@@ -11,6 +11,13 @@ PFI_INLINE uint32_t pfi_query_index(const pf_query *query, size_t row) {
     return query->private_first + (uint32_t)row * query->private_step;
 }
 
+/* The optional types' columns follow the others. */
+PFI_INLINE pf_type pfi_query_column_type(const pf_query *query, uint32_t column) {
+    return column < query->private_type_count
+               ? query->private_desc.types[column]
+               : query->private_desc.optional[column - query->private_type_count];
+}
+
 /* Divides a query that has just begun into at most `most` parts of about equal work, and gives
  * their count. `bounds` takes one index more than that, in rising order. */
 size_t pfi_query_divide(const pf_query *query, uint32_t *bounds, size_t most);

@@ -104,10 +104,8 @@ pf_object pf_query_object(const pf_query *query, size_t row) {
 
 /* A component that was removed and added again may lie elsewhere. */
 static bool keeps_components(const pf_query *query, size_t row) {
-    uint32_t required = query->private_type_count;
     for (uint32_t i = 0; i < query->private_column_count; i++) {
-        pf_type type = i < required ? query->private_desc.types[i]
-                                    : query->private_desc.optional[i - required];
+        pf_type type = pfi_query_column_type(query, i);
         if (query->data[i] && type != PF_GLOBAL_MATRIX &&
             pfi_component(query->private_world, pfi_query_index(query, row), type) !=
                 PF_ROW(query, void, i, row))

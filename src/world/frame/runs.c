@@ -147,17 +147,14 @@ static uint64_t aim_for_lane(pf_query *query, uint32_t column, view at, pf_type 
  * the first whose components lie elsewhere, and lets the query go on from that one. */
 static PFI_NOINLINE uint64_t aim_in_general(pf_query *query, view at, uint64_t lanes) {
     const pf_query_desc *desc = &query->private_desc;
-    uint32_t required = query->private_type_count;
     for (uint32_t i = 0; i < query->private_without_count; i++)
         lanes &= ~lanes_with(at, desc->without[i]);
-    for (uint32_t i = 0; i < required; i++)
+    for (uint32_t i = 0; i < query->private_type_count; i++)
         lanes &= lanes_with(at, desc->types[i]);
     uint64_t others = 0;
     for (uint32_t i = 0; lanes && i < query->private_column_count; i++)
-        others |=
-            lanes & ~aim_for_lane(query, i, at,
-                                  i < required ? desc->types[i] : desc->optional[i - required],
-                                  pfi_lowest_bit(lanes));
+        others |= lanes & ~aim_for_lane(query, i, at, pfi_query_column_type(query, i),
+                                        pfi_lowest_bit(lanes));
     if (!others)
         return lanes;
     query->private_next = query->private_base + pfi_lowest_bit(others);

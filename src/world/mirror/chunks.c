@@ -6,13 +6,13 @@
 #define LARGE_SLOT 512U
 
 uint64_t pfi_lasting_lanes(const pfi_mirror *mirror, uint32_t page) {
-    const pfi_page *to = &mirror->to->pages[page], from = pfi_source_page(mirror, page);
-    uint64_t lanes = pfi_live_lanes(to) & pfi_live_lanes(&from);
-    if (!lanes || to->chunk->layout != from.chunk->layout ||
-        !pfi_chunk_fits(to->chunk, from.chunk))
+    const pfi_page *to = &mirror->to->pages[page], *from = pfi_source_page(mirror, page);
+    uint64_t lanes = pfi_live_lanes(to) & pfi_live_lanes(from);
+    if (!lanes || to->chunk->layout != from->chunk->layout ||
+        !pfi_chunk_fits(to->chunk, from->chunk))
         return 0;
     for (uint32_t slot = 0; slot < to->chunk->capacity; slot++)
-        if (to->chunk->generations[slot] != from.chunk->generations[slot])
+        if (to->chunk->generations[slot] != from->chunk->generations[slot])
             lanes &= to->chunk->shift ? ~pfi_bit(slot) : 0;
     return lanes;
 }
@@ -151,7 +151,7 @@ static pfi_chunk *list_surplus(const pfi_mirror *mirror) {
     for (const pfi_pool *pool = mirror->to->pools; pool; pool = pool->next) {
         for (pfi_chunk *chunk = pool->chunks, *next; chunk; chunk = next) {
             next = chunk->next;
-            if (pfi_chunk_fits(chunk, pfi_source_page(mirror, chunk->first / PFI_LANES).chunk))
+            if (pfi_chunk_fits(chunk, pfi_source_page(mirror, chunk->first / PFI_LANES)->chunk))
                 continue;
             chunk->next = surplus;
             surplus = chunk;
@@ -221,8 +221,7 @@ void pfi_chunks_copy(pfi_mirror *mirror) {
     pfi_chunk *surplus = list_surplus(mirror);
     copy_pools(mirror);
     for (uint32_t number = 1; number < to->page_count; number++) {
-        const pfi_page *model =
-            &mirror->from->pages[number < mirror->from->page_count ? number : 0];
+        const pfi_page *model = pfi_source_page(mirror, number);
         if (model->chunk == &mirror->from->vacant)
             to->pages[number] =
                 (pfi_page){&to->vacant, to->pages[number].overlay, .generation = model->generation,

@@ -101,9 +101,8 @@ static uint64_t lanes_having(const pfi_page *page, uint32_t number, pf_type type
 static pf_status note_page(const pfi_mirror *mirror, uint32_t number, const pfi_type *type) {
     pf_world *to = mirror->to;
     const pfi_listeners *listeners = pfi_hooks_of(to, type->id);
-    pfi_page source = pfi_source_page(mirror, number);
     uint64_t now = lanes_having(&to->pages[number], number, type->id);
-    uint64_t then = lanes_having(&source, number, type->id);
+    uint64_t then = lanes_having(pfi_source_page(mirror, number), number, type->id);
     uint64_t lasting = pfi_lasting_lanes(mirror, number), alike = lasting & now & then;
     bool resources = has_resources(to, type);
     bool each = resources || listeners->excluded ||

@@ -5,7 +5,7 @@ static const pfi_overlay no_overlay;
 static const pfi_column no_column;
 
 static const pfi_overlay *source_overlay(const pfi_mirror *mirror, uint32_t page) {
-    const pfi_overlay *overlay = pfi_source_page(mirror, page).overlay;
+    const pfi_overlay *overlay = pfi_source_page(mirror, page)->overlay;
     return overlay ? overlay : &no_overlay;
 }
 

@@ -11,9 +11,8 @@ PFI_INLINE bool pfi_chunk_fits(const pfi_chunk *chunk, const pfi_chunk *model) {
 }
 
 /* The source's page of this number, which may lie past its last. */
-PFI_INLINE pfi_page pfi_source_page(const pfi_mirror *mirror, uint32_t number) {
-    return number < mirror->from->page_count ? mirror->from->pages[number]
-                                             : mirror->from->pages[0];
+PFI_INLINE const pfi_page *pfi_source_page(const pfi_mirror *mirror, uint32_t number) {
+    return &mirror->from->pages[number < mirror->from->page_count ? number : 0];
 }
 
 PFI_INLINE uint64_t pfi_live_lanes(const pfi_page *page) {

@@ -277,9 +277,7 @@ pf_status pfi_touches_prepare_copy(pf_world *to, const pf_world *from) {
             continue;
         if (!*page && !(*page = pfi_allocate_zeroed(to->allocator, 1, sizeof **page)))
             return PF_ERROR_MEMORY;
-        if (source->fields.count > (*page)->fields.count)
-            PFI_TRY(PFI_RESERVE(to->allocator, &(*page)->fields,
-                                source->fields.count - (*page)->fields.count));
+        PFI_TRY(PFI_HOLD(to->allocator, &(*page)->fields, source->fields.count));
     }
     return PF_OK;
 }

@@ -332,9 +332,7 @@ pf_status pfi_schedule_prepare_copy(pf_world *to, const pf_world *from, pfi_relo
         (void)pfi_relocation_take(values, queued->previous ? 0 : sizeof(agenda));
         pfi_relocate(values, queued->type, queued->value);
     }
-    if (source->queue.count > to->schedule.queue.count)
-        PFI_TRY(PFI_RESERVE(to->allocator, &to->schedule.queue,
-                            source->queue.count - to->schedule.queue.count));
+    PFI_TRY(PFI_HOLD(to->allocator, &to->schedule.queue, source->queue.count));
     return pfi_table_hold(to->allocator, &to->schedule.agendas, source->agendas.count);
 }
 
