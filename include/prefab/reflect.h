@@ -21,7 +21,7 @@ typedef enum pf_kind {
     PF_KIND_POINTER,
     PF_KIND_OPAQUE, /* the bytes of a PF_OPAQUE field */
     PF_KIND_STRING,
-    PF_KIND_PREFAB,
+    PF_KIND_PREFAB, /* also shared<T> */
     PF_KIND_REF,
     PF_KIND_COMPONENT_REF,
     PF_KIND_STRUCT, /* any struct can be a component */
@@ -61,6 +61,7 @@ struct pf_type_info {
     const pf_type_info *element; /* of a vector, array or list, or a map's value; else null */
     const pf_type_info *key;     /* of a map; else null */
     size_t count;                /* the elements of a vector or array; else 0 */
+    const char *shared;          /* of shared<T>: the name of the struct T; else null */
 };
 
 PF_API pf_reflection *pf_reflection_open(const pf_store *store);

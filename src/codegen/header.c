@@ -176,7 +176,6 @@ static const char *const built_in_names[] = {
     [PF_STRING] = "pf_string",
     [PF_REF] = "pf_object",
     [PF_COMPONENT_REF] = "pf_component_ref",
-    [PF_PREFAB] = "pf_string",
     [PF_POINTER] = "void",
     [PF_ANY] = "pf_any",
 };
@@ -204,11 +203,12 @@ static void put_field(header_text *out, const header_names *names, const pf_type
     const pf_type_info *base = type;
     while (base->kind == PF_KIND_ARRAY)
         base = base->element;
-    const char *c_name = base->kind == PF_KIND_ENUM   ? "int32_t"
-                         : base->kind == PF_KIND_LIST ? "pf_list"
-                         : base->kind == PF_KIND_MAP  ? "pf_map"
-                                                      : NULL;
-    bool says_too_little = c_name || base->kind == PF_KIND_PREFAB;
+    const char *c_name = base->kind == PF_KIND_ENUM     ? "int32_t"
+                         : base->kind == PF_KIND_LIST   ? "pf_list"
+                         : base->kind == PF_KIND_MAP    ? "pf_map"
+                         : base->kind == PF_KIND_PREFAB ? "pf_string"
+                                                        : NULL;
+    bool says_too_little = c_name;
     if (!c_name && base->built_in)
         c_name = built_in_names[base->id];
     fprintf(out->stream, "    %s%s %s%s", c_name ? "" : "struct ",

@@ -72,6 +72,7 @@ static pf_status describe(pf_reflection *reflection, const pfi_type *type) {
                            .alignment = type->alignment,
                            .built_in = built_in,
                            .registered = type->registered && !built_in,
+                           .shared = type->shared.data,
                            .defaults = reflection->schema->defaults[type->id]};
     /* What an `any` holds, and how many bytes are opaque, are not elements to a caller. */
     if (type->element && type->kind != PF_KIND_ANY) {

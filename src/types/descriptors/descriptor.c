@@ -127,6 +127,35 @@ pf_status pfi_descriptor_create_compound(const pf_allocator *allocator, pfi_comp
     return status;
 }
 
+pfi_descriptor *pfi_descriptor_create_shared(const pf_allocator *allocator, const pfi_name *name) {
+    pfi_descriptor *descriptor = pfi_descriptor_create(allocator, name);
+    if (!descriptor)
+        return NULL;
+    pfi_text target = descriptor->type.name.text;
+    pfi_text *texts =
+        pfi_arena_allocate(&descriptor->arena, name->former_count + 1, sizeof *texts);
+    for (size_t i = 0; i <= name->former_count; i++) {
+        size_t size = pfi_name_at(name, i).length + sizeof "shared<>";
+        char *text = texts ? pfi_arena_allocate(&descriptor->arena, size, 1) : NULL;
+        if (!text) {
+            pfi_descriptors_free(descriptor);
+            return NULL;
+        }
+        texts[i] = pfi_shared_name(pfi_name_at(name, i), text);
+    }
+    descriptor->type = *pfi_builtin_type(PF_PREFAB);
+    descriptor->type.id = 0;
+    descriptor->type.name = (pfi_name){texts[0], texts + 1, name->former_count};
+    descriptor->type.shared = target;
+    return descriptor;
+}
+
+pfi_text pfi_shared_name(pfi_text name, char *room) {
+    int length = snprintf(room, name.length + sizeof "shared<>", "shared<%.*s>", (int)name.length,
+                          name.data);
+    return (pfi_text){room, (size_t)length};
+}
+
 bool pfi_type_identical(const pfi_type *a, const pfi_type *b) {
     /* What is not compared follows from the rest. */
     if (a->id != b->id || a->kind != b->kind || a->size != b->size ||

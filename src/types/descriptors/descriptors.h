@@ -13,6 +13,7 @@
 /* No type contains itself, and none nests deeper than this; so walks over a value may recurse. */
 #define PFI_MAX_TYPE_DEPTH 32
 #define PFI_MAX_ANY_DEPTH 64
+#define PFI_MAX_TYPE_NAME_LENGTH 1024
 #define PFI_MAX_ALIGNMENT 16
 #define PFI_MAX_TYPE_SIZE (16U << 20)
 
@@ -80,6 +81,10 @@ struct pf_private_type {
     const pfi_type *key;
     uint32_t count;                    /* of a vector or array */
     uint32_t entry_size, value_offset; /* a map's entry is its key, then its value */
+
+    /* Of shared<T>, whose kind is PF_KIND_PREFAB: the name of T; else empty. Only the name, since
+     * T may hold this type. pfi_schema_find gives T, unless only a program has named it so far. */
+    pfi_text shared;
 
     pfi_table members; /* the pfi_name of each field or enum value; empty if they are few */
 };
@@ -150,11 +155,12 @@ static inline pfi_compound pfi_compound_of(const pfi_type *type) {
 uint64_t pfi_compound_hash(pfi_compound compound);
 bool pfi_compound_matches(const void *type, const void *compound);
 
-/* An expression is a name, list<T>, map<K, V> or array<T, N>, with any spacing. This gives the
- * types of its parts, innermost first. Null ends the reading. */
+/* An expression is a name, list<T>, map<K, V>, array<T, N> or shared<NAME>, with any spacing. This
+ * gives the types of its parts, innermost first. Null ends the reading. */
 typedef struct pfi_resolver {
     const pfi_type *(*named)(void *context, pfi_text name);
     const pfi_type *(*compound)(void *context, pfi_compound compound);
+    const pfi_type *(*shared)(void *context, pfi_text name);
     void *context;
 } pfi_resolver;
 
@@ -178,6 +184,11 @@ pfi_descriptor *pfi_descriptor_create(const pf_allocator *allocator, const pfi_n
 /* Complete but for its id. A type that is too large or too deep is PF_ERROR_LIMIT. */
 pf_status pfi_descriptor_create_compound(const pf_allocator *allocator, pfi_compound compound,
                                          pfi_descriptor **result);
+/* shared<T> for the struct of that name, with a former name for each of T's; also without an id.
+ */
+pfi_descriptor *pfi_descriptor_create_shared(const pf_allocator *allocator, const pfi_name *name);
+/* Writes "shared<NAME>", with its NUL. */
+pfi_text pfi_shared_name(pfi_text name, char *room);
 /* Frees it and those after it. Null is ignored. */
 void pfi_descriptors_free(pfi_descriptor *first);
 

@@ -90,6 +90,17 @@ static bool take_count(expression_parser *parser, uint32_t *count) {
     return *count > 0 || refuse(parser, "an array's length is at least 1");
 }
 
+static bool take_shared(expression_parser *parser, const pfi_type **type) {
+    const pfi_resolver *resolver = parser->resolver;
+    pfi_text name = take_word(parser);
+    if (name.length == 0 || !take_mark(parser, '>'))
+        return refuse(parser, "shared data is written shared<T>, where T is a struct's name");
+    if (name.length > PFI_MAX_TYPE_NAME_LENGTH)
+        return refuse_size(parser, "the struct's name is too long");
+    *type = resolver ? resolver->shared(resolver->context, name) : NULL;
+    return *type || !resolver;
+}
+
 static bool take_type(expression_parser *parser, uint32_t depth, const pfi_type **type) {
     const pfi_resolver *resolver = parser->resolver;
     pfi_text word = take_word(parser);
@@ -99,6 +110,8 @@ static bool take_type(expression_parser *parser, uint32_t depth, const pfi_type 
         *type = resolver ? resolver->named(resolver->context, word) : NULL;
         return *type || !resolver;
     }
+    if (pfi_text_is(word, "shared"))
+        return take_shared(parser, type);
     if (depth == PFI_MAX_TYPE_DEPTH)
         return refuse_size(parser, "it nests too deeply");
 
@@ -120,7 +133,7 @@ static bool take_type(expression_parser *parser, uint32_t depth, const pfi_type 
         taken = take_type(parser, depth + 1, &compound.element) && take_comma(parser, usage) &&
                 take_count(parser, &compound.count);
     } else {
-        return refuse(parser, "only list, map and array are followed by '<'");
+        return refuse(parser, "only list, map, array and shared are followed by '<'");
     }
     if (!taken)
         return false;

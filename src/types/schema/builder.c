@@ -40,11 +40,45 @@ static pf_status make_compound(pfi_builder *builder, pfi_compound compound,
     return status;
 }
 
+/* It keeps its id when the struct is renamed. */
+static pf_status make_shared(pfi_builder *builder, const pfi_name *name, const pfi_type **result) {
+    *result = pfi_schema_shared(builder->schema, name);
+    if (*result)
+        return PF_OK;
+    pfi_descriptor *descriptor = pfi_descriptor_create_shared(builder->allocator, name);
+    if (!descriptor)
+        return PF_ERROR_MEMORY;
+    pfi_type *type = &descriptor->type;
+    const pfi_type *current = pfi_schema_shared(builder->build.current, name);
+    pf_type id =
+        current ? current->id : pfi_history_named(builder->build.history, type->name.text);
+    type->id = builder->schema->types[id] ? 0 : id;
+    pf_status status = type->id ? PF_OK : pfi_schema_new_id(builder->schema, &type->id);
+    if (status == PF_OK)
+        return adopt(builder, descriptor, NULL, result);
+    pfi_descriptors_free(descriptor);
+    return status;
+}
+
+/* The names of the type that is or will be called so, and whether it is a struct; or null. */
+static const pfi_name *names_of(const pfi_builder *builder, pfi_text name, bool *is_struct) {
+    const pfi_named_type *named = pfi_names_find(&builder->type_names, name);
+    if (named) {
+        *is_struct = !(named->registered ? named->registered : named->declared)->is_enum;
+        return &named->name;
+    }
+    const pfi_type *type = pfi_schema_named(builder->schema, name);
+    *is_struct = type && type->kind == PF_KIND_STRUCT;
+    return type ? &type->name : NULL;
+}
+
 static pf_status fail_unknown_type(const pfi_builder *builder, pfi_text name) {
     if (pfi_text_is(name, "list") || pfi_text_is(name, "map") || pfi_text_is(name, "array"))
         return PFI_FAIL(PF_ERROR_FORMAT,
                         "'%.*s' is incomplete; write list<T>, map<K, V> or array<T, N>",
                         PFI_SHOW(name));
+    if (pfi_text_is(name, "shared"))
+        return PFI_FAIL(PF_ERROR_FORMAT, "'shared' is incomplete; write shared<T>");
     pfi_nearest nearest = {.wanted = name};
     if (builder->build.faults->count < MAX_HINTS) {
         pfi_schema_offer_names(builder->build.base, &nearest);
@@ -73,6 +107,8 @@ typedef struct type_lookup {
     pfi_builder *builder;
     pf_status status;
     pfi_named_type *needed; /* to be built before the next attempt */
+    /* A program registers its types one by one, and before it loads those of files. */
+    bool shares_ahead;
 } type_lookup;
 
 static const pfi_type *look_up_name(void *context, pfi_text name) {
@@ -97,9 +133,25 @@ static const pfi_type *look_up_compound(void *context, pfi_compound compound) {
     return type;
 }
 
+static const pfi_type *look_up_shared(void *context, pfi_text name) {
+    type_lookup *lookup = context;
+    bool is_struct;
+    const pfi_name *names = names_of(lookup->builder, name, &is_struct);
+    const pfi_type *type = NULL;
+    if (!names && !lookup->shares_ahead)
+        lookup->status = fail_unknown_type(lookup->builder, name);
+    else if (names && !is_struct)
+        lookup->status = PFI_FAIL(PF_ERROR_TYPE, "'%.*s' is not a struct, so it cannot be shared",
+                                  PFI_SHOW(name));
+    else
+        lookup->status =
+            make_shared(lookup->builder, names ? names : &(pfi_name){.text = name}, &type);
+    return type;
+}
+
 static const pfi_type *look_up(type_lookup *lookup, pfi_text expression) {
-    return pfi_expression_resolve(expression,
-                                  &(pfi_resolver){look_up_name, look_up_compound, lookup});
+    return pfi_expression_resolve(
+        expression, &(pfi_resolver){look_up_name, look_up_compound, look_up_shared, lookup});
 }
 
 static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *field) {
@@ -117,13 +169,14 @@ static const pfi_type *look_up_field(type_lookup *lookup, const pfi_member *fiel
 static pf_status resolve_fields(pfi_builder *builder, pfi_named_type *named) {
     for (; named->resolved < named->pair_count; named->resolved++) {
         pfi_member_pair *pair = &named->pairs[named->resolved];
-        type_lookup lookup = {.builder = builder};
+        type_lookup lookup = {.builder = builder, .shares_ahead = true};
         const pfi_member *field = pair->registered;
         const pfi_type *type = NULL;
         if (field)
             type = pair->registered_type = look_up_field(&lookup, field);
         if (pair->declared && (type || !field)) {
             field = pair->declared;
+            lookup.shares_ahead = false;
             type = pair->declared_type = look_up_field(&lookup, field);
         }
         named->needs = lookup.needed;
@@ -176,6 +229,11 @@ static pf_status build_with_parts(pfi_builder *builder, pfi_named_type *named) {
  * if no field has it any more. The result is null if it cannot. */
 static pf_status carry_over(pfi_builder *builder, const pfi_type *old, const pfi_type **result) {
     *result = builder->schema->types[old->id];
+    if (!*result && old->shared.length > 0) {
+        bool is_struct;
+        const pfi_name *names = names_of(builder, old->shared, &is_struct);
+        return is_struct ? make_shared(builder, names, result) : PF_OK;
+    }
     if (*result || !pfi_type_is_compound(old) || !old->element)
         return PF_OK;
     pfi_compound compound = pfi_compound_of(old);

@@ -48,6 +48,8 @@ pf_status pfi_schema_add(pfi_schema *schema, const pfi_type *type);
 /* By name, former name or canonical expression, and nothing else. */
 const pfi_type *pfi_schema_named(const pfi_schema *schema, pfi_text name);
 const pfi_type *pfi_schema_compound(const pfi_schema *schema, pfi_compound compound);
+/* shared<T>, under any of T's names. */
+const pfi_type *pfi_schema_shared(const pfi_schema *schema, const pfi_name *name);
 
 /* Every id and descriptor that a store has committed, and which ids its worlds hold. */
 

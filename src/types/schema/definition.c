@@ -1,7 +1,6 @@
 /* Checking a definition by itself. */
 #include "types/schema/builder.h"
 
-#define MAX_TYPE_NAME_LENGTH 1024
 #define MAX_FORMER_NAMES 256
 
 void pfi_error_in_field(const pfi_name *type, const pfi_name *field, pfi_place place) {
@@ -48,9 +47,9 @@ static pf_status check_type_name(const pfi_name *name, pfi_place place) {
     PFI_TRY(check_name(name, "type", place));
     for (size_t i = 0; i <= name->former_count; i++) {
         pfi_text text = pfi_name_at(name, i);
-        if (text.length > MAX_TYPE_NAME_LENGTH)
+        if (text.length > PFI_MAX_TYPE_NAME_LENGTH)
             return PFI_FAIL_AT(PF_ERROR_LIMIT, place, "the type name '%.*s' is over %d bytes long",
-                               PFI_SHOW(text), MAX_TYPE_NAME_LENGTH);
+                               PFI_SHOW(text), PFI_MAX_TYPE_NAME_LENGTH);
         if (!pfi_expression_is_name(text))
             return PFI_FAIL_AT(PF_ERROR_FORMAT, place,
                                "'%.*s' cannot name a type: a type's name has no '<', '>' or ',' "

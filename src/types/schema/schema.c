@@ -229,12 +229,39 @@ static const pfi_type *find_compound(void *schema, pfi_compound compound) {
     return pfi_schema_compound(schema, compound);
 }
 
+const pfi_type *pfi_schema_shared(const pfi_schema *schema, const pfi_name *name) {
+    char room[PFI_MAX_TYPE_NAME_LENGTH + sizeof "shared<>"];
+    const pfi_type *type = NULL;
+    for (size_t i = 0; !type && i <= name->former_count; i++)
+        type = pfi_schema_named(schema, pfi_shared_name(pfi_name_at(name, i), room));
+    return type;
+}
+
+static const pfi_type *find_shared(void *schema, pfi_text name) {
+    const pfi_type *target = pfi_schema_named(schema, name);
+    return pfi_schema_shared(schema, target ? &target->name : &(pfi_name){.text = name});
+}
+
 const pfi_type *pfi_schema_find(const pfi_schema *schema, pfi_text name) {
     const pfi_type *type = pfi_schema_named(schema, name);
     if (PFI_LIKELY(type))
         return type;
-    return pfi_expression_resolve(name,
-                                  &(pfi_resolver){find_named, find_compound, (void *)schema});
+    return pfi_expression_resolve(
+        name, &(pfi_resolver){find_named, find_compound, find_shared, (void *)schema});
+}
+
+const pfi_type *pfi_schema_resolve(const pfi_schema *schema, pfi_text expression) {
+    const pfi_type *type = pfi_schema_find(schema, expression);
+    if (type || pfi_expression_check(expression) != PF_OK)
+        return type;
+    pfi_nearest nearest = {.wanted = expression};
+    for (pf_type id = 1; id < schema->count; id++)
+        if (schema->types[id] && schema->types[id]->kind != PF_KIND_OPAQUE)
+            pfi_nearest_offer(&nearest, schema->types[id]->name.text);
+    (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "%s '%.*s'%s",
+                   pfi_expression_is_name(expression) ? "unknown type" : "no field has the type",
+                   PFI_SHOW(expression), pfi_nearest_hint(&nearest));
+    return NULL;
 }
 
 void pfi_schema_offer_names(const pfi_schema *schema, pfi_nearest *nearest) {

@@ -70,6 +70,9 @@ void pfi_schema_release(pfi_schema *schema);
 
 /* By name, former name, or an expression in any spacing; null without an error. */
 const pfi_type *pfi_schema_find(const pfi_schema *schema, pfi_text name);
+/* The same, or null and an error. A schema has only the containers and shared<T> that are in use.
+ */
+const pfi_type *pfi_schema_resolve(const pfi_schema *schema, pfi_text expression);
 
 /* A struct type; or null and an error, which for a name gives the nearest component. */
 const pfi_type *pfi_schema_component(const pfi_schema *schema, pf_type id);
