@@ -2,6 +2,7 @@
 #ifndef PFI_TEXT_H
 #define PFI_TEXT_H
 
+#include "text/edit/edit.h"
 #include "text/escape/escape.h"
 #include "text/print/print.h"
 #include "text/read/read.h"

@@ -103,6 +103,32 @@ pf_status pfi_write_atomically(const char *path, pf_file_content content, void *
 /* For content that is in memory already. */
 pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc);
 
+/* transaction.c: changing several files, all or none, and none that someone else has changed. */
+
+typedef struct pfi_file_change {
+    const char *path;
+    pfi_text old;         /* the bytes that it must still have; null data if it must not exist */
+    pfi_text content;     /* what it gets */
+    const char *moved_to; /* optional: a path where nothing is, whose folders are made */
+    bool keep;            /* a numbered backup, as pfi_replacement does */
+} pfi_file_change;
+
+/* Start one as {.arena = arena}. */
+typedef struct pfi_transaction {
+    pfi_arena *arena;
+    struct pfi_staged_file *files;
+    size_t count;
+} pfi_transaction;
+
+/* Makes the changes, which have to last until the end. A failure leaves every file as it was, and
+ * is PF_ERROR_BUSY for one that differs from `old` and PF_ERROR_EXISTS for one that is in the way.
+ * Each file changes atomically, but a crash can come between two. */
+pf_status pfi_transaction_apply(pfi_transaction *transaction, const pfi_file_change *changes,
+                                size_t count);
+/* Keeps what was applied, if anything, or puts the old files back. False if one would not go
+ * back. It needs no memory, and sets no error. */
+bool pfi_transaction_end(pfi_transaction *transaction, bool keep);
+
 typedef struct pfi_replacement {
     pfi_arena *arena;
     const char *path;

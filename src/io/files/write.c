@@ -1,49 +1,16 @@
 /* Writing a file so that nothing is lost: atomically, durably, and with numbered backups. */
-#include "io/files/files.h"
+#include "io/files/writing.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <uv.h>
 
 #define BUFFER_SIZE ((size_t)64 << 10)
-#define TEMPORARY_NAME_SIZE 64
 #define NAME_ATTEMPTS 100
 #define PERMISSION_BITS 0777
 
-typedef struct made_folder {
-    const char *path;
-    struct made_folder *earlier;
-} made_folder;
-
-/* Below, an `int` result is libuv's code. */
-typedef struct file_writing {
-    pfi_arena arena;
-    const char *path;     /* the caller's, for messages */
-    const char *target;   /* where its links lead */
-    size_t folder_length; /* of the target up to its last slash, with that */
-    bool replaces;
-    int permissions; /* of the file that it replaces */
-    char *temporary;
-    uv_file file;
-    char *buffer;
-    size_t buffered;
-    int code;          /* of the first write that failed */
-    made_folder *made; /* the latest first */
-} file_writing;
-
-static int ended(uv_fs_t *request, int code) {
-    uv_fs_req_cleanup(request);
-    return code;
-}
-
-static bool remove_file(const char *path) {
-    uv_fs_t request;
-    return ended(&request, uv_fs_unlink(NULL, &request, path, NULL)) == 0;
-}
-
 /* Some systems cannot flush a folder, and it may be one that can be written but not opened. */
-static int flush_folder(char *path, size_t length) {
+int pfi_flush_folder(char *path, size_t length) {
     uv_fs_t request;
     char kept = path[length];
     path[length] = '\0';
@@ -60,20 +27,20 @@ static int flush_folder(char *path, size_t length) {
     return impossible ? 0 : code;
 }
 
-static pf_status make_folders(file_writing *writing) {
+pf_status pfi_make_folders(pfi_file_writing *writing) {
     const char *path = writing->path;
     size_t parent_length = path[0] == '/';
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         uv_fs_t request;
-        made_folder *made = pfi_arena_allocate(&writing->arena, 1, sizeof *made);
-        char *folder = pfi_arena_duplicate(&writing->arena, path, (size_t)(slash - path));
+        pfi_made_folder *made = pfi_arena_allocate(writing->arena, 1, sizeof *made);
+        char *folder = pfi_arena_duplicate(writing->arena, path, (size_t)(slash - path));
         if (!made || !folder)
             return PF_ERROR_MEMORY;
         int code = ended(&request, uv_fs_mkdir(NULL, &request, folder, PERMISSION_BITS, NULL));
         if (code == 0) {
-            *made = (made_folder){folder, writing->made};
+            *made = (pfi_made_folder){folder, writing->made};
             writing->made = made;
-            code = flush_folder(folder, parent_length);
+            code = pfi_flush_folder(folder, parent_length);
         }
         if (code < 0 && code != UV_EEXIST)
             return pfi_fail_file(code, "make the folder", folder);
@@ -83,18 +50,18 @@ static pf_status make_folders(file_writing *writing) {
 }
 
 /* One that has come to hold anything stays. */
-static void remove_folders(const made_folder *made) {
+void pfi_remove_folders(const pfi_made_folder *made) {
     for (uv_fs_t request; made; made = made->earlier)
         (void)ended(&request, uv_fs_rmdir(NULL, &request, made->path, NULL));
 }
 
 /* A rename would put a file in the place of a device, a pipe or a link, so those are seen to. */
-static pf_status find_target(file_writing *writing) {
+pf_status pfi_find_target(pfi_file_writing *writing) {
     uv_fs_t request;
     const char *path = writing->target = writing->path;
     int code = ended(&request, uv_fs_lstat(NULL, &request, path, NULL));
     if (code == 0 && S_ISLNK(request.statbuf.st_mode)) {
-        writing->target = pfi_real_path(&writing->arena, path);
+        writing->target = pfi_real_path(writing->arena, path);
         if (!writing->target)
             return pfi_failure();
         code = ended(&request, uv_fs_stat(NULL, &request, writing->target, NULL));
@@ -113,18 +80,18 @@ static pf_status find_target(file_writing *writing) {
 }
 
 /* The name is hidden, so that a load passes over one that a crash has left. */
-static pf_status open_temporary(file_writing *writing) {
+static pf_status open_temporary(pfi_file_writing *writing) {
     size_t length = writing->folder_length;
-    writing->buffer =
-        pfi_arena_allocate(&writing->arena, 1, BUFFER_SIZE + length + TEMPORARY_NAME_SIZE);
-    if (!writing->buffer)
+    writing->temporary = pfi_arena_allocate(writing->arena, 1, length + PFI_TEMPORARY_NAME_SIZE);
+    if (!writing->temporary)
         return PF_ERROR_MEMORY;
-    writing->temporary = memcpy(writing->buffer + BUFFER_SIZE, writing->target, length);
+    memcpy(writing->temporary, writing->target, length);
     writing->file = UV_EEXIST;
     for (unsigned attempt = 0; attempt < NAME_ATTEMPTS && writing->file == UV_EEXIST; attempt++) {
         uv_fs_t request;
-        snprintf(writing->temporary + length, TEMPORARY_NAME_SIZE, ".prefab-%ld-%" PRIx64 ".tmp",
-                 (long)uv_os_getpid(), pfi_hash_word(uv_hrtime() + attempt));
+        snprintf(writing->temporary + length, PFI_TEMPORARY_NAME_SIZE,
+                 ".prefab-%ld-%" PRIx64 ".tmp", (long)uv_os_getpid(),
+                 pfi_hash_word(uv_hrtime() + attempt));
         int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL;
         writing->file = ended(&request, uv_fs_open(NULL, &request, writing->temporary, flags,
                                                    writing->permissions, NULL));
@@ -132,7 +99,7 @@ static pf_status open_temporary(file_writing *writing) {
     return writing->file < 0 ? pfi_fail_file(writing->file, "write", writing->path) : PF_OK;
 }
 
-static bool drain(file_writing *writing) {
+static bool drain(pfi_file_writing *writing) {
     for (size_t done = 0; done < writing->buffered && writing->code == 0;) {
         uv_fs_t request;
         uv_buf_t rest = uv_buf_init(writing->buffer + done, (unsigned)(writing->buffered - done));
@@ -147,7 +114,7 @@ static bool drain(file_writing *writing) {
 }
 
 static bool take_bytes(void *user, const void *bytes, size_t size) {
-    file_writing *writing = user;
+    pfi_file_writing *writing = user;
     for (size_t done = 0; done < size;) {
         if (writing->buffered == BUFFER_SIZE && !drain(writing))
             return false;
@@ -160,7 +127,7 @@ static bool take_bytes(void *user, const void *bytes, size_t size) {
     return writing->code == 0;
 }
 
-static pf_status fill_temporary(file_writing *writing, pf_file_content content, void *user) {
+static pf_status fill_temporary(pfi_file_writing *writing, pf_file_content content, void *user) {
     uv_fs_t request;
     uint64_t errors = pfi_error_count();
     pf_status status = content(user, (pf_sink){take_bytes, writing});
@@ -169,7 +136,8 @@ static pf_status fill_temporary(file_writing *writing, pf_file_content content, 
         if (writing->replaces)
             (void)ended(&request,
                         uv_fs_fchmod(NULL, &request, writing->file, writing->permissions, NULL));
-        writing->code = ended(&request, uv_fs_fsync(NULL, &request, writing->file, NULL));
+        if (!writing->flushed_later)
+            writing->code = ended(&request, uv_fs_fsync(NULL, &request, writing->file, NULL));
     }
     int closed = ended(&request, uv_fs_close(NULL, &request, writing->file, NULL));
     if (writing->code < 0 || (status == PF_OK && closed < 0))
@@ -179,21 +147,27 @@ static pf_status fill_temporary(file_writing *writing, pf_file_content content, 
     return status;
 }
 
-static pf_status write_file(file_writing *writing, pf_file_content content, void *user) {
-    uv_fs_t request;
-    PFI_TRY(find_target(writing));
-    PFI_TRY(open_temporary(writing));
-    pf_status status = fill_temporary(writing, content, user);
+pf_status pfi_write_temporary(pfi_file_writing *writing, pf_file_content content, void *user) {
+    writing->buffer = pfi_allocate(writing->arena->allocator, BUFFER_SIZE);
+    pf_status status = writing->buffer ? open_temporary(writing) : PF_ERROR_MEMORY;
     if (status == PF_OK) {
-        int code = ended(&request,
-                         uv_fs_rename(NULL, &request, writing->temporary, writing->target, NULL));
-        status = code < 0 ? pfi_fail_file(code, "write", writing->path) : PF_OK;
+        status = fill_temporary(writing, content, user);
+        if (status != PF_OK)
+            (void)remove_file(writing->temporary);
     }
-    if (status != PF_OK) {
+    pfi_release(writing->arena->allocator, writing->buffer);
+    return status;
+}
+
+static pf_status write_file(pfi_file_writing *writing, pf_file_content content, void *user) {
+    PFI_TRY(pfi_find_target(writing));
+    PFI_TRY(pfi_write_temporary(writing, content, user));
+    int renamed = rename_file(writing->temporary, writing->target);
+    if (renamed < 0) {
         (void)remove_file(writing->temporary);
-        return status;
+        return pfi_fail_file(renamed, "write", writing->path);
     }
-    int code = flush_folder(writing->temporary, writing->folder_length);
+    int code = pfi_flush_folder(writing->temporary, writing->folder_length);
     return code < 0 ? pfi_fail_file(code, "flush the folder of the new", writing->path) : PF_OK;
 }
 
@@ -204,23 +178,24 @@ pf_status pfi_write_atomically(const char *path, pf_file_content content, void *
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%s' names a folder, not a file", path);
     pf_file_desc given = desc ? *desc : (pf_file_desc){0};
     pf_allocator allocator = pfi_allocator_or_default(given.allocator);
-    file_writing writing = {.arena = {.allocator = &allocator}, .path = path};
-    pf_status status = given.make_folders ? make_folders(&writing) : PF_OK;
+    pfi_arena arena = {.allocator = &allocator};
+    pfi_file_writing writing = {.arena = &arena, .path = path};
+    pf_status status = given.make_folders ? pfi_make_folders(&writing) : PF_OK;
     if (status == PF_OK)
         status = write_file(&writing, content, user);
     if (status != PF_OK)
-        remove_folders(writing.made);
-    pfi_arena_free(&writing.arena);
+        pfi_remove_folders(writing.made);
+    pfi_arena_free(&arena);
     return status;
 }
 
-static pf_status write_text(void *text, pf_sink sink) {
+pf_status pfi_text_content(void *text, pf_sink sink) {
     const pfi_text *bytes = text;
     return sink.write(sink.user, bytes->data, bytes->length) ? PF_OK : PF_ERROR_IO;
 }
 
 pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc) {
-    return pfi_write_atomically(path, write_text, &bytes, desc);
+    return pfi_write_atomically(path, pfi_text_content, &bytes, desc);
 }
 
 #define SUFFIX_SIZE sizeof ".~4294967295~"
@@ -234,7 +209,7 @@ static pf_status copy(pfi_arena *arena, const char *path, const char *backup) {
     return pfi_write_bytes(backup, content, &(pf_file_desc){.allocator = *arena->allocator});
 }
 
-static const char *make_backup(pfi_arena *arena, const char *path) {
+const char *pfi_make_backup(pfi_arena *arena, const char *path) {
     const char *real = pfi_real_path(arena, path);
     char *backup = real ? pfi_arena_allocate(arena, strlen(real) + SUFFIX_SIZE, 1) : NULL;
     if (!backup)
@@ -255,7 +230,7 @@ static const char *make_backup(pfi_arena *arena, const char *path) {
 
 pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write, void *user) {
     const char *path = replacement->path;
-    replacement->backup = replacement->keep ? make_backup(replacement->arena, path) : NULL;
+    replacement->backup = replacement->keep ? pfi_make_backup(replacement->arena, path) : NULL;
     if (replacement->keep && !replacement->backup)
         return pfi_failure();
     uint64_t before = pfi_path_fingerprint(path, true);

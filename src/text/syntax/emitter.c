@@ -57,8 +57,7 @@ static bool starts_safely(pfi_text text) {
     return is_letter(first) || (uint8_t)first >= 0x80 || first == '$' || first == '/';
 }
 
-/* So that any reader of YAML 1.1 or 1.2 takes it for that very text. */
-static pfi_quoting quoting_for(pfi_text text) {
+pfi_quoting pfi_yaml_quoting(pfi_text text) {
     if (text.length == 0 || !starts_safely(text) || is_reserved_word(text) || has_escapes(text))
         return PFI_QUOTE_ALWAYS;
     pfi_quoting quoting = PFI_QUOTE_NEVER;
@@ -112,14 +111,16 @@ static size_t quoted_width(pfi_text text, pfi_quoting quoting) {
     return width;
 }
 
-static void write_quoted(pfi_writer *writer, pfi_text text) {
-    bool single = suits_single_quotes(text);
+void pfi_yaml_write_quoted(pfi_writer *writer, pfi_text text, char wanted) {
+    bool single = wanted ? wanted == '\'' && !has_escapes(text) : suits_single_quotes(text);
     pfi_write_raw(writer, single ? "'" : "\"", 1);
     for (size_t at = 0; at < text.length;) {
         char escaped[ESCAPE_SIZE];
         size_t start = at;
         uint32_t code = pfi_next_character(text, &at);
         size_t length = single ? 0 : escape(code, escaped);
+        if (single && code == '\'')
+            pfi_write_raw(writer, "'", 1);
         pfi_write_raw(writer, length ? escaped : text.data + start, length ? length : at - start);
     }
     pfi_write_raw(writer, single ? "'" : "\"", 1);
@@ -161,7 +162,7 @@ static pfi_yaml_document_node *new_scalar(pfi_yaml_document *document, pfi_text 
 }
 
 pfi_yaml_document_node *pfi_yaml_document_text(pfi_yaml_document *document, pfi_text text) {
-    return new_scalar(document, text, quoting_for(text));
+    return new_scalar(document, text, pfi_yaml_quoting(text));
 }
 
 pfi_yaml_document_node *pfi_yaml_document_word(pfi_yaml_document *document, const char *word) {
@@ -243,7 +244,7 @@ static bool is_quoted(const pfi_yaml_document_node *scalar, bool in_flow) {
 
 static void put_scalar(emitter *out, const pfi_yaml_document_node *scalar, bool in_flow) {
     if (is_quoted(scalar, in_flow)) {
-        write_quoted(&out->writer, scalar->text);
+        pfi_yaml_write_quoted(&out->writer, scalar->text, 0);
         out->column += scalar->width;
     } else {
         put_text(out, scalar->text);

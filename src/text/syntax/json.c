@@ -28,7 +28,7 @@ static size_t mark_length(pfi_text text) {
     return text.length >= 3 && memcmp(text.data, MARK, 3) == 0 ? 3 : 0;
 }
 
-pf_status pfi_json_transcode(pfi_arena *arena, pfi_text *text) {
+pf_status pfi_yaml_transcode(pfi_arena *arena, pfi_text *text) {
     const uint8_t *bytes = (const uint8_t *)text->data;
     if (text->length < 2 || text->length % 2)
         return PF_OK;
@@ -89,8 +89,9 @@ static char peek(const scanner *in) {
 static void advance(scanner *in, size_t count) {
     while (count-- > 0) {
         char byte = in->text.data[in->at++];
+        in->mark.index += (byte & 0xC0) != 0x80;
         if (byte == '\n' || (byte == '\r' && peek(in) != '\n'))
-            in->mark = (yaml_mark_t){.line = in->mark.line + 1};
+            in->mark = (yaml_mark_t){.index = in->mark.index, .line = in->mark.line + 1};
         else
             in->mark.column += (byte & 0xC0) != 0x80;
     }
@@ -111,6 +112,7 @@ static bool skip(scanner *in, char wanted) {
 }
 
 static bool emit(scanner *in, yaml_event_t event) {
+    event.end_mark = in->mark;
     if (in->take)
         in->status = in->take(in->user, &event);
     return in->status == PF_OK;
@@ -183,6 +185,10 @@ static bool scan_word(scanner *in) {
 
 static bool scan_bracket(scanner *in, yaml_event_type_t type) {
     yaml_event_t event = {.type = type, .start_mark = in->mark};
+    if (type == YAML_MAPPING_START_EVENT)
+        event.data.mapping_start.style = YAML_FLOW_MAPPING_STYLE;
+    else if (type == YAML_SEQUENCE_START_EVENT)
+        event.data.sequence_start.style = YAML_FLOW_SEQUENCE_STYLE;
     advance(in, 1);
     return emit(in, event);
 }

@@ -8,8 +8,6 @@
 
 typedef pf_status (*pfi_event_taker)(void *user, const yaml_event_t *event);
 
-/* Makes valid UTF-16 UTF-8, which has the same lines and columns. Other text stays. */
-pf_status pfi_json_transcode(pfi_arena *arena, pfi_text *text);
 /* Whether all of it is one JSON object, array or string. If not, `end` is where that shows. */
 bool pfi_json_recognize(pfi_text text, yaml_mark_t *end);
 /* Gives the events of a text that was recognized. */

@@ -28,6 +28,8 @@ typedef struct builder {
     pfi_table keys; /* of the mapping that is being closed; empty otherwise */
     size_t expansion;
     pfi_yaml *root;
+    pfi_yaml *latest; /* what the last event made, named or closed */
+    const pfi_yaml_observer *observer;
 } builder;
 
 pfi_yaml *pfi_yaml_find(const pfi_yaml *mapping, const char *key) {
@@ -106,6 +108,7 @@ static pfi_yaml *new_node(builder *build, pfi_yaml_kind kind, pfi_place place) {
 
 /* A trailing "---", which many tools write, makes an empty document that hides nothing. */
 static pf_status finish_node(builder *build, pfi_yaml *node) {
+    build->latest = node;
     if (build->open.count > 0)
         return PFI_PUSH(build->allocator, &build->items, node);
     if (!pfi_yaml_empty(node))
@@ -157,6 +160,7 @@ static pf_status open_node(builder *build, pfi_yaml_kind kind, pfi_place place,
     pfi_yaml *node = new_node(build, kind, place);
     if (!node)
         return PF_ERROR_MEMORY;
+    build->latest = node;
     apply_tag(build, tag, node);
     PFI_TRY(set_anchor(build, anchor_name, node));
     return PFI_PUSH(build->allocator, &build->open, (open_collection){node, build->items.count});
@@ -179,10 +183,6 @@ static const pfi_yaml *claim_key(builder *build, pfi_yaml *key) {
     if (!earlier)
         pfi_table_put(&build->keys, hash, key);
     return earlier;
-}
-
-static bool is_merge_key(const pfi_yaml *key) {
-    return key->plain && pfi_text_is(key->text, "<<");
 }
 
 /* The mappings that the value of a merge key stands for. */
@@ -231,7 +231,8 @@ static pf_status fill_mapping(builder *build, pfi_yaml *mapping, pfi_yaml **item
     size_t room = count / 2;
     for (size_t at = 0; at < count; at += 2) {
         pfi_yaml *const *sources = NULL;
-        size_t merged = is_merge_key(items[at]) ? merged_mappings(&items[at + 1], &sources) : 0;
+        size_t merged =
+            pfi_yaml_is_merge_key(items[at]) ? merged_mappings(&items[at + 1], &sources) : 0;
         for (size_t i = 0; i < merged; i++)
             room += sources[i]->count;
     }
@@ -248,7 +249,7 @@ static pf_status fill_mapping(builder *build, pfi_yaml *mapping, pfi_yaml **item
         }
     }
     for (size_t at = 0; at < count; at += 2) {
-        if (items[at] && is_merge_key(items[at])) {
+        if (items[at] && pfi_yaml_is_merge_key(items[at])) {
             PFI_TRY(merge_into(build, mapping, &items[at]));
             pfi_table_remove(&build->keys, pfi_name_hash(items[at]->text), items[at]);
         } else if (items[at]) {
@@ -296,8 +297,7 @@ static bool starts_content(const yaml_event_t *event) {
              event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE));
 }
 
-static pf_status take_event(void *user, const yaml_event_t *event) {
-    builder *build = user;
+static pf_status build_from(builder *build, const yaml_event_t *event) {
     pfi_place place = event_place(build, event);
     if (build->root && starts_content(event))
         return PFI_FAIL_AT(PF_ERROR_FORMAT, place,
@@ -322,6 +322,37 @@ static pf_status take_event(void *user, const yaml_event_t *event) {
     }
 }
 
+static pfi_yaml_token token_of(const yaml_event_t *event, const pfi_yaml *node) {
+    pfi_yaml_token token = {.node = node,
+                            .start = event->start_mark.index,
+                            .end = event->end_mark.index,
+                            .alias = event->type == YAML_ALIAS_EVENT};
+    if (event->type == YAML_SCALAR_EVENT) {
+        token.anchored = event->data.scalar.anchor;
+        token.tagged = event->data.scalar.tag;
+    } else if (event->type == YAML_SEQUENCE_START_EVENT) {
+        token.anchored = event->data.sequence_start.anchor;
+        token.tagged = event->data.sequence_start.tag;
+        token.flow = event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+    } else if (event->type == YAML_MAPPING_START_EVENT) {
+        token.anchored = event->data.mapping_start.anchor;
+        token.tagged = event->data.mapping_start.tag;
+        token.flow = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+    } else {
+        token.closes = !token.alias;
+    }
+    return token;
+}
+
+static pf_status take_event(void *user, const yaml_event_t *event) {
+    builder *build = user;
+    build->latest = NULL;
+    PFI_TRY(build_from(build, event));
+    if (!build->observer || !build->latest)
+        return PF_OK;
+    return build->observer->see(build->observer->user, token_of(event, build->latest));
+}
+
 /* Text that is JSON for longer than it is YAML has its fault where it stops being JSON. */
 static pf_status explain(const yaml_parser_t *parser, pfi_text_file file, yaml_mark_t json_end) {
     pf_status status = pfi_yaml_explain(parser, file);
@@ -336,7 +367,7 @@ static pf_status explain(const yaml_parser_t *parser, pfi_text_file file, yaml_m
 
 static pf_status take_events(builder *build, yaml_parser_t *parser, pfi_text_file file) {
     yaml_mark_t json_end = {0};
-    PFI_TRY(pfi_json_transcode(build->arena, &file.content));
+    PFI_TRY(pfi_yaml_transcode(build->arena, &file.content));
     if (pfi_json_recognize(file.content, &json_end))
         return pfi_json_parse(build->arena, file.content, take_event, build);
     PFI_TRY(pfi_json_join_surrogates(build->arena, &file.content));
@@ -362,8 +393,16 @@ static pf_status take_events(builder *build, yaml_parser_t *parser, pfi_text_fil
 }
 
 pfi_yaml *pfi_yaml_parse(pfi_arena *arena, pfi_text_file file, pfi_faults *faults) {
-    builder build = {
-        .arena = arena, .allocator = arena->allocator, .file = file.name, .faults = faults};
+    return pfi_yaml_observe(arena, file, faults, NULL);
+}
+
+pfi_yaml *pfi_yaml_observe(pfi_arena *arena, pfi_text_file file, pfi_faults *faults,
+                           const pfi_yaml_observer *observer) {
+    builder build = {.arena = arena,
+                     .allocator = arena->allocator,
+                     .file = file.name,
+                     .faults = faults,
+                     .observer = observer};
     yaml_parser_t parser;
     pf_status status;
     if (file.content.length > INT32_MAX) {

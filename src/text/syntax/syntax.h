@@ -39,6 +39,24 @@ typedef struct pfi_yaml {
  * read past; a duplicate key is reported and left out. */
 pfi_yaml *pfi_yaml_parse(pfi_arena *arena, pfi_text_file file, pfi_faults *faults);
 
+/* A scalar, an alias, or the start or end of a collection, as it is written. */
+typedef struct pfi_yaml_token {
+    const pfi_yaml *node; /* of an alias, what it names */
+    size_t start, end;    /* in characters, after any byte order mark */
+    bool alias, closes, flow, anchored, tagged;
+} pfi_yaml_token;
+
+typedef struct pfi_yaml_observer {
+    pf_status (*see)(void *user, pfi_yaml_token token);
+    void *user;
+} pfi_yaml_observer;
+
+/* Parses, and shows each token in turn. */
+pfi_yaml *pfi_yaml_observe(pfi_arena *arena, pfi_text_file file, pfi_faults *faults,
+                           const pfi_yaml_observer *observer);
+
+/* Makes valid UTF-16 UTF-8, which has the same lines and columns. Other text stays. */
+pf_status pfi_yaml_transcode(pfi_arena *arena, pfi_text *text);
 /* Whether this UTF-8 is parsed as JSON, whose only line breaks are CR and LF. */
 bool pfi_yaml_is_json(pfi_text text);
 
@@ -53,6 +71,10 @@ static inline pfi_yaml *pfi_yaml_value(const pfi_yaml *mapping, size_t pair) {
 /* Nothing was written. */
 static inline bool pfi_yaml_empty(const pfi_yaml *node) {
     return node->plain && node->text.length == 0;
+}
+
+static inline bool pfi_yaml_is_merge_key(const pfi_yaml *key) {
+    return key->plain && pfi_text_is(key->text, "<<");
 }
 
 /* The value under a key; null if there is none, or if `mapping` is no mapping. */
@@ -94,6 +116,12 @@ typedef enum pfi_quoting {
     PFI_QUOTE_IN_FLOW, /* only inside [ ] or { } */
     PFI_QUOTE_ALWAYS
 } pfi_quoting;
+
+/* So that any reader of YAML 1.1 or 1.2 takes it for that very text. */
+pfi_quoting pfi_yaml_quoting(pfi_text text);
+/* On one line. It takes the quote that is `wanted` if it can, and for 0 the one that reads best.
+ */
+void pfi_yaml_write_quoted(pfi_writer *writer, pfi_text text, char wanted);
 
 typedef struct pfi_yaml_document_node {
     pfi_yaml_kind kind;
