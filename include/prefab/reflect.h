@@ -33,13 +33,16 @@ typedef enum pf_kind {
 
 typedef struct pf_type_info pf_type_info;
 
-/* Here and below, `renamed_from` is never null, and is ended by null. */
+/* Here and below, `renamed_from` is never null, and is ended by null. A `description` is null
+ * if there is none. */
 typedef struct pf_field_info {
     const char *name;
     const char *const *renamed_from;
     const pf_type_info *type;
     size_t offset;
     uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT, PF_FIELD_STATE */
+    const char *description;
+    pf_range range;
 } pf_field_info;
 
 struct pf_type_info {
@@ -62,6 +65,7 @@ struct pf_type_info {
     const pf_type_info *key;     /* of a map; else null */
     size_t count;                /* the elements of a vector or array; else 0 */
     const char *shared;          /* of shared<T>: the name of the struct T; else null */
+    const char *description;
 };
 
 PF_API pf_reflection *pf_reflection_open(const pf_store *store);

@@ -12,6 +12,13 @@ enum {
     PF_FIELD_STATE = 4 /* always saved, and kept by a merge, even where it equals the prefab's */
 };
 
+/* The bounds, inclusive, of each number that YAML may give a field. A game may set any. */
+typedef struct pf_range {
+    bool has_minimum, has_maximum;
+    double minimum, maximum;
+} pf_range;
+
+/* Here and below, a description is for editors, and may be null. */
 typedef struct pf_field_desc {
     const char *name;
     const char *type; /* as in a types file, such as "list<ref>"; null for opaque bytes */
@@ -19,6 +26,8 @@ typedef struct pf_field_desc {
     uint32_t flags;
     const char *const *renamed_from; /* former names, ended by null */
     const char *default_text;        /* the default of a string or prefab field */
+    const char *description;
+    pf_range range;
 } pf_field_desc;
 
 typedef struct pf_struct_desc {
@@ -28,12 +37,14 @@ typedef struct pf_struct_desc {
     size_t field_count;
     const void *defaults; /* a struct with the plain fields' defaults; null for their types' own */
     const char *const *renamed_from;
+    const char *description;
 } pf_struct_desc;
 
 typedef struct pf_enum_value_desc {
     const char *name;
     int32_t value;
     const char *const *renamed_from;
+    const char *description;
 } pf_enum_value_desc;
 
 /* An enum field is an int32_t, and its default is the first value. */
@@ -42,6 +53,7 @@ typedef struct pf_enum_desc {
     const pf_enum_value_desc *values;
     size_t value_count;
     const char *const *renamed_from;
+    const char *description;
 } pf_enum_desc;
 
 /* Both copy the descriptor. A struct with bytes, beyond padding, of no field is an error. */
@@ -60,7 +72,12 @@ PF_API pf_type pf_private_register_struct(pf_store *store, const pf_struct_desc 
 PF_END_DECLARATIONS
 
 #define PF_FIELD_WITH(Struct, member, type, flags)                                                \
-    { #member, type, offsetof(Struct, member), sizeof(((Struct *)0)->member), flags, NULL, NULL }
+    {                                                                                             \
+#member, type, offsetof(Struct, member), sizeof(((Struct *)0)->member), flags, NULL,      \
+            NULL, NULL, {                                                                         \
+            false, false, 0, 0                                                                    \
+        }                                                                                         \
+    }
 #define PF_FIELD(Struct, member, type) PF_FIELD_WITH(Struct, member, type, 0)
 /* Bytes that the library never reads. They are treated as transient. */
 #define PF_OPAQUE(Struct, member) PF_FIELD_WITH(Struct, member, NULL, PF_FIELD_TRANSIENT)
@@ -83,6 +100,7 @@ PF_END_DECLARATIONS
                                         pf_fields,                                                \
                                         sizeof pf_fields / sizeof *pf_fields,                     \
                                         defaults,                                                 \
+                                        NULL,                                                     \
                                         NULL};                                                    \
         return PF_PRIVATE_REGISTER(store, Struct, &pf_desc);                                      \
     }())
@@ -90,9 +108,10 @@ PF_END_DECLARATIONS
 #define PF_REGISTER_AS(store, name, Struct, defaults, ...)                                        \
     PF_PRIVATE_REGISTER(                                                                          \
         store, Struct,                                                                            \
-        (&(pf_struct_desc){                                                                       \
-            name, sizeof(Struct), _Alignof(Struct), (pf_field_desc[]){__VA_ARGS__},               \
-            sizeof((pf_field_desc[]){__VA_ARGS__}) / sizeof(pf_field_desc), defaults, NULL}))
+        (&(pf_struct_desc){name, sizeof(Struct), _Alignof(Struct),                                \
+                           (pf_field_desc[]){__VA_ARGS__},                                        \
+                           sizeof((pf_field_desc[]){__VA_ARGS__}) / sizeof(pf_field_desc),        \
+                           defaults, NULL, NULL}))
 #endif
 
 /* GCC can tell a member that was left out from padding. The probe lies on the stack, so a large

@@ -128,10 +128,11 @@ typedef enum pfi_key_edit {
 /* What a key of a struct, such as "position.x" or "items.append", asks for. */
 typedef struct pfi_struct_key {
     pfi_key_edit edit;
-    pfi_text path;        /* without the edit */
-    const pfi_type *type; /* at the end of the path */
-    bool transient;       /* some field on the way is */
-    bool in_map;          /* the last segment may be a key that is yet to be added */
+    pfi_text path;         /* without the edit */
+    const pfi_type *type;  /* at the end of the path */
+    bool transient;        /* some field on the way is */
+    bool in_map;           /* the last segment may be a key that is yet to be added */
+    const pf_range *range; /* of the last field on the way; null if there is none */
 } pfi_struct_key;
 
 /* A last segment is an edit only on a container that has it, or on an `any`. So a struct may have

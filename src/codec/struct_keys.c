@@ -16,6 +16,7 @@ static pf_status enter_field(pfi_struct_key *key, const pfi_field *field) {
     if (!key->transient && pfi_field_absent(key->type, field))
         return pfi_fail_absent_field(key->type, field);
     key->type = field->type;
+    key->range = &field->range;
     return PF_OK;
 }
 

@@ -34,6 +34,35 @@ static void put_string(header_text *out, const char *text) {
     fputc('"', out->stream);
 }
 
+static void put_description(header_text *out, const char *description) {
+    fputs(", ", out->stream);
+    if (description)
+        put_string(out, description);
+    else
+        fputs("NULL", out->stream);
+}
+
+/* Nothing in it can end the comment, start another, or join or reorder lines. */
+static void put_comment(FILE *stream, const char *indent, const char *description) {
+    if (!description)
+        return;
+    fprintf(stream, "%s/* ", indent);
+    for (const char *at = description; *at; at++) {
+        bool reorders =
+            at[0] == '\xE2' && ((at[1] == '\x80' && at[2] >= '\xAA' && at[2] <= '\xAE') ||
+                                (at[1] == '\x81' && at[2] >= '\xA6' && at[2] <= '\xA9'));
+        if (reorders)
+            at += 2;
+        else if ((unsigned char)*at >= ' ')
+            fputc(*at, stream);
+        else if (at[1])
+            fputc(' ', stream);
+        if (at[1] && strchr("*/?", *at) && strchr("*/?", at[1]) && (*at == '?') == (*at == at[1]))
+            fputc(' ', stream);
+    }
+    fputs(" */\n", stream);
+}
+
 static void put_float(header_text *out, double number, bool single) {
     if (!isfinite(number)) {
         out->needs_math = true;
@@ -198,9 +227,10 @@ static const char special_floats[] = "#ifdef __GNUC__\n"
                                      "#endif\n\n";
 
 /* No typedef of the header's own is used, because in C++ a field of that name would hide it. */
-static void put_field(header_text *out, const header_names *names, const pf_type_info *type,
+static void put_field(header_text *out, const header_names *names, const pf_field_info *field,
                       const char *name) {
-    const pf_type_info *base = type;
+    put_comment(out->stream, "    ", field->description);
+    const pf_type_info *type = field->type, *base = type;
     while (base->kind == PF_KIND_ARRAY)
         base = base->element;
     const char *c_name = base->kind == PF_KIND_ENUM     ? "int32_t"
@@ -236,15 +266,17 @@ static void declare_struct(header_text *out, const header_names *names, const he
     fprintf(out->stream, "typedef struct %s {\n", type->name);
     for (size_t i = 0; i < info->field_count; i++)
         if (info->fields[i].type->size > 0)
-            put_field(out, names, info->fields[i].type, type->member_names[i]);
+            put_field(out, names, &info->fields[i], type->member_names[i]);
     fprintf(out->stream, "} %s;\n\n", type->name);
 }
 
 static void declare_enum(FILE *stream, const header_type *type) {
     fprintf(stream, "typedef int32_t %s;\nenum {\n", type->name);
-    for (size_t i = 0; i < type->info->value_count; i++)
+    for (size_t i = 0; i < type->info->value_count; i++) {
+        put_comment(stream, "    ", type->info->values[i].description);
         fprintf(stream, "    %s = %" PRId32 ",\n", type->member_names[i],
                 type->info->values[i].value);
+    }
     fputs("};\n\n", stream);
 }
 
@@ -289,6 +321,7 @@ static void describe_enum(header_text *out, const pf_type_info *info) {
         put_string(out, info->values[i].name);
         fprintf(out->stream, ", %" PRId32 ", ", info->values[i].value);
         put_former_names(out->stream, info->values[i].renamed_from, i + 1);
+        put_description(out, info->values[i].description);
         fputs("},\n", out->stream);
     }
     fputs("        };\n", out->stream);
@@ -324,7 +357,14 @@ static void describe_field(header_text *out, const header_type *type, size_t ind
         put_string(out, pf_string_text(*text));
     else
         fputs("NULL", out->stream);
-    fputs("},\n", out->stream);
+    put_description(out, field->description);
+    const pf_range *range = &field->range;
+    fprintf(out->stream, ", {%s, %s, ", range->has_minimum ? "true" : "false",
+            range->has_maximum ? "true" : "false");
+    put_float(out, range->has_minimum ? range->minimum : 0, false);
+    fputs(", ", out->stream);
+    put_float(out, range->has_maximum ? range->maximum : 0, false);
+    fputs("}},\n", out->stream);
 }
 
 static bool has_plain_defaults(const pf_type_info *info) {
@@ -383,6 +423,7 @@ static void register_type(header_text *out, const header_type *type) {
     else
         describe_struct(out, type);
     put_former_names(out->stream, type->info->renamed_from, 0);
+    put_description(out, type->info->description);
     fprintf(out->stream,
             "};\n"
             "        pf_ids->%s = pf_store_register_%s(pf_target, &pf_desc);\n"
@@ -414,6 +455,7 @@ static void put_header(header_text *out, const header_names *names, header_text 
             "#ifndef %s\n#define %s\n\n#include <prefab/prefab.h>\n\n%s",
             names->guard, names->guard, needs.needs_math ? special_floats : "");
     for (size_t i = 0; i < names->count; i++) {
+        put_comment(out->stream, "", names->types[i].info->description);
         if (names->types[i].info->kind == PF_KIND_ENUM)
             declare_enum(out->stream, &names->types[i]);
         else

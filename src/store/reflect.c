@@ -40,7 +40,9 @@ static pf_status describe_fields(pf_reflection *reflection, const pfi_type *type
         fields[i] = (pf_field_info){.name = field->name.text.data,
                                     .type = &reflection->by_id[field->type->id],
                                     .offset = field->offset,
-                                    .flags = field->flags};
+                                    .flags = field->flags,
+                                    .description = field->description,
+                                    .range = field->range};
         PFI_TRY(list_former_names(&reflection->arena, &field->name, &fields[i].renamed_from));
     }
     info->fields = fields;
@@ -54,6 +56,7 @@ static pf_status describe_values(pfi_arena *arena, const pfi_type *type, pf_type
         return PF_ERROR_MEMORY;
     for (uint32_t i = 0; i < type->value_count; i++) {
         values[i].name = type->values[i].name.text.data;
+        values[i].description = type->values[i].description;
         values[i].value = type->values[i].value;
         PFI_TRY(list_former_names(arena, &type->values[i].name, &values[i].renamed_from));
     }
@@ -72,6 +75,7 @@ static pf_status describe(pf_reflection *reflection, const pfi_type *type) {
                            .alignment = type->alignment,
                            .built_in = built_in,
                            .registered = type->registered && !built_in,
+                           .description = type->description,
                            .shared = type->shared.data,
                            .defaults = reflection->schema->defaults[type->id]};
     /* What an `any` holds, and how many bytes are opaque, are not elements to a caller. */

@@ -31,9 +31,11 @@ static pf_status fail_unnamed(const char *what, size_t index, const char *type) 
 static pf_status copy_field(pfi_arena *arena, const pf_field_desc *desc, pfi_member *field) {
     field->offset = desc->offset;
     field->size = desc->size;
+    field->range = desc->range;
     field->flags = desc->flags | (desc->type ? 0U : PF_FIELD_TRANSIENT);
     PFI_TRY(copy_name(arena, desc->name, desc->renamed_from, &field->name));
     PFI_TRY(copy_text(arena, desc->type, &field->type));
+    PFI_TRY(copy_text(arena, desc->description, &field->description));
     return copy_text(arena, desc->default_text, &field->default_text);
 }
 
@@ -44,6 +46,7 @@ static pf_status copy_struct(pfi_arena *arena, const pf_struct_desc *desc,
     if (!desc->fields && desc->field_count > 0)
         return PFI_FAIL_NULL("the array of fields");
     PFI_TRY(copy_name(arena, desc->name, desc->renamed_from, &definition->name));
+    PFI_TRY(copy_text(arena, desc->description, &definition->description));
     PFI_TRY(pfi_type_check_limits(&(pfi_type){.name = definition->name}, desc->size));
     pfi_member *fields = pfi_arena_allocate(arena, desc->field_count, sizeof *fields);
     if (!fields)
@@ -73,6 +76,7 @@ static pf_status copy_enum(pfi_arena *arena, const pf_enum_desc *desc,
     if (!desc->values && desc->value_count > 0)
         return PFI_FAIL_NULL("the array of values");
     PFI_TRY(copy_name(arena, desc->name, desc->renamed_from, &definition->name));
+    PFI_TRY(copy_text(arena, desc->description, &definition->description));
     pfi_member *values = pfi_arena_allocate(arena, desc->value_count, sizeof *values);
     if (!values)
         return PF_ERROR_MEMORY;
@@ -81,6 +85,7 @@ static pf_status copy_enum(pfi_arena *arena, const pf_enum_desc *desc,
         if (!value->name)
             return fail_unnamed("value", i, desc->name);
         PFI_TRY(copy_name(arena, value->name, value->renamed_from, &values[i].name));
+        PFI_TRY(copy_text(arena, value->description, &values[i].description));
         values[i].value = value->value;
     }
     definition->is_enum = true;

@@ -23,10 +23,12 @@ typedef struct source_reading {
     pfi_faults *faults;
 } source_reading;
 
-static const char *const type_keys[] = {"name", "renamed_from", "fields", "enum", NULL};
+static const char *const type_keys[] = {"name", "renamed_from", "fields",
+                                        "enum", "description",  NULL};
 static const char *const field_keys[] = {"name", "renamed_from", "type",  "default",
-                                         "keep", "transient",    "state", NULL};
-static const char *const value_keys[] = {"name", "renamed_from", "value", NULL};
+                                         "keep", "transient",    "state", "description",
+                                         "min",  "max",          NULL};
+static const char *const value_keys[] = {"name", "renamed_from", "value", "description", NULL};
 
 static void release_types(pfi_declared *declared) {
     stored_types *types = (stored_types *)declared;
@@ -156,10 +158,40 @@ static pf_status read_flag(const source_reading *reading, const msgpack_object *
     return PF_OK;
 }
 
+static pf_status read_description(const source_reading *reading, const msgpack_object *map,
+                                  pfi_text *description) {
+    const msgpack_object *text;
+    PFI_TRY(find_optional(reading, map, "description", MSGPACK_OBJECT_STR, &text));
+    if (text)
+        *description = pfi_packed_text(text);
+    return PF_OK;
+}
+
+static pf_status read_bound(const msgpack_object *map, const char *key, bool *given,
+                            double *bound) {
+    const msgpack_object *number = pfi_packed_find(map, key);
+    *given = number && number->type != MSGPACK_OBJECT_NIL;
+    if (!*given)
+        return PF_OK;
+    if (number->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
+        *bound = (double)number->via.u64;
+    else if (number->type == MSGPACK_OBJECT_NEGATIVE_INTEGER)
+        *bound = (double)number->via.i64;
+    else if (number->type == MSGPACK_OBJECT_FLOAT32 || number->type == MSGPACK_OBJECT_FLOAT64)
+        *bound = number->via.f64;
+    else
+        return PFI_FAIL(PF_ERROR_FORMAT, "'%s' is %s, not a number", key,
+                        pfi_packed_kind_name(number));
+    return PF_OK;
+}
+
 static pf_status read_field(const source_reading *reading, const msgpack_object *map,
                             pfi_member *field) {
     PFI_TRY(read_name(reading, map, "a field", &field->name, &field->place));
     PFI_TRY(check_keys(map, field_keys));
+    PFI_TRY(read_description(reading, map, &field->description));
+    PFI_TRY(read_bound(map, "min", &field->range.has_minimum, &field->range.minimum));
+    PFI_TRY(read_bound(map, "max", &field->range.has_maximum, &field->range.maximum));
     const msgpack_object *type;
     PFI_TRY(find_optional(reading, map, "type", MSGPACK_OBJECT_STR, &type));
     field->type = pfi_text_of("");
@@ -182,6 +214,7 @@ static pf_status read_enum_value(const source_reading *reading, const msgpack_ob
                                  uint32_t position, pfi_member *value) {
     PFI_TRY(read_name(reading, map, "an enum value", &value->name, &value->place));
     PFI_TRY(check_keys(map, value_keys));
+    PFI_TRY(read_description(reading, map, &value->description));
     const msgpack_object *number = pfi_packed_find(map, "value");
     if (!number || number->type == MSGPACK_OBJECT_NIL)
         value->value = (int32_t)position;
@@ -229,6 +262,7 @@ static pf_status read_head(const source_reading *reading, const msgpack_object *
                            pfi_definition *definition, const msgpack_object **members) {
     PFI_TRY(read_name(reading, map, "a type", &definition->name, &definition->place));
     PFI_TRY(check_keys(map, type_keys));
+    PFI_TRY(read_description(reading, map, &definition->description));
     const msgpack_object *fields, *values;
     PFI_TRY(find_optional(reading, map, "fields", MSGPACK_OBJECT_ARRAY, &fields));
     PFI_TRY(find_optional(reading, map, "enum", MSGPACK_OBJECT_ARRAY, &values));

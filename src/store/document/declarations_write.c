@@ -1,6 +1,7 @@
 /* Declaring a schema's types, as the program and the layers have them together. */
 #include "store/document/document.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct named_type {
@@ -38,6 +39,33 @@ static void write_flag(declarer *out, const char *key, bool set) {
     }
 }
 
+static void write_description(declarer *out, const char *description) {
+    if (description) {
+        write_key(out, "description");
+        pfi_write_text(&out->writer, pfi_text_of(description));
+    }
+}
+
+static void write_bound(declarer *out, const char *key, bool given, double bound) {
+    if (!given)
+        return;
+    write_key(out, key);
+    if (fabs(bound) < 0x1p53 && bound == (double)(int64_t)bound)
+        msgpack_pack_int64(&out->writer.packer, (int64_t)bound);
+    else
+        msgpack_pack_double(&out->writer.packer, bound);
+}
+
+/* What reads the declarations has no program to register the struct later. */
+static pf_status check_shared(const pfi_schema *schema, const pfi_type *type) {
+    if (type->shared.length > 0 && !pfi_schema_component_named(schema, type->shared))
+        return pfi_failure();
+    if (type->kind == PF_KIND_MAP)
+        PFI_TRY(check_shared(schema, type->key));
+    return type->element && type->kind != PF_KIND_ANY ? check_shared(schema, type->element)
+                                                      : PF_OK;
+}
+
 /* The default that the program gave a field, or null if that is the one of the field's type. */
 static const void *registered_default(const pfi_schema *schema, const pfi_type *owner,
                                       const pfi_field *field) {
@@ -56,12 +84,23 @@ static pf_status write_field(declarer *out, const pfi_type *owner, const pfi_fie
     const void *registered = declared ? NULL : registered_default(out->schema, owner, field);
     bool keep = field->flags & PF_FIELD_KEEP, transient = field->flags & PF_FIELD_TRANSIENT;
     bool state = field->flags & PF_FIELD_STATE;
-    open_named(out, &field->name, 1U + keep + transient + state + (declared || registered));
+    const pf_range *range = &field->range;
+    if (check_shared(out->schema, field->type) != PF_OK) {
+        pfi_error_context("field '%.*s' of '%.*s'", PFI_SHOW(field->name.text),
+                          PFI_SHOW(owner->name.text));
+        return pfi_failure();
+    }
+    open_named(out, &field->name,
+               1U + keep + transient + state + (declared || registered) + range->has_minimum +
+                   range->has_maximum + (field->description != NULL));
     write_key(out, "type");
     pfi_write_text(&out->writer, field->type->name.text);
     write_flag(out, "keep", keep);
     write_flag(out, "transient", transient);
     write_flag(out, "state", state);
+    write_bound(out, "min", range->has_minimum, range->minimum);
+    write_bound(out, "max", range->has_maximum, range->maximum);
+    write_description(out, field->description);
     if (declared || registered)
         write_key(out, "default");
     if (declared)
@@ -119,9 +158,16 @@ static pf_status write_values(declarer *out, named_type named) {
     for (size_t i = 0; i < declared_count; i++) {
         const pfi_member *member = &named.declared->members[i];
         const pfi_enum_value *known = pfi_type_enum_named(type, member->name.text);
-        values[count++] = known ? *known : (pfi_enum_value){member->name, member->value};
-        if (known)
+        pfi_enum_value *value = &values[count++];
+        *value = known ? *known : (pfi_enum_value){member->name, member->value, NULL};
+        if (known) {
             listed[known - type->values] = true;
+        } else if (member->description.length > 0) {
+            value->description = pfi_arena_duplicate(&out->arena, member->description.data,
+                                                     member->description.length);
+            if (!value->description)
+                return PF_ERROR_MEMORY;
+        }
     }
     for (size_t i = 0; i < type->value_count; i++)
         if (!listed[i])
@@ -132,7 +178,8 @@ static pf_status write_values(declarer *out, named_type named) {
     msgpack_pack_array(&out->writer.packer, count);
     for (size_t i = 0; i < count; i++) {
         bool numbered = (size_t)values[i].value != i;
-        open_named(out, &values[i].name, numbered);
+        open_named(out, &values[i].name, (size_t)numbered + (values[i].description != NULL));
+        write_description(out, values[i].description);
         if (numbered) {
             write_key(out, "value");
             msgpack_pack_int32(&out->writer.packer, values[i].value);
@@ -168,7 +215,8 @@ static pf_status write_types(declarer *out, const pfi_declared *declared, size_t
     qsort(types, count, sizeof *types, compare_types);
     msgpack_pack_array(&out->writer.packer, count);
     for (size_t i = 0; i < count; i++) {
-        open_named(out, &types[i].type->name, 1);
+        open_named(out, &types[i].type->name, 1U + (types[i].type->description != NULL));
+        write_description(out, types[i].type->description);
         PFI_TRY(types[i].type->kind == PF_KIND_ENUM ? write_values(out, types[i])
                                                     : write_fields(out, types[i]));
     }

@@ -22,6 +22,7 @@ typedef struct pfi_yaml_reader {
     const pf_log *warnings;
     size_t earlier_faults;
     pfi_text owner, field; /* messages start with "owner.field: " unless `owner` is empty */
+    const pf_range *range; /* of the numbers of the value that is being read; or null */
     PFI_ARRAY(pfi_mark) marks;
     PFI_ARRAY(pfi_written_key) keys;
     pfi_table seen_keys;
@@ -80,6 +81,8 @@ void pfi_yaml_read_bool(pfi_yaml_reader *out, pfi_yaml *node);
 /* `size` is in bytes. */
 void pfi_yaml_read_integer(pfi_yaml_reader *out, pfi_yaml *node, bool is_signed, uint32_t size);
 void pfi_yaml_read_float(pfi_yaml_reader *out, pfi_yaml *node, uint32_t size);
+/* Either of those two, and within the reader's range. */
+void pfi_yaml_read_number(pfi_yaml_reader *out, pfi_yaml *node, const pfi_type *type);
 void pfi_yaml_read_enum(pfi_yaml_reader *out, pfi_yaml *node, const pfi_type *type);
 /* For an `any`. */
 void pfi_yaml_read_untyped(pfi_yaml_reader *out, pfi_yaml *node);

@@ -81,6 +81,31 @@ void pfi_yaml_read_float(pfi_yaml_reader *out, pfi_yaml *node, uint32_t size) {
         msgpack_pack_double(packer, (integer.negative ? -1.0 : 1.0) * (double)integer.magnitude);
 }
 
+/* Of text that was read as that type without a fault. */
+static double number_of(pfi_text text, const pfi_type *type) {
+    float single;
+    double wide;
+    pfi_integer integer = {0};
+    if (type->id == PF_F32 && pfi_parse_float(text, &single))
+        return single;
+    if (pfi_parse_double(text, &wide))
+        return wide;
+    (void)pfi_parse_integer(text, &integer);
+    wide = type->id == PF_F32 ? (double)(float)integer.magnitude : (double)integer.magnitude;
+    return integer.negative ? -wide : wide;
+}
+
+void pfi_yaml_read_number(pfi_yaml_reader *out, pfi_yaml *node, const pfi_type *type) {
+    size_t before = out->writer.bytes.count;
+    if (type->kind == PF_KIND_FLOAT)
+        pfi_yaml_read_float(out, node, type->size);
+    else
+        pfi_yaml_read_integer(out, node, type->kind == PF_KIND_INT, type->size);
+    if (out->range && pfi_range_given(out->range) && out->writer.bytes.count > before &&
+        pfi_range_check_number(out->range, type, number_of(trimmed(node->text), type)) != PF_OK)
+        pfi_yaml_blame(out, node);
+}
+
 static const pfi_enum_value *enum_numbered(const pfi_type *type, pfi_text text) {
     pfi_integer integer;
     if (!pfi_parse_integer(text, &integer) ||

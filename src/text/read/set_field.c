@@ -131,6 +131,7 @@ pf_status pf_field_set_yaml(pf_world *world, pf_object object, const char *path,
                               (pfi_text_file){"", pfi_text_of(yaml)}, &set.faults);
     set.out.warnings = pfi_world_log(world);
     set.out.owner = component->name.text;
+    set.out.range = set.key.range;
     set.out.field = set.start.rest;
     if (value && set.field.type)
         write_holder(&set, value);

@@ -43,22 +43,47 @@ static void write_default(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml 
         pfi_yaml_warn(out, key, "a pointer cannot be set from text; the default is ignored");
     } else {
         pfi_yaml_pack_key(out, key->text, key);
+        out->range = &field->range;
         pfi_yaml_read_value(out, field->type, value);
+        out->range = NULL;
     }
     out->owner = pfi_text_of("");
 }
 
+/* A field with no `default` has the program's or its type's, which its range may shut out. */
+static void check_unwritten_default(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *name) {
+    const pfi_field *field = owner ? pfi_type_field(owner, name->text) : NULL;
+    if (!field || pfi_field_absent(owner, field) ||
+        pfi_range_check(&field->range, field->type,
+                        (const char *)out->schema->defaults[owner->id] + field->offset) == PF_OK)
+        return;
+    pfi_error_context("the field '%.*s' needs a 'default'", PFI_SHOW(name->text));
+    pfi_yaml_blame(out, name);
+}
+
+static void write_bound(pfi_yaml_reader *out, pfi_yaml *value) {
+    pfi_integer integer;
+    if (pfi_parse_integer(value->text, &integer))
+        pfi_write_integer(&out->writer, integer);
+    else
+        pfi_yaml_read_float(out, value, sizeof(double));
+}
+
 /* A type, a field or an enum value, and the keys that its details may have. */
 typedef struct declaration {
-    const char *what, *keys[6];
+    const char *what, *keys[9];
     size_t key_count;
 } declaration;
 
-static const declaration a_type = {"a type", {"fields", "enum", "renamed_from"}, 3};
+static const declaration a_type = {"a type", {"fields", "enum", "renamed_from", "description"}, 4};
 static const declaration a_field = {
-    "a field", {"type", "default", "keep", "transient", "state", "renamed_from"}, 6};
-static const declaration a_named_value = {"an enum value", {"value", "renamed_from"}, 2};
-static const declaration a_listed_value = {"an enum value", {"value", "renamed_from", "name"}, 3};
+    "a field",
+    {"type", "default", "keep", "transient", "state", "renamed_from", "description", "min", "max"},
+    9};
+static const declaration a_named_value = {
+    "an enum value", {"value", "renamed_from", "description"}, 3};
+static const declaration a_listed_value = {
+    "an enum value", {"value", "renamed_from", "name", "description"}, 4};
 
 static bool write_details(pfi_yaml_reader *out, const declaration *sort, const pfi_type *owner,
                           pfi_yaml *name, pfi_yaml *details);
@@ -79,6 +104,8 @@ static void write_fields(pfi_yaml_reader *out, const pfi_type *owner, pfi_yaml *
             PFI_YAML_FAULT(out, name, PF_ERROR_FORMAT, "the field '%.*s' has no 'type'",
                            PFI_SHOW(name->text));
         }
+        if (!pfi_yaml_find(value, "default"))
+            check_unwritten_default(out, owner, name);
         pfi_yaml_close_map(out, map);
     }
 }
@@ -140,8 +167,12 @@ static bool write_details(pfi_yaml_reader *out, const declaration *sort, const p
             pfi_yaml_pack_name(out, value, "an enum value's name");
         else if (pfi_text_is(key->text, "renamed_from"))
             pfi_yaml_pack_names(out, value, "a former name");
-        else
+        else if (pfi_text_is(key->text, "min") || pfi_text_is(key->text, "max"))
+            write_bound(out, value);
+        else if (!pfi_text_is(key->text, "description"))
             pfi_yaml_read_bool(out, value);
+        else if (pfi_yaml_require(out, value, PFI_YAML_SCALAR, "text"))
+            pfi_yaml_pack_text(out, value->text, value);
     }
     return out->faults->count == faults;
 }

@@ -109,10 +109,16 @@ static void write_vector(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
         given[member_of(out, type, node, pair)] = pfi_yaml_value(node, pair);
     msgpack_pack_array(&out->writer.packer, type->count);
     for (size_t i = 0; i < type->count && i < PFI_COUNT_OF(members); i++) {
-        if (given[i])
+        if (given[i]) {
             pfi_yaml_read_value(out, type->element, given[i]);
-        else
-            msgpack_pack_float(&out->writer.packer, type->id == PF_QUAT && i == 3 ? 1.0F : 0.0F);
+            continue;
+        }
+        float member = type->id == PF_QUAT && i == 3 ? 1.0F : 0.0F;
+        msgpack_pack_float(&out->writer.packer, member);
+        if (out->range && pfi_range_check_number(out->range, type->element, member) != PF_OK) {
+            pfi_error_context("'%s' is left out", members[i]);
+            pfi_yaml_blame(out, node);
+        }
     }
 }
 
@@ -170,10 +176,13 @@ static bool is_null_key(const pfi_type *type, const pfi_yaml *key) {
 static void write_entry(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *const *pair,
                         unsigned depth) {
     size_t offset = out->writer.bytes.count, faults = out->faults->count;
+    const pf_range *range = out->range;
+    out->range = NULL; /* it bounds a map's values only */
     if (is_null_key(type->key, pair[0]))
         PFI_YAML_FAULT(out, pair[0], PF_ERROR_TYPE, "a map's key cannot be null");
     else
         write_nested(out, type->key, pair[0], depth);
+    out->range = range;
     if (out->faults->count == faults)
         pfi_yaml_end_key(out, offset, pair[0]);
     write_nested(out, type->element, pair[1], depth);
@@ -231,6 +240,7 @@ static void write_any(pfi_yaml_reader *out, pfi_yaml *node, unsigned depth) {
 void pfi_yaml_read_edit(pfi_yaml_reader *out, const pfi_struct_key *key, pfi_yaml *node) {
     const pfi_type *type = key->type;
     bool any = type->kind == PF_KIND_ANY;
+    out->range = key->edit == PFI_KEY_REMOVE ? NULL : key->range;
     if (key->edit == PFI_KEY_ASSIGN)
         pfi_yaml_read_value(out, type, node);
     else if (key->edit == PFI_KEY_RESIZE)
@@ -262,6 +272,7 @@ static void write_field(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *na
     }
     out->owner = type->name.text;
     out->field = name->text;
+    out->range = key.range;
     /* Under its current name, a field that is also given by a former one shows as a duplicate. */
     const pfi_field *field = pfi_type_field(type, name->text);
     pfi_text stored = field ? field->name.text : name->text;
@@ -283,12 +294,14 @@ static void write_struct(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
     if (!pfi_yaml_require(out, node, PFI_YAML_MAPPING, "a mapping of fields"))
         return;
     pfi_text owner = out->owner, field = out->field;
+    const pf_range *range = out->range;
     pfi_open_map map = pfi_yaml_open_map(out);
     for (size_t pair = 0; pair < node->count; pair++)
         if (!pfi_report_split_number(out, node, pair))
             write_field(out, type, pfi_yaml_key(node, pair), pfi_yaml_value(node, pair));
     out->owner = owner;
     out->field = field;
+    out->range = range;
     pfi_yaml_close_map(out, map);
 }
 
@@ -299,10 +312,8 @@ void pfi_yaml_read_value(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *n
         break;
     case PF_KIND_INT:
     case PF_KIND_UINT:
-        pfi_yaml_read_integer(out, node, type->kind == PF_KIND_INT, type->size);
-        break;
     case PF_KIND_FLOAT:
-        pfi_yaml_read_float(out, node, type->size);
+        pfi_yaml_read_number(out, node, type);
         break;
     case PF_KIND_VECTOR:
         write_vector(out, type, node);

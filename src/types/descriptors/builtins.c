@@ -16,50 +16,56 @@
 #define COMPONENT(number, text, Type, its_fields)                                                 \
     TYPE(number, text, PF_KIND_STRUCT, Type), .registered = true, .fields = (its_fields),         \
                                               .field_count = PFI_COUNT_OF(its_fields)
-#define FIELD(Struct, member, number)                                                             \
-    { .name = NAME(#member), .type = &types[number], .offset = offsetof(Struct, member) }
+#define FIELD(Struct, member, number, words)                                                      \
+    {                                                                                             \
+        .name = NAME(#member), .type = &types[number], .offset = offsetof(Struct, member),        \
+        .description = (words)                                                                    \
+    }
 #define HOLDS_ANYTHING (PFI_HOLDS_REFS | PFI_HOLDS_MEMORY)
 
 static const pfi_type types[PFI_BUILTIN_COUNT];
 
 static const pfi_field transform_fields[] = {
-    FIELD(pf_transform, position, PF_VEC3),
-    FIELD(pf_transform, rotation, PF_QUAT),
-    FIELD(pf_transform, scale, PF_VEC3),
+    FIELD(pf_transform, position, PF_VEC3, "The offset from the parent."),
+    FIELD(pf_transform, rotation, PF_QUAT, "A quaternion, as [x, y, z, w]."),
+    FIELD(pf_transform, scale, PF_VEC3, "A factor for each axis."),
 };
 
 static const pfi_field motion_fields[] = {
-    FIELD(pf_motion, velocity, PF_VEC3),
-    FIELD(pf_motion, acceleration, PF_VEC3),
-    FIELD(pf_motion, drag, PF_F32),
+    FIELD(pf_motion, velocity, PF_VEC3, "Units per second, in the parent's space."),
+    FIELD(pf_motion, acceleration, PF_VEC3, "What is added to the velocity each second."),
+    FIELD(pf_motion, drag, PF_F32, "The rate, per second, at which the velocity decays."),
 };
 
 static const pfi_field sprite_fields[] = {
-    FIELD(pf_sprite, texture, PF_STRING),
-    FIELD(pf_sprite, color, PF_VEC4),
-    FIELD(pf_sprite, layer, PF_I32),
+    FIELD(pf_sprite, texture, PF_STRING, "The name of an image."),
+    FIELD(pf_sprite, color, PF_VEC4, "Red, green, blue and alpha."),
+    FIELD(pf_sprite, layer, PF_I32, "The order of drawing."),
 };
 
 static const pfi_field collider_fields[] = {
-    FIELD(pf_collider, shape, PF_COLLIDER_SHAPE),
-    FIELD(pf_collider, radius, PF_F32),
-    FIELD(pf_collider, size, PF_VEC2),
-    FIELD(pf_collider, points, PFI_LIST_OF_VEC2),
+    FIELD(pf_collider, shape, PF_COLLIDER_SHAPE, "Which of the other fields gives the outline."),
+    FIELD(pf_collider, radius, PF_F32, "The radius of a circle."),
+    FIELD(pf_collider, size, PF_VEC2, "The width and height of a box."),
+    FIELD(pf_collider, points, PFI_LIST_OF_VEC2, "The corners of a polygon."),
 };
 
 static const pfi_enum_value shapes[] = {
-    {NAME("circle"), PF_SHAPE_CIRCLE},
-    {NAME("box"), PF_SHAPE_BOX},
-    {NAME("polygon"), PF_SHAPE_POLYGON},
+    {NAME("circle"), PF_SHAPE_CIRCLE, "Uses `radius`."},
+    {NAME("box"), PF_SHAPE_BOX, "Uses `size`."},
+    {NAME("polygon"), PF_SHAPE_POLYGON, "Uses `points`."},
 };
 
 static const pfi_type types[PFI_BUILTIN_COUNT] = {
     [PF_TRANSFORM] = {COMPONENT(PF_TRANSFORM, "Transform", pf_transform, transform_fields),
-                      .depth = 2},
-    [PF_MOTION] = {COMPONENT(PF_MOTION, "Motion", pf_motion, motion_fields), .depth = 2},
-    [PF_SPRITE] = {COMPONENT(PF_SPRITE, "Sprite", pf_sprite, sprite_fields), .depth = 2,
+                      .description = "Where an object is, relative to its parent.", .depth = 2},
+    [PF_MOTION] = {COMPONENT(PF_MOTION, "Motion", pf_motion, motion_fields),
+                   .description = "Moves the Transform at each step of the world.", .depth = 2},
+    [PF_SPRITE] = {COMPONENT(PF_SPRITE, "Sprite", pf_sprite, sprite_fields),
+                   .description = "A picture, for the game to draw.", .depth = 2,
                    .holds = PFI_HOLDS_STRINGS},
-    [PF_COLLIDER] = {COMPONENT(PF_COLLIDER, "Collider", pf_collider, collider_fields), .depth = 3,
+    [PF_COLLIDER] = {COMPONENT(PF_COLLIDER, "Collider", pf_collider, collider_fields),
+                     .description = "A shape, for the game to collide.", .depth = 3,
                      .holds = PFI_HOLDS_CONTAINERS},
     [PF_COLLIDER_SHAPE] = {TYPE(PF_COLLIDER_SHAPE, "ColliderShape", PF_KIND_ENUM, int32_t),
                            .registered = true, .values = shapes,

@@ -156,23 +156,30 @@ pfi_text pfi_shared_name(pfi_text name, char *room) {
     return (pfi_text){room, (size_t)length};
 }
 
+static bool same_words(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 bool pfi_type_identical(const pfi_type *a, const pfi_type *b) {
     /* What is not compared follows from the rest. */
     if (a->id != b->id || a->kind != b->kind || a->size != b->size ||
         a->alignment != b->alignment || a->registered != b->registered ||
         a->field_count != b->field_count || a->absent_count != b->absent_count ||
         a->value_count != b->value_count || a->element != b->element || a->key != b->key ||
-        a->count != b->count || !pfi_name_equal(&a->name, &b->name))
+        a->count != b->count || !pfi_name_equal(&a->name, &b->name) ||
+        !same_words(a->description, b->description))
         return false;
     for (uint32_t i = 0; i < a->field_count + a->absent_count; i++) {
         const pfi_field *x = &a->fields[i], *y = &b->fields[i];
         if (x->type != y->type || x->offset != y->offset || x->flags != y->flags ||
-            !pfi_name_equal(&x->name, &y->name))
+            !pfi_name_equal(&x->name, &y->name) || !same_words(x->description, y->description) ||
+            !pfi_range_equal(&x->range, &y->range))
             return false;
     }
     for (uint32_t i = 0; i < a->value_count; i++)
         if (a->values[i].value != b->values[i].value ||
-            !pfi_name_equal(&a->values[i].name, &b->values[i].name))
+            !pfi_name_equal(&a->values[i].name, &b->values[i].name) ||
+            !same_words(a->values[i].description, b->values[i].description))
             return false;
     return true;
 }

@@ -42,7 +42,9 @@ typedef struct pfi_field {
     pfi_name name;
     const pfi_type *type;
     uint32_t offset;
-    uint32_t flags; /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT, PF_FIELD_STATE */
+    uint32_t flags;          /* PF_FIELD_KEEP, PF_FIELD_TRANSIENT, PF_FIELD_STATE */
+    const char *description; /* here and below, null for none */
+    pf_range range;
 } pfi_field;
 
 typedef struct pfi_gap {
@@ -52,6 +54,7 @@ typedef struct pfi_gap {
 typedef struct pfi_enum_value {
     pfi_name name;
     int32_t value;
+    const char *description;
 } pfi_enum_value;
 
 struct pf_private_type {
@@ -87,6 +90,7 @@ struct pf_private_type {
     pfi_text shared;
 
     pfi_table members; /* the pfi_name of each field or enum value; empty if they are few */
+    const char *description;
 };
 
 /* Whether `text` is the name or one of its former names. */
@@ -133,6 +137,22 @@ static inline bool pfi_type_is_number(const pfi_type *type) {
 
 static inline bool pfi_type_is_scalar(const pfi_type *type) {
     return pfi_type_is_number(type) || type->kind == PF_KIND_BOOL || type->kind == PF_KIND_ENUM;
+}
+
+/* The number that a range would bound: the type itself, or its innermost element. Or null. */
+static inline const pfi_type *pfi_type_numbers(const pfi_type *type) {
+    while (type->element && type->kind != PF_KIND_ANY)
+        type = type->element;
+    return pfi_type_is_number(type) ? type : NULL;
+}
+
+static inline bool pfi_range_given(const pf_range *range) {
+    return range->has_minimum || range->has_maximum;
+}
+
+static inline bool pfi_range_equal(const pf_range *a, const pf_range *b) {
+    return a->has_minimum == b->has_minimum && (!a->has_minimum || a->minimum == b->minimum) &&
+           a->has_maximum == b->has_maximum && (!a->has_maximum || a->maximum == b->maximum);
 }
 
 /* A type that has no name of its own: a list, a map, an array, or `count` opaque bytes. */

@@ -46,6 +46,17 @@ static pf_status fill_struct(pfi_builder *builder, const pfi_named_type *named, 
     for (uint32_t i = 0; i < type->field_count; i++)
         PFI_TRY(read_field_default(builder, named, &named->pairs[i], type->fields[i].type,
                                    value + type->fields[i].offset));
+    /* A file's reader checks the fields that it declares, since only it knows if one has a
+     * default. */
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const pfi_field *field = &type->fields[i];
+        if (named->pairs[i].declared ||
+            pfi_range_check(&field->range, field->type, value + field->offset) == PF_OK)
+            continue;
+        pfi_error_context("the default of field '%.*s' of '%.*s'", PFI_SHOW(field->name.text),
+                          PFI_SHOW(named->name.text));
+        PFI_TRY(pfi_builder_note(builder, NULL, PF_ERROR_TYPE));
+    }
     return PF_OK;
 }
 

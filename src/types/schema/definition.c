@@ -1,6 +1,8 @@
 /* Checking a definition by itself. */
 #include "types/schema/builder.h"
 
+#include <math.h>
+
 #define MAX_FORMER_NAMES 256
 
 void pfi_error_in_field(const pfi_name *type, const pfi_name *field, pfi_place place) {
@@ -62,6 +64,12 @@ static pf_status check_type_name(const pfi_name *name, pfi_place place) {
     return PF_OK;
 }
 
+static pf_status check_description(pfi_text description, pfi_place place) {
+    return pfi_text_valid(description)
+               ? PF_OK
+               : PFI_FAIL_AT(PF_ERROR_FORMAT, place, "a description is not valid UTF-8");
+}
+
 static pf_status check_field(const pfi_member *field) {
     if (field->flags & ~(uint32_t)(PF_FIELD_KEEP | PF_FIELD_TRANSIENT | PF_FIELD_STATE))
         return PFI_FAIL(
@@ -69,6 +77,13 @@ static pf_status check_field(const pfi_member *field) {
             "it has flags other than PF_FIELD_KEEP, PF_FIELD_TRANSIENT and PF_FIELD_STATE");
     if (!pfi_text_valid(field->default_text))
         return PFI_FAIL(PF_ERROR_FORMAT, "its default text is not valid UTF-8");
+    const pf_range *range = &field->range;
+    if ((range->has_minimum && !isfinite(range->minimum)) ||
+        (range->has_maximum && !isfinite(range->maximum)))
+        return PFI_FAIL(PF_ERROR_FORMAT,
+                        "its min and max must be finite; leave out one that is not");
+    if (range->has_minimum && range->has_maximum && range->minimum > range->maximum)
+        return PFI_FAIL(PF_ERROR_FORMAT, "its min is above its max");
     if (!field->type.data)
         return PF_OK;
     if (field->type.length == 0)
@@ -98,6 +113,8 @@ static pf_status check_member(const pfi_definition *definition, const pfi_member
                               pfi_table *names, pfi_table *numbers) {
     const char *what = definition->is_enum ? "value" : "field";
     pf_status status = check_name(&member->name, what, member->place);
+    if (status == PF_OK)
+        status = check_description(member->description, member->place);
     if (status == PF_OK) {
         pfi_text taken;
         const pfi_member *other = (const pfi_member *)pfi_names_put(names, &member->name, &taken);
@@ -139,6 +156,8 @@ pf_status pfi_definition_check(const pf_allocator *allocator, pfi_definition *de
                                pfi_faults *faults) {
     size_t before = faults->count;
     pf_status status = check_type_name(&definition->name, definition->place);
+    if (status == PF_OK)
+        status = check_description(definition->description, definition->place);
     if (status != PF_OK) {
         /* With no name, it cannot stand in the way of another type. */
         *definition = (pfi_definition){.broken = true, .layer = definition->layer};

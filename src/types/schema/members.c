@@ -1,8 +1,12 @@
 /* Describing a struct or an enum, from its members as the program and a file have them. */
 #include "types/schema/builder.h"
 
+#include <math.h>
+
 /* Up to this many, comparing each name is quicker than hashing one. */
 #define FEW_MEMBERS 8
+/* From here on, a double does not tell whole numbers apart. */
+#define INEXACT_INTEGER 0x1p53
 
 /* Whether what files hold for `declared` can be read as `registered`. */
 static bool compatible(const pfi_type *registered, const pfi_type *declared) {
@@ -41,6 +45,36 @@ static pf_status check_flags(const pfi_field *field) {
                         transient ? "transient" : "a pointer");
     return PF_OK;
 }
+
+static pf_status check_range(const pfi_field *field) {
+    const pf_range *range = &field->range;
+    const pfi_type *number = pfi_type_numbers(field->type);
+    if (!number && pfi_range_given(range))
+        return PFI_FAIL(PF_ERROR_TYPE,
+                        "min and max are for numbers, and vectors and containers of them, not "
+                        "for '%.*s'",
+                        PFI_SHOW(field->type->name.text));
+    if (number && number->kind != PF_KIND_FLOAT &&
+        ((range->has_minimum && fabs(range->minimum) >= INEXACT_INTEGER) ||
+         (range->has_maximum && fabs(range->maximum) >= INEXACT_INTEGER)))
+        return PFI_FAIL(PF_ERROR_LIMIT, "an integer's min and max must be between -2^53 and 2^53");
+    return PF_OK;
+}
+
+/* A file's words win over the program's. Either may be null. */
+static pf_status copy_description(pfi_arena *arena, const pfi_text *registered,
+                                  const pfi_text *declared, const char **copy) {
+    const pfi_text *text = declared && declared->length > 0 ? declared : registered;
+    if (!text || text->length == 0)
+        return PF_OK;
+    *copy = pfi_arena_duplicate(arena, text->data, text->length);
+    return *copy ? PF_OK : PF_ERROR_MEMORY;
+}
+
+/* `pair` is a member's or a named type. */
+#define COPY_DESCRIPTION(arena, pair, copy)                                                       \
+    copy_description(arena, (pair)->registered ? &(pair)->registered->description : NULL,         \
+                     (pair)->declared ? &(pair)->declared->description : NULL, copy)
 
 /* Puts a field after `end`, as C would, and gives the new end. */
 static uint64_t place_field(pfi_type *type, pfi_field *field, uint64_t end) {
@@ -86,6 +120,9 @@ static pf_status describe_struct(pfi_builder *builder, pfi_named_type *named,
     for (size_t i = 0; i < named->pair_count; i++) {
         const pfi_member_pair *pair = &named->pairs[i];
         PFI_TRY(pfi_name_copy(&descriptor->arena, &pair->name, &fields[i].name));
+        PFI_TRY(COPY_DESCRIPTION(&descriptor->arena, pair, &fields[i].description));
+        if (pair->declared)
+            fields[i].range = pair->declared->range;
         fields[i].type = pair->registered ? pair->registered_type : pair->declared_type;
         fields[i].flags = pair->declared ? pair->declared->flags : 0;
         if (pair->registered || !named->registered)
@@ -96,10 +133,14 @@ static pf_status describe_struct(pfi_builder *builder, pfi_named_type *named,
         if (pair->registered) {
             fields[i].flags |= pair->registered->flags;
             fields[i].offset = (uint32_t)pair->registered->offset;
+            if (!pfi_range_given(&fields[i].range))
+                fields[i].range = pair->registered->range;
             status = check_registered_field(pair);
         }
         if (status == PF_OK)
             status = check_flags(&fields[i]);
+        if (status == PF_OK)
+            status = check_range(&fields[i]);
         if (status != PF_OK)
             pfi_error_in_field(&named->name, &pair->name,
                                pair->declared ? pair->declared->place : (pfi_place){0});
@@ -122,6 +163,7 @@ static pf_status describe_enum(const pfi_named_type *named, pfi_descriptor *desc
     for (size_t i = 0; i < count; i++) {
         const pfi_member_pair *pair = &named->pairs[i];
         PFI_TRY(pfi_name_copy(&descriptor->arena, &pair->name, &values[i].name));
+        PFI_TRY(COPY_DESCRIPTION(&descriptor->arena, pair, &values[i].description));
         values[i].value = (pair->registered ? pair->registered : pair->declared)->value;
     }
     pfi_type *type = &descriptor->type;
@@ -138,6 +180,7 @@ pf_status pfi_builder_describe(pfi_builder *builder, pfi_named_type *named,
     pfi_type *type = &descriptor->type;
     type->id = named->id;
     type->registered = named->registered != NULL;
+    PFI_TRY(COPY_DESCRIPTION(&descriptor->arena, named, &type->description));
     bool is_enum = (named->registered ? named->registered : named->declared)->is_enum;
     PFI_TRY(is_enum ? describe_enum(named, descriptor)
                     : describe_struct(builder, named, descriptor));

@@ -206,7 +206,7 @@ static pf_status build_and_commit(pfi_registry *registry, const pfi_build *build
 
 static bool members_equal(const pfi_schema *schema, const pfi_member *a, const pfi_member *b) {
     return pfi_name_equal(&a->name, &b->name) && a->value == b->value && a->flags == b->flags &&
-           a->offset == b->offset && a->size == b->size &&
+           a->offset == b->offset && a->size == b->size && pfi_range_equal(&a->range, &b->range) &&
            pfi_text_equal(a->default_text, b->default_text) &&
            (a->type.data && b->type.data
                 ? pfi_schema_find(schema, a->type) == pfi_schema_find(schema, b->type)

@@ -12,10 +12,12 @@ typedef struct pfi_member {
     pfi_name name;
     pfi_place place;
     int32_t value;
+    pfi_text description;
 
     pfi_text type; /* null data for opaque bytes */
     pfi_place type_place;
     uint32_t flags;
+    pf_range range;
     size_t offset, size;        /* in a registered struct */
     pfi_text default_text;      /* in a registered struct; null data for none */
     const void *stored_default; /* in a declared struct; null for none */
@@ -25,6 +27,7 @@ typedef struct pfi_member {
 typedef struct pfi_definition {
     pfi_name name;
     pfi_place place;
+    pfi_text description;
     bool is_enum;
     bool broken; /* a fault in it was reported, so what depends on it is passed over */
     const pfi_member *members;

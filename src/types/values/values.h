@@ -408,4 +408,8 @@ pf_status pfi_shadow_reserve(pfi_shadow *shadow, size_t count);
 pf_status pfi_shadow_update(pfi_shadow *shadow, size_t first, uint32_t count, const void *values,
                             size_t stride, uint64_t *changed);
 
+/* range.c: PF_ERROR_TYPE if a number of the value, or one of that type, is out of the range. */
+pf_status pfi_range_check(const pf_range *range, const pfi_type *type, const void *value);
+pf_status pfi_range_check_number(const pf_range *range, const pfi_type *type, double number);
+
 #endif
