@@ -131,6 +131,7 @@ typedef struct pfi_struct_key {
     pfi_text path;         /* without the edit */
     const pfi_type *type;  /* at the end of the path */
     bool transient;        /* some field on the way is */
+    bool unbuilt;          /* it counts as transient only until the program is rebuilt */
     bool in_map;           /* the last segment may be a key that is yet to be added */
     const pf_range *range; /* of the last field on the way; null if there is none */
 } pfi_struct_key;

@@ -12,7 +12,8 @@ pfi_key_edit pfi_key_edit_named(pf_kind container, pfi_text segment) {
 }
 
 static pf_status enter_field(pfi_struct_key *key, const pfi_field *field) {
-    key->transient |= (field->flags & PF_FIELD_TRANSIENT) != 0;
+    key->transient |= (field->flags & (PF_FIELD_TRANSIENT | PFI_FIELD_UNBUILT)) != 0;
+    key->unbuilt |= (field->flags & PFI_FIELD_UNBUILT) != 0;
     if (!key->transient && pfi_field_absent(key->type, field))
         return pfi_fail_absent_field(key->type, field);
     key->type = field->type;
@@ -83,7 +84,7 @@ pf_status pfi_decoding_admit(const pfi_decoding *decoding, const pfi_type *type,
         PFI_DECODING_WARN(decoding, PF_ERROR_TYPE,
                           "%.*s.%.*s is transient, so its stored value is ignored",
                           PFI_SHOW(type->name.text), PFI_SHOW(field->name.text));
-    else if (absent && !decoding->decoder->in_save)
+    else if (absent && !decoding->decoder->in_save && !(field->flags & PFI_FIELD_UNBUILT))
         return pfi_fail_absent_field(type, field);
     return PF_OK;
 }

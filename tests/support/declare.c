@@ -109,7 +109,7 @@ pfi_schema *draft_layers(pf_store *store, const char *const *layers) {
 
 pf_status declare_layers(pf_store *store, const char *const *layers) {
     pfi_registry_enter(&store->registry);
-    pf_status status = draft_layers(store, layers) ? pfi_registry_commit(&store->registry)
+    pf_status status = draft_layers(store, layers) ? pfi_registry_commit(&store->registry, false)
                                                    : pf_last_error()->status;
     pfi_registry_leave(&store->registry);
     return status;

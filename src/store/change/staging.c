@@ -167,8 +167,11 @@ pf_status pfi_change_publish(pfi_change *change) {
     pfi_catalog *catalog = change->store->catalog;
     size_t source_bytes = source_bytes_of(change);
     pfi_lock_enter(catalog->lock);
-    pf_status status =
-        change->epoch == change->old_epoch ? PF_OK : pfi_registry_commit(&change->store->registry);
+    /* An unload brings no layer, or one that only keeps types, and asks no world to migrate. */
+    bool migrates = change->layer && !change->layer->unloaded;
+    pf_status status = change->epoch == change->old_epoch
+                           ? PF_OK
+                           : pfi_registry_commit(&change->store->registry, migrates);
     if (status == PF_OK) {
         for (pf_prefab *at = catalog->first_touched; at; at = at->state->update.next_touched)
             update_prefab(change, at);

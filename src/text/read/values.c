@@ -278,6 +278,10 @@ static void write_field(pfi_yaml_reader *out, const pfi_type *type, pfi_yaml *na
     pfi_text stored = field ? field->name.text : name->text;
     if (pfi_type_lacks_text(key.type)) {
         pfi_yaml_warn(out, name, "a pointer cannot be set from text; the value is ignored");
+    } else if (key.unbuilt) {
+        pfi_yaml_warn(out, name,
+                      "the program's struct lacks the field, so the value is ignored until the "
+                      "program is rebuilt");
     } else if (key.transient) {
         pfi_yaml_warn(out, name, "the field is transient, so the value is ignored");
     } else if (key.edit == PFI_KEY_ASSIGN && !key.in_map) {

@@ -38,6 +38,10 @@ typedef struct pfi_name {
 
 typedef struct pf_private_type pfi_type;
 
+/* Among the flags of an absent field: a reload added it under the running program, so its values
+ * are ignored and are no fault. */
+#define PFI_FIELD_UNBUILT (1U << 16)
+
 typedef struct pfi_field {
     pfi_name name;
     const pfi_type *type;
@@ -197,6 +201,7 @@ typedef struct pfi_descriptor {
     pfi_type type;
     pfi_arena arena;
     struct pfi_descriptor *next;
+    size_t holds; /* by worlds, under the registry's lock */
 } pfi_descriptor;
 
 /* With a copy of the name, and otherwise all zero. */

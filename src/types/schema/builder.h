@@ -56,7 +56,6 @@ const pfi_type *pfi_schema_shared(const pfi_schema *schema, const pfi_name *name
 typedef struct pfi_identity {
     pfi_descriptor *descriptors;                 /* all that have had this id */
     const struct pfi_registration *registration; /* or null */
-    size_t holds;
     uint64_t compared; /* the last comparison that found its layout unchanged */
 } pfi_identity;
 
@@ -81,7 +80,7 @@ pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pf
 /* PF_ERROR_BUSY unless `schema` could read and write a value that was made as `type`. */
 pf_status pfi_history_check_layout(pfi_history *history, const pfi_type *type,
                                    const pfi_schema *schema);
-/* The same, for every type of `current` that is held. */
+/* The same, for every descriptor that is held and whose type `staged` changes. */
 pf_status pfi_history_check_held(pfi_history *history, const pfi_schema *current,
                                  const pfi_schema *staged);
 
@@ -100,6 +99,7 @@ typedef struct pfi_build {
     const pfi_declared *declared;          /* may be null */
     pfi_text expression; /* a container type to add, or empty; its syntax is checked */
     pfi_faults *faults;
+    pfi_registry *staging; /* null unless it is for new declarations */
 } pfi_build;
 
 /* Null if `faults` has any by the end. */
@@ -170,6 +170,13 @@ pf_status pfi_builder_make_defaults(pfi_builder *builder);
 /* Notes the last error as a fault that breaks `named`, which may be null. It passes PF_OK and
  * PF_ERROR_MEMORY through untouched, and otherwise gives PF_OK. */
 pf_status pfi_builder_note(pfi_builder *builder, pfi_named_type *named, pf_status status);
+
+/* Passes on `status`, and counts a failure as a declaration that the program contradicts. */
+static inline pf_status pfi_builder_contradiction(const pfi_builder *builder, pf_status status) {
+    if (status != PF_OK && builder->build.staging)
+        builder->build.staging->contradictions++;
+    return status;
+}
 
 /* Checks that the fields account for a registered struct's bytes, and sets size, alignment and
  * gaps. */

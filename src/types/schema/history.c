@@ -155,13 +155,15 @@ pf_status pfi_history_check_layout(pfi_history *history, const pfi_type *type,
 
 pf_status pfi_history_check_held(pfi_history *history, const pfi_schema *current,
                                  const pfi_schema *staged) {
-    history->comparison++;
     for (pf_type id = staged->storage->inherited; id < current->count; id++) {
-        const pfi_type *type = current->types[id];
-        if (history->identities.items[id].holds && compare_in(history, type, staged) != PF_OK) {
-            pfi_error_context("the type '%.*s' cannot change while a world holds it",
-                              PFI_SHOW(type->name.text));
-            return PF_ERROR_BUSY;
+        const pfi_descriptor *at = history->identities.items[id].descriptors;
+        for (; at && current->types[id] != staged->types[id]; at = at->next) {
+            history->comparison++;
+            if (at->holds && compare_in(history, &at->type, staged) != PF_OK) {
+                pfi_error_context("the type '%.*s' cannot change while a world holds it",
+                                  PFI_SHOW(at->type.name.text));
+                return PF_ERROR_BUSY;
+            }
         }
     }
     return PF_OK;

@@ -195,13 +195,14 @@ pf_status pfi_builder_match_members(pfi_builder *builder, pfi_named_type *named)
         named->broken = true;
         return PF_OK;
     }
-    if (registered && declared && registered->is_enum != declared->is_enum)
-        return pfi_builder_note(
-            builder, named,
+    if (registered && declared && registered->is_enum != declared->is_enum) {
+        pf_status status =
             PFI_FAIL_AT(PF_ERROR_TYPE, declared->place,
                         "'%.*s' is declared as %s, but the program registered %s",
                         PFI_SHOW(named->name.text), declared->is_enum ? "an enum" : "a struct",
-                        declared->is_enum ? "a struct" : "an enum"));
+                        declared->is_enum ? "a struct" : "an enum");
+        return pfi_builder_note(builder, named, pfi_builder_contradiction(builder, status));
+    }
 
     size_t registered_count = registered ? registered->member_count : 0;
     size_t declared_count = declared ? declared->member_count : 0;

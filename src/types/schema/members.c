@@ -109,6 +109,13 @@ static pf_status lay_out(pfi_builder *builder, const pfi_named_type *named,
     return PF_OK;
 }
 
+static bool is_unbuilt(const pfi_build *build, const pfi_named_type *named, pfi_text field) {
+    const pfi_type *known = pfi_schema_type(build->current, named->id);
+    const pfi_field *before = known ? pfi_type_field(known, field) : NULL;
+    return before ? (before->flags & PFI_FIELD_UNBUILT) != 0
+                  : build->staging && build->staging->reloading;
+}
+
 static pf_status describe_struct(pfi_builder *builder, pfi_named_type *named,
                                  pfi_descriptor *descriptor) {
     pfi_type *type = &descriptor->type;
@@ -129,13 +136,15 @@ static pf_status describe_struct(pfi_builder *builder, pfi_named_type *named,
             type->field_count++;
         else
             type->absent_count++;
+        if (i >= type->field_count && is_unbuilt(&builder->build, named, pair->name.text))
+            fields[i].flags |= PFI_FIELD_UNBUILT;
         pf_status status = PF_OK;
         if (pair->registered) {
             fields[i].flags |= pair->registered->flags;
             fields[i].offset = (uint32_t)pair->registered->offset;
             if (!pfi_range_given(&fields[i].range))
                 fields[i].range = pair->registered->range;
-            status = check_registered_field(pair);
+            status = pfi_builder_contradiction(builder, check_registered_field(pair));
         }
         if (status == PF_OK)
             status = check_flags(&fields[i]);

@@ -72,21 +72,48 @@ pfi_schema *pfi_registry_current(pfi_registry *registry) {
     return schema;
 }
 
+/* A built-in type has no count, since it never changes. */
+static void count_holds(const pfi_type *type, int change) {
+    if (type->id >= PFI_BUILTIN_COUNT)
+        ((pfi_descriptor *)type)->holds += (size_t)change;
+}
+
 pf_status pfi_registry_hold(pfi_registry *registry, const pfi_type *type) {
     registry_state *state = registry->state;
     pfi_lock_enter(state->lock);
-    pf_status status = pfi_history_check_layout(&state->history, type, state->current);
+    const pfi_type *now = pfi_schema_type(state->current, type->id);
+    pf_status status = now && now->registered && !type->registered
+                           ? pfi_history_check_layout(&state->history, type, state->current)
+                           : PF_OK;
     if (status == PF_OK)
-        state->history.identities.items[type->id].holds++;
+        count_holds(type, 1);
     pfi_lock_leave(state->lock);
     return status;
 }
 
-void pfi_registry_let_go(pfi_registry *registry, pf_type type) {
-    registry_state *state = registry->state;
-    pfi_lock_enter(state->lock);
-    state->history.identities.items[type].holds--;
-    pfi_lock_leave(state->lock);
+void pfi_registry_let_go(pfi_registry *registry, const pfi_type *type) {
+    pfi_lock_enter(registry->state->lock);
+    count_holds(type, -1);
+    pfi_lock_leave(registry->state->lock);
+}
+
+void pfi_registry_move_hold(pfi_registry *registry, const pfi_type *from, const pfi_type *to) {
+    pfi_lock_enter(registry->state->lock);
+    count_holds(from, -1);
+    count_holds(to, 1);
+    pfi_lock_leave(registry->state->lock);
+}
+
+bool pfi_registry_fits(pfi_registry *registry, const pfi_type *type, const pfi_schema *schema) {
+    if (type == pfi_schema_type(schema, type->id))
+        return true;
+    pfi_saved_error before;
+    pfi_error_save(&before);
+    pfi_lock_enter(registry->state->lock);
+    bool fits = pfi_history_check_layout(&registry->state->history, type, schema) == PF_OK;
+    pfi_lock_leave(registry->state->lock);
+    pfi_error_restore(&before);
+    return fits;
 }
 
 pf_status pfi_registry_enter(pfi_registry *registry) {
@@ -109,17 +136,19 @@ void pfi_registry_abandon(pfi_registry *registry) {
 
 void pfi_registry_leave(pfi_registry *registry) {
     pfi_registry_abandon(registry);
+    registry->reloading = false;
+    registry->contradictions = 0;
     registry->state->writing_thread = NULL;
     pfi_lock_leave(registry->state->writer);
 }
 
-pf_status pfi_registry_commit(pfi_registry *registry) {
+pf_status pfi_registry_commit(pfi_registry *registry, bool migrates) {
     registry_state *state = registry->state;
     pfi_schema *old = state->current;
     pf_status status = PF_OK;
     pfi_lock_enter(state->lock);
     if (state->staged && state->staged != old) {
-        status = pfi_history_check_held(&state->history, old, state->staged);
+        status = migrates ? PF_OK : pfi_history_check_held(&state->history, old, state->staged);
         if (status == PF_OK)
             status = pfi_history_record(&state->history, old, state->staged);
         if (status == PF_OK) {
@@ -165,6 +194,8 @@ pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared,
     registry_state *state = registry->state;
     pfi_registry_abandon(registry);
     pfi_build build = build_anew(state, declared, faults);
+    build.staging = registry;
+    registry->contradictions = 0;
     state->staged = pfi_build_schema(&build);
     if (!state->staged) {
         release_declared(declared);
@@ -199,7 +230,7 @@ static pf_status build_and_commit(pfi_registry *registry, const pfi_build *build
     state->staged = pfi_build_schema(build);
     if (!state->staged)
         return pfi_faults_finish(build->faults);
-    PFI_TRY(pfi_registry_commit(registry));
+    PFI_TRY(pfi_registry_commit(registry, false));
     *id = pfi_schema_find(state->current, name)->id;
     return PF_OK;
 }

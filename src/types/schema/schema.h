@@ -91,6 +91,9 @@ typedef struct pfi_registry {
     /* Rises after every change to the store's types or prefabs; it starts at 1. */
     atomic_uint_fast64_t epoch;
     struct pfi_registry_state *state;
+    /* These are the writer's, until it leaves. */
+    bool reloading;
+    size_t contradictions; /* faults of the last staging that lie only in the program's types */
 } pfi_registry;
 
 /* With the built-in types. The registry must not move afterwards. */
@@ -99,10 +102,13 @@ void pfi_registry_free(pfi_registry *registry);
 
 /* These are safe on any thread. The caller releases the current schema. */
 pfi_schema *pfi_registry_current(pfi_registry *registry);
-/* Fixes a component's memory layout until as many pfi_registry_let_go. It is PF_ERROR_BUSY if the
- * current schema lays the type out differently already. */
+/* Says that a world has values of this descriptor, until as many pfi_registry_let_go. It is
+ * PF_ERROR_BUSY if the program has since registered a struct that is laid out differently. */
 pf_status pfi_registry_hold(pfi_registry *registry, const pfi_type *type);
-void pfi_registry_let_go(pfi_registry *registry, pf_type type);
+void pfi_registry_let_go(pfi_registry *registry, const pfi_type *type);
+void pfi_registry_move_hold(pfi_registry *registry, const pfi_type *from, const pfi_type *to);
+/* Whether `schema` can read and write a value that was made as `type`. It sets no error. */
+bool pfi_registry_fits(pfi_registry *registry, const pfi_type *type, const pfi_schema *schema);
 
 /* The writer's lock; PF_ERROR_BUSY if this thread has it, as in a log callback. Changes and
  * registrations take turns at it, while the calls above go on. Leaving abandons a staged schema
@@ -113,8 +119,9 @@ void pfi_registry_leave(pfi_registry *registry);
 /* Makes the staged schema current, if there is one, and raises the epoch in any
  * case. Call it as a change's last step that can fail, inside whatever lock guards the rest of
  * what the new epoch stands for. A failure changes nothing and is not logged; it is
- * PF_ERROR_BUSY if a held type would be dropped or laid out differently. */
-pf_status pfi_registry_commit(pfi_registry *registry);
+ * PF_ERROR_BUSY if a held type would be dropped or laid out differently, unless the worlds are to
+ * migrate. */
+pf_status pfi_registry_commit(pfi_registry *registry, bool migrates);
 
 /* The caller of these has entered the registry. */
 void pfi_registry_abandon(pfi_registry *registry);

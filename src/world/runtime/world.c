@@ -62,38 +62,43 @@ void pfi_world_free(pf_world *world) {
     pfi_schema_release(world->schema);
     pfi_table_free(world->allocator, &world->pool_table);
     pfi_table_free(world->allocator, &world->groups);
-    pfi_release(world->allocator, world->held.items);
+    pfi_release(world->allocator, (void *)world->held.items);
     for (size_t i = 0; i < world->hooks.count; i++)
         pfi_release(world->allocator, world->hooks.items[i].sets.items);
     pfi_release(world->allocator, world->hooks.items);
     pfi_release(world->allocator, world->pages);
 }
 
-/* In `held`, while it is found out which types still are. */
-#define IN_USE 2
-
-static void mark_in_use(uint8_t *held, const pfi_layout *layout) {
+static bool has_type(const pfi_layout *layout, pf_type type) {
     for (size_t i = 0; i < layout->types.count; i++)
-        held[layout->types.items[i]->id] = IN_USE;
+        if (layout->types.items[i]->id == type)
+            return true;
+    return false;
+}
+
+static bool is_in_use(const pf_world *world, pf_type type) {
+    for (const pfi_pool *pool = world->pools; pool; pool = pool->next)
+        if (has_type(pool->layout, type))
+            return true;
+    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++) {
+        const pfi_overlay *overlay = page->overlay;
+        if (pfi_column_of(overlay, type))
+            return true;
+        /* An instance is compared with its prototype, also in components that it has lost. */
+        for (size_t lane = 0; overlay && overlay->extras && lane < PFI_LANES; lane++)
+            if (overlay->extras[lane].binding &&
+                has_type(overlay->extras[lane].binding->blueprint->layout, type))
+                return true;
+    }
+    return false;
 }
 
 static void let_go_of_unused_types(pf_world *world) {
-    uint8_t *held = world->held.items;
-    for (const pfi_pool *pool = world->pools; pool; pool = pool->next)
-        mark_in_use(held, pool->layout);
-    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++) {
-        const pfi_overlay *overlay = page->overlay;
-        for (size_t i = 0; overlay && i < overlay->columns.count; i++)
-            held[overlay->columns.items[i].id] = IN_USE;
-        /* An instance is compared with its prototype, also in components that it has lost. */
-        for (size_t lane = 0; overlay && overlay->extras && lane < PFI_LANES; lane++)
-            if (overlay->extras[lane].binding)
-                mark_in_use(held, overlay->extras[lane].binding->blueprint->layout);
-    }
     for (pf_type type = 0; type < world->held.count; type++) {
-        if (held[type] && held[type] != IN_USE)
-            pfi_registry_let_go(world->registry, type);
-        held[type] = held[type] == IN_USE;
+        if (!world->held.items[type] || is_in_use(world, type))
+            continue;
+        pfi_registry_let_go(world->registry, world->held.items[type]);
+        world->held.items[type] = NULL;
     }
 }
 

@@ -1,11 +1,51 @@
 /* What every call starts with: the store's current types, and checks of a world and a handle. */
 #include "world/storage/storage.h"
 
+bool pfi_world_fits(const pf_world *world, const pfi_schema *schema) {
+    for (size_t id = 0; schema != world->schema && id < world->held.count; id++)
+        if (world->held.items[id] &&
+            !pfi_registry_fits(world->registry, world->held.items[id], schema))
+            return false;
+    return true;
+}
+
+pfi_schema *pfi_world_newest_schema(const pf_world *world, bool *behind) {
+    pfi_schema *schema = pfi_registry_current(world->registry);
+    bool fits = pfi_world_fits(world, schema);
+    if (behind)
+        *behind = !fits;
+    if (fits)
+        return schema;
+    pfi_schema_release(schema);
+    return pfi_schema_retain(world->schema);
+}
+
+void pfi_world_set_schema(pf_world *world, pfi_schema *schema) {
+    if (schema == world->schema)
+        return;
+    for (pf_type id = 0; id < world->held.count; id++) {
+        const pfi_type **held = &world->held.items[id];
+        if (*held && *held != schema->types[id]) {
+            pfi_registry_move_hold(world->registry, *held, schema->types[id]);
+            *held = schema->types[id];
+        }
+    }
+    pfi_schema_release(world->schema);
+    world->heap.schema = world->schema = pfi_schema_retain(schema);
+}
+
 void pfi_world_take_schema(pf_world *world) {
     world->epoch = atomic_load_explicit(&world->registry->epoch, memory_order_acquire);
-    pfi_schema *schema = pfi_registry_current(world->registry);
-    pfi_schema_release(world->schema);
-    world->heap.schema = world->schema = schema;
+    pfi_schema *schema = pfi_world_newest_schema(world, &world->behind);
+    pfi_world_set_schema(world, schema);
+    pfi_schema_release(schema);
+}
+
+pf_status pfi_world_check_migrated(pf_world *world) {
+    pfi_world_sync(world);
+    return world->behind ? PFI_FAIL(PF_ERROR_BUSY, "a load has changed types that the world "
+                                                   "holds: call pf_world_merge first")
+                         : PF_OK;
 }
 
 pfi_heap *pfi_world_heap(pf_world *world) {
@@ -13,13 +53,25 @@ pfi_heap *pfi_world_heap(pf_world *world) {
     return &world->heap;
 }
 
+static const pfi_type *own_type(const pf_world *world, const pfi_type *type) {
+    const pfi_type *own = pfi_schema_type(world->schema, type->id);
+    return own && pfi_type_same(own, type) ? own : NULL;
+}
+
 pf_status pfi_world_hold(pf_world *world, const pfi_type *type) {
     while (world->held.count <= type->id)
-        PFI_TRY(PFI_PUSH(world->allocator, &world->held, 0));
-    if (!world->held.items[type->id])
-        PFI_TRY(pfi_registry_hold(world->registry, type));
-    world->held.items[type->id] = 1;
-    return PF_OK;
+        PFI_TRY(PFI_PUSH(world->allocator, &world->held, NULL));
+    if (!own_type(world, type))
+        pfi_world_take_schema(world);
+    const pfi_type *own = own_type(world, type);
+    if (own && (world->held.items[type->id] || pfi_registry_hold(world->registry, own) == PF_OK)) {
+        world->held.items[type->id] = own;
+        return PF_OK;
+    }
+    /* Trying again is of no use to a world that is behind. */
+    return PFI_FAIL(world->behind ? PF_ERROR_TYPE : PF_ERROR_BUSY,
+                    "the type '%.*s' has changed in the store: call pf_world_merge first",
+                    PFI_SHOW(type->name.text));
 }
 
 pf_status pfi_world_check(const pf_world *world, pf_object object) {

@@ -264,7 +264,7 @@ struct pf_world {
     pfi_schema *schema;
     uint64_t epoch; /* the registry's, when the schema was taken */
     pfi_heap heap;
-    PFI_ARRAY(uint8_t) held; /* by type: its memory layout is fixed for this world */
+    PFI_ARRAY(const pfi_type *) held; /* by id: the schema's, if the world may have any; or null */
 
     /* Its slots' first generation. Worlds start far apart, so none takes another's handles. */
     uint32_t mark;
@@ -301,6 +301,7 @@ struct pf_world {
     pfi_region region;
     pfi_spares spares;
     bool is_snapshot; /* so it changes only by being taken again */
+    bool behind;      /* it keeps an older schema than the store's, until it is migrated */
     pfi_chunk vacant; /* of every page that has no other */
     pfi_quarantine quarantine;
     uint64_t departure_count;

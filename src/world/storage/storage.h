@@ -5,21 +5,30 @@
 
 #include "world/storage/node.h"
 
+/* The store's current schema, unless that lays out differently a type that the world holds: then
+ * the world's own, which it keeps until it is migrated. The caller releases it. */
+pfi_schema *pfi_world_newest_schema(const pf_world *world, bool *behind);
+/* Whether the schema can read and write all that the world holds. */
+bool pfi_world_fits(const pf_world *world, const pfi_schema *schema);
+/* The schema has every type that the world holds. */
+void pfi_world_set_schema(pf_world *world, pfi_schema *schema);
 void pfi_world_take_schema(pf_world *world);
+/* For a call that takes a world's values into the store. */
+pf_status pfi_world_check_migrated(pf_world *world);
 
 PFI_INLINE bool pfi_world_is_current(const pf_world *world) {
     return world->epoch == atomic_load_explicit(&world->registry->epoch, memory_order_relaxed);
 }
 
-/* Takes the store's current schema, unless a frozen callback is running. So a call that may run
+/* Takes the newest schema, unless a frozen callback is running. So a call that may run
  * one does this first. */
 PFI_INLINE void pfi_world_sync(pf_world *world) {
     if (PFI_UNLIKELY(!pfi_world_is_current(world)) && !world->frozen)
         pfi_world_take_schema(world);
 }
 
-/* Fixes the type's memory layout. PF_ERROR_BUSY if a load on another thread has just changed it.
- */
+/* Keeps the type's memory layout until the world is migrated. PF_ERROR_BUSY if a load on another
+ * thread has just changed it. */
 pf_status pfi_world_hold(pf_world *world, const pfi_type *type);
 /* The world's heap. Its schema is first brought up to the store's, unless a hook is running;
  * types outlive a schema, but defaults do not. */

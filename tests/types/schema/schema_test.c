@@ -251,7 +251,7 @@ START_TEST(a_held_type_keeps_its_memory_layout) {
     const pfi_type *ship = declared_type(store, "Ship");
     ASSERT_OK(pfi_registry_hold(&store->registry, ship));
     ASSERT_OK(pfi_registry_hold(&store->registry, ship));
-    pfi_registry_let_go(&store->registry, ship->id);
+    pfi_registry_let_go(&store->registry, ship);
     size_t bytes = counts.bytes;
     uint64_t epoch = store->registry.epoch;
 
@@ -261,9 +261,11 @@ START_TEST(a_held_type_keeps_its_memory_layout) {
     ck_assert_uint_eq(counts.bytes, bytes);
     ck_assert_uint_eq(store->registry.epoch, epoch);
 
-    pfi_registry_let_go(&store->registry, ship->id);
+    pfi_registry_let_go(&store->registry, ship);
     ASSERT_OK(DECLARE(store, refused_while_held[_i][0]));
-    ASSERT_FAILS(pfi_registry_hold(&store->registry, ship), PF_ERROR_BUSY, "'Ship'");
+    pfi_schema *schema = pfi_registry_current(&store->registry);
+    ck_assert(!pfi_registry_fits(&store->registry, ship, schema));
+    pfi_schema_release(schema);
 }
 END_TEST
 
@@ -318,7 +320,7 @@ static void *read_defaults(void *argument) {
         if (numbers[0] != numbers[1] || pfi_registry_hold(registry, pair) != PF_OK)
             reader->torn++;
         else
-            pfi_registry_let_go(registry, pair->id);
+            pfi_registry_let_go(registry, pair);
         pfi_schema_release(schema);
     } while (!reader->stop);
     return NULL;
