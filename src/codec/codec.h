@@ -42,8 +42,8 @@ typedef struct pfi_decoder {
     /* Reads a reference that is not nil; it may give null. Without it, all references are null. */
     pf_status (*read_ref)(void *context, const msgpack_object *packed, bool keep,
                           pf_object *result);
-    /* Optional: hears each value of a `prefab` field, as it lies in the input. */
-    void (*saw_prefab)(void *context, pfi_text name);
+    /* Optional: hears each value of a `prefab` or shared<T> field, as it lies in the input. */
+    void (*saw_prefab)(void *context, const pfi_type *type, pfi_text name);
     /* Optional: the place of a string of the input, for errors and warnings. */
     pfi_place (*locate)(void *context, const char *text);
     void *context;

@@ -86,7 +86,7 @@ static pf_status decode_string(const pfi_decoder *decoder, const pfi_type *type,
     if (packed->type == MSGPACK_OBJECT_STR && packed->via.str.size > 0) {
         PFI_TRY(pfi_string_make(decoder->heap, pfi_packed_text(packed), &made));
         if (type->kind == PF_KIND_PREFAB && decoder->saw_prefab)
-            decoder->saw_prefab(decoder->context, pfi_packed_text(packed));
+            decoder->saw_prefab(decoder->context, type, pfi_packed_text(packed));
     }
     pfi_string_release(string);
     *string = made;

@@ -83,8 +83,9 @@ END_TEST
 
 START_TEST(enum_values_go_by_name_or_former_name) {
     static const char *const former[] = {"mad", NULL};
-    static const pf_enum_value_desc moods[] = {{"calm", 4, NULL}, {"angry", 0, former}};
-    ck_assert(pf_store_register_enum(codec.store, &(pf_enum_desc){"Mood", moods, 2, NULL}));
+    static const pf_enum_value_desc moods[] = {{"calm", 4, NULL, NULL},
+                                               {"angry", 0, former, NULL}};
+    ck_assert(pf_store_register_enum(codec.store, &(pf_enum_desc){"Mood", moods, 2, NULL, NULL}));
     assert_reads("Mood", "mad", "angry");
     assert_reads("Mood", "4", "calm");
     assert_reads("Mood", "-9", "-9");

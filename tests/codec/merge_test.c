@@ -39,8 +39,8 @@ static void set_up(void) {
                               PF_FIELD_WITH(Pilot, cache, "Stats", PF_FIELD_TRANSIENT),
                               dotted,
                               slashed};
-    pf_struct_desc desc = {"Pilot", sizeof(Pilot), _Alignof(Pilot), fields, PFI_COUNT_OF(fields),
-                           NULL,    NULL};
+    pf_struct_desc desc = {
+        "Pilot", sizeof(Pilot), _Alignof(Pilot), fields, PFI_COUNT_OF(fields), NULL, NULL, NULL};
     ck_assert_msg(pf_store_register_struct(codec.store, &desc), "%s", pf_last_error()->message);
     codec_use("Pilot");
     ASSERT_OK(codec_decode("{at: [1, 2], items: [a, b], crew: [{append: 1, speed: 2}], "

@@ -53,8 +53,8 @@ typedef struct Rich {
 static void set_up(void) {
     codec_open();
     pf_store *store = codec.store;
-    static const pf_enum_value_desc moods[] = {{"calm", 0, NULL}, {"angry", -5, NULL}};
-    ck_assert(pf_store_register_enum(store, &(pf_enum_desc){"Mood", moods, 2, NULL}));
+    static const pf_enum_value_desc moods[] = {{"calm", 0, NULL, NULL}, {"angry", -5, NULL, NULL}};
+    ck_assert(pf_store_register_enum(store, &(pf_enum_desc){"Mood", moods, 2, NULL, NULL}));
     ck_assert(pf_store_register_struct(store, &(pf_struct_desc){.name = "Tag", .alignment = 1}));
     ck_assert(PF_REGISTER(store, Numbers, PF_FIELD(Numbers, i64, "i64"),
                           PF_FIELD(Numbers, u64, "u64"), PF_FIELD(Numbers, f64, "f64"),

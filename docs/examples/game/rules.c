@@ -5,8 +5,9 @@
 
 bool register_components(game_state *game) {
     pf_store *store = game->store;
-    const pf_enum_value_desc sorts[] = {{"kinetic", 0, NULL}, {"heat", 1, NULL}, {"ion", 2, NULL}};
-    if (!pf_store_register_enum(store, &(pf_enum_desc){"Damage", sorts, 3, NULL}) ||
+    const pf_enum_value_desc sorts[] = {
+        {"kinetic", 0, NULL, NULL}, {"heat", 1, NULL, NULL}, {"ion", 2, NULL, NULL}};
+    if (!pf_store_register_enum(store, &(pf_enum_desc){"Damage", sorts, 3, NULL, NULL}) ||
         !PF_REGISTER(store, Range, PF_FIELD(Range, min, "f32"), PF_FIELD(Range, max, "f32")))
         return false;
     game->gun =

@@ -108,7 +108,8 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
     return PF_OK;
 }
 
-static void saw_prefab(void *context, pfi_text name) {
+static void saw_prefab(void *context, const pfi_type *type, pfi_text name) {
+    (void)type;
     pfi_compilation *compilation = ((const reading *)context)->compilation;
     if (name.length == 0 || !compilation->log.write ||
         pfi_view_find(compilation->graph->view, name))

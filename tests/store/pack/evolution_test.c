@@ -35,15 +35,16 @@ typedef struct Pilot {
 } Pilot;
 
 static pf_type register_new_pilot(void) {
-    const pf_enum_value_desc moods[] = {{"angry", 5, FORMERLY("cross")}, {"calm", 9, NULL}};
-    ck_assert(pf_store_register_enum(f.store, &(pf_enum_desc){"Mood", moods, 2, NULL}));
+    const pf_enum_value_desc moods[] = {{"angry", 5, FORMERLY("cross"), NULL},
+                                        {"calm", 9, NULL, NULL}};
+    ck_assert(pf_store_register_enum(f.store, &(pf_enum_desc){"Mood", moods, 2, NULL, NULL}));
     pf_field_desc fields[] = {PF_FIELD(Pilot, kills, "list<i64>"), PF_FIELD(Pilot, speed, "f64"),
                               PF_FIELD(Pilot, health, "i64"),      PF_FIELD(Pilot, gained, "i32"),
                               PF_FIELD(Pilot, mood, "Mood"),       PF_FIELD(Pilot, luck, "i32")};
     fields[2].renamed_from = FORMERLY("hp");
     return pf_store_register_struct(
         f.store, &(pf_struct_desc){"Pilot", sizeof(Pilot), _Alignof(Pilot), fields, 6,
-                                   &(Pilot){.gained = 42}, FORMERLY("Driver")});
+                                   &(Pilot){.gained = 42}, FORMERLY("Driver"), NULL});
 }
 
 START_TEST(fields_may_be_gained_lost_reordered_widened_and_renamed) {
@@ -184,9 +185,9 @@ END_TEST
 
 START_TEST(an_enum_keeps_its_default_and_the_values_of_both_sides) {
     const pf_enum_value_desc values[] = {
-        {"new", 0, NULL}, {"second", 1, NULL}, {"first", 2, NULL}};
+        {"new", 0, NULL, NULL}, {"second", 1, NULL, NULL}, {"first", 2, NULL, NULL}};
     pf_store *store = pf_store_create(NULL);
-    ck_assert(pf_store_register_enum(store, &(pf_enum_desc){"E", values, 3, NULL}));
+    ck_assert(pf_store_register_enum(store, &(pf_enum_desc){"E", values, 3, NULL, NULL}));
     ASSERT_OK(LOAD_FILES(store, "t.types.yaml",
                          "E: {enum: [first, second, old]}\nC: {fields: {e: E, all: list<E>}}"));
     load_and_free(f.store, pack_of(store, NULL));

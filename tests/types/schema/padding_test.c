@@ -61,8 +61,9 @@ START_TEST(a_member_that_goes_unseen_starts_as_zero_and_is_copied_by_every_strat
     } Room;
     pf_field_desc fields[] = {DESCRIBED};
     const Lamp whole = {.lit = true, .power = 3, .flicker = 700};
-    pf_type lamp = pf_store_register_struct(
-        store, &(pf_struct_desc){"Lamp", sizeof(Lamp), _Alignof(Lamp), fields, 3, &whole, NULL});
+    pf_type lamp =
+        pf_store_register_struct(store, &(pf_struct_desc){"Lamp", sizeof(Lamp), _Alignof(Lamp),
+                                                          fields, 3, &whole, NULL, NULL});
     pf_type room =
         PF_REGISTER(store, Room, PF_FIELD(Room, spares, "list<Lamp>"),
                     PF_FIELD(Room, main, "Lamp"), PF_FIELD(Room, walls, "array<Lamp, 2>"));

@@ -30,8 +30,9 @@ static pf_type register_pilot(const Pilot *defaults) {
 }
 
 static pf_type register_mood(void) {
-    pf_enum_value_desc values[] = {{"angry", 7, NULL}, {"calm", -2, FORMERLY("quiet")}};
-    return pf_store_register_enum(store, &(pf_enum_desc){"Mood", values, 2, NULL});
+    pf_enum_value_desc values[] = {{"angry", 7, NULL, NULL},
+                                   {"calm", -2, FORMERLY("quiet"), NULL}};
+    return pf_store_register_enum(store, &(pf_enum_desc){"Mood", values, 2, NULL, NULL});
 }
 
 START_TEST(a_struct_is_described_as_the_program_has_it) {
@@ -145,9 +146,15 @@ static const struct {
     {"S", 24, 8, 1, {AT("a", "list<S>", 0, 24)}, PF_ERROR_CYCLE, "S.a -> S"},
     {"S", 4, 4, 1, {AT(NULL, "i32", 0, 4)}, PF_ERROR_ARGUMENT, "field 0 of 'S' is null"},
     {"S", 4, 4, 1, {AT("\xff", "i32", 0, 4)}, PF_ERROR_FORMAT, "UTF-8"},
-    {"S", 4, 4, 1, {{"a", "i32", 0, 4, 8, NULL, NULL}}, PF_ERROR_ARGUMENT, "flags"},
-    {"S", 4, 4, 1, {{"a", NULL, 0, 4, PF_FIELD_STATE, NULL, NULL}}, PF_ERROR_TYPE, "is state"},
-    {"S", 4, 4, 1, {{"a", "i32", 0, 4, 0, NULL, "1"}}, PF_ERROR_TYPE, "default_text"},
+    {"S", 4, 4, 1, {{"a", "i32", 0, 4, 8, NULL, NULL, NULL, {0}}}, PF_ERROR_ARGUMENT, "flags"},
+    {"S",
+     4,
+     4,
+     1,
+     {{"a", NULL, 0, 4, PF_FIELD_STATE, NULL, NULL, NULL, {0}}},
+     PF_ERROR_TYPE,
+     "is state"},
+    {"S", 4, 4, 1, {{"a", "i32", 0, 4, 0, NULL, "1", NULL, {0}}}, PF_ERROR_TYPE, "default_text"},
     {NULL, 0, 0, 0, {{0}}, PF_ERROR_ARGUMENT, "name is null"},
     {"", 0, 0, 0, {{0}}, PF_ERROR_FORMAT, "empty"},
     {"A<B>", 0, 0, 0, {{0}}, PF_ERROR_FORMAT, "cannot name a type"},
@@ -298,7 +305,7 @@ START_TEST(each_registration_allocates_as_little_as_the_first) {
         pf_field_desc field = AT("x", "i32", 0, 4);
         size_t calls = counts.calls;
         ck_assert(pf_store_register_struct(
-            store, &(pf_struct_desc){name, 4, 4, &field, 1, &number, NULL}));
+            store, &(pf_struct_desc){name, 4, 4, &field, 1, &number, NULL, NULL}));
         most = counts.calls - calls > most ? counts.calls - calls : most;
     }
     ck_assert_uint_lt(most, 30);
@@ -312,7 +319,8 @@ static pf_type register_numbered(int number) {
     char name[16];
     snprintf(name, sizeof name, "T%d", number);
     pf_field_desc field = AT("x", "i32", 0, 4);
-    return pf_store_register_struct(store, &(pf_struct_desc){name, 4, 4, &field, 1, NULL, NULL});
+    return pf_store_register_struct(store,
+                                    &(pf_struct_desc){name, 4, 4, &field, 1, NULL, NULL, NULL});
 }
 
 START_TEST(schemas_share_their_tables_and_each_sees_only_its_own_types) {
@@ -325,7 +333,7 @@ START_TEST(schemas_share_their_tables_and_each_sees_only_its_own_types) {
         if (i == COUNT / 2) {
             pf_field_desc field = AT("x", "list<T0>", 0, 4);
             ck_assert(!pf_store_register_struct(
-                store, &(pf_struct_desc){"Bad", 4, 4, &field, 1, NULL, NULL}));
+                store, &(pf_struct_desc){"Bad", 4, 4, &field, 1, NULL, NULL, NULL}));
         }
         ck_assert(register_numbered(i));
         schemas[i] = pfi_registry_current(&store->registry);
