@@ -26,7 +26,9 @@ pfi_file_role pfi_folder_role(pfi_text *name) {
         return PFI_ROLE_NONE;
     if (cut_suffix(name, ".types"))
         return PFI_ROLE_TYPES;
-    return cut_suffix(name, ".prefab") ? PFI_ROLE_PREFAB : PFI_ROLE_NONE;
+    /* Shared data is stored as a prefab. */
+    return cut_suffix(name, ".prefab") || cut_suffix(name, ".data") ? PFI_ROLE_PREFAB
+                                                                    : PFI_ROLE_NONE;
 }
 
 bool pfi_names_content(const char *name) {

@@ -4,7 +4,7 @@
 
 #include "service/calls/calls.h"
 
-#define PFI_MAX_OPTIONS 5
+#define PFI_MAX_OPTIONS 8
 
 enum {
     PFI_METHOD_ADDS = 1,        /* to what the server holds */
