@@ -170,6 +170,14 @@ void pfi_touch_activity(pf_world *world, pf_object object, bool touched);
 pf_status pfi_touch_if_unlike(pf_world *world, pf_object object, const pfi_node *node);
 pf_status pfi_touches_copy(pf_world *world, pf_object to, pf_object from);
 
+/* For new objects side by side in the page that starts at `first`, in three steps: room for more
+ * fields, clearing what earlier objects left in their lanes, and marking, which cannot fail. */
+pf_status pfi_touches_reserve_page(pf_world *world, uint32_t first, size_t fields);
+void pfi_touches_claim_lanes(pf_world *world, uint32_t first, uint64_t lanes,
+                             const uint32_t *generations);
+void pfi_touch_lanes(pf_world *world, uint32_t first, uint64_t lanes, pf_type component,
+                     uint32_t offset);
+
 /* After this, marking any of the component's fields cannot fail. */
 pf_status pfi_touches_reserve(pf_world *world, pf_object object, const pfi_type *component);
 /* `part` of the component is being set to `value`, which may lie there already unless it is a

@@ -76,19 +76,24 @@ void pfi_untouch_component(pf_world *world, pf_object object, pf_type component)
     clear(page_of(world, object), object, key_of(component, 0), key_of(component, UINT32_MAX));
 }
 
-static touched_page *claim_lane(pf_world *world, pf_object object) {
-    size_t number = pfi_index(object) >> PFI_LANE_BITS;
+static touched_page *ensure_page(pf_world *world, uint32_t index) {
+    size_t number = index >> PFI_LANE_BITS;
     while (world->touches.count <= number)
         if (PFI_PUSH(world->allocator, &world->touches, NULL) != PF_OK)
             return NULL;
     touched_page **page = &world->touches.items[number];
     if (!*page)
         *page = pfi_allocate_zeroed(world->allocator, 1, sizeof **page);
-    if (*page) {
-        clear(*page, object, 0, UINT64_MAX);
-        (*page)->generations[object.id % PFI_LANES] = (uint32_t)(object.id >> 32);
-    }
     return *page;
+}
+
+static touched_page *claim_lane(pf_world *world, pf_object object) {
+    touched_page *page = ensure_page(world, pfi_index(object));
+    if (page) {
+        clear(page, object, 0, UINT64_MAX);
+        page->generations[object.id % PFI_LANES] = (uint32_t)(object.id >> 32);
+    }
+    return page;
 }
 
 static pf_status reserve(pf_world *world, pf_object object, size_t fields) {
@@ -116,6 +121,29 @@ pf_status pfi_touch(pf_world *world, pf_object object, pf_type component, uint32
     PFI_TRY(reserve(world, object, 1));
     mark(page_of(world, object), object, key_of(component, offset));
     return PF_OK;
+}
+
+pf_status pfi_touches_reserve_page(pf_world *world, uint32_t first, size_t fields) {
+    touched_page *page = ensure_page(world, first);
+    return page ? PFI_RESERVE(world->allocator, &page->fields, fields) : PF_ERROR_MEMORY;
+}
+
+void pfi_touches_claim_lanes(pf_world *world, uint32_t first, uint64_t lanes,
+                             const uint32_t *generations) {
+    touched_page *page = world->touches.items[first >> PFI_LANE_BITS];
+    for (size_t at = 0; at < page->fields.count; at++)
+        page->fields.items[at].lanes &= ~lanes;
+    if (lanes == UINT64_MAX)
+        memcpy(page->generations, generations, sizeof page->generations);
+    else
+        for (; lanes; lanes &= lanes - 1)
+            page->generations[pfi_lowest_bit(lanes)] = generations[pfi_lowest_bit(lanes)];
+}
+
+void pfi_touch_lanes(pf_world *world, uint32_t first, uint64_t lanes, pf_type component,
+                     uint32_t offset) {
+    field_of(world->touches.items[first >> PFI_LANE_BITS], key_of(component, offset))->lanes |=
+        lanes;
 }
 
 void pfi_untouch_object(pf_world *world, pf_object object) {
