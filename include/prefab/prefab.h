@@ -19,10 +19,12 @@
 #include <prefab/loader.h>
 #include <prefab/outline.h>
 #include <prefab/pack.h>
+#include <prefab/parameters.h>
 #include <prefab/query.h>
 #include <prefab/reflect.h>
 #include <prefab/save.h>
 #include <prefab/server.h>
+#include <prefab/shared.h>
 #include <prefab/snapshot.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>

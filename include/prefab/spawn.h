@@ -1,12 +1,13 @@
 /* Instantiating prefabs and cloning live objects.
  *
- * A spawn goes: allocate, copy, remap references, clone hooks, `prepare`, create hooks. If any
- * step fails for any instance, the call makes none. A create hook cannot fail, but may destroy: a
+ * A spawn goes: allocate, copy, remap references, clone hooks, arguments, `prepare`, create hooks.
+ * If any step fails for any instance, the call makes none. A create hook cannot fail, but may destroy: a
  * handle that a spawn gives is then stale already. */
 #ifndef PF_SPAWN_H
 #define PF_SPAWN_H
 
 #include <prefab/components.h>
+#include <prefab/parameters.h>
 
 PF_BEGIN_DECLARATIONS
 
@@ -28,6 +29,8 @@ typedef struct pf_spawn_desc {
     /* Sets spawn-time values on copy number `index`. It may fail, but not change structure. */
     pf_status (*prepare)(void *user, pf_world *world, pf_object root, size_t index);
     void *user;
+    const pf_argument *arguments; /* for a prefab's parameters; a clone takes none */
+    size_t argument_count;
 } pf_spawn_desc;
 
 /* By name or alias. */
@@ -36,12 +39,16 @@ PF_API pf_object pf_instantiate(pf_world *world, const char *name, const pf_spaw
 PF_API pf_status pf_instantiate_many(pf_world *world, pf_prefab *prefab, size_t count,
                                      pf_object *roots, const pf_spawn_desc *desc);
 
+/* The same, by name or alias. */
+PF_API pf_status pf_spawn(pf_world *world, const char *name, size_t count, pf_object *roots,
+                          const pf_spawn_desc *desc);
+
 /* A spawn that is spread over frames; 0 is none. It is stale once that spawn has ended. */
 typedef struct pf_spawning {
     uint64_t id;
 } pf_spawning;
 
-/* Begins what pf_instantiate_many does, and runs no hook yet. It copies `desc` and its transforms.
+/* Begins what pf_instantiate_many does, and runs no hook yet. It copies all that `desc` has.
  * Until the spawn is done, its hooks get working handles, but no query, step, save, group or list
  * of roots has its objects, and they cannot be moved out of their copy. */
 PF_API pf_spawning pf_spawn_begin(pf_world *world, pf_prefab *prefab, size_t count,

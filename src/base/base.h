@@ -413,6 +413,9 @@ bool pfi_parse_integer(pfi_text text, pfi_integer *result);
 bool pfi_parse_double(pfi_text text, double *result);
 bool pfi_parse_float(pfi_text text, float *result);
 
+/* true, yes, on, false, no or off, in any case. */
+bool pfi_parse_flag(pfi_text text, bool *result);
+
 /* The shortest text that reads back the same: "1", "0.4", "-0", "1e+21", "inf", "-inf", "nan".
  * Both write a NUL and return the length. */
 size_t pfi_format_double(double number, char text[PFI_NUMBER_SIZE]);

@@ -232,3 +232,10 @@ size_t pfi_format_double(double number, char text[PFI_NUMBER_SIZE]) {
 size_t pfi_format_float(float number, char text[PFI_NUMBER_SIZE]) {
     return format_real(number, true, text);
 }
+
+bool pfi_parse_flag(pfi_text text, bool *result) {
+    *result = pfi_text_is_word(text, "true") || pfi_text_is_word(text, "yes") ||
+              pfi_text_is_word(text, "on");
+    return *result || pfi_text_is_word(text, "false") || pfi_text_is_word(text, "no") ||
+           pfi_text_is_word(text, "off");
+}

@@ -186,15 +186,81 @@ static void write_transforms(const pfi_chunk *chunk, uint64_t slots, const pf_tr
                           from++);
 }
 
-pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
-                        const pf_transform *transforms, uint32_t parent) {
+static uint32_t page_start(const pfi_chunk *chunk, const pfi_field_write *write) {
+    return chunk->first + (write->node << PFI_LANE_BITS);
+}
+
+static PFI_NOINLINE pf_status reserve_marks(pf_world *world, const pfi_pool *pool, size_t count,
+                                            const pfi_batch *batch) {
+    const pfi_chunk *chunk = pool->open;
+    for (size_t slots = 0; slots < count; chunk = chunk->next_open) {
+        for (size_t i = 0; i < batch->write_count; i++)
+            if (batch->writes[i].marked_size)
+                PFI_TRY(pfi_touches_reserve_page(world, page_start(chunk, &batch->writes[i]),
+                                                 batch->write_count));
+        slots += pfi_bit_count(chunk->free);
+    }
+    return PF_OK;
+}
+
+/* Gives the slots where the value was there already. A constant size makes it a few moves. */
+PFI_INLINE uint64_t write_values(uint8_t *first, size_t stride, uint64_t slots, const uint8_t *from,
+                                 size_t step, size_t size) {
+    uint64_t same = 0;
+    for (; slots; slots &= slots - 1, from += step) {
+        uint8_t *to = first + pfi_lowest_bit(slots) * stride;
+        if (PFI_UNLIKELY(memcmp(to, from, size) == 0))
+            same |= slots & -slots;
+        memcpy(to, from, size);
+    }
+    return same;
+}
+
+static void write_field(pf_world *world, pfi_chunk *chunk, uint64_t slots,
+                        const pfi_field_write *write, size_t done) {
+    uint8_t *first = chunk->data + write->cell->offset + write->offset;
+    const uint8_t *from = write->values + done * write->stride;
+    size_t stride = chunk->stride, step = write->stride;
+    uint64_t same = write->size == 4    ? write_values(first, stride, slots, from, step, 4)
+                    : write->size == 8  ? write_values(first, stride, slots, from, step, 8)
+                    : write->size == 12 ? write_values(first, stride, slots, from, step, 12)
+                    : write->size == 16 ? write_values(first, stride, slots, from, step, 16)
+                                        : write_values(first, stride, slots, from, step, write->size);
+    if (!write->marked_size)
+        return;
+    pfi_touch_lanes(world, page_start(chunk, write), slots, write->cell->id,
+                    write->marked_offset);
+    /* As in pfi_touch_part: a clone must see a mark on a value that is the prefab's. */
+    size_t marked = write->cell->offset + write->marked_offset;
+    for (; same; same &= same - 1)
+        if (memcmp(pfi_slot_data(chunk, pfi_lowest_bit(same)) + marked,
+                   chunk->pool->blueprint->prototype + marked, write->marked_size) == 0)
+            pfi_mark_slot_edited(world, chunk, chunk->first + pfi_lowest_bit(same));
+}
+
+static PFI_NOINLINE void write_fields(pf_world *world, pfi_chunk *chunk, uint64_t slots,
+                                      const pfi_batch *batch, size_t done) {
+    for (size_t i = 0; i < batch->write_count; i++)
+        if (batch->writes[i].marked_size)
+            pfi_touches_claim_lanes(world, page_start(chunk, &batch->writes[i]), slots,
+                                    chunk->generations);
+    for (size_t i = 0; i < batch->write_count; i++)
+        write_field(world, chunk, slots, &batch->writes[i], done);
+}
+
+pf_status pfi_blit_batch(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
+                         const pfi_batch *batch) {
+    const pf_transform *transforms = batch->transforms;
+    uint32_t parent = batch->parent;
     const pf_blueprint *blueprint = pool->blueprint;
     bool needs_fixing = blueprint->refs.count || blueprint->pointers.count;
     PFI_TRY(pfi_pool_reserve(world, pool, count));
     if (parent)
         PFI_TRY(reserve_links(world, pool, count, parent));
+    if (batch->write_count)
+        PFI_TRY(reserve_marks(world, pool, count, batch));
     for (size_t done = 0; done < count;) {
-        const pfi_chunk *chunk = pool->open;
+        pfi_chunk *chunk = pool->open;
         uint32_t taken = pfi_bit_count(chunk->free);
         uint64_t slots = chunk->free;
         if (taken > count - done) {
@@ -215,6 +281,8 @@ pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object
             write_roots(chunk, slots, roots + done);
         if (transforms)
             write_transforms(chunk, slots, transforms + done);
+        if (batch->write_count)
+            write_fields(world, chunk, slots, batch, done);
         if (parent)
             pfi_link_roots(world, chunk, slots, parent);
         done += taken;

@@ -33,11 +33,34 @@ PFI_INLINE bool pfi_blits_in_line(const pf_blueprint *blueprint) {
            pfi_slot_is_small(blueprint->stride);
 }
 
-/* Makes `count` instances of the pool's blueprint, and runs no hook. `roots` and `transforms` may
- * be null and `parent` 0. A parent is not dormant, and with transforms the root has a Transform.
- */
-pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
-                        const pf_transform *transforms, uint32_t parent);
+/* Bytes for one field of each copy, in a wide layout. Offsets are in the component. */
+typedef struct pfi_field_write {
+    uint32_t node;
+    const pfi_cell *cell;
+    uint32_t offset, size;
+    uint32_t marked_offset, marked_size; /* what counts as set; nothing if its size is 0 */
+    const uint8_t *values;
+    size_t stride;
+} pfi_field_write;
+
+/* What the copies of a blit get besides; all zero is nothing. A parent is not dormant, and with
+ * transforms the root has a Transform. */
+typedef struct pfi_batch {
+    const pf_transform *transforms;
+    uint32_t parent;
+    const pfi_field_write *writes;
+    size_t write_count;
+} pfi_batch;
+
+/* Makes `count` instances of the pool's blueprint, and runs no hook. `roots` may be null. */
+pf_status pfi_blit_batch(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
+                         const pfi_batch *batch);
+
+static inline pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count,
+                                      pf_object *roots, const pf_transform *transforms,
+                                      uint32_t parent) {
+    return pfi_blit_batch(world, pool, count, roots, &(pfi_batch){transforms, parent, NULL, 0});
+}
 
 /* Makes `count` clones of an unedited instance whose layout has no parts, and runs no hook. */
 pf_status pfi_blit_clones(pf_world *world, pf_object source, size_t count, pf_object *copies);
@@ -106,7 +129,7 @@ typedef struct pfi_spawner {
 /* Whether a descriptor, which may be null, asks for nothing but the defaults. */
 PFI_INLINE bool pfi_spawn_is_plain(const pf_spawn_desc *desc) {
     return !desc || (desc->strategy == PF_CLONE_COMPILED && !desc->parent.id && !desc->shallow &&
-                     !desc->transforms && !desc->prepare);
+                     !desc->transforms && !desc->prepare && !desc->argument_count);
 }
 
 /* Checks the strategy and the parent. */
@@ -115,9 +138,9 @@ pf_status pfi_spawn_check(const pf_world *world, const pf_spawn_desc *desc);
  */
 pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
                     const pf_spawn_desc *desc);
-/* pfi_blit_many, and then the create hooks. */
+/* pfi_blit_batch, and then the create hooks. */
 pf_status pfi_spawn_blitted(pfi_spawner *spawner, pfi_pool *pool, size_t count, pf_object *roots,
-                            const pf_spawn_desc *desc);
+                            const pfi_batch *batch);
 
 /* The steps of pfi_spawn up to the create hooks, for a spread spawn. The world is frozen. */
 

@@ -230,13 +230,13 @@ pf_status pfi_spawn(pfi_spawner *spawner, size_t rounds, pf_object *roots,
 }
 
 pf_status pfi_spawn_blitted(pfi_spawner *spawner, pfi_pool *pool, size_t count, pf_object *roots,
-                            const pf_spawn_desc *desc) {
+                            const pfi_batch *batch) {
     pf_world *world = spawner->cloner.world;
     size_t base = spawner->roots.count;
     PFI_TRY(pfi_pool_reserve(world, pool, count));
     PFI_TRY(PFI_RESERVE(world->allocator, &spawner->roots, count));
     pf_object *made = spawner->roots.items + base;
-    PFI_TRY(pfi_blit_many(world, pool, count, made, desc->transforms, pfi_index(desc->parent)));
+    PFI_TRY(pfi_blit_batch(world, pool, count, made, batch));
     for (size_t i = 0; i < count; i++) {
         pfi_chunk *chunk = pfi_chunk_of(world, pfi_index(made[i]));
         chunk->unborn |= pfi_slot_bit(chunk, pfi_index(made[i]));

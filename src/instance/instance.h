@@ -4,5 +4,6 @@
 
 #include "instance/capture/capture.h"
 #include "instance/diff/diff.h"
+#include "instance/spawn/spawn.h"
 
 #endif

@@ -1,6 +1,8 @@
 /* prefab spawn: instantiates a prefab, changes and steps the instances, and prints them. */
 #include "cli/commands/commands.h"
 
+#include "instance/instance.h"
+
 #include <stdlib.h>
 
 #define STRATEGIES "compiled, handwritten, reflected or serialized"
@@ -12,7 +14,7 @@ typedef struct request {
     pf_strategy strategy;
     size_t count, steps;
     float seconds;
-    cli_words assignments;
+    cli_words assignments, arguments;
     bool json;
 } request;
 
@@ -74,6 +76,10 @@ static int complete_request(request *asked) {
         return cli_fail_usage("spawn", "--steps and --dt go together");
     if (asked->steps == NO_STEPS)
         asked->steps = 0;
+    for (size_t i = 0; i < asked->arguments.count; i++)
+        if (!strchr(asked->arguments.items[i], '='))
+            return cli_fail_usage("spawn", "--with takes NAME=VALUE, not '%s'",
+                                  asked->arguments.items[i]);
     for (size_t i = 0; i < asked->assignments.count; i++)
         if (!is_assignment(asked->assignments.items[i]))
             return cli_fail_usage("spawn",
@@ -96,11 +102,34 @@ static int change_and_print(pf_world *world, const pf_object *roots, const reque
         world, roots, asked->count, pfi_stream_sink(stdout)));
 }
 
+static pf_status read_argument(pfi_argument_list *list, const char *text) {
+    const char *equals = strchr(text, '=');
+    pfi_located room;
+    PFI_TRY(pfi_argument_list_add(list, (pfi_text){text, (size_t)(equals - text)}, 0, &room));
+    pf_status status = pfi_argument_from_text(list->heap, room.type, equals + 1, room.value);
+    if (status != PF_OK)
+        pfi_error_context("--with %.200s", text);
+    return status;
+}
+
+/* The roots are fetched afterwards, so that the library is the first to judge the count. */
+static pf_status instantiate(pf_world *world, pf_prefab *prefab, const request *asked) {
+    pfi_argument_list list;
+    pf_status status = pfi_argument_list_begin(&list, world, prefab);
+    for (size_t i = 0; status == PF_OK && i < asked->arguments.count; i++)
+        status = read_argument(&list, asked->arguments.items[i]);
+    const pf_spawn_desc desc = {.strategy = asked->strategy,
+                                .arguments = list.arguments.items,
+                                .argument_count = list.arguments.count};
+    if (status == PF_OK)
+        status = pf_instantiate_many(world, prefab, asked->count, NULL, &desc);
+    pfi_argument_list_end(&list);
+    return status;
+}
+
 static int spawn(pf_world *world, const char *name, const request *asked) {
     pf_prefab *prefab = pf_store_find_prefab(pf_world_store(world), name);
-    const pf_spawn_desc desc = {.strategy = asked->strategy};
-    /* The roots are fetched afterwards, so that the library is the first to judge the count. */
-    if (!prefab || pf_instantiate_many(world, prefab, asked->count, NULL, &desc) != PF_OK)
+    if (!prefab || instantiate(world, prefab, asked) != PF_OK)
         return cli_fail_last_error();
     pf_object *roots = calloc(asked->count + 1, sizeof *roots);
     if (!roots)
@@ -117,6 +146,7 @@ int spawn_main(cli_command *command) {
         CLI_LAYERS_OPTION(command),
         {"--count", "N", "how many instances (default: 1)", .number = &asked.count},
         {"--strategy", "S", STRATEGIES " (default: compiled)", .text = &asked.strategy_name},
+        {"--with", "NAME=VALUE", "set a parameter; may be repeated", .words = &asked.arguments},
         {"--set", "PATH:Type.field=VALUE", "set a field in every instance; may be repeated",
          .words = &asked.assignments},
         {"--steps", "N", "then step the world N times", .number = &asked.steps},

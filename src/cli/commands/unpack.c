@@ -57,7 +57,8 @@ static int plan_file(plan *all, pf_prefab *prefab) {
     if (!file->path || (prefab ? pf_prefab_write_yaml(prefab, sink)
                                : pf_store_write_types_yaml(all->command->store, sink)) != PF_OK)
         return cli_fail_last_error();
-    snprintf(file->path, size, "%s/%s.%s.yaml", all->folder, name, prefab ? "prefab" : "types");
+    const char *sort = !prefab ? "types" : pf_prefab_is_shared_data(prefab) ? "data" : "prefab";
+    snprintf(file->path, size, "%s/%s.%s.yaml", all->folder, name, sort);
     bool needed = false;
     int status = file->text.length > 0 ? check_destination(all, file, &needed) : CLI_SUCCESS;
     all->count += needed;

@@ -24,7 +24,10 @@ typedef struct pfi_command {
     pf_object object; /* of a spawn, the parent, which may be null */
     const char *text; /* a name or a path */
     union {
-        pf_spawn_desc spawn;
+        struct {
+            pf_spawn_desc desc;
+            const pfi_type **types; /* of its arguments' data */
+        } spawn;
         struct {
             const pfi_type *type; /* of a component, or of the value's data */
             pf_value value;
@@ -68,8 +71,8 @@ static pf_status keep_text(pf_commands *commands, const char **text) {
     return *text ? PF_OK : PF_ERROR_MEMORY;
 }
 
-static pf_status keep_value(pf_commands *commands, command *self) {
-    pf_value *value = &self->as.edit.value;
+/* `*kept` takes the type of data. */
+static pf_status keep_value(pf_commands *commands, pf_value *value, const pfi_type **kept) {
     if (value->kind == PF_VALUE_TEXT && value->as.text) {
         value->as.text = copy_bytes(commands, value->as.text, strlen(value->as.text) + 1);
         return value->as.text ? PF_OK : PF_ERROR_MEMORY;
@@ -87,14 +90,14 @@ static pf_status keep_value(pf_commands *commands, command *self) {
     if (type->holds & PFI_HOLDS_MEMORY)
         PFI_TRY(pfi_value_copy(&(pfi_copy){.heap = &commands->heap}, type, copy, value->as.data,
                                false));
-    self->as.edit.type = type;
+    *kept = type;
     value->as.data = copy;
     return PF_OK;
 }
 
 static pf_status keep_component(pf_commands *commands, command *self) {
     self->as.edit.type = pfi_schema_component(commands->heap.schema, self->as.edit.value.type);
-    return self->as.edit.type ? keep_value(commands, self) : pfi_failure();
+    return self->as.edit.type ? keep_value(commands, &self->as.edit.value, &self->as.edit.type) : pfi_failure();
 }
 
 static pf_status keep_transform(pf_commands *commands, const pf_transform **transform) {
@@ -102,6 +105,29 @@ static pf_status keep_transform(pf_commands *commands, const pf_transform **tran
         return PF_OK;
     *transform = copy_bytes(commands, *transform, sizeof **transform);
     return *transform ? PF_OK : PF_ERROR_MEMORY;
+}
+
+static pf_status keep_spawn_arguments(pf_commands *commands, command *self) {
+    pf_spawn_desc *desc = &self->as.spawn.desc;
+    size_t count = desc->argument_count;
+    if (count == 0 || !desc->arguments)
+        return count ? PFI_FAIL_NULL("the array of arguments") : PF_OK;
+    pf_argument *kept = pfi_allocate_zeroed(&commands->allocator, count, sizeof *kept);
+    self->as.spawn.types =
+        (const pfi_type **)pfi_allocate_zeroed(&commands->allocator, count, sizeof(void *));
+    if (!kept || !self->as.spawn.types)
+        return PF_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        const pf_argument *given = &desc->arguments[i];
+        if (!given->name)
+            return PFI_FAIL_NULL("an argument's name");
+        kept[i].value = given->values ? *given->values : given->value;
+        if (!(kept[i].name = copy_bytes(commands, given->name, strlen(given->name) + 1)))
+            return PF_ERROR_MEMORY;
+        PFI_TRY(keep_value(commands, &kept[i].value, &self->as.spawn.types[i]));
+    }
+    desc->arguments = kept;
+    return PF_OK;
 }
 
 static pf_status keep_arguments(pf_commands *commands, command *self) {
@@ -112,13 +138,14 @@ static pf_status keep_arguments(pf_commands *commands, command *self) {
     }
     switch (self->kind) {
     case INSTANTIATE:
-        return keep_transform(commands, &self->as.spawn.transforms);
+        PFI_TRY(keep_transform(commands, &self->as.spawn.desc.transforms));
+        return keep_spawn_arguments(commands, self);
     case ADD:
     case SET:
     case REMOVE:
         return keep_component(commands, self);
     case FIELD_SET:
-        return keep_value(commands, self);
+        return keep_value(commands, &self->as.edit.value, &self->as.edit.type);
     case ATTACH:
         return self->as.move.parent.id ? PF_OK : PFI_FAIL(PF_ERROR_STALE, "the parent is null");
     default:
@@ -162,7 +189,7 @@ pf_object pf_defer_instantiate(pf_commands *commands, const char *name,
     pf_spawn_desc spawn = desc ? *desc : (pf_spawn_desc){0};
     return record_pending(
         commands,
-        &(command){.kind = INSTANTIATE, .object = spawn.parent, .text = name, .as.spawn = spawn});
+        &(command){.kind = INSTANTIATE, .object = spawn.parent, .text = name, .as.spawn.desc = spawn});
 }
 
 pf_object pf_defer_find(pf_commands *commands, pf_object from, const char *path) {
@@ -239,14 +266,13 @@ static pf_status resolve_part(void *parallel, pf_kind kind, void *part) {
     return PF_OK;
 }
 
-static pf_status ready_value(pfi_parallel *parallel, command *self) {
-    pf_value *value = &self->as.edit.value;
+static pf_status ready_value(pfi_parallel *parallel, const command *self, pf_value *value,
+                             const pfi_type *type) {
     if (value->kind == PF_VALUE_REF)
         value->as.object = resolve(parallel, value->as.object);
     if (value->kind != PF_VALUE_DATA)
         return PF_OK;
     /* A load may have come since the copy was made. Once the type is held, none can change it. */
-    const pfi_type *type = self->as.edit.type;
     const pfi_type *newest = pfi_schema_type(pfi_world_heap(parallel->world)->schema, type->id);
     if (!newest || !pfi_type_same(newest, type))
         return PFI_FAIL(PF_ERROR_TYPE, "a load has changed %s", type->name.text.data);
@@ -280,8 +306,11 @@ static pf_status apply(pf_commands *commands, command *self) {
         return PF_OK;
     switch (self->kind) {
     case INSTANTIATE:
-        self->as.spawn.parent = object;
-        return fulfil(commands, self, pf_instantiate(world, self->text, &self->as.spawn));
+        self->as.spawn.desc.parent = object;
+        for (size_t i = 0; i < self->as.spawn.desc.argument_count; i++)
+            PFI_TRY(ready_value(parallel, self, (pf_value *)&self->as.spawn.desc.arguments[i].value,
+                                self->as.spawn.types[i]));
+        return fulfil(commands, self, pf_instantiate(world, self->text, &self->as.spawn.desc));
     case FIND:
         return fulfil(commands, self, pf_find(world, object, self->text));
     case DESTROY:
@@ -289,14 +318,14 @@ static pf_status apply(pf_commands *commands, command *self) {
     case ADD:
         return pf_add(world, object, self->as.edit.type->id) ? PF_OK : pfi_failure();
     case SET:
-        PFI_TRY(ready_value(parallel, self));
+        PFI_TRY(ready_value(parallel, self, &self->as.edit.value, self->as.edit.type));
         return pf_set(world, object, self->as.edit.type->id, self->as.edit.value.as.data);
     case REMOVE:
         return pfi_component(world, pfi_index(object), self->as.edit.type->id)
                    ? pf_remove(world, object, self->as.edit.type->id)
                    : PF_OK;
     case FIELD_SET:
-        PFI_TRY(ready_value(parallel, self));
+        PFI_TRY(ready_value(parallel, self, &self->as.edit.value, self->as.edit.type));
         return pf_field_set(world, object, self->text, self->as.edit.value);
     case ATTACH: {
         pf_object parent = resolve(parallel, self->as.move.parent);

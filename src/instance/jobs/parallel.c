@@ -65,6 +65,7 @@ static pf_status run_and_apply(pfi_host *host, pfi_parallel *parallel) {
         pfi_commands_begin(&parallel->parts[part], parallel, schema);
         atomic_store_explicit(&parallel->taken[part], false, memory_order_relaxed);
     }
+    host->shared.lock = parallel->lock;
     run_workers(parallel);
 
     /* So that a pending handle which a game has kept names nothing in a later query. */

@@ -21,7 +21,12 @@ static PFI_NOINLINE pfi_pool *learn_pool(pfi_host *host, pf_prefab *prefab) {
         pf_blueprint *blueprint = pf_blueprint_open(prefab);
         if (!blueprint)
             return NULL;
-        pfi_pool *pool = pfi_pool_of_blueprint(world, blueprint);
+        pfi_pool *pool = NULL;
+        if (pfi_provenance_of(blueprint)->data)
+            (void)PFI_FAIL(PF_ERROR_TYPE, "'%.*s' is shared data, which cannot be spawned",
+                           PFI_SHOW(prefab->name));
+        else
+            pool = pfi_pool_of_blueprint(world, blueprint);
         pf_blueprint_close(blueprint);
         if (pool) {
             pfi_world_take_schema(world);
@@ -104,25 +109,55 @@ pf_status pf_world_reserve(pf_world *world, pf_prefab *prefab, size_t count) {
     return PFI_RESERVE(world->allocator, &host->spawner.roots, count);
 }
 
+PFI_INLINE bool can_blit_batch(const pf_world *world, const pfi_pool *pool,
+                               const pf_spawn_desc *desc) {
+    uint32_t parent = pfi_index(desc->parent);
+    return desc->strategy == PF_CLONE_COMPILED && !desc->shallow && !desc->prepare &&
+           !(pool->hooks & PFI_HOOK_CLONE) &&
+           (!desc->transforms || pool->layout->nodes->transform != PFI_NO_TRANSFORM) &&
+           (!parent || !(pfi_is_dormant(world, parent) || pfi_is_hidden(world, parent)));
+}
+
+/* With no batch, it goes in steps. */
+PFI_INLINE pf_status spawn_from(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
+                                const pf_spawn_desc *desc, const pfi_batch *batch) {
+    pfi_spawner *spawner = &pfi_host_of(world)->spawner;
+    if (count == 0)
+        return PF_OK;
+    if (batch)
+        return pool->hooks & PFI_HOOK_CREATE ? pfi_spawn_blitted(spawner, pool, count, roots, batch)
+                                             : pfi_blit_batch(world, pool, count, roots, batch);
+    PFI_TRY(pfi_cloner_plan_prefab(&spawner->cloner, pool, desc->shallow));
+    return pfi_spawn(spawner, count, roots, desc);
+}
+
+static PFI_NOINLINE pf_status spawn_with_arguments(pf_world *world, pfi_pool *pool, size_t count,
+                                                   pf_object *roots, pf_spawn_desc desc) {
+    if (count > world->max_objects)
+        return pfi_fail_too_many(world, pool, count);
+    pfi_batch batch = {.transforms = desc.transforms, .parent = pfi_index(desc.parent)};
+    pfi_arguments arguments;
+    bool blits = can_blit_batch(world, pool, &desc);
+    pf_status status = pfi_arguments_take(&arguments, world, pool->blueprint, count, false, &desc);
+    if (status == PF_OK && blits)
+        status = pfi_arguments_as_writes(&arguments, &batch, &blits);
+    if (status == PF_OK)
+        status = spawn_from(world, pool, count, roots, &desc, blits ? &batch : NULL);
+    pfi_arguments_free(&arguments);
+    return status;
+}
+
 static PFI_NOINLINE pf_status instantiate(pf_world *world, pf_prefab *prefab, size_t count,
                                           pf_object *roots, const pf_spawn_desc *desc) {
     pfi_pool *pool;
     PFI_TRY(pfi_find_pool(world, prefab, &pool));
-    pfi_host *host = pfi_host_of(world);
     desc = desc ? desc : &default_desc;
     PFI_TRY(pfi_spawn_check(world, desc));
-    if (count == 0)
-        return PF_OK;
-    uint32_t parent = pfi_index(desc->parent);
-    if (desc->strategy == PF_CLONE_COMPILED && !desc->shallow && !desc->prepare &&
-        !(pool->hooks & PFI_HOOK_CLONE) &&
-        (!desc->transforms || pool->layout->nodes->transform != PFI_NO_TRANSFORM) &&
-        (!parent || !(pfi_is_dormant(world, parent) || pfi_is_hidden(world, parent))))
-        return pool->hooks & PFI_HOOK_CREATE
-                   ? pfi_spawn_blitted(&host->spawner, pool, count, roots, desc)
-                   : pfi_blit_many(world, pool, count, roots, desc->transforms, parent);
-    PFI_TRY(pfi_cloner_plan_prefab(&host->spawner.cloner, pool, desc->shallow));
-    return pfi_spawn(&host->spawner, count, roots, desc);
+    if (desc->argument_count)
+        return spawn_with_arguments(world, pool, count, roots, *desc);
+    pfi_batch batch = {.transforms = desc->transforms, .parent = pfi_index(desc->parent)};
+    return spawn_from(world, pool, count, roots, desc,
+                      can_blit_batch(world, pool, desc) ? &batch : NULL);
 }
 
 /* The commonest spawn of all is one instance, with nothing to check, allocate or call. Null if
@@ -177,17 +212,22 @@ PFI_INLINE const pfi_known_name **recent_name(pf_world *world, const char *name)
     return &pfi_host_of(world)->recent_names[pfi_hash_word((uintptr_t)name) % PFI_RECENT_NAMES];
 }
 
+static const pfi_known_name *find_name(pf_world *world, const char *name) {
+    if (pfi_world_check_thawed(world) != PF_OK || !pfi_given(name, "the prefab's name"))
+        return NULL;
+    return *recent_name(world, name) = learn_name(pfi_host_of(world), pfi_text_of(name));
+}
+
+pf_status pf_spawn(pf_world *world, const char *name, size_t count, pf_object *roots,
+                   const pf_spawn_desc *desc) {
+    const pfi_known_name *known = find_name(world, name);
+    return known ? pf_instantiate_many(world, known->prefab, count, roots, desc) : pfi_failure();
+}
+
 static PFI_NOINLINE pf_object instantiate_by_name(pf_world *world, const char *name,
                                                   const pf_spawn_desc *desc) {
     pf_object root = {0};
-    if (pfi_world_check_thawed(world) != PF_OK)
-        return root;
-    if (!name) {
-        (void)PFI_FAIL_NULL("the prefab's name");
-        return root;
-    }
-    const pfi_known_name *known = learn_name(pfi_host_of(world), pfi_text_of(name));
-    *recent_name(world, name) = known;
+    const pfi_known_name *known = find_name(world, name);
     if (known)
         (void)pf_instantiate_many(world, known->prefab, 1, &root, desc);
     return root;
@@ -223,7 +263,9 @@ static pf_status clone_objects(pf_world *world, const pf_object *sources, size_t
                                size_t rounds, pf_object *copies, const pf_spawn_desc *desc) {
     PFI_TRY(pfi_world_check_thawed(world));
     if (desc)
-        PFI_TRY(pfi_spawn_check(world, desc));
+        PFI_TRY(desc->argument_count
+                    ? PFI_FAIL(PF_ERROR_ARGUMENT, "a clone takes no arguments; a prefab does")
+                    : pfi_spawn_check(world, desc));
     else
         desc = &default_desc;
     if (count && !sources)

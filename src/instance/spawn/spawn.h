@@ -30,6 +30,13 @@ typedef struct pfi_jobs {
     uint32_t next_pending; /* a generation that no recent pending handle has had */
 } pfi_jobs;
 
+typedef struct pfi_shared {
+    struct known_data *newest;
+    pfi_table all;     /* under the lock during a parallel query */
+    pfi_table settled; /* those that were asked for outside one, which jobs read without it */
+    pfi_lock *lock;    /* of the parallel query in progress */
+} pfi_shared;
+
 /* Its caches let a world spawn without taking the store's lock. */
 typedef struct pfi_host {
     pf_world world;
@@ -41,6 +48,7 @@ typedef struct pfi_host {
     const pfi_known_name *recent_names[PFI_RECENT_NAMES];
     pfi_spawner spawner;
     pfi_jobs jobs;
+    pfi_shared shared;
     uint64_t spreads; /* how many have begun */
     uint64_t merged_epoch;
     struct pfi_carried *carried; /* what restores have left out, oldest first */
@@ -57,6 +65,45 @@ pf_status pfi_find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool);
 pf_blueprint **pfi_spread_version(pfi_spawning *spawning);
 /* For the world's end. */
 void pfi_spreads_end(pf_world *world);
+
+/* The arguments of one spawn, in the types of their parameters. It must not move. */
+typedef struct pfi_arguments {
+    pf_world *world;
+    pf_blueprint *blueprint;
+    pf_spawn_desc desc; /* as it was given */
+    pfi_arena arena;
+    struct pfi_argument *items;
+    size_t count;
+} pfi_arguments;
+
+/* Its position among pf_blueprint_parameters. */
+pf_status pfi_parameter_find(const pf_blueprint *blueprint, pfi_text name, size_t *position);
+/* Takes the arguments for `count` copies out of `desc`, whose `prepare` then sets them. Unless
+ * they are to be `lasting`, it may borrow values. Free it after a failure too. */
+pf_status pfi_arguments_take(pfi_arguments *self, pf_world *world, pf_blueprint *blueprint,
+                             size_t count, bool lasting, pf_spawn_desc *desc);
+/* Gives a blit the same to write, which is right only if they are all `plain` bytes. */
+pf_status pfi_arguments_as_writes(pfi_arguments *self, pfi_batch *batch, bool *plain);
+/* One that is all zero is ignored. */
+void pfi_arguments_free(pfi_arguments *self);
+
+/* Arguments that are read from text or from a request, and so need their types first. */
+typedef struct pfi_argument_list {
+    pfi_heap *heap;
+    pf_blueprint *blueprint;
+    PFI_ARRAY(pf_argument) arguments;
+    PFI_ARRAY(size_t) counts; /* of the values that each has */
+} pfi_argument_list;
+
+/* End it after a failure too. */
+pf_status pfi_argument_list_begin(pfi_argument_list *list, pf_world *world, pf_prefab *prefab);
+/* Gives defaults to read over: `count` side by side, or with 0 one for all copies. */
+pf_status pfi_argument_list_add(pfi_argument_list *list, pfi_text name, size_t count,
+                                pfi_located *room);
+void pfi_argument_list_end(pfi_argument_list *list);
+
+/* Lets go of the shared data that has been reloaded, or of all. */
+void pfi_shared_drop(pfi_host *host, bool all);
 
 /* Frees the empty pools of all but the prefabs' current versions. */
 void pfi_host_drop_outdated(pfi_host *host);

@@ -9,6 +9,7 @@ typedef struct spread {
     pf_world *world;
     uint64_t id;
     pf_spawn_desc desc;
+    pfi_arguments arguments;
     /* The version of further copies, and of the newest one. Only a merge makes them differ. */
     pf_blueprint *version, *copied;
     pfi_pool *pool; /* pinned, which keeps its types as they are */
@@ -19,6 +20,13 @@ typedef struct spread {
 
 pf_blueprint **pfi_spread_version(pfi_spawning *spawning) {
     return &((spread *)spawning)->version;
+}
+
+static void free_spread(spread *self) {
+    pfi_arguments_free(&self->arguments);
+    pf_blueprint_close(self->version);
+    pf_blueprint_close(self->copied);
+    pfi_release(self->world->allocator, self);
 }
 
 static pf_status begin(pf_world *world, pf_prefab *prefab, size_t count, const pf_spawn_desc *desc,
@@ -47,6 +55,11 @@ static pf_status begin(pf_world *world, pf_prefab *prefab, size_t count, const p
                      .count = count};
     if (transforms_size)
         self->desc.transforms = memcpy(self->roots + count, desc->transforms, transforms_size);
+    if (desc->argument_count && pfi_arguments_take(&self->arguments, world, pool->blueprint, count,
+                                                   true, &self->desc) != PF_OK) {
+        free_spread(self);
+        return pfi_failure();
+    }
     pool->pins++;
     world->spawnings = &self->base;
     spawning->id = self->id;
@@ -66,9 +79,7 @@ static void end(spread *self) {
         link = &(*link)->next;
     *link = self->base.next;
     self->pool->pins--;
-    pf_blueprint_close(self->version);
-    pf_blueprint_close(self->copied);
-    pfi_release(self->world->allocator, self);
+    free_spread(self);
 }
 
 static void undo(spread *self, pf_cause cause) {

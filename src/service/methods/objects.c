@@ -1,6 +1,8 @@
 /* The methods that make, change and destroy objects. */
 #include "service/methods/table.h"
 
+#include "instance/instance.h"
+
 #include <prefab/hierarchy.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
@@ -89,6 +91,49 @@ static pf_status carry_out(pfi_call *call, spawn_request *request, pf_prefab *pr
     return request->refused ? pfi_error_restore(&request->refusal) : status;
 }
 
+/* With `each`, the value is an array of one for each copy. */
+static pf_status take_argument(spawn_request *request, pfi_argument_list *list, pfi_text name,
+                               const msgpack_object *packed, bool each) {
+    if (each && (packed->type != MSGPACK_OBJECT_ARRAY || packed->via.array.size != request->count))
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "expected an array of %zu values, one for each copy",
+                        request->count);
+    pfi_value_holder holder = {request->call, request->parent, &request->call->arena};
+    pfi_decoder decoder = pfi_value_decoder(&holder);
+    pfi_located room;
+    PFI_TRY(pfi_argument_list_add(list, name, each ? request->count : 0, &room));
+    for (size_t i = 0; i < (each ? request->count : 1); i++)
+        PFI_TRY(pfi_decode(&decoder, room.type, (uint8_t *)room.value + i * room.type->size,
+                           each ? &packed->via.array.ptr[i] : packed));
+    return PF_OK;
+}
+
+static pf_status take_arguments(spawn_request *request, pfi_argument_list *list, bool each) {
+    const char *option = each ? "each" : "arguments";
+    const msgpack_object *all = pfi_option(request->call, option);
+    if (all && all->type != MSGPACK_OBJECT_MAP)
+        return pfi_fail_kind(option, "a map", all);
+    for (uint32_t i = 0; all && i < all->via.map.size; i++) {
+        pfi_text name = {0};
+        PFI_TRY(pfi_take_key(&all->via.map.ptr[i].key, &name));
+        pf_status status = take_argument(request, list, name, &all->via.map.ptr[i].val, each);
+        if (status != PF_OK) {
+            pfi_error_context("%s.%.*s", option, PFI_SHOW(name));
+            return status;
+        }
+    }
+    request->desc.arguments = list->arguments.items;
+    request->desc.argument_count = list->arguments.count;
+    return PF_OK;
+}
+
+static pf_status carry_out_with_arguments(spawn_request *request, pfi_argument_list *list,
+                                          pf_prefab *prefab) {
+    PFI_TRY(pfi_argument_list_begin(list, request->parent.served->world, prefab));
+    PFI_TRY(take_arguments(request, list, false));
+    PFI_TRY(take_arguments(request, list, true));
+    return carry_out(request->call, request, prefab, (pf_object){0});
+}
+
 static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
     spawn_request request = {0};
     const char *name = NULL;
@@ -97,7 +142,10 @@ static PFI_NOINLINE pf_status instantiate_in_general(pfi_call *call) {
     if (!prefab)
         return pfi_failure();
     PFI_TRY(take_request(call, &request));
-    return carry_out(call, &request, prefab, (pf_object){0});
+    pfi_argument_list list;
+    pf_status status = carry_out_with_arguments(&request, &list, prefab);
+    pfi_argument_list_end(&list);
+    return status;
 }
 
 /* One instance with no options allocates nothing and takes no lock. */
@@ -303,7 +351,7 @@ static pf_status method_set_active(pfi_call *call) {
 
 const pfi_method pfi_object_methods[] = {
     {PFI_METHOD(instantiate, "name, options", 1, 1), .flags = PFI_METHOD_ADDS,
-     .options = {"count", "strategy", "parent", "world", "values"}},
+     .options = {"count", "strategy", "parent", "world", "values", "arguments", "each"}},
     {PFI_METHOD(destroy, "handle or handles", 1, 1)},
     {PFI_METHOD(set, "handle, key, value or handle, values", 2, 2),
      .flags = PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT | PFI_METHOD_NEEDS_VALUE},

@@ -9,6 +9,7 @@
 #include "world/world.h"
 
 #include <prefab/blueprint.h>
+#include <prefab/parameters.h>
 #include <prefab/store.h>
 
 struct pf_store {
@@ -150,6 +151,35 @@ typedef struct pfi_cost {
     uint64_t own_weight, weight, work;
 } pfi_cost;
 
+/* Where a parameter's value goes: to a field, or to a parameter of a nested prefab. */
+typedef struct pfi_parameter_link {
+    struct pfi_parameter_link *next;
+    uint32_t node;
+    const pfi_type *component; /* null for a parameter */
+    pfi_text path;             /* below the component; or the parameter's name */
+    bool unset;                /* while compiling: it has not had the value yet */
+} pfi_parameter_link;
+
+/* Its nodes are a blueprint's, or while compiling those of the build tree, by number. */
+typedef struct pfi_parameter {
+    struct pfi_parameter *next;
+    uint32_t scope; /* the root, or that of a nested instance */
+    pfi_text name, description;
+    const pfi_type *type;
+    msgpack_object *value; /* its default or latest argument; or null */
+    pfi_parameter_link *links;
+    size_t visit; /* the latest walk that has passed it */
+} pfi_parameter;
+
+typedef struct pfi_bound_field {
+    uint32_t node;
+    const pfi_type *component, *type;
+    pfi_text path;
+    /* In the component: the field, and the part around it that counts as set; of size 0 if none
+     * does. */
+    uint32_t offset, marked_offset, marked_size;
+} pfi_bound_field;
+
 typedef struct pfi_provenance {
     uint64_t version; /* the epoch that it was compiled for */
     pfi_cost cost;
@@ -157,6 +187,13 @@ typedef struct pfi_provenance {
     PFI_ARRAY(pfi_dependency) dependencies;
     pfi_lineage *lineages;            /* by node; null with no dependencies */
     PFI_ARRAY(pf_override) overrides; /* their text is in the blueprint's heap */
+    const pfi_type *data;             /* that it is shared data of; or null */
+
+    pfi_arena arena;
+    pfi_parameter *declared;  /* of every scope, inner ones first */
+    pf_parameter *parameters; /* of the root */
+    pfi_bound_field **bound;  /* by those, and by binding */
+    size_t parameter_count;
 } pfi_provenance;
 
 static inline pfi_provenance *pfi_provenance_of(const pf_blueprint *blueprint) {

@@ -201,6 +201,12 @@ typedef struct pfi_compilation {
     pfi_tree_node **anchors;  /* by entry: what its `before` finds in the unchanged prefab */
     struct pfi_edit **edits;  /* by position: what this prefab changes, latest first; or null */
     pfi_table replacing;      /* those edits that leave nothing of an earlier one */
+    const void **defaults;    /* by type: one with the tree's strings, or null */
+
+    pfi_parameter *parameters, *last_parameter;
+    pfi_table parameters_by_name;
+    pfi_reader arguments; /* for the values of all of those */
+    size_t visits;
 } pfi_compilation;
 
 /* Takes the last error as a fault, unless `status` is PF_OK or a lack of memory. `place` is for an
@@ -237,10 +243,39 @@ pf_status pfi_compile_note_anchor(pfi_compilation *compilation, size_t position)
 pf_status pfi_compile_order(pfi_compilation *compilation);
 /* Warns of siblings that only their contents tell apart. The tree is settled. */
 pf_status pfi_compile_check_identity(pfi_compilation *compilation);
+/* Sets the fields that parameters are bound to. */
+pf_status pfi_compile_parameters(pfi_compilation *compilation);
 /* Merges each entry's components into those that its subject has inherited. */
 pf_status pfi_compile_values(pfi_compilation *compilation);
 /* Gives the new blueprint its provenance, but for its cost. */
 pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint);
+
+pf_status pfi_compile_keep_parameters(pfi_compilation *compilation, pf_blueprint *blueprint);
+
+/* These two give null without an error; the second also if the types do not fit. */
+pfi_parameter *pfi_compile_parameter(const pfi_compilation *compilation, uint32_t scope,
+                                     pfi_text name);
+pfi_parameter *pfi_compile_linked(const pfi_compilation *compilation, const pfi_parameter *from,
+                                  const pfi_parameter_link *link);
+/* Fails unless the link's field lies at a fixed place in its component. */
+pf_status pfi_bound_field_find(const pfi_schema *schema, const pfi_parameter_link *link,
+                               pfi_bound_field *field);
+
+/* An argument, on its way to one field. */
+typedef struct pfi_assignment {
+    msgpack_object *value;
+    size_t entry;           /* whose subject its references start from */
+    const char *written_at; /* in the source; or null */
+    pfi_tree_node *node;
+    const pfi_type *component;
+    pfi_text path;
+} pfi_assignment;
+
+/* It passes over a node that lacks the component. */
+pf_status pfi_compile_assign(pfi_compilation *compilation, const pfi_assignment *assignment);
+/* With its default, unless the node has it. */
+pf_status pfi_compile_add_component(pfi_compilation *compilation, pfi_tree_node *node,
+                                    const pfi_type *type);
 
 /* Records a change to a settled node for the provenance, if that node is inherited. */
 pf_status pfi_compile_note_edit(pfi_compilation *compilation, const pfi_tree_node *node,

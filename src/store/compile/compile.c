@@ -104,6 +104,18 @@ static pf_status inherit_values(pfi_compilation *compilation) {
     return status;
 }
 
+static pf_status note_data(const pfi_compilation *compilation, pf_blueprint *blueprint) {
+    pfi_text name = pfi_source_data_type(compilation->source);
+    const pfi_type *type = name.length ? pfi_schema_find(blueprint->schema, name) : NULL;
+    const pfi_layout *layout = blueprint->layout;
+    if (name.length && (!type || layout->node_count != 1 || layout->cell_count != 1 ||
+                        !pfi_layout_cell(layout, 0, type->id)))
+        return PFI_FAIL(PF_ERROR_FORMAT, "shared data is one %.*s, and nothing else",
+                        PFI_SHOW(name));
+    pfi_provenance_of(blueprint)->data = type;
+    return PF_OK;
+}
+
 static pf_status source_to_blueprint(pfi_compilation *compilation, pfi_entries *unread,
                                      pf_blueprint **blueprint) {
     if (compilation->entries == unread)
@@ -116,11 +128,18 @@ static pf_status source_to_blueprint(pfi_compilation *compilation, pfi_entries *
         PFI_TRY(pfi_compile_check_identity(compilation));
     if (compilation->unit->edges.count > 0)
         PFI_TRY(inherit_values(compilation));
+    compilation->defaults = (const void **)pfi_arena_allocate(
+        &compilation->tree.arena, compilation->graph->view->schema->count, sizeof(void *));
+    if (!compilation->defaults)
+        return PF_ERROR_MEMORY;
+    PFI_TRY(pfi_compile_parameters(compilation));
     PFI_TRY(pfi_compile_values(compilation));
     if (compilation->failed)
         return PF_OK;
     PFI_TRY(flatten(compilation, blueprint));
-    return pfi_compile_notes(compilation, *blueprint);
+    PFI_TRY(pfi_compile_notes(compilation, *blueprint));
+    PFI_TRY(note_data(compilation, *blueprint));
+    return pfi_compile_keep_parameters(compilation, *blueprint);
 }
 
 pf_status pfi_compile(const pfi_dependency_graph *graph, pfi_unit *unit, pfi_faults *faults,
@@ -162,6 +181,8 @@ pf_status pfi_compile(const pfi_dependency_graph *graph, pfi_unit *unit, pfi_fau
                 : pfi_compile_fault(&compilation, status, pfi_source_locate(source, NULL));
     }
     pfi_table_free(graph->arena.allocator, &compilation.replacing);
+    pfi_table_free(graph->arena.allocator, &compilation.parameters_by_name);
+    pfi_reader_free(&compilation.arguments);
     pfi_reader_free(&compilation.reader);
     pfi_tree_free(&compilation.tree);
     pfi_entries_free(source, &unread);

@@ -168,6 +168,7 @@ static void free_provenance(const pf_allocator *allocator, void *block) {
     PFI_ARRAY_FREE(allocator, &provenance->dependencies);
     PFI_ARRAY_FREE(allocator, &provenance->overrides);
     pfi_release(allocator, provenance->lineages);
+    pfi_arena_free(&provenance->arena);
     pfi_release(allocator, provenance);
 }
 
@@ -179,6 +180,7 @@ pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprin
     if (!provenance)
         return PF_ERROR_MEMORY;
     blueprint->free_provenance = free_provenance;
+    provenance->arena.allocator = allocator;
     provenance->version = compilation->graph->view->epoch;
     provenance->captured = compilation->source->captured;
     if (unit->edges.count == 0)

@@ -11,14 +11,15 @@ typedef struct reading {
     const pfi_type *type;
     const msgpack_object *fields;
     const pfi_type *recent[RECENT_TYPES]; /* by a hash of their names */
-    const void **defaults;                /* by type: one with the tree's strings, or null */
+    const pfi_assignment *argument;       /* that is being read in place of a component; or null */
 } reading;
 
 static const pfi_text no_field = {"", 0};
 
 static pfi_place locate(void *context, const char *text) {
     const reading *state = context;
-    return pfi_source_locate(state->compilation->source, text);
+    return pfi_source_locate(state->compilation->source,
+                             state->argument ? state->argument->written_at : text);
 }
 
 /* The key, of the component in hand, under which `text` is written. Keys lie in their order. */
@@ -92,7 +93,12 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
         return PFI_FAIL(PF_ERROR_TYPE, "a reference must be a path, not %s",
                         pfi_packed_kind_name(packed));
     pfi_text path = pfi_packed_text(packed);
-    pfi_tree_search search = {.from = state->holder, .root = compilation->subjects[0]};
+    if (pfi_source_data_type(compilation->source).length > 0)
+        return PFI_FAIL(PF_ERROR_TYPE, "shared data can refer to no object");
+    pfi_tree_search search = {.from = state->argument
+                                          ? compilation->subjects[state->argument->entry]
+                                          : state->holder,
+                              .root = compilation->subjects[0]};
     pf_status status = pfi_tree_find(&compilation->tree, &search, path);
     if (status != PF_OK)
         return miss_ref(state, status, search.found, path, result);
@@ -146,15 +152,15 @@ static bool lists_type(const reading *state, const msgpack_object *listed) {
 static pf_status write_default(reading *state, void *value) {
     pfi_build_tree *tree = &state->compilation->tree;
     const pfi_type *type = state->type;
-    if (state->defaults[type->id]) {
-        memcpy(value, state->defaults[type->id], type->size);
+    if (state->compilation->defaults[type->id]) {
+        memcpy(value, state->compilation->defaults[type->id], type->size);
         return PF_OK;
     }
     PFI_TRY(pfi_value_init(&tree->heap, type, value));
     if (type->holds & PFI_HOLDS_CONTAINERS)
         return PF_OK;
-    state->defaults[type->id] = pfi_arena_duplicate(&tree->arena, value, type->size);
-    return state->defaults[type->id] ? PF_OK : PF_ERROR_MEMORY;
+    state->compilation->defaults[type->id] = pfi_arena_duplicate(&tree->arena, value, type->size);
+    return state->compilation->defaults[type->id] ? PF_OK : PF_ERROR_MEMORY;
 }
 
 static pf_status remove_component(reading *state, pfi_text name, const msgpack_object *listed) {
@@ -169,8 +175,7 @@ static pf_status remove_component(reading *state, pfi_text name, const msgpack_o
     return PF_OK;
 }
 
-static pf_status find_component(reading *state, pfi_text name, void **value) {
-    PFI_TRY(find_type(state, name));
+PFI_INLINE pf_status ensure_component(reading *state, void **value) {
     *value = pfi_tree_component_of(state->holder, state->type->id);
     if (*value)
         return PF_OK;
@@ -195,7 +200,9 @@ static pf_status read_fields(reading *state, void *value, const msgpack_object *
 /* Moves `*at` from the fields to what follows them, unless memory runs out. */
 static pf_status read_component(reading *state, pfi_text name, const char **at) {
     void *value = NULL;
-    pf_status status = find_component(state, name, &value);
+    pf_status status = find_type(state, name);
+    if (status == PF_OK)
+        status = ensure_component(state, &value);
     const char *end = NULL;
     /* An inherited object's keys are overrides, to be noted. */
     if (status == PF_OK && !state->holder->copy)
@@ -248,19 +255,40 @@ static pf_status read_entry(reading *state) {
     return PF_OK;
 }
 
-pf_status pfi_compile_values(pfi_compilation *compilation) {
-    reading state = {.compilation = compilation};
-    state.defaults = (const void **)pfi_arena_allocate(
-        &compilation->tree.arena, compilation->graph->view->schema->count, sizeof(void *));
-    if (!state.defaults)
-        return PF_ERROR_MEMORY;
-    state.decoder = (pfi_decoder){
+static void begin(reading *state, pfi_compilation *compilation) {
+    state->compilation = compilation;
+    state->decoder = (pfi_decoder){
         .heap = &compilation->tree.heap,
         .read_ref = read_ref,
         .saw_prefab = saw_prefab,
         .locate = locate,
-        .context = &state,
+        .context = state,
     };
+}
+
+pf_status pfi_compile_add_component(pfi_compilation *compilation, pfi_tree_node *node,
+                                    const pfi_type *type) {
+    reading state = {.compilation = compilation, .holder = node, .type = type};
+    return ensure_component(&state, &(void *){NULL});
+}
+
+pf_status pfi_compile_assign(pfi_compilation *compilation, const pfi_assignment *assignment) {
+    reading state = {.entry = &compilation->entries->items[assignment->entry],
+                     .holder = assignment->node,
+                     .type = assignment->component,
+                     .argument = assignment};
+    begin(&state, compilation);
+    void *value = pfi_tree_component_of(state.holder, state.type->id);
+    msgpack_object_kv pair = {
+        {MSGPACK_OBJECT_STR, {.str = {(uint32_t)assignment->path.length, assignment->path.data}}},
+        *assignment->value};
+    return value ? read_fields(&state, value, &(msgpack_object){MSGPACK_OBJECT_MAP, {.map = {1, &pair}}})
+                 : PF_OK;
+}
+
+pf_status pfi_compile_values(pfi_compilation *compilation) {
+    reading state = {0};
+    begin(&state, compilation);
     for (size_t position = 0; position < compilation->entries->count; position++) {
         state.entry = &compilation->entries->items[position];
         state.holder = compilation->subjects[position];

@@ -1,6 +1,7 @@
 /* Stored documents. A source is one, as MessagePack: a prefab, or a set of type declarations.
  *
  * A prefab is a map. Every key of every map below is optional.
+ *   "data"     first, in shared data: the name of its type, which is the root's only component
  *   "aliases"  [name]
  *   "nodes"    [entry]: a flat table, the root first, and every entry after its parent
  * An entry is an object, or with "target" an override inside its parent's nested prefab:
@@ -9,6 +10,8 @@
  *   "active", "remove" booleans     "renamed_from", "remove_components" [name]
  *   "components" {type name: struct}, as codec/codec.h has it, with only the keys that were
  *   written, and with each reference as its path
+ *   "parameters" {name: {"type", "description", "default", "bind" [binding]}}, on the root
+ *   "arguments" {name: value}; the scalars of these and of defaults may be their text
  *
  * Type declarations are an array of maps:
  *   "name"   "renamed_from" [name]   and one of
@@ -59,6 +62,14 @@ bool pfi_source_same(const pfi_source *a, const pfi_source *b);
 /* The place of the last mark at or before `text`, which points into the bytes; else the file. */
 pfi_place pfi_source_locate(const pfi_source *source, const char *text);
 
+/* The name of the type that it is shared data of; empty for a prefab. */
+pfi_text pfi_source_data_type(const pfi_source *source);
+
+/* Whether a parameter may have this type. */
+pf_status pfi_argument_check_type(const pfi_type *type);
+/* Turns the text in an argument into the numbers, flags and nulls that its type asks for. */
+pf_status pfi_argument_settle(const pfi_type *type, msgpack_object *value);
+
 /* A prefab's node table, checked as if it were damaged. Its values stay packed, since all of them
  * unpacked would take many times the memory. */
 
@@ -74,6 +85,8 @@ typedef enum pfi_entry_key {
     PFI_ENTRY_RENAMED_FROM,
     PFI_ENTRY_REMOVE_COMPONENTS,
     PFI_ENTRY_COMPONENTS,
+    PFI_ENTRY_PARAMETERS,
+    PFI_ENTRY_ARGUMENTS,
     PFI_ENTRY_KEY_COUNT
 } pfi_entry_key;
 

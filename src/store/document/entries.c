@@ -27,12 +27,14 @@ typedef struct key_rule {
 enum {
     DOCUMENT_ALIASES,
     DOCUMENT_NODES,
+    DOCUMENT_DATA,
     DOCUMENT_KEY_COUNT
 };
 
 static const key_rule document_rules[DOCUMENT_KEY_COUNT] = {
     [DOCUMENT_ALIASES] = NAMES_RULE("aliases"),
     [DOCUMENT_NODES] = RULE("nodes", ARRAY, ARRAY, MAP, "an array of maps"),
+    [DOCUMENT_DATA] = STRING_RULE("data"),
 };
 
 static const key_rule entry_rules[PFI_ENTRY_KEY_COUNT] = {
@@ -47,6 +49,8 @@ static const key_rule entry_rules[PFI_ENTRY_KEY_COUNT] = {
     [PFI_ENTRY_RENAMED_FROM] = NAMES_RULE("renamed_from"),
     [PFI_ENTRY_REMOVE_COMPONENTS] = NAMES_RULE("remove_components"),
     [PFI_ENTRY_COMPONENTS] = RULE("components", MAP, MAP, TEXT, "a map by type name"),
+    [PFI_ENTRY_PARAMETERS] = RULE("parameters", MAP, MAP, TEXT, "a map by name"),
+    [PFI_ENTRY_ARGUMENTS] = RULE("arguments", MAP, MAP, TEXT, "a map by name"),
 };
 
 const char *pfi_entry_key_name(pfi_entry_key key) {
@@ -172,6 +176,9 @@ static const char *why_misplaced(const pfi_entries *entries, size_t position, pf
         return overrides ? "cannot go in an override" : NULL;
     case PFI_ENTRY_BEFORE:
         return position > 0 ? NULL : "cannot go on the root";
+    case PFI_ENTRY_PARAMETERS:
+        return position == 0 ? NULL : "goes only on the root";
+    case PFI_ENTRY_ARGUMENTS:
     case PFI_ENTRY_REMOVE_COMPONENTS:
         return pfi_entry_is_plain(entry) ? "needs a 'prefab' beside it" : NULL;
     default:
@@ -250,8 +257,19 @@ static pf_status read_document(reading *state) {
                     ? read_nodes(state, read)
                     : read_names(state, &document_rules[read.rule], read));
     }
+    if (values[DOCUMENT_DATA] && pfi_source_data_type(state->source).length == 0)
+        return PFI_FAIL(PF_ERROR_FORMAT, "'data' must be the first key, and name a type");
     state->entries->aliases = values[DOCUMENT_ALIASES];
     return state->entries->items ? PF_OK : read_nodes(state, (pair){0});
+}
+
+pfi_text pfi_source_data_type(const pfi_source *source) {
+    pfi_text rest = {source->bytes, source->size};
+    msgpack_object map, key, name;
+    bool is_data = pfi_packed_next(&rest, &map) && map.type == MSGPACK_OBJECT_MAP &&
+                   pfi_packed_next(&rest, &key) && pfi_packed_is(&key, "data") &&
+                   pfi_packed_next(&rest, &name) && name.type == MSGPACK_OBJECT_STR;
+    return is_data ? pfi_packed_text(&name) : pfi_text_of("");
 }
 
 pf_status pfi_entries_read(const pfi_source *source, pfi_entries *entries) {

@@ -1,4 +1,5 @@
 /* Turning a prefab file into the flat table of entries that is its stored form. */
+#include "text/read/arguments.h"
 #include "text/read/reader.h"
 
 /* Each sort of entry takes a run of these keys: an override the first ones, an object the last. */
@@ -11,16 +12,18 @@ typedef enum keyword {
     KEY_PREFAB,
     KEY_REMOVE_COMPONENTS,
     KEY_BEFORE,
+    KEY_ARGUMENTS,
     KEY_ID,
     KEY_RENAMED_FROM,
     KEY_OVERRIDES,
     KEY_ALIASES,
+    KEY_PARAMETERS,
     KEY_COUNT
 } keyword;
 
 static const char *const keywords[KEY_COUNT] = {
     "remove", "name", "active",       "components", "children", "prefab", "remove_components",
-    "before", "id",   "renamed_from", "overrides",  "aliases"};
+    "before", "arguments", "id",   "renamed_from", "overrides",  "aliases", "parameters"};
 
 typedef struct entry {
     pfi_yaml *node;
@@ -135,9 +138,9 @@ static void write_id(pfi_yaml_reader *out, pfi_yaml *node) {
 
 /* Null if the key may stand in this entry. */
 static const char *why_misplaced(const entry *at, bool is_root, keyword key) {
-    if (key == KEY_ALIASES && !is_root)
+    if ((key == KEY_ALIASES || key == KEY_PARAMETERS) && !is_root)
         return "goes only on a file's root";
-    if ((key == KEY_OVERRIDES || key == KEY_REMOVE_COMPONENTS) && !at->inherits)
+    if ((key == KEY_OVERRIDES || key == KEY_REMOVE_COMPONENTS || key == KEY_ARGUMENTS) && !at->inherits)
         return "needs a 'prefab' beside it";
     if (key == KEY_BEFORE && !at->target && !at->parent_inherits)
         return "goes only in an override, or on a child that is added to a nested prefab";
@@ -193,6 +196,12 @@ static void write_pair(prefab_file *file, keyword key, pfi_yaml *name, pfi_yaml 
     case KEY_REMOVE_COMPONENTS:
         write_removed_components(file, value);
         break;
+    case KEY_PARAMETERS:
+        pfi_yaml_read_parameters(out, value);
+        break;
+    case KEY_ARGUMENTS:
+        pfi_yaml_read_arguments(out, value);
+        break;
     case KEY_ID:
         write_id(out, value);
         break;
@@ -243,17 +252,67 @@ static pf_status list_aliases(pfi_prefab_document *document, pfi_yaml *aliases) 
     return PF_OK;
 }
 
+/* Of a file whose name ends in ".yaml" or ".yml". */
+static bool names_data(const char *file) {
+    const char *last = strrchr(file, '.');
+    return last && last - file >= 5 && last[-5] == '.' &&
+           pfi_text_is_word((pfi_text){last - 4, 4}, "data");
+}
+
+/* Checks a data file's keys. Null as for component_named. */
+static const pfi_type *type_of_data(prefab_file *file, pfi_yaml *root) {
+    static const char *const keys[] = {"type", "base", "aliases", "value"};
+    pfi_yaml *name = pfi_yaml_find(root, "type");
+    if (!name) {
+        PFI_YAML_FAULT(&file->out, root, PF_ERROR_FORMAT,
+                       "a .data.yaml file is shared data, which needs a 'type' and a 'value'");
+        return NULL;
+    }
+    for (size_t pair = 0; pair < root->count; pair++)
+        (void)pfi_yaml_keyword(&file->out, pfi_yaml_key(root, pair), keys, PFI_COUNT_OF(keys),
+                               "shared data");
+    return component_named(file, name);
+}
+
+/* Shared data is a root with one component. */
+static void write_data_entry(pfi_yaml_reader *out, pfi_yaml *root, const pfi_type *type) {
+    pfi_yaml *base = pfi_yaml_find(root, "base"), *value = pfi_yaml_find(root, "value");
+    msgpack_pack_map(&out->writer.packer, (base ? 1U : 0U) + (type ? 1U : 0U));
+    if (base) {
+        pfi_yaml_pack_text(out, pfi_text_of("prefab"), base);
+        pfi_yaml_pack_name(out, base, "the name of other shared data");
+    }
+    if (!type)
+        return;
+    pfi_yaml_pack_text(out, pfi_text_of("components"), root);
+    msgpack_pack_map(&out->writer.packer, 1);
+    pfi_yaml_pack_text(out, type->name.text, pfi_yaml_find(root, "type"));
+    out->owner = type->name.text;
+    if (value)
+        pfi_yaml_read_value(out, type, value);
+    else
+        msgpack_pack_map(&out->writer.packer, 0);
+}
+
 static pfi_prefab_document write_document(prefab_file *file, pfi_yaml *root) {
     pfi_yaml_reader *out = &file->out;
     pfi_yaml *aliases = pfi_yaml_find(root, "aliases");
-    msgpack_pack_map(&out->writer.packer, aliases ? 2 : 1);
+    bool is_data = names_data(out->file);
+    const pfi_type *data = is_data ? type_of_data(file, root) : NULL;
+    msgpack_pack_map(&out->writer.packer, (aliases ? 2U : 1U) + (data ? 1U : 0U));
+    if (data) {
+        pfi_write_word(&out->writer, "data");
+        pfi_write_text(&out->writer, data->name.text);
+    }
     if (aliases) {
         pfi_yaml_pack_text(out, pfi_text_of("aliases"), aliases);
         pfi_yaml_pack_names(out, aliases, "a prefab's former name");
     }
     pfi_yaml_pack_text(out, pfi_text_of("nodes"), root);
     msgpack_pack_array(&out->writer.packer, file->entries.count);
-    for (size_t i = 0; i < file->entries.count; i++)
+    if (is_data)
+        write_data_entry(out, root, data);
+    for (size_t i = 0; !is_data && i < file->entries.count; i++)
         write_entry(file, &file->entries.items[i], i == 0);
 
     pfi_prefab_document document = {.source = pfi_yaml_reader_source(out)};

@@ -37,6 +37,22 @@ static pfi_yaml_document_node *build_components(prefab_file *prefab,
     return mapping;
 }
 
+/* An argument's scalars are read by a type that is not known here, so quotes would add nothing. */
+static pfi_yaml_document_node *build_untyped(pfi_yaml_document *out, const msgpack_object *packed) {
+    pfi_yaml_document_node *node = pfi_yaml_document_value(out, NULL, packed);
+    for (pfi_yaml_document_node *at = node; at;) {
+        bool word = at->kind == PFI_YAML_SCALAR &&
+                    (pfi_parse_double(at->text, &(double){0}) || pfi_parse_flag(at->text, &(bool){0}));
+        if (word)
+            at->quoting = PFI_QUOTE_NEVER;
+        pfi_yaml_document_node *next = at->first;
+        for (; !next && at != node; at = at->parent)
+            next = at->next;
+        at = next;
+    }
+    return node;
+}
+
 /* The children of `outer`, or its overrides. */
 static void add_inner(prefab_file *prefab, const entry *outer, bool overrides) {
     pfi_yaml_document *out = prefab->out;
@@ -82,6 +98,13 @@ static void build_entry(prefab_file *prefab, entry *at, bool is_root) {
         if (pfi_packed_is(&pair->key, "components") && pair->val.type == MSGPACK_OBJECT_MAP) {
             pfi_yaml_document_put(out, at->node, "components",
                                   build_components(prefab, &pair->val.via.map));
+        } else if (pfi_packed_is(&pair->key, "parameters")) {
+            pfi_yaml_document_node *all = build_untyped(out, &pair->val);
+            if (all)
+                all->block = all->first != NULL;
+            pfi_yaml_document_put(out, at->node, "parameters", all);
+        } else if (pfi_packed_is(&pair->key, "arguments")) {
+            pfi_yaml_document_put(out, at->node, "arguments", build_untyped(out, &pair->val));
         } else if (!pfi_packed_is(&pair->key, "parent") && !pfi_packed_is(&pair->key, "target")) {
             pfi_yaml_add_setting(out, at->node, pair);
         }
@@ -112,6 +135,32 @@ static pf_status link_entry(entry *entries, size_t index, const msgpack_object *
     return PF_OK;
 }
 
+static pf_status build_data(pfi_yaml_document *out, const pfi_schema *schema,
+                            const msgpack_object *stored, pfi_yaml_document_node **root) {
+    const msgpack_object *name = pfi_packed_find(stored, "data");
+    const msgpack_object *nodes = pfi_packed_setting(stored, "nodes");
+    const msgpack_object *aliases = pfi_packed_setting(stored, "aliases");
+    bool one = nodes && nodes->type == MSGPACK_OBJECT_ARRAY && nodes->via.array.size == 1;
+    const msgpack_object *all = one ? pfi_packed_setting(nodes->via.array.ptr, "components") : NULL;
+    if (!all || all->type != MSGPACK_OBJECT_MAP || all->via.map.size != 1)
+        return PFI_FAIL(PF_ERROR_FORMAT, "shared data is one entry with one component");
+    const msgpack_object *base = pfi_packed_setting(nodes->via.array.ptr, "prefab");
+    pfi_yaml_document_node *value =
+        pfi_yaml_document_value(out, pfi_type_if_known(schema, name), &all->via.map.ptr->val);
+    *root = pfi_yaml_document_collection(out, PFI_YAML_MAPPING);
+    if (!*root || !value)
+        return out->status;
+    (*root)->block = true;
+    value->block = value->first != NULL;
+    pfi_yaml_document_put(out, *root, "type", pfi_yaml_document_value(out, NULL, name));
+    if (base)
+        pfi_yaml_document_put(out, *root, "base", pfi_yaml_document_value(out, NULL, base));
+    if (aliases)
+        pfi_yaml_document_put(out, *root, "aliases", pfi_yaml_document_value(out, NULL, aliases));
+    pfi_yaml_document_put(out, *root, "value", value);
+    return out->status;
+}
+
 static pf_status build_prefab(pfi_yaml_document *out, const pfi_schema *schema,
                               const msgpack_object *stored, pfi_yaml_document_node **root) {
     static const msgpack_object empty_root = {.type = MSGPACK_OBJECT_MAP};
@@ -140,7 +189,7 @@ static pf_status build_prefab(pfi_yaml_document *out, const pfi_schema *schema,
 }
 
 pf_status pfi_prefab_to_text(const pfi_schema *schema, const pfi_source *source, pf_sink sink) {
-    return pfi_source_to_text(schema, source, build_prefab, sink);
+    return pfi_source_to_text(schema, source, pfi_source_data_type(source).length ? build_data : build_prefab, sink);
 }
 
 pf_status pf_prefab_write_yaml(pf_prefab *prefab, pf_sink sink) {
