@@ -1,4 +1,5 @@
-/* A prefab's parameters: typed inputs, bound to fields anywhere inside it, that are set by name. */
+/* A prefab's parameters: typed inputs, bound to fields anywhere inside it, that are set by name.
+ */
 #ifndef PF_PARAMETERS_H
 #define PF_PARAMETERS_H
 

@@ -7,8 +7,8 @@
 PF_BEGIN_DECLARATIONS
 
 /* The value with that name or alias, which must be a `type`. Pass a field's pf_string_text. Every
- * call gives the same version, until a pf_world_merge after a reload of it; that ends the pointer's
- * life, as the world's end does. The jobs of a parallel query may call this. */
+ * call gives the same version, until a pf_world_merge after a reload of it; that ends the
+ * pointer's life, as the world's end does. The jobs of a parallel query may call this. */
 PF_API const void *pf_shared(pf_world *world, const char *name, pf_type type);
 
 /* A store lists, packs and compiles shared data as a prefab whose root has the value as its only

@@ -1,8 +1,8 @@
 /* Instantiating prefabs and cloning live objects.
  *
  * A spawn goes: allocate, copy, remap references, clone hooks, arguments, `prepare`, create hooks.
- * If any step fails for any instance, the call makes none. A create hook cannot fail, but may destroy: a
- * handle that a spawn gives is then stale already. */
+ * If any step fails for any instance, the call makes none. A create hook cannot fail, but may
+ * destroy: a handle that a spawn gives is then stale already. */
 #ifndef PF_SPAWN_H
 #define PF_SPAWN_H
 

@@ -204,8 +204,8 @@ static PFI_NOINLINE pf_status reserve_marks(pf_world *world, const pfi_pool *poo
 }
 
 /* Gives the slots where the value was there already. A constant size makes it a few moves. */
-PFI_INLINE uint64_t write_values(uint8_t *first, size_t stride, uint64_t slots, const uint8_t *from,
-                                 size_t step, size_t size) {
+PFI_INLINE uint64_t write_values(uint8_t *first, size_t stride, uint64_t slots,
+                                 const uint8_t *from, size_t step, size_t size) {
     uint64_t same = 0;
     for (; slots; slots &= slots - 1, from += step) {
         uint8_t *to = first + pfi_lowest_bit(slots) * stride;
@@ -224,12 +224,12 @@ static void write_field(pf_world *world, pfi_chunk *chunk, uint64_t slots,
     uint64_t same = write->size == 4    ? write_values(first, stride, slots, from, step, 4)
                     : write->size == 8  ? write_values(first, stride, slots, from, step, 8)
                     : write->size == 12 ? write_values(first, stride, slots, from, step, 12)
-                    : write->size == 16 ? write_values(first, stride, slots, from, step, 16)
-                                        : write_values(first, stride, slots, from, step, write->size);
+                    : write->size == 16
+                        ? write_values(first, stride, slots, from, step, 16)
+                        : write_values(first, stride, slots, from, step, write->size);
     if (!write->marked_size)
         return;
-    pfi_touch_lanes(world, page_start(chunk, write), slots, write->cell->id,
-                    write->marked_offset);
+    pfi_touch_lanes(world, page_start(chunk, write), slots, write->cell->id, write->marked_offset);
     /* As in pfi_touch_part: a clone must see a mark on a value that is the prefab's. */
     size_t marked = write->cell->offset + write->marked_offset;
     for (; same; same &= same - 1)

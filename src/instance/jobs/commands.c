@@ -97,7 +97,8 @@ static pf_status keep_value(pf_commands *commands, pf_value *value, const pfi_ty
 
 static pf_status keep_component(pf_commands *commands, command *self) {
     self->as.edit.type = pfi_schema_component(commands->heap.schema, self->as.edit.value.type);
-    return self->as.edit.type ? keep_value(commands, &self->as.edit.value, &self->as.edit.type) : pfi_failure();
+    return self->as.edit.type ? keep_value(commands, &self->as.edit.value, &self->as.edit.type)
+                              : pfi_failure();
 }
 
 static pf_status keep_transform(pf_commands *commands, const pf_transform **transform) {
@@ -187,9 +188,10 @@ static pf_object record_pending(pf_commands *commands, command *self) {
 pf_object pf_defer_instantiate(pf_commands *commands, const char *name,
                                const pf_spawn_desc *desc) {
     pf_spawn_desc spawn = desc ? *desc : (pf_spawn_desc){0};
-    return record_pending(
-        commands,
-        &(command){.kind = INSTANTIATE, .object = spawn.parent, .text = name, .as.spawn.desc = spawn});
+    return record_pending(commands, &(command){.kind = INSTANTIATE,
+                                               .object = spawn.parent,
+                                               .text = name,
+                                               .as.spawn.desc = spawn});
 }
 
 pf_object pf_defer_find(pf_commands *commands, pf_object from, const char *path) {
@@ -308,7 +310,8 @@ static pf_status apply(pf_commands *commands, command *self) {
     case INSTANTIATE:
         self->as.spawn.desc.parent = object;
         for (size_t i = 0; i < self->as.spawn.desc.argument_count; i++)
-            PFI_TRY(ready_value(parallel, self, (pf_value *)&self->as.spawn.desc.arguments[i].value,
+            PFI_TRY(ready_value(parallel, self,
+                                (pf_value *)&self->as.spawn.desc.arguments[i].value,
                                 self->as.spawn.types[i]));
         return fulfil(commands, self, pf_instantiate(world, self->text, &self->as.spawn.desc));
     case FIND:

@@ -57,7 +57,8 @@ static pf_status take(pfi_arguments *self, const pf_argument *given, size_t coun
     PFI_TRY(pfi_parameter_find(self->blueprint, pfi_text_of(given->name), &made->parameter));
     for (const argument *earlier = self->items; earlier < made; earlier++)
         if (earlier->parameter == made->parameter)
-            return PFI_FAIL(PF_ERROR_ARGUMENT, "the argument '%.200s' is given twice", given->name);
+            return PFI_FAIL(PF_ERROR_ARGUMENT, "the argument '%.200s' is given twice",
+                            given->name);
     pf_type id = pfi_provenance_of(self->blueprint)->parameters[made->parameter].type;
     made->type = self->blueprint->schema->types[id];
     self->count++;
@@ -90,9 +91,10 @@ static pf_status set_fields(const pfi_arguments *self, const argument *given, pf
                               ? NULL
                               : pfi_component(world, pfi_index(object), field->component->id);
         pf_status status =
-            component ? pfi_world_assign(world, object, (pfi_located){field->component, component, 0},
-                                         field->path, value)
-                      : PF_OK;
+            component
+                ? pfi_world_assign(world, object, (pfi_located){field->component, component, 0},
+                                   field->path, value)
+                : PF_OK;
         if (status != PF_OK) {
             pfi_error_context("the argument '%.200s'", name);
             return status;
@@ -149,15 +151,16 @@ pf_status pfi_arguments_as_writes(pfi_arguments *self, pfi_batch *batch, bool *p
             const pfi_bound_field *field = &provenance->bound[given->parameter][i];
             *plain &= field->type->id == given->type->id && field->type->kind != PF_KIND_STRUCT &&
                       !(field->type->holds & PFI_HOLDS_MEMORY);
-            writes[batch->write_count++] = (pfi_field_write){
-                .node = field->node,
-                .cell = pfi_layout_cell(self->blueprint->layout, field->node, field->component->id),
-                .offset = field->offset,
-                .size = field->type->size,
-                .marked_offset = field->marked_offset,
-                .marked_size = field->marked_size,
-                .values = given->values,
-                .stride = given->stride};
+            writes[batch->write_count++] =
+                (pfi_field_write){.node = field->node,
+                                  .cell = pfi_layout_cell(self->blueprint->layout, field->node,
+                                                          field->component->id),
+                                  .offset = field->offset,
+                                  .size = field->type->size,
+                                  .marked_offset = field->marked_offset,
+                                  .marked_size = field->marked_size,
+                                  .values = given->values,
+                                  .stride = given->stride};
         }
     }
     return PF_OK;
@@ -184,8 +187,10 @@ pf_status pfi_argument_list_add(pfi_argument_list *list, pfi_text name, size_t c
     if (!values)
         return PF_ERROR_MEMORY;
     *room = (pfi_located){type, values, 0};
-    list->arguments.items[list->arguments.count++] = (pf_argument){
-        .name = parameter->name, .value = pf_data(type->id, values), .stride = count ? type->size : 0};
+    list->arguments.items[list->arguments.count++] =
+        (pf_argument){.name = parameter->name,
+                      .value = pf_data(type->id, values),
+                      .stride = count ? type->size : 0};
     size_t *made = &list->counts.items[list->counts.count++];
     for (*made = 0; *made < (count ? count : 1); ++*made)
         PFI_TRY(pfi_value_init(list->heap, type, values + *made * type->size));

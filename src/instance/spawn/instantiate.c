@@ -125,8 +125,9 @@ PFI_INLINE pf_status spawn_from(pf_world *world, pfi_pool *pool, size_t count, p
     if (count == 0)
         return PF_OK;
     if (batch)
-        return pool->hooks & PFI_HOOK_CREATE ? pfi_spawn_blitted(spawner, pool, count, roots, batch)
-                                             : pfi_blit_batch(world, pool, count, roots, batch);
+        return pool->hooks & PFI_HOOK_CREATE
+                   ? pfi_spawn_blitted(spawner, pool, count, roots, batch)
+                   : pfi_blit_batch(world, pool, count, roots, batch);
     PFI_TRY(pfi_cloner_plan_prefab(&spawner->cloner, pool, desc->shallow));
     return pfi_spawn(spawner, count, roots, desc);
 }

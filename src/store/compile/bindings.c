@@ -61,8 +61,9 @@ static pf_status keep_parameter(keeping *self, const pfi_parameter *from, pfi_pa
             continue;
         if (!(*end = pfi_arena_allocate(self->arena, 1, sizeof **end)))
             return PF_ERROR_MEMORY;
-        **end = (pfi_parameter_link){
-            .node = position_of(self, link->node), .component = link->component, .path = link->path};
+        **end = (pfi_parameter_link){.node = position_of(self, link->node),
+                                     .component = link->component,
+                                     .path = link->path};
         PFI_TRY(keep_text(self->arena, &(*end)->path));
         end = &(*end)->next;
     }
@@ -149,7 +150,7 @@ pf_status pfi_compile_keep_parameters(pfi_compilation *compilation, pf_blueprint
 const pf_parameter *pf_blueprint_parameters(const pf_blueprint *blueprint, size_t *count) {
     if (!pfi_given(count, "count"))
         return NULL;
-    *count = pfi_given(blueprint, "the blueprint") ? pfi_provenance_of(blueprint)->parameter_count
-                                                   : 0;
+    *count =
+        pfi_given(blueprint, "the blueprint") ? pfi_provenance_of(blueprint)->parameter_count : 0;
     return *count ? pfi_provenance_of(blueprint)->parameters : NULL;
 }

@@ -228,6 +228,10 @@ void pfi_compile_warn(void *user, pf_severity severity, const pf_error *problem)
 /* The last error becomes "unknown prefab", with the nearest name. */
 pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text name);
 
+/* Fails unless the source is shared data of the `wanted` type, or if that is empty a prefab. */
+pf_status pfi_compile_check_sort(const pfi_compilation *compilation, pfi_text name,
+                                 const pfi_source *source, pfi_text wanted);
+
 static inline pfi_place pfi_compile_place(const pfi_compilation *compilation,
                                           const pfi_entry *entry, pfi_entry_key key) {
     return pfi_entry_place(compilation->source, entry, key);

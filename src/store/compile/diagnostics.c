@@ -43,6 +43,19 @@ pf_status pfi_compile_fail_unknown_prefab(pfi_compilation *compilation, pfi_text
                                    compilation->suggestions++ < MAX_SUGGESTIONS);
 }
 
+pf_status pfi_compile_check_sort(const pfi_compilation *compilation, pfi_text name,
+                                 const pfi_source *source, pfi_text wanted) {
+    const pfi_schema *schema = compilation->graph->view->schema;
+    pfi_text actual = pfi_source_data_type(source);
+    if (actual.length && wanted.length
+            ? pfi_schema_find(schema, actual) == pfi_schema_find(schema, wanted)
+            : actual.length == wanted.length)
+        return PF_OK;
+    return PFI_FAIL(PF_ERROR_TYPE, "'%.*s' is %s%.*s, and not %s%.*s", PFI_SHOW(name),
+                    actual.length ? "shared data of type " : "a prefab", PFI_SHOW(actual),
+                    wanted.length ? "shared data of type " : "a prefab", PFI_SHOW(wanted));
+}
+
 typedef struct identity {
     bool has_id;
     bool warned;         /* this and the next are kept for the first sibling of each name */

@@ -241,7 +241,7 @@ static pf_status resolve(pfi_compilation *compilation, const pfi_parameter *para
 
 /* Another file may change, so what an inherited object lacks is no fault of this one. */
 static pf_status add_binding(pfi_compilation *compilation, const pfi_parameter *parameter,
-                      pfi_parameter_link ***end, pfi_text binding) {
+                             pfi_parameter_link ***end, pfi_text binding) {
     pfi_parameter_link link;
     pfi_tree_node *last = NULL;
     PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT));
@@ -317,7 +317,8 @@ static pf_status declare(pfi_compilation *compilation, pfi_text name,
     while (*end)
         end = &(*end)->next;
     for (uint32_t i = 0; bindings && i < bindings->via.array.size; i++)
-        PFI_TRY(add_binding(compilation, parameter, &end, pfi_packed_text(&bindings->via.array.ptr[i])));
+        PFI_TRY(add_binding(compilation, parameter, &end,
+                            pfi_packed_text(&bindings->via.array.ptr[i])));
     return standard ? set(compilation, parameter, 0, name, standard)
                     : catch_up(compilation, parameter);
 }

@@ -22,18 +22,6 @@ static bool removes(const pfi_entry *entry) {
            pfi_scanned_item(entry->values[PFI_ENTRY_REMOVE]).via.boolean;
 }
 
-/* Prefabs are made from prefabs, and shared data from shared data of its own type. */
-static pf_status check_sort(const pfi_compilation *compilation, const pf_blueprint *inner) {
-    const pfi_type *theirs = pfi_provenance_of(inner)->data;
-    pfi_text ours = pfi_source_data_type(compilation->source);
-    if (theirs ? pfi_name_covers(&theirs->name, ours) : ours.length == 0)
-        return PF_OK;
-    return PFI_FAIL(PF_ERROR_TYPE, "'%.*s' is %s%s, and not %s%.*s", PFI_SHOW(inner->prefab->name),
-                    theirs ? "shared data of type " : "a prefab",
-                    theirs ? theirs->name.text.data : "",
-                    ours.length ? "shared data of type " : "a prefab", PFI_SHOW(ours));
-}
-
 static pf_status make_tree(building *state, const pfi_entry *entry, size_t position) {
     pfi_compilation *compilation = state->compilation;
     pfi_tree_node **root = &state->subjects[position];
@@ -42,8 +30,9 @@ static pf_status make_tree(building *state, const pfi_entry *entry, size_t posit
     pfi_text name = pfi_scanned_text(entry->values[PFI_ENTRY_PREFAB]);
     const pfi_unit *inner = pfi_unit_edge(compilation->unit, name)->unit;
     if (inner && inner->revision.current) {
-        PFI_TRY(report(state, check_sort(compilation, inner->revision.blueprint), entry,
-                       PFI_ENTRY_PREFAB));
+        pf_status status = pfi_compile_check_sort(compilation, name, inner->revision.source,
+                                                  pfi_source_data_type(compilation->source));
+        PFI_TRY(report(state, status, entry, PFI_ENTRY_PREFAB));
         return pfi_tree_copy_structure(state->tree, inner->revision.blueprint, root);
     }
 

@@ -95,10 +95,9 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
     pfi_text path = pfi_packed_text(packed);
     if (pfi_source_data_type(compilation->source).length > 0)
         return PFI_FAIL(PF_ERROR_TYPE, "shared data can refer to no object");
-    pfi_tree_search search = {.from = state->argument
-                                          ? compilation->subjects[state->argument->entry]
-                                          : state->holder,
-                              .root = compilation->subjects[0]};
+    pfi_tree_search search = {
+        .from = state->argument ? compilation->subjects[state->argument->entry] : state->holder,
+        .root = compilation->subjects[0]};
     pf_status status = pfi_tree_find(&compilation->tree, &search, path);
     if (status != PF_OK)
         return miss_ref(state, status, search.found, path, result);
@@ -114,15 +113,25 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
     return PF_OK;
 }
 
+/* What the name leads to may change with no new compile, so only a check can refuse it. */
 static void saw_prefab(void *context, const pfi_type *type, pfi_text name) {
-    (void)type;
     pfi_compilation *compilation = ((const reading *)context)->compilation;
-    if (name.length == 0 || !compilation->log.write ||
-        pfi_view_find(compilation->graph->view, name))
+    const pfi_dependency_graph *graph = compilation->graph;
+    bool refuses = graph->checking && compilation->unit == graph->root;
+    if (name.length == 0 || !(compilation->log.write || refuses))
         return;
-    pf_status status = pfi_compile_fail_unknown_prefab(compilation, name);
-    pfi_warn(&compilation->log, status, locate(context, name.data), "%s",
-             pf_last_error()->message);
+    pf_prefab *named = pfi_view_find(graph->view, name);
+    pfi_revision revision = named ? pfi_view_read(graph->view, named) : (pfi_revision){0};
+    pf_status status = named ? PF_OK : pfi_compile_fail_unknown_prefab(compilation, name);
+    if (revision.source && revision.source->size > 0)
+        status = pfi_compile_check_sort(compilation, name, revision.source, type->shared);
+    pf_blueprint_close(revision.blueprint);
+    pfi_source_release(revision.source);
+    if (status != PF_OK && named && refuses)
+        (void)pfi_compile_fault(compilation, status, locate(context, name.data));
+    else if (status != PF_OK)
+        pfi_warn(&compilation->log, status, locate(context, name.data), "%s",
+                 pf_last_error()->message);
 }
 
 PFI_INLINE pf_status note_edit(reading *state, pf_override_kind kind, pfi_text field) {
@@ -282,8 +291,15 @@ pf_status pfi_compile_assign(pfi_compilation *compilation, const pfi_assignment 
     msgpack_object_kv pair = {
         {MSGPACK_OBJECT_STR, {.str = {(uint32_t)assignment->path.length, assignment->path.data}}},
         *assignment->value};
-    return value ? read_fields(&state, value, &(msgpack_object){MSGPACK_OBJECT_MAP, {.map = {1, &pair}}})
-                 : PF_OK;
+    if (!value)
+        return PF_OK;
+    PFI_TRY(
+        read_fields(&state, value, &(msgpack_object){MSGPACK_OBJECT_MAP, {.map = {1, &pair}}}));
+    pfi_struct_key key;
+    pfi_located at = {state.type, value, 0};
+    PFI_TRY(pfi_struct_key_parse(state.type, assignment->path, &key));
+    PFI_TRY(pfi_field_path_find(&at, assignment->path));
+    return key.transient ? PF_OK : pfi_range_check(key.range, key.type, at.value);
 }
 
 pf_status pfi_compile_values(pfi_compilation *compilation) {

@@ -27,15 +27,16 @@ static pf_status settle_number(const pfi_type *type, pfi_text text, msgpack_obje
     if (type->id == PF_F32 && pfi_parse_float(text, &single))
         *value = (msgpack_object){MSGPACK_OBJECT_FLOAT64, {.f64 = single}};
     else if (pfi_parse_integer(text, &integer))
-        *value = integer.negative && integer.magnitude
-                     ? (msgpack_object){MSGPACK_OBJECT_NEGATIVE_INTEGER,
-                                        {.u64 = 0 - integer.magnitude}}
-                     : (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = integer.magnitude}};
+        *value =
+            integer.negative && integer.magnitude
+                ? (msgpack_object){MSGPACK_OBJECT_NEGATIVE_INTEGER, {.u64 = 0 - integer.magnitude}}
+                : (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = integer.magnitude}};
     else if (pfi_parse_double(text, &wide))
         *value = (msgpack_object){MSGPACK_OBJECT_FLOAT64, {.f64 = wide}};
     else
         return PFI_FAIL(PF_ERROR_TYPE, "expected a number, but found '%.*s'%s", PFI_SHOW(text),
-                        memchr(text.data, ',', text.length) ? "; write decimals with a point" : "");
+                        memchr(text.data, ',', text.length) ? "; write decimals with a point"
+                                                            : "");
     return PF_OK;
 }
 

@@ -97,10 +97,9 @@ pf_status pfi_argument_from_text(pfi_heap *heap, const pfi_type *type, const cha
                                            (pfi_text_file){"", pfi_text_of(yaml)}, &faults);
     if (node)
         pfi_yaml_read_value(&out, type, node);
-    pf_status status =
-        pfi_yaml_reader_succeeded(&out)
-            ? pfi_read(&reader, out.writer.bytes.items, out.writer.bytes.count, &packed)
-            : pfi_faults_finish(&faults);
+    pf_status status = pfi_yaml_reader_succeeded(&out) ? pfi_read(&reader, out.writer.bytes.items,
+                                                                  out.writer.bytes.count, &packed)
+                                                       : pfi_faults_finish(&faults);
     if (status == PF_OK)
         status = pfi_decode(&(pfi_decoder){.heap = heap, .read_ref = refuse_reference}, type,
                             value, &packed);

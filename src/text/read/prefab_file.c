@@ -22,8 +22,8 @@ typedef enum keyword {
 } keyword;
 
 static const char *const keywords[KEY_COUNT] = {
-    "remove", "name", "active",       "components", "children", "prefab", "remove_components",
-    "before", "arguments", "id",   "renamed_from", "overrides",  "aliases", "parameters"};
+    "remove", "name",      "active", "components",   "children",  "prefab",  "remove_components",
+    "before", "arguments", "id",     "renamed_from", "overrides", "aliases", "parameters"};
 
 typedef struct entry {
     pfi_yaml *node;
@@ -140,7 +140,8 @@ static void write_id(pfi_yaml_reader *out, pfi_yaml *node) {
 static const char *why_misplaced(const entry *at, bool is_root, keyword key) {
     if ((key == KEY_ALIASES || key == KEY_PARAMETERS) && !is_root)
         return "goes only on a file's root";
-    if ((key == KEY_OVERRIDES || key == KEY_REMOVE_COMPONENTS || key == KEY_ARGUMENTS) && !at->inherits)
+    if ((key == KEY_OVERRIDES || key == KEY_REMOVE_COMPONENTS || key == KEY_ARGUMENTS) &&
+        !at->inherits)
         return "needs a 'prefab' beside it";
     if (key == KEY_BEFORE && !at->target && !at->parent_inherits)
         return "goes only in an override, or on a child that is added to a nested prefab";

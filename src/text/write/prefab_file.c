@@ -38,11 +38,12 @@ static pfi_yaml_document_node *build_components(prefab_file *prefab,
 }
 
 /* An argument's scalars are read by a type that is not known here, so quotes would add nothing. */
-static pfi_yaml_document_node *build_untyped(pfi_yaml_document *out, const msgpack_object *packed) {
+static pfi_yaml_document_node *build_untyped(pfi_yaml_document *out,
+                                             const msgpack_object *packed) {
     pfi_yaml_document_node *node = pfi_yaml_document_value(out, NULL, packed);
     for (pfi_yaml_document_node *at = node; at;) {
-        bool word = at->kind == PFI_YAML_SCALAR &&
-                    (pfi_parse_double(at->text, &(double){0}) || pfi_parse_flag(at->text, &(bool){0}));
+        bool word = at->kind == PFI_YAML_SCALAR && (pfi_parse_double(at->text, &(double){0}) ||
+                                                    pfi_parse_flag(at->text, &(bool){0}));
         if (word)
             at->quoting = PFI_QUOTE_NEVER;
         pfi_yaml_document_node *next = at->first;
@@ -141,7 +142,8 @@ static pf_status build_data(pfi_yaml_document *out, const pfi_schema *schema,
     const msgpack_object *nodes = pfi_packed_setting(stored, "nodes");
     const msgpack_object *aliases = pfi_packed_setting(stored, "aliases");
     bool one = nodes && nodes->type == MSGPACK_OBJECT_ARRAY && nodes->via.array.size == 1;
-    const msgpack_object *all = one ? pfi_packed_setting(nodes->via.array.ptr, "components") : NULL;
+    const msgpack_object *all =
+        one ? pfi_packed_setting(nodes->via.array.ptr, "components") : NULL;
     if (!all || all->type != MSGPACK_OBJECT_MAP || all->via.map.size != 1)
         return PFI_FAIL(PF_ERROR_FORMAT, "shared data is one entry with one component");
     const msgpack_object *base = pfi_packed_setting(nodes->via.array.ptr, "prefab");
@@ -189,7 +191,8 @@ static pf_status build_prefab(pfi_yaml_document *out, const pfi_schema *schema,
 }
 
 pf_status pfi_prefab_to_text(const pfi_schema *schema, const pfi_source *source, pf_sink sink) {
-    return pfi_source_to_text(schema, source, pfi_source_data_type(source).length ? build_data : build_prefab, sink);
+    return pfi_source_to_text(
+        schema, source, pfi_source_data_type(source).length ? build_data : build_prefab, sink);
 }
 
 pf_status pf_prefab_write_yaml(pf_prefab *prefab, pf_sink sink) {

@@ -140,12 +140,16 @@ static const struct {
     {"prefab: ship\narguments: {level: high}", "slip:2:13: error: parameter 'level'", true},
     {"prefab: ship\narguments: {level: 1.5}", "parameter 'level'", true},
     {"prefab: ship\narguments: {tint: [1, 2]}", "takes 4 values", true},
+    {"parameters: {a: {type: f32, default: 2, bind: Dial.level}}\ncomponents: {Dial: }",
+     "max is 1", true},
     {"prefab: ship\narguments: {levle: 1}", "did you mean 'level'", false},
     {"prefab: ship\nparameters: {a: {type: i32, bind: '$gun:pow'}}", "'power'", false},
     {"prefab: ship\nparameters: {a: {type: i32, bind: 'Gun/X:Kit.health'}}", "cannot bind", false},
 };
 
 START_TEST(a_slip_is_told_once_and_is_an_error_unless_another_file_may_explain_it) {
+    folder_write(&project.folder, "dial.types.yaml",
+                 "Dial: {fields: {level: {type: f32, max: 1}}}");
     write_ship();
     EDIT("slip", slips[_i].text);
     ck_assert_int_eq(pf_prefab_compile(project_prefab("slip")) != PF_OK, slips[_i].error);
@@ -168,12 +172,12 @@ static pf_object roots[BATCH];
 static pf_status spawn_recruits(pf_strategy strategy) {
     for (int i = 0; i < BATCH; i++)
         recruits[i] = (recruit){{(float)i, 1, 1, 1}, i % 9};
-    return pf_spawn(project.world, "ship", BATCH, roots,
-                    &(pf_spawn_desc){.strategy = strategy,
-                                     WITH({"level", pf_data(PF_I32, &recruits->level),
-                                           .stride = sizeof(recruit)},
-                                          {"tint", pf_data(PF_VEC4, &recruits->tint),
-                                           .stride = sizeof(recruit)})});
+    return pf_spawn(
+        project.world, "ship", BATCH, roots,
+        &(pf_spawn_desc){
+            .strategy = strategy,
+            WITH({"level", pf_data(PF_I32, &recruits->level), .stride = sizeof(recruit)},
+                 {"tint", pf_data(PF_VEC4, &recruits->tint), .stride = sizeof(recruit)})});
 }
 
 static void assert_recruits(void) {
@@ -256,10 +260,10 @@ START_TEST(text_references_and_converted_numbers_are_taken_for_each_copy) {
     pf_object boss = project_spawn("gun", 0);
     const pf_value skins[] = {pf_text("a"), pf_text("b")};
     const double levels[] = {5, 6};
-    ASSERT_OK(pf_spawn(project.world, "ship", 2, roots,
-                       SPAWN(WITH({.name = "skin", .values = skins},
-                                  {.name = "boss", .value = pf_ref(boss)},
-                                  {"level", pf_data(PF_F64, levels), .stride = sizeof(double)}))));
+    ASSERT_OK(pf_spawn(
+        project.world, "ship", 2, roots,
+        SPAWN(WITH({.name = "skin", .values = skins}, {.name = "boss", .value = pf_ref(boss)},
+                   {"level", pf_data(PF_F64, levels), .stride = sizeof(double)}))));
     ck_assert_str_eq(text_at(roots[1], ".", "Sprite.texture"), "b");
     ASSERT_SAME(*(pf_object *)project_field(roots[1], ".", "Kit.to"), boss);
     assert_level(roots[1], 6);
@@ -294,10 +298,10 @@ START_TEST(a_spread_spawn_copies_its_arguments) {
     write_ship();
     int32_t levels[] = {1, 2};
     char skin[] = "red";
-    pf_spawning spawning = pf_spawn_begin(
-        project.world, project_prefab("ship"), 2,
-        SPAWN(WITH({"level", pf_data(PF_I32, levels), .stride = sizeof *levels},
-                   {"skin", .value = pf_text(skin)})));
+    pf_spawning spawning =
+        pf_spawn_begin(project.world, project_prefab("ship"), 2,
+                       SPAWN(WITH({"level", pf_data(PF_I32, levels), .stride = sizeof *levels},
+                                  {"skin", .value = pf_text(skin)})));
     levels[1] = skin[0] = 'x';
     for (bool done = false; !done;)
         ASSERT_OK(pf_spawn_advance(project.world, spawning, 0, roots, &done));
@@ -308,9 +312,9 @@ START_TEST(a_spread_spawn_copies_its_arguments) {
 static void spawn_pair(const pf_job *job) {
     char skin[] = "red";
     pf_object boss = pf_defer_instantiate(job->commands, "gun", NULL);
-    pf_defer_instantiate(job->commands, "ship",
-                         &(pf_spawn_desc){WITH({"skin", .value = pf_text(skin)},
-                                               {"boss", .value = pf_ref(boss)})});
+    pf_defer_instantiate(
+        job->commands, "ship",
+        &(pf_spawn_desc){WITH({"skin", .value = pf_text(skin)}, {"boss", .value = pf_ref(boss)})});
     skin[0] = 'x';
 }
 

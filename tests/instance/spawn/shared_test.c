@@ -69,7 +69,8 @@ START_TEST(it_is_packed_and_saved_by_name) {
     char pack[600], save[600];
     snprintf(pack, sizeof pack, "%s/game.pfpack", project.folder.path);
     snprintf(save, sizeof save, "%s/game.save", project.folder.path);
-    ASSERT_OK(pf_field_set(project.world, project_spawn("hero", 0), "Bag.held", pf_text("weapon")));
+    ASSERT_OK(
+        pf_field_set(project.world, project_spawn("hero", 0), "Bag.held", pf_text("weapon")));
     ASSERT_OK(pf_world_save_file(project.world, save, NULL));
     write_file("weapon.data.yaml", "type: Item\nvalue: {damage: 9}\n");
     ASSERT_OK(pf_store_load(project.store, project.folder.path));
@@ -134,8 +135,8 @@ START_TEST(it_is_written_as_a_data_file) {
 
 static void *add_damage(void *sum) {
     for (int i = 0; i < 50; i++)
-        *(int *)sum += ((const Item *)pf_shared(project.world, i % 2 ? "sword" : "weapon", item))
-                           ->damage;
+        *(int *)sum +=
+            ((const Item *)pf_shared(project.world, i % 2 ? "sword" : "weapon", item))->damage;
     return NULL;
 }
 
