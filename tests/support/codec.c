@@ -197,8 +197,9 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
     return PF_OK;
 }
 
-static void saw_prefab(void *context, pfi_text name) {
+static void saw_prefab(void *context, const pfi_type *type, pfi_text name) {
     (void)context;
+    (void)type;
     append(codec.prefabs, "%.*s\n", PFI_SHOW(name));
 }
 
