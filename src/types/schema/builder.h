@@ -80,9 +80,10 @@ pf_status pfi_history_record(pfi_history *history, const pfi_schema *current, pf
 /* PF_ERROR_BUSY unless `schema` could read and write a value that was made as `type`. */
 pf_status pfi_history_check_layout(pfi_history *history, const pfi_type *type,
                                    const pfi_schema *schema);
-/* The same, for every descriptor that is held and whose type `staged` changes. */
+/* The same, for every descriptor that is held and whose type `staged` changes; or only for those
+ * of the program's own structs. */
 pf_status pfi_history_check_held(pfi_history *history, const pfi_schema *current,
-                                 const pfi_schema *staged);
+                                 const pfi_schema *staged, bool only_registered);
 
 /* Puts the field's name before the last error, and gives that a place. */
 void pfi_error_in_field(const pfi_name *type, const pfi_name *field, pfi_place place);

@@ -154,13 +154,15 @@ pf_status pfi_history_check_layout(pfi_history *history, const pfi_type *type,
 }
 
 pf_status pfi_history_check_held(pfi_history *history, const pfi_schema *current,
-                                 const pfi_schema *staged) {
+                                 const pfi_schema *staged, bool only_registered) {
     for (pf_type id = staged->storage->inherited; id < current->count; id++) {
         const pfi_descriptor *at = history->identities.items[id].descriptors;
         for (; at && current->types[id] != staged->types[id]; at = at->next) {
             history->comparison++;
-            if (at->holds && compare_in(history, &at->type, staged) != PF_OK) {
-                pfi_error_context("the type '%.*s' cannot change while a world holds it",
+            if (at->holds && (at->type.registered || !only_registered) &&
+                compare_in(history, &at->type, staged) != PF_OK) {
+                pfi_error_context("the %s '%.*s' cannot change while a world holds it",
+                                  at->type.registered ? "program's struct" : "type",
                                   PFI_SHOW(at->type.name.text));
                 return PF_ERROR_BUSY;
             }

@@ -148,7 +148,7 @@ pf_status pfi_registry_commit(pfi_registry *registry, bool migrates) {
     pf_status status = PF_OK;
     pfi_lock_enter(state->lock);
     if (state->staged && state->staged != old) {
-        status = migrates ? PF_OK : pfi_history_check_held(&state->history, old, state->staged);
+        status = pfi_history_check_held(&state->history, old, state->staged, migrates);
         if (status == PF_OK)
             status = pfi_history_record(&state->history, old, state->staged);
         if (status == PF_OK) {
@@ -189,6 +189,20 @@ static pfi_build build_anew(registry_state *state, const pfi_declared *declared,
     return build;
 }
 
+/* The program has the layout of its structs, and of all that is in them, in its code. */
+static void refuse_if_contradicted(pfi_registry *registry, pfi_faults *faults) {
+    registry_state *state = registry->state;
+    pfi_lock_enter(state->lock);
+    pf_status status =
+        pfi_history_check_held(&state->history, state->current, state->staged, true);
+    pfi_lock_leave(state->lock);
+    if (status == PF_OK)
+        return;
+    registry->contradictions++;
+    pfi_faults_report(faults);
+    pfi_registry_abandon(registry);
+}
+
 pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared,
                                pfi_faults *faults) {
     registry_state *state = registry->state;
@@ -197,6 +211,8 @@ pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared,
     build.staging = registry;
     registry->contradictions = 0;
     state->staged = pfi_build_schema(&build);
+    if (state->staged && registry->reloading)
+        refuse_if_contradicted(registry, faults);
     if (!state->staged) {
         release_declared(declared);
         return NULL;
@@ -215,6 +231,11 @@ pf_status pfi_aliases_stage(pfi_registry *registry, pfi_text name, const pfi_tex
 
 const pfi_declared *pfi_registry_declared(const pfi_registry *registry) {
     return registry->state->declared;
+}
+
+const pfi_declared *pfi_registry_newest_declared(const pfi_registry *registry) {
+    const registry_state *state = registry->state;
+    return state->staged_declared ? state->staged_declared : state->declared;
 }
 
 pfi_schema *pfi_registry_stage_current(pfi_registry *registry) {

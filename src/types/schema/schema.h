@@ -120,7 +120,7 @@ void pfi_registry_leave(pfi_registry *registry);
  * case. Call it as a change's last step that can fail, inside whatever lock guards the rest of
  * what the new epoch stands for. A failure changes nothing and is not logged; it is
  * PF_ERROR_BUSY if a held type would be dropped or laid out differently, unless the worlds are to
- * migrate. */
+ * migrate and it is not registered. */
 pf_status pfi_registry_commit(pfi_registry *registry, bool migrates);
 
 /* The caller of these has entered the registry. */
@@ -131,6 +131,8 @@ pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared, p
 /* What the current schema was built from, or null; and staging that schema itself. */
 const pfi_declared *pfi_registry_declared(const pfi_registry *registry);
 pfi_schema *pfi_registry_stage_current(pfi_registry *registry);
+/* What the staged schema was built from, if there is one; else the current one. */
+const pfi_declared *pfi_registry_newest_declared(const pfi_registry *registry);
 
 /* Makes `name` an alias of `prefab`, or with null of none; once in a change for each name. The
  * writer's own thread sees that at once, so that a change compiles with the aliases it brings. */
