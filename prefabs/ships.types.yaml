@@ -33,3 +33,13 @@ Thruster:
     gimbal: quat
     flame: component_ref                  # the Sprite to stretch with the throttle
     voice: pointer                        # the game's handle to the engine's sound
+
+Blast:
+  description: What flies apart when a ship is destroyed.
+  fields:
+    debris: prefab
+    pieces: {type: u16, default: 16, min: 1, max: 1000}
+
+Explosive:
+  fields:
+    blast: {type: shared<Blast>, default: blasts/small}

@@ -41,6 +41,7 @@ typedef struct bench_workload {
 typedef enum bench_case {
     BENCH_BATCH,
     BENCH_TRANSFORMS,
+    BENCH_PARAMETERS,
     BENCH_PARENT,
     BENCH_CALLS,
     BENCH_BY_NAME,

@@ -12,6 +12,8 @@
 const bench_case_info bench_cases[BENCH_CASE_COUNT] = {
     [BENCH_BATCH] = {"batch", "one call makes every instance", ALL, true},
     [BENCH_TRANSFORMS] = {"transforms", "a batch with a transform per instance", ALL, true},
+    [BENCH_PARAMETERS] = {"parameters", "a batch with a layer and a tint per instance",
+                          BULLET | SHIP, true},
     [BENCH_PARENT] = {"parent", "a batch under one parent", ALL, true},
     [BENCH_CALLS] = {"calls", "a call per instance", ALL, true},
     [BENCH_BY_NAME] = {"by_name", "a call per instance, by name", ALL, true},
@@ -157,6 +159,9 @@ static size_t write_mover(FILE *file, const char *name, const char *texture) {
     size_t bytes = write_transform(file, 0, 2, 3);
     bytes += write_sprite(file, texture, 1);
     fputs(", Motion: {velocity: [1, 0, 0], drag: 0.4}}\n", file);
+    fputs("parameters: {layer: {type: i32, bind: Sprite.layer},\n"
+          "             tint: {type: vec4, bind: Sprite.color}}\n",
+          file);
     return bytes + MOTION_BYTES;
 }
 

@@ -20,6 +20,8 @@ typedef struct scene {
     pf_object *roots;
     pf_object source;
     pf_transform *transforms;
+    struct look *looks;
+    pf_argument arguments[2];
     pf_object *others; /* all of a churned world; what to get; the leaf of each to destroy */
     size_t other_count;
     uint32_t *order;
@@ -75,6 +77,28 @@ static bool make_transforms(scene *self) {
     self->options.transforms = self->transforms;
     self->desc = &self->options;
     return self->transforms != NULL;
+}
+
+typedef struct look {
+    pf_vec4 tint;
+    int32_t layer;
+} look;
+
+/* One layer in eight is the prefab's own, which costs more. */
+static bool make_arguments(scene *self) {
+    look *looks = self->looks = bench_allocate(self->count, sizeof *looks);
+    if (!looks)
+        return false;
+    for (size_t i = 0; i < self->count; i++)
+        looks[i] = (look){{(float)i, 0, 0, 1}, (int32_t)(i % 8)};
+    self->arguments[0] =
+        (pf_argument){"layer", pf_data(PF_I32, &looks->layer), sizeof *looks, NULL};
+    self->arguments[1] =
+        (pf_argument){"tint", pf_data(PF_VEC4, &looks->tint), sizeof *looks, NULL};
+    self->options.arguments = self->arguments;
+    self->options.argument_count = 2;
+    self->desc = &self->options;
+    return true;
 }
 
 static bool make_parent(scene *self) {
@@ -287,6 +311,7 @@ static bool sweep(scene *self) {
 static const script scripts[BENCH_CASE_COUNT] = {
     [BENCH_BATCH] = {NULL, NULL, spawn_batch, destroy_roots},
     [BENCH_TRANSFORMS] = {make_transforms, NULL, spawn_batch, destroy_roots},
+    [BENCH_PARAMETERS] = {make_arguments, NULL, spawn_batch, destroy_roots},
     [BENCH_PARENT] = {make_parent, NULL, spawn_batch, destroy_roots},
     [BENCH_CALLS] = {NULL, NULL, spawn_each, destroy_roots},
     [BENCH_BY_NAME] = {NULL, NULL, spawn_by_name, destroy_roots},
@@ -379,6 +404,7 @@ static void close_scene(bench_trial *trial) {
     drop_world(self);
     free(self->roots);
     free(self->transforms);
+    free(self->looks);
     free(self->others);
     free(self->order);
     free(self);

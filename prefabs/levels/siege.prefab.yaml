@@ -6,6 +6,7 @@ children:
     components:
       Transform: {position: [0, -13, 0], scale: [1.3, 1.3, 1]}
       Motion: {drag: 12}
+      Explosive:
       Sprite: {color: [0.4, 1, 1, 1]}
       Collider: {radius: 0.25}
     overrides:
@@ -24,5 +25,6 @@ children:
       Transform: {position: [-21, 9, 0]}
   - name: East
     prefab: ships/drone
+    arguments: {tint: [1, 0.5, 0.2, 1]}
     components:
       Transform: {position: [21, 9, 0]}

@@ -8,6 +8,7 @@ components:
     points: [[0, -3.6], [1.4, -1.6], [2.8, -1.5], [5.4, -2.4], [4.6, 1], [2, 2], [0, 3],
              [-2, 2], [-4.6, 1], [-5.4, -2.4], [-2.8, -1.5], [-1.4, -1.6]]
   Hull: {health: 2500}
+  Explosive: {blast: blasts/large}
 children:
   - name: Core
     prefab: weapons/spinner
@@ -16,5 +17,4 @@ children:
       Collider: {radius: 1.1}
   - name: Counter
     prefab: weapons/spinner
-    components:
-      Spin: {degrees_per_second: -24}
+    arguments: {speed: -24}

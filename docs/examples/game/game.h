@@ -53,10 +53,19 @@ typedef struct Hull {
     pf_string wreck;
 } Hull;
 
+typedef struct Blast {
+    pf_string debris;
+    uint16_t pieces;
+} Blast;
+
+typedef struct Explosive {
+    pf_string blast;
+} Explosive;
+
 typedef struct game_state {
     pf_store *store;
     pf_world *world;
-    pf_type gun, spread, spin, projectile, hull;
+    pf_type gun, spread, spin, projectile, hull, blast, explosive;
     pf_object level, player;
     pf_scheduler scheduler;
     pf_tracker *hulls;
@@ -91,6 +100,7 @@ void show_problem(game_state *game, const pf_error *error);
 bool register_components(game_state *game);
 bool watch_world(game_state *game);
 void start_level(game_state *game);
+void call_reinforcements(game_state *game);
 void play(game_state *game, controls input, float seconds);
 
 /* workers.c. Where threads cannot be had, the main thread does all the work. */

@@ -36,6 +36,8 @@ static bool handle_events(game_state *game) {
             return false;
         if (key == SDLK_r)
             start_level(game);
+        if (key == SDLK_d)
+            call_reinforcements(game);
     }
     return true;
 }

@@ -25,7 +25,11 @@ bool register_components(game_state *game) {
     game->hull = PF_REGISTER(
         store, Hull, PF_FIELD(Hull, health, "i32"), PF_FIELD(Hull, armor, "array<u8, 4>"),
         PF_FIELD(Hull, resist, "map<Damage, f32>"), PF_FIELD(Hull, wreck, "prefab"));
-    return game->gun && game->spread && game->spin && game->projectile && game->hull;
+    game->blast = PF_REGISTER(store, Blast, PF_FIELD(Blast, debris, "prefab"),
+                              PF_FIELD(Blast, pieces, "u16"));
+    game->explosive = PF_REGISTER(store, Explosive, PF_FIELD(Explosive, blast, "shared<Blast>"));
+    return game->gun && game->spread && game->spin && game->projectile && game->hull &&
+           game->blast && game->explosive;
 }
 
 void start_level(game_state *game) {
@@ -36,6 +40,19 @@ void start_level(game_state *game) {
     if (game->level.id)
         game->player = pf_find(game->world, game->level, "$player");
     if (!game->level.id || !game->player.id)
+        show_problem(game, pf_last_error());
+}
+
+/* The game knows the drone's parameters, and nothing of what is inside it. */
+void call_reinforcements(game_state *game) {
+    const pf_transform places[] = {{.position = {-12, 14, 0}}, {.position = {12, 14, 0}}};
+    const pf_vec4 tints[] = {{0.4f, 1, 0.4f, 1}, {0.4f, 0.6f, 1, 1}};
+    const pf_argument arguments[] = {
+        {.name = "tint", .value = pf_data(PF_VEC4, tints), .stride = sizeof *tints},
+        {.name = "shots", .value = pf_int(12)}};
+    pf_spawn_desc desc = {
+        .parent = game->level, .transforms = places, .arguments = arguments, .argument_count = 2};
+    if (pf_spawn(game->world, "ships/drone", 2, NULL, &desc) != PF_OK)
         show_problem(game, pf_last_error());
 }
 
@@ -219,9 +236,16 @@ static void resolve_hits(game_state *game, float seconds) {
 
 /* A ship that goes with its level, with a reload or with the world does not explode. */
 static void explode(const pf_hook_event *event) {
-    if (event->cause == PF_CAUSE_EDIT)
-        fire(event->user, "effects/spark", event->object, event->object,
-             (Spread){.shots = 48, .degrees = 360});
+    if (event->cause != PF_CAUSE_EDIT)
+        return;
+    game_state *game = event->user;
+    const Explosive *explosive = event->component;
+    const Blast *blast = pf_shared(game->world, pf_string_text(explosive->blast), game->blast);
+    if (blast)
+        fire(game, pf_string_text(blast->debris), event->object, event->object,
+             (Spread){.shots = blast->pieces, .degrees = 360});
+    else
+        show_problem(game, pf_last_error());
 }
 
 static void count_up(const pf_hook_event *event) {
@@ -236,7 +260,7 @@ bool watch_world(game_state *game) {
     pf_hooks wrecks = {.destroy = explode, .user = game};
     pf_hooks counter = {.create = count_up, .destroy = count_down, .user = &game->bullets};
     game->hulls = pf_tracker_create(game->world, &(pf_query_desc){.types = PF_TYPES(game->hull)});
-    return game->hulls && pf_world_set_hooks(game->world, game->hull, &wrecks) == PF_OK &&
+    return game->hulls && pf_world_set_hooks(game->world, game->explosive, &wrecks) == PF_OK &&
            pf_world_set_hooks(game->world, game->projectile, &counter) == PF_OK;
 }
 

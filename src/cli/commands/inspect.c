@@ -35,15 +35,21 @@ static int print_json(cli_command *command) {
 }
 
 int list_main(cli_command *command) {
-    bool json = false;
+    bool json = false, data = false;
     const cli_option options[] = {
         CLI_LAYERS_OPTION(command),
+        {"--data", NULL, "list the shared data in place of the prefabs", .flag = &data},
         {"--json", NULL, "print an array of objects with \"name\" and \"objects\"", .flag = &json},
         {0},
     };
     if (!cli_parse(command, NULL, "Prints the names of the store's prefabs, sorted.", options) ||
         !cli_load(command, true))
         return command->status;
+    size_t kept = 0;
+    for (size_t i = 0; i < command->prefab_count; i++)
+        if (pf_prefab_is_shared_data(command->prefabs[i]) == data)
+            command->prefabs[kept++] = command->prefabs[i];
+    command->prefab_count = kept;
     if (json)
         return print_json(command);
     for (size_t i = 0; i < command->prefab_count; i++) {

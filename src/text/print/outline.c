@@ -1,6 +1,7 @@
 /* Writing objects as an indented outline. */
 #include "text/print/printer.h"
 
+#include "clone/clone.h"
 #include "instance/instance.h"
 #include "store/store.h"
 #include "world/world.h"
@@ -180,7 +181,7 @@ static void put_overrides(outline *out, pf_type component, size_t levels) {
         }
         put(out, verb_of(first));
         /* A pack holds many prefabs, so its name alone says too little. */
-        if (!strstr(first->file, ".prefab.")) {
+        if (!strstr(first->file, ".prefab.") && !strstr(first->file, ".data.")) {
             pfi_print_escaped(&out->printer, first->prefab->name, "");
             put(out, " in ");
         }
@@ -207,6 +208,21 @@ static pf_status put_components(outline *out, pf_object object, size_t levels) {
     return PF_OK;
 }
 
+static void put_parameters(outline *out) {
+    size_t count = 0;
+    const pf_parameter *parameters = pf_blueprint_parameters(out->blueprint, &count);
+    for (size_t i = 0; i < count; i++) {
+        put(out, "  # parameter ");
+        pfi_print_escaped(&out->printer, pfi_text_of(parameters[i].name), "");
+        put(out, ": ");
+        pfi_print_escaped(&out->printer,
+                          out->blueprint->schema->types[parameters[i].type]->name.text, "");
+        put(out, *parameters[i].description ? ". " : "");
+        pfi_print_escaped(&out->printer, pfi_text_of(parameters[i].description), "");
+        put(out, "\n");
+    }
+}
+
 static pf_status put_object(outline *out, size_t position) {
     const pfi_indexed_object *row = out->row = &out->index.objects.items[position];
     size_t levels = row->depth < MAX_LEVELS ? row->depth : MAX_LEVELS;
@@ -227,6 +243,8 @@ static pf_status put_object(outline *out, size_t position) {
         put(out, ")");
     }
     put(out, pf_active(out->world, row->object) ? "\n" : " (inactive)\n");
+    if (out->blueprint && position == 0)
+        put_parameters(out);
     put_overrides(out, 0, levels + 1);
     return put_components(out, row->object, levels + 1);
 }
@@ -274,14 +292,16 @@ static pf_status try_prefab(pf_prefab *prefab, pf_sink sink, bool *done) {
     uint_fast64_t epoch = atomic_load(&registry->epoch);
     pf_blueprint *blueprint = pf_blueprint_open(prefab);
     pf_world *world = blueprint ? pf_world_create(prefab->store, NULL) : NULL;
+    /* Not by pf_instantiate_many, which refuses shared data. */
+    pfi_pool *pool = world ? pfi_pool_of_blueprint(world, blueprint) : NULL;
     pf_object root;
-    pf_status status = world ? pf_instantiate_many(world, prefab, 1, &root, NULL) : pfi_failure();
-    *done = status != PF_OK || atomic_load(&registry->epoch) == epoch;
+    pf_status status = pool ? pfi_blit_many(world, pool, 1, &root, NULL, 0) : pfi_failure();
+    *done = (status != PF_OK && status != PF_ERROR_BUSY) || atomic_load(&registry->epoch) == epoch;
     if (world && status == PF_OK && *done)
         status = write_trees(world, &root, 1, blueprint, sink);
     pf_world_destroy(world);
     pf_blueprint_close(blueprint);
-    return status;
+    return *done ? status : PF_OK;
 }
 
 pf_status pf_prefab_write_outline(pf_prefab *prefab, pf_sink sink) {

@@ -1,0 +1,4 @@
+type: Blast
+base: blasts/small
+value:
+  pieces: 160
