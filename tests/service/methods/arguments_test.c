@@ -20,9 +20,9 @@ static void close_service(void) {
 START_TEST(one_value_goes_to_all_copies_and_an_array_to_each) {
     service_expect(service, "instantiate",
                    "'flag', {'count': 2, 'arguments': {'skin': 'red'}, 'each': {'layer': [4, 5]}}",
-                   "[$1, $2]");
-    service_expect(service, "get", "$2, 'Sprite.layer'", "5");
-    service_expect(service, "get", "$2, 'Sprite.texture'", "'red'");
+                   "[$0,$1]");
+    service_expect(service, "get", "$1, 'Sprite.layer'", "5");
+    service_expect(service, "get", "$1, 'Sprite.texture'", "'red'");
 }
 
 START_TEST(a_bad_argument_is_named) {
