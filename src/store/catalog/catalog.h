@@ -194,6 +194,9 @@ typedef struct pfi_provenance {
     pf_parameter *parameters; /* of the root */
     pfi_bound_field **bound;  /* by those, and by binding */
     size_t parameter_count;
+
+    pfi_source *source;  /* that it was compiled from */
+    uint32_t subjects[]; /* by entry: the node that it describes, or PFI_NO_NODE */
 } pfi_provenance;
 
 static inline pfi_provenance *pfi_provenance_of(const pf_blueprint *blueprint) {

@@ -169,20 +169,24 @@ static void free_provenance(const pf_allocator *allocator, void *block) {
     PFI_ARRAY_FREE(allocator, &provenance->overrides);
     pfi_release(allocator, provenance->lineages);
     pfi_arena_free(&provenance->arena);
+    pfi_source_release(provenance->source);
     pfi_release(allocator, provenance);
 }
 
 pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint) {
     const pf_allocator *allocator = blueprint->heap.allocator;
     const pfi_unit *unit = compilation->unit;
-    pfi_provenance *provenance = blueprint->provenance =
-        pfi_allocate_zeroed(allocator, 1, sizeof *provenance);
+    pfi_provenance *provenance = blueprint->provenance = pfi_allocate_zeroed(
+        allocator, 1, sizeof *provenance + compilation->entries->count * sizeof(uint32_t));
     if (!provenance)
         return PF_ERROR_MEMORY;
     blueprint->free_provenance = free_provenance;
     provenance->arena.allocator = allocator;
     provenance->version = compilation->graph->view->epoch;
     provenance->captured = compilation->source->captured;
+    provenance->source = pfi_source_retain(unit->revision.source);
+    for (size_t i = 0; i < compilation->entries->count; i++)
+        provenance->subjects[i] = compilation->subjects[i]->position;
     if (unit->edges.count == 0)
         return PF_OK;
 
