@@ -68,6 +68,8 @@ typedef struct pfi_build_tree {
     bool names_indexed;
     size_t suggestions;
     PFI_ARRAY(char) segment;
+    const pfi_path_observer *observer; /* or null */
+    const pfi_source *source;          /* that has the paths */
 } pfi_build_tree;
 
 void pfi_tree_free(pfi_build_tree *tree);

@@ -155,7 +155,9 @@ pf_status pfi_compile(const pfi_dependency_graph *graph, pfi_unit *unit, pfi_fau
         .entries =
             unit == graph->root && graph->root_entries.items ? &graph->root_entries : &unread,
         .faults = faults,
-        .tree = {.arena = {.allocator = graph->arena.allocator}},
+        .tree = {.arena = {.allocator = graph->arena.allocator},
+                 .observer = unit == graph->root ? graph->observer : NULL,
+                 .source = source},
         .at_hand = pfi_source_locate(source, NULL),
         .excess = pfi_source_locate(source, NULL),
         .values = {.source = graph->arena.allocator, .left = room},

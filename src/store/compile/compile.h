@@ -32,7 +32,19 @@ static inline pfi_text pfi_edge_name(const pfi_unit *from, const pfi_edge *edge)
                       edge->dependency.name_length};
 }
 
+/* Hears of each segment of a prefab's paths that says `former`, where that is no longer the name
+ * of the object that it finds, which has or had the name `current`. */
+typedef struct pfi_path_observer {
+    pfi_text former, current;
+    pf_status (*see)(void *user, pfi_place place, pfi_text path, pfi_text segment);
+    void *user;
+} pfi_path_observer;
+
+/* As pf_prefab_check. The observer may be null. */
+pf_status pfi_prefab_observe(pf_prefab *prefab, const pfi_path_observer *observer);
+
 typedef struct pfi_dependency_graph {
+    const pfi_path_observer *observer; /* of the root's paths; or null */
     const pfi_catalog_view *view;
     bool checking; /* as pf_prefab_check */
     uint64_t object_limit;

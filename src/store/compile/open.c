@@ -218,13 +218,16 @@ static pf_status make_graph(pfi_dependency_graph *graph, pfi_catalog_view *view,
     }
 }
 
-static PFI_NOINLINE pf_status compile(pf_prefab *prefab, bool checking, pf_blueprint **blueprint) {
+static PFI_NOINLINE pf_status compile(pf_prefab *prefab, bool checking,
+                                      const pfi_path_observer *observer,
+                                      pf_blueprint **blueprint) {
     /* Looking for what is gone sets the last error, which a success must leave alone. */
     pfi_saved_error before;
     pfi_error_save(&before);
     pfi_catalog_view view;
     pfi_dependency_graph graph;
     pf_status status = make_graph(&graph, &view, prefab, checking);
+    graph.observer = observer;
     if (status == PF_OK)
         status = pfi_graph_compile(&graph, blueprint);
     pfi_graph_free(&graph);
@@ -244,7 +247,7 @@ pf_blueprint *pf_blueprint_open(pf_prefab *prefab) {
         blueprint = pfi_blueprint_retain(prefab->state->blueprint);
     pfi_lock_leave(store->catalog->lock);
     if (!blueprint)
-        (void)compile(prefab, false, &blueprint);
+        (void)compile(prefab, false, NULL, &blueprint);
     return blueprint;
 }
 
@@ -256,11 +259,13 @@ pf_status pf_prefab_compile(pf_prefab *prefab) {
     return PF_OK;
 }
 
-pf_status pf_prefab_check(pf_prefab *prefab) {
-    if (!prefab)
-        return PFI_FAIL_NULL("prefab");
+pf_status pfi_prefab_observe(pf_prefab *prefab, const pfi_path_observer *observer) {
     pf_blueprint *blueprint = NULL;
-    pf_status status = compile(prefab, true, &blueprint);
+    pf_status status = compile(prefab, true, observer, &blueprint);
     pf_blueprint_close(blueprint);
     return status;
+}
+
+pf_status pf_prefab_check(pf_prefab *prefab) {
+    return prefab ? pfi_prefab_observe(prefab, NULL) : PFI_FAIL_NULL("prefab");
 }

@@ -144,6 +144,8 @@ pf_status pfi_tree_first_namesake(pfi_build_tree *tree, const pfi_tree_node *nod
 typedef struct walk {
     pfi_build_tree *tree;
     pfi_tree_search *search;
+    pfi_text path;
+    pf_status *observed;
 } walk;
 
 static pfi_tree_node *node_at(const void *context, uint64_t object) {
@@ -185,6 +187,18 @@ static uint64_t by_id(const void *context, uint64_t object, pfi_text name, bool 
     return id ? pfi_tree_reference(pfi_tree_current(id->node)).id : 0;
 }
 
+static void observe(const walk *state, const pfi_tree_node *node, pfi_text segment) {
+    const pfi_path_observer *observer = state->tree->observer;
+    bool renamed = pfi_text_equal(node->name, observer->current);
+    for (const pfi_tree_name *former = node->former_names; former; former = former->next)
+        renamed |= pfi_text_equal(former->text, observer->current);
+    if (renamed && *state->observed == PF_OK && pfi_path_matches(segment, observer->former) &&
+        !pfi_text_equal(node->name, observer->former))
+        *state->observed =
+            observer->see(observer->user, pfi_source_locate(state->tree->source, segment.data),
+                          state->path, segment);
+}
+
 static size_t by_name(const void *context, uint64_t object, pfi_text escaped, uint64_t *first) {
     const walk *state = context;
     const pfi_build_tree *tree = state->tree;
@@ -199,14 +213,17 @@ static size_t by_name(const void *context, uint64_t object, pfi_text escaped, ui
     while (by < RANK_LOST && group.counts[by] == 0)
         by++;
     *first = pfi_tree_reference(tree->nodes.items[group.firsts[by]]).id;
+    if (tree->observer)
+        observe(state, node_at(context, *first), escaped);
     return by == RANK_LOST ? 1 : group.counts[by];
 }
 
 pf_status pfi_tree_find(pfi_build_tree *tree, pfi_tree_search *search, pfi_text path) {
     PFI_TRY(index_names(tree));
     PFI_TRY(PFI_RESERVE(tree->arena.allocator, &tree->segment, path.length));
+    pf_status observed = PF_OK;
     const pfi_tree walker = {
-        .context = &(walk){tree, search},
+        .context = &(walk){tree, search, path, &observed},
         .parent = parent_of,
         .first_child = first_child_of,
         .next_sibling = next_sibling_of,
@@ -216,7 +233,9 @@ pf_status pfi_tree_find(pfi_build_tree *tree, pfi_tree_search *search, pfi_text 
         .by_name = by_name,
     };
     pf_object target = {0};
-    PFI_TRY(pfi_path_walk(&walker, pfi_tree_reference(search->from).id, path, &target.id));
+    pf_status status =
+        pfi_path_walk(&walker, pfi_tree_reference(search->from).id, path, &target.id);
+    PFI_TRY(observed != PF_OK ? observed : status);
     search->found = pfi_tree_target(tree, target);
     return PF_OK;
 }

@@ -172,7 +172,6 @@ static const char *why_misplaced(const pfi_entries *entries, size_t position, pf
     case PFI_ENTRY_REMOVE:
         return overrides ? NULL : "goes only in an override";
     case PFI_ENTRY_ID:
-    case PFI_ENTRY_RENAMED_FROM:
         return overrides ? "cannot go in an override" : NULL;
     case PFI_ENTRY_BEFORE:
         return position > 0 ? NULL : "cannot go on the root";

@@ -13,17 +13,28 @@ typedef enum keyword {
     KEY_REMOVE_COMPONENTS,
     KEY_BEFORE,
     KEY_ARGUMENTS,
-    KEY_ID,
     KEY_RENAMED_FROM,
+    KEY_ID,
     KEY_OVERRIDES,
     KEY_ALIASES,
     KEY_PARAMETERS,
     KEY_COUNT
 } keyword;
 
-static const char *const keywords[KEY_COUNT] = {
-    "remove", "name",      "active", "components",   "children",  "prefab",  "remove_components",
-    "before", "arguments", "id",     "renamed_from", "overrides", "aliases", "parameters"};
+static const char *const keywords[KEY_COUNT] = {"remove",
+                                                "name",
+                                                "active",
+                                                "components",
+                                                "children",
+                                                "prefab",
+                                                "remove_components",
+                                                "before",
+                                                "arguments",
+                                                "renamed_from",
+                                                "id",
+                                                "overrides",
+                                                "aliases",
+                                                "parameters"};
 
 typedef struct entry {
     pfi_yaml *node;
@@ -329,8 +340,10 @@ pfi_prefab_document pfi_prefab_from_text(const pfi_text_options *options, pfi_te
     prefab_file prefab = {.options = options};
     pfi_prefab_document document = {0};
     entry_list stack = {0};
+    file.content.length = options->parsed ? 0 : file.content.length;
     pfi_yaml *root =
         pfi_yaml_reader_begin(&prefab.out, options->allocator, options->schema, file, faults);
+    root = root && options->parsed ? options->parsed : root;
     if (root && flatten(&prefab, root, &stack) == PF_OK)
         document = write_document(&prefab, root);
     else if (root)

@@ -16,6 +16,7 @@ typedef struct pfi_text_options {
     /* Declared types failed to load, so only built-in components can be checked. The others are
      * left out, and the result must not be stored. */
     bool built_ins_only;
+    pfi_yaml *parsed; /* optional: a prefab's tree, which is read in place of its text */
 } pfi_text_options;
 
 typedef struct pfi_prefab_document {
