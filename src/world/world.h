@@ -1,5 +1,5 @@
 /* Worlds. Each part uses only those before it: layouts, storage, hooks, objects, frame, runtime,
- * mirror, checksum. */
+ * migration, mirror, checksum. */
 #ifndef PFI_WORLD_H
 #define PFI_WORLD_H
 
@@ -7,6 +7,7 @@
 #include "world/frame/frame.h"
 #include "world/hooks/hooks.h"
 #include "world/layouts/layouts.h"
+#include "world/migration/migration.h"
 #include "world/mirror/mirror.h"
 #include "world/objects/objects.h"
 #include "world/runtime/runtime.h"

@@ -14,6 +14,7 @@ typedef struct merger {
     pfi_plan plan;
     pfi_arena arena;
     pfi_table upgrades;
+    pfi_migration migration;
 } merger;
 
 static upgrade *known_upgrade(const merger *self, const pf_blueprint *old) {
@@ -56,10 +57,11 @@ static pf_status find_upgrade(merger *self, pf_blueprint *old, const upgrade **f
         step->new = NULL;
         return PF_OK;
     }
+    if (!pfi_world_admits(self->world, step->new))
+        return PFI_FAIL(PF_ERROR_BUSY, "the types of '%s' have changed", prefab->name.data);
     const pfi_layout *layout = step->new->layout;
     for (size_t i = 0; i < layout->types.count; i++)
         PFI_TRY(pfi_world_hold(self->world, layout->types.items[i]));
-    pfi_world_take_schema(self->world);
     return match_nodes(self, step);
 }
 
@@ -77,23 +79,6 @@ static pf_status merge_instance(merger *self, pfi_instance instance) {
     return status;
 }
 
-static pf_status adopt_string(void *heap, pf_kind kind, void *part) {
-    pf_string *string = part, adopted;
-    if (kind != PF_KIND_STRING || !string->private_text || pfi_string_counted(*string))
-        return PF_OK;
-    PFI_TRY(pfi_string_import(heap, *string, &adopted));
-    *string = adopted;
-    return PF_OK;
-}
-
-/* Gives the object the world's own copy of each string that it shares with a blueprint. */
-static pf_status adopt_strings(pf_world *world, uint32_t index) {
-    for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
-        if (walk.type->holds & PFI_HOLDS_MEMORY)
-            PFI_TRY(pfi_value_visit(walk.type, walk.value, adopt_string, &world->heap));
-    return PF_OK;
-}
-
 static pf_status merge_page(merger *self, uint32_t first) {
     pf_world *world = self->world;
     const pfi_chunk *chunk = pfi_chunk_of(world, first);
@@ -108,7 +93,7 @@ static pf_status merge_page(merger *self, uint32_t first) {
         if (!pfi_live_chunk(world, pfi_handle(world, index)))
             continue;
         if (outdated)
-            PFI_TRY(adopt_strings(world, index));
+            PFI_TRY(pfi_adopt_strings(world, index));
         if (pfi_instance_at(world, index, &instance))
             PFI_TRY(merge_instance(self, instance));
     }
@@ -137,10 +122,26 @@ static void upgrade_spreads(const merger *self) {
     }
 }
 
+/* A copy goes through its clone hooks as it lies in its slot, until it appears or is undone. */
+static pf_status migrate(merger *self) {
+    pf_world *world = self->world;
+    if (world->spawnings && (world->hook_kinds & PFI_HOOK_CLONE))
+        return PFI_FAIL(PF_ERROR_BUSY, "types cannot change while a spawn with clone hooks is in "
+                                       "progress: merge again once it is done");
+    pfi_schema *schema = pfi_registry_current(world->registry);
+    pf_status status = pfi_migration_begin(&self->migration, world, schema);
+    pfi_schema_release(schema);
+    PFI_TRY(status);
+    for (pfi_spawning *each = world->spawnings; each; each = each->next)
+        PFI_TRY(pfi_migration_convert(&self->migration, pfi_spread_version(each)));
+    return pfi_migration_announce(&self->migration, &self->plan);
+}
+
 static pf_status merge(pf_world *world) {
-    merger self = {world, pfi_plan_begin(world), {.allocator = world->allocator}, {0}};
+    merger self = {
+        .world = world, .plan = pfi_plan_begin(world), .arena.allocator = world->allocator};
     self.plan.cause = PF_CAUSE_RELOAD;
-    pf_status status = PF_OK;
+    pf_status status = world->behind ? migrate(&self) : PF_OK;
     const upgrade *unused;
     for (pfi_spawning *each = world->spawnings; status == PF_OK && each; each = each->next)
         status = find_upgrade(&self, *pfi_spread_version(each), &unused);
@@ -148,11 +149,17 @@ static pf_status merge(pf_world *world) {
         if (world->pages[page].chunk->live)
             status = merge_page(&self, page << PFI_LANE_BITS);
     if (status == PF_OK) {
+        /* What it has spawned while it was behind is of the old types. */
+        pfi_host *host = pfi_host_of(world);
+        for (size_t i = 0; self.migration.world && i < host->prefabs.count; i++)
+            host->prefabs.items[i].epoch = 0;
+        pfi_migration_finish(&self.migration, pfi_world_log(world));
         relink_pools(&self);
         upgrade_spreads(&self);
         pfi_plan_carry_out(&self.plan);
     } else {
         pfi_plan_abandon(&self.plan);
+        pfi_migration_abandon(&self.migration);
     }
     for (size_t i = 0; i < self.upgrades.capacity; i++) {
         const upgrade *step = self.upgrades.entries[i].item;
@@ -180,7 +187,8 @@ pf_status pf_world_merge(pf_world *world) {
             host->merged_epoch = epoch;
             pfi_host_drop_outdated(host);
         }
-        if (status != PF_ERROR_BUSY)
+        if (status == PF_OK || status == PF_ERROR_MEMORY ||
+            epoch == atomic_load(&world->registry->epoch))
             return status;
     }
 }

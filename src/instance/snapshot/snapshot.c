@@ -52,22 +52,30 @@ static pf_status copy_world(pf_world *world, pf_world *source, bool shares) {
 
 static pf_world *create_twin(pf_world *world, const pf_world_desc *desc) {
     pf_world *twin = pf_world_create(pf_world_store(world), desc);
-    if (twin)
-        twin->mark = world->mark;
+    if (!twin)
+        return NULL;
+    twin->mark = world->mark;
+    pfi_world_set_schema(twin, world->schema);
+    twin->epoch = 0;
     return twin;
+}
+
+static pf_world *create_state(pf_world *world) {
+    pf_world *state = create_twin(world, &(pf_world_desc){.max_objects = SIZE_MAX});
+    if (state)
+        state->is_snapshot = state->heap.borrowing = true;
+    return state;
 }
 
 pf_snapshot *pf_snapshot_create(pf_world *world) {
     if (pfi_world_check_thawed(world) != PF_OK)
         return NULL;
     pf_snapshot *snapshot = pfi_allocate_zeroed(world->allocator, 1, sizeof *snapshot);
-    pf_world *state =
-        snapshot ? create_twin(world, &(pf_world_desc){.max_objects = SIZE_MAX}) : NULL;
+    pf_world *state = snapshot ? create_state(world) : NULL;
     if (!state) {
         pfi_release(world->allocator, snapshot);
         return NULL;
     }
-    state->is_snapshot = state->heap.borrowing = true;
     snapshot->state = state;
     atomic_init(&snapshot->readers, 0);
     pfi_tether_tie(&snapshot->origin, world);
@@ -94,13 +102,27 @@ static bool holds_more_types(const pf_world *state, const pf_world *world) {
     return false;
 }
 
+/* Into a new state, if the world has been migrated since the last time. */
+static pf_status take(pf_snapshot *snapshot, pf_world *world) {
+    if (pfi_world_fits(snapshot->state, world->schema)) {
+        pfi_world_set_schema(snapshot->state, world->schema);
+        return copy_world(snapshot->state, world, true);
+    }
+    pf_world *state = create_state(world);
+    pf_status status = state ? copy_world(state, world, true) : PF_ERROR_MEMORY;
+    pf_world_destroy(status == PF_OK ? snapshot->state : state);
+    if (status == PF_OK)
+        snapshot->state = state;
+    return status;
+}
+
 pf_status pf_snapshot_take(pf_snapshot *snapshot) {
     PFI_TRY(check_origin(snapshot));
     PFI_TRY(check_at_rest(snapshot->origin.world));
     PFI_TRY(check_unread(snapshot));
-    PFI_TRY(copy_world(snapshot->state, snapshot->origin.world, true));
+    PFI_TRY(take(snapshot, snapshot->origin.world));
     snapshot->taken = true;
-    /* The world was trimmed, perhaps so that a type can change. */
+    /* The world was trimmed, perhaps so that a type can be unloaded or registered. */
     if (holds_more_types(snapshot->state, snapshot->origin.world))
         pfi_world_trim_bookkeeping(snapshot->state);
     return PF_OK;
@@ -113,6 +135,37 @@ static bool is_origin(const pf_snapshot *snapshot, const pf_world *world) {
     return false;
 }
 
+static pf_status migrate(pf_world *world, pfi_schema *schema, const pf_log *log) {
+    pfi_migration migration;
+    world->frozen++;
+    pf_status status = pfi_migration_begin(&migration, world, schema);
+    if (status == PF_OK)
+        pfi_migration_finish(&migration, log);
+    else
+        pfi_migration_abandon(&migration);
+    world->frozen--;
+    for (size_t i = 0; i < pfi_host_of(world)->prefabs.count; i++)
+        pfi_host_of(world)->prefabs.items[i].epoch = 0;
+    return status;
+}
+
+/* Where the two differ in their types, both go to the store's. Other threads may be reading the
+ * state, so it is a copy of that which is migrated. */
+static pf_status restore_across_types(pf_world *world, pf_world *state) {
+    pfi_schema *schema = pfi_registry_current(world->registry);
+    pf_world *copy = create_twin(state, &(pf_world_desc){.max_objects = SIZE_MAX});
+    pf_status status = copy ? copy_world(copy, state, false) : PF_ERROR_MEMORY;
+    if (status == PF_OK)
+        status = migrate(copy, schema, pfi_world_log(world));
+    if (status == PF_OK && world->schema != schema)
+        status = migrate(world, schema, NULL);
+    if (status == PF_OK)
+        status = copy_world(world, copy, false);
+    pf_world_destroy(copy);
+    pfi_schema_release(schema);
+    return status;
+}
+
 pf_status pf_snapshot_restore_into(pf_snapshot *snapshot, pf_world *world) {
     if (!snapshot)
         return PFI_FAIL_NULL("the snapshot");
@@ -123,7 +176,10 @@ pf_status pf_snapshot_restore_into(pf_snapshot *snapshot, pf_world *world) {
     if (!snapshot->taken)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "the snapshot has not been taken");
     snapshot->readers++;
-    pf_status status = copy_world(world, snapshot->state, is_origin(snapshot, world));
+    pfi_world_sync(world);
+    pf_status status = pfi_world_fits(snapshot->state, world->schema)
+                           ? copy_world(world, snapshot->state, is_origin(snapshot, world))
+                           : restore_across_types(world, snapshot->state);
     snapshot->readers--;
     return status;
 }

@@ -279,8 +279,8 @@ pf_status pf_world_compare(pf_world *first, pf_world *second, pf_pairing pairing
     if (pairing != PF_PAIR_BY_HANDLE && pairing != PF_PAIR_BY_PLACE)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "%d is no way of pairing objects", (int)pairing);
     char buffer[PFI_PRINT_BUFFER_SIZE];
-    pfi_comparer self = {.sides = {{first, pfi_registry_current(first->registry), NULL},
-                                   {second, pfi_registry_current(second->registry), NULL}},
+    pfi_comparer self = {.sides = {{first, pfi_world_newest_schema(first, NULL), NULL},
+                                   {second, pfi_world_newest_schema(second, NULL), NULL}},
                          .mismatch = mismatch,
                          .printer.buffer = buffer};
     pf_status status = PF_OK;

@@ -211,7 +211,7 @@ uint64_t pf_world_checksum(pf_world *world) {
     if (pfi_world_check_exclusive(world) != PF_OK)
         return 0;
     /* Names are the store's present ones, whether or not the world has noticed a reload. */
-    pfi_schema *schema = pfi_registry_current(world->registry);
+    pfi_schema *schema = pfi_world_newest_schema(world, NULL);
     pfi_digester self = {.world = world, .schema = schema};
     uint64_t sum = OF_OBJECT;
     for (const pfi_pool *pool = world->pools; pool; pool = pool->next)

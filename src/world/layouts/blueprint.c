@@ -232,6 +232,8 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);
+    pfi_schema_release(blueprint->converted_from);
+    pf_blueprint_close(blueprint->original);
     void *blocks[] = {blueprint->block,          blueprint->ids,        blueprint->refs.items,
                       blueprint->pointers.items, blueprint->maps.items, blueprint};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)

@@ -114,8 +114,6 @@ static int compare_ids(const void *a, const void *b) {
 
 /* Columns go in falling order of alignment, so that there is no padding between them. */
 static pf_status place_columns(pfi_layout *layout, column *columns) {
-    if (layout->types.count > 1)
-        qsort(layout->types.items, layout->types.count, sizeof(const pfi_type *), compare_ids);
     uint64_t size = 0;
     layout->alignment = sizeof(uint64_t);
     for (uint32_t alignment = PFI_MAX_ALIGNMENT; alignment; alignment /= 2) {
@@ -171,7 +169,10 @@ static pf_status place_cells(pfi_layout *layout, column *columns) {
         node->transform = PFI_NO_TRANSFORM;
         for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
             pfi_cell *cell = &layout->cells[i];
-            cell->offset = columns[cell->id].next_offset;
+            cell->offset =
+                layout->whole
+                    ? pfi_layout_cell(layout->whole, layout->placed[place], cell->id)->offset
+                    : columns[cell->id].next_offset;
             columns[cell->id].next_offset += cell->type->size;
             if (cell->id == PF_TRANSFORM)
                 node->transform = cell->offset;
@@ -179,6 +180,21 @@ static pf_status place_cells(pfi_layout *layout, column *columns) {
                 PFI_TRY(list_parts(layout, cell->type, cell->offset, false));
         }
     }
+    return PF_OK;
+}
+
+static pf_status place_as_whole(pfi_layout *layout) {
+    const pfi_layout *whole = layout->whole;
+    layout->placed = pfi_allocate(layout->allocator, layout->node_count * sizeof *layout->placed);
+    if (!layout->placed)
+        return PF_ERROR_MEMORY;
+    for (uint32_t at = 0; at < layout->node_count; at++) {
+        layout->placed[at] = whole->placed[at];
+        layout->nodes[at].place = whole->nodes[at].place;
+    }
+    layout->size = whole->size;
+    layout->alignment = whole->alignment;
+    layout->nominal_size = whole->nominal_size;
     return PF_OK;
 }
 
@@ -192,18 +208,26 @@ static pf_status build(pfi_layout *layout, const pfi_structure *structure,
         return PF_ERROR_MEMORY;
     memcpy(layout->words, structure->words.items, layout->word_count * sizeof(uint32_t));
     PFI_TRY(read_nodes(layout, schema, columns));
-    PFI_TRY(pfi_layout_place_nodes(layout));
-    PFI_TRY(place_columns(layout, columns));
+    if (layout->types.count > 1)
+        qsort(layout->types.items, layout->types.count, sizeof(const pfi_type *), compare_ids);
+    if (layout->whole) {
+        PFI_TRY(place_as_whole(layout));
+    } else {
+        PFI_TRY(pfi_layout_place_nodes(layout));
+        PFI_TRY(place_columns(layout, columns));
+    }
     PFI_TRY(place_cells(layout, columns));
     return pfi_layout_describe_pages(layout, schema);
 }
 
-pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema) {
+static pfi_layout *create(const pfi_structure *structure, const pfi_schema *schema,
+                          pfi_layout *whole) {
     pfi_layout *layout = pfi_allocate_zeroed(structure->allocator, 1, sizeof *layout);
     if (!layout)
         return NULL;
     atomic_init(&layout->references, 1);
     layout->allocator = structure->allocator;
+    layout->whole = whole ? pfi_layout_retain(whole) : NULL;
     layout->node_count = structure->node_count;
     layout->cell_count = structure->cell_count;
     layout->shift = structure->node_count <= MOST_WIDE_NODES ? PFI_LANE_BITS : 0;
@@ -218,6 +242,32 @@ pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *
     return NULL;
 }
 
+pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema) {
+    return create(structure, schema, NULL);
+}
+
+pfi_layout *pfi_layout_without(pfi_layout *model, const pfi_schema *schema, const bool *omitted) {
+    pfi_structure structure = {.allocator = model->allocator};
+    pf_status status = PF_OK;
+    for (uint32_t at = 0; status == PF_OK && at < model->node_count; at++) {
+        const pfi_node *node = &model->nodes[at];
+        status = pfi_structure_add_node(&structure, node->parent, node->name, node->active);
+        for (uint32_t i = node->first_cell; status == PF_OK && i < node->end_cell; i++)
+            if (!omitted[model->cells[i].id])
+                status = pfi_structure_add_type(&structure, model->cells[i].id);
+    }
+    pfi_layout *layout =
+        status == PF_OK ? create(&structure, schema, model->whole ? model->whole : model) : NULL;
+    pfi_structure_free(&structure);
+    return layout;
+}
+
+bool pfi_layout_same(const pfi_layout *a, const pfi_layout *b) {
+    return a == b ||
+           (a->whole && a->whole == b->whole &&
+            pfi_layout_has_structure(a, &(pfi_structure){.words = {b->words, b->word_count, 0}}));
+}
+
 pfi_layout *pfi_layout_retain(pfi_layout *layout) {
     atomic_fetch_add_explicit(&layout->references, 1, memory_order_relaxed);
     return layout;
@@ -226,6 +276,7 @@ pfi_layout *pfi_layout_retain(pfi_layout *layout) {
 void pfi_layout_release(pfi_layout *layout) {
     if (!layout || atomic_fetch_sub_explicit(&layout->references, 1, memory_order_acq_rel) != 1)
         return;
+    pfi_layout_release(layout->whole);
     void *blocks[] = {layout->words,
                       layout->nodes,
                       layout->cells,

@@ -98,12 +98,18 @@ typedef struct pfi_layout {
     uint32_t *words; /* its structure */
     size_t word_count;
     uint64_t hash;
+    struct pfi_layout *whole; /* if it is another layout with holes; else null */
     atomic_size_t references;
     const pf_allocator *allocator;
 } pfi_layout;
 
 pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *schema);
-/* Two steps of that. The first needs the nodes' cells, and the second the cells' offsets. */
+/* The same places and offsets, with holes for the types that `omitted` has true for, by id. */
+pfi_layout *pfi_layout_without(pfi_layout *model, const pfi_schema *schema, const bool *omitted);
+/* Whether slots of the two can stand for each other. */
+bool pfi_layout_same(const pfi_layout *a, const pfi_layout *b);
+/* Two steps of creating one. The first needs the nodes' cells, and the second the cells' offsets.
+ */
 pf_status pfi_layout_place_nodes(pfi_layout *layout);
 pf_status pfi_layout_describe_pages(pfi_layout *layout, const pfi_schema *schema);
 pfi_layout *pfi_layout_retain(pfi_layout *layout);
@@ -191,6 +197,11 @@ struct pf_blueprint {
     void (*free_provenance)(const pf_allocator *allocator, void *provenance);
     _Atomic(struct pfi_packed_skeleton *) skeleton; /* one block, from its first save on */
 
+    /* If it was converted: the compiled one, whose provenance it shares; and the types that its
+     * values had last. */
+    pf_blueprint *original;
+    pfi_schema *converted_from;
+
     pfi_heap heap; /* pinning */
     pfi_schema *schema;
     void *block; /* holds the prototype */
@@ -232,5 +243,38 @@ uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_tex
 /* A node's former names: the first of `*count`. */
 const pfi_former_name *pfi_blueprint_former_names(const pf_blueprint *blueprint, uint32_t node,
                                                   size_t *count);
+
+/* Converting values between two versions of their types. */
+
+/* What happened to the values of one field that could not be kept as they were. */
+typedef struct pfi_loss {
+    const pfi_type *owner;
+    const pfi_field *field; /* or null */
+    const char *what;
+    size_t count;
+} pfi_loss;
+
+/* Start one with the heap, whose schema has the new types. The caller frees the losses. */
+typedef struct pfi_conversion {
+    pfi_heap *heap;
+    const pfi_type *owner; /* where it is, for the losses */
+    const pfi_field *field;
+    PFI_ARRAY(pfi_loss) losses;
+} pfi_conversion;
+
+/* Into raw memory, which on failure owns nothing. A struct fails only for lack of memory, and
+ * anything else also if nothing of it fits. It may set the last error in any case. */
+pf_status pfi_convert(pfi_conversion *self, const pfi_type *type, void *to,
+                      const pfi_type *from_type, const void *from);
+pf_status pfi_conversion_note(pfi_conversion *self, const char *what);
+/* Moves the offset of a field that is no struct to where its value goes; false if nowhere. */
+bool pfi_convert_offset(const pfi_type *to, const pfi_type *from, uint32_t *offset);
+
+/* The same version of the prefab in other types, without the components that those lack. `from`
+ * can read the source. */
+pf_blueprint *pfi_blueprint_convert(pf_blueprint *source, pfi_schema *from, pfi_schema *to);
+/* Whether the field at this offset has come only with a conversion. */
+bool pfi_blueprint_lacked(const pf_blueprint *blueprint, const pfi_type *component,
+                          uint32_t offset);
 
 #endif

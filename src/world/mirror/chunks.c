@@ -8,7 +8,7 @@
 uint64_t pfi_lasting_lanes(const pfi_mirror *mirror, uint32_t page) {
     const pfi_page *to = &mirror->to->pages[page], *from = pfi_source_page(mirror, page);
     uint64_t lanes = pfi_live_lanes(to) & pfi_live_lanes(from);
-    if (!lanes || to->chunk->layout != from->chunk->layout ||
+    if (!lanes || !pfi_layout_same(to->chunk->layout, from->chunk->layout) ||
         !pfi_chunk_fits(to->chunk, from->chunk))
         return 0;
     for (uint32_t slot = 0; slot < to->chunk->capacity; slot++)

@@ -7,10 +7,9 @@ _Static_assert(sizeof(void *) != 8 || sizeof(pf_world) == 15656,
                "decide what a snapshot does with the world's new field");
 
 static pf_status hold_types(pf_world *to, const pf_world *from) {
-    pfi_world_sync(to);
     for (pf_type type = 0; type < from->held.count; type++)
         if (from->held.items[type] && (type >= to->held.count || !to->held.items[type]))
-            PFI_TRY(pfi_world_hold(to, to->schema->types[type]));
+            PFI_TRY(pfi_world_hold(to, from->held.items[type]));
     return PF_OK;
 }
 

@@ -7,7 +7,8 @@
 
 #include "world/runtime/runtime.h"
 
-/* Start one as {.to, .from, .shares}. Both worlds are idle, and have one store and one mark. */
+/* Start one as {.to, .from, .shares}. Both worlds are idle, and have one store and one mark.
+ * The source fits the other's schema. */
 typedef struct pfi_mirror {
     pf_world *to;
     const pf_world *from;

@@ -15,10 +15,6 @@ PFI_INLINE const pfi_page *pfi_source_page(const pfi_mirror *mirror, uint32_t nu
     return &mirror->from->pages[number < mirror->from->page_count ? number : 0];
 }
 
-PFI_INLINE uint64_t pfi_live_lanes(const pfi_page *page) {
-    return (page->chunk->shift ? page->chunk->live : 0 - page->chunk->live) & ~page->dead;
-}
-
 /* Before the chunks are copied: the lanes whose objects are alive in both worlds. */
 uint64_t pfi_lasting_lanes(const pfi_mirror *mirror, uint32_t page);
 

@@ -192,6 +192,13 @@ pf_status pfi_world_assign(pf_world *world, pf_object object, pfi_located compon
 /* Frees the marks of the pages that have no marked object left. */
 void pfi_touches_trim(pf_world *world);
 size_t pfi_touches_size(const pf_world *world);
+/* Copies all marks into `result`, which starts empty and is to be freed after a failure too.
+ * `move` changes a mark's offset, or gives false to leave it out. */
+pf_status pfi_touches_convert(pf_world *world,
+                              bool (*move)(const void *context, pf_type component,
+                                           uint32_t *offset),
+                              const void *context, pfi_touches *result);
+void pfi_touches_free(pf_world *world, pfi_touches *touches);
 /* The steps of a mirror. */
 pf_status pfi_touches_prepare_copy(pf_world *to, const pf_world *from);
 void pfi_touches_copy_all(pf_world *to, const pf_world *from);
@@ -233,6 +240,9 @@ typedef struct pfi_plan {
     pf_cause cause;
     pfi_arena arena;
     PFI_ARRAY(struct pfi_step) steps;
+    /* By type, while it is being planned: changed hooks run for pfi_plan_announce alone. */
+    const bool *announced;
+    size_t announced_count;
 } pfi_plan;
 
 pfi_plan pfi_plan_begin(pf_world *world);
@@ -260,6 +270,7 @@ pf_status pfi_plan_set(pfi_plan *plan, pf_object object, pf_type component, cons
                        void *field, pfi_copy *copy, const void *from);
 pf_status pfi_plan_add(pfi_plan *plan, pf_object object, const pfi_type *type, pfi_copy *copy,
                        const void *from);
+pf_status pfi_plan_announce(pfi_plan *plan, pf_object object, pf_type component);
 pf_status pfi_plan_remove(pfi_plan *plan, pf_object object, const pfi_type *type);
 
 #endif

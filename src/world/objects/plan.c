@@ -9,6 +9,7 @@ typedef enum step_kind {
     STEP_ACTIVATE,
     STEP_BIND,
     STEP_SET,
+    STEP_ANNOUNCE,
     STEP_ADD,
     STEP_REMOVE
 } step_kind;
@@ -26,7 +27,7 @@ typedef struct pfi_step {
         pfi_binding *binding;
         void *field;
     } as;
-    bool same_component; /* the step before sets a field of the same component */
+    bool told; /* another step runs the changed hooks of the same component */
 } pfi_step;
 
 pfi_plan pfi_plan_begin(pf_world *world) {
@@ -99,10 +100,16 @@ pf_status pfi_plan_set(pfi_plan *plan, pf_object object, pf_type component, cons
     PFI_TRY(pfi_value_copy(copy, type, value, from, false));
     size_t count = plan->steps.count;
     const pfi_step last = count ? plan->steps.items[count - 1] : (pfi_step){0};
-    bool same =
-        last.kind == STEP_SET && last.object.id == object.id && last.component == component;
+    bool told =
+        (last.kind == STEP_SET && last.object.id == object.id && last.component == component) ||
+        (component < plan->announced_count && plan->announced[component]);
     return record(plan,
-                  (pfi_step){STEP_SET, component, object, type, value, {.field = field}, same});
+                  (pfi_step){STEP_SET, component, object, type, value, {.field = field}, told});
+}
+
+pf_status pfi_plan_announce(pfi_plan *plan, pf_object object, pf_type component) {
+    return record(plan,
+                  (pfi_step){.kind = STEP_ANNOUNCE, .component = component, .object = object});
 }
 
 static pfi_column *column_of(const pf_world *world, const pfi_step *step) {
@@ -198,7 +205,7 @@ static void take_away(pf_world *world, const pfi_step *step) {
 
 /* The fields of one component are planned together, and it hears of them once. */
 static void tell_changed(pf_world *world, const pfi_step *step) {
-    if (step->kind == STEP_SET && !step->same_component)
+    if ((step->kind == STEP_SET && !step->told) || step->kind == STEP_ANNOUNCE)
         pfi_world_changed(world, step->object, step->component);
 }
 

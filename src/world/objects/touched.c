@@ -286,6 +286,40 @@ void pfi_touches_trim(pf_world *world) {
         PFI_ARRAY_FREE(world->allocator, &world->touches);
 }
 
+pf_status pfi_touches_convert(pf_world *world,
+                              bool (*move)(const void *context, pf_type component,
+                                           uint32_t *offset),
+                              const void *context, pfi_touches *result) {
+    for (size_t number = 0; number < world->touches.count; number++) {
+        const touched_page *source = world->touches.items[number];
+        PFI_TRY(PFI_PUSH(world->allocator, result, NULL));
+        if (!source)
+            continue;
+        touched_page *page = pfi_allocate_zeroed(world->allocator, 1, sizeof *page);
+        if (!(result->items[number] = page))
+            return PF_ERROR_MEMORY;
+        memcpy(page->generations, source->generations, sizeof page->generations);
+        PFI_TRY(PFI_RESERVE(world->allocator, &page->fields, source->fields.count));
+        for (size_t at = 0; at < source->fields.count; at++) {
+            touched_field field = source->fields.items[at];
+            pf_type component = (pf_type)(field.key >> 32);
+            uint32_t offset = (uint32_t)field.key;
+            if (move(context, component, &offset))
+                field_of(page, key_of(component, offset))->lanes |= field.lanes;
+        }
+    }
+    return PF_OK;
+}
+
+void pfi_touches_free(pf_world *world, pfi_touches *touches) {
+    for (size_t number = 0; number < touches->count; number++) {
+        if (touches->items[number])
+            pfi_release(world->allocator, touches->items[number]->fields.items);
+        pfi_release(world->allocator, touches->items[number]);
+    }
+    PFI_ARRAY_FREE(world->allocator, touches);
+}
+
 size_t pfi_touches_size(const pf_world *world) {
     size_t size = world->touches.capacity * sizeof(touched_page *);
     for (size_t number = 0; number < world->touches.count; number++) {

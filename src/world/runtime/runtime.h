@@ -52,6 +52,14 @@ pf_status pfi_schedule_list(const pf_world *world, pf_object object, pfi_schedul
 /* As pf_schedule, without its checks. Takes the value on success. */
 pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, const char *path,
                            pfi_temporary *value);
+/* One that is in no queue, with raw memory for its value. */
+struct pfi_instruction *pfi_instruction_create(pf_world *world, const char *path,
+                                               const pfi_type *type, void **value);
+/* For one that has a value, and is in no queue. Null is ignored. */
+void pfi_instruction_free(pf_world *world, struct pfi_instruction *loose);
+/* Takes `old` out of the queue, and puts `new` in its turn unless that is null. */
+void pfi_schedule_replace(pf_world *world, struct pfi_instruction *old,
+                          struct pfi_instruction *new);
 /* Moves the clock, and runs what has come due. */
 void pfi_schedule_advance(pf_world *world, float seconds);
 void pfi_schedule_free(pf_world *world);

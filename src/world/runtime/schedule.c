@@ -93,8 +93,26 @@ static agenda *ensure_agenda(const pf_allocator *allocator, pfi_schedule *schedu
     return NULL;
 }
 
-/* Frees an instruction that the queue no longer holds. */
-static void discard(pf_world *world, instruction *queued) {
+instruction *pfi_instruction_create(pf_world *world, const char *path, const pfi_type *type,
+                                    void **value) {
+    size_t path_size = strlen(path) + 1;
+    instruction *loose = pfi_allocate(world->allocator, sizeof *loose + type->size + path_size);
+    if (!loose)
+        return NULL;
+    loose->type = type;
+    memcpy(path_of(loose), path, path_size);
+    *value = loose->value;
+    return loose;
+}
+
+void pfi_instruction_free(pf_world *world, instruction *loose) {
+    if (!loose)
+        return;
+    pfi_value_release(&world->heap, loose->type, loose->value);
+    pfi_world_release(world, loose);
+}
+
+static void leave_agenda(pf_world *world, const instruction *queued) {
     agenda *owner = queued->owner;
     *(queued->previous ? &queued->previous->next : &owner->first) = queued->next;
     if (queued->next)
@@ -103,8 +121,25 @@ static void discard(pf_world *world, instruction *queued) {
         pfi_table_remove(&world->schedule.agendas, pfi_hash_word(owner->object.id), owner);
         pfi_world_release(world, owner);
     }
-    pfi_value_release(&world->heap, queued->type, queued->value);
-    pfi_world_release(world, queued);
+}
+
+/* Frees an instruction that the queue no longer holds. */
+static void discard(pf_world *world, instruction *queued) {
+    leave_agenda(world, queued);
+    pfi_instruction_free(world, queued);
+}
+
+void pfi_schedule_replace(pf_world *world, instruction *old, instruction *new) {
+    if (!new) {
+        dequeue(&world->schedule, old);
+        leave_agenda(world, old);
+        return;
+    }
+    memcpy(new, old, offsetof(instruction, type));
+    place(&world->schedule, new->position, new);
+    *(new->previous ? &new->previous->next : &new->owner->first) = new;
+    if (new->next)
+        new->next->previous = new;
 }
 
 /* Destroying an object does not look here, so this runs whenever the queue has doubled. */
@@ -125,9 +160,8 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
                            pfi_temporary *value) {
     pfi_schedule *schedule = &world->schedule;
     PFI_TRY(PFI_RESERVE(world->allocator, &schedule->queue, 1));
-    size_t path_size = strlen(path) + 1;
-    instruction *queued =
-        pfi_allocate(world->allocator, sizeof *queued + value->type->size + path_size);
+    void *room = NULL;
+    instruction *queued = pfi_instruction_create(world, path, value->type, &room);
     agenda *owner = queued ? ensure_agenda(world->allocator, schedule, object) : NULL;
     if (!owner) {
         pfi_release(world->allocator, queued);
@@ -142,8 +176,7 @@ pf_status pfi_schedule_put(pf_world *world, pf_object object, pfi_delay delay, c
                             .owner = owner,
                             .next = owner->first,
                             .type = value->type};
-    memcpy(path_of(queued), path, path_size);
-    pfi_temporary_move(&world->heap, value, queued->value);
+    pfi_temporary_move(&world->heap, value, room);
     if (owner->first)
         owner->first->previous = queued;
     owner->first = queued;

@@ -41,6 +41,16 @@ void pfi_world_take_schema(pf_world *world) {
     pfi_schema_release(schema);
 }
 
+bool pfi_world_admits(pf_world *world, const pf_blueprint *blueprint) {
+    if (blueprint->schema != world->schema)
+        pfi_world_take_schema(world);
+    const pfi_layout *layout = blueprint->layout;
+    for (size_t i = 0; blueprint->schema != world->schema && i < layout->types.count; i++)
+        if (!pfi_registry_fits(world->registry, layout->types.items[i], world->schema))
+            return false;
+    return true;
+}
+
 pf_status pfi_world_check_migrated(pf_world *world) {
     pfi_world_sync(world);
     return world->behind ? PFI_FAIL(PF_ERROR_BUSY, "a load has changed types that the world "

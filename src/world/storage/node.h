@@ -158,6 +158,10 @@ PFI_INLINE const pfi_band *pfi_band_of(const pfi_chunk *chunk, uint32_t index, p
     return pfi_page_band(&chunk->described[(index - chunk->first) / PFI_LANES], type);
 }
 
+PFI_INLINE uint64_t pfi_live_lanes(const pfi_page *page) {
+    return (page->chunk->shift ? page->chunk->live : 0 - page->chunk->live) & ~page->dead;
+}
+
 /* Of a page that has a chunk: the lanes whose objects have the type, if they are alive. */
 PFI_INLINE uint64_t pfi_lanes_with(const pfi_page *page, uint32_t number, pf_type type) {
     const pfi_band *band = pfi_band_of(page->chunk, number * PFI_LANES, type);

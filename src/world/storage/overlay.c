@@ -23,6 +23,17 @@ pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index) {
     return overlay && overlay->extras ? PF_OK : PF_ERROR_MEMORY;
 }
 
+pfi_column pfi_empty_column(const pfi_type *type) {
+    uint32_t nominal = pfi_nominal_bytes(pfi_type_nominal_size(type));
+    return (pfi_column){
+        .id = type->id,
+        .size = type->size,
+        .nominal_size = nominal,
+        .packed = type->size <= PFI_MOST_PACKED_BYTES || nominal <= PFI_MOST_PACKED_BYTES,
+        .type = type,
+    };
+}
+
 pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_type *type) {
     pfi_overlay *overlay = make_overlay(world, index);
     pfi_column *column = pfi_column_of(overlay, type->id);
@@ -35,14 +46,7 @@ pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_t
     column = overlay->columns.items + overlay->columns.count++;
     for (; column > overlay->columns.items && column[-1].id > type->id; column--)
         column[0] = column[-1];
-    uint32_t nominal = pfi_nominal_bytes(pfi_type_nominal_size(type));
-    *column = (pfi_column){
-        .id = type->id,
-        .size = type->size,
-        .nominal_size = nominal,
-        .packed = type->size <= PFI_MOST_PACKED_BYTES || nominal <= PFI_MOST_PACKED_BYTES,
-        .type = type,
-    };
+    *column = pfi_empty_column(type);
     return column;
 }
 

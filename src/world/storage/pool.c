@@ -71,7 +71,12 @@ pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint) {
     pfi_pool *pool =
         pfi_table_find(&world->pool_table, pool_hash(blueprint->layout->hash, blueprint),
                        pool_matches, &(pool_key){NULL, blueprint});
-    return pool ? pool : create_pool(world, blueprint->layout, blueprint);
+    if (pool || pfi_world_admits(world, blueprint))
+        return pool ? pool : create_pool(world, blueprint->layout, blueprint);
+    pf_blueprint *converted = pfi_blueprint_convert(blueprint, blueprint->schema, world->schema);
+    pool = converted ? create_pool(world, converted->layout, converted) : NULL;
+    pf_blueprint_close(converted);
+    return pool;
 }
 
 pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *structure,

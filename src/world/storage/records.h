@@ -246,6 +246,9 @@ typedef struct pfi_tether {
     struct pfi_tether *next;
 } pfi_tether;
 
+typedef PFI_ARRAY(const pfi_type *) pfi_held_types;
+typedef PFI_ARRAY(struct pfi_touched_page *) pfi_touches;
+
 struct pf_world {
     pfi_page *pages;
     size_t page_count;
@@ -264,7 +267,7 @@ struct pf_world {
     pfi_schema *schema;
     uint64_t epoch; /* the registry's, when the schema was taken */
     pfi_heap heap;
-    PFI_ARRAY(const pfi_type *) held; /* by id: the schema's, if the world may have any; or null */
+    pfi_held_types held; /* by id: the schema's, if the world may have any; or null */
 
     /* Its slots' first generation. Worlds start far apart, so none takes another's handles. */
     uint32_t mark;
@@ -293,7 +296,7 @@ struct pf_world {
     PFI_ARRAY(pfi_doomed) doomed;
     struct pfi_spawning *spawnings; /* null unless a spread spawn is in progress */
 
-    PFI_ARRAY(struct pfi_touched_page *) touches; /* by page; null for one without marks */
+    pfi_touches touches; /* by page; null for one without marks */
     pfi_tether *tethers;
     pfi_table groups;
     uint64_t joins; /* how many there have been */

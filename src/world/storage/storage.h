@@ -10,6 +10,8 @@
 pfi_schema *pfi_world_newest_schema(const pf_world *world, bool *behind);
 /* Whether the schema can read and write all that the world holds. */
 bool pfi_world_fits(const pf_world *world, const pfi_schema *schema);
+/* Takes the newest schema, and tells whether that can read and write the blueprint's values. */
+bool pfi_world_admits(pf_world *world, const pf_blueprint *blueprint);
 /* The schema has every type that the world holds. */
 void pfi_world_set_schema(pf_world *world, pfi_schema *schema);
 void pfi_world_take_schema(pf_world *world);
@@ -114,7 +116,8 @@ PFI_INLINE const pfi_listeners *pfi_hooks_of(const pf_world *world, pf_type type
 uint32_t pfi_hooks_of_layout(const pf_world *world, const pfi_layout *layout);
 
 /* Both make the pool if need be. It lasts until the next pfi_pools_tidy unless it is pinned or has
- * a live slot. With a blueprint, the structure must be that blueprint's. */
+ * a live slot. With a blueprint, the structure must be that blueprint's. In a world that is
+ * behind, the first may give a pool whose blueprint is a conversion of this one. */
 pfi_pool *pfi_pool_of_blueprint(pf_world *world, pf_blueprint *blueprint);
 pfi_pool *pfi_pool_of_structure(pf_world *world, const pfi_structure *structure,
                                 pf_blueprint *blueprint);
@@ -316,6 +319,7 @@ PFI_INLINE void pfi_world_release(pf_world *world, void *record) {
 /* Each makes what is missing for this object's page. */
 pf_status pfi_overlay_make_links(pf_world *world, uint32_t index);
 pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index);
+pfi_column pfi_empty_column(const pfi_type *type);
 /* The result lasts until the page gets another column. */
 pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_type *type);
 /* Frees the page's overlay, if it has one. No object needs it. */
