@@ -90,21 +90,17 @@ const pfi_schema *pfi_change_amend(pfi_change *change) {
     return change->previous->schema;
 }
 
-static const pfi_schema *stage_types(pfi_change *change) {
-    pfi_registry *registry = &change->store->registry;
-    pfi_layer_types *types =
-        pfi_layers_types(&registry->allocator, change->stack, change->stack_count);
-    if (types)
-        change->schema = pfi_declarations_try(registry, types, change->stack_count, change->log);
-    pfi_release(&registry->allocator, types);
-    return change->schema;
-}
-
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count) {
     change->schema = NULL;
-    return pfi_layer_set_types(change->layer, sources, count) == PF_OK ? stage_types(change)
-                                                                       : NULL;
+    pfi_registry *registry = &change->store->registry;
+    registry->reloading = change->previous != NULL;
+    if (pfi_layer_set_types(change->layer, sources, count) != PF_OK)
+        return NULL;
+    if (pfi_change_stage_types(change) || !registry->reloading || !registry->contradictions ||
+        pfi_failure() == PF_ERROR_MEMORY)
+        return change->schema;
+    return pfi_change_hold_back_types(change);
 }
 
 static pf_status set_path(pfi_layer *layer, const char *path) {
@@ -144,7 +140,7 @@ static pf_status verify(pfi_change *change, pfi_task *task) {
 
 /* From a layer that is made to one that is published. */
 pf_status pfi_change_apply(pfi_change *change, pfi_task *task) {
-    if (!change->keeps_types && !change->schema && !stage_types(change))
+    if (!change->keeps_types && !change->schema && !pfi_change_stage_types(change))
         return pfi_failure();
     pfi_schema *current = pfi_registry_current(&change->store->registry);
     change->schema = pfi_schema_retain(change->schema ? change->schema : current);
@@ -158,8 +154,12 @@ pf_status pfi_change_apply(pfi_change *change, pfi_task *task) {
         status = pfi_change_publish(change);
     pfi_change_unstage(change, status == PF_OK);
 
+    if (status == PF_OK && change->new_schema && change->previous)
+        pfi_change_warn_of_unbuilt_fields(change);
     if (status == PF_OK && change->layer && !change->layer->amended) {
-        change->layer->schema = pfi_schema_retain(change->schema);
+        /* Without a schema, the next reload reads all files, and so judges the types again. */
+        if (!change->holds_back_types)
+            change->layer->schema = pfi_schema_retain(change->schema);
         change->layer = NULL;
     }
     pfi_schema_release(change->schema);
@@ -173,6 +173,8 @@ pf_status pfi_change_commit(pfi_change *change, pfi_task *task) {
     pf_status status = pfi_change_apply(change, task);
     if (task)
         task->changed = status == PF_OK && change->epoch != change->old_epoch;
+    if (task && task->warning && status == PF_OK)
+        *task->warning = change->warning;
     pfi_change_abandon(change);
     if (status == PF_OK)
         pfi_error_restore(&before);

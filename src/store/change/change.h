@@ -24,6 +24,7 @@ typedef struct pfi_task {
     /* The commit sets these. The caller frees the array. */
     PFI_ARRAY(pf_prefab *) prefabs; /* whose source came, changed or went, if it has a path */
     bool changed;                   /* the epoch rose */
+    pfi_saved_error *warning;       /* optional: takes the first of what was held back */
     bool quiet;                     /* the failure has been logged, or is not to be */
 } pfi_task;
 
@@ -58,6 +59,8 @@ typedef struct pfi_change {
     uint64_t old_epoch, epoch;
     bool displaces; /* a name that meant something comes to mean something else */
     bool enrolled, new_schema, traced;
+    bool holds_back_types;   /* anyone may read this */
+    pfi_saved_error warning; /* its status is PF_OK while nothing is held back */
 } pfi_change;
 
 /* The layer replaces the one of the same name in its place, or else goes on top. Other changes
@@ -79,9 +82,16 @@ const pfi_schema *pfi_change_amend(pfi_change *change);
 
 /* Sets the layer's type declarations, and gives the schema that the store would then have, which
  * lasts until the next call or the change's end. Text is typed by calling this twice: without
- * defaults, and again with them. Each fault goes to the log, and the first is the last error. */
+ * defaults, and again with them. Each fault goes to the log, and the first is the last error.
+ * On a reload, declarations that the program's own types contradict are held back, with a warning:
+ * the layer keeps its previous ones, and is not to be given others. */
 const pfi_schema *pfi_change_set_types(pfi_change *change, pfi_source *const *sources,
                                        size_t count);
+
+/* Whether faults in a prefab file may be due to what the running program lacks. */
+bool pfi_change_may_hold_back(const pfi_change *change, pfi_text content);
+/* In place of adding that prefab: keeps its previous version, and warns with the last error. */
+pf_status pfi_change_hold_back_prefab(pfi_change *change, pfi_text name);
 
 /* Ends the change. If there is a task, and a previous layer or the task asks for it, it first
  * compiles the affected prefabs, and those that arrive if the task says so, and fails if it breaks

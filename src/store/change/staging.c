@@ -1,6 +1,16 @@
 /* Staging a change to each name that it touches, and the one short step that publishes it. */
 #include "store/change/staging.h"
 
+const pfi_schema *pfi_change_stage_types(pfi_change *change) {
+    pfi_registry *registry = &change->store->registry;
+    pfi_layer_types *types =
+        pfi_layers_types(&registry->allocator, change->stack, change->stack_count);
+    if (types)
+        change->schema = pfi_declarations_try(registry, types, change->stack_count, change->log);
+    pfi_release(&registry->allocator, types);
+    return change->schema;
+}
+
 static void touch_names(const pfi_claim *own) {
     for (const pfi_claim *claim = own; claim; claim = claim->next_alias)
         pfi_catalog_touch(claim->prefab);

@@ -22,4 +22,10 @@ void pfi_change_unstage(pfi_change *change, bool published);
 /* Once the prefab's source has changed: takes it out of the lists of dependents. */
 void pfi_prefab_unlink(pf_prefab *prefab);
 
+/* Builds the schema of the change's stack. */
+const pfi_schema *pfi_change_stage_types(pfi_change *change);
+/* The last error is why. */
+const pfi_schema *pfi_change_hold_back_types(pfi_change *change);
+void pfi_change_warn_of_unbuilt_fields(pfi_change *change);
+
 #endif
