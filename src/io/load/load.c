@@ -106,7 +106,7 @@ static bool read_types(loader *load) {
     declare_types(load, files, count, sources);
     /* Again, for the defaults. If only one of those is at fault, the first schema serves to check
      * prefabs. */
-    if (load->options.schema && count > 0)
+    if (load->options.schema && count > 0 && !load->change->holds_back_types)
         declare_types(load, files, count, sources);
     return load->options.schema != NULL;
 }
@@ -171,11 +171,28 @@ static pf_status recover_prefab(loader *load, pfi_arena *arena, pfi_text name, p
     return status;
 }
 
+/* True if the file has faults that may lie in the program, so that its previous version stays. */
+static bool hold_back(loader *load, pfi_text name, pfi_text_file file) {
+    if (load->asked->offer || load->asked->recovery || load->options.built_ins_only ||
+        !pfi_change_may_hold_back(load->change, file.content))
+        return false;
+    pfi_faults unheard = {0};
+    pfi_prefab_document document = pfi_prefab_from_text(&load->options, file, &unheard);
+    pfi_prefab_document_free(&document);
+    pf_status status = pfi_faults_finish(&unheard);
+    if (status != PF_OK)
+        (void)succeeds(load, unheard.out_of_memory
+                                 ? PF_ERROR_MEMORY
+                                 : pfi_change_hold_back_prefab(load->change, name));
+    return status != PF_OK;
+}
+
 static void load_prefab(loader *load, const pfi_listed_file *listed) {
     pfi_arena arena = {.allocator = load->options.allocator};
     pfi_text_file file = {0};
     pfi_prefab_document document = {0};
-    if (read_text(load, &arena, listed, PFI_ROLE_PREFAB, &file))
+    if (read_text(load, &arena, listed, PFI_ROLE_PREFAB, &file) &&
+        !hold_back(load, listed->name, file))
         document = pfi_prefab_from_text(&load->options, file, &load->faults);
     bool good = document.source && !listed->clashes && !load->options.built_ins_only;
     if (good && pfi_layer_add_prefab(load->change->layer, listed->name, document.source,
@@ -344,6 +361,7 @@ pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *op
                  .approve = asked.offer ? asked.offer->accept : NULL,
                  .approver = asked.offer ? asked.offer->user : NULL,
                  .compile = asked.compile,
+                 .warning = asked.warning,
                  .reload_only = asked.reload_only,
                  .path = path + asked.base_length},
         .base = {path, asked.base_length},

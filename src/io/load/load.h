@@ -89,6 +89,9 @@ typedef struct pfi_load_options {
     size_t base_length;
     /* Optional, in place of `changed`: loads the folder as if this were its one changed file. */
     const pfi_offer *offer;
+    /* Optional: after a success, it has the first warning of an edit that was held back, if any.
+     */
+    pfi_saved_error *warning;
     /* Optional: the load compiles nothing, and commits what it can even though it fails. */
     pfi_recovery *recovery;
 } pfi_load_options;
