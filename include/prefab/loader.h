@@ -20,7 +20,7 @@ typedef enum pf_load_event_kind {
     PF_LOAD_DONE,
     PF_LOAD_FAILED,    /* the store is as it was; a watch goes on */
     PF_LOAD_CANCELLED, /* the store is as it was; the last event of a watch */
-    PF_LOAD_WARNING    /* a watch goes on, but is short of system watches or of memory */
+    PF_LOAD_WARNING    /* an edit waits for a rebuild, or a watch is short of resources */
 } pf_load_event_kind;
 
 /* What it points to lasts until the loader's next poll. */

@@ -137,7 +137,9 @@ static pf_load_event run_load(pfi_request *request, bool *changed) {
         return (pf_load_event){.kind = PF_LOAD_CANCELLED};
     if (request->desc.watch && pfi_watcher_prepare(watcher) != PF_OK)
         send_warning(request);
+    pfi_saved_error held_back = {0};
     pfi_load_options options = {.progress = note_progress,
+                                .warning = &held_back,
                                 .cancelled = is_cancelled,
                                 .user = request,
                                 .compile = !request->desc.lazy,
@@ -153,6 +155,8 @@ static pf_load_event run_load(pfi_request *request, bool *changed) {
     if (status != PF_OK)
         return (pf_load_event){.kind = status == PF_ERROR_CANCELLED ? PF_LOAD_CANCELLED
                                                                     : PF_LOAD_FAILED};
+    if (pfi_error_restore(&held_back) != PF_OK)
+        send_event(request, PFI_SLOT_WARNING, (pf_load_event){.kind = PF_LOAD_WARNING}, false);
     *changed = result.changed || result.prefabs.count > 0;
     return (pf_load_event){.kind = PF_LOAD_DONE,
                            .changed = result.prefabs.items,
