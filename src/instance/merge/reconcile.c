@@ -61,7 +61,9 @@ static pf_status merge_field(void *context, const pfi_flat_field *flat) {
     pf_type component = flat->component->id;
     bool follows = pfi_value_matches(&old_rule, flat->type, field, merge->base + flat->offset);
     if (!self->desc->reverting) {
-        if ((flat->flags & PF_FIELD_STATE) ||
+        if (((flat->flags & PF_FIELD_STATE) &&
+             !pfi_blueprint_lacked(self->old->instance.blueprint, flat->component,
+                                   flat->offset)) ||
             pfi_is_touched(self->world, merge->object, component, flat->offset))
             return PF_OK;
         if (!follows)
