@@ -25,7 +25,8 @@ PF_API pf_status pf_world_step(pf_world *world, float seconds);
 
 /* Brings live instances up to their prefabs' newest versions, all or nothing. What the program has
  * changed stays, the rest follows the prefab, and hooks run. Handles and component pointers of
- * survivors stay valid; the text of their strings may move. With nothing new it costs nothing.
+ * survivors stay valid, but for the components of a declared type that a reload has changed; the
+ * text of their strings may move. With nothing new it costs nothing.
  * From a hook it is PF_ERROR_BUSY. */
 PF_API pf_status pf_world_merge(pf_world *world);
 
@@ -68,7 +69,8 @@ PF_API pf_status pf_set_active(pf_world *world, pf_object object, bool active);
 PF_API bool pf_active(const pf_world *world, pf_object object);
 PF_API bool pf_active_in_hierarchy(const pf_world *world, pf_object object);
 
-/* A component's address stays valid until that component is removed. */
+/* A component's address stays valid until that component is removed, or a merge migrates its
+ * type. Cast it only to a built-in or a registered struct, which no merge migrates. */
 PF_API void *pf_get(pf_world *world, pf_object object, pf_type type);
 /* Adds the component with its defaults, or returns the one that the object has. If its create hook
  * removes it again, that is PF_ERROR_CALLBACK. */

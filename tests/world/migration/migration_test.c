@@ -81,6 +81,8 @@ START_TEST(fields_are_added_reordered_renamed_and_widened) {
 }
 END_TEST
 
+#define NINE "[1, 2, 3, 4, 5, 6, 7, 8, 9"
+
 /* The old type, a value, the new type, what it becomes, and the warning. */
 static const char *const conversions[][5] = {
     {"i32", "300", "u8", "255", "nearest"},
@@ -96,7 +98,7 @@ static const char *const conversions[][5] = {
     {"list<i32>", "[1, 2]", "array<f32, 3>", "[1, 2, 0]", NULL},
     {"array<string, 2>", "[a, b]", "list<string>", "[a, b]", NULL},
     {"map<i32, i8>", "{4: 1, 2: 3}", "map<u8, f32>", "{4: 1, 2: 3}", NULL},
-    {"map<i32, i8>", "{300: 1, 400: 3}", "map<u8, i8>", "{255: 1}", "lost an entry"},
+    {"map<Mood, i8>", "{sad: 1, calm: 3}", "map<Mood, i8>", "{calm: 3}", "lost an entry"},
     {"string", "hi", "any", "hi", NULL},
     {"any", "7", "i32", "7", NULL},
     {"any", "[7]", "i32", "0", "reset"},
@@ -110,8 +112,8 @@ static const char *const conversions[][5] = {
     {"Part", "{a: 1, s: x}", "Part", "{a: 1, s: x, b: 8}", NULL},
     {"list<Part>", "[{a: 1}, {s: y}]", "list<Part>", "[{a: 1}, {s: y}]", NULL},
     {"map<string, list<Part>>", "{k: [{a: 4}]}", "map<string, list<Part>>", "{k: [{a: 4}]}", NULL},
-    {"array<i64, 20>", "[1, 2]", "array<i64, 30>", "[1, 2]", NULL},
-    {"array<i64, 20>", "[1, 2]", "array<i8, 20>", "[1, 2]", NULL},
+    {"array<i64, 9>", NINE "]", "array<i64, 10>", NINE ", 0]", NULL},
+    {"array<i64, 9>", NINE "]", "array<i8, 9>", NINE "]", NULL},
 };
 
 START_TEST(a_value_is_converted_or_its_loss_is_told) {
