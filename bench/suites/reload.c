@@ -16,8 +16,8 @@ static bool reload(pf_store *store, const char *folder, const char *file) {
     return pfi_load(store, folder, &options, NULL) == PF_OK;
 }
 
-/* The file is a base, so its variant is compiled too. Each reload is a store's first, which is
- * the dearest, and the full load compiles nothing. */
+/* The file is a base, so its variant is compiled too. The full load compiles nothing, and readies
+ * the store for reloads, as a watch does. */
 static bool measure_reload(bench_results *results, size_t count) {
     double full[ROUNDS], one[ROUNDS];
     char *folder = bench_scratch_store(count);
@@ -25,6 +25,8 @@ static bool measure_reload(bench_results *results, size_t count) {
     for (int round = 0; measured && round < ROUNDS; round++) {
         double start = bench_milliseconds();
         pf_store *store = bench_load_store(folder, (pf_log){0});
+        if (store)
+            pfi_store_expect_reloads(store);
         full[round] = bench_milliseconds() - start;
         measured = store && bench_scratch_write_prefab(folder, 2, round + 1);
         start = bench_milliseconds();

@@ -125,6 +125,8 @@ static pf_status load_watched(pfi_request *request, pfi_load_options *options,
             send_warning(request);
         }
     }
+    if (!options->reload_only)
+        pfi_store_expect_reloads(loader->store);
     request->layer = layer;
     pfi_release(loader->allocator, old);
     return PF_OK;

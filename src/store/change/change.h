@@ -106,6 +106,10 @@ void pfi_change_abandon(pfi_change *change);
  * With a task that compiles, it is judged as a reload is; with none, nothing is compiled. */
 pf_status pfi_store_put(pf_store *store, pfi_text name, pfi_source *source, pfi_task *task);
 
+/* Reads now what each loaded prefab is made from, which the first reload would otherwise have to.
+ * If that fails, the reload still does. */
+void pfi_store_expect_reloads(pf_store *store);
+
 /* Unloads the layer of that name, or else the highest that was loaded by `path`, which may be
  * null. With neither it is PF_ERROR_NOT_FOUND, and the message is about `path`. */
 pf_status pfi_store_unload(pf_store *store, const char *name, const char *path);

@@ -106,6 +106,13 @@ static pf_status read_unread(pfi_catalog *catalog) {
     return PF_OK;
 }
 
+void pfi_store_expect_reloads(pf_store *store) {
+    if (pfi_registry_enter(&store->registry) != PF_OK)
+        return;
+    (void)read_unread(store->catalog);
+    pfi_registry_leave(&store->registry);
+}
+
 /* Names whose dependents are affected. */
 typedef PFI_ARRAY(const pf_prefab *) name_queue;
 
