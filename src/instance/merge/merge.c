@@ -122,14 +122,12 @@ static void upgrade_spreads(const merger *self) {
     }
 }
 
-/* A copy goes through its clone hooks as it lies in its slot, until it appears or is undone. */
 static pf_status migrate(merger *self) {
     pf_world *world = self->world;
-    if (world->spawnings && (world->hook_kinds & PFI_HOOK_CLONE))
-        return PFI_FAIL(PF_ERROR_BUSY, "types cannot change while a spawn with clone hooks is in "
-                                       "progress: merge again once it is done");
     pfi_schema *schema = pfi_registry_current(world->registry);
-    pf_status status = pfi_migration_begin(&self->migration, world, schema);
+    pf_status status = pfi_spreads_check_migration(world, schema);
+    if (status == PF_OK)
+        status = pfi_migration_begin(&self->migration, world, schema);
     pfi_schema_release(schema);
     PFI_TRY(status);
     for (pfi_spawning *each = world->spawnings; each; each = each->next)
@@ -149,10 +147,8 @@ static pf_status merge(pf_world *world) {
         if (world->pages[page].chunk->live)
             status = merge_page(&self, page << PFI_LANE_BITS);
     if (status == PF_OK) {
-        /* What it has spawned while it was behind is of the old types. */
-        pfi_host *host = pfi_host_of(world);
-        for (size_t i = 0; self.migration.world && i < host->prefabs.count; i++)
-            host->prefabs.items[i].epoch = 0;
+        if (self.migration.world)
+            pfi_host_distrust_pools(pfi_host_of(world));
         pfi_migration_finish(&self.migration, pfi_world_log(world));
         relink_pools(&self);
         upgrade_spreads(&self);

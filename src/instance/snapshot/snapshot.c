@@ -144,8 +144,7 @@ static pf_status migrate(pf_world *world, pfi_schema *schema, const pf_log *log)
     else
         pfi_migration_abandon(&migration);
     world->frozen--;
-    for (size_t i = 0; i < pfi_host_of(world)->prefabs.count; i++)
-        pfi_host_of(world)->prefabs.items[i].epoch = 0;
+    pfi_host_distrust_pools(pfi_host_of(world));
     return status;
 }
 

@@ -9,11 +9,29 @@ typedef struct pfi_argument {
     size_t owned;          /* how many lie in the arena, to be released */
 } argument;
 
+/* In a world that has yet to merge a change of types, a parameter may set what is not there. */
+static pf_status check_converted(const pf_blueprint *blueprint, size_t position) {
+    const pfi_provenance *provenance = pfi_provenance_of(blueprint);
+    const pf_parameter *parameter = &provenance->parameters[position];
+    const pfi_type *type = pfi_schema_type(blueprint->schema, parameter->type);
+    bool fits = type && pfi_type_same(type, blueprint->original->schema->types[parameter->type]);
+    for (size_t i = 0; fits && i < parameter->binding_count; i++) {
+        const pfi_bound_field *field = &provenance->bound[position][i];
+        const pfi_cell *cell =
+            pfi_layout_cell(blueprint->layout, field->node, field->component->id);
+        fits = cell && pfi_field_path_type(cell->type, field->path, &type) == PF_OK;
+    }
+    return fits ? PF_OK
+                : PFI_FAIL(PF_ERROR_BUSY,
+                           "a load has changed what '%.200s' sets: call pf_world_merge first",
+                           parameter->name);
+}
+
 pf_status pfi_parameter_find(const pf_blueprint *blueprint, pfi_text name, size_t *position) {
     const pfi_provenance *provenance = pfi_provenance_of(blueprint);
     for (*position = 0; *position < provenance->parameter_count; ++*position)
         if (pfi_text_is(name, provenance->parameters[*position].name))
-            return PF_OK;
+            return blueprint->original ? check_converted(blueprint, *position) : PF_OK;
     pfi_nearest nearest = {.wanted = name};
     for (size_t i = 0; i < provenance->parameter_count; i++)
         pfi_nearest_offer(&nearest, pfi_text_of(provenance->parameters[i].name));
@@ -91,10 +109,11 @@ static pf_status set_fields(const pfi_arguments *self, const argument *given, pf
                               ? NULL
                               : pfi_component(world, pfi_index(object), field->component->id);
         pf_status status =
-            component
-                ? pfi_world_assign(world, object, (pfi_located){field->component, component, 0},
-                                   field->path, value)
-                : PF_OK;
+            component ? pfi_world_assign(world, object,
+                                         (pfi_located){world->schema->types[field->component->id],
+                                                       component, 0},
+                                         field->path, value)
+                      : PF_OK;
         if (status != PF_OK) {
             pfi_error_context("the argument '%.200s'", name);
             return status;
@@ -128,6 +147,13 @@ pf_status pfi_arguments_take(pfi_arguments *self, pf_world *world, pf_blueprint 
     return PF_OK;
 }
 
+bool pfi_arguments_fit(const pfi_arguments *self, const pfi_schema *schema) {
+    for (size_t i = 0; i < self->count; i++)
+        if (!pfi_registry_fits(self->world->registry, self->items[i].type, schema))
+            return false;
+    return true;
+}
+
 void pfi_arguments_free(pfi_arguments *self) {
     for (const argument *each = self->items; self->count > 0; self->count--, each++)
         for (size_t i = 0; each->type->holds && i < each->owned; i++)
@@ -140,7 +166,7 @@ void pfi_arguments_free(pfi_arguments *self) {
 pf_status pfi_arguments_as_writes(pfi_arguments *self, pfi_batch *batch, bool *plain) {
     const pfi_provenance *provenance = pfi_provenance_of(self->blueprint);
     size_t most = 1;
-    *plain = self->blueprint->layout->shift != 0;
+    *plain = self->blueprint->layout->shift != 0 && !self->blueprint->original;
     for (size_t i = 0; i < self->count; i++)
         most += provenance->parameters[self->items[i].parameter].binding_count;
     pfi_field_write *writes = pfi_arena_allocate(&self->arena, most, sizeof *writes);

@@ -24,6 +24,11 @@ static bool is_current(pf_prefab *prefab, const pf_blueprint *blueprint) {
     return current && current == blueprint;
 }
 
+void pfi_host_distrust_pools(pfi_host *host) {
+    for (size_t i = 0; i < host->prefabs.count; i++)
+        host->prefabs.items[i].epoch = 0;
+}
+
 void pfi_host_drop_outdated(pfi_host *host) {
     for (size_t i = 0; i < host->prefabs.count; i++) {
         pfi_known_prefab *known = &host->prefabs.items[i];

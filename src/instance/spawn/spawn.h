@@ -63,6 +63,8 @@ pf_status pfi_find_pool(pf_world *world, pf_prefab *prefab, pfi_pool **pool);
 
 /* Where a spread spawn keeps the version that its further copies are of, with a reference. */
 pf_blueprint **pfi_spread_version(pfi_spawning *spawning);
+/* PF_ERROR_BUSY if one of them could not go on after a migration to the schema. */
+pf_status pfi_spreads_check_migration(const pf_world *world, const pfi_schema *schema);
 /* For the world's end. */
 void pfi_spreads_end(pf_world *world);
 
@@ -85,6 +87,8 @@ pf_status pfi_arguments_take(pfi_arguments *self, pf_world *world, pf_blueprint 
 /* Gives a blit the same to write, which is right only if they are all `plain` bytes. */
 pf_status pfi_arguments_as_writes(pfi_arguments *self, pfi_batch *batch, bool *plain);
 /* One that is all zero is ignored. */
+/* Whether the schema can read their values. */
+bool pfi_arguments_fit(const pfi_arguments *self, const pfi_schema *schema);
 void pfi_arguments_free(pfi_arguments *self);
 
 /* Arguments that are read from text or from a request, and so need their types first. */
@@ -105,6 +109,8 @@ void pfi_argument_list_end(pfi_argument_list *list);
 /* Lets go of the shared data that has been reloaded, or of all. */
 void pfi_shared_drop(pfi_host *host, bool all);
 
+/* After a migration: the pools that it knows may be of the old types. */
+void pfi_host_distrust_pools(pfi_host *host);
 /* Frees the empty pools of all but the prefabs' current versions. */
 void pfi_host_drop_outdated(pfi_host *host);
 

@@ -12,7 +12,7 @@ typedef struct spread {
     pfi_arguments arguments;
     /* The version of further copies, and of the newest one. Only a merge makes them differ. */
     pf_blueprint *version, *copied;
-    pfi_pool *pool; /* pinned, which keeps its types as they are */
+    pfi_pool *pool; /* pinned */
     /* Each copy is made and prepared in turn, and then each is born. */
     size_t count, made, prepared, born;
     pf_object roots[];
@@ -20,6 +20,17 @@ typedef struct spread {
 
 pf_blueprint **pfi_spread_version(pfi_spawning *spawning) {
     return &((spread *)spawning)->version;
+}
+
+/* A copy goes through its clone hooks as it lies in its slot, until it appears or is undone. */
+pf_status pfi_spreads_check_migration(const pf_world *world, const pfi_schema *schema) {
+    for (const pfi_spawning *each = world->spawnings; each; each = each->next)
+        if ((world->hook_kinds & PFI_HOOK_CLONE) ||
+            !pfi_arguments_fit(&((const spread *)each)->arguments, schema))
+            return PFI_FAIL(
+                PF_ERROR_BUSY,
+                "a spawn in progress needs the old types: merge again once it is done");
+    return PF_OK;
 }
 
 static void free_spread(spread *self) {

@@ -455,6 +455,32 @@ START_TEST(a_spread_spawn_ends_in_the_new_types) {
 }
 END_TEST
 
+START_TEST(arguments_reach_their_fields_before_and_across_a_merge) {
+    load(BEFORE, "parameters: {purse: {type: i32, bind: Unit.gold}}\ncomponents: {Unit: }");
+    pf_spawn_desc desc = {.arguments = &(pf_argument){.name = "purse", .value = pf_int(9)},
+                          .argument_count = 1};
+    pf_object roots[200];
+    bool done = false;
+    pf_spawning spawning = pf_spawn_begin(project.world, project_prefab("hero"), 200, &desc);
+    ASSERT_OK(pf_spawn_advance(project.world, spawning, 0, roots, &done));
+    load(UNIT("mana: f64, gold: i32"),
+         "parameters: {purse: {type: i32, bind: Unit.gold}, magic: {type: f64, bind: Unit.mana}}\n"
+         "components: {Unit: }");
+    pf_object late = must(pf_instantiate(project.world, "hero", &desc));
+    ASSERT_NUMBER(late, "Unit.gold", 9);
+    desc.arguments = &(pf_argument){.name = "magic", .value = pf_int(2)};
+    ck_assert_uint_eq(pf_instantiate(project.world, "hero", &desc).id, 0);
+    ASSERT_LAST_ERROR(PF_ERROR_BUSY, "pf_world_merge");
+    ASSERT_OK(pf_world_merge(project.world));
+    ASSERT_NUMBER(must(pf_instantiate(project.world, "hero", &desc)), "Unit.mana", 2);
+    while (!done)
+        ASSERT_OK(pf_spawn_advance(project.world, spawning, 1, roots, &done));
+    ASSERT_NUMBER(late, "Unit.gold", 9);
+    ASSERT_NUMBER(roots[0], "Unit.gold", 9);
+    ASSERT_NUMBER(roots[199], "Unit.gold", 9);
+}
+END_TEST
+
 typedef struct player {
     pf_world *world;
     atomic_bool stop;
@@ -530,6 +556,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_older_snapshot_is_restored_in_the_new_types);
     tcase_add_test(tests, a_clone_keeps_the_old_types_until_it_merges_or_is_restored_into);
     tcase_add_loop_test(tests, a_spread_spawn_ends_in_the_new_types, 0, 10);
+    tcase_add_test(tests, arguments_reach_their_fields_before_and_across_a_merge);
     tcase_add_test(tests, a_world_on_another_thread_plays_through_the_reloads);
     tcase_add_test(tests, no_struct_is_registered_over_the_old_layout_of_a_world);
 }
