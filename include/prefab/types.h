@@ -71,13 +71,11 @@ PF_API pf_type pf_private_register_struct(pf_store *store, const pf_struct_desc 
 
 PF_END_DECLARATIONS
 
+#define PF_PRIVATE_FIELD(...)                                                                     \
+    { __VA_ARGS__ }
 #define PF_FIELD_WITH(Struct, member, type, flags)                                                \
-    {                                                                                             \
-#member, type, offsetof(Struct, member), sizeof(((Struct *)0)->member), flags, NULL,      \
-            NULL, NULL, {                                                                         \
-            false, false, 0, 0                                                                    \
-        }                                                                                         \
-    }
+    PF_PRIVATE_FIELD(#member, type, offsetof(Struct, member), sizeof(((Struct *)0)->member),      \
+                     flags, NULL, NULL, NULL, {false, false, 0, 0})
 #define PF_FIELD(Struct, member, type) PF_FIELD_WITH(Struct, member, type, 0)
 /* Bytes that the library never reads. They are treated as transient. */
 #define PF_OPAQUE(Struct, member) PF_FIELD_WITH(Struct, member, NULL, PF_FIELD_TRANSIENT)

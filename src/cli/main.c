@@ -11,6 +11,7 @@ typedef struct subcommand {
 } subcommand;
 
 static const subcommand subcommands[] = {
+    {"init", "FOLDER", "start a project with a store and a program", init_main},
     {"list", "", "print the names of the store's prefabs", list_main},
     {"show", "NAME", "print a prefab's objects and values", show_main},
     {"spawn", "NAME", "instantiate a prefab and print the instances", spawn_main},
@@ -18,6 +19,7 @@ static const subcommand subcommands[] = {
     {"diff", "A B", "name the first object and field in which two saves differ", diff_main},
     {"graph", "", "print the prefabs' dependencies as Graphviz DOT", graph_main},
     {"header", "", "write C structs for the declared types", header_main},
+    {"schema", "", "write a JSON Schema of the store's files, for editors", schema_main},
     {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},
     {"pack", "-o FILE", "write the store as one file", pack_main},
     {"import", "SOURCE", "convert glTF, Godot or Unity files to prefabs", import_main},

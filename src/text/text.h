@@ -5,7 +5,6 @@
 #include "text/edit/edit.h"
 #include "text/escape/escape.h"
 #include "text/print/print.h"
-#include "text/read/arguments.h"
 #include "text/read/read.h"
 #include "text/syntax/syntax.h"
 #include "text/write/write.h"

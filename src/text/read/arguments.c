@@ -1,6 +1,4 @@
 /* Reading parameters and arguments. */
-#include "text/read/arguments.h"
-
 #include "text/read/reader.h"
 
 /* The type is another file's to say, so each scalar stays text. */

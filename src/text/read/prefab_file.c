@@ -1,5 +1,4 @@
 /* Turning a prefab file into the flat table of entries that is its stored form. */
-#include "text/read/arguments.h"
 #include "text/read/reader.h"
 
 /* Each sort of entry takes a run of these keys: an override the first ones, an object the last. */

@@ -35,6 +35,10 @@ void pfi_prefab_document_free(pfi_prefab_document *document);
 pfi_source *pfi_types_from_text(const pfi_text_options *options, pfi_text_file file,
                                 pfi_faults *faults);
 
+/* Reads one argument over a live value. With no object to start from, it takes no reference. */
+pf_status pfi_argument_from_text(pfi_heap *heap, const pfi_type *type, const char *yaml,
+                                 void *value);
+
 /* Whether the type is a pointer or opaque, or a container of those: it has no form as text. */
 bool pfi_type_lacks_text(const pfi_type *type);
 

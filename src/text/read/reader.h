@@ -102,4 +102,9 @@ void pfi_yaml_read_edit(pfi_yaml_reader *out, const pfi_struct_key *key, pfi_yam
 /* A field's name with the escapes that it needs in a path, and then `suffix`. */
 pfi_text pfi_field_segment(pfi_yaml_reader *out, pfi_text name, pfi_text suffix);
 
+/* arguments.c: the values of a prefab file's keys `parameters` and `arguments`. */
+
+void pfi_yaml_read_parameters(pfi_yaml_reader *out, pfi_yaml *node);
+void pfi_yaml_read_arguments(pfi_yaml_reader *out, pfi_yaml *node);
+
 #endif

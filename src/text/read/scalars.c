@@ -28,11 +28,8 @@ static void report_no_number(pfi_yaml_reader *out, pfi_yaml *node, const char *w
 }
 
 void pfi_yaml_read_bool(pfi_yaml_reader *out, pfi_yaml *node) {
-    pfi_text text = trimmed(node->text);
-    bool truth = pfi_text_is_word(text, "true") || pfi_text_is_word(text, "yes") ||
-                 pfi_text_is_word(text, "on");
-    if (truth || pfi_text_is_word(text, "false") || pfi_text_is_word(text, "no") ||
-        pfi_text_is_word(text, "off"))
+    bool truth;
+    if (pfi_parse_flag(trimmed(node->text), &truth))
         pfi_write_flag(&out->writer, truth);
     else
         pfi_yaml_expected(out, node, "true or false");

@@ -1,0 +1,2 @@
+prefab: goblin
+arguments: {temper: cross}

@@ -1,0 +1,3 @@
+type: Item
+base: blade
+value: {layer: 3}
