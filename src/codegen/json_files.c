@@ -62,7 +62,7 @@ static const file_key keys[] = {
     {"name", IN_LISTED_VALUE, "text", "The value's name."},
     {"value", IN_VALUE, "number", "Its number; by default its position."},
     {"description", IN_PARAMETER | IN_TYPE | IN_FIELD | IN_VALUE, "text", "What editors show."},
-    {"renamed_from", IN_OBJECT | IN_TYPE | IN_FIELD | IN_VALUE, "texts",
+    {"renamed_from", IN_ENTRY | IN_TYPE | IN_FIELD | IN_VALUE, "texts",
      "Former names, which files may still use."},
 };
 
@@ -152,7 +152,9 @@ static json_t *requiring(schema_writer *out, json_t *schema, const char *key) {
 
 static void define_types_file(schema_writer *out) {
     json_t *field = requiring(out, following(out, keys_in(out, IN_FIELD), "defaultRules"), "type");
-    define(out, "fields", mapping_of(mapping_or(field, schema_reference(out, "typeName"))));
+    schema_put(out, field, "type", json_pack("[ssss]", "string", "object", "number", "boolean"));
+    schema_append(out, json_object_get(field, "allOf"), schema_reference(out, "typeName"));
+    define(out, "fields", mapping_of(field));
     json_t *number =
         json_pack("{s[o{ss}]}", "anyOf", schema_reference(out, "number"), "type", "null");
     json_t *listed = mapping_or(requiring(out, keys_in(out, IN_LISTED_VALUE), "name"),
@@ -188,10 +190,9 @@ static void define_types(schema_writer *out, const pf_reflection *reflection) {
         json_decref(value);
     }
     define(out, "components", schema_mapping(components));
-    define(out, "structName", schema_choice(out, structs, "the name of a struct"));
-    /* Any text, since a type may be an expression, or be declared in the same edit. */
-    define(out, "typeName",
-           json_pack("{s[{so}o]}", "anyOf", "enum", names, schema_reference(out, "text")));
+    define(out, "structName", schema_choice(out, structs, false, "the name of a struct"));
+    /* It refuses nothing, since a type may be an expression, or be declared in the same edit. */
+    define(out, "typeName", json_pack("{s[{so}{}]}", "anyOf", "enum", names));
     define(out, "defaultRules", rules_for("default", defaults));
     define(out, "dataFile",
            with(out, requiring(out, keys_in(out, IN_DATA), "type"), "allOf", data));
@@ -274,7 +275,7 @@ static json_t *argument_rules(schema_writer *out, json_t *signatures) {
         schema_names names = {json_incref(json_array_get(group, 1)),
                               json_incref(json_array_get(group, 2))};
         schema_append(out, rules,
-                      rule("prefab", schema_choice(out, names, "a prefab"),
+                      rule("prefab", schema_choice(out, names, false, "a prefab"),
                            json_pack("{sO}", "arguments", json_array_get(group, 0))));
     }
     json_decref(signatures);
@@ -303,7 +304,8 @@ static pf_status define_contents(schema_writer *out, pf_store *store) {
         const char *what = data
                                ? schema_format(out, "shared data of type %s", data->name.text.data)
                                : "the name of a prefab";
-        define(out, schema_names_definition(out, data), schema_choice(out, names[id], what));
+        define(out, schema_names_definition(out, data),
+               schema_choice(out, names[id], false, what));
     }
     return status;
 }

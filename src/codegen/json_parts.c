@@ -5,6 +5,8 @@
 
 #include <stdarg.h>
 
+#define NO_TEXT "$." /* a pattern that nothing matches */
+
 void schema_put(schema_writer *out, json_t *object, const char *key, json_t *value) {
     out->failed |= json_object_set_new(object, key, value) != 0;
 }
@@ -69,42 +71,56 @@ void schema_names_add(schema_writer *out, schema_names names, const pfi_name *na
     }
 }
 
-/* An editor takes a name such as 1 or true for a number or a flag, where a store reads text. */
-static void allow_other_kinds(schema_writer *out, json_t *choices, const json_t *names) {
-    static const char *const kinds[] = {[PFI_YAML_NULL] = "null",
-                                        [PFI_YAML_BOOL] = "boolean",
-                                        [PFI_YAML_INTEGER] = "integer",
-                                        [PFI_YAML_FLOAT] = "number"};
-    unsigned seen = 1U << PFI_YAML_TEXT;
+/* An editor takes a name such as 1 or true for a number or a flag, where a store reads text. This
+ * gives a bit for each pfi_yaml_type among the names. */
+static unsigned kinds_of(const json_t *names) {
+    unsigned kinds = 0;
     for (size_t i = 0; i < json_array_size(names); i++) {
         pfi_text name = pfi_text_of(json_string_value(json_array_get(names, i)));
-        pfi_yaml_type kind =
-            pfi_yaml_resolve(&(pfi_yaml){.kind = PFI_YAML_SCALAR, .text = name, .plain = true});
-        if (!(seen & 1U << kind))
-            schema_append(out, choices, json_pack("{ss}", "type", kinds[kind]));
-        seen |= 1U << kind;
+        kinds |= 1U << pfi_yaml_resolve(
+                     &(pfi_yaml){.kind = PFI_YAML_SCALAR, .text = name, .plain = true});
     }
+    return kinds;
 }
 
-json_t *schema_choice(schema_writer *out, schema_names names, const char *what) {
+/* Matches each name, and what `first` does. */
+static const char *pattern_of(schema_writer *out, const char *first, const json_t *names) {
+    size_t size = strlen(first) + 1;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        size += 2 * json_string_length(json_array_get(names, i)) + sizeof "|^$";
+    char *pattern = pfi_arena_allocate(&out->arena, size, 1);
+    out->failed |= !pattern;
+    if (!pattern)
+        return "";
+    size_t length = (size_t)snprintf(pattern, size, "%s", first);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        length += (size_t)snprintf(
+            pattern + length, size - length, "|^%s$",
+            schema_literal(out, json_string_value(json_array_get(names, i)), false));
+    return pattern;
+}
+
+/* Editors offer all that an "enum" has, so the other spellings are a pattern. */
+json_t *schema_choice(schema_writer *out, schema_names names, bool numbered, const char *what) {
+    static const char *const kind_names[] = {[PFI_YAML_TEXT] = "string",
+                                             [PFI_YAML_NULL] = "null",
+                                             [PFI_YAML_BOOL] = "boolean",
+                                             [PFI_YAML_INTEGER] = "integer",
+                                             [PFI_YAML_FLOAT] = "number"};
+    unsigned kinds = 1U << PFI_YAML_TEXT | (unsigned)numbered << PFI_YAML_INTEGER |
+                     kinds_of(names.current) | kinds_of(names.former);
+    json_t *types = json_array(), *choices = json_array();
+    for (size_t kind = 0; kind < PFI_COUNT_OF(kind_names); kind++)
+        if (kinds & 1U << kind)
+            schema_append(out, types, json_string(kind_names[kind]));
     const char *message = schema_format(out, "Expected %s.", what);
-    json_t *choices = json_array();
-    /* An empty "enum" is not valid, and this pattern matches nothing. */
+    if (json_array_size(names.current) > 0)
+        schema_append(out, choices,
+                      json_pack("{sOss}", "enum", names.current, "errorMessage", message));
+    const char *pattern = pattern_of(out, numbered ? SCHEMA_NUMBER : NO_TEXT, names.former);
     schema_append(
         out, choices,
-        json_array_size(names.current) > 0
-            ? json_pack("{sOss}", "enum", names.current, "errorMessage", message)
-            : json_pack("{ssssss}", "type", "string", "pattern", "$.", "errorMessage", message));
-    /* A pattern, since editors offer all that an "enum" has. */
-    for (size_t i = 0; i < json_array_size(names.former); i++) {
-        const char *name = json_string_value(json_array_get(names.former, i));
-        schema_append(out, choices,
-                      json_pack("{ssssss}", "type", "string", "pattern",
-                                schema_format(out, "^%s$", schema_literal(out, name, false)),
-                                "errorMessage", message));
-    }
-    allow_other_kinds(out, choices, names.current);
-    allow_other_kinds(out, choices, names.former);
+        json_pack("{sossss}", "type", types, "pattern", pattern, "errorMessage", message));
     json_decref(names.current);
     json_decref(names.former);
     return json_pack("{so}", "anyOf", choices);
@@ -113,7 +129,7 @@ json_t *schema_choice(schema_writer *out, schema_names names, const char *what) 
 json_t *schema_name(schema_writer *out, const pfi_name *name) {
     schema_names names = schema_names_start();
     schema_names_add(out, names, name);
-    return schema_choice(out, names, name->text.data);
+    return schema_choice(out, names, false, name->text.data);
 }
 
 void schema_put_named(schema_writer *out, json_t *properties, const pfi_name *name,

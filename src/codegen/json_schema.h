@@ -7,6 +7,11 @@
 
 #include <jansson.h>
 
+/* A pattern for a number in quotes. */
+#define SCHEMA_NUMBER                                                                             \
+    "^\\s*[-+]?(([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?|0[xX][0-9a-fA-F]+|0[oO][0-7]+)"    \
+    "\\s*$"
+
 typedef struct schema_writer {
     const pfi_schema *types;
     pfi_arena arena;
@@ -35,8 +40,8 @@ typedef struct schema_names {
 
 schema_names schema_names_start(void);
 void schema_names_add(schema_writer *out, schema_names names, const pfi_name *name);
-/* `what` ends the message "Expected ...". */
-json_t *schema_choice(schema_writer *out, schema_names names, const char *what);
+/* `what` ends the message "Expected ...". If they are `numbered`, any integer will do too. */
+json_t *schema_choice(schema_writer *out, schema_names names, bool numbered, const char *what);
 /* Just one name, or a former one. */
 json_t *schema_name(schema_writer *out, const pfi_name *name);
 /* Puts the value under the name, and under each former name without offering that. */

@@ -9,9 +9,7 @@
 /* Structs of structs multiply their field paths. Past this many, any ending is accepted. */
 #define MAX_PATHS 256
 
-#define DECIMAL "([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?"
-#define WHOLE DECIMAL "|0[xX][0-9a-fA-F]+|0[oO][0-7]+"
-#define NOT_FINITE "\\.?([iI][nN][fF]([iI][nN][iI][tT][yY])?|[nN][aA][nN])"
+#define NOT_FINITE "^\\s*[-+]?\\.?([iI][nN][fF]([iI][nN][iI][tT][yY])?|[nN][aA][nN])\\s*$"
 #define FLAG                                                                                      \
     "^\\s*([tT][rR][uU][eE]|[fF][aA][lL][sS][eE]|[yY][eE][sS]|[nN][oO]|[oO][nN]|[oO][fF][fF])"    \
     "\\s*$"
@@ -46,10 +44,10 @@ static json_t *bound(double number) {
 /* A scalar is read from its text, so a number may be in quotes. */
 static json_t *number(schema_writer *out, const pfi_type *type, const pf_range *range) {
     bool whole = type->kind != PF_KIND_FLOAT, is_signed = type->kind == PF_KIND_INT;
-    json_t *schema = json_pack(
-        "{s[ss]ssss}", "type", whole ? "integer" : "number", "string", "pattern",
-        whole ? "^\\s*[-+]?(" WHOLE ")\\s*$" : "^\\s*[-+]?(" WHOLE "|" NOT_FINITE ")\\s*$",
-        "errorMessage", whole ? "Expected a whole number." : "Expected a number.");
+    json_t *schema =
+        json_pack("{s[ss]ssss}", "type", whole ? "integer" : "number", "string", "pattern",
+                  whole ? SCHEMA_NUMBER : SCHEMA_NUMBER "|" NOT_FINITE, "errorMessage",
+                  whole ? "Expected a whole number." : "Expected a number.");
     double highest = (double)pfi_low_bits(type->size * 8 - is_signed);
     if (range && range->has_minimum)
         schema_put(out, schema, "minimum", bound(range->minimum));
@@ -86,11 +84,9 @@ static json_t *enumeration(schema_writer *out, const pfi_type *type) {
         schema_append(out, descriptions, json_string(at->description ? at->description : ""));
     }
     const char *what = schema_format(out, "a value of %s", type->name.text.data);
-    json_t *schema = schema_choice(out, names, what), *choices = json_object_get(schema, "anyOf");
+    json_t *schema = schema_choice(out, names, true, what),
+           *choices = json_object_get(schema, "anyOf");
     schema_put(out, json_array_get(choices, 0), "enumDescriptions", descriptions);
-    json_t *numbered = number(out, pfi_builtin_type(PF_I32), NULL);
-    schema_put(out, numbered, "errorMessage", json_sprintf("Expected %s.", what));
-    schema_append(out, choices, numbered);
     return schema;
 }
 
