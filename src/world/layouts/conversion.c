@@ -48,11 +48,32 @@ static const pfi_field *namesake(const pfi_type *type, const pfi_field *field) {
     return found && !pfi_field_absent(type, found) ? found : NULL;
 }
 
+/* The descriptor that its id had before; or null. */
+static const pfi_type *earlier(const pfi_type *type) {
+    const pfi_descriptor *next =
+        type->id >= PFI_BUILTIN_COUNT ? ((const pfi_descriptor *)type)->next : NULL;
+    return next ? &next->type : NULL;
+}
+
 /* Each has to find the other, or a new field could take the value of one that had its name. */
+static const pfi_field *mutual_namesake(const pfi_type *to, const pfi_type *from,
+                                        const pfi_field *field) {
+    const pfi_field *found = field ? namesake(to, field) : NULL;
+    return found && namesake(from, found) == field ? found : NULL;
+}
+
+/* A `renamed_from` may have come and gone since the value was made. */
 static const pfi_field *counterpart(const pfi_type *to, const pfi_type *from,
                                     const pfi_field *field) {
-    const pfi_field *found = namesake(to, field);
-    return found && namesake(from, found) == field ? found : NULL;
+    const pfi_field *found = mutual_namesake(to, from, field);
+    const pfi_type *starts[] = {to, from};
+    for (size_t i = 0; i < PFI_COUNT_OF(starts); i++) {
+        for (const pfi_type *at = starts[i]; !found && (at = earlier(at));) {
+            found = mutual_namesake(to, at, mutual_namesake(at, from, field));
+            found = found && !namesake(from, found) ? found : NULL;
+        }
+    }
+    return found;
 }
 
 bool pfi_convert_offset(const pfi_type *to, const pfi_type *from, uint32_t *offset) {
@@ -127,10 +148,17 @@ static pf_status convert_number(pfi_conversion *self, const pfi_type *type, void
     return exact ? PF_OK : pfi_conversion_note(self, "has become the nearest of its new type");
 }
 
-static pf_status convert_enum(const pfi_type *type, int32_t *to, const pfi_enum_value *named) {
+static const pfi_enum_value *enum_namesake(const pfi_type *type, const pfi_enum_value *named) {
     const pfi_enum_value *found = NULL;
     for (size_t i = 0; named && !found && i <= named->name.former_count; i++)
         found = pfi_type_enum_named(type, pfi_name_at(&named->name, i));
+    return found;
+}
+
+static pf_status convert_enum(const pfi_type *type, int32_t *to, const pfi_enum_value *named) {
+    const pfi_enum_value *found = enum_namesake(type, named);
+    for (const pfi_type *at = type; !found && (at = earlier(at));)
+        found = enum_namesake(type, enum_namesake(at, named));
     if (found)
         *to = found->value;
     return found ? PF_OK : PF_ERROR_TYPE;

@@ -290,9 +290,9 @@ START_TEST(a_snapshot_keeps_its_versions_of_prefabs_and_types) {
     ASSERT_OK(pf_destroy(world, crate));
     ASSERT_OK(pf_world_trim(world));
     folder_write(&folder, "crate.types.yaml", "Lid: {fields: {size: f64}}");
-    ASSERT_FAILS(pf_store_load(scene.store, folder.path), PF_ERROR_BUSY, "Lid");
-    take();
     ASSERT_OK(pf_store_load(scene.store, folder.path));
+    ASSERT_OK(pf_snapshot_restore(snapshot));
+    ck_assert(*(double *)scene_field(crate, "Lid.size") == 1);
     folder_destroy(&folder);
 }
 END_TEST

@@ -75,12 +75,13 @@ static pf_status load_meter(const test_folder *folder, const char *fields) {
     return pf_store_load(scene.store, folder->path);
 }
 
-START_TEST(a_held_type_may_change_its_defaults_but_not_its_layout) {
+START_TEST(a_held_type_keeps_its_layout_until_a_merge) {
     test_folder folder = folder_create();
     ASSERT_OK(load_meter(&folder, "level: {type: i32, default: 1}"));
     pf_type meter = pf_store_find_type(scene.store, "Meter");
     const int32_t *level = scene_add(scene_create(NULL, NO_OBJECT), meter);
-    ASSERT_FAILS(load_meter(&folder, "level: f64"), PF_ERROR_BUSY, "Meter");
+    ASSERT_OK(load_meter(&folder, "level: f64"));
+    ck_assert_int_eq(*(int32_t *)scene_add(scene_create(NULL, NO_OBJECT), meter), 1);
     ASSERT_OK(load_meter(&folder, "level: {type: i32, default: 2}"));
     ck_assert_int_eq(*(int32_t *)scene_add(scene_create(NULL, NO_OBJECT), meter), 2);
     ck_assert_int_eq(*level, 1);
@@ -97,5 +98,5 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, the_next_instance_is_of_the_new_version);
     ADD_STRATEGY_TEST(tests, strings_outlive_the_prefab_that_they_came_from);
     tcase_add_test(tests, versions_that_nothing_uses_are_freed);
-    tcase_add_test(tests, a_held_type_may_change_its_defaults_but_not_its_layout);
+    tcase_add_test(tests, a_held_type_keeps_its_layout_until_a_merge);
 }

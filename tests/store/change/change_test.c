@@ -208,15 +208,14 @@ START_TEST(a_registration_outdates_what_is_compiled) {
 }
 END_TEST
 
-START_TEST(a_commit_that_a_world_forbids_changes_nothing) {
+START_TEST(a_world_does_not_stand_in_the_way_of_other_types) {
     ASSERT_OK(COMMIT_LAYER(store, "base", HEALTH("1"), "a", HEALTHY));
     pf_world *world = pf_world_create(store, NULL);
     ck_assert(pf_instantiate(world, "a", NULL).id);
-    ASSERT_FAILS(
-        COMMIT_LAYER(store, "base", "[{name: Health, fields: [{name: x, type: f64}]}]", "b", "{}"),
-        PF_ERROR_BUSY, "Health");
-    ck_assert_ptr_null(pf_store_find_prefab(store, "b"));
-    ck_assert_int_eq(points_of("a"), 1);
+    ASSERT_OK(COMMIT_LAYER(store, "base", "[{name: Health, fields: [{name: x, type: f64}]}]", "b",
+                           "{}"));
+    ck_assert(pf_instantiate(world, "b", NULL).id);
+    ASSERT_OK(pf_world_merge(world));
     pf_world_destroy(world);
 }
 END_TEST
@@ -287,7 +286,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_prefab_pointer_outlives_its_unloading);
     tcase_add_test(tests, only_what_changed_is_compiled_again);
     tcase_add_test(tests, a_registration_outdates_what_is_compiled);
-    tcase_add_test(tests, a_commit_that_a_world_forbids_changes_nothing);
+    tcase_add_test(tests, a_world_does_not_stand_in_the_way_of_other_types);
     tcase_add_test(tests, repeated_reloads_keep_memory_flat);
     tcase_add_test(tests, creating_a_store_survives_each_failed_allocation);
     tcase_add_loop_test(tests, a_change_survives_each_failed_allocation, 0, 2);

@@ -149,6 +149,21 @@ START_TEST(a_new_field_does_not_take_the_value_of_one_that_had_its_name) {
 }
 END_TEST
 
+START_TEST(a_renaming_counts_though_the_world_never_saw_it) {
+    load("Mood: {enum: [calm, angry]}\n" UNIT("hp: i32, mood: Mood"), NULL);
+    pf_object made = made_by_hand();
+    SET(made, "Unit.hp", pf_int(4));
+    SET(made, "Unit.mood", pf_text("angry"));
+    load("Mood: {enum: [calm, {name: cross, renamed_from: angry}]}\n" UNIT(
+             "life: {type: i32, renamed_from: hp}, mood: Mood"),
+         NULL);
+    reload("Mood: {enum: [calm, cross]}\n" UNIT("life: i32, mood: Mood"), NULL);
+    ASSERT_NUMBER(made, "Unit.life", 4);
+    ck_assert_int_eq(INT_AT(made, ".", "Unit.mood"), 1);
+    ASSERT_PROBLEMS(0, 0);
+}
+END_TEST
+
 static size_t list_units(pf_object *objects) {
     size_t count = 0;
     pf_query query;
@@ -544,6 +559,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_value_is_converted_or_its_loss_is_told, 0,
                         sizeof conversions / sizeof *conversions);
     tcase_add_test(tests, a_new_field_does_not_take_the_value_of_one_that_had_its_name);
+    tcase_add_test(tests, a_renaming_counts_though_the_world_never_saw_it);
     tcase_add_loop_test(tests, handles_order_groups_and_other_components_stay_in_place, 0, 2);
     tcase_add_test(tests, the_games_own_values_stay_and_the_rest_follow_the_prefab);
     tcase_add_test(tests, a_new_state_field_starts_with_its_prefabs_value);
