@@ -75,6 +75,7 @@ HOVERS = [
     ("components:\n  K|it:", "One field of each kind."),
     (KIT + "hea|lth: 1", "Hit points. (i32)"),
     (KIT + "mo|od: calm", "How it feels."),
+    (KIT + "it|em: blade", "shared<Item>"),
     ("components:\n  Motion:\n    dr|ag: 1", "velocity decays"),
     ("prefab: goblin\narguments:\n  le|vel: 1", "How tough it is."),
     ("chil|dren: []", "Objects, in order"),
@@ -146,7 +147,9 @@ class Editor(unittest.TestCase):
         session, path = self.edit(STORE), self.folder / PREFAB
         for text, words in HOVERS:
             with self.subTest(text):
-                self.assertIn(words, session.hover(path, text))
+                shown = session.hover(path, text).replace("&lt;", "<").replace("&gt;", ">")
+                self.assertIn(words, shown)
+                self.assertNotIn("||", shown)
         self.assertIn("Hit points.", session.offers(path, KIT + "|")["health"])
         self.assertIn("Attacks on sight.", session.offers(path, KIT + "mood: |")["angry"])
 

@@ -50,6 +50,10 @@ int main(void) {
     EXPECT(both[1].flags == PF_FIELD_STATE);
     const pf_enum_value_desc *angry = &pf_reflection_type(reflection, types.Mood)->values[1];
     EXPECT(strcmp(angry->renamed_from[0], "angry") == 0);
+    const pf_type_info *inner = pf_reflection_type(reflection, types.Inner);
+    EXPECT(strcmp(inner->description, "A part.") == 0 && inner->fields->description[2] == '*');
+    EXPECT(inner->fields->range.minimum == 1 && inner->fields->range.maximum == 40.5);
+    EXPECT(strcmp(both[6].type->shared, "Outer") == 0);
     pf_reflection_close(reflection);
 
     pf_world *world = pf_world_create(store, NULL);

@@ -17,9 +17,12 @@ Outer:
     handles: array<pointer, 2>
     extra: any
     odd: list<a*/b??/>
+    next: shared<Outer>
+    later: list<shared<Numbers>>
 Inner:
+  description: A part.
   fields:
-    level: {type: u8, default: 3}
+    level: {type: u8, default: 3, min: 1, max: 40.5, description: "a */ b /* c ??/\n\u202E é\\"}
     turn: quat
     label: {type: string, default: "q\"\\ ??/ \n é1 */"}
 Mood:
