@@ -53,7 +53,7 @@ int main(void) {
     const pf_type_info *inner = pf_reflection_type(reflection, types.Inner);
     EXPECT(strcmp(inner->description, "A part.") == 0 && inner->fields->description[2] == '*');
     EXPECT(inner->fields->range.minimum == 1 && inner->fields->range.maximum == 40.5);
-    EXPECT(strcmp(both[6].type->shared, "Outer") == 0);
+    EXPECT(strcmp(both[5].type->shared, "Outer") == 0);
     pf_reflection_close(reflection);
 
     pf_world *world = pf_world_create(store, NULL);

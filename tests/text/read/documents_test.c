@@ -18,7 +18,7 @@ static const char variant[] = "aliases: [old, older]\n"
 
 static pfi_prefab_document convert(fixture *f, const char *text, size_t length) {
     pfi_schema *schema = pfi_registry_current(&f->store->registry);
-    pfi_text_options options = {&f->store->registry.allocator, schema, 1000, false};
+    pfi_text_options options = {&f->store->registry.allocator, schema, 1000, false, NULL};
     pfi_faults faults = {0};
     pfi_prefab_document document =
         pfi_prefab_from_text(&options, (pfi_text_file){"v", {text, length}}, &faults);

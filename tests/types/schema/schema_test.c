@@ -95,7 +95,7 @@ static const struct {
     {"list<i32, i32>", PF_ERROR_FORMAT, "list<T>"},
     {"map<i32>", PF_ERROR_FORMAT, "map<K, V>"},
     {"list<i32>>", PF_ERROR_FORMAT, "after its end"},
-    {"set<i32>", PF_ERROR_FORMAT, "only list, map and array"},
+    {"set<i32>", PF_ERROR_FORMAT, "only list, map, array and shared"},
     {"array<i32, 0>", PF_ERROR_FORMAT, "at least 1"},
     {"array<i32, -1>", PF_ERROR_FORMAT, "whole number"},
     {"array<u8, 4294967297>", PF_ERROR_LIMIT, "too long"},
@@ -155,7 +155,7 @@ START_TEST(an_unchanged_draft_is_the_current_schema) {
     ck_assert_ptr_ne(DRAFT(store, PILOT("1", "5")), current);
     ck_assert_ptr_eq(DRAFT(store, PILOT("1", "2")), current);
     uint64_t epoch = store->registry.epoch;
-    ASSERT_OK(pfi_registry_commit(&store->registry));
+    ASSERT_OK(pfi_registry_commit(&store->registry, false));
     ck_assert_uint_eq(store->registry.epoch, epoch + 1);
     pfi_registry_leave(&store->registry);
     pfi_schema_release(current);
