@@ -18,6 +18,9 @@ static const subcommand subcommands[] = {
     {"check", "", "report every problem in the store", check_main},
     {"diff", "A B", "name the first object and field in which two saves differ", diff_main},
     {"graph", "", "print the prefabs' dependencies as Graphviz DOT", graph_main},
+    {"uses", "NAME", "list where a prefab, shared data, a type or a field is used", uses_main},
+    {"rename", "KIND OLD NEW", "rename a prefab, object, type or field in every file", rename_main},
+    {"ids", "", "write an id for each object that has none", ids_main},
     {"header", "", "write C structs for the declared types", header_main},
     {"schema", "", "write a JSON Schema of the store's files, for editors", schema_main},
     {"unpack", "-o DIR", "write the store as a folder of YAML files", unpack_main},
@@ -34,7 +37,7 @@ static void print_help(FILE *stream) {
           "Subcommands:\n",
           stream);
     for (size_t i = 0; i < PFI_COUNT_OF(subcommands); i++)
-        fprintf(stream, "  %-6s %-9s %s\n", subcommands[i].name, subcommands[i].operands,
+        fprintf(stream, "  %-6s %-12s %s\n", subcommands[i].name, subcommands[i].operands,
                 subcommands[i].summary);
     fputs("\nOptions:\n"
           "  --store PATH     a folder of prefabs, or a pack (default: " CLI_DEFAULT_STORE ")\n"

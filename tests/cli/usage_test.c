@@ -43,6 +43,8 @@ static const struct {
     {{"list", "--store"}, "--store needs a value"},
     {{"list", "--store", "--json"}, "--store needs a value"},
     {{"bench", "--store=a", "--store=b"}, "give one --store"},
+    {{"rename", "type", "A"}, "rename needs KIND OLD NEW"},
+    {{"rename", "class", "A", "B"}, "unknown kind 'class'"},
     {{"show"}, "show needs NAME"},
     {{"show", "a", "b"}, "unexpected argument 'b'"},
     {{"spawn", "--json"}, "spawn needs NAME"},

@@ -99,11 +99,18 @@ static bool is_option(const char *word) {
     return word[0] == '-' && word[1] && (word[1] < '0' || word[1] > '9');
 }
 
+static size_t required_operands(const char *operands) {
+    size_t count = 0;
+    for (const char *at = operands; at && *at != '['; count++) {
+        at = strchr(at, ' ');
+        at = at ? at + 1 : NULL;
+    }
+    return count;
+}
+
 static int parse_words(cli_command *command, const char *operands, const cli_option *options) {
     char **argv = command->argv;
-    size_t least = !operands || operands[0] == '['                   ? 0
-                   : strchr(operands, ' ') && !strchr(operands, '[') ? 2
-                                                                     : 1;
+    size_t least = required_operands(operands);
     size_t most = !operands ? 0 : strstr(operands, "...") ? SIZE_MAX : least ? least : 1;
     bool options_ended = false;
     for (int at = 1; at < command->argc; at++) {
