@@ -14,7 +14,8 @@ pf_status refactor_set_text(refactor_file *file, pfi_yaml *scalar, pfi_text text
 /* After the keys that say what the object is. A declaration's go at its end. */
 static size_t place_for_key(const pfi_yaml *mapping) {
     size_t at = 0;
-    if (pfi_yaml_find(mapping, "type") || pfi_yaml_find(mapping, "fields") || pfi_yaml_find(mapping, "enum"))
+    if (pfi_yaml_find(mapping, "type") || pfi_yaml_find(mapping, "fields") ||
+        pfi_yaml_find(mapping, "enum"))
         return SIZE_MAX;
     while (at < mapping->count && (pfi_text_is(pfi_yaml_key(mapping, at)->text, "name") ||
                                    pfi_text_is(pfi_yaml_key(mapping, at)->text, "id") ||
@@ -24,7 +25,8 @@ static size_t place_for_key(const pfi_yaml *mapping) {
 }
 
 static void add_pair(pfi_edit *edit, pfi_yaml *mapping, const char *key, pfi_yaml *value) {
-    pfi_edit_insert(edit, mapping, place_for_key(mapping), pfi_edit_text(edit, pfi_text_of(key)), value);
+    pfi_edit_insert(edit, mapping, place_for_key(mapping), pfi_edit_text(edit, pfi_text_of(key)),
+                    value);
 }
 
 pf_status refactor_put_text(refactor_file *file, pfi_yaml *entry, const char *key, pfi_text text) {
@@ -43,7 +45,8 @@ static size_t index_in(const pfi_yaml *list, pfi_text name) {
     return SIZE_MAX;
 }
 
-static void add_name(pfi_edit *edit, pfi_yaml *mapping, const char *key, pfi_text name, pfi_text current) {
+static void add_name(pfi_edit *edit, pfi_yaml *mapping, const char *key, pfi_text name,
+                     pfi_text current) {
     pfi_yaml *names = pfi_yaml_find(mapping, key);
     if (!names) {
         names = pfi_edit_text(edit, name);
@@ -121,7 +124,8 @@ size_t refactor_changed_files(const refactor_workspace *workspace) {
 /* Files that declare a name go first. The old one goes on working, so a crash part of the way
  * leaves a store that loads. */
 pf_status refactor_save(refactor_workspace *workspace) {
-    pfi_file_change *changes = pfi_arena_allocate(&workspace->arena, workspace->files.count, sizeof *changes);
+    pfi_file_change *changes =
+        pfi_arena_allocate(&workspace->arena, workspace->files.count, sizeof *changes);
     size_t count = 0;
     if (!changes)
         return PF_ERROR_MEMORY;
@@ -129,11 +133,11 @@ pf_status refactor_save(refactor_workspace *workspace) {
         for (size_t i = 0; i < workspace->files.count; i++) {
             const refactor_file *file = workspace->files.items[i];
             if (file->declares == (round == 0) && refactor_file_changed(file))
-                changes[count++] =
-                    (pfi_file_change){.path = file->original_path,
-                                      .old = file->original,
-                                      .content = file->content,
-                                      .moved_to = refactor_file_moved(file) ? file->listed.path : NULL};
+                changes[count++] = (pfi_file_change){
+                    .path = file->original_path,
+                    .old = file->original,
+                    .content = file->content,
+                    .moved_to = refactor_file_moved(file) ? file->listed.path : NULL};
         }
     }
     pfi_transaction transaction = {.arena = &workspace->arena};

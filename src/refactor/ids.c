@@ -42,7 +42,9 @@ static claim *claim_of(giver *give, const pf_prefab *prefab, pfi_text id) {
     if (found || !(found = pfi_arena_allocate(arena, 1, sizeof *found)))
         return found;
     *found = (claim){.prefab = prefab, .id = id};
-    return pfi_table_insert(arena->allocator, &give->claims, hash_of(found), found) == PF_OK ? found : NULL;
+    return pfi_table_insert(arena->allocator, &give->claims, hash_of(found), found) == PF_OK
+               ? found
+               : NULL;
 }
 
 static pf_status take(giver *give, const pf_prefab *prefab, pfi_text id) {
@@ -80,7 +82,8 @@ static size_t write_stem(pfi_text name, char *stem) {
     return length > 0 ? length : (size_t)snprintf(stem, MAX_STEM_LENGTH, "object");
 }
 
-static pf_status give_id(giver *give, const pf_prefab *prefab, refactor_file *file, pfi_yaml *node) {
+static pf_status give_id(giver *give, const pf_prefab *prefab, refactor_file *file,
+                         pfi_yaml *node) {
     const pfi_yaml *name = pfi_yaml_find(node, "name"), *inner = pfi_yaml_find(node, "prefab");
     char *text = pfi_arena_allocate(&give->workspace->arena, MAX_STEM_LENGTH + PFI_NUMBER_SIZE, 1);
     if (!text)
@@ -94,7 +97,8 @@ static pf_status give_id(giver *give, const pf_prefab *prefab, refactor_file *fi
     if (!stem)
         return PF_ERROR_MEMORY;
     while (!is_free(give, prefab, id))
-        id.length = length + (size_t)snprintf(text + length, PFI_NUMBER_SIZE, "_%zu", ++stem->tried + 1);
+        id.length =
+            length + (size_t)snprintf(text + length, PFI_NUMBER_SIZE, "_%zu", ++stem->tried + 1);
     PFI_TRY(take(give, prefab, id));
     return refactor_put_text(file, node, "id", id);
 }
@@ -152,7 +156,8 @@ static pf_status give_all(giver *give) {
     for (size_t i = 0; i < count; i++)
         give->bases[blueprints[i]->prefab->number] = pfi_provenance_lineage(blueprints[i], 0).base;
     for (size_t i = 0; i < count; i++) {
-        for (size_t at = 0; at < blueprints[i]->id_count && blueprints[i]->ids[at].scope == 0; at++)
+        for (size_t at = 0; at < blueprints[i]->id_count && blueprints[i]->ids[at].scope == 0;
+             at++)
             PFI_TRY(take(give, blueprints[i]->prefab, blueprints[i]->ids[at].name));
         PFI_TRY(for_each_entry(give, blueprints[i]->prefab, take_written_ids));
     }

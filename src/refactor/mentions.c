@@ -250,7 +250,8 @@ static void walk_entry(finder *find, const refactor_entry *entry) {
         see_type(find, whole(ROLE_REMOVAL, item_at(removed, i)));
     const pfi_yaml *parameters = pfi_yaml_find(entry->node, "parameters");
     for (size_t pair = 0; pair < pairs_in(parameters); pair++)
-        walk_parameter(find, entry, pfi_yaml_key(parameters, pair)->text, pfi_yaml_value(parameters, pair));
+        walk_parameter(find, entry, pfi_yaml_key(parameters, pair)->text,
+                       pfi_yaml_value(parameters, pair));
     walk_arguments(find, entry, pfi_yaml_find(entry->node, "arguments"));
 }
 
@@ -276,7 +277,8 @@ static void walk_data(finder *find, const pfi_yaml *root) {
     pfi_yaml *base = pfi_yaml_find(root, "base");
     if (base)
         see_prefab(find, whole(ROLE_BASE, base));
-    walk_value(find, walk_expression(find, pfi_yaml_find(root, "type")), pfi_yaml_find(root, "value"));
+    walk_value(find, walk_expression(find, pfi_yaml_find(root, "type")),
+               pfi_yaml_find(root, "value"));
 }
 
 static void walk_file(finder *find, pfi_yaml *root) {
@@ -287,7 +289,8 @@ static void walk_file(finder *find, pfi_yaml *root) {
             walk_declaration(find, declaration(root, pair));
     } else if (refactor_file_is_data(find->file)) {
         walk_data(find, root);
-    } else if (succeeds(find, refactor_list_entries(find->workspace, find->file, &entries, &count))) {
+    } else if (succeeds(find,
+                        refactor_list_entries(find->workspace, find->file, &entries, &count))) {
         for (size_t i = 0; i < count; i++)
             walk_entry(find, &entries[i]);
     }

@@ -29,8 +29,8 @@ typedef struct refactor_mention {
     refactor_file *file;
     refactor_role role;
     pfi_yaml *scalar;
-    pfi_text written; /* a part of the scalar's text */
-    bool escaped;     /* as a segment of a path */
+    pfi_text written;  /* a part of the scalar's text */
+    bool escaped;      /* as a segment of a path */
     pfi_yaml *details; /* of a declaration: the value of that key */
 } refactor_mention;
 

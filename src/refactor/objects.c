@@ -13,14 +13,17 @@ static pf_status find_object(const refactor_renaming *renaming, object *found) {
     pf_store *store = renaming->workspace->store;
     const char *given = renaming->given.data, *first = strchr(given, ':'), *colon = first;
     if (!first)
-        return PFI_FAIL(PF_ERROR_ARGUMENT,
-                        "name an object with its prefab and its path, as in 'fighter:Left/Muzzle'");
-    while (colon && !(found->prefab = pfi_catalog_find(store, (pfi_text){given, (size_t)(colon - given)})))
+        return PFI_FAIL(
+            PF_ERROR_ARGUMENT,
+            "name an object with its prefab and its path, as in 'fighter:Left/Muzzle'");
+    while (colon &&
+           !(found->prefab = pfi_catalog_find(store, (pfi_text){given, (size_t)(colon - given)})))
         colon = strchr(colon + 1, ':');
     if (!colon)
         return pfi_fail_unknown_prefab(store, (pfi_text){given, (size_t)(first - given)}, true);
     found->blueprint = pf_blueprint_open(found->prefab);
-    pf_object handle = found->blueprint ? pf_blueprint_find(found->blueprint, colon + 1) : (pf_object){0};
+    pf_object handle =
+        found->blueprint ? pf_blueprint_find(found->blueprint, colon + 1) : (pf_object){0};
     if (!handle.id)
         return pfi_failure();
     found->node = pfi_layout_node(found->blueprint->layout, PFI_PROTOTYPE_ROOT, handle);
@@ -35,8 +38,9 @@ static pfi_lineage lineage_of(const object *wanted) {
 }
 
 /* The entry of the object's own file that gives it its name, or would; or null. */
-static const refactor_entry *naming_entry(const refactor_workspace *workspace, const object *wanted,
-                                          const refactor_entry *entries, size_t count) {
+static const refactor_entry *naming_entry(const refactor_workspace *workspace,
+                                          const object *wanted, const refactor_entry *entries,
+                                          size_t count) {
     pfi_lineage lineage = lineage_of(wanted);
     const refactor_entry *own = &entries[lineage.entry], *found = lineage.origin ? NULL : own;
     for (const refactor_entry *at = own + 1; at < entries + count; at++)
@@ -49,10 +53,11 @@ static const refactor_entry *naming_entry(const refactor_workspace *workspace, c
 /* It says where to go instead, since a rename there reaches other prefabs too. */
 static pf_status fail_inherited(const object *wanted, const refactor_entry *entries) {
     const pfi_yaml *inner = pfi_yaml_find(entries[lineage_of(wanted).entry].node, "prefab");
-    return PFI_FAIL(PF_ERROR_ARGUMENT,
-                    "'%.*s' has the object from '%.*s'; rename it there, or give it a 'name' in an "
-                    "override",
-                    PFI_SHOW(wanted->prefab->name), PFI_SHOW(inner->text));
+    return PFI_FAIL(
+        PF_ERROR_ARGUMENT,
+        "'%.*s' has the object from '%.*s'; rename it there, or give it a 'name' in an "
+        "override",
+        PFI_SHOW(wanted->prefab->name), PFI_SHOW(inner->text));
 }
 
 static pf_status name_entry(refactor_renaming *renaming, const object *wanted, refactor_file *file,
@@ -60,7 +65,8 @@ static pf_status name_entry(refactor_renaming *renaming, const object *wanted, r
     refactor_workspace *workspace = renaming->workspace;
     /* The former names that came with a default name would go with it. */
     size_t count = 0;
-    const pfi_former_name *inherited = pfi_blueprint_former_names(wanted->blueprint, wanted->node, &count);
+    const pfi_former_name *inherited =
+        pfi_blueprint_former_names(wanted->blueprint, wanted->node, &count);
     count = pfi_yaml_find(entry, "name") ? 0 : count;
     pfi_text *former = pfi_arena_allocate(&workspace->arena, count + 1, sizeof *former);
     if (!former)
@@ -93,7 +99,8 @@ static pf_status declare(refactor_renaming *renaming, object *wanted) {
     size_t count = 0;
     PFI_TRY(refactor_list_entries(workspace, file, &entries, &count));
     const refactor_entry *entry = naming_entry(workspace, wanted, entries, count);
-    return entry ? name_entry(renaming, wanted, file, entry->node) : fail_inherited(wanted, entries);
+    return entry ? name_entry(renaming, wanted, file, entry->node)
+                 : fail_inherited(wanted, entries);
 }
 
 pf_status refactor_rename_object(refactor_renaming *renaming) {

@@ -1,4 +1,5 @@
-/* Finding the paths that reach an object by a former name, by watching the compiler follow them. */
+/* Finding the paths that reach an object by a former name, by watching the compiler follow them.
+ */
 #include "refactor/mentions.h"
 
 /* A segment, by where its path is written. */
@@ -44,9 +45,12 @@ static pf_status collect(tracer *trace, pfi_yaml *node) {
         if (scalar->text.length >= seen->path.length &&
             memcmp(scalar->text.data, seen->path.data, seen->path.length) == 0)
             PFI_TRY(PFI_PUSH(trace->workspace->arena.allocator, trace->found,
-                             (refactor_mention){trace->file, ROLE_PATH, scalar,
+                             (refactor_mention){trace->file,
+                                                ROLE_PATH,
+                                                scalar,
                                                 {scalar->text.data + seen->offset, seen->length},
-                                                true, NULL}));
+                                                true,
+                                                NULL}));
     for (size_t i = 0; i < (size_t)node->count * (node->kind == PFI_YAML_MAPPING ? 2 : 1); i++)
         PFI_TRY(collect(trace, node->items[i]));
     return PF_OK;

@@ -58,8 +58,7 @@ static pf_status move_prefab(refactor_renaming *renaming, refactor_file *file, b
         return pfi_failure();
     if (keeps_name && !pfi_yaml_find(root, "name"))
         PFI_TRY(keep_root_name(workspace, file, root, renaming->baseline.old_name));
-    PFI_TRY(refactor_record_names(file, root, "aliases", &renaming->given, 1,
-                                  renaming->new_name));
+    PFI_TRY(refactor_record_names(file, root, "aliases", &renaming->given, 1, renaming->new_name));
     return refactor_move(workspace, file, renaming->new_name);
 }
 
@@ -108,7 +107,8 @@ static pf_status rename_declared(refactor_renaming *renaming, refactor_subject s
     refactor_mentions *mentions = &renaming->mentions;
     bool declared = false;
     if (subject.type->id < PFI_BUILTIN_COUNT)
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' is built in", PFI_SHOW(subject.type->name.text));
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' is built in",
+                        PFI_SHOW(subject.type->name.text));
     PFI_TRY(refactor_baseline_take(workspace, &renaming->baseline));
     PFI_TRY(refactor_find_mentions(workspace, subject, mentions));
     PFI_TRY(refactor_replace_mentions(workspace, mentions, old_name, renaming->new_name));
@@ -121,7 +121,8 @@ static pf_status rename_declared(refactor_renaming *renaming, refactor_subject s
                                       renaming->new_name));
     }
     return declared ? PF_OK
-                    : PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' is declared in a pack, which cannot be edited",
+                    : PFI_FAIL(PF_ERROR_ARGUMENT,
+                               "'%.*s' is declared in a pack, which cannot be edited",
                                PFI_SHOW(subject.type->name.text));
 }
 
@@ -180,7 +181,8 @@ static pf_status rename_field(refactor_renaming *renaming) {
         strncmp(renaming->new_name.data, owner.data, owner.length) == 0 &&
         renaming->new_name.data[owner.length] == '.')
         renaming->new_name = pfi_text_of(renaming->new_name.data + owner.length + 1);
-    if (strchr(renaming->new_name.data, '.') && !pfi_name_covers(&subject.field->name, renaming->new_name))
+    if (strchr(renaming->new_name.data, '.') &&
+        !pfi_name_covers(&subject.field->name, renaming->new_name))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a field stays in its type; give a name with no dot");
     const pfi_field *holder = pfi_type_field(subject.type, renaming->new_name);
     if (holder && (holder != subject.field || pfi_text_equal(name, renaming->new_name)))

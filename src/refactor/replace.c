@@ -43,7 +43,8 @@ static size_t spell(const refactor_mention *at, pfi_text name, char *text) {
 static pf_status replace_in_scalar(refactor_workspace *workspace, const refactor_mention *mentions,
                                    size_t count, pfi_text old_name, pfi_text new_name) {
     pfi_text text = mentions->scalar->text;
-    char *result = pfi_arena_allocate(&workspace->arena, text.length + 2 * count * new_name.length, 1);
+    char *result =
+        pfi_arena_allocate(&workspace->arena, text.length + 2 * count * new_name.length, 1);
     if (!result)
         return PF_ERROR_MEMORY;
     const char *copied = text.data;
@@ -70,8 +71,8 @@ pf_status refactor_replace_mentions(refactor_workspace *workspace, refactor_ment
     for (size_t first = 0, end = 1; end <= mentions->count; end++) {
         if (end < mentions->count && mentions->items[end].scalar == mentions->items[first].scalar)
             continue;
-        PFI_TRY(
-            replace_in_scalar(workspace, mentions->items + first, end - first, old_name, new_name));
+        PFI_TRY(replace_in_scalar(workspace, mentions->items + first, end - first, old_name,
+                                  new_name));
         first = end;
     }
     return PF_OK;

@@ -12,7 +12,8 @@ static pf_status fail_unknown(refactor_workspace *workspace, pfi_text name) {
     const pfi_catalog *catalog = workspace->store->catalog;
     const char *dot = strrchr(name.data, '.');
     const pfi_type *owner =
-        dot ? refactor_find_type(workspace, (pfi_text){name.data, (size_t)(dot - name.data)}).type : NULL;
+        dot ? refactor_find_type(workspace, (pfi_text){name.data, (size_t)(dot - name.data)}).type
+            : NULL;
     if (owner)
         return pfi_fail_unknown_field(owner, pfi_text_of(dot + 1));
     pfi_nearest nearest = {.wanted = name};
@@ -40,7 +41,9 @@ static pf_status add_unpacked(refactor_workspace *workspace, pf_prefab *prefab, 
     pf_status status = prefab ? pf_prefab_write_yaml(prefab, sink)
                               : pf_store_write_types_yaml(workspace->store, sink);
     size_t length = text.bytes.count;
-    char *content = status == PF_OK ? pfi_arena_duplicate(&workspace->arena, length ? text.bytes.items : "", length) : NULL;
+    char *content = status == PF_OK ? pfi_arena_duplicate(&workspace->arena,
+                                                          length ? text.bytes.items : "", length)
+                                    : NULL;
     pfi_writer_free(&text);
     refactor_file *file = content ? pfi_arena_allocate(&workspace->arena, 1, sizeof *file) : NULL;
     if (!file)
@@ -65,9 +68,11 @@ static pf_status add_packed_types(refactor_workspace *workspace, const char *pac
         refactor_file *file = workspace->files.items[i];
         if (file->role == PFI_ROLE_TYPES && !refactor_root(workspace, file))
             return pfi_failure();
-        for (size_t pair = 0; file->role == PFI_ROLE_TYPES && pair < file->edit->root->count; pair++)
-            pfi_edit_remove(all->edit, all->edit->root,
-                            pfi_edit_index(all->edit->root, pfi_yaml_key(file->edit->root, pair)->text));
+        for (size_t pair = 0; file->role == PFI_ROLE_TYPES && pair < file->edit->root->count;
+             pair++)
+            pfi_edit_remove(
+                all->edit, all->edit->root,
+                pfi_edit_index(all->edit->root, pfi_yaml_key(file->edit->root, pair)->text));
     }
     return PF_OK;
 }
@@ -90,7 +95,9 @@ static void seek_all_names(refactor_workspace *workspace, refactor_subject subje
     for (size_t i = 0; subject.prefab && i < catalog->prefabs.count; i++)
         if (catalog->prefabs.items[i]->state->meaning == subject.prefab)
             refactor_seek(workspace, catalog->prefabs.items[i]->name);
-    const pfi_name *name = subject.field ? &subject.field->name : subject.type ? &subject.type->name : NULL;
+    const pfi_name *name = subject.field  ? &subject.field->name
+                           : subject.type ? &subject.type->name
+                                          : NULL;
     for (size_t i = 0; name && i <= name->former_count; i++)
         refactor_seek(workspace, pfi_name_at(name, i));
 }

@@ -3,7 +3,8 @@
 
 pf_status refactor_baseline_take(refactor_workspace *workspace, refactor_baseline *baseline) {
     size_t count = pf_store_prefabs(workspace->store, NULL, 0);
-    pf_prefab **prefabs = (pf_prefab **)pfi_arena_allocate(&workspace->arena, count, sizeof(void *));
+    pf_prefab **prefabs =
+        (pf_prefab **)pfi_arena_allocate(&workspace->arena, count, sizeof(void *));
     baseline->schema = pfi_schema_retain(workspace->schema);
     baseline->blueprints =
         (pf_blueprint **)pfi_arena_allocate(&workspace->arena, count, sizeof(void *));
@@ -107,7 +108,8 @@ static pf_status compare_blueprints(const comparison *pair) {
     return PF_OK;
 }
 
-static bool same_fields(const refactor_baseline *baseline, const pfi_type *was, const pfi_type *is) {
+static bool same_fields(const refactor_baseline *baseline, const pfi_type *was,
+                        const pfi_type *is) {
     for (uint32_t i = 0; i < was->field_count; i++)
         if (&was->fields[i] != baseline->field &&
             !pfi_name_equal(&was->fields[i].name, &is->fields[i].name))
@@ -116,7 +118,8 @@ static bool same_fields(const refactor_baseline *baseline, const pfi_type *was, 
 }
 
 /* Only a value in a heap knows its store's aliases, so the new default is copied to one. */
-static pf_status compare_type(const refactor_baseline *baseline, pfi_heap *heap, const pfi_type *was) {
+static pf_status compare_type(const refactor_baseline *baseline, pfi_heap *heap,
+                              const pfi_type *was) {
     const pfi_type *is = pfi_schema_type(heap->schema, was->id);
     bool same = is && pfi_type_same(was, is) && same_fields(baseline, was, is);
     if (same) {
@@ -126,14 +129,16 @@ static pf_status compare_type(const refactor_baseline *baseline, pfi_heap *heap,
         pfi_temporary_drop(heap, &standard);
     }
     return same ? PF_OK
-                : PFI_FAIL(PF_ERROR_EXISTS, "the type '%.*s' would not be the same", PFI_SHOW(was->name.text));
+                : PFI_FAIL(PF_ERROR_EXISTS, "the type '%.*s' would not be the same",
+                           PFI_SHOW(was->name.text));
 }
 
 static pf_status compare_types(refactor_workspace *workspace, const refactor_baseline *baseline) {
     const pfi_schema *was = baseline->schema;
     pfi_heap heap = {.allocator = &workspace->allocator, .schema = workspace->schema};
     pf_status status = PF_OK;
-    for (pf_type id = PFI_BUILTIN_COUNT; status == PF_OK && was != heap.schema && id < was->count; id++)
+    for (pf_type id = PFI_BUILTIN_COUNT; status == PF_OK && was != heap.schema && id < was->count;
+         id++)
         if (was->types[id] && was->types[id]->kind == PF_KIND_STRUCT)
             status = compare_type(baseline, &heap, was->types[id]);
     pfi_heap_free(&heap);
@@ -149,7 +154,8 @@ static pf_status compare_stores(refactor_workspace *workspace, const refactor_ba
         pf_blueprint *is = prefab ? pf_blueprint_open(prefab) : NULL;
         if (!is)
             return prefab ? pfi_failure() : pfi_fail_unloaded(was->prefab);
-        pf_status status = is == was ? PF_OK : compare_blueprints(&(comparison){baseline, was, is});
+        pf_status status =
+            is == was ? PF_OK : compare_blueprints(&(comparison){baseline, was, is});
         pf_blueprint_close(is);
         PFI_TRY(status);
     }

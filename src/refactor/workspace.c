@@ -76,7 +76,8 @@ pfi_yaml *refactor_root(refactor_workspace *workspace, refactor_file *file) {
     if (!edit)
         return NULL;
     if (pfi_edit_open(edit, &workspace->allocator,
-                      (pfi_text_file){.name = file->listed.path, .content = file->original}) != PF_OK) {
+                      (pfi_text_file){.name = file->listed.path, .content = file->original}) !=
+        PF_OK) {
         pfi_edit_close(edit);
         return NULL;
     }
@@ -109,7 +110,8 @@ static pf_status stage_types(staging *stage) {
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < stage->types_count; i++) {
         const refactor_file *file = stage->files[i];
-        sources[i] = pfi_types_from_text(&stage->options, (pfi_text_file){file->listed.path, file->content}, &stage->faults);
+        sources[i] = pfi_types_from_text(
+            &stage->options, (pfi_text_file){file->listed.path, file->content}, &stage->faults);
     }
     if (stage->faults.count == 0)
         stage->options.schema = pfi_change_set_types(stage->change, sources, stage->types_count);
@@ -128,15 +130,17 @@ static pf_status stage_prefab(staging *stage, refactor_file *file) {
         /* A file that does not parse is left to the reader, which reports all its faults. */
         pfi_text_options options = stage->options;
         options.parsed = file->may_mention || file->edit ? refactor_root(workspace, file) : NULL;
-        *document = pfi_prefab_from_text(&options, (pfi_text_file){file->listed.path, file->original}, &stage->faults);
+        *document = pfi_prefab_from_text(
+            &options, (pfi_text_file){file->listed.path, file->original}, &stage->faults);
         file->stale = false;
         if (!document->source)
             return PF_OK;
         PFI_TRY(pfi_table_insert(&workspace->allocator, &workspace->files_by_source,
                                  hash_of(document->source), file));
     }
-    pf_status status = pfi_layer_add_prefab(stage->change->layer, file->listed.name, document->source,
-                                            document->aliases, document->alias_count);
+    pf_status status =
+        pfi_layer_add_prefab(stage->change->layer, file->listed.name, document->source,
+                             document->aliases, document->alias_count);
     if (status != PF_OK)
         pfi_error_place((pfi_place){.file = file->listed.path});
     return pfi_faults_note(&stage->faults, status);
@@ -161,13 +165,13 @@ static pf_status stage_files(staging *stage) {
 static pf_status load_layer(refactor_workspace *workspace, size_t layer) {
     pf_store *store = workspace->store;
     const pfi_folder *folder = &workspace->folders[layer];
-    staging stage = {
-        .workspace = workspace,
-        .count = folder->types.count + folder->prefabs.count,
-        .types_count = folder->types.count,
-        .change = pfi_change_begin(store, folder->real_path),
-        .options = {.allocator = &store->registry.allocator, .max_objects = store->limits.prefab_objects},
-        .faults = {.log = &store->registry.log}};
+    staging stage = {.workspace = workspace,
+                     .count = folder->types.count + folder->prefabs.count,
+                     .types_count = folder->types.count,
+                     .change = pfi_change_begin(store, folder->real_path),
+                     .options = {.allocator = &store->registry.allocator,
+                                 .max_objects = store->limits.prefab_objects},
+                     .faults = {.log = &store->registry.log}};
     if (!stage.change)
         return pfi_failure();
     for (size_t i = workspace->files.count; i-- > 0;)
@@ -180,14 +184,16 @@ static pf_status load_layer(refactor_workspace *workspace, size_t layer) {
     return status;
 }
 
-static pf_status read_files(refactor_workspace *workspace, size_t layer, const pfi_file_list *list) {
+static pf_status read_files(refactor_workspace *workspace, size_t layer,
+                            const pfi_file_list *list) {
     refactor_file *files = pfi_arena_allocate(&workspace->arena, list->count, sizeof *files);
     if (!files)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < list->count; i++) {
         const char *path = list->items[i].path;
         pfi_text name = pfi_text_of(path), content;
-        PFI_TRY(pfi_read_file(&workspace->arena, path, workspace->store->limits.file_size, &content));
+        PFI_TRY(
+            pfi_read_file(&workspace->arena, path, workspace->store->limits.file_size, &content));
         files[i] = (refactor_file){.listed = list->items[i],
                                    .role = pfi_folder_role(&name),
                                    .layer = layer,
@@ -206,8 +212,10 @@ static pf_status read_folder(refactor_workspace *workspace, size_t layer) {
     pfi_faults faults = {.log = &workspace->store->registry.log};
     PFI_TRY(pfi_folder_open(folder, &workspace->allocator, workspace->layers[layer]));
     for (size_t i = 0; i < layer; i++)
-        if (workspace->folders[i].real_path && strcmp(workspace->folders[i].real_path, folder->real_path) == 0)
-            return PFI_FAIL(PF_ERROR_ARGUMENT, "the folder '%s' is given twice", workspace->layers[layer]);
+        if (workspace->folders[i].real_path &&
+            strcmp(workspace->folders[i].real_path, folder->real_path) == 0)
+            return PFI_FAIL(PF_ERROR_ARGUMENT, "the folder '%s' is given twice",
+                            workspace->layers[layer]);
     PFI_TRY(pfi_folder_list(folder, workspace->layers[layer], &(pfi_task){0}, &faults));
     PFI_TRY(pfi_faults_finish(&faults));
     PFI_TRY(read_files(workspace, layer, &folder->types));
@@ -245,8 +253,9 @@ pf_status refactor_reload(refactor_workspace *workspace) {
     for (size_t layer = workspace->layer_count; layer > lowest + 1; layer--)
         PFI_TRY(pf_store_unload(workspace->store, workspace->layers[layer - 1]));
     for (size_t layer = lowest; layer < workspace->layer_count; layer++)
-        PFI_TRY(workspace->folders[layer].real_path ? load_layer(workspace, layer)
-                                                    : pf_store_load(workspace->store, workspace->layers[layer]));
+        PFI_TRY(workspace->folders[layer].real_path
+                    ? load_layer(workspace, layer)
+                    : pf_store_load(workspace->store, workspace->layers[layer]));
     take_schema(workspace);
     return PF_OK;
 }

@@ -12,7 +12,7 @@ typedef struct refactor_file {
     pfi_text original, content; /* the latter as of the last refactor_finish_edits */
     bool may_mention;           /* its text may have a name that is sought */
     bool stale;                 /* the store has not read it as it is now */
-    bool declares; /* it has gained a former name */
+    bool declares;              /* it has gained a former name */
     pfi_edit *edit;             /* once its tree is needed */
     pfi_prefab_document document;
 } refactor_file;

@@ -37,8 +37,9 @@ static const struct {
 };
 
 static void run_step(const char *const *words) {
-    command_result result = RUN_COMMAND_WITH((command_setup){.folder = project.folder.path},
-                                             "--store", ".", words[0], words[1], words[2], words[3]);
+    command_result result =
+        RUN_COMMAND_WITH((command_setup){.folder = project.folder.path}, "--store", ".", words[0],
+                         words[1], words[2], words[3]);
     ck_assert_msg(result.status == 0, "%s", result.errors);
     command_free(&result);
 }
@@ -50,7 +51,8 @@ static void set_crates(pf_object ship) {
         ASSERT_OK(pf_field_set(project.world, crate, "Kit.health", pf_int(10 + i)));
 }
 
-static void assert_as_played(pf_world *world, pf_object ship, const char *muzzle, const char *field) {
+static void assert_as_played(pf_world *world, pf_object ship, const char *muzzle,
+                             const char *field) {
     int32_t health = 0;
     ASSERT_OK(pf_field_get(world, pf_find(world, ship, muzzle), field, PF_I32, &health));
     ck_assert_int_eq(health, 7);
@@ -76,7 +78,8 @@ static void assert_restores(const char *save, const char *muzzle, const char *fi
 }
 
 START_TEST(every_earlier_save_and_the_live_instance_keep_their_values) {
-    EDIT("gun", "children: [{name: Sight}, {name: Muzzle, components: {Kit: {shot: ship}}}]", "ship",
+    EDIT("gun", "children: [{name: Sight}, {name: Muzzle, components: {Kit: {shot: ship}}}]",
+         "ship",
          "children:\n- prefab: gun\n- name: Hold\n  children:\n"
          "  - {name: Crate, components: {Kit: {health: 1}}}\n"
          "  - {name: Crate, components: {Kit: {health: 2}}}\n"

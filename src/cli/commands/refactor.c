@@ -33,7 +33,8 @@ int rename_main(cli_command *command) {
                    options))
         return command->status;
     refactor_kind kind = 0;
-    while (kind < REFACTOR_KIND_COUNT && strcmp(command->operands[0], refactor_kind_name(kind)) != 0)
+    while (kind < REFACTOR_KIND_COUNT &&
+           strcmp(command->operands[0], refactor_kind_name(kind)) != 0)
         kind++;
     if (kind == REFACTOR_KIND_COUNT)
         return cli_fail_usage("rename", "unknown kind '%s': use prefab, object, type or field",
@@ -41,14 +42,16 @@ int rename_main(cli_command *command) {
     refactor_workspace *workspace = open_workspace(command);
     if (!workspace)
         return cli_fail_last_error();
-    return finish(workspace, refactor_rename(workspace, kind, command->operands[1], command->operands[2]),
+    return finish(workspace,
+                  refactor_rename(workspace, kind, command->operands[1], command->operands[2]),
                   dry_run);
 }
 
 int ids_main(cli_command *command) {
     bool dry_run = false;
     const cli_option options[] = {CLI_LAYERS_OPTION(command), DRY_RUN_OPTION(&dry_run), {0}};
-    if (!cli_parse(command, NULL, "Writes an id for each object below a root that has none.", options))
+    if (!cli_parse(command, NULL, "Writes an id for each object below a root that has none.",
+                   options))
         return command->status;
     refactor_workspace *workspace = open_workspace(command);
     if (!workspace)
@@ -103,13 +106,15 @@ int uses_main(cli_command *command) {
         {0},
     };
     if (!cli_parse(command, "NAME",
-                   "Prints each place that uses a prefab, shared data, a type or a TYPE.FIELD.", options))
+                   "Prints each place that uses a prefab, shared data, a type or a TYPE.FIELD.",
+                   options))
         return command->status;
     refactor_workspace *workspace = open_workspace(command);
     const refactor_use *uses = NULL;
     size_t count = 0;
     int status = cli_exit_status(
-        workspace ? refactor_list_uses(workspace, command->operands[0], &uses, &count) : pfi_failure());
+        workspace ? refactor_list_uses(workspace, command->operands[0], &uses, &count)
+                  : pfi_failure());
     if (status == CLI_SUCCESS)
         print_uses(uses, count, json);
     refactor_close(workspace);
