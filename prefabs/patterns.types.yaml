@@ -2,7 +2,7 @@
 Spread:
   fields:
     shots: {type: u16, default: 1}
-    degrees: {type: f32, default: 360}  # the arc that they share
+    degrees: {type: f32, default: 360, min: 0, max: 360, description: The arc that they share.}
 
 Spin:
   fields:

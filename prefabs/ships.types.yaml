@@ -9,8 +9,9 @@ Damage:
     - ion
 
 Hull:
+  description: What a ship can take.
   fields:
-    health: {type: i32, default: 100, renamed_from: hp}
+    health: {type: i32, default: 100, renamed_from: hp, description: It is destroyed at 0.}
     armor: array<u8, 4>                   # front, right, back, left
     resist: map<Damage, f32>              # the share of each sort of damage that is absorbed
     wreck: {type: prefab, default: effects/explosion}
@@ -20,7 +21,7 @@ Pilot:
   fields:
     callsign: string
     faction: Faction
-    morale: i8
+    morale: {type: i8, min: -100, max: 100}
     main_gun: ref
     gun_groups: map<string, list<ref>>
     items: list<string>
