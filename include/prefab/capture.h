@@ -32,8 +32,9 @@ typedef struct pf_differences {
     const pf_blueprint *blueprint; /* the version of the prefab that the instance is at */
 } pf_differences;
 
-/* `root` is an instance's root. Structs compare by field, and anything else whole; transient and
- * pointer fields never differ. */
+/* `root` is an instance's root. A nested one is compared with what its owner's prefab made of it,
+ * and `blueprint` is then that prefab's. Structs compare by field, and anything else whole;
+ * transient and pointer fields never differ. */
 PF_API pf_differences *pf_differences_of(pf_world *world, pf_object root);
 /* Null is ignored. */
 PF_API void pf_differences_free(pf_differences *differences);

@@ -15,6 +15,7 @@
 #include <prefab/groups.h>
 #include <prefab/hierarchy.h>
 #include <prefab/hooks.h>
+#include <prefab/instances.h>
 #include <prefab/jobs.h>
 #include <prefab/loader.h>
 #include <prefab/outline.h>

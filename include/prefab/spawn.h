@@ -72,7 +72,7 @@ PF_API pf_status pf_clone_many(pf_world *world, pf_object source, size_t count, 
 PF_API pf_status pf_clone_together(pf_world *world, const pf_object *sources, size_t count,
                                    pf_object *copies, const pf_spawn_desc *desc);
 
-/* The prefab that `object` is the root of an instance of, or null. */
+/* The prefab that `object` is the root of an instance of, nested or not; or null. */
 PF_API pf_prefab *pf_prefab_of(const pf_world *world, pf_object object);
 
 /* "compiled", "handwritten", "reflected" or "serialized"; null for any other number. */

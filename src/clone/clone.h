@@ -92,9 +92,11 @@ typedef struct pf_clone_map {
     pf_world *world;
     bool of_prototype; /* so a reference that is not remapped means nothing in the world */
     bool shallow;
+    bool needs_bindings;
     PFI_ARRAY(pfi_piece) pieces;
     PFI_ARRAY(const void *) cells;
     PFI_ARRAY(pfi_instance) instances; /* those whose copies need a binding */
+    PFI_ARRAY(pfi_nested) nested;      /* and those that may */
     /* Every original, and a hash table of them. One whole piece needs neither. */
     PFI_ARRAY(pfi_position) originals, table;
 

@@ -16,10 +16,11 @@ void pfi_cloner_init(pfi_cloner *cloner, pf_world *world) {
 }
 
 void pfi_cloner_trim(pfi_cloner *cloner) {
-    void *blocks[] = {
-        cloner->pieces.items,         cloner->cells.items,         cloner->instances.items,
-        cloner->originals.items,      cloner->table.items,         cloner->ancestors.items,
-        cloner->stencil.blocks.items, cloner->stencil.fixes.items, cloner->stencil.image.items};
+    void *blocks[] = {cloner->pieces.items,         cloner->cells.items,
+                      cloner->instances.items,      cloner->originals.items,
+                      cloner->table.items,          cloner->ancestors.items,
+                      cloner->stencil.blocks.items, cloner->stencil.fixes.items,
+                      cloner->stencil.image.items,  cloner->nested.items};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(cloner->world->allocator, blocks[i]);
     pfi_structure_free(&cloner->structure);
@@ -32,7 +33,8 @@ static void restart(pfi_cloner *cloner, bool of_prototype, bool shallow) {
     cloner->of_prototype = of_prototype;
     cloner->shallow = shallow;
     cloner->pieces.count = cloner->cells.count = cloner->instances.count = 0;
-    cloner->originals.count = cloner->table.count = 0;
+    cloner->originals.count = cloner->table.count = cloner->nested.count = 0;
+    cloner->needs_bindings = false;
 }
 
 static pf_status add_original(pfi_cloner *cloner, pf_object original, uint32_t node) {
@@ -107,10 +109,14 @@ static pf_status gather_object(pfi_cloner *cloner, uint32_t index, uint32_t pare
     for (pfi_components walk = pfi_components_of(world, index); pfi_components_next(&walk);)
         PFI_TRY(add_cell(cloner, walk.type->id, walk.value));
     pfi_instance instance;
-    if (!pfi_instance_at(world, index, &instance) ||
+    pfi_nested nested;
+    bool is_root = pfi_instance_at(world, index, &instance);
+    if (!(is_root || pfi_nested_at(world, index, &nested)) ||
         (cloner->shallow && pfi_first_child(world, index)))
         return PF_OK;
-    return PFI_PUSH(world->allocator, &cloner->instances, instance);
+    cloner->needs_bindings = true;
+    return is_root ? PFI_PUSH(world->allocator, &cloner->instances, instance)
+                   : PFI_PUSH(world->allocator, &cloner->nested, nested);
 }
 
 /* Any subtree: it becomes one piece, with a layout for just the structure that it has now. */
@@ -164,23 +170,59 @@ static pf_object copy_or_none(const pfi_cloner *cloner, pf_object original) {
                                                           : (pf_object){0};
 }
 
-pf_status pfi_cloner_bind(pfi_cloner *cloner) {
-    for (size_t i = 0; i < cloner->instances.count; i++) {
-        const pfi_instance *instance = &cloner->instances.items[i];
-        uint32_t root = pfi_index(copy_or_none(cloner, instance->root));
-        PFI_TRY(pfi_reserve_extra(cloner->world, root));
-        pfi_binding *binding = pfi_binding_create(cloner->world, instance->blueprint);
-        if (!binding)
-            return PF_ERROR_MEMORY;
-        pfi_reserved_extra(cloner->world, root)->binding = binding;
-        pfi_mark_edited(cloner->world, root);
-        for (uint32_t node = 0; node < instance->blueprint->layout->node_count; node++) {
-            pf_object original = pfi_instance_object(instance, node);
-            binding->objects[node] = copy_or_none(cloner, original);
-            if (binding->objects[node].id)
-                PFI_TRY(pfi_touches_copy(cloner->world, binding->objects[node], original));
-        }
+/* A copy without its children is no instance. */
+static pf_object whole_copy(const void *context, pf_object original) {
+    const pfi_cloner *cloner = context;
+    return cloner->shallow && pfi_first_child(cloner->world, pfi_index(original))
+               ? (pf_object){0}
+               : copy_or_none(cloner, original);
+}
+
+static pf_status copy_touches(const pfi_cloner *cloner, const pfi_instance *instance,
+                              uint32_t first, pfi_binding *binding) {
+    for (uint32_t node = first; node < instance->blueprint->layout->nodes[first].end; node++) {
+        pf_object original = pfi_instance_object(instance, node),
+                  copy = copy_or_none(cloner, original);
+        if (binding)
+            binding->objects[node] = copy;
+        if (copy.id &&
+            (binding || pfi_nested_node(instance->blueprint, first, node) != PFI_NO_NODE))
+            PFI_TRY(pfi_touches_copy(cloner->world, copy, original));
     }
+    return PF_OK;
+}
+
+static pf_status bind_instance(const pfi_cloner *cloner, const pfi_instance *instance) {
+    pfi_binding *binding = pfi_binding_create(cloner->world, instance->blueprint);
+    pf_status status = binding ? copy_touches(cloner, instance, 0, binding) : PF_ERROR_MEMORY;
+    if (status == PF_OK)
+        status = pfi_bind_reserve(cloner->world, binding);
+    if (status == PF_OK)
+        pfi_bind(cloner->world, binding);
+    else
+        pfi_binding_free(cloner->world, binding);
+    return status;
+}
+
+/* One that is copied without its owner becomes an instance of its own. */
+static pf_status bind_nested(const pfi_cloner *cloner, const pfi_nested *nested) {
+    pfi_selector copies = {whole_copy, cloner};
+    pfi_binding *binding = NULL;
+    if ((!nested->orphan && whole_copy(cloner, nested->owner.root).id) ||
+        !pfi_nested_is_outermost(cloner->world, nested, &copies))
+        return PF_OK;
+    PFI_TRY(copy_touches(cloner, &nested->owner, nested->node, NULL));
+    PFI_TRY(pfi_nested_part(cloner->world, nested, &copies, &binding));
+    if (binding)
+        pfi_bind(cloner->world, binding);
+    return PF_OK;
+}
+
+pf_status pfi_cloner_bind(pfi_cloner *cloner) {
+    for (size_t i = 0; i < cloner->instances.count; i++)
+        PFI_TRY(bind_instance(cloner, &cloner->instances.items[i]));
+    for (size_t i = 0; i < cloner->nested.count; i++)
+        PFI_TRY(bind_nested(cloner, &cloner->nested.items[i]));
     return PF_OK;
 }
 

@@ -53,7 +53,7 @@ static pf_status copy_pieces(spawn *self) {
         filled++;
     for (; filled < taken; filled++)
         memset(pieces[filled].to, 0, pieces[filled].pool->layout->size);
-    return status == PF_OK && cloner->instances.count ? pfi_cloner_bind(cloner) : status;
+    return status == PF_OK && cloner->needs_bindings ? pfi_cloner_bind(cloner) : status;
 }
 
 /* Leaves a true last error, also where the callback failed without setting one. */

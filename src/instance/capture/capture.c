@@ -20,8 +20,9 @@ static pf_status write_head(pfi_capture *capture) {
 
 /* What the root's own prefab is made from is `nested` again, or else written in full. */
 static pf_status find_instances(pfi_capture *capture, pf_object root, bool variant, bool nested) {
+    PFI_TRY(pfi_orphan_settle(capture->world, pfi_index(root)));
     PFI_TRY(pfi_subtree_index_make(&capture->subtree, capture->world, &root, 1));
-    PFI_TRY(pfi_capture_find_nested(capture, variant));
+    PFI_TRY(pfi_capture_find_nested(capture, variant, nested));
     if (!pfi_is_instance_of(capture->world, root, capture->replaced))
         return capture->replaced ? pfi_capture_check_outer(capture) : PF_OK;
     PFI_TRY(pfi_instance_map_of(&capture->own, capture->world, root));

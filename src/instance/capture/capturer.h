@@ -46,8 +46,9 @@ PFI_INLINE bool pfi_is_inherited(const pfi_indexed_object *indexed) {
 
 /* nesting.c */
 
-/* Lets the instances below the root, and a variant's own, account for their objects. */
-pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant);
+/* Lets the instances below the root, and a variant's own, account for their objects. With `parts`,
+ * so do those that are nested in another. */
+pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant, bool parts);
 /* The same for the base and the nested prefabs of the root's own prefab, unless the root is
  * at an older version of that. */
 pf_status pfi_capture_keep_nesting(pfi_capture *capture);

@@ -56,13 +56,31 @@ static pf_prefab *prefab_at(const pf_world *world, uint32_t index) {
     return prefab && pfi_catalog_find(prefab->store, prefab->name) == prefab ? prefab : NULL;
 }
 
-static pf_status nest_instances(pfi_capture *capture, bool variant, ancestry *walk) {
+/* A nested instance that no other in the capture accounts for. Its root is null for none. */
+static pf_status find_part(pfi_capture *capture, const pfi_indexed_object *indexed,
+                           pfi_instance *instance) {
+    pfi_nested nested;
+    *instance = (pfi_instance){0};
+    if (indexed->nested || !pfi_nested_at(capture->world, pfi_index(indexed->object), &nested))
+        return PF_OK;
+    pf_prefab *prefab = pfi_nested_version(nested.owner.blueprint, nested.node)->prefab;
+    return pfi_catalog_find(prefab->store, prefab->name) == prefab
+               ? pfi_nested_describe(&capture->subtree.arena, capture->world, &nested, NULL,
+                                     instance)
+               : PF_OK;
+}
+
+static pf_status nest_instances(pfi_capture *capture, bool variant, bool parts, ancestry *walk) {
     for (size_t i = variant ? 0 : 1; i < capture->subtree.objects.count; i++) {
         pfi_indexed_object *indexed = &capture->subtree.objects.items[i];
-        pf_prefab *prefab = prefab_at(capture->world, pfi_index(indexed->object));
-        pfi_instance instance;
+        pfi_instance instance = {0};
+        if (prefab_at(capture->world, pfi_index(indexed->object)))
+            (void)pfi_instance_at(capture->world, pfi_index(indexed->object), &instance);
+        else if (parts || i == 0)
+            PFI_TRY(find_part(capture, indexed, &instance));
         /* An instance of a prefab that has gone is written out in full. */
-        if (prefab && pfi_instance_at(capture->world, pfi_index(indexed->object), &instance)) {
+        if (instance.root.id) {
+            pf_prefab *prefab = instance.blueprint->prefab;
             PFI_TRY(add_ancestor(walk, prefab->name.data, prefab));
             PFI_TRY(pfi_subtree_index_nest(&capture->subtree, indexed, instance));
         } else if (i == 0) {
@@ -73,9 +91,9 @@ static pf_status nest_instances(pfi_capture *capture, bool variant, ancestry *wa
     return PF_OK;
 }
 
-pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant) {
+pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant, bool parts) {
     ancestry walk = {.capture = capture};
-    walk.status = nest_instances(capture, variant, &walk);
+    walk.status = nest_instances(capture, variant, parts, &walk);
     return end_walk(&walk);
 }
 
@@ -201,29 +219,32 @@ static pf_status check_additions(const pfi_capture *capture, const pfi_instance_
 
 pf_status pfi_capture_check_outer(const pfi_capture *capture) {
     const pf_world *world = capture->world;
-    pf_status status = PF_OK;
-    for (uint32_t index = pfi_index(capture->subtree.objects.items->object);
-         index && status == PF_OK; index = pfi_parent(world, index)) {
-        pfi_instance instance;
-        if (!pfi_instance_at(world, index, &instance))
-            continue;
-        pfi_instance_map outer;
-        status = pfi_instance_map_init(&outer, world, instance);
-        if (status == PF_OK)
-            status = check_additions(capture, &outer);
-        pfi_instance_map_free(&outer);
-    }
+    uint32_t index = pfi_index(capture->subtree.objects.items->object);
+    pfi_nested nested;
+    if (!pfi_instance_at(world, index, &nested.owner) && !pfi_nested_at(world, index, &nested))
+        return PF_OK;
+    pfi_instance_map outer;
+    pf_status status = pfi_instance_map_init(&outer, world, nested.owner);
+    if (status == PF_OK)
+        status = check_additions(capture, &outer);
+    pfi_instance_map_free(&outer);
     return status;
 }
 
 /* An instance that the program attached goes on following its own prefab, so it is not bound a
  * second time: the copy of it that the blueprint has counts as destroyed. */
+static bool is_attached(const pf_world *world, uint32_t index, pf_object root) {
+    pfi_nested nested;
+    return prefab_at(world, index) || (pfi_nested_at(world, index, &nested) &&
+                                       (nested.orphan || nested.owner.root.id != root.id));
+}
+
 static void bind_children(const pf_world *world, pfi_binding *binding, uint32_t parent) {
     const pfi_layout *layout = binding->blueprint->layout;
     uint32_t index = pfi_first_child(world, pfi_index(binding->objects[parent]));
     for (uint32_t node = pfi_layout_first_child(layout, parent); index && node != PFI_NO_NODE;
          node = layout->nodes[node].next, index = pfi_next_sibling(world, index))
-        if (!prefab_at(world, index))
+        if (!is_attached(world, index, binding->objects[0]))
             binding->objects[node] = pfi_handle(world, index);
 }
 

@@ -12,16 +12,25 @@ typedef struct pfi_instance_map {
     const pf_world *world;
     pfi_instance instance;
     pfi_table nodes; /* with a binding: its entries, by handle */
+    uint32_t top;    /* above 0, the map is of just the nested instance at this node */
 } pfi_instance_map;
 
 /* It borrows the instance's binding. Free it after a failure too. */
 pf_status pfi_instance_map_init(pfi_instance_map *map, const pf_world *world,
                                 pfi_instance instance);
-/* The same, with an error unless `root` is the live root of an instance. */
-pf_status pfi_instance_map_of(pfi_instance_map *map, const pf_world *world, pf_object root);
+/* The same, with an error unless `root` is the live root of an instance, nested or not. */
+pf_status pfi_instance_map_of(pfi_instance_map *map, pf_world *world, pf_object root);
 void pfi_instance_map_free(pfi_instance_map *map);
 
-/* Null if it is gone, and for PFI_NO_NODE. */
+PFI_INLINE uint32_t pfi_instance_map_end(const pfi_instance_map *map) {
+    return map->instance.blueprint->layout->nodes[map->top].end;
+}
+
+PFI_INLINE bool pfi_instance_map_covers(const pfi_instance_map *map, uint32_t node) {
+    return node >= map->top && node < pfi_instance_map_end(map);
+}
+
+/* Null if it is gone, and for PFI_NO_NODE. It also knows the nodes around a nested instance. */
 pf_object pfi_instance_map_object(const pfi_instance_map *map, uint32_t node);
 /* PFI_NO_NODE for an object that is none of the prefab's. */
 uint32_t pfi_instance_map_node(const pfi_instance_map *map, pf_object object);
@@ -34,6 +43,11 @@ bool pfi_instance_map_in_order(const pfi_instance_map *map, uint32_t node);
 pfi_ref_rule pfi_instance_map_rule(const pfi_instance_map *map);
 /* Copies a prototype's values into the world, with references to the instance's objects. */
 pfi_copy pfi_instance_map_copier(const pfi_instance_map *map, pf_world *world);
+
+/* Describes a nested instance as one of its own prefab, with the selected objects, and changes
+ * nothing. Its binding is in the arena. It is all zero where pfi_nested_fill gives false. */
+pf_status pfi_nested_describe(pfi_arena *arena, pf_world *world, const pfi_nested *nested,
+                              const pfi_selector *among, pfi_instance *instance);
 
 /* subtree_index.c: live subtrees in pre-order. */
 

@@ -130,7 +130,7 @@ static pf_differences *list_differences(const pfi_instance_map *map) {
         return NULL;
     list->arena.allocator = map->world->allocator;
     list->result.blueprint = pfi_blueprint_retain(map->instance.blueprint);
-    for (uint32_t node = 0; node < layout->node_count; node++) {
+    for (uint32_t node = map->top; node < pfi_instance_map_end(map); node++) {
         lister self = {list, map, node, pfi_layout_object(layout, PFI_PROTOTYPE_ROOT, node),
                        pfi_compare(map->world, pfi_instance_map_object(map, node),
                                    map->instance.blueprint, node)};

@@ -1,27 +1,47 @@
 /* Relating an instance's live objects and its blueprint's nodes. */
 #include "instance/diff/diff.h"
 
-pf_status pfi_instance_map_init(pfi_instance_map *map, const pf_world *world,
-                                pfi_instance instance) {
-    *map = (pfi_instance_map){.world = world, .instance = instance};
-    for (uint32_t node = 0; instance.binding && node < instance.blueprint->layout->node_count;
-         node++) {
-        const pf_object *entry = &instance.binding->objects[node];
+static pf_status index_binding(pfi_instance_map *map) {
+    const pfi_binding *binding = map->instance.binding;
+    for (uint32_t node = map->top; binding && node < pfi_instance_map_end(map); node++) {
+        const pf_object *entry = &binding->objects[node];
         if (entry->id)
-            PFI_TRY(pfi_table_insert(world->allocator, &map->nodes, pfi_hash_word(entry->id),
+            PFI_TRY(pfi_table_insert(map->world->allocator, &map->nodes, pfi_hash_word(entry->id),
                                      (void *)entry));
     }
     return PF_OK;
 }
 
-pf_status pfi_instance_map_of(pfi_instance_map *map, const pf_world *world, pf_object root) {
+pf_status pfi_instance_map_init(pfi_instance_map *map, const pf_world *world,
+                                pfi_instance instance) {
+    *map = (pfi_instance_map){.world = world, .instance = instance};
+    return index_binding(map);
+}
+
+pf_status pfi_instance_map_of(pfi_instance_map *map, pf_world *world, pf_object root) {
     *map = (pfi_instance_map){0};
     PFI_TRY(pfi_world_check(world, root));
-    pfi_instance instance;
-    if (!pfi_instance_at(world, pfi_index(root), &instance))
+    PFI_TRY(pfi_orphan_settle(world, pfi_index(root)));
+    pfi_nested found = {0};
+    if (!pfi_instance_at(world, pfi_index(root), &found.owner) &&
+        (!pfi_nested_at(world, pfi_index(root), &found) || found.orphan))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "object '%.*s' is not the root of a prefab's instance",
                         PFI_SHOW(pfi_object_name(world, pfi_index(root))));
-    return pfi_instance_map_init(map, world, instance);
+    *map = (pfi_instance_map){.world = world, .instance = found.owner, .top = found.node};
+    return index_binding(map);
+}
+
+pf_status pfi_nested_describe(pfi_arena *arena, pf_world *world, const pfi_nested *nested,
+                              const pfi_selector *among, pfi_instance *instance) {
+    pf_blueprint *version = pfi_nested_version(nested->owner.blueprint, nested->node);
+    pfi_binding *binding = pfi_arena_allocate(arena, 1, pfi_binding_size(version));
+    bool filled;
+    if (!binding)
+        return PF_ERROR_MEMORY;
+    binding->blueprint = version;
+    PFI_TRY(pfi_nested_fill(world, nested, among, binding, &filled));
+    *instance = filled ? (pfi_instance){version, binding->objects[0], binding} : (pfi_instance){0};
+    return PF_OK;
 }
 
 void pfi_instance_map_free(pfi_instance_map *map) {
@@ -39,15 +59,17 @@ pf_object pfi_instance_map_object(const pfi_instance_map *map, uint32_t node) {
 }
 
 uint32_t pfi_instance_map_node(const pfi_instance_map *map, pf_object object) {
-    if (!map->instance.binding)
-        return pfi_instance_node(&map->instance, object);
+    if (!map->instance.binding) {
+        uint32_t node = pfi_instance_node(&map->instance, object);
+        return pfi_instance_map_covers(map, node) ? node : PFI_NO_NODE;
+    }
     const pf_object *entry = pfi_table_at(&map->nodes, pfi_hash_word(object.id));
     return entry ? (uint32_t)(entry - map->instance.binding->objects) : PFI_NO_NODE;
 }
 
 bool pfi_instance_map_in_place(const pfi_instance_map *map, uint32_t node) {
     pf_object object = pfi_instance_map_object(map, node);
-    if (!object.id || node == 0)
+    if (!object.id || node == map->top)
         return object.id != 0;
     pf_object parent =
         pfi_instance_map_object(map, map->instance.blueprint->layout->nodes[node].parent);

@@ -65,7 +65,8 @@ static pf_status find_upgrade(merger *self, pf_blueprint *old, const upgrade **f
     return match_nodes(self, step);
 }
 
-static pf_status merge_instance(merger *self, pfi_instance instance) {
+static pf_status merge_instance(void *context, pfi_instance instance) {
+    merger *self = context;
     const upgrade *step;
     PFI_TRY(find_upgrade(self, instance.blueprint, &step));
     if (!step->new)
@@ -73,8 +74,9 @@ static pf_status merge_instance(merger *self, pfi_instance instance) {
     pfi_instance_map map;
     pf_status status = pfi_instance_map_init(&map, self->world, instance);
     if (status == PF_OK)
-        status = pfi_reconcile(&self->plan,
-                               &(pfi_reconcile_desc){&map, step->new, .match = step->match});
+        status = pfi_reconcile(
+            &self->plan, &(pfi_reconcile_desc){&map, step->new, .match = step->match,
+                                               .merge_parted = merge_instance, .context = self});
     pfi_instance_map_free(&map);
     return status;
 }
@@ -139,7 +141,9 @@ static pf_status merge(pf_world *world) {
     merger self = {
         .world = world, .plan = pfi_plan_begin(world), .arena.allocator = world->allocator};
     self.plan.cause = PF_CAUSE_RELOAD;
-    pf_status status = world->behind ? migrate(&self) : PF_OK;
+    pf_status status = pfi_orphans_settle(world);
+    if (status == PF_OK && world->behind)
+        status = migrate(&self);
     const upgrade *unused;
     for (pfi_spawning *each = world->spawnings; status == PF_OK && each; each = each->next)
         status = find_upgrade(&self, *pfi_spread_version(each), &unused);

@@ -23,12 +23,17 @@ static uint32_t new_node(const reconciler *self, uint32_t old) {
                                                              : old;
 }
 
+static bool is_reverting(const reconciler *self, uint32_t node) {
+    return self->desc->reverting && pfi_instance_map_covers(self->desc->reverting, node);
+}
+
 /* Whether the difference of this kind, at the target's node, is to be undone. */
 static bool reverts(const reconciler *self, pf_difference_kind kind, uint32_t node,
                     pf_type component) {
     const pf_difference *one = self->desc->revert;
     if (!one)
-        return self->desc->reverting;
+        return is_reverting(self, node) &&
+               !(kind == PF_DIFFERENCE_OBJECT_MOVED && node == self->desc->reverting->top);
     return one->kind == kind && one->component == component &&
            one->original.id ==
                pfi_layout_object(self->desc->target->layout, PFI_PROTOTYPE_ROOT, node).id;
@@ -256,7 +261,7 @@ static pf_status revert_additions(reconciler *self, pf_object parent) {
          index = pfi_next_sibling(world, index)) {
         pf_object child = pfi_handle(world, index);
         if ((!one || (one->kind == PF_DIFFERENCE_OBJECT_ADDED && one->object.id == child.id)) &&
-            pfi_instance_map_node(self->old, child) == PFI_NO_NODE)
+            pfi_instance_map_node(self->desc->reverting, child) == PFI_NO_NODE)
             PFI_TRY(pfi_plan_destroy(self->plan, child));
     }
     return PF_OK;
@@ -281,6 +286,26 @@ static pf_status dissolve(reconciler *self, pf_object object) {
     return pfi_plan_destroy(self->plan, object);
 }
 
+static pf_object if_taken(const void *context, pf_object object) {
+    const reconciler *self = context;
+    return self->taken[pfi_instance_map_node(self->old, object)] ? object : (pf_object){0};
+}
+
+/* A nested instance that stays while the target has lost it becomes one of its own. */
+static pf_status part_with(reconciler *self, uint32_t old) {
+    pfi_nested nested = {self->old->instance, old, false};
+    pfi_selector taken = {if_taken, self};
+    pf_object root = pfi_instance_map_object(self->old, old);
+    pfi_binding *binding = NULL;
+    if (root.id && self->taken[old] && pfi_nested_is_outermost(self->world, &nested, &taken))
+        PFI_TRY(pfi_nested_part(self->world, &nested, &taken, &binding));
+    if (!binding)
+        return PF_OK;
+    PFI_TRY(pfi_plan_bind(self->plan, root, binding));
+    return self->desc->merge_parted(self->desc->context,
+                                    (pfi_instance){binding->blueprint, root, binding});
+}
+
 static pf_status plan_edits(reconciler *self, pfi_binding *binding, bool *made_any) {
     uint32_t count = self->desc->target->layout->node_count,
              old_count = self->desc->match.new_nodes
@@ -299,7 +324,7 @@ static pf_status plan_edits(reconciler *self, pfi_binding *binding, bool *made_a
             continue;
         PFI_TRY(reconcile_contents(self, node));
         PFI_TRY(arrange_children(self, node));
-        if (self->desc->reverting)
+        if (is_reverting(self, node))
             PFI_TRY(revert_additions(self, binding->objects[node]));
     }
     for (uint32_t old = 1; old < old_count; old++) {
@@ -307,6 +332,9 @@ static pf_status plan_edits(reconciler *self, pfi_binding *binding, bool *made_a
         if (object.id && is_doomed(self, pfi_index(object)))
             PFI_TRY(dissolve(self, object));
     }
+    const pfi_offsets *nested_roots = &self->old->instance.blueprint->nested_roots;
+    for (size_t i = 0; old_count && i < nested_roots->count; i++)
+        PFI_TRY(part_with(self, nested_roots->items[i]));
     return PF_OK;
 }
 

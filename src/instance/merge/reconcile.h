@@ -10,9 +10,12 @@
 typedef struct pfi_reconcile_desc {
     const pfi_instance_map *map;
     pf_blueprint *target;
-    pfi_match match; /* all zero where nodes keep their numbers */
-    bool reverting;
-    const pf_difference *revert; /* the only one to undo; or null for all */
+    pfi_match match;                   /* all zero where nodes keep their numbers */
+    const pfi_instance_map *reverting; /* that instance or one nested in it; null in a merge */
+    const pf_difference *revert;       /* the only one to undo; or null for all */
+    /* Gets each nested instance that the target has lost and that stays, as one of its own. */
+    pf_status (*merge_parted)(void *context, pfi_instance instance);
+    void *context;
 } pfi_reconcile_desc;
 
 /* Adds the edits to the plan. The instance gets a binding if it has one or now needs one. */

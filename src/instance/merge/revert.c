@@ -22,8 +22,8 @@ static pf_status check_current(pf_world *world, pf_object root, const pf_differe
 static pf_status check_revert(const pfi_instance_map *map, const pf_difference *difference) {
     const pf_world *world = map->world;
     const pfi_layout *layout = map->instance.blueprint->layout;
-    for (uint32_t above = pfi_parent(world, pfi_index(map->instance.root)); above;
-         above = pfi_parent(world, above))
+    for (uint32_t above = pfi_parent(world, pfi_index(pfi_instance_map_object(map, map->top)));
+         above; above = pfi_parent(world, above))
         if (pfi_instance_map_node(map, pfi_handle(world, above)) != PFI_NO_NODE)
             return PFI_FAIL(PF_ERROR_CYCLE,
                             "the instance's root lies below one of its own objects");
@@ -42,8 +42,7 @@ static pf_status check_revert(const pfi_instance_map *map, const pf_difference *
 /* What is reverted follows the prefab again. */
 static void untouch(pf_world *world, const pfi_instance_map *map,
                     const pf_difference *difference) {
-    for (uint32_t node = 0; !difference && node < map->instance.blueprint->layout->node_count;
-         node++)
+    for (uint32_t node = map->top; !difference && node < pfi_instance_map_end(map); node++)
         if (pfi_instance_map_object(map, node).id)
             pfi_untouch_object(world, pfi_instance_map_object(map, node));
     if (!difference)
@@ -63,6 +62,22 @@ static void untouch(pf_world *world, const pfi_instance_map *map,
     }
 }
 
+/* All of a nested instance's owner is reconciled, so that its references follow what comes back.
+ */
+static pf_status plan_revert(pfi_plan *plan, const pfi_instance_map *map,
+                             const pf_difference *difference) {
+    pfi_instance_map owner = {0};
+    PFI_TRY(check_revert(map, difference));
+    pf_status status = map->top ? pfi_instance_map_init(&owner, map->world, map->instance) : PF_OK;
+    if (status == PF_OK)
+        status = pfi_reconcile(plan, &(pfi_reconcile_desc){.map = map->top ? &owner : map,
+                                                           .target = map->instance.blueprint,
+                                                           .reverting = map,
+                                                           .revert = difference});
+    pfi_instance_map_free(&owner);
+    return status;
+}
+
 pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *difference) {
     PFI_TRY(pfi_world_check_editable(world, root));
     if (world->endings)
@@ -75,12 +90,7 @@ pf_status pf_revert(pf_world *world, pf_object root, const pf_difference *differ
     plan.cause = PF_CAUSE_REVERT;
     pf_status status = pfi_instance_map_of(&map, world, root);
     if (status == PF_OK)
-        status = check_revert(&map, difference);
-    if (status == PF_OK)
-        status = pfi_reconcile(&plan, &(pfi_reconcile_desc){.map = &map,
-                                                            .target = map.instance.blueprint,
-                                                            .reverting = true,
-                                                            .revert = difference});
+        status = plan_revert(&plan, &map, difference);
     if (status == PF_OK)
         untouch(world, &map, difference);
     pfi_instance_map_free(&map);

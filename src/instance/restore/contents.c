@@ -170,6 +170,18 @@ static pf_status apply(pfi_restorer *self, const pfi_item *item) {
     return carry(self, item);
 }
 
+static const msgpack_object nil;
+
+/* If the node of a member that is alone returns, the instance is not to have it too. */
+static pf_status carry_departure(pfi_restorer *self, const pfi_record *record) {
+    pfi_record *root = record->root;
+    if (!record->alone || root == record || root->alone || root->skipped)
+        return PF_OK;
+    return carry(self, &(pfi_item){.subject = {root, root->origin, record->node},
+                                   .detail = PFI_DETAIL_DESTROY,
+                                   .value = &nil});
+}
+
 static pf_status fill_object(pfi_restorer *self, pfi_record *record) {
     const msgpack_object *const *details = record->details;
     pf_object object = record->object;
@@ -193,13 +205,9 @@ static pf_status fill_object(pfi_restorer *self, pfi_record *record) {
             item.detail = PFI_DETAIL_ADD;
         PFI_TRY(object.id ? edit(self, &item, object) : carry(self, &item));
     }
-    pfi_record *root = record->root;
-    static const msgpack_object nil;
-    /* If its node returns, the instance is not to have it too. */
-    if (record->alone && root != record && !root->alone && !root->skipped)
-        PFI_TRY(carry(self, &(pfi_item){.subject = {root, root->origin, record->node},
-                                        .detail = PFI_DETAIL_DESTROY,
-                                        .value = &nil}));
+    PFI_TRY(carry_departure(self, record));
+    if (record->former)
+        PFI_TRY(carry_departure(self, record->former));
     const msgpack_object *gone = record->alone ? NULL : details[PFI_DETAIL_GONE];
     for (uint32_t i = 0; gone && i < gone->via.array.size; i++)
         PFI_TRY(apply(self, &(pfi_item){.subject = {record, record->origin,

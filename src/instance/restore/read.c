@@ -66,24 +66,38 @@ static pf_status read_details(pfi_record *record, const msgpack_object *details)
                  : PFI_FAIL_DAMAGED("an object has an unknown, repeated or mistyped detail");
 }
 
+/* `details` may be null. */
+static pf_status read_account(pfi_restorer *self, pfi_record *record, const msgpack_object *origin,
+                              const msgpack_object *details) {
+    if (is_below(origin, self->origin_count)) {
+        record->origin = &self->origins[origin->via.u64];
+        record->root = record;
+    } else if (origin->type != MSGPACK_OBJECT_NIL && origin->type != MSGPACK_OBJECT_ARRAY) {
+        return PFI_FAIL_DAMAGED("an object's prefab is not in the table");
+    }
+    return details ? read_details(record, details) : PF_OK;
+}
+
 static pf_status read_record(pfi_restorer *self, uint32_t entry) {
     const msgpack_object *packed = &self->sections[PFI_SAVE_OBJECTS].ptr[entry];
-    const msgpack_object *detailed = tuple(packed, 3),
-                         *parts = detailed ? detailed : tuple(packed, 2);
+    uint32_t size = packed->type == MSGPACK_OBJECT_ARRAY ? packed->via.array.size : 0;
     pfi_record *record = &self->records[entry];
-    if (!parts)
-        return PFI_FAIL_DAMAGED("an object is no array of two or three");
+    if (size != 2 && size != 3 && size != 5)
+        return PFI_FAIL_DAMAGED("an object is no array of two, three or five");
+    const msgpack_object *parts = packed->via.array.ptr;
     if (is_below(parts, entry))
         record->parent = &self->records[parts->via.u64];
     else if (parts->type != MSGPACK_OBJECT_NIL)
         return PFI_FAIL_DAMAGED("an object's parent is no earlier object");
-    if (is_below(&parts[1], self->origin_count)) {
-        record->origin = &self->origins[parts[1].via.u64];
-        record->root = record;
-    } else if (parts[1].type != MSGPACK_OBJECT_NIL && parts[1].type != MSGPACK_OBJECT_ARRAY) {
-        return PFI_FAIL_DAMAGED("an object's prefab is not in the table");
-    }
-    return detailed ? read_details(record, &parts[2]) : PF_OK;
+    PFI_TRY(read_account(self, record, &parts[1], size > 2 ? &parts[2] : NULL));
+    if (size < 5)
+        return PF_OK;
+    record->fallback = pfi_arena_allocate(&self->arena, 1, sizeof *record);
+    if (!record->fallback)
+        return PF_ERROR_MEMORY;
+    record->fallback->parent = record;
+    self->has_fallbacks = true;
+    return read_account(self, record->fallback, &parts[3], &parts[4]);
 }
 
 pf_status pfi_restore_address(const pfi_restorer *self, const msgpack_object *packed,
@@ -116,6 +130,40 @@ bool pfi_record_active(const pfi_record *record) {
     return !origin || !origin->active || origin->active[record->node];
 }
 
+void pfi_record_place(pfi_record *record) {
+    pfi_record *parent = record->parent;
+    record->in_place = record->node && parent && parent->root == record->root &&
+                       parent->node == record->root->origin->skeleton.nodes[record->node].parent;
+    if (parent && record->in_place) {
+        parent->reordered |= record->node < parent->last_child;
+        parent->interleaved |= parent->has_others;
+        parent->last_child = record->node;
+    } else if (parent) {
+        parent->has_others = true;
+    }
+}
+
+static pf_status relate_fallback(const pfi_restorer *self, const pfi_record *record,
+                                 const msgpack_object *source) {
+    pfi_record *fallback = record->fallback;
+    if (!record->node || (fallback->origin && fallback->details[PFI_DETAIL_REST]))
+        return PFI_FAIL_DAMAGED("an object has a fallback that it cannot use");
+    if (fallback->origin)
+        return PF_OK;
+    const msgpack_object *part = tuple(source, 2);
+    pfi_record *root = part && is_below(part, self->sections[PFI_SAVE_OBJECTS].size)
+                           ? self->records[part->via.u64].fallback
+                           : NULL;
+    if (!root || !root->origin || !is_below(&part[1], root->origin->skeleton.node_count) ||
+        !part[1].via.u64)
+        return PFI_FAIL_DAMAGED("an object's fallback is no node of another's");
+    fallback->root = root;
+    fallback->node = (uint32_t)part[1].via.u64;
+    fallback->next_member = root->next_member;
+    root->next_member = fallback;
+    return PF_OK;
+}
+
 /* A member may come before its root, so this waits until all records are read. */
 static pf_status relate(pfi_restorer *self, uint32_t entry) {
     const msgpack_object *source = &self->sections[PFI_SAVE_OBJECTS].ptr[entry].via.array.ptr[1];
@@ -129,8 +177,6 @@ static pf_status relate(pfi_restorer *self, uint32_t entry) {
         record->node = address.node;
         record->next_member = root->next_member;
         root->next_member = record;
-        record->in_place = parent && parent->root == root &&
-                           parent->node == root->origin->skeleton.nodes[record->node].parent;
     }
     bool missing = pfi_record_is_missing(record);
     if (missing && !self->desc->skip_missing)
@@ -142,14 +188,8 @@ static pf_status relate(pfi_restorer *self, uint32_t entry) {
                          "the saved object '%.*s' is left out: its prefab '%.*s' is not loaded",
                          PFI_SHOW(pfi_record_name(record)), PFI_SHOW(record->origin->name));
     record->skipped = missing || (parent && parent->skipped);
-    if (parent && record->in_place) {
-        parent->reordered |= record->node < parent->last_child;
-        parent->interleaved |= parent->has_others;
-        parent->last_child = record->node;
-    } else if (parent) {
-        parent->has_others = true;
-    }
-    return PF_OK;
+    pfi_record_place(record);
+    return record->fallback ? relate_fallback(self, record, source + 2) : PF_OK;
 }
 
 /* `claims` has, for each node number, the last root that accounted for it. */
@@ -219,6 +259,8 @@ pf_status pfi_restore_read(pfi_restorer *self, const void *bytes, size_t size) {
     for (uint32_t i = 0; i < count; i++)
         if (records[i].origin)
             PFI_TRY(check_members(claims, &records[i]));
+        else if (records[i].fallback && records[i].fallback->origin)
+            PFI_TRY(check_members(claims, records[i].fallback));
     for (uint32_t i = 0; i < items.size; i++)
         PFI_TRY(read_item(self, &items.ptr[i], &self->items[i]));
     return PF_OK;

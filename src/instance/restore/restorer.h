@@ -31,6 +31,11 @@ typedef struct pfi_record {
     struct pfi_record *next_member;                    /* a list that starts at the root */
     struct pfi_item *removals; /* of a root: the carried items that destroy its parts */
 
+    /* What it is instead if it has lost its node: an origin or a root, and details. The `root` and
+     * the members of a fallback are fallbacks, and its `parent` is the record that has it. */
+    struct pfi_record *fallback;
+    const struct pfi_record *former; /* once it has fallen back: what it was */
+
     bool in_place; /* it was where its prefab put it, so it goes where the prefab now does */
     bool skipped;
     bool alone;       /* it has lost its node, and is made from what was saved of it */
@@ -74,6 +79,7 @@ typedef struct pfi_restorer {
     uint32_t origin_count;
     pfi_record *records, *records_end;
     pfi_item *items;
+    bool has_fallbacks;
     pfi_carried *carried; /* null until something is left out */
     PFI_ARRAY(pf_object) roots;
     PFI_ARRAY(pf_object) scheduled; /* those that have been given instructions */
@@ -104,9 +110,18 @@ pf_status pfi_restore_read_prefabs(pfi_restorer *self, pfi_text section);
 pf_status pfi_restore_read(pfi_restorer *self, const void *bytes, size_t size);
 pf_status pfi_restore_address(const pfi_restorer *self, const msgpack_object *packed,
                               pfi_address *address);
+/* Notes whether it is in place, and what that tells of its parent's children, which come in order.
+ */
+void pfi_record_place(pfi_record *record);
 /* The name and the active flag that the object had when it was saved. */
 pfi_text pfi_record_name(const pfi_record *record);
 bool pfi_record_active(const pfi_record *record);
+
+/* fallbacks.c */
+
+/* Makes each nested instance that is `alone` one of its own prefab, if that is loaded. Such
+ * records then have a `former`, and are not yet known to have their nodes. */
+pf_status pfi_restore_fall_back(pfi_restorer *self);
 
 /* structure.c */
 

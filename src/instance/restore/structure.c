@@ -165,6 +165,17 @@ static void check_member(pfi_record *member) {
     member->alone = lost && !member->in_place && member->details[PFI_DETAIL_REST];
 }
 
+static pf_status check_fallbacks(pfi_restorer *self) {
+    PFI_TRY(pfi_restore_fall_back(self));
+    for (pfi_record *record = self->records; record < self->records_end; record++)
+        if (record->former && record->origin)
+            PFI_TRY(open_origin(self, record->origin));
+    for (pfi_record *record = self->records; record < self->records_end; record++)
+        if (record->former && record->node)
+            check_member(record);
+    return PF_OK;
+}
+
 pf_status pfi_restore_make(pfi_restorer *self) {
     for (pfi_record *record = self->records; record < self->records_end; record++)
         if (record->origin && !record->skipped)
@@ -173,6 +184,8 @@ pf_status pfi_restore_make(pfi_restorer *self) {
     for (pfi_record *record = self->records; record < self->records_end; record++)
         if (record->node && !record->skipped)
             check_member(record);
+    if (self->has_fallbacks)
+        PFI_TRY(check_fallbacks(self));
     for (pfi_record *record = self->records; record < self->records_end; record++) {
         if (record->skipped)
             continue;

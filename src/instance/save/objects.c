@@ -5,7 +5,8 @@
 typedef struct comparison {
     pfi_saver *saver;
     const pfi_saved_object *object;
-    pfi_instance_map map; /* its table is not filled */
+    pfi_instance_map map;       /* its table is not filled */
+    const pfi_saved_part *part; /* that it is being compared as a node of, or null */
     pfi_comparison pair;
     bool has_own_field; /* of the component in hand */
 } comparison;
@@ -53,9 +54,9 @@ static void compare(comparison *self, pfi_saver *saver, const pfi_saved_object *
     self->saver = saver;
     self->object = object;
     self->map = (pfi_instance_map){.world = saver->world};
+    self->part = object->root ? object->root->part : NULL;
     if (object->root)
-        (void)pfi_instance_at(saver->world, pfi_index(pfi_saved_handle(saver, object->root)),
-                              &self->map.instance);
+        self->map.instance = pfi_saved_instance(saver, object->root);
     self->pair = pfi_compare(saver->world, pfi_saved_handle(saver, object),
                              self->map.instance.blueprint, object->node);
 }
@@ -68,11 +69,21 @@ static bool next_component(pfi_comparison *pair) {
     return found;
 }
 
+static bool differs(const comparison *self, const pfi_type *type, uint32_t offset) {
+    return !pfi_value_matches(&(pfi_ref_rule){same_target, self}, type, self->pair.value + offset,
+                              self->pair.original + offset);
+}
+
+static bool is_overridden(const comparison *self, pf_type component, uint32_t offset) {
+    return pfi_nested_overrides(&self->part->nested, self->object->owner_node, component, offset);
+}
+
 static bool is_own(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
     const comparison *self = context;
-    (void)type;
     return (flags & PF_FIELD_STATE) ||
-           pfi_is_touched(self->saver->world, self->pair.object, self->pair.type->id, offset);
+           pfi_is_touched(self->saver->world, self->pair.object, self->pair.type->id, offset) ||
+           (self->part &&
+            (differs(self, type, offset) || is_overridden(self, self->pair.type->id, offset)));
 }
 
 static bool is_inherited(const void *context, const pfi_type *type, uint32_t offset,
@@ -83,9 +94,7 @@ static bool is_inherited(const void *context, const pfi_type *type, uint32_t off
 static pf_status touch_field(void *context, const pfi_flat_field *flat) {
     comparison *self = context;
     bool own = is_own(self, flat->type, flat->offset, flat->flags);
-    if (!own &&
-        pfi_value_matches(&(pfi_ref_rule){same_target, self}, flat->type,
-                          self->pair.value + flat->offset, self->pair.original + flat->offset))
+    if (!own && !differs(self, flat->type, flat->offset))
         return PF_OK;
     self->has_own_field = true;
     return own ? PF_OK
@@ -95,12 +104,20 @@ static pf_status touch_field(void *context, const pfi_flat_field *flat) {
 
 static bool has_own_name(const comparison *self) {
     const pf_world *world = self->saver->world;
+    if (self->part && (is_overridden(self, PFI_NAME_COMPONENT, PF_OVERRIDE_NAME) ||
+                       !pfi_text_equal(pfi_object_name(world, pfi_index(self->pair.object)),
+                                       self->pair.node->name)))
+        return true;
     return self->pair.node ? pfi_is_touched(world, self->pair.object, PFI_NAME_COMPONENT, 0)
                            : pfi_object_name(world, pfi_index(self->pair.object)).length > 0;
 }
 
 static bool has_own_activity(const comparison *self) {
     const pf_world *world = self->saver->world;
+    if (self->part &&
+        (is_overridden(self, PFI_NAME_COMPONENT, PF_OVERRIDE_ACTIVE) ||
+         pfi_is_active(world, pfi_index(self->pair.object)) != self->pair.node->active))
+        return true;
     return self->pair.node ? pfi_is_activity_touched(world, self->pair.object)
                            : !pfi_is_active(world, pfi_index(self->pair.object));
 }
@@ -112,10 +129,31 @@ static uint32_t next_bit(uint32_t bit) {
 /* False settles it for all the fields of the component in hand at once. */
 static bool may_have_own_field(const comparison *self) {
     const pfi_comparison *pair = &self->pair;
-    return !pfi_bytes_tell_equal(pair->type) ||
+    return self->part || !pfi_bytes_tell_equal(pair->type) ||
            memcmp(pair->value, pair->original, pair->type->size) != 0 ||
            pfi_save_has_state(self->saver, pair->type->id) ||
            pfi_is_component_touched(pair->world, pair->object, pair->type->id);
+}
+
+static pf_status touch_if_changed(void *context, const pfi_flat_field *flat) {
+    const comparison *self = context;
+    pfi_ref_rule rule = pfi_instance_map_rule(&self->map);
+    return pfi_value_matches(&rule, flat->type, self->pair.value + flat->offset,
+                             self->pair.original + flat->offset)
+               ? PF_OK
+               : pfi_touch(self->saver->world, self->pair.object, self->pair.type->id,
+                           flat->offset);
+}
+
+/* Of a part, only what differs from its owner's prefab is the game's own. */
+static pf_status touch_as_placed(comparison self) {
+    self.map.instance = self.part->nested.owner;
+    self.pair = pfi_compare(self.saver->world, self.pair.object, self.map.instance.blueprint,
+                            self.object->owner_node);
+    while (next_component(&self.pair))
+        if (self.pair.value && self.pair.original)
+            PFI_TRY(pfi_each_field(self.pair.type, touch_if_changed, &self));
+    return pfi_touch_if_unlike(self.saver->world, self.pair.object, self.pair.node);
 }
 
 /* Marks what differs from the node as the game's own, which is then all that an entry says. */
@@ -125,7 +163,8 @@ static pf_status touch_differences(pfi_saver *saver, pfi_saved_object *object) {
     object->adds = !self.pair.node;
     if (!self.pair.node)
         return PF_OK;
-    PFI_TRY(pfi_touch_if_unlike(saver->world, self.pair.object, self.pair.node));
+    PFI_TRY(self.part ? touch_as_placed(self)
+                      : pfi_touch_if_unlike(saver->world, self.pair.object, self.pair.node));
     for (uint32_t bit = 1; next_component(&self.pair); bit = next_bit(bit)) {
         self.has_own_field = false;
         if (!self.pair.value)
@@ -141,9 +180,26 @@ static pf_status touch_differences(pfi_saver *saver, pfi_saved_object *object) {
     return PF_OK;
 }
 
-static bool is_in_place(const pfi_saved_object *object, const pfi_saved_object *parent) {
-    return object->node && parent && parent->root == object->root &&
-           parent->node == object->root->version->blueprint->layout->nodes[object->node].parent;
+static bool has_fallback(const pfi_saver *self, size_t position) {
+    return self->fallbacks && self->objects[position].whole && self->objects[position].node &&
+           self->fallbacks[position].root;
+}
+
+static pf_status describe_fallbacks(pfi_saver *self) {
+    PFI_TRY(pfi_save_find_fallbacks(self));
+    for (size_t i = 0; self->fallbacks && i < self->subtree.objects.count; i++) {
+        if (!has_fallback(self, i))
+            continue;
+        pfi_save_exchange_fallbacks(self);
+        pfi_saved_object *object = &self->objects[i],
+                         *parent = pfi_saved_as(self, self->subtree.objects.items[i].parent);
+        object->whole = object->node && (!pfi_saved_in_place(object, parent) || parent->whole);
+        pf_status status = touch_differences(self, object);
+        object->listed = true;
+        pfi_save_exchange_fallbacks(self);
+        PFI_TRY(status);
+    }
+    return PF_OK;
 }
 
 pf_status pfi_save_choose_entries(pfi_saver *self) {
@@ -156,12 +212,15 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
         join_pruned(self, &self->objects[i]);
     for (size_t i = 0; i < count; i++)
         PFI_TRY(find_instance(self, &self->objects[i]));
+    PFI_TRY(pfi_save_find_parts(self));
     for (size_t i = 0; i < count; i++) {
         pfi_saved_object *object = &self->objects[i],
                          *parent = pfi_saved_as(self, objects[i].parent);
-        bool in_place = is_in_place(object, parent);
+        bool in_place = pfi_saved_in_place(object, parent);
         object->whole = object->root && (object->root->version->captured ||
                                          (object->node && (!in_place || parent->whole)));
+        if (object->whole && object->node)
+            self->objects[object->root - self->objects].has_whole = true;
         PFI_TRY(touch_differences(self, object));
         object->listed |= !in_place || object->whole;
         if (parent) {
@@ -181,7 +240,7 @@ pf_status pfi_save_choose_entries(pfi_saver *self) {
         if (self->objects[i].listed)
             self->objects[i].entry = self->entry_count++;
     pfi_save_number_carried(self);
-    return PF_OK;
+    return describe_fallbacks(self);
 }
 
 /* One of add, change and rest. */
@@ -262,12 +321,10 @@ static pf_status write_details(comparison *self, pfi_growing_map *details) {
     return PF_OK;
 }
 
-static pf_status write_entry(pfi_saver *self, const pfi_saved_object *object,
-                             const pfi_saved_object *parent) {
+/* An object's origin and details. */
+static pf_status write_account(pfi_saver *self, const pfi_saved_object *object,
+                               pfi_growing_map *details) {
     pfi_writer *writer = self->section;
-    size_t start = writer->bytes.count;
-    msgpack_pack_array(PFI_PACKER(writer), 3);
-    pfi_save_number(self, parent ? parent->entry : PFI_NO_NODE);
     if (object->node) {
         msgpack_pack_array(PFI_PACKER(writer), 2);
         pfi_save_number(self, object->root->entry);
@@ -278,10 +335,26 @@ static pf_status write_entry(pfi_saver *self, const pfi_saved_object *object,
     comparison found;
     compare(&found, self, object);
     self->holder = found.pair.object;
-    pfi_growing_map details = pfi_write_map_begin(writer);
-    PFI_TRY(write_details(&found, &details));
-    pfi_write_map_end(writer, details);
-    PFI_TRY(writer->status);
+    *details = pfi_write_map_begin(writer);
+    PFI_TRY(write_details(&found, details));
+    pfi_write_map_end(writer, *details);
+    return writer->status;
+}
+
+static pf_status write_entry(pfi_saver *self, size_t position, const pfi_saved_object *parent) {
+    pfi_writer *writer = self->section;
+    size_t start = writer->bytes.count;
+    bool falls_back = has_fallback(self, position);
+    pfi_growing_map details;
+    msgpack_pack_array(PFI_PACKER(writer), falls_back ? 5 : 3);
+    pfi_save_number(self, parent ? parent->entry : PFI_NO_NODE);
+    PFI_TRY(write_account(self, &self->objects[position], &details));
+    if (falls_back) {
+        pfi_save_exchange_fallbacks(self);
+        pf_status status = write_account(self, &self->objects[position], &details);
+        pfi_save_exchange_fallbacks(self);
+        return status;
+    }
     if (!details.count) {
         /* The array's one-byte header ends with its length. */
         writer->bytes.items[start]--;
@@ -294,7 +367,7 @@ pf_status pfi_save_objects(pfi_saver *self) {
     msgpack_pack_array(&self->section->packer, self->entry_count);
     for (size_t i = 0; i < self->subtree.objects.count; i++)
         if (self->objects[i].listed)
-            PFI_TRY(write_entry(self, &self->objects[i],
-                                pfi_saved_as(self, self->subtree.objects.items[i].parent)));
+            PFI_TRY(
+                write_entry(self, i, pfi_saved_as(self, self->subtree.objects.items[i].parent)));
     return pfi_save_skipped_objects(self);
 }

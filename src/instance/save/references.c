@@ -11,7 +11,8 @@ static pf_status write_outsider(const pfi_saver *self, pfi_writer *writer, pf_ob
              holder = self->holder.id ? pfi_object_name(world, pfi_index(self->holder))
                                       : pfi_text_of("a skipped object");
     if (!key) {
-        pfi_warn(pfi_world_log(world), PF_ERROR_NOT_FOUND, (pfi_place){0},
+        pfi_warn(self->in_fallbacks ? NULL : pfi_world_log(world), PF_ERROR_NOT_FOUND,
+                 (pfi_place){0},
                  "'%.*s' refers to '%.*s', which is outside the save, so that is saved as null",
                  PFI_SHOW(holder), PFI_SHOW(name));
         msgpack_pack_nil(&writer->packer);

@@ -2,6 +2,7 @@
 #include "service/methods/table.h"
 
 #include <prefab/hierarchy.h>
+#include <prefab/instances.h>
 #include <prefab/query.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
@@ -55,6 +56,37 @@ static pf_status method_roots(pfi_call *call) {
     PFI_TRY(pfi_reply_handles(call, count, &roots));
     pf_world_roots(served->world, roots, count);
     pfi_write_handles(call->result, served, roots, count);
+    return PF_OK;
+}
+
+static pf_status take_prefab(pfi_call *call, size_t position, pf_prefab **prefab) {
+    const char *name = NULL;
+    PFI_TRY(pfi_take_text(call, call->arguments[position], "the prefab's name", &name));
+    *prefab = pf_store_find_prefab(call->service->store, name);
+    return *prefab ? PF_OK : pfi_failure();
+}
+
+static pf_status method_instances(pfi_call *call) {
+    pfi_served_world *served = call->service->worlds.items;
+    pf_instances_desc desc = {0};
+    pf_prefab *prefab = NULL;
+    pf_object *roots = NULL;
+    PFI_TRY(take_prefab(call, 0, &prefab));
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
+    PFI_TRY(pfi_option_flag(call, "variants", &desc.variants));
+    size_t count = pf_world_instances(served->world, prefab, NULL, 0, &desc);
+    PFI_TRY(pfi_reply_handles(call, count, &roots));
+    pf_world_instances(served->world, prefab, roots, count, &desc);
+    pfi_write_handles(call->result, served, roots, count);
+    return PF_OK;
+}
+
+static pf_status method_is_variant_of(pfi_call *call) {
+    pf_prefab *prefab = NULL, *base = NULL;
+    PFI_TRY(take_prefab(call, 0, &prefab));
+    PFI_TRY(take_prefab(call, 1, &base));
+    PFI_TRY(pf_prefab_compile(prefab));
+    pfi_write_flag(call->result, pf_prefab_is_variant_of(prefab, base));
     return PF_OK;
 }
 
@@ -141,6 +173,8 @@ const pfi_method pfi_query_methods[] = {
     {PFI_METHOD(global_transform, "handle", 1, 1), .flags = PFI_METHOD_ON_OBJECT},
     {PFI_METHOD(prefab_of, "handle", 1, 1), .flags = PFI_METHOD_ON_OBJECT},
     {PFI_METHOD(roots, "options", 0, 0), .options = {"world"}},
+    {PFI_METHOD(instances, "name, options", 1, 1), .options = {"world", "variants"}},
+    {PFI_METHOD(is_variant_of, "name, base", 2, 2)},
     {PFI_METHOD(query, "types, options", 0, 1),
      .options = {"world", "limit", "cursor", "include_inactive", "without"}},
     {.run = NULL},

@@ -255,6 +255,8 @@ pf_status pfi_compile_parameters(pfi_compilation *compilation);
 pf_status pfi_compile_values(pfi_compilation *compilation);
 /* Gives the new blueprint its provenance, but for its cost. */
 pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprint);
+/* Its last step, in heritage.c. */
+pf_status pfi_compile_heritage(const pfi_compilation *compilation, pf_blueprint *blueprint);
 
 pf_status pfi_compile_keep_parameters(pfi_compilation *compilation, pf_blueprint *blueprint);
 

@@ -206,7 +206,7 @@ pf_status pfi_compile_notes(pfi_compilation *compilation, pf_blueprint *blueprin
     PFI_TRY(note_additions(compilation));
     for (size_t position = 0; position < tree->settled.count; position++)
         PFI_TRY(note_lineage(compilation, tree->settled.items[position], blueprint));
-    return PF_OK;
+    return pfi_compile_heritage(compilation, blueprint);
 }
 
 pf_prefab *pf_blueprint_base(const pf_blueprint *blueprint, pf_object object) {

@@ -219,16 +219,20 @@ pf_blueprint *pfi_blueprint_retain(pf_blueprint *blueprint) {
     return blueprint;
 }
 
-void pf_blueprint_close(pf_blueprint *blueprint) {
-    if (!blueprint ||
-        atomic_fetch_sub_explicit(&blueprint->references, 1, memory_order_acq_rel) != 1)
-        return;
+static bool was_last_use(pf_blueprint *blueprint) {
+    return blueprint &&
+           atomic_fetch_sub_explicit(&blueprint->references, 1, memory_order_acq_rel) == 1;
+}
+
+static void free_blueprint(pf_blueprint *blueprint) {
     const pf_allocator *allocator = blueprint->heap.allocator;
     if (blueprint->prototype)
         release_values(blueprint, blueprint->prototype);
     if (blueprint->free_provenance)
         blueprint->free_provenance(allocator, blueprint->provenance);
     pfi_release(allocator, atomic_load_explicit(&blueprint->skeleton, memory_order_relaxed));
+    pfi_release(allocator, blueprint->heritage);
+    pfi_release(allocator, blueprint->nested_roots.items);
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);
@@ -238,6 +242,22 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
                       blueprint->pointers.items, blueprint->maps.items, blueprint};
     for (size_t i = 0; i < PFI_COUNT_OF(blocks); i++)
         pfi_release(allocator, blocks[i]);
+}
+
+void pf_blueprint_close(pf_blueprint *blueprint) {
+    for (pf_blueprint *next = was_last_use(blueprint) ? blueprint : NULL; next;) {
+        blueprint = next;
+        next = blueprint->next_freed;
+        for (uint32_t node = 0; blueprint->heritage && node < blueprint->layout->node_count;
+             node++) {
+            const pfi_heritage *heritage = &blueprint->heritage[node];
+            if (heritage->node == 0 && was_last_use(heritage->from)) {
+                heritage->from->next_freed = next;
+                next = heritage->from;
+            }
+        }
+        free_blueprint(blueprint);
+    }
 }
 
 uint32_t pfi_blueprint_id(const pf_blueprint *blueprint, uint32_t scope, pfi_text name) {

@@ -176,6 +176,17 @@ typedef struct pfi_former_name {
     pfi_text name;
 } pfi_former_name;
 
+/* What a node has from a base or a nested prefab. */
+typedef struct pfi_heritage {
+    pf_blueprint *from; /* null for a node of the prefab's own; the copy's root retains it */
+    uint32_t node;      /* in `from` */
+    uint32_t copy;      /* the same for all that came with one copy of `from` */
+    /* Of the root of a nested instance, however deep: the version that it is of. Else null. */
+    pf_blueprint *nested;
+    const pf_override *overrides; /* those that this prefab made itself */
+    size_t override_count;
+} pfi_heritage;
+
 struct pf_blueprint {
     pfi_layout *layout;
     /* The layout's columns, then the blocks of their containers: `stride` bytes. It is written
@@ -193,6 +204,9 @@ struct pf_blueprint {
     size_t id_count;
     pfi_former_name *former_names; /* by rising node */
     size_t former_name_count;
+    pfi_heritage *heritage;   /* by node; null if it is made from no other prefab */
+    pfi_offsets nested_roots; /* rising nodes */
+    pf_blueprint *next_freed;
     void *provenance; /* the store's */
     void (*free_provenance)(const pf_allocator *allocator, void *provenance);
     _Atomic(struct pfi_packed_skeleton *) skeleton; /* one block, from its first save on */
@@ -236,6 +250,11 @@ PFI_INLINE const void *pfi_prototype_component(const pf_blueprint *blueprint, ui
                                                pf_type type) {
     const pfi_cell *cell = pfi_layout_cell(blueprint->layout, node, type);
     return cell ? blueprint->prototype + cell->offset : NULL;
+}
+
+/* Null unless the node is the root of a nested instance. */
+PFI_INLINE pf_blueprint *pfi_nested_version(const pf_blueprint *blueprint, uint32_t node) {
+    return blueprint->heritage ? blueprint->heritage[node].nested : NULL;
 }
 
 /* PFI_NO_NODE if the scope has no such id. */

@@ -65,6 +65,8 @@ pf_status pfi_overlays_prepare(pfi_mirror *mirror) {
             continue;
         if (source->links)
             PFI_TRY(pfi_reserve_links(mirror->to, page * PFI_LANES));
+        if (source->owners)
+            PFI_TRY(pfi_overlay_make_owners(mirror->to, page * PFI_LANES));
         if (source->extras) {
             PFI_TRY(pfi_reserve_extra(mirror->to, page * PFI_LANES));
             relocate_extras(&mirror->values, source->extras);
@@ -141,6 +143,10 @@ static void copy_overlay(pfi_mirror *mirror, uint32_t page, pfi_overlay *overlay
     overlay->renamed = source->renamed;
     if (overlay->links && source->links)
         memcpy(overlay->links, source->links, PFI_LANES * sizeof(pfi_links));
+    if (overlay->owners && source->owners)
+        memcpy(overlay->owners, source->owners, PFI_LANES * sizeof(pfi_owner));
+    else if (overlay->owners)
+        memset(overlay->owners, 0, PFI_LANES * sizeof(pfi_owner));
     if (overlay->extras && source->extras) {
         memcpy(overlay->extras, source->extras, PFI_LANES * sizeof(pfi_extra));
         relocate_extras(&mirror->values, overlay->extras);

@@ -53,7 +53,8 @@ static void clear_overlay(pf_world *world, pfi_overlay *overlay, uint32_t index)
         pfi_extra *extra = &overlay->extras[index % PFI_LANES];
         pfi_string_release(&extra->name);
         pfi_groups_leave_all(world, extra);
-        pfi_binding_free(world, extra->binding);
+        if (extra->binding || overlay->owners)
+            pfi_unbind(world, index);
         *extra = (pfi_extra){0};
     }
     overlay->moved &= ~bit;

@@ -28,12 +28,132 @@ uint32_t pfi_instance_node(const pfi_instance *instance, pf_object object) {
     return PFI_NO_NODE;
 }
 
-pf_prefab *pf_prefab_of(const pf_world *world, pf_object object) {
+static pfi_owner *owner_of(const pf_world *world, uint32_t index) {
+    const pfi_overlay *overlay = pfi_overlay_of(world, index);
+    return overlay && overlay->owners ? &overlay->owners[index % PFI_LANES] : NULL;
+}
+
+/* The binding that has the object where its record says, or null. */
+static const pfi_binding *owning_binding(const pf_world *world, uint32_t index, pfi_owner owner) {
+    const pfi_extra *extra =
+        owner.holder / PFI_LANES < world->page_count ? pfi_extra_of(world, owner.holder) : NULL;
+    const pfi_binding *binding = extra ? extra->binding : NULL;
+    return binding && owner.node < binding->blueprint->layout->node_count &&
+                   binding->objects[owner.node].id == pfi_handle(world, index).id
+               ? binding
+               : NULL;
+}
+
+static bool is_nested_in_slot(const pf_world *world, uint32_t index) {
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    return chunk->pool->blueprint &&
+           pfi_nested_version(chunk->pool->blueprint, pfi_node_of(chunk, index));
+}
+
+bool pfi_nested_at(const pf_world *world, uint32_t index, pfi_nested *nested) {
+    const pfi_owner *owner = owner_of(world, index);
+    pfi_instance now;
+    if (owner && owner->holder) {
+        const pfi_binding *binding = owning_binding(world, index, *owner);
+        if (!binding || !pfi_nested_version(binding->blueprint, owner->node))
+            return false;
+        *nested = (pfi_nested){{binding->blueprint, binding->objects[0], binding},
+                               owner->node,
+                               binding->objects[0].id != pfi_handle(world, owner->holder).id};
+        return true;
+    }
+    if (!is_nested_in_slot(world, index) || pfi_instance_at(world, index, &now))
+        return false;
+    const pfi_chunk *chunk = pfi_chunk_of(world, index);
+    pf_object root = pfi_slot_root(chunk, pfi_slot_of(chunk, index));
+    *nested = (pfi_nested){{chunk->pool->blueprint, root, NULL},
+                           pfi_node_of(chunk, index),
+                           !pfi_live_chunk(world, root) ||
+                               (pfi_instance_at(world, pfi_index(root), &now) && now.binding)};
+    return true;
+}
+
+pf_blueprint *pfi_version_at(const pf_world *world, uint32_t index) {
     pfi_instance instance;
-    if (pfi_world_check(world, object) != PF_OK ||
-        !pfi_instance_at(world, pfi_index(object), &instance))
-        return NULL;
-    return instance.blueprint->prefab;
+    pfi_nested nested;
+    if (pfi_instance_at(world, index, &instance))
+        return instance.blueprint;
+    return pfi_nested_at(world, index, &nested)
+               ? pfi_nested_version(nested.owner.blueprint, nested.node)
+               : NULL;
+}
+
+pf_prefab *pf_prefab_of(const pf_world *world, pf_object object) {
+    const pf_blueprint *version =
+        pfi_world_check(world, object) == PF_OK ? pfi_version_at(world, pfi_index(object)) : NULL;
+    return version ? version->prefab : NULL;
+}
+
+/* An object that was a nested root needs a record too, to say that it no longer is. */
+static bool needs_owner(const pf_world *world, const pfi_binding *binding, uint32_t node) {
+    uint32_t index = pfi_index(binding->objects[node]);
+    pfi_instance own;
+    if (!pfi_live_chunk(world, binding->objects[node]))
+        return false;
+    const pfi_owner *owner = owner_of(world, index);
+    return ((owner && owner->holder) || pfi_nested_version(binding->blueprint, node) ||
+            is_nested_in_slot(world, index)) &&
+           !pfi_instance_at(world, index, &own);
+}
+
+pf_status pfi_bind_reserve(pf_world *world, const pfi_binding *binding) {
+    for (uint32_t node = 1; node < binding->blueprint->layout->node_count; node++)
+        if (needs_owner(world, binding, node))
+            PFI_TRY(pfi_overlay_make_owners(world, pfi_index(binding->objects[node])));
+    return pfi_reserve_extra(world, pfi_index(binding->objects[0]));
+}
+
+/* Passes a binding that `holder` has given up, or null, to the last of the nested roots that still
+ * depend on it; or frees it. */
+static void bequeath(pf_world *world, uint32_t holder, pfi_binding *binding) {
+    uint32_t heir = 0;
+    for (size_t i = binding ? binding->blueprint->nested_roots.count : 0; i--;) {
+        pf_object object = binding->objects[binding->blueprint->nested_roots.items[i]];
+        uint32_t index = pfi_index(object);
+        pfi_owner *owner = pfi_live_chunk(world, object) ? owner_of(world, index) : NULL;
+        if (!owner || owner->holder != holder || owning_binding(world, index, *owner))
+            continue;
+        heir = heir ? heir : index;
+        owner->holder = heir;
+    }
+    if (heir)
+        pfi_reserved_extra(world, heir)->binding = binding;
+    else
+        pfi_binding_free(world, binding);
+}
+
+/* Gives back the binding that the object had. */
+static pfi_binding *exchange(pf_world *world, uint32_t index, pfi_binding *binding,
+                             pfi_owner owner) {
+    pfi_extra *extra = pfi_reserved_extra(world, index);
+    pfi_binding *old = extra->binding;
+    extra->binding = binding;
+    if (owner_of(world, index))
+        *owner_of(world, index) = owner;
+    return old;
+}
+
+void pfi_bind(pf_world *world, pfi_binding *binding) {
+    uint32_t root = pfi_index(binding->objects[0]);
+    pfi_binding *old = exchange(world, root, binding, (pfi_owner){0});
+    pfi_mark_edited(world, root);
+    for (uint32_t node = 1; node < binding->blueprint->layout->node_count; node++) {
+        uint32_t index = pfi_index(binding->objects[node]);
+        if (!needs_owner(world, binding, node) || !owner_of(world, index))
+            continue;
+        bequeath(world, index, exchange(world, index, NULL, (pfi_owner){root, node}));
+        pfi_mark_edited(world, index);
+    }
+    bequeath(world, root, old);
+}
+
+void pfi_unbind(pf_world *world, uint32_t index) {
+    bequeath(world, index, exchange(world, index, NULL, (pfi_owner){0}));
 }
 
 static uint64_t tree_parent(const void *world, uint64_t object) {
@@ -54,90 +174,29 @@ static pfi_text tree_name(const void *world, uint64_t object) {
 
 static uint64_t tree_root(const void *world, uint64_t object) {
     pfi_instance instance;
+    pfi_nested nested;
     uint32_t index = (uint32_t)object;
-    while (!pfi_instance_at(world, index, &instance) && pfi_parent(world, index))
+    while (!pfi_instance_at(world, index, &instance) &&
+           !pfi_is_left_alone(world, index, &nested) && pfi_parent(world, index))
         index = pfi_parent(world, index);
     return index;
-}
-
-static bool is_node_of(const pf_world *world, uint32_t root, pf_object object,
-                       pfi_instance *instance) {
-    return pfi_instance_at(world, root, instance) &&
-           pfi_instance_node(instance, object) != PFI_NO_NODE;
-}
-
-/* The instance that an object was made as a part of, wherever it is attached now. This finds it if
- * its root lies in the object's slot. */
-static bool find_owner(const pf_world *world, uint32_t index, pfi_instance *instance) {
-    const pfi_chunk *chunk = pfi_chunk_of(world, index);
-    pf_object object = pfi_handle(world, index);
-    for (uint32_t node = pfi_node_of(chunk, index); node != PFI_NO_NODE;
-         node = chunk->layout->nodes[node].parent)
-        if (is_node_of(world, pfi_index_of_node(chunk, index, node), object, instance))
-            return true;
-    return false;
-}
-
-/* A nested prefab that a restore, a merge or a revert made is known only to a binding. */
-typedef struct bound_id {
-    uint32_t scope; /* the innermost object around the start that has the id in one; or 0 */
-    pf_object found;
-} bound_id;
-
-static void search_binding(const pf_world *world, const pfi_binding *binding, uint32_t start,
-                           pfi_text name, bound_id *best) {
-    for (size_t i = 0; i < binding->blueprint->id_count; i++) {
-        const pfi_id *id = &binding->blueprint->ids[i];
-        pf_object scope = binding->objects[id->scope];
-        if (id->scope && pfi_text_equal(id->name, name) && pfi_live_chunk(world, scope) &&
-            pfi_is_inside(world, start, pfi_index(scope)) &&
-            (!best->scope || pfi_is_inside(world, pfi_index(scope), best->scope)))
-            *best = (bound_id){pfi_index(scope), binding->objects[id->node]};
-    }
-}
-
-static bound_id search_bindings(const pf_world *world, uint32_t start, pfi_text name) {
-    bound_id best = {0};
-    for (const pfi_page *page = world->pages; page < world->pages + world->page_count; page++)
-        for (size_t lane = 0; page->overlay && page->overlay->extras && lane < PFI_LANES; lane++)
-            if (page->overlay->extras[lane].binding)
-                search_binding(world, page->overlay->extras[lane].binding, start, name, &best);
-    return best;
-}
-
-static uint32_t index_if_alive(const pf_world *world, pf_object object) {
-    return pfi_live_chunk(world, object) ? pfi_index(object) : 0;
 }
 
 /* A leading id is looked for in each nested prefab around the object, from the inside out. */
 static uint64_t tree_by_id(const void *world, uint64_t object, pfi_text id, bool leading) {
     uint32_t root = (uint32_t)tree_root(world, object);
-    pfi_instance nearest, owner;
-    bool has_nearest = pfi_instance_at(world, root, &nearest), has_owner = false, moved = true;
-    bound_id bound = {0};
-    bool searched = false;
     for (uint32_t index = (uint32_t)object;; index = pfi_parent(world, index)) {
-        pf_object at = pfi_handle(world, index);
-        const pfi_instance *instance = &nearest;
-        uint32_t scope = has_nearest ? pfi_instance_node(instance, at) : PFI_NO_NODE;
-        if (scope == PFI_NO_NODE) {
-            has_owner = moved ? find_owner(world, index, &owner) : has_owner;
-            instance = &owner;
-            scope = has_owner ? pfi_instance_node(instance, at) : PFI_NO_NODE;
-        }
+        pfi_nested scope = {0};
         uint32_t node =
-            scope == PFI_NO_NODE ? PFI_NO_NODE : pfi_blueprint_id(instance->blueprint, scope, id);
-        if (node != PFI_NO_NODE)
-            return index_if_alive(world, pfi_instance_object(instance, node));
-        if (scope == PFI_NO_NODE && !searched && pfi_first_child(world, index)) {
-            bound = search_bindings(world, index, id);
-            searched = true;
+            pfi_instance_at(world, index, &scope.owner) || pfi_nested_at(world, index, &scope)
+                ? pfi_blueprint_id(scope.owner.blueprint, scope.node, id)
+                : PFI_NO_NODE;
+        if (node != PFI_NO_NODE) {
+            pf_object found = pfi_instance_object(&scope.owner, node);
+            return pfi_live_chunk(world, found) ? pfi_index(found) : 0;
         }
-        if (bound.scope == index)
-            return index_if_alive(world, bound.found);
         if (index == root || !leading)
             return 0;
-        moved = instance == &nearest || pfi_is_moved(world, index);
     }
 }
 

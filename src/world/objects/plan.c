@@ -83,7 +83,7 @@ pf_status pfi_plan_activate(pfi_plan *plan, pf_object object, bool active) {
 }
 
 pf_status pfi_plan_bind(pfi_plan *plan, pf_object root, pfi_binding *binding) {
-    if (pfi_reserve_extra(plan->world, pfi_index(root)) == PF_OK &&
+    if (pfi_bind_reserve(plan->world, binding) == PF_OK &&
         record(plan, (pfi_step){.kind = STEP_BIND, .object = root, .as.binding = binding}) ==
             PF_OK)
         return PF_OK;
@@ -168,10 +168,7 @@ static void change_contents(pf_world *world, const pfi_step *step) {
     } else if (step->kind == STEP_RENAME) {
         pfi_install_name(world, index, step->as.name);
     } else if (step->kind == STEP_BIND) {
-        pfi_extra *extra = pfi_reserved_extra(world, index);
-        pfi_binding_free(world, extra->binding);
-        extra->binding = step->as.binding;
-        pfi_mark_edited(world, index);
+        pfi_bind(world, step->as.binding);
     }
 }
 

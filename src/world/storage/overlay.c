@@ -23,6 +23,15 @@ pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index) {
     return overlay && overlay->extras ? PF_OK : PF_ERROR_MEMORY;
 }
 
+pf_status pfi_overlay_make_owners(pf_world *world, uint32_t index) {
+    PFI_TRY(pfi_reserve_extra(world, index));
+    pfi_overlay *overlay = pfi_overlay_of(world, index);
+    if (!overlay->owners)
+        overlay->owners =
+            pfi_allocate_zeroed(world->allocator, PFI_LANES, sizeof *overlay->owners);
+    return overlay->owners ? PF_OK : PF_ERROR_MEMORY;
+}
+
 pfi_column pfi_empty_column(const pfi_type *type) {
     uint32_t nominal = pfi_nominal_bytes(pfi_type_nominal_size(type));
     return (pfi_column){
@@ -60,13 +69,14 @@ void pfi_overlay_free(pf_world *world, pfi_page *page) {
     pfi_release(world->allocator, overlay->columns.items);
     pfi_release(world->allocator, overlay->links);
     pfi_release(world->allocator, overlay->extras);
+    pfi_release(world->allocator, overlay->owners);
     pfi_release(world->allocator, overlay);
 }
 
 static bool extras_used(const pfi_overlay *overlay) {
     for (size_t lane = 0; overlay->extras && lane < PFI_LANES; lane++)
         if (overlay->extras[lane].first || overlay->extras[lane].groups ||
-            overlay->extras[lane].binding)
+            overlay->extras[lane].binding || (overlay->owners && overlay->owners[lane].holder))
             return true;
     return overlay->renamed != 0;
 }
@@ -97,6 +107,7 @@ size_t pfi_overlay_size(const pfi_overlay *overlay) {
     size_t size = sizeof *overlay + overlay->columns.capacity * sizeof(pfi_column);
     size += overlay->links ? PFI_LANES * sizeof(pfi_links) : 0;
     size += overlay->extras ? PFI_LANES * sizeof(pfi_extra) : 0;
+    size += overlay->owners ? PFI_LANES * sizeof(pfi_owner) : 0;
     for (size_t i = 0; i < overlay->columns.count; i++) {
         const pfi_column *column = &overlay->columns.items[i];
         size += column->data ? pfi_column_size(column) : 0;

@@ -81,6 +81,12 @@ typedef struct pfi_extra {
     struct pfi_binding *binding;
 } pfi_extra;
 
+/* Which node of whose binding the root of a nested instance is. */
+typedef struct pfi_owner {
+    uint32_t holder; /* the object that has the binding; 0 if its slot tells */
+    uint32_t node;
+} pfi_owner;
+
 /* Larger added components are allocated one by one, so that a sparse column wastes little. */
 #define PFI_MOST_PACKED_BYTES 64U
 
@@ -108,6 +114,7 @@ typedef struct pfi_overlay {
     uint64_t relinked; /* since its matrix was last made */
     pfi_links *links;
     pfi_extra *extras;
+    pfi_owner *owners; /* only beside extras */
 } pfi_overlay;
 
 typedef struct pfi_page {

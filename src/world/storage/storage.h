@@ -319,6 +319,7 @@ PFI_INLINE void pfi_world_release(pf_world *world, void *record) {
 /* Each makes what is missing for this object's page. */
 pf_status pfi_overlay_make_links(pf_world *world, uint32_t index);
 pf_status pfi_overlay_make_extras(pf_world *world, uint32_t index);
+pf_status pfi_overlay_make_owners(pf_world *world, uint32_t index);
 pfi_column pfi_empty_column(const pfi_type *type);
 /* The result lasts until the page gets another column. */
 pfi_column *pfi_overlay_make_column(pf_world *world, uint32_t index, const pfi_type *type);

@@ -102,6 +102,8 @@ START_TEST(an_object_tells_its_place_and_its_prefab) {
     EXPECT("global_transform", "$1", "{'position':[1,6,0],'rotation':[0,0,0,1],'scale':[2,2,2]}");
     EXPECT("prefab_of", "$1", "'bullet'");
     EXPECT("prefab_of", "$0", "null");
+    EXPECT("instances", "'bullet',{'variants':true}", "[$1]");
+    EXPECT("is_variant_of", "'bullet','bullet'", "false");
     EXPECT("roots", "", "[$0]");
     DONE("create_world", "'b'");
     EXPECT("roots", "{'world':'b'}", "[]");
