@@ -6,6 +6,8 @@
 #include "store/store.h"
 #include "world/world.h"
 
+#include <prefab/capture.h>
+
 /* instance_map.c: one instance's live objects and its blueprint's nodes, both ways. */
 
 typedef struct pfi_instance_map {
@@ -165,6 +167,12 @@ bool pfi_compare_next(pfi_comparison *comparison);
 void pfi_compare_resume(pfi_comparison *comparison);
 /* Writes the key and an array of the removed components' names; false if there is none. */
 bool pfi_write_removed_components(pfi_comparison *comparison, pfi_writer *writer, const char *key);
+
+/* The list's item that is the same; or null and an error. */
+const pf_difference *pfi_differences_find(const pf_differences *differences,
+                                          const pf_difference *wanted);
+/* The value that differs is no longer the game's own. */
+void pfi_untouch_difference(pf_world *world, const pf_difference *difference);
 
 /* traits.c: what tells objects of one name apart. Saves store traits, so the way in which they are
  * computed is part of the format. */

@@ -168,3 +168,34 @@ void pf_differences_free(pf_differences *differences) {
     pfi_release(allocator, list);
     pf_blueprint_close(blueprint); /* last, as it holds the store */
 }
+
+static bool same_difference(const pf_difference *a, const pf_difference *b) {
+    return a->kind == b->kind && a->object.id == b->object.id &&
+           a->original.id == b->original.id && a->component == b->component && b->field &&
+           strcmp(a->field, b->field) == 0;
+}
+
+const pf_difference *pfi_differences_find(const pf_differences *differences,
+                                          const pf_difference *wanted) {
+    for (size_t i = 0; i < differences->count; i++)
+        if (same_difference(&differences->items[i], wanted))
+            return &differences->items[i];
+    (void)PFI_FAIL(PF_ERROR_NOT_FOUND, "the instance does not have that difference now");
+    return NULL;
+}
+
+void pfi_untouch_difference(pf_world *world, const pf_difference *difference) {
+    pfi_field_start start;
+    if (difference->kind == PF_DIFFERENCE_NAME) {
+        pfi_untouch_component(world, difference->object, PFI_NAME_COMPONENT);
+    } else if (difference->kind == PF_DIFFERENCE_ACTIVE) {
+        pfi_touch_activity(world, difference->object, false);
+    } else if (difference->kind == PF_DIFFERENCE_FIELD &&
+               pfi_field_start_find(world, difference->object, difference->field, &start) ==
+                   PF_OK) {
+        pfi_located field = start.component;
+        if (pfi_field_path_find(&field, start.rest) == PF_OK)
+            pfi_untouch(world, difference->object, difference->component,
+                        (uint32_t)((uint8_t *)field.value - (uint8_t *)start.component.value));
+    }
+}

@@ -161,6 +161,8 @@ static uint32_t old_parent(const reconciler *self, uint32_t old) {
 static pf_status settle_object(reconciler *self, uint32_t node, pf_object *object) {
     uint32_t old = old_node(self, node), parent = self->desc->target->layout->nodes[node].parent;
     *object = pfi_instance_map_object(self->old, old);
+    if (self->desc->adopted && self->desc->adopted[node].id)
+        return PF_OK;
     pf_object new_parent = pfi_instance_map_object(&self->new, parent);
     if (!new_parent.id)
         return PF_OK;
@@ -356,9 +358,13 @@ pf_status pfi_reconcile(pfi_plan *plan, const pfi_reconcile_desc *desc) {
     bool made_any = false;
     pf_status status =
         binding && self.arrives ? plan_edits(&self, binding, &made_any) : PF_ERROR_MEMORY;
+    for (size_t node = 0; status == PF_OK && desc->adopted && node < count; node++)
+        if (desc->adopted[node].id)
+            binding->objects[node] = desc->adopted[node];
     pfi_release(world->allocator, self.arrives);
     pfi_release(world->allocator, self.children.items);
-    if (status == PF_OK && (made_any || instance->binding || desc->match.old_nodes))
+    if (status == PF_OK &&
+        (made_any || desc->adopted || instance->binding || desc->match.old_nodes))
         return pfi_plan_bind(plan, instance->root, binding);
     pfi_binding_free(world, binding);
     return status;

@@ -13,6 +13,8 @@ typedef struct pfi_reconcile_desc {
     pfi_match match;                   /* all zero where nodes keep their numbers */
     const pfi_instance_map *reverting; /* that instance or one nested in it; null in a merge */
     const pf_difference *revert;       /* the only one to undo; or null for all */
+    /* Optional, by the target's node: a live object that is to be that node, just as it is. */
+    const pf_object *adopted;
     /* Gets each nested instance that the target has lost and that stays, as one of its own. */
     pf_status (*merge_parted)(void *context, pfi_instance instance);
     void *context;

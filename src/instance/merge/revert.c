@@ -1,22 +1,13 @@
 /* Undoing an instance's differences from its prefab. */
 #include "instance/merge/reconcile.h"
 
-static bool same_difference(const pf_difference *a, const pf_difference *b) {
-    return a->kind == b->kind && a->object.id == b->object.id &&
-           a->original.id == b->original.id && a->component == b->component && b->field &&
-           strcmp(a->field, b->field) == 0;
-}
-
 static pf_status check_current(pf_world *world, pf_object root, const pf_difference *difference) {
     pf_differences *current = pf_differences_of(world, root);
     if (!current)
         return pfi_failure();
-    bool found = false;
-    for (size_t i = 0; !found && i < current->count; i++)
-        found = same_difference(&current->items[i], difference);
+    bool found = pfi_differences_find(current, difference) != NULL;
     pf_differences_free(current);
-    return found ? PF_OK
-                 : PFI_FAIL(PF_ERROR_NOT_FOUND, "the instance does not have that difference now");
+    return found ? PF_OK : PF_ERROR_NOT_FOUND;
 }
 
 static pf_status check_revert(const pfi_instance_map *map, const pf_difference *difference) {
@@ -45,21 +36,8 @@ static void untouch(pf_world *world, const pfi_instance_map *map,
     for (uint32_t node = map->top; !difference && node < pfi_instance_map_end(map); node++)
         if (pfi_instance_map_object(map, node).id)
             pfi_untouch_object(world, pfi_instance_map_object(map, node));
-    if (!difference)
-        return;
-    pfi_field_start start;
-    if (difference->kind == PF_DIFFERENCE_NAME) {
-        pfi_untouch_component(world, difference->object, PFI_NAME_COMPONENT);
-    } else if (difference->kind == PF_DIFFERENCE_ACTIVE) {
-        pfi_touch_activity(world, difference->object, false);
-    } else if (difference->kind == PF_DIFFERENCE_FIELD &&
-               pfi_field_start_find(world, difference->object, difference->field, &start) ==
-                   PF_OK) {
-        pfi_located field = start.component;
-        if (pfi_field_path_find(&field, start.rest) == PF_OK)
-            pfi_untouch(world, difference->object, difference->component,
-                        (uint32_t)((uint8_t *)field.value - (uint8_t *)start.component.value));
-    }
+    if (difference)
+        pfi_untouch_difference(world, difference);
 }
 
 /* All of a nested instance's owner is reconciled, so that its references follow what comes back.

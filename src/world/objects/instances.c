@@ -28,11 +28,6 @@ uint32_t pfi_instance_node(const pfi_instance *instance, pf_object object) {
     return PFI_NO_NODE;
 }
 
-static pfi_owner *owner_of(const pf_world *world, uint32_t index) {
-    const pfi_overlay *overlay = pfi_overlay_of(world, index);
-    return overlay && overlay->owners ? &overlay->owners[index % PFI_LANES] : NULL;
-}
-
 /* The binding that has the object where its record says, or null. */
 static const pfi_binding *owning_binding(const pf_world *world, uint32_t index, pfi_owner owner) {
     const pfi_extra *extra =
@@ -51,7 +46,7 @@ static bool is_nested_in_slot(const pf_world *world, uint32_t index) {
 }
 
 bool pfi_nested_at(const pf_world *world, uint32_t index, pfi_nested *nested) {
-    const pfi_owner *owner = owner_of(world, index);
+    const pfi_owner *owner = pfi_owner_of(world, index);
     pfi_instance now;
     if (owner && owner->holder) {
         const pfi_binding *binding = owning_binding(world, index, *owner);
@@ -69,7 +64,7 @@ bool pfi_nested_at(const pf_world *world, uint32_t index, pfi_nested *nested) {
     *nested = (pfi_nested){{chunk->pool->blueprint, root, NULL},
                            pfi_node_of(chunk, index),
                            !pfi_live_chunk(world, root) ||
-                               (pfi_instance_at(world, pfi_index(root), &now) && now.binding)};
+                               !pfi_instance_at(world, pfi_index(root), &now) || now.binding};
     return true;
 }
 
@@ -89,16 +84,15 @@ pf_prefab *pf_prefab_of(const pf_world *world, pf_object object) {
     return version ? version->prefab : NULL;
 }
 
-/* An object that was a nested root needs a record too, to say that it no longer is. */
+/* An object that was the root of an instance needs a record too, to say that it no longer is. */
 static bool needs_owner(const pf_world *world, const pfi_binding *binding, uint32_t node) {
     uint32_t index = pfi_index(binding->objects[node]);
     pfi_instance own;
     if (!pfi_live_chunk(world, binding->objects[node]))
         return false;
-    const pfi_owner *owner = owner_of(world, index);
-    return ((owner && owner->holder) || pfi_nested_version(binding->blueprint, node) ||
-            is_nested_in_slot(world, index)) &&
-           !pfi_instance_at(world, index, &own);
+    const pfi_owner *owner = pfi_owner_of(world, index);
+    return (owner && owner->holder) || pfi_nested_version(binding->blueprint, node) ||
+           is_nested_in_slot(world, index) || pfi_instance_at(world, index, &own);
 }
 
 pf_status pfi_bind_reserve(pf_world *world, const pfi_binding *binding) {
@@ -115,7 +109,7 @@ static void bequeath(pf_world *world, uint32_t holder, pfi_binding *binding) {
     for (size_t i = binding ? binding->blueprint->nested_roots.count : 0; i--;) {
         pf_object object = binding->objects[binding->blueprint->nested_roots.items[i]];
         uint32_t index = pfi_index(object);
-        pfi_owner *owner = pfi_live_chunk(world, object) ? owner_of(world, index) : NULL;
+        pfi_owner *owner = pfi_live_chunk(world, object) ? pfi_owner_of(world, index) : NULL;
         if (!owner || owner->holder != holder || owning_binding(world, index, *owner))
             continue;
         heir = heir ? heir : index;
@@ -133,8 +127,8 @@ static pfi_binding *exchange(pf_world *world, uint32_t index, pfi_binding *bindi
     pfi_extra *extra = pfi_reserved_extra(world, index);
     pfi_binding *old = extra->binding;
     extra->binding = binding;
-    if (owner_of(world, index))
-        *owner_of(world, index) = owner;
+    if (pfi_owner_of(world, index))
+        *pfi_owner_of(world, index) = owner;
     return old;
 }
 
@@ -144,7 +138,7 @@ void pfi_bind(pf_world *world, pfi_binding *binding) {
     pfi_mark_edited(world, root);
     for (uint32_t node = 1; node < binding->blueprint->layout->node_count; node++) {
         uint32_t index = pfi_index(binding->objects[node]);
-        if (!needs_owner(world, binding, node) || !owner_of(world, index))
+        if (!needs_owner(world, binding, node) || !pfi_owner_of(world, index))
             continue;
         bequeath(world, index, exchange(world, index, NULL, (pfi_owner){root, node}));
         pfi_mark_edited(world, index);

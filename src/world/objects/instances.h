@@ -34,23 +34,30 @@ void pfi_binding_free(pf_world *world, pfi_binding *binding);
 
 /* After this, pfi_bind cannot fail. The binding has its objects, and the first is alive. */
 pf_status pfi_bind_reserve(pf_world *world, const pfi_binding *binding);
-/* Gives the binding to its first object, in place of any that that has. */
+/* Gives the binding to its first object, in place of any that that has. Any other of its
+ * objects that is an instance of its own stops being one. */
 void pfi_bind(pf_world *world, pfi_binding *binding);
 /* For an object that is being destroyed, and has an extra. */
 void pfi_unbind(pf_world *world, uint32_t index);
+
+/* Null if its page has none. */
+PFI_INLINE pfi_owner *pfi_owner_of(const pf_world *world, uint32_t index) {
+    const pfi_overlay *overlay = pfi_overlay_of(world, index);
+    return overlay && overlay->owners ? &overlay->owners[index % PFI_LANES] : NULL;
+}
 
 /* False unless the object is the root of an instance that is not nested. */
 PFI_INLINE bool pfi_instance_at(const pf_world *world, uint32_t index, pfi_instance *instance) {
     const pfi_chunk *chunk = pfi_chunk_of(world, index);
     const pfi_extra *extra = pfi_extra_of(world, index);
-    instance->root = pfi_handle(world, index);
-    instance->binding =
-        extra && extra->binding && extra->binding->objects[0].id == instance->root.id
-            ? extra->binding
-            : NULL;
+    const pfi_owner *owner = pfi_owner_of(world, index);
+    if (owner && owner->holder)
+        return false;
+    instance->binding = extra ? extra->binding : NULL;
     instance->blueprint = instance->binding                ? instance->binding->blueprint
                           : pfi_node_of(chunk, index) == 0 ? chunk->pool->blueprint
                                                            : NULL;
+    instance->root = pfi_handle(world, index);
     return instance->blueprint != NULL;
 }
 
