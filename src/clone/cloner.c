@@ -213,8 +213,7 @@ static pf_status bind_nested(const pfi_cloner *cloner, const pfi_nested *nested)
         return PF_OK;
     PFI_TRY(copy_touches(cloner, &nested->owner, nested->node, NULL));
     PFI_TRY(pfi_nested_part(cloner->world, nested, &copies, &binding));
-    if (binding)
-        pfi_bind(cloner->world, binding);
+    pfi_bind(cloner->world, binding);
     return PF_OK;
 }
 

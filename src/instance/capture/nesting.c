@@ -65,8 +65,8 @@ static pf_status find_part(pfi_capture *capture, const pfi_indexed_object *index
         return PF_OK;
     pf_prefab *prefab = pfi_nested_version(nested.owner.blueprint, nested.node)->prefab;
     return pfi_catalog_find(prefab->store, prefab->name) == prefab
-               ? pfi_nested_describe(&capture->subtree.arena, capture->world, &nested, NULL,
-                                     instance)
+               ? pfi_subtree_index_describe(&capture->subtree, capture->world, &nested, NULL,
+                                            instance)
                : PF_OK;
 }
 

@@ -46,11 +46,6 @@ pfi_ref_rule pfi_instance_map_rule(const pfi_instance_map *map);
 /* Copies a prototype's values into the world, with references to the instance's objects. */
 pfi_copy pfi_instance_map_copier(const pfi_instance_map *map, pf_world *world);
 
-/* Describes a nested instance as one of its own prefab, with the selected objects, and changes
- * nothing. Its binding is in the arena. It is all zero where pfi_nested_fill gives false. */
-pf_status pfi_nested_describe(pfi_arena *arena, pf_world *world, const pfi_nested *nested,
-                              const pfi_selector *among, pfi_instance *instance);
-
 /* subtree_index.c: live subtrees in pre-order. */
 
 typedef struct pfi_indexed_object {
@@ -68,6 +63,7 @@ typedef struct pfi_subtree_index {
     pfi_arena arena;
     PFI_ARRAY(pfi_indexed_object) objects;
     pfi_table by_handle;
+    PFI_ARRAY(pf_blueprint *) opened;
 } pfi_subtree_index;
 
 /* The roots are alive. Free the index after a failure too. */
@@ -87,6 +83,11 @@ pf_status pfi_subtree_index_fill(pfi_subtree_index *index, const pf_object *root
 /* Lets the instance whose root this is account for its objects. Call it in pre-order. */
 pf_status pfi_subtree_index_nest(pfi_subtree_index *index, pfi_indexed_object *root,
                                  pfi_instance instance);
+/* Describes a nested instance as one of its own prefab, with the selected objects, and binds
+ * nothing. The result lasts as long as the index. */
+pf_status pfi_subtree_index_describe(pfi_subtree_index *index, pf_world *world,
+                                     const pfi_nested *nested, const pfi_selector *among,
+                                     pfi_instance *instance);
 void pfi_subtree_index_free(pfi_subtree_index *index);
 /* Its first place, if it is in several of the subtrees; null for an object outside. */
 pfi_indexed_object *pfi_subtree_index_find(const pfi_subtree_index *index, pf_object object);

@@ -24,24 +24,11 @@ pf_status pfi_instance_map_of(pfi_instance_map *map, pf_world *world, pf_object 
     PFI_TRY(pfi_orphan_settle(world, pfi_index(root)));
     pfi_nested found = {0};
     if (!pfi_instance_at(world, pfi_index(root), &found.owner) &&
-        (!pfi_nested_at(world, pfi_index(root), &found) || found.orphan))
+        !pfi_nested_at(world, pfi_index(root), &found))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "object '%.*s' is not the root of a prefab's instance",
                         PFI_SHOW(pfi_object_name(world, pfi_index(root))));
     *map = (pfi_instance_map){.world = world, .instance = found.owner, .top = found.node};
     return index_binding(map);
-}
-
-pf_status pfi_nested_describe(pfi_arena *arena, pf_world *world, const pfi_nested *nested,
-                              const pfi_selector *among, pfi_instance *instance) {
-    pf_blueprint *version = pfi_nested_version(nested->owner.blueprint, nested->node);
-    pfi_binding *binding = pfi_arena_allocate(arena, 1, pfi_binding_size(version));
-    bool filled;
-    if (!binding)
-        return PF_ERROR_MEMORY;
-    binding->blueprint = version;
-    PFI_TRY(pfi_nested_fill(world, nested, among, binding, &filled));
-    *instance = filled ? (pfi_instance){version, binding->objects[0], binding} : (pfi_instance){0};
-    return PF_OK;
 }
 
 void pfi_instance_map_free(pfi_instance_map *map) {

@@ -74,7 +74,27 @@ pf_status pfi_subtree_index_nest(pfi_subtree_index *subtree, pfi_indexed_object 
     return PF_OK;
 }
 
+pf_status pfi_subtree_index_describe(pfi_subtree_index *subtree, pf_world *world,
+                                     const pfi_nested *nested, const pfi_selector *among,
+                                     pfi_instance *instance) {
+    PFI_TRY(PFI_RESERVE(world->allocator, &subtree->opened, 1));
+    pf_blueprint *version = pfi_nested_open(world, nested);
+    if (!version)
+        return pfi_failure();
+    subtree->opened.items[subtree->opened.count++] = version;
+    pfi_binding *binding = pfi_arena_allocate(&subtree->arena, 1, pfi_binding_size(version));
+    if (!binding)
+        return PF_ERROR_MEMORY;
+    binding->blueprint = version;
+    pfi_nested_fill(world, nested, among, binding);
+    *instance = (pfi_instance){version, binding->objects[0], binding};
+    return PF_OK;
+}
+
 void pfi_subtree_index_free(pfi_subtree_index *subtree) {
+    for (size_t i = 0; i < subtree->opened.count; i++)
+        pf_blueprint_close(subtree->opened.items[i]);
+    PFI_ARRAY_FREE(subtree->world->allocator, &subtree->opened);
     pfi_arena_free(&subtree->arena);
     pfi_table_free(subtree->world->allocator, &subtree->by_handle);
     PFI_ARRAY_FREE(subtree->world->allocator, &subtree->objects);

@@ -299,10 +299,9 @@ static pf_status part_with(reconciler *self, uint32_t old) {
     pfi_selector taken = {if_taken, self};
     pf_object root = pfi_instance_map_object(self->old, old);
     pfi_binding *binding = NULL;
-    if (root.id && self->taken[old] && pfi_nested_is_outermost(self->world, &nested, &taken))
-        PFI_TRY(pfi_nested_part(self->world, &nested, &taken, &binding));
-    if (!binding)
+    if (!root.id || !self->taken[old] || !pfi_nested_is_outermost(self->world, &nested, &taken))
         return PF_OK;
+    PFI_TRY(pfi_nested_part(self->world, &nested, &taken, &binding));
     PFI_TRY(pfi_plan_bind(self->plan, root, binding));
     return self->desc->merge_parted(self->desc->context,
                                     (pfi_instance){binding->blueprint, root, binding});

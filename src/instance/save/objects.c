@@ -75,7 +75,8 @@ static bool differs(const comparison *self, const pfi_type *type, uint32_t offse
 }
 
 static bool is_overridden(const comparison *self, pf_type component, uint32_t offset) {
-    return pfi_nested_overrides(&self->part->nested, self->object->owner_node, component, offset);
+    return pfi_nested_overrides(self->saver->world, &self->part->nested, self->object->owner_node,
+                                component, offset);
 }
 
 static bool is_own(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {

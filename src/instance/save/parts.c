@@ -20,18 +20,18 @@ static pf_object if_saved_by_name(const void *saver, pf_object object) {
 
 static pf_status make_part(pfi_saver *self, pfi_saved_object *root, const pfi_nested *nested) {
     const pf_blueprint *outer = nested->owner.blueprint;
-    const pfi_saved_version *version =
-        pfi_save_version_of(self, pfi_nested_version(outer, nested->node));
+    if (!if_saved_by_name(self, pfi_saved_handle(self, root)).id ||
+        (self->in_fallbacks && pfi_prefab_is_captured(pfi_nested_version(outer, nested->node))))
+        return PF_OK;
     pfi_saved_part *part = pfi_arena_allocate(&self->subtree.arena, 1, sizeof *part);
-    if (!version || !part)
+    if (!part)
         return PF_ERROR_MEMORY;
-    if (!version->prefab || (version->captured && self->in_fallbacks))
-        return PF_OK;
     part->nested = *nested;
-    PFI_TRY(pfi_nested_describe(&self->subtree.arena, self->world, nested,
-                                &(pfi_selector){if_unclaimed, self}, &part->instance));
-    if (!part->instance.binding)
-        return PF_OK;
+    PFI_TRY(pfi_subtree_index_describe(&self->subtree, self->world, nested,
+                                       &(pfi_selector){if_unclaimed, self}, &part->instance));
+    const pfi_saved_version *version = pfi_save_version_of(self, part->instance.blueprint);
+    if (!version || !version->prefab)
+        return version ? PF_OK : PF_ERROR_MEMORY;
     for (uint32_t node = nested->node; node < outer->layout->nodes[nested->node].end; node++) {
         uint32_t own = pfi_nested_node(outer, nested->node, node);
         if (own == PFI_NO_NODE || !part->instance.binding->objects[own].id)

@@ -231,8 +231,10 @@ static void free_blueprint(pf_blueprint *blueprint) {
     if (blueprint->free_provenance)
         blueprint->free_provenance(allocator, blueprint->provenance);
     pfi_release(allocator, atomic_load_explicit(&blueprint->skeleton, memory_order_relaxed));
-    pfi_release(allocator, blueprint->heritage);
-    pfi_release(allocator, blueprint->nested_roots.items);
+    if (!blueprint->original) {
+        pfi_release(allocator, blueprint->heritage);
+        pfi_release(allocator, blueprint->nested_roots.items);
+    }
     pfi_heap_free(&blueprint->heap);
     pfi_layout_release(blueprint->layout);
     pfi_schema_release(blueprint->schema);
@@ -248,8 +250,8 @@ void pf_blueprint_close(pf_blueprint *blueprint) {
     for (pf_blueprint *next = was_last_use(blueprint) ? blueprint : NULL; next;) {
         blueprint = next;
         next = blueprint->next_freed;
-        for (uint32_t node = 0; blueprint->heritage && node < blueprint->layout->node_count;
-             node++) {
+        bool owns = blueprint->heritage && !blueprint->original;
+        for (uint32_t node = 0; owns && node < blueprint->layout->node_count; node++) {
             const pfi_heritage *heritage = &blueprint->heritage[node];
             if (heritage->node == 0 && was_last_use(heritage->from)) {
                 heritage->from->next_freed = next;

@@ -353,6 +353,8 @@ pf_blueprint *pfi_blueprint_convert(pf_blueprint *source, pfi_schema *from, pfi_
     if (blueprint) {
         blueprint->original = pfi_blueprint_retain(source->original ? source->original : source);
         blueprint->provenance = source->provenance;
+        blueprint->heritage = source->heritage;
+        blueprint->nested_roots = source->nested_roots;
         blueprint->converted_from = pfi_schema_retain(from);
         pfi_error_restore(&before);
     }

@@ -168,6 +168,9 @@ static pf_blueprint *converted(pfi_migration *self, pf_blueprint *old) {
 static pf_status prepare_binding(pfi_migration *self, const pfi_instance *instance) {
     uint32_t root = pfi_index(instance->root);
     PFI_TRY(pfi_reserve_extra(self->world, root));
+    /* Its slot will no longer tell of its nested instances. */
+    if (!instance->binding && instance->blueprint->nested_roots.count)
+        PFI_TRY(pfi_bind_slot(self->world, instance));
     pf_blueprint *blueprint = converted(self, instance->blueprint);
     void *place = (void *)&pfi_reserved_extra(self->world, root)->binding;
     exchange *added = blueprint ? add_exchange(self, place, sizeof(void *), BINDING) : NULL;

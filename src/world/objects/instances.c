@@ -146,6 +146,18 @@ void pfi_bind(pf_world *world, pfi_binding *binding) {
     bequeath(world, root, old);
 }
 
+pf_status pfi_bind_slot(pf_world *world, const pfi_instance *instance) {
+    pfi_binding *binding = pfi_binding_create(world, instance->blueprint);
+    for (uint32_t node = 0; binding && node < instance->blueprint->layout->node_count; node++)
+        binding->objects[node] = pfi_instance_object(instance, node);
+    if (!binding || pfi_bind_reserve(world, binding) != PF_OK) {
+        pfi_binding_free(world, binding);
+        return PF_ERROR_MEMORY;
+    }
+    pfi_bind(world, binding);
+    return PF_OK;
+}
+
 void pfi_unbind(pf_world *world, uint32_t index) {
     bequeath(world, index, exchange(world, index, NULL, (pfi_owner){0}));
 }

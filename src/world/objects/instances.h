@@ -37,6 +37,8 @@ pf_status pfi_bind_reserve(pf_world *world, const pfi_binding *binding);
 /* Gives the binding to its first object, in place of any that that has. Any other of its
  * objects that is an instance of its own stops being one. */
 void pfi_bind(pf_world *world, pfi_binding *binding);
+/* Gives an instance in its own slot a binding that says the same. */
+pf_status pfi_bind_slot(pf_world *world, const pfi_instance *instance);
 /* For an object that is being destroyed, and has an extra. */
 void pfi_unbind(pf_world *world, uint32_t index);
 
@@ -100,17 +102,18 @@ bool pfi_nested_is_outermost(const pf_world *world, const pfi_nested *nested,
                              const pfi_selector *among);
 /* Whether the live object is an orphan that is no part of another. */
 bool pfi_is_left_alone(const pf_world *world, uint32_t index, pfi_nested *nested);
-/* Puts the selected objects into an empty binding of the nested prefab. False if the world cannot
- * hold that version's types, since a load has changed one that the owner's prefab removes. */
-pf_status pfi_nested_fill(pf_world *world, const pfi_nested *nested, const pfi_selector *among,
-                          pfi_binding *binding, bool *filled);
-/* The same in a new binding, which is null in that case. What the prefabs around it override is
- * marked as the game's own. */
+/* Its version, in types that the world now holds; or null and an error. The caller closes it. */
+pf_blueprint *pfi_nested_open(pf_world *world, const pfi_nested *nested);
+/* Puts the selected objects into an empty binding of that. */
+void pfi_nested_fill(const pf_world *world, const pfi_nested *nested, const pfi_selector *among,
+                     pfi_binding *binding);
+/* Both, in a new binding that is ready for pfi_bind. What the prefabs around it override is marked
+ * as the game's own. */
 pf_status pfi_nested_part(pf_world *world, const pfi_nested *nested, const pfi_selector *among,
                           pfi_binding **binding);
 /* Whether those prefabs override a field of a node; for PFI_NAME_COMPONENT, a pf_override_kind. */
-bool pfi_nested_overrides(const pfi_nested *nested, uint32_t node, pf_type component,
-                          uint32_t offset);
+bool pfi_nested_overrides(const pf_world *world, const pfi_nested *nested, uint32_t node,
+                          pf_type component, uint32_t offset);
 /* If the live object is an orphan or a nested part of one, binds that to its own prefab. */
 pf_status pfi_orphan_settle(pf_world *world, uint32_t index);
 /* The same for all of a world's. */

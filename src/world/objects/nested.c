@@ -46,27 +46,35 @@ bool pfi_is_left_alone(const pf_world *world, uint32_t index, pfi_nested *nested
            pfi_nested_is_outermost(world, nested, NULL);
 }
 
-pf_status pfi_nested_fill(pf_world *world, const pfi_nested *nested, const pfi_selector *among,
-                          pfi_binding *binding, bool *filled) {
-    const pf_blueprint *outer = nested->owner.blueprint;
-    const pfi_layout *layout = binding->blueprint->layout;
-    *filled = false;
-    for (size_t i = 0; i < layout->types.count; i++) {
-        if (!pfi_registry_fits(world->registry, layout->types.items[i], world->schema))
-            return PF_OK;
-        PFI_TRY(pfi_world_hold(world, layout->types.items[i]));
+pf_blueprint *pfi_nested_open(pf_world *world, const pfi_nested *nested) {
+    pf_blueprint *version = pfi_nested_version(nested->owner.blueprint, nested->node);
+    bool fits = true;
+    for (size_t i = 0; fits && i < version->layout->types.count; i++)
+        fits = pfi_registry_fits(world->registry, version->layout->types.items[i], world->schema);
+    version = fits ? pfi_blueprint_retain(version)
+                   : pfi_blueprint_convert(version, version->schema, world->schema);
+    for (size_t i = 0; version && i < version->layout->types.count; i++) {
+        if (pfi_world_hold(world, version->layout->types.items[i]) != PF_OK) {
+            pf_blueprint_close(version);
+            return NULL;
+        }
     }
+    return version;
+}
+
+void pfi_nested_fill(const pf_world *world, const pfi_nested *nested, const pfi_selector *among,
+                     pfi_binding *binding) {
+    const pf_blueprint *outer = nested->owner.blueprint;
     for (uint32_t node = nested->node; node < outer->layout->nodes[nested->node].end; node++) {
         uint32_t own = pfi_nested_node(outer, nested->node, node);
         if (own != PFI_NO_NODE)
             binding->objects[own] = selected(world, nested, among, node);
     }
-    *filled = true;
-    return PF_OK;
 }
 
 /* The overrides of one node that the prefabs around a nested one made, as marks. */
 typedef struct override_walk {
+    const pfi_schema *schema;
     const pf_blueprint *blueprint, *nested;
     uint32_t node;
     size_t at;
@@ -74,19 +82,20 @@ typedef struct override_walk {
     uint32_t offset;
 } override_walk;
 
-static override_walk overrides_of(const pfi_nested *nested, uint32_t node) {
-    return (override_walk){.blueprint = nested->owner.blueprint,
+static override_walk overrides_of(const pf_world *world, const pfi_nested *nested, uint32_t node) {
+    return (override_walk){.schema = world->schema,
+                           .blueprint = nested->owner.blueprint,
                            .nested = pfi_nested_version(nested->owner.blueprint, nested->node),
                            .node = node};
 }
 
 /* False for a whole struct, of which an override may have set any part. */
 static bool find_field(override_walk *walk, const pf_override *override) {
-    const pfi_type *type = walk->blueprint->schema->types[override->component];
+    const pfi_type *type = pfi_schema_type(walk->schema, override->component);
     pfi_text rest = pfi_text_of(override->field), name;
     walk->component = override->component;
     walk->offset = 0;
-    while (type->kind == PF_KIND_STRUCT) {
+    while (type && type->kind == PF_KIND_STRUCT) {
         (void)pfi_path_split(&rest, '.', &name);
         const pfi_field *field = pfi_type_field(type, name);
         if (!field || pfi_field_absent(type, field))
@@ -94,15 +103,16 @@ static bool find_field(override_walk *walk, const pf_override *override) {
         type = field->type;
         walk->offset += field->offset;
     }
-    return true;
+    return type != NULL;
 }
 
 static bool next_override(override_walk *walk) {
     while (walk->blueprint != walk->nested) {
         const pfi_heritage *heritage = &walk->blueprint->heritage[walk->node];
         if (walk->at == heritage->override_count) {
-            *walk = (override_walk){
-                .blueprint = heritage->from, .nested = walk->nested, .node = heritage->node};
+            walk->blueprint = heritage->from;
+            walk->node = heritage->node;
+            walk->at = 0;
             continue;
         }
         const pf_override *override = &heritage->overrides[walk->at++];
@@ -115,9 +125,9 @@ static bool next_override(override_walk *walk) {
     return false;
 }
 
-bool pfi_nested_overrides(const pfi_nested *nested, uint32_t node, pf_type component,
-                          uint32_t offset) {
-    for (override_walk walk = overrides_of(nested, node); next_override(&walk);)
+bool pfi_nested_overrides(const pf_world *world, const pfi_nested *nested, uint32_t node,
+                          pf_type component, uint32_t offset) {
+    for (override_walk walk = overrides_of(world, nested, node); next_override(&walk);)
         if (walk.component == component && walk.offset == offset)
             return true;
     return false;
@@ -130,7 +140,8 @@ static pf_status mark_overrides(pf_world *world, const pfi_nested *nested,
     for (uint32_t node = nested->node; node < outer->layout->nodes[nested->node].end; node++) {
         uint32_t own = pfi_nested_node(outer, nested->node, node);
         pf_object object = own == PFI_NO_NODE ? (pf_object){0} : binding->objects[own];
-        for (override_walk walk = overrides_of(nested, node); object.id && next_override(&walk);) {
+        for (override_walk walk = overrides_of(world, nested, node);
+             object.id && next_override(&walk);) {
             bool is_field = walk.component != PFI_NAME_COMPONENT;
             if (!is_field && walk.offset == PF_OVERRIDE_ACTIVE)
                 pfi_touch_activity(world, object, true);
@@ -143,19 +154,17 @@ static pf_status mark_overrides(pf_world *world, const pfi_nested *nested,
 
 pf_status pfi_nested_part(pf_world *world, const pfi_nested *nested, const pfi_selector *among,
                           pfi_binding **binding) {
-    pfi_binding *made =
-        pfi_binding_create(world, pfi_nested_version(nested->owner.blueprint, nested->node));
-    bool filled = false;
-    pf_status status =
-        made ? pfi_nested_fill(world, nested, among, made, &filled) : PF_ERROR_MEMORY;
-    if (filled)
-        status = pfi_bind_reserve(world, made);
-    if (filled && status == PF_OK)
-        status = mark_overrides(world, nested, made);
-    *binding = filled && status == PF_OK ? made : NULL;
+    pf_blueprint *version = pfi_nested_open(world, nested);
+    *binding = version ? pfi_binding_create(world, version) : NULL;
+    pf_blueprint_close(version);
     if (!*binding)
-        pfi_binding_free(world, made);
-    return status;
+        return pfi_failure();
+    pfi_nested_fill(world, nested, among, *binding);
+    if (pfi_bind_reserve(world, *binding) == PF_OK &&
+        mark_overrides(world, nested, *binding) == PF_OK)
+        return PF_OK;
+    pfi_binding_free(world, *binding);
+    return PF_ERROR_MEMORY;
 }
 
 pf_status pfi_orphan_settle(pf_world *world, uint32_t index) {
@@ -166,8 +175,7 @@ pf_status pfi_orphan_settle(pf_world *world, uint32_t index) {
         nested = around;
     pfi_binding *binding;
     PFI_TRY(pfi_nested_part(world, &nested, NULL, &binding));
-    if (binding)
-        pfi_bind(world, binding);
+    pfi_bind(world, binding);
     return PF_OK;
 }
 
