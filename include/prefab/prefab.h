@@ -2,6 +2,7 @@
 #ifndef PF_PREFAB_H
 #define PF_PREFAB_H
 
+#include <prefab/apply.h>
 #include <prefab/base.h>
 #include <prefab/blueprint.h>
 #include <prefab/capture.h>
@@ -18,6 +19,7 @@
 #include <prefab/instances.h>
 #include <prefab/jobs.h>
 #include <prefab/loader.h>
+#include <prefab/origin.h>
 #include <prefab/outline.h>
 #include <prefab/pack.h>
 #include <prefab/parameters.h>

@@ -5,6 +5,7 @@
 #include "store/catalog/catalog.h"
 #include "store/change/change.h"
 #include "store/compile/compile.h"
+#include "store/origin/origin.h"
 #include "store/pack/pack.h"
 
 /* Keeps the store whole past pf_store_destroy, until as many releases. A blueprint does so by

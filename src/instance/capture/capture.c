@@ -26,6 +26,7 @@ static pf_status find_instances(pfi_capture *capture, pf_object root, bool varia
     if (!pfi_is_instance_of(capture->world, root, capture->replaced))
         return capture->replaced ? pfi_capture_check_outer(capture) : PF_OK;
     PFI_TRY(pfi_instance_map_of(&capture->own, capture->world, root));
+    PFI_TRY(pfi_capture_read_parameters(capture));
     return nested ? pfi_capture_keep_nesting(capture) : PF_OK;
 }
 
@@ -44,8 +45,9 @@ static pf_status write_subtree(pfi_capture *capture) {
 }
 
 static pfi_source *make_source(pf_world *world, pf_object root, const char *name, bool variant,
-                               bool nested) {
-    pfi_capture capture = {.world = world, .name = pfi_text_of(name)};
+                               bool nested, const pfi_capture_surroundings *surroundings) {
+    pfi_capture capture = {
+        .world = world, .name = pfi_text_of(name), .surroundings = surroundings};
     pf_prefab *found = pfi_catalog_find(pfi_host_of(world)->store, capture.name);
     capture.replaced = found && pfi_text_equal(found->name, capture.name) ? found : NULL;
     pfi_writer_init(&capture.writer, world->allocator);
@@ -57,11 +59,9 @@ static pfi_source *make_source(pf_world *world, pf_object root, const char *name
     for (size_t i = 0; i < capture.opened.count; i++)
         pf_blueprint_close(capture.opened.items[i]);
     PFI_ARRAY_FREE(world->allocator, &capture.opened);
+    pfi_authored_close(&capture.authored);
     pfi_instance_map_free(&capture.own);
-    pfi_release(world->allocator, capture.segments.items);
-    pfi_release(world->allocator, capture.path.items);
-    pfi_table_free(world->allocator, &capture.node_names);
-    pfi_writer_free(&capture.writer);
+    pfi_capture_free_paths(&capture);
     pfi_subtree_index_free(&capture.subtree);
     return source;
 }
@@ -73,18 +73,22 @@ static pf_status check_arguments(const pf_world *world, pf_object root, const ch
 }
 
 pfi_source *pfi_capture_source(pf_world *world, pf_object root, const char *name, bool variant) {
-    if (check_arguments(world, root, name) != PF_OK)
+    if (check_arguments(world, root, name) != PF_OK || pfi_world_check_migrated(world) != PF_OK)
         return NULL;
-    pfi_world_sync(world);
     pfi_saved_error before;
     pfi_error_save(&before);
-    pfi_source *source = make_source(world, root, name, variant, true);
+    pfi_source *source = make_source(world, root, name, variant, true, NULL);
     /* An override needs a path, and an object that is written in full needs none. */
     if (!source && pfi_failure() == PF_ERROR_AMBIGUOUS)
-        source = make_source(world, root, name, variant, false);
+        source = make_source(world, root, name, variant, false, NULL);
     if (source)
         pfi_error_restore(&before);
     return source;
+}
+
+pfi_source *pfi_capture_part(pf_world *world, pf_object root,
+                             const pfi_capture_surroundings *surroundings) {
+    return make_source(world, root, "", true, true, surroundings);
 }
 
 /* One call of pf_capture. */

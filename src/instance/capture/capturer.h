@@ -16,8 +16,10 @@ typedef struct pfi_captured_object {
 typedef struct pfi_capture {
     pf_world *world;
     pfi_text name;
-    pf_prefab *replaced;  /* that has the name now; or null */
-    pfi_instance_map own; /* of the root, if it is an instance of that prefab; else all zero */
+    pf_prefab *replaced;   /* that has the name now; or null */
+    pfi_instance_map own;  /* of the root, if it is an instance of that prefab; else all zero */
+    pfi_authored authored; /* of that instance, if it has parameters; else all zero */
+    const pfi_capture_surroundings *surroundings; /* null unless it is a part of a prefab */
     PFI_ARRAY(pf_blueprint *) opened;
     pfi_subtree_index subtree;
     pfi_writer writer;
@@ -65,6 +67,24 @@ pf_status pfi_capture_write_path(pfi_capture *capture, const pfi_indexed_object 
 /* The key of an override. */
 pf_status pfi_capture_write_target(pfi_capture *capture, const pf_blueprint *blueprint,
                                    uint32_t node);
+/* With the writer. */
+void pfi_capture_free_paths(pfi_capture *capture);
+
+/* parameters.c */
+
+typedef enum pfi_bound_state {
+    PFI_NOT_BOUND,
+    PFI_BOUND_AS_GIVEN, /* a default or an argument that is kept gives the field its value */
+    PFI_BOUND_OTHERWISE
+} pfi_bound_state;
+
+/* Once it has `own`. */
+pf_status pfi_capture_read_parameters(pfi_capture *capture);
+pf_status pfi_capture_write_parameters(pfi_capture *capture, const pfi_indexed_object *indexed,
+                                       pfi_entry_writer *out);
+pf_status pfi_capture_ask_if_bound(pfi_capture *capture, const pfi_indexed_object *indexed,
+                                   pfi_extent field, const uint8_t *component,
+                                   pfi_bound_state *state);
 
 /* entries.c */
 

@@ -12,7 +12,9 @@ typedef struct entry {
 static pf_object inside_or_null(void *context, pf_object reference, bool keep) {
     const entry *self = context;
     const pf_world *world = self->capture->world;
-    if (!keep && pfi_subtree_index_find(&self->capture->subtree, reference))
+    const pfi_capture_surroundings *around = self->capture->surroundings;
+    if (!keep && (around ? around->has(around->context, reference)
+                         : pfi_subtree_index_find(&self->capture->subtree, reference) != NULL))
         return reference;
     if (pfi_live_chunk(world, reference))
         pfi_warn(
@@ -27,8 +29,10 @@ static pf_object inside_or_null(void *context, pf_object reference, bool keep) {
 
 static pf_status write_ref(void *context, pfi_writer *writer, pf_object reference, bool keep) {
     const entry *self = context;
-    (void)writer;
+    const pfi_capture_surroundings *around = self->capture->surroundings;
     (void)keep;
+    if (around)
+        return around->write_path(around->context, writer, self->indexed->object, reference);
     return pfi_capture_write_path(self->capture, self->indexed,
                                   pfi_subtree_index_find(&self->capture->subtree, reference));
 }
@@ -36,11 +40,21 @@ static pf_status write_ref(void *context, pfi_writer *writer, pf_object referenc
 typedef struct value_pair {
     const pfi_ref_rule *rule;
     const uint8_t *value, *base;
+    const entry *owner;
+    pf_status *status;
 } value_pair;
 
 static bool differs(const void *context, const pfi_type *type, uint32_t offset, uint32_t flags) {
     const value_pair *both = context;
+    const entry *self = both->owner;
+    pfi_bound_state bound = PFI_NOT_BOUND;
     (void)flags;
+    if (*both->status == PF_OK)
+        *both->status = pfi_capture_ask_if_bound(
+            self->capture, self->indexed, (pfi_extent){self->pair.type, type, offset, false},
+            both->value, &bound);
+    if (bound != PFI_NOT_BOUND)
+        return bound == PFI_BOUND_OTHERWISE;
     return !pfi_value_matches(both->rule, type, both->value + offset, both->base + offset);
 }
 
@@ -58,8 +72,9 @@ static pf_status write_component(entry *self, pfi_growing_map *components) {
                      .context = self,
                      .log = self->capture->log,
                      .reset_transients = true};
+    pf_status asked = PF_OK;
     value_pair both = {inherited ? &inherited_rule : NULL, value,
-                       inherited ? inherited : world->schema->defaults[type->id]};
+                       inherited ? inherited : world->schema->defaults[type->id], self, &asked};
     pfi_field_filter changed = {differs, &both};
     pf_status status = pfi_value_copy(&copy, type, value, self->pair.value, false);
     if (status == PF_OK && (!inherited || pfi_any_field(&changed, type))) {
@@ -73,7 +88,7 @@ static pf_status write_component(entry *self, pfi_growing_map *components) {
     }
     pfi_value_release(&world->heap, type, value);
     pfi_release(world->allocator, value);
-    return status;
+    return status == PF_OK ? asked : status;
 }
 
 static pf_status write_components(entry *self) {
@@ -171,6 +186,7 @@ static pf_status write_contents(entry *self) {
     if (node && indexed->node == 0)
         pfi_entry_write_text(&self->out, PFI_ENTRY_PREFAB,
                              pfi_text_of(pf_prefab_name(self->pair.blueprint->prefab)));
+    PFI_TRY(pfi_capture_write_parameters(capture, indexed, &self->out));
     bool active = pfi_is_active(capture->world, pfi_index(indexed->object));
     if (active != (!node || node->active))
         pfi_entry_write_flag(&self->out, PFI_ENTRY_ACTIVE, active);

@@ -111,6 +111,28 @@ pf_status pfi_capture_write_target(pfi_capture *capture, const pf_blueprint *blu
     return write_segments(capture);
 }
 
+pf_status pfi_override_path(pf_world *world, pfi_arena *arena, pfi_level target, pfi_text *path) {
+    pfi_capture capture = {.world = world, .subtree.arena.allocator = world->allocator};
+    pfi_writer_init(&capture.writer, world->allocator);
+    pf_status status = pfi_capture_write_target(&capture, target.blueprint, target.node);
+    if (status == PF_OK) {
+        *path = pfi_scanned_text(capture.writer.bytes.items);
+        path->data = pfi_arena_duplicate(arena, path->data, path->length);
+        status = path->data ? PF_OK : PF_ERROR_MEMORY;
+    }
+    pfi_capture_free_paths(&capture);
+    pfi_arena_free(&capture.subtree.arena);
+    return status;
+}
+
+void pfi_capture_free_paths(pfi_capture *capture) {
+    const pf_allocator *allocator = capture->world->allocator;
+    pfi_release(allocator, capture->segments.items);
+    pfi_release(allocator, capture->path.items);
+    pfi_table_free(allocator, &capture->node_names);
+    pfi_writer_free(&capture->writer);
+}
+
 static const pfi_sibling *sibling_of(const pfi_capture *capture,
                                      const pfi_indexed_object *indexed) {
     return &capture->siblings[pfi_subtree_index_position(&capture->subtree, indexed)];

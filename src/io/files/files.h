@@ -145,8 +145,5 @@ typedef pf_status pfi_file_writer(const char *path, void *user);
 
 /* Sets the last two fields. */
 pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write, void *user);
-/* Puts back the backup of a file that was written, or removes a file that has none. It needs no
- * memory. */
-bool pfi_replacement_undo(const pfi_replacement *replacement);
 
 #endif

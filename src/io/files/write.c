@@ -241,14 +241,6 @@ pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write,
     return status;
 }
 
-bool pfi_replacement_undo(const pfi_replacement *replacement) {
-    if (!replacement->backup)
-        return remove_file(replacement->path);
-    uv_fs_t request;
-    return ended(&request,
-                 uv_fs_rename(NULL, &request, replacement->backup, replacement->path, NULL)) == 0;
-}
-
 #define SAMPLE_SIZE 512
 
 /* pf_write_file spares what a person wrote. */

@@ -3,6 +3,7 @@
 #define PFI_CALLS_H
 
 #include "codec/codec.h"
+#include "io/io.h"
 #include "service/state/state.h"
 
 /* An identifier, be it a handle, a cursor or a snapshot's, is a letter, its world's identity, a
@@ -124,5 +125,8 @@ pf_status pfi_folder_write(pfi_call *call, pfi_method_function *write);
 size_t pfi_folder_cost(const char *path);
 /* Loads what others have written since the store read the folder. */
 pf_status pfi_folder_catch_up(pfi_call *call);
+/* As pfi_apply, but only to files of the folder; and tells the worlds and the subscribers. */
+pf_status pfi_folder_apply(pfi_call *call, pfi_target root, const pf_difference *difference,
+                           pfi_apply_options options);
 
 #endif

@@ -112,3 +112,49 @@ pf_status pfi_folder_catch_up(pfi_call *call) {
     pfi_load_result_free(&result);
     return status;
 }
+
+/* What the files that a write-back may change were before it. */
+typedef struct touched_files {
+    pfi_call *call;
+    const char *real_folder;
+    PFI_ARRAY(const char *) paths;
+    uint64_t fingerprint;
+    size_t cost;
+} touched_files;
+
+static pf_status permit_file(void *user, const char *folder, const char *file) {
+    touched_files *touched = user;
+    const char *path = NULL;
+    if (strcmp(folder, touched->real_folder) != 0)
+        return PFI_FAIL(PF_ERROR_DENIED, "'%s' is not in the server's folder", file);
+    PFI_TRY(pfi_folder_reach(touched->call, file, &path));
+    touched->fingerprint += pfi_path_fingerprint(path, true);
+    touched->cost += pfi_folder_cost(path);
+    return PFI_PUSH(touched->call->service->allocator, &touched->paths, path);
+}
+
+pf_status pfi_folder_apply(pfi_call *call, pfi_target root, const pf_difference *difference,
+                           pfi_apply_options options) {
+    pfi_service *service = call->service;
+    touched_files touched = {.call = call,
+                             .real_folder = pfi_real_path(&call->arena, service->folder)};
+    if (!touched.real_folder)
+        return pfi_failure();
+    options.permit = permit_file;
+    options.user = &touched;
+    pfi_load_result result;
+    pf_status status = pfi_apply(root.served->world, root.object, difference, &options, &result);
+    if (status == PF_OK && result.changed) {
+        size_t cost = 0, freed = options.keep ? 0 : touched.cost;
+        service->folder_fingerprint -= touched.fingerprint;
+        for (size_t i = 0; i < touched.paths.count; i++) {
+            service->folder_fingerprint += pfi_path_fingerprint(touched.paths.items[i], true);
+            cost += pfi_folder_cost(touched.paths.items[i]);
+        }
+        service->disk_used += cost > freed ? cost - freed : 0;
+        pfi_announce(service, result.prefabs.items, result.prefabs.count);
+    }
+    pfi_load_result_free(&result);
+    PFI_ARRAY_FREE(service->allocator, &touched.paths);
+    return status;
+}

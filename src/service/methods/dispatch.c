@@ -25,8 +25,9 @@ static const pfi_method connection_methods[] = {
 };
 
 static const pfi_method *const tables[] = {
-    pfi_object_methods, connection_methods,   pfi_query_methods, pfi_group_methods,
-    pfi_world_methods,  pfi_snapshot_methods, pfi_store_methods, pfi_prefab_file_methods};
+    pfi_object_methods, connection_methods,      pfi_query_methods,
+    pfi_group_methods,  pfi_world_methods,       pfi_snapshot_methods,
+    pfi_store_methods,  pfi_prefab_file_methods, pfi_difference_methods};
 
 PFI_COLD static pf_status fail_method(pfi_text name) {
     pfi_nearest nearest = {.wanted = name};

@@ -16,9 +16,11 @@ typedef struct submission {
     pfi_call *call;
     const char *name;
     pfi_offer offer;
-    pfi_replacement file;
+    pfi_file_change file;
+    pfi_transaction transaction;
     uint64_t fingerprint; /* of the file, when it was read */
     bool replace, unchanged;
+    bool printed;        /* so the old file's comments and layout are worth more than its own */
     pfi_target captured; /* or all zero */
 } submission;
 
@@ -93,7 +95,7 @@ static pf_status catch_up(submission *self) {
 }
 
 static pf_status begin(submission *self, pfi_call *call, const msgpack_object *name) {
-    *self = (submission){.call = call, .file.arena = &call->arena};
+    *self = (submission){.call = call, .transaction.arena = &call->arena};
     PFI_TRY(pfi_option_flag(call, "replace", &self->replace));
     PFI_TRY(pfi_take_text(call, name, "the prefab's name", &self->name));
     PFI_TRY(pfi_prefab_name_check(pfi_text_of(self->name)));
@@ -110,11 +112,11 @@ static pf_status begin(submission *self, pfi_call *call, const msgpack_object *n
 
 static pf_status meet_old_file(submission *self) {
     pfi_call *call = self->call;
-    pfi_text old;
     PFI_TRY(pfi_read_file(&call->arena, self->file.path, call->service->store->limits.file_size,
-                          &old));
+                          &self->file.old));
+    pfi_text old = self->file.old;
     if (self->replace)
-        PFI_TRY(pfi_carry_former_names(&call->arena, old, &self->offer.content));
+        PFI_TRY(pfi_prefab_text_replace(&call->arena, old, self->printed, &self->offer.content));
     self->unchanged = pfi_text_equal(old, self->offer.content);
     if (!self->replace && !self->unchanged)
         return PFI_FAIL(
@@ -124,19 +126,12 @@ static pf_status meet_old_file(submission *self) {
     return PF_OK;
 }
 
-static pf_status write_content(const char *path, void *user) {
-    const submission *self = user;
-    pf_file_desc desc = {.allocator = *self->call->service->allocator, .make_folders = true};
-    return pfi_write_bytes(path, self->offer.content, &desc);
-}
-
 static pf_status write_file(void *user) {
     submission *self = user;
     if (pfi_path_fingerprint(self->file.path, true) != self->fingerprint)
         return PFI_FAIL(PF_ERROR_BUSY, "someone has just changed the file '%s'", self->offer.file);
-    if (self->unchanged)
-        return PF_OK;
-    return pfi_replace_file(&self->file, write_content, self);
+    self->file.content = self->offer.content;
+    return self->unchanged ? PF_OK : pfi_transaction_apply(&self->transaction, &self->file, 1);
 }
 
 /* An instance that was captured over its own prefab becomes one of the new version, or a merge
@@ -169,6 +164,8 @@ static pf_status submit(submission *self) {
     pfi_load_result result;
     pf_status status = pfi_load(service->store, service->folder,
                                 &(pfi_load_options){.offer = &self->offer}, &result);
+    if (!pfi_transaction_end(&self->transaction, status == PF_OK))
+        pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
     if (status == PF_OK) {
         /* A folder's fingerprint is the sum of its files', so what others write meanwhile still
          * shows.
@@ -181,8 +178,6 @@ static pf_status submit(submission *self) {
         status = adopt(self);
         pfi_announce(service, same ? &same : result.prefabs.items,
                      same ? 1 : result.prefabs.count);
-    } else if (self->file.written && !pfi_replacement_undo(&self->file)) {
-        pfi_error_context("the new file is valid and stays in the folder, but is not loaded");
     }
     pfi_load_result_free(&result);
     return status;
@@ -198,6 +193,7 @@ static bool take_content(void *user, const void *bytes, size_t size) {
 static pf_status submit_printed(submission *self, pf_status printed) {
     if (printed == PF_ERROR_IO)
         return PFI_FAIL(PF_ERROR_MEMORY, "out of memory for the prefab's text");
+    self->printed = true;
     return printed == PF_OK ? submit(self) : printed;
 }
 
@@ -222,6 +218,15 @@ static pf_status method_capture(pfi_call *call) {
     PFI_TRY(begin(&self, call, call->arguments[1]));
     PFI_TRY(pfi_take_target(call, call->arguments[0], "the object", &self.captured));
     PFI_TRY(pfi_option_flag(call, "variant", &variant));
+    if (self.replace && self.file.keep && !variant &&
+        pfi_is_instance_of(self.captured.served->world, self.captured.object,
+                           pf_store_find_prefab(call->service->store, self.name))) {
+        /* Its differences are the least that can be written, if an edit can say them all. */
+        pf_status status = pfi_folder_apply(call, self.captured, NULL,
+                                            (pfi_apply_options){.keep = true, .whole = true});
+        if (status == PF_OK || status == PF_ERROR_MEMORY || status == PF_ERROR_IO)
+            return status;
+    }
     /* It prints and parses all that it allocates, so a byte is more work here. */
     call->service->meter.work_left /= 2;
     pfi_source *source =

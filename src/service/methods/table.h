@@ -29,6 +29,7 @@ typedef struct pfi_method {
     .required = (least), .allowed = (most)
 
 extern const pfi_method pfi_object_methods[], pfi_query_methods[], pfi_group_methods[],
-    pfi_world_methods[], pfi_snapshot_methods[], pfi_store_methods[], pfi_prefab_file_methods[];
+    pfi_world_methods[], pfi_snapshot_methods[], pfi_store_methods[], pfi_prefab_file_methods[],
+    pfi_difference_methods[];
 
 #endif

@@ -126,6 +126,7 @@ static void put_scalar(printer *self, pfi_yaml *node, const listing *in, bool is
         put_text(self, text);
         return;
     }
+    put(self, node->tagged_text ? "!!str " : "");
     pfi_quoting quoting = pfi_yaml_quoting(text);
     if (node->plain &&
         strspn(text.data, "+-.0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") ==
@@ -141,9 +142,7 @@ static void put_scalar(printer *self, pfi_yaml *node, const listing *in, bool is
 
 /* Roughly, in flow style; and more than any limit if it asks for lines. */
 static size_t width_of(const pfi_yaml *node) {
-    const pfi_edit_item *item = pfi_item_of(node);
-    bool was_block = item->span && item->span->first && !item->span->flow;
-    if (node->count > 0 && (item->block || was_block))
+    if (node->count > 0 && node->block)
         return WIDEST_FLOW + 1;
     size_t width = node->text.length;
     for (size_t i = 0; i < pfi_yaml_length(node) && width <= WIDEST_FLOW; i++)

@@ -32,7 +32,6 @@ typedef struct pfi_edit_item {
     pfi_yaml yaml;
     pfi_span *span; /* or null */
     size_t capacity;
-    bool block;
     bool merged;     /* it is a key that a merge key gave */
     pfi_span *merge; /* of a mapping: its merge key */
     pfi_yaml *merge_value;

@@ -1,11 +1,10 @@
-/* The tree of an edit: making it from a file, changing it, and checking the text that results. */
+/* The tree of an edit: making it from a file, and changing it. */
 #include "text/edit/spans.h"
-
-#include "text/escape/escape.h"
 
 #include <math.h>
 
 #define INTEGER_TAG "!!int "
+#define TEXT_TAG "!!str "
 
 static bool is_sound(const pfi_edit *edit) {
     return edit->document.status == PF_OK;
@@ -93,6 +92,11 @@ pfi_yaml *pfi_edit_text(pfi_edit *edit, pfi_text text) {
 }
 
 pfi_yaml *pfi_edit_word(pfi_edit *edit, const char *word) {
+    if (strncmp(word, TEXT_TAG, strlen(TEXT_TAG)) == 0)
+        return new_node(edit,
+                        (pfi_yaml){.text = own_text(edit, pfi_text_of(word + strlen(TEXT_TAG))),
+                                   .tagged_text = true},
+                        0);
     if (strcmp(word, "\"\"") == 0)
         return pfi_edit_text(edit, pfi_text_of(""));
     bool tagged = strncmp(word, INTEGER_TAG, strlen(INTEGER_TAG)) == 0;
@@ -105,10 +109,7 @@ pfi_yaml *pfi_edit_word(pfi_edit *edit, const char *word) {
 }
 
 pfi_yaml *pfi_edit_collection(pfi_edit *edit, pfi_yaml_kind kind, bool block) {
-    pfi_yaml *node = new_node(edit, (pfi_yaml){.kind = kind, .text = {"", 0}}, 0);
-    if (node)
-        pfi_item_of(node)->block = block;
-    return node;
+    return new_node(edit, (pfi_yaml){.kind = kind, .text = {"", 0}, .block = block}, 0);
 }
 
 pfi_yaml *pfi_edit_node(pfi_edit *edit, const pfi_yaml_document_node *built) {
@@ -232,7 +233,9 @@ bool pfi_yaml_same(const pfi_yaml *a, const pfi_yaml *b) {
     if (a->kind != b->kind || a->count != b->count)
         return false;
     if (a->kind == PFI_YAML_SCALAR)
-        return pfi_text_equal(a->text, b->text) && pfi_yaml_resolve(a) == pfi_yaml_resolve(b);
+        return pfi_text_equal(a->text, b->text) &&
+               ((a->plain == b->plain && a->tagged_float == b->tagged_float) ||
+                pfi_yaml_resolve(a) == pfi_yaml_resolve(b));
     for (size_t i = 0, at = 0; i < a->count; i++, at++) {
         if (a->kind == PFI_YAML_SEQUENCE) {
             if (!pfi_yaml_same(a->items[i], b->items[i]))
@@ -306,66 +309,4 @@ pfi_yaml *pfi_edit_set(pfi_edit *edit, pfi_yaml *mapping, pfi_text key, pfi_yaml
     }
     pfi_edit_insert(edit, mapping, SIZE_MAX, pfi_edit_text(edit, key), value);
     return mapping && is_sound(edit) ? value : NULL;
-}
-
-/* In the byte order of the file, which is UTF-16. */
-static pf_status encode(pfi_edit *edit, pfi_text *text) {
-    const uint8_t *old = (const uint8_t *)edit->file.content.data;
-    size_t high = old[0] == 0xFF || (old[0] && !old[1]), length = 0;
-    uint8_t *bytes = pfi_arena_allocate(&edit->document.arena, text->length, 2);
-    if (!bytes)
-        return PF_ERROR_MEMORY;
-    for (size_t at = 0; at < text->length;) {
-        uint32_t code = pfi_next_character(*text, &at), units[] = {code, 0};
-        if (code > 0xFFFF) {
-            units[0] = 0xD800 | (code - 0x10000) >> 10;
-            units[1] = 0xDC00 | (code & 0x3FF);
-        }
-        for (size_t i = 0; i < 2 && units[i]; i++, length += 2) {
-            bytes[length + high] = (uint8_t)(units[i] >> 8);
-            bytes[length + 1 - high] = (uint8_t)units[i];
-        }
-    }
-    *text = (pfi_text){(const char *)bytes, length};
-    return PF_OK;
-}
-
-/* Leaves `text` null if it would not say what the tree does. */
-static pf_status print_checked(pfi_edit *edit, bool requote, pfi_text *text) {
-    pfi_arena scratch = {.allocator = edit->document.arena.allocator};
-    pfi_faults faults = {0};
-    pfi_writer out;
-    pfi_writer_init(&out, scratch.allocator);
-    pfi_edit_print(edit, requote, &out);
-    pfi_text printed = {out.bytes.count ? out.bytes.items : "", out.bytes.count};
-    pf_status status = out.status == PF_OK ? edit->document.status : out.status;
-    const pfi_yaml *root =
-        status == PF_OK
-            ? pfi_yaml_parse(&scratch, (pfi_text_file){edit->file.name, printed}, &faults)
-            : NULL;
-    *text = (pfi_text){0};
-    if (root && faults.count == 0 && pfi_yaml_same(root, edit->root))
-        *text = own_text(edit, printed);
-    pfi_arena_free(&scratch);
-    pfi_writer_free(&out);
-    return faults.out_of_memory || !is_sound(edit) ? PF_ERROR_MEMORY : status;
-}
-
-pf_status pfi_edit_finish(pfi_edit *edit, pfi_text *content) {
-    PFI_TRY(edit->document.status);
-    pfi_text text = edit->file.content;
-    if (edit->changed) {
-        PFI_TRY(print_checked(edit, false, &text));
-        /* A scalar in block style can swallow the lines that come to follow it. */
-        if (!text.data)
-            PFI_TRY(print_checked(edit, true, &text));
-        if (!text.data)
-            return PFI_FAIL_AT(
-                PF_ERROR_FORMAT, (pfi_place){.file = edit->file.name},
-                "the edit cannot be written without changing what else the file says");
-        if (edit->text.data != edit->file.content.data)
-            PFI_TRY(encode(edit, &text));
-    }
-    *content = text;
-    return PF_OK;
 }

@@ -348,9 +348,12 @@ static pf_status take_event(void *user, const yaml_event_t *event) {
     builder *build = user;
     build->latest = NULL;
     PFI_TRY(build_from(build, event));
-    if (!build->observer || !build->latest)
+    if (!build->latest)
         return PF_OK;
-    return build->observer->see(build->observer->user, token_of(event, build->latest));
+    pfi_yaml_token token = token_of(event, build->latest);
+    if (event->type == YAML_SEQUENCE_START_EVENT || event->type == YAML_MAPPING_START_EVENT)
+        build->latest->block = !token.flow;
+    return build->observer ? build->observer->see(build->observer->user, token) : PF_OK;
 }
 
 /* Text that is JSON for longer than it is YAML has its fault where it stops being JSON. */

@@ -32,6 +32,7 @@ typedef struct pfi_yaml {
     uint32_t count;          /* of elements or pairs */
     uint32_t weight;         /* what an alias to it adds */
     bool plain;              /* a scalar that is neither quoted nor tagged as a string */
+    bool block;              /* a collection that is written without brackets */
     bool tagged_float, tagged_integer, tagged_text, tagged_not_text;
 } pfi_yaml;
 

@@ -20,10 +20,6 @@ static inline const pfi_type *pfi_type_if_known(const pfi_schema *schema,
     return named ? pfi_schema_find(schema, pfi_packed_text(name)) : NULL;
 }
 
-/* `type` is null if it is unknown. A value that does not suit its type is written as it is. */
-pfi_yaml_document_node *pfi_yaml_document_value(pfi_yaml_document *out, const pfi_type *type,
-                                                const msgpack_object *packed);
-
 /* Adds a pair of an entry or a declaration, whose value has no type. */
 void pfi_yaml_add_setting(pfi_yaml_document *out, pfi_yaml_document_node *mapping,
                           const msgpack_object_kv *pair);

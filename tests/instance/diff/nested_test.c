@@ -319,8 +319,9 @@ START_TEST(a_failed_allocation_loses_no_link) {
         worked = call == 0   ? pf_revert(world, sword, NULL) == PF_OK
                  : call < 3  ? pf_world_merge(world) == PF_OK
                  : call == 3 ? pf_clone(world, sword, NULL).id != 0
-                 : call == 4 ? pf_world_save(world, (pf_sink){buffer_write, &again}, NULL) == PF_OK
-                             : (restored = pf_world_restore(world, save.text, save.length, NULL)) != NULL;
+                 : call == 4
+                     ? pf_world_save(world, (pf_sink){buffer_write, &again}, NULL) == PF_OK
+                     : (restored = pf_world_restore(world, save.text, save.length, NULL)) != NULL;
         project.counts.fail_at = 0;
         pf_restored_free(restored);
         free(again.text);

@@ -42,6 +42,7 @@ START_TEST(a_file_is_replaced_only_on_request_and_every_version_is_kept) {
     DONE("put_prefab", "'bullet','name: A'" REPLACE);
     DONE("put_prefab", "'bullet','name: A'");
     DONE("put_prefab", "'bullet','name: A'" REPLACE);
+    DONE("rename", "$0,'B'");
     DONE("capture", "$0,'bullet'" REPLACE);
     assert_file(it, "bullet.prefab.yaml.~1~", original);
     assert_file(it, "bullet.prefab.yaml.~2~", "name: A");
@@ -108,44 +109,86 @@ END_TEST
 static const struct {
     const char *old, *given, *written;
 } carried[] = {
-    {"aliases: a", "# Mine.\nname: N # too\n", "# Mine.\naliases: [\"a\"]\nname: N # too\n"},
-    {"aliases: [a, '1']", "{}", "{aliases: [\"a\", \"1\"], }"},
+    {"aliases: a", "# Mine.\nname: N # too\n", "# Mine.\naliases: a\nname: N # too\n"},
+    {"aliases: [a, '1']", "{}", "{\"aliases\": [\"a\", \"1\"]}"},
     {OLD_CHILD, "{\"name\": \"\xE2\x80\xA8\", \"children\": [{\"id\": \"b\"}]}",
      "{\"name\": \"\xE2\x80\xA8\", \"children\": [{\"renamed_from\": [\"A\"], \"id\": \"b\"}]}"},
-    {"aliases: a", "# Bare.", "# Bare.\naliases: [\"a\"]\n"},
+    {"aliases: a", "# Bare.", "# Bare.\naliases: a\n"},
     {"aliases: [a, b]",
      "\xEF\xBB\xBF"
      "aliases: [b]",
      "\xEF\xBB\xBF"
-     "aliases: [\"a\", b]"},
-    {"aliases: a", "aliases:\n  - b\n", "aliases:\n  - \"a\"\n  - b\n"},
-    {"aliases: a", "aliases:\n- b\n", "aliases:\n- \"a\"\n- b\n"},
+     "aliases: [a, b]"},
+    {"aliases: a", "aliases:\n  - b\n", "aliases:\n  - a\n  - b\n"},
+    {"aliases: a", "aliases:\n- b\n", "aliases:\n- a\n- b\n"},
     {"aliases: a", "aliases: []", "aliases: []"},
     {"aliases: [a", "{}", "{}"},
     {OLD_CHILD, "children:\r\n  - name: B\r\n",
-     "children:\r\n  - renamed_from: [\"A\"]\n    name: B\r\n"},
+     "children:\r\n  - renamed_from: [A]\r\n    name: B\r\n"},
     {OLD_CHILD, "children: [{name: é}, {id: b}]",
-     "children: [{name: é}, {renamed_from: [\"A\"], id: b}]"},
+     "children: [{name: é}, {renamed_from: [A], id: b}]"},
     {OLD_CHILD, "children: [{name: C, renamed_from: 'B'}]",
-     "children: [{name: C, renamed_from: [\"A\", \"B\"]}]"},
+     "children: [{name: C, renamed_from: [A, B]}]"},
     {OLD_CHILD, "children: [{name: Other}]", "children: [{name: Other}]"},
     {"overrides: {X: {" OLD_CHILD "}}", "overrides: {X: {children: [{name: B}]}}",
-     "overrides: {X: {children: [{renamed_from: [\"A\"], name: B}]}}"},
-    {OLD_CHILD, "children: [&b {name: B}]", NULL},
+     "overrides: {X: {children: [{renamed_from: [A], name: B}]}}"},
+    {OLD_CHILD, "children: [&b {name: B}]", "children: [&b {renamed_from: [A], name: B}]"},
 };
 
 START_TEST(former_names_go_into_the_new_text) {
     pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
     pfi_arena arena = {.allocator = &allocator};
     pfi_text content = pfi_text_of(carried[_i].given);
-    pf_status status = pfi_carry_former_names(&arena, pfi_text_of(carried[_i].old), &content);
-    if (carried[_i].written) {
-        ASSERT_OK(status);
-        ck_assert_str_eq(content.data, carried[_i].written);
-    } else {
-        ASSERT_FAILS(status, PF_ERROR_ARGUMENT, "former name 'A'");
-    }
+    ASSERT_OK(pfi_prefab_text_replace(&arena, pfi_text_of(carried[_i].old), false, &content));
+    ck_assert_str_eq(content.data, carried[_i].written);
     pfi_arena_free(&arena);
+}
+END_TEST
+
+#define CART(first, second) "# A cart.\nchildren:\n" first second
+#define FRONT "  - name: Front  # leads\n"
+#define BACK "  - {name: 'Back', active: true}\n"
+
+START_TEST(a_map_and_a_capture_keep_the_comments_of_the_file) {
+    test_service *it = service_open();
+    folder_write(&it->folder, "cart.prefab.yaml", CART(FRONT, BACK));
+    DONE("put_prefab",
+         "'cart',{'children':[{'name':'Back','active':true},{'name':'Front'}]}" REPLACE);
+    assert_file(it, "cart.prefab.yaml", CART(BACK, FRONT));
+    service_expect(it, "instantiate", "'cart'", "[$0]");
+    service_expect(it, "find", "$0,'Front'", "$1");
+    DONE("set_active", "$1,false");
+    DONE("capture", "$0,'cart'" REPLACE);
+    assert_file(it, "cart.prefab.yaml", CART(BACK, FRONT "    active: false\n"));
+    assert_file(it, "cart.prefab.yaml.~2~", CART(BACK, FRONT));
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_client_applies_one_difference_or_all) {
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'bullet',{'count':2}", "[$0,$1]");
+    DONE("set", "$0,'Motion.drag',2");
+    DONE("set_active", "$0,false");
+#define DRAG                                                                                      \
+    "{'kind':'field','name':'bullet','handle':$0,'position':0,'component':'Motion','field':'"     \
+    "Motion.drag'}"
+    service_expect(it, "differences", "$0",
+                   "[{'kind':'active','name':'bullet','handle':$0,'position':0}," DRAG "]");
+    DONE("apply", "$0,{'difference':" DRAG "}");
+    ASSERT_HAS(it->news, "bullet");
+    assert_file(it, "bullet.prefab.yaml", "# Small.\ncomponents: {Motion: {drag: 2}}\n");
+    service_expect(it, "differences", "$1", "[]");
+    service_expect(it, "get", "$1,'Motion.drag'", "2");
+    REFUSED("apply", "$0,{'difference':" DRAG "}", PF_ERROR_NOT_FOUND, "that difference");
+    REFUSED("apply", "$0,{'prefab':'ship'}", PF_ERROR_ARGUMENT, "no say");
+    DONE("apply", "$0");
+    service_expect(it, "differences", "$0", "[]");
+    assert_file(it, "bullet.prefab.yaml.~1~", NULL);
+    service_restart(it, (pf_server_desc){.read_only = true});
+    service_expect(it, "instantiate", "'bullet'", "[$2]");
+    REFUSED("apply", "$2", PF_ERROR_DENIED, "read-only");
+    service_close(it);
 }
 END_TEST
 
@@ -207,6 +250,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_capture_keeps_the_former_names_that_other_files_use);
     tcase_add_test(tests, an_instance_that_is_captured_over_its_prefab_gets_nothing_twice);
     tcase_add_loop_test(tests, former_names_go_into_the_new_text, 0, PFI_COUNT_OF(carried));
+    tcase_add_test(tests, a_map_and_a_capture_keep_the_comments_of_the_file);
+    tcase_add_test(tests, a_client_applies_one_difference_or_all);
     tcase_add_test(tests, a_save_is_replaced_only_on_request_and_the_last_is_kept);
     tcase_add_test(tests, clients_cannot_fill_the_disk_but_may_save_for_ever);
     tcase_add_test(tests, a_put_is_checked_against_what_others_have_written);
