@@ -275,6 +275,32 @@ START_TEST(a_nested_root_differs_from_and_reverts_to_how_it_was_placed) {
 }
 END_TEST
 
+/* The owner lives, is destroyed, has lost the item, or is of a prefab that was unloaded. */
+START_TEST(a_taken_item_keeps_its_link_when_its_type_changes) {
+    pf_world *world = project.world;
+    folder_write(&project.folder, "edge.types.yaml", "Edge: {fields: {sharp: i32, worn: i32}}");
+    EDIT("knife", "components: {Edge: {sharp: 1, worn: 1}}", "cook",
+         "children: [{name: Knife, prefab: knife, components: {Edge: {worn: 1}}}]");
+    pf_object cook = project_spawn("cook", 0), knife = take(cook, "Knife");
+    if (_i == 1)
+        ASSERT_OK(pf_destroy(world, cook));
+    folder_write(&project.folder, "edge.types.yaml",
+                 "Edge: {fields: {length: f64, sharp: i32, worn: i32}}");
+    EDIT("knife", "components: {Edge: {sharp: 2, worn: 2}}");
+    if (_i > 1)
+        EDIT("cook", _i == 2 ? "children: [{name: Spoon}]" : "");
+    merge();
+    ASSERT_PREFAB(knife, ".", "knife");
+    if (_i == 3) {
+        ASSERT_OK(pf_destroy(world, cook));
+        EDIT("spoon", "name: Spoon");
+        merge();
+    }
+    ck_assert_int_eq(INT_AT(knife, ".", "Edge.sharp"), 2);
+    ck_assert_int_eq(INT_AT(knife, ".", "Edge.worn"), 1);
+}
+END_TEST
+
 START_TEST(a_variant_is_known_through_all_its_bases) {
     play();
     EDIT("king", "prefab: chief", "broken", "prefab: nothing");
@@ -461,6 +487,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_nested_in_a_captured_prefab_outlasts_it_in_a_save);
     tcase_add_loop_test(tests, a_nested_root_differs_from_and_reverts_to_how_it_was_placed, 0,
                         FORMS);
+    tcase_add_loop_test(tests, a_taken_item_keeps_its_link_when_its_type_changes, 0, 4);
     tcase_add_test(tests, a_variant_is_known_through_all_its_bases);
     tcase_add_loop_test(tests, a_failed_allocation_loses_no_link, 0, 12);
     tcase_add_loop_test(tests, random_play_keeps_every_link, 0, 20);

@@ -86,9 +86,21 @@ static pf_restored *restore_sections(const pfi_text *sections) {
     return restored;
 }
 
+/* Its prefab is another by now, so that what is nested in it falls back. */
+static text_buffer save_with_fallbacks(void) {
+    ck_assert_ptr_nonnull(pf_capture(scene.world, scene_spawn("ship"), "design", NULL));
+    text_buffer save = save_tree(scene.world, scene_spawn("design"));
+    ck_assert_ptr_nonnull(pf_capture(scene.world, scene_spawn("bullet"), "design", NULL));
+    pf_restored *restored = pf_world_restore(scene.world, save.text, save.length, NULL);
+    ck_assert_ptr_null(pf_prefab_of(scene.world, restored->roots[0]));
+    ck_assert_ptr_nonnull(pf_prefab_of(scene.world, scene_find(restored->roots[0], "Left")));
+    pf_restored_free(restored);
+    return save;
+}
+
 START_TEST(altered_bytes_with_a_right_checksum_restore_whole_or_not_at_all) {
     static const char values[] = {0, 1, 2, 3, 5, (char)0x90, (char)0xC0};
-    text_buffer save = save_tree(scene.world, make_level());
+    text_buffer save = _i ? save_with_fallbacks() : save_tree(scene.world, make_level());
     pfi_cursor cursor = {.bytes = save.text, .size = save.length};
     pfi_text sections[PFI_SAVE_SECTIONS];
     ASSERT_OK(pfi_container_read_start(&cursor, &pfi_save_format));
@@ -204,7 +216,8 @@ void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_cut_or_flipped_save_is_refused);
     tcase_add_test(tests, a_newer_version_is_named);
-    tcase_add_test(tests, altered_bytes_with_a_right_checksum_restore_whole_or_not_at_all);
+    tcase_add_loop_test(tests, altered_bytes_with_a_right_checksum_restore_whole_or_not_at_all, 0,
+                        2);
     tcase_add_loop_test(tests, a_table_that_makes_no_sense_is_refused, 0, 12);
     tcase_add_test(tests, each_allocation_of_a_save_may_fail);
     tcase_add_test(tests, each_allocation_of_a_restore_may_fail);
