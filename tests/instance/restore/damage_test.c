@@ -88,12 +88,14 @@ static pf_restored *restore_sections(const pfi_text *sections) {
 
 /* Its prefab is another by now, so that what is nested in it falls back. */
 static text_buffer save_with_fallbacks(void) {
-    ck_assert_ptr_nonnull(pf_capture(scene.world, scene_spawn("ship"), "design", NULL));
+    pf_object hangar = must(pf_create(scene.world, "Hangar", (pf_object){0}));
+    must(pf_instantiate(scene.world, "ship", &(pf_spawn_desc){.parent = hangar}));
+    ck_assert_ptr_nonnull(pf_capture(scene.world, hangar, "design", NULL));
     text_buffer save = save_tree(scene.world, scene_spawn("design"));
     ck_assert_ptr_nonnull(pf_capture(scene.world, scene_spawn("bullet"), "design", NULL));
     pf_restored *restored = pf_world_restore(scene.world, save.text, save.length, NULL);
     ck_assert_ptr_null(pf_prefab_of(scene.world, restored->roots[0]));
-    ck_assert_ptr_nonnull(pf_prefab_of(scene.world, scene_find(restored->roots[0], "Left")));
+    ck_assert_ptr_nonnull(pf_prefab_of(scene.world, scene_find(restored->roots[0], "ship")));
     pf_restored_free(restored);
     return save;
 }
