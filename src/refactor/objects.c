@@ -19,8 +19,10 @@ static pf_status find_object(const refactor_renaming *renaming, object *found) {
     while (colon &&
            !(found->prefab = pfi_catalog_find(store, (pfi_text){given, (size_t)(colon - given)})))
         colon = strchr(colon + 1, ':');
-    if (!colon)
-        return pfi_fail_unknown_prefab(store, (pfi_text){given, (size_t)(first - given)}, true);
+    if (!colon) {
+        (void)pfi_fail_unknown_prefab(store, (pfi_text){given, (size_t)(first - given)}, true);
+        return pfi_failure();
+    }
     found->blueprint = pf_blueprint_open(found->prefab);
     pf_object handle =
         found->blueprint ? pf_blueprint_find(found->blueprint, colon + 1) : (pf_object){0};
@@ -43,10 +45,11 @@ static const refactor_entry *naming_entry(const refactor_workspace *workspace,
                                           size_t count) {
     pfi_lineage lineage = lineage_of(wanted);
     const refactor_entry *own = &entries[lineage.entry], *found = lineage.origin ? NULL : own;
-    for (const refactor_entry *at = own + 1; at < entries + count; at++)
-        if (at->parent == own && at->target && pfi_yaml_find(at->node, "name") &&
-            refactor_override_target(workspace, at, NULL) == lineage.origin)
-            found = at;
+    for (size_t i = lineage.entry + 1; i < count; i++)
+        if (entries[i].parent == own && entries[i].target &&
+            pfi_yaml_find(entries[i].node, "name") &&
+            refactor_override_target(workspace, &entries[i], NULL) == lineage.origin)
+            found = &entries[i];
     return found;
 }
 

@@ -96,12 +96,15 @@ refactor_file *refactor_file_of(const refactor_workspace *workspace, const pf_pr
 /* One layer, on its way into the store. */
 typedef struct staging {
     refactor_workspace *workspace;
-    refactor_file **files; /* those of types first */
-    size_t count, types_count;
+    size_t first, count, types_count; /* of the files, where those of types come first */
     pfi_change *change;
     pfi_text_options options;
     pfi_faults faults;
 } staging;
+
+static refactor_file *file_at(const staging *stage, size_t index) {
+    return stage->workspace->files.items[stage->first + index];
+}
 
 static pf_status stage_types(staging *stage) {
     pfi_source **sources = (pfi_source **)pfi_arena_allocate(&stage->workspace->arena,
@@ -109,7 +112,7 @@ static pf_status stage_types(staging *stage) {
     if (!sources)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < stage->types_count; i++) {
-        const refactor_file *file = stage->files[i];
+        const refactor_file *file = file_at(stage, i);
         sources[i] = pfi_types_from_text(
             &stage->options, (pfi_text_file){file->listed.path, file->content}, &stage->faults);
     }
@@ -148,7 +151,7 @@ static pf_status stage_prefab(staging *stage, refactor_file *file) {
 
 static pf_status stage_files(staging *stage) {
     for (size_t i = 0; i < stage->types_count; i++) {
-        refactor_file *file = stage->files[i];
+        refactor_file *file = file_at(stage, i);
         if (file->edit && file->stale)
             PFI_TRY(pfi_edit_finish(file->edit, &file->content));
         file->stale = false;
@@ -157,7 +160,7 @@ static pf_status stage_files(staging *stage) {
     PFI_TRY(stage_types(stage));
     PFI_TRY(stage_types(stage));
     for (size_t i = stage->types_count; i < stage->count; i++)
-        PFI_TRY(stage_prefab(stage, stage->files[i]));
+        PFI_TRY(stage_prefab(stage, file_at(stage, i)));
     return pfi_faults_finish(&stage->faults);
 }
 
@@ -174,9 +177,8 @@ static pf_status load_layer(refactor_workspace *workspace, size_t layer) {
                      .faults = {.log = &store->registry.log}};
     if (!stage.change)
         return pfi_failure();
-    for (size_t i = workspace->files.count; i-- > 0;)
-        if (workspace->files.items[i]->layer == layer)
-            stage.files = &workspace->files.items[i];
+    for (size_t i = 0; i < layer; i++)
+        stage.first += workspace->folders[i].types.count + workspace->folders[i].prefabs.count;
     pf_status status = stage_files(&stage);
     if (status == PF_OK)
         return pfi_change_commit(stage.change, NULL);

@@ -252,7 +252,7 @@ class Refactoring(unittest.TestCase):
         self.refused("in 'b', the place or activity of 'Old'", "rename", "object", "a:Old", "New")
 
     def test_a_store_with_an_error_is_left_alone(self):
-        for text, words in (("children: [", "bad.prefab.yaml:"), ("prefab: gone", "unknown prefab")):
+        for text, words in (("children: [", "bad.prefab.yaml:"), ("prefab: x", "unknown prefab")):
             self.write({**spelled(), "bad.prefab.yaml": text})
             self.refused(words, "rename", "type", "Gun", "Weapon")
             self.refused(words, "ids")
@@ -281,7 +281,7 @@ class Refactoring(unittest.TestCase):
         self.prefab("rename", "object", "b:a/Y", "Z")
         self.prefab("rename", "object", "a:.", "Top")
         self.assertEqual(self.files()["b.prefab.yaml"],
-                         "children: [{prefab: a, overrides: {X: {name: Z, renamed_from: \"Y\"}}}]\n")
+                         'children: [{prefab: a, overrides: {X: {name: Z, renamed_from: "Y"}}}]\n')
         self.assertIn("{Top/Z:", self.files()["c.prefab.yaml"])
         self.prefab("rename", "object", "b:Top", "Mine")
         self.assertIn("{Mine/Z:", self.files()["c.prefab.yaml"])
@@ -333,9 +333,9 @@ class Refactoring(unittest.TestCase):
                              "children: [{name: Fin, id: tail}, {name: Left-Wing}]\n",
             "c.prefab.yaml": "children: [{prefab: a}, {name: Tail}]\n"})
         self.assertEqual(self.prefab("ids"), "3 files changed\n")
-        self.assertEqual({name: re.findall(r"id: (\w+)", text) for name, text in self.files().items()},
-                         {"a.prefab.yaml": ["left_wing", "left_wing_2", "tail_2", "gone_2", "object"],
-                          "b.prefab.yaml": ["tail", "left_wing_3"], "c.prefab.yaml": ["a", "tail"]})
+        ids = {name[0]: re.findall(r"id: (\w+)", text) for name, text in self.files().items()}
+        self.assertEqual(ids, {"a": ["left_wing", "left_wing_2", "tail_2", "gone_2", "object"],
+                               "b": ["tail", "left_wing_3"], "c": ["a", "tail"]})
         self.assertEqual(self.prefab("ids"), "0 files changed\n")
 
 

@@ -71,7 +71,8 @@ def main():
             shutil.rmtree(folder)
         cost, changed = min(runs)
         baseline = baseline or cost
-        print(f"{name:22} {cost:9.3f} {'M' if counting else 's'} {cost / baseline:5.2f}x  {changed}")
+        unit = "M" if counting else "s"
+        print(f"{name:22} {cost:9.3f} {unit} {cost / baseline:5.2f}x  {changed}")
 
 
 if __name__ == "__main__":
