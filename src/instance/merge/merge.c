@@ -141,9 +141,7 @@ static pf_status merge(pf_world *world) {
     merger self = {
         .world = world, .plan = pfi_plan_begin(world), .arena.allocator = world->allocator};
     self.plan.cause = PF_CAUSE_RELOAD;
-    pf_status status = pfi_orphans_settle(world);
-    if (status == PF_OK && world->behind)
-        status = migrate(&self);
+    pf_status status = world->behind ? migrate(&self) : pfi_orphans_settle(world);
     const upgrade *unused;
     for (pfi_spawning *each = world->spawnings; status == PF_OK && each; each = each->next)
         status = find_upgrade(&self, *pfi_spread_version(each), &unused);

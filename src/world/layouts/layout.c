@@ -247,8 +247,10 @@ pfi_layout *pfi_layout_create(const pfi_structure *structure, const pfi_schema *
 }
 
 pfi_layout *pfi_layout_without(pfi_layout *model, const pfi_schema *schema, const bool *omitted) {
-    pfi_structure structure = {.allocator = model->allocator};
-    pf_status status = PF_OK;
+    uint32_t *words = pfi_allocate(model->allocator, model->word_count * sizeof *words);
+    pfi_structure structure = {.allocator = model->allocator,
+                               .words = {words, 0, model->word_count}};
+    pf_status status = words ? PF_OK : PF_ERROR_MEMORY;
     for (uint32_t at = 0; status == PF_OK && at < model->node_count; at++) {
         const pfi_node *node = &model->nodes[at];
         status = pfi_structure_add_node(&structure, node->parent, node->name, node->active);

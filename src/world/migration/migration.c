@@ -317,6 +317,7 @@ pf_status pfi_migration_begin(pfi_migration *self, pf_world *world, pfi_schema *
                             .to = schema,
                             .arena.allocator = world->allocator,
                             .conversion.heap = &world->heap};
+    PFI_TRY(pfi_orphans_settle(world));
     pfi_saved_error before;
     pfi_error_save(&before);
     world->heap.schema = schema;

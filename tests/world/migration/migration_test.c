@@ -1,5 +1,6 @@
 /* Reloading types under live objects. */
 #include "support/project.h"
+#include "support/saves.h"
 
 #include <prefab/changes.h>
 #include <prefab/checksum.h>
@@ -410,6 +411,43 @@ START_TEST(an_older_snapshot_is_restored_in_the_new_types) {
 }
 END_TEST
 
+START_TEST(a_nested_instance_that_outlived_its_owner_follows_its_prefab) {
+    folder_write(&project.folder, "camp.prefab.yaml", "children: [{name: Guard, prefab: hero}]");
+    load(BEFORE, HERO);
+    pf_object camp = project_spawn("camp", PF_CLONE_COMPILED), guard = project_find(camp, "Guard");
+    pf_object staying = project_find(project_spawn("camp", PF_CLONE_COMPILED), "Guard");
+    ASSERT_OK(pf_detach(project.world, guard, PF_LOCAL));
+    ASSERT_OK(pf_destroy(project.world, camp));
+    pf_snapshot *snapshot = pf_snapshot_create(project.world);
+    ASSERT_OK(pf_snapshot_take(snapshot));
+    load(AFTER, "components: {Unit: {mana: 8}}");
+    for (int round = 0; round < 2; round++) {
+        ASSERT_OK(pf_world_merge(project.world));
+        ASSERT_NUMBER(guard, "Unit.mana", 8);
+        ASSERT_NUMBER(staying, "Unit.mana", 8);
+        ASSERT_OK(pf_snapshot_restore(snapshot));
+        ck_assert_ptr_eq(pf_prefab_of(project.world, guard), project_prefab("hero"));
+        ck_assert_ptr_eq(pf_prefab_of(project.world, staying), project_prefab("hero"));
+    }
+    pf_snapshot_destroy(snapshot);
+}
+END_TEST
+
+START_TEST(a_world_saves_and_restores_before_and_after_it_merges) {
+    load(BEFORE, HERO);
+    pf_object hero = spawn();
+    SET(hero, "Unit.hp", pf_int(40));
+    load(AFTER, NULL);
+    text_buffer early = save_tree(project.world, hero);
+    pf_object copy = round_trip(project.world, hero);
+    ASSERT_OK(pf_world_merge(project.world));
+    ASSERT_NUMBER(hero, "Unit.life", 40);
+    ASSERT_SAME_TREE(project.world, hero, copy);
+    ASSERT_SAME_TREE(project.world, hero, restore_tree(project.world, early, NULL));
+    ASSERT_SAME_TREE(project.world, hero, round_trip(project.world, hero));
+}
+END_TEST
+
 START_TEST(a_clone_keeps_the_old_types_until_it_merges_or_is_restored_into) {
     load(BEFORE, HERO);
     pf_object hero = spawn();
@@ -570,6 +608,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_instance_of_an_unloaded_prefab_is_migrated_too);
     tcase_add_test(tests, a_merge_without_memory_leaves_the_old_types);
     tcase_add_test(tests, an_older_snapshot_is_restored_in_the_new_types);
+    tcase_add_test(tests, a_nested_instance_that_outlived_its_owner_follows_its_prefab);
+    tcase_add_test(tests, a_world_saves_and_restores_before_and_after_it_merges);
     tcase_add_test(tests, a_clone_keeps_the_old_types_until_it_merges_or_is_restored_into);
     tcase_add_loop_test(tests, a_spread_spawn_ends_in_the_new_types, 0, 10);
     tcase_add_test(tests, arguments_reach_their_fields_before_and_across_a_merge);
