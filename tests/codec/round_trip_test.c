@@ -56,14 +56,15 @@ static void set_up(void) {
     static const pf_enum_value_desc moods[] = {{"calm", 0, NULL, NULL}, {"angry", -5, NULL, NULL}};
     ck_assert(pf_store_register_enum(store, &(pf_enum_desc){"Mood", moods, 2, NULL, NULL}));
     ck_assert(pf_store_register_struct(store, &(pf_struct_desc){.name = "Tag", .alignment = 1}));
-    ck_assert(PF_REGISTER(store, Numbers, PF_FIELD(Numbers, i64, "i64"),
-                          PF_FIELD(Numbers, u64, "u64"), PF_FIELD(Numbers, f64, "f64"),
-                          PF_FIELD(Numbers, i32, "i32"), PF_FIELD(Numbers, mood, "Mood"),
-                          PF_FIELD(Numbers, u32, "u32"), PF_FIELD(Numbers, f32, "f32"),
-                          PF_FIELD(Numbers, vector, "vec3"), PF_FIELD(Numbers, i16, "i16"),
-                          PF_FIELD(Numbers, u16, "u16"), PF_FIELD(Numbers, i8, "i8"),
-                          PF_FIELD(Numbers, u8, "u8"), PF_FIELD(Numbers, rest, "array<u8, 6>"),
-                          PF_FIELD(Numbers, pointer, "pointer")));
+    pf_type numbers = PF_REGISTER(
+        store, Numbers, PF_FIELD(Numbers, i64, "i64"), PF_FIELD(Numbers, u64, "u64"),
+        PF_FIELD(Numbers, f64, "f64"), PF_FIELD(Numbers, i32, "i32"),
+        PF_FIELD(Numbers, mood, "Mood"), PF_FIELD(Numbers, u32, "u32"),
+        PF_FIELD(Numbers, f32, "f32"), PF_FIELD(Numbers, vector, "vec3"),
+        PF_FIELD(Numbers, i16, "i16"), PF_FIELD(Numbers, u16, "u16"), PF_FIELD(Numbers, i8, "i8"),
+        PF_FIELD(Numbers, u8, "u8"), PF_FIELD(Numbers, rest, "array<u8, 6>"),
+        PF_FIELD(Numbers, pointer, "pointer"));
+    ck_assert(numbers);
     ck_assert(
         PF_REGISTER_AS(store, "Links", Links, &(Links){.cache = 1}, PF_FIELD(Links, plain, "ref"),
                        PF_FIELD_WITH(Links, kept, "list<any>", PF_FIELD_KEEP),

@@ -125,7 +125,7 @@ static void draw_status(SDL_Renderer *renderer, const game_state *game) {
     if (game->problem[0])
         draw_bar(renderer, 30, 86, red, game->problem);
     draw_bar(renderer, HEIGHT - 30, 30, (SDL_Color){.r = 130, .g = 145, .b = 190},
-             "Arrows fly, Space fires, R restarts. Save a prefab file to change the game.");
+             "Arrows fly, Space fires, R restarts, D calls drones, S keeps this start.");
 }
 
 void draw(SDL_Renderer *renderer, const game_state *game) {

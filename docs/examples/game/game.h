@@ -101,6 +101,7 @@ bool register_components(game_state *game);
 bool watch_world(game_state *game);
 void start_level(game_state *game);
 void call_reinforcements(game_state *game);
+void keep_start(game_state *game);
 void play(game_state *game, controls input, float seconds);
 
 /* workers.c. Where threads cannot be had, the main thread does all the work. */

@@ -38,6 +38,8 @@ static bool handle_events(game_state *game) {
             start_level(game);
         if (key == SDLK_d)
             call_reinforcements(game);
+        if (key == SDLK_s)
+            keep_start(game);
     }
     return true;
 }

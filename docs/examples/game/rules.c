@@ -2,6 +2,7 @@
 #include "game.h"
 
 #include <math.h>
+#include <string.h>
 
 bool register_components(game_state *game) {
     pf_store *store = game->store;
@@ -45,6 +46,10 @@ void start_level(game_state *game) {
 
 /* The game knows the drone's parameters, and nothing of what is inside it. */
 void call_reinforcements(game_state *game) {
+    /* The level's own drones count too. */
+    pf_prefab *drone = pf_store_find_prefab(game->store, "ships/drone");
+    if (pf_world_instances(game->world, drone, NULL, 0, NULL) > 2)
+        return;
     const pf_transform places[] = {{.position = {-12, 14, 0}}, {.position = {12, 14, 0}}};
     const pf_vec4 tints[] = {{0.4f, 1, 0.4f, 1}, {0.4f, 0.6f, 1, 1}};
     const pf_argument arguments[] = {
@@ -54,6 +59,19 @@ void call_reinforcements(game_state *game) {
         .parent = game->level, .transforms = places, .arguments = arguments, .argument_count = 2};
     if (pf_spawn(game->world, "ships/drone", 2, NULL, &desc) != PF_OK)
         show_problem(game, pf_last_error());
+}
+
+/* Writes where the player is into the level's file, and none of the other differences. */
+void keep_start(game_state *game) {
+    pf_differences *list = pf_differences_of(game->world, game->level);
+    pf_status status = list ? PF_OK : pf_last_error()->status;
+    for (size_t i = 0; list && i < list->count; i++)
+        if (list->items[i].object.id == game->player.id &&
+            strcmp(list->items[i].field, "Transform.position") == 0)
+            status = pf_apply(game->world, game->level, &list->items[i], NULL);
+    if (status != PF_OK)
+        show_problem(game, pf_last_error());
+    pf_differences_free(list);
 }
 
 static float angle_of(pf_quat rotation) {
