@@ -61,7 +61,7 @@ PF_API size_t pf_blueprint_overrides(const pf_blueprint *blueprint, pf_object ob
 typedef enum pf_dependency_kind {
     PF_DEPENDENCY_BASE,
     PF_DEPENDENCY_NESTED, /* also one that an override swaps in */
-    PF_DEPENDENCY_FIELD   /* named in a `prefab` field */
+    PF_DEPENDENCY_FIELD   /* named in a `prefab` or shared<T> field, argument or default */
 } pf_dependency_kind;
 
 typedef struct pf_dependency {

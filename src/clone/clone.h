@@ -56,12 +56,6 @@ typedef struct pfi_batch {
 pf_status pfi_blit_batch(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
                          const pfi_batch *batch);
 
-static inline pf_status pfi_blit_many(pf_world *world, pfi_pool *pool, size_t count,
-                                      pf_object *roots, const pf_transform *transforms,
-                                      uint32_t parent) {
-    return pfi_blit_batch(world, pool, count, roots, &(pfi_batch){transforms, parent, NULL, 0});
-}
-
 /* Makes `count` clones of an unedited instance whose layout has no parts, and runs no hook. */
 pf_status pfi_blit_clones(pf_world *world, pf_object source, size_t count, pf_object *copies);
 

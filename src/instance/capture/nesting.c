@@ -53,7 +53,8 @@ static pf_prefab *prefab_at(const pf_world *world, uint32_t index) {
     pfi_instance instance;
     pf_prefab *prefab =
         pfi_instance_at(world, index, &instance) ? instance.blueprint->prefab : NULL;
-    return prefab && pfi_catalog_find(prefab->store, prefab->name) == prefab ? prefab : NULL;
+    return prefab && pfi_catalog_find_spawnable(prefab->store, prefab->name) == prefab ? prefab
+                                                                                       : NULL;
 }
 
 /* A nested instance that no other in the capture accounts for. Its root is null for none. */
@@ -64,7 +65,7 @@ static pf_status find_part(pfi_capture *capture, const pfi_indexed_object *index
     if (indexed->nested || !pfi_nested_at(capture->world, pfi_index(indexed->object), &nested))
         return PF_OK;
     pf_prefab *prefab = pfi_nested_version(nested.owner.blueprint, nested.node)->prefab;
-    return pfi_catalog_find(prefab->store, prefab->name) == prefab
+    return pfi_catalog_find_spawnable(prefab->store, prefab->name) == prefab
                ? pfi_subtree_index_describe(&capture->subtree, capture->world, &nested, NULL,
                                             instance)
                : PF_OK;
@@ -100,7 +101,7 @@ pf_status pfi_capture_find_nested(pfi_capture *capture, bool variant, bool parts
 bool pfi_is_instance_of(const pf_world *world, pf_object root, const pf_prefab *prefab) {
     pfi_instance instance;
     return prefab && pfi_instance_at(world, pfi_index(root), &instance) &&
-           pfi_catalog_find(prefab->store, instance.blueprint->prefab->name) == prefab;
+           pfi_catalog_find_spawnable(prefab->store, instance.blueprint->prefab->name) == prefab;
 }
 
 /* A prefab that does not compile now is left out, and so is written in full. */

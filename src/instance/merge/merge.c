@@ -48,7 +48,7 @@ static pf_status find_upgrade(merger *self, pf_blueprint *old, const upgrade **f
     PFI_TRY(pfi_table_insert(self->world->allocator, &self->upgrades,
                              pfi_hash_word((uintptr_t)old), step));
     step->old = pfi_blueprint_retain(old);
-    pf_prefab *prefab = pfi_catalog_find(old->prefab->store, old->prefab->name);
+    pf_prefab *prefab = pfi_catalog_find_spawnable(old->prefab->store, old->prefab->name);
     step->new = prefab ? pf_blueprint_open(prefab) : NULL;
     if (!step->new)
         return prefab && pfi_failure() == PF_ERROR_MEMORY ? PF_ERROR_MEMORY : PF_OK;
@@ -149,12 +149,15 @@ static pf_status merge(pf_world *world) {
         if (world->pages[page].chunk->live)
             status = merge_page(&self, page << PFI_LANE_BITS);
     if (status == PF_OK) {
+        /* Hooks get the new data, and may still read the old through pointers that they kept. */
+        struct known_data *outdated = pfi_shared_take_outdated(pfi_host_of(world));
         if (self.migration.world)
             pfi_host_distrust_pools(pfi_host_of(world));
         pfi_migration_finish(&self.migration, pfi_world_log(world));
         relink_pools(&self);
         upgrade_spreads(&self);
         pfi_plan_carry_out(&self.plan);
+        pfi_shared_release(pfi_host_of(world), outdated);
     } else {
         pfi_plan_abandon(&self.plan);
         pfi_migration_abandon(&self.migration);

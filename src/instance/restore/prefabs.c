@@ -119,7 +119,7 @@ static pf_status read_origin(pfi_restorer *self, pfi_input *input, pfi_origin *o
     origin->skeleton.id_count = size;
     PFI_TRY(read_ids(&self->arena, input, &origin->skeleton));
     origin->packed = (pfi_text){start, (size_t)(input->at - start)};
-    origin->prefab = pfi_catalog_find(pfi_host_of(self->world)->store, origin->name);
+    origin->prefab = pfi_catalog_find_spawnable(pfi_host_of(self->world)->store, origin->name);
     return PF_OK;
 }
 

@@ -127,7 +127,8 @@ static pf_status make_instance(pfi_restorer *self, pfi_record *root) {
         PFI_TRY(find_seats(self, root, &absent));
     /* What is dropped at once does not count, or a full world could not be restored. */
     world->max_objects += absent < SIZE_MAX - limit ? absent : 0;
-    pf_status status = pfi_blit_many(world, root->origin->pool, 1, &root->object, NULL, 0);
+    pf_status status =
+        pfi_blit_batch(world, root->origin->pool, 1, &root->object, &(pfi_batch){0});
     world->max_objects = limit;
     if (status == PF_ERROR_LIMIT)
         return PFI_FAIL(status, "the save would pass the world's limit of %zu objects", limit);

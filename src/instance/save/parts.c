@@ -13,7 +13,7 @@ static pf_object if_saved_by_name(const void *saver, pf_object object) {
     pf_world *world = ((const pfi_saver *)saver)->world;
     const pf_blueprint *version = pfi_version_at(world, pfi_index(object));
     return version && pfi_saved_object_of(saver, object) &&
-                   pfi_catalog_find(pfi_host_of(world)->store, version->prefab->name)
+                   pfi_catalog_find_spawnable(pfi_host_of(world)->store, version->prefab->name)
                ? object
                : (pf_object){0};
 }

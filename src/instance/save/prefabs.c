@@ -18,7 +18,8 @@ const pfi_saved_version *pfi_save_version_of(pfi_saver *self, pf_blueprint *blue
     if (!version || pfi_table_insert(allocator, &self->versions, hash, version) != PF_OK)
         return NULL;
     *version = (pfi_saved_version){
-        blueprint, pfi_catalog_find(pfi_host_of(self->world)->store, blueprint->prefab->name),
+        blueprint,
+        pfi_catalog_find_spawnable(pfi_host_of(self->world)->store, blueprint->prefab->name),
         (uint32_t)self->prefabs.count, pfi_prefab_is_captured(blueprint)};
     return !version->prefab || PFI_PUSH(allocator, &self->prefabs, version) == PF_OK ? version
                                                                                      : NULL;

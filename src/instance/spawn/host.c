@@ -38,7 +38,6 @@ void pfi_host_drop_outdated(pfi_host *host) {
         }
     }
     pfi_pools_sweep(&host->world, false);
-    pfi_shared_drop(host, false);
 }
 
 static void forget(pfi_host *host) {
@@ -78,7 +77,7 @@ void pf_world_destroy(pf_world *world) {
     free_working_memory(pfi_host_of(world));
     pfi_carried_free(pfi_host_of(world)->carried);
     pfi_world_free(world);
-    pfi_shared_drop(pfi_host_of(world), true);
+    pfi_shared_free(pfi_host_of(world));
     pfi_release(world->allocator, world);
     pfi_store_release(store);
 }

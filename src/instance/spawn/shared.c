@@ -72,29 +72,41 @@ const void *pf_shared(pf_world *world, const char *name, pf_type type) {
     return NULL;
 }
 
-/* What has been unloaded stays, as its instances do. */
+/* What has been unloaded, or no longer compiles, stays, as instances do. */
 static bool is_outdated(pfi_host *host, const known_data *known) {
     pf_prefab *prefab = pfi_catalog_find(host->store, (pfi_text){known->name, known->length});
     pf_blueprint *current = prefab ? pf_blueprint_open(prefab) : NULL;
     pf_blueprint_close(current);
-    return prefab && current != known->blueprint;
+    return current ? current != known->blueprint : prefab && pfi_failure() == PF_ERROR_MEMORY;
 }
 
-void pfi_shared_drop(pfi_host *host, bool all) {
+known_data *pfi_shared_take_outdated(pfi_host *host) {
+    known_data *taken = NULL;
     for (known_data **link = &host->shared.newest; *link;) {
         known_data *known = *link;
-        if (!all && !is_outdated(host, known)) {
+        if (!is_outdated(host, known)) {
             link = &known->next;
             continue;
         }
         *link = known->next;
         pfi_table_remove(&host->shared.all, known->hash, known);
         pfi_table_remove(&host->shared.settled, known->hash, known);
-        pf_blueprint_close(known->blueprint);
-        pfi_release(host->world.allocator, known);
+        known->next = taken;
+        taken = known;
     }
-    if (!all)
-        return;
+    return taken;
+}
+
+void pfi_shared_release(pfi_host *host, known_data *taken) {
+    for (known_data *next; taken; taken = next) {
+        next = taken->next;
+        pf_blueprint_close(taken->blueprint);
+        pfi_release(host->world.allocator, taken);
+    }
+}
+
+void pfi_shared_free(pfi_host *host) {
+    pfi_shared_release(host, host->shared.newest);
     pfi_table_free(host->world.allocator, &host->shared.all);
     pfi_table_free(host->world.allocator, &host->shared.settled);
 }

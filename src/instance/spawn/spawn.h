@@ -106,8 +106,10 @@ pf_status pfi_argument_list_add(pfi_argument_list *list, pfi_text name, size_t c
                                 pfi_located *room);
 void pfi_argument_list_end(pfi_argument_list *list);
 
-/* Lets go of the shared data that has been reloaded, or of all. */
-void pfi_shared_drop(pfi_host *host, bool all);
+/* Takes out the shared data that has been reloaded, which stays readable until it is released. */
+struct known_data *pfi_shared_take_outdated(pfi_host *host);
+void pfi_shared_release(pfi_host *host, struct known_data *taken);
+void pfi_shared_free(pfi_host *host);
 
 /* After a migration: the pools that it knows may be of the old types. */
 void pfi_host_distrust_pools(pfi_host *host);

@@ -172,6 +172,15 @@ pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name) {
     return prefab;
 }
 
+pf_prefab *pfi_catalog_find_spawnable(pf_store *store, pfi_text name) {
+    pf_prefab *prefab = pfi_catalog_find(store, name);
+    pfi_lock_enter(store->catalog->lock);
+    const pfi_source *source = prefab ? prefab->state->source : NULL;
+    bool spawnable = source && pfi_source_data_type(source).length == 0;
+    pfi_lock_leave(store->catalog->lock);
+    return spawnable ? prefab : NULL;
+}
+
 pfi_source *pfi_prefab_source(pf_prefab *prefab) {
     pfi_lock *lock = prefab->store->catalog->lock;
     pfi_lock_enter(lock);

@@ -160,13 +160,20 @@ typedef struct pfi_parameter_link {
     bool unset;                /* while compiling: it has not had the value yet */
 } pfi_parameter_link;
 
+/* A default or an argument. */
+typedef struct pfi_parameter_value {
+    struct pfi_parameter_value *earlier; /* that it merges over, if it is a struct; or null */
+    msgpack_object *packed;
+    uint32_t from, root; /* the node that its paths start from, and the root of its file */
+} pfi_parameter_value;
+
 /* Its nodes are a blueprint's, or while compiling those of the build tree, by number. */
 typedef struct pfi_parameter {
     struct pfi_parameter *next;
     uint32_t scope; /* the root, or that of a nested instance */
     pfi_text name, description;
     const pfi_type *type;
-    msgpack_object *value; /* its default or latest argument; or null */
+    pfi_parameter_value *value; /* the latest; or null */
     pfi_parameter_link *links;
     size_t visit; /* the latest walk that has passed it */
 } pfi_parameter;
@@ -275,6 +282,8 @@ typedef struct pfi_catalog {
 
 /* The loaded prefab with this name or alias, or null without an error. */
 pf_prefab *pfi_catalog_find(pf_store *store, pfi_text name);
+/* The same, but null for shared data too, which can have no instance. */
+pf_prefab *pfi_catalog_find_spawnable(pf_store *store, pfi_text name);
 /* For the caller to release; or null and an error, if the prefab is no longer loaded. */
 pfi_source *pfi_prefab_source(pf_prefab *prefab);
 /* If it `suggests`, with the nearest name, unless too many have been compared since a load. */

@@ -53,8 +53,14 @@ static pf_status keep_parameter(keeping *self, const pfi_parameter *from, pfi_pa
                           .value = from->value};
     PFI_TRY(keep_text(self->arena, &to->name));
     PFI_TRY(keep_text(self->arena, &to->description));
-    if (to->value)
-        PFI_TRY(keep_objects(self->arena, &to->value, 1));
+    for (pfi_parameter_value **value = &to->value; *value; value = &(*value)->earlier) {
+        pfi_parameter_value old = **value;
+        if (!(*value = pfi_arena_allocate(self->arena, 1, sizeof old)))
+            return PF_ERROR_MEMORY;
+        **value = (pfi_parameter_value){old.earlier, old.packed, position_of(self, old.from),
+                                        position_of(self, old.root)};
+        PFI_TRY(keep_objects(self->arena, &(*value)->packed, 1));
+    }
     pfi_parameter_link **end = &to->links;
     for (const pfi_parameter_link *link = from->links; link; link = link->next) {
         if (position_of(self, link->node) == PFI_NO_NODE)

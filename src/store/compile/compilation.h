@@ -271,8 +271,8 @@ pf_status pfi_bound_field_find(const pfi_schema *schema, const pfi_parameter_lin
 
 /* An argument, on its way to one field. */
 typedef struct pfi_assignment {
-    msgpack_object *value;
-    size_t entry;           /* whose subject its references start from */
+    pfi_parameter_value *value;
+    size_t entry;           /* that has it; 0 if it is inherited */
     const char *written_at; /* in the source; or null */
     pfi_tree_node *node;
     const pfi_type *component;

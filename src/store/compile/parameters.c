@@ -38,6 +38,7 @@ static pf_status fail_unknown(const pfi_compilation *compilation, const pfi_tree
 static pf_status add_parameter(pfi_compilation *compilation, pfi_parameter wanted,
                                pfi_parameter **added) {
     pfi_arena *arena = &compilation->tree.arena;
+    PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT));
     if (!(*added = pfi_arena_allocate(arena, 1, sizeof **added)))
         return PF_ERROR_MEMORY;
     **added = wanted;
@@ -53,11 +54,23 @@ static pf_status add_parameter(pfi_compilation *compilation, pfi_parameter wante
 /* `end` is where the parameter's list goes on, and moves along. */
 static pf_status add_link(pfi_compilation *compilation, pfi_parameter_link ***end,
                           pfi_parameter_link link) {
+    PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT));
     if (!(**end = pfi_arena_allocate(&compilation->tree.arena, 1, sizeof link)))
         return PF_ERROR_MEMORY;
     link.next = NULL;
     ***end = link;
     *end = &(**end)->next;
+    return PF_OK;
+}
+
+/* Puts a copy of the value in its place. */
+static pf_status own_value(pfi_compilation *compilation, pfi_parameter_value **value) {
+    PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT));
+    pfi_parameter_value *copy = pfi_arena_allocate(&compilation->tree.arena, 1, sizeof *copy);
+    if (!copy)
+        return PF_ERROR_MEMORY;
+    *copy = **value;
+    *value = copy;
     return PF_OK;
 }
 
@@ -70,6 +83,11 @@ static pf_status inherit(pfi_compilation *compilation, const pfi_tree_copy *copy
         pfi_parameter wanted = *theirs, *ours = NULL;
         wanted.scope += copy->first;
         PFI_TRY(add_parameter(compilation, wanted, &ours));
+        for (pfi_parameter_value **value = &ours->value; *value; value = &(*value)->earlier) {
+            PFI_TRY(own_value(compilation, value));
+            (*value)->from += copy->first;
+            (*value)->root += copy->first;
+        }
         pfi_parameter_link **end = &ours->links;
         for (const pfi_parameter_link *link = theirs->links; link; link = link->next) {
             pfi_parameter_link moved = *link;
@@ -98,11 +116,15 @@ static pf_status give(pfi_compilation *compilation, pfi_parameter *parameter,
     if (parameter->visit == compilation->visits)
         return PF_OK;
     parameter->visit = compilation->visits;
-    parameter->value = assignment.value;
+    if (!only_unset) {
+        pfi_parameter_value *earlier = parameter->value;
+        parameter->value = assignment.value;
+        PFI_TRY(own_value(compilation, &parameter->value));
+        parameter->value->earlier = parameter->type->kind == PF_KIND_STRUCT ? earlier : NULL;
+    }
     for (pfi_parameter_link *link = parameter->links; link; link = link->next) {
         if (only_unset && !link->unset)
             continue;
-        link->unset = false;
         PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT));
         assignment.node = compilation->tree.nodes.items[link->node];
         assignment.component = link->component;
@@ -117,11 +139,12 @@ static pf_status give(pfi_compilation *compilation, pfi_parameter *parameter,
     return PF_OK;
 }
 
-static pf_status report(pfi_compilation *compilation, pf_status status, pfi_text name) {
+static pf_status report(pfi_compilation *compilation, pf_status status, pfi_text name,
+                        const char *written_at) {
     if (status != PF_OK)
         pfi_error_context("parameter '%.*s'", PFI_SHOW(name));
     return pfi_compile_fault(compilation, status,
-                             pfi_source_locate(compilation->source, name.data));
+                             pfi_source_locate(compilation->source, written_at));
 }
 
 /* `name` is where the value was written. */
@@ -129,24 +152,40 @@ static pf_status set(pfi_compilation *compilation, pfi_parameter *parameter, siz
                      pfi_text name, msgpack_object *value) {
     pfi_heap *heap = &compilation->tree.heap;
     pfi_temporary trial;
-    PFI_TRY(pfi_argument_settle(parameter->type, value));
+    PFI_TRY(pfi_argument_settle(parameter->type, NULL, value));
     PFI_TRY(pfi_temporary_make(heap, parameter->type, 0, pf_default(), &trial));
     pf_status status =
         pfi_decode(&(pfi_decoder){.heap = heap}, parameter->type, trial.value, value);
     pfi_temporary_drop(heap, &trial);
     PFI_TRY(status);
     compilation->visits++;
+    pfi_parameter_value given = {.packed = value,
+                                 .from = compilation->subjects[entry]->number,
+                                 .root = compilation->subjects[0]->number};
     return give(compilation, parameter,
-                (pfi_assignment){.value = value, .entry = entry, .written_at = name.data}, false);
+                (pfi_assignment){.value = &given, .entry = entry, .written_at = name.data}, false);
 }
 
-/* An object that was swapped in, or a binding that a variant adds, takes the inherited value. The
- * paths in one that holds references belong to another file. */
+/* An object that was swapped in, or a binding that a variant adds, takes the inherited values. */
 static pf_status catch_up(pfi_compilation *compilation, pfi_parameter *parameter) {
-    if (!parameter->value || (parameter->type->holds & PFI_HOLDS_REFS))
-        return PF_OK;
-    compilation->visits++;
-    return give(compilation, parameter, (pfi_assignment){.value = parameter->value}, true);
+    PFI_ARRAY(pfi_parameter_value *) values = {0};
+    const pf_allocator *allocator = compilation->tree.arena.allocator;
+    const pfi_parameter_link *unset = parameter->links;
+    while (unset && !unset->unset)
+        unset = unset->next;
+    pf_status status = PF_OK;
+    for (pfi_parameter_value *each = parameter->value; unset && each && status == PF_OK;
+         each = each->earlier)
+        status = PFI_PUSH(allocator, &values, each);
+    while (status == PF_OK && values.count > 0) {
+        compilation->visits++;
+        status = give(compilation, parameter,
+                      (pfi_assignment){.value = values.items[--values.count]}, true);
+    }
+    pfi_release(allocator, (void *)values.items);
+    for (pfi_parameter_link *link = parameter->links; link; link = link->next)
+        link->unset = false;
+    return status;
 }
 
 pf_status pfi_bound_field_find(const pfi_schema *schema, const pfi_parameter_link *link,
@@ -244,7 +283,6 @@ static pf_status add_binding(pfi_compilation *compilation, const pfi_parameter *
                              pfi_parameter_link ***end, pfi_text binding) {
     pfi_parameter_link link;
     pfi_tree_node *last = NULL;
-    PFI_TRY(pfi_compile_charge(compilation, PFI_NOTE_WEIGHT));
     pf_status status = resolve(compilation, parameter, binding, &link, &last);
     if (status == PF_OK)
         return add_link(compilation, end, link);
@@ -319,8 +357,9 @@ static pf_status declare(pfi_compilation *compilation, pfi_text name,
     for (uint32_t i = 0; bindings && i < bindings->via.array.size; i++)
         PFI_TRY(add_binding(compilation, parameter, &end,
                             pfi_packed_text(&bindings->via.array.ptr[i])));
-    return standard ? set(compilation, parameter, 0, name, standard)
-                    : catch_up(compilation, parameter);
+    if (!standard || type->kind == PF_KIND_STRUCT)
+        PFI_TRY(catch_up(compilation, parameter));
+    return standard ? set(compilation, parameter, 0, name, standard) : PF_OK;
 }
 
 static pf_status declare_all(pfi_compilation *compilation, const char *scanned) {
@@ -331,7 +370,8 @@ static pf_status declare_all(pfi_compilation *compilation, const char *scanned) 
                         MAX_PARAMETERS);
     for (uint32_t i = 0; i < all.via.map.size; i++) {
         pfi_text name = pfi_packed_text(&all.via.map.ptr[i].key);
-        PFI_TRY(report(compilation, declare(compilation, name, &all.via.map.ptr[i].val), name));
+        PFI_TRY(report(compilation, declare(compilation, name, &all.via.map.ptr[i].val), name,
+                       name.data));
     }
     return PF_OK;
 }
@@ -348,8 +388,8 @@ static pf_status pass_arguments(pfi_compilation *compilation, size_t entry) {
         pfi_parameter *parameter = pfi_compile_parameter(compilation, node->number, name);
         if (parameter) {
             PFI_TRY(report(compilation,
-                           set(compilation, parameter, entry, name, &all.via.map.ptr[i].val),
-                           name));
+                           set(compilation, parameter, entry, name, &all.via.map.ptr[i].val), name,
+                           name.data));
         } else if (compilation->log.write) {
             pf_status status = fail_unknown(compilation, node, name);
             pfi_warn(&compilation->log, status, pfi_source_locate(compilation->source, name.data),
@@ -378,7 +418,7 @@ pf_status pfi_compile_parameters(pfi_compilation *compilation) {
             PFI_TRY(inherit(compilation, copy));
     }
     for (pfi_parameter *each = compilation->parameters; each; each = each->next)
-        PFI_TRY(catch_up(compilation, each));
+        PFI_TRY(report(compilation, catch_up(compilation, each), each->name, NULL));
     if (entries->having[PFI_ENTRY_PARAMETERS])
         PFI_TRY(declare_all(compilation, entries->items->values[PFI_ENTRY_PARAMETERS]));
     for (size_t i = 0; entries->having[PFI_ENTRY_ARGUMENTS] && i < entries->count; i++)

@@ -95,9 +95,11 @@ static pf_status read_ref(void *context, const msgpack_object *packed, bool keep
     pfi_text path = pfi_packed_text(packed);
     if (pfi_source_data_type(compilation->source).length > 0)
         return PFI_FAIL(PF_ERROR_TYPE, "shared data can refer to no object");
-    pfi_tree_search search = {
-        .from = state->argument ? compilation->subjects[state->argument->entry] : state->holder,
-        .root = compilation->subjects[0]};
+    pfi_tree_search search = {.from = state->holder, .root = compilation->subjects[0]};
+    if (state->argument) {
+        search.from = compilation->tree.nodes.items[state->argument->value->from];
+        search.root = compilation->tree.nodes.items[state->argument->value->root];
+    }
     pf_status status = pfi_tree_find(&compilation->tree, &search, path);
     if (status != PF_OK)
         return miss_ref(state, status, search.found, path, result);
@@ -290,7 +292,7 @@ pf_status pfi_compile_assign(pfi_compilation *compilation, const pfi_assignment 
     void *value = pfi_tree_component_of(state.holder, state.type->id);
     msgpack_object_kv pair = {
         {MSGPACK_OBJECT_STR, {.str = {(uint32_t)assignment->path.length, assignment->path.data}}},
-        *assignment->value};
+        *assignment->value->packed};
     if (!value)
         return PF_OK;
     PFI_TRY(

@@ -12,6 +12,10 @@ pf_status pfi_argument_check_type(const pfi_type *type) {
     return type->element ? pfi_argument_check_type(type->element) : PF_OK;
 }
 
+bool pfi_argument_is_null(pfi_text text) {
+    return text.length == 0 || pfi_text_is(text, "~") || pfi_text_is_word(text, "null");
+}
+
 static pf_status settle_flag(pfi_text text, msgpack_object *value) {
     bool flag;
     if (!pfi_parse_flag(text, &flag))
@@ -57,38 +61,54 @@ static pf_status settle_text(const pfi_type *type, pfi_text text, msgpack_object
         return settle_enum(type, text, value);
     if (pfi_type_is_number(type))
         return settle_number(type, text, value);
-    bool null = text.length == 0 || pfi_text_is(text, "~") || pfi_text_is_word(text, "null");
-    if (null && type->kind != PF_KIND_STRING)
+    if (pfi_argument_is_null(text) && type->kind != PF_KIND_STRING)
         value->type = MSGPACK_OBJECT_NIL;
     return PF_OK;
 }
 
-static pf_status settle_pair(const pfi_type *type, msgpack_object_kv *pair) {
+static pf_status check_range(const pfi_type *type, const pf_range *range,
+                             const msgpack_object *value) {
+    if (!range || !pfi_type_is_number(type))
+        return PF_OK;
+    if (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
+        return pfi_range_check_number(range, type, (double)value->via.u64);
+    if (value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER)
+        return pfi_range_check_number(range, type, (double)value->via.i64);
+    bool is_float = value->type == MSGPACK_OBJECT_FLOAT32 || value->type == MSGPACK_OBJECT_FLOAT64;
+    return is_float ? pfi_range_check_number(range, type, value->via.f64) : PF_OK;
+}
+
+static pf_status settle_pair(const pfi_type *type, const pf_range *range,
+                             msgpack_object_kv *pair) {
     if (type->kind == PF_KIND_MAP) {
-        PFI_TRY(pfi_argument_settle(type->key, &pair->key));
-        return pfi_argument_settle(type->element, &pair->val);
+        PFI_TRY(pfi_argument_settle(type->key, NULL, &pair->key));
+        return pfi_argument_settle(type->element, range, &pair->val);
     }
     pfi_text name;
     pfi_struct_key key;
     PFI_TRY(pfi_take_key(&pair->key, &name));
     PFI_TRY(pfi_struct_key_parse(type, name, &key));
-    return pfi_argument_settle(key.type, &pair->val);
+    bool assigns = key.edit == PFI_KEY_ASSIGN || key.edit == PFI_KEY_APPEND;
+    pf_status status = pfi_argument_settle(key.type, assigns ? key.range : NULL, &pair->val);
+    if (status != PF_OK)
+        pfi_error_context("%.*s.%.*s", PFI_SHOW(type->name.text), PFI_SHOW(name));
+    return status;
 }
 
-pf_status pfi_argument_settle(const pfi_type *type, msgpack_object *value) {
+pf_status pfi_argument_settle(const pfi_type *type, const pf_range *range, msgpack_object *value) {
     if (value->type == MSGPACK_OBJECT_STR)
-        return settle_text(type, pfi_packed_text(value), value);
+        PFI_TRY(settle_text(type, pfi_packed_text(value), value));
     if (value->type == MSGPACK_OBJECT_ARRAY && type->element && !type->key) {
         if (type->count && type->count != value->via.array.size)
             return PFI_FAIL(PF_ERROR_TYPE, "%s takes %u values, but here are %u",
                             type->name.text.data, (unsigned)type->count,
                             (unsigned)value->via.array.size);
         for (uint32_t i = 0; i < value->via.array.size; i++)
-            PFI_TRY(pfi_argument_settle(type->element, &value->via.array.ptr[i]));
+            PFI_TRY(pfi_argument_settle(type->element, range, &value->via.array.ptr[i]));
     }
     bool has_keys = type->kind == PF_KIND_MAP || type->kind == PF_KIND_STRUCT;
     for (uint32_t i = 0; has_keys && value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size;
          i++)
-        PFI_TRY(settle_pair(type, &value->via.map.ptr[i]));
-    return PF_OK;
+        PFI_TRY(settle_pair(type, range, &value->via.map.ptr[i]));
+    return check_range(type, range, value);
 }

@@ -14,9 +14,11 @@
  *   "arguments" {name: value}; the scalars of these and of defaults may be their text
  *
  * Type declarations are an array of maps:
- *   "name"   "renamed_from" [name]   and one of
- *   "fields" [{"name", "type", "default", "keep", "transient", "renamed_from"}]
- *   "enum"   [{"name", "value", "renamed_from"}], where a value is by default its position */
+ *   "name"   "description"   "renamed_from" [name]   and one of
+ *   "fields" [{"name", "type", "default", "keep", "transient", "state", "min", "max",
+ *              "description", "renamed_from"}]
+ *   "enum"   [{"name", "value", "description", "renamed_from"}]; a value is by default its place
+ */
 #ifndef PFI_DOCUMENT_H
 #define PFI_DOCUMENT_H
 
@@ -67,8 +69,12 @@ pfi_text pfi_source_data_type(const pfi_source *source);
 
 /* Whether a parameter may have this type. */
 pf_status pfi_argument_check_type(const pfi_type *type);
-/* Turns the text in an argument into the numbers, flags and nulls that its type asks for. */
-pf_status pfi_argument_settle(const pfi_type *type, msgpack_object *value);
+/* Whether the text means null, in any type but a string. */
+bool pfi_argument_is_null(pfi_text text);
+/* Turns the text in an argument into the numbers, flags and nulls that its type asks for, and
+ * holds them to the ranges of its structs' fields. `range` is for the numbers outside those; or
+ * null. */
+pf_status pfi_argument_settle(const pfi_type *type, const pf_range *range, msgpack_object *value);
 
 /* A prefab's node table, checked as if it were damaged. Its values stay packed, since all of them
  * unpacked would take many times the memory. */

@@ -110,6 +110,35 @@ START_TEST(a_swapped_in_prefab_and_an_added_binding_take_the_inherited_value) {
     ASSERT_PROBLEMS(0, 0);
 }
 
+START_TEST(so_do_they_for_references_and_for_structs_that_were_given_in_parts) {
+    EDIT("gun",
+         "parameters: {aim: {type: ref, bind: Kit.to}, size: {type: Size, bind: Kit.size}}\n"
+         "components: {Kit: }",
+         "laser", "prefab: gun", "ship",
+         "parameters:\n"
+         "  aim: {type: ref, default: $mast, bind: '$gun:aim'}\n"
+         "  size: {type: Size, default: {width: 1, height: 2}, bind: '$gun:size'}\n"
+         "children: [{name: Gun, id: gun, prefab: gun}, {name: Mast, id: mast}]",
+         "ace",
+         "prefab: ship\n"
+         "parameters: {aim: {bind: 'Fin:Kit.to'},\n"
+         "             size: {default: {width: 5}, bind: 'Fin:Kit.size'}}\n"
+         "children: [{name: Fin, components: {Kit: }}]",
+         "fleet",
+         "children: [{name: A, prefab: ace}, {name: B, prefab: ace, arguments: {aim: /A}}]", "war",
+         "children: [{name: F, prefab: fleet,\n"
+         "            overrides: {A/Gun: {prefab: laser}, B/Gun: {prefab: laser}}}]");
+    pf_object war = project_spawn("war", 0);
+    ASSERT_REFERS(war, "F/A/Fin", "Kit.to", "F/A/Mast");
+    ASSERT_REFERS(war, "F/A/Gun", "Kit.to", "F/A/Mast");
+    ASSERT_REFERS(war, "F/B/Gun", "Kit.to", "F/A");
+    for (int i = 0; i < 2; i++) {
+        ck_assert_int_eq(INT_AT(war, i ? "F/A/Fin" : "F/B/Gun", "Kit.size.width"), 5);
+        ck_assert_int_eq(INT_AT(war, i ? "F/A/Fin" : "F/B/Gun", "Kit.size.height"), 2);
+    }
+    ASSERT_PROBLEMS(0, 0);
+}
+
 START_TEST(what_a_variant_removes_is_no_longer_set) {
     write_ship();
     EDIT("hulk", "prefab: ship\nremove_components: [Sprite]\narguments: {skin: a}\n"
@@ -142,6 +171,7 @@ static const struct {
     {"prefab: ship\narguments: {tint: [1, 2]}", "takes 4 values", true},
     {"parameters: {a: {type: f32, default: 2, bind: Dial.level}}\ncomponents: {Dial: }",
      "max is 1", true},
+    {"parameters: {a: {type: Dial, default: {level: 2}}}", "Dial.level: 2 is out", true},
     {"prefab: ship\narguments: {levle: 1}", "did you mean 'level'", false},
     {"prefab: ship\nparameters: {a: {type: i32, bind: '$gun:pow'}}", "'power'", false},
     {"prefab: ship\nparameters: {a: {type: i32, bind: 'Gun/X:Kit.health'}}", "cannot bind", false},
@@ -358,6 +388,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, variants_and_nesting_prefabs_pass_arguments_that_are_read_by_their_type);
     tcase_add_test(tests, a_written_value_wins_over_its_files_arguments_and_a_spawn_over_both);
     tcase_add_test(tests, a_swapped_in_prefab_and_an_added_binding_take_the_inherited_value);
+    tcase_add_test(tests, so_do_they_for_references_and_for_structs_that_were_given_in_parts);
     ADD_STRATEGY_TEST(tests, what_a_variant_removes_is_no_longer_set);
     tcase_add_loop_test(tests,
                         a_slip_is_told_once_and_is_an_error_unless_another_file_may_explain_it, 0,

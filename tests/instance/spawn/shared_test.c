@@ -64,6 +64,44 @@ START_TEST(a_reload_shows_at_the_merge_and_leaves_other_data_where_it_is) {
     ck_assert_ptr_eq(pf_shared(project.world, "size", size), other);
 }
 
+static const Item *seen_in_hook;
+
+static void look_at_sword(const pf_hook_event *event) {
+    seen_in_hook = pf_shared(event->world, "sword", item);
+}
+
+START_TEST(the_hooks_of_a_merge_get_the_new_version) {
+    set_up();
+    pf_object hero = project_spawn("hero", 0);
+    held_by(project.world, hero);
+    ASSERT_OK(pf_world_set_hooks(project.world, PF_SPRITE, &(pf_hooks){.create = look_at_sword}));
+    write_file("sword.data.yaml", "type: Item\nvalue: {damage: 6}\n");
+    EDIT("hero", "components: {Bag: {held: sword}, Sprite: }");
+    ASSERT_OK(pf_world_merge(project.world));
+    ck_assert_ptr_eq(seen_in_hook, held_by(project.world, hero));
+    ck_assert_int_eq(seen_in_hook->damage, 6);
+}
+
+START_TEST(a_prefab_whose_name_goes_to_data_counts_as_unloaded) {
+    set_up();
+    char before[600], after[600];
+    snprintf(before, sizeof before, "%s/before.save", project.folder.path);
+    snprintf(after, sizeof after, "%s/after.save", project.folder.path);
+    pf_object hero = project_spawn("hero", 0);
+    ASSERT_OK(pf_world_save_file(project.world, before, NULL));
+    write_file("hero.data.yaml", "type: Item\n");
+    EDIT("hero", "");
+    ASSERT_OK(pf_world_merge(project.world));
+    ck_assert_int_eq(held_by(project.world, hero)->damage, 5);
+    ck_assert_ptr_null(pf_world_restore_file(project.world, before, NULL));
+    ASSERT_LAST_ERROR(PF_ERROR_NOT_FOUND, "hero");
+    ASSERT_OK(pf_world_save_file(project.world, after, NULL));
+    pf_restored *restored = pf_world_restore_file(project.world, after, NULL);
+    ck_assert_ptr_nonnull(restored);
+    ck_assert_int_eq(held_by(project.world, restored->roots[0])->damage, 5);
+    pf_restored_free(restored);
+}
+
 START_TEST(it_is_packed_and_saved_by_name) {
     set_up();
     char pack[600], save[600];
@@ -164,6 +202,8 @@ void add_tests(TCase *tests) {
     project_use(tests);
     ADD_STRATEGY_TEST(tests, a_variant_is_stored_once_for_all_that_name_it);
     tcase_add_test(tests, a_reload_shows_at_the_merge_and_leaves_other_data_where_it_is);
+    tcase_add_test(tests, the_hooks_of_a_merge_get_the_new_version);
+    tcase_add_test(tests, a_prefab_whose_name_goes_to_data_counts_as_unloaded);
     tcase_add_test(tests, it_is_packed_and_saved_by_name);
     tcase_add_test(tests, asking_for_the_wrong_thing_is_an_error);
     tcase_add_loop_test(tests, a_check_finds_each_slip, 0, (int)(sizeof slips / sizeof *slips));

@@ -149,8 +149,32 @@ START_TEST(dependencies_are_listed_even_of_a_prefab_that_does_not_compile) {
 }
 END_TEST
 
+START_TEST(dependencies_include_what_defaults_and_arguments_name) {
+    EDIT("gun",
+         "parameters: {shot: {type: prefab, default: ball}, more: {type: list<prefab>},\n"
+         "             title: {type: string}}",
+         "rifle", "prefab: gun\nparameters: {shot: {default: slug}}", "ship",
+         "children: [{name: Gun, prefab: rifle, arguments: {more: [a, ~], title: no, shot: ~}}]",
+         "ace", "prefab: ship\noverrides: {Gun: {arguments: {shot: gun, title: no}}}");
+    static const char *const lists[][2] = {{"gun", "field:ball= "},
+                                           {"rifle", "base:gun=gun field:slug= "},
+                                           {"ship", "nested:rifle=rifle field:a= "},
+                                           {"ace", "base:ship=ship field:gun=gun "}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        pf_status status = PF_ERROR_MEMORY;
+        for (size_t failing = 1; status == PF_ERROR_MEMORY; failing++) {
+            text[0] = '\0';
+            project.counts.fail_at = project.counts.calls + failing;
+            status = pf_prefab_dependencies(project_prefab(lists[i][0]), note_dependency, NULL);
+        }
+        project.counts.fail_at = 0;
+        ck_assert_str_eq(text, lists[i][1]);
+    }
+}
+
 void add_tests(TCase *tests) {
     project_use(tests);
+    tcase_add_test(tests, dependencies_include_what_defaults_and_arguments_name);
     tcase_add_test(tests, overrides_list_each_layer_but_for_what_a_later_one_replaced);
     tcase_add_test(tests, an_object_knows_the_prefab_that_it_is_an_instance_of);
     tcase_add_test(tests, former_names_last_through_nesting);
