@@ -38,13 +38,6 @@ pf_status refactor_put_text(refactor_file *file, pfi_yaml *entry, const char *ke
     return edited(file);
 }
 
-static size_t index_in(const pfi_yaml *list, pfi_text name) {
-    for (size_t i = 0; i < list->count; i++)
-        if (pfi_text_equal(list->items[i]->text, name))
-            return i;
-    return SIZE_MAX;
-}
-
 static void add_name(pfi_edit *edit, pfi_yaml *mapping, const char *key, pfi_text name,
                      pfi_text current) {
     pfi_yaml *names = pfi_yaml_find(mapping, key);
@@ -55,7 +48,8 @@ static void add_name(pfi_edit *edit, pfi_yaml *mapping, const char *key, pfi_tex
         add_pair(edit, mapping, key, names);
     } else if (pfi_text_equal(names->text, current)) {
         pfi_edit_set_text(edit, names, name);
-    } else if (!pfi_text_equal(names->text, name) && index_in(names, name) == SIZE_MAX) {
+    } else if (!pfi_text_equal(names->text, name) &&
+               pfi_edit_element_index(names, name) == SIZE_MAX) {
         if (names->text.length > 0)
             pfi_edit_make_list(edit, names);
         pfi_edit_insert(edit, names, SIZE_MAX, NULL, pfi_edit_text(edit, name));
@@ -75,8 +69,7 @@ pf_status refactor_record_names(refactor_file *file, pfi_yaml *mapping, const ch
         if (!pfi_text_equal(former[i], current))
             add_name(edit, mapping, key, former[i], current);
     pfi_yaml *names = pfi_yaml_find(mapping, key);
-    if (names)
-        pfi_edit_remove(edit, names, index_in(names, current));
+    pfi_edit_remove(edit, names, pfi_edit_element_index(names, current));
     return edited(file);
 }
 

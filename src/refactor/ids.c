@@ -114,27 +114,27 @@ static pf_status take_sought_ids(giver *give, const pf_prefab *prefab, pfi_text 
 
 /* The file has those of objects that are left out too. */
 static pf_status take_written_ids(giver *give, const pf_prefab *prefab, refactor_file *file,
-                                  const refactor_entry *entry) {
+                                  const pfi_written_entry *entry) {
     const pfi_yaml *id = pfi_yaml_find(entry->node, "id");
     (void)file;
     if (entry->target)
-        return take_sought_ids(give, refactor_entry_prefab(give->workspace, entry->parent),
+        return take_sought_ids(give, refactor_entry_prefab(give->workspace, entry->outer),
                                entry->target->text);
     return id ? take(give, prefab, id->text) : PF_OK;
 }
 
 static pf_status give_missing_id(giver *give, const pf_prefab *prefab, refactor_file *file,
-                                 const refactor_entry *entry) {
-    if (!entry->parent || entry->target || pfi_yaml_find(entry->node, "id"))
+                                 const pfi_written_entry *entry) {
+    if (!entry->outer || entry->target || pfi_yaml_find(entry->node, "id"))
         return PF_OK;
     return give_id(give, prefab, file, entry->node);
 }
 
 static pf_status for_each_entry(giver *give, const pf_prefab *prefab,
                                 pf_status (*step)(giver *, const pf_prefab *, refactor_file *,
-                                                  const refactor_entry *)) {
+                                                  const pfi_written_entry *)) {
     refactor_file *file = refactor_file_of(give->workspace, prefab);
-    refactor_entry *entries = NULL;
+    pfi_written_entry *entries = NULL;
     size_t count = 0;
     if (file)
         PFI_TRY(refactor_list_entries(give->workspace, file, &entries, &count));

@@ -216,19 +216,20 @@ static const pfi_type *parameter_type(const finder *find, pf_prefab *prefab, pfi
     return pfi_schema_type(find->workspace->schema, type);
 }
 
-static void walk_parameter(finder *find, const refactor_entry *root, pfi_text name,
+static void walk_parameter(finder *find, const pfi_written_entry *root, pfi_text name,
                            const pfi_yaml *details) {
     const pfi_type *type = walk_expression(find, pfi_yaml_find(details, "type"));
     if (!type)
-        type = parameter_type(find, refactor_entry_prefab(find->workspace, root), name);
+        type = parameter_type(find, refactor_entry_prefab(find->workspace, root->node), name);
     walk_value(find, type, pfi_yaml_find(details, "default"));
     pfi_yaml *bindings = pfi_yaml_find(details, "bind");
     for (size_t i = 0; item_at(bindings, i); i++)
         walk_binding(find, item_at(bindings, i));
 }
 
-static void walk_arguments(finder *find, const refactor_entry *entry, const pfi_yaml *arguments) {
-    pf_prefab *prefab = arguments ? refactor_entry_prefab(find->workspace, entry) : NULL;
+static void walk_arguments(finder *find, const pfi_written_entry *entry,
+                           const pfi_yaml *arguments) {
+    pf_prefab *prefab = arguments ? refactor_entry_prefab(find->workspace, entry->node) : NULL;
     if (arguments && !prefab && entry->target)
         refactor_override_target(find->workspace, entry, &prefab);
     for (size_t pair = 0; pair < pairs_in(arguments); pair++)
@@ -236,9 +237,9 @@ static void walk_arguments(finder *find, const refactor_entry *entry, const pfi_
                    pfi_yaml_value(arguments, pair));
 }
 
-static void walk_entry(finder *find, const refactor_entry *entry) {
+static void walk_entry(finder *find, const pfi_written_entry *entry) {
     pfi_yaml *prefab = pfi_yaml_find(entry->node, "prefab");
-    refactor_role role = entry->target ? ROLE_SWAP : entry->parent ? ROLE_NESTED : ROLE_BASE;
+    refactor_role role = entry->target ? ROLE_SWAP : entry->outer ? ROLE_NESTED : ROLE_BASE;
     if (prefab)
         see_prefab(find, whole(role, prefab));
     const pfi_yaml *components = pfi_yaml_find(entry->node, "components");
@@ -282,7 +283,7 @@ static void walk_data(finder *find, const pfi_yaml *root) {
 }
 
 static void walk_file(finder *find, pfi_yaml *root) {
-    refactor_entry *entries = NULL;
+    pfi_written_entry *entries = NULL;
     size_t count = 0;
     if (find->file->role == PFI_ROLE_TYPES) {
         for (size_t pair = 0; pair < pairs_in(root); pair++)

@@ -40,13 +40,13 @@ static pfi_lineage lineage_of(const object *wanted) {
 }
 
 /* The entry of the object's own file that gives it its name, or would; or null. */
-static const refactor_entry *naming_entry(const refactor_workspace *workspace,
-                                          const object *wanted, const refactor_entry *entries,
-                                          size_t count) {
+static const pfi_written_entry *naming_entry(const refactor_workspace *workspace,
+                                             const object *wanted,
+                                             const pfi_written_entry *entries, size_t count) {
     pfi_lineage lineage = lineage_of(wanted);
-    const refactor_entry *own = &entries[lineage.entry], *found = lineage.origin ? NULL : own;
+    const pfi_written_entry *own = &entries[lineage.entry], *found = lineage.origin ? NULL : own;
     for (size_t i = lineage.entry + 1; i < count; i++)
-        if (entries[i].parent == own && entries[i].target &&
+        if (entries[i].outer == own->node && entries[i].target &&
             pfi_yaml_find(entries[i].node, "name") &&
             refactor_override_target(workspace, &entries[i], NULL) == lineage.origin)
             found = &entries[i];
@@ -54,7 +54,7 @@ static const refactor_entry *naming_entry(const refactor_workspace *workspace,
 }
 
 /* It says where to go instead, since a rename there reaches other prefabs too. */
-static pf_status fail_inherited(const object *wanted, const refactor_entry *entries) {
+static pf_status fail_inherited(const object *wanted, const pfi_written_entry *entries) {
     const pfi_yaml *inner = pfi_yaml_find(entries[lineage_of(wanted).entry].node, "prefab");
     return PFI_FAIL(
         PF_ERROR_ARGUMENT,
@@ -98,10 +98,10 @@ static pf_status declare(refactor_renaming *renaming, object *wanted) {
     if (refactor_file_is_data(file))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' is shared data, which has no objects",
                         PFI_SHOW(wanted->prefab->name));
-    refactor_entry *entries = NULL;
+    pfi_written_entry *entries = NULL;
     size_t count = 0;
     PFI_TRY(refactor_list_entries(workspace, file, &entries, &count));
-    const refactor_entry *entry = naming_entry(workspace, wanted, entries, count);
+    const pfi_written_entry *entry = naming_entry(workspace, wanted, entries, count);
     return entry ? name_entry(renaming, wanted, file, entry->node)
                  : fail_inherited(wanted, entries);
 }

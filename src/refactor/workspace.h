@@ -57,21 +57,15 @@ refactor_file *refactor_file_of(const refactor_workspace *workspace, const pf_pr
 
 /* entries.c: the objects and overrides of a prefab's file. */
 
-typedef struct refactor_entry {
-    pfi_yaml *node;
-    pfi_yaml *target; /* the key of an override; else null */
-    const struct refactor_entry *parent;
-} refactor_entry;
-
 /* They are numbered as in the stored prefab, and last as long as the workspace. */
 pf_status refactor_list_entries(refactor_workspace *workspace, refactor_file *file,
-                                refactor_entry **entries, size_t *count);
+                                pfi_written_entry **entries, size_t *count);
 /* What its `prefab` names, or null. */
-pf_prefab *refactor_entry_prefab(const refactor_workspace *workspace, const refactor_entry *entry);
+pf_prefab *refactor_entry_prefab(const refactor_workspace *workspace, const pfi_yaml *entry);
 /* The node of the inner prefab that an override is of, or PFI_NO_NODE. If there is one, the
  * optional `base` takes the prefab that it is an instance of. */
 uint32_t refactor_override_target(const refactor_workspace *workspace,
-                                  const refactor_entry *override, pf_prefab **base);
+                                  const pfi_written_entry *override, pf_prefab **base);
 
 /* edits.c: the nodes are of that file's tree. */
 

@@ -7,13 +7,6 @@
 #include "instance/instance.h"
 #include "io/apply/apply.h"
 
-/* An entry of a file, as YAML. */
-typedef struct pfi_written_entry {
-    pfi_yaml *node;
-    pfi_yaml *target; /* the key of an override; else null */
-    pfi_yaml *outer;  /* the entry whose `children` or `overrides` has it; null while none does */
-} pfi_written_entry;
-
 /* The file of the instance's prefab, of the owner, or of one between the two. */
 typedef struct pfi_prefab_file {
     pfi_authored authored;
@@ -79,6 +72,13 @@ void pfi_entry_unset(pfi_edit *edit, pfi_yaml *entry, const char *key);
 void pfi_entry_detach(pfi_edit *edit, pfi_written_entry *entry);
 /* Takes away what an entry has under the key if that is empty, and then an empty override. */
 void pfi_entry_tidy(pfi_edit *edit, pfi_written_entry *entry, const char *key);
+/* Which pair of an entry's `components` is the type's, or SIZE_MAX. */
+size_t pfi_entry_component_index(const pfi_yaml *components, const pfi_type *type);
+/* Adds the component if the entry lacks it. */
+pfi_yaml *pfi_entry_fields(pfi_edit *edit, pfi_yaml *entry, const pfi_type *type);
+/* Takes a component out of a node's entries; with `if_idle`, only where it says nothing. */
+void pfi_prefab_file_drop_component(pfi_prefab_file *file, uint32_t node, const pfi_type *type,
+                                    bool if_idle);
 
 /* planning.c */
 
@@ -86,26 +86,64 @@ pf_status pfi_apply_plan_tree(pfi_applier *self);
 /* Null if the owner will not have the live object. */
 pfi_planned *pfi_planned_for(const pfi_applier *self, pf_object object);
 bool pfi_planned_is_lost(const pfi_planned *planned);
+bool pfi_planned_has_moved(const pfi_planned *planned);
+/* Writes a path's bytes to an empty writer; none from an object to itself. */
+pf_status pfi_planned_put_path(const pfi_applier *self, pfi_writer *path, const pfi_planned *from,
+                               const pfi_planned *to);
 /* Writes a reference's path as a string. */
 pf_status pfi_planned_write_path(pfi_applier *self, pfi_writer *writer, const pfi_planned *from,
                                  const pfi_planned *to);
 
-/* values.c */
+/* spelling.c */
+
+/* A value's two versions as the library would write them. Both are new nodes of the edit. */
+typedef struct pfi_value_change {
+    const pfi_type *type;
+    pfi_yaml *before; /* an update may change it; null if it is not known */
+    pfi_yaml *after;
+} pfi_value_change;
+
+/* `written` is the file's way to say `before`. */
+void pfi_written_update(pfi_edit *edit, pfi_yaml *written, pfi_value_change change);
+/* The same for the value of a key with this field path. What it has written no longer differs. */
+void pfi_written_update_part(pfi_edit *edit, pfi_yaml *written, pfi_value_change change,
+                             pfi_text path);
+/* Sets `path.x`, or with no path `x`, for each member of a vector that differs. */
+void pfi_written_add_members(pfi_edit *edit, pfi_yaml *mapping, pfi_text path,
+                             pfi_value_change change);
+
+/* fields.c */
 
 /* Whether the owner can say each reference in the value of a difference's field. */
 pf_status pfi_apply_can_refer(pfi_applier *self, const pf_difference *difference, bool *can);
-/* A difference in a field, a component, a name or an active flag. */
-pf_status pfi_apply_write_value(pfi_applier *self, const pf_difference *difference);
-/* The components of a new object, whose entry is there. */
-pf_status pfi_apply_write_components(pfi_applier *self, const pfi_planned *planned);
+pf_status pfi_apply_write_field(pfi_applier *self, const pf_difference *difference);
+/* Those of a live component that the owner does not give already. */
+pf_status pfi_apply_write_fields(pfi_applier *self, const pfi_planned *holder,
+                                 const pfi_type *type);
 /* Rewrites the references whose paths a move or a removal would break. */
 pf_status pfi_apply_mend_references(pfi_applier *self);
 pf_status pfi_difference_extent(const pfi_applier *self, const pf_difference *difference,
                                 pfi_extent *field, pfi_text *path);
 
+/* traits.c */
+
+/* A difference in a field, a component, a name or an active flag. */
+pf_status pfi_apply_write_value(pfi_applier *self, const pf_difference *difference);
+/* The components of a new object, whose entry is there. */
+pf_status pfi_apply_write_components(pfi_applier *self, const pfi_planned *planned);
+
+/* bindings.c */
+
+pf_status pfi_apply_mend_bindings(pfi_applier *self);
+
 /* structure.c */
 
 pf_status pfi_apply_write_structure(pfi_applier *self);
+
+/* dependents.c */
+
+/* Once the change has compiled. */
+pf_status pfi_apply_check_dependents(const pfi_applier *self, const pfi_change *change);
 
 /* adoption.c */
 

@@ -115,6 +115,7 @@ static pf_status edit_files(pfi_applier *self) {
     PFI_TRY(pfi_prefab_file_open(self, self->owner));
     PFI_TRY(pfi_apply_plan_tree(self));
     PFI_TRY(pfi_apply_mend_references(self));
+    PFI_TRY(pfi_apply_mend_bindings(self));
     size_t kept = 0;
     for (size_t i = 0; i < self->chosen.count; i++) {
         const pf_difference *each = &self->chosen.items[i];
@@ -139,6 +140,7 @@ static pf_status edit_files(pfi_applier *self) {
 typedef struct committing {
     pfi_applier *applier;
     const char *folder;
+    const pfi_change *change;
     pfi_file_change *changes;
     size_t count;
     pfi_transaction transaction;
@@ -208,6 +210,7 @@ static pf_status approve(void *user) {
                         "the edit would not change prefab '%s', or that does not compile",
                         prefab->name.data);
     PFI_TRY(pfi_apply_plan_adoption(self, &commit->plan, newest));
+    PFI_TRY(pfi_apply_check_dependents(self, commit->change));
     return pfi_transaction_apply(&commit->transaction, commit->changes, commit->count);
 }
 
@@ -216,6 +219,7 @@ static pf_status change_store(committing *commit, pfi_task *task) {
     pfi_change *change = pfi_change_begin(self->store, commit->folder);
     if (!change)
         return pfi_failure();
+    commit->change = change;
     pfi_schema *current = pfi_registry_current(&self->store->registry);
     pf_status status = pfi_change_previous(change) && current == self->world->schema
                            ? PF_OK

@@ -54,20 +54,6 @@ static pf_status check_unchanged(pfi_applier *self, const pfi_source *loaded, pf
                               loaded->file);
 }
 
-/* In the order of the stored table. */
-static void list_entries(pfi_written_entry **next, pfi_written_entry entry) {
-    *(*next)++ = entry;
-    for (size_t pair = 0; pair < entry.node->count; pair++) {
-        pfi_text key = pfi_yaml_key(entry.node, pair)->text;
-        const pfi_yaml *inner = pfi_yaml_value(entry.node, pair);
-        for (size_t i = 0; pfi_text_is(key, "children") && i < inner->count; i++)
-            list_entries(next, (pfi_written_entry){inner->items[i], NULL, entry.node});
-        for (size_t i = 0; pfi_text_is(key, "overrides") && i < inner->count; i++)
-            list_entries(next, (pfi_written_entry){pfi_yaml_value(inner, i),
-                                                   pfi_yaml_key(inner, i), entry.node});
-    }
-}
-
 pf_status pfi_prefab_file_open(pfi_applier *self, pfi_prefab_file *file) {
     if (file->entries)
         return PF_OK;
@@ -80,14 +66,8 @@ pf_status pfi_prefab_file_open(pfi_applier *self, pfi_prefab_file *file) {
         pfi_edit_open(&file->edit, self->arena.allocator, (pfi_text_file){source->file, content}));
     file->made = (pfi_written_entry **)pfi_arena_allocate(
         &self->arena, file->authored.blueprint->layout->node_count, sizeof(pfi_written_entry *));
-    pfi_written_entry *next =
-        file->made ? pfi_arena_allocate(&self->arena, file->authored.entries.count, sizeof *next)
-                   : NULL;
-    if (!next)
-        return PF_ERROR_MEMORY;
-    file->entries = next;
-    list_entries(&next, (pfi_written_entry){.node = file->edit.root});
-    return PF_OK;
+    return file->made ? pfi_edit_list_entries(&file->edit, &file->entries, &(size_t){0})
+                      : PF_ERROR_MEMORY;
 }
 
 static size_t rank_of(pfi_text key) {
@@ -178,4 +158,35 @@ pf_status pfi_prefab_file_entry(pfi_applier *self, pfi_prefab_file *file, uint32
     pfi_edit_insert(edit, pfi_entry_section(edit, (*entry)->outer, "overrides"), SIZE_MAX,
                     (*entry)->target, (*entry)->node);
     return edit->document.status;
+}
+
+size_t pfi_entry_component_index(const pfi_yaml *components, const pfi_type *type) {
+    for (size_t i = components && components->kind == PFI_YAML_MAPPING ? components->count : 0;
+         i-- > 0;)
+        if (pfi_name_covers(&type->name, pfi_yaml_key(components, i)->text))
+            return i;
+    return SIZE_MAX;
+}
+
+pfi_yaml *pfi_entry_fields(pfi_edit *edit, pfi_yaml *entry, const pfi_type *type) {
+    pfi_yaml *components = pfi_entry_section(edit, entry, "components");
+    size_t at = pfi_entry_component_index(components, type);
+    if (at != SIZE_MAX)
+        return pfi_yaml_value(components, at);
+    return pfi_edit_set(edit, components, type->name.text,
+                        edit->json ? pfi_edit_collection(edit, PFI_YAML_MAPPING, false)
+                                   : pfi_edit_word(edit, ""));
+}
+
+void pfi_prefab_file_drop_component(pfi_prefab_file *file, uint32_t node, const pfi_type *type,
+                                    bool if_idle) {
+    for (uint32_t at = file->authored.last[node]; at != PFI_NO_ENTRY;
+         at = file->authored.earlier[at]) {
+        pfi_yaml *components = pfi_yaml_find(file->entries[at].node, "components");
+        size_t index = pfi_entry_component_index(components, type);
+        if (index == SIZE_MAX || (if_idle && pfi_yaml_value(components, index)->count > 0))
+            continue;
+        pfi_edit_remove(&file->edit, components, index);
+        pfi_entry_tidy(&file->edit, &file->entries[at], "components");
+    }
 }

@@ -16,6 +16,12 @@ bool pfi_planned_is_lost(const pfi_planned *planned) {
     return planned;
 }
 
+bool pfi_planned_has_moved(const pfi_planned *planned) {
+    while (planned && !planned->moved)
+        planned = planned->parent;
+    return planned;
+}
+
 pfi_planned *pfi_planned_for(const pfi_applier *self, pf_object object) {
     pfi_planned *planned = find(self, object);
     return pfi_planned_is_lost(planned) ? NULL : planned;
@@ -235,12 +241,12 @@ static pf_status put_segment(pfi_writer *path, const char *prefix, pfi_text name
 }
 
 /* By an id where there is one, since that outlasts other changes. */
-static pf_status put_path(const pfi_applier *self, pfi_writer *path, const pfi_planned *from,
-                          const pfi_planned *to) {
+pf_status pfi_planned_put_path(const pfi_applier *self, pfi_writer *path, const pfi_planned *from,
+                               const pfi_planned *to) {
     const pfi_id *id =
         to->node != PFI_NO_NODE && to != from && to->parent ? self->ids[to->node] : NULL;
     if (id && id->scope != 0)
-        PFI_TRY(put_path(self, path, from, self->planned.items[id->scope]));
+        PFI_TRY(pfi_planned_put_path(self, path, from, self->planned.items[id->scope]));
     /* A first segment would be one of the root's ids. */
     if (id && id->scope != 0 && path->bytes.count == 0)
         PFI_TRY(put_segment(path, ".", pfi_text_of("")));
@@ -260,7 +266,7 @@ static pf_status put_path(const pfi_applier *self, pfi_writer *path, const pfi_p
                 PF_ERROR_AMBIGUOUS,
                 "no path can name the object '%.*s'; give it an id, or a name that no sibling has",
                 PFI_SHOW(to->name));
-    PFI_TRY(put_path(self, path, from, to->parent));
+    PFI_TRY(pfi_planned_put_path(self, path, from, to->parent));
     return put_segment(path, "", to->name);
 }
 
@@ -268,7 +274,7 @@ pf_status pfi_planned_write_path(pfi_applier *self, pfi_writer *writer, const pf
                                  const pfi_planned *to) {
     pfi_writer path;
     pfi_writer_init(&path, self->arena.allocator);
-    pf_status status = put_path(self, &path, from, to);
+    pf_status status = pfi_planned_put_path(self, &path, from, to);
     if (status == PF_OK)
         pfi_write_text(writer, path.bytes.count ? (pfi_text){path.bytes.items, path.bytes.count}
                                                 : pfi_text_of("."));

@@ -58,8 +58,20 @@ void pfi_edit_remove(pfi_edit *edit, pfi_yaml *collection, size_t index);
 /* Makes a scalar a list of that one, for keys that take either. */
 void pfi_edit_make_list(pfi_edit *edit, pfi_yaml *node);
 
+/* An object or an override of a prefab's file. */
+typedef struct pfi_written_entry {
+    pfi_yaml *node;
+    pfi_yaml *target; /* the key of an override; else null */
+    pfi_yaml *outer;  /* the entry whose `children` or `overrides` has it; null while none does */
+} pfi_written_entry;
+
+/* Of a prefab's file that has loaded. They are numbered as in the stored prefab. */
+pf_status pfi_edit_list_entries(pfi_edit *edit, pfi_written_entry **entries, size_t *count);
+
 /* Which pair has the key; SIZE_MAX if none does, or if `mapping` is null or no mapping. */
 size_t pfi_edit_index(const pfi_yaml *mapping, pfi_text key);
+/* The same for the element of a list that has this text. */
+size_t pfi_edit_element_index(const pfi_yaml *list, pfi_text text);
 /* Whether two parsed nodes say the same. The order of keys does not count. */
 bool pfi_yaml_same(const pfi_yaml *a, const pfi_yaml *b);
 

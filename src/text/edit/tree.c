@@ -221,6 +221,13 @@ size_t pfi_edit_index(const pfi_yaml *mapping, pfi_text key) {
     return SIZE_MAX;
 }
 
+size_t pfi_edit_element_index(const pfi_yaml *list, pfi_text text) {
+    for (size_t i = 0; list && list->kind == PFI_YAML_SEQUENCE && i < list->count; i++)
+        if (pfi_text_equal(list->items[i]->text, text))
+            return i;
+    return SIZE_MAX;
+}
+
 /* Looks first at `hint`, so that mappings in one order compare in linear time. */
 static size_t find_key(const pfi_yaml *mapping, const pfi_yaml *key, size_t hint) {
     for (size_t n = 0; n < mapping->count; n++)

@@ -134,7 +134,7 @@ static const char *const fields[][7] = {
     {"turret", ".", "Transform.scale.x", "2", "turret", "# tuned\n",
      "# tuned\n    scale: [2, 1, 1]\n"},
     {"tank", "Left", "Transform.position.y", "8", "tank", "y: 7", "y: 8"},
-    {"tank", "Left", "Transform.position.x", "0", "tank", "position.y: 7", "position: [0, 7, 3]"},
+    {"tank", "Left", "Transform.position.x", "0", "tank", "y: 7", "y: 7, position.x: 0"},
     {"turret", "Barrel", "Cargo.weight", "6", "turret", "default: 4", "default: 6"},
     {"tank", "Right/Barrel", "Cargo.weight", "6", "tank", "load: 5", "load: 6"},
     {"tank", "Left/Barrel", "Cargo.weight", "6", "tank", "y: 7}\n",
@@ -275,10 +275,6 @@ START_TEST(what_cannot_be_written_is_refused) {
     scene_create("B", scene_find(root, "Right"));
     ASSERT_FAILS(pf_apply(scene.world, root, NULL, &(pf_apply_desc){scene_prefab("turret")}),
                  PF_ERROR_AMBIGUOUS, "several instances");
-
-    pf_object turret = scene_spawn("turret");
-    ASSERT_OK(pf_destroy(scene.world, scene_find(turret, "Barrel")));
-    ASSERT_FAILS(pf_apply(scene.world, turret, NULL, NULL), PF_ERROR_NOT_FOUND, "cannot bind");
     expect_originals();
 }
 END_TEST
