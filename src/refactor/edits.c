@@ -86,6 +86,9 @@ static pf_status check_clashes(refactor_workspace *workspace, const refactor_fil
 /* A listed name lies in its path, after the folder and before the suffix. */
 pf_status refactor_move(refactor_workspace *workspace, refactor_file *file, pfi_text name) {
     pfi_listed_file old = file->listed;
+    if (pfi_entry_kind_of(old.path, false) == PFI_PATH_LINK)
+        return PFI_FAIL_AT(PF_ERROR_DENIED, (pfi_place){.file = old.path},
+                           "the file is a link, which a move would turn into a copy");
     const char *suffix = old.name.data + old.name.length;
     size_t folder = strlen(old.path) - strlen(old.name.data);
     size_t size = folder + name.length + strlen(suffix) + 1;
@@ -98,11 +101,47 @@ pf_status refactor_move(refactor_workspace *workspace, refactor_file *file, pfi_
     return check_clashes(workspace, file);
 }
 
+static size_t depth_of(const char *path) {
+    size_t depth = 0;
+    for (; *path; path++)
+        depth += *path == '/';
+    return depth;
+}
+
+/* The comment that gives an editor its schema has a path from the file, out of the store. */
+static pf_status follow_schema(refactor_workspace *workspace, refactor_file *file) {
+    static const char comment[] = "# yaml-language-server: $schema=", up[] = "../";
+    pfi_text text = file->content;
+    char *copy = pfi_arena_duplicate(&workspace->arena, text.data, text.length);
+    if (!copy)
+        return PF_ERROR_MEMORY;
+    const char *found = strstr(copy, comment);
+    if (!found)
+        return PF_OK;
+    const char *path = found + strlen(comment), *rest = path;
+    size_t was = depth_of(file->original_path), is = depth_of(file->listed.path);
+    for (; was > is && strncmp(rest, up, strlen(up)) == 0; was--)
+        rest += strlen(up);
+    if (was > is || (rest == path && strncmp(path, up, strlen(up)) != 0))
+        return PF_OK;
+    size_t room = text.length + (is - was) * strlen(up) + 1;
+    char *moved = pfi_arena_allocate(&workspace->arena, room, 1);
+    if (!moved)
+        return PF_ERROR_MEMORY;
+    size_t length = (size_t)snprintf(moved, room, "%.*s", (int)(path - copy), copy);
+    for (; was <= is; was++)
+        length += (size_t)snprintf(moved + length, room - length, "%s", was < is ? up : rest);
+    file->content = (pfi_text){moved, length};
+    return PF_OK;
+}
+
 pf_status refactor_finish_edits(refactor_workspace *workspace) {
     for (size_t i = 0; i < workspace->files.count; i++) {
         refactor_file *file = workspace->files.items[i];
         if (file->edit && file->role != PFI_ROLE_TYPES)
             PFI_TRY(pfi_edit_finish(file->edit, &file->content));
+        if (refactor_file_moved(file))
+            PFI_TRY(follow_schema(workspace, file));
     }
     return PF_OK;
 }

@@ -116,6 +116,10 @@ pf_status refactor_rename_object(refactor_renaming *renaming) {
     PFI_TRY(status);
     PFI_TRY(refactor_verify(workspace, baseline));
     refactor_seek(workspace, baseline->old_name);
+    /* A lower layer is also loaded without this one, and the object then has its old name. */
+    size_t layer = refactor_file_of(workspace, wanted.prefab)->layer;
+    for (size_t i = 0; workspace->files.items[i]->layer < layer; i++)
+        workspace->files.items[i]->may_mention = false;
     PFI_TRY(refactor_find_stale_paths(workspace, baseline->old_name, baseline->new_name,
                                       &renaming->mentions));
     return refactor_replace_mentions(workspace, &renaming->mentions, baseline->old_name,

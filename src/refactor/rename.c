@@ -74,7 +74,12 @@ static pf_status check_prefab(const refactor_renaming *renaming, const pf_prefab
     const pf_prefab *holder = pfi_catalog_find(store, renaming->new_name);
     if (holder && (holder != prefab || pfi_text_equal(prefab->name, renaming->new_name)))
         return fail_taken(renaming, "prefab", holder->name);
-    return pfi_prefab_name_check(renaming->new_name);
+    pfi_text stem = renaming->new_name;
+    PFI_TRY(pfi_prefab_name_check(stem));
+    if (pfi_folder_role(&stem) != PFI_ROLE_NONE)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "give the name without the file's ending: '%.*s'",
+                        PFI_SHOW(stem));
+    return PF_OK;
 }
 
 /* Each layer's version of it moves, so that the highest still hides the others. */

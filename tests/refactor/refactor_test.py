@@ -312,6 +312,28 @@ class Refactoring(unittest.TestCase):
         self.assertIn("mod.pfpack: extra: base: turret\n", self.prefab("uses", "cannon", *packed))
         self.refused("cannot be edited", "rename", "prefab", "extra", "x", *packed)
 
+    def test_an_object_renamed_in_a_mod_leaves_the_game_whole_without_it(self):
+        self.write({"turret.prefab.yaml": spelled()["turret.prefab.yaml"]}, "mod")
+        layers = ("--store", "prefabs", "--store", "mod")
+        self.prefab("rename", "object", "turret:Muzzle", "Tip", *layers)
+        self.assertIn("name: Tip", self.files("mod")["turret.prefab.yaml"])
+        self.assertEqual(self.files(), spelled())
+        self.prefab("check", "--strict", *layers)
+
+    def test_a_moved_file_still_finds_its_schema(self):
+        line = "# yaml-language-server: $schema={}prefab.schema.json\n"
+        self.write({"a.prefab.yaml": line.format("../"), "b.prefab.yaml": line.format("/")})
+        for old, new, path in (("a", "x/y/a", "../../../"), ("x/y/a", "z/a", "../../"),
+                               ("b", "x/b", "/")):
+            self.prefab("rename", "prefab", old, new)
+            self.assertIn(line.format(path), self.files()[f"{new}.prefab.yaml"])
+
+    def test_a_file_name_or_a_link_is_refused(self):
+        self.refused("ending: 'gun'", "rename", "prefab", "turret", "gun.prefab.yaml")
+        (self.folder / "common.yaml").write_text("name: Common\n")
+        (self.folder / "prefabs/common.prefab.yaml").symlink_to("../common.yaml")
+        self.refused("is a link", "rename", "prefab", "common", "usual")
+
     def test_uses_are_the_marked_places(self):
         for name in ("turret", "rifle", "Gun", "Gun.ammo", "Gun.spread"):
             word = name.split(".")[-1]
