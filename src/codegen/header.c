@@ -435,14 +435,18 @@ static void register_type(header_text *out, const header_type *type) {
 
 /* Its own names start with pf_, so that they hide no type. */
 static void define_function(header_text *out, const header_names *names) {
-    fprintf(out->stream,
-            "/* Registers every type and fills in the ids. Call it before loading. After a\n"
-            " * failure, the types that came earlier stay registered. */\n"
-            "static inline pf_status %s(pf_store *pf_target, %s *pf_ids) {\n"
-            "    if (!pf_target || !pf_ids)\n"
-            "        return pf_fail(PF_ERROR_ARGUMENT, \"the store or the struct of ids is "
-            "null\");\n",
-            names->function_name, names->ids_name);
+    fprintf(
+        out->stream,
+        "/* Registers every type and fills in the ids. Call it before loading. After a\n"
+        " * failure, the types that came earlier stay registered, and the other ids are 0. */\n"
+        "static inline pf_status %s(pf_store *pf_target, %s *pf_ids) {\n"
+        "    static %s pf_none;\n"
+        "    if (pf_ids)\n"
+        "        *pf_ids = pf_none;\n"
+        "    if (!pf_target || !pf_ids)\n"
+        "        return pf_fail(PF_ERROR_ARGUMENT, \"the store or the struct of ids is "
+        "null\");\n",
+        names->function_name, names->ids_name, names->ids_name);
     for (size_t i = 0; i < names->count; i++)
         register_type(out, &names->types[i]);
     fputs("    return PF_OK;\n}\n\n", out->stream);

@@ -40,16 +40,15 @@ static pfi_lineage lineage_of(const object *wanted) {
 }
 
 /* The entry of the object's own file that gives it its name, or would; or null. */
-static const pfi_written_entry *naming_entry(const refactor_workspace *workspace,
-                                             const object *wanted,
-                                             const pfi_written_entry *entries, size_t count) {
+static pfi_yaml *naming_entry(const refactor_workspace *workspace, const object *wanted,
+                              const pfi_written_entry *entries, size_t count) {
     pfi_lineage lineage = lineage_of(wanted);
-    const pfi_written_entry *own = &entries[lineage.entry], *found = lineage.origin ? NULL : own;
+    pfi_yaml *own = entries[lineage.entry].node, *found = lineage.origin ? NULL : own;
     for (size_t i = lineage.entry + 1; i < count; i++)
-        if (entries[i].outer == own->node && entries[i].target &&
+        if (entries[i].outer == own && entries[i].target &&
             pfi_yaml_find(entries[i].node, "name") &&
             refactor_override_target(workspace, &entries[i], NULL) == lineage.origin)
-            found = &entries[i];
+            found = entries[i].node;
     return found;
 }
 
@@ -101,9 +100,8 @@ static pf_status declare(refactor_renaming *renaming, object *wanted) {
     pfi_written_entry *entries = NULL;
     size_t count = 0;
     PFI_TRY(refactor_list_entries(workspace, file, &entries, &count));
-    const pfi_written_entry *entry = naming_entry(workspace, wanted, entries, count);
-    return entry ? name_entry(renaming, wanted, file, entry->node)
-                 : fail_inherited(wanted, entries);
+    pfi_yaml *entry = naming_entry(workspace, wanted, entries, count);
+    return entry ? name_entry(renaming, wanted, file, entry) : fail_inherited(wanted, entries);
 }
 
 pf_status refactor_rename_object(refactor_renaming *renaming) {

@@ -164,7 +164,7 @@ class Reader:
             self.test.assertEqual(printed, expected, f"{place}: {command}")
 
     def run_yaml(self, block, place):
-        name = re.match(r"# ((\w+)/\S+\.yaml)\n", block.text)
+        name = re.match(r"# ((\w+(?:/prefabs)?)/\S+\.yaml)\n", block.text)
         self.test.assertTrue(name, f"{place}: the first line must be '# FOLDER/FILE.yaml'")
         self.write(name[1], block.text)
         self.unused.add(name[2])

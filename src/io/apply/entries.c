@@ -144,11 +144,12 @@ pf_status pfi_prefab_file_entry(pfi_applier *self, pfi_prefab_file *file, uint32
     pfi_edit *edit = &file->edit;
     uint32_t last = file->authored.last[node];
     *entry = last != PFI_NO_ENTRY ? &file->entries[last] : file->made[node];
-    if (*entry && (!(*entry)->target || (*entry)->outer))
+    bool exists = last != PFI_NO_ENTRY || file->made[node];
+    if (exists && (!(*entry)->target || (*entry)->outer))
         return PF_OK;
     pfi_text path;
     PFI_TRY(pfi_prefab_file_target(self, file, node, &path));
-    if (!*entry)
+    if (!exists)
         *entry = file->made[node] = pfi_arena_allocate(&self->arena, 1, sizeof **entry);
     if (!*entry)
         return PF_ERROR_MEMORY;

@@ -244,7 +244,7 @@ static pf_status put_segment(pfi_writer *path, const char *prefix, pfi_text name
 pf_status pfi_planned_put_path(const pfi_applier *self, pfi_writer *path, const pfi_planned *from,
                                const pfi_planned *to) {
     const pfi_id *id =
-        to->node != PFI_NO_NODE && to != from && to->parent ? self->ids[to->node] : NULL;
+        to->node != PFI_NO_NODE && to != from && to->node != 0 ? self->ids[to->node] : NULL;
     if (id && id->scope != 0)
         PFI_TRY(pfi_planned_put_path(self, path, from, self->planned.items[id->scope]));
     /* A first segment would be one of the root's ids. */
