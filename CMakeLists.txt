@@ -45,6 +45,7 @@ if(PREFAB_UV_LIBRARY AND PREFAB_UV_INCLUDE_DIR AND PREFAB_YAML_LIBRARY AND PREFA
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_options(prefab PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
   list(APPEND libraries prefab)
+  include("${packaging}/inspector.cmake")
 else()
   message(STATUS "prefab: libuv or libyaml is missing, so there is only prefab::runtime")
 endif()

@@ -12,6 +12,7 @@
 #   make check-unity CORPUS=DIR  compares the values of its Unity prefabs with PyYAML's reading
 #   make check-godot CORPUS=DIR  compares its Godot 3 scenes with what godot3-server makes of them
 #   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
+#   make check-inspector  lints the inspector's page and tries it in Chromium; needs Node.js
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
 #   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one
@@ -21,7 +22,7 @@
 #   make clean    removes $(BUILD)
 #
 # BUILD, CC, CXX, CFLAGS, CPPFLAGS and LDFLAGS may be set. WERROR=1 makes warnings errors, and
-# V=1 prints whole commands.
+# V=1 prints whole commands. VUE=FILE names Vue 2's vue.runtime.min.js, for the inspector.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
@@ -31,7 +32,8 @@ PYTHON ?= /usr/bin/python3
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-export CC CXX PKG_CONFIG PYTHON CLANG_FORMAT CLANG_TIDY
+VUE ?= /usr/share/javascript/vue/vue.runtime.min.js
+export VUE CC CXX PKG_CONFIG PYTHON CLANG_FORMAT CLANG_TIDY
 
 VERSION := $(shell sed -n 's/^.define PF_VERSION "\(.*\)"/\1/p' include/prefab/base.h)
 # A minor release may add to a public struct, so the soname has the major and the minor number.
@@ -43,7 +45,8 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 folders = $(shell sed -n 's/^\([a-z/]*\)  *$(1)$$/\1/p' src/layers)
 product = $(call objects,$(call below,$(call folders,$(1)),*.c))
 RUNTIME := $(call product,runtime)
-LIBRARY := $(RUNTIME) $(call product,library)
+LIBRARY_CODE := $(RUNTIME) $(call product,library) $(call product,inspector)
+LIBRARY := $(LIBRARY_CODE) $(BUILD)/page.o
 COMMAND := $(call product,command)
 SUPPORT := $(call objects,tests/support/*.c)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(call below,tests,*_test.c))
@@ -55,12 +58,9 @@ PEER_CODE := $(wildcard bench/peers/*pp)
 
 # pkg-config is asked at first use, when the packages are there, and only once.
 once = $(eval $(1) := $$(shell $(2)))$($(1))
-PACKAGES = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack) libuv yaml-0.1
+PACKAGES = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack) libuv yaml-0.1 jansson
 PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,$(PKG_CONFIG) --cflags $(PACKAGES))
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(PKG_CONFIG) --libs $(PACKAGES))
-# Only the command reads JSON.
-JSON_FLAGS = $(call foreign,$(call once,JSON_CFLAGS,$(PKG_CONFIG) --cflags jansson))
-JSON_LIBS = $(call once,JSON_LIBS,$(PKG_CONFIG) --libs jansson)
 CHECK_FLAGS = $(call once,CHECK_FLAGS,$(PKG_CONFIG) --cflags check)
 CHECK_LIBS = $(call once,CHECK_LIBS,$(PKG_CONFIG) --libs check)
 # Others' headers are not held to our warnings.
@@ -73,7 +73,7 @@ TEST_FLAGS = -Itests $(call foreign,$(CHECK_FLAGS))
 COMPILE = $(CC) $(LANGUAGE) -I. $(WARNINGS) $(if $(filter 1,$(WERROR)),-Werror) -fPIC \
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
-LIBS = $(PACKAGE_LIBS) -lm -pthread
+LIBS = $(PACKAGE_LIBS) -lhttp_parser -lm -pthread
 # --exclude-libs keeps the symbols of a static dependency from being exported. Apple's linker has
 # neither option.
 ELF_FLAGS = -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL
@@ -143,7 +143,7 @@ $(PEERS): $(BUILD)/%.o: %.cpp $(filter %.hpp,$(PEER_CODE)) bench/harness/harness
 		$(if $(filter 1,$(WERROR)),-Werror) -c $< -o $@
 
 $(BUILD)/prefab-peers: $(filter-out %/no_peers.o,$(COMMAND)) $(PEERS) $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(JSON_LIBS) -o $@
+	$(call say,LD,$@)$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 RUN_SUITES = PREFAB_COMMAND=$(call quote,$(abspath $(BUILD)/prefab)) \
 	PREFAB_LOCALES=$(call quote,$(abspath $(BUILD)/locale)) \
@@ -185,7 +185,7 @@ lint: $(BUILD)/prefab $(TIDY_SUITES)
 		tests/corpus/godot.py src/import/godot/tabulate.py
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE) $(SUITE_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
-		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(JSON_FLAGS) $(SDL_FLAGS) \
+		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(SDL_FLAGS) \
 		-fno-caret-diagnostics
 	@PREFAB_TIDY=$(call quote,$(TIDY_INCLUDED)) CK_TIMEOUT_MULTIPLIER=10 $(RUN_SUITES) $(TIDY_SUITES)
 
@@ -211,9 +211,18 @@ $(BUILD)/compile.flags: packages
 $(BUILD)/link.flags: packages
 	@$(call record,$(LINK) $(SHARED_FLAGS) $(LIBS) $(LIBRARY) $(COMMAND) $(SUPPORT))
 
-$(LIBRARY) $(COMMAND): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
+$(LIBRARY_CODE) $(COMMAND): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
-	$(call say,CC,$<)$(COMPILE) $(if $(filter $@,$(COMMAND)),$(JSON_FLAGS)) -MMD -MP -c $< -o $@
+	$(call say,CC,$<)$(COMPILE) -MMD -MP -c $< -o $@
+
+# The inspector's files, as arrays. The folder's time tells of a file that has gone.
+$(BUILD)/page.c: src/inspector/embed src/inspector/page $(wildcard src/inspector/page/*) \
+		$(wildcard $(VUE)) | packages
+	@mkdir -p $(@D)
+	$(call say,GEN,$@)sh $< $(call quote,$(VUE)) src/inspector/page/* >$@
+
+$(BUILD)/page.o: $(BUILD)/page.c $(BUILD)/compile.flags
+	$(call say,CC,$<)$(COMPILE) -c $< -o $@
 
 $(SUPPORT) $(SUITES:=.o): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
@@ -234,7 +243,7 @@ $(BUILD)/$(SONAME) $(BUILD)/libprefab.so:
 	$(call say,LN,$@)ln -sf $(<F) $@
 
 $(BUILD)/prefab: $(COMMAND) $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(JSON_LIBS) -o $@
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
 
 $(SUITES): %: %.o $(BUILD)/support.a $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(CHECK_LIBS) -o $@
@@ -257,6 +266,6 @@ include docs/examples/examples.mk
 .PHONY: programs
 programs: all $(SUITES) $(EXAMPLES) $(BUILD)/game
 
-include tests/fuzz/fuzz.mk
+include tests/fuzz/fuzz.mk tests/inspector/inspector.mk
 
 -include $(call below,$(addprefix $(BUILD)/,src bench tests docs),*.d)

@@ -10,6 +10,10 @@
 PF_BEGIN_DECLARATIONS
 
 typedef struct pf_server pf_server;
+typedef struct pf_page pf_page;
+
+/* The inspector's page, for pf_server_desc. Calling this links http-parser and jansson. */
+PF_API const pf_page *pf_inspector(void);
 
 typedef struct pf_server_limits {
     size_t message_size; /* bytes in one request; 16 MiB */
@@ -39,6 +43,11 @@ typedef struct pf_server_desc {
     bool read_only;
     pf_server_limits limits;
     bool no_token; /* opens a loopback address to every user of the machine */
+    /* pf_inspector(), to serve that too: over HTTP, on a loopback port, with a secret of its own.
+     */
+    const pf_page *inspector;
+    uint16_t inspector_port; /* 0 takes the one that the folder had last time, or any */
+    bool may_pause;          /* the game asks pf_server_advance before each of its steps */
 } pf_server_desc;
 
 /* It copies the descriptor's strings. Relative paths start at the working folder of this call. */
@@ -51,11 +60,19 @@ PF_API void pf_server_destroy(pf_server *server);
 PF_API const char *pf_server_address(const pf_server *server);
 /* The given or generated token; "" if there is none. Lasts as long as the server. */
 PF_API const char *pf_server_token(const pf_server *server);
+/* For a browser, with the secret in it; "" without an inspector. Lasts as long as the server. */
+PF_API const char *pf_server_inspector_address(const pf_server *server);
 
 /* Serves what has arrived, a bounded amount for each client, after waiting up to `milliseconds`
  * for something to arrive. A game calls it once a frame with 0. Inside a hook it is PF_ERROR_BUSY.
  */
 PF_API pf_status pf_server_poll(pf_server *server, uint32_t milliseconds);
+
+/* Whether the game should play its next step. While a client has paused it, that is true only once
+ * for each step that was asked for. Go on polling meanwhile. With a null server it is true. */
+PF_API bool pf_server_advance(pf_server *server);
+/* As a client's `pause` and `resume`, but it needs no `may_pause`. Null is ignored. */
+PF_API void pf_server_set_paused(pf_server *server, bool paused);
 
 /* Tells subscribers of a load that is done or has failed, and merges it into the worlds that the
  * server made. The game merges its own. */

@@ -28,6 +28,7 @@ static const subcommand subcommands[] = {
     {"pack", "-o FILE", "write the store as one file", pack_main},
     {"import", "SOURCE", "convert glTF, Godot or Unity files to prefabs", import_main},
     {"serve", "", "serve the store and its worlds over MessagePack-RPC", serve_main},
+    {"inspect", "", "see and edit the store and a world in a browser", inspect_main},
     {"call", "METHOD", "call a method of a server, with JSON", call_main},
     {"bench", "[NAME...]", "time spawning, and a game's frame", bench_main},
 };
@@ -38,7 +39,7 @@ static void print_help(FILE *stream) {
           "Subcommands:\n",
           stream);
     for (size_t i = 0; i < PFI_COUNT_OF(subcommands); i++)
-        fprintf(stream, "  %-6s %-12s %s\n", subcommands[i].name, subcommands[i].operands,
+        fprintf(stream, "  %-7s %-12s %s\n", subcommands[i].name, subcommands[i].operands,
                 subcommands[i].summary);
     fputs("\nOptions:\n"
           "  --store PATH     a folder of prefabs, or a pack (default: " CLI_DEFAULT_STORE ")\n"

@@ -39,11 +39,6 @@ bool rpc_receive(rpc_client *client, rpc_message *message);
 /* Whether a reply has no error; if it has, the last error is "CODE: MESSAGE". */
 bool rpc_message_succeeded(const rpc_message *reply);
 
-/* Packs a word of a command line as an argument: JSON, or else a string. */
-bool rpc_pack_argument(rpc_client *client, const char *word);
-/* Prints one whole packed object as JSON to standard output, on one line and without its end. */
-bool rpc_print_json(pfi_text bytes);
-
 typedef struct rpc_token {
     char text[2048];
 } rpc_token;

@@ -23,4 +23,4 @@ $(FUZZ_OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/compile.flags
 
 $(BUILD)/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(filter-out %_fuzz.o,$(FUZZ_OBJECTS)) \
 		$(call objects,$(call below,src/import,*.c)) $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(LINK) -fsanitize=fuzzer $^ $(LIBS) $(JSON_LIBS) -o $@
+	$(call say,LD,$@)$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@

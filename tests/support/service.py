@@ -67,9 +67,9 @@ class Wire:
 
 
 class Server:
-    def __init__(self, arguments, token, **process):
+    def __init__(self, arguments, token, subcommand="serve", **process):
         self.errors = tempfile.TemporaryFile("w+")
-        self.process = subprocess.Popen([COMMAND, "serve", *arguments], env=environment(token),
+        self.process = subprocess.Popen([COMMAND, subcommand, *arguments], env=environment(token),
                                         stdout=subprocess.PIPE, stderr=self.errors, text=True,
                                         **process)
         # pynvim has no timeouts, so a wait that would never end is ended by the server's death.

@@ -65,6 +65,7 @@ typedef struct Explosive {
 typedef struct game_state {
     pf_store *store;
     pf_world *world;
+    pf_server *server; /* or null */
     pf_type gun, spread, spin, projectile, hull, blast, explosive;
     pf_object level, player;
     pf_scheduler scheduler;

@@ -15,6 +15,8 @@ static void follow_files(game_state *game, pf_loader *loader) {
     const pf_load_event *events;
     size_t count = pf_loader_poll(loader, &events);
     for (size_t i = 0; i < count; i++) {
+        if (game->server)
+            pf_server_announce(game->server, &events[i]);
         if (events[i].kind == PF_LOAD_FAILED || events[i].kind == PF_LOAD_WARNING) {
             show_problem(game, &events[i].error);
             fprintf(stderr, "%s\n", game->problem);
@@ -26,6 +28,20 @@ static void follow_files(game_state *game, pf_loader *loader) {
     }
     if (pf_world_merge(game->world) != PF_OK)
         show_problem(game, pf_last_error());
+}
+
+/* The game can be played without it. */
+static void open_inspector(game_state *game, const char *folder) {
+    game->server = pf_server_create(game->store, &(pf_server_desc){.world = game->world,
+                                                                   .folder = folder,
+                                                                   .listen = "127.0.0.1:0",
+                                                                   .inspector = pf_inspector(),
+                                                                   .may_pause = true});
+    if (game->server)
+        puts(pf_server_inspector_address(game->server));
+    else
+        fprintf(stderr, "no inspector: %s\n", pf_last_error()->message);
+    fflush(stdout);
 }
 
 /* False once the player has quit. */
@@ -58,11 +74,14 @@ static void run(game_state *game, pf_loader *loader, SDL_Renderer *renderer) {
     Uint32 played = SDL_GetTicks();
     while (handle_events(game)) {
         follow_files(game, loader);
+        if (game->server && pf_server_poll(game->server, 0) != PF_OK)
+            show_problem(game, pf_last_error());
         Uint32 now = SDL_GetTicks();
         if (now - played > 250)
             played = now - 250;
         for (; now - played >= step; played += step)
-            play(game, read_controls(), (float)step / 1000);
+            if (pf_server_advance(game->server))
+                play(game, read_controls(), (float)step / 1000);
         if (pf_world_propagate(game->world) != PF_OK)
             show_problem(game, pf_last_error());
         draw(renderer, game);
@@ -86,7 +105,9 @@ static bool run_in_window(game_state *game, pf_loader *loader, const char *folde
          */
         if (!pf_loader_load(loader, folder, &(pf_load_desc){.watch = true}))
             show_problem(game, pf_last_error());
+        open_inspector(game, folder);
         run(game, loader, renderer);
+        pf_server_destroy(game->server);
         SDL_DestroyRenderer(renderer);
         SDL_DestroyWindow(window);
     } else {

@@ -1,18 +1,33 @@
 /* prefab call: one request to a server, with JSON for its arguments and its result. */
 #include "cli/commands/commands.h"
 
+#include "inspector/inspector.h"
+
 #define DEFAULT_SECONDS 30
 
 typedef struct target {
     const char *address, *socket;
 } target;
 
+/* JSON, or else a string. */
+static pf_status pack_argument(pfi_writer *out, const char *word) {
+    if (!pfi_text_valid(pfi_text_of(word)))
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "an argument is not UTF-8");
+    if (strncmp(word, "\xEF\xBB\xBF", 3) == 0 && word[3] && strchr("{[\"", word[3]))
+        word += 3;
+    pf_status status = pfi_json_pack(pfi_text_of(word), out);
+    if (status != PF_ERROR_FORMAT || (*word && strchr("{[\"", *word)))
+        return status;
+    pfi_write_word(out, word);
+    return PF_OK;
+}
+
 static int pack_request(rpc_client *client, char **words, size_t count) {
     if (!pfi_text_valid(pfi_text_of(words[0])))
         return cli_fail_usage("call", "the method's name is not UTF-8");
     rpc_request(client, words[0], count - 1);
     for (size_t i = 1; i < count; i++)
-        if (!rpc_pack_argument(client, words[i]))
+        if (pack_argument(&client->output, words[i]) != PF_OK)
             return cli_fail_usage("call", "%s", pf_last_error()->message);
     return CLI_SUCCESS;
 }
@@ -27,7 +42,8 @@ static bool exchange(rpc_client *client, target server, rpc_message *reply) {
 }
 
 static int print_json(pfi_text bytes) {
-    return rpc_print_json(bytes) ? CLI_SUCCESS : cli_fail_last_error();
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    return cli_exit_status(pfi_json_write(bytes, &allocator, pfi_stream_sink(stdout)));
 }
 
 /* Until the connection or the output ends. */

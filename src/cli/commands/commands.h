@@ -13,6 +13,7 @@ int header_main(cli_command *command);
 int ids_main(cli_command *command);
 int import_main(cli_command *command);
 int init_main(cli_command *command);
+int inspect_main(cli_command *command);
 int list_main(cli_command *command);
 int pack_main(cli_command *command);
 int rename_main(cli_command *command);

@@ -1,4 +1,4 @@
-/* prefab serve: the store and its worlds behind MessagePack-RPC, until a signal ends it. */
+/* prefab serve and inspect: the store and its worlds behind a server, until a signal ends it. */
 #include "cli/commands/commands.h"
 
 #include <fcntl.h>
@@ -13,6 +13,8 @@
 /* For files, watches and the clients that are being refused. */
 #define OTHER_DESCRIPTORS 256
 #define DEFAULT_CONNECTIONS 1024
+/* Of the world that `inspect` plays. */
+#define STEP_MILLISECONDS 20
 
 static volatile sig_atomic_t stopping;
 
@@ -63,21 +65,42 @@ static int watch_layer(pf_loader *loader, const char *path) {
     return CLI_SUCCESS;
 }
 
+/* As a game would, with no rules but Motion and instructions. Gives when the next step is due. */
+static uint64_t play(pf_server *server, pf_world *world, uint64_t due) {
+    uint64_t now = uv_hrtime() / 1000000;
+    if (pf_world_merge(world) != PF_OK)
+        pf_server_announce(server,
+                           &(pf_load_event){.kind = PF_LOAD_FAILED, .error = *pf_last_error()});
+    if (now < due)
+        return due;
+    if (pf_server_advance(server) && pf_world_step(world, STEP_MILLISECONDS / 1000.0F) != PF_OK) {
+        cli_fail_last_error();
+        pf_server_set_paused(server, true);
+    }
+    return (now - due < STEP_MILLISECONDS ? due : now) + STEP_MILLISECONDS;
+}
+
 static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *desc) {
     pf_server *server = pf_server_create(store, desc);
     if (!server)
         return cli_fail(
             "%s%s", pf_last_error()->message,
             pfi_failure() == PF_ERROR_DENIED ? ": give --token-file, or set PREFAB_TOKEN" : "");
+    if (desc->inspector)
+        puts(pf_server_inspector_address(server));
+    pf_server_set_paused(server, desc->may_pause);
     printf("listening on %s\n", pf_server_address(server));
     int status = cli_finish_output(CLI_SUCCESS);
-    while (!stopping && status == CLI_SUCCESS) {
-        if (pf_server_poll(server, POLL_MILLISECONDS) != PF_OK)
+    for (uint64_t due = 0; !stopping && status == CLI_SUCCESS;) {
+        if (pf_server_poll(server, desc->world ? STEP_MILLISECONDS / 4 : POLL_MILLISECONDS) !=
+            PF_OK)
             status = cli_fail("%s", pf_last_error()->message);
         const pf_load_event *events = NULL;
         for (size_t i = 0, count = loader ? pf_loader_poll(loader, &events) : 0; i < count; i++)
             if (events[i].kind == PF_LOAD_DONE || events[i].kind == PF_LOAD_FAILED)
                 pf_server_announce(server, &events[i]);
+        if (desc->world)
+            due = play(server, desc->world, due);
     }
     pf_server_destroy(server);
     return status;
@@ -98,8 +121,11 @@ static int serve(cli_command *command, bool watch, pf_server_desc desc) {
     int status = watch && !loader ? cli_fail_last_error() : CLI_SUCCESS;
     for (size_t i = 0; loader && status == CLI_SUCCESS && i < layers.count; i++)
         status = watch_layer(loader, layers.items[i]);
+    if (status == CLI_SUCCESS && desc.inspector && !(desc.world = pf_world_create(store, NULL)))
+        status = cli_fail_last_error();
     if (status == CLI_SUCCESS && !stopping)
         status = run_server(store, loader, &desc);
+    pf_world_destroy(desc.world);
     pf_loader_destroy(loader);
     return status;
 }
@@ -148,4 +174,27 @@ int serve_main(cli_command *command) {
     rpc_token token;
     return cli_find_token(token_file, &token, &desc.token) ? serve(command, watch, desc)
                                                            : CLI_BAD_INPUT;
+}
+
+int inspect_main(cli_command *command) {
+    size_t port = 0;
+    /* Not the default socket, so that it can run beside a server, or beside itself. */
+    pf_server_desc desc = {.listen = "127.0.0.1:0",
+                           .limits.connections = DEFAULT_CONNECTIONS,
+                           .inspector = pf_inspector(),
+                           .may_pause = true};
+    const cli_option options[] = {
+        CLI_LAYERS_OPTION(command),
+        {"--port", "PORT", "of the page (default: the store's last one, or any)", .number = &port},
+        {"--read-only", NULL, "refuse to write to the store", .flag = &desc.read_only},
+        {0},
+    };
+    if (!cli_parse(command, NULL,
+                   "Serves a page to see and edit the store and a world, and prints its address.",
+                   options))
+        return command->status;
+    if (port > UINT16_MAX)
+        return cli_fail_usage("inspect", "a port is at most %d", UINT16_MAX);
+    desc.inspector_port = (uint16_t)port;
+    return serve(command, true, desc);
 }

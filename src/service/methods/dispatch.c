@@ -17,17 +17,15 @@ static pf_status method_unsubscribe(pfi_call *call) {
     return PF_OK;
 }
 
-static const pfi_method connection_methods[] = {
+const pfi_method pfi_connection_methods[] = {
     {PFI_METHOD(ping, "", 0, 0)},
     {PFI_METHOD(subscribe, "", 0, 0)},
     {PFI_METHOD(unsubscribe, "", 0, 0)},
     {.run = NULL},
 };
 
-static const pfi_method *const tables[] = {
-    pfi_object_methods, connection_methods,      pfi_query_methods,
-    pfi_group_methods,  pfi_world_methods,       pfi_snapshot_methods,
-    pfi_store_methods,  pfi_prefab_file_methods, pfi_difference_methods};
+#define LIST_TABLE(topic) pfi_##topic##_methods,
+static const pfi_method *const tables[] = {PFI_METHOD_TABLES(LIST_TABLE)};
 
 PFI_COLD static pf_status fail_method(pfi_text name) {
     pfi_nearest nearest = {.wanted = name};

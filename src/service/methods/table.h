@@ -28,8 +28,22 @@ typedef struct pfi_method {
     .name = {#word, sizeof #word - 1}, .run = method_##word, .usage = (parameters),               \
     .required = (least), .allowed = (most)
 
-extern const pfi_method pfi_object_methods[], pfi_query_methods[], pfi_group_methods[],
-    pfi_world_methods[], pfi_snapshot_methods[], pfi_store_methods[], pfi_prefab_file_methods[],
-    pfi_difference_methods[];
+/* One for each file. */
+/* clang-format off */
+#define PFI_METHOD_TABLES(X) \
+    X(object) \
+    X(connection) \
+    X(query) \
+    X(group) \
+    X(world) \
+    X(snapshot) \
+    X(store) \
+    X(prefab_file) \
+    X(difference) \
+    X(playing)
+/* clang-format on */
+
+#define PFI_DECLARE_TABLE(topic) extern const pfi_method pfi_##topic##_methods[];
+PFI_METHOD_TABLES(PFI_DECLARE_TABLE)
 
 #endif

@@ -95,6 +95,7 @@ pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
                              .allocator = &store->registry.allocator,
                              .limits = with_defaults(desc->limits),
                              .read_only = desc->read_only,
+                             .playing.may_pause = desc->may_pause,
                              .transport = transport};
     if (start(service, desc) == PF_OK)
         return service;
@@ -189,6 +190,7 @@ static void tell_success(pfi_service *service, const pf_load_event *event) {
 
 /* Subscribers hear also of a merge that has used up the limit, so only merges are metered. */
 void pfi_service_announce(pfi_service *service, const pf_load_event *event) {
+    service->news += event->kind == PF_LOAD_FAILED || event->kind == PF_LOAD_DONE;
     if (event->kind == PF_LOAD_FAILED)
         tell_failure(service, &event->error);
     if (event->kind != PF_LOAD_DONE)

@@ -43,6 +43,17 @@ typedef struct pfi_served_world {
     char name[PFI_MAX_PLAIN_NAME + 1];
 } pfi_served_world;
 
+/* The game's steps, as clients may hold them back. */
+typedef struct pfi_playing {
+    bool may_pause, paused;
+    uint64_t steps, steps_due; /* played; and asked for while it is paused */
+} pfi_playing;
+
+static inline void pfi_playing_pause(pfi_playing *playing, bool paused) {
+    playing->paused = paused;
+    playing->steps_due = 0;
+}
+
 typedef struct pfi_service {
     pf_store *store;
     const pf_allocator *allocator;
@@ -57,6 +68,8 @@ typedef struct pfi_service {
     PFI_ARRAY(pfi_served_world) worlds; /* "main" first, then as they were created */
     pfi_tether tether;                  /* to the game's world, if it gave one */
     uint64_t next_identity;
+    pfi_playing playing;
+    uint64_t news;            /* loads that were announced, good or bad */
     uint64_t announced_epoch; /* 0 if the last news was of a failure */
 } pfi_service;
 

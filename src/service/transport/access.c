@@ -53,21 +53,25 @@ pf_status pfi_token_set(pfi_token *token, const char *text) {
     return PF_OK;
 }
 
-pf_status pfi_token_generate(pfi_token *token, const char *path) {
+pf_status pfi_token_generate(pfi_token *token) {
     unsigned char random[32];
-    int code = uv_random(NULL, NULL, random, sizeof random, 0, NULL);
-    if (code < 0)
-        return pfi_fail_file(code, "get random bytes for", path);
+    if (uv_random(NULL, NULL, random, sizeof random, 0, NULL) < 0)
+        return PFI_FAIL(PF_ERROR_IO, "the system gives no random bytes for a token");
     *token = (pfi_token){.length = 2 * sizeof random};
     for (size_t i = 0; i < sizeof random; i++)
         snprintf(token->bytes + 2 * i, sizeof "00", "%02x", random[i]);
+    return PF_OK;
+}
+
+pf_status pfi_write_private(const char *path, pfi_text bytes) {
+    int code = 0;
     /* One that a dead server has left would pass on its permissions. */
     unlink(path);
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0)
         return pfi_fail_file(uv_translate_sys_error(errno), "write", path);
     errno = ENOSPC;
-    if (write(file, token->bytes, token->length) != (ssize_t)token->length) {
+    if (write(file, bytes.data, bytes.length) != (ssize_t)bytes.length) {
         code = uv_translate_sys_error(errno);
         unlink(path);
     }
@@ -75,12 +79,12 @@ pf_status pfi_token_generate(pfi_token *token, const char *path) {
     return code < 0 ? pfi_fail_file(code, "write", path) : PF_OK;
 }
 
-static bool matches(const pfi_token *token, const char *offered, size_t length) {
+bool pfi_token_matches(const pfi_token *token, pfi_text offered) {
     /* Volatile, so that the compiler cannot leave the loop at the first difference. */
-    volatile size_t difference = token->length ^ length;
-    for (size_t i = 0; i < length && i < PFI_LONGEST_TOKEN; i++)
-        difference |= (unsigned char)(token->bytes[i] ^ offered[i]);
-    return difference == 0;
+    volatile size_t difference = token->length ^ offered.length;
+    for (size_t i = 0; i < offered.length && i < PFI_LONGEST_TOKEN; i++)
+        difference |= (unsigned char)(token->bytes[i] ^ offered.data[i]);
+    return difference == 0 && token->length > 0;
 }
 
 pf_status pfi_token_check(const pfi_token *token, const msgpack_object *params) {
@@ -89,8 +93,9 @@ pf_status pfi_token_check(const pfi_token *token, const msgpack_object *params) 
     const msgpack_object *offered = params->via.array.size == 1 ? params->via.array.ptr : NULL;
     if (!offered || (offered->type != MSGPACK_OBJECT_STR && offered->type != MSGPACK_OBJECT_BIN))
         return PFI_FAIL(PF_ERROR_DENIED, "auth takes one string: the token");
-    bool right = offered->type == MSGPACK_OBJECT_STR
-                     ? matches(token, offered->via.str.ptr, offered->via.str.size)
-                     : matches(token, offered->via.bin.ptr, offered->via.bin.size);
+    bool right =
+        pfi_token_matches(token, offered->type == MSGPACK_OBJECT_STR
+                                     ? pfi_packed_text(offered)
+                                     : (pfi_text){offered->via.bin.ptr, offered->via.bin.size});
     return right ? PF_OK : PFI_FAIL(PF_ERROR_DENIED, "the token is wrong");
 }

@@ -35,6 +35,7 @@ struct pfi_connection {
     pfi_connection *previous, *next, *next_ready;
     int socket, watched;
     phase phase;
+    bool of_site; /* it speaks to the page, and not MessagePack-RPC */
     bool ready, had_turn, trusted, input_ended, output_ended;
     uint64_t deadline; /* 0 for none */
     size_t backlog;    /* bytes of notifications since its queue was last within the limit */
@@ -144,9 +145,11 @@ static pfi_text current_id(const pfi_connection *self) {
                       self->frame.id_size};
 }
 
+/* A page has sent its own reply, if a request was at fault. */
 static void post_error(pfi_connection *self) {
     pfi_envelope envelope;
-    post(self, pfi_envelope_failure(&envelope, current_id(self)));
+    if (!self->of_site)
+        post(self, pfi_envelope_failure(&envelope, current_id(self)));
 }
 
 /* Tells the client the last error, and serves it no more. */
@@ -187,6 +190,19 @@ static pf_status call(pfi_connection *self, pfi_text method, pfi_text packed) {
     return hub->result.status;
 }
 
+static void tidy_after_call(pfi_hub *hub, size_t request_size) {
+    pfi_writer *writers[] = {&hub->result, &hub->page_reply};
+    for (size_t i = 0; i < PFI_COUNT_OF(writers); i++) {
+        pfi_writer_clear(writers[i]);
+        if (writers[i]->bytes.capacity > KEPT_RESULT_SIZE)
+            pfi_writer_free(writers[i]);
+    }
+    if (request_size > PFI_READ_SIZE)
+        pfi_reader_free(&hub->reader);
+    else
+        pfi_reader_clear(&hub->reader);
+}
+
 static void answer(pfi_connection *self) {
     pfi_hub *hub = self->hub;
     const pfi_frame *frame = &self->frame;
@@ -209,14 +225,45 @@ static void answer(pfi_connection *self) {
         self->input.start += size;
     }
     self->frame = (pfi_frame){0};
+    tidy_after_call(hub, size);
+}
 
-    pfi_writer_clear(&hub->result);
-    if (hub->result.bytes.capacity > KEPT_RESULT_SIZE)
-        pfi_writer_free(&hub->result);
-    if (size > PFI_READ_SIZE)
-        pfi_reader_free(&hub->reader);
-    else
-        pfi_reader_clear(&hub->reader);
+static pf_status call_for_page(void *connection, pfi_text method, pfi_text params,
+                               pfi_text *result) {
+    pfi_connection *self = connection;
+    if (pfi_text_is(method, "auth") || pfi_text_is(method, "subscribe"))
+        return PFI_FAIL(PF_ERROR_METHOD, "'%.*s' is not served over HTTP", PFI_SHOW(method));
+    self->trusted = true;
+    self->hub->traffic.requests++;
+    pf_status status = call(self, method, params);
+    *result = pfi_written(&self->hub->result);
+    return status;
+}
+
+/* False if the request is not whole yet. */
+static bool answer_for_page(pfi_connection *self) {
+    pfi_hub *hub = self->hub;
+    byte_queue *input = &self->input;
+    pfi_exchange exchange = {.site = &hub->site,
+                             .input = {input->bytes.items + input->start, queue_size(input)},
+                             .body_limit = hub->limits.message_size,
+                             .call = call_for_page,
+                             .connection = self,
+                             .reply = &hub->page_reply};
+    hub->site.page->answer(&exchange);
+    if (exchange.trusted) {
+        self->trusted = true;
+        self->deadline = 0;
+    }
+    if (exchange.used == 0)
+        return false;
+    input->start += exchange.used;
+    if (hub->page_reply.status == PF_OK)
+        post(self, pfi_written(&hub->page_reply));
+    if (exchange.last || hub->page_reply.status != PF_OK)
+        refuse(self);
+    tidy_after_call(hub, exchange.used);
+    return true;
 }
 
 /* Reads into the hub's scratch, and gives how much. */
@@ -249,7 +296,9 @@ static bool step(pfi_connection *self, bool *drained) {
     byte_queue *input = &self->input;
     size_t limit = bounded(self, hub->limits.message_size);
     pfi_frame_state state = PFI_FRAME_PARTIAL;
-    if (queue_size(input) > 0)
+    if (queue_size(input) > 0 && self->of_site && answer_for_page(self))
+        return true;
+    if (queue_size(input) > 0 && !self->of_site)
         state = pfi_frame_scan(&self->frame, input->bytes.items + input->start, queue_size(input),
                                limit);
     if (state == PFI_FRAME_WHOLE) {
@@ -417,10 +466,11 @@ void pfi_hub_serve(pfi_hub *hub, uint64_t end) {
     }
 }
 
-void pfi_hub_turn_away(pfi_hub *hub, int socket) {
+void pfi_hub_turn_away(pfi_hub *hub, int socket, bool of_site) {
     pfi_envelope envelope;
     pfi_text refusal = pfi_envelope_failure(&envelope, (pfi_text){0});
-    pfi_socket_send(socket, refusal.data, refusal.length);
+    if (!of_site)
+        pfi_socket_send(socket, refusal.data, refusal.length);
     /* Unread input would turn the close into a reset. */
     recv(socket, hub->scratch, sizeof hub->scratch, 0);
     close(socket);
@@ -431,24 +481,25 @@ void pfi_hub_turn_away(pfi_hub *hub, int socket) {
  * newest. So those without the token cannot keep out one who has it. */
 static pfi_connection *choose_refused(const pfi_hub *hub) {
     pfi_connection *chosen = hub->connections;
-    for (pfi_connection *self = chosen; self && hub->token.length > 0; self = self->next)
+    for (pfi_connection *self = chosen; self; self = self->next)
         if (self->phase == SERVING && self->had_turn && !self->trusted)
             chosen = self;
     return chosen;
 }
 
-void pfi_hub_admit(pfi_hub *hub, int socket) {
+void pfi_hub_admit(pfi_hub *hub, int socket, bool of_site) {
     pfi_connection *self = pfi_allocate_zeroed(hub->allocator, 1, sizeof *self);
     if (!self || uv_poll_init_socket(&hub->loop, &self->watch, socket) != 0) {
         pfi_release(hub->allocator, self);
         (void)PFI_FAIL(PF_ERROR_MEMORY, "the server has no memory for another connection");
-        pfi_hub_turn_away(hub, socket);
+        pfi_hub_turn_away(hub, socket, of_site);
         return;
     }
     self->watch.data = self;
     self->hub = hub;
     self->socket = socket;
-    self->trusted = hub->token.length == 0;
+    self->of_site = of_site;
+    self->trusted = !of_site && hub->token.length == 0;
     self->next = hub->connections;
     if (self->next)
         self->next->previous = self;

@@ -96,16 +96,20 @@ static void mend_text(char *text) {
         text[at] = '?';
 }
 
-pfi_text pfi_envelope_failure(pfi_envelope *envelope, pfi_text id) {
+void pfi_describe_error(char message[PFI_DESCRIPTION_SIZE]) {
     const pf_error *error = pf_last_error();
-    char message[2 * PFI_MESSAGE_SIZE];
     if (*error->file && error->line > 0)
-        snprintf(message, sizeof message, "%s:%d:%d: %s", error->file, error->line, error->column,
-                 error->message);
+        snprintf(message, PFI_DESCRIPTION_SIZE, "%s:%d:%d: %s", error->file, error->line,
+                 error->column, error->message);
     else
-        snprintf(message, sizeof message, "%s%s%s", error->file, *error->file ? ": " : "",
+        snprintf(message, PFI_DESCRIPTION_SIZE, "%s%s%s", error->file, *error->file ? ": " : "",
                  error->message);
     mend_text(message);
+}
+
+pfi_text pfi_envelope_failure(pfi_envelope *envelope, pfi_text id) {
+    char message[PFI_DESCRIPTION_SIZE];
+    pfi_describe_error(message);
     pfi_writer *out = begin(envelope, id);
     msgpack_pack_array(&out->packer, 2);
     pfi_write_word(out, pf_status_name(pfi_failure()));

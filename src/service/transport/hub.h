@@ -10,18 +10,11 @@
 
 /* access.c */
 
-#define PFI_LONGEST_TOKEN 1024
-
-/* All zero is none. */
-typedef struct pfi_token {
-    size_t length;
-    char bytes[PFI_LONGEST_TOKEN + 1]; /* zero after the length */
-} pfi_token;
-
 /* Null sets none. */
 pf_status pfi_token_set(pfi_token *token, const char *text);
-/* Makes a random one, and writes it to a new file that only its owner can read. */
-pf_status pfi_token_generate(pfi_token *token, const char *path);
+pf_status pfi_token_generate(pfi_token *token);
+/* Replaces the file by one that only its owner can read. */
+pf_status pfi_write_private(const char *path, pfi_text bytes);
 /* Judges the parameters of `auth`, in a time that does not depend on the token. */
 pf_status pfi_token_check(const pfi_token *token, const msgpack_object *params);
 
@@ -51,6 +44,12 @@ ssize_t pfi_socket_send(int socket, const char *bytes, size_t size);
 /* Whether the call that has just failed may succeed later. */
 bool pfi_socket_would_block(void);
 
+/* site.c */
+
+/* Listens for the page that `desc` asks for. `folder` is the store's full path, or null. */
+pf_status pfi_site_open(pfi_site *site, pfi_listener *listener, const pf_allocator *allocator,
+                        const pf_server_desc *desc, const char *folder);
+
 /* framing.c */
 
 typedef enum pfi_frame_state {
@@ -72,7 +71,7 @@ typedef struct pfi_frame {
 /* Goes on from where it stopped, so `bytes` is the same message with more of it. */
 pfi_frame_state pfi_frame_scan(pfi_frame *frame, const char *bytes, size_t size, size_t limit);
 
-#define PFI_ENVELOPE_SIZE (2 * PFI_MESSAGE_SIZE + 128)
+#define PFI_ENVELOPE_SIZE (PFI_DESCRIPTION_SIZE + 128)
 
 /* It has room for any error, so that a client can be told that memory has run out. */
 typedef struct pfi_envelope {
@@ -98,6 +97,7 @@ typedef struct pfi_hub {
     pfi_service *service;
     pf_server_limits limits;
     pfi_token token;
+    pfi_site site;
     pfi_traffic traffic;
 
     pfi_connection *connections;
@@ -110,14 +110,14 @@ typedef struct pfi_hub {
     uint64_t next_deadline;  /* no connection's is earlier; UINT64_MAX for none */
 
     pfi_reader reader;
-    pfi_writer result;
+    pfi_writer result, page_reply;
     char scratch[PFI_READ_SIZE];
 } pfi_hub;
 
 /* Takes an accepted socket. In a full hub it is refused, or displaces one that lacks the token. */
-void pfi_hub_admit(pfi_hub *hub, int socket);
+void pfi_hub_admit(pfi_hub *hub, int socket, bool of_site);
 /* Tells a socket the last error, as far as can be done at once, and closes it. */
-void pfi_hub_turn_away(pfi_hub *hub, int socket);
+void pfi_hub_turn_away(pfi_hub *hub, int socket, bool of_site);
 /* Gives each connection that is ready one turn, until `end`. The rest go first next time. */
 void pfi_hub_serve(pfi_hub *hub, uint64_t end);
 /* Readies the connections whose time is up. */

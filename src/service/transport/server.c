@@ -15,27 +15,46 @@
 #define ACCEPTS_PER_POLL 128
 #define LOOP_DESCRIPTORS 6
 
-struct pf_server {
-    pfi_hub hub;
+/* Where clients come in. */
+typedef struct door {
     pfi_listener listener;
     uv_poll_t watch;
-    uv_timer_t timer;
-    int spare;             /* a descriptor to give up, to tell a client that none is left */
     uint64_t accept_again; /* when to, after accepting has failed; or UINT64_MAX */
-    bool has_callers, busy;
+    bool has_callers;
+} door;
+
+enum {
+    RPC_DOOR,
+    SITE_DOOR,
+    MOST_DOORS
+};
+
+struct pf_server {
+    pfi_hub hub;
+    door doors[MOST_DOORS];
+    size_t door_count, watched_count;
+    uv_timer_t timer;
+    int spare; /* a descriptor to give up, to tell a client that none is left */
+    bool has_loop, busy;
     bool doomed; /* destroyed from inside one of its calls */
 };
 
 static int take_descriptor(const pf_server *server) {
-    return fcntl(server->listener.socket, F_DUPFD_CLOEXEC, 0);
+    return fcntl(server->doors[RPC_DOOR].listener.socket, F_DUPFD_CLOEXEC, 0);
 }
 
 static void notice_callers(uv_poll_t *watch, int status, int events) {
-    pf_server *server = watch->data;
+    door *self = watch->data;
     (void)events;
-    server->has_callers = true;
+    self->has_callers = true;
     if (status < 0)
-        server->accept_again = uv_hrtime() + ACCEPT_PAUSE;
+        self->accept_again = uv_hrtime() + ACCEPT_PAUSE;
+}
+
+static void await_callers(door *self) {
+    self->watch.data = self;
+    self->accept_again = UINT64_MAX;
+    uv_poll_start(&self->watch, UV_READABLE, notice_callers);
 }
 
 /* libuv aborts if it finds no descriptors for its first loop, so they are tried for beforehand. */
@@ -51,19 +70,20 @@ static bool has_descriptors(const pf_server *server) {
 static pf_status open_loop(pf_server *server) {
     uv_loop_t *loop = &server->hub.loop;
     int failure = has_descriptors(server) ? uv_loop_init(loop) : UV_EMFILE;
-    if (!failure) {
-        failure = uv_poll_init_socket(loop, &server->watch, server->listener.socket);
-        if (failure)
-            uv_loop_close(loop);
+    server->has_loop = !failure;
+    if (!failure)
+        uv_timer_init(loop, &server->timer);
+    while (!failure && server->watched_count < server->door_count) {
+        door *next = &server->doors[server->watched_count];
+        failure = uv_poll_init_socket(loop, &next->watch, next->listener.socket);
+        if (!failure)
+            await_callers(&server->doors[server->watched_count++]);
     }
     if (failure) {
         char reason[128];
         return PFI_FAIL(PF_ERROR_IO, "cannot start the server: %s",
                         uv_strerror_r(failure, reason, sizeof reason));
     }
-    server->watch.data = server;
-    uv_poll_start(&server->watch, UV_READABLE, notice_callers);
-    uv_timer_init(loop, &server->timer);
     server->spare = take_descriptor(server);
     return PF_OK;
 }
@@ -75,15 +95,37 @@ static pf_status open_server(pf_server *server, pf_store *store, const pf_server
     if (!hub->service)
         return pfi_failure();
     hub->limits = hub->service->limits;
-    pf_status status = pfi_listener_open(&server->listener, hub->allocator, desc, &hub->token);
-    if (status == PF_OK) {
-        status = open_loop(server);
-        if (status != PF_OK)
-            pfi_listener_close(&server->listener);
+    PFI_TRY(
+        pfi_listener_open(&server->doors[RPC_DOOR].listener, hub->allocator, desc, &hub->token));
+    server->door_count++;
+    if (desc->inspector) {
+        PFI_TRY(pfi_site_open(&hub->site, &server->doors[SITE_DOOR].listener, hub->allocator, desc,
+                              hub->service->folder));
+        server->door_count++;
     }
-    if (status != PF_OK)
-        pfi_service_destroy(hub->service);
-    return status;
+    return open_loop(server);
+}
+
+/* It may have opened in part. */
+static void close_server(pf_server *server) {
+    pfi_hub *hub = &server->hub;
+    if (server->has_loop) {
+        pfi_hub_close_all(hub);
+        for (size_t i = 0; i < server->watched_count; i++)
+            uv_close((uv_handle_t *)&server->doors[i].watch, NULL);
+        uv_close((uv_handle_t *)&server->timer, NULL);
+        uv_run(&hub->loop, UV_RUN_DEFAULT);
+        uv_loop_close(&hub->loop);
+    }
+    for (size_t i = 0; i < server->door_count; i++)
+        pfi_listener_close(&server->doors[i].listener);
+    if (server->spare >= 0)
+        close(server->spare);
+    pfi_service_destroy(hub->service);
+    pfi_reader_free(&hub->reader);
+    pfi_writer_free(&hub->result);
+    pfi_writer_free(&hub->page_reply);
+    pfi_release(hub->allocator, server);
 }
 
 pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
@@ -97,15 +139,17 @@ pf_server *pf_server_create(pf_store *store, const pf_server_desc *desc) {
     pf_server *server = pfi_allocate_zeroed(allocator, 1, sizeof *server);
     if (!server)
         return NULL;
-    server->accept_again = server->hub.next_deadline = UINT64_MAX;
+    server->spare = -1;
+    server->hub.next_deadline = UINT64_MAX;
     server->hub.allocator = allocator;
     server->hub.patience = PATIENCE;
     pfi_writer_init(&server->hub.result, allocator);
+    pfi_writer_init(&server->hub.page_reply, allocator);
     if (open_server(server, store, &filled) == PF_OK) {
         pfi_store_retain(store);
         return server;
     }
-    pfi_release(allocator, server);
+    close_server(server);
     return NULL;
 }
 
@@ -123,21 +167,9 @@ void pf_server_destroy(pf_server *server) {
     server->doomed = true;
     if (server->busy)
         return;
-    pfi_hub *hub = &server->hub;
-    pf_store *store = hub->service->store;
+    pf_store *store = server->hub.service->store;
     server->busy = true;
-    pfi_hub_close_all(hub);
-    uv_close((uv_handle_t *)&server->watch, NULL);
-    uv_close((uv_handle_t *)&server->timer, NULL);
-    uv_run(&hub->loop, UV_RUN_DEFAULT);
-    uv_loop_close(&hub->loop);
-    pfi_listener_close(&server->listener);
-    if (server->spare >= 0)
-        close(server->spare);
-    pfi_service_destroy(hub->service);
-    pfi_reader_free(&hub->reader);
-    pfi_writer_free(&hub->result);
-    pfi_release(hub->allocator, server);
+    close_server(server);
     pfi_store_release(store);
 }
 
@@ -148,31 +180,36 @@ static void end_call(pf_server *server) {
 }
 
 const char *pf_server_address(const pf_server *server) {
-    return pfi_given(server, "the server") ? server->listener.address : NULL;
+    return pfi_given(server, "the server") ? server->doors[RPC_DOOR].listener.address : NULL;
 }
 
 const char *pf_server_token(const pf_server *server) {
     return pfi_given(server, "the server") ? server->hub.token.bytes : NULL;
 }
 
+const char *pf_server_inspector_address(const pf_server *server) {
+    return pfi_given(server, "the server") ? server->hub.site.address : NULL;
+}
+
 /* False if not even the spare descriptor gets a caller off the queue. */
-static bool refuse_with_spare(pf_server *server) {
+static bool refuse_with_spare(pf_server *server, size_t which) {
     if (server->spare < 0)
         return false;
     close(server->spare);
-    int socket = pfi_listener_accept(&server->listener);
+    int socket = pfi_listener_accept(&server->doors[which].listener);
     bool cleared = socket >= 0 || pfi_socket_would_block();
     if (socket >= 0) {
         (void)PFI_FAIL(PF_ERROR_LIMIT, "the server has no file descriptor for another connection");
-        pfi_hub_turn_away(&server->hub, socket);
+        pfi_hub_turn_away(&server->hub, socket, which == SITE_DOOR);
     }
     server->spare = take_descriptor(server);
     return cleared;
 }
 
-static void accept_callers(pf_server *server) {
+static void accept_callers(pf_server *server, size_t which) {
     pfi_hub *hub = &server->hub;
-    server->has_callers = false;
+    door *self = &server->doors[which];
+    self->has_callers = false;
     if (server->spare < 0)
         server->spare = take_descriptor(server);
     bool was_full = hub->traffic.connections >= hub->limits.connections;
@@ -180,16 +217,16 @@ static void accept_callers(pf_server *server) {
         /* Before anyone is refused, the next poll learns who has hung up meanwhile. */
         if (!was_full && hub->traffic.connections >= hub->limits.connections)
             return;
-        int socket = pfi_listener_accept(&server->listener);
+        int socket = pfi_listener_accept(&self->listener);
         if (socket >= 0) {
-            pfi_hub_admit(hub, socket);
+            pfi_hub_admit(hub, socket, which == SITE_DOOR);
         } else if (errno != ECONNABORTED) {
             if (pfi_socket_would_block() ||
-                ((errno == EMFILE || errno == ENFILE) && refuse_with_spare(server)))
+                ((errno == EMFILE || errno == ENFILE) && refuse_with_spare(server, which)))
                 return;
             /* The listener stays readable, so watching it would spin. */
-            uv_poll_stop(&server->watch);
-            server->accept_again = uv_hrtime() + ACCEPT_PAUSE;
+            uv_poll_stop(&self->watch);
+            self->accept_again = uv_hrtime() + ACCEPT_PAUSE;
             return;
         }
     }
@@ -203,13 +240,14 @@ static void end_wait(uv_timer_t *timer) {
 static void wait_for_events(pf_server *server, uint64_t milliseconds) {
     pfi_hub *hub = &server->hub;
     uint64_t now = uv_hrtime();
-    if (now >= server->accept_again) {
-        server->accept_again = UINT64_MAX;
-        uv_poll_start(&server->watch, UV_READABLE, notice_callers);
-    }
     pfi_hub_expire(hub, now);
-    uint64_t due =
-        hub->next_deadline < server->accept_again ? hub->next_deadline : server->accept_again;
+    uint64_t due = hub->next_deadline;
+    for (door *each = server->doors; each < server->doors + server->door_count; each++) {
+        if (now >= each->accept_again)
+            await_callers(each);
+        if (each->accept_again < due)
+            due = each->accept_again;
+    }
     if ((due - now) / PFI_MILLISECOND < milliseconds)
         milliseconds = (due - now) / PFI_MILLISECOND + 1;
     if (milliseconds == 0 || hub->ready_count > 0) {
@@ -232,11 +270,28 @@ pf_status pf_server_poll(pf_server *server, uint32_t milliseconds) {
     wait_for_events(server, milliseconds);
     /* Clients that have left make room before new ones are counted. */
     pfi_hub_serve(&server->hub, uv_hrtime() + POLL_TIME);
-    if (server->has_callers)
-        accept_callers(server);
+    for (size_t i = 0; i < server->door_count; i++)
+        if (server->doors[i].has_callers)
+            accept_callers(server, i);
     status = pfi_service_check(server->hub.service);
     end_call(server);
     return status;
+}
+
+bool pf_server_advance(pf_server *server) {
+    if (!server)
+        return true;
+    pfi_playing *playing = &server->hub.service->playing;
+    if (playing->paused && playing->steps_due == 0)
+        return false;
+    playing->steps_due -= playing->paused;
+    playing->steps++;
+    return true;
+}
+
+void pf_server_set_paused(pf_server *server, bool paused) {
+    if (server)
+        pfi_playing_pause(&server->hub.service->playing, paused);
 }
 
 void pf_server_announce(pf_server *server, const pf_load_event *event) {

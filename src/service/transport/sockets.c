@@ -127,7 +127,8 @@ static pf_status open_tcp(pfi_listener *listener, const pf_server_desc *desc, pf
         return PF_OK;
     pfi_home_path path;
     PFI_TRY(pfi_home_token_file(listener->address, true, &path));
-    PFI_TRY(pfi_token_generate(token, path.text));
+    PFI_TRY(pfi_token_generate(token));
+    PFI_TRY(pfi_write_private(path.text, (pfi_text){token->bytes, token->length}));
     return own_file(listener, path.text);
 }
 

@@ -1,0 +1,1 @@
+export const Cost = Vue.extend({ render: (h) => h("div") });

@@ -1,0 +1,1 @@
+export const Details = Vue.extend({ render: (h) => h("div") });

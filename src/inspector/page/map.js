@@ -1,0 +1,1 @@
+export const WorldMap = Vue.extend({ render: (h) => h("div") });

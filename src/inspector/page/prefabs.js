@@ -1,0 +1,1 @@
+export const Prefabs = Vue.extend({ render: (h) => h("div") });

@@ -1,0 +1,1 @@
+export const Time = Vue.extend({ render: (h) => h("div") });

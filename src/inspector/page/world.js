@@ -1,0 +1,1 @@
+export const World = Vue.extend({ render: (h) => h("div") });

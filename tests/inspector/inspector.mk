@@ -1,0 +1,22 @@
+# The inspector's page in a browser. The Makefile includes this.
+#
+#   make check-inspector [PAGES='world map']   lints the page, checks its types, and runs the tests
+PAGES ?= $(patsubst tests/inspector/%.test.mjs,%,$(wildcard tests/inspector/*.test.mjs))
+NODE_MODULES = $(BUILD)/npm/node_modules
+PAGE_CODE = src/inspector/page/*.js tests/inspector/*.mjs
+
+.PHONY: check-inspector lint-inspector npm-packages
+npm-packages:
+	@sh tests/npm $(BUILD)
+
+lint-inspector: npm-packages
+	@NODE_PATH=$(NODE_MODULES) $(NODE_MODULES)/.bin/eslint --max-warnings 0 \
+		--config tests/eslint.config.cjs tests/eslint.config.cjs $(PAGE_CODE)
+	@$(NODE_MODULES)/.bin/tsc --allowJs --checkJs --noEmit --strict --allowUmdGlobalAccess \
+		--target es2023 --module es2022 --moduleResolution bundler --baseUrl $(NODE_MODULES) \
+		src/inspector/page.d.ts src/inspector/page/*.js
+
+check-inspector: lint-inspector $(BUILD)/prefab $(BUILD)/game
+	@sh src/packaging/packages install browser
+	@NODE_PATH=$(NODE_MODULES) PREFAB_BUILD=$(call quote,$(abspath $(BUILD))) \
+		node --test --test-concurrency=1 --test-reporter=spec $(PAGES:%=tests/inspector/%.test.mjs)
