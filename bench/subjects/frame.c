@@ -218,9 +218,10 @@ static bool set_hooks(scene *self) {
                               &(pf_hooks){.create = hear, .destroy = hear}) == PF_OK;
 }
 
+/* The inspector's user may have destroyed one. In a trial, the check counts what is left. */
 static bool destroy_each(pf_world *world, const pf_object *objects, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (pf_destroy(world, objects[i]) != PF_OK)
+        if (pf_destroy(world, objects[i]) != PF_OK && pf_alive(world, objects[i]))
             return false;
     return true;
 }

@@ -16,7 +16,16 @@ lint-inspector: npm-packages
 		--target es2023 --module es2022 --moduleResolution bundler --baseUrl $(NODE_MODULES) \
 		src/inspector/page.d.ts src/inspector/page/*.js
 
-check-inspector: lint-inspector $(BUILD)/prefab $(BUILD)/game
+# The benchmark's `game` world, playing with the inspector.
+HOST := $(BUILD)/tests/inspector/host
+$(HOST).o: $(BUILD)/%.o: %.c $(BUILD)/compile.flags
+	@mkdir -p $(@D)
+	$(call say,CC,$<)$(COMPILE) -MMD -MP -c $< -o $@
+
+$(HOST): %: %.o $(call objects,bench/harness/*.c bench/subjects/frame.c) $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
+
+check-inspector: lint-inspector $(BUILD)/prefab $(BUILD)/game $(HOST)
 	@sh src/packaging/packages install browser
 	@NODE_PATH=$(NODE_MODULES) PREFAB_BUILD=$(call quote,$(abspath $(BUILD))) \
 		node --test --test-concurrency=1 --test-reporter=spec $(PAGES:%=tests/inspector/%.test.mjs)
