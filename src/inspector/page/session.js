@@ -1,9 +1,14 @@
 // What the views share: which one is shown, what is selected, the last message, and undo.
-import { Refusal } from "./service.js";
+import { call, parse, Refusal, stringify } from "./service.js";
 
 const MOST_UNDOS = 200;
 
-/** @typedef {{label: string, undo: () => Promise<unknown>}} Edit */
+/** @typedef {{label: string, undo: (send: typeof call) => Promise<unknown>}} Edit */
+
+/** The handles of revived objects, by those that they had. @type {Map<string, string>} */
+const successors = new Map();
+/** Each undo waits for the one before, whose handles it may need. */
+let undoing = Promise.resolve();
 
 export const session = Vue.observable({
   view: "Prefabs",
@@ -44,7 +49,8 @@ export async function attempt(action) {
 }
 
 /**
- * Notes a change that was made.
+ * Notes a change that was made. `undo` is given a `call` to use, which takes the handles of that
+ * time also where their objects have been destroyed and revived since.
  * @param {string} label such as "set Motion.drag" @param {Edit["undo"]} undo
  */
 export function record(label, undo) {
@@ -52,18 +58,43 @@ export function record(label, undo) {
   session.edits++;
 }
 
+/** @param {[string, string][]} pairs what `revive` gave */
+export function succeed(pairs) {
+  for (const [old, revived] of pairs) successors.set(old, revived);
+}
+
+/** The handle that the object has now. @param {string} handle @returns {string} */
+export function renewed(handle) {
+  const next = successors.get(handle);
+  return next ? renewed(next) : handle;
+}
+
+/** @type {typeof call} */
+function callRenewed(method, ...values) {
+  return call(method, ...parse(stringify(values).replace(/h[\da-f]{16}-[\da-f]{16}/g, renewed)));
+}
+
 export function undoLast() {
-  const edit = session.undos.pop();
-  return attempt(async () => {
+  undoing = undoing.then(async () => {
+    const edit = session.undos.pop();
     if (!edit) return;
-    await edit.undo();
+    try {
+      await edit.undo(callRenewed);
+      tell(`Undone: ${edit.label}`);
+    } catch (error) {
+      if (!(error instanceof Refusal)) return reportError(error);
+      // These refusals may pass, so the edit stays to be tried again.
+      if (["gone", "busy", "limit_exceeded"].includes(error.code)) session.undos.push(edit);
+      tell(`Cannot undo ${edit.label}: ${error.message}`, true);
+    }
     session.edits++;
-    tell(`Undone: ${edit.label}`);
   });
+  return undoing;
 }
 
 /** After the world was replaced, which leaves nothing to undo. */
 export function forgetEdits() {
   session.undos = [];
+  successors.clear();
   session.edits++;
 }
