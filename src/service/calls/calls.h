@@ -129,6 +129,37 @@ pf_status pfi_folder_catch_up(pfi_call *call);
 pf_status pfi_folder_apply(pfi_call *call, pfi_target root, const pf_difference *difference,
                            pfi_apply_options options);
 
+/* prefabs.c */
+
+pf_status pfi_take_prefab(pfi_call *call, const msgpack_object *packed, pf_prefab **prefab);
+/* The options `from` and `limit`, cut to fit so many items. */
+pf_status pfi_take_range(const pfi_call *call, size_t total, size_t *from, size_t *count);
+/* By name, for the call; or null and an error. */
+pf_prefab **pfi_list_prefabs(pfi_call *call, size_t *count);
+/* A file's name may be any bytes, so this writes only as much of the text as is UTF-8. */
+void pfi_write_valid_entry(pfi_writer *writer, const char *key, const char *string);
+/* The entries `file`, `line` and `column`. */
+void pfi_write_place(pfi_writer *writer, pfi_place place);
+void pfi_write_blueprint_value(pfi_call *call, const pf_blueprint *blueprint, const pfi_type *type,
+                               const void *value);
+
+typedef struct pfi_use {
+    const char *name, *kind;
+} pfi_use;
+
+/* Start one as {.call = call}, and free it after a failure too. */
+typedef struct pfi_uses {
+    pfi_call *call;
+    PFI_ARRAY(pfi_use) found;
+} pfi_uses;
+
+/* Adds what the prefab's own file names. */
+pf_status pfi_uses_list(pfi_uses *uses, pf_prefab *prefab);
+/* Adds the other prefabs, and the types' defaults, that name it. It reads about that many bytes of
+ * the prefabs from number `*next` on, which is 0 again once it has read the last. */
+pf_status pfi_uses_find_users(pfi_uses *uses, const pf_prefab *prefab, size_t bytes, size_t *next);
+void pfi_uses_free(pfi_uses *uses);
+
 /* ---- The rows of a table of methods ---- */
 
 #define PFI_MAX_OPTIONS 8

@@ -6,6 +6,7 @@
 #include "text/text.h"
 
 #include <prefab/blueprint.h>
+#include <prefab/shared.h>
 #include <prefab/spawn.h>
 #include <prefab/text.h>
 
@@ -23,34 +24,45 @@ static pf_status open_if_affordable(pfi_service *service, pf_prefab *prefab,
     return lacks_memory ? PF_ERROR_MEMORY : PF_OK;
 }
 
+static pf_status write_size(pfi_call *call, pf_prefab *prefab) {
+    pf_blueprint *blueprint;
+    PFI_TRY(open_if_affordable(call->service, prefab, &blueprint));
+    pfi_write_word(call->result, "objects");
+    pfi_write_scalar(call->result,
+                     blueprint ? pf_uint(pf_blueprint_count(blueprint)) : pf_default());
+    pf_blueprint_close(blueprint);
+    return PF_OK;
+}
+
 static pf_status method_list(pfi_call *call) {
     pfi_writer *out = call->result;
-    pf_prefab **prefabs;
-    size_t capacity, count = pf_store_prefabs(call->service->store, NULL, 0);
-    /* A load on another thread may add some in between. */
-    do {
-        capacity = count + 1;
-        prefabs = (pf_prefab **)pfi_arena_allocate(&call->arena, capacity, sizeof *prefabs);
-        if (!prefabs)
-            return PF_ERROR_MEMORY;
-        count = pf_store_prefabs(call->service->store, prefabs, capacity);
-    } while (count > capacity);
+    size_t total, from = 0, count = SIZE_MAX;
+    bool compile = true;
+    pf_prefab **prefabs = pfi_list_prefabs(call, &total);
+    if (!prefabs)
+        return PF_ERROR_MEMORY;
+    PFI_TRY(pfi_take_range(call, total, &from, &count));
+    PFI_TRY(pfi_option_flag(call, "compile", &compile));
     msgpack_pack_array(&out->packer, count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = from; i < from + count; i++) {
         PFI_TRY(pfi_reply_check(call, 0, 0));
-        pf_blueprint *blueprint;
-        PFI_TRY(open_if_affordable(call->service, prefabs[i], &blueprint));
-        msgpack_pack_map(&out->packer, 2);
+        bool is_data = pf_prefab_is_shared_data(prefabs[i]);
+        msgpack_pack_map(&out->packer, 1U + compile + is_data);
         pfi_write_word(out, "name");
         pfi_write_text(out, prefabs[i]->name);
-        pfi_write_word(out, "objects");
-        if (blueprint)
-            msgpack_pack_uint64(&out->packer, pf_blueprint_count(blueprint));
-        else
-            msgpack_pack_nil(&out->packer);
-        pf_blueprint_close(blueprint);
+        if (compile)
+            PFI_TRY(write_size(call, prefabs[i]));
+        if (is_data)
+            pfi_write_flag_entry(out, "data", true);
     }
     return PF_OK;
+}
+
+static void write_bound(pfi_writer *out, const char *key, bool has, double bound) {
+    if (!has)
+        return;
+    pfi_write_word(out, key);
+    msgpack_pack_double(&out->packer, bound);
 }
 
 static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *defaults) {
@@ -59,14 +71,48 @@ static void write_fields(pfi_call *call, const pfi_type *type, const uint8_t *de
     msgpack_pack_array(&out->packer, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {
         const pfi_field *field = &type->fields[i];
-        msgpack_pack_map(&out->packer, 5);
+        const pf_range *range = &field->range;
+        bool is_state = field->flags & PF_FIELD_STATE;
+        msgpack_pack_map(&out->packer, 5U + is_state + (field->description != NULL) +
+                                           range->has_minimum + range->has_maximum);
         pfi_write_text_entry(out, "name", field->name.text.data);
         pfi_write_text_entry(out, "type", field->type->name.text.data);
         pfi_write_word(out, "default");
         pfi_write_value(call, NULL, field->type, defaults + field->offset);
         pfi_write_flag_entry(out, "keep", field->flags & PF_FIELD_KEEP);
         pfi_write_flag_entry(out, "transient", field->flags & PF_FIELD_TRANSIENT);
+        if (is_state)
+            pfi_write_flag_entry(out, "state", true);
+        if (field->description)
+            pfi_write_valid_entry(out, "description", field->description);
+        write_bound(out, "min", range->has_minimum, range->minimum);
+        write_bound(out, "max", range->has_maximum, range->maximum);
     }
+}
+
+static void write_type(pfi_call *call, const pfi_schema *schema, const pfi_type *type) {
+    pfi_writer *out = call->result;
+    bool described = false;
+    for (size_t i = 0; i < type->value_count; i++)
+        described |= type->values[i].description != NULL;
+    msgpack_pack_map(&out->packer, 2U + (type->description != NULL) + described);
+    pfi_write_text_entry(out, "name", type->name.text.data);
+    if (type->description)
+        pfi_write_valid_entry(out, "description", type->description);
+    if (type->kind == PF_KIND_STRUCT) {
+        write_fields(call, type, schema->defaults[type->id]);
+        return;
+    }
+    pfi_write_word(out, "enum");
+    msgpack_pack_array(&out->packer, type->value_count);
+    for (size_t i = 0; i < type->value_count; i++)
+        pfi_write_text(out, type->values[i].name.text);
+    if (!described)
+        return;
+    pfi_write_word(out, "descriptions");
+    msgpack_pack_array(&out->packer, type->value_count);
+    for (size_t i = 0; i < type->value_count; i++)
+        pfi_write_word(out, type->values[i].description ? type->values[i].description : "");
 }
 
 static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
@@ -82,18 +128,8 @@ static pf_status write_types(pfi_call *call, const pfi_schema *schema) {
     }
     pfi_types_sort(types, count);
     msgpack_pack_array(&out->packer, count);
-    for (size_t i = 0; i < count; i++) {
-        msgpack_pack_map(&out->packer, 2);
-        pfi_write_text_entry(out, "name", types[i]->name.text.data);
-        if (types[i]->kind == PF_KIND_STRUCT) {
-            write_fields(call, types[i], schema->defaults[types[i]->id]);
-            continue;
-        }
-        pfi_write_word(out, "enum");
-        msgpack_pack_array(&out->packer, types[i]->value_count);
-        for (size_t value = 0; value < types[i]->value_count; value++)
-            pfi_write_text(out, types[i]->values[value].name.text);
-    }
+    for (size_t i = 0; i < count; i++)
+        write_type(call, schema, types[i]);
     return PF_OK;
 }
 
@@ -131,13 +167,10 @@ static pf_status write_yaml(pfi_call *call, pf_prefab *prefab) {
 }
 
 static pf_status method_get_prefab(pfi_call *call) {
-    const char *name = NULL;
+    pf_prefab *prefab = NULL;
     bool yaml = false;
-    PFI_TRY(pfi_take_text(call, call->arguments[0], "the prefab's name", &name));
     PFI_TRY(pfi_option_flag(call, "yaml", &yaml));
-    pf_prefab *prefab = pf_store_find_prefab(call->service->store, name);
-    if (!prefab)
-        return pfi_failure();
+    PFI_TRY(pfi_take_prefab(call, call->arguments[0], &prefab));
     if (yaml)
         return write_yaml(call, prefab);
     pf_world *scratch = pf_world_create(call->service->store, NULL);
@@ -187,7 +220,7 @@ static pf_status method_stats(pfi_call *call) {
 }
 
 const pfi_method pfi_store_methods[] = {
-    {PFI_METHOD(list, "", 0, 0)},
+    {PFI_METHOD(list, "options", 0, 0), .options = {"from", "limit", "compile"}},
     {PFI_METHOD(types, "", 0, 0)},
     {PFI_METHOD(get_prefab, "name, options", 1, 1), .options = {"yaml"}},
     {PFI_METHOD(stats, "", 0, 0)},

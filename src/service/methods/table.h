@@ -14,6 +14,8 @@
     X(world) \
     X(snapshot) \
     X(store) \
+    X(prefab) \
+    X(origin) \
     X(prefab_file) \
     X(difference) \
     X(playing)

@@ -1,8 +1,6 @@
 /* Finding where a value was written, from the outermost file inwards. */
 #include "store/origin/origin.h"
 
-#include <prefab/origin.h>
-
 pfi_extent pfi_extent_follow(const pfi_schema *schema, pfi_extent from, pfi_text path) {
     uint8_t *start = (uint8_t *)schema->defaults[from.component->id];
     for (pfi_text segment; path.length > 0 && from.type && !from.partial;) {
@@ -341,33 +339,66 @@ static pf_status read_path(search *self, const char *path) {
     return PF_OK;
 }
 
-pf_status pf_blueprint_origin(const pf_blueprint *blueprint, pf_object object, const char *path,
-                              pf_origin *origin) {
-    search self = {.level = {blueprint, pfi_blueprint_checked_node(blueprint, object)}};
-    if (self.level.node == PFI_NO_NODE)
-        return pfi_failure();
-    if (!path || !origin)
-        return PFI_FAIL_NULL(path ? "origin" : "the path");
+static pf_status read_file(pfi_origin_reader *reader, const pf_blueprint *blueprint,
+                           pfi_authored **authored) {
+    for (size_t i = 0; i < reader->files.count; i++)
+        if ((*authored = reader->files.items[i])->blueprint == blueprint)
+            return PF_OK;
+    PFI_TRY(PFI_RESERVE(reader->allocator, &reader->files, 1));
+    if (!(*authored = pfi_allocate(reader->allocator, sizeof **authored)))
+        return PF_ERROR_MEMORY;
+    reader->files.items[reader->files.count++] = *authored;
+    return pfi_authored_open(*authored, blueprint);
+}
+
+void pfi_origin_reader_free(pfi_origin_reader *reader) {
+    for (size_t i = 0; i < reader->files.count; i++) {
+        pfi_authored_close(reader->files.items[i]);
+        pfi_release(reader->allocator, reader->files.items[i]);
+    }
+    pfi_release(reader->allocator, (void *)reader->files.items);
+}
+
+static void go_inwards(search *self) {
+    self->nested |= !comes_with_base(self->level);
+    self->level = pfi_level_inner(self->level);
+    self->depth++;
+}
+
+pf_status pfi_origin_find(pfi_origin_reader *reader, pfi_level outer, pfi_level level,
+                          const char *path, pf_origin *origin) {
+    search self = {.level = outer};
+    while (self.level.blueprint != level.blueprint)
+        go_inwards(&self);
     pfi_saved_error before;
     pfi_error_save(&before);
     PFI_TRY(read_path(&self, path));
-    for (; !self.origin.prefab && self.level.blueprint; self.depth++) {
-        pfi_authored authored;
-        pf_status status = pfi_authored_open(&authored, self.level.blueprint);
-        if (status == PF_OK && self.given)
-            status = seek_given(&self, &authored);
-        else if (status == PF_OK && self.field.component)
-            status = seek_field(&self, &authored);
-        else if (status == PF_OK)
-            seek_object(&self, &authored);
-        pfi_authored_close(&authored);
-        PFI_TRY(status);
-        self.nested |= !comes_with_base(self.level);
-        self.level = pfi_level_inner(self.level);
+    for (; !self.origin.prefab && self.level.blueprint; go_inwards(&self)) {
+        pfi_authored *authored = NULL;
+        PFI_TRY(read_file(reader, self.level.blueprint, &authored));
+        if (self.given)
+            PFI_TRY(seek_given(&self, authored));
+        else if (self.field.component)
+            PFI_TRY(seek_field(&self, authored));
+        else
+            seek_object(&self, authored);
     }
     pfi_error_restore(&before);
     *origin = self.origin;
     return PF_OK;
+}
+
+pf_status pf_blueprint_origin(const pf_blueprint *blueprint, pf_object object, const char *path,
+                              pf_origin *origin) {
+    pfi_level level = {blueprint, pfi_blueprint_checked_node(blueprint, object)};
+    if (level.node == PFI_NO_NODE)
+        return pfi_failure();
+    if (!path || !origin)
+        return PFI_FAIL_NULL(path ? "origin" : "the path");
+    pfi_origin_reader reader = {.allocator = &blueprint->prefab->store->registry.allocator};
+    pf_status status = pfi_origin_find(&reader, level, level, path, origin);
+    pfi_origin_reader_free(&reader);
+    return status;
 }
 
 const char *pf_origin_kind_name(pf_origin_kind kind) {

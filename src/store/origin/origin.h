@@ -4,6 +4,8 @@
 
 #include "store/catalog/catalog.h"
 
+#include <prefab/origin.h>
+
 /* An object, as one of the prefabs that have a say in it knows it. */
 typedef struct pfi_level {
     const pf_blueprint *blueprint;
@@ -78,5 +80,17 @@ pf_status pfi_authored_argument(pfi_authored *authored, uint32_t node, pfi_exten
 typedef bool pfi_bound_test(const void *context, uint32_t node, pfi_extent field);
 bool pfi_parameter_any(const pf_blueprint *blueprint, const pfi_parameter *parameter,
                        pfi_bound_test *test, const void *context);
+
+/* Keeps the files that it has read, for many questions. Start one as {.allocator = allocator}. */
+typedef struct pfi_origin_reader {
+    const pf_allocator *allocator;
+    PFI_ARRAY(pfi_authored *) files;
+} pfi_origin_reader;
+
+/* As pf_blueprint_origin for `level`, which is `outer` or one of its inner ones. The kind is as
+ * `outer` sees it. */
+pf_status pfi_origin_find(pfi_origin_reader *reader, pfi_level outer, pfi_level level,
+                          const char *path, pf_origin *origin);
+void pfi_origin_reader_free(pfi_origin_reader *reader);
 
 #endif
