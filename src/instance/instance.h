@@ -5,6 +5,7 @@
 #include "instance/capture/capture.h"
 #include "instance/diff/diff.h"
 #include "instance/merge/merge.h"
+#include "instance/snapshot/snapshot.h"
 #include "instance/spawn/spawn.h"
 
 #endif

@@ -1,8 +1,8 @@
 /* Snapshots and clones: a mirror of the world, and of what its host adds. */
+#include "instance/snapshot/snapshot.h"
+
 #include "instance/format/format.h"
 #include "instance/spawn/spawn.h"
-
-#include <prefab/snapshot.h>
 
 struct pf_snapshot {
     pfi_tether origin;
@@ -80,6 +80,10 @@ pf_snapshot *pf_snapshot_create(pf_world *world) {
     atomic_init(&snapshot->readers, 0);
     pfi_tether_tie(&snapshot->origin, world);
     return snapshot;
+}
+
+const pf_world *pfi_snapshot_state(const pf_snapshot *snapshot) {
+    return snapshot->state;
 }
 
 static pf_status check_unread(pf_snapshot *snapshot) {

@@ -79,9 +79,9 @@ pf_status pfi_take_identifier(const pfi_call *call, const msgpack_object *packed
         return pfi_fail_kind(what, "a string", packed);
     if (!read_identifier(packed, letter, number))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "%s is not a %s that a server gave out", what,
-                        letter == PFI_HANDLE_LETTER   ? "handle"
-                        : letter == PFI_CURSOR_LETTER ? "cursor"
-                                                      : "snapshot");
+                        letter == PFI_HANDLE_LETTER     ? "handle"
+                        : letter == PFI_SNAPSHOT_LETTER ? "snapshot"
+                                                        : "cursor");
     for (size_t i = 0; i < call->service->worlds.count; i++) {
         pfi_served_world *world = &call->service->worlds.items[i];
         if (memcmp(world->identity, packed->via.str.ptr + 1, PFI_DIGITS) != 0)
@@ -129,6 +129,16 @@ pf_status pfi_take_place(pfi_call *call, pfi_target *place) {
     PFI_TRY(pfi_take_target(call, pfi_option(call, "parent"), "the parent", place));
     if (!place->served)
         place->served = call->service->worlds.items;
+    return PF_OK;
+}
+
+pf_status pfi_take_scan(pfi_call *call, pfi_served_world **served, uint64_t *position) {
+    const msgpack_object *cursor = pfi_option(call, "cursor");
+    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), served));
+    if (cursor)
+        PFI_TRY(
+            pfi_take_identifier(call, cursor, PFI_CURSOR_LETTER, "the cursor", served, position));
+    *served = *served ? *served : call->service->worlds.items;
     return PF_OK;
 }
 

@@ -14,6 +14,7 @@
 #define PFI_HANDLE_LETTER 'h'
 #define PFI_CURSOR_LETTER 'c'
 #define PFI_SNAPSHOT_LETTER 's'
+#define PFI_TRACKER_LETTER 't'
 
 #define PFI_MAX_ARGUMENTS 3
 
@@ -64,6 +65,8 @@ pf_status pfi_take_identifier(const pfi_call *call, const msgpack_object *packed
 pf_status pfi_take_target(const pfi_call *call, const msgpack_object *packed, const char *what,
                           pfi_target *target);
 pf_status pfi_take_world(pfi_call *call, const msgpack_object *packed, pfi_served_world **served);
+/* The options `world` and `cursor`, of a method that goes through a world in parts. */
+pf_status pfi_take_scan(pfi_call *call, pfi_served_world **served, uint64_t *position);
 /* A world's name is its save's by default, so both must be fit to name a file. */
 bool pfi_is_plain_name(const char *name);
 pf_status pfi_take_plain_name(pfi_call *call, const msgpack_object *packed, const char *what,
@@ -76,6 +79,9 @@ pf_status pfi_take_place(pfi_call *call, pfi_target *place);
 
 void pfi_write_identifier(pfi_writer *writer, char letter, const pfi_served_world *served,
                           uint64_t number);
+/* The entry "cursor", which is nil unless there is `more`. */
+void pfi_write_cursor(pfi_writer *writer, const pfi_served_world *served, bool more,
+                      uint64_t position);
 /* `served` is a pfi_served_world. */
 void pfi_write_handle(pfi_writer *writer, const void *served, pf_object object);
 void pfi_write_handles(pfi_writer *writer, const pfi_served_world *served,

@@ -52,6 +52,15 @@ void pfi_write_identifier(pfi_writer *writer, char letter, const pfi_served_worl
     pfi_writer_append(writer, packed, sizeof packed);
 }
 
+void pfi_write_cursor(pfi_writer *writer, const pfi_served_world *served, bool more,
+                      uint64_t position) {
+    pfi_write_word(writer, "cursor");
+    if (more)
+        pfi_write_identifier(writer, PFI_CURSOR_LETTER, served, position);
+    else
+        msgpack_pack_nil(&writer->packer);
+}
+
 void pfi_write_handle(pfi_writer *writer, const void *served, pf_object object) {
     pfi_write_identifier(writer, PFI_HANDLE_LETTER, served, object.id);
 }

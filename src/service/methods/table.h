@@ -13,6 +13,9 @@
     X(group) \
     X(world) \
     X(snapshot) \
+    X(change) \
+    X(position) \
+    X(usage) \
     X(store) \
     X(prefab) \
     X(origin) \

@@ -27,6 +27,11 @@ void pfi_served_world_free(const pfi_service *service, pfi_served_world *served)
     for (size_t i = 0; i < served->snapshots.count; i++)
         pf_snapshot_destroy(served->snapshots.items[i].snapshot);
     PFI_ARRAY_FREE(service->allocator, &served->snapshots);
+    for (size_t i = 0; i < PFI_MAX_TRACKERS; i++)
+        pf_tracker_destroy(served->trackers[i].tracker);
+    for (size_t i = 0; i < served->remains.count; i++)
+        pfi_release(service->allocator, served->remains.items[i]);
+    PFI_ARRAY_FREE(service->allocator, &served->remains);
     if (served->owned)
         pf_world_destroy(served->world);
 }

@@ -4,11 +4,13 @@
 
 #include "world/world.h"
 
+#include <prefab/changes.h>
 #include <prefab/server.h>
 #include <prefab/snapshot.h>
 
 #define PFI_DIGITS 16 /* of a 64-bit number in hexadecimal */
 #define PFI_MAX_PLAIN_NAME 100
+#define PFI_MAX_TRACKERS 16 /* of one world */
 
 /* What the transport counts, for `stats`. */
 typedef struct pfi_traffic {
@@ -32,13 +34,24 @@ typedef struct pfi_caller {
 typedef struct pfi_served_snapshot {
     pf_snapshot *snapshot;
     uint64_t number; /* no other of its world ever has it */
+    uint64_t step;   /* the game's, when it was taken */
 } pfi_served_snapshot;
+
+/* All zero is none. */
+typedef struct pfi_served_tracker {
+    pf_tracker *tracker;
+    pf_changes untold; /* what no reply has yet had of its last poll */
+    uint64_t number;   /* of its last reply, among those of its world's trackers */
+} pfi_served_tracker;
 
 typedef struct pfi_served_world {
     pf_world *world;
     bool owned;
     PFI_ARRAY(pfi_served_snapshot) snapshots; /* oldest first */
     uint64_t snapshots_taken;
+    PFI_ARRAY(struct pfi_remains *) remains; /* kept for `revive`, oldest first; one block each */
+    pfi_served_tracker trackers[PFI_MAX_TRACKERS];
+    uint64_t changes_told;
     char identity[PFI_DIGITS + 1];
     char name[PFI_MAX_PLAIN_NAME + 1];
 } pfi_served_world;
@@ -83,7 +96,8 @@ pf_status pfi_service_check(const pfi_service *service);
 pf_status pfi_service_blame(const pfi_service *service, pf_status status);
 /* With a null `world`, it makes one. */
 pf_status pfi_worlds_add(pfi_service *service, const char *name, pf_world *world);
-/* Destroys its snapshots, and the world too unless it is the game's. It stays in the list. */
+/* Destroys its snapshots and trackers, and the world too unless it is the game's. It stays in the
+ * list. */
 void pfi_served_world_free(const pfi_service *service, pfi_served_world *served);
 /* Null if there is none. */
 pfi_served_world *pfi_worlds_find(const pfi_service *service, const char *name);

@@ -45,7 +45,9 @@ static void spell_json(uint32_t code, uint8_t first, char escape[ESCAPE_SIZE]) {
 static void write_escaped(pfi_text text, const char *special, speller *spell, pf_sink sink) {
     size_t written = 0;
     for (size_t at = 0; at < text.length;) {
-        if (text.data[at] >= 'a' && text.data[at] <= 'z') { /* most of any text */
+        unsigned byte = (uint8_t)text.data[at];
+        if ((byte | ' ') - 'a' < 26 ||
+            byte - '0' < 10) { /* letters and digits: most of any text */
             at++;
             continue;
         }

@@ -2,10 +2,19 @@
 #ifndef PFI_TEXT_PRINT_COMPARE_H
 #define PFI_TEXT_PRINT_COMPARE_H
 
+#include "text/print/print.h"
 #include "text/print/printer.h"
 #include "world/world.h"
 
 #include <prefab/checksum.h>
+
+/* What one call of a listing may do, and what takes how much. A unit is about 30 instructions. */
+#define PFI_WORK_OF_A_CALL 24000
+#define PFI_WORK_OF_A_PAGE 2
+#define PFI_WORK_OF_AN_OBJECT 8
+#define PFI_WORK_OF_A_PAIR 40
+#define PFI_WORK_OF_A_VALUE 10
+#define PFI_WORK_OF_A_DIFFERENCE 400
 
 typedef struct pfi_side {
     const pf_world *world;
@@ -16,6 +25,10 @@ typedef struct pfi_side {
 typedef struct pfi_comparer {
     pfi_side sides[2];
     pf_mismatch *mismatch;
+    /* Null to stop at the first difference. */
+    const pfi_listing *listing;
+    uint32_t listed; /* the index of the object that is being listed */
+    size_t work;
 
     /* The text that is being written, and the world that its references are of. */
     pfi_printer printer;
@@ -32,6 +45,9 @@ pfi_printer *pfi_caption_value(pfi_comparer *self, size_t side);
 /* Of a live object. */
 void pfi_print_object_path(pfi_printer *out, const pf_world *world, uint32_t index);
 
+/* Ends a difference whose field and values are worded, and tells whether to look for more. */
+bool pfi_mismatch_end(pfi_comparer *self);
+
 /* Either may be null or stale. */
 bool pfi_objects_paired(const pfi_comparer *self, pf_object first, pf_object second);
 
@@ -44,7 +60,7 @@ typedef struct pfi_segment {
 } pfi_segment;
 
 /* A value with no type is absent. If they differ and there is a `path`, it fills in the mismatch's
- * field and values. */
+ * field and values, and gives what pfi_mismatch_end does. */
 bool pfi_values_agree(pfi_comparer *self, const pfi_segment *path, pfi_located first,
                       pfi_located second);
 

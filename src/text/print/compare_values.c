@@ -45,7 +45,8 @@ void pfi_print_object_path(pfi_printer *out, const pf_world *world, uint32_t ind
     }
 }
 
-/* Where handles count, a path alone could be the same for two that differ. */
+/* Where handles count, a path alone could be the same for two that differ. A listing has only
+ * names, since a path takes a look at all siblings. */
 static void print_reference(void *comparer, pf_object target, const pf_type *component) {
     pfi_comparer *self = comparer;
     const pfi_side *side = self->side;
@@ -53,7 +54,9 @@ static void print_reference(void *comparer, pf_object target, const pf_type *com
     bool by_handle = !side->partners && target.id;
     if (out->used > self->size)
         return;
-    if (pf_alive(side->world, target))
+    if (pf_alive(side->world, target) && self->listing)
+        pfi_print_escaped(out, pfi_object_name(side->world, pfi_index(target)), PATH_MARKS);
+    else if (pf_alive(side->world, target))
         pfi_print_object_path(out, side->world, pfi_index(target));
     else
         pfi_print(out, by_handle ? "stale" : "null");
@@ -91,6 +94,21 @@ void pfi_caption_end(pfi_comparer *self) {
         return;
     pfi_text kept = pfi_text_cut((pfi_text){self->text, self->used}, self->size - sizeof "...");
     memcpy(self->text + kept.length, "...", sizeof "...");
+}
+
+bool pfi_mismatch_end(pfi_comparer *self) {
+    if (!self->listing)
+        return false;
+    pf_mismatch *mismatch = self->mismatch;
+    const pf_world *world = self->sides[mismatch->objects[1].id != 0].world;
+    pfi_text name = pfi_text_cut(pfi_object_name(world, self->listed), sizeof mismatch->path - 1);
+    memcpy(mismatch->path, name.data, name.length);
+    mismatch->path[name.length] = '\0';
+    bool wants_more = self->listing->hear(self->listing->user, mismatch);
+    memset(mismatch->field, 0, sizeof mismatch->field);
+    memset(mismatch->values, 0, sizeof mismatch->values);
+    self->work += PFI_WORK_OF_A_DIFFERENCE;
+    return wants_more;
 }
 
 bool pfi_objects_paired(const pfi_comparer *self, pf_object first, pf_object second) {
@@ -138,7 +156,6 @@ static void word_field(pfi_comparer *self, const pfi_segment *path) {
     pfi_caption_end(self);
 }
 
-/* Gives false. */
 static bool disagree(pfi_comparer *self, const pfi_segment *path, pfi_located first,
                      pfi_located second) {
     if (!path)
@@ -150,7 +167,7 @@ static bool disagree(pfi_comparer *self, const pfi_segment *path, pfi_located fi
         print_located(pfi_caption_value(self, side), side ? second : first, with_type);
         pfi_caption_end(self);
     }
-    return false;
+    return pfi_mismatch_end(self);
 }
 
 static pfi_located part_of(const pfi_type *type, const void *whole, size_t offset) {
@@ -256,7 +273,7 @@ static bool entries_agree(pfi_comparer *self, const pfi_segment *path, pfi_locat
         }
         pfi_caption_end(self);
     }
-    return false;
+    return path && pfi_mismatch_end(self);
 }
 
 static bool strings_agree(const pf_string *first, const pf_string *second) {
@@ -293,6 +310,7 @@ static bool component_refs_agree(const pfi_comparer *self, const pf_component_re
 
 bool pfi_values_agree(pfi_comparer *self, const pfi_segment *path, pfi_located first,
                       pfi_located second) {
+    self->work += PFI_WORK_OF_A_VALUE;
     if (!first.type && !second.type)
         return true;
     if (!first.type || !second.type || pfi_type_form(first.type) != pfi_type_form(second.type))

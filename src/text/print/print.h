@@ -7,6 +7,7 @@
 #include "types/types.h"
 
 #include <prefab/blueprint.h>
+#include <prefab/checksum.h>
 
 typedef struct pfi_tree_output {
     pfi_writer *writer;
@@ -28,5 +29,18 @@ void pfi_pack_blueprint_value(const pfi_tree_output *output, const pf_blueprint 
 
 /* By name, as a tree lists an object's components. */
 void pfi_types_sort(const pfi_type **types, size_t count);
+
+/* Lists all that differs between two states of one world, a part at a time. */
+typedef struct pfi_listing {
+    /* Gets each difference, object by object. `path` is only the object's name. With false, the
+     * rest of that object is passed over. */
+    bool (*hear)(void *user, const pf_mismatch *mismatch);
+    void *user;
+    bool removed, added, changed; /* the objects that are wanted */
+    uint64_t next;                /* the index to go on at */
+} pfi_listing;
+
+/* Does as much as a game can spare in a frame, and tells whether more is left. */
+bool pfi_list_differences(const pf_world *before, const pf_world *after, pfi_listing *listing);
 
 #endif

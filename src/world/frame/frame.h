@@ -25,6 +25,9 @@ size_t pfi_query_divide(const pf_query *query, uint32_t *bounds, size_t most);
  * page or is UINT32_MAX. */
 void pfi_query_confine(pf_query *query, uint32_t first, uint32_t end);
 
+/* An object's global matrix, from its parent's and its own Transform; either may be null. */
+void pfi_matrix_compose(pf_matrix *result, const pf_matrix *parent, const pf_transform *local);
+
 /* Ends an era: what is spawned from now on can be told from all that is there. Only the first call
  * after a spawn writes, and any that race with it write the same. */
 PFI_INLINE uint64_t pfi_world_note_era(pf_world *world) {

@@ -64,6 +64,10 @@ PFI_INLINE void compose(pf_matrix *restrict result, const pf_matrix *restrict pa
                  local->scale.z));
 }
 
+void pfi_matrix_compose(pf_matrix *result, const pf_matrix *parent, const pf_transform *local) {
+    compose(result, parent ? parent : &no_parent, local ? local : &no_transform);
+}
+
 /* The nodes of one slot, from `top` on, as far as they are at home below it. */
 typedef struct subtree {
     pf_world *world;

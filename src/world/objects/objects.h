@@ -30,6 +30,9 @@ uint32_t pfi_next_root(const pf_world *world, uint32_t index);
 /* Whether the object, which may be 0, is `root` or a descendant of it. */
 bool pfi_is_inside(const pf_world *world, uint32_t index, uint32_t root);
 
+/* Turns a global offset into the one that gives it below `parent`, which may be 0. */
+pf_status pfi_offset_below(const pf_world *world, uint32_t parent, double offset[3]);
+
 void pfi_put_active(pf_world *world, uint32_t index, bool active);
 
 /* `name` is valid text. */

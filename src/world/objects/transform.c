@@ -140,6 +140,24 @@ static double determinant(const double a[3], const double b[3], const double c[3
            a[2] * (b[0] * c[1] - b[1] * c[0]);
 }
 
+/* The vector in terms of the axes, whose determinant is `whole`. */
+static void solve(const double axes[][3], double whole, double vector[3]) {
+    const double solved[3] = {determinant(vector, axes[1], axes[2]) / whole,
+                              determinant(axes[0], vector, axes[2]) / whole,
+                              determinant(axes[0], axes[1], vector) / whole};
+    memcpy(vector, solved, sizeof solved);
+}
+
+pf_status pfi_offset_below(const pf_world *world, uint32_t parent, double offset[3]) {
+    const frame outer = world_frame(world, parent);
+    double whole = determinant(outer.columns[0], outer.columns[1], outer.columns[2]);
+    if (outer.flat || whole == 0)
+        return PFI_FAIL(PF_ERROR_ARGUMENT,
+                        "cannot move an object below a parent whose scale is zero");
+    solve(outer.columns, whole, offset);
+    return PF_OK;
+}
+
 pf_status pfi_transform_below(const pf_world *world, uint32_t index, uint32_t parent,
                               pf_transform *local) {
     frame inner = world_frame(world, index);
@@ -153,13 +171,8 @@ pf_status pfi_transform_below(const pf_world *world, uint32_t index, uint32_t pa
         inner.columns[3][axis] -= axes[3][axis];
         inner.mirrored[axis] ^= outer.mirrored[axis];
     }
-    for (int column = 0; column < 4; column++) {
-        const double *global = inner.columns[column];
-        const double solved[3] = {determinant(global, axes[1], axes[2]) / whole,
-                                  determinant(axes[0], global, axes[2]) / whole,
-                                  determinant(axes[0], axes[1], global) / whole};
-        memcpy(inner.columns[column], solved, sizeof solved);
-    }
+    for (int column = 0; column < 4; column++)
+        solve(axes, whole, inner.columns[column]);
     quaternion back = {-outer.rotation.x, -outer.rotation.y, -outer.rotation.z, outer.rotation.w};
     inner.rotation = multiply(back, inner.rotation);
     *local = to_transform(&inner);
