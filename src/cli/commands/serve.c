@@ -1,6 +1,8 @@
 /* prefab serve and inspect: the store and its worlds behind a server, until a signal ends it. */
 #include "cli/commands/commands.h"
 
+#include "io/io.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -47,7 +49,7 @@ static void prepare_process(size_t connections) {
 }
 
 /* Gives the exit status once the layer is loaded and watched, or a signal has come. */
-static int watch_layer(pf_loader *loader, const char *path) {
+static int watch_layer(pf_loader *loader, const char *path, bool may_be_faulty) {
     pf_load_request request =
         pf_loader_load(loader, path, &(pf_load_desc){.watch = true, .lazy = true});
     if (!request)
@@ -57,7 +59,7 @@ static int watch_layer(pf_loader *loader, const char *path) {
         for (size_t i = 0, count = pf_loader_poll(loader, &events); i < count; i++) {
             if (events[i].request != request || !events[i].finished)
                 continue;
-            if (events[i].kind == PF_LOAD_FAILED)
+            if (events[i].kind == PF_LOAD_FAILED && !may_be_faulty)
                 return cli_fail("cannot watch '%s': %s", path, events[i].error.message);
             return CLI_SUCCESS;
         }
@@ -80,8 +82,34 @@ static uint64_t play(pf_server *server, pf_world *world, uint64_t due) {
     return (now - due < STEP_MILLISECONDS ? due : now) + STEP_MILLISECONDS;
 }
 
-static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *desc) {
-    pf_server *server = pf_server_create(store, desc);
+/* Keeps what is good of a store that has errors, since the page is where they get mended. */
+static bool load_for_inspecting(cli_command *command, bool *faulty) {
+    pfi_recovery recovery = {0};
+    command->store = pf_store_create(&(pf_store_desc){.log = cli_log()});
+    pf_status status = command->store ? PF_OK : pfi_failure();
+    for (size_t i = 0; status == PF_OK && i < command->layers.count; i++) {
+        size_t recovered = recovery.layers;
+        status = pfi_load(command->store, command->layers.items[i],
+                          &(pfi_load_options){.recovery = &recovery}, NULL);
+        if (recovery.layers > recovered)
+            status = PF_OK;
+    }
+    *faulty = recovery.layers > 0;
+    command->status = cli_exit_status(status);
+    return status == PF_OK;
+}
+
+/* The faults of the other layers may have lain in the one that has just been mended. */
+static void load_others(pf_loader *loader, cli_words layers, const char *mended) {
+    for (size_t i = 0; i < layers.count; i++)
+        if (strcmp(layers.items[i], mended) != 0 &&
+            !pf_loader_load(loader, layers.items[i], &(pf_load_desc){.lazy = true}))
+            cli_fail_last_error();
+}
+
+static int run_server(const cli_command *command, pf_loader *loader, const pf_server_desc *desc,
+                      bool faulty) {
+    pf_server *server = pf_server_create(command->store, desc);
     if (!server)
         return cli_fail(
             "%s%s", pf_last_error()->message,
@@ -96,9 +124,12 @@ static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *
             PF_OK)
             status = cli_fail("%s", pf_last_error()->message);
         const pf_load_event *events = NULL;
-        for (size_t i = 0, count = loader ? pf_loader_poll(loader, &events) : 0; i < count; i++)
+        for (size_t i = 0, count = loader ? pf_loader_poll(loader, &events) : 0; i < count; i++) {
             if (events[i].kind == PF_LOAD_DONE || events[i].kind == PF_LOAD_FAILED)
                 pf_server_announce(server, &events[i]);
+            if (faulty && events[i].kind == PF_LOAD_DONE && events[i].reload)
+                load_others(loader, command->layers, events[i].path);
+        }
         if (desc->world)
             due = play(server, desc->world, due);
     }
@@ -108,7 +139,8 @@ static int run_server(pf_store *store, pf_loader *loader, const pf_server_desc *
 
 static int serve(cli_command *command, bool watch, pf_server_desc desc) {
     prepare_process(desc.limits.connections);
-    if (!cli_load(command, false))
+    bool faulty = false;
+    if (!(desc.inspector ? load_for_inspecting(command, &faulty) : cli_load(command, false)))
         return command->status;
     pf_store *store = command->store;
     cli_words layers = command->layers;
@@ -120,11 +152,11 @@ static int serve(cli_command *command, bool watch, pf_server_desc desc) {
     pf_loader *loader = watch ? pf_loader_create(store) : NULL;
     int status = watch && !loader ? cli_fail_last_error() : CLI_SUCCESS;
     for (size_t i = 0; loader && status == CLI_SUCCESS && i < layers.count; i++)
-        status = watch_layer(loader, layers.items[i]);
+        status = watch_layer(loader, layers.items[i], faulty);
     if (status == CLI_SUCCESS && desc.inspector && !(desc.world = pf_world_create(store, NULL)))
         status = cli_fail_last_error();
     if (status == CLI_SUCCESS && !stopping)
-        status = run_server(store, loader, &desc);
+        status = run_server(command, loader, &desc, faulty);
     pf_world_destroy(desc.world);
     pf_loader_destroy(loader);
     return status;

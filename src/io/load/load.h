@@ -5,6 +5,8 @@
 #include "io/files/files.h"
 #include "text/text.h"
 
+#include <uv.h>
+
 typedef struct pfi_listed_file {
     const char *path; /* the caller's path after the folder's base, then the relative name */
     pfi_text name;    /* the relative name without its suffix: "ships/fighter" */
@@ -109,5 +111,32 @@ pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *op
                    pfi_load_result *result);
 /* One that is all zero is ignored. */
 void pfi_load_result_free(pfi_load_result *result);
+
+/* It takes none of the program's signals. Gives libuv's code. */
+int pfi_thread_start(uv_thread_t *thread, void (*work)(void *user), void *user);
+
+/* checker.c: pf_check of a loaded store's paths, with its program's types, that keeps no one
+ * waiting. A checker belongs to one thread, and ends before its store. */
+
+typedef struct pfi_checker pfi_checker;
+
+typedef struct pfi_problem {
+    pf_severity severity;
+    pf_error error;
+    const char *prefab; /* whose file it is in; or "" */
+} pfi_problem;
+
+/* It lasts until the next poll. */
+typedef struct pfi_check_report {
+    const pfi_problem *problems;
+    size_t count, errors, warnings;
+    bool outdated; /* the check for this stamp has not ended */
+} pfi_check_report;
+
+pfi_checker *pfi_checker_create(pf_store *store);
+/* Null is ignored. */
+void pfi_checker_destroy(pfi_checker *self);
+/* Gives what the last check found. It starts another if `stamp` is new, or files have changed. */
+pf_status pfi_checker_poll(pfi_checker *self, uint64_t stamp, pfi_check_report *report);
 
 #endif

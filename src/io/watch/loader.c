@@ -2,7 +2,6 @@
 #include "io/watch/watch.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #define DEFAULT_SETTLE 50
@@ -12,19 +11,6 @@ typedef struct pfi_poll_buffer {
     size_t capacity;
     pfi_message messages[];
 } pfi_poll_buffer;
-
-/* The thread inherits a mask that leaves the host's signals to the host's own threads. */
-static int start_thread(pf_loader *loader) {
-    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < PFI_COUNT_OF(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int code = uv_thread_create(&loader->thread, pfi_loader_work, loader);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return code;
-}
 
 static void close_loop(pf_loader *loader, bool has_wake) {
     if (has_wake)
@@ -41,7 +27,7 @@ static pf_status start(pf_loader *loader) {
         code = uv_async_init(&loader->loop.uv, &loader->wake, NULL);
         bool has_wake = code == 0;
         if (has_wake)
-            code = start_thread(loader);
+            code = pfi_thread_start(&loader->thread, pfi_loader_work, loader);
         if (code == 0)
             return PF_OK;
         close_loop(loader, has_wake);

@@ -1,4 +1,4 @@
-/* The methods that write prefabs into the store's folder, and never outside it. */
+/* The methods that write and delete prefabs in the store's folder, and never outside it. */
 #include "service/methods/table.h"
 
 #include "instance/instance.h"
@@ -6,6 +6,7 @@
 #include "store/store.h"
 #include "text/text.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #define SUFFIX ".prefab.yaml"
@@ -240,10 +241,60 @@ static pf_status method_capture(pfi_call *call) {
     return submit_printed(&self, status);
 }
 
+static pf_status check_unused(pfi_call *call, const pf_prefab *prefab) {
+    pfi_uses uses = {.call = call};
+    pf_status status = pfi_uses_find_users(&uses, prefab, SIZE_MAX, &(size_t){0});
+    if (status == PF_OK && uses.found.count > 0)
+        status = PFI_FAIL(PF_ERROR_BUSY, "the prefab '%.*s' is used by '%.*s'%s",
+                          PFI_SHOW(prefab->name), PFI_SHOW(pfi_text_of(uses.found.items->name)),
+                          uses.found.count > 1 ? " and others" : "");
+    pfi_uses_free(&uses);
+    return status;
+}
+
+typedef struct deletion {
+    submission file;
+    pfi_replacement replacement;
+    pfi_load_result result;
+} deletion;
+
+static pf_status remove_and_load(const char *path, void *user) {
+    deletion *self = user;
+    const pfi_service *service = self->file.call->service;
+    if (remove(path) != 0)
+        return pfi_fail_file(uv_translate_sys_error(errno), "delete", path);
+    pfi_load_options options = {.base_length = service->base_length};
+    pf_status status = pfi_load(service->store, service->folder, &options, &self->result);
+    if (status != PF_OK && rename(self->replacement.backup, path) != 0)
+        pfi_error_context("the file is left as '%s'", self->replacement.backup);
+    return status;
+}
+
+static pf_status method_delete_prefab(pfi_call *call) {
+    pfi_service *service = call->service;
+    deletion self = {0};
+    PFI_TRY(begin(&self.file, call, call->arguments[0]));
+    if (!self.file.file.keep)
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "the folder has no file of the prefab '%s'",
+                        self.file.name);
+    /* A file that has never loaded has no prefab. */
+    const pf_prefab *prefab = pfi_catalog_find(service->store, pfi_text_of(self.file.name));
+    if (prefab && strcmp(prefab->name.data, self.file.name) == 0)
+        PFI_TRY(check_unused(call, prefab));
+    self.replacement =
+        (pfi_replacement){.arena = &call->arena, .path = self.file.file.path, .keep = true};
+    PFI_TRY(pfi_replace_file(&self.replacement, remove_and_load, &self));
+    service->folder_fingerprint -= self.file.fingerprint;
+    pfi_announce(service, self.result.prefabs.items, self.result.prefabs.count);
+    pfi_load_result_free(&self.result);
+    return PF_OK;
+}
+
 const pfi_method pfi_prefab_file_methods[] = {
     {PFI_METHOD(put_prefab, "name, content, options", 2, 2),
      .flags = PFI_METHOD_ADDS | PFI_METHOD_WRITES, .options = {"replace"}},
     {PFI_METHOD(capture, "handle, name, options", 2, 2),
      .flags = PFI_METHOD_ADDS | PFI_METHOD_WRITES, .options = {"variant", "replace"}},
+    {PFI_METHOD(delete_prefab, "name", 1, 1), .flags = PFI_METHOD_WRITES},
     {.run = NULL},
 };

@@ -19,6 +19,7 @@
     X(store) \
     X(prefab) \
     X(origin) \
+    X(problem) \
     X(prefab_file) \
     X(difference) \
     X(playing)

@@ -5,6 +5,7 @@
 
 #include <prefab/save.h>
 
+#include <errno.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -126,14 +127,35 @@ static pf_status method_saves(pfi_call *call) {
     return PF_OK;
 }
 
+static pf_status reach_save(pfi_call *call, const char *name, const char **path) {
+    char below[sizeof SAVE_PATH + PFI_MAX_PLAIN_NAME];
+    snprintf(below, sizeof below, SAVE_PATH, name);
+    return pfi_folder_reach(call, below, path);
+}
+
 static pf_status take_save(pfi_call *call, const pfi_served_world *served, const char **name,
                            const char **path) {
     *name = served->name;
     if (call->arguments[1])
         PFI_TRY(pfi_take_plain_name(call, call->arguments[1], "the save's name", name));
-    char below[sizeof SAVE_PATH + PFI_MAX_PLAIN_NAME];
-    snprintf(below, sizeof below, SAVE_PATH, *name);
-    return pfi_folder_reach(call, below, path);
+    return reach_save(call, *name, path);
+}
+
+/* Where the last one that was replaced or deleted is kept; or null and an error. */
+static const char *previous_of(pfi_call *call, const char *path) {
+    size_t size = strlen(path) + sizeof "~";
+    char *previous = pfi_arena_allocate(&call->arena, size, 1);
+    if (previous)
+        snprintf(previous, size, "%s~", path);
+    return previous;
+}
+
+static bool make_previous(pfi_service *service, const char *path, const char *previous) {
+    size_t dropped = pfi_folder_cost(previous);
+    if (rename(path, previous) != 0)
+        return false;
+    service->disk_used -= dropped < service->disk_used ? dropped : service->disk_used;
+    return true;
 }
 
 static pf_status write_save(const char *path, void *world) {
@@ -154,18 +176,29 @@ static pf_status method_save_world(pfi_call *call) {
     if (exists && !replace)
         return PFI_FAIL(PF_ERROR_EXISTS,
                         "the save '%s' exists: give another name, or the option 'replace'", name);
-    size_t length = strlen(path);
-    char *previous = pfi_arena_allocate(&call->arena, length + sizeof "~", 1);
+    const char *previous = previous_of(call, path);
     if (!previous)
         return PF_ERROR_MEMORY;
-    snprintf(previous, length + sizeof "~", "%s~", path);
-    size_t dropped = exists ? pfi_folder_cost(previous) : 0;
     pfi_replacement file = {.arena = &call->arena, .path = path, .keep = exists};
     PFI_TRY(pfi_replace_file(&file, write_save, served->world));
     service->disk_used += pfi_folder_cost(path);
-    if (file.backup && rename(file.backup, previous) == 0)
-        service->disk_used -= dropped < service->disk_used ? dropped : service->disk_used;
+    if (file.backup)
+        (void)make_previous(service, file.backup, previous);
     return PF_OK;
+}
+
+static pf_status method_delete_save(pfi_call *call) {
+    const char *name = NULL, *path = NULL;
+    PFI_TRY(pfi_take_plain_name(call, call->arguments[0], "the save's name", &name));
+    PFI_TRY(reach_save(call, name, &path));
+    if (!pfi_is_file(path))
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "unknown save '%s'", name);
+    const char *previous = previous_of(call, path);
+    if (!previous)
+        return PF_ERROR_MEMORY;
+    return make_previous(call->service, path, previous)
+               ? PF_OK
+               : pfi_fail_file(uv_translate_sys_error(errno), "delete", path);
 }
 
 static pf_status write_restored(pfi_call *call, const pfi_served_world *served,
@@ -222,5 +255,6 @@ const pfi_method pfi_world_methods[] = {
      .options = {"replace"}},
     {PFI_METHOD(load_world, "world, save, options", 0, 2), .flags = PFI_METHOD_ADDS,
      .options = {"parent", "skip_missing"}},
+    {PFI_METHOD(delete_save, "name", 1, 1), .flags = PFI_METHOD_WRITES},
     {.run = NULL},
 };

@@ -82,8 +82,9 @@ typedef struct pfi_service {
     pfi_tether tether;                  /* to the game's world, if it gave one */
     uint64_t next_identity;
     pfi_playing playing;
-    uint64_t news;            /* loads that were announced, good or bad */
-    uint64_t announced_epoch; /* 0 if the last news was of a failure */
+    struct pfi_checker *checker; /* null until a client asks for problems */
+    uint64_t news;               /* loads that were announced, good or bad */
+    uint64_t announced_epoch;    /* 0 if the last news was of a failure */
 } pfi_service;
 
 /* `desc` has a world of this store, if any, and is copied. */

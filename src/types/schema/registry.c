@@ -229,6 +229,10 @@ pf_status pfi_aliases_stage(pfi_registry *registry, pfi_text name, const pfi_tex
     return pfi_aliases_put(registry->state->aliases, name, prefab);
 }
 
+const pfi_registration *pfi_registry_registrations(const pfi_registry *registry) {
+    return registry->state->registrations;
+}
+
 const pfi_declared *pfi_registry_declared(const pfi_registry *registry) {
     return registry->state->declared;
 }

@@ -128,6 +128,8 @@ void pfi_registry_abandon(pfi_registry *registry);
 /* Builds the staged schema, with `declared` in place of what files declared so far, and takes that
  * over in any case. It is null if `faults` has any by then, from this build or from before. */
 pfi_schema *pfi_registry_stage(pfi_registry *registry, pfi_declared *declared, pfi_faults *faults);
+/* The program's types, from the newest. Their definitions last as long as the registry. */
+const pfi_registration *pfi_registry_registrations(const pfi_registry *registry);
 /* What the current schema was built from, or null; and staging that schema itself. */
 const pfi_declared *pfi_registry_declared(const pfi_registry *registry);
 pfi_schema *pfi_registry_stage_current(pfi_registry *registry);
