@@ -46,15 +46,22 @@ export const List = Vue.extend({
   methods: {
     /** Scrolls no further than it takes to see the row. @param {number} index */
     show(index) {
-      const top = this.$el.scrollTop * this.gearing;
+      const top = this.top * this.gearing;
       const start = index * ROW_HEIGHT;
       const wanted = Math.min(start, Math.max(top, start + ROW_HEIGHT - this.height));
       if (index >= 0) this.shift((wanted - top) / ROW_HEIGHT);
     },
-    /** @param {number} rows */
+    /**
+     * It takes effect along with a new count, so rows that stay keep their elements.
+     * @param {number} rows
+     */
     shift(rows) {
-      if (rows) this.$el.scrollTop += (rows * ROW_HEIGHT) / this.gearing;
-      this.top = this.$el.scrollTop;
+      if (!rows) return;
+      const top = (this.top = Math.max(0, this.top + (rows * ROW_HEIGHT) / this.gearing));
+      this.$nextTick(() => {
+        this.$el.scrollTop = top;
+        this.top = this.$el.scrollTop;
+      });
     },
   },
   /** @returns {Drawn} */
@@ -62,7 +69,8 @@ export const List = Vue.extend({
     const length = Math.min(this.room, this.count - this.first);
     const offset = this.first * ROW_HEIGHT - this.top * (this.gearing - 1);
     const height = Math.min(this.count * ROW_HEIGHT, MOST_PIXELS);
-    return h("div", { class: "list", on: { scroll: () => this.shift(0) } }, [
+    const scroll = () => (this.top = this.$el.scrollTop);
+    return h("div", { class: "list", on: { scroll } }, [
       h("div", { attrs: { role: "none" }, style: { height: `${height}px` } }, [
         h("div", { attrs: { role: "none" }, style: { translate: `0 ${offset}px` } },
           Array.from({ length }, (_, index) => this.row(this.first + index))),

@@ -2,10 +2,13 @@
 #include "service/methods/table.h"
 
 #include "instance/instance.h"
+#include "service/revival/revival.h"
 
 #include <prefab/hierarchy.h>
 #include <prefab/spawn.h>
 #include <prefab/store.h>
+
+#include <uv.h>
 
 #define SHORT_NAME_SIZE 128
 /* How many times the work of the other strategies it takes for a byte. */
@@ -20,6 +23,7 @@ typedef struct spawn_request {
     const msgpack_object *values;
     pfi_saved_error refusal; /* of the values, before the spawn adds to its message */
     bool refused;
+    bool timed;
 } spawn_request;
 
 static pf_status take_strategy(pfi_call *call, pf_strategy *strategy) {
@@ -56,7 +60,9 @@ static pf_status take_request(pfi_call *call, spawn_request *request) {
     if (request->count > limit)
         return PFI_FAIL(PF_ERROR_LIMIT, "the count would pass the world's limit of %zu objects",
                         limit);
-    return pfi_reply_handles(call, request->count, &request->roots);
+    PFI_TRY(pfi_option_flag(call, "timed", &request->timed));
+    /* The time takes less room than a handle. */
+    return pfi_reply_handles(call, request->count + request->timed, &request->roots);
 }
 
 static pf_status set_values(void *user, pf_world *world, pf_object root, size_t index) {
@@ -82,10 +88,17 @@ static pf_status carry_out(pfi_call *call, spawn_request *request, pf_prefab *pr
     request->desc.prepare = request->values ? set_values : NULL;
     request->desc.user = request;
     size_t own_limit = pfi_world_restrain(call->service, world);
+    uint64_t start = request->timed ? uv_hrtime() : 0;
     pf_status status =
         prefab ? pf_instantiate_many(world, prefab, request->count, request->roots, &request->desc)
                : pf_clone_many(world, source, request->count, request->roots, &request->desc);
     world->max_objects = own_limit;
+    if (status == PF_OK && request->timed) {
+        uint64_t took = uv_hrtime() - start;
+        msgpack_pack_map(&call->result->packer, 2);
+        pfi_write_number_entry(call->result, "nanoseconds", took);
+        pfi_write_word(call->result, "handles");
+    }
     if (status == PF_OK)
         pfi_write_handles(call->result, request->parent.served, request->roots, request->count);
     return request->refused ? pfi_error_restore(&request->refusal) : status;
@@ -201,16 +214,30 @@ static pf_status method_attach(pfi_call *call) {
     return pf_attach_before(world, call->target.object, sibling.object, mode);
 }
 
+/* Its object need not be alive. */
+static pf_status take_any_handle(pfi_call *call, const msgpack_object *packed,
+                                 pfi_target *target) {
+    return pfi_take_identifier(call, packed, PFI_HANDLE_LETTER, "the object", &target->served,
+                               &target->object.id);
+}
+
 static pf_status method_destroy(pfi_call *call) {
     size_t count;
     const msgpack_object *packed = pfi_one_or_many(call->arguments[0], &count);
     pfi_target single = {0}, *targets = &single;
+    bool skip_dead = false, revivable = false;
+    PFI_TRY(pfi_option_flag(call, "skip_dead", &skip_dead));
+    PFI_TRY(pfi_option_flag(call, "revivable", &revivable));
+    if (revivable && count != 1)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "'revivable' is for one object at a time");
     if (count > 1)
         targets = pfi_arena_allocate(&call->arena, count, sizeof *targets);
     if (!targets)
         return PF_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        pf_status status = pfi_take_target(call, &packed[i], "the object", &targets[i]);
+        pf_status status = skip_dead
+                               ? take_any_handle(call, &packed[i], &targets[i])
+                               : pfi_take_target(call, &packed[i], "the object", &targets[i]);
         if (status != PF_OK && count > 1)
             pfi_error_context("element %zu", i);
         PFI_TRY(status);
@@ -218,8 +245,15 @@ static pf_status method_destroy(pfi_call *call) {
     /* One may have gone with an earlier one. */
     for (size_t i = 0; i < count; i++)
         if (pf_alive(targets[i].served->world, targets[i].object))
-            PFI_TRY(pf_destroy(targets[i].served->world, targets[i].object));
+            PFI_TRY(revivable ? pfi_destroy_revivably(call, targets[i])
+                              : pf_destroy(targets[i].served->world, targets[i].object));
     return PF_OK;
+}
+
+static pf_status method_revive(pfi_call *call) {
+    pfi_target target = {0};
+    PFI_TRY(take_any_handle(call, call->arguments[0], &target));
+    return pfi_revive(call, target);
 }
 
 /* The components that one call adds to an object, or removes from it. */
@@ -351,8 +385,9 @@ static pf_status method_set_active(pfi_call *call) {
 
 const pfi_method pfi_object_methods[] = {
     {PFI_METHOD(instantiate, "name, options", 1, 1), .flags = PFI_METHOD_ADDS,
-     .options = {"count", "strategy", "parent", "world", "values", "arguments", "each"}},
-    {PFI_METHOD(destroy, "handle or handles", 1, 1)},
+     .options = {"count", "strategy", "parent", "world", "values", "arguments", "each", "timed"}},
+    {PFI_METHOD(destroy, "handle or handles", 1, 1), .options = {"skip_dead", "revivable"}},
+    {PFI_METHOD(revive, "handle", 1, 1), .flags = PFI_METHOD_ADDS},
     {PFI_METHOD(set, "handle, key, value or handle, values", 2, 2),
      .flags = PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT | PFI_METHOD_NEEDS_VALUE},
     {PFI_METHOD(clone, "handle, options", 1, 1), .flags = PFI_METHOD_ADDS | PFI_METHOD_ON_OBJECT,

@@ -59,9 +59,9 @@ static pf_status method_roots(pfi_call *call) {
     return PF_OK;
 }
 
-static pf_status take_prefab(pfi_call *call, size_t position, pf_prefab **prefab) {
+static pf_status take_prefab(pfi_call *call, const msgpack_object *packed, pf_prefab **prefab) {
     const char *name = NULL;
-    PFI_TRY(pfi_take_text(call, call->arguments[position], "the prefab's name", &name));
+    PFI_TRY(pfi_take_text(call, packed, "the prefab's name", &name));
     *prefab = pf_store_find_prefab(call->service->store, name);
     return *prefab ? PF_OK : pfi_failure();
 }
@@ -71,7 +71,7 @@ static pf_status method_instances(pfi_call *call) {
     pf_instances_desc desc = {0};
     pf_prefab *prefab = NULL;
     pf_object *roots = NULL;
-    PFI_TRY(take_prefab(call, 0, &prefab));
+    PFI_TRY(take_prefab(call, call->arguments[0], &prefab));
     PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
     PFI_TRY(pfi_option_flag(call, "variants", &desc.variants));
     size_t count = pf_world_instances(served->world, prefab, NULL, 0, &desc);
@@ -83,8 +83,8 @@ static pf_status method_instances(pfi_call *call) {
 
 static pf_status method_is_variant_of(pfi_call *call) {
     pf_prefab *prefab = NULL, *base = NULL;
-    PFI_TRY(take_prefab(call, 0, &prefab));
-    PFI_TRY(take_prefab(call, 1, &base));
+    PFI_TRY(take_prefab(call, call->arguments[0], &prefab));
+    PFI_TRY(take_prefab(call, call->arguments[1], &base));
     PFI_TRY(pf_prefab_compile(prefab));
     pfi_write_flag(call->result, pf_prefab_is_variant_of(prefab, base));
     return PF_OK;
@@ -115,55 +115,122 @@ static pf_status take_types(pfi_call *call, pf_world *world, const msgpack_objec
     return PF_OK;
 }
 
-/* A query goes in order of index, which an object keeps for life. So a cursor is the index of the
- * first match that did not fit. */
-static pf_status write_page(pfi_call *call, const pfi_served_world *served, pf_query *query,
-                            size_t limit) {
-    PFI_ARRAY(pf_object) found = {0};
-    pf_status status = PF_OK;
-    while (status == PF_OK && found.count <= limit && pf_query_next(query))
-        for (size_t row = 0; status == PF_OK && row < query->count && found.count <= limit; row++)
-            status = PFI_PUSH(call->service->allocator, &found, pf_query_object(query, row));
-    bool more = found.count > limit;
-    msgpack_pack_map(&call->result->packer, 2);
-    pfi_write_word(call->result, "handles");
-    pfi_write_handles(call->result, served, found.items, found.count - more);
-    pfi_write_word(call->result, "cursor");
-    if (more)
-        pfi_write_identifier(call->result, PFI_CURSOR_LETTER, served,
-                             pfi_index(found.items[limit]));
-    else
-        msgpack_pack_nil(&call->result->packer);
-    PFI_ARRAY_FREE(call->service->allocator, &found);
-    return status;
+/* It reads the pages itself: a pf_query would make the world rest its freed slots, and so change
+ * the handles that the game gets. */
+typedef struct search {
+    const pf_world *world;
+    pf_type types[PF_QUERY_MAX_TYPES], without[PF_QUERY_MAX_FILTERS];
+    bool include_inactive;
+    const char *name;
+    const char *unlike; /* the last name that lacked it; instances share their names */
+    pf_prefab *prefab;
+    size_t limit, scan;
+    PFI_ARRAY(pf_object) found;
+} search;
+
+static char lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
+}
+
+static bool has_name(search *self, uint32_t index) {
+    const char *name = pfi_object_name(self->world, index).data;
+    if (name == self->unlike)
+        return false;
+    for (const char *start = name;; start++) {
+        size_t same = 0;
+        while (self->name[same] && lower(start[same]) == lower(self->name[same]))
+            same++;
+        if (!self->name[same])
+            return true;
+        if (!start[same])
+            break;
+    }
+    self->unlike = name;
+    return false;
+}
+
+static bool is_instance(const search *self, uint32_t index) {
+    const pf_blueprint *version = pfi_version_at(self->world, index);
+    while (version && version->prefab != self->prefab)
+        version = version->heritage ? version->heritage->from : NULL;
+    return version != NULL;
+}
+
+static bool matches(search *self, uint32_t index) {
+    return (self->include_inactive || !pfi_is_dormant(self->world, index)) &&
+           (!self->name || has_name(self, index)) && (!self->prefab || is_instance(self, index));
+}
+
+static uint64_t lanes_with_types(const search *self, uint32_t number) {
+    const pfi_page *page = &self->world->pages[number];
+    uint64_t lanes = pfi_live_lanes(page) & ~page->hidden;
+    for (size_t i = 0; lanes && i < PF_QUERY_MAX_TYPES && self->types[i]; i++)
+        lanes &= pfi_lanes_with(page, number, self->types[i]);
+    for (size_t i = 0; lanes && i < PF_QUERY_MAX_FILTERS && self->without[i]; i++)
+        lanes &= ~pfi_lanes_with(page, number, self->without[i]);
+    return lanes;
+}
+
+/* A query goes in order of index, which an object keeps for life. So a cursor is the index to go
+ * on from, and 0 at the end. */
+static pf_status search_from(pfi_call *call, search *self, uint64_t *cursor) {
+    uint64_t later = ~(pfi_bit((uint32_t)*cursor) - 1);
+    size_t scanned = 0;
+    for (uint64_t number = *cursor / PFI_LANES; number < self->world->page_count; number++) {
+        *cursor = number * PFI_LANES;
+        if (scanned >= self->scan)
+            return PF_OK;
+        for (uint64_t lanes = lanes_with_types(self, (uint32_t)number) & later; lanes;
+             lanes &= lanes - 1, scanned++) {
+            uint32_t index = (uint32_t)number * PFI_LANES + pfi_lowest_bit(lanes);
+            if (!matches(self, index))
+                continue;
+            *cursor = index;
+            if (self->found.count == self->limit)
+                return PF_OK;
+            PFI_TRY(
+                PFI_PUSH(call->service->allocator, &self->found, pfi_handle(self->world, index)));
+        }
+        later = UINT64_MAX;
+        scanned++;
+    }
+    *cursor = 0;
+    return PF_OK;
+}
+
+static pf_status take_search(pfi_call *call, pf_world *world, search *self) {
+    *self = (search){.world = world, .limit = DEFAULT_PAGE, .scan = SIZE_MAX};
+    PFI_TRY(
+        take_types(call, world, call->arguments[0], "the types", self->types, PF_QUERY_MAX_TYPES));
+    PFI_TRY(take_types(call, world, pfi_option(call, "without"), "the option 'without'",
+                       self->without, PF_QUERY_MAX_FILTERS));
+    PFI_TRY(pfi_option_flag(call, "include_inactive", &self->include_inactive));
+    PFI_TRY(pfi_take_text(call, pfi_option(call, "name"), "name", &self->name));
+    if (pfi_option(call, "prefab"))
+        PFI_TRY(take_prefab(call, pfi_option(call, "prefab"), &self->prefab));
+    PFI_TRY(pfi_option_count(call, "limit", &self->limit));
+    PFI_TRY(pfi_option_count(call, "scan", &self->scan));
+    if (self->limit == 0 || self->scan == 0)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "%s must be at least 1",
+                        self->limit ? "scan" : "limit");
+    PFI_TRY(pfi_reply_check(call, 1, PAGE_FRAME_SIZE + PFI_PACKED_HANDLE_SIZE));
+    size_t room = (call->service->limits.reply_size - PAGE_FRAME_SIZE) / PFI_PACKED_HANDLE_SIZE;
+    self->limit = self->limit < room ? self->limit : room;
+    return PF_OK;
 }
 
 static pf_status method_query(pfi_call *call) {
-    const msgpack_object *cursor = pfi_option(call, "cursor");
     pfi_served_world *served = NULL;
-    pf_query_desc desc = {.types = PF_NO_TYPES};
-    size_t limit = DEFAULT_PAGE;
-    uint64_t first = 0;
-    PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
-    if (cursor)
-        PFI_TRY(
-            pfi_take_identifier(call, cursor, PFI_CURSOR_LETTER, "the cursor", &served, &first));
-    served = served ? served : call->service->worlds.items;
-    PFI_TRY(take_types(call, served->world, call->arguments[0], "the types", desc.types,
-                       PF_QUERY_MAX_TYPES));
-    PFI_TRY(take_types(call, served->world, pfi_option(call, "without"), "the option 'without'",
-                       desc.without, PF_QUERY_MAX_FILTERS));
-    PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
-    PFI_TRY(pfi_option_count(call, "limit", &limit));
-    if (limit == 0)
-        return PFI_FAIL(PF_ERROR_ARGUMENT, "limit must be at least 1");
-    PFI_TRY(pfi_reply_check(call, 1, PAGE_FRAME_SIZE + PFI_PACKED_HANDLE_SIZE));
-    size_t room = (call->service->limits.reply_size - PAGE_FRAME_SIZE) / PFI_PACKED_HANDLE_SIZE;
-    pf_query query;
-    PFI_TRY(pf_query_begin(&query, served->world, &desc));
-    pfi_query_confine(&query, (uint32_t)first, UINT32_MAX);
-    pf_status status = write_page(call, served, &query, limit < room ? limit : room);
-    pf_query_end(&query);
+    uint64_t cursor = 0;
+    PFI_TRY(pfi_take_scan(call, &served, &cursor));
+    search self;
+    PFI_TRY(take_search(call, served->world, &self));
+    pf_status status = search_from(call, &self, &cursor);
+    msgpack_pack_map(&call->result->packer, 2);
+    pfi_write_word(call->result, "handles");
+    pfi_write_handles(call->result, served, self.found.items, self.found.count);
+    pfi_write_cursor(call->result, served, cursor != 0, cursor);
+    PFI_ARRAY_FREE(call->service->allocator, &self.found);
     return status;
 }
 
@@ -176,6 +243,7 @@ const pfi_method pfi_query_methods[] = {
     {PFI_METHOD(instances, "name, options", 1, 1), .options = {"world", "variants"}},
     {PFI_METHOD(is_variant_of, "name, base", 2, 2)},
     {PFI_METHOD(query, "types, options", 0, 1),
-     .options = {"world", "limit", "cursor", "include_inactive", "without"}},
+     .options = {"world", "limit", "cursor", "include_inactive", "without", "name", "prefab",
+                 "scan"}},
     {.run = NULL},
 };

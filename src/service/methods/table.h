@@ -10,6 +10,7 @@
     X(object) \
     X(connection) \
     X(query) \
+    X(outline) \
     X(group) \
     X(world) \
     X(snapshot) \
