@@ -9,8 +9,8 @@ const files = {
 };
 
 /** Each row's name, objects and bytes. */
-const rowsOf = (page, name) => page.getByRole("table", { name }).locator("tbody tr")
-  .evaluateAll((rows) => rows.map(({ cells }) => [0, 1, 3].map((at) => cells[at].textContent)));
+const rowsOf = (page, name) => page.getByRole("table", { name }).locator(".list [role=row]")
+  .evaluateAll((rows) => rows.map(({ children }) => [...children].map((cell) => cell.innerText)));
 const countsOf = async (page, name) => (await rowsOf(page, name)).map((row) => row.slice(0, 2));
 
 pageTest("it counts by prefab and by type, sorts, and keeps the past", async (rig) => {
@@ -34,14 +34,23 @@ pageTest("it counts by prefab and by type, sorts, and keeps the past", async (ri
   await page.locator("nav [aria-current]", { hasText: "Prefabs" }).waitFor();
 }, { files });
 
-for (const [name, program] of Object.entries({ "the example game": game, "a large world": host }))
-  pageTest(`the rows add up to the objects of ${name}`, async (rig) => {
-    await eventually(async () => assert.ok((await rig.call("status")).objects > 20));
-    await rig.call("pause");
-    await rig.show("Cost");
-    await eventually(async () => {
-      const counts = await countsOf(rig.page, "By prefab");
-      const sum = counts.reduce((all, [, count]) => all + Number(count.replaceAll(",", "")), 0);
-      assert.equal(sum, (await rig.call("status")).objects);
-    });
-  }, { program });
+pageTest("the rows add up to the example game's objects", async (rig) => {
+  await eventually(async () => assert.ok((await rig.call("status")).objects > 20));
+  await rig.call("pause");
+  await rig.show("Cost");
+  await eventually(async () => {
+    const counts = await countsOf(rig.page, "By prefab");
+    const sum = counts.reduce((all, [, count]) => all + Number(count.replaceAll(",", "")), 0);
+    assert.equal(sum, (await rig.call("status")).objects);
+  });
+}, { program: game });
+
+pageTest("a large world is counted whole, and only the rows in sight are drawn", async (rig) => {
+  await rig.call("pause");
+  await rig.show("Cost");
+  await rig.page.getByRole("region", { name: "All objects" }).locator("strong")
+    .getByText("115,001").waitFor();
+  const rows = await countsOf(rig.page, "By prefab");
+  assert.deepEqual(rows.slice(0, 2), [["level", "100,000"], ["bullet", "5,000"]]);
+  assert.ok(rows.length < 40);
+}, { program: host });

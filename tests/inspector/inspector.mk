@@ -1,11 +1,12 @@
 # The inspector's page in a browser. The Makefile includes this.
 #
 #   make check-inspector [PAGES='world map']   lints the page, checks its types, and runs the tests
+#   make bench-inspector [BENCH_FLAGS=SECONDS]  times each view, on the `game` world
 PAGES ?= $(patsubst tests/inspector/%.test.mjs,%,$(wildcard tests/inspector/*.test.mjs))
 NODE_MODULES = $(BUILD)/npm/node_modules
 PAGE_CODE = src/inspector/page/*.js tests/inspector/*.mjs
 
-.PHONY: check-inspector lint-inspector npm-packages
+.PHONY: bench-inspector check-inspector lint-inspector npm-packages
 npm-packages:
 	@sh tests/npm $(BUILD)
 
@@ -29,3 +30,8 @@ check-inspector: lint-inspector $(BUILD)/prefab $(BUILD)/game $(HOST)
 	@sh src/packaging/packages install browser
 	@NODE_PATH=$(NODE_MODULES) PREFAB_BUILD=$(call quote,$(abspath $(BUILD))) \
 		node --test --test-concurrency=1 --test-reporter=spec $(PAGES:%=tests/inspector/%.test.mjs)
+
+bench-inspector: npm-packages $(HOST)
+	@sh src/packaging/packages install browser
+	@NODE_PATH=$(NODE_MODULES) PREFAB_BUILD=$(call quote,$(abspath $(BUILD))) \
+		node tests/inspector/bench.mjs $(BENCH_FLAGS)

@@ -28,7 +28,6 @@ pageTest("it lists what came, went and changed, and leads to the objects", async
     ["removed", "Goes", "", "", ""],
     ["added", "Comes", "", "", ""],
   ]));
-  assert.ok(await page.getByRole("button", { name: "Go back" }).isDisabled());
   await press(page, "Added");
   await eventually(async () => assert.equal((await rowsOf(page)).length, 1));
   await press(page, "Comes");
@@ -76,3 +75,10 @@ pageTest("going back rewinds the running game, which then plays on", async (rig)
   await press(page, "Resume");
   await page.getByRole("cell", { name: "changed" }).first().waitFor();
 }, { program: game });
+
+pageTest("there is no going back in a game that may not be paused", async (rig) => {
+  const result = { ...(await rig.call("status")), may_pause: false };
+  await rig.page.route("**/call/status", (route) => route.fulfill({ json: { result } }));
+  await takeSnapshot(rig);
+  await rig.page.getByRole("button", { name: "Go back", disabled: true }).waitFor();
+});

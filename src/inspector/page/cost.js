@@ -1,4 +1,5 @@
 // Cost: objects and bytes by prefab and by type, now and over time.
+import { List } from "./list.js";
 import { scan } from "./scan.js";
 import { link, repeat } from "./service.js";
 import { showPrefab } from "./session.js";
@@ -6,7 +7,6 @@ import { button, linkTo } from "./widgets.js";
 
 const SAMPLE_MILLISECONDS = 1000;
 const MOST_SAMPLES = 120;
-const MOST_ROWS = 200;
 
 /** @typedef {{name: string, objects: number, bytes: number}} Share */
 /** @typedef {"prefabs" | "types"} Table */
@@ -65,7 +65,23 @@ function drawHeading(h, table, by, title) {
   const order = kept.orders[table];
   const sorted = order.by === by && (order.rising ? "ascending" : "descending");
   const sort = () => (kept.orders[table] = { by, rising: sorted ? !order.rising : by === "name" });
-  return h("th", { class: by, attrs: { "aria-sort": sorted } }, [button(h, title, sort)]);
+  return h("div", { class: by, attrs: { role: "columnheader", "aria-sort": sorted } },
+    [button(h, title, sort)]);
+}
+
+/** @param {Create} h @param {Table} table @param {Share} share @param {number} index */
+function drawRow(h, table, share, index) {
+  const { name } = share;
+  const attrs = { role: "row", "aria-rowindex": index + 2 };
+  return h("div", { key: name, class: "list-row", attrs }, [
+    h("div", { class: "name", attrs: { role: "cell", title: name } }, [
+      table === "prefabs" && name ? linkTo(h, name, () => showPrefab(name)) : name || "no prefab",
+    ]),
+    ...measures.map((measure) => h("div", { class: measure, attrs: { role: "cell" } }, [
+      h("span", words[measure](share[measure])),
+      drawChart(h, measure, (sample) => sample[table].get(name)?.[measure] ?? 0),
+    ])),
+  ]);
 }
 
 /** @param {Create} h @param {Table} table @param {string} title @param {string} note */
@@ -80,27 +96,23 @@ function drawTable(h, table, title, note) {
   const label = `By ${title.toLowerCase()}`;
   return h("section", { class: "stack" }, [
     h("div", { class: "row tools" }, [h("h2", label), h("span", { class: "quiet" }, note)]),
-    h("div", { class: "scroller" }, [
-      h("table", { class: "figures usage", attrs: { "aria-label": label } }, [
-        h("thead", [h("tr", [
-          drawHeading(h, table, "name", title),
-          drawHeading(h, table, "objects", "Objects"), h("td"),
-          drawHeading(h, table, "bytes", "Bytes"), h("td"),
-        ])]),
-        h("tbody", rows.slice(0, MOST_ROWS).map(({ name, ...now }) => h("tr", { key: name }, [
-          h("td", { attrs: { title: name } }, [
-            table === "prefabs" && name ? linkTo(h, name, () => showPrefab(name))
-              : name || "no prefab",
-          ]),
-          ...measures.flatMap((measure) => [
-            h("td", { class: measure }, words[measure](now[measure])),
-            h("td", [drawChart(h, measure, (sample) => sample[table].get(name)?.[measure] ?? 0)]),
-          ]),
-        ]))),
+    h("div", {
+      class: "stack usage",
+      attrs: { role: "table", "aria-label": label, "aria-rowcount": rows.length + 1 },
+    }, [
+      h("div", { class: "list-row headings", attrs: { role: "row", "aria-rowindex": 1 } }, [
+        drawHeading(h, table, "name", title),
+        drawHeading(h, table, "objects", "Objects"),
+        drawHeading(h, table, "bytes", "Bytes"),
       ]),
       !rows.length && h("p", { class: "vacant" }, "Nothing yet. Spawn something from Prefabs."),
-      rows.length > MOST_ROWS && h("p", { class: "vacant" },
-        `The first ${MOST_ROWS} of ${rows.length.toLocaleString()}, in this order.`),
+      h(List, {
+        attrs: { role: "rowgroup" },
+        props: {
+          count: rows.length,
+          row: (/** @type {number} */ index) => drawRow(h, table, rows[index], index),
+        },
+      }),
     ]),
   ]);
 }

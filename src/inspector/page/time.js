@@ -151,7 +151,7 @@ export const Time = Vue.extend({
           button(h, "Drop", () => attempt(() => this.drop(chosen))),
         ]),
         h("div", { key: this.wanted, class: "scroller" }, [
-          h("table", { class: "figures changes", attrs: { "aria-label": "Changes" } }, [
+          h("table", { class: "changes", attrs: { "aria-label": "Changes" } }, [
             h("thead", [h("tr", ["Change", "Object", "Field", "Then", "Now"].map((title) =>
               h("th", title)))]),
             h("tbody", rows?.map((row, index) =>

@@ -111,6 +111,7 @@ pfi_service *pfi_service_create(pf_store *store, const pf_server_desc *desc,
 void pfi_service_destroy(pfi_service *service) {
     if (!service)
         return;
+    pfi_checker_destroy(service->checker);
     pfi_meter_close(&service->meter);
     pfi_tether_untie(&service->tether);
     for (size_t i = 0; i < service->worlds.count; i++)

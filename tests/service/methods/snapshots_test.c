@@ -127,7 +127,88 @@ START_TEST(the_game_may_destroy_its_world_before_the_servers_snapshots) {
 }
 END_TEST
 
+static size_t count_in(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+START_TEST(a_comparison_has_every_difference_and_no_other) {
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'ship',{'count':2}", "[$0,$1]");
+    service_expect(it, "instantiate", "'bullet',{'count':2}", "[$2,$3]");
+    service_expect(it, "set", "$0,'Pilot.items',['a long enough piece of text','b']", "null");
+    service_expect(it, "snapshot", "", "$4");
+    service_expect(it, "snapshots", "{'details':true}",
+                   "[{'number':1,'step':0,'objects':6,'id':$4}]");
+    service_expect(it, "compare", "$4", "{'differences':[],'cursor':null}");
+    service_expect(it, "set", "$2,'Motion.drag',2", "null");
+    service_expect(it, "compare", "$4",
+                   "{'differences':[{'kind':'changed','handle':$2,'name':'bullet',"
+                   "'field':'Motion.drag','before':'0.4','after':'2'}],'cursor':null}");
+    service_expect(it, "set", "$0,'Pilot.items.1','c'", "null");
+    service_expect(it, "rename", "$1,'Other'", "null");
+    service_expect(it, "set_active", "$1,false", "null");
+    service_expect(it, "add_component", "$1,'Motion'", "null");
+    service_expect(it, "destroy", "$3", "null");
+    service_expect(it, "instantiate", "'bullet',{'parent':$0}", "[$5]");
+    checksum before = checksum_of(it);
+    ASSERT_OK(service_call(it, "compare", "$4"));
+    ASSERT_HAS(it->result, "'Pilot.items.1'");
+    ASSERT_HAS(it->result, "'name':'Other','field':'(name)'");
+    ASSERT_HAS(it->result, "'(active)','before':'true','after':'false'");
+    ASSERT_HAS(it->result, "'Motion','before':'absent'");
+    ASSERT_HAS(it->result, "{'kind':'removed','handle':$3,'name':'bullet'}");
+    ck_assert_uint_eq(count_in(it->result, "'kind'"), 7);
+    service_expect(it, "compare", "$4,{'kind':'added'}",
+                   "{'differences':[{'kind':'added','handle':$5,'name':'bullet'}],'cursor':null}");
+    service_expect(it, "checksum", "", before.text);
+    REFUSED("compare", "$4,{'kind':'lost'}", PF_ERROR_ARGUMENT, "kind must be");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_comparison_sees_each_edit_that_leaves_the_components_alone) {
+    static const char *const edits[][3] = {
+        {"set_active", "$0,false", "(active)"},
+        {"rename", "$0,'New'", "(name)"},
+        {"attach", "$0,$1", "(parent)"},
+        {"join_group", "$0,'all'", "(groups)"},
+        {"remove_component", "$0,'Motion'", "'after':'absent'"}};
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'bullet',{'count':2}", "[$0,$1]");
+    service_expect(it, "snapshot", "", "$2");
+    service_expect(it, edits[_i][0], edits[_i][1], "null");
+    ASSERT_OK(service_call(it, "compare", "$2"));
+    ASSERT_HAS(it->result, edits[_i][2]);
+    ck_assert_uint_eq(count_in(it->result, "'kind'"), 1);
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_comparison_cuts_an_object_short_and_reads_older_types) {
+    test_service *it = service_open();
+    service_expect(it, "instantiate", "'ship'", "[$0]");
+    service_expect(it, "snapshot", "", "$1");
+    service_expect(it, "set", "$0,'Pilot.items.resize',1000", "null");
+    ASSERT_OK(service_call(it, "compare", "$1"));
+    ck_assert_uint_eq(count_in(it->result, "'field'"), 32);
+    ASSERT_HAS(it->result, "{'kind':'changed','handle':$0,'name':'ship'}]");
+    folder_write(&it->folder, "game.types.yaml", "Pilot: {fields: {rank: i32, gun: ref}}\n");
+    ASSERT_OK(pf_store_load(it->store, it->folder.path));
+    ASSERT_OK(pf_world_merge(it->service->worlds.items->world));
+    ASSERT_OK(service_call(it, "compare", "$1"));
+    ASSERT_HAS(it->result, "'Pilot.rank','before':'absent','after':'0'");
+    ck_assert(!strstr(it->result, "Pilot.gun"));
+    service_close(it);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_comparison_has_every_difference_and_no_other);
+    tcase_add_loop_test(tests, a_comparison_sees_each_edit_that_leaves_the_components_alone, 0, 5);
+    tcase_add_test(tests, a_comparison_cuts_an_object_short_and_reads_older_types);
     tcase_add_test(tests, a_restore_brings_back_the_handles_and_the_checksum);
     tcase_add_test(tests, an_id_goes_stale_with_its_snapshot_its_world_or_its_server);
     tcase_add_test(tests, snapshots_count_towards_the_limit_on_memory);
