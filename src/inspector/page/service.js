@@ -45,8 +45,10 @@ export function parse(text) {
 
 /** @param {unknown} whole */
 export function stringify(whole) {
-  return JSON.stringify(whole, (_, value) =>
-    typeof value === "bigint" ? JSON.rawJSON(String(value)) : value);
+  return JSON.stringify(whole, (_, value) => {
+    if (Object.is(value, -0)) return JSON.rawJSON("-0.0");
+    return typeof value === "bigint" ? JSON.rawJSON(String(value)) : value;
+  });
 }
 
 /** @param {string} path @param {string} secret @param {string} [body] @returns {Promise<any>} */
