@@ -142,8 +142,6 @@ pf_status pfi_take_prefab(pfi_call *call, const msgpack_object *packed, pf_prefa
 pf_status pfi_take_range(const pfi_call *call, size_t total, size_t *from, size_t *count);
 /* By name, for the call; or null and an error. */
 pf_prefab **pfi_list_prefabs(pfi_call *call, size_t *count);
-/* A file's name may be any bytes, so this writes only as much of the text as is UTF-8. */
-void pfi_write_valid_entry(pfi_writer *writer, const char *key, const char *string);
 /* The entries `file`, `line` and `column`. */
 void pfi_write_place(pfi_writer *writer, pfi_place place);
 void pfi_write_blueprint_value(pfi_call *call, const pf_blueprint *blueprint, const pfi_type *type,

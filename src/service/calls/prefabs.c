@@ -37,13 +37,6 @@ pf_prefab **pfi_list_prefabs(pfi_call *call, size_t *count) {
     }
 }
 
-void pfi_write_valid_entry(pfi_writer *writer, const char *key, const char *string) {
-    pfi_text text = pfi_text_of(string);
-    text.length = pfi_text_valid_length(text);
-    pfi_write_word(writer, key);
-    pfi_write_text(writer, text);
-}
-
 void pfi_write_place(pfi_writer *writer, pfi_place place) {
     pfi_write_valid_entry(writer, "file", place.file);
     pfi_write_number_entry(writer, "line", (uint64_t)place.line);

@@ -159,21 +159,20 @@ static void send_out(const pfi_service *service, pfi_writer *out) {
     pfi_writer_free(out);
 }
 
-/* A file's name may be any bytes, but a client may refuse a string that is not UTF-8. */
-static void write_valid(pfi_writer *out, const char *key, const char *string) {
+void pfi_write_valid_entry(pfi_writer *writer, const char *key, const char *string) {
     pfi_text text = pfi_text_of(string);
     text.length = pfi_text_valid_length(text);
-    pfi_write_word(out, key);
-    pfi_write_text(out, text);
+    pfi_write_word(writer, key);
+    pfi_write_text(writer, text);
 }
 
 static void tell_failure(pfi_service *service, const pf_error *error) {
     pfi_writer out;
     service->announced_epoch = 0;
     begin_notification(service, &out, "reload_failed", 5);
-    write_valid(&out, "code", pf_status_name(error->status));
-    write_valid(&out, "message", error->message);
-    write_valid(&out, "file", error->file);
+    pfi_write_valid_entry(&out, "code", pf_status_name(error->status));
+    pfi_write_valid_entry(&out, "message", error->message);
+    pfi_write_valid_entry(&out, "file", error->file);
     pfi_write_number_entry(&out, "line", (uint64_t)error->line);
     pfi_write_number_entry(&out, "column", (uint64_t)error->column);
     send_out(service, &out);

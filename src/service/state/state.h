@@ -2,6 +2,7 @@
 #ifndef PFI_STATE_H
 #define PFI_STATE_H
 
+#include "codec/codec.h"
 #include "world/world.h"
 
 #include <prefab/changes.h>
@@ -104,6 +105,8 @@ void pfi_served_world_free(const pfi_service *service, pfi_served_world *served)
 pfi_served_world *pfi_worlds_find(const pfi_service *service, const char *name);
 /* Holds the world to the server's limit on objects, and gives the limit to put back afterwards. */
 size_t pfi_world_restrain(const pfi_service *service, pf_world *world);
+/* A file's name may be any bytes, so this writes only as much of the text as is UTF-8. */
+void pfi_write_valid_entry(pfi_writer *writer, const char *key, const char *string);
 /* As pf_server_announce. */
 void pfi_service_announce(pfi_service *service, const pf_load_event *event);
 /* The same from inside a method, for a load that has changed these prefabs. */

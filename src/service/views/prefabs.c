@@ -102,7 +102,7 @@ static void write_nodes(pfi_writer *out, const pf_blueprint *blueprint, size_t f
     }
 }
 
-static pf_status method_outline(pfi_call *call) {
+static pf_status method_prefab_outline(pfi_call *call) {
     pf_prefab *prefab = NULL;
     size_t from = 0, count = DEFAULT_ROWS;
     PFI_TRY(pfi_take_prefab(call, call->arguments[0], &prefab));
@@ -134,7 +134,7 @@ static pf_status method_users(pfi_call *call) {
 
 const pfi_method pfi_prefab_methods[] = {
     {PFI_METHOD(describe, "name", 1, 1)},
-    {PFI_METHOD(outline, "name, options", 1, 1), .options = {"from", "limit"}},
+    {PFI_METHOD(prefab_outline, "name, options", 1, 1), .options = {"from", "limit"}},
     {PFI_METHOD(users, "name, options", 1, 1), .options = {"from"}},
     {.run = NULL},
 };
