@@ -121,10 +121,8 @@ export const Spawn = Vue.extend({
       h("div", { attrs: { role: "log", "aria-label": "Spawned" } },
         results.map(({ count, strategy, nanoseconds, first }, index) =>
           h("div", { class: ["row", { quiet: index }] }, [
-            h("span", { class: "fill" }, [
-              `${count.toLocaleString()} by ${strategy} in `, h("b", duration(nanoseconds)),
-              count > 1 ? `, ${duration(nanoseconds / count)} each` : "",
-            ]),
+            h("span", { class: "fill", attrs: { title: `${duration(nanoseconds / count)} each` } },
+              [`${count.toLocaleString()} by ${strategy} in `, h("b", duration(nanoseconds))]),
             first ? linkTo(h, "Show", () => showObject(renewed(first))) : "undone",
           ]))),
     ]);
