@@ -106,6 +106,11 @@ pageTest("it filters by name, prefab and component", async (rig) => {
   await shows(page, ["Ace"]);
   await call("instantiate", "ships/fighter");
   await page.getByText("2 matches").waitFor();
+  await item(page, "Fighter").click();
+  await press(page, "Control+d");
+  await page.getByText("3 matches").waitFor();
+  await press(page, "Delete");
+  await page.getByText("2 matches").waitFor();
   await showObject(page, odd);
   await selects(page, hostile);
   assert.equal(await page.getByLabel("Filter by component").inputValue(), "");

@@ -6,6 +6,8 @@ import { renewed, session } from "./session.js";
 /** Rows stand still for this long after the pointer has moved over them, so they can be hit. */
 const AIMING_MILLISECONDS = 700;
 const SPARE_ANCHORS = 6;
+/** The game counts all open rows for each fetch, so a very long list is fetched less often. */
+const ROWS_PER_MILLISECOND = 100;
 
 /** @typedef {import("./structure.js").Row} Row */
 /** @typedef {{show: (index: number) => void, shift: (rows: number) => void}} Scroller */
@@ -27,6 +29,7 @@ export const sight = {
   /** The row under the pointer, and when that last moved. */
   pointed: "",
   pointedAt: -Infinity,
+  fetchedAt: -Infinity,
   /** The user has asked for a change, so it is shown even while they aim. */
   urgent: true,
   /** An object to open the way to, and scroll to. */
@@ -74,8 +77,10 @@ async function uncover(handle) {
 /** @param {Scroller} list */
 export async function refresh(list) {
   const { first, end, wanted, urgent } = sight;
-  if (!urgent && performance.now() < sight.pointedAt + AIMING_MILLISECONDS) return;
-  Object.assign(sight, { wanted: "", urgent: false });
+  const due = Math.max(sight.pointedAt + AIMING_MILLISECONDS,
+    sight.fetchedAt + outline.count / ROWS_PER_MILLISECOND);
+  if (!urgent && performance.now() < due) return;
+  Object.assign(sight, { wanted: "", urgent: false, fetchedAt: performance.now() });
   if (wanted) await uncover(wanted);
   const limit = Math.min(1000, Math.max(end - first, 50));
   // A row that comes from afar is put in the middle.
@@ -98,9 +103,10 @@ export async function refresh(list) {
 /** The last object that was selected in the list, which has no need to be revealed. */
 export let picked = "";
 
-/** For a row that is in sight. @param {string} handle */
+/** Without revealing it. @param {string} handle */
 export function select(handle) {
-  Object.assign(sight, { cursor: indexOf(handle), awaited: false });
+  if (indexOf(handle) >= 0) sight.cursor = indexOf(handle);
+  sight.awaited = false;
   session.object = picked = handle;
 }
 

@@ -1,4 +1,6 @@
 // Creating, cloning, moving and destroying objects, each with its undo.
+import { clearFilter, isFiltering } from "./matches.js";
+import { select } from "./outline.js";
 import { call, Refusal, stringify } from "./service.js";
 import { record, renewed, session, succeed, tell } from "./session.js";
 
@@ -27,19 +29,26 @@ export async function rowOf(handle) {
   return row;
 }
 
+/** It is revealed, but never at the cost of the filter. @param {string} handle */
+function follow(handle) {
+  if (isFiltering()) select(handle);
+  else session.object = handle;
+}
+
 /** @param {string} label @param {string} handle */
 function recordNew(label, handle) {
   const selected = session.object;
   record(label, async (send) => {
     await send("destroy", handle, { skip_dead: true });
-    session.object = renewed(selected);
+    follow(renewed(selected));
   });
-  session.object = handle;
+  follow(handle);
 }
 
 /** @param {string | null} parent */
 export async function create(parent) {
   const components = { Transform: null };
+  if (isFiltering()) clearFilter();
   recordNew("create Object", await call("create", "Object", { parent, components }));
 }
 
@@ -59,9 +68,9 @@ export async function destroy(handle) {
   record(`destroy ${nameOf(row)}`, async (send) => {
     const pairs = await send("revive", handle);
     succeed(pairs);
-    session.object = pairs[0][1];
+    follow(pairs[0][1]);
   });
-  session.object = row.next ?? row.parent ?? "";
+  session.object = isFiltering() ? "" : (row.next ?? row.parent ?? "");
   tell(`Destroyed ${nameOf(row)}. Ctrl+Z brings it back.`);
 }
 
@@ -92,7 +101,7 @@ export async function move(handle, parent, before) {
     await send("attach", handle, row.parent,
       { before: stays ? row.next : null, keep_global: keep_global && !still });
     if (still) await send("set", handle, "Transform", old);
-    session.object = renewed(handle);
+    follow(renewed(handle));
   });
-  session.object = handle;
+  follow(handle);
 }
