@@ -93,7 +93,7 @@ START_TEST(every_window_is_that_of_a_plain_walk) {
         add_rows(&self, roots[i]);
     for (size_t row = 0; row < self.count; row += 7) {
         char wanted[128], handle[40];
-        snprintf(end, 40, ",'first':%zu,'limit':1}", row);
+        snprintf(end, 48, ",'first':%zu,'limit':1}", row);
         DO("outline", params);
         snprintf(wanted, sizeof wanted, "{'count':%zu,'shift':0,'first':%zu,'rows':[{'handle':$0,",
                  self.count, row);
