@@ -17,6 +17,7 @@ typedef struct keeper {
     const pf_allocator *allocator;
     pfi_subtree_index members;
     PFI_ARRAY(pfi_trace) traces;
+    size_t member;       /* in hand */
     pfi_trace reference; /* the next of the field in hand */
     pfi_writer save;
     char key[PFI_NUMBER_SIZE];
@@ -57,6 +58,30 @@ static pf_status trace_stale(keeper *self, size_t member, const pfi_type *type, 
     return PF_OK;
 }
 
+static pf_status trace_mark(keeper *self, pf_type type, uint32_t offset) {
+    pfi_trace trace = {PFI_TRACE_MARK, .holder = self->member, .type = type, .number = offset};
+    return pfi_is_touched(self->world, self->traces.items[self->member].object, type, offset)
+               ? PFI_PUSH(self->allocator, &self->traces, trace)
+               : PF_OK;
+}
+
+static pf_status trace_field_mark(void *self, const pfi_flat_field *flat) {
+    return trace_mark(self, flat->component->id, flat->offset);
+}
+
+static pf_status trace_marks(keeper *self, size_t member) {
+    uint32_t index = pfi_index(self->traces.items[member].object);
+    if (!(pfi_touched_lanes(self->world, index) & pfi_bit(index)))
+        return PF_OK;
+    self->member = member;
+    for (pfi_components each = pfi_components_of(self->world, index);
+         pfi_components_next(&each);) {
+        PFI_TRY(trace_mark(self, each.type->id, PFI_ADDED));
+        PFI_TRY(pfi_each_field(each.type, trace_field_mark, self));
+    }
+    return trace_mark(self, PFI_NAME_COMPONENT, 0);
+}
+
 static pf_status trace_ties(keeper *self, size_t member) {
     uint32_t index = pfi_index(self->traces.items[member].object);
     for (pfi_components each = pfi_components_of(self->world, index); pfi_components_next(&each);)
@@ -66,8 +91,9 @@ static pf_status trace_ties(keeper *self, size_t member) {
         return PF_OK;
     const pfi_layout *layout = instance.blueprint->layout;
     for (uint32_t node = 1; node < layout->node_count; node++) {
-        pfi_trace trace = {PFI_TRACE_NODE, pfi_instance_object(&instance, node), member,
-                           .number = node, .check = pfi_name_check(layout->nodes[node].name)};
+        pfi_trace trace = {PFI_TRACE_NODE, .object = pfi_instance_object(&instance, node),
+                           .holder = member, .number = node,
+                           .check = pfi_name_check(layout->nodes[node].name)};
         if (trace.object.id && !pfi_subtree_index_find(&self->members, trace.object))
             PFI_TRY(PFI_PUSH(self->allocator, &self->traces, trace));
     }
@@ -95,13 +121,17 @@ static pf_status gather(keeper *self, pf_object root) {
     for (size_t i = 0; i < self->members.objects.count; i++) {
         const pfi_indexed_object *member = &self->members.objects.items[i];
         pfi_trace trace = {
-            PFI_TRACE_MEMBER, member->object,
-            member->parent ? pfi_subtree_index_position(&self->members, member->parent) : 0,
+            PFI_TRACE_MEMBER, .object = member->object,
+            .own_activity = pfi_is_activity_touched(self->world, member->object),
+            .holder =
+                member->parent ? pfi_subtree_index_position(&self->members, member->parent) : 0,
             .check = pfi_name_check(pfi_object_name(self->world, pfi_index(member->object)))};
         PFI_TRY(PFI_PUSH(self->allocator, &self->traces, trace));
     }
-    for (size_t i = 0; i < self->members.objects.count; i++)
+    for (size_t i = 0; i < self->members.objects.count; i++) {
+        PFI_TRY(trace_marks(self, i));
         PFI_TRY(trace_ties(self, i));
+    }
     pf_save_desc desc = {
         .partial = true, .roots = &root, .root_count = 1, .key_of = key_of, .user = self};
     PFI_TRY(pf_world_save(self->world, (pf_sink){take_bytes, &self->save}, &desc));
@@ -119,6 +149,7 @@ static pfi_remains *pack(const keeper *self, pf_object root) {
         return NULL;
     *remains = (pfi_remains){.parent = pf_parent(self->world, root),
                              .next_sibling = pf_next_sibling(self->world, root),
+                             .epoch = self->world->epoch,
                              .member_count = self->members.objects.count,
                              .trace_count = count,
                              .save_size = bytes};

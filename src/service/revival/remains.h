@@ -1,4 +1,4 @@
-/* What is kept of a destroyed subtree: a partial save, and the handles that a save leaves out. */
+/* What is kept of a destroyed subtree: a partial save, and what a save leaves out. */
 #ifndef PFI_REMAINS_H
 #define PFI_REMAINS_H
 
@@ -8,16 +8,18 @@ typedef enum pfi_trace_kind {
     PFI_TRACE_MEMBER,  /* of the subtree; its `holder` is its parent */
     PFI_TRACE_NODE,    /* of the holder's instance, and gone or attached elsewhere */
     PFI_TRACE_STALE,   /* a reference in the holder's component, to what may be revived too */
+    PFI_TRACE_MARK,    /* one of the holder's own values, as pfi_touch takes it */
     PFI_TRACE_OUTSIDER /* what a key of the save stands for; the key is this trace's position */
 } pfi_trace_kind;
 
 typedef struct pfi_trace {
     pfi_trace_kind kind;
+    bool own_activity; /* a member's mark on its active flag */
     pf_object object;
     size_t holder; /* a member's position */
     pf_type type;
     uint32_t field;  /* its position in the type */
-    uint32_t number; /* the node; or which of the field's references it is */
+    uint32_t number; /* the node, the mark's offset, or which of the field's references */
     uint64_t check;  /* a hash of the member's or node's name; or how many references there are */
 } pfi_trace;
 
@@ -25,6 +27,7 @@ typedef struct pfi_trace {
 typedef struct pfi_remains {
     pf_object parent, next_sibling;
     size_t elder_siblings;
+    uint64_t epoch; /* the world's, whose types the marks' offsets are of */
     size_t member_count, trace_count, save_size;
     pfi_trace traces[]; /* the members first, in pre-order */
 } pfi_remains;

@@ -69,6 +69,23 @@ static pf_status take_place(const reviver *self, pf_object root) {
                : PF_OK;
 }
 
+/* A save makes what an outer prefab overrides the game's own, which would then miss its reloads.
+ */
+static pf_status put_marks(const reviver *self) {
+    const pfi_remains *remains = self->remains;
+    for (size_t i = 0; remains->epoch == self->world->epoch && i < remains->trace_count; i++) {
+        const pfi_trace *trace = &remains->traces[i];
+        pf_object object = self->members[trace->kind == PFI_TRACE_MEMBER ? i : trace->holder];
+        if (object.id && trace->kind == PFI_TRACE_MEMBER) {
+            pfi_untouch_object(self->world, object);
+            pfi_touch_activity(self->world, object, trace->own_activity);
+        } else if (object.id && trace->kind == PFI_TRACE_MARK) {
+            PFI_TRY(pfi_touch(self->world, object, trace->type, trace->number));
+        }
+    }
+    return PF_OK;
+}
+
 /* Plans a binding for the instance that says what it says now, but with the new handles. */
 static pf_status plan_binding(reviver *self, const pfi_instance *instance) {
     PFI_TRY(PFI_RESERVE(self->call->service->allocator, &self->bindings, 1));
@@ -206,6 +223,8 @@ static pf_status settle_in(reviver *self, pf_object root) {
         status = PFI_FAIL(PF_ERROR_STALE, "one of the game's hooks destroyed it again");
     if (status == PF_OK)
         status = match_members(self, root);
+    if (status == PF_OK)
+        status = put_marks(self);
     if (status == PF_OK)
         status = plan_bindings(self);
     for (size_t i = 0; i < self->bindings.count; i++)

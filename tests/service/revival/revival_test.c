@@ -73,6 +73,34 @@ START_TEST(a_nested_instance_is_nested_again) {
 }
 END_TEST
 
+#define FLEET(drag)                                                                               \
+    "'fleet','children: [{name: A, prefab: bullet, components: {Motion: {drag: " drag "}}}, "     \
+    "{name: B, components: {Motion: {drag: " drag "}}}, "                                         \
+    "{name: C, components: {Motion: {drag: " drag "}}}]',{'replace':true}"
+
+START_TEST(revived_members_follow_their_prefab_but_for_their_own_values) {
+    test_service *it = service_open();
+    DO("put_prefab", FLEET("1"));
+    service_expect(it, "instantiate", "'fleet'", "[$0]");
+    service_expect(it, "find", "$0,'A'", "$1");
+    service_expect(it, "find", "$0,'B'", "$2");
+    service_expect(it, "find", "$0,'C'", "$3");
+    DO("set", "$3,'Motion.drag',5");
+    DO("set", "$3,'Motion.drag',1");
+    BURY("$1");
+    BURY("$2");
+    BURY("$3");
+    DO("revive", "$3");
+    DO("revive", "$2");
+    DO("revive", "$1");
+    DO("put_prefab", FLEET("2"));
+    service_expect(it, "get", "$0,'B:Motion.drag'", "2");
+    service_expect(it, "get", "$0,'A:Motion.drag'", "2");
+    service_expect(it, "get", "$0,'C:Motion.drag'", "1");
+    service_close(it);
+}
+END_TEST
+
 START_TEST(references_from_outside_follow_also_as_keys) {
     test_service *it = open_with_ship();
     folder_write(&it->folder, "more.types.yaml", "Radar: {fields: {seen: 'map<ref, i32>'}}\n");
@@ -163,6 +191,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_member_is_its_instances_again_even_if_that_was_destroyed_after_it);
     tcase_add_test(tests, a_member_that_was_taken_out_belongs_to_its_revived_instance);
     tcase_add_test(tests, a_nested_instance_is_nested_again);
+    tcase_add_test(tests, revived_members_follow_their_prefab_but_for_their_own_values);
     tcase_add_test(tests, references_from_outside_follow_also_as_keys);
     tcase_add_test(tests, it_takes_its_place_also_when_its_next_sibling_has_gone);
     tcase_add_test(tests, what_cannot_be_revived_is_refused);
