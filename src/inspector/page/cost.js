@@ -149,7 +149,7 @@ export const Cost = Vue.extend({
             h("strong", words[measure](now[measure])),
             measure === "objects" ? "objects" : "held for objects",
             h("span", { class: "quiet last" },
-              `at most ${words[measure](most)} in ${kept.samples.length} s of watching`),
+              `peak ${words[measure](most)} in ${kept.samples.length} samples, one a second`),
           ]),
           drawChart(h, measure, (sample) => sample[measure]),
         ]);

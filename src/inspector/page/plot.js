@@ -5,7 +5,7 @@ const LEAST_GRID_PIXELS = 70;
 const MARGIN_PIXELS = 48;
 // Hues that are far apart, in three lightnesses that each show on both grounds.
 const GOLDEN_ANGLE = 137.508;
-const LIGHTNESSES = [0.62, 0.74, 0.53];
+const LIGHTNESSES = [0.66, 0.78, 0.5];
 
 /** @type {Map<string, string>} */
 const colours = new Map([["", "#8a909c"]]);

@@ -44,14 +44,14 @@ static bool disagree_on(pfi_comparer *self, const char *property, pf_value first
     return pfi_mismatch_end(self);
 }
 
-static void word_lone(pfi_comparer *self, size_t side) {
+void pfi_word_lone(pfi_comparer *self, size_t side) {
     memcpy(self->mismatch->field, "(object)", sizeof "(object)");
     memcpy(self->mismatch->values[side], "present", sizeof "present");
     memcpy(self->mismatch->values[!side], "absent", sizeof "absent");
 }
 
 static void note_lone(pfi_comparer *self, size_t side, uint32_t index) {
-    word_lone(self, side);
+    pfi_word_lone(self, side);
     name_objects(self, (uint32_t[]){side ? 0 : index, side ? index : 0});
 }
 
@@ -169,8 +169,7 @@ static bool shapes_agree(pfi_comparer *self, const uint32_t pair[2]) {
            links_agree(self, "(parent)", pfi_parent(a, pair[0]), pfi_parent(b, pair[1]));
 }
 
-/* Null unless a live object that is not hidden has the index. */
-static pf_object shown_at(const pf_world *world, uint32_t index) {
+pf_object pfi_shown_at(const pf_world *world, uint32_t index) {
     bool shown = index / PFI_LANES < world->page_count &&
                  pfi_live_chunk(world, pfi_handle(world, index)) && !pfi_is_hidden(world, index);
     return shown ? pfi_handle(world, index) : (pf_object){0};
@@ -179,7 +178,7 @@ static pf_object shown_at(const pf_world *world, uint32_t index) {
 /* In a listing: whether the object is on both sides, below one parent. */
 static bool has_stayed(const pfi_comparer *self, uint32_t index) {
     const pf_world *a = self->sides[0].world, *b = self->sides[1].world;
-    return shown_at(a, index).id == shown_at(b, index).id &&
+    return pfi_shown_at(a, index).id == pfi_shown_at(b, index).id &&
            pfi_parent(a, index) == pfi_parent(b, index);
 }
 
@@ -285,6 +284,11 @@ static bool contents_agree(pfi_comparer *self, const uint32_t pair[2]) {
            instructions_agree(self, pair);
 }
 
+void pfi_compare_pair(pfi_comparer *self, const uint32_t pair[2]) {
+    if (shapes_agree(self, pair))
+        contents_agree(self, pair);
+}
+
 static void compare_pairs(pfi_comparer *self, bool (*agree)(pfi_comparer *, const uint32_t[2])) {
     const pfi_side *first = self->sides;
     for (uint32_t root = 0, index = 0;
@@ -324,77 +328,4 @@ pf_status pf_world_compare(pf_world *first, pf_world *second, pf_pairing pairing
         pfi_schema_release(side->schema);
     }
     return status;
-}
-
-/* The quick way past most objects of a large world. Containers' items lie outside those bytes. */
-static bool is_untouched(const pfi_comparer *self, uint32_t index) {
-    const pf_world *a = self->sides[0].world, *b = self->sides[1].world;
-    const pfi_chunk *first = pfi_chunk_of(a, index), *second = pfi_chunk_of(b, index);
-    const pfi_layout *layout = first->layout;
-    if (layout != second->layout || layout->parts.count || first->first != second->first ||
-        pfi_overlay_of(a, index) || pfi_overlay_of(b, index) ||
-        ((first->edited | second->edited) & pfi_slot_bit(first, index)) ||
-        a->schedule.queue.count || b->schedule.queue.count)
-        return false;
-    const pfi_node *node = pfi_layout_node_of(a, index);
-    const uint8_t *one = pfi_slot_data(first, pfi_slot_of(first, index));
-    const uint8_t *other = pfi_slot_data(second, pfi_slot_of(second, index));
-    for (uint32_t i = node->first_cell; i < node->end_cell; i++) {
-        const pfi_cell *cell = &layout->cells[i];
-        if (memcmp(one + cell->offset, other + cell->offset, cell->type->size) != 0)
-            return false;
-    }
-    return true;
-}
-
-static void list_object(pfi_comparer *self, uint32_t index) {
-    const pfi_listing *listing = self->listing;
-    const pf_object both[2] = {shown_at(self->sides[0].world, index),
-                               shown_at(self->sides[1].world, index)};
-    pf_object *named = self->mismatch->objects;
-    self->listed = index;
-    self->work += PFI_WORK_OF_AN_OBJECT;
-    if (both[0].id != both[1].id) {
-        for (size_t side = 0; side < 2; side++) {
-            if (!both[side].id || !(side ? listing->added : listing->removed))
-                continue;
-            named[side] = both[side];
-            named[!side] = (pf_object){0};
-            word_lone(self, side);
-            pfi_mismatch_end(self);
-        }
-    } else if (both[0].id && listing->changed && !is_untouched(self, index)) {
-        const uint32_t pair[2] = {index, index};
-        named[0] = named[1] = both[0];
-        self->work += PFI_WORK_OF_A_PAIR;
-        if (shapes_agree(self, pair))
-            contents_agree(self, pair);
-    }
-}
-
-static uint64_t live_lanes_in(const pf_world *world, uint64_t page) {
-    return page < world->page_count ? pfi_live_lanes(&world->pages[page]) : 0;
-}
-
-bool pfi_list_differences(const pf_world *before, const pf_world *after, pfi_listing *listing) {
-    char buffer[PFI_PRINT_BUFFER_SIZE];
-    pf_mismatch mismatch = {.found = true};
-    pfi_comparer self = {.sides = {{before, pfi_world_newest_schema(before, NULL), NULL},
-                                   {after, pfi_world_newest_schema(after, NULL), NULL}},
-                         .mismatch = &mismatch,
-                         .listing = listing,
-                         .printer.buffer = buffer};
-    size_t pages = before->page_count > after->page_count ? before->page_count : after->page_count;
-    while (listing->next / PFI_LANES < pages && self.work < PFI_WORK_OF_A_CALL) {
-        uint64_t page = listing->next / PFI_LANES;
-        uint64_t lanes = (live_lanes_in(before, page) | live_lanes_in(after, page)) &
-                         UINT64_MAX << listing->next % PFI_LANES;
-        self.work += PFI_WORK_OF_A_PAGE;
-        for (; lanes && self.work < PFI_WORK_OF_A_CALL; lanes &= lanes - 1)
-            list_object(&self, (uint32_t)(page * PFI_LANES) + pfi_lowest_bit(lanes));
-        listing->next = page * PFI_LANES + (lanes ? pfi_lowest_bit(lanes) : PFI_LANES);
-    }
-    for (size_t side = 0; side < 2; side++)
-        pfi_schema_release(self.sides[side].schema);
-    return listing->next / PFI_LANES < pages;
 }

@@ -45,6 +45,12 @@ pfi_printer *pfi_caption_value(pfi_comparer *self, size_t side);
 /* Of a live object. */
 void pfi_print_object_path(pfi_printer *out, const pf_world *world, uint32_t index);
 
+/* Null unless a live object that is not hidden has the index. */
+pf_object pfi_shown_at(const pf_world *world, uint32_t index);
+/* Words an object that only this side has. */
+void pfi_word_lone(pfi_comparer *self, size_t side);
+/* All that two objects may differ in, for as long as pfi_mismatch_end asks for more. */
+void pfi_compare_pair(pfi_comparer *self, const uint32_t pair[2]);
 /* Ends a difference whose field and values are worded, and tells whether to look for more. */
 bool pfi_mismatch_end(pfi_comparer *self);
 
