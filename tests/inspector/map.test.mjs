@@ -11,11 +11,13 @@ children: [{name: Hand, components: {Transform: {position: [2, 0, 0]}}}]
 `,
 };
 
+const hostile = ["constructor", "__proto__", "<img src=x onerror=alert(1)>"];
+
 const near = (found, wanted, within = 1e-4) =>
   wanted.forEach((value, axis) => assert.ok(Math.abs(found[axis] - value) < within, `${found}`));
 
 /** Fitted, the map has 100 pixels for a unit, and (-2, 0) at its centre. */
-async function openArm({ page, call, show }) {
+async function openArm({ page, call }) {
   const [arm] = await call("instantiate", "arm");
   const hand = await call("find", arm, "Hand");
   await page.keyboard.press("3");
@@ -27,7 +29,7 @@ async function openArm({ page, call, show }) {
     const { x, y, width } = await page.locator(".mark").boundingBox();
     return [x + width / 2, y + width / 2];
   };
-  return { arm, hand, map, where, mark, x: box.x + box.width / 2, y: box.y + box.height / 2, show };
+  return { arm, hand, map, where, mark, x: box.x + box.width / 2, y: box.y + box.height / 2 };
 }
 
 /** Whether something opaque is painted at a pixel of the page. */
@@ -102,6 +104,22 @@ pageTest("the legend hides a prefab, and an empty map says what to do", async (r
   await call("destroy", arm);
   await page.getByText("No active object has a Transform").waitFor();
 }, tall);
+
+pageTest("any name of a prefab is text in the legend and in Cost", async (rig) => {
+  await rig.show("View");
+  for (const name of hostile) {
+    await rig.call("instantiate", name);
+    await rig.page.locator(".legend").getByText(name, { exact: true }).waitFor();
+  }
+  await rig.show("Cost");
+  await rig.page.getByRole("button", { name: "__proto__" }).waitFor();
+  await rig.call("instantiate", "arm", { count: 500 });
+  for (const name of ["arm", ...hostile])
+    await rig.page.getByRole("button", { name, exact: true }).waitFor();
+}, {
+  files: Object.fromEntries(["arm", ...hostile].map((name) =>
+    [`${name}.prefab.yaml`, "components: {Transform: {}}\n"])),
+});
 
 pageTest("the running game's map changes, and tells prefabs apart", async (rig) => {
   await rig.show("View");

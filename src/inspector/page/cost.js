@@ -73,7 +73,8 @@ function drawHeading(h, table, by, title) {
 function drawRow(h, table, share, index) {
   const { name } = share;
   const attrs = { role: "row", "aria-rowindex": index + 2 };
-  return h("div", { key: name, class: "list-row", attrs }, [
+  // Vue cannot take "__proto__" as a key.
+  return h("div", { key: `:${name}`, class: "list-row", attrs }, [
     h("div", { class: "name", attrs: { role: "cell", title: name } }, [
       table === "prefabs" && name ? linkTo(h, name, () => showPrefab(name)) : name || "no prefab",
     ]),

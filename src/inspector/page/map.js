@@ -214,7 +214,7 @@ export const WorldMap = Vue.extend({
           const shown = !kept.hidden.includes(prefab);
           const others = kept.hidden.filter((name) => name !== prefab);
           return h("button", {
-            key: prefab,
+            key: `:${prefab}`, // Vue cannot take "__proto__"
             attrs: { type: "button", "aria-pressed": String(shown), title: prefab },
             on: { click: () => (kept.hidden = shown ? [...others, prefab] : others) },
           }, [

@@ -132,6 +132,23 @@ pf_status pfi_take_place(pfi_call *call, pfi_target *place) {
     return PF_OK;
 }
 
+pf_status pfi_take_types(pfi_call *call, pf_world *world, const msgpack_object *names,
+                         const char *what, pf_type *types, uint32_t capacity) {
+    if (!names)
+        return PF_OK;
+    if (names->type != MSGPACK_OBJECT_ARRAY)
+        return pfi_fail_kind(what, "an array of names", names);
+    if (names->via.array.size > capacity)
+        return PFI_FAIL(PF_ERROR_LIMIT, "%s: a query takes at most %u types", what,
+                        (unsigned)capacity);
+    for (uint32_t i = 0; i < names->via.array.size; i++) {
+        const pfi_type *type = NULL;
+        PFI_TRY(pfi_take_component(call, world, &names->via.array.ptr[i], &type));
+        types[i] = type->id;
+    }
+    return PF_OK;
+}
+
 pf_status pfi_take_scan(pfi_call *call, pfi_served_world **served, uint64_t *position) {
     const msgpack_object *cursor = pfi_option(call, "cursor");
     PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), served));

@@ -51,6 +51,9 @@ pf_status pfi_take_flag(const msgpack_object *packed, const char *what, bool *re
 /* The component type of that name. */
 pf_status pfi_take_component(pfi_call *call, pf_world *world, const msgpack_object *name,
                              const pfi_type **result);
+/* An array of such names, for one of a query's lists. */
+pf_status pfi_take_types(pfi_call *call, pf_world *world, const msgpack_object *names,
+                         const char *what, pf_type *types, uint32_t capacity);
 /* An array's elements, or else the value itself. */
 const msgpack_object *pfi_one_or_many(const msgpack_object *packed, size_t *count);
 /* Null if it is absent or nil. */

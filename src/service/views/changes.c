@@ -18,17 +18,9 @@ static pf_status find_tracker(pfi_call *call, pfi_served_world **served,
 }
 
 static pf_status create_tracker(pfi_call *call, pf_world *world, pf_tracker **tracker) {
-    const msgpack_object *names = call->arguments[0];
     pf_query_desc desc = {.types = PF_NO_TYPES};
-    if (names->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_fail_kind("the types", "an array of names, or a cursor", names);
-    if (names->via.array.size > PF_QUERY_MAX_TYPES)
-        return PFI_FAIL(PF_ERROR_LIMIT, "a query takes at most %d types", PF_QUERY_MAX_TYPES);
-    for (uint32_t i = 0; i < names->via.array.size; i++) {
-        const pfi_type *type = NULL;
-        PFI_TRY(pfi_take_component(call, world, &names->via.array.ptr[i], &type));
-        desc.types[i] = type->id;
-    }
+    PFI_TRY(pfi_take_types(call, world, call->arguments[0], "the types", desc.types,
+                           PF_QUERY_MAX_TYPES));
     PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
     *tracker = pf_tracker_create(world, &desc);
     return *tracker ? PF_OK : pfi_failure();

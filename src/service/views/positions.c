@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* A game answers within its frame, so a call stops once it has done about this much. A unit is
- * about 30 instructions. */
-#define WORK_OF_A_CALL 25000
+ * about 50 instructions. */
+#define WORK_OF_A_CALL 19000
 #define WORK_OF_A_PAGE 1
 #define WORK_OF_A_LOOK 2
 #define WORK_OF_AN_ANCESTOR 10
