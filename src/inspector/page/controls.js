@@ -1,7 +1,7 @@
 // The controls for a value that fits on one line.
 import { Entry } from "./entry.js";
-import { call, link, Refusal, stringify } from "./service.js";
-import { showObject, showPrefab } from "./session.js";
+import { call, link, stringify } from "./service.js";
+import { attempt, showObject, showPrefab } from "./session.js";
 import { typeNamed } from "./types.js";
 import { degreesOf, quaternionOf, readNumber, refuse } from "./values.js";
 import { linkTo } from "./widgets.js";
@@ -20,25 +20,21 @@ import { linkTo } from "./widgets.js";
 const AXES = "xyzw";
 const COLOUR_NAME = /colou?r|tint|albedo|emissi|diffuse|rgb/i;
 
-/** What a reference can be set to without typing a path: the objects that were last selected. */
+/** What completes a reference or a name. */
 export const offers = Vue.observable({
-  /** @type {{handle: string, name: string}[]} */
+  /** The last to be selected. @type {{handle: string, name: string}[]} */
   objects: [],
-  /** By type. @type {Record<string, string[]>} */
-  names: {},
-  store: -1,
+  /** @type {readonly {name: string, data?: boolean}[]} */
+  prefabs: [],
+  version: "",
 });
 
-/** @param {string} type "prefab", or a shared type */
-async function fetchNames(type) {
-  if (offers.store !== link.status.store) offers.names = {};
-  offers.store = link.status.store;
-  if (offers.names[type]) return;
-  try {
-    offers.names = { ...offers.names, [type]: await call("names", type) };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-  }
+function fetchNames() {
+  const version = `${link.status.run} ${link.status.store}`;
+  return version !== offers.version && attempt(async () => {
+    offers.prefabs = Object.freeze(await call("list", { compile: false }));
+    offers.version = version;
+  });
 }
 
 /**
@@ -118,12 +114,13 @@ export function choice(h, label, names, chosen, choose) {
 /** @param {Create} h @param {Control} control */
 function name(h, control) {
   const { type, value, label } = control;
-  const list = `names ${label}`.replace(/\s/g, "-");
+  const list = type === "prefab" ? "prefab-names" : "shared-names";
+  const offered = offers.prefabs.filter(({ data }) => !data === (type === "prefab"));
   return [
     entry(h, control, value ?? "", (text) => text.trim(),
-      { attrs: { list }, focus: () => fetchNames(type) }),
+      { attrs: { list }, focus: fetchNames }),
     h("datalist", { attrs: { id: list } },
-      (offers.names[type] ?? []).map((each) => h("option", { attrs: { value: each } }))),
+      offered.map((each) => h("option", { attrs: { value: each.name } }))),
     value ? linkTo(h, "open", () => showPrefab(value)) : null,
   ];
 }

@@ -93,7 +93,8 @@ static pf_status compare_field(void *context, const pfi_flat_field *flat) {
     return path ? note(self, PF_DIFFERENCE_FIELD, path) : PF_ERROR_MEMORY;
 }
 
-static pf_status compare_node(lister *self) {
+/* All but its children. */
+static pf_status compare_object(lister *self) {
     const pfi_instance_map *map = self->map;
     const pf_world *world = map->world;
     pfi_comparison *pair = &self->pair;
@@ -113,6 +114,16 @@ static pf_status compare_node(lister *self) {
                     : note_if(pair->value, self, PF_DIFFERENCE_COMPONENT_ADDED));
     while (pfi_compare_next(pair))
         PFI_TRY(note_if(!pair->value, self, PF_DIFFERENCE_COMPONENT_REMOVED));
+    return PF_OK;
+}
+
+static pf_status compare_node(lister *self) {
+    const pfi_instance_map *map = self->map;
+    const pf_world *world = map->world;
+    uint32_t index = pfi_index(self->pair.object);
+    PFI_TRY(compare_object(self));
+    if (!index)
+        return PF_OK;
     PFI_TRY(note_if(!pfi_instance_map_in_order(map, self->node), self, PF_DIFFERENCE_CHILD_ORDER));
     for (uint32_t child = pfi_first_child(world, index); child;
          child = pfi_next_sibling(world, child)) {
@@ -123,21 +134,64 @@ static pf_status compare_node(lister *self) {
     return PF_OK;
 }
 
-static pf_differences *list_differences(const pfi_instance_map *map) {
-    const pfi_layout *layout = map->instance.blueprint->layout;
+static lister lister_of(listing *list, const pfi_instance_map *map, uint32_t node) {
+    const pf_blueprint *blueprint = map->instance.blueprint;
+    return (lister){list, map, node,
+                    pfi_layout_object(blueprint->layout, PFI_PROTOTYPE_ROOT, node),
+                    pfi_compare(map->world, pfi_instance_map_object(map, node), blueprint, node)};
+}
+
+static pf_status compare_all(listing *list, const pfi_instance_map *map, uint32_t top) {
+    for (uint32_t node = top; node < pfi_instance_map_end(map); node++) {
+        lister self = lister_of(list, map, node);
+        PFI_TRY(compare_node(&self));
+    }
+    return PF_OK;
+}
+
+static bool has_own_children(const pfi_instance_map *map, uint32_t node) {
+    const pfi_node *nodes = map->instance.blueprint->layout->nodes;
+    uint32_t live = pfi_first_child(map->world, pfi_index(pfi_instance_map_object(map, node)));
+    for (uint32_t child = node + 1; child < nodes[node].end; child = nodes[child].end) {
+        if (!live || live != pfi_index(pfi_instance_map_object(map, child)))
+            return false;
+        live = pfi_next_sibling(map->world, live);
+    }
+    return !live;
+}
+
+/* `map` has no table, which takes all the instance's objects to fill. */
+static pf_status compare_one(listing *list, const pfi_instance_map *map, uint32_t node) {
+    const pfi_node *nodes = map->instance.blueprint->layout->nodes;
+    lister self = lister_of(list, map, node);
+    if (has_own_children(map, node))
+        return compare_object(&self);
+    pfi_instance_map full;
+    pf_status status = pfi_instance_map_init(&full, map->world, map->instance);
+    self.map = &full;
+    if (status == PF_OK)
+        status = compare_node(&self);
+    pfi_instance_map_free(&full);
+    for (uint32_t child = node + 1; status == PF_OK && child < nodes[node].end;
+         child = nodes[child].end)
+        if (!pfi_instance_map_object(map, child).id) {
+            self = lister_of(list, map, child);
+            status = compare_object(&self);
+        }
+    return status;
+}
+
+static pf_differences *list_differences(const pfi_instance_map *map, uint32_t node,
+                                        pf_status (*compare)(listing *, const pfi_instance_map *,
+                                                             uint32_t)) {
     listing *list = pfi_allocate_zeroed(map->world->allocator, 1, sizeof *list);
     if (!list)
         return NULL;
     list->arena.allocator = map->world->allocator;
     list->result.blueprint = pfi_blueprint_retain(map->instance.blueprint);
-    for (uint32_t node = map->top; node < pfi_instance_map_end(map); node++) {
-        lister self = {list, map, node, pfi_layout_object(layout, PFI_PROTOTYPE_ROOT, node),
-                       pfi_compare(map->world, pfi_instance_map_object(map, node),
-                                   map->instance.blueprint, node)};
-        if (compare_node(&self) != PF_OK) {
-            pf_differences_free(&list->result);
-            return NULL;
-        }
+    if (compare(list, map, node) != PF_OK) {
+        pf_differences_free(&list->result);
+        return NULL;
     }
     list->result.items = list->items.items;
     list->result.count = list->items.count;
@@ -151,10 +205,15 @@ pf_differences *pf_differences_of(pf_world *world, pf_object root) {
     pf_differences *result = NULL;
     if (pfi_instance_map_of(&map, world, root) == PF_OK) {
         pfi_world_sync(world);
-        result = list_differences(&map);
+        result = list_differences(&map, map.top, compare_all);
     }
     pfi_instance_map_free(&map);
     return result;
+}
+
+pf_differences *pfi_differences_at(const pf_world *world, pfi_instance instance, uint32_t node) {
+    return list_differences(&(pfi_instance_map){.world = world, .instance = instance}, node,
+                            compare_one);
 }
 
 void pf_differences_free(pf_differences *differences) {

@@ -73,18 +73,21 @@ static pf_status fail_foreign(const pfi_applier *self, const pf_difference *diff
 }
 
 /* Whoever nests a prefab decides the name and the place of its root. */
-static bool can_own(const pfi_applier *self, const pf_difference *difference) {
-    uint32_t node = self->owner->nodes[subject_of(self, difference)];
-    if (node == PFI_NO_NODE)
-        return false;
+bool pfi_apply_can_own(pfi_level owner, bool outermost, const pf_difference *difference) {
     if (difference->kind == PF_DIFFERENCE_FIELD ||
         difference->kind == PF_DIFFERENCE_COMPONENT_REMOVED)
-        return pfi_prototype_component(self->owner->authored.blueprint, node,
-                                       difference->component);
+        return pfi_prototype_component(owner.blueprint, owner.node, difference->component);
     bool of_place = difference->kind == PF_DIFFERENCE_NAME ||
                     difference->kind == PF_DIFFERENCE_OBJECT_MOVED ||
                     difference->kind == PF_DIFFERENCE_OBJECT_REMOVED;
-    return node != 0 || !of_place || self->owner == self->files;
+    return owner.node != 0 || !of_place || outermost;
+}
+
+static bool can_own(const pfi_applier *self, const pf_difference *difference) {
+    pfi_level owner = {self->owner->authored.blueprint,
+                       self->owner->nodes[subject_of(self, difference)]};
+    return owner.node != PFI_NO_NODE &&
+           pfi_apply_can_own(owner, self->owner == self->files, difference);
 }
 
 static pf_status choose(pfi_applier *self, uint32_t top, const pf_prefab *owner,

@@ -3,6 +3,7 @@
 #define PFI_APPLY_H
 
 #include "io/load/load.h"
+#include "store/store.h"
 
 #include <prefab/apply.h>
 
@@ -15,6 +16,9 @@ typedef struct pfi_apply_options {
     pf_status (*permit)(void *user, const char *folder, const char *file);
     void *user;
 } pfi_apply_options;
+
+/* Whether a prefab's file can say it. The node is the object's; for an added one, its parent's. */
+bool pfi_apply_can_own(pfi_level owner, bool outermost, const pf_difference *difference);
 
 /* As pf_apply. The result is as pfi_load's. */
 pf_status pfi_apply(pf_world *world, pf_object root, const pf_difference *difference,

@@ -16,7 +16,7 @@
 #define PFI_SNAPSHOT_LETTER 's'
 #define PFI_TRACKER_LETTER 't'
 
-#define PFI_MAX_ARGUMENTS 3
+#define PFI_MAX_ARGUMENTS 4
 
 /* A live object. */
 typedef struct pfi_target {

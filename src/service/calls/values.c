@@ -121,6 +121,27 @@ static const msgpack_object *reference_in(const msgpack_object *map) {
     return size == 1 ? pfi_packed_find(map, "$ref") : NULL;
 }
 
+/* What has that tag, in a value of the exact form. */
+static const msgpack_object *tagged(const msgpack_object *packed, const char *tag) {
+    return packed->type == MSGPACK_OBJECT_MAP && packed->via.map.size == 1
+               ? pfi_packed_find(packed, tag)
+               : NULL;
+}
+
+static pf_status read_tagged(pfi_value_holder *holder, const pfi_type *type, pf_any *any,
+                             const msgpack_object *packed) {
+    pfi_decoder decoder = pfi_value_decoder(holder);
+    double number = 0;
+    if (tagged(packed, "$map")) {
+        PFI_TRY(pfi_any_set_map(decoder.heap, type, any));
+        return pfi_decode(&decoder, type->element, pf_any_map(any), tagged(packed, "$map"));
+    }
+    PFI_TRY(pfi_decode(&decoder, pfi_schema_type(decoder.heap->schema, PF_F64), &number,
+                       tagged(packed, "$float")));
+    pfi_any_set_scalar(decoder.heap, any, pf_float(number));
+    return PF_OK;
+}
+
 /* The forms that a value has in a tree and not in stored data. */
 static pf_status read_form(void *context, const pfi_type *type, void *value,
                            const msgpack_object *packed, bool *taken) {
@@ -132,6 +153,8 @@ static pf_status read_form(void *context, const pfi_type *type, void *value,
         return pfi_fail_expected("any", packed);
     if (type->kind == PF_KIND_COMPONENT_REF)
         return read_component_reference(holder, value, packed);
+    if (any && (tagged(packed, "$map") || tagged(packed, "$float")))
+        return read_tagged(holder, type, value, packed);
     double number;
     if (type->kind == PF_KIND_FLOAT && packed->type == MSGPACK_OBJECT_STR &&
         pfi_parse_double(pfi_packed_text(packed), &number) && !isfinite(number))

@@ -23,6 +23,8 @@
     X(problem) \
     X(prefab_file) \
     X(difference) \
+    X(detail) \
+    X(schedule) \
     X(playing)
 /* clang-format on */
 
