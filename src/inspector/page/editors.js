@@ -18,7 +18,7 @@ const PAGE = 16;
  * @property {(path: Step[], first: number) => void} [turn] fetches a page of a value that was cut
  * @property {(path: Step[]) => Mark} [mark]
  *
- * @typedef {{changed?: boolean, beside?: Drawn | null, below?: Drawn | null}} Mark
+ * @typedef {{changed?: boolean, beside?: Drawn | null}} Mark
  *
  * @typedef {object} Slot A value in its place.
  * @property {Host} host
@@ -176,7 +176,7 @@ const Member = Refusable.extend({
     const { head, rows } = ["list", "map", "array"].includes(kind) ? this.drawContainer(slot)
       : kind === "struct" ? { head: [], rows: fieldsOf(slot).map((each) => drawSlot(h, each)) }
         : { head: this.drawLeaf(slot), rows: [] };
-    const { changed, beside, below } = host.mark?.(path) ?? {};
+    const { changed, beside } = host.mark?.(path) ?? {};
     const attrs = { title: `${caption}: ${hintOf(this.place)}` };
     const described = path.length === 0 || path.at(-1)?.at === field.name;
     return h("div", { class: ["member", { changed, transient: field.transient }] }, [
@@ -196,7 +196,6 @@ const Member = Refusable.extend({
         beside ?? null,
         described && field.description ? h("div", { class: "hint" }, field.description) : null,
         this.drawRefusal(),
-        below ?? null,
       ]),
       rows.length && !this.closed ? h("div", { class: "members" }, rows) : null,
     ]);
