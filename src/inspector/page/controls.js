@@ -113,7 +113,7 @@ export function choice(h, label, names, chosen, choose) {
 
 /** @param {Create} h @param {Control} control */
 function name(h, control) {
-  const { type, value, label } = control;
+  const { type, value } = control;
   const list = type === "prefab" ? "prefab-names" : "shared-names";
   const offered = offers.prefabs.filter(({ data }) => !data === (type === "prefab"));
   return [

@@ -184,8 +184,7 @@ const Followed = Refusable.extend({
           this.drawSource(subject, undefined, difference),
         ])] : [];
       });
-      return rows.length ? h("section", { class: "structure", attrs: { "aria-label": "Structure" } },
-        rows) : null;
+      return rows.length ? h("section", { attrs: { "aria-label": "Structure" } }, rows) : null;
     },
   },
   /** @returns {Drawn} */

@@ -53,7 +53,7 @@ export const Source = Refusable.extend({
       return h("div", {
         class: "files",
         attrs: { role: "group", "aria-label": `Files for ${subject}` },
-        on: { keydown: (/** @type {KeyboardEvent} */ { key }) => key === "Escape" && this.toggle() },
+        on: { keydown: (/** @type {any} */ { key }) => key === "Escape" && this.toggle() },
       }, [
         h("div", { class: "quiet" }, `Write ${subject} to the file of:`),
         ...difference.prefabs.map((prefab) => h("button", {

@@ -84,12 +84,16 @@ static pf_status find_member(pfi_subtree_index *orphans, pf_world *world, pf_obj
     return pf_alive(world, root) ? try_instance_at(orphans, world, root, object, found) : PF_OK;
 }
 
+static bool is_from_base(pfi_level level) {
+    const pfi_heritage *heritage = level.blueprint->heritage;
+    return heritage[0].from && heritage[0].copy == heritage[level.node].copy;
+}
+
 /* Of a prefab on the way inwards from the instance's own. */
 static const char *role_of(pfi_level outer, pfi_level at) {
-    if (!outer.blueprint)
-        return at.node && pfi_level_inner(at).blueprint ? "outer" : "own";
-    const pfi_heritage *heritage = outer.blueprint->heritage;
-    return heritage[0].from && heritage[0].copy == heritage[outer.node].copy ? "base" : "nested";
+    if (outer.blueprint)
+        return is_from_base(outer) ? "base" : "nested";
+    return pfi_level_inner(at).blueprint && !is_from_base(at) ? "outer" : "own";
 }
 
 static void write_owners(pfi_writer *out, member subject, const pf_difference *difference) {
