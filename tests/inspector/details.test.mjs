@@ -23,7 +23,8 @@ const becomes = ({ call }, handle, key, value) =>
 
 /** Runs an edit, and waits until it has been recorded. */
 async function edit({ page }, action) {
-  const count = () => page.evaluate(async () => (await import("./session.js")).session.undos.length);
+  const count = () =>
+    page.evaluate(async () => (await import("./session.js")).session.undos.length);
   const before = await count();
   await action();
   await eventually(async () => assert.equal(await count(), before + 1));
@@ -61,7 +62,7 @@ pageTest("a value tuned in the running game is written to the chosen file alone"
   await page.keyboard.press("Enter");
   const tuned = siege.replace("reload_seconds: 0.07", "reload_seconds: 0.05");
   await eventually(() => assert.deepEqual(read(), [tuned, fighter, turret]));
-  await page.getByRole("button", { name: "Revert Gun.reload_seconds" }).waitFor({ state: "hidden" });
+  await box(page, "Revert Gun.reload_seconds").waitFor({ state: "hidden" });
 
   await row(page, "Gun.range.max").getByText("turret.prefab.yaml:6").waitFor();
   await type(page, "Gun.range.max", "42");
