@@ -169,7 +169,8 @@ void pfi_compare_resume(pfi_comparison *comparison);
 /* Writes the key and an array of the removed components' names; false if there is none. */
 bool pfi_write_removed_components(pfi_comparison *comparison, pfi_writer *writer, const char *key);
 
-/* As pf_differences_of, for the live object of one node and for which children it has. */
+/* As pf_differences_of, for the live object of one node and for which children it has. It stops
+ * at 16 added and 16 removed children, and earlier among thousands that are out of order. */
 pf_differences *pfi_differences_at(const pf_world *world, pfi_instance instance, uint32_t node);
 /* The list's item that is the same; or null and an error. */
 const pf_difference *pfi_differences_find(const pf_differences *differences,

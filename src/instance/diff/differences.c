@@ -3,6 +3,10 @@
 
 #include <prefab/capture.h>
 
+/* For one object's children: how many to list of a kind, and how many of a binding's to search. */
+#define MOST_CHILDREN 16
+#define MOST_SEARCHED 65536
+
 pfi_comparison pfi_compare(const pf_world *world, pf_object object, const pf_blueprint *blueprint,
                            uint32_t node) {
     return (pfi_comparison){.world = world,
@@ -149,36 +153,36 @@ static pf_status compare_all(listing *list, const pfi_instance_map *map, uint32_
     return PF_OK;
 }
 
-static bool has_own_children(const pfi_instance_map *map, uint32_t node) {
-    const pfi_node *nodes = map->instance.blueprint->layout->nodes;
-    uint32_t live = pfi_first_child(map->world, pfi_index(pfi_instance_map_object(map, node)));
-    for (uint32_t child = node + 1; child < nodes[node].end; child = nodes[child].end) {
-        if (!live || live != pfi_index(pfi_instance_map_object(map, child)))
-            return false;
-        live = pfi_next_sibling(map->world, live);
-    }
-    return !live;
-}
-
-/* `map` has no table, which takes all the instance's objects to fill. */
+/* It walks the live children beside the prefab's, and so needs no table of the whole instance. */
 static pf_status compare_one(listing *list, const pfi_instance_map *map, uint32_t node) {
-    const pfi_node *nodes = map->instance.blueprint->layout->nodes;
+    const pfi_layout *layout = map->instance.blueprint->layout;
     lister self = lister_of(list, map, node);
-    if (has_own_children(map, node))
-        return compare_object(&self);
-    pfi_instance_map full;
-    pf_status status = pfi_instance_map_init(&full, map->world, map->instance);
-    self.map = &full;
-    if (status == PF_OK)
-        status = compare_node(&self);
-    pfi_instance_map_free(&full);
-    for (uint32_t child = node + 1; status == PF_OK && child < nodes[node].end;
-         child = nodes[child].end)
-        if (!pfi_instance_map_object(map, child).id) {
-            self = lister_of(list, map, child);
-            status = compare_object(&self);
+    PFI_TRY(compare_object(&self));
+    uint32_t live = pfi_first_child(map->world, pfi_index(self.pair.object)), due = node + 1;
+    size_t added = 0, removed = 0, searched = 0;
+    bool disordered = false;
+    for (uint32_t end = layout->nodes[node].end; live || due < end;) {
+        pf_object child = live ? pfi_handle(map->world, live) : (pf_object){0};
+        if (live && due < end && child.id == pfi_instance_object(&map->instance, due).id) {
+            due = layout->nodes[due].end;
+        } else if (due < end && (!live || !pfi_instance_map_in_place(map, due))) {
+            lister absent = lister_of(list, map, due);
+            PFI_TRY(note_if(!absent.pair.object.id && removed++ < MOST_CHILDREN, &absent,
+                            PF_DIFFERENCE_OBJECT_REMOVED));
+            due = layout->nodes[due].end;
+            continue;
+        } else {
+            uint32_t found = pfi_instance_node(&map->instance, child);
+            lister stranger = {.list = list, .pair = {.object = child}};
+            PFI_TRY(note_if(found == PFI_NO_NODE, &stranger, PF_DIFFERENCE_OBJECT_ADDED));
+            added += found == PFI_NO_NODE;
+            disordered |= found != PFI_NO_NODE && layout->nodes[found].parent == node;
+            searched += map->instance.binding ? layout->node_count : 0;
         }
-    return status;
+        bool enough = added == MOST_CHILDREN || searched > MOST_SEARCHED;
+        live = enough ? 0 : pfi_next_sibling(map->world, live);
+    }
+    return note_if(disordered, &self, PF_DIFFERENCE_CHILD_ORDER);
 }
 
 static pf_differences *list_differences(const pfi_instance_map *map, uint32_t node,

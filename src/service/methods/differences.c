@@ -11,8 +11,6 @@
 
 /* What an item of the list takes, at least. */
 #define ITEM_SIZE 64
-/* Of one object's added or removed children, in a reply. */
-#define MOST_CHILDREN 16
 
 static const char *const kinds[] = {"field",          "component_added", "component_removed",
                                     "name",           "active",          "object_added",
@@ -124,12 +122,6 @@ static void write_with_owners(pfi_call *call, member subject, const pf_differenc
     pfi_write_map_end(call->result, map);
 }
 
-static bool is_passed_over(const pf_difference *difference, size_t *children) {
-    return (difference->kind == PF_DIFFERENCE_OBJECT_ADDED ||
-            difference->kind == PF_DIFFERENCE_OBJECT_REMOVED) &&
-           ++*children > MOST_CHILDREN;
-}
-
 static pf_status write_alone(pfi_call *call, pfi_subtree_index *orphans) {
     pf_world *world = call->target.served->world;
     pf_object object = call->target.object;
@@ -144,18 +136,13 @@ static pf_status write_alone(pfi_call *call, pfi_subtree_index *orphans) {
         return pfi_failure();
     bool added =
         parent.instance.blueprint && pfi_instance_node(&parent.instance, object) == PFI_NO_NODE;
-    size_t count = added, children = 0;
-    for (size_t i = 0; all && i < all->count; i++)
-        count += !is_passed_over(&all->items[i], &children);
-    msgpack_pack_array(&call->result->packer, count);
+    msgpack_pack_array(&call->result->packer, added + (all ? all->count : 0));
     if (added)
         write_with_owners(
             call, parent,
             &(pf_difference){.kind = PF_DIFFERENCE_OBJECT_ADDED, .object = object, .field = ""});
-    children = 0;
     for (size_t i = 0; all && i < all->count; i++)
-        if (!is_passed_over(&all->items[i], &children))
-            write_with_owners(call, self, &all->items[i]);
+        write_with_owners(call, self, &all->items[i]);
     pf_differences_free(all);
     return PF_OK;
 }

@@ -5,6 +5,13 @@
     ASSERT_FAILS(service_call(it, method, params), status, words)
 #define ALONE ",{'alone':true}"
 
+static size_t count_of(const char *text, const char *part) {
+    size_t count = 0;
+    while ((text = strstr(text + 1, part)))
+        count++;
+    return count;
+}
+
 /* $0 is a fleet, $1 the ace that is nested in it, and $2 that one's gun. */
 static test_service *open_with_fleet(void) {
     test_service *it = service_open();
@@ -49,10 +56,40 @@ START_TEST(an_object_alone_tells_of_its_place_and_its_children) {
     ASSERT_HAS(it->result, "{'kind':'object_removed','name':'Gun','position':2,'root':$0");
     ASSERT_OK(service_call(it, "instantiate", "'bullet',{'count':200,'parent':$0}"));
     ASSERT_OK(service_call(it, "differences", "$0" ALONE));
-    size_t count = 0;
-    for (const char *at = it->result; (at = strstr(at + 1, "object_added"));)
-        count++;
-    ck_assert_uint_eq(count, 16);
+    ck_assert_uint_eq(count_of(it->result, "object_added"), 16);
+    service_close(it);
+}
+END_TEST
+
+/* $0 is the root, and $1 to $4 are its children. A stranger is $5. */
+START_TEST(the_objects_alone_have_the_differences_of_their_instance) {
+    static const char *const kinds[] = {"object_removed", "object_moved", "child_order"};
+    test_service *it = service_open();
+    char params[64];
+    service_expect(it, "put_prefab",
+                   "'row','children: [{name: A1},{name: A2},{name: A3},{name: A4}]'", "null");
+    service_expect(it, "instantiate", "'row'", "[$0]");
+    ASSERT_OK(service_call(it, "get", "$0"));
+    service_expect(it, "create", "'Stranger',{'parent':$0}", "$5");
+    uint32_t seed = 1;
+    for (int round = 0; round < 100; round++) {
+        seed = seed * 1664525U + 1013904223U;
+        unsigned one = 1 + (seed >> 8) % 5, other = 1 + (seed >> 20) % 5;
+        snprintf(params, sizeof params, round % 5 ? "$%u,$0" : "$%u,$%u", one, other);
+        (void)service_call(it, "attach", params); /* it may be a cycle, or gone */
+        if (round == 60)
+            service_expect(it, "destroy", "$2", "null");
+        size_t alone[PFI_COUNT_OF(kinds)] = {0};
+        for (int object = 0; object < 5; object++) {
+            snprintf(params, sizeof params, "$%d" ALONE, object);
+            bool alive = service_call(it, "differences", params) == PF_OK;
+            for (size_t i = 0; alive && i < PFI_COUNT_OF(kinds); i++)
+                alone[i] += count_of(it->result, kinds[i]);
+        }
+        ASSERT_OK(service_call(it, "differences", "$0"));
+        for (size_t i = 0; i < PFI_COUNT_OF(kinds); i++)
+            ck_assert_uint_eq(alone[i], count_of(it->result, kinds[i]));
+    }
     service_close(it);
 }
 END_TEST
@@ -132,6 +169,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, an_object_alone_tells_which_prefabs_can_take_each_difference);
     tcase_add_test(tests, an_object_alone_tells_of_its_place_and_its_children);
+    tcase_add_test(tests, the_objects_alone_have_the_differences_of_their_instance);
     tcase_add_test(tests, what_outlives_its_outer_instance_differs_from_its_own_prefab);
     tcase_add_test(tests, a_revert_takes_one_difference_or_all);
     tcase_add_test(tests, a_revert_keeps_to_the_limit_on_objects);
