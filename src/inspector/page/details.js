@@ -1,7 +1,7 @@
 // The pane of the selected object, which follows it in the running game.
 import { addComponent, differencesOf, put, removeComponent, setTrait } from "./changes.js";
 import { offers, small } from "./controls.js";
-import { Source } from "./difference.js";
+import { Provenance } from "./provenance.js";
 import { drawSlot, fieldsOf } from "./editors.js";
 import { Entry, Refusable } from "./entry.js";
 import { call, link, Refusal, repeat, stringify } from "./service.js";
@@ -107,8 +107,8 @@ const Followed = Refusable.extend({
       offers.objects = [{ handle: this.handle, name }, ...others].slice(0, MOST_OFFERED);
     },
     /** @param {string} subject @param {any} origin @param {Difference} [difference] */
-    drawSource(subject, origin, difference) {
-      return this.$createElement(Source, { props: { subject, origin, difference } });
+    drawProvenance(subject, origin, difference) {
+      return this.$createElement(Provenance, { props: { subject, origin, difference } });
     },
     /** @param {string} key */
     originOf(key) {
@@ -127,7 +127,7 @@ const Followed = Refusable.extend({
           const key = path.map((step) => step.segment).join(".");
           const origin = this.originOf(placeOf(path));
           const difference = this.differences.find(({ field }) => field === key);
-          const beside = origin || difference ? this.drawSource(key, origin, difference) : null;
+          const beside = origin || difference ? this.drawProvenance(key, origin, difference) : null;
           return { changed: Boolean(difference), beside };
         },
       };
@@ -140,7 +140,7 @@ const Followed = Refusable.extend({
         put: (_, next) => setTrait(this.handle, trait, value, next),
         mark: () => ({
           changed: Boolean(difference),
-          beside: this.drawSource(trait, this.origins?.[trait], difference),
+          beside: this.drawProvenance(trait, this.origins?.[trait], difference),
         }),
       };
       const type = trait === "name" ? "string" : "bool";
@@ -169,7 +169,7 @@ const Followed = Refusable.extend({
             value ? small(h, "−", `Remove ${type}`,
               () => attempt(() => removeComponent(this.handle, type))) : null,
           ]),
-          this.drawSource(type, this.originOf(type), difference),
+          this.drawProvenance(type, this.originOf(type), difference),
         ]),
         open ? fieldsOf({ ...slot, caption: type, field: {} }).map((is) => drawSlot(h, is)) : null,
       ]);
@@ -181,7 +181,7 @@ const Followed = Refusable.extend({
         const key = `${difference.kind} ${difference.handle ?? difference.position}`;
         return subject ? [h("div", { key, class: "field heading changed" }, [
           h("span", { class: "caption" }, subject),
-          this.drawSource(subject, undefined, difference),
+          this.drawProvenance(subject, undefined, difference),
         ])] : [];
       });
       return rows.length ? h("section", { attrs: { "aria-label": "Structure" } }, rows) : null;

@@ -15,7 +15,7 @@ const REACH = {
   nested: "a nested prefab, wherever it is used",
 };
 
-export const Source = Refusable.extend({
+export const Provenance = Refusable.extend({
   props: {
     /** What the row is about, as "Motion.drag". */
     subject: { type: String, required: true },
@@ -73,7 +73,7 @@ export const Source = Refusable.extend({
   render(h) {
     const { subject, origin, difference, choosing } = this;
     const { writable } = link.status;
-    return h("div", { class: "source" }, [
+    return h("div", { class: "provenance" }, [
       h("div", { class: "end" }, [
         origin ? drawOrigin(h, origin) : null,
         ...(difference ? [
