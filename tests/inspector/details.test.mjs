@@ -183,7 +183,6 @@ pageTest("an any keeps its kinds, and entries that no key names are edited", asy
   await edit(rig, () => type(page, "Script.settings.remove", "y"));
   await edit(rig, () => type(page, 'Script.settings."".0.1', "7"));
   await edit(rig, () => box(page, "Kind of Script.settings.ref").selectOption("reference"));
-  await edit(rig, () => type(page, "Script.settings.ref", "."));
   const self = { $ref: { handle: odd, name: "<img src=x onerror=alert(1)>" } };
   assert.deepEqual((await call("get_exact", odd, "Script.settings")).$map, [
     ["__proto__", 5], ["a.b/c", { $float: 3 }], ["remove", "y"], ["", [[1, 7]]], [1, "one"],
@@ -196,6 +195,10 @@ pageTest("an any keeps its kinds, and entries that no key names are edited", asy
   const belt = await spawn(rig, "levels/belt");
   await edit(rig, () => press(page, "Remove Level.patrols.North.0"));
   await edit(rig, () => press(page, "Add to Level.waves"));
+  await press(page, "Add to Level.patrols");
+  await type(page, "New key of Level.patrols", "$north");
+  await press(page, "Add the key to Level.patrols");
+  await row(page, "Level.patrols").getByRole("alert").waitFor();
   const [[, next]] = await call("get_exact", belt, "Level.patrols");
   assert.deepEqual(next.map(({ name }) => name), ["West"]);
   await becomes(rig, belt, "Level.waves.4", { ship: "", count: 1, at: null });

@@ -1,7 +1,7 @@
 // Changes to one object, each of which is recorded with the way to undo it.
 import { call, link, Refusal, refreshStatus, stringify } from "./service.js";
 import { record, session, succeed, tell } from "./session.js";
-import { escapeSegment, refuse, sameKey, splitPath, withChange } from "./values.js";
+import { escapeSegment, splitPath, withChange } from "./values.js";
 
 /**
  * @typedef {object} Difference An item of `differences`, with the option `alone`.
@@ -26,7 +26,7 @@ export const differencesOf = (handle, send = call) => send("differences", handle
  * @param {string} label @param {string} handle @param {(each: Difference) => boolean} concerns
  * @param {() => Promise<Undo>} act
  */
-async function change(label, handle, concerns, act) {
+async function changeNow(label, handle, concerns, act) {
   const store = link.status.store;
   const differed = (await differencesOf(handle)).some(concerns);
   const undo = await act();
@@ -42,6 +42,16 @@ async function change(label, handle, concerns, act) {
     if (!now?.difference || now.value !== made?.value) return undo(send);
     return send("revert", now.difference.root, { difference: now.difference });
   });
+}
+
+/** @type {Promise<unknown>} */
+let changing = Promise.resolve();
+
+/** Each waits for the one before, since it reads what it replaces. @type {typeof changeNow} */
+function change(...values) {
+  const done = changing.then(() => changeNow(...values));
+  changing = done.catch(() => {});
+  return done;
 }
 
 /** @param {string} handle @param {string} key @param {(before: any) => any} make */
@@ -63,23 +73,16 @@ async function append(handle, key, value) {
  * @param {string} handle @param {import("./values.js").Step[]} path from the component on
  * @param {any} value undefined removes an element
  */
-export function put(handle, path, value, adding = false) {
-  const step = path[path.length - 1];
+export function put(handle, path, value) {
+  const step = path[path.length - 1], adding = step.fresh;
   const resizes = adding || value === undefined;
   const { key, rest } = splitPath(resizes ? path.slice(0, -1) : path);
   const verb = adding ? "add to" : resizes ? "remove from" : "set";
   const concerns = (/** @type {Difference} */ { field }) => `${key}.`.startsWith(`${field}.`);
   return change(`${verb} ${key}`, handle, concerns, () => {
     if (adding && !rest.length && !("key" in step)) return append(handle, key, value);
-    return replace(handle, key, (before) => {
-      const after = withChange(before, resizes ? [...rest, step] : rest, value);
-      // The page may not have shown the entry that has this key.
-      const entries = adding && rest.length < 2 ? before.$map ?? before : [];
-      if (entries.some?.((/** @type {any} */ entry) => sameKey(entry?.[0], step.key))) {
-        throw refuse("The map has that key already.");
-      }
-      return after;
-    });
+    const inside = resizes ? [...rest, step] : rest;
+    return replace(handle, key, (before) => withChange(before, inside, value));
   });
 }
 

@@ -40,11 +40,12 @@ function fetchNames() {
 /**
  * @param {Create} h @param {Control} control @param {string} text
  * @param {(text: string) => any} read
- * @param {{axis?: number, attrs?: object, lines?: boolean, focus?: () => unknown}} more
+ * @param {{axis?: number, attrs?: any, lines?: boolean, focus?: () => unknown}} more
  */
 function entry(h, control, text, read, { axis, attrs, lines, focus = () => {} } = {}) {
   const commit = (/** @type {string} */ typed) => control.put(() => read(typed), axis);
   return h(Entry, {
+    key: `${control.type} ${attrs?.["aria-label"]}`,
     props: { text, commit, lines },
     attrs: { "aria-label": control.label, readonly: control.fixed, ...attrs },
     on: { cancel: control.cancel, focus },

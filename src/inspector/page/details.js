@@ -57,7 +57,7 @@ const Adder = Refusable.extend({
   },
 });
 
-const Followed = Refusable.extend({
+const Followed = Vue.extend({
   props: { handle: { type: String, required: true } },
   data: () => ({
     contents: /** @type {Contents | null} */ (null),
@@ -117,7 +117,7 @@ const Followed = Refusable.extend({
     /** @returns {import("./editors.js").Host} */
     makeHost() {
       return {
-        put: (path, value, adding) => put(this.handle, path, value, adding),
+        put: (path, value) => put(this.handle, path, value),
         turn: (path, first) => {
           const others = this.pages.filter(([place]) => place !== placeOf(path));
           this.pages = [...others.slice(1 - MOST_PAGES), [placeOf(path), first]];

@@ -3,7 +3,7 @@ import { choice, drawControl, small } from "./controls.js";
 import { Refusable } from "./entry.js";
 import { stringify } from "./service.js";
 import { ANY_KINDS, blank, kindOfAny, typeNamed } from "./types.js";
-import { entryStep, fieldStep, pairsOf, refuse, sameKey, withChange } from "./values.js";
+import { entryStep, fieldStep, pairsOf, refuse, withChange } from "./values.js";
 import { linkTo } from "./widgets.js";
 
 /** As many elements as the method `details` gives at once. */
@@ -13,7 +13,7 @@ const PAGE = 16;
  * @typedef {import("./values.js").Step} Step
  *
  * @typedef {object} Host Where the value lives.
- * @property {((path: Step[], value: any, adding?: boolean) => unknown) | null} put
+ * @property {((path: Step[], value: any) => unknown) | null} put
  *   removes what is there, for undefined
  * @property {(path: Step[], first: number) => void} [turn] fetches a page of a value that was cut
  * @property {(path: Step[]) => Mark} [mark]
@@ -76,7 +76,7 @@ function elementsOf({ host, path, type, label, field }, items, first) {
 /** @param {Create} h @param {Slot} slot @returns {Drawn} */
 export function drawSlot(h, slot) {
   const step = slot.path.at(-1);
-  const key = step && "key" in step ? stringify(step.key) : step?.at;
+  const key = (step?.key ?? null) === null ? step?.at : stringify(step?.key);
   return h(Member, { key, props: { place: slot } });
 }
 
@@ -128,10 +128,7 @@ const Member = Refusable.extend({
       /** @param {Step} step @param {string} element */
       const add = (step, element) => this.run(async () => {
         if ("key" in step && (step.key ?? null) === null) throw refuse("Give the entry a key.");
-        if ("key" in step && all.some((/** @type {any[]} */ [key]) => sameKey(key, step.key))) {
-          throw refuse("The map has that key already.");
-        }
-        await host.put?.([...path, step], blank(element, field), true);
+        await host.put?.([...path, { ...step, fresh: true }], blank(element, field));
         Object.assign(this, { fresh: null, closed: false });
         turn(last(count + 1));
       });

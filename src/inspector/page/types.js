@@ -75,7 +75,7 @@ export const ANY_KINDS = {
   integer: { type: "i64", tag: "", start: 0 },
   float: { type: "f64", tag: "$float", start: { $float: 0 } },
   text: { type: "string", tag: "", start: "" },
-  reference: { type: "ref", tag: "$ref", start: { $ref: null } },
+  reference: { type: "ref", tag: "$ref", start: { $ref: "." } },
   list: { type: "list<any>", tag: "", start: [] },
   map: { type: "map<any, any>", tag: "$map", start: { $map: [] } },
 };

@@ -7,6 +7,7 @@ import { Refusal, stringify } from "./service.js";
  * @property {string | number} at the property of the value; of a map, the entry's position
  * @property {string | null} segment in a key; "" if it has none, and null if no key can name it
  * @property {any} [key] of a map's entry
+ * @property {boolean} [fresh] the element is to be added
  */
 
 /** @param {string} message */
@@ -40,7 +41,7 @@ export function splitPath(path) {
 export const pairsOf = (map) => (Array.isArray(map) ? map : Object.entries(map ?? {}));
 
 /** @param {any} a @param {any} b */
-export const sameKey = (a, b) => stringify(a?.handle ?? a) === stringify(b?.handle ?? b);
+const sameKey = (a, b) => stringify(a?.handle ?? a) === stringify(b?.handle ?? b);
 
 /**
  * A copy of `whole` with `value` at the path's end; or with nothing there, for undefined.
@@ -57,7 +58,8 @@ export function withChange(whole, [step, ...rest], value) {
   const items = keyed ? pairsOf(whole) : whole;
   const found = keyed ? items.findIndex((/** @type {any[]} */ [key]) => sameKey(key, step.key))
     : Number(step.at);
-  const at = found < 0 ? items.length : found;
+  if (step.fresh && keyed && found >= 0) throw refuse("The map has that key already.");
+  const at = found < 0 || step.fresh ? items.length : found;
   if (at >= items.length && rest.length) throw refuse("That element has gone.");
   const changed = withChange(keyed ? items[at]?.[1] : items[at], rest, value);
   if (changed === undefined) return items.toSpliced(at, 1);
