@@ -191,8 +191,8 @@ const Member = Refusable.extend({
           removable && host.put ? small(h, "−", `Remove ${label}`, () => put(undefined)) : null,
         ]),
         beside ?? null,
-        described && field.description ? h("div", { class: "hint" }, field.description) : null,
         this.drawRefusal(),
+        described && field.description ? h("div", { class: "hint" }, field.description) : null,
       ]),
       rows.length && !this.closed ? h("div", { class: "members" }, rows) : null,
     ]);
