@@ -152,8 +152,10 @@ export async function revert(difference, subject) {
   }
 }
 
-/** Not undoable, as the page says beforehand.
- * @param {Difference} difference @param {string} subject @param {string} prefab */
+/**
+ * Not undoable, as the page says beforehand.
+ * @param {Difference} difference @param {string} subject @param {string} prefab
+ */
 export async function apply(difference, subject, prefab) {
   await call("apply", difference.root, { difference, prefab });
   tell(`Wrote ${subject} to the file of ${prefab}.`);

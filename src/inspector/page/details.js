@@ -62,15 +62,33 @@ const Followed = Vue.extend({
   data: () => ({
     contents: /** @type {Contents | null} */ (null),
     differences: /** @type {readonly Difference[]} */ ([]),
-    /** What the method of that name gave. @type {any} */
-    origins: null,
-    /** @type {[string, number][]} */
-    pages: [],
-    /** @type {string[]} */
-    closed: [],
+    /** What the method of that name gave. */
+    origins: /** @type {any} */ (null),
+    pages: /** @type {[string, number][]} */ ([]),
+    closed: /** @type {string[]} */ ([]),
     trouble: "",
-    poll: { now() {}, stop() {} },
+    poll: { now: () => {}, stop: () => {} },
   }),
+  computed: {
+    /** @returns {import("./editors.js").Host} */
+    host() {
+      return {
+        put: (path, value) => put(this.handle, path, value),
+        turn: (path, first) => {
+          const others = this.pages.filter(([place]) => place !== placeOf(path));
+          this.pages.splice(0, Infinity, ...others.slice(1 - MOST_PAGES), [placeOf(path), first]);
+          this.poll.now();
+        },
+        mark: (path) => {
+          const key = path.map((step) => step.segment).join(".");
+          const origin = this.originOf(placeOf(path));
+          const difference = this.differences.find(({ field }) => field === key);
+          const beside = origin || difference ? this.drawProvenance(key, origin, difference) : null;
+          return { changed: Boolean(difference), beside };
+        },
+      };
+    },
+  },
   created() {
     let shown = "", traced = "";
     this.poll = repeat(POLL_MILLISECONDS, async () => {
@@ -106,33 +124,18 @@ const Followed = Vue.extend({
       const others = offers.objects.filter(({ handle }) => handle !== this.handle);
       offers.objects = [{ handle: this.handle, name }, ...others].slice(0, MOST_OFFERED);
     },
-    /** @param {string} subject @param {any} origin @param {Difference} [difference] */
+    /**
+     * @param {string} subject @param {any} origin @param {Difference} [difference]
+     * @returns {Drawn}
+     */
     drawProvenance(subject, origin, difference) {
       return this.$createElement(Provenance, { props: { subject, origin, difference } });
     },
-    /** @param {string} key */
+    /** @param {string} key @returns {any} */
     originOf(key) {
       return this.origins?.fields.find((/** @type {any} */ each) => each.key === key);
     },
-    /** @returns {import("./editors.js").Host} */
-    makeHost() {
-      return {
-        put: (path, value) => put(this.handle, path, value),
-        turn: (path, first) => {
-          const others = this.pages.filter(([place]) => place !== placeOf(path));
-          this.pages = [...others.slice(1 - MOST_PAGES), [placeOf(path), first]];
-          this.poll.now();
-        },
-        mark: (path) => {
-          const key = path.map((step) => step.segment).join(".");
-          const origin = this.originOf(placeOf(path));
-          const difference = this.differences.find(({ field }) => field === key);
-          const beside = origin || difference ? this.drawProvenance(key, origin, difference) : null;
-          return { changed: Boolean(difference), beside };
-        },
-      };
-    },
-    /** @param {"name" | "active"} trait @param {any} value */
+    /** @param {"name" | "active"} trait @param {any} value @returns {Drawn} */
     drawTrait(trait, value) {
       const difference = this.differences.find(({ kind }) => kind === trait);
       /** @type {import("./editors.js").Host} */
@@ -147,15 +150,15 @@ const Followed = Vue.extend({
       return drawSlot(this.$createElement,
         { host, path: [], type, value, label: trait, caption: trait, field: {} });
     },
-    /** @param {string} type @param {any} value undefined if it was removed */
+    /** @param {string} type @param {any} value undefined if it was removed @returns {Drawn} */
     drawComponent(type, value) {
       const h = this.$createElement;
       const difference = this.differences.find(({ component, field }) =>
         component === type && !field);
       const open = !this.closed.includes(type);
       const toggle = () =>
-        (this.closed = open ? [...this.closed, type] : this.closed.filter((is) => is !== type));
-      const slot = { host: this.makeHost(), path: [fieldStep(type)], type, value, label: type };
+        open ? this.closed.push(type) : this.closed.splice(this.closed.indexOf(type), 1);
+      const slot = { host: this.host, path: [fieldStep(type)], type, value, label: type };
       const title = declaredTypes().get(type)?.description;
       return h("section", { key: type, attrs: { "aria-label": type } }, [
         h("div", { class: ["field", "heading", { changed: difference }] }, [
@@ -174,6 +177,7 @@ const Followed = Vue.extend({
         open ? fieldsOf({ ...slot, caption: type, field: {} }).map((is) => drawSlot(h, is)) : null,
       ]);
     },
+    /** @returns {Drawn | null} */
     drawStructure() {
       const h = this.$createElement;
       const rows = this.differences.flatMap((difference) => {
