@@ -14,7 +14,7 @@
 #define PFI_WORK_OF_AN_OBJECT 8
 #define PFI_WORK_OF_A_PAIR 40
 #define PFI_WORK_OF_A_VALUE 10
-#define PFI_WORK_OF_A_DIFFERENCE 400
+#define PFI_WORK_OF_A_DIFFERENCE 560
 
 typedef struct pfi_side {
     const pf_world *world;

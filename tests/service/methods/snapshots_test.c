@@ -187,6 +187,30 @@ START_TEST(a_comparison_sees_each_edit_that_leaves_the_components_alone) {
 }
 END_TEST
 
+START_TEST(a_comparison_sees_what_lies_outside_a_components_bytes) {
+    static const char *const cases[][3] = {
+        {"string", "'the first of two long texts'", "'the other of two long texts'"},
+        {"any", "[1]", "[2]"},
+        {"list<i32>", "[1]", "[2]"}};
+    test_service *it = service_open();
+    char text[128];
+    snprintf(text, sizeof text, "Note: {fields: {it: %s}}\n", cases[_i][0]);
+    folder_write(&it->folder, "note.types.yaml", text);
+    folder_write(&it->folder, "note.prefab.yaml", "components: {Note: {}}\n");
+    ASSERT_OK(pf_store_load(it->store, it->folder.path));
+    service_expect(it, "instantiate", "'note'", "[$0]");
+    for (int round = 1; round <= 2; round++) {
+        snprintf(text, sizeof text, "$0,'Note.it',%s", cases[_i][round]);
+        service_expect(it, "set", text, "null");
+        ASSERT_OK(service_call(it, "snapshot", ""));
+    }
+    ASSERT_OK(service_call(it, "compare", "$1"));
+    ck_assert_uint_eq(count_in(it->result, "'Note.it"), 1);
+    service_expect(it, "compare", "$2", "{'differences':[],'cursor':null}");
+    service_close(it);
+}
+END_TEST
+
 START_TEST(a_comparison_cuts_an_object_short_and_reads_older_types) {
     test_service *it = service_open();
     service_expect(it, "instantiate", "'ship'", "[$0]");
@@ -208,6 +232,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_comparison_has_every_difference_and_no_other);
     tcase_add_loop_test(tests, a_comparison_sees_each_edit_that_leaves_the_components_alone, 0, 5);
+    tcase_add_loop_test(tests, a_comparison_sees_what_lies_outside_a_components_bytes, 0, 3);
     tcase_add_test(tests, a_comparison_cuts_an_object_short_and_reads_older_types);
     tcase_add_test(tests, a_restore_brings_back_the_handles_and_the_checksum);
     tcase_add_test(tests, an_id_goes_stale_with_its_snapshot_its_world_or_its_server);
