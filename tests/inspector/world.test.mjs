@@ -187,3 +187,20 @@ pageTest("undoing a destroy does not rewind the running game", async (rig) => {
   assert.deepEqual(await call("get", revived, "Transform.position"), [500, 500, 0]);
   assert.equal((await call("get", later)).name, "Later");
 }, { program: game });
+
+pageTest("an edit of a field is undone after its object was destroyed and revived", async (rig) => {
+  const { page, call } = rig;
+  const [ship] = await call("instantiate", "ships/fighter");
+  const shield = await call("find", ship, "Shield");
+  await showObject(page, shield);
+  const radius = page.getByLabel("Collider.radius", { exact: true }).and(page.locator("input"));
+  await radius.fill("9");
+  await radius.press("Enter");
+  await eventually(async () => assert.equal(await call("get", shield, "Collider.radius"), 9));
+  await tree(page).press("Delete");
+  await row(page, shield).waitFor({ state: "detached" });
+  await undo(page, "destroy Shield");
+  assert.equal(await call("get", ship, "Shield:Collider.radius"), 9);
+  await undo(page, "set Collider.radius");
+  assert.deepEqual(await call("differences", ship), []);
+});

@@ -87,7 +87,7 @@ function drawField(h, key) {
     h("input", {
       attrs: {
         type: "search", list, spellcheck: "false", autocomplete: "off",
-        placeholder: list ? `by ${key}` : "Filter by name", "aria-label": `Filter by ${key}`,
+        placeholder: key[0].toUpperCase() + key.slice(1), "aria-label": `Filter by ${key}`,
       },
       domProps: { value: filter[key] },
       on: {
