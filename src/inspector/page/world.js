@@ -76,7 +76,7 @@ function takeKey(event) {
 /** @param {"prefab" | "component"} key */
 async function offerChoices(key) {
   /** @type {{name: string, enum?: unknown}[]} */
-  const all = await call(key === "prefab" ? "list" : "types");
+  const all = await (key === "prefab" ? call("list", { compile: false }) : call("types"));
   choices[key] = Object.freeze(all.filter((each) => !each.enum).map((each) => each.name));
 }
 

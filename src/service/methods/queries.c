@@ -98,23 +98,6 @@ static pf_status method_find(pfi_call *call) {
     return PF_OK;
 }
 
-static pf_status take_types(pfi_call *call, pf_world *world, const msgpack_object *names,
-                            const char *what, pf_type *types, uint32_t capacity) {
-    if (!names)
-        return PF_OK;
-    if (names->type != MSGPACK_OBJECT_ARRAY)
-        return pfi_fail_kind(what, "an array of names", names);
-    if (names->via.array.size > capacity)
-        return PFI_FAIL(PF_ERROR_LIMIT, "%s: a query takes at most %u types", what,
-                        (unsigned)capacity);
-    for (uint32_t i = 0; i < names->via.array.size; i++) {
-        const pfi_type *type = NULL;
-        PFI_TRY(pfi_take_component(call, world, &names->via.array.ptr[i], &type));
-        types[i] = type->id;
-    }
-    return PF_OK;
-}
-
 /* It reads the pages itself: a pf_query would make the world rest its freed slots, and so change
  * the handles that the game gets. */
 typedef struct search {
@@ -200,10 +183,10 @@ static pf_status search_from(pfi_call *call, search *self, uint64_t *cursor) {
 
 static pf_status take_search(pfi_call *call, pf_world *world, search *self) {
     *self = (search){.world = world, .limit = DEFAULT_PAGE, .scan = SIZE_MAX};
-    PFI_TRY(
-        take_types(call, world, call->arguments[0], "the types", self->types, PF_QUERY_MAX_TYPES));
-    PFI_TRY(take_types(call, world, pfi_option(call, "without"), "the option 'without'",
-                       self->without, PF_QUERY_MAX_FILTERS));
+    PFI_TRY(pfi_take_types(call, world, call->arguments[0], "the types", self->types,
+                           PF_QUERY_MAX_TYPES));
+    PFI_TRY(pfi_take_types(call, world, pfi_option(call, "without"), "the option 'without'",
+                           self->without, PF_QUERY_MAX_FILTERS));
     PFI_TRY(pfi_option_flag(call, "include_inactive", &self->include_inactive));
     PFI_TRY(pfi_take_text(call, pfi_option(call, "name"), "name", &self->name));
     if (pfi_option(call, "prefab"))
