@@ -380,3 +380,11 @@ pf_status pfi_stencil_clones(pfi_cloner *cloner, pf_object source, size_t count,
     }
     return PF_OK;
 }
+
+pf_status pfi_blit_blueprint(pf_world *world, pf_blueprint *blueprint, pf_object *root) {
+    pfi_pool *pool = pfi_pool_of_blueprint(world, blueprint);
+    if (!pool)
+        return pfi_failure();
+    pfi_world_take_schema(world);
+    return pfi_blit_batch(world, pool, 1, root, &(pfi_batch){0});
+}

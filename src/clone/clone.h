@@ -56,6 +56,9 @@ typedef struct pfi_batch {
 pf_status pfi_blit_batch(pf_world *world, pfi_pool *pool, size_t count, pf_object *roots,
                          const pfi_batch *batch);
 
+/* One copy to look at, also of shared data, which cannot be spawned. */
+pf_status pfi_blit_blueprint(pf_world *world, pf_blueprint *blueprint, pf_object *root);
+
 /* Makes `count` clones of an unedited instance whose layout has no parts, and runs no hook. */
 pf_status pfi_blit_clones(pf_world *world, pf_object source, size_t count, pf_object *copies);
 

@@ -130,7 +130,8 @@ void fuzz_use_store(pf_store *store) {
         if (pf_prefab_check(prefabs[i]) != PF_OK || pf_prefab_compile(prefabs[i]) != PF_OK)
             continue;
         (void)pf_prefab_write_outline(prefabs[i], fuzz_sink(&out));
-        compare_strategies(world, prefabs[i]);
+        if (!pf_prefab_is_shared_data(prefabs[i]))
+            compare_strategies(world, prefabs[i]);
     }
     fuzz_use_world(world);
     pf_world_destroy(world);

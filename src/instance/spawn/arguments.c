@@ -39,6 +39,16 @@ pf_status pfi_parameter_find(const pf_blueprint *blueprint, pfi_text name, size_
                     PFI_SHOW(blueprint->prefab->name), PFI_SHOW(name), pfi_nearest_hint(&nearest));
 }
 
+static pf_status check_enums(const pfi_arguments *self, const argument *given, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int32_t number;
+        memcpy(&number, given->values + i * given->stride, sizeof number);
+        if (!pfi_type_enum_numbered(given->type, number))
+            return pfi_value_make(&self->world->heap, given->type, 0, pf_int(number), &number);
+    }
+    return PF_OK;
+}
+
 static pf_status convert(pfi_arguments *self, const pf_argument *given, size_t count, bool lasting,
                          argument *made) {
     const pfi_type *type = made->type;
@@ -48,7 +58,8 @@ static pf_status convert(pfi_arguments *self, const pf_argument *given, size_t c
     if (!lasting && !given->values && is_data && given->value.type == type->id && !type->holds) {
         made->values = given->value.as.data;
         made->stride = given->stride;
-        return PF_OK;
+        return type->kind == PF_KIND_ENUM ? check_enums(self, made, made->stride ? count : 1)
+                                          : PF_OK;
     }
     bool each = given->stride || given->values;
     uint8_t *room = pfi_arena_allocate(&self->arena, each ? count + 1 : 1, type->size + 1);

@@ -1,12 +1,13 @@
 /* The methods that tell what a store and its server hold. */
 #include "service/methods/table.h"
 
+#include "clone/clone.h"
 #include "io/io.h"
 #include "store/store.h"
 #include "text/text.h"
 
 #include <prefab/blueprint.h>
-#include <prefab/spawn.h>
+#include <prefab/shared.h>
 #include <prefab/text.h>
 
 /* Compiling may use half of the call's work, so that the rest of the names are still listed. */
@@ -26,6 +27,8 @@ static pf_status open_if_affordable(pfi_service *service, pf_prefab *prefab,
 static pf_status method_list(pfi_call *call) {
     pfi_writer *out = call->result;
     pf_prefab **prefabs;
+    bool data = false;
+    PFI_TRY(pfi_option_flag(call, "data", &data));
     size_t capacity, count = pf_store_prefabs(call->service->store, NULL, 0);
     /* A load on another thread may add some in between. */
     do {
@@ -35,8 +38,12 @@ static pf_status method_list(pfi_call *call) {
             return PF_ERROR_MEMORY;
         count = pf_store_prefabs(call->service->store, prefabs, capacity);
     } while (count > capacity);
-    msgpack_pack_array(&out->packer, count);
-    for (size_t i = 0; i < count; i++) {
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++)
+        if (pf_prefab_is_shared_data(prefabs[i]) == data)
+            prefabs[listed++] = prefabs[i];
+    msgpack_pack_array(&out->packer, listed);
+    for (size_t i = 0; i < listed; i++) {
         PFI_TRY(pfi_reply_check(call, 0, 0));
         pf_blueprint *blueprint;
         PFI_TRY(open_if_affordable(call->service, prefabs[i], &blueprint));
@@ -142,8 +149,9 @@ static pf_status method_get_prefab(pfi_call *call) {
         return write_yaml(call, prefab);
     pf_world *scratch = pf_world_create(call->service->store, NULL);
     pf_object root = {0};
-    pf_status status =
-        scratch ? pf_instantiate_many(scratch, prefab, 1, &root, NULL) : pfi_failure();
+    pf_blueprint *blueprint = scratch ? pf_blueprint_open(prefab) : NULL;
+    pf_status status = blueprint ? pfi_blit_blueprint(scratch, blueprint, &root) : pfi_failure();
+    pf_blueprint_close(blueprint);
     if (status == PF_OK)
         status = pfi_write_tree(call, scratch, root, NULL);
     pf_world_destroy(scratch);
@@ -187,7 +195,7 @@ static pf_status method_stats(pfi_call *call) {
 }
 
 const pfi_method pfi_store_methods[] = {
-    {PFI_METHOD(list, "", 0, 0)},
+    {PFI_METHOD(list, "options", 0, 0), .options = {"data"}},
     {PFI_METHOD(types, "", 0, 0)},
     {PFI_METHOD(get_prefab, "name, options", 1, 1), .options = {"yaml"}},
     {PFI_METHOD(stats, "", 0, 0)},

@@ -292,11 +292,8 @@ static pf_status try_prefab(pf_prefab *prefab, pf_sink sink, bool *done) {
     uint_fast64_t epoch = atomic_load(&registry->epoch);
     pf_blueprint *blueprint = pf_blueprint_open(prefab);
     pf_world *world = blueprint ? pf_world_create(prefab->store, NULL) : NULL;
-    /* Not by pf_instantiate_many, which refuses shared data. */
-    pfi_pool *pool = world ? pfi_pool_of_blueprint(world, blueprint) : NULL;
     pf_object root;
-    pf_status status =
-        pool ? pfi_blit_batch(world, pool, 1, &root, &(pfi_batch){0}) : pfi_failure();
+    pf_status status = world ? pfi_blit_blueprint(world, blueprint, &root) : pfi_failure();
     *done = (status != PF_OK && status != PF_ERROR_BUSY) || atomic_load(&registry->epoch) == epoch;
     if (world && status == PF_OK && *done)
         status = write_trees(world, &root, 1, blueprint, sink);

@@ -208,10 +208,12 @@ static void write_pair(prefab_file *file, keyword key, pfi_yaml *name, pfi_yaml 
         write_removed_components(file, value);
         break;
     case KEY_PARAMETERS:
-        pfi_yaml_read_parameters(out, value);
-        break;
     case KEY_ARGUMENTS:
-        pfi_yaml_read_arguments(out, value);
+        if (file->options->built_ins_only) /* they may lead to any type */
+            msgpack_pack_map(&out->writer.packer, 0);
+        else
+            (key == KEY_PARAMETERS ? pfi_yaml_read_parameters : pfi_yaml_read_arguments)(out,
+                                                                                         value);
         break;
     case KEY_ID:
         write_id(out, value);

@@ -8,18 +8,26 @@ static void draw(const pf_transform *transform, const pf_sprite *sprite) {
     ++*(sprite ? &with_sprite : &without_sprite);
 }
 
-static void query_plainly(pf_world *world) {
+static void count_turrets(pf_store *store) {
+    pf_world *world = create_world(store);
+    spawn(world, "weapons/turret");
+    spawn(world, "ships/fighter");
 #include "snippet-1.c"
+    pf_world_destroy(world);
+}
+
+static void query_plainly(pf_world *world) {
+#include "snippet-2.c"
     EXPECT(with_sprite == 2 && without_sprite == 0);
 }
 
 static void query_with_filters(pf_world *world) {
     with_sprite = 0;
-#include "snippet-2.c"
+#include "snippet-3.c"
     EXPECT(with_sprite == 1 && without_sprite == 1);
 }
 
-#include "snippet-3.c"
+#include "snippet-4.c"
 
 static void only_the_dying_drop_loot(pf_store *store) {
     pf_world *world = create_world(store);
@@ -38,7 +46,7 @@ int main(void) {
     query_plainly(world);
     query_with_filters(world);
 
-#include "snippet-4.c"
+#include "snippet-5.c"
     check(pf_world_step(world, 2.25F));
     EXPECT(number(world, ship, "Sprite.color.w") == 1);
     check(pf_world_step(world, 0.25F));
@@ -49,9 +57,11 @@ int main(void) {
         check(pf_world_step(world, 0.01F));
     printf("%.1f\n", number(world, ship, "Motion.velocity.x"));
     only_the_dying_drop_loot(pf_world_store(world));
+    count_turrets(pf_world_store(world));
     finish(world);
 }
 
 /* Output:
  * 49.5
+ * 3 turrets, with their variants and those that ships carry
  */

@@ -317,6 +317,28 @@ START_TEST(a_bad_argument_makes_nothing) {
                  PF_ERROR_ARGUMENT, "no arguments");
 }
 
+START_TEST(a_number_that_an_enum_lacks_is_refused) {
+    folder_write(&project.folder, "side.types.yaml",
+                 "Team: {enum: [red, blue]}\nSide: {fields: {team: Team}}");
+    EDIT("flag", "parameters: {team: {type: Team, bind: Side.team}}\ncomponents: {Side: }");
+    int32_t teams[] = {1, 2};
+    pf_value first = pf_data(pf_store_find_type(project.store, "Team"), teams);
+    const pf_spawn_desc *desc = SPAWN(WITH({.name = "team", .value = first, .stride = 4}));
+    ASSERT_FAILS(pf_spawn(project.world, "flag", 2, NULL, desc), PF_ERROR_TYPE,
+                 "2 is not a value");
+    ck_assert_int_eq(INT_AT(must(pf_instantiate(project.world, "flag", desc)), ".", "Side.team"),
+                     1);
+}
+
+START_TEST(a_types_file_that_does_not_load_brings_no_errors_in_bindings) {
+    write_ship();
+    EDIT("ace", "prefab: ship\narguments: {level: 3}");
+    folder_write(&project.folder, "game.types.yaml", "Kit: [");
+    pf_check_counts counts;
+    ck_assert_int_ne(pf_check(&(const char *){project.folder.path}, 1, NULL, &counts), PF_OK);
+    ck_assert_uint_eq(counts.errors + counts.warnings, 1);
+}
+
 START_TEST(a_shallow_spawn_sets_the_root_alone) {
     write_ship();
     pf_object ship = must(pf_instantiate(
@@ -401,6 +423,8 @@ void add_tests(TCase *tests) {
     ADD_STRATEGY_TEST(tests, create_hooks_see_the_arguments);
     ADD_STRATEGY_TEST(tests, text_references_and_converted_numbers_are_taken_for_each_copy);
     ADD_STRATEGY_TEST(tests, a_bad_argument_makes_nothing);
+    ADD_STRATEGY_TEST(tests, a_number_that_an_enum_lacks_is_refused);
+    tcase_add_test(tests, a_types_file_that_does_not_load_brings_no_errors_in_bindings);
     ADD_STRATEGY_TEST(tests, a_shallow_spawn_sets_the_root_alone);
     ADD_STRATEGY_TEST(tests, a_spread_spawn_copies_its_arguments);
     tcase_add_test(tests, a_deferred_spawn_copies_its_arguments_and_takes_pending_handles);

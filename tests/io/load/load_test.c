@@ -218,7 +218,8 @@ START_TEST(the_example_content_spawns_without_a_warning) {
     size_t count = pf_store_prefabs(f.store, prefabs, 64);
     ck_assert_uint_le(count, 64);
     for (size_t i = 0; i < count; i++)
-        fixture_spawn(&f, pf_prefab_name(prefabs[i]));
+        if (!pf_prefab_is_shared_data(prefabs[i]))
+            fixture_spawn(&f, pf_prefab_name(prefabs[i]));
     ASSERT_CONTAINS(json_of(&f, fixture_spawn(&f, "ships/fighter")), "\"main_gun\":{\"ref\":1}");
     ck_assert_str_eq(f.log.text, "");
     fixture_close(&f);

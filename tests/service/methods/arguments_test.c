@@ -34,8 +34,16 @@ START_TEST(a_bad_argument_is_named) {
                  PF_ERROR_ARGUMENT, "one for each copy");
 }
 
+START_TEST(shared_data_is_listed_apart_and_can_be_read) {
+    folder_write(&service->folder, "red.data.yaml", "type: Sprite\nvalue: {layer: 41}\n");
+    ASSERT_OK(pf_store_load(service->store, service->folder.path));
+    service_expect(service, "list", "{'data': true}", "[{'name':'red','objects':1}]");
+    ASSERT_OK(service_call(service, "get_prefab", "'red'"));
+}
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_service, close_service);
     tcase_add_test(tests, one_value_goes_to_all_copies_and_an_array_to_each);
+    tcase_add_test(tests, shared_data_is_listed_apart_and_can_be_read);
     tcase_add_test(tests, a_bad_argument_is_named);
 }

@@ -19,6 +19,8 @@ START_TEST(a_pack_spawns_what_its_folder_does) {
     ck_assert_uint_eq(pf_store_prefabs(packed.store, NULL, 0), count);
     for (size_t i = 0; i < count; i++) {
         const char *name = pf_prefab_name(prefabs[i]);
+        if (pf_prefab_is_shared_data(prefabs[i]))
+            continue;
         const char *expected = json_of(&text, fixture_spawn(&text, name));
         ck_assert_msg(strcmp(json_of(&packed, fixture_spawn(&packed, name)), expected) == 0, "%s",
                       name);
