@@ -10,6 +10,13 @@ static bool stays(const pfi_applier *self, pfi_level level) {
     return planned && (!pfi_planned_is_lost(planned) || pfi_planned_for(self, planned->object));
 }
 
+static bool moves_any(const pfi_applier *self) {
+    for (size_t i = 0; i < self->chosen.count; i++)
+        if (self->chosen.items[i].kind == PF_DIFFERENCE_OBJECT_MOVED)
+            return true;
+    return false;
+}
+
 static pf_status compile_as_it_was(const pfi_change *change, pf_prefab *prefab,
                                    pf_blueprint **old) {
     pfi_catalog_view before = {change->store, change->schema, change->old_epoch,
@@ -36,7 +43,9 @@ static pf_status check_overrides(const pfi_applier *self, const pfi_change *chan
         if (!old)
             break;
         uint32_t node = pfi_provenance_of(old)->subjects[i];
-        if (node != PFI_NO_NODE && stays(self, (pfi_level){old, node}))
+        /* A swap leaves no trace of the object that it replaced. */
+        bool swaps = authored.entries.items[i].values[PFI_ENTRY_PREFAB];
+        if (node != PFI_NO_NODE && (swaps || stays(self, (pfi_level){old, node})))
             status = PFI_FAIL(PF_ERROR_NOT_FOUND,
                               "the override of '%.*s' in '%s' would lose its target; give the "
                               "object an id, and name it by that there",
@@ -48,7 +57,7 @@ static pf_status check_overrides(const pfi_applier *self, const pfi_change *chan
 }
 
 pf_status pfi_apply_check_dependents(const pfi_applier *self, const pfi_change *change) {
-    for (pf_prefab *at = self->loses_objects ? self->store->catalog->first_touched : NULL; at;
+    for (pf_prefab *at = moves_any(self) ? self->store->catalog->first_touched : NULL; at;
          at = at->state->update.next_touched)
         if (at->state->update.blueprint && at->state->update.affected &&
             !at->state->update.changed)

@@ -124,6 +124,10 @@ static pf_status name_sibling(pfi_applier *self, const pfi_planned *sibling, pfi
         return pfi_prefab_file_target(self, self->owner, sibling->node, path);
     const pfi_yaml *id = pfi_yaml_find(sibling->entry->node, "id");
     pfi_text word = id ? id->text : sibling->name;
+    if (word.length == 0)
+        return PFI_FAIL(
+            PF_ERROR_AMBIGUOUS,
+            "no path can name the sibling that an object goes before; give it a name or an id");
     char *text = pfi_arena_allocate(&self->arena, 2, word.length + 1);
     if (!text)
         return PF_ERROR_MEMORY;

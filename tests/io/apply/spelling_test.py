@@ -94,13 +94,21 @@ class Spelling(service.ServiceTest):
         self.assertIn("arguments: {aim: ../Den/Foe}}\n  - name: Den", self.applied("outer"))
 
     def test_a_move_is_refused_only_if_an_override_would_lose_its_target(self):
-        self.open("base", lame="prefab: base\noverrides: {Arm: {active: false}, Gone: }\n")
+        self.open("base", lame="prefab: base\noverrides: {Arm: {active: false}, Gone: }\n",
+                  twin="prefab: base\noverrides: {Arm: {prefab: base}}\n")
         self.call("attach", self.find("Arm"), self.find("Leg"))
-        with self.refused("not_found", "'Arm' in 'lame' would lose its target"):
+        with self.refused("not_found", "would lose its target"):
             self.applied("base")
         self.assertEqual((self.store / "base.prefab.yaml").read_text(), BASE)
         self.call("destroy", self.find("Leg/Arm"))
         self.assertNotIn("Arm", self.applied("base"))
+
+    def test_no_object_can_go_before_one_that_has_no_name(self):
+        self.open("odd", odd="prefab: base\nchildren: [{}]\n")
+        nameless = self.call("get", self.root)["children"][2]["handle"]
+        self.call("attach", self.find("Arm"), None, {"before": nameless})
+        with self.refused("ambiguous", "give it a name or an id"):
+            self.applied("odd")
 
     def test_a_name_that_comes_back_is_no_former_one(self):
         self.open("base")
