@@ -43,9 +43,9 @@ def subcommands():
 
 
 def methods():
-    tables = "".join(path.read_text() for path in Path("src/service/methods").glob("*.c"))
+    tables = "".join(path.read_text() for path in Path("src/service").rglob("*.c"))
     for name, usage, options in re.findall(r'\{PFI_METHOD\((\w+),\s*"(.*?)"(.*?)\}', tables, re.S):
-        yield f"method {name}({usage.removesuffix(', options')})"
+        yield f"method {name}({re.sub('(, )?options$', '', usage)})"
         yield from (f"method {name} option {word}" for word in re.findall(r'"(\w+)"', options))
 
 
