@@ -148,8 +148,8 @@ static pfi_yaml *random_value(uint64_t *seed) {
                                          "[1, [2]]",
                                          "{k: v, e: }",
                                          "'#'",
-                                         "[{name: a rather long name that takes room, other: and "
-                                         "more words to pass the width}, 2]"};
+                                         ("[{name: a rather long name that takes room, other: and "
+                                          "more words to pass the width}, 2]")};
     return parsed(values[random_below(seed, PFI_COUNT_OF(values))]);
 }
 
