@@ -32,7 +32,7 @@ export const offers = Vue.observable({
 function fetchNames() {
   const version = `${link.status.run} ${link.status.store}`;
   return version !== offers.version && attempt(async () => {
-    offers.prefabs = Object.freeze(await call("list", { compile: false }));
+    offers.prefabs = Object.freeze(await call("list", { data: true, compile: false }));
     offers.version = version;
   });
 }

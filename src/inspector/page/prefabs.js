@@ -40,7 +40,8 @@ export const Prefabs = Vue.extend({
       /** @type {Listed[]} */
       const all = [];
       for (let more = true; more;) {
-        const page = await call("list", { from: all.length, limit: PAGE, compile: false });
+        const options = { data: true, from: all.length, limit: PAGE, compile: false };
+        const page = await call("list", options);
         if (!current()) return;
         all.push(...page);
         more = page.length === PAGE;

@@ -1,6 +1,7 @@
 /* The methods that tell what a store and its server hold. */
 #include "service/methods/table.h"
 
+#include "clone/clone.h"
 #include "io/io.h"
 #include "store/store.h"
 #include "text/text.h"
@@ -37,11 +38,16 @@ static pf_status write_size(pfi_call *call, pf_prefab *prefab) {
 static pf_status method_list(pfi_call *call) {
     pfi_writer *out = call->result;
     size_t total, from = 0, count = SIZE_MAX;
-    bool compile = true;
+    bool compile = true, with_data = false;
     pf_prefab **prefabs = pfi_list_prefabs(call, &total);
     if (!prefabs)
         return PF_ERROR_MEMORY;
-    PFI_TRY(pfi_take_range(call, total, &from, &count));
+    PFI_TRY(pfi_option_flag(call, "data", &with_data));
+    size_t kept = 0;
+    for (size_t i = 0; i < total; i++)
+        if (with_data || !pf_prefab_is_shared_data(prefabs[i]))
+            prefabs[kept++] = prefabs[i];
+    PFI_TRY(pfi_take_range(call, kept, &from, &count));
     PFI_TRY(pfi_option_flag(call, "compile", &compile));
     msgpack_pack_array(&out->packer, count);
     for (size_t i = from; i < from + count; i++) {
@@ -175,8 +181,9 @@ static pf_status method_get_prefab(pfi_call *call) {
         return write_yaml(call, prefab);
     pf_world *scratch = pf_world_create(call->service->store, NULL);
     pf_object root = {0};
-    pf_status status =
-        scratch ? pf_instantiate_many(scratch, prefab, 1, &root, NULL) : pfi_failure();
+    pf_blueprint *blueprint = scratch ? pf_blueprint_open(prefab) : NULL;
+    pf_status status = blueprint ? pfi_blit_blueprint(scratch, blueprint, &root) : pfi_failure();
+    pf_blueprint_close(blueprint);
     if (status == PF_OK)
         status = pfi_write_tree(call, scratch, root, NULL);
     pf_world_destroy(scratch);
@@ -220,7 +227,7 @@ static pf_status method_stats(pfi_call *call) {
 }
 
 const pfi_method pfi_store_methods[] = {
-    {PFI_METHOD(list, "options", 0, 0), .options = {"from", "limit", "compile"}},
+    {PFI_METHOD(list, "options", 0, 0), .options = {"data", "from", "limit", "compile"}},
     {PFI_METHOD(types, "", 0, 0)},
     {PFI_METHOD(get_prefab, "name, options", 1, 1), .options = {"yaml"}},
     {PFI_METHOD(stats, "", 0, 0)},

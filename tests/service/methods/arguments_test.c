@@ -34,8 +34,18 @@ START_TEST(a_bad_argument_is_named) {
                  PF_ERROR_ARGUMENT, "one for each copy");
 }
 
+START_TEST(shared_data_is_listed_apart_and_can_be_read) {
+    folder_write(&service->folder, "a.data.yaml", "type: Sprite\nvalue: {layer: 41}\n");
+    ASSERT_OK(pf_store_load(service->store, service->folder.path));
+    service_expect(service, "list", "{'data': true, 'limit': 1}",
+                   "[{'name':'a','objects':1,'data':true}]");
+    service_expect(service, "list", "{'limit': 1, 'compile': false}", "[{'name':'ace'}]");
+    ASSERT_OK(service_call(service, "get_prefab", "'a'"));
+}
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_service, close_service);
     tcase_add_test(tests, one_value_goes_to_all_copies_and_an_array_to_each);
+    tcase_add_test(tests, shared_data_is_listed_apart_and_can_be_read);
     tcase_add_test(tests, a_bad_argument_is_named);
 }
