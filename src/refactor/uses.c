@@ -48,11 +48,12 @@ static pf_status add_unpacked(refactor_workspace *workspace, pf_prefab *prefab, 
     refactor_file *file = content ? pfi_arena_allocate(&workspace->arena, 1, sizeof *file) : NULL;
     if (!file)
         return pfi_failure();
-    *file = (refactor_file){.listed = {pack, prefab ? prefab->name : pfi_text_of("")},
-                            .role = prefab ? PFI_ROLE_PREFAB : PFI_ROLE_TYPES,
-                            .number = workspace->files.count,
-                            .original = {content, length},
-                            .may_mention = true};
+    *file =
+        (refactor_file){.listed = {.path = pack, .name = prefab ? prefab->name : pfi_text_of("")},
+                        .role = prefab ? PFI_ROLE_PREFAB : PFI_ROLE_TYPES,
+                        .number = workspace->files.count,
+                        .original = {content, length},
+                        .may_mention = true};
     PFI_TRY(PFI_PUSH(&workspace->allocator, &workspace->files, file));
     file->document.source = prefab ? pfi_prefab_source(prefab) : NULL;
     return PF_OK;

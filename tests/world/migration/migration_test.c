@@ -72,7 +72,7 @@ START_TEST(fields_are_added_reordered_renamed_and_widened) {
     ASSERT_STRING(hero, "Unit.name", "Al");
     ASSERT_NUMBER(made, "Unit.gold", 9);
     ASSERT_SAME_TREE(project.world, plain, spawn());
-    for (int strategy = 0; strategy <= PF_CLONE_SERIALIZED; strategy++)
+    for (pf_strategy strategy = 0; strategy <= PF_CLONE_SERIALIZED; strategy++)
         ASSERT_SAME_TREE(
             project.world, hero,
             must(pf_clone(project.world, hero, &(pf_spawn_desc){.strategy = strategy})));
