@@ -204,6 +204,19 @@ pageTest("an any keeps its kinds, and entries that no key names are edited", asy
   await becomes(rig, belt, "Level.waves.4", { ship: "", count: 1, at: null });
 }, { files: { "odd.prefab.yaml": ODD } });
 
+const ODD_TYPES = "constructor: {fields: {__proto__: i32, toString: string}}\n";
+
+pageTest("a component and fields that are named like an object's own are edited", async (rig) => {
+  const ship = await spawn(rig, "ships/fighter");
+  await rig.call("add_component", ship, { constructor: null, Explosive: null, Wave: null });
+  await edit(rig, () => type(rig.page, "constructor.__proto__", "4"));
+  await edit(rig, () => press(rig.page, "Remove constructor"));
+  await rig.page.getByRole("region", { name: "constructor" }).waitFor({ state: "detached" });
+  await press(rig.page, "Undo");
+  await edit(rig, () => type(rig.page, "constructor.toString", "a"));
+  await becomes(rig, ship, "constructor.__proto__", 4);
+}, { files: { "odd.types.yaml": ODD_TYPES } });
+
 pageTest("a long list is shown and edited a page at a time", async (rig) => {
   const { page, call } = rig;
   const ship = await spawn(rig, "ships/fighter");

@@ -109,7 +109,7 @@ export function choice(h, label, names, chosen, choose) {
     on: { change: (/** @type {any} */ { target }) => choose?.(target.value) },
     domProps: { value: chosen },
   }, (names.includes(chosen) ? names : [chosen, ...names]).map((name) =>
-    h("option", { key: name, attrs: { value: name, selected: name === chosen } }, name)));
+    h("option", { attrs: { value: name, selected: name === chosen } }, name)));
 }
 
 /** @param {Create} h @param {Control} control */

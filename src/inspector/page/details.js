@@ -160,7 +160,7 @@ const Followed = Vue.extend({
         open ? this.closed.push(type) : this.closed.splice(this.closed.indexOf(type), 1);
       const slot = { host: this.host, path: [fieldStep(type)], type, value, label: type };
       const title = declaredTypes().get(type)?.description;
-      return h("section", { key: type, attrs: { "aria-label": type } }, [
+      return h("section", { key: `type ${type}`, attrs: { "aria-label": type } }, [
         h("div", { class: ["field", "heading", { changed: difference }] }, [
           h("div", { class: "row" }, [
             h("h3", [value ? h("button", {

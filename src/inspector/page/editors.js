@@ -77,7 +77,8 @@ function elementsOf({ host, path, type, label, field }, items, first) {
 export function drawSlot(h, slot) {
   const step = slot.path.at(-1);
   const key = (step?.key ?? null) === null ? step?.at : stringify(step?.key);
-  return h(Member, { key, props: { place: slot } });
+  // Vue keeps its keys in a plain object, where "constructor" is taken.
+  return h(Member, { key: `at ${key}`, props: { place: slot } });
 }
 
 /** @param {Slot} slot */
