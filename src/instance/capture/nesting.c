@@ -57,7 +57,7 @@ static pf_prefab *prefab_at(const pf_world *world, uint32_t index) {
                                                                                        : NULL;
 }
 
-/* A nested instance that no other in the capture accounts for. Its root is null for none. */
+/* A nested instance that no other in the capture accounts for. It is all zero for none. */
 static pf_status find_part(pfi_capture *capture, const pfi_indexed_object *indexed,
                            pfi_instance *instance) {
     pfi_nested nested;
@@ -80,7 +80,7 @@ static pf_status nest_instances(pfi_capture *capture, bool variant, bool parts, 
         else if (parts || i == 0)
             PFI_TRY(find_part(capture, indexed, &instance));
         /* An instance of a prefab that has gone is written out in full. */
-        if (instance.root.id) {
+        if (instance.blueprint) {
             pf_prefab *prefab = instance.blueprint->prefab;
             PFI_TRY(add_ancestor(walk, prefab->name.data, prefab));
             PFI_TRY(pfi_subtree_index_nest(&capture->subtree, indexed, instance));

@@ -47,7 +47,7 @@ pf_status pfi_restore_fall_back(pfi_restorer *self) {
         if (record->origin)
             PFI_TRY(leave_owner(self, record));
     for (pfi_record *record = self->records; record < self->records_end; record++)
-        if (record->former)
+        if (record->fallback && record->former)
             take_fallback(record);
     for (pfi_record *record = self->records; record < self->records_end; record++)
         if (record->parent && record->parent->former)

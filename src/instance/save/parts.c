@@ -106,6 +106,8 @@ pf_status pfi_save_find_fallbacks(pfi_saver *self) {
         if (!self->fallbacks)
             PFI_TRY(begin_fallbacks(self));
         pfi_instance instance = pfi_saved_instance(self, root);
+        instance.blueprint =
+            root->version->blueprint; /* the same, which the analyzer cannot see */
         pfi_save_exchange_fallbacks(self);
         pf_status status = make_fallbacks(self, &instance);
         pfi_save_exchange_fallbacks(self);
