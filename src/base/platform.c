@@ -1,5 +1,4 @@
-/* What the runtime needs of POSIX or of Windows: a mutex, a clock, and a way to give pages back.
- */
+/* What the runtime needs of Windows, WASI or POSIX: a mutex, a clock, and giving pages back. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "base/internal.h"
 
@@ -46,6 +45,41 @@ static size_t page_size(void) {
 static void return_whole_pages(void *start, size_t size) {
     (void)VirtualAlloc(start, size, MEM_RESET, PAGE_READWRITE);
 }
+#elif defined(__wasi__) && !defined(__wasm_atomics__)
+#include <time.h>
+
+/* There is one thread, and memory never shrinks. */
+struct pfi_lock {
+    char unused;
+};
+
+pfi_lock pfi_meters_lock;
+
+static bool start(pfi_lock *lock) {
+    (void)lock;
+    return true;
+}
+
+static void finish(pfi_lock *lock) {
+    (void)lock;
+}
+
+void pfi_lock_enter(pfi_lock *lock) {
+    (void)lock;
+}
+
+void pfi_lock_leave(pfi_lock *lock) {
+    (void)lock;
+}
+
+static size_t page_size(void) {
+    return 65536;
+}
+
+static void return_whole_pages(void *start, size_t size) {
+    (void)start;
+    (void)size;
+}
 #else
 #include <pthread.h>
 #include <sys/mman.h>
@@ -77,12 +111,6 @@ void pfi_lock_leave(pfi_lock *lock) {
     pthread_mutex_unlock(&lock->native);
 }
 
-double pfi_clock_seconds(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static size_t page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -93,6 +121,14 @@ static void return_whole_pages(void *start, size_t size) {
 #else
     (void)posix_madvise(start, size, POSIX_MADV_DONTNEED);
 #endif
+}
+#endif
+
+#ifndef _WIN32
+double pfi_clock_seconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 #endif
 
