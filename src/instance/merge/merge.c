@@ -150,7 +150,7 @@ static pf_status merge(pf_world *world) {
             status = merge_page(&self, page << PFI_LANE_BITS);
     if (status == PF_OK) {
         /* Hooks get the new data, and may still read the old through pointers that they kept. */
-        struct known_data *outdated = pfi_shared_take_outdated(pfi_host_of(world));
+        struct pfi_known_data *outdated = pfi_shared_take_outdated(pfi_host_of(world));
         if (self.migration.world)
             pfi_host_distrust_pools(pfi_host_of(world));
         pfi_migration_finish(&self.migration, pfi_world_log(world));

@@ -3,8 +3,8 @@
 
 #include <prefab/shared.h>
 
-typedef struct known_data {
-    struct known_data *next;
+typedef struct pfi_known_data {
+    struct pfi_known_data *next;
     pf_blueprint *blueprint;
     uint64_t hash;
     size_t length;

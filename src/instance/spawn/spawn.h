@@ -31,7 +31,7 @@ typedef struct pfi_jobs {
 } pfi_jobs;
 
 typedef struct pfi_shared {
-    struct known_data *newest;
+    struct pfi_known_data *newest;
     pfi_table all;     /* under the lock during a parallel query */
     pfi_table settled; /* those that were asked for outside one, which jobs read without it */
     pfi_lock *lock;    /* of the parallel query in progress */
@@ -107,8 +107,8 @@ pf_status pfi_argument_list_add(pfi_argument_list *list, pfi_text name, size_t c
 void pfi_argument_list_end(pfi_argument_list *list);
 
 /* Takes out the shared data that has been reloaded, which stays readable until it is released. */
-struct known_data *pfi_shared_take_outdated(pfi_host *host);
-void pfi_shared_release(pfi_host *host, struct known_data *taken);
+struct pfi_known_data *pfi_shared_take_outdated(pfi_host *host);
+void pfi_shared_release(pfi_host *host, struct pfi_known_data *taken);
 void pfi_shared_free(pfi_host *host);
 
 /* After a migration: the pools that it knows may be of the old types. */

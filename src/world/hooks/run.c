@@ -1,12 +1,12 @@
 /* Running hooks, each for just the listeners that are due to hear it. */
 #include "world/hooks/hooks.h"
 
-typedef struct pfi_change {
+typedef struct pfi_hooked_change {
     uint32_t index;
     pf_type type;
     size_t listener;
-    struct pfi_change *outer;
-} pfi_change;
+    struct pfi_hooked_change *outer;
+} pfi_hooked_change;
 
 void pfi_hooks_run_away(pf_world *world, pf_type last) {
     if (world->runaway)
@@ -273,8 +273,8 @@ void pfi_run_active_hooks(pf_world *world, uint32_t index, bool active) {
 
 /* Whether the change comes from this listener's own changed hook for this component, directly or
  * by way of the component's other listeners. */
-static bool is_own(const pfi_change *change) {
-    for (const pfi_change *cause = change->outer;
+static bool is_own(const pfi_hooked_change *change) {
+    for (const pfi_hooked_change *cause = change->outer;
          cause && cause->index == change->index && cause->type == change->type;
          cause = cause->outer)
         if (cause->listener == change->listener)
@@ -289,7 +289,7 @@ void pfi_world_changed(pf_world *world, pf_object object, pf_type type) {
         pfi_has_ended(world, index, type))
         return;
     void *component = pfi_component(world, index, type);
-    pfi_change change = {index, type, 0, world->changes};
+    pfi_hooked_change change = {index, type, 0, world->changes};
     world->changes = &change;
     world->frozen++;
     for (size_t heard = component ? audience(world, index, type) : 0; change.listener < heard;

@@ -291,14 +291,14 @@ struct pf_world {
     void *user;
     PFI_ARRAY(pfi_listeners) hooks; /* by type */
     uint32_t hook_kinds;
-    struct pfi_birth *births;   /* create hooks in progress, innermost first */
-    struct pfi_change *changes; /* changed hooks in progress, innermost first */
-    pfi_ending *endings;        /* destroy hooks in progress, innermost first */
-    uint32_t hook_depth;        /* how many there are of all three */
-    bool runaway;               /* they have reached their limit since the outermost began */
-    bool sealed;                /* so the one in progress may cause no other; it is frozen too */
-    bool postponing;            /* destroy hooks are nested so deeply that further destroys wait */
-    bool muted;                 /* changed hooks do not run */
+    struct pfi_birth *births;          /* create hooks in progress, innermost first */
+    struct pfi_hooked_change *changes; /* changed hooks in progress, innermost first */
+    pfi_ending *endings;               /* destroy hooks in progress, innermost first */
+    uint32_t hook_depth;               /* how many there are of all three */
+    bool runaway;    /* they have reached their limit since the outermost began */
+    bool sealed;     /* so the one in progress may cause no other; it is frozen too */
+    bool postponing; /* destroy hooks are nested so deeply that further destroys wait */
+    bool muted;      /* changed hooks do not run */
     pf_cause cause;
     PFI_ARRAY(pfi_doomed) doomed;
     struct pfi_spawning *spawnings; /* null unless a spread spawn is in progress */
