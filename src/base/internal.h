@@ -6,7 +6,7 @@
 
 /* Allocation needs the two functions only while this list of open meters is not null. */
 extern pfi_meter *_Atomic pfi_meters;
-extern pfi_lock pfi_meters_lock;
+extern pfi_lock *const pfi_meters_lock;
 void *pfi_meters_allocate(const pf_allocator *allocator, size_t size);
 void pfi_meters_forget(const void *block);
 

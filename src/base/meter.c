@@ -7,7 +7,6 @@
 
 pfi_meter *_Atomic pfi_meters;
 /* Of that list and its tables. Nothing is allocated under it. */
-static pfi_lock *const lock = &pfi_meters_lock;
 static _Thread_local pfi_meter *running;
 /* How many metered blocks have each hash, so that releasing another block mostly takes no lock. */
 static atomic_uint metered_counts[1 << 14];
@@ -17,10 +16,10 @@ static atomic_uint *count_of(uint64_t hash) {
 }
 
 pf_status pfi_meter_open(pfi_meter *meter, const pf_allocator *allocator) {
-    pfi_lock_enter(lock);
+    pfi_lock_enter(pfi_meters_lock);
     *meter = (pfi_meter){.allocator = allocator, .next = pfi_meters};
     pfi_meters = meter;
-    pfi_lock_leave(lock);
+    pfi_lock_leave(pfi_meters_lock);
     return PF_OK;
 }
 
@@ -32,7 +31,7 @@ static void release_table(const pfi_meter *meter, const pfi_table *table) {
 void pfi_meter_close(pfi_meter *meter) {
     if (!meter->allocator)
         return;
-    pfi_lock_enter(lock);
+    pfi_lock_enter(pfi_meters_lock);
     for (pfi_meter *other = pfi_meters; other; other = other->next)
         if (other->next == meter)
             other->next = meter->next;
@@ -41,7 +40,7 @@ void pfi_meter_close(pfi_meter *meter) {
     for (size_t at = 0; at < meter->blocks.capacity; at++)
         if (meter->blocks.entries[at].item)
             --*count_of(meter->blocks.entries[at].hash);
-    pfi_lock_leave(lock);
+    pfi_lock_leave(pfi_meters_lock);
     release_table(meter, &meter->blocks);
     meter->blocks = (pfi_table){0};
 }
@@ -50,7 +49,7 @@ void pfi_meters_forget(const void *block) {
     uint64_t hash = pfi_hash_word((uintptr_t)block);
     if (!atomic_load_explicit(count_of(hash), memory_order_relaxed))
         return;
-    pfi_lock_enter(lock);
+    pfi_lock_enter(pfi_meters_lock);
     for (pfi_meter *meter = pfi_meters; meter; meter = meter->next) {
         const void *cost = pfi_table_at(&meter->blocks, hash);
         if (!cost)
@@ -59,15 +58,15 @@ void pfi_meters_forget(const void *block) {
         --*count_of(hash);
         pfi_table_remove(&meter->blocks, hash, cost);
     }
-    pfi_lock_leave(lock);
+    pfi_lock_leave(pfi_meters_lock);
 }
 
 /* Leaves room for one more block, in a table that is not far too large. Only the meter's own
  * thread adds blocks, so the room stays. */
 static pf_status fit_table(pfi_meter *meter) {
-    pfi_lock_enter(lock);
+    pfi_lock_enter(pfi_meters_lock);
     pfi_table old = meter->blocks, fitted = {0};
-    pfi_lock_leave(lock);
+    pfi_lock_leave(pfi_meters_lock);
     if (old.count < old.capacity / 2 &&
         (old.capacity < SMALLEST_SHRUNK_TABLE || old.count > old.capacity / 16))
         return PF_OK;
@@ -77,10 +76,10 @@ static pf_status fit_table(pfi_meter *meter) {
     if (!fitted.entries)
         return PF_ERROR_MEMORY;
     memset(fitted.entries, 0, size);
-    pfi_lock_enter(lock);
+    pfi_lock_enter(pfi_meters_lock);
     pfi_table_put_all(&fitted, &old);
     meter->blocks = fitted;
-    pfi_lock_leave(lock);
+    pfi_lock_leave(pfi_meters_lock);
     release_table(meter, &old);
     return PF_OK;
 }
@@ -102,11 +101,11 @@ void *pfi_meters_allocate(const pf_allocator *allocator, size_t size) {
     if (!block)
         return NULL;
     meter->work_left -= cost;
-    pfi_lock_enter(lock);
+    pfi_lock_enter(pfi_meters_lock);
     meter->held += cost;
     ++*count_of(pfi_hash_word((uintptr_t)block));
     pfi_table_put(&meter->blocks, pfi_hash_word((uintptr_t)block), (void *)cost);
-    pfi_lock_leave(lock);
+    pfi_lock_leave(pfi_meters_lock);
     return block;
 }
 

@@ -10,7 +10,7 @@ struct pfi_lock {
     SRWLOCK native;
 };
 
-pfi_lock pfi_meters_lock = {SRWLOCK_INIT};
+static pfi_lock meters_lock = {SRWLOCK_INIT};
 
 static bool start(pfi_lock *lock) {
     InitializeSRWLock(&lock->native);
@@ -53,7 +53,7 @@ struct pfi_lock {
     char unused;
 };
 
-pfi_lock pfi_meters_lock;
+static pfi_lock meters_lock;
 
 static bool start(pfi_lock *lock) {
     (void)lock;
@@ -93,7 +93,7 @@ struct pfi_lock {
     pthread_mutex_t native;
 };
 
-pfi_lock pfi_meters_lock = {PTHREAD_MUTEX_INITIALIZER};
+static pfi_lock meters_lock = {PTHREAD_MUTEX_INITIALIZER};
 
 static bool start(pfi_lock *lock) {
     return pthread_mutex_init(&lock->native, NULL) == 0;
@@ -131,6 +131,8 @@ double pfi_clock_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 #endif
+
+pfi_lock *const pfi_meters_lock = &meters_lock;
 
 void pfi_return_pages(void *start, size_t size) {
     size_t page = page_size(), skipped = (0 - (uintptr_t)start) % page;

@@ -121,7 +121,7 @@ static pf_status decode_struct(pfi_decoding *decoding, const pfi_type *type, uin
             return fail_field_name(type, &entry->key);
         }
         pfi_text name = pfi_packed_text(&entry->key);
-        decoding->near = name.data;
+        decoding->last_string = name.data;
 
         /* Most keys come in declared order, so one walk over the fields finds them all. */
         while (expected < type->field_count &&
@@ -342,7 +342,7 @@ static pf_status decode_any(pfi_decoding *decoding, const pfi_type *type, pf_any
 static pf_status decode_by_kind(pfi_decoding *decoding, const pfi_type *type, void *value,
                                 const msgpack_object *packed, bool keep) {
     if (packed->type == MSGPACK_OBJECT_STR)
-        decoding->near = packed->via.str.ptr;
+        decoding->last_string = packed->via.str.ptr;
     switch (type->kind) {
     case PF_KIND_STRUCT:
         return decode_struct(decoding, type, value, packed, keep);
@@ -435,7 +435,7 @@ static pf_status decode_path_keys(pfi_decoding *decoding, const pfi_type *type, 
             pfi_path_key key = pfi_path_key_classify(type, pfi_packed_text(&entry->key));
             if (key.phase != phase || pfi_type_field(type, key.text))
                 continue;
-            decoding->near = key.text.data;
+            decoding->last_string = key.text.data;
             pfi_located at = {type, value, keep ? PF_FIELD_KEEP : 0};
             bool reached = false;
             pf_status status = pfi_path_key_follow(decoding, &key, &at, &reached);

@@ -98,7 +98,7 @@ static pf_status decode_target(pfi_decoding *decoding, pf_object *reference,
     const pfi_decoder *decoder = decoding->decoder;
     pf_object target = {0};
     if (packed->type == MSGPACK_OBJECT_STR)
-        decoding->near = packed->via.str.ptr;
+        decoding->last_string = packed->via.str.ptr;
     if (packed->type != MSGPACK_OBJECT_NIL && decoder->read_ref)
         PFI_TRY(decoder->read_ref(decoder->context, packed, keep, &target));
     *reference = target;
@@ -148,7 +148,7 @@ static pf_status decode_component_ref(pfi_decoding *decoding, const pfi_type *ty
     if (name->type == MSGPACK_OBJECT_STR) {
         const pfi_type *component = pfi_schema_find(decoder->heap->schema, pfi_packed_text(name));
         if (!component || component->kind != PF_KIND_STRUCT) {
-            decoding->near = name->via.str.ptr;
+            decoding->last_string = name->via.str.ptr;
             PFI_DECODING_WARN(decoding, PF_ERROR_NOT_FOUND,
                               "there is no component type '%.*s', so a reference to one is null",
                               PFI_SHOW(pfi_packed_text(name)));
@@ -191,7 +191,7 @@ static pf_status decode_any(pfi_decoding *decoding, const pfi_type *type, pf_any
 pf_status pfi_decode_scalar(pfi_decoding *decoding, const pfi_type *type, void *value,
                             const msgpack_object *packed, bool keep) {
     if (packed->type == MSGPACK_OBJECT_STR)
-        decoding->near = packed->via.str.ptr;
+        decoding->last_string = packed->via.str.ptr;
     switch (type->kind) {
     case PF_KIND_BOOL:
         if (packed->type != MSGPACK_OBJECT_BOOLEAN)

@@ -7,8 +7,8 @@
 /* One call of pfi_decode. */
 typedef struct pfi_decoding {
     const pfi_decoder *decoder;
-    bool strict;      /* as the decoder is */
-    const char *near; /* the input's string that was read last, since only strings have places */
+    bool strict;             /* as the decoder is */
+    const char *last_string; /* of the input, where only strings have places */
     /* In a save: the innermost struct and field, once there is one. */
     const pfi_type *owner;
     pfi_text field;
@@ -16,8 +16,9 @@ typedef struct pfi_decoding {
 
 static inline pfi_place pfi_decoding_place(const pfi_decoding *decoding) {
     const pfi_decoder *decoder = decoding->decoder;
-    return decoder->locate && decoding->near ? decoder->locate(decoder->context, decoding->near)
-                                             : (pfi_place){0};
+    return decoder->locate && decoding->last_string
+               ? decoder->locate(decoder->context, decoding->last_string)
+               : (pfi_place){0};
 }
 
 #define PFI_DECODING_WARN(decoding, status, ...)                                                  \

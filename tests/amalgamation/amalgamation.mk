@@ -27,14 +27,16 @@ $(DROP)/msgpack: | amalgamation-packages
 	@cd $@ && ln -s $$($(PKG_CONFIG) --variable=includedir $(MSGPACK))/msgpack* .
 
 # Each build has a user's flags, and none of src/flags. `plain` takes the paths that MSVC takes,
-# and keeps its inner names visible, so that the suites can run on it.
+# and keeps its inner names visible, so that the suites can run on it. There glibc writes INFINITY
+# as a number that is too large.
 DROP_COMPILE_gcc-O0 = gcc -std=c11 -O0
 DROP_COMPILE_gcc-O2 = gcc -std=gnu17 -O2 -march=native
 DROP_COMPILE_clang-O0 = clang -std=c11 -O0
 DROP_COMPILE_clang-O2 = clang -std=gnu17 -O2 -march=native
 DROP_COMPILE_mingw-O0 = x86_64-w64-mingw32-gcc -std=c11 -O0
 DROP_COMPILE_mingw-O2 = x86_64-w64-mingw32-gcc -O2
-DROP_COMPILE_plain = clang -std=c11 -O0 -fgnuc-version=0 -U__SIZEOF_INT128__ -Wvla -DPFI_PRIVATE=
+DROP_COMPILE_plain = clang -std=c11 -O0 -fgnuc-version=0 -U__SIZEOF_INT128__ -Wvla -DPFI_PRIVATE= \
+	-Wno-literal-range
 DROP_BUILDS := gcc-O2 clang-O2 mingw-O2 gcc-O0 clang-O0 mingw-O0 plain
 DROP_GAMES := $(addprefix $(DROP)/game-,$(filter-out mingw-%,$(DROP_BUILDS)))
 

@@ -199,10 +199,10 @@ static void plan_word(pfi_digest_plan *plan, const pfi_type *type, uint64_t key,
 /* False if the plan has no room. */
 static bool plan_value(pfi_digest_plan *plan, const pfi_type *type, uint64_t key,
                        uint32_t offset) {
-    bool near = offset + type->size <= sizeof plan->weights;
-    if (near && is_word(type)) {
+    bool has_weights = offset + type->size <= sizeof plan->weights;
+    if (has_weights && is_word(type)) {
         plan_word(plan, type, key, offset / sizeof(uint32_t));
-    } else if (near && type->kind == PF_KIND_VECTOR) {
+    } else if (has_weights && type->kind == PF_KIND_VECTOR) {
         for (uint32_t i = 0; i < type->count; i++)
             plan_word(plan, type->element, part_key(key, i), offset / (uint32_t)sizeof(float) + i);
     } else if (type->kind == PF_KIND_STRUCT) {
