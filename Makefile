@@ -6,6 +6,7 @@
 #   make test     installs what is missing and runs every suite
 #   make install  installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
 #   make dist     archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
+#   make amalgamation  writes the runtime as two files, into $(BUILD)/amalgamation/prefab
 #   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
 #   make check-corpus CORPUS=DIR  imports each project in DIR/ENGINE/PROJECT and checks the result
 #   make check-assimp CORPUS=DIR  compares the global transforms of its glTF nodes with Assimp's
@@ -267,5 +268,6 @@ include docs/examples/examples.mk
 programs: all $(SUITES) $(EXAMPLES) $(BUILD)/game
 
 include tests/fuzz/fuzz.mk tests/inspector/inspector.mk
+include tests/amalgamation/amalgamation.mk
 
 -include $(call below,$(addprefix $(BUILD)/,src bench tests docs),*.d)
