@@ -354,7 +354,8 @@ START_TEST(a_spread_spawn_copies_its_arguments) {
         pf_spawn_begin(project.world, project_prefab("ship"), 2,
                        SPAWN(WITH({"level", pf_data(PF_I32, levels), .stride = sizeof *levels},
                                   {"skin", .value = pf_text(skin)})));
-    levels[1] = skin[0] = 'x';
+    levels[1] = 99;
+    skin[0] = 'x';
     for (bool done = false; !done;)
         ASSERT_OK(pf_spawn_advance(project.world, spawning, 0, roots, &done));
     assert_level(roots[1], 2);

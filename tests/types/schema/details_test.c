@@ -59,11 +59,11 @@ START_TEST(a_number_out_of_range_is_an_error_at_its_line) {
 END_TEST
 
 START_TEST(bounds_are_inclusive_and_hold_only_their_own_numbers) {
-    ASSERT_OK(
-        LOAD_FILES(f.store, "t.types.yaml", ranged, "a.prefab.yaml",
-                   "components:\n  Kit: {hp: 9, free: 99, rate: 0.1, rolls.resize: 7,\n"
-                   "    odds: {50: 1, 60: 0}, odds.remove: [60], parts: [{size: 3, free: 99}]}\n"
-                   "  Motion: {drag: 99}"));
+    const char *prefab =
+        "components:\n  Kit: {hp: 9, free: 99, rate: 0.1, rolls.resize: 7,\n"
+        "    odds: {50: 1, 60: 0}, odds.remove: [60], parts: [{size: 3, free: 99}]}\n"
+        "  Motion: {drag: 99}";
+    ASSERT_OK(LOAD_FILES(f.store, "t.types.yaml", ranged, "a.prefab.yaml", prefab));
     pf_object root = fixture_spawn(&f, "a");
     ASSERT_FAILS(pf_field_set_yaml(f.world, root, "Kit.hp", "10"), PF_ERROR_TYPE, "max is 9");
     ASSERT_FAILS(pf_field_set_yaml(f.world, root, "Kit.tint.x", "0"), PF_ERROR_TYPE, "min is 1");
