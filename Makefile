@@ -14,6 +14,8 @@
 #   make check-godot CORPUS=DIR  compares its Godot 3 scenes with what godot3-server makes of them
 #   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
 #   make check-inspector  lints the inspector's page and tries it in Chromium; needs Node.js
+#   make windows  cross-builds the libraries, a DLL and the command into $(BUILD)/windows
+#   make check-windows  runs the suites under Wine; SUITE=io/by_path picks some
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
 #   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one
@@ -267,6 +269,7 @@ include docs/examples/examples.mk
 .PHONY: programs
 programs: all $(SUITES) $(EXAMPLES) $(BUILD)/game
 
+include tests/windows/windows.mk
 include tests/fuzz/fuzz.mk tests/inspector/inspector.mk
 include tests/amalgamation/amalgamation.mk
 

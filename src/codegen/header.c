@@ -2,6 +2,8 @@
  */
 #include "codegen/generator.h"
 
+#include "io/io.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -478,16 +480,15 @@ static void put_header(header_text *out, const header_names *names, header_text 
 
 /* What goes before the function depends on what is in it, so that is written first. */
 static pf_status write_header(FILE *stream, const header_names *names) {
-    char *text = NULL;
-    size_t size = 0;
-    header_text function = {.stream = open_memstream(&text, &size)};
-    if (function.stream)
-        define_function(&function, names);
-    bool made = function.stream && !ferror(function.stream);
-    made = function.stream && fclose(function.stream) == 0 && made;
+    pfi_memory_stream memory;
+    bool made = pfi_memory_stream_open(&memory);
+    header_text function = {.stream = memory.stream};
     if (made)
-        put_header(&(header_text){.stream = stream}, names, function, text);
-    free(text);
+        define_function(&function, names);
+    made = made && pfi_memory_stream_flush(&memory);
+    if (made)
+        put_header(&(header_text){.stream = stream}, names, function, memory.text);
+    pfi_memory_stream_close(&memory);
     return made ? PF_OK : PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
 }
 

@@ -65,7 +65,7 @@ static int compare_omissions(const void *a, const void *b) {
                   (*(import_omission *const *)b)->what_and_why);
 }
 
-bool import_run(const import_desc *desc) {
+static bool run_import(const import_desc *desc) {
     if (destination_check_folder(desc->output) != PF_OK) {
         desc->log.write(desc->log.user, PF_SEVERITY_ERROR, pf_last_error());
         return false;
@@ -89,5 +89,15 @@ bool import_run(const import_desc *desc) {
     desc->summarize(desc->log.user, &run->summary);
     bool succeeded = run->summary.errors == 0;
     import_destroy(run);
+    return succeeded;
+}
+
+bool import_run(const import_desc *desc) {
+    pfi_arena arena = {.allocator = &import_heap};
+    import_desc with_slashes = *desc;
+    with_slashes.source = pfi_copy_path(&arena, desc->source);
+    with_slashes.output = pfi_copy_path(&arena, desc->output);
+    bool succeeded = run_import(&with_slashes);
+    pfi_arena_free(&arena);
     return succeeded;
 }

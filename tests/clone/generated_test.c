@@ -1,4 +1,5 @@
 /* The strategies agree on generated hierarchies with up to 300 generated component types. */
+#include "support/growing_text.h"
 #include "support/scene.h"
 #include "support/trees.h"
 
@@ -57,7 +58,7 @@ typedef struct field {
 
 typedef struct generator {
     uint64_t random;
-    FILE *file;
+    growing_text *file;
     size_t type_count, object_count, fields_made;
     size_t field_counts[MAX_TYPES];
     field fields[MAX_TYPES][MAX_FIELDS];
@@ -79,33 +80,33 @@ static field invent_field(generator *maker, size_t type) {
     return made;
 }
 
-static void write_field_type(FILE *file, const field *described) {
+static void write_field_type(growing_text *file, const field *described) {
     const char *openings[] = {"list<", "array<", "map<string, ", "map<i32, ", "map<ref, "};
     for (size_t i = 0; i < described->depth; i++)
-        fputs(openings[described->wrappers[i]], file);
+        text_print(file, "%s", openings[described->wrappers[i]]);
     if (described->leaf < LEAF_COUNT)
-        fputs(leaves[described->leaf].type, file);
+        text_print(file, "%s", leaves[described->leaf].type);
     else
-        fprintf(file, "T%zu", described->leaf - LEAF_COUNT);
+        text_print(file, "T%zu", described->leaf - LEAF_COUNT);
     for (size_t i = described->depth; i > 0; i--)
-        fputs(described->wrappers[i - 1] == WRAP_ARRAY ? ", 2>" : ">", file);
+        text_print(file, "%s", described->wrappers[i - 1] == WRAP_ARRAY ? ", 2>" : ">");
 }
 
 static void write_types(generator *maker) {
-    fputs("Unused: {fields: {}}\n", maker->file);
+    text_print(maker->file, "Unused: {fields: {}}\n");
     for (size_t type = 0; type < maker->type_count; type++) {
-        fprintf(maker->file, "T%zu: {fields: {", type);
+        text_print(maker->file, "T%zu: {fields: {", type);
         maker->field_counts[type] =
             type < NESTABLE_TYPES ? MAX_FIELDS : below(maker, MAX_FIELDS + 1);
         for (size_t i = 0; i < maker->field_counts[type]; i++) {
             const field *made = &maker->fields[type][i];
             maker->fields[type][i] = invent_field(maker, type);
-            fprintf(maker->file, "f%zu: {type: '", i);
+            text_print(maker->file, "f%zu: {type: '", i);
             write_field_type(maker->file, made);
-            fprintf(maker->file, "', keep: %s, transient: %s}, ", made->keep ? "true" : "false",
-                    made->transient ? "true" : "false");
+            text_print(maker->file, "', keep: %s, transient: %s}, ", made->keep ? "true" : "false",
+                       made->transient ? "true" : "false");
         }
-        fputs("}}\n", maker->file);
+        text_print(maker->file, "}}\n");
     }
 }
 
@@ -118,11 +119,11 @@ static void write_leaf(generator *maker, size_t leaf) {
     }
     for (const char *next = leaves[leaf].value; *next; next++) {
         if (*next == '#')
-            fprintf(maker->file, "%zu", below(maker, 10));
+            text_print(maker->file, "%zu", below(maker, 10));
         else if (*next == '@')
-            fprintf(maker->file, "$n%zu", below(maker, maker->object_count));
+            text_print(maker->file, "$n%zu", below(maker, maker->object_count));
         else
-            fputc(*next, maker->file);
+            text_print(maker->file, "%c", *next);
     }
 }
 
@@ -138,70 +139,66 @@ static void write_value(generator *maker, const field *described, size_t level) 
     if (outer == WRAP_REF_MAP && count > maker->object_count)
         count = maker->object_count;
     size_t first = below(maker, maker->object_count);
-    fputc(outer <= WRAP_ARRAY ? '[' : '{', maker->file);
+    text_print(maker->file, "%c", outer <= WRAP_ARRAY ? '[' : '{');
     for (size_t i = 0; i < count; i++) {
         if (outer == WRAP_REF_MAP)
-            fprintf(maker->file, "$n%zu: ", (first + i) % maker->object_count);
+            text_print(maker->file, "$n%zu: ", (first + i) % maker->object_count);
         else if (outer > WRAP_ARRAY)
-            fprintf(maker->file, "%zu: ", 100 - i);
+            text_print(maker->file, "%zu: ", 100 - i);
         write_value(maker, described, level + 1);
-        fputs(", ", maker->file);
+        text_print(maker->file, ", ");
     }
-    fputc(outer <= WRAP_ARRAY ? ']' : '}', maker->file);
+    text_print(maker->file, "%c", outer <= WRAP_ARRAY ? ']' : '}');
 }
 
 static void write_struct(generator *maker, size_t type) {
-    fputc('{', maker->file);
+    text_print(maker->file, "%c", '{');
     for (size_t i = 0; i < maker->field_counts[type]; i++) {
         const field *described = &maker->fields[type][i];
         bool writable = described->leaf >= LEAF_COUNT || leaves[described->leaf].value;
         if (!writable || described->keep || described->transient || below(maker, 8) == 0)
             continue;
-        fprintf(maker->file, "f%zu: ", i);
+        text_print(maker->file, "f%zu: ", i);
         write_value(maker, described, 0);
-        fputs(", ", maker->file);
+        text_print(maker->file, ", ");
     }
-    fputc('}', maker->file);
+    text_print(maker->file, "%c", '}');
 }
 
 /* Writes objects `first` up to `end`, under the first. Object 0 has every type. */
 static void write_objects(generator *maker, size_t first, size_t end) {
-    fprintf(maker->file, "{id: n%zu, name: o%zu, active: %s, components: {Transform: {}, ", first,
-            first, below(maker, 8) ? "true" : "false");
+    text_print(maker->file, "{id: n%zu, name: o%zu, active: %s, components: {Transform: {}, ",
+               first, first, below(maker, 8) ? "true" : "false");
     for (size_t type = 0; type < maker->type_count; type++) {
         if (first > 0 && below(maker, maker->type_count) > 2)
             continue;
-        fprintf(maker->file, "\nT%zu: ", type);
+        text_print(maker->file, "\nT%zu: ", type);
         write_struct(maker, type);
-        fputs(", ", maker->file);
+        text_print(maker->file, ", ");
     }
-    fputs("}, children: [", maker->file);
+    text_print(maker->file, "}, children: [");
     for (size_t child = first + 1; child < end;) {
         size_t next = child + 1 + below(maker, (end - child + 2) / 3);
         write_objects(maker, child, next);
-        fputs(",\n", maker->file);
+        text_print(maker->file, ",\n");
         child = next;
     }
-    fputs("]}", maker->file);
+    text_print(maker->file, "]}");
 }
 
 static void load_generated(uint64_t seed, size_t types, size_t objects) {
     static generator maker;
     maker = (generator){.random = seed, .type_count = types, .object_count = objects};
-    char *texts[2];
-    for (size_t i = 0; i < 2; i++) {
-        size_t size;
-        maker.file = open_memstream(&texts[i], &size);
-        ck_assert_ptr_nonnull(maker.file);
-        if (i == 0)
-            write_types(&maker);
-        else
-            write_objects(&maker, 0, objects);
-        fclose(maker.file);
-    }
-    ASSERT_OK(LOAD_FILES(scene.store, "made.types.yaml", texts[0], "made.prefab.yaml", texts[1]));
-    free(texts[0]);
-    free(texts[1]);
+    growing_text declarations = {0}, prefab = {0};
+    maker.file = &declarations;
+    write_types(&maker);
+    maker.file = &prefab;
+    write_objects(&maker, 0, objects);
+    maker.file = NULL;
+    ASSERT_OK(LOAD_FILES(scene.store, "made.types.yaml", declarations.data, "made.prefab.yaml",
+                         prefab.data));
+    free(declarations.data);
+    free(prefab.data);
 }
 
 static void assert_clones_equal(pf_object source) {

@@ -2,11 +2,10 @@
 #include "support/folder.h"
 
 #include <check.h>
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <uv.h>
 
 #define PATH_SIZE 2048
 
@@ -14,27 +13,45 @@ static void join(char path[PATH_SIZE], const char *folder, const char *name) {
     ck_assert_int_lt(snprintf(path, PATH_SIZE, "%s/%s", folder, name), PATH_SIZE);
 }
 
+static int done(uv_fs_t *request, int code) {
+    uv_fs_req_cleanup(request);
+    return code;
+}
+
 test_folder folder_create(void) {
     test_folder folder;
-    const char *parent = getenv("TMPDIR");
-    snprintf(folder.path, sizeof folder.path, "%s/prefab-test-XXXXXX", parent ? parent : "/tmp");
-    ck_assert_ptr_nonnull(mkdtemp(folder.path));
+    char parent[PATH_SIZE], pattern[PATH_SIZE];
+    ck_assert_int_eq(uv_os_tmpdir(parent, &(size_t){sizeof parent}), 0);
+    join(pattern, parent, "prefab-test-XXXXXX");
+    uv_fs_t request;
+    ck_assert_int_eq(uv_fs_mkdtemp(NULL, &request, pattern, NULL), 0);
+    ck_assert_uint_lt(strlen(request.path), sizeof folder.path);
+    memcpy(folder.path, request.path, strlen(request.path) + 1);
+    uv_fs_req_cleanup(&request);
+    for (char *at = folder.path; (at = strchr(at, '\\')) != NULL;)
+        *at = '/';
     return folder;
 }
 
 void folder_write_bytes(const test_folder *folder, const char *name, const void *bytes,
                         size_t size) {
     char path[PATH_SIZE];
+    uv_fs_t request;
     join(path, folder->path, name);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(path + strlen(folder->path), '/'); slash;
+         slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, 0700);
+        (void)done(&request, uv_fs_mkdir(NULL, &request, path, 0700, NULL));
         *slash = '/';
     }
-    FILE *file = fopen(path, "wb");
-    ck_assert_ptr_nonnull(file);
-    ck_assert_uint_eq(fwrite(bytes, 1, size, file), size);
-    ck_assert_int_eq(fclose(file), 0);
+    int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_TRUNC;
+    uv_file file = done(&request, uv_fs_open(NULL, &request, path, flags, 0666, NULL));
+    ck_assert_msg(file >= 0, "cannot write %s: %s", path, uv_strerror(file));
+    uv_buf_t all = uv_buf_init((char *)bytes, (unsigned)size);
+    if (size > 0)
+        ck_assert_int_eq(done(&request, uv_fs_write(NULL, &request, file, &all, 1, -1, NULL)),
+                         (int)size);
+    ck_assert_int_eq(done(&request, uv_fs_close(NULL, &request, file, NULL)), 0);
 }
 
 void folder_write(const test_folder *folder, const char *name, const char *text) {
@@ -42,19 +59,18 @@ void folder_write(const test_folder *folder, const char *name, const char *text)
 }
 
 static void remove_tree(const char *path) {
-    struct stat status;
-    ck_assert_int_eq(lstat(path, &status), 0);
-    DIR *listing = S_ISDIR(status.st_mode) ? opendir(path) : NULL;
-    if (listing) {
-        for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-            char child[PATH_SIZE];
-            join(child, path, entry->d_name);
-            if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-                remove_tree(child);
-        }
-        closedir(listing);
+    uv_fs_t request;
+    if (done(&request, uv_fs_unlink(NULL, &request, path, NULL)) == 0)
+        return;
+    ck_assert_msg(uv_fs_scandir(NULL, &request, path, 0, NULL) >= 0, "cannot remove %s", path);
+    for (uv_dirent_t entry; uv_fs_scandir_next(&request, &entry) == 0;) {
+        char child[PATH_SIZE];
+        join(child, path, entry.name);
+        remove_tree(child);
     }
-    ck_assert_int_eq(remove(path), 0);
+    uv_fs_req_cleanup(&request);
+    int code = done(&request, uv_fs_rmdir(NULL, &request, path, NULL));
+    ck_assert_msg(code == 0, "cannot remove %s: %s", path, uv_strerror(code));
 }
 
 void folder_delete(const test_folder *folder, const char *name) {

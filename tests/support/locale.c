@@ -6,9 +6,13 @@
 #include <stdlib.h>
 
 void use_locale(int comma) {
-    const char *folder = getenv("PREFAB_LOCALES");
+#ifdef _WIN32
+    const char *german = "German_Germany";
+#else
+    const char *german = "de_DE.UTF-8", *folder = getenv("PREFAB_LOCALES");
     ck_assert_int_eq(setenv("LOCPATH", folder ? folder : "build/locale", 1), 0);
-    ck_assert_msg(setlocale(LC_NUMERIC, comma ? "de_DE.UTF-8" : "C"),
+#endif
+    ck_assert_msg(setlocale(LC_NUMERIC, comma ? german : "C"),
                   "no locale de_DE.UTF-8: `make test` builds it, and sets PREFAB_LOCALES");
     ck_assert_str_eq(localeconv()->decimal_point, comma ? "," : ".");
 }

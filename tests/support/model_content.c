@@ -1,4 +1,5 @@
 /* The model's component types, and random prefabs on both sides of the storage's thresholds. */
+#include "support/growing_text.h"
 #include "support/model_state.h"
 
 #include <stdio.h>
@@ -133,77 +134,75 @@ static model_object *invent_prefab(model_world *model, prefab_plan plan) {
     return root;
 }
 
-static void write_reference(FILE *file, pf_object reference) {
+static void write_reference(growing_text *file, pf_object reference) {
     if (reference.id)
-        fprintf(file, "$n%zu", (size_t)reference.id - 1);
+        text_print(file, "$n%zu", (size_t)reference.id - 1);
     else
-        fputs("null", file);
+        text_print(file, "null");
 }
 
-static void write_value(FILE *file, const model_type *type, const model_value *value,
+static void write_value(growing_text *file, const model_type *type, const model_value *value,
                         size_t edition) {
     int number = (int)value->number;
-    fprintf(file, "%s: {", type->name);
+    text_print(file, "%s: {", type->name);
     if (type->id == PF_TRANSFORM)
-        fprintf(file, "position: [%d, 0, 0]", number);
+        text_print(file, "position: [%d, 0, 0]", number);
     else if (type->id == PF_MOTION)
-        fprintf(file, "velocity: [%d, 0, 0]", number);
+        text_print(file, "velocity: [%d, 0, 0]", number);
     else if (type->id == PF_SPRITE)
-        fprintf(file, "color: [%d, 1, 1, 1], texture: '%s', layer: %zu", number, value->text,
-                edition);
+        text_print(file, "color: [%d, 1, 1, 1], texture: '%s', layer: %zu", number, value->text,
+                   edition);
     else if (type->number != MODEL_ABSENT)
-        fprintf(file, "number: %d", number);
+        text_print(file, "number: %d", number);
     if (type->target != MODEL_ABSENT) {
-        fprintf(file, ", text: '%s', target: ", value->text);
+        text_print(file, ", text: '%s', target: ", value->text);
         write_reference(file, value->target);
     }
     if (type->list != MODEL_ABSENT) {
-        fputs(", list: [", file);
+        text_print(file, ", list: [");
         for (size_t i = 0; i < value->list_count; i++) {
             write_reference(file, value->list[i]);
-            fputs(", ", file);
+            text_print(file, ", ");
         }
-        fputs("]", file);
+        text_print(file, "]");
     }
     if (type->map != MODEL_ABSENT) {
-        fputs(", map: {", file);
+        text_print(file, ", map: {");
         for (size_t i = 0; i < value->key_count; i++) {
             write_reference(file, value->keys[i]);
-            fprintf(file, ": %d, ", value->scores[i]);
+            text_print(file, ": %d, ", value->scores[i]);
         }
-        fputs("}", file);
+        text_print(file, "}");
     }
-    fputs("}, ", file);
+    text_print(file, "}, ");
 }
 
-static void write_object(FILE *file, const model_world *model, const model_object *object) {
-    fprintf(file, "{id: n%zu, name: '%s', active: %s, components: {", object->id, object->name,
-            object->active ? "true" : "false");
+static void write_object(growing_text *file, const model_world *model,
+                         const model_object *object) {
+    text_print(file, "{id: n%zu, name: '%s', active: %s, components: {", object->id, object->name,
+               object->active ? "true" : "false");
     for (size_t type = 0; type < MODEL_TYPES; type++)
         if (object->values[type].present)
             write_value(file, &model->types[type], &object->values[type], model->edition);
     /* So every other edition changes the structure, and the rest only values. */
     if (model->edition >= 2 && (object->id + model->edition / 2) % 3 == 0)
-        fprintf(file, "Collider: {points: [[%zu, 1]]}", model->edition);
-    fputs("}, children: [\n", file);
+        text_print(file, "Collider: {points: [[%zu, 1]]}", model->edition);
+    text_print(file, "}, children: [\n");
     for (size_t i = 0; i < object->children.count; i++) {
         write_object(file, model, object->children.items[i]);
-        fputs(",\n", file);
+        text_print(file, ",\n");
     }
-    fputs("]}", file);
+    text_print(file, "]}");
 }
 
 static void load_prefabs(model_world *model) {
     for (size_t i = 0; i < MODEL_PREFABS; i++) {
-        char name[32], *text = NULL;
-        size_t size = 0;
-        FILE *file = open_memstream(&text, &size);
-        MODEL_REQUIRE(model, file != NULL);
-        write_object(file, model, model->prefabs[i]);
-        fclose(file);
+        char name[32];
+        growing_text text = {0};
+        write_object(&text, model, model->prefabs[i]);
         snprintf(name, sizeof name, "p%zu.prefab.yaml", i);
-        folder_write(&model->folder, name, text);
-        free(text);
+        folder_write(&model->folder, name, text.data);
+        free(text.data);
     }
     MODEL_REQUIRE(model, pf_store_load(model->store, model->folder.path) == PF_OK);
 }

@@ -1,6 +1,7 @@
 /* Live hierarchies as text, and assertions that compare them. */
 #include "support/trees.h"
 
+#include "support/growing_text.h"
 #include "support/suite.h"
 #include "world/world.h"
 
@@ -8,44 +9,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool write_to_file(void *file, const void *bytes, size_t size) {
-    return fwrite(bytes, 1, size, file) == size;
-}
-
-static FILE *open_text(char **text, size_t *size) {
-    FILE *file = open_memstream(text, size);
-    ck_assert_ptr_nonnull(file);
-    return file;
-}
-
 char *tree_json(pf_world *world, pf_object root) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_text(&text, &size);
-    ASSERT_OK(pf_write_json(world, &root, 1, (pf_sink){write_to_file, file}));
-    fclose(file);
-    return text;
+    growing_text text = {0};
+    ASSERT_OK(pf_write_json(world, &root, 1, (pf_sink){text_take, &text}));
+    return text.data;
 }
 
-static void write_outline(FILE *file, const pf_world *world, pf_object object) {
+static void write_outline(growing_text *file, const pf_world *world, pf_object object) {
     const char *name = pf_name(world, object);
-    fputs(name && *name ? name : "_", file);
+    text_print(file, "%s", name && *name ? name : "_");
     pf_object first = pf_first_child(world, object);
     for (pf_object child = first; child.id; child = pf_next_sibling(world, child)) {
-        fputc(child.id == first.id ? '(' : ' ', file);
+        text_print(file, "%c", child.id == first.id ? '(' : ' ');
         write_outline(file, world, child);
     }
     if (first.id)
-        fputc(')', file);
+        text_print(file, "%c", ')');
 }
 
 char *tree_outline(const pf_world *world, pf_object root) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_text(&text, &size);
-    write_outline(file, world, root);
-    fclose(file);
-    return text;
+    growing_text text = {0};
+    write_outline(&text, world, root);
+    return text.data;
 }
 
 uint64_t unmarked_id(const pf_world *world, pf_object object) {
@@ -53,12 +38,12 @@ uint64_t unmarked_id(const pf_world *world, pf_object object) {
 }
 
 char *world_snapshot(pf_world *world) {
-    char *text = NULL;
-    size_t size = 0, count = pf_world_roots(world, NULL, 0);
-    FILE *file = open_text(&text, &size);
+    growing_text text = {0}, *file = &text;
+    text_print(file, "%s", "");
+    size_t count = pf_world_roots(world, NULL, 0);
     pf_object *roots = calloc(count + 1, sizeof *roots);
     ck_assert_uint_eq(pf_world_roots(world, roots, count), count);
-    ASSERT_OK(pf_write_json(world, roots, count, (pf_sink){write_to_file, file}));
+    ASSERT_OK(pf_write_json(world, roots, count, (pf_sink){text_take, file}));
     free(roots);
 
     pf_query query;
@@ -67,14 +52,13 @@ char *world_snapshot(pf_world *world) {
     while (pf_query_next(&query)) {
         for (size_t row = 0; row < query.count; row++) {
             pf_object object = pf_query_object(&query, row);
-            fprintf(file, "%" PRIx64 " in %zu groups\n", unmarked_id(world, object),
-                    pf_groups_of(world, object, NULL, 0));
+            text_print(file, "%" PRIx64 " in %zu groups\n", unmarked_id(world, object),
+                       pf_groups_of(world, object, NULL, 0));
         }
     }
     pf_query_end(&query);
-    fprintf(file, "%zu objects\n", pf_world_count(world));
-    fclose(file);
-    return text;
+    text_print(file, "%zu objects\n", pf_world_count(world));
+    return text.data;
 }
 
 void assert_text(char *actual, const char *expected, const char *file, int line) {

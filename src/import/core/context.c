@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 typedef struct indexed {
     const void *owner;
@@ -94,8 +93,10 @@ pfi_text import_copy(import *run, pfi_text text) {
         memcpy(end, text.data + at, valid);
         end += valid;
         at += valid;
-        if (at++ < text.length)
-            end = stpcpy(end, replacement);
+        if (at++ < text.length) {
+            memcpy(end, replacement, sizeof replacement);
+            end += sizeof replacement - 1;
+        }
     }
     pfi_text result = {mended, (size_t)(end - mended)};
     import_warn(run, (pfi_place){.file = run->current},
@@ -138,10 +139,18 @@ pfi_text import_take(pfi_text *text, char end) {
     return taken;
 }
 
+static int small_letter(char byte) {
+    return byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte;
+}
+
 bool import_ends_with(pfi_text text, const char *ending) {
     size_t length = strlen(ending);
-    return text.length >= length &&
-           strncasecmp(text.data + text.length - length, ending, length) == 0;
+    if (text.length < length)
+        return false;
+    for (const char *at = text.data + text.length - length; *ending; at++, ending++)
+        if (small_letter(*at) != small_letter(*ending))
+            return false;
+    return true;
 }
 
 bool import_is_among(pfi_text text, const char *const *words) {

@@ -65,14 +65,22 @@ static char *put_safe_part(char *end, pfi_text part, bool last) {
     part = pfi_text_cut(part, LONGEST_PART);
     for (size_t i = 0; i < part.length; i++) {
         unsigned char byte = (unsigned char)part.data[i];
-        *end++ = (char)(byte < ' ' || byte == 0x7F || byte == '\\' ? '_' : byte);
+        bool unfit = byte < ' ' || byte == 0x7F || byte == '\\' ||
+                     pfi_name_fault((pfi_text){(char[]){(char)byte, '_'}, 2});
+        *end++ = (char)(unfit ? '_' : byte);
     }
     if (end == start)
         *end++ = '_';
     if (*start == '.' || (start[0] == '~' && start[1] == '$'))
         *start = '_';
-    if (!last && end[-1] == '~')
+    if (!last && (end[-1] == '~' || pfi_name_fault((pfi_text){(char[]){'_', end[-1]}, 2})))
         end[-1] = '_';
+    /* What is left is a device's name, which no suffix mends.  */
+    *end = '.';
+    end[1] = '_';
+    if (pfi_name_fault((pfi_text){start, (size_t)(end - start) + 2}))
+        *start = '_';
+    end[0] = end[1] = '\0';
     if (!last)
         *end++ = '/';
     return end;
@@ -80,7 +88,7 @@ static char *put_safe_part(char *end, pfi_text part, bool last) {
 
 pfi_text import_safe_name(import *run, pfi_text wanted) {
     wanted = import_copy(run, wanted);
-    char *safe = import_allocate(run, wanted.length + 1, 2), *end = safe;
+    char *safe = import_allocate(run, wanted.length + 2, 2), *end = safe;
     for (const char *part = wanted.data;; part++) {
         size_t length = strcspn(part, "/");
         end = put_safe_part(end, (pfi_text){part, length}, !part[length]);

@@ -1,9 +1,6 @@
 /* Finding and reading the files of an import. */
 #include "import/core/core.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
-
 #define LFS_START "version https://git-lfs"
 #define LARGEST_FILE ((size_t)INT32_MAX)
 
@@ -19,18 +16,19 @@ static const char *join(import *run, const char *folder, const char *name) {
 }
 
 static const char *last_part(const char *path) {
-    return pfi_path_last_part(pfi_text_of(path)).data;
+    return path + pfi_folder_length(path);
 }
 
 const char *import_folder_of(import *run, const char *path) {
-    int length = (int)(last_part(path) - path);
-    return length ? import_print(run, "%.*s", length > 1 ? length - 1 : 1, path).data : ".";
+    size_t length = pfi_folder_length(path);
+    length -= length > pfi_root_length(path);
+    return length ? import_print(run, "%.*s", (int)length, path).data : ".";
 }
 
 /* The rest of `path`, or null if it is not below the folder. */
 static const char *below(const char *folder, const char *path) {
     size_t length = strlen(folder);
-    if (strncmp(folder, path, length) != 0 || (path[length] != '/' && folder[length - 1] != '/'))
+    if (strncmp(folder, path, length) != 0 || (path[length] != '/' && pfi_needs_separator(folder)))
         return NULL;
     return path + length + strspn(path + length, "/");
 }
@@ -40,8 +38,8 @@ static bool is_folder(const char *path) {
 }
 
 pfi_text import_identity(import *run, const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0
+    uv_stat_t status;
+    return pfi_ask_about(path, true, &status) == 0
                ? import_print(run, "%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)
                : (pfi_text){0};
 }
@@ -152,8 +150,8 @@ import_paths import_list_files(import *run, const char *folder, const char *endi
 
 bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *content) {
     pfi_place place = {.file = path};
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    uv_stat_t status;
+    if (pfi_ask_about(path, true, &status) == 0 && !PFI_HAS_TYPE(status, S_IFREG))
         return import_error(run, place, "it is not a regular file");
     if (pfi_read_file(arena, path, LARGEST_FILE, content) != PF_OK)
         return import_last_error(run, path);
@@ -168,10 +166,7 @@ bool import_read(import *run, const char *path, pfi_arena *arena, pfi_text *cont
 
 void import_count_failed(import *run, const import_file *file) {
     char start[64];
-    FILE *stream = pfi_is_file(file->path) ? fopen(file->path, "rb") : NULL;
-    pfi_text text = {start, stream ? fread(start, 1, sizeof start, stream) : 0};
-    if (stream)
-        fclose(stream);
+    pfi_text text = {start, pfi_read_start(file->path, start, sizeof start)};
     const char *why = "files with errors: a message tells of each";
     if (import_skip(&text, LFS_START))
         why = "Git LFS pointers: fetch their files with 'git lfs pull'";
@@ -307,7 +302,8 @@ bool import_find_sources(import *run, const char *naming_root) {
 const char *import_common_folder(import *run) {
     const char *common = import_folder_of(run, run->files.items[0]->location);
     for (size_t i = 1; i < run->files.count; i++)
-        while (strlen(common) > 1 && !run->files.items[i]->format->is_data &&
+        while (strlen(common) > pfi_root_length(common) && strcmp(common, ".") != 0 &&
+               !run->files.items[i]->format->is_data &&
                !below(common, run->files.items[i]->location))
             common = import_folder_of(run, common);
     return common;

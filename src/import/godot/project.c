@@ -1,8 +1,6 @@
 /* Finding a Godot project's files: by uid, by path in any case, and its settings. */
 #include "import/godot/godot.h"
 
-#include <stdio.h>
-
 const char *godot_project_of(import *run, const char *path) {
     pfi_text folder = import_print(run, "%s/.", import_folder_of(run, path));
     /* The top folder is its own parent. */
@@ -57,11 +55,7 @@ godot_project *godot_project_for(import *run, const char *path) {
 /* Reads only the heading, and leaves a faulty file to be reported when it is imported. */
 static pfi_text uid_in(import *run, const char *path, bool in_heading) {
     char start[512] = "";
-    FILE *file = pfi_is_file(path) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return (pfi_text){0};
-    start[fread(start, 1, sizeof start - 1, file)] = '\0';
-    fclose(file);
+    start[pfi_read_start(path, start, sizeof start - 1)] = '\0';
     if (in_heading)
         start[strcspn(start, "]")] = '\0';
     const char *uid = strstr(start, "uid://");

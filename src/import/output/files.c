@@ -2,55 +2,45 @@
  * only once all the new ones are on the disk, as new types beside old prefabs might not load. */
 #include "import/output/internal.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 pf_status destination_check_folder(const char *folder) {
-    struct stat found;
-    if (stat(folder, &found) == 0 && !S_ISDIR(found.st_mode))
+    if (pfi_is_file(folder))
         return PFI_FAIL(PF_ERROR_IO, "'%s' is in the way: it is not a folder", folder);
     return PF_OK;
 }
 
 pf_status destination_make_folder(const char *folder) {
-    char *path = strdup(folder);
-    if (!path)
-        return PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    free(path);
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return PFI_FAIL(PF_ERROR_IO, "cannot make the folder '%s': %s", folder, strerror(errno));
-    return PF_OK;
+    pfi_arena arena = {.allocator = &import_heap};
+    pf_status status = pfi_check_path_given(folder);
+    if (status == PF_OK)
+        status = pfi_make_folders_for(&arena, pfi_join_path(&arena, folder, ""));
+    pfi_arena_free(&arena);
+    return status;
 }
 
 /* A link could lead out of the folder, so none below it is followed. */
 static pf_status check_kind(const char *path, bool is_folder, bool *exists) {
-    struct stat status;
-    *exists = lstat(path, &status) == 0;
+    uv_stat_t status;
+    int code = pfi_ask_about(path, false, &status);
+    *exists = code == 0;
     if (!*exists)
-        return errno == ENOENT
+        return code == UV_ENOENT
                    ? PF_OK
-                   : PFI_FAIL(PF_ERROR_IO, "cannot write '%s': %s", path, strerror(errno));
-    if (S_ISLNK(status.st_mode))
+                   : PFI_FAIL(PF_ERROR_IO, "cannot write '%s': %s", path, uv_strerror(code));
+    if (PFI_HAS_TYPE(status, S_IFLNK))
         return PFI_FAIL(PF_ERROR_IO, "'%s' is a link, and nothing is written through one", path);
-    if (is_folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
+    if (is_folder ? !PFI_HAS_TYPE(status, S_IFDIR) : !PFI_HAS_TYPE(status, S_IFREG))
         return PFI_FAIL(PF_ERROR_IO, "'%s' is in the way: it is not a %s", path,
                         is_folder ? "folder" : "regular file");
     return PF_OK;
 }
 
 pf_status destination_check_file(const char *folder, char *path, bool *exists) {
+    char *below = path + strlen(folder) + pfi_needs_separator(folder);
+    PFI_TRY(pfi_check_storable_below(below));
     *exists = true;
-    for (char *slash = strchr(path + strlen(folder) + 1, '/'); slash && *exists;
-         slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(below, '/'); slash && *exists; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         pf_status status = check_kind(path, true, exists);
         *slash = '/';
@@ -85,12 +75,12 @@ static pfi_text without_returns(pfi_arena *arena, pfi_text text) {
 import_provenance import_read_provenance(import_output *out, const char *path) {
     pfi_arena *arena = &out->last_read;
     pfi_arena_free(arena);
-    struct stat status;
-    if (lstat(path, &status) != 0)
+    uv_stat_t status;
+    if (pfi_ask_about(path, false, &status) < 0)
         return (import_provenance){.state = IMPORT_ABSENT};
     import_provenance found = {.state = IMPORT_FOREIGN};
     pfi_text text;
-    if (!S_ISREG(status.st_mode) || pfi_read_file(arena, path, INT32_MAX, &text) != PF_OK)
+    if (!PFI_HAS_TYPE(status, S_IFREG) || pfi_read_file(arena, path, INT32_MAX, &text) != PF_OK)
         return found;
     text = without_returns(arena, text);
     size_t length = strcspn(text.data, "\n") + 1, opening = strlen(OPENING);
@@ -109,7 +99,7 @@ import_provenance import_read_provenance(import_output *out, const char *path) {
 /* Hidden, so that a load passes over it. Always the same, so that the next import takes up what a
  * killed one has left. */
 static char *staged_path(import *run, const char *path) {
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = path + pfi_folder_length(path);
     return (char *)import_print(run, "%.*s.%s.imported", (int)(name - path), path, name).data;
 }
 
@@ -130,9 +120,12 @@ bool import_stage(import_output *out, const char *path, pfi_text origin, pfi_tex
         return import_last_error(run, NULL);
     }
     /* Not every file system has permissions. */
-    struct stat former;
-    if (stat(path, &former) == 0)
-        (void)chmod(staged, former.st_mode & 0777);
+    uv_stat_t former;
+    if (pfi_ask_about(path, true, &former) == 0) {
+        uv_fs_t request;
+        (void)uv_fs_chmod(NULL, &request, staged, (int)(former.st_mode & 0777), NULL);
+        uv_fs_req_cleanup(&request);
+    }
     IMPORT_PUSH(run, &out->staged, path);
     return true;
 }
@@ -151,8 +144,10 @@ static void remove_former(import_output *out, const import_former *former) {
     import *run = out->run;
     if (import_read_provenance(out, former->path).state != IMPORT_INTACT)
         return;
-    if (remove(former->path) != 0) {
-        import_error(run, (pfi_place){0}, "cannot remove '%s': %s", former->path, strerror(errno));
+    int code = pfi_remove_file(former->path);
+    if (code < 0) {
+        pfi_fail_file(code, "remove", former->path);
+        import_last_error(run, NULL);
         return;
     }
     ++*(former->successor ? &run->summary.moved : &run->summary.removed);
@@ -160,7 +155,7 @@ static void remove_former(import_output *out, const import_former *former) {
     for (const char *slash = strchr(former->name.data, '/'); slash;
          slash = strchr(slash + 1, '/')) {
         folder = import_folder_of(run, folder);
-        (void)rmdir(folder);
+        (void)pfi_remove_folder(folder);
     }
 }
 
@@ -176,13 +171,16 @@ void import_commit(import_output *out) {
     }
     for (size_t i = 0; i < out->staged.count; i++) {
         const char *path = out->staged.items[i], *staged = staged_path(run, path);
-        if (!out->abandoned && rename(staged, path) == 0) {
+        int code = out->abandoned ? UV_ECANCELED : pfi_rename_file(staged, path);
+        if (code == 0) {
             run->summary.written++;
             continue;
         }
-        if (!out->abandoned)
-            import_error(run, (pfi_place){0}, "cannot write '%s': %s", path, strerror(errno));
-        (void)remove(staged);
+        if (!out->abandoned) {
+            pfi_fail_file(code, "write", path);
+            import_last_error(run, NULL);
+        }
+        (void)pfi_remove_file(staged);
     }
     bool whole = !out->abandoned && run->summary.written == out->staged.count;
     for (size_t i = 0; whole && i < out->formers.count; i++)

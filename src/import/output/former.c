@@ -1,9 +1,7 @@
 /* What earlier imports left in the output folder: its axes, and prefabs whose sources are gone. */
 #include "import/output/internal.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define AXES_LINE "# Transforms are in glTF's axes.\n"
 #define NAMESAKE_LINE "# Folder of that name: "
@@ -200,15 +198,17 @@ static char *source_path_of(import *run, const import_former *former, pfi_text f
  * link or in a folder that cannot be entered. */
 static bool is_unread(import *run, const import_former *former, pfi_text folder) {
     char *path = source_path_of(run, former, folder);
-    struct stat status;
-    if (lstat(path, &status) == 0)
+    uv_stat_t status;
+    int code = pfi_ask_about(path, false, &status);
+    if (code == 0)
         return true;
-    while (errno == ENOENT && strrchr(path, '/')) {
+    while (code == UV_ENOENT && strrchr(path, '/')) {
         *strrchr(path, '/') = '\0';
-        if (lstat(path, &status) == 0)
-            return stat(path, &status) != 0;
+        code = pfi_ask_about(path, false, &status);
+        if (code == 0)
+            return pfi_ask_about(path, true, &status) < 0;
     }
-    return errno != ENOENT && errno != ENOTDIR;
+    return code != UV_ENOENT && code != UV_ENOTDIR;
 }
 
 /* A file that did not convert keeps its prefabs, wherever it has moved. */

@@ -149,7 +149,7 @@ static pfi_text key_of(import *run, const import_setting *setting, const pfi_typ
         end = put_step(end, setting->path[i], type);
     }
     if (setting->resizes)
-        end = stpcpy(end, ".resize");
+        end = (char *)memcpy(end, ".resize", sizeof ".resize") + strlen(".resize");
     /* A field that is named as the whole path would win, so the path is spelled another way. */
     if (*start != '\\' && pfi_type_field(owner, (pfi_text){start, (size_t)(end - start)}))
         *--start = '\\';

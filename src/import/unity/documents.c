@@ -207,11 +207,11 @@ static bool split(import *run, unity_prefab *prefab, pfi_text rest) {
 /* Such files can be huge, so the rest is read only after a start that is text. */
 static const char *look_into(const char *path, bool scene) {
     char start[9] = "";
-    FILE *stream = pfi_is_file(path) ? fopen(path, "rb") : NULL;
-    if (!stream)
+    pfi_text rest = {start, pfi_read_start(path, start, sizeof start - 1)};
+    uv_stat_t status;
+    if (rest.length == 0 && (pfi_ask_about(path, true, &status) < 0 || status.st_size > 0 ||
+                             !PFI_HAS_TYPE(status, S_IFREG)))
         return NULL; /* reading it will say why */
-    pfi_text rest = {start, fread(start, 1, sizeof start - 1, stream)};
-    (void)fclose(stream);
     import_skip(&rest, "\xEF\xBB\xBF");
     if (!import_skip(&rest, "%YAML"))
         return "scenes and .asset files: they are binary, or Git LFS has not fetched them";

@@ -246,13 +246,14 @@ void unity_read_script(import *run, const char *path) {
 
 /* The one in this file, or else the only one. */
 static const unity_class *class_named(const import *run, pfi_text name, const char *file) {
-    const unity_class *first = name.data ? import_find(run, &classes, name) : NULL, *near = NULL;
+    const unity_class *first = name.data ? import_find(run, &classes, name) : NULL,
+                      *in_file = NULL;
     for (const unity_class *other = first; other; other = other->namesake) {
-        if (other->file == file && near)
+        if (other->file == file && in_file)
             return NULL;
-        near = other->file == file ? other : near;
+        in_file = other->file == file ? other : in_file;
     }
-    return near ? near : first && !first->namesake ? first : NULL;
+    return in_file ? in_file : first && !first->namesake ? first : NULL;
 }
 
 static unity_declared built_in(pfi_text name) {

@@ -66,10 +66,10 @@ static bool meets_after(pfi_value_change change, stretch rest, size_t gone, size
 
 /* How many elements of each list come before the nearest pair that is the same. */
 static void measure_gap(pfi_value_change change, stretch rest, size_t *gone, size_t *come) {
-    for (size_t far = 0; far <= LONGEST_GAP; far++)
-        for (size_t near = far + 1; near-- > 0;)
-            if (meets_after(change, rest, *gone = far, *come = near) ||
-                meets_after(change, rest, *gone = near, *come = far))
+    for (size_t greater = 0; greater <= LONGEST_GAP; greater++)
+        for (size_t lesser = greater + 1; lesser-- > 0;)
+            if (meets_after(change, rest, *gone = greater, *come = lesser) ||
+                meets_after(change, rest, *gone = lesser, *come = greater))
                 return;
     *gone = rest.old < rest.old_end;
     *come = rest.now < rest.now_end;

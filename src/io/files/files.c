@@ -2,17 +2,18 @@
 #include "io/files/files.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <uv.h>
+#include <stdlib.h>
 
 #define LARGEST_READ (1U << 30)
-#define PATH_SIZE 4096
+#define HOLDER_TRIES 50
+#define HOLDER_PAUSE_MILLISECONDS 20
 
 pf_status pfi_fail_file(int code, const char *action, const char *path) {
     char reason[128];
     pf_status status = code == UV_ENOMEM ? PF_ERROR_MEMORY : PF_ERROR_IO;
     return PFI_FAIL_AT(status, ((pfi_place){path, 0, 0}), "cannot %s '%s': %s", action, path,
-                       uv_strerror_r(code, reason, sizeof reason));
+                       pfi_is_held_open(code) ? "another program has it open"
+                                              : uv_strerror_r(code, reason, sizeof reason));
 }
 
 static void drop_base(char *path, pfi_text base) {
@@ -26,54 +27,15 @@ void pfi_error_drop_base(pfi_text base) {
     pfi_saved_error error;
     pfi_error_save(&error);
     drop_base(error.file, base);
-    char *quote = strstr(error.message, "'/");
+    char *quote = strchr(error.message, '\'');
+    while (quote && pfi_root_length(quote + 1) == 0)
+        quote = strchr(quote + 1, '\'');
     if (quote)
         drop_base(quote + 1, base);
     pfi_error_restore(&error);
 }
 
-char *pfi_real_path(pfi_arena *arena, const char *path) {
-    uv_fs_t request;
-    int code = uv_fs_realpath(NULL, &request, path, NULL);
-    char *real = code < 0 ? NULL : pfi_arena_duplicate(arena, request.ptr, strlen(request.ptr));
-    uv_fs_req_cleanup(&request);
-    if (code < 0)
-        pfi_fail_file(code, "open", path);
-    return real;
-}
-
-char *pfi_join_path(pfi_arena *arena, const char *folder, const char *name) {
-    size_t length = strlen(folder), size = strlen(name) + 1;
-    char *path = pfi_arena_allocate(arena, length + 1 + size, 1);
-    if (!path)
-        return NULL;
-    memcpy(path, folder, length);
-    if (path[length - 1] != '/')
-        path[length++] = '/';
-    memcpy(path + length, name, size);
-    return path;
-}
-
-char *pfi_absolute_path(pfi_arena *arena, const char *path) {
-    if (path[0] == '/')
-        return pfi_arena_duplicate(arena, path, strlen(path));
-    char folder[PATH_SIZE];
-    size_t room = sizeof folder;
-    int code = uv_cwd(folder, &room);
-    if (code == 0)
-        return pfi_join_path(arena, folder, path);
-    pfi_fail_file(code, "find the working folder for", path);
-    return NULL;
-}
-
-pf_status pfi_check_path_given(const char *path) {
-    if (!path)
-        return PFI_FAIL_NULL("path");
-    return path[0] ? PF_OK : PFI_FAIL(PF_ERROR_ARGUMENT, "the path is empty");
-}
-
-/* Gives libuv's code. */
-static int ask_about(const char *path, bool follow_links, uv_stat_t *status) {
+int pfi_ask_about(const char *path, bool follow_links, uv_stat_t *status) {
     uv_fs_t request;
     int code = (follow_links ? uv_fs_stat : uv_fs_lstat)(NULL, &request, path, NULL);
     *status = code == 0 ? request.statbuf : (uv_stat_t){0};
@@ -81,18 +43,51 @@ static int ask_about(const char *path, bool follow_links, uv_stat_t *status) {
     return code;
 }
 
+/* After a try that gave `code`. Editors, indexers and virus scanners hold a file only briefly. */
+static bool waits_for_holder(int code, int *tries) {
+    if (!pfi_is_held_open(code) || ++*tries > HOLDER_TRIES)
+        return false;
+    uv_sleep(HOLDER_PAUSE_MILLISECONDS);
+    return true;
+}
+
+int pfi_remove_file(const char *path) {
+    int code, tries = 0;
+    do {
+        uv_fs_t request;
+        code = uv_fs_unlink(NULL, &request, path, NULL);
+        uv_fs_req_cleanup(&request);
+    } while (waits_for_holder(code, &tries));
+    return code;
+}
+
+int pfi_remove_folder(const char *path) {
+    uv_fs_t request;
+    int code = uv_fs_rmdir(NULL, &request, path, NULL);
+    uv_fs_req_cleanup(&request);
+    return code;
+}
+
+int pfi_rename_file(const char *from, const char *to) {
+    int code, tries = 0;
+    do
+        code = pfi_try_rename(from, to);
+    while (waits_for_holder(code, &tries));
+    return code;
+}
+
 pfi_path_kind pfi_entry_kind_of(const char *path, bool follow_links) {
     uv_stat_t status;
-    if (ask_about(path, follow_links, &status) < 0)
+    if (pfi_ask_about(path, follow_links, &status) < 0)
         return PFI_PATH_ABSENT;
-    if (S_ISLNK(status.st_mode))
+    if (PFI_HAS_TYPE(status, S_IFLNK))
         return PFI_PATH_LINK;
-    return S_ISDIR(status.st_mode) ? PFI_PATH_FOLDER : PFI_PATH_FILE;
+    return PFI_HAS_TYPE(status, S_IFDIR) ? PFI_PATH_FOLDER : PFI_PATH_FILE;
 }
 
 uint64_t pfi_path_fingerprint(const char *path, bool files) {
     uv_stat_t status;
-    if (ask_about(path, true, &status) < 0 || (!files && !S_ISDIR(status.st_mode)))
+    if (pfi_ask_about(path, true, &status) < 0 || (!files && !PFI_HAS_TYPE(status, S_IFDIR)))
         return 0;
     uint64_t facts[] = {pfi_hash_bytes(path, strlen(path)),
                         status.st_dev,
@@ -100,15 +95,17 @@ uint64_t pfi_path_fingerprint(const char *path, bool files) {
                         status.st_mode,
                         status.st_size,
                         (uint64_t)status.st_ctim.tv_sec,
-                        (uint64_t)status.st_ctim.tv_nsec};
+                        (uint64_t)status.st_ctim.tv_nsec,
+                        (uint64_t)status.st_mtim.tv_sec, /* FAT has no other */
+                        (uint64_t)status.st_mtim.tv_nsec};
     /* A folder's size and time also change with files that no load reads. */
-    return pfi_hash_bytes(facts, S_ISDIR(status.st_mode) ? 4 * sizeof *facts : sizeof facts);
+    return pfi_hash_bytes(facts, PFI_HAS_TYPE(status, S_IFDIR) ? 4 * sizeof *facts : sizeof facts);
 }
 
 pfi_path_kind pfi_path_kind_of(const char *path) {
     if (pfi_entry_kind_of(path, true) == PFI_PATH_FOLDER)
         return PFI_PATH_FOLDER;
-    int code = ask_about(path, false, &(uv_stat_t){0});
+    int code = pfi_ask_about(path, false, &(uv_stat_t){0});
     return code == UV_ENOENT || code == UV_ENOTDIR ? PFI_PATH_ABSENT : PFI_PATH_FILE;
 }
 
@@ -121,7 +118,7 @@ static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_d
     entry->path = pfi_join_path(arena, folder, found->name);
     if (!entry->path)
         return PF_ERROR_MEMORY;
-    entry->name = strrchr(entry->path, '/') + 1;
+    entry->name = entry->path + pfi_folder_length(entry->path);
     /* Some file systems do not tell the kinds in a listing. */
     bool untold = found->type == UV_DIRENT_UNKNOWN;
     entry->is_link = untold ? pfi_entry_kind_of(entry->path, false) == PFI_PATH_LINK
@@ -130,6 +127,10 @@ static pf_status describe_entry(pfi_arena *arena, const char *folder, const uv_d
                            ? pfi_entry_kind_of(entry->path, true) == PFI_PATH_FOLDER
                            : found->type == UV_DIRENT_DIR;
     return PF_OK;
+}
+
+static int compare_entries(const void *a, const void *b) {
+    return strcmp(((const pfi_folder_entry *)a)->name, ((const pfi_folder_entry *)b)->name);
 }
 
 pf_status pfi_list_folder(pfi_arena *arena, const char *path, pfi_folder_entry **entries,
@@ -144,6 +145,9 @@ pf_status pfi_list_folder(pfi_arena *arena, const char *path, pfi_folder_entry *
         if (status == PF_OK)
             status = describe_entry(arena, path, &found, &(*entries)[listed++]);
     uv_fs_req_cleanup(&request);
+    /* Windows lists in an order of its own. */
+    if (status == PF_OK && listed > 1)
+        qsort(*entries, listed, sizeof **entries, compare_entries);
     *count = status == PF_OK ? listed : 0;
     return code < 0 ? pfi_fail_file(code, "list", path) : status;
 }
@@ -168,7 +172,7 @@ static pf_status measure(open_file *opened, size_t limit) {
     uv_fs_req_cleanup(&request);
     if (code < 0)
         return pfi_fail_file(code, "read", opened->path);
-    if (!S_ISREG(status.st_mode))
+    if (!PFI_HAS_TYPE(status, S_IFREG))
         return PFI_FAIL_AT(PF_ERROR_IO, place, "'%s' is not a regular file", opened->path);
     if (status.st_size > limit || status.st_size >= SIZE_MAX)
         return PFI_FAIL_AT(PF_ERROR_LIMIT, place,
@@ -178,11 +182,32 @@ static pf_status measure(open_file *opened, size_t limit) {
     return PF_OK;
 }
 
-static pf_status open_regular(const char *path, size_t limit, open_file *opened) {
+static uv_file open_to_read(const char *path) {
+    uv_file file;
+    int tries = 0;
+    do {
+        uv_fs_t request;
+        /* Without the second flag, opening a named pipe would wait for a writer. */
+        file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY | UV_FS_O_NONBLOCK, 0, NULL);
+        uv_fs_req_cleanup(&request);
+    } while (waits_for_holder(file, &tries));
+    return file;
+}
+
+size_t pfi_read_start(const char *path, char *start, size_t size) {
+    uv_file file = open_to_read(path);
+    if (file < 0)
+        return 0;
     uv_fs_t request;
-    /* Without the second flag, opening a named pipe would wait for a writer. */
-    uv_file file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY | UV_FS_O_NONBLOCK, 0, NULL);
+    uv_buf_t buffer = uv_buf_init(start, (unsigned)size);
+    int count = uv_fs_read(NULL, &request, file, &buffer, 1, 0, NULL);
     uv_fs_req_cleanup(&request);
+    close_file((open_file){.file = file});
+    return count > 0 ? (size_t)count : 0;
+}
+
+static pf_status open_regular(const char *path, size_t limit, open_file *opened) {
+    uv_file file = open_to_read(path);
     *opened = (open_file){path, file, 0};
     if (file < 0)
         return pfi_fail_file(file, "open", path);

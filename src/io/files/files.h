@@ -2,9 +2,11 @@
 #ifndef PFI_FILES_H
 #define PFI_FILES_H
 
+#include "io/files/platform.h"
 #include "store/store.h"
 
 #include <prefab/file.h>
+#include <sys/stat.h>
 
 /* Sets the last error to "cannot `action` 'path': why" for libuv's `code`, and gives its status.
  */
@@ -14,10 +16,24 @@ pf_status pfi_fail_file(int code, const char *action, const char *path);
  * functions, so that it reads as the caller wrote it. An empty one changes nothing. */
 void pfi_error_drop_base(pfi_text base);
 
+/* Turns the system's other separator, if it has one, into slashes. Null stays null. */
+char *pfi_use_slashes(char *path);
+/* With slashes, as all the paths that this file's functions give; or null and an error. */
+char *pfi_copy_path(pfi_arena *arena, const char *path);
+/* Of all that comes before the last name. */
+size_t pfi_folder_length(const char *path);
+/* Whether a name cannot follow it directly. */
+bool pfi_needs_separator(const char *folder);
+
+/* PF_ERROR_ARGUMENT if the system cannot store one of the names, or would take it for another. */
+pf_status pfi_check_storable_path(const char *path);
+/* The same for a relative path that comes from a prefab's name, where only slashes part names. */
+pf_status pfi_check_storable_below(const char *below);
+
 /* The absolute path with no link in it; or null and an error. */
 char *pfi_real_path(pfi_arena *arena, const char *path);
 
-/* With the working folder before it, unless it starts with a slash; or null and an error. Links
+/* With the working folder before it, unless it starts at a root; or null and an error. Links
  * and ".." stay as they are. */
 char *pfi_absolute_path(pfi_arena *arena, const char *path);
 
@@ -35,7 +51,10 @@ pf_status pfi_list_folder(pfi_arena *arena, const char *path, pfi_folder_entry *
 
 /* Reads a whole file of at most `limit` bytes into the arena. */
 pf_status pfi_read_file(pfi_arena *arena, const char *path, size_t limit, pfi_text *content);
-/* The same, into a new source that is named by the path; or null and an error. */
+/* Gives how many of its first bytes it read: none of what is no regular file, or cannot be read.
+ */
+size_t pfi_read_start(const char *path, char *start, size_t size);
+/* As pfi_read_file, into a new source that is named by the path; or null and an error. */
 pfi_source *pfi_read_source(const pf_allocator *allocator, const char *path, size_t limit);
 
 /* PF_ERROR_ARGUMENT for a caller's path that is null or empty. */
@@ -49,6 +68,15 @@ typedef enum pfi_path_kind {
     PFI_PATH_FILE, /* or a device, a pipe or a socket */
     PFI_PATH_LINK
 } pfi_path_kind;
+
+/* These four give libuv's code. After a failure the status is all zero. */
+int pfi_ask_about(const char *path, bool follow_links, uv_stat_t *status);
+int pfi_remove_file(const char *path);
+int pfi_remove_folder(const char *path);
+/* It replaces a file at `to`, and waits a moment for other programs to let go of either. */
+int pfi_rename_file(const char *from, const char *to);
+/* Of a uv_stat_t, with S_IFREG, S_IFDIR or S_IFLNK. */
+#define PFI_HAS_TYPE(status, type) (((status).st_mode & S_IFMT) == (type))
 
 /* What cannot be asked about is absent. */
 pfi_path_kind pfi_entry_kind_of(const char *path, bool follow_links);
@@ -100,6 +128,8 @@ pf_status pfi_walk_folder(const pfi_folder_scan *scan, const char *root, uint64_
  * prefab/file.h has the contract, but these two replace any file and keep no backup. */
 pf_status pfi_write_atomically(const char *path, pf_file_content content, void *user,
                                const pf_file_desc *desc);
+/* Makes the folders that lead to the path, and its last name too if a slash follows that. */
+pf_status pfi_make_folders_for(pfi_arena *arena, const char *path);
 /* For content that is in memory already. */
 pf_status pfi_write_bytes(const char *path, pfi_text bytes, const pf_file_desc *desc);
 

@@ -1,10 +1,5 @@
 /* Changing several files, all or none. The new contents are written beside them first, and the old
  * files stay under other names until the end. */
-#ifdef __linux__
-#define _GNU_SOURCE /* NOLINT: for syncfs */
-#include <unistd.h>
-#endif
-
 #include "io/files/writing.h"
 
 #include <stdio.h>
@@ -75,7 +70,6 @@ static bool share_folder(const pfi_file_writing *a, const pfi_file_writing *b) {
 
 /* Of files that were written with no flush of their own. */
 static pf_status flush_file_systems(const pfi_transaction *transaction) {
-#ifdef __linux__
     uint64_t flushed = UINT64_MAX;
     for (size_t i = 0; i < transaction->count; i++) {
         const pfi_file_writing *writing = &transaction->files[i].writing;
@@ -88,23 +82,19 @@ static pf_status flush_file_systems(const pfi_transaction *transaction) {
         int code = file < 0 ? file : ended(&request, uv_fs_fstat(NULL, &request, file, NULL));
         if (code == 0 && request.statbuf.st_dev != flushed) {
             flushed = request.statbuf.st_dev;
-            code = syncfs(file) == 0 ? 0 : UV_EIO;
+            code = pfi_flush_file_system(file);
         }
         if (file >= 0)
             (void)ended(&request, uv_fs_close(NULL, &request, file, NULL));
         if (code < 0)
             return pfi_fail_file(code, "write", writing->path);
     }
-#else
-    (void)transaction;
-#endif
     return PF_OK;
 }
 
 /* A hidden name beside `path`, as unlikely to be taken as the temporary file's. */
 static char *spare_name(const staged_file *file, const char *path) {
-    const char *slash = strrchr(path, '/');
-    size_t length = slash ? (size_t)(slash - path) + 1 : 0;
+    size_t length = pfi_folder_length(path);
     size_t room = PFI_TEMPORARY_NAME_SIZE + sizeof ".old";
     char *name = pfi_arena_allocate(file->writing.arena, 1, length + room);
     if (name) {
@@ -126,7 +116,7 @@ static pf_status set_aside(staged_file *file) {
     if (!spare)
         return PF_ERROR_MEMORY;
     if (change->moved_to) {
-        int code = rename_file(change->path, spare);
+        int code = pfi_rename_file(change->path, spare);
         if (code < 0)
             return pfi_fail_file(code, "move", change->path);
         file->vacated = true;
@@ -142,11 +132,11 @@ static pf_status set_aside(staged_file *file) {
 static pf_status place(staged_file *file) {
     const pfi_file_writing *writing = &file->writing;
     if (is_new(file) && link_file(writing->temporary, writing->target) == 0) {
-        (void)remove_file(writing->temporary);
+        (void)pfi_remove_file(writing->temporary);
     } else if (is_new(file) && pfi_entry_kind_of(writing->target, false) != PFI_PATH_ABSENT) {
         return fail_in_the_way(writing->path);
     } else {
-        int code = rename_file(writing->temporary, writing->target);
+        int code = pfi_rename_file(writing->temporary, writing->target);
         if (code < 0)
             return pfi_fail_file(code, "write", writing->path);
     }
@@ -185,9 +175,7 @@ pf_status pfi_transaction_apply(pfi_transaction *transaction, const pfi_file_cha
     for (size_t i = 0; i < count; i++) {
         transaction->files[i] =
             (staged_file){.change = &changes[i], .writing.arena = transaction->arena};
-#ifdef __linux__
-        transaction->files[i].writing.flushed_later = count >= MANY_FILES;
-#endif
+        transaction->files[i].writing.flushed_later = pfi_flush_file_system && count >= MANY_FILES;
     }
     pf_status status = take_steps(transaction);
     if (status != PF_OK && !pfi_transaction_end(transaction, false))
@@ -199,14 +187,14 @@ static bool put_back(const staged_file *file) {
     const pfi_file_writing *writing = &file->writing;
     bool whole = true;
     if (file->written && !file->placed)
-        (void)remove_file(writing->temporary);
+        (void)pfi_remove_file(writing->temporary);
     if (file->placed)
-        whole = is_new(file) ? remove_file(writing->target)
-                             : rename_file(file->spare, writing->target) == 0;
+        whole = is_new(file) ? pfi_remove_file(writing->target) == 0
+                             : pfi_rename_file(file->spare, writing->target) == 0;
     if (file->vacated)
-        whole &= rename_file(file->spare, file->change->path) == 0;
+        whole &= pfi_rename_file(file->spare, file->change->path) == 0;
     else if (file->spare && !file->placed)
-        (void)remove_file(file->spare);
+        (void)pfi_remove_file(file->spare);
     pfi_remove_folders(writing->made);
     return whole;
 }
@@ -218,7 +206,7 @@ bool pfi_transaction_end(pfi_transaction *transaction, bool keep) {
         if (!keep)
             whole &= put_back(file);
         else if (file->spare && (file->vacated || !file->change->keep))
-            (void)remove_file(file->spare);
+            (void)pfi_remove_file(file->spare);
     }
     return whole;
 }

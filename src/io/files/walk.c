@@ -54,7 +54,7 @@ typedef struct walker {
     uint64_t *fingerprint;
 } walker;
 
-static pf_status tell(const walker *walk, pfi_sight sight, const char *path) {
+static pf_status pass_on(const walker *walk, pfi_sight sight, const char *path) {
     if (sight == PFI_SIGHT_FAILURE && pfi_failure() == PF_ERROR_MEMORY)
         return PF_ERROR_MEMORY;
     const char *below = path + (path == walk->root.path ? strlen(path) : walk->prefix_length);
@@ -63,24 +63,24 @@ static pf_status tell(const walker *walk, pfi_sight sight, const char *path) {
 
 /* Whether a real path is that real folder, or below it. */
 static bool lies_in(const char *path, const char *folder) {
-    size_t length = folder[1] ? strlen(folder) : 0;
+    size_t length = strlen(folder) - !pfi_needs_separator(folder);
     return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
 }
 
 static pf_status meet(walker *walk, subfolder parent, const pfi_folder_entry *entry) {
     if (entry->is_link)
-        PFI_TRY(tell(walk, PFI_SIGHT_LINK, entry->path));
+        PFI_TRY(pass_on(walk, PFI_SIGHT_LINK, entry->path));
     if (!entry->is_folder) {
         if (walk->fingerprint && pfi_names_content(entry->name))
             *walk->fingerprint += pfi_path_fingerprint(entry->path, true);
-        return tell(walk, PFI_SIGHT_FILE, entry->path);
+        return pass_on(walk, PFI_SIGHT_FILE, entry->path);
     }
     const char *real = entry->is_link ? pfi_real_path(walk->arena, entry->path)
                                       : pfi_join_path(walk->arena, parent.real_path, entry->name);
     if (!real)
-        return tell(walk, PFI_SIGHT_FAILURE, entry->path);
+        return pass_on(walk, PFI_SIGHT_FAILURE, entry->path);
     if (entry->is_link && (lies_in(parent.real_path, real) || lies_in(walk->root.real_path, real)))
-        return tell(walk, PFI_SIGHT_LINK_UPWARDS, entry->path);
+        return pass_on(walk, PFI_SIGHT_LINK_UPWARDS, entry->path);
     subfolder_queue *queue = entry->is_link ? &walk->links : &walk->real;
     return PFI_PUSH(walk->scan->allocator, queue,
                     (subfolder){entry->path, real, parent.linked || entry->is_link});
@@ -93,13 +93,13 @@ static bool same_path(const void *item, const void *path) {
 static pf_status visit(walker *walk, subfolder at) {
     uint64_t hash = pfi_hash_bytes(at.real_path, strlen(at.real_path));
     if (pfi_table_find(&walk->visited, hash, same_path, at.real_path))
-        return tell(walk, PFI_SIGHT_SECOND_NAME, at.path);
+        return pass_on(walk, PFI_SIGHT_SECOND_NAME, at.path);
     PFI_TRY(pfi_table_insert(walk->scan->allocator, &walk->visited, hash, (void *)at.real_path));
-    PFI_TRY(tell(walk, at.linked ? PFI_SIGHT_LINKED_FOLDER : PFI_SIGHT_FOLDER, at.path));
+    PFI_TRY(pass_on(walk, at.linked ? PFI_SIGHT_LINKED_FOLDER : PFI_SIGHT_FOLDER, at.path));
     pfi_folder_entry *entries;
     size_t count;
     if (pfi_list_folder(walk->arena, at.path, &entries, &count) != PF_OK)
-        return tell(walk, PFI_SIGHT_FAILURE, at.path);
+        return pass_on(walk, PFI_SIGHT_FAILURE, at.path);
     for (size_t i = 0; i < count; i++)
         if (!pfi_folder_ignores(pfi_text_of(entries[i].name)))
             PFI_TRY(meet(walk, at, &entries[i]));
@@ -109,7 +109,7 @@ static pf_status visit(walker *walk, subfolder at) {
 static pf_status visit_all(walker *walk) {
     walk->root.real_path = pfi_real_path(walk->arena, walk->root.path);
     if (!walk->root.real_path)
-        return tell(walk, PFI_SIGHT_FAILURE, walk->root.path);
+        return pass_on(walk, PFI_SIGHT_FAILURE, walk->root.path);
     PFI_TRY(visit(walk, walk->root));
     for (size_t real = 0, link = 0; real < walk->real.count || link < walk->links.count;)
         PFI_TRY(visit(walk, real < walk->real.count ? walk->real.items[real++]
@@ -124,11 +124,10 @@ pf_status pfi_walk_folder(const pfi_folder_scan *scan, const char *root, uint64_
             return PF_OK;
     }
     pfi_arena arena = {.allocator = scan->allocator};
-    size_t length = strlen(root);
     walker walk = {.scan = scan,
                    .arena = scan->paths ? scan->paths : &arena,
                    .root = {.path = root},
-                   .prefix_length = length + (root[length - 1] != '/'),
+                   .prefix_length = strlen(root) + pfi_needs_separator(root),
                    .fingerprint = fingerprint};
     pf_status status = visit_all(&walk);
     pfi_table_free(scan->allocator, &walk.visited);

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define BUFFER_SIZE ((size_t)64 << 10)
 #define NAME_ATTEMPTS 100
@@ -29,8 +28,11 @@ int pfi_flush_folder(char *path, size_t length) {
 
 pf_status pfi_make_folders(pfi_file_writing *writing) {
     const char *path = writing->path;
-    size_t parent_length = path[0] == '/';
-    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    PFI_TRY(pfi_check_storable_path(path));
+    size_t parent_length = pfi_root_length(path);
+    for (const char *slash = path + parent_length; *slash; slash++) {
+        if (!pfi_is_separator(*slash))
+            continue;
         uv_fs_t request;
         pfi_made_folder *made = pfi_arena_allocate(writing->arena, 1, sizeof *made);
         char *folder = pfi_arena_duplicate(writing->arena, path, (size_t)(slash - path));
@@ -42,25 +44,31 @@ pf_status pfi_make_folders(pfi_file_writing *writing) {
             writing->made = made;
             code = pfi_flush_folder(folder, parent_length);
         }
-        if (code < 0 && code != UV_EEXIST)
+        if (code < 0 && code != UV_EEXIST &&
+            (made->path || pfi_path_kind_of(folder) != PFI_PATH_FOLDER))
             return pfi_fail_file(code, "make the folder", folder);
         parent_length = (size_t)(slash - path) + 1;
     }
     return PF_OK;
 }
 
+pf_status pfi_make_folders_for(pfi_arena *arena, const char *path) {
+    return pfi_make_folders(&(pfi_file_writing){.arena = arena, .path = path});
+}
+
 /* One that has come to hold anything stays. */
 void pfi_remove_folders(const pfi_made_folder *made) {
-    for (uv_fs_t request; made; made = made->earlier)
-        (void)ended(&request, uv_fs_rmdir(NULL, &request, made->path, NULL));
+    for (; made; made = made->earlier)
+        (void)pfi_remove_folder(made->path);
 }
 
 /* A rename would put a file in the place of a device, a pipe or a link, so those are seen to. */
 pf_status pfi_find_target(pfi_file_writing *writing) {
     uv_fs_t request;
     const char *path = writing->target = writing->path;
+    PFI_TRY(pfi_check_storable_path(path));
     int code = ended(&request, uv_fs_lstat(NULL, &request, path, NULL));
-    if (code == 0 && S_ISLNK(request.statbuf.st_mode)) {
+    if (code == 0 && PFI_HAS_TYPE(request.statbuf, S_IFLNK)) {
         writing->target = pfi_real_path(writing->arena, path);
         if (!writing->target)
             return pfi_failure();
@@ -69,13 +77,12 @@ pf_status pfi_find_target(pfi_file_writing *writing) {
     if (code < 0 && code != UV_ENOENT)
         return pfi_fail_file(code, "write", path);
     writing->replaces = code == 0;
-    if (writing->replaces && !S_ISREG(request.statbuf.st_mode))
+    if (writing->replaces && !PFI_HAS_TYPE(request.statbuf, S_IFREG))
         return PFI_FAIL_AT(PF_ERROR_IO, (pfi_place){.file = path},
                            "cannot write '%s': it is not a regular file", path);
     writing->permissions =
         writing->replaces ? (int)(request.statbuf.st_mode & PERMISSION_BITS) : 0666;
-    const char *slash = strrchr(writing->target, '/');
-    writing->folder_length = slash ? (size_t)(slash - writing->target) + 1 : 0;
+    writing->folder_length = pfi_folder_length(writing->target);
     return PF_OK;
 }
 
@@ -153,7 +160,7 @@ pf_status pfi_write_temporary(pfi_file_writing *writing, pf_file_content content
     if (status == PF_OK) {
         status = fill_temporary(writing, content, user);
         if (status != PF_OK)
-            (void)remove_file(writing->temporary);
+            (void)pfi_remove_file(writing->temporary);
     }
     pfi_release(writing->arena->allocator, writing->buffer);
     return status;
@@ -162,9 +169,9 @@ pf_status pfi_write_temporary(pfi_file_writing *writing, pf_file_content content
 static pf_status write_file(pfi_file_writing *writing, pf_file_content content, void *user) {
     PFI_TRY(pfi_find_target(writing));
     PFI_TRY(pfi_write_temporary(writing, content, user));
-    int renamed = rename_file(writing->temporary, writing->target);
+    int renamed = pfi_rename_file(writing->temporary, writing->target);
     if (renamed < 0) {
-        (void)remove_file(writing->temporary);
+        (void)pfi_remove_file(writing->temporary);
         return pfi_fail_file(renamed, "write", writing->path);
     }
     int code = pfi_flush_folder(writing->temporary, writing->folder_length);
@@ -174,7 +181,7 @@ static pf_status write_file(pfi_file_writing *writing, pf_file_content content, 
 pf_status pfi_write_atomically(const char *path, pf_file_content content, void *user,
                                const pf_file_desc *desc) {
     PFI_TRY(pfi_check_path_given(path));
-    if (path[strlen(path) - 1] == '/')
+    if (!pfi_needs_separator(path))
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%s' names a folder, not a file", path);
     pf_file_desc given = desc ? *desc : (pf_file_desc){0};
     pf_allocator allocator = pfi_allocator_or_default(given.allocator);
@@ -236,7 +243,7 @@ pf_status pfi_replace_file(pfi_replacement *replacement, pfi_file_writer *write,
     uint64_t before = pfi_path_fingerprint(path, true);
     pf_status status = write(path, user);
     replacement->written = status == PF_OK || pfi_path_fingerprint(path, true) != before;
-    if (!replacement->written && replacement->backup && remove_file(replacement->backup))
+    if (!replacement->written && replacement->backup && pfi_remove_file(replacement->backup) == 0)
         replacement->backup = NULL;
     return status;
 }
@@ -258,24 +265,11 @@ static bool starts_packed(char first) {
     return ((unsigned char)first & 0xC0U) == 0x80U;
 }
 
-/* Gives how many bytes it read: none of what is no regular file, or cannot be read. */
-static size_t read_sample(const char *path, char sample[SAMPLE_SIZE]) {
-    uv_fs_t request;
-    int flags = UV_FS_O_RDONLY | UV_FS_O_NONBLOCK;
-    uv_file file = ended(&request, uv_fs_open(NULL, &request, path, flags, 0, NULL));
-    if (file < 0)
-        return 0;
-    uv_buf_t buffer = uv_buf_init(sample, SAMPLE_SIZE);
-    int size = ended(&request, uv_fs_read(NULL, &request, file, &buffer, 1, 0, NULL));
-    (void)ended(&request, uv_fs_close(NULL, &request, file, NULL));
-    return size > 0 ? (size_t)size : 0;
-}
-
 /* A prefab or types file; and where the content is no text, any text. */
 static bool is_by_hand(const char *path, bool any_text) {
     bool authored = pfi_names_content(path);
     char sample[SAMPLE_SIZE];
-    size_t size = authored || any_text ? read_sample(path, sample) : 0;
+    size_t size = authored || any_text ? pfi_read_start(path, sample, sizeof sample) : 0;
     return size > 0 && (authored || (!starts_packed(sample[0]) && !memchr(sample, 0, size)));
 }
 

@@ -34,16 +34,6 @@ static inline int ended(uv_fs_t *request, int code) {
     return code;
 }
 
-static inline bool remove_file(const char *path) {
-    uv_fs_t request;
-    return ended(&request, uv_fs_unlink(NULL, &request, path, NULL)) == 0;
-}
-
-static inline int rename_file(const char *from, const char *to) {
-    uv_fs_t request;
-    return ended(&request, uv_fs_rename(NULL, &request, from, to, NULL));
-}
-
 pf_status pfi_make_folders(pfi_file_writing *writing);
 void pfi_remove_folders(const pfi_made_folder *made);
 pf_status pfi_find_target(pfi_file_writing *writing);

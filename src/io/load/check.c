@@ -107,7 +107,7 @@ static int by_place(const void *first, const void *second) {
     return strcmp(a->problem.message, b->problem.message);
 }
 
-static pf_status tell(checker *check, const pf_log *log) {
+static pf_status pass_on(checker *check, const pf_log *log) {
     finding *findings = check->findings.items;
     const pf_error *first = NULL;
     if (check->findings.count > 1)
@@ -173,7 +173,7 @@ pf_status pf_check(const char *const *paths, size_t path_count, const pf_check_d
     }
     pf_store_destroy(store);
 
-    status = tell(&check, &given.store.log);
+    status = pass_on(&check, &given.store.log);
     PFI_ARRAY_FREE(&check.allocator, &check.findings);
     pfi_arena_free(&check.texts);
     if (counts)

@@ -93,11 +93,11 @@ static pf_status register_types(void *user, pf_store *scratch) {
 
 /* As it was spelled, so that files read as they do elsewhere, unless that now means another. */
 static pf_status add_layer(pfi_checker *self, const pfi_layer *layer) {
-    if (layer->name[0] != '/')
+    if (pfi_root_length(layer->name) == 0)
         return PFI_FAIL(PF_ERROR_NOT_FOUND, "a store with a pack from memory cannot be checked");
     const char *real = layer->path ? pfi_real_path(&self->next.texts, layer->path) : NULL;
-    const char *path = keep(
-        self, pfi_text_of(real && strcmp(real, layer->name) == 0 ? layer->path : layer->name));
+    const char *path = pfi_copy_path(
+        &self->next.texts, real && strcmp(real, layer->name) == 0 ? layer->path : layer->name);
     return path ? PFI_PUSH(&self->allocator, &self->paths, path) : PF_ERROR_MEMORY;
 }
 

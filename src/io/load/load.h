@@ -112,9 +112,6 @@ pf_status pfi_load(pf_store *store, const char *path, const pfi_load_options *op
 /* One that is all zero is ignored. */
 void pfi_load_result_free(pfi_load_result *result);
 
-/* It takes none of the program's signals. Gives libuv's code. */
-int pfi_thread_start(uv_thread_t *thread, void (*work)(void *user), void *user);
-
 /* checker.c: pf_check of a loaded store's paths, with its program's types, that keeps no one
  * waiting. A checker belongs to one thread, and ends before its store. */
 

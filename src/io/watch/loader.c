@@ -128,17 +128,19 @@ static pf_status make_room(pf_loader *loader) {
 static pfi_request *make_request(pf_loader *loader, const char *path) {
     pfi_arena arena = {.allocator = loader->allocator};
     const char *absolute = pfi_absolute_path(&arena, path);
-    size_t size = absolute ? strlen(absolute) + 1 : 0;
+    size_t size = absolute ? strlen(absolute) + 1 : 0, given_size = strlen(path) + 1;
     pfi_request *request =
-        absolute ? pfi_allocate_zeroed(loader->allocator, 1, sizeof *request + 2 * size) : NULL;
+        absolute ? pfi_allocate_zeroed(loader->allocator, 1, sizeof *request + given_size + size)
+                 : NULL;
     if (request) {
-        char *given = memcpy(request + 1, absolute, size),
-             *root = memcpy(given + size, absolute, size);
-        for (size_t length = size - 1; length > 1 && root[length - 1] == '/'; length--)
+        char *given = memcpy(request + 1, path, given_size),
+             *root = memcpy(given + given_size, absolute, size);
+        for (size_t length = size - 1; length > pfi_root_length(root) && root[length - 1] == '/';
+             length--)
             root[length - 1] = '\0';
         request->loader = loader;
-        request->base_length = size - 1 - strlen(path);
-        request->path = given + request->base_length;
+        request->base_length = pfi_root_length(path) > 0 ? 0 : size - given_size;
+        request->path = given;
         request->root = root;
     }
     pfi_arena_free(&arena);

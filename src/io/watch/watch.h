@@ -30,6 +30,10 @@ typedef struct pfi_watcher {
     uint64_t anchor_fingerprint, tree_fingerprint;
     uint64_t next_check;
     bool blind; /* something has no watch, so the whole tree is checked from time to time */
+    /* Where watches are deep: the fingerprints of files that a load has read or is going to, and
+     * whether events have been lost, which may all have been of reads. */
+    pfi_table known;
+    bool unsure;
 
     /* What has changed since the last load that succeeded: these files, or if none, all. */
     char *files[PFI_FEW_FILES];

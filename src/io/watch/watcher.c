@@ -62,8 +62,36 @@ static bool remember_file(pfi_watcher *watcher, const char *below) {
     return copy != NULL;
 }
 
-/* A folder that goes is noticed by its own watch, and a link that goes by its fingerprint. */
-static void hear_of_entry(const pfi_watch *watch, const char *name) {
+/* False if it was known already. */
+static bool learn(pfi_watcher *watcher, const char *path) {
+    uint64_t fingerprint = pfi_path_fingerprint(path, true);
+    if (pfi_table_at(&watcher->known, fingerprint))
+        return false;
+    /* Without it, a read only causes a reload that changes nothing. */
+    (void)pfi_table_insert(watcher->loop->allocator, &watcher->known, fingerprint, watcher);
+    return true;
+}
+
+/* A deep watch also tells of the reads of a load, and of a folder whose entries have changed. */
+static bool is_echo(pfi_watcher *watcher, const char *path, int events) {
+    if (!pfi_watches_are_deep || events != UV_CHANGE)
+        return false;
+    return pfi_entry_kind_of(path, true) == PFI_PATH_FOLDER || !learn(watcher, path);
+}
+
+static bool lies_in_ignored(const char *below) {
+    for (;; below++) {
+        size_t length = strcspn(below, "/");
+        if (pfi_folder_ignores((pfi_text){below, length}))
+            return true;
+        below += length;
+        if (!*below)
+            return false;
+    }
+}
+
+/* A link that goes is noticed by its fingerprint, and a folder by its own watch if it has one. */
+static void hear_of_entry(const pfi_watch *watch, const char *name, int events) {
     pfi_watcher *watcher = watch->watcher;
     char path[PATH_SIZE];
     int length = snprintf(path, sizeof path, "%s/%s", watch->path, name);
@@ -71,9 +99,13 @@ static void hear_of_entry(const pfi_watch *watch, const char *name) {
         pfi_watcher_distrust(watcher);
         return;
     }
+    if (lies_in_ignored(pfi_use_slashes(path + (size_t)length - strlen(name))))
+        return;
     pfi_path_kind kind = pfi_entry_kind_of(path, false);
     bool plain = kind == PFI_PATH_FILE || kind == PFI_PATH_ABSENT;
-    if (plain && !pfi_names_content(name))
+    bool may_have_been_folder = kind == PFI_PATH_ABSENT && pfi_watches_are_deep;
+    if ((plain && !may_have_been_folder && !pfi_names_content(name)) ||
+        is_echo(watcher, path, events))
         return;
     const char *below = path + watch->below;
     if (plain && watch->kind == WATCH_FOLDER && remember_file(watcher, below + (*below == '/')))
@@ -83,18 +115,23 @@ static void hear_of_entry(const pfi_watch *watch, const char *name) {
 }
 
 static void hear(uv_fs_event_t *handle, const char *name, int events, int code) {
-    (void)events;
     const pfi_watch *watch = handle->data;
     pfi_watcher *watcher = watch->watcher;
-    watcher->loop->events++;
-    if (code < 0 || !name || !name[0] || strcmp(name, ".") == 0 ||
-        watch->kind == WATCH_FILE_ANCHOR) {
+    /* A deep watch has a queue of its own, and tells when that was full. */
+    watcher->loop->events += !pfi_watches_are_deep;
+    if (pfi_watches_are_deep && code == 0 && !name) {
+        watcher->unsure = true;
+    } else if (code < 0 || !name || !name[0] || strcmp(name, ".") == 0) {
         pfi_watcher_distrust(watcher);
-    } else if (watch->kind == WATCH_PARENT) {
-        if (strcmp(name, strrchr(watcher->root, '/') + 1) == 0)
+    } else if (watch->kind == WATCH_FILE_ANCHOR) {
+        if (!is_echo(watcher, watch->path, events))
             pfi_watcher_distrust(watcher);
-    } else if (!pfi_folder_ignores(pfi_text_of(name))) {
-        hear_of_entry(watch, name);
+    } else if (watch->kind == WATCH_PARENT) {
+        if (strcmp(name, watcher->root + pfi_folder_length(watcher->root)) == 0 &&
+            !is_echo(watcher, watcher->root, events))
+            pfi_watcher_distrust(watcher);
+    } else {
+        hear_of_entry(watch, name, events);
     }
 }
 
@@ -117,17 +154,10 @@ typedef struct starting {
 } starting;
 
 static int start_watch(pfi_watch *watch) {
-    if (watch->kind == WATCH_ANCHOR)
+    bool folder = watch->kind < WATCH_ANCHOR;
+    if (watch->kind == WATCH_ANCHOR || (!folder && !pfi_is_file(watch->path)))
         return 0;
-    if (watch->kind == WATCH_FILE_ANCHOR)
-        return pfi_is_file(watch->path) ? uv_fs_event_start(&watch->handle, hear, watch->path, 0)
-                                        : 0;
-    /* libuv names an event of the folder itself by the path's last part, which no entry shares. */
-    char *end = watch->path + strlen(watch->path);
-    memcpy(end, "/.", sizeof "/.");
-    int code = uv_fs_event_start(&watch->handle, hear, watch->path, 0);
-    *end = '\0';
-    return code;
+    return pfi_watch_start(&watch->handle, hear, watch->path, folder, watch->kind != WATCH_PARENT);
 }
 
 static void note_refusal(starting *work, int code, const char *path) {
@@ -168,13 +198,19 @@ static pf_status add_watch(starting *work, watch_kind kind, pfi_text path, size_
 /* An anchor is the root or a link, which can change with no event in any folder. */
 static pf_status add_anchor(starting *work, const char *path, bool is_read) {
     work->watcher->anchor_fingerprint += pfi_path_fingerprint(path, is_read);
+    if (pfi_watches_are_deep && is_read)
+        (void)learn(work->watcher, path);
     return add_watch(work, is_read ? WATCH_FILE_ANCHOR : WATCH_ANCHOR, pfi_text_of(path), 0);
 }
 
 static pf_status see(void *user, pfi_sight sight, const char *path, const char *below) {
     if (sight == PFI_SIGHT_LINK)
-        return add_anchor(user, path, pfi_names_content(strrchr(path, '/') + 1));
+        return add_anchor(user, path, pfi_names_content(path + pfi_folder_length(path)));
+    if (pfi_watches_are_deep && sight == PFI_SIGHT_FILE && pfi_names_content(below))
+        (void)learn(((starting *)user)->watcher, path);
     if (sight != PFI_SIGHT_FOLDER && sight != PFI_SIGHT_LINKED_FOLDER)
+        return PF_OK;
+    if (pfi_watches_are_deep && *below && pfi_entry_kind_of(path, false) != PFI_PATH_LINK)
         return PF_OK;
     return add_watch(user, sight == PFI_SIGHT_FOLDER ? WATCH_FOLDER : WATCH_LINKED_FOLDER,
                      pfi_text_of(path), (size_t)(below - path));
@@ -185,9 +221,10 @@ static pf_status start_watches(pfi_watcher *watcher) {
     pfi_watch *old = watcher->watches;
     watcher->watches = NULL;
     watcher->anchor_fingerprint = 0;
+    pfi_table_free(watcher->loop->allocator, &watcher->known);
     starting work = {.watcher = watcher};
     pfi_folder_scan scan = {watcher->loop->allocator, see, &work, NULL};
-    pfi_text parent = {watcher->root, (size_t)(strrchr(watcher->root, '/') - watcher->root)};
+    pfi_text parent = {watcher->root, pfi_folder_length(watcher->root)};
     pf_status status = add_watch(&work, WATCH_PARENT, parent, 0);
     if (status == PF_OK)
         status = add_anchor(&work, watcher->root, true);
@@ -206,6 +243,7 @@ void pfi_watcher_close(pfi_watcher *watcher) {
     if (!watcher->loop)
         return;
     forget_files(watcher);
+    pfi_table_free(watcher->loop->allocator, &watcher->known);
     /* The end of a watch takes room in the system's queue too. */
     watcher->loop->events += close_watches(watcher->watches);
     *watcher = (pfi_watcher){0};
@@ -259,8 +297,10 @@ static bool tree_moved(pfi_watcher *watcher) {
 uint64_t pfi_watcher_wait(pfi_watcher *watcher) {
     uint64_t time = now(watcher);
     if (time >= watcher->next_check) {
-        if (watcher->blind ? tree_moved(watcher) : anchors_moved(watcher))
+        if (watcher->blind ? tree_moved(watcher)
+                           : anchors_moved(watcher) || (watcher->unsure && tree_moved(watcher)))
             pfi_watcher_distrust(watcher);
+        watcher->unsure = false;
         uv_update_time(&watcher->loop->uv);
         watcher->next_check = now(watcher) + (watcher->blind ? BLIND_INTERVAL : ANCHOR_INTERVAL);
     }

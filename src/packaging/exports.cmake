@@ -1,0 +1,16 @@
+# Writes the module-definition file OUTPUT, which makes a DLL export what the headers mark PF_API.
+# Usage: cmake -DOUTPUT=FILE -P exports.cmake
+cmake_minimum_required(VERSION 3.16...3.25)
+file(GLOB headers "${CMAKE_CURRENT_LIST_DIR}/../../include/prefab/*.h")
+set(exports "EXPORTS\n")
+foreach(header IN LISTS headers)
+  file(READ "${header}" text)
+  string(REGEX MATCHALL "\nPF_API [^(;]*\\(" declarations "${text}")
+  foreach(declaration IN LISTS declarations)
+    string(REGEX MATCH "(pf_[a-z0-9_]+)\\($" name "${declaration}")
+    if(NOT CMAKE_MATCH_1 IN_LIST WITHOUT)
+      string(APPEND exports "${CMAKE_MATCH_1}\n")
+    endif()
+  endforeach()
+endforeach()
+file(WRITE "${OUTPUT}" "${exports}")

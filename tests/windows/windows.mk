@@ -1,0 +1,57 @@
+# `make windows` and `make check-windows`: this Makefile once more, with MinGW-w64, and Wine.
+.PHONY: windows check-windows windows-packages
+
+ifndef WINDOWS_DEPENDENCIES
+WINDOWS := $(BUILD)/windows
+SOURCE_PACKAGES := msgpack-c libuv1 libyaml jansson http-parser
+built_for_windows = $(1:%=$(WINDOWS)/dependencies/%.built)
+FOR_WINDOWS = BUILD=$(WINDOWS) WINDOWS_DEPENDENCIES=$(WINDOWS)/dependencies \
+	CC=x86_64-w64-mingw32-gcc AR=x86_64-w64-mingw32-ar \
+	CPPFLAGS='-isystem $(WINDOWS)/dependencies/include'
+
+windows-packages:
+	@sh src/packaging/packages install build mingw $(if $(call asked,check-windows),wine)
+	@sh src/packaging/sources $(WINDOWS)/dependencies/sources $(SOURCE_PACKAGES) check
+
+$(call built_for_windows,%): tests/windows/dependencies | windows-packages
+	$(call say,DEP,$*)JOBS=$(JOBS) sh $< $(@D) $* && touch $@
+
+windows: $(call built_for_windows,$(SOURCE_PACKAGES))
+	@$(MAKE) $(FOR_WINDOWS) windows
+
+check-windows: $(call built_for_windows,$(SOURCE_PACKAGES) check) | $(call asked,windows)
+	@$(MAKE) $(FOR_WINDOWS) check-windows
+else
+PACKAGE_FLAGS :=
+# check.h takes its messages for the old Microsoft dialect, without %zu. Ours prints them as C99.
+CHECK_FLAGS := -Wno-format
+CHECK_LIBS := -lcheck -pthread
+LIBS := -static -L$(WINDOWS_DEPENDENCIES)/lib -lmsgpackc -luv -lyaml -ljansson -lhttp_parser \
+	-lws2_32 -liphlpapi -lpsapi -luserenv -ladvapi32 -lshell32
+# MinGW's own isnan, isfinite and signbit narrow a double in a branch that they do not take.
+WARNINGS += -Wno-float-conversion
+
+windows: $(addprefix $(BUILD)/,prefab.exe prefab.dll libprefab.a libprefab-runtime.a)
+
+# PF_API is empty here, so that a game that links a static library exports nothing of it.
+$(BUILD)/prefab.def: src/packaging/exports.cmake $(wildcard include/prefab/*.h)
+	$(call say,GEN,$@)cmake -DOUTPUT=$@ -P $<
+
+$(BUILD)/prefab.dll: $(BUILD)/prefab.def $(LIBRARY) $(BUILD)/link.flags
+	$(call say,LD,$@)$(LINK) -shared -Wl,--out-implib,$(@D)/libprefab.dll.a $< $(LIBRARY) $(LIBS) -o $@
+
+$(BUILD)/prefab.exe: $(COMMAND) $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
+
+$(SUITES:=.exe): %.exe: %.o $(BUILD)/support.a $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(CHECK_LIBS) -o $@
+
+LEFT_OUT := $(shell sed -n 's|^\([a-z_/]*_test\) .*|$(BUILD)/tests/\1|p' tests/windows/left_out)
+# SUITE=io/files/atomic picks some.
+WINDOWS_SUITES := $(addsuffix .exe,$(if $(SUITE),$(SUITE:%=$(BUILD)/tests/%_test),$(filter-out $(LEFT_OUT),$(SUITES))))
+
+# Check cannot fork here, so it has no time limit of its own.
+check-windows: $(WINDOWS_SUITES) $(if $(SUITE),,windows)
+	@JOBS=$(JOBS) RUNNER='timeout 600 wine' sh tests/windows/wine $(BUILD) \
+		sh tests/suites $(WINDOWS_SUITES)
+endif
