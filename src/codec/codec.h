@@ -122,7 +122,8 @@ typedef enum pfi_key_edit {
     PFI_KEY_ASSIGN,
     PFI_KEY_APPEND,
     PFI_KEY_RESIZE,
-    PFI_KEY_REMOVE
+    PFI_KEY_REMOVE,
+    PFI_KEY_SPLICE /* only in a request */
 } pfi_key_edit;
 
 /* What a key of a struct, such as "position.x" or "items.append", asks for. */

@@ -395,6 +395,32 @@ static pf_status decode_size(pfi_decoding *decoding, pf_list *list, const msgpac
 }
 
 /* Does to the key's target what the key asks for. */
+/* [position, how many to take out there, elements to put in...] */
+static pf_status decode_splice(pfi_decoding *decoding, pf_list *list,
+                               const msgpack_object *packed) {
+    const msgpack_object_array *given = &packed->via.array;
+    pfi_heap *heap = decoding->decoder->heap;
+    size_t position = 0, removed = 0, count = pf_list_count(list);
+    if (given->size < 2)
+        return PFI_FAIL(PF_ERROR_ARGUMENT, "a splice starts with a position and a count");
+    PFI_TRY(pfi_take_count(&given->ptr[0], "the position", &position));
+    PFI_TRY(pfi_take_count(&given->ptr[1], "the count", &removed));
+    if (position > count || removed > count - position)
+        return PFI_FAIL(PF_ERROR_NOT_FOUND, "the splice goes past the list's end, at %zu", count);
+    /* Each element that comes or goes moves those after it. */
+    PFI_TRY(pfi_decoder_spend(decoding->decoder, removed + given->size - 2,
+                              (count - position) * list->private_type->size));
+    PFI_TRY(pfi_decoder_spend_on_defaults(decoding->decoder, given->size - 2, list->private_type));
+    for (size_t i = 0; i < removed; i++)
+        pfi_list_remove(heap, list, position);
+    for (size_t i = 2; i < given->size; i++) {
+        void *element = NULL;
+        PFI_TRY(pfi_list_insert(heap, list, position++, pf_default(), &element));
+        PFI_TRY(decode(decoding, list->private_type, element, &given->ptr[i], false));
+    }
+    return PF_OK;
+}
+
 static pf_status apply_key(pfi_decoding *decoding, const pfi_path_key *key, pfi_located at,
                            const msgpack_object *packed) {
     if (key->edit == PFI_KEY_ASSIGN)
@@ -416,6 +442,8 @@ static pf_status apply_key(pfi_decoding *decoding, const pfi_path_key *key, pfi_
     }
     if (on_map)
         return remove_keys(decoding, key, container, packed, keep);
+    if (key->edit == PFI_KEY_SPLICE)
+        return decode_splice(decoding, container, packed);
     if (key->edit == PFI_KEY_RESIZE)
         return decode_size(decoding, container, packed);
     return decode_elements(decoding, container, pf_list_count(container), packed, keep);

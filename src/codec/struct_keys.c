@@ -153,7 +153,8 @@ pf_status pfi_path_key_require(const pfi_decoder *decoder, pfi_text path, pfi_lo
                                pfi_key_edit *edit) {
     while (path.length > 0) {
         pf_kind kind = kind_at(at);
-        *edit = pfi_key_edit_named(kind, path);
+        bool splices = kind == PF_KIND_LIST && pfi_text_is(path, "splice");
+        *edit = splices ? PFI_KEY_SPLICE : pfi_key_edit_named(kind, path);
         if (*edit != PFI_KEY_ASSIGN)
             break;
         pfi_text rest = path, first;

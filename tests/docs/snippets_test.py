@@ -146,7 +146,7 @@ class Reader:
         for line in block.text.replace("\\\n", "").splitlines():
             if any(re.match(pattern, line) for pattern in EXCUSED):
                 continue
-            if re.match(r"\S*prefab (serve|call subscribe)\b", line):
+            if re.match(r"\S*prefab (serve|inspect|call subscribe)\b", line):
                 self.succeed(script, place)
                 script = ""
                 self.start(line.replace(" &", ""), place)

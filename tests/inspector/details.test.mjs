@@ -158,6 +158,37 @@ pageTest("each kind of field is edited, and undo leaves the world as it was", as
   await page.getByRole("heading", { name: "Left" }).waitFor();
 });
 
+pageTest("adding, removing and their undo keep what the game does meanwhile", async (rig) => {
+  const { page, call } = rig;
+  const ship = await spawn(rig, "ships/fighter");
+  await call("set", ship, { "Pilot.items": ["a", "b"], "Hull.resist": [["heat", 0]] });
+  await eventually(async () => assert.equal(await box(page, "Pilot.items.1").inputValue(), "b"));
+  // Between each reading of the page and its writing, the game changes both containers.
+  let turns = 0;
+  await page.route("**/call/set", async (route) => {
+    await call("set", ship, { "Pilot.items.append": [`${++turns}`], "Hull.resist.heat": turns });
+    await route.continue();
+  });
+  await edit(rig, () => press(page, "Remove Pilot.items.0"));
+  await press(page, "Add to Hull.resist");
+  await box(page, "New key of Hull.resist").selectOption("ion");
+  await edit(rig, () => press(page, "Add the key to Hull.resist"));
+  assert.deepEqual(await call("get", ship, "Hull.resist"), [["heat", 2], ["ion", 0]]);
+  await edit(rig, () => press(page, "Remove Hull.resist.ion"));
+  await undoAll(rig);
+  assert.deepEqual(await call("get", ship, "Pilot.items"), [..."ab123456"]);
+  assert.deepEqual(await call("get", ship, "Hull.resist"), [["heat", 6]]);
+});
+
+pageTest("a shared field offers the data of its own type", async (rig) => {
+  await rig.call("add_component", await spawn(rig, "ships/fighter"), "Explosive");
+  const blast = box(rig.page, "Explosive.blast");
+  await blast.focus();
+  await eventually(async () => assert.deepEqual(
+    await blast.evaluate(({ list }) => [...list.options].map(({ value }) => value)),
+    ["blasts/large", "blasts/small"]));
+}, { files: { "slow.data.yaml": "type: Motion\n" } });
+
 pageTest("a value whose edit was undone follows its file again", async (rig) => {
   const ship = await spawn(rig, "ships/fighter");
   await edit(rig, () => type(rig.page, "Motion.drag", "3"));
@@ -184,10 +215,19 @@ pageTest("an any keeps its kinds, and entries that no key names are edited", asy
   await edit(rig, () => type(page, 'Script.settings."".0.1', "7"));
   await edit(rig, () => box(page, "Kind of Script.settings.ref").selectOption("reference"));
   const self = { $ref: { handle: odd, name: "<img src=x onerror=alert(1)>" } };
-  assert.deepEqual((await call("get_exact", odd, "Script.settings")).$map, [
+  const edited = await call("get_exact", odd, "Script.settings");
+  assert.deepEqual(edited.$map, [
     ["__proto__", 5], ["a.b/c", { $float: 3 }], ["remove", "y"], ["", [[1, 7]]], [1, "one"],
     ["1", { $float: "inf" }], ["ref", self],
   ]);
+  await call("set", odd, "Script.settings", { $map: [[1, "one"]] });
+  await press(page, "Add to Script.settings");
+  await type(page, "New key of Script.settings", "1");
+  await edit(rig, () => press(page, "Add the key to Script.settings"));
+  await becomes(rig, odd, "Script.settings", [[1, "one"], ["1", null]]);
+  await press(page, "Undo");
+  await becomes(rig, odd, "Script.settings", [[1, "one"]]);
+  await call("set", odd, "Script.settings", edited);
   await edit(rig, () => press(page, "Revert Script.settings"));
   await undoAll(rig);
   assert.equal(await call("checksum"), before);

@@ -1,7 +1,7 @@
 // Changes to one object, each of which is recorded with the way to undo it.
 import { call, link, Refusal, refreshStatus, stringify } from "./service.js";
-import { record, session, succeed, tell } from "./session.js";
-import { escapeSegment, splitPath, withChange } from "./values.js";
+import { allRenewed, record, renewed, session, succeed, tell } from "./session.js";
+import { escapeSegment, pairsOf, refuse, splitPath, valueAt, withChange } from "./values.js";
 
 /**
  * @typedef {object} Difference An item of `differences`, with the option `alone`.
@@ -14,6 +14,7 @@ import { escapeSegment, splitPath, withChange } from "./values.js";
  * @property {string} [component]
  * @property {string} [field]
  *
+ * @typedef {import("./values.js").Step} Step
  * @typedef {(send: typeof call) => Promise<unknown>} Undo
  */
 
@@ -54,35 +55,48 @@ function change(...values) {
   return done;
 }
 
-/** @param {string} handle @param {string} key @param {(before: any) => any} make */
-async function replace(handle, key, make) {
-  const before = await call("get_exact", handle, key);
-  await call("set", handle, key, make(before));
-  return /** @type {Undo} */ (send) => send("set", handle, key, before);
-}
-
-/** @param {string} handle @param {string} key of a list @param {any} value */
-async function append(handle, key, value) {
-  const { length } = await call("get_exact", handle, key);
-  await call("set", handle, `${key}.append`, [value]);
-  return /** @type {Undo} */ (send) => send("set", handle, `${key}.resize`, length);
+/**
+ * Sets as little as a key can name, so that what the game does to the rest is kept. It gives what
+ * was there.
+ * @param {string} handle @param {Step[]} path @param {any} value
+ */
+async function write(handle, path, value) {
+  const step = path[path.length - 1], resizes = step.fresh || value === undefined;
+  const { key, rest } = splitPath(resizes ? path.slice(0, -1) : path);
+  const inside = resizes ? [...rest, step] : rest;
+  const whole = await call("get_exact", handle, key);
+  const before = step.fresh ? undefined : valueAt(whole, inside);
+  // The exact form lacks the entries whose keys have died, so writing it back removes those.
+  const dead = step.key === null;
+  if (before === undefined && !step.fresh && !dead) throw refuse("That element has gone.");
+  const changed = withChange(whole, inside, value);
+  const direct = resizes && !dead && rest.every(({ at }) => at === "$map");
+  // Among an any's keys, the segment of a new text "1" would lead to the number 1.
+  const alike = () => pairsOf(valueAt(whole, rest)).every(([is]) => typeof is === typeof step.key);
+  if (direct && !("key" in step)) {
+    const splice = step.fresh ? [Math.min(Number(step.at), whole.length), 0, value] : [step.at, 1];
+    await call("set", handle, `${key}.splice`, splice);
+  } else if (direct && !step.fresh) {
+    await call("set", handle, `${key}.remove`, [step.key]);
+  } else if (direct && step.segment && alike()) {
+    await call("set", handle, `${key}.${step.segment}`, value);
+  } else await call("set", handle, key, changed);
+  return before;
 }
 
 /**
- * Sets as little as a key can name.
- * @param {string} handle @param {import("./values.js").Step[]} path from the component on
+ * @param {string} handle @param {Step[]} path from the component on
  * @param {any} value undefined removes an element
  */
 export function put(handle, path, value) {
-  const step = path[path.length - 1], adding = step.fresh;
-  const resizes = adding || value === undefined;
-  const { key, rest } = splitPath(resizes ? path.slice(0, -1) : path);
-  const verb = adding ? "add to" : resizes ? "remove from" : "set";
+  const step = path[path.length - 1], removes = value === undefined;
+  const { key } = splitPath(step.fresh || removes ? path.slice(0, -1) : path);
+  const verb = step.fresh ? "add to" : removes ? "remove from" : "set";
   const concerns = (/** @type {Difference} */ { field }) => `${key}.`.startsWith(`${field}.`);
-  return change(`${verb} ${key}`, handle, concerns, () => {
-    if (adding && !rest.length && !("key" in step)) return append(handle, key, value);
-    const inside = resizes ? [...rest, step] : rest;
-    return replace(handle, key, (before) => withChange(before, inside, value));
+  return change(`${verb} ${key}`, handle, concerns, async () => {
+    const before = await write(handle, path, value);
+    const back = path.with(-1, { ...step, fresh: removes && before !== undefined });
+    return () => write(renewed(handle), allRenewed(back), before && allRenewed(before));
   });
 }
 

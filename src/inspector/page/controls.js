@@ -24,7 +24,7 @@ const COLOUR_NAME = /colou?r|tint|albedo|emissi|diffuse|rgb/i;
 export const offers = Vue.observable({
   /** The last to be selected. @type {{handle: string, name: string}[]} */
   objects: [],
-  /** @type {readonly {name: string, data?: boolean}[]} */
+  /** @type {readonly {name: string, type?: string}[]} */
   prefabs: [],
   version: "",
 });
@@ -115,8 +115,9 @@ export function choice(h, label, names, chosen, choose) {
 /** @param {Create} h @param {Control} control */
 function name(h, control) {
   const { type, value } = control;
-  const list = type === "prefab" ? "prefab-names" : "shared-names";
-  const offered = offers.prefabs.filter(({ data }) => !data === (type === "prefab"));
+  const [held] = typeNamed(type).parts;
+  const list = held ? `${held}-data-names` : "prefab-names";
+  const offered = offers.prefabs.filter((each) => (each.type ?? "") === held);
   return [
     entry(h, control, value ?? "", (text) => text.trim(),
       { attrs: { list }, focus: fetchNames }),

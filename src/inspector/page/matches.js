@@ -18,13 +18,12 @@ export const filter = Vue.observable({
 });
 
 /** The pass over the world that is under way. */
-let sweep = { found: /** @type {string[]} */ ([]), cursor: null, eager: true };
+let sweep = { found: /** @type {string[]} */ ([]), cursor: null };
 
 export const isFiltering = () => Boolean(filter.name || filter.prefab || filter.component);
 
-/** Starts a pass that someone is waiting for. */
 export function searchAfresh() {
-  sweep = { found: [], cursor: null, eager: true };
+  sweep = { found: [], cursor: null };
 }
 
 /** @param {Partial<typeof filter>} change */
@@ -36,7 +35,7 @@ export function setFilter(change) {
 export const clearFilter = () => setFilter({ name: "", prefab: "", component: "" });
 
 /**
- * Makes one call, and gives whether the next should follow at once.
+ * Makes one call, and gives whether the pass goes on, which it should in the next frame.
  * @param {number} seen how many matches have been scrolled to
  */
 export async function searchOn(seen) {
@@ -62,8 +61,8 @@ export async function searchOn(seen) {
     const matches = Object.freeze([...mine.found]);
     Object.assign(filter, { refusal, matches, complete: !page.cursor });
   }
-  if (ended) sweep = { found: [], cursor: null, eager: false };
-  return !ended && (mine.eager || (!filter.complete && seen >= filter.matches.length));
+  if (ended) searchAfresh();
+  return !ended;
 }
 
 /**

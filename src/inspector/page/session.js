@@ -69,10 +69,12 @@ export function renewed(handle) {
   return next ? renewed(next) : handle;
 }
 
+/** A copy with the handles that its objects have now. @param {unknown} value */
+export const allRenewed = (value) =>
+  parse(stringify(value).replace(/h[\da-f]{16}-[\da-f]{16}/g, renewed));
+
 /** @type {typeof call} */
-function callRenewed(method, ...values) {
-  return call(method, ...parse(stringify(values).replace(/h[\da-f]{16}-[\da-f]{16}/g, renewed)));
-}
+const callRenewed = (method, ...values) => call(method, ...allRenewed(values));
 
 export function undoLast() {
   undoing = undoing.then(async () => {

@@ -43,6 +43,13 @@ export const pairsOf = (map) => (Array.isArray(map) ? map : Object.entries(map ?
 /** @param {any} a @param {any} b */
 const sameKey = (a, b) => stringify(a?.handle ?? a) === stringify(b?.handle ?? b);
 
+/** Undefined if it is not there. @param {any} whole @param {Step[]} path @returns {any} */
+export function valueAt(whole, [step, ...rest]) {
+  if (!step) return whole;
+  const entry = "key" in step && pairsOf(whole).find(([key]) => sameKey(key, step.key));
+  return valueAt("key" in step ? (entry || [])[1] : whole?.[step.at], rest);
+}
+
 /**
  * A copy of `whole` with `value` at the path's end; or with nothing there, for undefined.
  * @param {any} whole @param {Step[]} path @param {any} value @returns {any}
@@ -59,7 +66,8 @@ export function withChange(whole, [step, ...rest], value) {
   const found = keyed ? items.findIndex((/** @type {any[]} */ [key]) => sameKey(key, step.key))
     : Number(step.at);
   if (step.fresh && keyed && found >= 0) throw refuse("The map has that key already.");
-  const at = found < 0 || step.fresh ? items.length : found;
+  if (step.fresh) return items.toSpliced(Number(step.at), 0, keyed ? [step.key, value] : value);
+  const at = found < 0 ? items.length : found;
   if (at >= items.length && rest.length) throw refuse("That element has gone.");
   const changed = withChange(keyed ? items[at]?.[1] : items[at], rest, value);
   if (changed === undefined) return items.toSpliced(at, 1);

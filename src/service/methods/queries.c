@@ -59,19 +59,12 @@ static pf_status method_roots(pfi_call *call) {
     return PF_OK;
 }
 
-static pf_status take_prefab(pfi_call *call, const msgpack_object *packed, pf_prefab **prefab) {
-    const char *name = NULL;
-    PFI_TRY(pfi_take_text(call, packed, "the prefab's name", &name));
-    *prefab = pf_store_find_prefab(call->service->store, name);
-    return *prefab ? PF_OK : pfi_failure();
-}
-
 static pf_status method_instances(pfi_call *call) {
     pfi_served_world *served = call->service->worlds.items;
     pf_instances_desc desc = {0};
     pf_prefab *prefab = NULL;
     pf_object *roots = NULL;
-    PFI_TRY(take_prefab(call, call->arguments[0], &prefab));
+    PFI_TRY(pfi_take_prefab(call, call->arguments[0], &prefab));
     PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
     PFI_TRY(pfi_option_flag(call, "variants", &desc.variants));
     size_t count = pf_world_instances(served->world, prefab, NULL, 0, &desc);
@@ -83,8 +76,8 @@ static pf_status method_instances(pfi_call *call) {
 
 static pf_status method_is_variant_of(pfi_call *call) {
     pf_prefab *prefab = NULL, *base = NULL;
-    PFI_TRY(take_prefab(call, call->arguments[0], &prefab));
-    PFI_TRY(take_prefab(call, call->arguments[1], &base));
+    PFI_TRY(pfi_take_prefab(call, call->arguments[0], &prefab));
+    PFI_TRY(pfi_take_prefab(call, call->arguments[1], &base));
     PFI_TRY(pf_prefab_compile(prefab));
     pfi_write_flag(call->result, pf_prefab_is_variant_of(prefab, base));
     return PF_OK;
@@ -190,7 +183,7 @@ static pf_status take_search(pfi_call *call, pf_world *world, search *self) {
     PFI_TRY(pfi_option_flag(call, "include_inactive", &self->include_inactive));
     PFI_TRY(pfi_take_text(call, pfi_option(call, "name"), "name", &self->name));
     if (pfi_option(call, "prefab"))
-        PFI_TRY(take_prefab(call, pfi_option(call, "prefab"), &self->prefab));
+        PFI_TRY(pfi_take_prefab(call, pfi_option(call, "prefab"), &self->prefab));
     PFI_TRY(pfi_option_count(call, "limit", &self->limit));
     PFI_TRY(pfi_option_count(call, "scan", &self->scan));
     if (self->limit == 0 || self->scan == 0)

@@ -52,14 +52,19 @@ static pf_status method_list(pfi_call *call) {
     msgpack_pack_array(&out->packer, count);
     for (size_t i = from; i < from + count; i++) {
         PFI_TRY(pfi_reply_check(call, 0, 0));
-        bool is_data = pf_prefab_is_shared_data(prefabs[i]);
-        msgpack_pack_map(&out->packer, 1U + compile + is_data);
+        pfi_source *source = with_data ? pfi_prefab_source(prefabs[i]) : NULL;
+        pfi_text type = source ? pfi_source_data_type(source) : (pfi_text){0};
+        msgpack_pack_map(&out->packer, 1U + compile + (type.length ? 2 : 0));
         pfi_write_word(out, "name");
         pfi_write_text(out, prefabs[i]->name);
+        if (type.length) {
+            pfi_write_flag_entry(out, "data", true);
+            pfi_write_word(out, "type");
+            pfi_write_text(out, type);
+        }
+        pfi_source_release(source);
         if (compile)
             PFI_TRY(write_size(call, prefabs[i]));
-        if (is_data)
-            pfi_write_flag_entry(out, "data", true);
     }
     return PF_OK;
 }

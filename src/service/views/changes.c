@@ -17,12 +17,20 @@ static pf_status find_tracker(pfi_call *call, pfi_served_world **served,
                     PFI_MAX_TRACKERS);
 }
 
+/* A world that has been queried rests its freed slots, which changes the game's later handles. A
+ * tracker's query has ended before anything is freed, so it need not count. */
+static void forget_query(pf_world *world, bool queried_before) {
+    atomic_store_explicit(&world->queried, queried_before, memory_order_relaxed);
+}
+
 static pf_status create_tracker(pfi_call *call, pf_world *world, pf_tracker **tracker) {
     pf_query_desc desc = {.types = PF_NO_TYPES};
     PFI_TRY(pfi_take_types(call, world, call->arguments[0], "the types", desc.types,
                            PF_QUERY_MAX_TYPES));
     PFI_TRY(pfi_option_flag(call, "include_inactive", &desc.include_inactive));
+    bool queried = pfi_world_is_queried(world);
     *tracker = pf_tracker_create(world, &desc);
+    forget_query(world, queried);
     return *tracker ? PF_OK : pfi_failure();
 }
 
@@ -47,8 +55,11 @@ static pf_status tell(pfi_call *call, pfi_served_world *served, pfi_served_track
     PFI_TRY(pfi_option_count(call, "limit", &room));
     if (room == 0)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "limit must be at least 1");
-    if (!has_any(&self->untold))
-        PFI_TRY(pf_tracker_poll(self->tracker, &self->untold));
+    bool queried = pfi_world_is_queried(served->world);
+    pf_status status =
+        has_any(&self->untold) ? PF_OK : pf_tracker_poll(self->tracker, &self->untold);
+    forget_query(served->world, queried);
+    PFI_TRY(status);
     pfi_writer *out = call->result;
     pf_changes left = self->untold;
     msgpack_pack_map(&out->packer, 5);

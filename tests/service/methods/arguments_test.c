@@ -38,7 +38,7 @@ START_TEST(shared_data_is_listed_apart_and_can_be_read) {
     folder_write(&service->folder, "a.data.yaml", "type: Sprite\nvalue: {layer: 41}\n");
     ASSERT_OK(pf_store_load(service->store, service->folder.path));
     service_expect(service, "list", "{'data': true, 'limit': 1}",
-                   "[{'name':'a','objects':1,'data':true}]");
+                   "[{'name':'a','data':true,'type':'Sprite','objects':1}]");
     service_expect(service, "list", "{'limit': 1, 'compile': false}", "[{'name':'ace'}]");
     ASSERT_OK(service_call(service, "get_prefab", "'a'"));
 }

@@ -29,6 +29,7 @@ START_TEST(each_change_is_told_once_within_the_limit) {
     REFUSED("changes", "$1", PF_ERROR_ARGUMENT, "not a cursor");
     REFUSED("changes", "3", PF_ERROR_ARGUMENT, "array of names");
     REFUSED("changes", "[],{'limit':0}", PF_ERROR_ARGUMENT, "at least 1");
+    ck_assert(!pfi_world_is_queried(it->service->worlds.items->world));
     service_close(it);
 }
 END_TEST

@@ -44,8 +44,9 @@ static const char *ask(const char *method, const char *params) {
 START_TEST(a_page_of_the_list_compiles_nothing) {
     add("cold.data.yaml", "type: Motion\n");
     size_t compiled = pf_store_measure(service->store).compiled;
-    service_expect(service, "list", "{'from': 0, 'limit': 3, 'compile': false, 'data': true}",
-                   "[{'name':'ace'},{'name':'bullet'},{'name':'cold','data':true}]");
+    service_expect(
+        service, "list", "{'from': 0, 'limit': 3, 'compile': false, 'data': true}",
+        "[{'name':'ace'},{'name':'bullet'},{'name':'cold','data':true,'type':'Motion'}]");
     service_expect(service, "list", "{'from': 99}", "[]");
     ck_assert_uint_eq(pf_store_measure(service->store).compiled, compiled);
 }
