@@ -51,6 +51,17 @@ pageTest("arrow keys walk the tree, whose rows tell prefab and activity", async 
   await shows(page, ["Fighter"]);
 });
 
+pageTest("an object that is revealed in a closed tree keeps its parents in sight", async (rig) => {
+  const { page, call } = rig;
+  const [ship] = await call("instantiate", "ships/fighter");
+  await call("instantiate", "weapons/bullet", { parent: ship, count: 100 });
+  await rig.show("World");
+  await shows(page, ["Fighter"]);
+  await showObject(page, await call("find", ship, "Left/Muzzle"));
+  await selects(page, "Muzzle");
+  assert.equal(await tree(page).evaluate(({ scrollTop }) => scrollTop), 0);
+});
+
 pageTest("of 100,000 children it fetches those in sight, and reveals any", async (rig) => {
   const { page, call } = rig;
   const parent = await call("create", "Crowd");

@@ -51,6 +51,7 @@ typedef struct Hull {
     uint8_t armor[4];
     pf_map resist;
     pf_string wreck;
+    pf_object last_hit_by;
 } Hull;
 
 typedef struct Blast {

@@ -25,7 +25,8 @@ bool register_components(game_state *game) {
                     PF_FIELD_WITH(Projectile, owner, "ref", PF_FIELD_KEEP));
     game->hull = PF_REGISTER(
         store, Hull, PF_FIELD(Hull, health, "i32"), PF_FIELD(Hull, armor, "array<u8, 4>"),
-        PF_FIELD(Hull, resist, "map<Damage, f32>"), PF_FIELD(Hull, wreck, "prefab"));
+        PF_FIELD(Hull, resist, "map<Damage, f32>"), PF_FIELD(Hull, wreck, "prefab"),
+        PF_FIELD_WITH(Hull, last_hit_by, "ref", PF_FIELD_TRANSIENT));
     game->blast = PF_REGISTER(store, Blast, PF_FIELD(Blast, debris, "prefab"),
                               PF_FIELD(Blast, pieces, "u16"));
     game->explosive = PF_REGISTER(store, Explosive, PF_FIELD(Explosive, blast, "shared<Blast>"));
@@ -215,12 +216,14 @@ static pf_object struck_ship(const battle *now, const Projectile *shot, pf_vec3 
 typedef struct hit {
     pf_type hull;
     int16_t damage;
+    pf_object shooter;
 } hit;
 
 static pf_status take_hit(pf_world *world, pf_object ship, void *data) {
     const hit *taken = data;
     Hull *hull = pf_get(world, ship, taken->hull);
     hull->health -= taken->damage;
+    hull->last_hit_by = taken->shooter;
     return hull->health > 0 ? PF_OK : pf_destroy(world, ship);
 }
 
@@ -236,8 +239,8 @@ static void fly_shots(const pf_job *job) {
                          fabsf(at.y) > HALF_HEIGHT + 2;
             pf_object ship = spent ? (pf_object){0} : struck_ship(now, shot, at);
             if (ship.id)
-                pf_defer_call(job->commands, ship, take_hit, &(hit){now->game->hull, shot->damage},
-                              sizeof(hit));
+                pf_defer_call(job->commands, ship, take_hit,
+                              &(hit){now->game->hull, shot->damage, shot->owner}, sizeof(hit));
             if (ship.id || spent)
                 pf_defer_destroy(job->commands, pf_query_object(job->query, row));
         }

@@ -2,7 +2,7 @@
 import { Entry } from "./entry.js";
 import { call, link, stringify } from "./service.js";
 import { attempt, showObject, showPrefab } from "./session.js";
-import { typeNamed } from "./types.js";
+import { isColour, typeNamed } from "./types.js";
 import { degreesOf, quaternionOf, readNumber, refuse } from "./values.js";
 import { linkTo } from "./widgets.js";
 
@@ -18,7 +18,6 @@ import { linkTo } from "./widgets.js";
  */
 
 const AXES = "xyzw";
-const COLOUR_NAME = /colou?r|tint|albedo|emissi|diffuse|rgb/i;
 
 /** What completes a reference or a name. */
 export const offers = Vue.observable({
@@ -91,10 +90,9 @@ function angles(h, control) {
 /** @param {Create} h @param {Control} control */
 function vector(h, control) {
   const { type, value, field } = control;
-  const coloured = /vec[34]/.test(type) && COLOUR_NAME.test(field.name ?? control.label);
   return [
     .../** @type {any[]} */ (value).map((part, axis) => number(h, control, part, axis)),
-    coloured ? colour(h, control) : null,
+    isColour(type, field.name ?? control.label) ? colour(h, control) : null,
     type === "quat" ? angles(h, control) : null,
   ];
 }

@@ -3,7 +3,7 @@ import { follow } from "./following.js";
 import { call, stringify } from "./service.js";
 import { showPrefab } from "./session.js";
 import { drawPlace } from "./source.js";
-import { typeNamed } from "./types.js";
+import { isColour, typeNamed } from "./types.js";
 import { linkTo } from "./widgets.js";
 
 /** Of a value's text, and of its items that are drawn. */
@@ -78,9 +78,9 @@ function drawValue(h, type, value, go) {
 }
 
 /** @param {Create} h @param {Row} row */
-function drawSwatch(h, { key, type, value }) {
-  if (type !== "vec4" || !/(colou?r|tint)$/i.test(key)) return null;
-  const color = `color(srgb ${value.slice(0, 3).join(" ")} / ${value[3]})`;
+function drawSwatch(h, { key, type = "", value }) {
+  if (!isColour(type, key.slice(key.lastIndexOf(".")))) return null;
+  const color = `color(srgb ${value.slice(0, 3).join(" ")} / ${value[3] ?? 1})`;
   return h("span", { class: "swatch", style: { backgroundColor: color } });
 }
 

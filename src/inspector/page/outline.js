@@ -6,6 +6,7 @@ import { renewed, session } from "./session.js";
 /** Rows stand still for this long after the pointer has moved over them, so they can be hit. */
 const AIMING_MILLISECONDS = 700;
 const SPARE_ANCHORS = 6;
+const ROWS_OF_CONTEXT = 8;
 /** The game counts all open rows for each fetch, so a very long list is fetched less often. */
 const ROWS_PER_MILLISECOND = 100;
 
@@ -83,9 +84,10 @@ export async function refresh(list) {
   Object.assign(sight, { wanted: "", urgent: false, fetchedAt: performance.now() });
   if (wanted) await uncover(wanted);
   const limit = Math.min(1000, Math.max(end - first, 50));
-  // A row that comes from afar is put in the middle.
+  // A row that comes from afar is put in the middle, also where few rows were open before.
+  const middle = first + Math.max(ROWS_OF_CONTEXT, (end - first) >> 1);
   const near = isInSight(wanted);
-  const anchors = wanted && !near ? { [wanted]: (first + end) >> 1 } : chooseAnchors();
+  const anchors = wanted && !near ? { [wanted]: middle } : chooseAnchors();
   outline.open = Object.freeze(outline.open.map(renewed));
   const { count, shift, ...window } = isFiltering()
     ? await outlineMatches({ first, limit, anchors })

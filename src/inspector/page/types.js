@@ -56,6 +56,10 @@ export function typeNamed(name) {
   return { kind, parts: splitParts(inside) };
 }
 
+/** @param {string} type @param {string} name its field's */
+export const isColour = (type, name) =>
+  /^vec[34]$/.test(type) && /colou?r|tint|albedo|emissi|diffuse|rgb/i.test(name);
+
 /** A value to start a new element with. @param {string} name @param {Partial<Field>} field */
 export function blank(name, { min = 0, max = 0 } = {}) {
   const { kind, declared } = typeNamed(name);
