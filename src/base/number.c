@@ -199,8 +199,16 @@ static decimal shortest_decimal(double magnitude, bool single) {
     return round_to_digits(magnitude, enough);
 }
 
+/* The digits, and then zeros until there are `count`. */
+static int write_whole(char *text, const char *sign, const char *digits, size_t count) {
+    size_t length = strlen(sign) + count;
+    size_t written = (size_t)snprintf(text, PFI_NUMBER_SIZE, "%s%s", sign, digits);
+    memset(text + written, '0', length - written);
+    text[length] = '\0';
+    return (int)length;
+}
+
 static size_t format_real(double number, bool single, char text[PFI_NUMBER_SIZE]) {
-    static const char zeros[] = "00000000000000000000";
     const char *sign = signbit(number) ? "-" : "";
     if (isnan(number))
         return (size_t)snprintf(text, PFI_NUMBER_SIZE, "nan");
@@ -217,9 +225,9 @@ static size_t format_real(double number, bool single, char text[PFI_NUMBER_SIZE]
         length = snprintf(text, PFI_NUMBER_SIZE, "%s%c%s%se%+d", sign, digits[0],
                           count > 1 ? "." : "", digits + 1, whole - 1);
     else if (whole <= 0)
-        length = snprintf(text, PFI_NUMBER_SIZE, "%s0.%.*s%s", sign, -whole, zeros, digits);
+        length = snprintf(text, PFI_NUMBER_SIZE, "%s0.%.*s%s", sign, -whole, "000000", digits);
     else if (whole >= count)
-        length = snprintf(text, PFI_NUMBER_SIZE, "%s%s%.*s", sign, digits, whole - count, zeros);
+        length = write_whole(text, sign, digits, (size_t)whole);
     else
         length = snprintf(text, PFI_NUMBER_SIZE, "%s%.*s.%s", sign, whole, digits, digits + whole);
     return (size_t)length;
