@@ -5,9 +5,13 @@
 
 #include <math.h>
 
-/* What it writes is the same on every processor. In ISO C, gcc never fuses arithmetic anyway. */
+/* What it writes is the same on every processor. In ISO C, gcc fuses arithmetic only where it
+ * makes one vector of alternating sums and differences, as those of a quaternion product are. */
 #ifdef __clang__
 #pragma STDC FP_CONTRACT OFF
+#elif defined(__FP_FAST_FMA)
+#pragma GCC push_options
+#pragma GCC optimize("no-tree-vectorize")
 #endif
 
 #define ROUNDING 1e-12
@@ -200,3 +204,7 @@ pf_status pf_global_matrix(const pf_world *world, pf_object object, float matrix
     }
     return PF_OK;
 }
+
+#if !defined(__clang__) && defined(__FP_FAST_FMA)
+#pragma GCC pop_options
+#endif
