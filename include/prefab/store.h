@@ -32,7 +32,7 @@ PF_API pf_status pf_store_load(pf_store *store, const char *path);
 
 /* Take out what one load brought, so that what lay below shows again. Live instances go on
  * working: the types stay declared if a world, or another type, needs them. A prefab that is made
- * from an unloaded one cannot be spawned. The second needs the bytes that were loaded. */
+ * from an unloaded one cannot be spawned. A pack's bytes are those that were loaded. */
 PF_API pf_status pf_store_unload(pf_store *store, const char *path);
 PF_API pf_status pf_store_unload_pack(pf_store *store, const void *bytes, size_t size);
 /* Takes out every version of one prefab, until a folder or pack that has it is loaded again. A
