@@ -3,16 +3,17 @@
 
 static bool is_usable(const pfi_record *root) {
     for (const pfi_record *member = root; member; member = member->next_member)
-        if (!member->parent->alone)
+        if (member->parent->skipped)
             return false;
-    return root->origin->prefab != NULL;
+    return root->parent->alone && root->origin->prefab != NULL;
 }
 
 static bool falls_back(const pfi_record *record) {
     return record->fallback && record->fallback->root->alone;
 }
 
-/* The owner keeps a copy of the record as its member, which has no object. */
+/* The owner keeps a copy of the record as its member, which has no object. One whose node is
+ * still there goes with its root all the same, and counts as removed from the owner. */
 static pf_status leave_owner(pfi_restorer *self, pfi_record *owner) {
     for (pfi_record **link = &owner->next_member; *link; link = &(*link)->next_member) {
         pfi_record *member = *link;
@@ -22,6 +23,7 @@ static pf_status leave_owner(pfi_restorer *self, pfi_record *owner) {
         if (!*link)
             return PF_ERROR_MEMORY;
         **link = *member;
+        (*link)->skipped = !member->alone;
     }
     return PF_OK;
 }

@@ -222,6 +222,32 @@ START_TEST(an_item_that_was_lost_is_not_made_twice_when_its_node_returns) {
 }
 END_TEST
 
+/* The gem that the level gains is taken for the one that it loses. */
+START_TEST(a_lost_item_keeps_its_link_when_a_part_of_it_has_a_namesake) {
+    EDIT("gem", GEM(1), "sword", SWORD(1, 2, 3, ""), "chest",
+         "children: [{name: Sword, prefab: sword}, {name: Lid}]");
+    pf_object sword = take(project_spawn("chest", 0), "Sword");
+    ASSERT_OK(pf_rename(project.world, sword, "Mine"));
+    text_buffer save = save_of(project.world, NULL);
+    EDIT("chest", "children: [{name: Lid, children: [{name: Gem, prefab: gem}]}]", "sword",
+         SWORD(1, 2, 3, ", {name: Hilt}"));
+    merge();
+    ck_assert_uint_eq(pf_child_count(project.world, sword), 3);
+    size_t merged = pf_world_count(project.world);
+
+    pf_restored *restored = pf_world_restore(project.world, save.text, save.length, NULL);
+    ck_assert_ptr_nonnull(restored);
+    ck_assert_uint_eq(restored->root_count, 2);
+    sword = restored->roots[strcmp(pf_name(project.world, restored->roots[0]), "Mine") != 0];
+    ck_assert_uint_eq(pf_child_count(project.world, sword), 3);
+    ASSERT_PREFAB(sword, ".", "sword");
+    ASSERT_PREFAB(sword, "Gem", "gem");
+    ck_assert_uint_eq(pf_world_count(project.world), 2 * merged);
+    pf_restored_free(restored);
+    free(save.text);
+}
+END_TEST
+
 START_TEST(what_is_nested_in_a_captured_prefab_outlasts_it_in_a_save) {
     pf_object level = play();
     ck_assert_ptr_nonnull(pf_capture(project.world, level, "design", NULL));
@@ -484,6 +510,7 @@ void add_tests(TCase *tests) {
                         FATES * FORMS);
     tcase_add_loop_test(tests, a_save_of_a_part_leaves_it_following_its_owner, 0, FORMS);
     tcase_add_test(tests, an_item_that_was_lost_is_not_made_twice_when_its_node_returns);
+    tcase_add_test(tests, a_lost_item_keeps_its_link_when_a_part_of_it_has_a_namesake);
     tcase_add_test(tests, what_is_nested_in_a_captured_prefab_outlasts_it_in_a_save);
     tcase_add_loop_test(tests, a_nested_root_differs_from_and_reverts_to_how_it_was_placed, 0,
                         FORMS);
