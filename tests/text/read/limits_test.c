@@ -48,7 +48,7 @@ START_TEST(a_huge_resize_is_refused_before_it_takes_memory) {
     ASSERT_OK(LOAD_FILES(f.store, "a.prefab.yaml", huge_resizes[_i], "a.types.yaml",
                          "Empty:\nVoid: {fields: {all: 'list<array<Empty, 60000>>'}}"));
     ASSERT_FAILS(pf_prefab_compile(pf_store_find_prefab(f.store, "a")), PF_ERROR_LIMIT,
-                 "(prefab_bytes)");
+                 SIZE_MAX > UINT32_MAX ? "(prefab_bytes)" : "too many elements");
     ck_assert_int_eq(pf_last_error()->line, 2);
     ck_assert_uint_lt(most_bytes, 1 << 20);
     fixture_close(&f);

@@ -416,7 +416,7 @@ START_TEST(a_nested_instance_that_outlived_its_owner_follows_its_prefab) {
     load(BEFORE, HERO);
     pf_object camp = project_spawn("camp", PF_CLONE_COMPILED), guard = project_find(camp, "Guard");
     pf_object staying = project_find(project_spawn("camp", PF_CLONE_COMPILED), "Guard");
-    ASSERT_OK(pf_detach(project.world, guard, PF_LOCAL));
+    ASSERT_OK(pf_detach(project.world, guard, PF_ATTACH_KEEP_LOCAL));
     ASSERT_OK(pf_destroy(project.world, camp));
     pf_snapshot *snapshot = pf_snapshot_create(project.world);
     ASSERT_OK(pf_snapshot_take(snapshot));
