@@ -5,6 +5,7 @@
 #include <prefab/apply.h>
 #include <prefab/base.h>
 #include <prefab/blueprint.h>
+#include <prefab/bulk.h>
 #include <prefab/capture.h>
 #include <prefab/changes.h>
 #include <prefab/check.h>

@@ -25,6 +25,15 @@ pf_status pfi_field_start_find(pf_world *world, pf_object object, const char *pa
 /* Puts the path before the last error's message, unless `status` is PF_OK. Gives `status`. */
 pf_status pfi_field_blame(pf_status status, const char *path);
 
+/* A field that lies at one place in every component of a type, for the calls of bulk.h. */
+typedef struct pfi_bulk_field {
+    const pfi_type *component, *type;
+    const pfi_type *element; /* the type itself, or what its vectors and arrays are made of */
+    size_t offset;
+} pfi_bulk_field;
+
+pf_status pfi_bulk_field_find(pf_world *world, const char *path, pfi_bulk_field *field);
+
 /* A scheduled instruction is due somewhere between these, in seconds from now. */
 typedef struct pfi_delay {
     double earliest, latest;
