@@ -16,6 +16,7 @@
 #   make check-inspector  lints the inspector's page and tries it in Chromium; needs Node.js
 #   make windows  cross-builds the libraries, a DLL and the command into $(BUILD)/windows
 #   make check-windows  runs the suites under Wine; SUITE=io/by_path picks some
+#   make check-python  installs the Python package in each way, and runs its tests
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
 #   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one
@@ -189,7 +190,7 @@ lint: $(BUILD)/prefab $(TIDY_SUITES)
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE) $(PEER_CODE) $(SUITE_CODE)
 	@printf '%s\n' $(filter %.c,$(CODE)) | xargs -P $(JOBS) -I {} \
 		$(CLANG_TIDY) --quiet {} -- $(LANGUAGE) -I. $(TEST_FLAGS) $(SDL_FLAGS) \
-		-fno-caret-diagnostics
+		$(PYTHON_HEADERS) -fno-caret-diagnostics
 	@PREFAB_TIDY=$(call quote,$(TIDY_INCLUDED)) CK_TIMEOUT_MULTIPLIER=10 $(RUN_SUITES) $(TIDY_SUITES)
 
 format:
@@ -272,5 +273,6 @@ programs: all $(SUITES) $(EXAMPLES) $(BUILD)/game
 include tests/windows/windows.mk
 include tests/fuzz/fuzz.mk tests/inspector/inspector.mk
 include tests/amalgamation/amalgamation.mk
+include tests/python/python.mk
 
 -include $(call below,$(addprefix $(BUILD)/,src bench tests docs),*.d)

@@ -97,7 +97,9 @@ def problems(build: Path) -> Iterator[str]:
     uses: Graph = defaultdict(set)
     for file in files:
         yield from check_includes(file, uses)
-    add_symbols([file for file in files if file.suffix == ".c" and layer_of(file)], build, uses)
+    # pip compiles the Python package, so BUILD_FOLDER has none of its objects.
+    add_symbols([file for file in files if file.suffix == ".c"
+                 and LAYERS.get(layer_of(file) or file, "python") != "python"], build, uses)
     rank = {folder: position for position, folder in enumerate([None, *LAYERS])}
     for file in files:
         if not layer_of(file):

@@ -203,7 +203,8 @@ class Snippets(unittest.TestCase):
     maxDiff = None
 
 
-for each in PAGES:
+# That page needs the installed package, so tests/python/test_manual.py runs it.
+for each in set(PAGES) - {Path("docs/python.md")}:
     setattr(Snippets, "test_" + re.sub(r"\W", "_", each.name) + "_runs_as_written",
             lambda test, page=each: Reader(test, page).follow())
 

@@ -56,41 +56,54 @@ static pf_status begin(transfer *self, pf_world *world, const pf_query_desc *des
                     self->field.component->name.text.data);
 }
 
-PFI_INLINE void copy_sized(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride,
-                           size_t count, size_t size) {
-    for (size_t row = 0; row < count; row++)
-        memcpy(to + row * to_stride, from + row * from_stride, size);
+typedef struct field_run {
+    uint8_t *first;
+    size_t stride, count;
+} field_run;
+
+PFI_INLINE field_run next_run(transfer *self) {
+    if (!pf_query_next(&self->query))
+        return (field_run){0};
+    return (field_run){(uint8_t *)self->query.data[self->column] + self->field.offset,
+                       self->query.stride[self->column], self->query.count};
 }
 
-/* A size that the compiler knows is a move, and any other a call for each row. */
-static void copy_rows(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride,
-                      size_t count, size_t size) {
-    switch (size) {
-    case 1:
-        copy_sized(to, to_stride, from, from_stride, count, 1);
-        break;
-    case 2:
-        copy_sized(to, to_stride, from, from_stride, count, 2);
-        break;
-    case 4:
-        copy_sized(to, to_stride, from, from_stride, count, 4);
-        break;
-    case 8:
-        copy_sized(to, to_stride, from, from_stride, count, 8);
-        break;
-    case 12:
-        copy_sized(to, to_stride, from, from_stride, count, 12);
-        break;
-    case 16:
-        copy_sized(to, to_stride, from, from_stride, count, 16);
-        break;
-    default:
-        copy_sized(to, to_stride, from, from_stride, count, size);
+/* Each row is a cache line of its own, and a run ends before the processor has learned its stride.
+ * So the next run is fetched while this one is copied. */
+PFI_INLINE size_t copy_sized(transfer *self, uint8_t *packed, size_t capacity, bool writing,
+                             size_t size) {
+    size_t done = 0;
+    for (field_run run = next_run(self), ahead; run.count; done += run.count, run = ahead) {
+        ahead = next_run(self);
+        size_t room = done < capacity ? capacity - done : 0;
+        for (size_t row = 0, count = run.count < room ? run.count : room; row < count; row++) {
+            PFI_PREFETCH((const void *)((uintptr_t)ahead.first + row * ahead.stride));
+            uint8_t *field = run.first + row * run.stride, *entry = packed + (done + row) * size;
+            memcpy(writing ? field : entry, writing ? entry : field, size);
+        }
     }
+    return done;
 }
 
-static uint8_t *first_row(const transfer *self) {
-    return (uint8_t *)self->query.data[self->column] + self->field.offset;
+/* Gives how many rows there are. A size that the compiler knows is a move, and any other a call.
+ */
+PFI_INLINE size_t copy_rows(transfer *self, uint8_t *packed, size_t capacity, bool writing) {
+    switch (self->field.type->size) {
+    case 1:
+        return copy_sized(self, packed, capacity, writing, 1);
+    case 2:
+        return copy_sized(self, packed, capacity, writing, 2);
+    case 4:
+        return copy_sized(self, packed, capacity, writing, 4);
+    case 8:
+        return copy_sized(self, packed, capacity, writing, 8);
+    case 12:
+        return copy_sized(self, packed, capacity, writing, 12);
+    case 16:
+        return copy_sized(self, packed, capacity, writing, 16);
+    default:
+        return copy_sized(self, packed, capacity, writing, self->field.type->size);
+    }
 }
 
 pf_status pf_bulk_objects(pf_world *world, const pf_query_desc *desc, pf_object *objects,
@@ -113,14 +126,7 @@ pf_status pf_bulk_read(pf_world *world, const pf_query_desc *desc, const char *p
         return PFI_FAIL_NULL(count ? "values" : "count");
     transfer self;
     PFI_TRY(begin(&self, world, desc, path, type));
-    size_t size = self.field.type->size, done = 0;
-    for (; pf_query_next(&self.query); done += self.query.count)
-        if (done < capacity)
-            copy_rows((uint8_t *)values + done * size, size, first_row(&self),
-                      self.query.stride[self.column],
-                      self.query.count < capacity - done ? self.query.count : capacity - done,
-                      size);
-    *count = done;
+    *count = copy_rows(&self, values, capacity, false);
     return PF_OK;
 }
 
@@ -155,10 +161,7 @@ pf_status pf_bulk_write(pf_world *world, const pf_query_desc *desc, const char *
     PFI_TRY(pfi_field_blame(check_values(world, &self.field, values, count), path));
 
     pf_query again = self.query;
-    size_t size = self.field.type->size;
-    for (const uint8_t *from = values; pf_query_next(&self.query); from += self.query.count * size)
-        copy_rows(first_row(&self), self.query.stride[self.column], from, size, self.query.count,
-                  size);
+    (void)copy_rows(&self, (uint8_t *)values, count, true);
     pf_type component = self.field.component->id;
     while ((pfi_hooks_of(world, component)->kinds & PFI_HOOK_CHANGED) && pf_query_next(&again))
         for (size_t row = 0; row < again.count; row++)

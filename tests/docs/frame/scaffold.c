@@ -1,6 +1,8 @@
 /* A tracker hears of a child whose parent moved, and a job replaces bullets that have faded. */
 #include "docs/scaffold.h"
 
+#include <stdlib.h>
+
 static pf_object ship;
 static int drawn, shown, updated, hidden;
 
@@ -29,7 +31,7 @@ static void hide(pf_object object) {
     hidden += object.id != 0;
 }
 
-#include "snippet-3.c"
+#include "snippet-4.c"
 
 int main(void) {
     pf_world *world = create_world(load_prefabs());
@@ -39,9 +41,12 @@ int main(void) {
     EXPECT(shown > 1 && drawn == shown && updated == shown && hidden == shown);
 
     pf_object bullet = spawn(world, "weapons/bullet"), root;
+#include "snippet-3.c"
+    EXPECT(count == 1 && number(world, bullet, "Transform.position.x") == 1);
+
     float seconds = 1;
     pf_scheduler scheduler = {0};
-#include "snippet-4.c"
+#include "snippet-5.c"
     EXPECT(!pf_alive(world, bullet) && pf_world_roots(world, &root, 1) == 1);
     printf("%s %g\n", pf_name(world, root), number(world, root, "Motion.drag"));
     finish(world);
