@@ -79,8 +79,8 @@ static const pfi_field *counterpart(const pfi_type *to, const pfi_type *from,
 bool pfi_convert_offset(const pfi_type *to, const pfi_type *from, uint32_t *offset) {
     if (!related(to, from))
         return false;
-    for (const pfi_field *field = from->fields; field < from->fields + from->field_count;
-         field++) {
+    for (size_t i = 0; i < from->field_count; i++) {
+        const pfi_field *field = &from->fields[i];
         uint32_t inner = *offset - field->offset;
         if (inner >= field->type->size)
             continue;
@@ -95,7 +95,8 @@ bool pfi_convert_offset(const pfi_type *to, const pfi_type *from, uint32_t *offs
 
 pf_status pfi_conversion_note(pfi_conversion *self, const char *what) {
     pfi_loss loss = {self->owner, self->field, what, 1};
-    for (pfi_loss *at = self->losses.items; at < self->losses.items + self->losses.count; at++) {
+    for (size_t i = 0; i < self->losses.count; i++) {
+        pfi_loss *at = &self->losses.items[i];
         if (at->owner == loss.owner && at->field == loss.field && at->what == what) {
             at->count++;
             return PF_OK;
