@@ -1,5 +1,5 @@
 # Writes the module-definition file OUTPUT, which makes a DLL export what the headers mark PF_API.
-# Usage: cmake -DOUTPUT=FILE -P exports.cmake
+# Usage: cmake -DOUTPUT=FILE [-DWITHOUT=FUNCTIONS] -P exports.cmake, or include it with those set.
 cmake_minimum_required(VERSION 3.16...3.25)
 file(GLOB headers "${CMAKE_CURRENT_LIST_DIR}/../../include/prefab/*.h")
 set(exports "EXPORTS\n")

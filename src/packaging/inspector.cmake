@@ -10,6 +10,7 @@ foreach(part JANSSON_LIBRARY JANSSON_INCLUDE_DIR HTTP_PARSER_LIBRARY HTTP_PARSER
   endif()
 endforeach()
 
+set(WITHOUT "")
 set(folder "${PROJECT_SOURCE_DIR}/src/inspector")
 file(GLOB page CONFIGURE_DEPENDS "${folder}/page/*")
 add_custom_command(OUTPUT page.c VERBATIM

@@ -1,10 +1,9 @@
 /* What all importers share: types, names and the output folder. Sources have ' for ". */
-#include "base/base.h"
+#include "io/io.h"
 #include "support/command.h"
+#include "support/special_files.h"
 #include "text/fixture.h"
 
-#include <glob.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -156,7 +155,8 @@ START_TEST(a_folder_gives_its_files_safe_and_distinct_names) {
         "game/.cache/x.tscn", "game/Library/x.tscn", "game/Temp/x.tscn", "game/art/Temp/t.TSCN"};
     for (size_t i = 0; i < PFI_COUNT_OF(names); i++)
         put(names[i], NODE("Node"));
-    ck_assert_int_eq(symlink(".", path_of("game/loop")), 0);
+    if (has_special_files)
+        make_symbolic_link(".", path_of("game/loop"));
     import("game/", 0);
     ASSERT_CONTAINS(last.errors, "clashes");
     assert_prefabs("_dot\nart/Temp/t\nold_/b_c\nÄ\nä_2\n");
@@ -217,9 +217,8 @@ START_TEST(nothing_is_written_through_a_link) {
     put("game/sub/a.tscn", NODE("Node"));
     put("outside/kept", "");
     put(_i ? "out/sub/note" : "out/note", "");
-    ck_assert_int_eq(_i ? symlink("../../outside/a.prefab.yaml", path_of("out/sub/a.prefab.yaml"))
-                        : symlink("../outside", path_of("out/sub")),
-                     0);
+    make_symbolic_link(_i ? "../../outside/a.prefab.yaml" : "../outside",
+                       path_of(_i ? "out/sub/a.prefab.yaml" : "out/sub"));
     import("game", 1);
     ASSERT_CONTAINS(last.errors, "is a link");
     ck_assert_int_ne(access(path_of("outside/a.prefab.yaml"), F_OK), 0);
@@ -318,6 +317,10 @@ START_TEST(each_reader_says_what_is_not_its_text) {
 }
 END_TEST
 
+#ifndef _WIN32
+#include <glob.h>
+#include <signal.h>
+
 START_TEST(a_full_disk_or_a_kill_changes_no_file) {
     /* The signal for a file that passes the limit kills, or else the write fails. */
     static const char script[] =
@@ -352,6 +355,7 @@ START_TEST(a_full_disk_or_a_kill_changes_no_file) {
     ck_assert_uint_eq(status.st_mode & 0777, 0640);
 }
 END_TEST
+#endif
 
 START_TEST(a_scene_keeps_its_name_beside_a_model_and_numbers_stay) {
     put("game/a.glb", "{'asset':{'version':'2.0'},'nodes':[{'name':'Binary'}]}");
@@ -381,7 +385,7 @@ END_TEST
 
 static void move(const char *from, const char *to) {
     char *source = strdup(path_of(from));
-    ck_assert_int_eq(rename(source, path_of(to)), 0);
+    ck_assert_int_eq(pfi_rename_file(source, path_of(to)), 0);
     free(source);
 }
 
@@ -450,7 +454,7 @@ START_TEST(a_source_that_is_not_read_is_not_deleted) {
     put("game/a.tscn", NODE("Node"));
     put("game/b \xC3\xA9.unity", "%YAML 1.1\n--- !u!104 &2\nRenderSettings:\n  m_Fog: 0\n");
     put("disk/c.tscn", NODE("Node"));
-    ck_assert_int_eq(symlink("../disk", path_of("game/linked")), 0);
+    make_symbolic_link("../disk", path_of("game/linked"));
     import("game", 0);
     ck_assert_int_eq(truncate(path_of("game/b \xC3\xA9.unity"), 0), 0);
     ck_assert_int_eq(truncate(path_of("game/b \xC3\xA9.unity"), 100), 0);
@@ -637,7 +641,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, no_value_names_a_prefab_that_is_left_out);
     tcase_add_test(tests, a_source_with_nothing_to_import_is_an_error);
     tcase_add_loop_test(tests, each_reader_says_what_is_not_its_text, 0, 3);
+#ifndef _WIN32
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_changes_no_file, 0, 2);
+#endif
     tcase_add_test(tests, a_scene_keeps_its_name_beside_a_model_and_numbers_stay);
     tcase_add_test(tests, the_first_line_of_release_1_is_still_known);
 }

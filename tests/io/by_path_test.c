@@ -3,9 +3,6 @@
 #include "support/scene.h"
 #include "support/trees.h"
 
-#include <signal.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 START_TEST(a_file_is_restored_and_outlives_a_failed_save) {
@@ -48,6 +45,11 @@ START_TEST(the_folders_of_a_file_are_made) {
 }
 END_TEST
 
+#ifndef _WIN32
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
 /* A limit on the size of files stands in for a full disk, and its signal for a kill. Gives the
  * writer's status, or the signal that ended it. */
 static int write_in_little_room(bool pack, const char *path, void (*on_signal)(int)) {
@@ -76,6 +78,7 @@ START_TEST(a_full_disk_or_a_kill_leaves_the_old_file) {
     folder_destroy(&folder);
 }
 END_TEST
+#endif
 
 START_TEST(null_arguments_are_errors) {
     ASSERT_FAILS(pf_world_save_file(NULL, "unused", NULL), PF_ERROR_ARGUMENT, "world");
@@ -91,6 +94,8 @@ void add_tests(TCase *tests) {
     scene_use(tests);
     tcase_add_test(tests, a_file_is_restored_and_outlives_a_failed_save);
     tcase_add_loop_test(tests, the_folders_of_a_file_are_made, 0, 2);
+#ifndef _WIN32
     tcase_add_loop_test(tests, a_full_disk_or_a_kill_leaves_the_old_file, 0, 2);
+#endif
     tcase_add_test(tests, null_arguments_are_errors);
 }

@@ -30,6 +30,8 @@ LIBS := -static -L$(WINDOWS_DEPENDENCIES)/lib -lmsgpackc -luv -lyaml -ljansson -
 	-lws2_32 -liphlpapi -lpsapi -luserenv -ladvapi32 -lshell32
 # MinGW's own isnan, isfinite and signbit narrow a double in a branch that they do not take.
 WARNINGS += -Wno-float-conversion
+# MSVC has no arrays of variable length.
+$(LIBRARY) $(COMMAND): private WARNINGS += -Wvla
 
 windows: $(addprefix $(BUILD)/,prefab.exe prefab.dll libprefab.a libprefab-runtime.a)
 
@@ -43,10 +45,13 @@ $(BUILD)/prefab.dll: $(BUILD)/prefab.def $(LIBRARY) $(BUILD)/link.flags
 $(BUILD)/prefab.exe: $(COMMAND) $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
 
-$(SUITES:=.exe): %.exe: %.o $(BUILD)/support.a $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(LINK) $^ $(LIBS) $(CHECK_LIBS) -o $@
+$(BUILD)/leave_out.o: tests/windows/leave_out.c $(BUILD)/compile.flags
+	$(call say,CC,$<)$(COMPILE) -c $< -o $@
 
-LEFT_OUT := $(shell sed -n 's|^\([a-z_/]*_test\) .*|$(BUILD)/tests/\1|p' tests/windows/left_out)
+$(SUITES:=.exe): %.exe: %.o $(BUILD)/leave_out.o $(BUILD)/support.a $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(LINK) -s -Wl,--wrap=_tcase_add_test $^ $(LIBS) $(CHECK_LIBS) -o $@
+
+LEFT_OUT := $(shell sed -n 's|^\([a-z_/]*\) \* .*|$(BUILD)/tests/\1_test|p' tests/windows/left_out)
 # SUITE=io/files/atomic picks some.
 WINDOWS_SUITES := $(addsuffix .exe,$(if $(SUITE),$(SUITE:%=$(BUILD)/tests/%_test),$(filter-out $(LEFT_OUT),$(SUITES))))
 
@@ -54,4 +59,6 @@ WINDOWS_SUITES := $(addsuffix .exe,$(if $(SUITE),$(SUITE:%=$(BUILD)/tests/%_test
 check-windows: $(WINDOWS_SUITES) $(if $(SUITE),,windows)
 	@JOBS=$(JOBS) RUNNER='timeout 600 wine' sh tests/windows/wine $(BUILD) \
 		sh tests/suites $(WINDOWS_SUITES)
+	$(if $(SUITE),,@JOBS=$(JOBS) LIBS='$(LIBS)' sh tests/windows/wine $(BUILD) \
+		sh tests/windows/consumers $(BUILD))
 endif

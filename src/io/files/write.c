@@ -44,6 +44,9 @@ pf_status pfi_make_folders(pfi_file_writing *writing) {
             writing->made = made;
             code = pfi_flush_folder(folder, parent_length);
         }
+        /* Windows says of a file on the way that the path is missing. */
+        if (code == UV_EEXIST && pfi_is_file(folder))
+            return pfi_fail_file(UV_ENOTDIR, "make the folder", folder);
         if (code < 0 && code != UV_EEXIST &&
             (made->path || pfi_path_kind_of(folder) != PFI_PATH_FOLDER))
             return pfi_fail_file(code, "make the folder", folder);

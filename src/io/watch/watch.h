@@ -30,8 +30,9 @@ typedef struct pfi_watcher {
     uint64_t anchor_fingerprint, tree_fingerprint;
     uint64_t next_check;
     bool blind; /* something has no watch, so the whole tree is checked from time to time */
-    /* Where watches are deep: the fingerprints of files that a load has read or is going to, and
-     * whether events have been lost, which may all have been of reads. */
+    /* Where watches are deep: hashes of the subfolders' names and of the states of files that a
+     * load has read or is going to; and whether events were lost, which may all have been reads.
+     */
     pfi_table known;
     bool unsure;
 

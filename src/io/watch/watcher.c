@@ -63,20 +63,24 @@ static bool remember_file(pfi_watcher *watcher, const char *below) {
 }
 
 /* False if it was known already. */
-static bool learn(pfi_watcher *watcher, const char *path) {
-    uint64_t fingerprint = pfi_path_fingerprint(path, true);
-    if (pfi_table_at(&watcher->known, fingerprint))
+static bool learn(pfi_watcher *watcher, uint64_t fact) {
+    if (pfi_table_at(&watcher->known, fact))
         return false;
-    /* Without it, a read only causes a reload that changes nothing. */
-    (void)pfi_table_insert(watcher->loop->allocator, &watcher->known, fingerprint, watcher);
+    /* Without memory for it, a read only causes a reload that changes nothing. */
+    (void)pfi_table_insert(watcher->loop->allocator, &watcher->known, fact, watcher);
     return true;
+}
+
+static uint64_t hash_of(const char *below) {
+    return pfi_hash_bytes(below, strlen(below));
 }
 
 /* A deep watch also tells of the reads of a load, and of a folder whose entries have changed. */
 static bool is_echo(pfi_watcher *watcher, const char *path, int events) {
     if (!pfi_watches_are_deep || events != UV_CHANGE)
         return false;
-    return pfi_entry_kind_of(path, true) == PFI_PATH_FOLDER || !learn(watcher, path);
+    return pfi_entry_kind_of(path, true) == PFI_PATH_FOLDER ||
+           !learn(watcher, pfi_path_fingerprint(path, true));
 }
 
 static bool lies_in_ignored(const char *below) {
@@ -90,7 +94,7 @@ static bool lies_in_ignored(const char *below) {
     }
 }
 
-/* A link that goes is noticed by its fingerprint, and a folder by its own watch if it has one. */
+/* A link that goes is noticed by its fingerprint, and a folder by its own watch or its name. */
 static void hear_of_entry(const pfi_watch *watch, const char *name, int events) {
     pfi_watcher *watcher = watch->watcher;
     char path[PATH_SIZE];
@@ -103,12 +107,13 @@ static void hear_of_entry(const pfi_watch *watch, const char *name, int events) 
         return;
     pfi_path_kind kind = pfi_entry_kind_of(path, false);
     bool plain = kind == PFI_PATH_FILE || kind == PFI_PATH_ABSENT;
-    bool may_have_been_folder = kind == PFI_PATH_ABSENT && pfi_watches_are_deep;
-    if ((plain && !may_have_been_folder && !pfi_names_content(name)) ||
-        is_echo(watcher, path, events))
-        return;
     const char *below = path + watch->below;
-    if (plain && watch->kind == WATCH_FOLDER && remember_file(watcher, below + (*below == '/')))
+    below += *below == '/';
+    if (kind != PFI_PATH_FOLDER && pfi_table_at(&watcher->known, hash_of(below)))
+        plain = false;
+    else if ((plain && !pfi_names_content(name)) || is_echo(watcher, path, events))
+        return;
+    if (plain && watch->kind == WATCH_FOLDER && remember_file(watcher, below))
         wait_to_settle(watcher);
     else
         pfi_watcher_distrust(watcher);
@@ -199,26 +204,31 @@ static pf_status add_watch(starting *work, watch_kind kind, pfi_text path, size_
 static pf_status add_anchor(starting *work, const char *path, bool is_read) {
     work->watcher->anchor_fingerprint += pfi_path_fingerprint(path, is_read);
     if (pfi_watches_are_deep && is_read)
-        (void)learn(work->watcher, path);
+        (void)learn(work->watcher, pfi_path_fingerprint(path, true));
     return add_watch(work, is_read ? WATCH_FILE_ANCHOR : WATCH_ANCHOR, pfi_text_of(path), 0);
 }
 
 static pf_status see(void *user, pfi_sight sight, const char *path, const char *below) {
+    pfi_watcher *watcher = ((starting *)user)->watcher;
     if (sight == PFI_SIGHT_LINK)
         return add_anchor(user, path, pfi_names_content(path + pfi_folder_length(path)));
     if (pfi_watches_are_deep && sight == PFI_SIGHT_FILE && pfi_names_content(below))
-        (void)learn(((starting *)user)->watcher, path);
+        (void)learn(watcher, pfi_path_fingerprint(path, true));
     if (sight != PFI_SIGHT_FOLDER && sight != PFI_SIGHT_LINKED_FOLDER)
         return PF_OK;
     if (pfi_watches_are_deep && *below && pfi_entry_kind_of(path, false) != PFI_PATH_LINK)
-        return PF_OK;
+        return pfi_table_insert(watcher->loop->allocator, &watcher->known, hash_of(below),
+                                watcher);
     return add_watch(user, sight == PFI_SIGHT_FOLDER ? WATCH_FOLDER : WATCH_LINKED_FOLDER,
                      pfi_text_of(path), (size_t)(below - path));
 }
 
-/* The old watches leave last, so the system keeps its watches of the folders that have stayed. */
+/* The old watches leave last, so the system keeps its watches of the folders that have stayed. A
+ * deep one leaves first, as it keeps a deleted folder from going. */
 static pf_status start_watches(pfi_watcher *watcher) {
-    pfi_watch *old = watcher->watches;
+    pfi_watch *old = pfi_watches_are_deep ? NULL : watcher->watches;
+    if (pfi_watches_are_deep)
+        close_watches(watcher->watches);
     watcher->watches = NULL;
     watcher->anchor_fingerprint = 0;
     pfi_table_free(watcher->loop->allocator, &watcher->known);

@@ -528,10 +528,10 @@ START_TEST(a_scene_cut_at_any_byte_is_an_error_or_a_sound_prefab) {
                        "[connection signal='a' from='Barrel/N' to='.' method='m']\n";
     put("turret.tscn", turret);
     for (size_t size = 0; size < sizeof whole; size++) {
-        char name[32], *part = strndup(whole, size);
+        char name[32], part[sizeof whole] = "";
+        memcpy(part, whole, size);
         snprintf(name, sizeof name, "cut%zu.tscn", size);
         put(name, part);
-        free(part);
     }
     import_from("game", 1);
     ck_assert_ptr_null(strstr(last.errors, "Sanitizer"));

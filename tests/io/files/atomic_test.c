@@ -1,10 +1,9 @@
 /* Writing a file: all of it or nothing, and nothing left beside it. */
 #include "io/io.h"
 #include "support/packs.h"
+#include "support/special_files.h"
 
 #include <dirent.h>
-#include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,7 +54,7 @@ static const char *long_text(void) {
 }
 
 START_TEST(a_file_is_made_or_replaced_with_its_permissions) {
-    mode_t mask = umask(027);
+    mode_t mask = (mode_t)umask(027);
     struct stat status;
     ck_assert_int_eq(chmod(path_of("file"), 0604), 0);
     ASSERT_OK(write_text("file", long_text(), NULL));
@@ -90,13 +89,9 @@ END_TEST
 
 /* A limit on the size of files stands in for a full disk. */
 START_TEST(a_write_that_fails_leaves_the_old_file) {
-    struct rlimit old;
-    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &old), 0);
-    signal(SIGXFSZ, SIG_IGN);
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){_i ? 199999 : 70000, old.rlim_max}),
-                     0);
+    limit_file_size(_i ? 199999 : 70000);
     pf_status status = write_text("file", long_text(), NULL);
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &old), 0);
+    limit_file_size(0);
     ASSERT_FAILS(status, PF_ERROR_IO, "too large");
     assert_file("file", "old");
     assert_entries(1);
@@ -128,7 +123,8 @@ START_TEST(folders_are_made_only_when_asked_for) {
 END_TEST
 
 START_TEST(a_failure_removes_the_folders_that_it_made_and_no_others) {
-    ck_assert_int_eq(mkdir(path_of("empty"), 0700), 0);
+    folder_write(&folder, "empty/gone", "");
+    folder_delete(&folder, "empty/gone");
     test_allocator memory = {0};
     pf_file_desc desc = {test_allocator_use(&memory), .make_folders = true};
     for (pf_status status = PF_ERROR_MEMORY; status != PF_OK;) {
@@ -143,12 +139,11 @@ START_TEST(a_failure_removes_the_folders_that_it_made_and_no_others) {
 END_TEST
 
 START_TEST(a_link_is_followed_and_only_regular_files_are_replaced) {
-    struct stat status;
-    ck_assert_int_eq(symlink("file", path_of("link")), 0);
+    make_symbolic_link("file", path_of("link"));
     ASSERT_OK(write_text("link", "new", NULL));
     assert_file("file", "new");
-    ck_assert(lstat(path_of("link"), &status) == 0 && S_ISLNK(status.st_mode));
-    ck_assert_int_eq(mkfifo(path_of("pipe"), 0600), 0);
+    ck_assert(pfi_entry_kind_of(path_of("link"), false) == PFI_PATH_LINK);
+    make_pipe(path_of("pipe"));
     ASSERT_FAILS(write_text("pipe", "new", NULL), PF_ERROR_IO, "not a regular file");
     ASSERT_FAILS(write_text(".", "new", NULL), PF_ERROR_IO, "not a regular file");
     ASSERT_FAILS(write_text("", "new", NULL), PF_ERROR_ARGUMENT, "names a folder");

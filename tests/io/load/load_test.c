@@ -1,8 +1,6 @@
 /* Loading a folder: which files count, what they are called, and all or nothing. */
+#include "support/special_files.h"
 #include "text/fixture.h"
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define PATH_SIZE 1024
 
@@ -13,7 +11,7 @@ static const char *path_in(char path[PATH_SIZE], const test_folder *folder, cons
 
 static void make_link(const test_folder *folder, const char *name, const char *target) {
     char path[PATH_SIZE];
-    ck_assert_int_eq(symlink(target, path_in(path, folder, name)), 0);
+    make_symbolic_link(target, path_in(path, folder, name));
 }
 
 static void assert_prefabs(fixture *f, const char *expected) {
@@ -109,8 +107,10 @@ START_TEST(one_run_reports_every_fault_and_leaves_the_first) {
     folder_write(&folder, "a/a.prefab.yaml", "\nactive: 2\ncomponents: {Motion: {drg: 1}}");
     folder_write(&folder, "b.prefab.yaml", large);
     folder_write(&folder, "c.prefab.yaml", "children: [{}, {}]");
-    make_link(&folder, "d.prefab.yaml", "nowhere");
-    ck_assert_int_eq(mkfifo(path_in(path, &folder, "e.prefab.yaml"), 0600), 0);
+    if (has_special_files) {
+        make_link(&folder, "d.prefab.yaml", "nowhere");
+        make_pipe(path_in(path, &folder, "e.prefab.yaml"));
+    }
     folder_write(&folder, "good.prefab.yaml", large + 1);
 
     ASSERT_FAILS(pf_store_load(f.store, path_in(path, &folder, "")), PF_ERROR_TYPE, "'2'");
@@ -120,9 +120,11 @@ START_TEST(one_run_reports_every_fault_and_leaves_the_first) {
     ASSERT_CONTAINS(f.log.text, "a.prefab.yaml:3:23: ");
     ASSERT_CONTAINS(f.log.text, "b.prefab.yaml:0:0: the file's size, 65 bytes, is over the limit");
     ASSERT_CONTAINS(f.log.text, "c.prefab.yaml:1:16: the prefab has more objects than the limit");
-    ASSERT_CONTAINS(f.log.text, "d.prefab.yaml:0:0: cannot open");
-    ASSERT_CONTAINS(f.log.text, "e.prefab.yaml' is not a regular file");
-    ck_assert_uint_eq(f.errors, 6);
+    if (has_special_files) {
+        ASSERT_CONTAINS(f.log.text, "d.prefab.yaml:0:0: cannot open");
+        ASSERT_CONTAINS(f.log.text, "e.prefab.yaml' is not a regular file");
+    }
+    ck_assert_uint_eq(f.errors, has_special_files ? 6 : 4);
     assert_prefabs(&f, "");
     folder_destroy(&folder);
     fixture_close(&f);
@@ -201,7 +203,8 @@ static bool load_fails_at(size_t call, const test_folder *folder, const char *be
 
 START_TEST(any_allocation_of_a_load_or_a_reload_may_fail) {
     test_folder folder = folder_create();
-    make_link(&folder, "y", "x");
+    if (has_special_files)
+        make_link(&folder, "y", "x");
     size_t call = 1;
     while (load_fails_at(call, &folder, _i ? "x/p,x/variant" : ""))
         call++;

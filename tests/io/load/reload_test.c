@@ -321,7 +321,7 @@ START_TEST(memory_stays_flat_over_ten_thousand_reloads) {
     size_t early = 0, failures = 0;
     char path[600];
     snprintf(path, sizeof path, "%s/%s", project.folder.path, file);
-    FILE *stream = fopen(path, "w");
+    FILE *stream = fopen(path, "wb");
     for (int i = 0; stream && i < 10000; i++) {
         failures += fseek(stream, 0, SEEK_SET) != 0;
         fprintf(stream, "{name: n%05d, components: {Sprite: {texture: t%05d}}}", i, i);

@@ -1,5 +1,7 @@
 /* Loading off the game's thread: events, order, cancelling, and running out of memory. */
+#include "io/io.h"
 #include "io/watch/loading.h"
+#include "support/special_files.h"
 
 #include <signal.h>
 
@@ -117,7 +119,7 @@ START_TEST(reloads_that_nobody_polls_for_become_one_event) {
         snprintf(name, sizeof name, "p%d", round % 3);
         snprintf(file, sizeof file, "game/%s.prefab.yaml", name);
         write_layer("draft", round);
-        ck_assert_int_eq(rename(at("draft"), at(file)), 0);
+        ck_assert_int_eq(pfi_rename_file(at("draft"), at(file)), 0);
         WAIT_UNTIL(layer_of(name) == round);
     }
     /* Once a later load has run, the last reload has been told. */
@@ -194,6 +196,7 @@ START_TEST(bad_calls_are_errors) {
 }
 END_TEST
 
+#ifndef _WIN32
 /* A thread that took the signal would end the process. */
 START_TEST(the_hosts_signals_are_left_to_the_host) {
     write_many(1, 1);
@@ -212,6 +215,7 @@ START_TEST(the_hosts_signals_are_left_to_the_host) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 END_TEST
+#endif
 
 START_TEST(each_request_finishes_once_and_ends_once) {
     write_many(3, 1);
@@ -264,7 +268,8 @@ START_TEST(errors_spell_a_relative_path_as_it_was_given) {
     folder_write(&rig.folder, "clash/a.prefab.yaml", "{}");
     folder_write(&rig.folder, "clash/a.prefab.yml", "{}");
     folder_write(&rig.folder, "link/b.prefab.yaml", "{}");
-    ck_assert_int_eq(symlink("nowhere", at("link/a.prefab.yaml")), 0);
+    if (has_special_files)
+        make_symbolic_link("nowhere", at("link/a.prefab.yaml"));
     folder_write(&rig.folder, "bad.pfpack", "no pack");
     start_relative(cases[_i].path, false);
     POLL_UNTIL(rig.heard.finished == 1);
@@ -311,5 +316,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_first_load_keeps_a_prefab_that_does_not_compile);
     tcase_add_test(tests, a_reload_spells_a_relative_path_as_it_was_given);
     tcase_add_test(tests, bad_calls_are_errors);
+#ifndef _WIN32
     tcase_add_test(tests, the_hosts_signals_are_left_to_the_host);
+#endif
 }

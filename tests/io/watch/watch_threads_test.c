@@ -1,5 +1,7 @@
 /* Watching folders and packs through all that editors and version control do to them. */
+#include "io/io.h"
 #include "io/watch/loading.h"
+#include "support/special_files.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -7,7 +9,7 @@
 #define SHOWS(name, layer) POLL_UNTIL(layer_of(name) == (layer))
 
 static void move(const char *from, const char *to) {
-    ck_assert_int_eq(rename(at(from), at(to)), 0);
+    ck_assert_int_eq(pfi_rename_file(at(from), at(to)), 0);
 }
 
 static void save_by_rename(const char *file, int layer) {
@@ -16,7 +18,7 @@ static void save_by_rename(const char *file, int layer) {
 }
 
 static void link_to(const char *target, const char *name) {
-    ck_assert_int_eq(symlink(target, at(".link")), 0);
+    make_symbolic_link(target, at(".link"));
     move(".link", name);
 }
 
