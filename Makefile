@@ -274,5 +274,6 @@ include tests/windows/windows.mk
 include tests/fuzz/fuzz.mk tests/inspector/inspector.mk
 include tests/amalgamation/amalgamation.mk
 include tests/python/python.mk
+include tests/wasm/wasm.mk tests/platforms/platforms.mk
 
 -include $(call below,$(addprefix $(BUILD)/,src bench tests docs),*.d)

@@ -5,17 +5,18 @@
 PAGES ?= $(patsubst tests/inspector/%.test.mjs,%,$(wildcard tests/inspector/*.test.mjs))
 NODE_MODULES = $(BUILD)/npm/node_modules
 PAGE_CODE = src/inspector/page/*.js tests/inspector/*.mjs
+ESLINT = NODE_PATH=$(NODE_MODULES) $(NODE_MODULES)/.bin/eslint --max-warnings 0 \
+	--config tests/eslint.config.cjs
+TSC = $(NODE_MODULES)/.bin/tsc --allowJs --checkJs --noEmit --strict --allowUmdGlobalAccess \
+	--target es2023 --module es2022 --moduleResolution bundler --baseUrl $(NODE_MODULES)
 
 .PHONY: bench-inspector check-inspector lint-inspector npm-packages
 npm-packages:
 	@sh tests/npm $(BUILD)
 
 lint-inspector: npm-packages
-	@NODE_PATH=$(NODE_MODULES) $(NODE_MODULES)/.bin/eslint --max-warnings 0 \
-		--config tests/eslint.config.cjs tests/eslint.config.cjs $(PAGE_CODE)
-	@$(NODE_MODULES)/.bin/tsc --allowJs --checkJs --noEmit --strict --allowUmdGlobalAccess \
-		--target es2023 --module es2022 --moduleResolution bundler --baseUrl $(NODE_MODULES) \
-		src/inspector/page.d.ts src/inspector/page/*.js
+	@$(ESLINT) tests/eslint.config.cjs $(PAGE_CODE)
+	@$(TSC) src/inspector/page.d.ts src/inspector/page/*.js
 
 # The benchmark's `game` world, playing with the inspector.
 HOST := $(BUILD)/tests/inspector/host

@@ -1,0 +1,1 @@
+/* libuv's header includes this, and WASI has none. */

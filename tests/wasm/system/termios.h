@@ -1,0 +1,4 @@
+/* libuv's header has a member of this type. */
+struct termios {
+    int unused;
+};
