@@ -45,11 +45,11 @@ $(BUILD)/prefab.dll: $(BUILD)/prefab.def $(LIBRARY) $(BUILD)/link.flags
 $(BUILD)/prefab.exe: $(COMMAND) $(BUILD)/libprefab.a
 	$(call say,LD,$@)$(LINK) $^ $(LIBS) -o $@
 
-$(BUILD)/leave_out.o: tests/windows/leave_out.c $(BUILD)/compile.flags
+$(BUILD)/check_in_wine.o: tests/windows/check_in_wine.c $(BUILD)/compile.flags
 	$(call say,CC,$<)$(COMPILE) -c $< -o $@
 
-$(SUITES:=.exe): %.exe: %.o $(BUILD)/leave_out.o $(BUILD)/support.a $(BUILD)/libprefab.a
-	$(call say,LD,$@)$(LINK) -s -Wl,--wrap=_tcase_add_test $^ $(LIBS) $(CHECK_LIBS) -o $@
+$(SUITES:=.exe): %.exe: %.o $(BUILD)/check_in_wine.o $(BUILD)/support.a $(BUILD)/libprefab.a
+	$(call say,LD,$@)$(LINK) -s -Wl,--wrap=_tcase_add_test,--wrap=_mark_point $^ $(LIBS) $(CHECK_LIBS) -o $@
 
 LEFT_OUT := $(shell sed -n 's|^\([a-z_/]*\) \* .*|$(BUILD)/tests/\1_test|p' tests/windows/left_out)
 # SUITE=io/files/atomic picks some.

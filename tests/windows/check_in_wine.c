@@ -11,6 +11,14 @@ void __real__tcase_add_test(TCase *tests, const TTest *test, int signal, int sta
 void __wrap__tcase_add_test(TCase *tests, const TTest *test, int signal, int status, int first,
                             int end);
 
+void __wrap__mark_point(const char *file, int line);
+
+/* Check writes each passed assertion to a file, for a parent process that is not there. */
+void __wrap__mark_point(const char *file, int line) {
+    (void)file;
+    (void)line;
+}
+
 static int is_left_out(const TTest *test, int round) {
     char whole[512], one[512], line[1024];
     const char *suite = test->file + strlen("tests/");
