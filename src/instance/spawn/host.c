@@ -75,8 +75,8 @@ void pf_world_destroy(pf_world *world) {
     pf_store *store = pfi_host_of(world)->store;
     pfi_spreads_end(world);
     free_working_memory(pfi_host_of(world));
-    pfi_carried_free(pfi_host_of(world)->carried);
     pfi_world_free(world);
+    pfi_carried_free(pfi_host_of(world)->carried); /* a destroy hook may save */
     pfi_shared_free(pfi_host_of(world));
     pfi_release(world->allocator, world);
     pfi_store_release(store);

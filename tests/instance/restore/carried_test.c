@@ -330,8 +330,26 @@ START_TEST(altered_carried_bytes_never_spoil_a_later_save) {
 }
 END_TEST
 
+static void save_once(const pf_hook_event *event) {
+    text_buffer *save = event->user;
+    if (!save->text)
+        *save = save_of(event->world, NULL);
+}
+
+START_TEST(a_destroy_hook_can_save_at_the_worlds_end) {
+    play_with_mod();
+    restart(false);
+    text_buffer save = {0};
+    ASSERT_OK(pf_world_set_hooks(project.world, type("Kit"),
+                                 &(pf_hooks){.destroy = save_once, .user = &save}));
+    launch(true);
+    ck_assert(pf_get(project.world, project_find(restore(save, NULL), "A/pet/Toy"), type("Aura")));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     project_use(tests);
+    tcase_add_test(tests, a_destroy_hook_can_save_at_the_worlds_end);
     tcase_add_loop_test(tests, everything_returns_with_the_mod, 0, 4);
     tcase_add_test(tests, what_the_player_did_meanwhile_wins_and_dropped_elements_join_it);
     tcase_add_test(tests, objects_that_changed_hands_are_there_once);
