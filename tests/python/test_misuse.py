@@ -10,6 +10,7 @@ import sys
 import threading
 import warnings
 import weakref
+from pathlib import Path
 
 import numpy
 import prefab
@@ -26,6 +27,9 @@ ODD = [None, True, 0, 1, 3, -1, 2**64, 0.5, float("nan"), "", "heat", "a.b", "\0
        numpy.zeros((2, 3)), numpy.array(1), object(), len, slice(None, None, -2)]
 # These would write files.
 SKIPPED = {"save", "write_pack"}
+# What a reload may turn the store's Script into.
+SCRIPTS = ["{settings: any, file: string}", "{file: i8, settings: list<vec2>}", "{extra: ref}",
+           "{settings: 'map<string, list<Wave>>', more: 'array<string, 2>'}"]
 
 
 class Meddler:
@@ -94,6 +98,13 @@ class Player:
         query[path] = self.random.choice([query[path], self.value()])
         return self.random.choice([query, iter(query), query.objects])
 
+    def reload(self):
+        Path("mod/a.types.yaml").write_text(f"Script: {{fields: {self.random.choice(SCRIPTS)}}}")
+        self.random.choice([self.store.load, self.store.load, self.store.unload])("mod")
+        if self.random.random() < 0.5:
+            self.world.merge()
+        return self.pick(prefab.Object).add("Script")
+
     def act(self):
         thread = threading.get_ident()
         if self.depths[thread] > 3 or self.left <= 0:
@@ -103,7 +114,7 @@ class Player:
         choice = self.random.choice
         try:
             result = choice([
-                *[self.call_anything, self.use_member] * 8, self.use_query, self.use_query,
+                *[self.call_anything, self.use_member] * 8, self.use_query, self.reload,
                 lambda: self.world.spawn(choice(NAMES)), lambda: self.world.spawn(NAMES[0]),
                 lambda: self.pick(prefab.Object).add(choice(COMPONENTS)),
                 lambda: self.pick(prefab.Object).destroy(), lambda: self.world.snapshot(),
@@ -145,6 +156,11 @@ class Misuse(Case):
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
         faulthandler.dump_traceback_later(SEEDS * 30, exit=True)  # of a deadlock
         self.addCleanup(faulthandler.cancel_dump_traceback_later)
+        # Any text may be taken for a path, ".." too.
+        folder = self.folder() / "inner"
+        (folder / "mod").mkdir(parents=True)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder)
         gc.set_threshold(20)
         sys.setswitchinterval(1e-5)
         outcomes = collections.Counter()
