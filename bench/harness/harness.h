@@ -4,6 +4,10 @@
 #ifndef BENCH_HARNESS_H
 #define BENCH_HARNESS_H
 
+#ifndef __cplusplus
+#include "base/base.h"
+#endif
+
 #include <prefab/prefab.h>
 #include <stdio.h>
 
@@ -185,9 +189,11 @@ char *bench_scratch_create(void);
 void bench_scratch_destroy(char *folder);
 
 void bench_scratch_path(char path[BENCH_PATH_SIZE], const char *folder, const char *name);
+#ifndef __cplusplus
 /* Writes a whole file. */
-__attribute__((format(printf, 3, 4))) bool
-bench_scratch_write(const char *folder, const char *name, const char *format, ...);
+PFI_PRINTF(3, 4)
+bool bench_scratch_write(const char *folder, const char *name, const char *format, ...);
+#endif
 /* For writing one in pieces. */
 FILE *bench_scratch_open(const char *folder, const char *name);
 bool bench_scratch_close(FILE *file);

@@ -9,9 +9,9 @@
 
 static _Thread_local bench_memory counted;
 
-typedef union header {
-    size_t size;
-    max_align_t aligned;
+/* It keeps malloc's alignment. */
+typedef struct header {
+    _Alignas(16) size_t size;
 } header;
 
 bench_memory bench_memory_now(void) {

@@ -6,11 +6,11 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <uv.h>
 
-static void fail_on(const char *path) {
+static void fail_on(const char *path, const char *reason) {
     char message[BENCH_PATH_SIZE + 100];
-    snprintf(message, sizeof message, "cannot write %s: %s", path, strerror(errno));
+    snprintf(message, sizeof message, "cannot write %s: %s", path, reason);
     pf_fail(PF_ERROR_IO, message);
 }
 
@@ -19,13 +19,20 @@ void bench_scratch_path(char path[BENCH_PATH_SIZE], const char *folder, const ch
 }
 
 char *bench_scratch_create(void) {
-    const char *parent = getenv("TMPDIR");
-    char path[BENCH_PATH_SIZE];
-    bench_scratch_path(path, parent && *parent ? parent : "/tmp", "prefab-bench-XXXXXX");
-    char *folder = strdup(path);
-    if (folder && mkdtemp(folder))
+    char parent[BENCH_PATH_SIZE / 2], path[BENCH_PATH_SIZE];
+    bool named = uv_os_tmpdir(parent, &(size_t){sizeof parent}) == 0 && *parent;
+    bench_scratch_path(path, named ? parent : "/tmp", "prefab-bench-XXXXXX");
+    char *folder = bench_allocate(BENCH_PATH_SIZE, 1);
+    if (!folder)
+        return NULL;
+    uv_fs_t request;
+    int code = uv_fs_mkdtemp(NULL, &request, path, NULL);
+    if (code == 0)
+        snprintf(folder, BENCH_PATH_SIZE, "%s", request.path);
+    uv_fs_req_cleanup(&request);
+    if (code == 0)
         return folder;
-    fail_on(path);
+    fail_on(path, uv_strerror(code));
     free(folder);
     return NULL;
 }
@@ -37,8 +44,8 @@ void bench_scratch_destroy(char *folder) {
     size_t count;
     if (folder && pfi_list_folder(&arena, folder, &entries, &count) == PF_OK) {
         for (size_t i = 0; i < count; i++)
-            unlink(entries[i].path);
-        rmdir(folder);
+            (void)pfi_remove_file(entries[i].path);
+        (void)pfi_remove_folder(folder);
     }
     pfi_arena_free(&arena);
     free(folder);
@@ -47,9 +54,14 @@ void bench_scratch_destroy(char *folder) {
 FILE *bench_scratch_open(const char *folder, const char *name) {
     char path[BENCH_PATH_SIZE];
     bench_scratch_path(path, folder, name);
-    FILE *file = fopen(path, "w");
+    /* On Windows, fopen does not take UTF-8. */
+    uv_fs_t request;
+    int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_TRUNC;
+    uv_file opened = uv_fs_open(NULL, &request, path, flags, 0666, NULL);
+    uv_fs_req_cleanup(&request);
+    FILE *file = opened < 0 ? NULL : fdopen(opened, "wb");
     if (!file)
-        fail_on(path);
+        fail_on(path, opened < 0 ? uv_strerror(opened) : strerror(errno));
     return file;
 }
 
@@ -57,7 +69,7 @@ bool bench_scratch_close(FILE *file) {
     bool written = !ferror(file);
     if (fclose(file) == 0 && written)
         return true;
-    fail_on("a temporary file");
+    fail_on("a temporary file", strerror(errno));
     return false;
 }
 

@@ -386,11 +386,11 @@ static const struct {
 } rows[] = {OPERATIONS(DESCRIBE)};
 
 /* Calls of their own, so that a profiler can count what lies between them. */
-static __attribute__((noinline)) double start_sample(void) {
+static PFI_NOINLINE double start_sample(void) {
     return bench_milliseconds();
 }
 
-static __attribute__((noinline)) bool end_sample(double start, double *milliseconds, bool done) {
+static PFI_NOINLINE bool end_sample(double start, double *milliseconds, bool done) {
     *milliseconds = bench_milliseconds() - start;
     return done;
 }

@@ -2,11 +2,11 @@
 #include "bench/suites/suites.h"
 
 #include "client/client.h"
+#include "service/service.h"
 
 #include <prefab/server.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <uv.h>
 
 #define ROUNDS 15
@@ -142,14 +142,8 @@ static bool measure_rates(bench_results *results, rpc_client *client, const host
 
 /* Both ends of each connection are in this process. */
 static size_t clients_allowed(size_t wanted) {
-    const rlim_t spare = 64, needed = 2 * wanted + spare;
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= needed)
-        return wanted;
-    files.rlim_cur = files.rlim_max < needed ? files.rlim_max : needed;
-    if (setrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur <= spare)
-        return 1;
-    return (size_t)(files.rlim_cur - spare) / 2;
+    size_t spare = 64, allowed = pfi_sockets_allow(2 * wanted + spare);
+    return allowed >= spare + 2 ? (allowed - spare) / 2 : 1;
 }
 
 typedef struct member {

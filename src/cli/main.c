@@ -3,8 +3,6 @@
 
 #include "cli/shell/shell.h"
 
-#include <signal.h>
-
 typedef struct subcommand {
     const char *name, *operands, *summary;
     int (*run)(cli_command *command);
@@ -95,8 +93,10 @@ static int run(int argc, char **argv) {
     return cli_fail_usage(NULL, "unknown subcommand '%s'", name);
 }
 
-int main(int argc, char **argv) {
-    /* A closed pipe is then a failed write like any other, with an exit status. */
-    signal(SIGPIPE, SIG_IGN);
+static int run_and_flush(int argc, char **argv) {
     return cli_finish_output(run(argc, argv));
+}
+
+int main(int argc, char **argv) {
+    return cli_run_process(run_and_flush, argc, argv);
 }

@@ -3,17 +3,7 @@
 
 #include "service/service.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <stdio.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 #include <uv.h>
 
 #define FIRST_CAPACITY 16384
@@ -27,8 +17,7 @@ void rpc_init(rpc_client *client, double seconds) {
 }
 
 static void disconnect(rpc_client *client) {
-    if (client->socket >= 0)
-        close(client->socket);
+    pfi_socket_close(client->socket);
     client->socket = -1;
 }
 
@@ -38,41 +27,27 @@ void rpc_close(rpc_client *client) {
     PFI_ARRAY_FREE(&client->allocator, &client->input);
 }
 
-/* Gives 0 or an errno. `start` is when the whole operation began. */
-static int wait_for(const rpc_client *client, short events, uint64_t start) {
-    for (;;) {
+/* Gives 0 or libuv's code. `start` is when the whole operation began. */
+static int wait_for(const rpc_client *client, bool writing, uint64_t start) {
+    int problem = UV_EAGAIN;
+    while (problem == UV_EAGAIN) {
         double left = client->seconds * 1e3 - (double)(uv_hrtime() - start) / 1e6;
         if (client->seconds > 0 && left <= 0)
-            return ETIMEDOUT;
+            return UV_ETIMEDOUT;
         int limit = client->seconds > 0 && left < INT_MAX - 1 ? (int)left + 1 : -1;
-        int ready = poll(&(struct pollfd){client->socket, events, 0}, 1, limit);
-        if (ready > 0)
-            return 0;
-        if (ready < 0 && errno != EINTR)
-            return errno;
+        problem = pfi_socket_wait(client->socket, writing, limit);
     }
+    return problem;
 }
 
-/* After a send or a receive has failed: 0 once it is worth trying again, or an errno. */
-static int wait_to_retry(const rpc_client *client, short events, uint64_t start) {
-    return errno == EAGAIN || errno == EINTR ? wait_for(client, events, start) : errno;
-}
-
-static int connect_to(rpc_client *client, const struct sockaddr *address, socklen_t size) {
-    int problem = 0;
-    client->socket = socket(address->sa_family, SOCK_STREAM, 0);
-    if (client->socket < 0 || fcntl(client->socket, F_SETFL, O_NONBLOCK) != 0 ||
-        connect(client->socket, address, size) != 0)
-        problem = errno;
-    if (problem == EINPROGRESS) {
-        problem = wait_for(client, POLLOUT, uv_hrtime());
-        if (!problem)
-            getsockopt(client->socket, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){sizeof(int)});
-    }
+/* Takes a socket that has begun to connect, or a failure. Gives 0 or libuv's code. */
+static int finish_connecting(rpc_client *client, int socket) {
+    client->socket = socket;
+    int problem = socket < 0 ? socket : wait_for(client, true, uv_hrtime());
+    if (!problem)
+        problem = pfi_socket_outcome(socket);
     if (problem)
         disconnect(client);
-    else if (address->sa_family != AF_UNIX)
-        setsockopt(client->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return problem;
 }
 
@@ -91,15 +66,38 @@ static bool present(rpc_client *client, const char *token) {
     return sent && rpc_receive(client, &reply) && rpc_message_succeeded(&reply);
 }
 
+/* It may be a pipe. Gives how much it has read, or libuv's code. */
+static int read_start(const char *path, char *bytes, unsigned room) {
+    uv_fs_t request;
+    uv_file file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY, 0, NULL);
+    uv_fs_req_cleanup(&request);
+    if (file < 0)
+        return file;
+    int size = 0, more;
+    do {
+        uv_buf_t rest = uv_buf_init(bytes + size, room - (unsigned)size);
+        more = uv_fs_read(NULL, &request, file, &rest, 1, -1, NULL);
+        uv_fs_req_cleanup(&request);
+        size = more < 0 ? more : size + more;
+    } while (more > 0 && (unsigned)size < room);
+    uv_fs_close(NULL, &request, file, NULL);
+    uv_fs_req_cleanup(&request);
+    return size;
+}
+
 const char *rpc_read_token(const char *file, rpc_token *token) {
-    FILE *stream = fopen(file, "rb");
-    if (!stream)
-        return strerror(errno);
-    size_t size = fread(token->text, 1, sizeof token->text, stream);
-    const char *problem = ferror(stream) ? strerror(errno) : NULL;
-    fclose(stream);
-    if (problem || size == sizeof token->text)
-        return problem ? problem : "it is too long";
+    int code = read_start(file, token->text, sizeof token->text);
+    if (code < 0)
+        return uv_strerror(code);
+    size_t size = (size_t)code;
+    if (size == sizeof token->text)
+        return "it is too long";
+    if (size >= 2 && (!memcmp(token->text, "\xFF\xFE", 2) || !memcmp(token->text, "\xFE\xFF", 2)))
+        return "it is UTF-16: save it as UTF-8";
+    if (size >= 3 && !memcmp(token->text, "\xEF\xBB\xBF", 3)) {
+        size -= 3;
+        memmove(token->text, token->text + 3, size);
+    }
     while (size > 0 && (token->text[size - 1] == '\n' || token->text[size - 1] == '\r'))
         size--;
     token->text[size] = '\0';
@@ -116,44 +114,66 @@ static const char *stored_token(const char *address, rpc_token *storage) {
     return storage->text;
 }
 
-bool rpc_connect(rpc_client *client, const char *address) {
+/* A stored token goes only to the very address that it was made for, which is `reached`. */
+static bool reach(rpc_client *client, const char *address, char reached[PFI_ADDRESS_SIZE]) {
     pfi_address parts;
     if (!pfi_address_split(address, &parts))
         return RPC_FAIL(PF_ERROR_ARGUMENT, "'%s' is not HOST:PORT", address);
     struct addrinfo *found = NULL;
-    int problem = getaddrinfo(parts.host, parts.port,
-                              &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (problem)
-        return RPC_FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", parts.host,
-                        gai_strerror(problem));
-    /* A stored token goes only to the very address that it was made for. */
-    char reached[PFI_ADDRESS_SIZE] = "";
+    const char *unknown = pfi_socket_resolve(parts.host, parts.port, &found);
+    if (unknown)
+        return RPC_FAIL(PF_ERROR_IO, "cannot find the host '%s': %s", parts.host, unknown);
+    int problem = 0;
     for (const struct addrinfo *next = found; next && client->socket < 0; next = next->ai_next) {
-        problem = connect_to(client, next->ai_addr, next->ai_addrlen);
+        problem = finish_connecting(client, pfi_socket_connect(next->ai_addr));
         pfi_address_format(next->ai_addr, reached);
     }
     freeaddrinfo(found);
-    if (problem)
-        return RPC_FAIL(PF_ERROR_IO, "cannot connect to %s: %s", address, strerror(problem));
+    return !problem ||
+           RPC_FAIL(PF_ERROR_IO, "cannot connect to %s: %s", address, uv_strerror(problem));
+}
+
+bool rpc_connect(rpc_client *client, const char *address) {
+    char reached[PFI_ADDRESS_SIZE] = "";
     rpc_token stored;
-    return present(client, client->token ? client->token : stored_token(reached, &stored));
+    return reach(client, address, reached) &&
+           present(client, client->token ? client->token : stored_token(reached, &stored));
+}
+
+static bool find_in_home(const char *name, pfi_home_path *path) {
+    if (pfi_home_file(name, false, path) == PF_OK)
+        return true;
+    pfi_error_context("cannot connect to the default server");
+    return false;
+}
+
+/* The port of a server that was killed may be anyone's by now, so its file alone is not enough. */
+static bool connect_default_port(rpc_client *client) {
+    pfi_home_path home, path;
+    if (!find_in_home("", &home) || !find_in_home(PFI_DEFAULT_ADDRESS, &path))
+        return false;
+    rpc_token address, stored;
+    if (!pfi_folder_is_locked(home.text) || rpc_read_token(path.text, &address))
+        return RPC_FAIL(PF_ERROR_IO, "cannot connect to the default server: none is running");
+    char reached[PFI_ADDRESS_SIZE] = "";
+    if (!reach(client, address.text, reached))
+        return false;
+    const char *token = stored_token(reached, &stored);
+    return present(client, token ? token : client->token);
 }
 
 bool rpc_connect_socket(rpc_client *client, const char *path) {
+    if (!path && pfi_socket_path_limit() == 0)
+        return connect_default_port(client);
     pfi_home_path standard;
-    if (!path && pfi_home_file(PFI_DEFAULT_SOCKET, false, &standard) != PF_OK) {
-        pfi_error_context("cannot connect to the default server");
+    if (!path && !find_in_home(PFI_DEFAULT_SOCKET, &standard))
         return false;
-    }
     path = path ? path : standard.text;
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (!*path || strlen(path) >= sizeof address.sun_path)
-        return RPC_FAIL(PF_ERROR_ARGUMENT, "a socket's path has 1 to %zu bytes, unlike '%s'",
-                        sizeof address.sun_path - 1, path);
-    memcpy(address.sun_path, path, strlen(path));
-    int problem = connect_to(client, (const struct sockaddr *)&address, sizeof address);
+    if (pfi_socket_path_check(path) != PF_OK)
+        return false;
+    int problem = finish_connecting(client, pfi_socket_connect_local(path));
     if (problem)
-        return RPC_FAIL(PF_ERROR_IO, "cannot connect to %s: %s", path, strerror(problem));
+        return RPC_FAIL(PF_ERROR_IO, "cannot connect to %s: %s", path, uv_strerror(problem));
     return present(client, client->token);
 }
 
@@ -171,18 +191,18 @@ bool rpc_send(rpc_client *client) {
     uint64_t start = uv_hrtime();
     int problem = 0;
     for (size_t at = 0; !problem && at < client->output.bytes.count;) {
-        ssize_t sent = send(client->socket, client->output.bytes.items + at,
-                            client->output.bytes.count - at, MSG_NOSIGNAL);
+        ptrdiff_t sent = pfi_socket_send(client->socket, client->output.bytes.items + at,
+                                         client->output.bytes.count - at);
         if (sent >= 0)
             at += (size_t)sent;
         else
-            problem = wait_to_retry(client, POLLOUT, start);
+            problem = sent == UV_EAGAIN ? wait_for(client, true, start) : (int)sent;
     }
     pfi_writer_clear(&client->output);
     /* A server that hangs up may first have said why, which the next receive will find. */
-    if (!problem || problem == EPIPE || problem == ECONNRESET)
+    if (!problem || problem == UV_EPIPE || problem == UV_ECONNRESET)
         return true;
-    return RPC_FAIL(PF_ERROR_IO, "cannot send to the server: %s", strerror(problem));
+    return RPC_FAIL(PF_ERROR_IO, "cannot send to the server: %s", uv_strerror(problem));
 }
 
 static bool make_room(rpc_client *client) {
@@ -204,19 +224,23 @@ static bool read_more(rpc_client *client, uint64_t start) {
         return false;
     int problem = 0;
     while (!problem) {
-        ssize_t size = recv(client->socket, client->input.items + client->input.count,
-                            client->input.capacity - client->input.count, 0);
+        ptrdiff_t size =
+            pfi_socket_receive(client->socket, client->input.items + client->input.count,
+                               client->input.capacity - client->input.count);
         if (size > 0) {
             client->input.count += (size_t)size;
             return true;
         }
-        problem = size == 0 ? ECONNRESET : wait_to_retry(client, POLLIN, start);
+        if (size == UV_EAGAIN)
+            problem = wait_for(client, false, start);
+        else
+            problem = size == 0 ? UV_ECONNRESET : (int)size;
     }
-    if (problem == ECONNRESET)
+    if (problem == UV_ECONNRESET)
         return RPC_FAIL(PF_ERROR_IO, "the server closed the connection");
-    if (problem == ETIMEDOUT)
+    if (problem == UV_ETIMEDOUT)
         return RPC_FAIL(PF_ERROR_IO, "no answer from the server in %g seconds", client->seconds);
-    return RPC_FAIL(PF_ERROR_IO, "cannot read from the server: %s", strerror(problem));
+    return RPC_FAIL(PF_ERROR_IO, "cannot read from the server: %s", uv_strerror(problem));
 }
 
 static bool take_number(pfi_text *bytes, uint32_t *number) {

@@ -27,7 +27,7 @@ void rpc_init(rpc_client *client, double seconds);
 void rpc_close(rpc_client *client);
 /* To "HOST:PORT" or "[HOST]:PORT". */
 bool rpc_connect(rpc_client *client, const char *address);
-/* Null is the default socket. */
+/* Null is the default server, wherever the system has it. */
 bool rpc_connect_socket(rpc_client *client, const char *path);
 
 /* Queues a request, whose arguments the caller writes to `output` next. */

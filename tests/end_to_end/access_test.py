@@ -5,7 +5,7 @@ import resource
 import signal
 import stat
 
-from support.service import PATIENCE, ServiceTest, main, request, run_command
+from support.service import ENDING, PATIENCE, ServiceTest, main, request, run_command
 
 TOKEN = "a-token-for-these-tests"
 REPLACE = {"replace": True}
@@ -46,7 +46,6 @@ class Defaults(ServiceTest):
     def setUp(self):
         super().setUp()
         self.addCleanup(os.umask, os.umask(0))
-        self.private = self.folder / ".prefab"
 
     def assert_only_private(self, name):
         self.assertEqual(os.listdir(self.private), [name])
@@ -61,7 +60,7 @@ class Defaults(ServiceTest):
 
     def test_loopback_gets_a_private_token_that_call_finds(self):
         tokens, port = set(), 0
-        for ending in (signal.SIGKILL, signal.SIGTERM):
+        for ending in (signal.SIGKILL, ENDING):
             _, port = self.serve(place=("--listen", f"127.0.0.1:{port}")).address
             name = f"127.0.0.1-{port}.token"
             self.assert_only_private(name)

@@ -124,7 +124,7 @@ class Http(service.ServiceTest):
         self.server.stop()
         self.inspect()
         self.assertEqual(self.ask("/return", secret=key).status, 403)
-        [file] = (self.folder / ".prefab").glob("inspector-*")
+        [file] = self.private.glob("inspector-*")
         self.assertEqual(stat.S_IMODE(file.stat().st_mode), 0o600)
 
     def test_a_run_on_another_port_takes_no_key(self):

@@ -17,6 +17,11 @@ import msgpack
 from pynvim import msgpack_rpc
 
 COMMAND = os.environ.get("PREFAB_COMMAND", os.path.abspath("build/prefab"))
+# The Windows user's folder, if the command runs under Wine. No variable can move it there, so such
+# suites run one at a time.
+WINDOWS = os.environ.get("PREFAB_WINDOWS_HOME")
+# Wine makes Ctrl+C of the first, and dies of the second.
+ENDING = signal.SIGINT if WINDOWS else signal.SIGTERM
 # Only a test that is failing waits this long.
 PATIENCE = 60
 
@@ -81,7 +86,7 @@ class Server:
         host, _, port = self.name.rpartition(":")
         self.address = (host, int(port)) if port.isdigit() else self.name
 
-    def stop(self, number=signal.SIGTERM):
+    def stop(self, number=ENDING):
         """Gives the exit status."""
         self.process.send_signal(number)
         try:
@@ -92,7 +97,7 @@ class Server:
 
 
 class ServiceTest(unittest.TestCase):
-    """Has a copy of the example prefabs as `store`, inside `folder`."""
+    """Has a copy of the example prefabs as `store`, inside `folder`; `private` is ~/.prefab."""
 
     maxDiff = None
 
@@ -103,6 +108,8 @@ class ServiceTest(unittest.TestCase):
         home = unittest.mock.patch.dict(os.environ, HOME=str(self.folder))
         home.start()
         self.addCleanup(home.stop)
+        self.private = pathlib.Path(WINDOWS or self.folder) / ".prefab"
+        shutil.rmtree(self.private, ignore_errors=True)
 
     def serve(self, *options, token=None, place=None, **process):
         """`place` is the options that say where to listen. `process` is for subprocess.Popen."""
@@ -161,8 +168,18 @@ class ServiceTest(unittest.TestCase):
         self.assertIn(words, caught.exception.message)
 
 
+class Loader(unittest.TestLoader):
+    """Under Wine, it passes over the tests that tests/windows/left_out names."""
+
+    def getTestCaseNames(self, case):
+        lines = pathlib.Path("tests/windows/left_out").read_text().splitlines() if WINDOWS else []
+        suite = sys.argv[0].removeprefix("tests/").removesuffix(".py")
+        listed = {line.split()[0] for line in lines if line.strip()}
+        return [name for name in super().getTestCaseNames(case) if f"{suite}:{name}" not in listed]
+
+
 def main():
-    result = unittest.main(exit=False, warnings="ignore").result
+    result = unittest.main(exit=False, warnings="ignore", testLoader=Loader()).result
     failed = {getattr(test, "test_case", test).id() for test, _ in result.failures + result.errors}
     count = result.testsRun
     print(f"{100 * (count - len(failed)) // max(count, 1)}%: "

@@ -83,8 +83,7 @@ int call_main(cli_command *command) {
     const cli_option options[] = {
         {"--connect", "HOST:PORT", "a server on TCP", .text = &server.address},
         {"--listen", "HOST:PORT", "the same as --connect", .text = &server.address},
-        {"--socket", "PATH", "a Unix socket (default: ~/.prefab/server.sock)",
-         .text = &server.socket},
+        {"--socket", "PATH", CLI_SOCKET_HELP, .text = &server.socket},
         {"--token-file", "FILE", "holds the server's token (default: $PREFAB_TOKEN)",
          .text = &token_file},
         {"--timeout", "SECONDS", "to wait for the server; 0 is for ever (default: 30)",

@@ -2,12 +2,8 @@
 #include "cli/commands/commands.h"
 
 #include "io/io.h"
+#include "service/service.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <uv.h>
 
 /* How late a signal or a reload may be noticed. */
@@ -18,43 +14,13 @@
 /* Of the world that `inspect` plays. */
 #define STEP_MILLISECONDS 20
 
-static volatile sig_atomic_t stopping;
-
-static void stop(int number) {
-    (void)number;
-    stopping = 1;
-}
-
-static void prepare_process(size_t connections) {
-    struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESTART};
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-
-    /* A socket must not take the place of a standard stream that was closed. */
-    int filler;
-    do
-        filler = open("/dev/null", O_RDWR);
-    while (filler >= 0 && filler <= STDERR_FILENO);
-    if (filler >= 0)
-        close(filler);
-
-    struct rlimit limit;
-    rlim_t wanted =
-        (rlim_t)(connections < INT32_MAX ? connections : INT32_MAX) + OTHER_DESCRIPTORS;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < wanted) {
-        limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 /* Gives the exit status once the layer is loaded and watched, or a signal has come. */
 static int watch_layer(pf_loader *loader, const char *path, bool may_be_faulty) {
     pf_load_request request =
         pf_loader_load(loader, path, &(pf_load_desc){.watch = true, .lazy = true});
     if (!request)
         return cli_fail_last_error();
-    for (; !stopping; uv_sleep(2)) {
+    for (; !cli_is_interrupted(); uv_sleep(2)) {
         const pf_load_event *events;
         for (size_t i = 0, count = pf_loader_poll(loader, &events); i < count; i++) {
             if (events[i].request != request || !events[i].finished)
@@ -119,7 +85,7 @@ static int run_server(const cli_command *command, pf_loader *loader, const pf_se
     pf_server_set_paused(server, desc->may_pause);
     printf("listening on %s\n", pf_server_address(server));
     int status = cli_finish_output(CLI_SUCCESS);
-    for (uint64_t due = 0; !stopping && status == CLI_SUCCESS;) {
+    for (uint64_t due = 0; !cli_is_interrupted() && status == CLI_SUCCESS;) {
         if (pf_server_poll(server, desc->world ? STEP_MILLISECONDS / 4 : POLL_MILLISECONDS) !=
             PF_OK)
             status = cli_fail("%s", pf_last_error()->message);
@@ -138,15 +104,16 @@ static int run_server(const cli_command *command, pf_loader *loader, const pf_se
 }
 
 static int serve(cli_command *command, bool watch, pf_server_desc desc) {
-    prepare_process(desc.limits.connections);
+    size_t connections = desc.limits.connections;
+    cli_become_server();
+    pfi_sockets_allow((connections < INT32_MAX ? connections : INT32_MAX) + OTHER_DESCRIPTORS);
     bool faulty = false;
     if (!(desc.inspector ? load_for_inspecting(command, &faulty) : cli_load(command, false)))
         return command->status;
     pf_store *store = command->store;
     cli_words layers = command->layers;
     const char *last = layers.items[layers.count - 1];
-    struct stat found;
-    if (stat(last, &found) == 0 && S_ISDIR(found.st_mode))
+    if (pfi_path_kind_of(last) == PFI_PATH_FOLDER)
         desc.folder = last;
 
     pf_loader *loader = watch ? pf_loader_create(store) : NULL;
@@ -155,7 +122,7 @@ static int serve(cli_command *command, bool watch, pf_server_desc desc) {
         status = watch_layer(loader, layers.items[i], faulty);
     if (status == CLI_SUCCESS && desc.inspector && !(desc.world = pf_world_create(store, NULL)))
         status = cli_fail_last_error();
-    if (status == CLI_SUCCESS && !stopping)
+    if (status == CLI_SUCCESS && !cli_is_interrupted())
         status = run_server(command, loader, &desc, faulty);
     pf_world_destroy(desc.world);
     pf_loader_destroy(loader);
@@ -171,8 +138,7 @@ int serve_main(cli_command *command) {
         CLI_LAYERS_OPTION(command),
         {"--listen", "HOST:PORT", "listen on TCP, with a token; port 0 picks one",
          .text = &desc.listen},
-        {"--socket", "PATH", "a Unix socket (default: ~/.prefab/server.sock)",
-         .text = &desc.socket},
+        {"--socket", "PATH", CLI_SOCKET_HELP, .text = &desc.socket},
         {"--watch", NULL, "reload the store when its files change", .flag = &watch},
         {"--read-only", NULL, "refuse to write to the store", .flag = &desc.read_only},
         {"--token-file", "FILE", "holds the token that clients need (default: $PREFAB_TOKEN)",

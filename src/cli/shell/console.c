@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <uv.h>
 
 #define MESSAGE_SIZE 4096
 #define BAR_WIDTH 40
@@ -14,33 +13,32 @@
 static bool errors_logged;
 static int percent_shown = NO_BAR;
 
-static bool on_terminal(void) {
-    return uv_guess_handle(fileno(stderr)) == UV_TTY;
-}
-
 static bool use_colour(void) {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
     if ((refusal && *refusal) || (terminal && strcmp(terminal, "dumb") == 0))
         return false;
-    return on_terminal();
+    return cli_errors_on_terminal();
 }
 
 void cli_progress_show(void *user, double done) {
     (void)user;
     int percent = (int)(done * 100);
-    if (percent == percent_shown || !on_terminal())
+    if (percent == percent_shown || !cli_errors_on_terminal())
         return;
     percent_shown = percent;
     char bar[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < percent * BAR_WIDTH / 100 ? '#' : '.';
     fprintf(stderr, "\r[%s] %3d%%", bar, percent);
+    cli_flush_errors();
 }
 
 void cli_progress_clear(void) {
-    if (percent_shown != NO_BAR)
-        fputs("\r\033[K", stderr);
+    if (percent_shown == NO_BAR)
+        return;
+    fputs("\r\033[K", stderr);
+    cli_flush_errors();
     percent_shown = NO_BAR;
 }
 
@@ -59,6 +57,7 @@ static void print_problem(pf_severity severity, const pf_error *problem) {
         fputs(error ? ": error: " : ": warning: ", stderr);
     pfi_put_escaped(stderr, problem->message);
     fputc('\n', stderr);
+    cli_flush_errors();
 }
 
 PFI_PRINTF(1, 0) static void print_error(const char *format, va_list arguments) {
@@ -105,7 +104,7 @@ pf_log cli_log(void) {
 
 /* A reader that has stopped listening, such as `head`, needs no message. */
 static int fail_output(void) {
-    if (errno == EPIPE)
+    if (cli_reader_has_gone())
         return CLI_BAD_INPUT;
     return cli_fail("cannot write to standard output%s%s", errno ? ": " : "",
                     errno ? strerror(errno) : "");

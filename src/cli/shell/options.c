@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <uv.h>
 
 #define HELP_COLUMN 31
 
@@ -168,9 +169,14 @@ bool cli_load(cli_command *command, bool list) {
 
 bool cli_find_token(const char *file, rpc_token *storage, const char **token) {
     if (!file) {
-        const char *value = getenv("PREFAB_TOKEN");
-        *token = value && *value ? value : NULL;
-        return true;
+        size_t size = sizeof storage->text;
+        int code = uv_os_getenv("PREFAB_TOKEN", storage->text, &size);
+        *token = code == 0 && size > 0 ? storage->text : NULL;
+        if (code == 0 || code == UV_ENOENT)
+            return true;
+        cli_fail("cannot read a token from PREFAB_TOKEN: %s",
+                 code == UV_ENOBUFS ? "it is too long" : uv_strerror(code));
+        return false;
     }
     const char *problem = rpc_read_token(file, storage);
     if (problem)

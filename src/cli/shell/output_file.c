@@ -3,14 +3,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define CHECKSUM_LINE_SIZE 96
 
 /* What is no regular file is left for the write to refuse. */
 pf_status cli_output_file_check(const cli_output_file *file, bool *foreign) {
-    struct stat found;
-    *foreign = stat(file->path, &found) == 0 && S_ISREG(found.st_mode) && found.st_size > 0;
+    uv_stat_t found;
+    *foreign = pfi_ask_about(file->path, true, &found) == 0 && PFI_HAS_TYPE(found, S_IFREG) &&
+               found.st_size > 0;
     if (*foreign && file->is_own) {
         pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
         pfi_arena arena = {.allocator = &allocator};
@@ -52,24 +52,24 @@ static pf_status write_text(const char *path, void *text) {
 
 pf_status cli_write_generated(const cli_output_file *file, bool html,
                               pf_status (*generate)(void *user, FILE *stream), void *user) {
-    char *text = NULL, line[CHECKSUM_LINE_SIZE];
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
+    char line[CHECKSUM_LINE_SIZE];
+    pfi_memory_stream memory;
+    if (!pfi_memory_stream_open(&memory))
         return PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
-    pf_status status = generate(user, stream);
-    if (fflush(stream) == 0) {
-        format_checksum((pfi_text){text, size}, html, line);
-        fputs(line, stream);
+    pf_status status = generate(user, memory.stream);
+    bool whole = pfi_memory_stream_flush(&memory);
+    if (whole) {
+        format_checksum((pfi_text){memory.text, memory.size}, html, line);
+        fputs(line, memory.stream);
     }
-    bool failed = ferror(stream);
-    if (fclose(stream) != 0 || failed)
+    if (!whole || !pfi_memory_stream_flush(&memory))
         status = PFI_FAIL(PF_ERROR_MEMORY, "out of memory");
+    pfi_text text = {memory.text, memory.size};
     if (status == PF_OK && file->path)
-        status = cli_output_file_write(file, write_text, &(pfi_text){text, size});
-    else if (status == PF_OK && fwrite(text, 1, size, stdout) != size)
+        status = cli_output_file_write(file, write_text, &text);
+    else if (status == PF_OK && fwrite(text.data, 1, text.length, stdout) != text.length)
         status = PF_ERROR_IO;
-    free(text);
+    pfi_memory_stream_close(&memory);
     return status;
 }
 

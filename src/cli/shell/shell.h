@@ -15,6 +15,20 @@ enum {
     CLI_BAD_USAGE = 2
 };
 
+/* platform.c: what differs between POSIX and Windows. */
+
+/* Calls `run` with arguments in UTF-8, and standard streams that take UTF-8 and change no byte. */
+int cli_run_process(int (*run)(int argc, char **argv), int argc, char **argv);
+/* From then on, Ctrl+C or a request to end only makes cli_is_interrupted true. */
+void cli_become_server(void);
+bool cli_is_interrupted(void);
+/* Whether standard error is a terminal that takes escape sequences. */
+bool cli_errors_on_terminal(void);
+/* Shows what has been written to standard error, after all earlier output on the same terminal. */
+void cli_flush_errors(void);
+/* Whether the write that has just failed was to a pipe that no one reads. */
+bool cli_reader_has_gone(void);
+
 /* options.c: the command line. */
 
 /* Words of the command line. */
@@ -66,6 +80,7 @@ bool cli_has_option(int argc, char **argv, const char *option);
  * visible to others. False after printing why not. */
 bool cli_find_token(const char *file, rpc_token *storage, const char **token);
 
+#define CLI_SOCKET_HELP "a Unix socket (default: ~/.prefab/server.sock); not on Windows"
 #define CLI_DEFAULT_STORE "prefabs"
 #define CLI_LAYERS_OPTION(command)                                                                \
     {                                                                                             \

@@ -2,13 +2,9 @@
 #include "service/calls/calls.h"
 
 #include "io/io.h"
+#include "service/platform/platform.h"
 #include "store/store.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <uv.h>
 
 #define LOCK_MILLISECONDS 500
@@ -24,6 +20,7 @@ pf_status pfi_folder_permit(const pfi_service *service, bool writing) {
 }
 
 pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path) {
+    PFI_TRY(pfi_check_storable_below(below));
     char *joined = pfi_join_path(&call->arena, call->service->folder, below);
     if (!joined)
         return PF_ERROR_MEMORY;
@@ -43,39 +40,25 @@ pf_status pfi_folder_reach(pfi_call *call, const char *below, const char **path)
     return PF_OK;
 }
 
-/* The system lets go of such a lock when its process dies, and it leaves no file behind. */
-static pf_status lock(const pfi_service *service, int folder) {
-    for (int waited = 0; flock(folder, LOCK_EX | LOCK_NB) != 0; waited++) {
-        if (errno != EWOULDBLOCK && errno != EINTR)
-            return pfi_fail_file(uv_translate_sys_error(errno), "lock", service->folder);
-        if (waited == LOCK_MILLISECONDS)
-            return PFI_FAIL(PF_ERROR_BUSY, "another server is writing to the folder: try again");
-        uv_sleep(1);
-    }
-    return PF_OK;
-}
-
 pf_status pfi_folder_write(pfi_call *call, pfi_method_function *write) {
     const pfi_service *service = call->service;
     PFI_TRY(pfi_folder_permit(service, true));
     if (service->disk_used >= service->limits.disk)
         return PFI_FAIL(PF_ERROR_LIMIT, "clients have reached the limit of %zu bytes of disk",
                         service->limits.disk);
-    int folder = open(service->folder, O_RDONLY | O_CLOEXEC);
-    if (folder < 0)
-        return pfi_fail_file(uv_translate_sys_error(errno), "open", service->folder);
-    pf_status status = lock(service, folder);
-    if (status == PF_OK)
-        status = write(call);
-    /* A child that the game has forked meanwhile would hold it past the close. */
-    flock(folder, LOCK_UN);
-    close(folder);
+    int lock = pfi_folder_lock(service->folder, LOCK_MILLISECONDS);
+    if (lock == UV_EBUSY)
+        return PFI_FAIL(PF_ERROR_BUSY, "another server is writing to the folder: try again");
+    if (lock < 0)
+        return pfi_fail_file(lock, "lock", service->folder);
+    pf_status status = write(call);
+    pfi_folder_unlock(lock);
     return status;
 }
 
 size_t pfi_folder_cost(const char *path) {
-    struct stat found;
-    return lstat(path, &found) == 0 ? (size_t)found.st_size + FILE_COST : 0;
+    uv_stat_t found;
+    return pfi_ask_about(path, false, &found) == 0 ? (size_t)found.st_size + FILE_COST : 0;
 }
 
 static pf_status check_loaded(pfi_call *call) {

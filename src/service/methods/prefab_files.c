@@ -6,7 +6,6 @@
 #include "store/store.h"
 #include "text/text.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #define SUFFIX ".prefab.yaml"
@@ -261,11 +260,12 @@ typedef struct deletion {
 static pf_status remove_and_load(const char *path, void *user) {
     deletion *self = user;
     const pfi_service *service = self->file.call->service;
-    if (remove(path) != 0)
-        return pfi_fail_file(uv_translate_sys_error(errno), "delete", path);
+    int code = pfi_remove_file(path);
+    if (code < 0)
+        return pfi_fail_file(code, "delete", path);
     pfi_load_options options = {.base_length = service->base_length};
     pf_status status = pfi_load(service->store, service->folder, &options, &self->result);
-    if (status != PF_OK && rename(self->replacement.backup, path) != 0)
+    if (status != PF_OK && pfi_rename_file(self->replacement.backup, path) < 0)
         pfi_error_context("the file is left as '%s'", self->replacement.backup);
     return status;
 }

@@ -5,11 +5,9 @@
 
 #include <prefab/save.h>
 
-#include <errno.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Other clients wait for a call, so its work is bounded. */
 #define MAX_STEPS 10000
@@ -88,9 +86,10 @@ static pf_status list_save(pfi_arena *arena, const pfi_folder_entry *file, liste
     const char *name = pfi_arena_duplicate(arena, file->name, (size_t)(suffix - file->name));
     if (!name)
         return PF_ERROR_MEMORY;
-    struct stat found;
-    if (pfi_is_plain_name(name) && lstat(file->path, &found) == 0 && S_ISREG(found.st_mode))
-        *(*end)++ = (listed_save){name, (uint64_t)found.st_size, found.st_mtime};
+    uv_stat_t found;
+    if (pfi_is_plain_name(name) && pfi_ask_about(file->path, false, &found) == 0 &&
+        PFI_HAS_TYPE(found, S_IFREG))
+        *(*end)++ = (listed_save){name, found.st_size, found.st_mtim.tv_sec};
     return PF_OK;
 }
 
@@ -150,12 +149,13 @@ static const char *previous_of(pfi_call *call, const char *path) {
     return previous;
 }
 
-static bool make_previous(pfi_service *service, const char *path, const char *previous) {
+/* Gives libuv's code. */
+static int make_previous(pfi_service *service, const char *path, const char *previous) {
     size_t dropped = pfi_folder_cost(previous);
-    if (rename(path, previous) != 0)
-        return false;
-    service->disk_used -= dropped < service->disk_used ? dropped : service->disk_used;
-    return true;
+    int code = pfi_rename_file(path, previous);
+    if (code == 0)
+        service->disk_used -= dropped < service->disk_used ? dropped : service->disk_used;
+    return code;
 }
 
 static pf_status write_save(const char *path, void *world) {
@@ -196,9 +196,8 @@ static pf_status method_delete_save(pfi_call *call) {
     const char *previous = previous_of(call, path);
     if (!previous)
         return PF_ERROR_MEMORY;
-    return make_previous(call->service, path, previous)
-               ? PF_OK
-               : pfi_fail_file(uv_translate_sys_error(errno), "delete", path);
+    int code = make_previous(call->service, path, previous);
+    return code < 0 ? pfi_fail_file(code, "delete", path) : PF_OK;
 }
 
 static pf_status write_restored(pfi_call *call, const pfi_served_world *served,

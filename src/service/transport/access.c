@@ -3,21 +3,18 @@
 
 #include "io/io.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FOLDER "/.prefab"
 
 static pf_status check_private(const char *folder, bool make) {
-    struct stat found;
-    if (make && mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
-        return pfi_fail_file(uv_translate_sys_error(errno), "make the folder", folder);
-    if (stat(folder, &found) != 0)
-        return pfi_fail_file(uv_translate_sys_error(errno), "open", folder);
-    if (found.st_uid != geteuid() || (found.st_mode & (S_IWGRP | S_IWOTH)))
+    int code = make ? pfi_private_make_folder(folder) : 0;
+    if (code < 0 && code != UV_EEXIST)
+        return pfi_fail_file(code, "make the folder", folder);
+    int exposed = pfi_private_is_exposed(folder);
+    if (exposed < 0)
+        return pfi_fail_file(exposed, "open", folder);
+    if (exposed)
         return PFI_FAIL(PF_ERROR_IO, "other users can write to '%s', which must be private",
                         folder);
     return PF_OK;
@@ -25,9 +22,12 @@ static pf_status check_private(const char *folder, bool make) {
 
 pf_status pfi_home_file(const char *name, bool make, pfi_home_path *path) {
     size_t length = sizeof path->text - sizeof FOLDER - strlen(name) - 1;
-    if (uv_os_homedir(path->text, &length) != 0 || path->text[0] != '/')
-        return PFI_FAIL(PF_ERROR_IO, "cannot find the home folder: set HOME to its full path");
-    char *end = path->text + length;
+    if (uv_os_homedir(path->text, &length) != 0 || pfi_root_length(path->text) == 0 ||
+        pfi_root_is_partial(path->text))
+        return PFI_FAIL(
+            PF_ERROR_IO,
+            "cannot find the home folder: set HOME, or on Windows USERPROFILE, to its full path");
+    char *end = pfi_use_slashes(path->text) + length;
     memcpy(end, FOLDER, sizeof FOLDER);
     PFI_TRY(check_private(path->text, make));
     snprintf(end, sizeof path->text - length, FOLDER "/%s", name);
@@ -64,18 +64,9 @@ pf_status pfi_token_generate(pfi_token *token) {
 }
 
 pf_status pfi_write_private(const char *path, pfi_text bytes) {
-    int code = 0;
     /* One that a dead server has left would pass on its permissions. */
-    unlink(path);
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0)
-        return pfi_fail_file(uv_translate_sys_error(errno), "write", path);
-    errno = ENOSPC;
-    if (write(file, bytes.data, bytes.length) != (ssize_t)bytes.length) {
-        code = uv_translate_sys_error(errno);
-        unlink(path);
-    }
-    close(file);
+    (void)pfi_remove_file(path);
+    int code = pfi_private_make_file(path, bytes);
     return code < 0 ? pfi_fail_file(code, "write", path) : PF_OK;
 }
 

@@ -3,9 +3,9 @@
 #define PFI_HUB_H
 
 #include "service/methods/methods.h"
+#include "service/platform/platform.h"
 #include "service/transport/transport.h"
 
-#include <sys/types.h>
 #include <uv.h>
 
 /* access.c */
@@ -18,31 +18,28 @@ pf_status pfi_write_private(const char *path, pfi_text bytes);
 /* Judges the parameters of `auth`, in a time that does not depend on the token. */
 pf_status pfi_token_check(const pfi_token *token, const msgpack_object *params);
 
-/* sockets.c: none of them blocks. */
+/* listener.c */
+
+/* It is removed in the end, but only if it is still this one. */
+typedef struct pfi_owned_file {
+    const char *path;
+    uint64_t device, inode;
+} pfi_owned_file;
 
 typedef struct pfi_listener {
     int socket;
     char address[PFI_ADDRESS_SIZE];
     bool tcp;
-    /* The Unix socket's or the generated token's file, which is removed only if it is still this
-     * one. */
+    int home_lock; /* makes it the default server, where no Unix socket does; or negative */
     pfi_arena arena;
-    const char *file;
-    dev_t device;
-    ino_t inode;
+    pfi_owned_file files[2]; /* of its socket, its token or its address */
+    size_t file_count;
 } pfi_listener;
 
 /* Sets the token that clients need, if any. After a failure there is nothing to close. */
 pf_status pfi_listener_open(pfi_listener *listener, const pf_allocator *allocator,
                             const pf_server_desc *desc, pfi_token *token);
 void pfi_listener_close(pfi_listener *listener);
-/* As accept. */
-int pfi_listener_accept(const pfi_listener *listener);
-
-/* As send, but it raises no SIGPIPE. libuv's streams do, so it only watches these sockets. */
-ssize_t pfi_socket_send(int socket, const char *bytes, size_t size);
-/* Whether the call that has just failed may succeed later. */
-bool pfi_socket_would_block(void);
 
 /* site.c */
 
@@ -84,7 +81,8 @@ pfi_text pfi_envelope_success(pfi_envelope *envelope, pfi_text id);
 /* The last error as a response, or with an empty id as the notification "error". */
 pfi_text pfi_envelope_failure(pfi_envelope *envelope, pfi_text id);
 
-/* connection.c: a hub is what all connections share. Times are uv_hrtime's nanoseconds. */
+/* hub.c and admission.c: a hub is what all connections share. Times are uv_hrtime's nanoseconds.
+ */
 
 #define PFI_MILLISECOND UINT64_C(1000000)
 #define PFI_READ_SIZE ((size_t)64 << 10)

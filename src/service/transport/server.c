@@ -4,10 +4,6 @@
 
 #include <prefab/world.h>
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 /* A poll starts no further turn after this long. */
 #define POLL_TIME (4 * PFI_MILLISECOND)
 #define PATIENCE (10000 * PFI_MILLISECOND)
@@ -40,7 +36,11 @@ struct pf_server {
 };
 
 static int take_descriptor(const pf_server *server) {
-    return fcntl(server->doors[RPC_DOOR].listener.socket, F_DUPFD_CLOEXEC, 0);
+    return pfi_socket_reserve(server->doors[RPC_DOOR].listener.socket);
+}
+
+static int take_caller(const door *self) {
+    return pfi_socket_accept(self->listener.socket, self->listener.tcp);
 }
 
 static void notice_callers(uv_poll_t *watch, int status, int events) {
@@ -63,7 +63,7 @@ static bool has_descriptors(const pf_server *server) {
     while (count < LOOP_DESCRIPTORS && (taken[count] = take_descriptor(server)) >= 0)
         count++;
     for (int i = 0; i < count; i++)
-        close(taken[i]);
+        pfi_socket_close(taken[i]);
     return count == LOOP_DESCRIPTORS;
 }
 
@@ -75,7 +75,7 @@ static pf_status open_loop(pf_server *server) {
         uv_timer_init(loop, &server->timer);
     while (!failure && server->watched_count < server->door_count) {
         door *next = &server->doors[server->watched_count];
-        failure = uv_poll_init_socket(loop, &next->watch, next->listener.socket);
+        failure = uv_poll_init_socket(loop, &next->watch, (uv_os_sock_t)next->listener.socket);
         if (!failure)
             await_callers(&server->doors[server->watched_count++]);
     }
@@ -119,8 +119,7 @@ static void close_server(pf_server *server) {
     }
     for (size_t i = 0; i < server->door_count; i++)
         pfi_listener_close(&server->doors[i].listener);
-    if (server->spare >= 0)
-        close(server->spare);
+    pfi_socket_close(server->spare);
     pfi_service_destroy(hub->service);
     pfi_reader_free(&hub->reader);
     pfi_writer_free(&hub->result);
@@ -195,9 +194,9 @@ const char *pf_server_inspector_address(const pf_server *server) {
 static bool refuse_with_spare(pf_server *server, size_t which) {
     if (server->spare < 0)
         return false;
-    close(server->spare);
-    int socket = pfi_listener_accept(&server->doors[which].listener);
-    bool cleared = socket >= 0 || pfi_socket_would_block();
+    pfi_socket_close(server->spare);
+    int socket = take_caller(&server->doors[which]);
+    bool cleared = socket >= 0 || socket == UV_EAGAIN;
     if (socket >= 0) {
         (void)PFI_FAIL(PF_ERROR_LIMIT, "the server has no file descriptor for another connection");
         pfi_hub_turn_away(&server->hub, socket, which == SITE_DOOR);
@@ -217,12 +216,12 @@ static void accept_callers(pf_server *server, size_t which) {
         /* Before anyone is refused, the next poll learns who has hung up meanwhile. */
         if (!was_full && hub->traffic.connections >= hub->limits.connections)
             return;
-        int socket = pfi_listener_accept(&self->listener);
+        int socket = take_caller(self);
         if (socket >= 0) {
             pfi_hub_admit(hub, socket, which == SITE_DOOR);
-        } else if (errno != ECONNABORTED) {
-            if (pfi_socket_would_block() ||
-                ((errno == EMFILE || errno == ENFILE) && refuse_with_spare(server, which)))
+        } else if (socket != UV_ECONNABORTED && socket != UV_ECONNRESET) {
+            if (socket == UV_EAGAIN ||
+                ((socket == UV_EMFILE || socket == UV_ENFILE) && refuse_with_spare(server, which)))
                 return;
             /* The listener stays readable, so watching it would spin. */
             uv_poll_stop(&self->watch);

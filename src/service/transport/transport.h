@@ -8,6 +8,8 @@
 #include <prefab/server.h>
 
 #define PFI_DEFAULT_SOCKET "server.sock"
+/* Where there are no Unix sockets, this has the "HOST:PORT" of the default server. */
+#define PFI_DEFAULT_ADDRESS "server.address"
 #define PFI_ADDRESS_SIZE 128
 
 struct sockaddr;
@@ -16,8 +18,8 @@ typedef struct pfi_home_path {
     char text[1024];
 } pfi_home_path;
 
-/* The path of a file in the folder, which it may `make`. It fails if the folder is another user's,
- * or others can write to it. */
+/* The path of a file in the folder, which it may `make`; or with "", of the folder. It fails if
+ * the folder is another user's, or others can write to it. */
 pf_status pfi_home_file(const char *name, bool make, pfi_home_path *path);
 /* The same for the file with the token of the server at a TCP address. */
 pf_status pfi_home_token_file(const char *address, bool make, pfi_home_path *path);
@@ -32,6 +34,9 @@ typedef struct pfi_address {
 bool pfi_address_split(const char *text, pfi_address *parts);
 /* "HOST:PORT", with the host in numbers. */
 void pfi_address_format(const struct sockaddr *address, char text[PFI_ADDRESS_SIZE]);
+
+/* PF_ERROR_ARGUMENT for a path that no Unix socket can have. */
+pf_status pfi_socket_path_check(const char *path);
 
 #define PFI_LONGEST_TOKEN 1024
 

@@ -50,7 +50,8 @@ static void tell_some(pfi_writer *out, const pfi_served_world *served, const cha
 }
 
 /* After a failure, all that was untold still is. */
-static pf_status tell(pfi_call *call, pfi_served_world *served, pfi_served_tracker *self) {
+static pf_status write_changes_of(pfi_call *call, pfi_served_world *served,
+                                  pfi_served_tracker *self) {
     size_t room = DEFAULT_LIMIT;
     PFI_TRY(pfi_option_count(call, "limit", &room));
     if (room == 0)
@@ -86,7 +87,7 @@ static pf_status start_tracker(pfi_call *call) {
     pfi_served_tracker fresh = {0};
     PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
     PFI_TRY(create_tracker(call, served->world, &fresh.tracker));
-    pf_status status = tell(call, served, &fresh);
+    pf_status status = write_changes_of(call, served, &fresh);
     if (status != PF_OK) {
         drop(&fresh);
         return status;
@@ -109,7 +110,7 @@ static pf_status method_changes(pfi_call *call) {
         return PFI_FAIL(PF_ERROR_ARGUMENT, "include_inactive goes with the types, not a cursor");
     PFI_TRY(pfi_take_world(call, pfi_option(call, "world"), &served));
     PFI_TRY(find_tracker(call, &served, &found));
-    return tell(call, served, found);
+    return write_changes_of(call, served, found);
 }
 
 static pf_status method_drop_changes(pfi_call *call) {

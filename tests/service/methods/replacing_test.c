@@ -1,10 +1,9 @@
 /* What people and other servers have written survives a client's writes. */
+#include "service/platform/platform.h"
 #include "support/calls.h"
 #include "support/packs.h"
 #include "text/text.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #define REFUSED(method, params, status, words)                                                    \
@@ -234,10 +233,10 @@ END_TEST
 
 START_TEST(nothing_is_written_while_another_server_writes) {
     test_service *it = service_open();
-    int folder = open(it->folder.path, O_RDONLY);
-    ck_assert_int_eq(flock(folder, LOCK_EX), 0);
+    int lock = pfi_folder_lock(it->folder.path, 0);
+    ck_assert_int_ge(lock, 0);
     REFUSED("put_prefab", "'a','{}'", PF_ERROR_BUSY, "another server");
-    close(folder);
+    pfi_folder_unlock(lock);
     DONE("put_prefab", "'a','{}'");
     service_close(it);
 }

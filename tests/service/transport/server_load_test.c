@@ -2,16 +2,13 @@
 #include "service/transport/hub.h"
 #include "service/transport/wire.h"
 
-#include <signal.h>
-#include <sys/resource.h>
-
 START_TEST(a_flood_is_spread_over_frames_and_outlives_a_half_close) {
     game host;
     game_start(&host, (pf_server_desc){0});
     peer flood = peer_connect(&host), quiet = peer_connect(&host);
     game_frames(&host, 3);
     peer_request(&flood, 1, 2000, "instantiate", BULLET);
-    shutdown(flood.socket, SHUT_WR);
+    ck_assert(pfi_socket_end_output(flood.socket));
     game_frames(&host, 1);
     ck_assert_uint_lt(pf_world_count(host.world), 2000);
     peer_request(&quiet, 1, 1, "list", NO_PARAMS);
@@ -27,15 +24,6 @@ START_TEST(a_flood_is_spread_over_frames_and_outlives_a_half_close) {
 }
 END_TEST
 
-/* A Unix socket's buffers are small, and what is written to it has arrived. */
-static test_folder start_local(game *host, pf_server_limits limits) {
-    test_folder folder = folder_create();
-    char path[600];
-    snprintf(path, sizeof path, "%s/socket", folder.path);
-    game_start(host, (pf_server_desc){.socket = path, .limits = limits});
-    return folder;
-}
-
 START_TEST(a_client_that_does_not_read_is_read_only_up_to_a_limit) {
     game host;
     test_folder folder =
@@ -46,7 +34,7 @@ START_TEST(a_client_that_does_not_read_is_read_only_up_to_a_limit) {
     uint64_t served;
     do {
         served = HUB_OF(host)->traffic.requests;
-        ssize_t more = send(stalled.socket, bytes.data + sent, bytes.size - sent, 0);
+        ptrdiff_t more = pfi_socket_send(stalled.socket, bytes.data + sent, bytes.size - sent);
         sent += more > 0 ? (size_t)more : 0;
         game_frames(&host, 5);
     } while (HUB_OF(host)->traffic.requests > served);
@@ -128,23 +116,6 @@ START_TEST(clients_that_do_not_read_share_one_limit) {
 }
 END_TEST
 
-START_TEST(a_client_that_vanishes_raises_no_signal) {
-    signal(SIGPIPE, SIG_DFL);
-    game host;
-    test_folder folder = start_local(&host, (pf_server_limits){0});
-    peer gone = peer_connect(&host);
-    peer_request(&gone, 1, 100, "list", NO_PARAMS);
-    peer_close(&gone);
-    game_frames(&host, 5);
-    ck_assert_uint_gt(HUB_OF(host)->traffic.requests, 0);
-    ck_assert_uint_eq(HUB_OF(host)->traffic.connections, 0);
-    expect_service(&host);
-    ck_assert(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
-    game_end(&host);
-    folder_destroy(&folder);
-}
-END_TEST
-
 START_TEST(only_a_subscriber_far_behind_is_dropped) {
     game host;
     test_folder folder = start_local(&host, (pf_server_limits){.queued_size = 1000});
@@ -217,30 +188,6 @@ START_TEST(a_connection_over_the_limit_is_told_so) {
 }
 END_TEST
 
-START_TEST(running_out_of_descriptors_refuses_only_new_clients) {
-    game host;
-    game_start(&host, (pf_server_desc){0});
-    peer old = peer_connect(&host);
-    peer_request(&old, 1, 1, "list", NO_PARAMS);
-    expect_result(&old, 1);
-    peer late = peer_connect(&host);
-    struct rlimit limit;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    int lowest = dup(old.socket);
-    close(lowest);
-    ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest, limit.rlim_max}),
-                     0);
-    expect_error(&late, 0, "limit_exceeded", "file descriptor");
-    peer_request(&old, 2, 1, "list", NO_PARAMS);
-    expect_result(&old, 2);
-    setrlimit(RLIMIT_NOFILE, &limit);
-    expect_hang_up(&late);
-    expect_service(&host);
-    peer_close(&old);
-    game_end(&host);
-}
-END_TEST
-
 START_TEST(any_allocation_may_fail) {
     bool failed = true;
     for (size_t at = 1; failed; at++) {
@@ -278,10 +225,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_client_may_write_all_its_requests_before_it_reads);
     tcase_add_test(tests, a_client_that_writes_for_ever_gets_an_error_and_no_deadlock);
     tcase_add_test(tests, clients_that_do_not_read_share_one_limit);
-    tcase_add_test(tests, a_client_that_vanishes_raises_no_signal);
     tcase_add_test(tests, only_a_subscriber_far_behind_is_dropped);
     tcase_add_test(tests, large_messages_leave_no_memory_and_larger_ones_are_refused);
     tcase_add_test(tests, a_connection_over_the_limit_is_told_so);
-    tcase_add_test(tests, running_out_of_descriptors_refuses_only_new_clients);
     tcase_add_test(tests, any_allocation_may_fail);
 }

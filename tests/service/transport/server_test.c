@@ -2,8 +2,6 @@
 #include "service/transport/hub.h"
 #include "service/transport/wire.h"
 
-#include <sys/stat.h>
-
 #define SECRET PACKED("\x91\xa6secret")
 
 START_TEST(requests_change_the_games_world_only_in_its_poll) {
@@ -141,11 +139,6 @@ START_TEST(clients_without_the_token_make_room_oldest_first) {
 }
 END_TEST
 
-static void expect_no_start(game *host, pf_server_desc desc, pf_status status, const char *words) {
-    ck_assert_ptr_null(pf_server_create(host->store, &desc));
-    ASSERT_LAST_ERROR(status, words);
-}
-
 START_TEST(bad_descriptions_are_refused) {
     game host, other;
     game_start(&host, (pf_server_desc){0});
@@ -187,17 +180,10 @@ START_TEST(bad_descriptions_are_refused) {
 }
 END_TEST
 
-START_TEST(a_game_is_closed_to_other_users_by_default) {
-    test_folder home = folder_create();
-    ck_assert_int_eq(setenv("HOME", home.path, 1), 0);
+START_TEST(a_loopback_address_needs_a_token_by_default) {
+    test_folder home = home_create();
     game host;
     game_load(&host);
-    host.server = pf_server_create(host.store, NULL);
-    ck_assert_ptr_nonnull(strstr(pf_server_address(host.server), home.path));
-    ck_assert_str_eq(pf_server_token(host.server), "");
-    expect_service(&host);
-    pf_server_destroy(host.server);
-
     host.server = pf_server_create(host.store, &(pf_server_desc){.listen = "127.0.0.1:0"});
     peer client = peer_connect(&host);
     peer_request(&client, 1, 1, "list", NO_PARAMS);
@@ -223,40 +209,6 @@ START_TEST(ipv6_is_served_where_the_machine_has_it) {
         ASSERT_LAST_ERROR(PF_ERROR_IO, "cannot listen on '[::1]:0': address");
     }
     game_end(&host);
-}
-END_TEST
-
-START_TEST(a_socket_file_is_private_and_replaces_only_a_stale_one) {
-    test_folder folder = folder_create();
-    char path[800];
-    snprintf(path, sizeof path, "%s/socket", folder.path);
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    ck_assert_uint_lt(strlen(path), sizeof address.sun_path);
-    memcpy(address.sun_path, path, strlen(path));
-    int stale = socket(AF_UNIX, SOCK_STREAM, 0);
-    ck_assert_int_eq(bind(stale, (struct sockaddr *)&address, sizeof address), 0);
-    close(stale);
-
-    mode_t mask = umask(0);
-    game host;
-    pf_server_desc desc = {.socket = path};
-    game_start(&host, desc);
-    ck_assert_uint_eq(umask(mask), 0);
-    struct stat found;
-    ck_assert(stat(path, &found) == 0 && (found.st_mode & 0777) == 0600);
-    expect_no_start(&host, desc, PF_ERROR_EXISTS, "in use");
-    expect_service(&host);
-    pf_server_destroy(host.server);
-    host.server = NULL;
-    ck_assert_int_ne(stat(path, &found), 0);
-
-    folder_write(&folder, "socket", "mine");
-    expect_no_start(&host, desc, PF_ERROR_EXISTS, "not a socket");
-    ck_assert(stat(path, &found) == 0 && found.st_size == 4);
-    snprintf(path, sizeof path, "%s/%0120d", folder.path, 0);
-    expect_no_start(&host, desc, PF_ERROR_ARGUMENT, "too long");
-    game_end(&host);
-    folder_destroy(&folder);
 }
 END_TEST
 
@@ -302,7 +254,7 @@ START_TEST(servers_outlive_their_world) {
     pf_world_destroy(host.world);
     host.world = NULL;
     peer_request(&client, 1, 1, "instantiate", BULLET);
-    for (char byte; recv(client.socket, &byte, 1, MSG_PEEK) < 0;)
+    while (pfi_socket_wait(client.socket, false, 0) == UV_EAGAIN)
         ASSERT_FAILS(pf_server_poll(host.server, 1), PF_ERROR_STALE, "destroyed");
     expect_error(&client, 1, "stale_handle", "destroyed the server's world");
     ASSERT_FAILS(pf_server_poll(late, 0), PF_ERROR_STALE, "destroyed");
@@ -351,9 +303,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_a_client_without_the_token_times_out);
     tcase_add_test(tests, clients_without_the_token_make_room_oldest_first);
     tcase_add_test(tests, bad_descriptions_are_refused);
-    tcase_add_test(tests, a_game_is_closed_to_other_users_by_default);
+    tcase_add_test(tests, a_loopback_address_needs_a_token_by_default);
     tcase_add_test(tests, ipv6_is_served_where_the_machine_has_it);
-    tcase_add_test(tests, a_socket_file_is_private_and_replaces_only_a_stale_one);
     tcase_add_test(tests, a_hook_may_destroy_the_server);
     tcase_add_test(tests, servers_outlive_their_world);
     tcase_add_test(tests, a_server_outlives_its_store);

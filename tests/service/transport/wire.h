@@ -3,15 +3,12 @@
 #define TESTS_SERVICE_WIRE_H
 
 #include "codec/codec.h"
+#include "service/transport/connection.h"
 #include "support/allocator.h"
 #include "support/folder.h"
 #include "support/suite.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/un.h>
-#include <unistd.h>
 #include <uv.h>
 
 /* Literal MessagePack. */
@@ -26,7 +23,11 @@ typedef struct game {
     pf_store *store;
     pf_world *world;
     pf_server *server;
+    bool narrow; /* its TCP connections get small buffers */
 } game;
+
+/* The hub is a server's first member. */
+#define HUB_OF(host) ((pfi_hub *)(void *)(host).server)
 
 typedef struct peer {
     game *game;
@@ -53,6 +54,18 @@ static inline void game_start(game *self, pf_server_desc desc) {
     ck_assert_msg(self->server, "%s", pf_last_error()->message);
 }
 
+/* A Unix socket's buffers are small, and what is written to it has arrived. Without such sockets,
+ * TCP is made to be like that. */
+static inline test_folder start_local(game *host, pf_server_limits limits) {
+    test_folder folder = folder_create();
+    char path[600];
+    snprintf(path, sizeof path, "%s/socket", folder.path);
+    bool narrow = pfi_socket_path_limit() == 0;
+    game_start(host, (pf_server_desc){.socket = narrow ? NULL : path, .limits = limits});
+    host->narrow = narrow;
+    return folder;
+}
+
 static inline void game_frames(game *self, int count) {
     while (count-- > 0)
         ASSERT_OK(pf_server_poll(self->server, 0));
@@ -65,43 +78,52 @@ static inline void game_end(game *self) {
     ck_assert_uint_eq(self->memory.blocks, 0);
 }
 
+static inline void shrink_sending(int socket) {
+    int size = 32768;
+    ck_assert_int_eq(
+        setsockopt((uv_os_sock_t)socket, SOL_SOCKET, SO_SNDBUF, (char *)&size, sizeof size), 0);
+}
+
+/* Both ends of the connection that has just been made. */
+static inline void make_narrow(game *host, int socket) {
+    while (!HUB_OF(*host)->connections || HUB_OF(*host)->connections->had_turn)
+        game_frames(host, 1);
+    shrink_sending(HUB_OF(*host)->connections->socket);
+    shrink_sending(socket);
+}
+
 static inline peer peer_connect(game *host) {
     const char *text = pf_server_address(host->server), *colon = strrchr(text, ':');
     union {
         struct sockaddr any;
         struct sockaddr_in four;
         struct sockaddr_in6 six;
-        struct sockaddr_un local;
-    } address = {.local.sun_family = AF_UNIX};
-    socklen_t size = sizeof address.local;
-    if (!colon) {
-        memcpy(address.local.sun_path, text, strlen(text));
-    } else if (*text == '[') {
+    } address;
+    if (colon && *text == '[')
         uv_ip6_addr("::1", (int)strtol(colon + 1, NULL, 10), &address.six);
-        size = sizeof address.six;
-    } else {
+    else if (colon)
         uv_ip4_addr("127.0.0.1", (int)strtol(colon + 1, NULL, 10), &address.four);
-        size = sizeof address.four;
-    }
-    peer self = {.game = host, .socket = socket(address.any.sa_family, SOCK_STREAM, 0)};
-    ck_assert_int_eq(connect(self.socket, &address.any, size), 0);
-    int on = 1;
-    setsockopt(self.socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    fcntl(self.socket, F_SETFL, O_NONBLOCK);
+    peer self = {host, .socket = colon ? pfi_socket_connect(&address.any)
+                                       : pfi_socket_connect_local(text)};
+    ck_assert_int_ge(self.socket, 0);
+    ck_assert_int_eq(pfi_socket_wait(self.socket, true, -1), 0);
+    ck_assert_int_eq(pfi_socket_outcome(self.socket), 0);
+    if (host->narrow)
+        make_narrow(host, self.socket);
     self.unpacker = msgpack_unpacker_new(4096);
     return self;
 }
 
 static inline void peer_close(peer *self) {
-    close(self->socket);
+    pfi_socket_close(self->socket);
     msgpack_unpacked_destroy(&self->message);
     msgpack_unpacker_free(self->unpacker);
 }
 
 static inline void peer_send(peer *self, pfi_text bytes) {
     for (size_t at = 0; at < bytes.length;) {
-        ssize_t sent = send(self->socket, bytes.data + at, bytes.length - at, 0);
-        ck_assert(sent > 0 || errno == EAGAIN);
+        ptrdiff_t sent = pfi_socket_send(self->socket, bytes.data + at, bytes.length - at);
+        ck_assert(sent > 0 || sent == UV_EAGAIN);
         if (sent > 0)
             at += (size_t)sent;
         else
@@ -134,10 +156,11 @@ static inline void peer_request(peer *self, uint32_t id, uint32_t count, const c
 static inline const msgpack_object *peer_receive(peer *self) {
     while (msgpack_unpacker_next(self->unpacker, &self->message) != MSGPACK_UNPACK_SUCCESS) {
         msgpack_unpacker_reserve_buffer(self->unpacker, 4096);
-        ssize_t size = recv(self->socket, msgpack_unpacker_buffer(self->unpacker), 4096, 0);
+        ptrdiff_t size =
+            pfi_socket_receive(self->socket, msgpack_unpacker_buffer(self->unpacker), 4096);
         if (size > 0)
             msgpack_unpacker_buffer_consumed(self->unpacker, (size_t)size);
-        else if (size == 0 || errno != EAGAIN)
+        else if (size != UV_EAGAIN)
             return NULL;
         else
             ASSERT_OK(pf_server_poll(self->game->server, 1));
@@ -171,6 +194,20 @@ static inline void expect_hang_up(peer *self) {
     peer_close(self);
 }
 
+static inline void expect_no_start(game *host, pf_server_desc desc, pf_status status,
+                                   const char *words) {
+    ck_assert_ptr_null(pf_server_create(host->store, &desc));
+    ASSERT_LAST_ERROR(status, words);
+}
+
+/* A new folder, in which servers keep their private one from then on. */
+static inline test_folder home_create(void) {
+    test_folder home = folder_create();
+    ck_assert_int_eq(uv_os_setenv("HOME", home.path), 0);
+    ck_assert_int_eq(uv_os_setenv("USERPROFILE", home.path), 0);
+    return home;
+}
+
 /* A new client is answered. */
 static inline void expect_service(game *host) {
     peer client = peer_connect(host);
@@ -178,8 +215,5 @@ static inline void expect_service(game *host) {
     ck_assert_uint_eq(expect_result(&client, 1)->via.array.size, 1);
     peer_close(&client);
 }
-
-/* The hub is a server's first member. */
-#define HUB_OF(host) ((pfi_hub *)(void *)(host).server)
 
 #endif

@@ -1,45 +1,23 @@
-/* Opening TCP and Unix sockets. */
+/* Where a server listens, and the files by which its clients find it. */
 #include "service/transport/hub.h"
 
 #include "io/io.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/un.h>
-#include <unistd.h>
 
-#define PRIVATE_MODE (S_IRUSR | S_IWUSR)
+/* A client that asks whether the default server runs holds its lock for a moment. */
+#define LOCK_MILLISECONDS 100
 
 typedef union endpoint {
     struct sockaddr any;
     struct sockaddr_in four;
     struct sockaddr_in6 six;
-    struct sockaddr_un local;
 } endpoint;
 
-static void switch_on(int socket, int level, int option) {
-    int on = 1;
-    setsockopt(socket, level, option, &on, sizeof on);
-}
-
-/* Passes a failure on. */
-static int prepare(int socket) {
-    if (socket < 0)
-        return socket;
-    fcntl(socket, F_SETFD, FD_CLOEXEC);
-    fcntl(socket, F_SETFL, O_NONBLOCK);
-#ifdef SO_NOSIGPIPE
-    switch_on(socket, SOL_SOCKET, SO_NOSIGPIPE);
-#endif
-    return socket;
-}
-
-static pf_status fail_listening(const char *address) {
+static pf_status fail_listening(int code, const char *address) {
     char reason[128];
-    uv_strerror_r(uv_translate_sys_error(errno), reason, sizeof reason);
+    uv_strerror_r(code, reason, sizeof reason);
     return PFI_FAIL(PF_ERROR_IO, "cannot listen on '%s': %s", address, reason);
 }
 
@@ -88,16 +66,18 @@ static bool is_loopback(const endpoint *address) {
 
 /* Takes a file that has just been made, to remove it in the end. */
 static pf_status own_file(pfi_listener *listener, const char *path) {
-    struct stat made;
-    if (lstat(path, &made) != 0)
-        return fail_listening(path);
-    listener->device = made.st_dev;
-    listener->inode = made.st_ino;
+    uv_stat_t made;
+    int code = pfi_ask_about(path, false, &made);
+    if (code < 0)
+        return fail_listening(code, path);
     /* The host may change its working folder. */
-    listener->file = pfi_real_path(&listener->arena, path);
-    if (!listener->file)
-        unlink(path);
-    return listener->file ? PF_OK : pfi_failure();
+    const char *real = pfi_real_path(&listener->arena, path);
+    if (!real) {
+        (void)pfi_remove_file(path);
+        return pfi_failure();
+    }
+    listener->files[listener->file_count++] = (pfi_owned_file){real, made.st_dev, made.st_ino};
+    return PF_OK;
 }
 
 static pf_status open_tcp(pfi_listener *listener, const pf_server_desc *desc, pfi_token *token) {
@@ -111,16 +91,9 @@ static pf_status open_tcp(pfi_listener *listener, const pf_server_desc *desc, pf
     if (!desc->token && !is_loopback(&address))
         return PFI_FAIL(PF_ERROR_DENIED, "'%s' is not a loopback address, so it needs a token",
                         text);
-    bool six = address.any.sa_family == AF_INET6;
-    socklen_t size = six ? sizeof address.six : sizeof address.four;
-    listener->socket = prepare(socket(address.any.sa_family, SOCK_STREAM, 0));
+    listener->socket = pfi_socket_listen(&address.any);
     if (listener->socket < 0)
-        return fail_listening(text);
-    switch_on(listener->socket, SOL_SOCKET, SO_REUSEADDR);
-    if (bind(listener->socket, &address.any, size) != 0 ||
-        listen(listener->socket, SOMAXCONN) != 0 ||
-        getsockname(listener->socket, &address.any, &size) != 0)
-        return fail_listening(text);
+        return fail_listening(listener->socket, text);
     listener->tcp = true;
     pfi_address_format(&address.any, listener->address);
     if (desc->token || desc->no_token)
@@ -132,49 +105,67 @@ static pf_status open_tcp(pfi_listener *listener, const pf_server_desc *desc, pf
     return own_file(listener, path.text);
 }
 
-/* Removes the socket file that a dead server has left. */
-static pf_status clear_path(const endpoint *address) {
-    const char *path = address->local.sun_path;
-    struct stat found;
-    if (lstat(path, &found) != 0)
-        return PF_OK;
-    if (!S_ISSOCK(found.st_mode))
-        return PFI_FAIL(PF_ERROR_EXISTS, "'%s' exists, and is not a socket", path);
-    int probe = prepare(socket(AF_UNIX, SOCK_STREAM, 0));
-    if (probe < 0)
-        return fail_listening(path);
-    bool stale =
-        connect(probe, &address->any, sizeof address->local) != 0 && errno == ECONNREFUSED;
-    close(probe);
-    if (!stale)
-        return PFI_FAIL(PF_ERROR_EXISTS, "the socket '%s' is in use", path);
-    return unlink(path) == 0 ? PF_OK : fail_listening(path);
-}
-
-static pf_status open_unix(pfi_listener *listener, const char *path) {
-    endpoint address = {.local.sun_family = AF_UNIX};
-    size_t length = strlen(path);
-    if (length == 0 || length >= sizeof address.local.sun_path)
+pf_status pfi_socket_path_check(const char *path) {
+    size_t length = strlen(path), limit = pfi_socket_path_limit();
+    if (limit == 0)
+        return PFI_FAIL(PF_ERROR_ARGUMENT,
+                        "Unix sockets are not served on this system: give HOST:PORT in place of "
+                        "'%s', or neither",
+                        path);
+    if (length == 0 || length > limit)
         return PFI_FAIL(PF_ERROR_ARGUMENT,
                         "the socket's path is %s: it may have 1 to %zu bytes, unlike '%s'",
-                        length ? "too long" : "empty", sizeof address.local.sun_path - 1, path);
-    memcpy(address.local.sun_path, path, length + 1);
-    memcpy(listener->address, path, length + 1);
-    PFI_TRY(clear_path(&address));
-    listener->socket = prepare(socket(AF_UNIX, SOCK_STREAM, 0));
-    if (listener->socket < 0)
-        return fail_listening(path);
-    /* Linux makes the file with this mode. Elsewhere chmod sets it, before anyone can connect. */
-    fchmod(listener->socket, PRIVATE_MODE);
-    if (bind(listener->socket, &address.any, sizeof address.local) != 0)
-        return fail_listening(path);
-    PFI_TRY(own_file(listener, path));
-    if (chmod(path, PRIVATE_MODE) != 0 || listen(listener->socket, SOMAXCONN) != 0)
-        return fail_listening(path);
+                        length ? "too long" : "empty", limit, path);
     return PF_OK;
 }
 
-static pf_status open_default(pfi_listener *listener) {
+/* Removes the socket file that a dead server has left. */
+static pf_status clear_path(const char *path) {
+    uv_stat_t found;
+    if (pfi_ask_about(path, false, &found) < 0)
+        return PF_OK;
+    if (!pfi_socket_is_file_mode(found.st_mode))
+        return PFI_FAIL(PF_ERROR_EXISTS, "'%s' exists, and is not a socket", path);
+    int probe = pfi_socket_connect_local(path);
+    pfi_socket_close(probe);
+    if (probe == UV_EMFILE || probe == UV_ENFILE)
+        return fail_listening(probe, path);
+    if (probe != UV_ECONNREFUSED)
+        return PFI_FAIL(PF_ERROR_EXISTS, "the socket '%s' is in use", path);
+    int code = pfi_remove_file(path);
+    return code < 0 ? fail_listening(code, path) : PF_OK;
+}
+
+static pf_status open_unix(pfi_listener *listener, const char *path) {
+    PFI_TRY(pfi_socket_path_check(path));
+    memcpy(listener->address, path, strlen(path) + 1);
+    PFI_TRY(clear_path(path));
+    listener->socket = pfi_socket_listen_local(path);
+    return listener->socket < 0 ? fail_listening(listener->socket, path)
+                                : own_file(listener, path);
+}
+
+/* As closed as a Unix socket, so `no_token` does not open it. The port is any that is free, since
+ * another user could have taken a fixed one first. */
+static pf_status open_default_port(pfi_listener *listener, const char *given, pfi_token *token) {
+    pfi_home_path home, path;
+    PFI_TRY(pfi_home_file("", true, &home));
+    PFI_TRY(pfi_home_file(PFI_DEFAULT_ADDRESS, false, &path));
+    listener->home_lock = pfi_folder_lock(home.text, LOCK_MILLISECONDS);
+    if (listener->home_lock == UV_EBUSY)
+        return PFI_FAIL(PF_ERROR_EXISTS, "the default address, in '%s', is in use", path.text);
+    if (listener->home_lock < 0)
+        return pfi_fail_file(listener->home_lock, "lock", home.text);
+    /* Clients believe this file from now on, and a dead server may have left one. */
+    (void)pfi_remove_file(path.text);
+    PFI_TRY(open_tcp(listener, &(pf_server_desc){.listen = "127.0.0.1:0", .token = given}, token));
+    PFI_TRY(pfi_write_private(path.text, pfi_text_of(listener->address)));
+    return own_file(listener, path.text);
+}
+
+static pf_status open_default(pfi_listener *listener, const char *given, pfi_token *token) {
+    if (pfi_socket_path_limit() == 0)
+        return open_default_port(listener, given, token);
     pfi_home_path path;
     PFI_TRY(pfi_home_file(PFI_DEFAULT_SOCKET, true, &path));
     return open_unix(listener, path.text);
@@ -182,7 +173,7 @@ static pf_status open_default(pfi_listener *listener) {
 
 pf_status pfi_listener_open(pfi_listener *listener, const pf_allocator *allocator,
                             const pf_server_desc *desc, pfi_token *token) {
-    *listener = (pfi_listener){.socket = -1, .arena.allocator = allocator};
+    *listener = (pfi_listener){.socket = -1, .home_lock = -1, .arena.allocator = allocator};
     if (desc->listen && desc->socket)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "a server has an address or a socket's path, not both");
     if (desc->token && desc->no_token)
@@ -190,43 +181,22 @@ pf_status pfi_listener_open(pfi_listener *listener, const pf_allocator *allocato
     PFI_TRY(pfi_token_set(token, desc->token));
     pf_status status = desc->listen   ? open_tcp(listener, desc, token)
                        : desc->socket ? open_unix(listener, desc->socket)
-                                      : open_default(listener);
+                                      : open_default(listener, desc->token, token);
     if (status != PF_OK)
         pfi_listener_close(listener);
     return status;
 }
 
 void pfi_listener_close(pfi_listener *listener) {
-    struct stat found;
-    if (listener->file && lstat(listener->file, &found) == 0 && found.st_dev == listener->device &&
-        found.st_ino == listener->inode)
-        unlink(listener->file);
-    if (listener->socket >= 0)
-        close(listener->socket);
-    pfi_arena_free(&listener->arena);
-}
-
-int pfi_listener_accept(const pfi_listener *listener) {
-    int socket = prepare(accept(listener->socket, NULL, NULL));
-    if (socket >= 0 && listener->tcp) {
-        switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
-        switch_on(socket, SOL_SOCKET, SO_KEEPALIVE);
+    while (listener->file_count > 0) {
+        const pfi_owned_file *file = &listener->files[--listener->file_count];
+        uv_stat_t found;
+        if (pfi_ask_about(file->path, false, &found) == 0 && found.st_dev == file->device &&
+            found.st_ino == file->inode)
+            (void)pfi_remove_file(file->path);
     }
-    return socket;
-}
-
-ssize_t pfi_socket_send(int socket, const char *bytes, size_t size) {
-#ifdef MSG_NOSIGNAL
-    return send(socket, bytes, size, MSG_NOSIGNAL);
-#else
-    return send(socket, bytes, size, 0);
-#endif
-}
-
-bool pfi_socket_would_block(void) {
-#if EAGAIN != EWOULDBLOCK
-    if (errno == EWOULDBLOCK)
-        return true;
-#endif
-    return errno == EAGAIN || errno == EINTR;
+    if (listener->home_lock >= 0)
+        pfi_folder_unlock(listener->home_lock);
+    pfi_socket_close(listener->socket);
+    pfi_arena_free(&listener->arena);
 }
