@@ -173,9 +173,9 @@ class Loader(unittest.TestLoader):
 
     def getTestCaseNames(self, case):
         lines = pathlib.Path("tests/windows/left_out").read_text().splitlines() if WINDOWS else []
-        suite = sys.argv[0].removeprefix("tests/").removesuffix(".py")
-        listed = {line.split()[0] for line in lines if line.strip()}
-        return [name for name in super().getTestCaseNames(case) if f"{suite}:{name}" not in listed]
+        suite = sys.argv[0].removeprefix("tests/").removesuffix("_test.py")
+        listed = {tuple(line.split()[:2]) for line in lines}
+        return [name for name in super().getTestCaseNames(case) if (suite, name) not in listed]
 
 
 def main():

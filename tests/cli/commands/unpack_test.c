@@ -5,6 +5,7 @@
 #include "text/fixture.h"
 
 #include <unistd.h>
+#include <uv.h>
 
 #define PATH_SIZE 1024
 #define RUN(...) RUN_COMMAND_WITH((command_setup){.folder = folder.path}, __VA_ARGS__)
@@ -129,9 +130,11 @@ END_TEST
 START_TEST(a_link_in_the_folder_is_not_written_through) {
     folder_write(&folder, "outside/kept", "kept");
     folder_write(&folder, "out/notes", "");
-    ck_assert_int_eq(_i ? symlink("../outside", path_of("out/my ships"))
-                        : symlink("../outside/kept", path_of("out/a.prefab.yaml")),
-                     0);
+    ck_assert_int_eq(
+        _i ? uv_fs_symlink(NULL, &(uv_fs_t){0}, "../outside", path_of("out/my ships"), 0, NULL)
+           : uv_fs_symlink(NULL, &(uv_fs_t){0}, "../outside/kept", path_of("out/a.prefab.yaml"), 0,
+                           NULL),
+        0);
     assert_ends(RUN("unpack", "-o", "out", "--force"), 1, "is a link");
     assert_file("outside/kept", "kept");
     assert_no_file("outside/корабль.prefab.yaml");

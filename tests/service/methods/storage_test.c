@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 #include <utime.h>
+#include <uv.h>
 
 #define REFUSED(method, params, status, words)                                                    \
     ASSERT_FAILS(service_call(it, method, params), status, words)
@@ -86,7 +87,6 @@ END_TEST
 
 START_TEST(a_name_stays_in_the_folder_and_clashes_with_none) {
     test_service *it = service_open();
-    test_folder other = folder_create();
     REFUSED("put_prefab", "'a/../b','{}'", PF_ERROR_ARGUMENT, "dot");
     REFUSED("put_prefab", "'/a','{}'", PF_ERROR_ARGUMENT, "slash");
     REFUSED("put_prefab", "'.saves/a','{}'", PF_ERROR_ARGUMENT, "dot");
@@ -94,8 +94,22 @@ START_TEST(a_name_stays_in_the_folder_and_clashes_with_none) {
     folder_write(&it->folder, "sub/unloaded.prefab.yaml", "{}");
     REFUSED("put_prefab", "'sub/Unloaded','{}'", PF_ERROR_EXISTS, "case");
     REFUSED("put_prefab", "'Sub/a','{}'", PF_ERROR_EXISTS, "case");
-    ck_assert_int_eq(symlink(other.path, path_in(it, "out")), 0);
-    ck_assert_int_eq(symlink(other.path, path_in(it, ".saves")), 0);
+#ifdef _WIN32
+    REFUSED("put_prefab", "'ship:a','{}'", PF_ERROR_ARGUMENT, "ship:a");
+    REFUSED("put_prefab", "'sub./a','{}'", PF_ERROR_ARGUMENT, "sub.");
+    REFUSED("save_world", "'main','NUL'", PF_ERROR_ARGUMENT, "NUL");
+#endif
+    service_close(it);
+}
+END_TEST
+
+START_TEST(no_link_is_followed) {
+    test_service *it = service_open();
+    test_folder other = folder_create();
+    ck_assert_int_eq(uv_fs_symlink(NULL, &(uv_fs_t){0}, other.path, path_in(it, "out"), 0, NULL),
+                     0);
+    ck_assert_int_eq(
+        uv_fs_symlink(NULL, &(uv_fs_t){0}, other.path, path_in(it, ".saves"), 0, NULL), 0);
     REFUSED("put_prefab", "'out/a','{}'", PF_ERROR_DENIED, "link");
     REFUSED("save_world", "", PF_ERROR_DENIED, "link");
     REFUSED("saves", "", PF_ERROR_DENIED, "link");
@@ -151,9 +165,18 @@ START_TEST(only_saves_that_can_be_named_are_listed) {
         folder_write(&it->folder, files[i], "abc");
         ck_assert_int_eq(utime(path_in(it, files[i]), &(struct utimbuf){0, 7}), 0);
     }
-    ck_assert_int_eq(symlink("a.pfsave", path_in(it, ".saves/link.pfsave")), 0);
     service_expect(it, "saves", "",
                    "[{'name':'a','bytes':3,'modified':7},{'name':'a-b','bytes':3,'modified':7}]");
+    service_close(it);
+}
+END_TEST
+
+START_TEST(a_link_to_a_save_is_not_listed) {
+    test_service *it = service_open();
+    folder_write(&it->folder, ".saves/a", "abc");
+    ck_assert_int_eq(
+        uv_fs_symlink(NULL, &(uv_fs_t){0}, "a", path_in(it, ".saves/link.pfsave"), 0, NULL), 0);
+    service_expect(it, "saves", "", "[]");
     service_close(it);
 }
 END_TEST
@@ -242,7 +265,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_name_stays_in_the_folder_and_clashes_with_none);
     tcase_add_test(tests, captures_and_saves_outlast_the_server);
     tcase_add_test(tests, a_load_counts_what_it_left_out);
+    tcase_add_test(tests, no_link_is_followed);
     tcase_add_test(tests, only_saves_that_can_be_named_are_listed);
+    tcase_add_test(tests, a_link_to_a_save_is_not_listed);
     tcase_add_test(tests, a_save_that_could_not_be_loaded_does_not_replace_one_that_can);
     tcase_add_test(tests, the_folder_stays_when_the_game_changes_its_working_folder);
     tcase_add_loop_test(tests, a_put_without_memory_can_be_tried_again, 0, 3);

@@ -170,8 +170,10 @@ static inline const msgpack_object *peer_receive(peer *self) {
 
 static inline const msgpack_object *expect_result(peer *self, uint32_t id) {
     const msgpack_object *reply = peer_receive(self);
-    ck_assert(reply && reply[0].via.u64 == 1 && reply[1].via.u64 == id &&
-              reply[2].type == MSGPACK_OBJECT_NIL);
+    /* An assertion that passes writes to a file, and some tests expect 100,000 results. */
+    if (!reply || reply[0].via.u64 != 1 || reply[1].via.u64 != id ||
+        reply[2].type != MSGPACK_OBJECT_NIL)
+        ck_abort_msg("request %u has no result", (unsigned)id);
     return &reply[3];
 }
 
