@@ -131,17 +131,22 @@ class AgainstAStandIn(ServiceTest):
         self.assertIn("not MessagePack-RPC", self.exchange(["m"], lambda _: b"HTTP/1.1 400")[2])
 
     def test_bad_usage_is_found_before_connecting(self):
-        nowhere = ("call", "--socket", self.folder / "none")
         for words, status, message in (
                 ([], 2, "needs METHOD"), (["m", '{"count": }'], 2, "is not JSON"),
                 (["m", b'\xef\xbb\xbf{"\\ud83d\\ude00": 1, "\xf0\x9f\x98\x80": 2}'], 2,
                  "duplicate"),
-                (["m", '{"a": 1, "a": 2}'], 2, "duplicate"), (["m", b"\xff"], 2, "not UTF-8"),
-                (["m", "--connect", "127.0.0.1:0"], 2, "--socket"), (["m"], 1, "cannot connect")):
+                (["m", '{"a": 1, "a": 2}'], 2, "duplicate"),
+                (["m", "--connect", "127.0.0.1:0", "--socket", "none"], 2, "--socket"),
+                (["m"], 1, "cannot connect")):
             with self.subTest(words):
-                result = run_command(*nowhere, *words)
+                result = run_command("call", *words)
                 self.assertEqual((result.returncode, result.stdout), (status, ""))
                 self.assertIn(message, result.stderr)
+
+    def test_an_argument_must_be_utf8(self):
+        result = run_command("call", "m", b"\xff")
+        self.assertEqual((result.returncode, result.stdout), (2, ""))
+        self.assertIn("not UTF-8", result.stderr)
 
 
 if __name__ == "__main__":
