@@ -5,7 +5,7 @@ import resource
 import signal
 import stat
 
-from support.service import ENDING, PATIENCE, ServiceTest, main, request, run_command
+from support.service import ENDING, OTHERS, PATIENCE, ServiceTest, main, request, run_command
 
 TOKEN = "a-token-for-these-tests"
 REPLACE = {"replace": True}
@@ -50,7 +50,7 @@ class Defaults(ServiceTest):
     def assert_only_private(self, name):
         self.assertEqual(os.listdir(self.private), [name])
         for path in (self.private, self.private / name):
-            self.assertEqual(path.stat().st_mode & 0o077, 0, path)
+            self.assertEqual(path.stat().st_mode & OTHERS, 0, path)
 
     def test_the_default_is_a_private_socket_that_call_finds(self):
         self.assertIn("cannot connect", run_command("call", "worlds").stderr)

@@ -2,7 +2,6 @@
 import http.client
 import json
 import socket
-import stat
 import urllib.parse
 
 from support import service
@@ -125,7 +124,7 @@ class Http(service.ServiceTest):
         self.inspect()
         self.assertEqual(self.ask("/return", secret=key).status, 403)
         [file] = self.private.glob("inspector-*")
-        self.assertEqual(stat.S_IMODE(file.stat().st_mode), 0o600)
+        self.assertEqual(file.stat().st_mode & service.OTHERS, 0)
 
     def test_a_run_on_another_port_takes_no_key(self):
         _, key = json.load(self.ask("/keys"))["result"]

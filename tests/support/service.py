@@ -22,6 +22,8 @@ COMMAND = os.environ.get("PREFAB_COMMAND", os.path.abspath("build/prefab"))
 WINDOWS = os.environ.get("PREFAB_WINDOWS_HOME")
 # Wine makes Ctrl+C of the first, and dies of the second.
 ENDING = signal.SIGINT if WINDOWS else signal.SIGTERM
+# The permissions that a private file lacks. Wine gives the owner's to the host's group too.
+OTHERS = 0o007 if WINDOWS else 0o077
 # Only a test that is failing waits this long.
 PATIENCE = 60
 

@@ -10,7 +10,7 @@ FOR_WINDOWS = BUILD=$(WINDOWS) WINDOWS_DEPENDENCIES=$(WINDOWS)/dependencies \
 	CPPFLAGS='-isystem $(WINDOWS)/dependencies/include'
 
 windows-packages:
-	@sh src/packaging/packages install build mingw $(if $(call asked,check-windows),wine)
+	@sh src/packaging/packages install build mingw $(if $(call asked,check-windows),python wine)
 	@sh src/packaging/sources $(WINDOWS)/dependencies/sources $(SOURCE_PACKAGES) check
 
 $(call built_for_windows,%): tests/windows/dependencies | windows-packages
@@ -55,10 +55,14 @@ LEFT_OUT := $(shell sed -n 's|^\([a-z_/]*\) \* .*|$(BUILD)/tests/\1_test|p' test
 # SUITE=io/files/atomic picks some.
 WINDOWS_SUITES := $(addsuffix .exe,$(if $(SUITE),$(SUITE:%=$(BUILD)/tests/%_test),$(filter-out $(LEFT_OUT),$(SUITES))))
 
+# They share the Windows user's folder, so they run one at a time.
+DRIVING_SUITES := $(if $(SUITE),,$(filter $(BUILD)/tests/end_to_end/% %/http_test,$(SCRIPT_SUITES)))
+
 # Check cannot fork here, so it has no time limit of its own.
-check-windows: $(WINDOWS_SUITES) $(if $(SUITE),,windows)
+check-windows: $(WINDOWS_SUITES) $(DRIVING_SUITES) $(if $(SUITE),,windows)
 	@JOBS=$(JOBS) RUNNER='timeout 600 wine' sh tests/windows/wine $(BUILD) \
 		sh tests/suites $(WINDOWS_SUITES)
+	$(if $(SUITE),,@sh tests/windows/wine $(BUILD) sh tests/windows/drive $(DRIVING_SUITES))
 	$(if $(SUITE),,@JOBS=$(JOBS) LIBS='$(LIBS)' sh tests/windows/wine $(BUILD) \
 		sh tests/windows/consumers $(BUILD))
 endif
