@@ -1,5 +1,5 @@
-/* Keeps the tests that tests/windows/left_out names from being added. The linker sends each call
- * of Check's function here first. */
+/* Fits Check to Wine: it leaves out the tests that tests/windows/left_out names, and writes less.
+ * The linker sends the calls of two of its functions here. */
 #include <check.h>
 #include <stdio.h>
 #include <stdlib.h>

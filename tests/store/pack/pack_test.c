@@ -196,8 +196,10 @@ START_TEST(bad_arguments_are_refused) {
     ASSERT_FAILS(pf_store_write_pack(f.store, sink, NULL), PF_ERROR_IO, "sink");
     ASSERT_FAILS(pf_store_write_pack_file(NULL, "a", NULL), PF_ERROR_ARGUMENT, "store");
     ASSERT_FAILS(pf_store_write_pack_file(f.store, NULL, NULL), PF_ERROR_ARGUMENT, "path");
-    ASSERT_OK(LOAD_FILES(f.store, "a\\b.prefab.yaml", ""));
-    ASSERT_FAILS(pf_store_write_pack(f.store, sink, NULL), PF_ERROR_ARGUMENT, "backslash");
+    if (_i) {
+        ASSERT_OK(LOAD_FILES(f.store, "a\\b.prefab.yaml", ""));
+        ASSERT_FAILS(pf_store_write_pack(f.store, sink, NULL), PF_ERROR_ARGUMENT, "backslash");
+    }
     fixture_close(&f);
 }
 END_TEST
@@ -210,5 +212,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_patch_holds_only_its_layer_and_reaches_variants_below);
     tcase_add_test(tests, a_pack_file_is_reloaded_in_its_place);
     tcase_add_test(tests, opening_takes_linear_memory_and_no_allocation_for_each_prefab);
-    tcase_add_test(tests, bad_arguments_are_refused);
+    tcase_add_loop_test(tests, bad_arguments_are_refused, 0, 2);
 }

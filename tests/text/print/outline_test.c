@@ -197,8 +197,9 @@ START_TEST(a_prefabs_outline_survives_each_failed_allocation) {
         status = pf_prefab_write_outline(ace, sink);
     }
     ASSERT_OK(status);
-    const char *start = "ace (variant of ship)\n  Link: {to: .}\n    # to from /";
+    const char *start = "ace (variant of ship)\n  Link: {to: .}\n    # to from ";
     ck_assert_msg(strstr(written, start) == written, "%s", written);
+    ck_assert_ptr_nonnull(strstr(written + strlen(start), "/ace.prefab.yaml"));
 }
 END_TEST
 
