@@ -61,6 +61,10 @@ START_TEST(list_sorts_names_and_counts_objects) {
                                          "]\n");
     folder_write(&folder, "empty/notes.txt", "");
     assert_prints(RUN("list", "--json", "--store", "empty"), "[]\n");
+}
+END_TEST
+
+START_TEST(list_escapes_odd_names) {
     folder_write(&folder, "odd/a\"\tb.prefab.yaml", "{}");
     assert_prints(RUN("list", "--store=odd"), "a\"\\x09b\n");
     assert_prints_part(RUN("list", "--store=odd", "--json"), "\"a\\\"\\tb\"");
@@ -150,6 +154,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, create_folder, destroy_folder);
     tcase_add_test(tests, list_sorts_names_and_counts_objects);
+    tcase_add_test(tests, list_escapes_odd_names);
     tcase_add_test(tests, options_go_anywhere_in_either_form);
     tcase_add_test(tests, show_prints_the_tree_by_name_or_alias);
     tcase_add_test(tests, every_strategy_prints_the_same_json);

@@ -1,11 +1,9 @@
 /* unpack: what it writes, and what it leaves alone. */
+#include "io/io.h"
 #include "store/store.h"
 #include "support/command.h"
 #include "support/stored.h"
 #include "text/fixture.h"
-
-#include <unistd.h>
-#include <uv.h>
 
 #define PATH_SIZE 1024
 #define RUN(...) RUN_COMMAND_WITH((command_setup){.folder = folder.path}, __VA_ARGS__)
@@ -30,14 +28,12 @@ static const char *path_of(const char *name) {
 
 static text_buffer read_file(const char *name) {
     text_buffer content = {0};
-    FILE *stream = fopen(path_of(name), "rb");
-    ck_assert_msg(stream, "no file '%s'", name);
-    char piece[4096];
-    for (size_t size = sizeof piece; size == sizeof piece;) {
-        size = fread(piece, 1, sizeof piece, stream);
-        buffer_write(&content, piece, size);
-    }
-    fclose(stream);
+    pf_allocator allocator = pfi_allocator_or_default((pf_allocator){0});
+    pfi_arena arena = {.allocator = &allocator};
+    pfi_text bytes;
+    ASSERT_OK(pfi_read_file(&arena, path_of(name), SIZE_MAX, &bytes));
+    buffer_write(&content, bytes.data, bytes.length);
+    pfi_arena_free(&arena);
     return content;
 }
 
@@ -48,7 +44,7 @@ static void assert_file(const char *name, const char *expected) {
 }
 
 static void assert_no_file(const char *name) {
-    ck_assert_msg(access(path_of(name), F_OK) != 0, "'%s' exists", name);
+    ck_assert_msg(pfi_path_kind_of(path_of(name)) == PFI_PATH_ABSENT, "'%s' exists", name);
 }
 
 /* With no `words`, it prints no problem. */
@@ -118,7 +114,8 @@ static const char *const bad_names[] = {"../up", "x/../../up", "/up",     "x//y"
 
 START_TEST(a_name_that_no_file_in_the_folder_can_have_is_refused) {
     char name[PATH_SIZE];
-    snprintf(name, sizeof name, "%s%s", bad_names[_i][0] == '/' ? folder.path : "", bad_names[_i]);
+    snprintf(name, sizeof name, "%s%s", bad_names[_i][0] == '/' ? strchr(folder.path, '/') : "",
+             bad_names[_i]);
     save_pack(name, "{}");
     assert_ends(RUN("unpack", "--store", "made.pfpack", "-o", "out", "--force"), 1,
                 "cannot name a prefab");

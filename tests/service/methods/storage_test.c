@@ -159,8 +159,8 @@ END_TEST
 START_TEST(only_saves_that_can_be_named_are_listed) {
     test_service *it = service_open();
     service_expect(it, "saves", "", "[]");
-    const char *files[] = {".saves/a-b.pfsave", ".saves/a.pfsave",    ".saves/.hidden.pfsave",
-                           ".saves/notes.txt",  ".saves/\xff.pfsave", ".saves/folder.pfsave/a"};
+    const char *files[] = {".saves/a-b.pfsave", ".saves/a.pfsave", ".saves/.hidden.pfsave",
+                           ".saves/notes.txt", ".saves/folder.pfsave/a"};
     for (size_t i = 0; i < PFI_COUNT_OF(files); i++) {
         folder_write(&it->folder, files[i], "abc");
         ck_assert_int_eq(utime(path_in(it, files[i]), &(struct utimbuf){0, 7}), 0);
@@ -171,9 +171,10 @@ START_TEST(only_saves_that_can_be_named_are_listed) {
 }
 END_TEST
 
-START_TEST(a_link_to_a_save_is_not_listed) {
+START_TEST(a_link_or_a_name_that_is_not_utf8_is_no_save) {
     test_service *it = service_open();
     folder_write(&it->folder, ".saves/a", "abc");
+    folder_write(&it->folder, ".saves/\xff.pfsave", "abc");
     ck_assert_int_eq(
         uv_fs_symlink(NULL, &(uv_fs_t){0}, "a", path_in(it, ".saves/link.pfsave"), 0, NULL), 0);
     service_expect(it, "saves", "", "[]");
@@ -267,7 +268,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_load_counts_what_it_left_out);
     tcase_add_test(tests, no_link_is_followed);
     tcase_add_test(tests, only_saves_that_can_be_named_are_listed);
-    tcase_add_test(tests, a_link_to_a_save_is_not_listed);
+    tcase_add_test(tests, a_link_or_a_name_that_is_not_utf8_is_no_save);
     tcase_add_test(tests, a_save_that_could_not_be_loaded_does_not_replace_one_that_can);
     tcase_add_test(tests, the_folder_stays_when_the_game_changes_its_working_folder);
     tcase_add_loop_test(tests, a_put_without_memory_can_be_tried_again, 0, 3);
