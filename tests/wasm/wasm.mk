@@ -79,7 +79,7 @@ $(BUILD)/game.wasm: docs/examples/web/game.c $(BUILD)/libprefab-runtime.a
 # The suites write their content as files. So they, and they alone, also get the text and file
 # layers, with the machine's headers of libuv and Check over the stand-ins in tests/wasm/system.
 SYSTEM := $(call objects,tests/wasm/system/*.c)
-HARNESS := $(SYSTEM) $(filter-out %/calls.o %/command.o,$(SUPPORT) \
+HARNESS := $(SYSTEM) $(filter-out %/calls.o %/command.o %/special_files.o,$(SUPPORT) \
 	$(filter $(BUILD)/src/text/% $(BUILD)/src/io/%,$(LIBRARY_CODE)))
 $(HARNESS) $(SUITES:=.o): private COMPILE += -O0 -isystem tests/wasm/system -D_WASI_EMULATED_SIGNAL
 
