@@ -82,17 +82,17 @@ END_TEST
 
 START_TEST(a_users_prefab_is_reported_as_json_and_as_a_page) {
     test_folder folder = folder_create();
-    folder_write(&folder, "store/a<b>.prefab.yaml", "components: {Transform: }\nchildren: [{}]\n");
+    folder_write(&folder, "store/a&b'.prefab.yaml", "components: {Transform: }\nchildren: [{}]\n");
     command_result result = RUN_COMMAND_WITH((command_setup){.folder = folder.path}, "bench",
-                                             "a<b>", "--store", "store", "--objects", "10",
+                                             "a&b'", "--store", "store", "--objects", "10",
                                              "--case", "calls", "--json", "--html", "page.html");
     ck_assert_msg(result.status == 0, "%s", result.errors);
-    assert_has(result.output, "{\"workload\": \"a<b>\", \"case\": \"calls\", \"subject\": "
+    assert_has(result.output, "{\"workload\": \"a&b'\", \"case\": \"calls\", \"subject\": "
                               "\"serialized\", \"objects\": 10,");
     assert_has(result.output, "\"component_bytes_per_object\": 20.0");
 
     const char *page = read_page(&folder);
-    assert_has(page, "<h2>a&#60;b&#62;, 10 objects</h2>");
+    assert_has(page, "<h2>a&#38;b&#39;, 10 objects</h2>");
     assert_has(page, "<svg");
     ck_assert_ptr_null(strstr(page, "http"));
     command_free(&result);

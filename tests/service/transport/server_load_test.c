@@ -124,10 +124,12 @@ START_TEST(only_a_subscriber_far_behind_is_dropped) {
     peer_request(&deaf, 1, 1, "subscribe", NO_PARAMS);
     expect_result(&keen, 1);
     expect_result(&deaf, 1);
+    char message[300];
+    snprintf(message, sizeof message, "%0*d", (int)sizeof message - 1, 0);
     pf_load_event event = {.kind = PF_LOAD_FAILED,
                            .path = "",
                            .reload = true,
-                           .error = {PF_ERROR_FORMAT, "broken", "", 0, 0}};
+                           .error = {PF_ERROR_FORMAT, message, "", 0, 0}};
     while (HUB_OF(host)->traffic.connections == 2) {
         pf_server_announce(host.server, &event);
         ck_assert_uint_eq(peer_receive(&keen)->via.u64, 2);
