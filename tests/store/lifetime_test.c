@@ -59,8 +59,8 @@ START_TEST(a_reflection_a_result_or_a_server_may_be_the_last) {
     pf_differences *differences = _i == 1 ? pf_differences_of(world, ship) : NULL;
     pf_restored *restored = _i == 2 ? pf_world_restore_file(world, path, NULL) : NULL;
     pf_server *server =
-        _i == 3 ? pf_server_create(
-                      store, &(pf_server_desc){.= "127.0.0.1:0", .token = "a token of this test"})
+        _i == 3 ? pf_server_create(store, &(pf_server_desc){.listen = "127.0.0.1:0",
+                                                            .token = "a token of this test"})
                 : NULL;
     ck_assert_msg(reflection || differences || restored || server, "%s", pf_last_error()->message);
     pf_store_destroy(store);
