@@ -52,6 +52,8 @@ if(PREFAB_UV_LIBRARY AND PREFAB_UV_INCLUDE_DIR AND PREFAB_YAML_LIBRARY AND PREFA
     include("${packaging}/exports.cmake")
     target_sources(prefab PRIVATE "${OUTPUT}")
     set_target_properties(prefab PROPERTIES PREFIX "")
+    # So that none of MinGW's own DLLs has to be shipped beside it.
+    target_link_options(prefab PRIVATE "$<$<C_COMPILER_ID:GNU>:-static>")
   endif()
 else()
   message(STATUS "prefab: libuv or libyaml is missing, so there is only prefab::runtime")
