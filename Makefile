@@ -17,6 +17,9 @@
 #   make windows  cross-builds the libraries, a DLL and the command into $(BUILD)/windows
 #   make check-windows  runs the suites under Wine; SUITE=io/by_path picks some
 #   make check-python  installs the Python package in each way, and runs its tests
+#   make wasm     builds the runtime as WebAssembly; `make web` builds the example for a browser
+#   make check-wasm, check-platforms, check-amalgamation  see docs/development.md
+#   make bench-inspector, bench-python, bench-amalgamation  see docs/performance.md
 #   make soak     checks ten million random world operations against a naive model
 #   make coverage runs every suite and prints the share of the library's lines that ran
 #   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one

@@ -42,6 +42,8 @@ EXCUSED = {
     r"make\b": "it builds, tests or installs the checkout, as .ci/run does",
     r"cc game\.c ": "it needs an installed copy; .ci/consumers links one in each of these ways",
     r"build/prefab bench\b": "it takes long; tests/cli/commands/bench_test.c makes short runs",
+    r"x86_64-w64-mingw32-gcc ": "it needs MinGW-w64; `make check-windows` links such a program",
+    r"clang --target=wasm32": "it needs wasi-libc; `make check-wasm` links such programs",
     r"ssh ": "it needs another machine",
 }
 # .ci/consumers builds tests/install/CMakeLists.txt, which has the same calls as the cmake blocks.
