@@ -203,37 +203,53 @@ static PFI_NOINLINE pf_status reserve_marks(pf_world *world, const pfi_pool *poo
     return PF_OK;
 }
 
-/* Gives the slots where the value was there already. A constant size makes it a few moves. */
-PFI_INLINE uint64_t write_values(uint8_t *first, size_t stride, uint64_t slots,
-                                 const uint8_t *from, size_t step, size_t size) {
+typedef struct strided_copy {
+    uint8_t *to;
+    const uint8_t *from, *prefabs; /* the values, and the prototype's */
+    size_t stride, step;
+    uint64_t slots;
+} strided_copy;
+
+/* Gives the slots whose value is the prefab's. A constant size makes it a few moves. */
+PFI_INLINE uint64_t write_values(strided_copy copy, size_t size) {
     uint64_t same = 0;
-    for (; slots; slots &= slots - 1, from += step) {
-        uint8_t *to = first + pfi_lowest_bit(slots) * stride;
-        if (PFI_UNLIKELY(memcmp(to, from, size) == 0))
-            same |= slots & -slots;
-        memcpy(to, from, size);
+    uint32_t run = pfi_run_length(copy.slots, 0);
+    for (uint32_t slot = 0; slot < run; slot++, copy.from += copy.step) {
+        if (PFI_UNLIKELY(memcmp(copy.prefabs, copy.from, size) == 0))
+            same |= pfi_bit(slot);
+        memcpy(copy.to + slot * copy.stride, copy.from, size);
+    }
+    for (uint64_t rest = copy.slots & ~pfi_low_bits(run); rest; rest &= rest - 1) {
+        if (PFI_UNLIKELY(memcmp(copy.prefabs, copy.from, size) == 0))
+            same |= pfi_bit(pfi_lowest_bit(rest));
+        memcpy(copy.to + pfi_lowest_bit(rest) * copy.stride, copy.from, size);
+        copy.from += copy.step;
     }
     return same;
 }
 
 static void write_field(pf_world *world, pfi_chunk *chunk, uint64_t slots,
                         const pfi_field_write *write, size_t done) {
-    uint8_t *first = chunk->data + write->cell->offset + write->offset;
-    const uint8_t *from = write->values + done * write->stride;
-    size_t stride = chunk->stride, step = write->stride;
-    uint64_t same = write->size == 4    ? write_values(first, stride, slots, from, step, 4)
-                    : write->size == 8  ? write_values(first, stride, slots, from, step, 8)
-                    : write->size == 12 ? write_values(first, stride, slots, from, step, 12)
-                    : write->size == 16
-                        ? write_values(first, stride, slots, from, step, 16)
-                        : write_values(first, stride, slots, from, step, write->size);
+    size_t offset = write->cell->offset + write->offset;
+    strided_copy copy = {.to = chunk->data + offset,
+                         .from = write->values + done * write->stride,
+                         .prefabs = chunk->pool->blueprint->prototype + offset,
+                         .stride = chunk->stride,
+                         .step = write->stride,
+                         .slots = slots};
+    uint64_t same = write->size == 4    ? write_values(copy, 4)
+                    : write->size == 8  ? write_values(copy, 8)
+                    : write->size == 12 ? write_values(copy, 12)
+                    : write->size == 16 ? write_values(copy, 16)
+                                        : write_values(copy, write->size);
     if (!write->marked_size)
         return;
     pfi_touch_lanes(world, page_start(chunk, write), slots, write->cell->id, write->marked_offset);
     /* As in pfi_touch_part: a clone must see a mark on a value that is the prefab's. */
     size_t marked = write->cell->offset + write->marked_offset;
     for (; same; same &= same - 1)
-        if (memcmp(pfi_slot_data(chunk, pfi_lowest_bit(same)) + marked,
+        if (write->size == write->marked_size ||
+            memcmp(pfi_slot_data(chunk, pfi_lowest_bit(same)) + marked,
                    chunk->pool->blueprint->prototype + marked, write->marked_size) == 0)
             pfi_mark_slot_edited(world, chunk, chunk->first + pfi_lowest_bit(same));
 }
