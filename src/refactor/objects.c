@@ -85,12 +85,14 @@ static pf_status declare(refactor_renaming *renaming, object *wanted) {
     refactor_workspace *workspace = renaming->workspace;
     refactor_baseline *baseline = &renaming->baseline;
     PFI_TRY(find_object(renaming, wanted));
+    refactor_file *file = refactor_file_of(workspace, wanted->prefab);
+    if (file)
+        file->may_differ = true;
     PFI_TRY(refactor_baseline_take(workspace, baseline));
     baseline->old_name = wanted->blueprint->layout->nodes[wanted->node].name;
     baseline->new_name = renaming->new_name;
     if (pfi_text_equal(baseline->old_name, baseline->new_name))
         return PFI_FAIL(PF_ERROR_EXISTS, "the object has that name already");
-    refactor_file *file = refactor_file_of(workspace, wanted->prefab);
     if (!file)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' is in a pack, which cannot be edited",
                         PFI_SHOW(wanted->prefab->name));
@@ -113,11 +115,13 @@ pf_status refactor_rename_object(refactor_renaming *renaming) {
     pf_blueprint_close(wanted.blueprint);
     PFI_TRY(status);
     PFI_TRY(refactor_verify(workspace, baseline));
-    refactor_seek(workspace, baseline->old_name);
     /* A lower layer is also loaded without this one, and the object then has its old name. */
     size_t layer = refactor_file_of(workspace, wanted.prefab)->layer;
-    for (size_t i = 0; workspace->files.items[i]->layer < layer; i++)
-        workspace->files.items[i]->may_mention = false;
+    for (size_t i = 0; i < baseline->count; i++) {
+        refactor_file *file = refactor_file_of(workspace, baseline->blueprints[i]->prefab);
+        if (file && file->layer >= layer)
+            file->may_mention = refactor_may_have(file, baseline->old_name);
+    }
     PFI_TRY(refactor_find_stale_paths(workspace, baseline->old_name, baseline->new_name,
                                       &renaming->mentions));
     return refactor_replace_mentions(workspace, &renaming->mentions, baseline->old_name,

@@ -24,6 +24,14 @@ static pf_status fail_packed(pfi_text name, const char *pack) {
                     PFI_SHOW(name), pack);
 }
 
+/* Brings the files that have the name in reach of the comparison. */
+static void suspect(const refactor_workspace *workspace, pfi_text name) {
+    for (size_t i = 0; i < workspace->files.count; i++) {
+        refactor_file *file = workspace->files.items[i];
+        file->may_differ = file->may_differ || refactor_may_have(file, name);
+    }
+}
+
 /* Whether an instance in some prefab is named after this one's root. */
 static bool lends_name(const refactor_baseline *baseline, const pf_prefab *prefab) {
     for (size_t i = 0; i < baseline->count; i++) {
@@ -89,6 +97,8 @@ static pf_status rename_prefab(refactor_renaming *renaming) {
     PFI_TRY(refactor_load(workspace, &renaming->given));
     refactor_subject subject = refactor_find_prefab(workspace, renaming->given);
     PFI_TRY(check_prefab(renaming, subject.prefab));
+    refactor_file_of(workspace, subject.prefab)->may_differ = true;
+    suspect(workspace, renaming->new_name);
     PFI_TRY(refactor_baseline_take(workspace, baseline));
     PFI_TRY(refactor_find_mentions(workspace, subject, &renaming->mentions));
     PFI_TRY(refactor_replace_mentions(workspace, &renaming->mentions, renaming->given,
@@ -114,6 +124,10 @@ static pf_status rename_declared(refactor_renaming *renaming, refactor_subject s
     if (subject.type->id < PFI_BUILTIN_COUNT)
         return PFI_FAIL(PF_ERROR_ARGUMENT, "'%.*s' is built in",
                         PFI_SHOW(subject.type->name.text));
+    const pfi_name *name = subject.field ? &subject.field->name : &subject.type->name;
+    for (size_t i = 0; i < name->former_count; i++)
+        suspect(workspace, name->former[i]);
+    suspect(workspace, renaming->new_name);
     PFI_TRY(refactor_baseline_take(workspace, &renaming->baseline));
     PFI_TRY(refactor_find_mentions(workspace, subject, mentions));
     PFI_TRY(refactor_replace_mentions(workspace, mentions, old_name, renaming->new_name));

@@ -1,20 +1,64 @@
 /* Comparing a store's compiled prefabs and its defaults, before and after a refactoring. */
 #include "refactor/verify.h"
 
+typedef enum reach {
+    REACH_UNKNOWN,
+    OUT_OF_REACH,
+    IN_REACH
+} reach;
+
+/* `reaches` is by a prefab's number. It recurses no deeper than a prefab that compiles nests. */
+static pf_status find_reach(const refactor_workspace *workspace, reach *reaches,
+                            const pf_prefab *prefab) {
+    if (reaches[prefab->number] != REACH_UNKNOWN)
+        return PF_OK;
+    pf_blueprint *blueprint = pf_blueprint_open((pf_prefab *)prefab);
+    if (!blueprint)
+        return pfi_failure();
+    const pfi_provenance *provenance = pfi_provenance_of(blueprint);
+    const refactor_file *file = refactor_file_of(workspace, prefab);
+    bool reached = !file || file->may_mention || file->may_differ;
+    pf_status status = PF_OK;
+    for (size_t i = 0; i < provenance->dependencies.count && !reached && status == PF_OK; i++) {
+        const pf_prefab *inner = provenance->dependencies.items[i].prefab;
+        status = find_reach(workspace, reaches, inner);
+        reached = reaches[inner->number] == IN_REACH;
+    }
+    reaches[prefab->number] = reached ? IN_REACH : OUT_OF_REACH;
+    pf_blueprint_close(blueprint);
+    return status;
+}
+
+/* So that the next compile takes the same memory, which costs much less than new pages do. */
+static void drop_blueprint(pf_prefab *prefab) {
+    pfi_lock_enter(prefab->store->catalog->lock);
+    pf_blueprint *blueprint = pfi_catalog_set_blueprint(prefab, NULL, 0);
+    pfi_lock_leave(prefab->store->catalog->lock);
+    pf_blueprint_close(blueprint);
+}
+
 pf_status refactor_baseline_take(refactor_workspace *workspace, refactor_baseline *baseline) {
+    pfi_arena *arena = &workspace->arena;
     size_t count = pf_store_prefabs(workspace->store, NULL, 0);
-    pf_prefab **prefabs =
-        (pf_prefab **)pfi_arena_allocate(&workspace->arena, count, sizeof(void *));
+    pf_prefab **prefabs = (pf_prefab **)pfi_arena_allocate(arena, count, sizeof(void *));
+    reach *reaches =
+        pfi_arena_allocate(arena, workspace->store->catalog->prefabs.count, sizeof *reaches);
     baseline->schema = pfi_schema_retain(workspace->schema);
-    baseline->blueprints =
-        (pf_blueprint **)pfi_arena_allocate(&workspace->arena, count, sizeof(void *));
-    if (!prefabs || !baseline->blueprints)
+    baseline->blueprints = (pf_blueprint **)pfi_arena_allocate(arena, count, sizeof(void *));
+    if (!prefabs || !reaches || !baseline->blueprints)
         return PF_ERROR_MEMORY;
     pf_store_prefabs(workspace->store, prefabs, count);
-    for (; baseline->count < count; baseline->count++) {
-        baseline->blueprints[baseline->count] = pf_blueprint_open(prefabs[baseline->count]);
-        if (!baseline->blueprints[baseline->count])
-            return pfi_failure();
+    for (size_t i = 0; i < count; i++) {
+        bool used = prefabs[i]->state->blueprint != NULL; /* by an earlier one */
+        PFI_TRY(find_reach(workspace, reaches, prefabs[i]));
+        if (reaches[prefabs[i]->number] == IN_REACH) {
+            pf_blueprint *blueprint = pf_blueprint_open(prefabs[i]);
+            if (!blueprint)
+                return pfi_failure();
+            baseline->blueprints[baseline->count++] = blueprint;
+        } else if (!used) {
+            drop_blueprint(prefabs[i]);
+        }
     }
     return PF_OK;
 }

@@ -48,7 +48,8 @@ void refactor_close(refactor_workspace *workspace) {
 }
 
 /* Without a backslash or UTF-16, YAML can spell only a space or a quote in another way. */
-static bool may_have(pfi_text content, pfi_text name) {
+bool refactor_may_have(const refactor_file *file, pfi_text name) {
+    pfi_text content = file->original;
     size_t length = 0;
     while (length < name.length && !strchr(" \t\r\n'", name.data[length]))
         length++;
@@ -65,7 +66,7 @@ static bool may_have(pfi_text content, pfi_text name) {
 void refactor_seek(refactor_workspace *workspace, pfi_text name) {
     for (size_t i = 0; i < workspace->files.count; i++) {
         refactor_file *file = workspace->files.items[i];
-        file->may_mention = file->may_mention || may_have(file->original, name);
+        file->may_mention = file->may_mention || refactor_may_have(file, name);
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct refactor_file {
     const char *original_path;
     pfi_text original, content; /* the latter as of the last refactor_finish_edits */
     bool may_mention;           /* its text may have a name that is sought */
+    bool may_differ;            /* it is to be edited, or a name in it may come to mean more */
     bool stale;                 /* the store has not read it as it is now */
     bool declares;              /* it has gained a former name */
     pfi_edit *edit;             /* once its tree is needed */
@@ -47,7 +48,9 @@ static inline bool refactor_file_changed(const refactor_file *file) {
 pf_status refactor_load(refactor_workspace *workspace, const pfi_text *sought);
 /* Brings the store up to date with the edited trees. */
 pf_status refactor_reload(refactor_workspace *workspace);
-/* Marks the files that may have the name, however it is quoted, escaped or encoded. */
+/* However it is quoted, escaped or encoded. */
+bool refactor_may_have(const refactor_file *file, pfi_text name);
+/* Marks the files that may have the name. */
 void refactor_seek(refactor_workspace *workspace, pfi_text name);
 
 /* The file's tree, in which edits show at once. Null after a failure. */

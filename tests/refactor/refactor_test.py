@@ -251,6 +251,29 @@ class Refactoring(unittest.TestCase):
                     "b.prefab.yaml": "{prefab: a, overrides: {New: {active: false}}}"})
         self.refused("in 'b', the place or activity of 'Old'", "rename", "object", "a:Old", "New")
 
+    def test_a_prefab_is_compared_through_files_that_have_neither_name(self):
+        for name in ("a", "z"):
+            self.write({"base.prefab.yaml": "{aliases: [root], children: [{name: Old}]}",
+                        "middle.prefab.yaml": "prefab: root",
+                        f"{name}.prefab.yaml": "prefab: middle\noverrides: {New: {active: false}}"})
+            self.refused(f"in '{name}', the place", "rename", "object", "base:Old", "New")
+        self.attempt("pack", "-o", "all.pfpack").check_returncode()
+        self.write({"base.prefab.yaml": self.files()["base.prefab.yaml"]})
+        self.refused("in 'z', the place", "rename", "object", "base:Old", "New",
+                     "--store", "all.pfpack", "--store", "prefabs")
+
+    def test_a_prefab_that_has_only_the_new_name_is_compared(self):
+        self.write({**spelled(), "x.prefab.yaml": "components: {Bag: {by_prefab.cannon: {}}}"})
+        self.refused("in 'x', the Bag of", "rename", "prefab", "turret", "cannon")
+
+    def test_many_files_in_many_folders_change(self):
+        def store(name):
+            return {f"{i}/x.prefab.yaml": f"prefab: {name}\n" for i in range(70)}
+        self.write({**store("a"), "a.prefab.yaml": "name: A\n"})
+        self.prefab("rename", "prefab", "a", "new/b")
+        self.assertEqual(self.files(),
+                         {**store("new/b"), "new/b.prefab.yaml": "name: A\naliases: [a]\n"})
+
     def test_a_store_with_an_error_is_left_alone(self):
         for text, words in (("children: [", "bad.prefab.yaml:"), ("prefab: x", "unknown prefab")):
             self.write({**spelled(), "bad.prefab.yaml": text})

@@ -68,7 +68,7 @@ static bool share_folder(const pfi_file_writing *a, const pfi_file_writing *b) {
            memcmp(a->target, b->target, a->folder_length) == 0;
 }
 
-/* Of files that were written with no flush of their own. */
+/* Of files that have no flush of their own: once for their contents, and once for their names. */
 static pf_status flush_file_systems(const pfi_transaction *transaction) {
     uint64_t flushed = UINT64_MAX;
     for (size_t i = 0; i < transaction->count; i++) {
@@ -76,9 +76,9 @@ static pf_status flush_file_systems(const pfi_transaction *transaction) {
         if (!writing->flushed_later ||
             (i > 0 && share_folder(writing, &transaction->files[i - 1].writing)))
             continue;
+        const char *path = transaction->files[i].placed ? writing->target : writing->temporary;
         uv_fs_t request;
-        uv_file file = ended(
-            &request, uv_fs_open(NULL, &request, writing->temporary, UV_FS_O_RDONLY, 0, NULL));
+        uv_file file = ended(&request, uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY, 0, NULL));
         int code = file < 0 ? file : ended(&request, uv_fs_fstat(NULL, &request, file, NULL));
         if (code == 0 && request.statbuf.st_dev != flushed) {
             flushed = request.statbuf.st_dev;
@@ -158,12 +158,13 @@ static pf_status take_steps(pfi_transaction *transaction) {
     }
     for (size_t i = 0; i < transaction->count; i++) {
         pfi_file_writing *writing = &files[i].writing;
-        bool done = i > 0 && share_folder(writing, &files[i - 1].writing);
+        bool done =
+            writing->flushed_later || (i > 0 && share_folder(writing, &files[i - 1].writing));
         int code = done ? 0 : pfi_flush_folder(writing->temporary, writing->folder_length);
         if (code < 0)
             return pfi_fail_file(code, "flush the folder of", writing->path);
     }
-    return PF_OK;
+    return flush_file_systems(transaction);
 }
 
 pf_status pfi_transaction_apply(pfi_transaction *transaction, const pfi_file_change *changes,
