@@ -47,7 +47,12 @@ void refactor_close(refactor_workspace *workspace) {
     pfi_release(&allocator, workspace);
 }
 
-/* Without a backslash or UTF-16, YAML can spell only a space or a quote in another way. */
+static bool is_letter_or_digit(char c) {
+    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* Without a backslash or UTF-16, YAML can spell only a space or a quote in another way. No letter
+ * or digit ends a name, and the content has a NUL after it. */
 bool refactor_may_have(const refactor_file *file, pfi_text name) {
     pfi_text content = file->original;
     size_t length = 0;
@@ -58,7 +63,8 @@ bool refactor_may_have(const refactor_file *file, pfi_text name) {
         return true;
     const char *end = content.data + content.length;
     for (const char *at = content.data; (at = memchr(at, name.data[0], (size_t)(end - at))); at++)
-        if ((size_t)(end - at) >= length && memcmp(at, name.data, length) == 0)
+        if ((size_t)(end - at) >= length && memcmp(at, name.data, length) == 0 &&
+            !is_letter_or_digit(at[length]))
             return true;
     return false;
 }

@@ -265,6 +265,11 @@ class Refactoring(unittest.TestCase):
     def test_a_prefab_that_has_only_the_new_name_is_compared(self):
         self.write({**spelled(), "x.prefab.yaml": "components: {Bag: {by_prefab.cannon: {}}}"})
         self.refused("in 'x', the Bag of", "rename", "prefab", "turret", "cannon")
+        self.write({"x.prefab.yaml": self.files()["x.prefab.yaml"]}, "mod")
+        self.write(spelled())
+        self.attempt("pack", "--store", "prefabs", "--store", "mod", "-o", "mod.pfpack")
+        self.refused("in 'x', the Bag of", "rename", "prefab", "turret", "cannon",
+                     "--store", "prefabs", "--store", "mod.pfpack")
 
     def test_many_files_in_many_folders_change(self):
         def store(name):
