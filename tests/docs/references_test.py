@@ -7,7 +7,7 @@ from docs.manual import PAGES, blocks, prose, read, without_roff
 from support.service import main, run_command
 
 # Options of other programs.
-FOREIGN_OPTIONS = {"--cflags", "--libs", "--static", "--install"}
+FOREIGN_OPTIONS = {"--cflags", "--libs", "--static", "--install", "--target", "--stack-first"}
 
 
 def anchors(page):
