@@ -6,6 +6,7 @@
 
 /* From so many files on, one flush of the file system costs less than one of each. */
 #define MANY_FILES 64
+#define REMOVERS 8 /* threads, for the old versions of so many files */
 
 typedef struct pfi_staged_file {
     const pfi_file_change *change;
@@ -200,14 +201,44 @@ static bool put_back(const staged_file *file) {
     return whole;
 }
 
-bool pfi_transaction_end(pfi_transaction *transaction, bool keep) {
-    bool whole = true;
-    while (transaction->count > 0) {
-        const staged_file *file = &transaction->files[--transaction->count];
-        if (!keep)
-            whole &= put_back(file);
-        else if (file->spare && (file->vacated || !file->change->keep))
+/* Every so many of a transaction's files. */
+typedef struct share {
+    const pfi_transaction *transaction;
+    size_t first;
+    uv_thread_t thread;
+    bool started;
+} share;
+
+static void remove_share(void *user) {
+    const share *own = user;
+    for (size_t i = own->first; i < own->transaction->count; i += REMOVERS) {
+        const staged_file *file = &own->transaction->files[i];
+        if (file->spare && (file->vacated || !file->change->keep))
             (void)pfi_remove_file(file->spare);
     }
+}
+
+/* A removal may wait for the disk to discard the file's blocks, so many wait side by side. */
+static void remove_spares(const pfi_transaction *transaction) {
+    share shares[REMOVERS];
+    for (size_t i = 0; i < REMOVERS; i++) {
+        shares[i] = (share){.transaction = transaction, .first = i};
+        shares[i].started = transaction->count >= MANY_FILES &&
+                            pfi_thread_start(&shares[i].thread, remove_share, &shares[i]) == 0;
+        if (!shares[i].started)
+            remove_share(&shares[i]);
+    }
+    for (size_t i = 0; i < REMOVERS; i++)
+        if (shares[i].started)
+            (void)uv_thread_join(&shares[i].thread);
+}
+
+bool pfi_transaction_end(pfi_transaction *transaction, bool keep) {
+    bool whole = true;
+    if (keep)
+        remove_spares(transaction);
+    for (size_t i = transaction->count; !keep && i-- > 0;)
+        whole &= put_back(&transaction->files[i]);
+    transaction->count = 0;
     return whole;
 }
