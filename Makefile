@@ -1,32 +1,20 @@
 # Builds the libraries, the command and the tests into $(BUILD).
 #
-#   make          the command, and the static and shared libraries; installs nothing
-#   make run      installs what is missing, spawns a prefab by name and compares the strategies
-#   make bench    prints the benchmark's full report
-#   make test     installs what is missing and runs every suite
-#   make install  installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
-#   make dist     archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
+#   make               the command, and the static and shared libraries; installs nothing
+#   make run           installs what is missing, spawns a prefab and compares the strategies
+#   make game          builds and starts the example game, which needs SDL2
+#   make bench         prints the benchmark's full report
+#   make test          installs what is missing and runs every suite
+#   make install       installs under PREFIX, with LIBDIR and DESTDIR; `make uninstall` undoes it
+#   make dist          archives the last commit as $(BUILD)/prefab-VERSION.tar.gz
 #   make amalgamation  writes the runtime as two files, into $(BUILD)/amalgamation/prefab
-#   make bench-peers  runs the benchmark with EnTT beside it; ENTT=DIR names its include folder
-#   make check-corpus CORPUS=DIR  imports each project in DIR/ENGINE/PROJECT and checks the result
-#   make check-assimp CORPUS=DIR  compares the global transforms of its glTF nodes with Assimp's
-#   make check-unity CORPUS=DIR  compares the values of its Unity prefabs with PyYAML's reading
-#   make check-godot CORPUS=DIR  compares its Godot 3 scenes with what godot3-server makes of them
-#   make bench-corpus CORPUS=DIR  times the strategies on those projects' prefabs
-#   make check-inspector  lints the inspector's page and tries it in Chromium; needs Node.js
-#   make windows  cross-builds the libraries, a DLL and the command into $(BUILD)/windows
-#   make check-windows  runs the suites under Wine; SUITE=io/by_path picks some
-#   make check-python  installs the Python package in each way, and runs its tests
-#   make wasm     builds the runtime as WebAssembly; `make web` builds the example for a browser
-#   make check-wasm, check-platforms, check-amalgamation  see docs/development.md
-#   make bench-inspector, bench-python, bench-amalgamation  see docs/performance.md
-#   make soak     checks ten million random world operations against a naive model
-#   make coverage runs every suite and prints the share of the library's lines that ran
-#   make fuzz     runs each fuzz target for FUZZ_SECONDS (600); FUZZ=NAME picks one
-#   make interface  records new functions, flags and methods, which must then stay
-#   make lint     checks all code with clang-format, clang-tidy, flake8 and mypy
-#   make format   formats all code
-#   make clean    removes $(BUILD)
+#   make windows       cross-builds the libraries, a DLL and the command into $(BUILD)/windows
+#   make wasm          builds the runtime as WebAssembly, into $(BUILD)/wasm
+#   make web           builds the example for a browser, into $(BUILD)/web
+#   make clean         removes $(BUILD)
+#
+# docs/development.md describes lint, format, interface, soak, coverage, fuzz and each check-NAME,
+# and docs/performance.md the measurements of each bench-NAME.
 #
 # BUILD, CC, CXX, CFLAGS, CPPFLAGS and LDFLAGS may be set. WERROR=1 makes warnings errors, and
 # V=1 prints whole commands. VUE=FILE names Vue 2's vue.runtime.min.js, for the inspector.
