@@ -18,7 +18,7 @@ $(DROP_CODE): $(addprefix src/packaging/amalgamation/,join.awk preamble.in) $(DR
 	$(call say,GEN,$@ $(@:.c=.h))awk -f $< $(@D) $(word 2,$^) $(DROP_SOURCES)
 
 amalgamation-packages: packages
-	@sh src/packaging/packages install c++ portability
+	@sh src/packaging/packages install check c++ portability mingw
 
 # msgpack-c's headers are portable, but they lie among the host's, which MinGW must not see.
 MSGPACK = $(firstword $(PACKAGES))
