@@ -52,12 +52,15 @@ static bool names_device(pfi_text name) {
     name.length = dot ? (size_t)(dot - name.data) : name.length;
     while (name.length > 0 && name.data[name.length - 1] == ' ')
         name.length--;
-    if (name.length == 4 && name.data[3] >= '1' && name.data[3] <= '9') {
+    /* A superscript 1, 2 or 3 counts as a digit. */
+    if ((name.length == 4 && name.data[3] >= '1' && name.data[3] <= '9') ||
+        (name.length == 5 && name.data[3] == '\xC2' && memchr("\xB9\xB2\xB3", name.data[4], 3))) {
         name.length = 3;
         return pfi_text_is_word(name, "com") || pfi_text_is_word(name, "lpt");
     }
     return pfi_text_is_word(name, "con") || pfi_text_is_word(name, "prn") ||
-           pfi_text_is_word(name, "aux") || pfi_text_is_word(name, "nul");
+           pfi_text_is_word(name, "aux") || pfi_text_is_word(name, "nul") ||
+           pfi_text_is_word(name, "conin$") || pfi_text_is_word(name, "conout$");
 }
 
 const char *pfi_name_fault(pfi_text name) {
@@ -81,7 +84,7 @@ static int widen(const char *path, WCHAR wide[PATH_SIZE]) {
 }
 
 /* Atomic, but not every file system has it. */
-static bool rename_as_posix(const WCHAR *from, const WCHAR *to) {
+static bool rename_as_posix(HANDLE file, const WCHAR *to) {
     struct {
         DWORD flags;
         HANDLE folder;
@@ -90,14 +93,8 @@ static bool rename_as_posix(const WCHAR *from, const WCHAR *to) {
     } order = {.flags = REPLACE_AS_POSIX};
     DWORD length = GetFullPathNameW(to, PATH_SIZE, order.name, NULL);
     order.name_size = length * (DWORD)sizeof(WCHAR);
-    HANDLE file = CreateFileW(from, DELETE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                              NULL, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
-    if (file == INVALID_HANDLE_VALUE)
-        return false;
-    bool renamed = length > 0 && length < PATH_SIZE &&
-                   SetFileInformationByHandle(file, RENAME_WITH_FLAGS, &order, sizeof order);
-    CloseHandle(file);
-    return renamed;
+    return length > 0 && length < PATH_SIZE &&
+           SetFileInformationByHandle(file, RENAME_WITH_FLAGS, &order, sizeof order);
 }
 
 /* An open file can still be moved. Between the two moves it has a hidden name, and is whole. */
@@ -131,7 +128,15 @@ int pfi_try_rename(const char *from, const char *to) {
     if ((code != UV_EPERM && code != UV_EBUSY) || !widen(from, wide_from) || !widen(to, wide_to) ||
         (GetFileAttributesW(wide_to) & FILE_ATTRIBUTE_DIRECTORY))
         return code;
-    return rename_as_posix(wide_from, wide_to) ? 0 : rename_in_two_steps(from, to);
+    HANDLE file =
+        CreateFileW(wide_from, DELETE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                    NULL, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    /* The target must not leave its place for a file that cannot take it. */
+    if (file == INVALID_HANDLE_VALUE)
+        return uv_translate_sys_error((int)GetLastError());
+    bool renamed = rename_as_posix(file, wide_to);
+    CloseHandle(file);
+    return renamed ? 0 : rename_in_two_steps(from, to);
 }
 
 int (*const pfi_flush_file_system)(uv_file file) = NULL;
@@ -161,7 +166,7 @@ bool pfi_memory_stream_open(pfi_memory_stream *memory) {
     WCHAR folder[MAX_PATH + 1], path[MAX_PATH + 1];
     *memory = (pfi_memory_stream){0};
     if (GetTempPathW(MAX_PATH + 1, folder) && GetTempFileNameW(folder, L"pf", 0, path))
-        memory->stream = _wfopen(path, L"w+bTD");
+        memory->stream = _wfopen(path, L"w+bTDN");
     return memory->stream != NULL;
 }
 

@@ -5,6 +5,7 @@
 
 #define ANCHOR_INTERVAL 250
 #define BLIND_INTERVAL 1000
+#define FILE_CLOCK_TICK 20 /* Windows moves it every 16 ms */
 #define LONGEST_WAIT 1000
 #define PATH_SIZE 4096
 
@@ -75,12 +76,19 @@ static uint64_t hash_of(const char *below) {
     return pfi_hash_bytes(below, strlen(below));
 }
 
+/* As on FAT, where two edits can leave the same fingerprint. */
+static bool has_coarse_times(const char *path) {
+    uv_stat_t status;
+    return pfi_ask_about(path, true, &status) == 0 && status.st_mtim.tv_nsec == 0 &&
+           status.st_ctim.tv_nsec == 0;
+}
+
 /* A deep watch also tells of the reads of a load, and of a folder whose entries have changed. */
 static bool is_echo(pfi_watcher *watcher, const char *path, int events) {
     if (!pfi_watches_are_deep || events != UV_CHANGE)
         return false;
     return pfi_entry_kind_of(path, true) == PFI_PATH_FOLDER ||
-           !learn(watcher, pfi_path_fingerprint(path, true));
+           (!learn(watcher, pfi_path_fingerprint(path, true)) && !has_coarse_times(path));
 }
 
 static bool lies_in_ignored(const char *below) {
@@ -107,6 +115,8 @@ static void hear_of_entry(const pfi_watch *watch, const char *name, int events) 
         return;
     pfi_path_kind kind = pfi_entry_kind_of(path, false);
     bool plain = kind == PFI_PATH_FILE || kind == PFI_PATH_ABSENT;
+    /* Windows may tell of what has gone by its short name, such as "GOBLIN~1.YAM". */
+    watcher->unsure |= pfi_watches_are_deep && kind == PFI_PATH_ABSENT && strchr(name, '~');
     const char *below = path + watch->below;
     below += *below == '/';
     if (kind != PFI_PATH_FOLDER && pfi_table_at(&watcher->known, hash_of(below)))
@@ -259,10 +269,7 @@ void pfi_watcher_close(pfi_watcher *watcher) {
     *watcher = (pfi_watcher){0};
 }
 
-pf_status pfi_watcher_prepare(pfi_watcher *watcher) {
-    watcher->waiting = false;
-    if (!watcher->whole)
-        return PF_OK;
+static pf_status renew_watches(pfi_watcher *watcher) {
     bool was_blind = watcher->blind, had_watches = watcher->watches != NULL;
     pf_status status = start_watches(watcher);
     /* The watches of folders that have left the tree are free only now. */
@@ -272,6 +279,15 @@ pf_status pfi_watcher_prepare(pfi_watcher *watcher) {
     if (!watcher->blind || was_blind)
         return PF_OK;
     pfi_error_context("changes will be looked for only once a second");
+    return status;
+}
+
+pf_status pfi_watcher_prepare(pfi_watcher *watcher) {
+    watcher->waiting = false;
+    pf_status status = watcher->whole ? renew_watches(watcher) : PF_OK;
+    /* Where fingerprints decide, an edit after the load's read must not have the time of one. */
+    if (pfi_watches_are_deep || watcher->blind)
+        uv_sleep(FILE_CLOCK_TICK);
     return status;
 }
 

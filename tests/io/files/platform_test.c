@@ -202,9 +202,10 @@ END_TEST
 
 START_TEST(a_name_that_windows_cannot_store_is_refused_and_leaves_nothing) {
     static const char *const names[][2] = {
-        {"kept:stream", "none of"},    {"new/a?b", "none of"},     {"a\tb", "control character"},
-        {"kept.", "ends with"},        {"new /a", "ends with"},    {"NUL", "device"},
-        {"con.prefab.yaml", "device"}, {"new/Lpt1 .x/a", "device"}};
+        {"kept:stream", "none of"},    {"new/a?b", "none of"},      {"a\tb", "control character"},
+        {"kept.", "ends with"},        {"new /a", "ends with"},     {"NUL", "device"},
+        {"con.prefab.yaml", "device"}, {"new/Lpt1 .x/a", "device"}, {"CONOUT$", "device"},
+        {"com².x", "device"}};
     ASSERT_OK(write_text(at("kept"), "old"));
     for (size_t i = 0; i < PFI_COUNT_OF(names); i++)
         ASSERT_FAILS(write_text(at(names[i][0]), "new"), PF_ERROR_ARGUMENT, names[i][1]);
@@ -230,6 +231,23 @@ START_TEST(a_file_that_another_program_holds_stays_whole) {
     CloseHandle(held);
     assert_bytes(at("file"), "old");
     assert_entries(rig.folder.path, 1);
+}
+END_TEST
+
+/* A move would show in the time of the folder's last change. */
+START_TEST(a_file_is_not_moved_aside_for_one_that_is_held) {
+    ASSERT_OK(write_text(at("file"), "old"));
+    ASSERT_OK(write_text(at("draft"), "new"));
+    HANDLE held = hold(at("draft"), FILE_SHARE_READ);
+    uv_fs_t request;
+    ck_assert_int_eq(ended(&request, uv_fs_utime(NULL, &request, rig.folder.path, 1e9, 1e9, NULL)),
+                     0);
+    ck_assert_int_eq(pfi_try_rename(at("draft"), at("file")), UV_EBUSY);
+    CloseHandle(held);
+    uv_stat_t status;
+    ck_assert_int_eq(pfi_ask_about(rig.folder.path, true, &status), 0);
+    ck_assert_int_eq(status.st_mtim.tv_sec, 1000000000);
+    assert_bytes(at("file"), "old");
 }
 END_TEST
 
@@ -265,6 +283,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_import_takes_backslashes, 0, 2);
     tcase_add_test(tests, a_name_that_windows_cannot_store_is_refused_and_leaves_nothing);
     tcase_add_test(tests, a_file_that_another_program_holds_stays_whole);
+    tcase_add_test(tests, a_file_is_not_moved_aside_for_one_that_is_held);
     tcase_add_loop_test(tests, a_brief_hold_is_waited_for, 0, 2);
 #endif
 }
