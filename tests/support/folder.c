@@ -8,6 +8,7 @@
 #include <uv.h>
 
 #define PATH_SIZE 2048
+#define MOST_NAPS 60000
 
 static void join(char path[PATH_SIZE], const char *folder, const char *name) {
     ck_assert_int_lt(snprintf(path, PATH_SIZE, "%s/%s", folder, name), PATH_SIZE);
@@ -69,7 +70,11 @@ static void remove_tree(const char *path) {
         remove_tree(child);
     }
     uv_fs_req_cleanup(&request);
-    int code = done(&request, uv_fs_rmdir(NULL, &request, path, NULL));
+    /* Wine holds a folder while anyone looks up a name in it, as a watcher does. */
+    int code, naps = 0;
+    while ((code = done(&request, uv_fs_rmdir(NULL, &request, path, NULL))) == UV_EBUSY &&
+           ++naps < MOST_NAPS)
+        uv_sleep(1);
     ck_assert_msg(code == 0, "cannot remove %s: %s", path, uv_strerror(code));
 }
 

@@ -55,13 +55,21 @@ LEFT_OUT := $(shell sed -n 's|^\([a-z_/]*\) \* .*|$(BUILD)/tests/\1_test|p' test
 # SUITE=io/files/atomic picks some.
 WINDOWS_SUITES := $(addsuffix .exe,$(if $(SUITE),$(SUITE:%=$(BUILD)/tests/%_test),$(filter-out $(LEFT_OUT),$(SUITES))))
 
+# Wine loses track of nested folders when a watch restarts while any program has another open. So
+# the suites that watch run after the others, one at a time.
+WATCHING_SUITES := $(filter $(patsubst %.c,$(BUILD)/%.exe,$(shell grep -rlE --include='*_test.c' \
+	'watch/loading\.h|\.watch = ' tests)),$(WINDOWS_SUITES))
+
 # They share the Windows user's folder, so they run one at a time.
 DRIVING_SUITES := $(if $(SUITE),,$(filter $(BUILD)/tests/end_to_end/% %/http_test,$(SCRIPT_SUITES)))
 
-# Check cannot fork here, so it has no time limit of its own.
-check-windows: $(WINDOWS_SUITES) $(DRIVING_SUITES) $(if $(SUITE),,windows)
-	@JOBS=$(JOBS) RUNNER='timeout 600 wine' sh tests/windows/wine $(BUILD) \
-		sh tests/suites $(WINDOWS_SUITES)
+# Takes how many at once, and which. Check cannot fork here, so it has no time limit of its own.
+run_in_wine = $(if $2,JOBS=$1 RUNNER='timeout 600 wine' sh tests/windows/wine $(BUILD) \
+	sh tests/suites $2)
+
+check-windows: $(WINDOWS_SUITES) $(DRIVING_SUITES) $(if $(SUITE),$(BUILD)/prefab.exe,windows)
+	@$(call run_in_wine,$(JOBS),$(filter-out $(WATCHING_SUITES),$(WINDOWS_SUITES)))
+	@$(call run_in_wine,1,$(WATCHING_SUITES))
 	$(if $(SUITE),,@sh tests/windows/wine $(BUILD) sh tests/windows/drive $(DRIVING_SUITES))
 	$(if $(SUITE),,@JOBS=$(JOBS) LIBS='$(LIBS)' sh tests/windows/wine $(BUILD) \
 		sh tests/windows/consumers $(BUILD))
