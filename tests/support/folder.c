@@ -8,7 +8,7 @@
 #include <uv.h>
 
 #define PATH_SIZE 2048
-#define MOST_NAPS 60000
+#define MOST_NAPS 5000
 
 static void join(char path[PATH_SIZE], const char *folder, const char *name) {
     ck_assert_int_lt(snprintf(path, PATH_SIZE, "%s/%s", folder, name), PATH_SIZE);
@@ -59,9 +59,23 @@ void folder_write(const test_folder *folder, const char *name, const char *text)
     folder_write_bytes(folder, name, text, strlen(text));
 }
 
+/* While a watcher looks at an entry, Windows refuses to remove it, or keeps its name for now. */
+static int remove_wholly(int (*remove_entry)(uv_loop_t *, uv_fs_t *, const char *, uv_fs_cb),
+                         const char *path) {
+    uv_fs_t request;
+    int code, naps = 0;
+    while ((code = done(&request, remove_entry(NULL, &request, path, NULL))) == UV_EBUSY &&
+           ++naps < MOST_NAPS)
+        uv_sleep(1);
+    while (code == 0 && done(&request, uv_fs_lstat(NULL, &request, path, NULL)) != UV_ENOENT &&
+           ++naps < MOST_NAPS)
+        uv_sleep(1);
+    return code;
+}
+
 static void remove_tree(const char *path) {
     uv_fs_t request;
-    if (done(&request, uv_fs_unlink(NULL, &request, path, NULL)) == 0)
+    if (remove_wholly(uv_fs_unlink, path) == 0)
         return;
     ck_assert_msg(uv_fs_scandir(NULL, &request, path, 0, NULL) >= 0, "cannot remove %s", path);
     for (uv_dirent_t entry; uv_fs_scandir_next(&request, &entry) == 0;) {
@@ -70,11 +84,7 @@ static void remove_tree(const char *path) {
         remove_tree(child);
     }
     uv_fs_req_cleanup(&request);
-    /* Wine holds a folder while anyone looks up a name in it, as a watcher does. */
-    int code, naps = 0;
-    while ((code = done(&request, uv_fs_rmdir(NULL, &request, path, NULL))) == UV_EBUSY &&
-           ++naps < MOST_NAPS)
-        uv_sleep(1);
+    int code = remove_wholly(uv_fs_rmdir, path);
     ck_assert_msg(code == 0, "cannot remove %s: %s", path, uv_strerror(code));
 }
 
