@@ -89,7 +89,6 @@ typedef struct pf_clone_map {
     pf_world *world;
     bool of_prototype; /* so a reference that is not remapped means nothing in the world */
     bool shallow;
-    bool needs_bindings;
     PFI_ARRAY(pfi_piece) pieces;
     PFI_ARRAY(const void *) cells;
     PFI_ARRAY(pfi_instance) instances; /* those whose copies need a binding */

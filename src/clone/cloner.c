@@ -34,7 +34,6 @@ static void restart(pfi_cloner *cloner, bool of_prototype, bool shallow) {
     cloner->shallow = shallow;
     cloner->pieces.count = cloner->cells.count = cloner->instances.count = 0;
     cloner->originals.count = cloner->table.count = cloner->nested.count = 0;
-    cloner->needs_bindings = false;
 }
 
 static pf_status add_original(pfi_cloner *cloner, pf_object original, uint32_t node) {
@@ -114,7 +113,6 @@ static pf_status gather_object(pfi_cloner *cloner, uint32_t index, uint32_t pare
     if (!(is_root || pfi_nested_at(world, index, &nested)) ||
         (cloner->shallow && pfi_first_child(world, index)))
         return PF_OK;
-    cloner->needs_bindings = true;
     return is_root ? PFI_PUSH(world->allocator, &cloner->instances, instance)
                    : PFI_PUSH(world->allocator, &cloner->nested, nested);
 }

@@ -53,7 +53,8 @@ static pf_status copy_pieces(spawn *self) {
         filled++;
     for (; filled < taken; filled++)
         memset(pieces[filled].to, 0, pieces[filled].pool->layout->size);
-    return status == PF_OK && cloner->needs_bindings ? pfi_cloner_bind(cloner) : status;
+    bool has_instances = cloner->instances.count > 0 || cloner->nested.count > 0;
+    return status == PF_OK && has_instances ? pfi_cloner_bind(cloner) : status;
 }
 
 /* Leaves a true last error, also where the callback failed without setting one. */
