@@ -39,20 +39,16 @@ static void respond(const pfi_exchange *exchange, const char *status, const char
     pfi_write_raw(exchange->reply, body.data, body.length);
 }
 
-static bool append(void *writer, const void *bytes, size_t size) {
-    return pfi_writer_append(writer, bytes, size) == 0;
-}
-
 /* {"KEY": value}. If that cannot be written, the reply fails. */
 static void respond_json(const pfi_exchange *exchange, const char *status, const char *key,
                          pfi_text value) {
     pfi_writer body;
     pfi_writer_init(&body, exchange->reply->allocator);
-    append(&body, "{\"", 2);
-    append(&body, key, strlen(key));
-    append(&body, "\": ", 3);
-    pf_status written = pfi_json_write(value, body.allocator, (pf_sink){append, &body});
-    append(&body, "}\n", 2);
+    pfi_write_raw(&body, "{\"", 2);
+    pfi_write_raw(&body, key, strlen(key));
+    pfi_write_raw(&body, "\": ", 3);
+    pf_status written = pfi_json_write(value, body.allocator, pfi_writer_sink(&body));
+    pfi_write_raw(&body, "}\n", 2);
     if (written == PF_OK && body.status == PF_OK)
         respond(exchange, status, JSON, pfi_written(&body));
     else

@@ -24,22 +24,15 @@ static pf_status fail_unknown(refactor_workspace *workspace, pfi_text name) {
                     PFI_SHOW(name), pfi_nearest_hint(&nearest));
 }
 
-static bool keep_text(void *user, const void *bytes, size_t size) {
-    pfi_writer *text = user;
-    if (PFI_RESERVE(text->allocator, &text->bytes, size) != PF_OK)
-        return false;
-    memcpy(text->bytes.items + text->bytes.count, bytes, size);
-    text->bytes.count += size;
-    return true;
-}
-
 /* What a pack has is searched as the text that it would unpack to. Null is for the types. */
 static pf_status add_unpacked(refactor_workspace *workspace, pf_prefab *prefab, const char *pack) {
     pfi_writer text;
     pfi_writer_init(&text, &workspace->allocator);
-    pf_sink sink = {keep_text, &text};
+    pf_sink sink = pfi_writer_sink(&text);
     pf_status status = prefab ? pf_prefab_write_yaml(prefab, sink)
                               : pf_store_write_types_yaml(workspace->store, sink);
+    if (status == PF_OK)
+        status = text.status;
     size_t length = text.bytes.count;
     char *content = status == PF_OK ? pfi_arena_duplicate(&workspace->arena,
                                                           length ? text.bytes.items : "", length)

@@ -64,7 +64,7 @@ WATCHING_SUITES := $(filter $(patsubst %.c,$(BUILD)/%.exe,$(shell grep -rlE --in
 DRIVING_SUITES := $(if $(SUITE),,$(filter $(BUILD)/tests/end_to_end/% %/http_test,$(SCRIPT_SUITES)))
 
 # Takes how many at once, and which. Check cannot fork here, so it has no time limit of its own.
-# Wine's own errors go to the suite's log.
+# Wine's own errors go to the suite's log; WINEDEBUG silences only its notes on calls that it stubs.
 run_in_wine = $(if $2,JOBS=$1 RUNNER='env WINEDEBUG=fixme-all timeout 600 wine' \
 	sh tests/windows/wine $(BUILD) sh tests/suites $2)
 

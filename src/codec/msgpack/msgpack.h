@@ -40,6 +40,8 @@ void pfi_write_number_entry(pfi_writer *writer, const char *key, uint64_t number
 void pfi_write_flag_entry(pfi_writer *writer, const char *key, bool flag);
 /* Bytes that are MessagePack already. */
 void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size);
+/* Appends any bytes. It never refuses, so look at the writer's status afterwards. */
+pf_sink pfi_writer_sink(pfi_writer *writer);
 
 /* A map whose size is known only at its end. The caller counts the keys. */
 typedef struct pfi_growing_map {

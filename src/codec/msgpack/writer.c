@@ -63,6 +63,15 @@ void pfi_write_raw(pfi_writer *writer, const void *bytes, size_t size) {
         pfi_writer_append(writer, bytes, size);
 }
 
+static bool take_bytes(void *writer, const void *bytes, size_t size) {
+    pfi_write_raw(writer, bytes, size);
+    return true;
+}
+
+pf_sink pfi_writer_sink(pfi_writer *writer) {
+    return (pf_sink){take_bytes, writer};
+}
+
 pfi_growing_map pfi_write_map_begin(pfi_writer *writer) {
     pfi_growing_map map = {writer->bytes.count, 0};
     msgpack_pack_map(PFI_PACKER(writer), 0);

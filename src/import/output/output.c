@@ -99,14 +99,9 @@ static bool has_other_prefabs(const import_output *out) {
     return found;
 }
 
-static bool collect(void *user, const void *bytes, size_t size) {
-    pfi_write_raw(user, bytes, size);
-    return true;
-}
-
 static pf_sink start_text(import *run) {
     pfi_writer_clear(&run->writer);
-    return (pf_sink){collect, &run->writer};
+    return pfi_writer_sink(&run->writer);
 }
 
 static pfi_text text_so_far(const import *run) {

@@ -10,11 +10,6 @@ static pf_status write_path(void *context, pfi_writer *writer, pf_object from, p
                                   pfi_planned_for(context, to));
 }
 
-static bool take_bytes(void *writer, const void *bytes, size_t size) {
-    pfi_write_raw(writer, bytes, size);
-    return true;
-}
-
 /* As a variant's root, which is also how a file nests a prefab. */
 static pf_status capture_instance(pfi_applier *self, const pfi_planned *planned, pfi_yaml **node) {
     pfi_edit *edit = &self->owner->edit;
@@ -24,8 +19,7 @@ static pf_status capture_instance(pfi_applier *self, const pfi_planned *planned,
         return pfi_failure();
     pfi_writer text;
     pfi_writer_init(&text, self->arena.allocator);
-    pf_status status =
-        pfi_prefab_to_text(self->world->schema, source, (pf_sink){take_bytes, &text});
+    pf_status status = pfi_prefab_to_text(self->world->schema, source, pfi_writer_sink(&text));
     pfi_source_release(source);
     pfi_faults faults = {0};
     if (status == PF_OK && (status = text.status) == PF_OK)

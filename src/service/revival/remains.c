@@ -110,12 +110,6 @@ static const char *key_of(void *context, pf_world *world, pf_object outside) {
     return self->key;
 }
 
-static bool take_bytes(void *context, const void *bytes, size_t size) {
-    pfi_writer *save = context;
-    pfi_write_raw(save, bytes, size);
-    return true; /* the writer's status tells */
-}
-
 static pf_status gather(keeper *self, pf_object root) {
     PFI_TRY(pfi_subtree_index_make(&self->members, self->world, &root, 1));
     for (size_t i = 0; i < self->members.objects.count; i++) {
@@ -134,7 +128,7 @@ static pf_status gather(keeper *self, pf_object root) {
     }
     pf_save_desc desc = {
         .partial = true, .roots = &root, .root_count = 1, .key_of = key_of, .user = self};
-    PFI_TRY(pf_world_save(self->world, (pf_sink){take_bytes, &self->save}, &desc));
+    PFI_TRY(pf_world_save(self->world, pfi_writer_sink(&self->save), &desc));
     return self->save.status;
 }
 

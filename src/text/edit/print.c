@@ -88,11 +88,6 @@ static char last_byte(const printer *self) {
     return (char)(self->out->bytes.count ? self->out->bytes.items[self->out->bytes.count - 1] : 0);
 }
 
-static bool take_bytes(void *out, const void *bytes, size_t size) {
-    pfi_write_raw(out, bytes, size);
-    return true;
-}
-
 /* JSON has fewer kinds of scalar, so the node becomes what is written. */
 static void put_json_scalar(printer *self, pfi_yaml *node, bool is_key) {
     static const char *const words[][2] = {
@@ -104,7 +99,7 @@ static void put_json_scalar(printer *self, pfi_yaml *node, bool is_key) {
             node->tagged_float = i > 0;
         }
     if (pfi_yaml_resolve(node) == PFI_YAML_TEXT)
-        pfi_escape_json(node->text, (pf_sink){take_bytes, self->out});
+        pfi_escape_json(node->text, pfi_writer_sink(self->out));
     else
         put_text(self, node->text);
 }
